@@ -99,6 +99,11 @@
       </dependency>
       <dependency>
         <groupId>io.entente</groupId>
+        <artifactId>entente-example-bank</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
         <artifactId>entente-retry</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -289,6 +294,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- bin/bench and bin/test turn this on. Seata's libraries are some 200 MB. -->
+      <id>seata</id>
+      <modules>
+        <module>examples/benchmark-seata</module>
+      </modules>
+    </profile>
     <profile>
       <!-- bin/test turns this on. A plain build leaves it off, so that bin/demo starts quickly. -->
       <id>checks</id>

@@ -35,6 +35,7 @@ package() {
   (cd "$root" && mvn --batch-mode --no-transfer-progress "$@") && mv "$stamp.new" "$stamp"
 }
 
+# Flags go to Maven.
 build_if_needed() {
   need "$java" "A JDK, 17 or later,"
   is_built && return
@@ -47,7 +48,7 @@ build_if_needed() {
     echo "Building Entente..." >&2
     # The quick compiler alone suits a JVM that lives for a few seconds.
     MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
-      package -Dmaven.test.skip package >"$root/target/build.log" 2>&1 </dev/null || {
+      package -Dmaven.test.skip "$@" package >"$root/target/build.log" 2>&1 </dev/null || {
       tail -n 30 "$root/target/build.log" >&2
       fail "the build failed; its output is in $root/target/build.log"
     }

@@ -22,6 +22,10 @@
       <artifactId>entente-example-processes</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-example-bank</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

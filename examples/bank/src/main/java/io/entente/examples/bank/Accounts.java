@@ -1,6 +1,5 @@
 package io.entente.examples.bank;
 
-import io.entente.sdk.Branch;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -25,9 +24,10 @@ public final class Accounts {
   private Accounts() {}
 
   /** Adds to an account's three sums, unless it does not exist or would be overdrawn. */
-  static boolean change(Branch branch, String account, long balance, long held, long incoming)
+  public static boolean change(
+      Connection local, String account, long balance, long held, long incoming)
       throws SQLException {
-    try (PreparedStatement update = branch.local(Connection.class).prepareStatement(CHANGE)) {
+    try (PreparedStatement update = local.prepareStatement(CHANGE)) {
       update.setLong(1, balance);
       update.setLong(2, held);
       update.setLong(3, incoming);
@@ -38,9 +38,10 @@ public final class Accounts {
   }
 
   /** A change that Try has made sure of. If it fails all the same, the coordinator retries. */
-  static void settle(Branch branch, String account, long balance, long held, long incoming)
+  public static void settle(
+      Connection local, String account, long balance, long held, long incoming)
       throws SQLException {
-    if (!change(branch, account, balance, held, incoming)) {
+    if (!change(local, account, balance, held, incoming)) {
       throw new SQLException("account " + account + " has gone");
     }
   }

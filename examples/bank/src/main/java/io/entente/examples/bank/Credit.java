@@ -3,15 +3,16 @@ package io.entente.examples.bank;
 import io.entente.sdk.Branch;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Tcc;
+import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** Pays money into an account. Until Confirm it is only incoming, and cannot be spent. */
-final class Credit implements Tcc<Bank.Entry, @Nullable Void> {
+public final class Credit implements Tcc<Bank.Entry, @Nullable Void> {
   @Override
   @SuppressWarnings("NullAway") // It does not see that the result type is nullable.
   public @Nullable Void reserve(Branch branch, Bank.Entry entry) throws SQLException {
-    if (!Accounts.change(branch, entry.account(), 0, 0, entry.amount())) {
+    if (!Accounts.change(branch.local(Connection.class), entry.account(), 0, 0, entry.amount())) {
       throw new Rejected("no account " + entry.account());
     }
     return null;
@@ -19,11 +20,12 @@ final class Credit implements Tcc<Bank.Entry, @Nullable Void> {
 
   @Override
   public void confirm(Branch branch, Bank.Entry entry, @Nullable Void result) throws SQLException {
-    Accounts.settle(branch, entry.account(), entry.amount(), 0, -entry.amount());
+    Accounts.settle(
+        branch.local(Connection.class), entry.account(), entry.amount(), 0, -entry.amount());
   }
 
   @Override
   public void cancel(Branch branch, Bank.Entry entry, @Nullable Void result) throws SQLException {
-    Accounts.settle(branch, entry.account(), 0, 0, -entry.amount());
+    Accounts.settle(branch.local(Connection.class), entry.account(), 0, 0, -entry.amount());
   }
 }

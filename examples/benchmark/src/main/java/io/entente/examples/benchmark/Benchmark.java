@@ -1,12 +1,20 @@
 package io.entente.examples.benchmark;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.examples.benchmark.load.Ledger;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -14,10 +22,16 @@ import picocli.CommandLine.Option;
 /** The command line of {@code bin/bench}. */
 @Command(
     name = "bin/bench",
-    description = "Measures the real server, with no-op participants in another process.")
+    description = "Measures the real server, beside Apache Seata. See docs/benchmark.md.")
 public final class Benchmark implements Callable<Integer> {
   enum Scenario {
     THROUGHPUT,
+    BANK,
+    RESTART,
+    HISTORY,
+    RECOVERY,
+    SOAK,
+    OVERLOAD,
     HTTP,
     SAGA,
     BACKLOG,
@@ -25,25 +39,21 @@ public final class Benchmark implements Callable<Integer> {
     STORES
   }
 
+  private static final int MAX_SECONDS = 3600;
+
   @Option(
       names = "--scenario",
       paramLabel = "NAME",
-      description =
-          "throughput (the default), http for the same over HTTP in and out, saga for 100 against 1,000 steps, backlog for the cost of waiting transactions, sequences, or stores for idempotence beside bare drivers.")
+      description = "One of ${COMPLETION-CANDIDATES}. Default: throughput")
   Scenario scenario = Scenario.THROUGHPUT;
-
-  @Option(
-      names = "--waiting",
-      paramLabel = "N",
-      description = "For backlog, the transactions that wait. Default: ${DEFAULT-VALUE}")
-  int waiting = 100_000;
 
   @Option(
       names = "--systems",
       split = ",",
       paramLabel = "NAME",
-      description = "The systems to measure: entente.")
-  List<String> systems = List.of("entente");
+      defaultValue = "entente,entente-open,seata-sync,seata-async",
+      description = "For throughput and bank, the systems to compare. Default: ${DEFAULT-VALUE}")
+  Set<Contender> systems = new LinkedHashSet<>();
 
   @Option(
       names = "--concurrency",
@@ -56,14 +66,45 @@ public final class Benchmark implements Callable<Integer> {
   @Option(
       names = "--seconds",
       paramLabel = "N",
-      description = "The length of each run. Default: ${DEFAULT-VALUE}")
-  int seconds = 10;
+      description = "The length of each run. Default: 10, and 600 for soak")
+  @Nullable Integer seconds;
 
   @Option(
       names = "--warmup",
       paramLabel = "N",
-      description = "Seconds of load before the first run. Default: ${DEFAULT-VALUE}")
-  int warmup = 30;
+      description = "Seconds of load before the first run. Default: 45, and 120 for Seata")
+  @Nullable Integer warmup;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N",
+      description =
+          "Transactions a second in the fixed-rate run, or 0 for none. Default: 2000, and 300 for bank")
+  @Nullable Integer rate;
+
+  @Option(
+      names = "--waiting",
+      paramLabel = "N",
+      description = "For backlog and recovery, the open transactions. Default: ${DEFAULT-VALUE}")
+  int waiting = 100_000;
+
+  @Option(
+      names = "--history",
+      paramLabel = "N",
+      description = "For history, the finished transactions. Default: ${DEFAULT-VALUE}")
+  int history = 10_000_000;
+
+  @Option(
+      names = "--kills",
+      paramLabel = "N",
+      description = "For restart, how often. Default: ${DEFAULT-VALUE}")
+  int kills = 5;
+
+  @Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      description = "Where a comparison's chart goes, as SVG. Default: target/benchmark.svg")
+  Path chart = Rig.home().resolve("target/benchmark.svg");
 
   @Option(names = "--json", description = "Prints JSON instead of a table.")
   boolean json;
@@ -78,46 +119,91 @@ public final class Benchmark implements Callable<Integer> {
     System.exit(
         new CommandLine(new Benchmark())
             .setCaseInsensitiveEnumValuesAllowed(true)
+            .registerConverter(Contender.class, Contender::named)
             .setExecutionExceptionHandler(
-                (error, command, parsed) -> fail(1, String.valueOf(error)))
+                (error, command, parsed) -> {
+                  System.err.println("bench: " + requireNonNullElse(error.getMessage(), error));
+                  return error instanceof WrongUsage ? 2 : 1;
+                })
             .execute(args));
   }
 
-  private static int fail(int exit, String cause) {
-    System.err.println("bench: " + cause);
-    return exit;
-  }
-
   @Override
-  public Integer call() throws IOException, SQLException {
-    if (!systems.stream().allMatch("entente"::equalsIgnoreCase)) {
-      return fail(2, "--systems knows only entente, not " + systems);
-    }
-    if (seconds < 1
-        || seconds > 3600
-        || warmup < 0
-        || warmup > 3600
-        || concurrency.stream().anyMatch(n -> n < 1 || n > 8192)) {
-      return fail(2, "--seconds and --warmup go up to 3600, and --concurrency from 1 to 8192");
-    }
-    Path folder = Path.of(System.getProperty("entente.scratch"));
-    if (waiting < 1 || waiting > 150_000) {
-      return fail(2, "--waiting goes from 1 to 150000");
-    }
+  public Integer call() throws Exception {
+    concurrency.forEach(callers -> within("--concurrency", callers, 1, 8192));
+    within("--waiting", waiting, 1, 150_000);
+    within("--history", history, 1, 100_000_000);
+    within("--kills", kills, 1, 100);
     Figures report =
-        switch (scenario) {
-          case THROUGHPUT, HTTP ->
-              Throughput.measure(folder, scenario == Scenario.HTTP, concurrency, warmup, seconds);
-          case SEQUENCES -> Numbers.measure(folder, warmup, seconds);
-          case STORES -> Stores.measure(warmup, seconds);
-          case SAGA -> SagaScaling.measure(folder, warmup, seconds);
-          case BACKLOG -> Backlog.measure(folder, waiting, warmup, seconds);
-        };
+        measure(
+            Path.of(System.getProperty("entente.scratch")),
+            within(
+                "--warmup",
+                requireNonNullElse(warmup, Contender.ENTENTE.warmupSeconds()),
+                0,
+                MAX_SECONDS),
+            within(
+                "--seconds",
+                requireNonNullElse(seconds, scenario == Scenario.SOAK ? 600 : 10),
+                1,
+                MAX_SECONDS));
     if (json) {
       System.out.println(new ObjectMapper().writeValueAsString(report));
     } else {
       report.print();
     }
+    if (report instanceof Report comparison) {
+      Files.writeString(chart, Chart.of(comparison));
+      System.err.println("the chart is in " + chart);
+    }
     return 0;
+  }
+
+  private Figures measure(Path folder, int warm, int length) throws Exception {
+    return switch (scenario) {
+      case THROUGHPUT -> compare(folder, length, 2000, null);
+      case BANK ->
+          compare(
+              folder,
+              length,
+              300,
+              new Ledger(
+                  requireNonNull(
+                      System.getenv("TEST_POSTGRESQL_URL"), "the bank needs PostgreSQL")));
+      case RESTART -> Restart.measure(folder, kills, warm, length);
+      case HISTORY -> History.measure(folder, history, warm, length);
+      case RECOVERY -> Recovery.measure(folder, waiting);
+      case SOAK -> Soak.measure(folder, warm, length);
+      case OVERLOAD -> Overload.measure(folder, warm, length);
+      case HTTP -> OverHttp.measure(folder, concurrency, warm, length);
+      case SAGA -> SagaScaling.measure(folder, warm, length);
+      case BACKLOG -> Backlog.measure(folder, waiting, warm, length);
+      case SEQUENCES -> Numbers.measure(folder, warm, length);
+      case STORES -> Stores.measure(warm, length);
+    };
+  }
+
+  private Report compare(Path folder, int length, int usualRate, @Nullable Ledger ledger)
+      throws IOException, SQLException, InterruptedException {
+    int perSecond = within("--rate", requireNonNullElse(rate, usualRate), 0, 1_000_000);
+    if (!Files.isDirectory(chart.toAbsolutePath().getParent()) || Files.isDirectory(chart)) {
+      throw new WrongUsage("--chart must name a file in a folder that exists, and not " + chart);
+    }
+    return Comparison.measure(
+        folder, systems, new Comparison.Terms(concurrency, warmup, length, perSecond, ledger));
+  }
+
+  private static int within(String option, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new WrongUsage(
+          option + " goes from " + least + " to " + most + ", and not to " + value);
+    }
+    return value;
+  }
+
+  private static final class WrongUsage extends RuntimeException {
+    WrongUsage(String message) {
+      super(message);
+    }
   }
 }

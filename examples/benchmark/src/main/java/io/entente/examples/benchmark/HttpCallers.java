@@ -3,6 +3,7 @@ package io.entente.examples.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.entente.examples.benchmark.load.Load;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -74,7 +75,7 @@ final class HttpCallers implements AutoCloseable {
             connection.committed = committed;
             channel.writeAndFlush(request());
           });
-      return committed;
+      committed.join();
     };
   }
 

@@ -2,67 +2,43 @@ package io.entente.examples.benchmark;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.entente.examples.benchmark.load.Load;
 import io.entente.sdk.Sequence;
 import io.entente.sdk.Sequences;
 import io.entente.sdk.Snowflake;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.function.Supplier;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 
-/**
- * The three kinds of sequence.
- *
- * @param gaplessRatio the median, over the rounds, of throughput with a number over throughput
- *     without
- */
-record Numbers(
-    double snowflakePerSecond,
-    double increasingPerSecond,
-    double txPerSecondWithout,
-    double txPerSecondWith,
-    double gaplessRatio)
+/** The three kinds of sequence. */
+record Numbers(double snowflakePerSecond, double increasingPerSecond, Rounds gapless)
     implements Figures {
-  private static final int CALLERS = 64;
   private static final int BATCH = 10_000;
 
-  static Numbers measure(Path folder, int warmup, int seconds) throws IOException {
-    try (Rig rig = new Rig(folder, 256, false)) {
-      Sequences sequences = rig.caller.sequences();
+  static Numbers measure(Path folder, int warmup, int seconds)
+      throws IOException, InterruptedException {
+    try (Rig rig = new Rig(folder, Map.of())) {
+      Sequences sequences = rig.client.sequences();
       Sequence tickets = sequences.increasing("ticket", 0);
       Sequence invoices = sequences.gapless("invoice", 0);
-      Supplier<Load.Caller> drawing = () -> tickets::nextAsync;
-      Supplier<Load.Caller> numbered =
-          () ->
-              () ->
-                  Load.plan(rig.caller)
-                      .number(invoices.name())
-                      .runAsync()
-                      .thenAccept(Load::requireFinished);
       double snowflake = snowflake(sequences.snowflake(), seconds);
-
-      long drawn = count(Load.run(drawing, CALLERS, warmup / 3));
-      Load.Result draws = Load.run(drawing, CALLERS, seconds);
-      expect(tickets.next(), drawn + count(draws));
-
-      long committed = count(Load.run(numbered, CALLERS, warmup));
-      double[] without = new double[2 * seconds];
-      double[] with = new double[without.length];
-      for (int round = 0; round < with.length; round++) {
-        without[round] = rate(rig.load(CALLERS, 1));
-        Load.Result load = Load.run(numbered, CALLERS, 1);
-        with[round] = rate(load);
-        committed += count(load);
-      }
-      expect(invoices.next("last"), committed);
-      return new Numbers(
-          snowflake,
-          rate(draws),
-          Load.median(DoubleStream.of(without)),
-          Load.median(DoubleStream.of(with)),
-          Load.median(IntStream.range(0, with.length).mapToDouble(i -> with[i] / without[i])));
+      long drawn = Load.flatOut(() -> tickets::next, Rig.CALLERS, warmup / 3).count();
+      Load.Result draws = Load.flatOut(() -> tickets::next, Rig.CALLERS, seconds);
+      expect(tickets.next(), drawn + draws.count());
+      LongAdder committed = new LongAdder();
+      Load.Caller numbered =
+          () -> {
+            Transfers.requireFinished(rig.transfers.plan().number(invoices.name()).run());
+            committed.increment();
+          };
+      Load.flatOut(() -> numbered, Rig.CALLERS, warmup);
+      Rounds rounds =
+          Rounds.of(
+              2 * seconds, () -> rig.load(1), () -> Load.flatOut(() -> numbered, Rig.CALLERS, 1));
+      expect(invoices.next("last"), committed.sum());
+      return new Numbers(snowflake, draws.perSecond(), rounds);
     }
   }
 
@@ -82,14 +58,6 @@ record Numbers(
     return (double) count * 1e9 / (double) (System.nanoTime() - start);
   }
 
-  private static long count(Load.Result load) {
-    return load.micros().getTotalCount();
-  }
-
-  private static double rate(Load.Result load) {
-    return (double) count(load) / load.seconds();
-  }
-
   private static void expect(long next, long given) {
     if (next != given) {
       throw new IllegalStateException(given + " numbers were given out, but the next is " + next);
@@ -100,12 +68,10 @@ record Numbers(
   public void print() {
     System.out.printf(
         Locale.ROOT,
-        "Snowflake, one thread: %.0f ids/s%nincreasing, %d callers: %.0f numbers/s%ngapless: %.0f tx/s without a number, %.0f with one; median ratio %.3f%n",
+        "Snowflake, one thread: %.0f ids/s%nincreasing, %d callers: %.0f numbers/s%na gapless number: %s%n",
         snowflakePerSecond,
-        CALLERS,
+        Rig.CALLERS,
         increasingPerSecond,
-        txPerSecondWithout,
-        txPerSecondWith,
-        gaplessRatio);
+        gapless.summary());
   }
 }

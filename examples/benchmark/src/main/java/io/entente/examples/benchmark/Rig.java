@@ -1,97 +1,92 @@
 package io.entente.examples.benchmark;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.Objects.requireNonNull;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.benchmark.load.Load;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.sdk.Entente;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The real server with its default settings, a participant in a second process, and a caller in
- * this one.
- */
+/** The real server, with this process as its application: it both calls and serves. */
 final class Rig implements AutoCloseable {
+  static final int CALLERS = 256;
+
   final CoordinatorProcess coordinator;
-  final Entente caller;
-  final long readyMs;
-  private final Child participant;
-  private final @Nullable HttpCallers http;
+  final Entente client;
+  final NoOp handlers;
+  final Transfers transfers;
 
-  /** The work done so far. */
-  record Counters(long effects, double syncs, double bytes, Duration cpu) {}
+  /** Starts a server whose settings are the defaults, but for these variables. */
+  Rig(Path folder, Map<String, String> variables) throws IOException {
+    coordinator = coordinator(folder, variables);
+    client = Entente.connect(coordinator.address(), "bench");
+    handlers = new NoOp(client);
+    transfers = new Transfers(client, NoOp.FIRST, NoOp.SECOND);
+  }
 
-  Rig(Path folder, int heapMiB, boolean overHttp) throws IOException {
-    Files.createDirectories(folder);
+  static Path home() {
+    return Path.of(System.getProperty("entente.home", "."));
+  }
+
+  /** Passes the user's JVM options on, so that the server can be profiled. */
+  static CoordinatorProcess coordinator(Path folder, Map<String, String> variables)
+      throws IOException {
+    Map<String, String> environment = new HashMap<>(variables);
+    environment.merge(
+        "ENTENTE_JAVA_OPTS",
+        System.getenv().getOrDefault("ENTENTE_JAVA_OPTS", ""),
+        (ours, users) -> ours + " " + users);
+    return new CoordinatorProcess(
+        List.of(home().resolve("bin/entente").toString()),
+        environment,
+        Files.createDirectories(folder));
+  }
+
+  /** Submits plans flat out, and fails unless each had both its Confirms. */
+  Load.Result load(int seconds) throws InterruptedException {
+    long before = handlers.effects();
+    Load.Result load = Load.flatOut(() -> transfers::submit, CALLERS, seconds);
+    expect(2 * load.count(), handlers.effects() - before);
+    return load;
+  }
+
+  /** Starts the server again, and returns the milliseconds that it takes to be ready. */
+  double restart() throws IOException {
     long start = System.nanoTime();
-    coordinator =
-        new CoordinatorProcess(
-            List.of(Path.of(System.getProperty("entente.home", "."), "bin/entente").toString()),
-            Map.of(
-                "ENTENTE_JAVA_OPTS",
-                "-Xmx" + heapMiB + "m " + System.getenv().getOrDefault("ENTENTE_JAVA_OPTS", "")),
-            folder);
-    readyMs = NANOSECONDS.toMillis(System.nanoTime() - start);
-    participant =
-        new Child(
-            Child.java(
-                "-XX:+UseSerialGC",
-                (overHttp ? HttpParticipant.class : NoOpParticipant.class).getName(),
-                coordinator.address()),
-            Map.of(),
-            folder.resolve("participant.log"));
-    http =
-        overHttp
-            ? new HttpCallers(
-                coordinator.httpAddress(), "http://127.0.0.1:" + participant.readLine())
-            : null;
-    effects(); // It answers once it is serving.
-    caller = Entente.connect(coordinator.address(), "bench-caller");
+    coordinator.restart();
+    return (double) (System.nanoTime() - start) / 1e6;
   }
 
-  Load.Result load(int callers, int seconds) {
-    return Load.run(http == null ? () -> Load.overSdk(caller) : http::connect, callers, seconds);
+  /** The size of the data directory. A file that goes while it is counted has none. */
+  double diskMiB() {
+    File[] files = requireNonNull(coordinator.data().resolve("journal").toFile().listFiles());
+    return (double) Arrays.stream(files).mapToLong(File::length).sum() / (1 << 20);
   }
 
-  Counters counters() throws IOException {
-    return new Counters(
-        effects(),
-        coordinator.metric("entente_journal_sync_seconds_count"),
-        coordinator.metric("entente_journal_written_bytes_total"),
-        coordinator.child().handle().info().totalCpuDuration().orElseThrow());
-  }
-
-  /** Returns the counters, and fails unless the participant has done what the callers were told. */
-  Counters expect(Counters before, long effects) throws IOException {
-    Counters after = counters();
-    if (after.effects - before.effects != effects) {
-      throw new IllegalStateException(
-          "the callers were told of "
-              + effects
-              + " effects, but the participant had "
-              + (after.effects - before.effects));
+  void expectOpen(long count) throws IOException {
+    double open = coordinator.metric("entente_transactions_open");
+    if (open != count) {
+      throw new IllegalStateException(open + " transactions are open, and not " + count);
     }
-    return after;
   }
 
-  private long effects() throws IOException {
-    participant.writeLine("count");
-    return Long.parseLong(participant.readLine());
+  static void expect(long told, long effects) {
+    if (told != effects) {
+      throw new IllegalStateException(
+          "the callers were told of " + told + " effects, but the participants had " + effects);
+    }
   }
 
   @Override
   public void close() {
-    if (http != null) {
-      http.close();
-    }
-    caller.close();
-    participant.close();
+    client.close();
     coordinator.close();
   }
 }

@@ -2,12 +2,14 @@ package io.entente.examples.benchmark;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.entente.examples.bank.Bank;
 import io.entente.sdk.SagaPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** The median cost of a saga of 100 steps and of one of 1,000, run by turns. */
 record SagaScaling(
@@ -19,10 +21,12 @@ record SagaScaling(
     double longBytes,
     double bytesRatio)
     implements Figures {
+  private static final String WRITTEN = "entente_journal_written_bytes_total";
+
   private record Cost(double ms, double bytes) {}
 
   static SagaScaling measure(Path folder, int warmup, int seconds) throws IOException {
-    try (Rig rig = new Rig(folder, 256, false)) {
+    try (Rig rig = new Rig(folder, Map.of())) {
       List<Cost> small = new ArrayList<>();
       List<Cost> large = new ArrayList<>();
       for (int stretch : new int[] {warmup, seconds}) {
@@ -42,22 +46,24 @@ record SagaScaling(
   }
 
   private static Cost run(Rig rig, int steps) throws IOException {
-    Rig.Counters before = rig.counters();
+    long effects = rig.handlers.effects();
+    double bytes = rig.coordinator.metric(WRITTEN);
     long start = System.nanoTime();
-    SagaPlan saga = rig.caller.saga();
+    SagaPlan saga = rig.client.saga();
     for (int i = 0; i < steps; i++) {
-      saga.step("step-" + (1000 + i), NoOpParticipant.STEP, new NoOpParticipant.Order("A-1", 100));
+      saga.step("step-" + (1000 + i), NoOp.STEP, new Bank.Entry("A-1", 100));
     }
-    Load.requireFinished(saga.run());
+    Transfers.requireFinished(saga.run());
     double ms = (double) (System.nanoTime() - start) / 1e6;
     rig.coordinator.awaitNoneOpen();
-    return new Cost(ms, rig.expect(before, steps).bytes() - before.bytes());
+    Rig.expect(steps, rig.handlers.effects() - effects);
+    return new Cost(ms, rig.coordinator.metric(WRITTEN) - bytes);
   }
 
   private static Cost median(List<Cost> costs) {
     return new Cost(
-        Load.median(costs.stream().mapToDouble(Cost::ms)),
-        Load.median(costs.stream().mapToDouble(Cost::bytes)));
+        Rounds.median(costs.stream().mapToDouble(Cost::ms)),
+        Rounds.median(costs.stream().mapToDouble(Cost::bytes)));
   }
 
   @Override

@@ -182,9 +182,9 @@ record Stores(List<Stores.Pair> pairs) implements Figures {
     return new Pair(
         store,
         operation,
-        Load.median(rounds.stream().mapToDouble(rates -> rates[bare])),
-        Load.median(rounds.stream().mapToDouble(rates -> rates[bare + 1])),
-        Load.median(rounds.stream().mapToDouble(rates -> rates[bare + 1] / rates[bare])));
+        Rounds.median(rounds.stream().mapToDouble(rates -> rates[bare])),
+        Rounds.median(rounds.stream().mapToDouble(rates -> rates[bare + 1])),
+        Rounds.median(rounds.stream().mapToDouble(rates -> rates[bare + 1] / rates[bare])));
   }
 
   @Override

@@ -1,4 +1,4 @@
-/** The benchmark: a coordinator, a participant and the callers, each in its own process. */
+/** The benchmark: its scenarios, and the processes that they run. */
 @NullMarked
 package io.entente.examples.benchmark;
 

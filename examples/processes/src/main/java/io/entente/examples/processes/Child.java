@@ -7,6 +7,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,10 +46,15 @@ public final class Child implements AutoCloseable {
   }
 
   /** Waits for the next line of output. If none comes, the error carries the end of the log. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The kill shows as the end of the output.
   public String readLine() throws IOException {
+    return readLine(Duration.ofSeconds(PATIENCE_SECONDS));
+  }
+
+  /** Like {@link #readLine()}, and kills a process that is silent for longer than this. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The kill shows as the end of the output.
+  public String readLine(Duration patience) throws IOException {
     CompletableFuture<Boolean> read = new CompletableFuture<>();
-    read.orTimeout(PATIENCE_SECONDS, SECONDS)
+    read.orTimeout(patience.toSeconds(), SECONDS)
         .exceptionally(late -> process.toHandle().destroyForcibly());
     String line = output.readLine();
     read.complete(true);

@@ -1,0 +1,61 @@
+package io.entente.examples.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+
+/**
+ * A server with a long history beside one with none: their throughput, and their median start-up
+ * after a clean stop.
+ */
+record History(
+    long stored, double diskMiB, Rounds throughput, double readyMsWithout, double readyMsWith)
+    implements Figures {
+  private static final int STARTS = 5;
+
+  static History measure(Path folder, long transactions, int warmup, int seconds)
+      throws IOException, InterruptedException {
+    try (Rig empty = new Rig(folder.resolve("empty"), Map.of());
+        Rig full = new Rig(folder.resolve("full"), Map.of())) {
+      System.err.println("running " + transactions + " transactions");
+      long stored = 0;
+      while (stored < transactions) {
+        stored += full.load(seconds).count();
+      }
+      double disk = full.diskMiB();
+      double[] without = new double[STARTS];
+      double[] with = new double[STARTS];
+      for (int i = 0; i < STARTS; i++) {
+        empty.coordinator.child().stop();
+        without[i] = empty.restart();
+        full.coordinator.child().stop();
+        with[i] = full.restart();
+      }
+      System.err.println("warming up each server for " + warmup + " s");
+      empty.load(warmup);
+      full.load(warmup);
+      // Turns are long, so that each server's background work falls mostly in its own.
+      Rounds rounds = Rounds.of(STARTS, () -> empty.load(seconds), () -> full.load(seconds));
+      return new History(
+          stored,
+          disk,
+          rounds,
+          Rounds.median(DoubleStream.of(without)),
+          Rounds.median(DoubleStream.of(with)));
+    }
+  }
+
+  @Override
+  public void print() {
+    System.out.printf(
+        Locale.ROOT,
+        "a history of %d transactions, in %.0f MiB: %s%nready in %.0f ms without, %.0f with%n",
+        stored,
+        diskMiB,
+        throughput.summary(),
+        readyMsWithout,
+        readyMsWith);
+  }
+}

@@ -1,0 +1,81 @@
+package io.entente.examples.benchmark.load;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.entente.examples.bank.Accounts;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * The accounts that transfers run between, in a PostgreSQL schema that is made anew for each
+ * system.
+ */
+public record Ledger(String url) {
+  public static final long AMOUNT = 100;
+
+  private static final int ACCOUNTS = 10_000;
+  private static final long OPENING_BALANCE = 1_000_000_000;
+  private static final int CONNECTIONS = 32;
+
+  public static String payer() {
+    return "A-" + ThreadLocalRandom.current().nextInt(ACCOUNTS);
+  }
+
+  public static String payee() {
+    return "B-" + ThreadLocalRandom.current().nextInt(ACCOUNTS);
+  }
+
+  public HikariDataSource configure(HikariDataSource pool) {
+    pool.setJdbcUrl(inSchema());
+    pool.setMaximumPoolSize(CONNECTIONS);
+    return pool;
+  }
+
+  public void reset() throws SQLException {
+    try (Connection connection = DriverManager.getConnection(inSchema());
+        Statement statement = connection.createStatement()) {
+      statement.execute("DROP SCHEMA IF EXISTS bench CASCADE; CREATE SCHEMA bench");
+      statement.execute(Accounts.DDL);
+      statement.execute(
+          "INSERT INTO demo_account (id, balance) SELECT side || n, "
+              + OPENING_BALANCE
+              + " FROM generate_series(0, "
+              + (ACCOUNTS - 1)
+              + ") n, unnest(ARRAY['A-', 'B-']) side");
+      statement.execute("ANALYZE demo_account");
+      statement.execute("CHECKPOINT");
+    }
+  }
+
+  /** Fails unless exactly this many transfers have moved their money, and none is held. */
+  public void audit(long transfers) throws SQLException {
+    try (Connection connection = DriverManager.getConnection(inSchema());
+        Statement statement = connection.createStatement();
+        ResultSet sums =
+            statement.executeQuery(
+                "SELECT sum(balance) FILTER (WHERE id LIKE 'A-%'), sum(balance) FILTER (WHERE id LIKE 'B-%'), sum(abs(held) + abs(incoming)) FROM demo_account")) {
+      sums.next();
+      long paid = ACCOUNTS * OPENING_BALANCE - sums.getLong(1);
+      long received = sums.getLong(2) - ACCOUNTS * OPENING_BALANCE;
+      if (paid != transfers * AMOUNT || received != paid || sums.getLong(3) != 0) {
+        throw new IllegalStateException(
+            "the callers moved "
+                + transfers * AMOUNT
+                + ", but "
+                + paid
+                + " was paid, "
+                + received
+                + " received and "
+                + sums.getLong(3)
+                + " is held");
+      }
+    }
+  }
+
+  private String inSchema() {
+    return url + "&currentSchema=bench";
+  }
+}
