@@ -43,7 +43,7 @@ final class Caller {
     this.link = link;
     this.payloads = payloads;
     phaseTwoWaitMs = phaseTwoWait.toMillis();
-    callbacks = new Lane(threads, CALLBACK_THREADS, Integer.MAX_VALUE, link::onEventLoop);
+    callbacks = new Lane(threads, CALLBACK_THREADS, Integer.MAX_VALUE, link.loop());
   }
 
   /** Admits one piece of work, which must {@link #exit}. */

@@ -84,7 +84,7 @@ final class Participant implements Link.Peer {
 
   /** Twice the window: after a reconnect, the last connection's calls may still be queued. */
   private Lane lane() {
-    return new Lane(executor, concurrency, 2 * concurrency * WINDOW_FACTOR, link::onEventLoop);
+    return new Lane(executor, concurrency, 2 * concurrency * WINDOW_FACTOR, link.loop());
   }
 
   Offer offer(String resource) {

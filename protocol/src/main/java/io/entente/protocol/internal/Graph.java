@@ -54,6 +54,9 @@ public final class Graph {
         throw RefusedException.invalid("two branches are named " + Text.quote(branch.name()));
       }
     }
+    if (branches.stream().allMatch(branch -> branch.after().isEmpty() && branch.role() == null)) {
+      return;
+    }
     branches.forEach(branch -> checkPredecessors(branch, byName::get));
     checkCycles(branches);
     List<String> pivots = pivots(branches);

@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.journal;
 
 import io.entente.coordinator.internal.engine.Event;
+import java.util.List;
 
 /** Any bytes are a record or a {@link JournalException}, and a record is stored as itself. */
 public final class RecordTarget {
@@ -13,22 +14,22 @@ public final class RecordTarget {
     try {
       FORMAT.decodeFact("place", bytes).place();
     } catch (JournalException notAFact) {
-      Event event;
+      List<Event> events;
       try {
-        event = FORMAT.decode(KEY, bytes);
+        events = FORMAT.decode(KEY, bytes);
       } catch (JournalException refused) {
         return;
       }
-      requireRoundTrip(event);
+      events.forEach(RecordTarget::requireRoundTrip);
     }
   }
 
   public static byte[] encode(Event event) {
-    return FORMAT.encode(event);
+    return FORMAT.encode(List.of(event));
   }
 
   public static void requireRoundTrip(Event event) {
-    if (!FORMAT.decode(KEY, FORMAT.encode(event)).equals(event)) {
+    if (!FORMAT.decode(KEY, FORMAT.encode(List.of(event, event))).equals(List.of(event, event))) {
       throw new AssertionError("it comes back changed: " + event);
     }
   }

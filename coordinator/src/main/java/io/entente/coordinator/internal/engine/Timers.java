@@ -1,46 +1,66 @@
 package io.entente.coordinator.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.function.LongConsumer;
 
 /** Work that is due later, on the owner's clock. Ties run in the order in which they were set. */
 public final class Timers {
-  private final TreeSet<Timer> pending = new TreeSet<>();
-  private long count;
+  /**
+   * The timers of each millisecond form a ring around a head that is not a timer. Nearly all are
+   * cancelled, and that then needs no search.
+   */
+  private final TreeMap<Long, Timer> heads = new TreeMap<>();
+
+  /** No timer is due before this. */
+  private long soonest = Long.MAX_VALUE;
 
   /** One piece of waiting work. */
-  public final class Timer implements Comparable<Timer> {
+  public final class Timer {
     private final long due;
-    private final long order = count++;
     private final LongConsumer action;
+    private Timer previous = this;
+    private Timer next = this;
 
     private Timer(long due, LongConsumer action) {
       this.due = due;
       this.action = action;
     }
 
+    /** Does nothing to one that has run, or has been cancelled. */
     public void cancel() {
-      pending.remove(this);
-    }
-
-    @Override
-    public int compareTo(Timer other) {
-      return due == other.due ? Long.compare(order, other.order) : Long.compare(due, other.due);
+      if (next == this) {
+        return;
+      }
+      if (next == previous) {
+        heads.remove(due);
+      }
+      previous.next = next;
+      next.previous = previous;
+      previous = this;
+      next = this;
     }
   }
 
   /** Sets a timer. Its action gets the time at which it runs. */
   public Timer at(long due, LongConsumer action) {
     Timer timer = new Timer(due, action);
-    pending.add(timer);
+    Timer head = heads.computeIfAbsent(due, key -> new Timer(key, now -> {}));
+    timer.previous = head.previous;
+    timer.next = head;
+    head.previous.next = timer;
+    head.previous = timer;
+    soonest = Math.min(soonest, due);
     return timer;
   }
 
   public void runDue(long now) {
-    while (!pending.isEmpty() && pending.first().due <= now) {
-      requireNonNull(pending.pollFirst()).action.accept(now);
+    while (soonest <= now && !heads.isEmpty()) {
+      Timer first = heads.firstEntry().getValue().next;
+      soonest = first.due;
+      if (first.due <= now) {
+        first.cancel();
+        first.action.accept(now);
+      }
     }
   }
 }

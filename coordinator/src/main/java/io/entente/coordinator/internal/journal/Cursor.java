@@ -39,14 +39,16 @@ final class Cursor implements AutoCloseable {
     String xid = null;
     for (events.seek(Format.bytes(began)); current(events) == began; events.next()) {
       byte[] key = events.key();
-      Event event = format.decode(key, events.value());
-      if (xid == null) {
-        if (!(event instanceof Event.Began first)) {
-          throw new JournalException("transaction " + began + " has no first record");
+      int sequence = Format.sequence(key);
+      for (Event event : format.decode(key, events.value())) {
+        if (xid == null) {
+          if (!(event instanceof Event.Began first)) {
+            throw new JournalException("transaction " + began + " has no first record");
+          }
+          xid = first.plan().xid();
         }
-        xid = first.plan().xid();
+        entries.add(new Entry(began, xid, sequence++, event, 0));
       }
-      entries.add(new Entry(began, xid, Format.sequence(key), event, 0));
     }
     return entries;
   }

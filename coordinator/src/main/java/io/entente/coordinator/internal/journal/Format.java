@@ -10,6 +10,7 @@ import io.entente.protocol.internal.wire.TaggedCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -62,39 +63,36 @@ final class Format {
     return ByteBuffer.wrap(eventKey).getInt(Long.BYTES);
   }
 
-  byte[] encode(Event event) {
-    return encode(codec, event);
+  byte[] encode(List<Event> events) {
+    return encode(codec, events);
   }
 
   byte[] encode(Fact fact) {
-    return encode(facts, fact);
+    return encode(facts, List.of(fact));
   }
 
-  Event decode(byte[] key, byte[] value) {
+  /** The events under one key, whose sequence is the first one's. */
+  List<Event> decode(byte[] key, byte[] value) {
     return decode(codec, value, () -> "record " + began(key) + "/" + sequence(key));
   }
 
   Fact decodeFact(String key, byte[] value) {
-    return decode(facts, value, () -> "record " + Text.quote(key));
+    return decode(facts, value, () -> "record " + Text.quote(key)).get(0);
   }
 
-  private static <T> byte[] encode(TaggedCodec<T> codec, T value) {
+  private static <T> byte[] encode(TaggedCodec<T> codec, List<T> values) {
     ByteArrayOutputStream out = new ByteArrayOutputStream(256);
     try {
-      codec.write(value, out);
+      codec.writeAll(values, out);
     } catch (IOException e) {
       throw new JournalException("cannot encode a record", e);
     }
     return out.toByteArray();
   }
 
-  private static <T> T decode(TaggedCodec<T> codec, byte[] bytes, Supplier<String> name) {
+  private static <T> List<T> decode(TaggedCodec<T> codec, byte[] bytes, Supplier<String> name) {
     try {
-      T value = codec.read(bytes);
-      if (value == null) {
-        throw new IOException("its type is unknown");
-      }
-      return value;
+      return codec.readAll(bytes);
     } catch (IOException e) {
       throw new JournalException(name.get() + " cannot be read", e);
     }

@@ -4,6 +4,9 @@ import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -54,9 +57,22 @@ public final class RocksJournal implements Journal, AutoCloseable {
   /** Writes with a sync, and returns the size of what it wrote. */
   static long write(Store store, Batch batch) {
     try (WriteBatch out = new WriteBatch()) {
+      // In the order of their keys, which is also the cheapest for RocksDB to insert.
+      List<Entry> entries = new ArrayList<>(batch.entries());
+      entries.sort(Comparator.comparingLong(Entry::began));
+      List<Event> run = new ArrayList<>();
       long lastBegan = 0;
-      for (Entry entry : batch.entries()) {
-        put(store, out, entry);
+      for (int i = 0; i < entries.size(); i++) {
+        Entry entry = entries.get(i);
+        run.add(entry.event());
+        if (i + 1 == entries.size() || !shareAKey(entry, entries.get(i + 1))) {
+          out.put(
+              store.events,
+              Format.eventKey(entry.began(), entry.sequence() + 1 - run.size()),
+              store.format.encode(run));
+          run.clear();
+        }
+        index(store, out, entry);
         lastBegan = entry.event() instanceof Event.Began ? entry.began() : lastBegan;
       }
       if (lastBegan != 0) {
@@ -72,10 +88,16 @@ public final class RocksJournal implements Journal, AutoCloseable {
     }
   }
 
-  private static void put(Store store, WriteBatch out, Entry entry) throws RocksDBException {
+  /** A failure has a key to itself, since a later one may delete it. */
+  private static boolean shareAKey(Entry entry, Entry next) {
+    return next.began() == entry.began()
+        && next.sequence() == entry.sequence() + 1
+        && !(entry.event() instanceof Event.Failed)
+        && !(next.event() instanceof Event.Failed);
+  }
+
+  private static void index(Store store, WriteBatch out, Entry entry) throws RocksDBException {
     long began = entry.began();
-    out.put(
-        store.events, Format.eventKey(began, entry.sequence()), store.format.encode(entry.event()));
     if (entry.replaces() != 0) {
       out.delete(store.events, Format.eventKey(began, entry.replaces()));
     }

@@ -63,7 +63,9 @@ final class Tuning implements AutoCloseable {
             // Bounds what a restart has to replay.
             .setMaxTotalWalSize(48 * MIB)
             // Readers beside a live server need this, and keep the files that it deletes.
-            .setMaxOpenFiles(-1);
+            .setMaxOpenFiles(-1)
+            // A table that reached the disk all at once would hold up the log's syncs behind it.
+            .setBytesPerSync(MIB);
     Cache cache = own(new LRUCache(16 * MIB));
     BlockBasedTableConfig ordered =
         new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(16 << 10);
@@ -99,6 +101,9 @@ final class Tuning implements AutoCloseable {
             .setTableFormatConfig(table)
             .setWriteBufferSize(buffer)
             .setMaxWriteBufferNumber(3)
+            // Every new xid is looked up first, and is nearly always absent.
+            .setMemtablePrefixBloomSizeRatio(table.filterPolicy() == null ? 0 : 0.02)
+            .setMemtableWholeKeyFiltering(true)
             .setCompressionType(CompressionType.LZ4_COMPRESSION));
   }
 

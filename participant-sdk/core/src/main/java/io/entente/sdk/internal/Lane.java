@@ -1,11 +1,11 @@
 package io.entente.sdk.internal;
 
+import io.netty.util.concurrent.EventExecutor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +16,7 @@ public final class Lane {
   private final Executor executor;
   private final int concurrency;
   private final int capacity;
-  private final BooleanSupplier onEventLoop;
+  private final EventExecutor loop;
   private final Deque<Job> queue = new ArrayDeque<>();
   private int workers;
   private boolean workerStarting;
@@ -24,12 +24,14 @@ public final class Lane {
   /** Exactly one of the two runs, and neither may throw. */
   private record Job(Runnable work, Runnable refusal) {}
 
-  /** Takes {@code onEventLoop} to foil executors that run a task on the thread that gave it. */
-  public Lane(Executor executor, int concurrency, int capacity, BooleanSupplier onEventLoop) {
+  /**
+   * Jobs never run on {@code loop}, even if the executor runs a task on the thread that gave it.
+   */
+  public Lane(Executor executor, int concurrency, int capacity, EventExecutor loop) {
     this.executor = executor;
     this.concurrency = concurrency;
     this.capacity = capacity;
-    this.onEventLoop = onEventLoop;
+    this.loop = loop;
   }
 
   /** Runs {@code work} on the executor or, if there is no room, {@code refusal} on any thread. */
@@ -53,6 +55,16 @@ public final class Lane {
       workerStarting = true;
       workers++;
     }
+    if (loop.inEventLoop() && !loop.isShuttingDown()) {
+      // At the end of the turn, or the worker would wake and sleep again for each message that is
+      // read.
+      loop.execute(this::startWorker);
+    } else {
+      startWorker();
+    }
+  }
+
+  private void startWorker() {
     try {
       executor.execute(this::work);
     } catch (RuntimeException | OutOfMemoryError e) {
@@ -73,7 +85,7 @@ public final class Lane {
   }
 
   private void work() {
-    if (onEventLoop.getAsBoolean()) {
+    if (loop.inEventLoop()) {
       workerRefused();
       return;
     }

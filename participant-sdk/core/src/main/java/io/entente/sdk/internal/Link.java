@@ -26,6 +26,7 @@ import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.EventExecutor;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -117,8 +118,8 @@ public final class Link implements AutoCloseable {
     return limits;
   }
 
-  public boolean onEventLoop() {
-    return loop.inEventLoop();
+  public EventExecutor loop() {
+    return loop;
   }
 
   @Override

@@ -3,6 +3,8 @@ package io.entente.sdk.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.netty.util.concurrent.DefaultEventExecutor;
+import io.netty.util.concurrent.EventExecutor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -15,12 +17,15 @@ class LaneTest {
   @AutoClose("shutdownNow")
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
+  @AutoClose("shutdownGracefully")
+  private final EventExecutor loop = new DefaultEventExecutor();
+
   private final AtomicInteger ran = new AtomicInteger();
   private final AtomicInteger refused = new AtomicInteger();
 
   @Test
   void slowJobsRunSideBySideUpToTheLimitAndAFullQueueRefuses() {
-    Lane lane = new Lane(threads, 3, 5, () -> false);
+    Lane lane = new Lane(threads, 3, 5, loop);
     Semaphore gate = new Semaphore(0);
     Runnable slow =
         () -> {
@@ -42,7 +47,7 @@ class LaneTest {
 
   @Test
   void noJobIsLostAmongManySubmitters() {
-    Lane lane = new Lane(threads, 4, Integer.MAX_VALUE, () -> false);
+    Lane lane = new Lane(threads, 4, Integer.MAX_VALUE, loop);
     for (int i = 0; i < 4; i++) {
       threads.execute(
           () ->
@@ -54,9 +59,13 @@ class LaneTest {
 
   @Test
   void aJobIsRefusedRatherThanRunOnTheEventLoopOrDropped() {
-    new Lane(Runnable::run, 1, 1, () -> true).run(ran::incrementAndGet, refused::incrementAndGet);
+    loop.execute(
+        () ->
+            new Lane(Runnable::run, 1, 1, loop)
+                .run(ran::incrementAndGet, refused::incrementAndGet));
+    await().until(() -> refused.get() == 1);
     threads.shutdown();
-    new Lane(threads, 1, 1, () -> false).run(ran::incrementAndGet, refused::incrementAndGet);
+    new Lane(threads, 1, 1, loop).run(ran::incrementAndGet, refused::incrementAndGet);
     assertThat(ran).hasValue(0);
     assertThat(refused).hasValue(2);
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -14,11 +15,15 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
+import com.fasterxml.jackson.dataformat.cbor.CBORGenerator;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +38,10 @@ public final class TaggedCodec<T> {
   private final Map<Class<?>, Integer> tags = new HashMap<>();
   private final Map<Class<?>, ObjectReader> readers = new ConcurrentHashMap<>();
   private final Map<Class<?>, ObjectWriter> writers = new ConcurrentHashMap<>();
+  private final CBORFactory factory = new CBORFactory();
   private final ObjectMapper mapper =
-      CBORMapper.builder()
+      CBORMapper.builder(factory)
+          .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
           .annotationIntrospector(new NullnessFromTypes())
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
@@ -51,21 +58,56 @@ public final class TaggedCodec<T> {
   }
 
   public void write(T value, OutputStream out) throws IOException {
-    out.write(requireNonNull(tags.get(value.getClass())));
-    writers.computeIfAbsent(value.getClass(), mapper::writerFor).writeValue(out, value);
+    writeAll(List.of(value), out);
+  }
+
+  /** Writes values one after another. */
+  public void writeAll(List<? extends T> values, OutputStream out) throws IOException {
+    try (CBORGenerator generator = factory.createGenerator(out)) {
+      for (T value : values) {
+        generator.writeRaw(requireNonNull(tags.get(value.getClass())).byteValue());
+        writers.computeIfAbsent(value.getClass(), mapper::writerFor).writeValue(generator, value);
+      }
+    }
   }
 
   /** Reads a value, or returns null if its tag is one that this release does not know. */
   public @Nullable T read(byte[] bytes) throws IOException {
+    try (JsonParser parser = parser(bytes, 0)) {
+      return read(bytes[0], parser);
+    }
+  }
+
+  /** Reads one value or more, all of known types. */
+  public List<T> readAll(byte[] bytes) throws IOException {
+    List<T> values = new ArrayList<>();
+    int place = 0;
+    do {
+      try (JsonParser parser = parser(bytes, place)) {
+        T value = read(bytes[place], parser);
+        if (value == null) {
+          throw new IOException("its type is unknown");
+        }
+        values.add(value);
+        place = (int) parser.currentLocation().getByteOffset();
+      }
+    } while (place < bytes.length);
+    return values;
+  }
+
+  private JsonParser parser(byte[] bytes, int tagAt) throws IOException {
     if (bytes.length == 0) {
       throw new IOException("the record is empty");
     }
-    Class<? extends T> type = types.get(bytes[0] & 0xff);
+    return factory.createParser(bytes, tagAt + 1, bytes.length - tagAt - 1);
+  }
+
+  private @Nullable T read(byte tag, JsonParser parser) throws IOException {
+    Class<? extends T> type = types.get(tag & 0xff);
     if (type == null) {
       return null;
     }
-    Object value =
-        readers.computeIfAbsent(type, mapper::readerFor).readValue(bytes, 1, bytes.length - 1);
+    Object value = readers.computeIfAbsent(type, mapper::readerFor).readValue(parser);
     if (value == null) {
       throw new IOException("the record is null");
     }
