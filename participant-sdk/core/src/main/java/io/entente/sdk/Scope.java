@@ -95,10 +95,7 @@ final class Scope {
         .thenCompose(Supplier::get)
         .whenComplete(
             (value, error) -> {
-              if (error != null) {
-                failure.compareAndSet(
-                    null, error instanceof CompletionException ? error.getCause() : error);
-              }
+              remember(error);
               steps.exit();
             });
   }
@@ -146,6 +143,32 @@ final class Scope {
       String branch, Answer answer, @Nullable Throwable thrown) {
     return ask(new Request.Report(xid, began, branch, answer), 0)
         .thenApply(response -> branchState(response, thrown));
+  }
+
+  /**
+   * Reports a branch as done, and lets the body go on at once. The initiator's commit follows the
+   * report to the coordinator, and waits for it there. A service that joined has no commit, so it
+   * waits here, when its body ends.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its failure is remembered.
+  void reportAhead(String branch, Answer done) {
+    if (plan == null) {
+      steps.enter(Integer.MAX_VALUE);
+    }
+    report(branch, done, null)
+        .whenComplete(
+            (state, error) -> {
+              remember(error);
+              if (plan == null) {
+                steps.exit();
+              }
+            });
+  }
+
+  private void remember(@Nullable Throwable error) {
+    if (error != null) {
+      failure.compareAndSet(null, error instanceof CompletionException ? error.getCause() : error);
+    }
   }
 
   <T> T await(CompletableFuture<T> future) {

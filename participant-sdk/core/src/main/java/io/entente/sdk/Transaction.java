@@ -1,6 +1,7 @@
 package io.entente.sdk;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.BranchPlan;
@@ -138,6 +139,10 @@ public final class Transaction {
             offer.announcement().kind() == Kind.TCC ? Phase.TRY : Phase.ACTION);
     AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
     Answer answer = offer.handler().handle(call, thrown::set);
+    if (answer.verdict() == Answer.Verdict.DONE) {
+      scope.reportAhead(plan.name(), answer);
+      return requireNonNullElse(answer.result(), Json.NULL);
+    }
     return requireNonNull(scope.await(scope.report(plan.name(), answer, thrown.get())).result());
   }
 

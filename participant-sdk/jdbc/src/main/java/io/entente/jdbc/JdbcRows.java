@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class JdbcRows implements RowAccess {
   private static final String KEY = " WHERE began = ? AND xid = ? AND branch = ?";
 
+  private static final String HORIZON = "SELECT horizon FROM entente_barrier_store WHERE id = 1";
+
   private final Session session;
   private final Dialect dialect;
   private final long began;
@@ -110,6 +112,26 @@ final class JdbcRows implements RowAccess {
     requireOne(changed);
   }
 
+  /** Saves a round trip where it can. On MySQL, the subquery would lock the horizon's row. */
+  @Override
+  public boolean storeTried(long began, @Nullable Json result) throws Exception {
+    boolean stored =
+        dialect != Dialect.MYSQL
+            && result != null
+            && session.update(
+                    "UPDATE entente_barrier SET state = 'TRIED', answer = ?"
+                        + KEY
+                        + " AND state = 'NONE' AND began >= ("
+                        + HORIZON
+                        + ")",
+                    result.bytes(),
+                    began,
+                    xid,
+                    branch)
+                == 1;
+    return stored || RowAccess.super.storeTried(began, result);
+  }
+
   private static void requireOne(int changed) throws SQLException {
     if (changed != 1) {
       throw new SQLException(
@@ -120,7 +142,7 @@ final class JdbcRows implements RowAccess {
   @Override
   public long horizon() throws SQLException {
     return session
-        .first("SELECT horizon FROM entente_barrier_store WHERE id = 1", row -> row.getLong(1))
+        .first(HORIZON, row -> row.getLong(1))
         .orElseThrow(() -> new SQLException("the row in entente_barrier_store has been deleted"));
   }
 

@@ -40,31 +40,40 @@ public final class Main {
 
   /** Runs one command, and returns its exit code. */
   public static int run(String[] args, Map<String, String> environment, Terminal terminal) {
+    CommandLine command =
+        new CommandLine(new Main()).addSubcommand(new ServeCommand(environment, terminal).spec());
+    // Describing the others takes a tenth of a second, which a restart can do without.
+    if (args.length == 0 || !args[0].equals("serve")) {
+      addClientCommands(command, environment, terminal);
+    }
+    command
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setOut(terminal.out())
+        .setErr(terminal.err())
+        .setParameterExceptionHandler((error, unused) -> misused(error, terminal))
+        .setExecutionExceptionHandler((error, failed, unused) -> failed(error, terminal));
+    int exit = command.execute(args);
+    terminal.out().flush();
+    return exit;
+  }
+
+  private static void addClientCommands(
+      CommandLine command, Map<String, String> environment, Terminal terminal) {
     Sources sources = new Sources(environment);
     CommandLine tx = new CommandLine(new TxCommand(sources, terminal));
     tx.addSubcommand(new SubmitCommand(environment, terminal));
     for (Act.Type type : Act.Type.values()) {
       tx.addSubcommand(ActCommand.of(type, environment, terminal));
     }
-    CommandLine command =
-        new CommandLine(new Main())
-            .addSubcommand(new ServeCommand(environment, terminal).spec())
-            .addSubcommand(tx)
-            .addSubcommand(new LogCommand(sources, terminal))
-            .addSubcommand(new ParticipantsCommand(sources, terminal))
-            .addSubcommand(new SequenceCommand(environment, terminal))
-            .addSubcommand(new TokenCommand(environment, terminal))
-            .addSubcommand(new BackupCommand(environment, terminal))
-            .addSubcommand(new RestoreCommand(environment, terminal))
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExpandAtFiles(false)
-            .setOut(terminal.out())
-            .setErr(terminal.err())
-            .setParameterExceptionHandler((error, unused) -> misused(error, terminal))
-            .setExecutionExceptionHandler((error, failed, unused) -> failed(error, terminal));
-    int exit = command.execute(args);
-    terminal.out().flush();
-    return exit;
+    command
+        .addSubcommand(tx)
+        .addSubcommand(new LogCommand(sources, terminal))
+        .addSubcommand(new ParticipantsCommand(sources, terminal))
+        .addSubcommand(new SequenceCommand(environment, terminal))
+        .addSubcommand(new TokenCommand(environment, terminal))
+        .addSubcommand(new BackupCommand(environment, terminal))
+        .addSubcommand(new RestoreCommand(environment, terminal));
   }
 
   private static int misused(ParameterException error, Terminal terminal) {

@@ -61,11 +61,9 @@ final class Tuning implements AutoCloseable {
             // The default mode would drop acknowledged records behind a damaged one in silence.
             .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
             // Bounds what a restart has to replay.
-            .setMaxTotalWalSize(48 * MIB)
+            .setMaxTotalWalSize(32 * MIB)
             // Readers beside a live server need this, and keep the files that it deletes.
-            .setMaxOpenFiles(-1)
-            // A table that reached the disk all at once would hold up the log's syncs behind it.
-            .setBytesPerSync(MIB);
+            .setMaxOpenFiles(-1);
     Cache cache = own(new LRUCache(16 * MIB));
     BlockBasedTableConfig ordered =
         new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(16 << 10);
@@ -74,7 +72,7 @@ final class Tuning implements AutoCloseable {
     families =
         List.of(
             family("default", filtered, 4 * MIB),
-            family("events", ordered, 24 * MIB),
+            family("events", ordered, 16 * MIB),
             family("open", ordered, 8 * MIB),
             family("xids", filtered, 8 * MIB));
     synced = own(new WriteOptions()).setSync(true);
@@ -101,6 +99,9 @@ final class Tuning implements AutoCloseable {
             .setTableFormatConfig(table)
             .setWriteBufferSize(buffer)
             .setMaxWriteBufferNumber(3)
+            // New keys overlap only the newest table, which each compaction writes again whole.
+            .setTargetFileSizeBase(16 * MIB)
+            .setLevel0FileNumCompactionTrigger(8)
             // Every new xid is looked up first, and is nearly always absent.
             .setMemtablePrefixBloomSizeRatio(table.filterPolicy() == null ? 0 : 0.02)
             .setMemtableWholeKeyFiltering(true)

@@ -45,12 +45,16 @@ public final class BarrierRules {
       // After the decision a no is not stored, so that a retry can succeed.
       return call.decided() ? answer : reject(answer);
     }
+    if (answer.verdict() != Answer.Verdict.DONE) {
+      return answer;
+    }
     // The horizon is read after the lock, which makes it exact, and after the handler, since on
     // MySQL the first plain read fixes the snapshot that the handler's own reads would get.
-    if (answer.verdict() == Answer.Verdict.DONE && call.began() < rows.horizon()) {
+    if (!rows.storeTried(call.began(), answer.result())) {
       return tooOld();
     }
-    return settle(row, Row.State.TRIED, answer);
+    rows.commit();
+    return answer;
   }
 
   /** Undoing the handler's writes lets go of the row, so a duplicate may have got there first. */

@@ -22,6 +22,15 @@ public interface RowAccess {
   /** Changes the locked row, whose answer stays if none is given. */
   void store(Row.State from, Row.State to, @Nullable Json answer) throws Exception;
 
+  /** Makes the locked, new row TRIED, unless it began below the horizon. Returns whether it did. */
+  default boolean storeTried(long began, @Nullable Json result) throws Exception {
+    if (began < horizon()) {
+      return false;
+    }
+    store(Row.State.NONE, Row.State.TRIED, result);
+    return true;
+  }
+
   /** The mark below which rows may have been purged. */
   long horizon() throws Exception;
 
