@@ -33,6 +33,7 @@ final class Node {
           MAX_OPEN,
           1L << 30,
           800,
+          WINDOW,
           WINDOW);
 
   private final World world;

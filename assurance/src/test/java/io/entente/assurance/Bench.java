@@ -31,7 +31,15 @@ public final class Bench implements Loop.Host, Journal, DurableState, Web {
   public final Loop loop =
       new Loop(
           new Rules(
-              Limits.DEFAULT, RetryPolicy.standard(), 60_000, 60_000, 100, 1 << 20, 10_000, 4),
+              Limits.DEFAULT,
+              RetryPolicy.standard(),
+              60_000,
+              60_000,
+              100,
+              1 << 20,
+              10_000,
+              4,
+              1000),
           this,
           this,
           this,

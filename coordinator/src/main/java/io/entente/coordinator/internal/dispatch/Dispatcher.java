@@ -22,6 +22,7 @@ public final class Dispatcher {
   private final Timers timers = new Timers();
   private final Web web;
   private final int httpWindow;
+  private final int maxQueued;
 
   /** Holds a seat at every origin that calls go to. */
   private final Instance origins = Instance.ofOrigins();
@@ -89,6 +90,7 @@ public final class Dispatcher {
   public Dispatcher(Registry registry, Engine engine, Web web, Rules rules, long now) {
     this.web = web;
     httpWindow = rules.httpWindow();
+    maxQueued = rules.maxQueued();
     this.registry = registry;
     this.engine = engine;
     callTimeoutMs = rules.callTimeoutMs();
@@ -220,6 +222,12 @@ public final class Dispatcher {
     timers.runDue(now);
   }
 
+  /** Whether new work for a target should be refused. The asker then refuses it. */
+  public boolean isSwamped(String resource) {
+    Target target = registry.find(resource);
+    return target != null && target.turnsAway(maxQueued);
+  }
+
   /** The attempts that have neither an answer nor a timeout. */
   public int inFlight() {
     return inFlight;
@@ -260,6 +268,7 @@ public final class Dispatcher {
    */
   private void sweep(long now) {
     for (Target target : registry.prune()) {
+      target.noteBacklog();
       if (target.unreachable != null) {
         web.probe(target.resource);
       }

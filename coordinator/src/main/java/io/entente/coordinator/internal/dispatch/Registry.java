@@ -68,6 +68,10 @@ public final class Registry {
     connected = null;
   }
 
+  @Nullable Target find(String resource) {
+    return targets.get(resource);
+  }
+
   Target target(String resource) {
     return targets.computeIfAbsent(resource, Target::new);
   }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * One resource or origin: its instances and its own queues, so that a dead one holds up no other.
  */
 final class Target {
+  /** Two gaps between sweeps, which make a second. */
+  private static final int SWEEPS_BEHIND = 3;
+
   final String resource;
   final List<Seat> seats = new ArrayList<>();
   final Set<Call> forward = new LinkedHashSet<>();
@@ -33,6 +36,10 @@ final class Target {
   /** The calls queued since the last report of this absence; null before the first. */
   private @Nullable List<Call> unreported;
 
+  /** How many sweeps in a row have found it behind. */
+  private int behind;
+
+  private boolean turnedAway;
   private int turn;
 
   Target(String resource) {
@@ -97,6 +104,20 @@ final class Target {
 
   boolean isServed() {
     return seats.stream().anyMatch(seat -> seat.serving);
+  }
+
+  /** A queue that empties only because work is being refused has not caught up. */
+  void noteBacklog() {
+    behind =
+        isServed() && (turnedAway || !forward.isEmpty()) ? Math.min(behind + 1, SWEEPS_BEHIND) : 0;
+    turnedAway = false;
+  }
+
+  /** A burst may queue. Only a queue that stands is held to the limit. */
+  boolean turnsAway(int limit) {
+    boolean full = behind == SWEEPS_BEHIND && forward.size() >= limit && isServed();
+    turnedAway |= full;
+    return full;
   }
 
   int waiting() {

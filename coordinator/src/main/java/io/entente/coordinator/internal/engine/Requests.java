@@ -83,7 +83,7 @@ final class Requests {
     if (plan.check() != null && (known == null || !known.transaction.status().isDecided())) {
       bindings.checkStore(plan.check(), submit.store());
     }
-    return known != null ? known : begin(draft(plan, who, now), now);
+    return known != null ? known : begin(draft(plan, who, now), plan.branches(), now);
   }
 
   /**
@@ -115,7 +115,7 @@ final class Requests {
   }
 
   /** Comes after the lookup, so that OVERLOADED is never said of a transaction that exists. */
-  private Run begin(Transaction draft, long now) {
+  private Run begin(Transaction draft, List<BranchPlan> branches, long now) {
     Response.Refusal obstacle = surroundings.obstacle();
     if (obstacle != null) {
       throw new RefusedException(obstacle.code(), obstacle.detail());
@@ -126,6 +126,17 @@ final class Requests {
           ledger.runs().size() + " transactions are open, which is the limit (max-open)");
     }
     refuseOver(rules.maxOpenBytes());
+    for (BranchPlan branch : branches) {
+      if (!branch.callerRun()
+          && Part.of(draft.plan().mode(), branch).precedesDecision()
+          && surroundings.isSwamped(branch.resource())) {
+        throw new RefusedException(
+            ErrorCode.OVERLOADED,
+            "calls to "
+                + Text.quote(branch.resource())
+                + " are arriving faster than it answers them (max-queued)");
+      }
+    }
     Run run = ledger.begin(draft);
     driver.drive(run, now);
     return run;
@@ -192,7 +203,7 @@ final class Requests {
     // A first branch that is refused must not leave an empty transaction behind.
     Transaction draft = draft(plan, who, now);
     checkFit(request, draft);
-    return begin(draft, now);
+    return begin(draft, List.of(request.branch()), now);
   }
 
   /** Refuses a branch that cannot join the transaction, and returns the part that it would play. */

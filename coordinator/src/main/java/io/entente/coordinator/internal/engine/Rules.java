@@ -10,6 +10,7 @@ import io.entente.protocol.internal.Limits;
  * @param stuckAfterMs how long a wait with no deadline may take before the transaction is flagged
  * @param maxOpenBytes the memory that open transactions may take, by the engine's estimate
  * @param httpWindow the calls in flight to one origin before the decision, and as many after it
+ * @param maxQueued the forward calls that may wait at a target that is not keeping up
  */
 public record Rules(
     Limits limits,
@@ -19,7 +20,8 @@ public record Rules(
     int maxOpen,
     long maxOpenBytes,
     long callTimeoutMs,
-    int httpWindow) {
+    int httpWindow,
+    int maxQueued) {
   /** What work that has been accepted may grow to. */
   long hardOpenBytes() {
     return maxOpenBytes / 2 * 3;

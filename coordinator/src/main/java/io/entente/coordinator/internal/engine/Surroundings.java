@@ -10,6 +10,9 @@ public interface Surroundings {
   /** Says that no instance serves a resource, or an origin is unreachable; null if it is there. */
   @Nullable String absence(String resource);
 
+  /** Whether a resource or an origin is there, but so far behind that it should get no new work. */
+  boolean isSwamped(String resource);
+
   /** Says why a URL may not be called, or returns null if it may. */
   @Nullable String objection(Url url);
 

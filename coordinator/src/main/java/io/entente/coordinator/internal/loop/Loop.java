@@ -263,6 +263,11 @@ public final class Loop {
     }
 
     @Override
+    public boolean isSwamped(String resource) {
+      return dispatcher.isSwamped(resource);
+    }
+
+    @Override
     public Response.@Nullable Refusal obstacle() {
       Response.Refusal obstacle = admission.get();
       if (obstacle == null && commit.backlogBytes() > BUSY_BYTES) {

@@ -49,6 +49,10 @@ public enum Setting {
   MIN_FREE_DISK("SIZE", "128MiB", "The free space below which new transactions are refused."),
   MAX_OPEN("COUNT", "200000", "The most transactions that may be open."),
   MAX_OPEN_SIZE("SIZE", "auto", "The memory for open transactions; auto is 45% of the heap."),
+  MAX_QUEUED(
+      "COUNT",
+      "1000",
+      "The Tries and actions that may wait for a participant that has been behind for a second."),
   MAX_CONNECTIONS("COUNT", "4096", "The most connections to each port."),
   MAX_URL_CALLS(
       "COUNT",

@@ -42,7 +42,8 @@ public record Settings(
                 ? Runtime.getRuntime().maxMemory() / 100 * 45
                 : values.bytes(Setting.MAX_OPEN_SIZE, 1, ANY_SIZE),
             values.millis(Setting.CALL_TIMEOUT),
-            values.count(Setting.MAX_URL_CALLS, 1, 4096));
+            values.count(Setting.MAX_URL_CALLS, 1, 4096),
+            values.count(Setting.MAX_QUEUED, 1, Integer.MAX_VALUE));
     int port = values.count(Setting.PORT, 0, 65_535);
     int httpPort = values.count(Setting.HTTP_PORT, 0, 65_535);
     if (port != 0 && port == httpPort) {

@@ -14,6 +14,7 @@ import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,80 @@ class OverloadTest {
     assertThat(scenario.stored("y")).isNull();
     scenario.ask(tcc("y", branch("a")));
     assertThat(scenario.stored("y").status()).isEqualTo(Status.ACTIVE);
+  }
+
+  private static Scenario withABurstAt(String resource) {
+    Scenario scenario = new Scenario();
+    scenario.serve("a", "b");
+    IntStream.range(0, 2 * Scenario.MAX_QUEUED)
+        .forEach(i -> scenario.ask(tcc("x" + i, branch(resource))));
+    assertThat(scenario.loop.load().open()).isEqualTo(2 * Scenario.MAX_QUEUED);
+    return scenario;
+  }
+
+  @Test
+  void aResourceThatStaysBehindGetsNoNewTransactionsAndOthersDo() {
+    Scenario scenario = withABurstAt("a");
+    scenario.pass(1000);
+    assertThat(scenario.ask(tcc("early", branch("a"))).response).isNull();
+    scenario.pass(500);
+    Response.Refusal refusal = scenario.ask(tcc("y", branch("b"), branch("a"))).refusal();
+    assertThat(refusal.code()).isEqualTo(ErrorCode.OVERLOADED);
+    assertThat(refusal.detail()).contains("\"a\"", "max-queued");
+    assertThat(
+            scenario
+                .ask(new Request.AddBranch("z", 0, Plans.openPlan("z"), branch("a"), null, 0))
+                .refusal())
+        .isEqualTo(refusal);
+    assertThat(scenario.stored("y")).isNull();
+    assertThat(scenario.stored("z")).isNull();
+
+    scenario.ask(Plans.open("accepted"));
+    List<Scenario.Reply> taken =
+        List.of(
+            scenario.ask(tcc("x0", branch("a"))),
+            scenario.ask(tcc("other", branch("b"))),
+            scenario.ask(Plans.add("accepted", "a")),
+            scenario.ask(
+                new Request.AddBranch(
+                    "local",
+                    0,
+                    Plans.openPlan("local"),
+                    branch("a").runByCaller(),
+                    Scenario.STORE,
+                    0)));
+    scenario.answerAllDone();
+    assertThat(taken)
+        .allSatisfy(
+            reply ->
+                assertThat(reply.response)
+                    .isInstanceOfAny(Response.State.class, Response.BranchState.class));
+  }
+
+  @Test
+  void theLimitHoldsWhileWorkIsRefusedAndLiftsOnceTheResourceHasCaughtUp() {
+    Scenario scenario = withABurstAt("a");
+    scenario.pass(1500);
+    for (int round = 0; round < 3; round++) {
+      assertThat(refusedOf(scenario, "round" + round)).isPositive();
+      scenario.answerAllDone();
+      scenario.pass(500);
+    }
+    scenario.pass(500);
+    assertThat(refusedOf(scenario, "later")).isZero();
+  }
+
+  private static long refusedOf(Scenario scenario, String prefix) {
+    return IntStream.range(0, 2 * Scenario.MAX_QUEUED)
+        .filter(i -> scenario.ask(tcc(prefix + "-" + i, branch("a"))).response != null)
+        .count();
+  }
+
+  @Test
+  void workForAnAbsentResourceStillWaitsForIt() {
+    Scenario scenario = withABurstAt("absent");
+    scenario.pass(3000);
+    assertThat(scenario.ask(tcc("y", branch("absent"))).response).isNull();
   }
 
   @Test

@@ -30,6 +30,7 @@ import java.util.function.Consumer;
 final class Scenario implements Loop.Host {
   static final long TIMEOUT_MS = 60_000;
   static final long CALL_TIMEOUT_MS = 10_000;
+  static final int MAX_QUEUED = 1000;
   static final String STORE = "db-1";
 
   final FakeWeb web = new FakeWeb();
@@ -128,7 +129,8 @@ final class Scenario implements Loop.Host {
             maxOpen,
             maxOpenBytes,
             CALL_TIMEOUT_MS,
-            2);
+            2,
+            MAX_QUEUED);
     restart(0);
   }
 

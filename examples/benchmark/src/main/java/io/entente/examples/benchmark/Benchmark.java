@@ -186,7 +186,8 @@ public final class Benchmark implements Callable<Integer> {
   private Report compare(Path folder, int length, int usualRate, @Nullable Ledger ledger)
       throws IOException, SQLException, InterruptedException {
     int perSecond = within("--rate", requireNonNullElse(rate, usualRate), 0, 1_000_000);
-    if (!Files.isDirectory(chart.toAbsolutePath().getParent()) || Files.isDirectory(chart)) {
+    if (Files.isDirectory(chart)
+        || !Files.isDirectory(requireNonNull(chart.toAbsolutePath().getParent()))) {
       throw new WrongUsage("--chart must name a file in a folder that exists, and not " + chart);
     }
     return Comparison.measure(
