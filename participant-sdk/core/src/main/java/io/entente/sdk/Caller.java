@@ -110,7 +110,7 @@ final class Caller {
             (response, error) -> {
               if (error instanceof RefusedException refused
                   && refused.code() != ErrorCode.UNAVAILABLE) {
-                throw new EntenteException(refused);
+                throw EntenteException.passing(refused);
               }
               return follow(xid, waitMs, response, error);
             })
@@ -233,7 +233,9 @@ final class Caller {
       Thread.currentThread().interrupt();
       return otherwise.apply("the waiting thread was interrupted");
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof RuntimeException thrown) {
+      if (e.getCause() instanceof EntenteException refused && refused.getStackTrace().length == 0) {
+        throw new EntenteException(refused.code(), requireNonNull(refused.getMessage()), null);
+      } else if (e.getCause() instanceof RuntimeException thrown) {
         thrown.fillInStackTrace(); // The event loop's stack would tell the user nothing.
         throw thrown;
       }

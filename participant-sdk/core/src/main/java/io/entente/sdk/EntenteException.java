@@ -3,6 +3,7 @@ package io.entente.sdk;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.RefusedException;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** A request was refused or could not be served. {@link #code} says which, and why. */
@@ -16,6 +17,24 @@ public final class EntenteException extends RuntimeException {
 
   EntenteException(RefusedException refused) {
     this(refused.code(), refused.detail(), null);
+  }
+
+  private EntenteException(ErrorCode code, String message) {
+    super(message, null, true, false);
+    this.code = code;
+  }
+
+  /**
+   * A refusal on its way through futures. Neither it nor its wrapper takes the event loop's stack,
+   * which would tell the user nothing and, under overload, cost as much as a transaction.
+   */
+  static CompletionException passing(RefusedException refused) {
+    return new CompletionException(new EntenteException(refused.code(), refused.detail())) {
+      @Override
+      public synchronized Throwable fillInStackTrace() {
+        return this;
+      }
+    };
   }
 
   static String checkName(String what, String name) {

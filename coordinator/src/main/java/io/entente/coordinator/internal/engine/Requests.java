@@ -4,6 +4,7 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Graph;
+import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
@@ -79,20 +80,22 @@ final class Requests {
 
   private Run submit(Request.Submit submit, Principal who, long now) {
     Plan plan = submit.plan();
-    Run known = findSame(plan);
+    Run known = findSame(plan, plan.branches());
     if (plan.check() != null && (known == null || !known.transaction.status().isDecided())) {
       bindings.checkStore(plan.check(), submit.store());
     }
-    return known != null ? known : begin(draft(plan, who, now), plan.branches(), now);
+    return known != null ? known : begin(draft(plan, who, now), now);
   }
 
   /**
    * The transaction that this plan began earlier, or null if its xid is free. A plan that is sent
    * again is not held to limits that have been lowered since it was accepted.
    */
-  private @Nullable Run findSame(Plan plan) {
+  private @Nullable Run findSame(Plan plan, List<BranchPlan> branches) {
     Run known = ledger.find(plan.xid());
-    if (known != null && known.transaction.plan().equals(plan)) {
+    if (known == null) {
+      refuseIfSwamped(plan.mode(), branches);
+    } else if (known.transaction.plan().equals(plan)) {
       return known;
     }
     rules.limits().check(plan);
@@ -100,6 +103,22 @@ final class Requests {
       refuseDifference(plan.xid(), known.transaction.plan().differenceFrom(plan));
     }
     return known;
+  }
+
+  /** Comes before the plan is checked, since refusing must cost far less than serving. */
+  private void refuseIfSwamped(Mode mode, List<BranchPlan> branches) {
+    for (BranchPlan branch : branches) {
+      if (mode != Mode.MESSAGE
+          && !branch.callerRun()
+          && !branch.isCallback()
+          && surroundings.isSwamped(branch.resource())) {
+        throw new RefusedException(
+            ErrorCode.OVERLOADED,
+            "calls to "
+                + Text.quote(branch.resource())
+                + " are arriving faster than it answers them (max-queued)");
+      }
+    }
   }
 
   /** A transaction that has been checked, and is not in the ledger yet. */
@@ -115,7 +134,7 @@ final class Requests {
   }
 
   /** Comes after the lookup, so that OVERLOADED is never said of a transaction that exists. */
-  private Run begin(Transaction draft, List<BranchPlan> branches, long now) {
+  private Run begin(Transaction draft, long now) {
     Response.Refusal obstacle = surroundings.obstacle();
     if (obstacle != null) {
       throw new RefusedException(obstacle.code(), obstacle.detail());
@@ -126,17 +145,6 @@ final class Requests {
           ledger.runs().size() + " transactions are open, which is the limit (max-open)");
     }
     refuseOver(rules.maxOpenBytes());
-    for (BranchPlan branch : branches) {
-      if (!branch.callerRun()
-          && Part.of(draft.plan().mode(), branch).precedesDecision()
-          && surroundings.isSwamped(branch.resource())) {
-        throw new RefusedException(
-            ErrorCode.OVERLOADED,
-            "calls to "
-                + Text.quote(branch.resource())
-                + " are arriving faster than it answers them (max-queued)");
-      }
-    }
     Run run = ledger.begin(draft);
     driver.drive(run, now);
     return run;
@@ -196,14 +204,14 @@ final class Requests {
         || !plan.xid().equals(request.xid())) {
       throw RefusedException.invalid("\"begin\" must be an open, empty plan with the same xid");
     }
-    Run known = findSame(plan);
+    Run known = findSame(plan, List.of(request.branch()));
     if (known != null) {
       return notHeld(known);
     }
     // A first branch that is refused must not leave an empty transaction behind.
     Transaction draft = draft(plan, who, now);
     checkFit(request, draft);
-    return begin(draft, List.of(request.branch()), now);
+    return begin(draft, now);
   }
 
   /** Refuses a branch that cannot join the transaction, and returns the part that it would play. */

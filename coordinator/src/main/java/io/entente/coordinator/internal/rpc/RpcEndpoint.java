@@ -8,11 +8,14 @@ import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.wire.MessageTags;
 import io.entente.protocol.internal.wire.TaggedCodec;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up each connection to the RPC port. It must run on the loop's own event loop. */
 public final class RpcEndpoint {
+  private static final int READ_BYTES = 16 << 10;
+
   private final TaggedCodec<Message> codec = MessageTags.codec();
   private final Loop loop;
   private final Gatekeeper gatekeeper;
@@ -26,6 +29,13 @@ public final class RpcEndpoint {
 
   /** Serves a connection or, given a refusal, answers its handshake with that. */
   public void serve(Channel channel, @Nullable RefusedException refusal) {
+    // One short read for each connection in a turn, so that a flood of requests cannot starve the
+    // answers
+    // that accepted work waits for.
+    channel
+        .config()
+        .setRecvByteBufAllocator(
+            new AdaptiveRecvByteBufAllocator(64, 2048, READ_BYTES).maxMessagesPerRead(1));
     new Session(channel, codec, loop, gatekeeper, terms, refusal);
   }
 }
