@@ -12,6 +12,7 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.Activity;
+import io.entente.sdk.internal.Brake;
 import io.entente.sdk.internal.Lane;
 import io.entente.sdk.internal.Link;
 import java.time.Duration;
@@ -30,6 +31,10 @@ final class Caller {
   private static final Logger LOG = LoggerFactory.getLogger(Caller.class);
   private static final long MIN_POLL_MS = 100;
   private static final int MAX_IN_PROGRESS = 10_000;
+
+  /** With fewer in progress, a client is not the flood, and always asks the coordinator. */
+  private static final int BUSY = 100;
+
   private static final int CALLBACK_THREADS = 64;
 
   final Link link;
@@ -37,6 +42,7 @@ final class Caller {
   private final long phaseTwoWaitMs;
   private final Lane callbacks;
   private final Activity activity = new Activity();
+  private final Brake brake = new Brake(System::nanoTime);
   private volatile boolean closing;
 
   Caller(Link link, Payloads payloads, Executor threads, Duration phaseTwoWait) {
@@ -88,6 +94,10 @@ final class Caller {
 
   /** Submits a whole plan, and follows it to its outcome; a message only to its decision. */
   CompletableFuture<Outcome> submit(Plan plan) {
+    RefusedException standing = brake.refusal(plan);
+    if (standing != null && activity.count() >= BUSY) {
+      return CompletableFuture.failedFuture(EntenteException.passing(standing));
+    }
     try {
       enter();
     } catch (EntenteException e) {
@@ -95,7 +105,17 @@ final class Caller {
     }
     long waitMs = plan.mode() == Mode.MESSAGE ? 0 : phaseTwoWaitMs;
     return conclude(plan.xid(), new Request.Submit(plan, null, waitMs), waitMs)
-        .whenComplete((outcome, error) -> exit());
+        .whenComplete(
+            (outcome, error) -> {
+              if (error != null
+                  && error.getCause() instanceof EntenteException refused
+                  && refused.code() == ErrorCode.OVERLOADED) {
+                brake.apply(
+                    plan,
+                    new RefusedException(refused.code(), requireNonNull(refused.getMessage())));
+              }
+              exit();
+            });
   }
 
   /** Sends a request that leads to a decision, and follows the transaction to its outcome. */
@@ -208,6 +228,9 @@ final class Caller {
   /** Gives users a future that completes off the event loop, so that their callbacks may block. */
   @SuppressWarnings("FutureReturnValueIgnored") // Every path completes the copy.
   <T extends @Nullable Object> CompletableFuture<T> handOver(CompletableFuture<T> internal) {
+    if (internal.isDone()) {
+      return internal;
+    }
     CompletableFuture<T> copy = new CompletableFuture<>();
     internal.whenComplete(
         (value, error) -> {

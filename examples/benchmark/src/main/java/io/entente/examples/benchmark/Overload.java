@@ -4,36 +4,34 @@ import io.entente.examples.benchmark.load.Load;
 import io.entente.sdk.Entente;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Offers twice the peak throughput, at a fixed rate and without waiting for outcomes. It comes
- * through so many clients that the server has to do the refusing, and not their own limits.
- *
- * @param ratio of the work that was completed to the peak
+ * Finds the peak throughput and then offers twice as much, without waiting for outcomes; and that
+ * several times, since a machine's speed drifts. It comes through so many clients that their own
+ * limits do not bind.
  */
-record Overload(
-    double peakPerSecond,
-    double offeredPerSecond,
-    double completedPerSecond,
-    double ratio,
-    double refusedPerSecond,
-    double refusalP50Ms,
-    double refusalP99Ms,
-    double completionP50Ms,
-    double completionP99Ms,
-    double peakResidentMiB)
-    implements Figures {
+record Overload(List<Round> rounds, double medianRatio, double peakResidentMiB) implements Figures {
   private static final int CLIENTS = 4;
+  private static final int ROUNDS = 5;
+
+  /** One peak and one flood. The ratio is of the work that the flood completed to the peak. */
+  record Round(
+      double peakPerSecond,
+      double completedPerSecond,
+      double ratio,
+      double completionP50Ms,
+      double refusedPerSecond,
+      double refusalP50Ms,
+      double refusalP99Ms) {}
 
   static Overload measure(Path folder, int warmup, int seconds)
       throws IOException, InterruptedException {
     try (Rig rig = new Rig(folder, Map.of())) {
-      rig.load(warmup);
-
       List<Transfers> clients =
           Stream.generate(
                   () ->
@@ -44,28 +42,14 @@ record Overload(
               .limit(CLIENTS)
               .toList();
       try {
-        Flood.windowed(clients, warmup / 2);
-        // Callers that do not block are cheaper, so they set the peak if they do better.
-        double peak =
-            Math.max(
-                rig.load(seconds).perSecond(),
-                Flood.windowed(clients, seconds).completed().perSecond());
-        Flood.paced(clients, 2 * peak, warmup / 2);
-        long effects = rig.handlers.effects();
-        Flood flood = Flood.paced(clients, 2 * peak, 2 * seconds);
-        Load.Result done = flood.completed();
-        Load.Result refused = flood.refused();
-        Rig.expect(2 * done.count(), rig.handlers.effects() - effects);
+        round(rig, clients, warmup / 3);
+        List<Round> rounds = new ArrayList<>();
+        for (int i = 0; i < ROUNDS; i++) {
+          rounds.add(round(rig, clients, seconds));
+        }
         return new Overload(
-            peak,
-            done.perSecond() + refused.perSecond(),
-            done.perSecond(),
-            done.perSecond() / peak,
-            refused.perSecond(),
-            refused.percentileMs(50),
-            refused.percentileMs(99),
-            done.percentileMs(50),
-            done.percentileMs(99),
+            rounds,
+            Rounds.median(rounds.stream().mapToDouble(Round::ratio)),
             Usage.of(rig.coordinator.child()).peakResidentMiB());
       } finally {
         clients.forEach(client -> client.entente().close());
@@ -73,20 +57,43 @@ record Overload(
     }
   }
 
+  private static Round round(Rig rig, List<Transfers> clients, int seconds)
+      throws InterruptedException {
+    double peak = Flood.windowed(clients, seconds).completed().perSecond();
+    long effects = rig.handlers.effects();
+    Flood flood = Flood.paced(clients, 2 * peak, 2 * seconds);
+    Load.Result done = flood.completed();
+    Load.Result refused = flood.refused();
+    Rig.expect(2 * done.count(), rig.handlers.effects() - effects);
+    return new Round(
+        peak,
+        done.perSecond(),
+        done.perSecond() / peak,
+        done.percentileMs(50),
+        refused.perSecond(),
+        refused.percentileMs(50),
+        refused.percentileMs(99));
+  }
+
   @Override
   public void print() {
+    System.out.println("peak tx/s  completed/s  ratio   p50 ms  refused/s   p50 ms   p99 ms");
+    for (Round each : rounds) {
+      System.out.printf(
+          Locale.ROOT,
+          "%9.0f %12.0f %6.2f %8.0f %10.0f %8.1f %8.1f%n",
+          each.peakPerSecond,
+          each.completedPerSecond,
+          each.ratio,
+          each.completionP50Ms,
+          each.refusedPerSecond,
+          each.refusalP50Ms,
+          each.refusalP99Ms);
+    }
     System.out.printf(
         Locale.ROOT,
-        "peak %.0f tx/s; offered %.0f%ncompleted %.0f a second, %.2f of the peak, in %.0f ms (p99 %.0f)%nrefused %.0f a second, in %.1f ms (p99 %.1f)%nresident memory at most %.0f MiB%n",
-        peakPerSecond,
-        offeredPerSecond,
-        completedPerSecond,
-        ratio,
-        completionP50Ms,
-        completionP99Ms,
-        refusedPerSecond,
-        refusalP50Ms,
-        refusalP99Ms,
+        "median ratio %.2f; resident memory at most %.0f MiB%n",
+        medianRatio,
         peakResidentMiB);
   }
 }

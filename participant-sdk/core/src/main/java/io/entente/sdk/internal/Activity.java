@@ -15,6 +15,10 @@ public final class Activity {
     return true;
   }
 
+  public synchronized int count() {
+    return count;
+  }
+
   public synchronized void exit() {
     if (--count == 0) {
       notifyAll();

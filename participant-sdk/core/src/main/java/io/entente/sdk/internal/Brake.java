@@ -1,0 +1,49 @@
+package io.entente.sdk.internal;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.RefusedException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Repeats the coordinator's refusal of a plan, for a moment, to others that call the same
+ * resources. A flood that the coordinator had to read and refuse would take the time that accepted
+ * work needs. Any thread may call it.
+ */
+public final class Brake {
+  private static final long HOLD_NANOS = MILLISECONDS.toNanos(10);
+
+  private final Map<List<String>, Hold> holds = new ConcurrentHashMap<>();
+  private final LongSupplier nanos;
+
+  private record Hold(long since, RefusedException refusal) {}
+
+  public Brake(LongSupplier nanos) {
+    this.nanos = nanos;
+  }
+
+  public void apply(Plan plan, RefusedException refusal) {
+    holds.values().removeIf(this::isOver);
+    holds.put(key(plan), new Hold(nanos.getAsLong(), refusal));
+  }
+
+  /** The refusal that stands for this plan, or null if the coordinator should be asked. */
+  public @Nullable RefusedException refusal(Plan plan) {
+    Hold hold = holds.isEmpty() ? null : holds.get(key(plan));
+    return hold == null || isOver(hold) ? null : hold.refusal;
+  }
+
+  private boolean isOver(Hold hold) {
+    return nanos.getAsLong() - hold.since >= HOLD_NANOS;
+  }
+
+  private static List<String> key(Plan plan) {
+    return plan.branches().stream().map(BranchPlan::resource).toList();
+  }
+}
