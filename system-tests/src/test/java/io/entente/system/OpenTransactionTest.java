@@ -137,6 +137,56 @@ class OpenTransactionTest extends Rig {
   }
 
   @Test
+  void aCallerRunTryDoesNotWaitForItsReportWhichSurvivesALostConnection() throws IOException {
+    Relay relay = own(new Relay(coordinator.address()));
+    Entente distant =
+        stock.servedBy(
+            own(
+                Entente.builder(relay.address(), "distant")
+                    .phaseTwoWait(Duration.ofMinutes(1))
+                    .connect()));
+    stock.during = phase -> relay.losingRequests = phase.equals("try");
+    distant.inTransaction(
+        "x",
+        tx -> {
+          assertThat(tx.callLocal("a", RESERVE, BOOK)).isEqualTo(new Stock.Hold("a", 2));
+          assertThat(entente("tx", "show", "x", "--json").ok()).contains("TRYING");
+          relay.reset();
+          return null;
+        });
+    assertThat(stock.effects()).containsExactly("x/a try", "x/a confirm");
+  }
+
+  @Test
+  void aServiceThatJoinedHearsOfARollbackThatOvertookItsTry() {
+    stock.during =
+        phase -> {
+          if (phase.equals("try")) {
+            new Api(coordinator.httpAddress())
+                .post("/v1/transactions/x/rollback?wait=0", "{}")
+                .json(202);
+          }
+        };
+    assertThatThrownBy(
+            () ->
+                caller.inTransaction(
+                    "x",
+                    tx -> {
+                      String xid = tx.xid();
+                      Throwable heard =
+                          catchThrowable(
+                              () ->
+                                  warehouse.join(
+                                      xid, joined -> joined.callLocal("a", RESERVE, BOOK)));
+                      throw new IOException("it heard " + heard);
+                    }))
+        .hasRootCauseInstanceOf(IOException.class)
+        .rootCause()
+        .hasMessageContaining("it heard " + RolledBackException.class.getName());
+    assertThat(stock.effects()).containsExactly("x/a@warehouse try", "x/a@warehouse cancel");
+  }
+
+  @Test
   void aBodyThatOutlastsItsDeadlineIsToldThatItRolledBack() {
     RolledBackException thrown =
         catchThrowableOfType(

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -93,6 +94,40 @@ class JournalTest {
           () -> durable.complete(true));
       durable.join();
     }
+  }
+
+  @Test
+  void aBatchsEventsShareAKeyForEachTransactionAndAFailureHasItsOwn() throws RocksDBException {
+    List<Entry> other = finished(2000, "y", 5);
+    Entry stuck = new Entry(1000, "x", 4, new Event.Stuck(1), 0);
+    try (Store store = Store.open(folder)) {
+      write(
+          store,
+          List.of(
+              began(1000, "x"),
+              other.get(0),
+              failure(1, 0),
+              other.get(1),
+              failure(2, 0),
+              failure(3, 2),
+              other.get(2),
+              stuck));
+      LogReader log = new LogReader(store);
+      assertThat(log.entries("y")).isEqualTo(other);
+      assertThat(log.entries("x"))
+          .containsExactly(began(1000, "x"), failure(1, 0), failure(3, 0), stuck);
+      assertThat(store.db.get(store.events, Format.eventKey(2000, 1))).isNull();
+    }
+  }
+
+  @Test
+  void format1HoldsEventsOneAfterAnotherInAValue() {
+    byte[] value = HexFormat.of().parseHex("03bf62617401ff" + "07bf62617402ff" + "0abf62617403ff");
+    assertThat(new Format().decode(Format.eventKey(1, 1), value))
+        .containsExactly(
+            new Event.CommitAsked(1), new Event.CommitDecided(2, Map.of()), new Event.Finished(3));
+    assertThatThrownBy(() -> new Format().decode(Format.eventKey(1, 1), Arrays.copyOf(value, 15)))
+        .isInstanceOf(JournalException.class);
   }
 
   private Map<Path, Long> files() throws IOException {

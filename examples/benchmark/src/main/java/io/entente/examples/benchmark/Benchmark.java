@@ -79,7 +79,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--rate",
       paramLabel = "N",
       description =
-          "Transactions a second in the fixed-rate run, or 0 for none. Default: 2000, and 300 for bank")
+          "Transactions a second in the fixed-rate run, or 0 for none. Default: 2000, 300 for bank, and flat out for soak")
   @Nullable Integer rate;
 
   @Option(
@@ -130,7 +130,7 @@ public final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    concurrency.forEach(callers -> within("--concurrency", callers, 1, 8192));
+    concurrency.forEach(callers -> within("--concurrency", callers, 1, 1000));
     within("--waiting", waiting, 1, 150_000);
     within("--history", history, 1, 100_000_000);
     within("--kills", kills, 1, 100);
@@ -173,7 +173,7 @@ public final class Benchmark implements Callable<Integer> {
       case RESTART -> Restart.measure(folder, kills, warm, length);
       case HISTORY -> History.measure(folder, history, warm, length);
       case RECOVERY -> Recovery.measure(folder, waiting);
-      case SOAK -> Soak.measure(folder, warm, length);
+      case SOAK -> Soak.measure(folder, warm, length, rate(0));
       case OVERLOAD -> Overload.measure(folder, warm, length);
       case HTTP -> OverHttp.measure(folder, concurrency, warm, length);
       case SAGA -> SagaScaling.measure(folder, warm, length);
@@ -185,13 +185,19 @@ public final class Benchmark implements Callable<Integer> {
 
   private Report compare(Path folder, int length, int usualRate, @Nullable Ledger ledger)
       throws IOException, SQLException, InterruptedException {
-    int perSecond = within("--rate", requireNonNullElse(rate, usualRate), 0, 1_000_000);
+
     if (Files.isDirectory(chart)
         || !Files.isDirectory(requireNonNull(chart.toAbsolutePath().getParent()))) {
       throw new WrongUsage("--chart must name a file in a folder that exists, and not " + chart);
     }
     return Comparison.measure(
-        folder, systems, new Comparison.Terms(concurrency, warmup, length, perSecond, ledger));
+        folder,
+        systems,
+        new Comparison.Terms(concurrency, warmup, length, rate(usualRate), ledger));
+  }
+
+  private int rate(int usual) {
+    return within("--rate", requireNonNullElse(rate, usual), 0, 1_000_000);
   }
 
   private static int within(String option, int value, int least, int most) {

@@ -24,7 +24,7 @@ public final class EntenteApplication {
   private EntenteApplication() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
-    try (Entente entente = Entente.connect(args[0], "bench")) {
+    try (Entente entente = Rig.connect(args[0])) {
       Transfers transfers;
       LongSupplier confirms;
       if (args.length > 2) {

@@ -1,7 +1,6 @@
 package io.entente.examples.benchmark;
 
 import io.entente.examples.benchmark.load.Load;
-import io.entente.sdk.Entente;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,9 +35,7 @@ record Overload(List<Round> rounds, double medianRatio, double peakResidentMiB) 
           Stream.generate(
                   () ->
                       new Transfers(
-                          Entente.connect(rig.coordinator.address(), "bench-caller"),
-                          NoOp.FIRST,
-                          NoOp.SECOND))
+                          Rig.connect(rig.coordinator.address()), NoOp.FIRST, NoOp.SECOND))
               .limit(CLIENTS)
               .toList();
       try {

@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -26,9 +27,14 @@ final class Rig implements AutoCloseable {
   /** Starts a server whose settings are the defaults, but for these variables. */
   Rig(Path folder, Map<String, String> variables) throws IOException {
     coordinator = coordinator(folder, variables);
-    client = Entente.connect(coordinator.address(), "bench");
+    client = connect(coordinator.address());
     handlers = new NoOp(client);
     transfers = new Transfers(client, NoOp.FIRST, NoOp.SECOND);
+  }
+
+  /** Waits long for phase two, since a transaction counts only once that is over. */
+  static Entente connect(String address) {
+    return Entente.builder(address, "bench").phaseTwoWait(Duration.ofMinutes(1)).connect();
   }
 
   static Path home() {
@@ -51,8 +57,13 @@ final class Rig implements AutoCloseable {
 
   /** Submits plans flat out, and fails unless each had both its Confirms. */
   Load.Result load(int seconds) throws InterruptedException {
+    return load(seconds, 0);
+  }
+
+  /** The same at a fixed rate, unless that is 0. */
+  Load.Result load(int seconds, int perSecond) throws InterruptedException {
     long before = handlers.effects();
-    Load.Result load = Load.flatOut(() -> transfers::submit, CALLERS, seconds);
+    Load.Result load = Load.at(() -> transfers::submit, CALLERS, seconds, perSecond);
     expect(2 * load.count(), handlers.effects() - before);
     return load;
   }

@@ -3,14 +3,15 @@ package io.entente.examples.benchmark;
 import io.entente.examples.benchmark.load.Load;
 import io.entente.examples.processes.CoordinatorProcess;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Full load for a long time, with a retention of a tenth of it, sampled in twenty stretches. */
-record Soak(int retentionSeconds, List<Sample> samples) implements Figures {
+/** Load for a long time, with a retention of a tenth of it, sampled in twenty stretches. */
+record Soak(int retentionSeconds, List<Sample> samples, long storageStalls) implements Figures {
   private static final int STRETCHES = 20;
 
   /**
@@ -28,15 +29,15 @@ record Soak(int retentionSeconds, List<Sample> samples) implements Figures {
       double longestSyncMs,
       double longestWaitMs) {}
 
-  static Soak measure(Path folder, int warmup, int seconds)
+  static Soak measure(Path folder, int warmup, int seconds, int perSecond)
       throws IOException, InterruptedException {
     int stretch = Math.max(1, seconds / STRETCHES);
     int retention = 2 * stretch;
     try (Rig rig = new Rig(folder, Map.of("ENTENTE_RETENTION", retention + "s"))) {
-      rig.load(warmup);
+      rig.load(warmup, perSecond);
       List<Sample> samples = new ArrayList<>();
       for (int second = stretch; second <= seconds; second += stretch) {
-        Load.Result load = rig.load(stretch);
+        Load.Result load = rig.load(stretch, perSecond);
         CoordinatorProcess server = rig.coordinator;
         samples.add(
             new Sample(
@@ -50,7 +51,12 @@ record Soak(int retentionSeconds, List<Sample> samples) implements Figures {
                 1000 * server.metric("entente_journal_sync_seconds_max"),
                 load.percentileMs(100)));
       }
-      return new Soak(retention, samples);
+      // RocksDB warns whenever it holds writes back for a flush or a compaction.
+      long stalls =
+          Files.readAllLines(folder.resolve("coordinator.log")).stream()
+              .filter(line -> line.matches(".*(Stalling|Stopping) writes.*"))
+              .count();
+      return new Soak(retention, samples, stalls);
     }
   }
 
@@ -72,5 +78,6 @@ record Soak(int retentionSeconds, List<Sample> samples) implements Figures {
           each.longestSyncMs,
           each.longestWaitMs);
     }
+    System.out.println("RocksDB held writes back " + storageStalls + " times");
   }
 }

@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.EventExecutor;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -43,6 +45,25 @@ class LaneTest {
     assertThat(refused).hasValue(2);
     gate.release(8);
     await().until(() -> ran.get() == 8);
+  }
+
+  @Test
+  void theJobsOfOneTurnOfTheLoopShareAWorker() {
+    List<Runnable> workers = new CopyOnWriteArrayList<>();
+    Lane lane = new Lane(workers::add, 1, 100, loop);
+    int startedInTheTurn =
+        loop.submit(
+                () -> {
+                  IntStream.range(0, 50)
+                      .forEach(job -> lane.run(ran::incrementAndGet, refused::incrementAndGet));
+                  return workers.size();
+                })
+            .syncUninterruptibly()
+            .getNow();
+    assertThat(startedInTheTurn).isZero();
+    await().until(() -> workers.size() == 1);
+    workers.get(0).run();
+    assertThat(ran).hasValue(50);
   }
 
   @Test

@@ -48,10 +48,7 @@ public final class Application {
     for (String line = in.readLine(); line != null; line = in.readLine()) {
       int[] order = Arrays.stream(line.split(" ")).mapToInt(Integer::parseInt).toArray();
       long before = confirms.getAsLong();
-      Load.Result load =
-          order[2] == 0
-              ? Load.flatOut(() -> caller, order[0], order[1])
-              : Load.paced(() -> caller, order[0], order[1], order[2]);
+      Load.Result load = Load.at(() -> caller, order[0], order[1], order[2]);
       System.out.println(
           new Figures(
                   load.count(),

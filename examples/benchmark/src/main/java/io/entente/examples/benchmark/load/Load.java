@@ -56,11 +56,14 @@ public final class Load {
   }
 
   /**
-   * Transactions fall due at a fixed rate. Latency counts from when each was due, so a stall that
-   * holds the callers back is charged to all that it delayed.
+   * Transactions fall due at a fixed rate, unless that is 0. Latency counts from when each was due,
+   * so a stall that holds the callers back is charged to all that it delayed.
    */
-  public static Result paced(Supplier<Caller> source, int callers, int seconds, int perSecond)
+  public static Result at(Supplier<Caller> source, int callers, int seconds, int perSecond)
       throws InterruptedException {
+    if (perSecond == 0) {
+      return flatOut(source, callers, seconds);
+    }
     List<Caller> ready = Stream.generate(source).limit(callers).toList();
     Load load = new Load();
     AtomicLong turns = new AtomicLong();

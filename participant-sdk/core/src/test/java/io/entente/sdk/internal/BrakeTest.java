@@ -1,0 +1,45 @@
+package io.entente.sdk.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.RefusedException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class BrakeTest {
+  private final RefusedException refusal = new RefusedException(ErrorCode.OVERLOADED, "busy");
+  private long nanos;
+  private final Brake brake = new Brake(() -> nanos);
+
+  private static Plan plan(String xid, String resource) {
+    return new Plan(
+        xid,
+        Mode.TCC,
+        false,
+        0,
+        Map.of(),
+        List.of(BranchPlan.of("a", resource, Json.NULL, List.of())),
+        null,
+        null,
+        0,
+        null,
+        null,
+        List.of());
+  }
+
+  @Test
+  void aRefusalStandsForAMomentAndForTheSameResourcesOnly() {
+    brake.apply(plan("x", "slow"), refusal);
+    nanos += 9_000_000;
+    assertThat(brake.refusal(plan("y", "slow"))).isSameAs(refusal);
+    assertThat(brake.refusal(plan("y", "quick"))).isNull();
+    nanos += 1_000_000;
+    assertThat(brake.refusal(plan("y", "slow"))).isNull();
+  }
+}
