@@ -16,7 +16,7 @@ public enum ErrorCode {
   DECIDED,
   /** The resource is bound to another barrier store than this instance uses. */
   STORE_MISMATCH,
-  /** There is no room for new work. This call has begun nothing; try again later. */
+  /** There is no room for new work. The transaction does not exist; try again later. */
   OVERLOADED,
   /** The request could not be served now. That says nothing about the transaction. */
   UNAVAILABLE,

@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.entente.protocol.ErrorCode;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Outcome;
+import io.entente.sdk.TccPlan;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -21,13 +24,33 @@ class FloodTest extends Rig {
     return Map.of("max-open", "" + OPEN);
   }
 
+  private List<CompletableFuture<Outcome>> fill() {
+    return IntStream.range(0, OPEN).mapToObj(i -> Stock.order(caller, "x" + i).runAsync()).toList();
+  }
+
+  @Test
+  void aTransactionThatExistsIsNeverRefusedAsOverload() {
+    TccPlan made = caller.tcc().branch("a", Stock.RESERVE, Stock.BOOK);
+    List<CompletableFuture<Outcome>> runs = new ArrayList<>(List.of(made.runAsync()));
+    List<CompletableFuture<Outcome>> others = fill();
+    for (int i = 0; i < 50; i++) {
+      assertThatThrownBy(Stock.order(caller, "y")::run).hasMessageContaining("max-open");
+      runs.add(made.runAsync());
+      runs.add(Stock.order(caller, "x0").runAsync());
+    }
+    assertThat(others.get(OPEN - 1)).failsWithin(Duration.ofMinutes(1));
+    serveStock();
+    assertThat(runs)
+        .allSatisfy(outcome -> assertThat(outcome.join()).isInstanceOf(Outcome.Committed.class));
+  }
+
   @Test
   void everyRefusalOfABusyClientNamesItsCauseAndBeginsNothing() {
-    List<CompletableFuture<Outcome>> accepted =
-        IntStream.range(0, OPEN).mapToObj(i -> Stock.order(caller, "x" + i).runAsync()).toList();
+    List<CompletableFuture<Outcome>> accepted = fill();
     for (int i = 0; i < 200; i++) {
       EntenteException refusal =
-          catchThrowableOfType(EntenteException.class, Stock.order(caller, "y")::run);
+          catchThrowableOfType(
+              EntenteException.class, caller.tcc().branch("a", Stock.RESERVE, Stock.BOOK)::run);
       assertThat(refusal.code()).isEqualTo(ErrorCode.OVERLOADED);
       assertThat(refusal)
           .hasMessageContaining("max-open")

@@ -57,7 +57,9 @@ final class Caller {
     if (!activity.enter(MAX_IN_PROGRESS)) {
       throw new EntenteException(
           ErrorCode.OVERLOADED,
-          "this client has " + MAX_IN_PROGRESS + " transactions in progress",
+          "this client has "
+              + MAX_IN_PROGRESS
+              + " transactions in progress, so it has not asked the coordinator",
           null);
     }
     if (closing) {
@@ -92,9 +94,14 @@ final class Caller {
     return activity.awaitIdle(deadlineNanos);
   }
 
-  /** Submits a whole plan, and follows it to its outcome; a message only to its decision. */
-  CompletableFuture<Outcome> submit(Plan plan) {
-    RefusedException standing = brake.refusal(plan);
+  /**
+   * Submits a whole plan, and follows it to its outcome; a message only to its decision.
+   *
+   * @param isNew whether its xid cannot have been sent before. Of any other, only the coordinator
+   *     can say that it does not exist.
+   */
+  CompletableFuture<Outcome> submit(Plan plan, boolean isNew) {
+    RefusedException standing = isNew ? brake.refusal(plan) : null;
     if (standing != null && activity.count() >= BUSY) {
       return CompletableFuture.failedFuture(EntenteException.passing(standing));
     }
@@ -228,9 +235,7 @@ final class Caller {
   /** Gives users a future that completes off the event loop, so that their callbacks may block. */
   @SuppressWarnings("FutureReturnValueIgnored") // Every path completes the copy.
   <T extends @Nullable Object> CompletableFuture<T> handOver(CompletableFuture<T> internal) {
-    if (internal.isDone()) {
-      return internal;
-    }
+
     CompletableFuture<T> copy = new CompletableFuture<>();
     internal.whenComplete(
         (value, error) -> {

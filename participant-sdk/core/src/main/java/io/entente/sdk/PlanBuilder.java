@@ -27,6 +27,8 @@ public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
   final Terms terms;
   final List<BranchPlan> branches = new ArrayList<>();
 
+  private boolean xidIsNew;
+
   PlanBuilder(Caller caller, String xid) {
     this.caller = caller;
     terms = new Terms(xid);
@@ -113,6 +115,12 @@ public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
     return self();
   }
 
+  /** Notes that its xid has just been made. */
+  P withNewXid() {
+    xidIsNew = true;
+    return self();
+  }
+
   P add(BranchPlan branch) {
     branches.add(branch);
     return self();
@@ -132,6 +140,8 @@ public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
   }
 
   CompletableFuture<Outcome> submit(Mode mode) {
-    return caller.submit(terms.plan(mode, false, branches, null));
+    boolean isNew = xidIsNew;
+    xidIsNew = false;
+    return caller.submit(terms.plan(mode, false, branches, null), isNew);
   }
 }

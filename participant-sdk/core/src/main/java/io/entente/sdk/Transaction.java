@@ -87,7 +87,8 @@ public final class Transaction {
   /**
    * Like {@link #call}, but runs the Try or the action in this thread, behind the barrier, once the
    * branch is durable. This client must serve the resource. One that throws is not tried again: it
-   * rolls the transaction back.
+   * rolls the transaction back. One that succeeds returns at once, so a rollback that overtook it
+   * shows at the next call, or at the end of the body.
    */
   public <I extends @Nullable Object, R extends @Nullable Object> R callLocal(
       String name, Resource<I, R> resource, I input) {

@@ -117,7 +117,7 @@ final class Target {
   boolean turnsAway(int limit) {
     boolean full =
         behind == SWEEPS_BEHIND && forward.size() + phaseTwo.size() >= limit && isServed();
-    turnedAway |= full;
+    turnedAway |= full && !forward.isEmpty();
     return full;
   }
 

@@ -29,9 +29,8 @@ public final class RpcEndpoint {
 
   /** Serves a connection or, given a refusal, answers its handshake with that. */
   public void serve(Channel channel, @Nullable RefusedException refusal) {
-    // One short read for each connection in a turn, so that a flood of requests cannot starve the
-    // answers
-    // that accepted work waits for.
+    // One short read for each connection in a turn, so that a flood of requests cannot starve
+    // the answers that accepted work waits for.
     channel
         .config()
         .setRecvByteBufAllocator(

@@ -99,6 +99,19 @@ class OverloadTest {
     assertThat(refusedOf(scenario, "later")).isZero();
   }
 
+  @Test
+  void aBacklogOfConfirmsAloneDoesNotKeepNewWorkOut() {
+    Scenario scenario = withABurstAt("a");
+    scenario.pass(1500);
+    for (int i = 0; i < 2 * Scenario.MAX_QUEUED; i++) {
+      scenario.expect("a", Phase.TRY).done();
+    }
+    assertThat(scenario.ask(tcc("y", branch("a"))).refusal().code())
+        .isEqualTo(ErrorCode.OVERLOADED);
+    scenario.pass(500);
+    assertThat(scenario.ask(tcc("y", branch("a"))).response).isNull();
+  }
+
   private static long refusedOf(Scenario scenario, String prefix) {
     return IntStream.range(0, 2 * Scenario.MAX_QUEUED)
         .filter(i -> scenario.ask(tcc(prefix + "-" + i, branch("a"))).response != null)

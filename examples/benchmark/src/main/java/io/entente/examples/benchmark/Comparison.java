@@ -109,7 +109,7 @@ final class Comparison {
         load.p999Ms(),
         (double) (after.cpuNanos() - before.cpuNanos()) / 1000 / count,
         (double) (Usage.of(deployment.application).cpuNanos() - applicationNanos) / 1000 / count,
-        (double) (after.flushes() - before.flushes()) / count,
-        (double) (after.writtenBytes() - before.writtenBytes()) / count);
+        (after.flushes() - before.flushes()) / count,
+        (after.writtenBytes() - before.writtenBytes()) / count);
   }
 }

@@ -9,10 +9,12 @@ import io.entente.examples.benchmark.load.Load;
 import io.entente.protocol.ErrorCode;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Outcome;
+import io.entente.sdk.TccPlan;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -27,20 +29,20 @@ final class Flood {
   private final Histogram refused = Load.histogram();
   private final AtomicReference<@Nullable Object> surprise = new AtomicReference<>();
   private final long start = System.nanoTime();
-  private final List<Transfers> clients;
+  private final List<Supplier<TccPlan>> clients;
   private final int window;
   private final Semaphore room;
   private int turn;
   private double seconds;
 
-  private Flood(List<Transfers> clients, int window) {
+  private Flood(List<Supplier<TccPlan>> clients, int window) {
     this.clients = clients;
     this.window = window;
     room = new Semaphore(window);
   }
 
   /** As fast as they finish, with too few in flight for any to be refused. */
-  static Flood windowed(List<Transfers> clients, int seconds) throws InterruptedException {
+  static Flood windowed(List<Supplier<TccPlan>> clients, int seconds) throws InterruptedException {
     Flood flood = new Flood(clients, WINDOW);
     while (System.nanoTime() - flood.start < SECONDS.toNanos(seconds)) {
       flood.send(System.nanoTime());
@@ -49,7 +51,7 @@ final class Flood {
   }
 
   /** At a fixed rate, each timed from when it was due. */
-  static Flood paced(List<Transfers> clients, double perSecond, int seconds)
+  static Flood paced(List<Supplier<TccPlan>> clients, double perSecond, int seconds)
       throws InterruptedException {
     Flood flood = new Flood(clients, Integer.MAX_VALUE);
     for (long i = 0; i < (long) (perSecond * seconds); i++) {
@@ -74,7 +76,7 @@ final class Flood {
   private void send(long due) throws InterruptedException {
     room.acquire();
     turn = (turn + 1) % clients.size();
-    clients.get(turn).plan().runAsync().whenComplete((outcome, error) -> end(due, outcome, error));
+    clients.get(turn).get().runAsync().whenComplete((outcome, error) -> end(due, outcome, error));
   }
 
   private Flood drain() throws InterruptedException {

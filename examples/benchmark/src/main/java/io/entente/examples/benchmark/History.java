@@ -8,10 +8,17 @@ import java.util.stream.DoubleStream;
 
 /**
  * A server with a long history beside one with none: their throughput, and their median start-up
- * after a clean stop.
+ * after a clean stop. The second is no longer empty once it has been warmed and measured.
+ *
+ * @param storedWithout what the second holds at the end
  */
 record History(
-    long stored, double diskMiB, Rounds throughput, double readyMsWithout, double readyMsWith)
+    long stored,
+    long storedWithout,
+    double diskMiB,
+    Rounds throughput,
+    double readyMsWithout,
+    double readyMsWith)
     implements Figures {
   private static final int STARTS = 5;
 
@@ -40,6 +47,7 @@ record History(
       Rounds rounds = Rounds.of(STARTS, () -> empty.load(seconds), () -> full.load(seconds));
       return new History(
           stored,
+          empty.handlers.effects() / 2,
           disk,
           rounds,
           Rounds.median(DoubleStream.of(without)),
@@ -51,9 +59,10 @@ record History(
   public void print() {
     System.out.printf(
         Locale.ROOT,
-        "a history of %d transactions, in %.0f MiB: %s%nready in %.0f ms without, %.0f with%n",
+        "a history of %d transactions, in %.0f MiB, beside one that grew from 0 to %d: %s%nready in %.0f ms without, %.0f with%n",
         stored,
         diskMiB,
+        storedWithout,
         throughput.summary(),
         readyMsWithout,
         readyMsWith);

@@ -8,6 +8,7 @@ import io.entente.sdk.Resource;
 import io.entente.sdk.Step;
 import io.entente.sdk.Tcc;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 
 /** Resources that do nothing but count their Confirms and steps. */
 final class NoOp implements Tcc<Bank.Entry, Long> {
@@ -19,6 +20,9 @@ final class NoOp implements Tcc<Bank.Entry, Long> {
       Resource.of("bench.step", Bank.Entry.class, Long.class);
 
   private final LongAdder effects = new LongAdder();
+
+  /** Sees each Confirm. */
+  volatile Consumer<Branch> witness = branch -> {};
 
   NoOp(Entente entente) {
     entente.serve(FIRST, this, Barrier.none());
@@ -38,6 +42,7 @@ final class NoOp implements Tcc<Bank.Entry, Long> {
   @Override
   public void confirm(Branch branch, Bank.Entry entry, Long result) {
     effects.increment();
+    witness.accept(branch);
   }
 
   @Override

@@ -1,22 +1,25 @@
 package io.entente.examples.benchmark;
 
 import io.entente.examples.benchmark.load.Load;
+import io.entente.sdk.TccPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * Finds the peak throughput and then offers twice as much, without waiting for outcomes; and that
- * several times, since a machine's speed drifts. It comes through so many clients that their own
- * limits do not bind.
+ * several times, since a machine's speed drifts. The clients refuse most of the excess themselves
+ * where they made the xids. Where the caller gave them, the server refuses it all.
  */
-record Overload(List<Round> rounds, double medianRatio, double peakResidentMiB) implements Figures {
+record Overload(List<Round> withMadeXids, List<Round> withGivenXids, double peakResidentMiB)
+    implements Figures {
   private static final int CLIENTS = 4;
-  private static final int ROUNDS = 5;
+  private static final int ROUNDS = 3;
 
   /** One peak and one flood. The ratio is of the work that the flood completed to the peak. */
   record Round(
@@ -39,22 +42,27 @@ record Overload(List<Round> rounds, double medianRatio, double peakResidentMiB) 
               .limit(CLIENTS)
               .toList();
       try {
-        round(rig, clients, warmup / 3);
-        List<Round> rounds = new ArrayList<>();
+        List<Supplier<TccPlan>> made =
+            clients.stream().<Supplier<TccPlan>>map(client -> client::plan).toList();
+        List<Supplier<TccPlan>> given =
+            clients.stream().<Supplier<TccPlan>>map(client -> client::keyedPlan).toList();
+        round(rig, made, warmup / 5);
+        round(rig, given, warmup / 8);
+        List<Round> withMade = new ArrayList<>();
+        List<Round> withGiven = new ArrayList<>();
         for (int i = 0; i < ROUNDS; i++) {
-          rounds.add(round(rig, clients, seconds));
+          withMade.add(round(rig, made, seconds));
+          withGiven.add(round(rig, given, seconds));
         }
         return new Overload(
-            rounds,
-            Rounds.median(rounds.stream().mapToDouble(Round::ratio)),
-            Usage.of(rig.coordinator.child()).peakResidentMiB());
+            withMade, withGiven, Usage.of(rig.coordinator.child()).peakResidentMiB());
       } finally {
         clients.forEach(client -> client.entente().close());
       }
     }
   }
 
-  private static Round round(Rig rig, List<Transfers> clients, int seconds)
+  private static Round round(Rig rig, List<Supplier<TccPlan>> clients, int seconds)
       throws InterruptedException {
     double peak = Flood.windowed(clients, seconds).completed().perSecond();
     long effects = rig.handlers.effects();
@@ -74,6 +82,13 @@ record Overload(List<Round> rounds, double medianRatio, double peakResidentMiB) 
 
   @Override
   public void print() {
+    print("xids that the SDK made", withMadeXids);
+    print("xids that the caller gave", withGivenXids);
+    System.out.printf(Locale.ROOT, "resident memory at most %.0f MiB%n", peakResidentMiB);
+  }
+
+  private static void print(String title, List<Round> rounds) {
+    System.out.println(title);
     System.out.println("peak tx/s  completed/s  ratio   p50 ms  refused/s   p50 ms   p99 ms");
     for (Round each : rounds) {
       System.out.printf(
@@ -87,10 +102,5 @@ record Overload(List<Round> rounds, double medianRatio, double peakResidentMiB) 
           each.refusalP50Ms,
           each.refusalP99Ms);
     }
-    System.out.printf(
-        Locale.ROOT,
-        "median ratio %.2f; resident memory at most %.0f MiB%n",
-        medianRatio,
-        peakResidentMiB);
   }
 }

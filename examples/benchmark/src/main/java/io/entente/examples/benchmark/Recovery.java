@@ -11,7 +11,12 @@ import java.util.stream.DoubleStream;
  * as many.
  */
 record Recovery(
-    int open, double readyMsWithNone, double readyMsWithTenth, double readyMs, double ratio)
+    int open,
+    double readyMsWithNone,
+    double readyMsWithTenth,
+    double readyMs,
+    double ratio,
+    double ratioLessStartUp)
     implements Figures {
   private static final int KILLS = 3;
 
@@ -19,7 +24,7 @@ record Recovery(
     double none = readyMs(folder.resolve("none"), 0);
     double tenth = readyMs(folder.resolve("tenth"), open / 10);
     double all = readyMs(folder.resolve("all"), open);
-    return new Recovery(open, none, tenth, all, all / tenth);
+    return new Recovery(open, none, tenth, all, all / tenth, (all - none) / (tenth - none));
   }
 
   private static double readyMs(Path folder, int open) throws IOException {
@@ -39,12 +44,13 @@ record Recovery(
   public void print() {
     System.out.printf(
         Locale.ROOT,
-        "ready in %.0f ms with none open, %.0f with %d and %.0f with %d; ratio %.1f%n",
+        "ready in %.0f ms with none open, %.0f with %d and %.0f with %d; ratio %.1f, or %.1f less the start-up%n",
         readyMsWithNone,
         readyMsWithTenth,
         open / 10,
         readyMs,
         open,
-        ratio);
+        ratio,
+        ratioLessStartUp);
   }
 }

@@ -59,6 +59,8 @@ record Report(
           each.idleMiB,
           each.peakMiB);
     }
+    System.out.println(
+        "\nSyncs are the flushes that the machine's disks got. Seata has a fixed heap of 2 GiB.");
   }
 
   private static void print(List<Run> runs) {

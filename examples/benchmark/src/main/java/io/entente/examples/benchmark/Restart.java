@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
@@ -41,7 +43,10 @@ record Restart(List<Double> readyMs, List<Double> finishedMs, List<Double> longe
 
   private void kill(Rig rig, int seconds)
       throws IOException, InterruptedException, ExecutionException {
-    long effects = rig.handlers.effects();
+    // With no barrier, a Confirm whose answer was lost in the kill runs twice.
+    Set<String> confirmed = ConcurrentHashMap.newKeySet();
+    rig.coordinator.awaitNoneOpen();
+    rig.handlers.witness = branch -> confirmed.add(branch.xid() + branch.name());
     FutureTask<Load.Result> running =
         new FutureTask<>(() -> Load.flatOut(() -> rig.transfers::submit, Rig.CALLERS, 2 * seconds));
     new Thread(running).start();
@@ -56,8 +61,7 @@ record Restart(List<Double> readyMs, List<Double> finishedMs, List<Double> longe
     finishedMs.add((double) (System.nanoTime() - start) / 1e6);
     Load.Result load = running.get();
     longestWaitMs.add(load.percentileMs(100));
-    // With no barrier, a Confirm whose answer was lost in the kill counts twice.
-    Rig.expect(2 * load.count(), Math.min(2 * load.count(), rig.handlers.effects() - effects));
+    Rig.expect(2 * load.count(), confirmed.size());
   }
 
   /** A list's cursor is a {@code began}, which is in microseconds. */

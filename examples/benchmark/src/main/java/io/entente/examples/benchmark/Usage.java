@@ -1,19 +1,25 @@
 package io.entente.examples.benchmark;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.entente.examples.processes.Child;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * What Linux has counted of a process so far.
+ * What Linux has counted of a process so far. What it does not count is NaN.
  *
  * @param writtenBytes what it has sent to disks, in whole pages, with its background work
  * @param flushes of every disk of the machine, whoever asked for them
  */
 record Usage(
-    long cpuNanos, long writtenBytes, long flushes, double residentMiB, double peakResidentMiB) {
+    long cpuNanos,
+    double writtenBytes,
+    double flushes,
+    double residentMiB,
+    double peakResidentMiB) {
   private static final int FLUSHES_COLUMN = 15;
 
   static Usage of(Child process) throws IOException {
@@ -22,27 +28,28 @@ record Usage(
         process.handle().info().totalCpuDuration().orElseThrow().toNanos(),
         field(proc.resolve("io"), "write_bytes:"),
         diskFlushes(),
-        (double) field(proc.resolve("status"), "VmRSS:") / 1024,
-        (double) field(proc.resolve("status"), "VmHWM:") / 1024);
+        field(proc.resolve("status"), "VmRSS:") / 1024,
+        field(proc.resolve("status"), "VmHWM:") / 1024);
   }
 
-  private static long field(Path file, String name) throws IOException {
+  private static double field(Path file, String name) throws IOException {
+    if (!Files.isReadable(file)) {
+      return Double.NaN;
+    }
     return Files.readAllLines(file).stream()
         .filter(line -> line.startsWith(name))
-        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")))
         .findAny()
-        .orElseThrow();
+        .orElse(Double.NaN);
   }
 
-  private static long diskFlushes() throws IOException {
+  /** A disk with no write cache gets none, which must not pass for a system that never syncs. */
+  private static double diskFlushes() throws IOException {
     long flushes = 0;
-    try (DirectoryStream<Path> disks = Files.newDirectoryStream(Path.of("/sys/block"))) {
-      for (Path disk : disks) {
-        flushes +=
-            Long.parseLong(
-                Files.readString(disk.resolve("stat")).strip().split(" +", -1)[FLUSHES_COLUMN]);
-      }
+    for (File disk : requireNonNullElse(new File("/sys/block").listFiles(), new File[0])) {
+      String[] columns = Files.readString(disk.toPath().resolve("stat")).strip().split(" +", -1);
+      flushes += columns.length > FLUSHES_COLUMN ? Long.parseLong(columns[FLUSHES_COLUMN]) : 0;
     }
-    return flushes;
+    return flushes == 0 ? Double.NaN : (double) flushes;
   }
 }

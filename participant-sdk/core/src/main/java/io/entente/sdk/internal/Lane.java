@@ -56,8 +56,7 @@ public final class Lane {
       workers++;
     }
     if (loop.inEventLoop() && !loop.isShuttingDown()) {
-      // At the end of the turn, or the worker would wake and sleep again for each message that is
-      // read.
+      // At the end of the turn, or the worker would wake and sleep again for each message.
       loop.execute(this::startWorker);
     } else {
       startWorker();
