@@ -115,9 +115,8 @@ final class Target {
 
   /** A burst may queue. Only a queue that stands is held to the limit. */
   boolean turnsAway(int limit) {
-    boolean full =
-        behind == SWEEPS_BEHIND && forward.size() + phaseTwo.size() >= limit && isServed();
-    turnedAway |= full && !forward.isEmpty();
+    boolean full = behind == SWEEPS_BEHIND && forward.size() >= limit && isServed();
+    turnedAway |= full;
     return full;
   }
 

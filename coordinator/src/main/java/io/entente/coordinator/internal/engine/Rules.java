@@ -10,7 +10,7 @@ import io.entente.protocol.internal.Limits;
  * @param stuckAfterMs how long a wait with no deadline may take before the transaction is flagged
  * @param maxOpenBytes the memory that open transactions may take, by the engine's estimate
  * @param httpWindow the calls in flight to one origin before the decision, and as many after it
- * @param maxQueued the calls that may wait at a target that is not keeping up
+ * @param maxQueued the forward calls that may wait at a target that is not keeping up
  */
 public record Rules(
     Limits limits,

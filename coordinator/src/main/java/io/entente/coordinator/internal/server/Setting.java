@@ -52,7 +52,7 @@ public enum Setting {
   MAX_QUEUED(
       "COUNT",
       "1000",
-      "The calls that may wait for a participant that has been behind for a second."),
+      "The Tries and actions that may wait for a participant that has been behind for a second."),
   MAX_CONNECTIONS("COUNT", "4096", "The most connections to each port."),
   MAX_URL_CALLS(
       "COUNT",

@@ -106,9 +106,6 @@ class OverloadTest {
     for (int i = 0; i < 2 * Scenario.MAX_QUEUED; i++) {
       scenario.expect("a", Phase.TRY).done();
     }
-    assertThat(scenario.ask(tcc("y", branch("a"))).refusal().code())
-        .isEqualTo(ErrorCode.OVERLOADED);
-    scenario.pass(500);
     assertThat(scenario.ask(tcc("y", branch("a"))).response).isNull();
   }
 
