@@ -94,6 +94,7 @@ public final class Corpus {
                   new Request.Commit("o", 0, 1),
                   new Request.Draw("s", "k", 1),
                   new Request.LeaseWorker(-1, 0),
+                  new Request.CheckUnused(List.of("x", "y")),
                   new Request.GetWatermark()));
       default ->
           Stream.of(

@@ -166,7 +166,7 @@ class FormatOneTest {
           line);
       tags.add((int) body[0]);
     }
-    assertThat(tags).hasSize(24);
+    assertThat(tags).hasSize(25);
   }
 
   @Test

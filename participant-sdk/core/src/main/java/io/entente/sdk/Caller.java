@@ -15,11 +15,13 @@ import io.entente.sdk.internal.Activity;
 import io.entente.sdk.internal.Brake;
 import io.entente.sdk.internal.Lane;
 import io.entente.sdk.internal.Link;
+import io.entente.sdk.internal.XidChecks;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +34,7 @@ final class Caller {
   private static final long MIN_POLL_MS = 100;
   private static final int MAX_IN_PROGRESS = 10_000;
 
-  /** With fewer in progress, a client is not the flood, and always asks the coordinator. */
+  /** With fewer in progress, a client is not the flood, and always sends its plans. */
   private static final int BUSY = 100;
 
   private static final int CALLBACK_THREADS = 64;
@@ -43,11 +45,13 @@ final class Caller {
   private final Lane callbacks;
   private final Activity activity = new Activity();
   private final Brake brake = new Brake(System::nanoTime);
+  private final XidChecks xids;
   private volatile boolean closing;
 
   Caller(Link link, Payloads payloads, Executor threads, Duration phaseTwoWait) {
     this.link = link;
     this.payloads = payloads;
+    xids = new XidChecks(link);
     phaseTwoWaitMs = phaseTwoWait.toMillis();
     callbacks = new Lane(threads, CALLBACK_THREADS, Integer.MAX_VALUE, link.loop());
   }
@@ -94,49 +98,50 @@ final class Caller {
     return activity.awaitIdle(deadlineNanos);
   }
 
-  /**
-   * Submits a whole plan, and follows it to its outcome; a message only to its decision.
-   *
-   * @param isNew whether its xid cannot have been sent before. Of any other, only the coordinator
-   *     can say that it does not exist.
-   */
-  CompletableFuture<Outcome> submit(Plan plan, boolean isNew) {
-    RefusedException standing = isNew ? brake.refusal(plan) : null;
-    if (standing != null && activity.count() >= BUSY) {
-      return CompletableFuture.failedFuture(EntenteException.passing(standing));
-    }
+  /** Submits a whole plan, and follows it to its outcome; a message only to its decision. */
+  CompletableFuture<Outcome> submit(Plan plan) {
     try {
       enter();
     } catch (EntenteException e) {
       return CompletableFuture.failedFuture(e);
     }
+    RefusedException standing = activity.count() > BUSY ? brake.refusal(plan) : null;
+    // Only the coordinator can say that a transaction does not exist, as OVERLOADED does.
+    CompletableFuture<Outcome> outcome =
+        standing == null
+            ? send(plan)
+            : xids.isUnused(plan.xid())
+                .thenCompose(
+                    unused ->
+                        unused
+                            ? CompletableFuture.failedFuture(EntenteException.passing(standing))
+                            : send(plan));
+    return outcome.whenComplete((value, error) -> exit());
+  }
+
+  private CompletableFuture<Outcome> send(Plan plan) {
     long waitMs = plan.mode() == Mode.MESSAGE ? 0 : phaseTwoWaitMs;
-    return conclude(plan.xid(), new Request.Submit(plan, null, waitMs), waitMs)
-        .whenComplete(
-            (outcome, error) -> {
-              if (error != null
-                  && error.getCause() instanceof EntenteException refused
-                  && refused.code() == ErrorCode.OVERLOADED) {
-                brake.apply(
-                    plan,
-                    new RefusedException(refused.code(), requireNonNull(refused.getMessage())));
-              }
-              exit();
-            });
+    return conclude(
+        plan.xid(),
+        new Request.Submit(plan, null, waitMs),
+        waitMs,
+        refused -> brake.apply(plan, refused));
   }
 
   /** Sends a request that leads to a decision, and follows the transaction to its outcome. */
   CompletableFuture<Outcome> conclude(String xid, LongFunction<Request> request) {
-    return conclude(xid, request.apply(phaseTwoWaitMs), phaseTwoWaitMs);
+    return conclude(xid, request.apply(phaseTwoWaitMs), phaseTwoWaitMs, refused -> {});
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed.
-  private CompletableFuture<Outcome> conclude(String xid, Request request, long waitMs) {
+  private CompletableFuture<Outcome> conclude(
+      String xid, Request request, long waitMs, Consumer<RefusedException> whenRefused) {
     return link.ask(request, waitMs)
         .handle(
             (response, error) -> {
               if (error instanceof RefusedException refused
                   && refused.code() != ErrorCode.UNAVAILABLE) {
+                whenRefused.accept(refused);
                 throw EntenteException.passing(refused);
               }
               return follow(xid, waitMs, response, error);

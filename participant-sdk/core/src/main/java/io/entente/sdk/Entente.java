@@ -201,7 +201,7 @@ public final class Entente implements AutoCloseable {
 
   /** Starts a plan with a new xid. */
   public TccPlan tcc() {
-    return tcc(newXid()).withNewXid();
+    return tcc(newXid());
   }
 
   /**
@@ -213,7 +213,7 @@ public final class Entente implements AutoCloseable {
 
   /** Starts a saga with a new xid. */
   public SagaPlan saga() {
-    return saga(newXid()).withNewXid();
+    return saga(newXid());
   }
 
   /** Starts a message. The xid is its idempotency key, as with {@link #tcc(String)}. */

@@ -27,8 +27,6 @@ public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
   final Terms terms;
   final List<BranchPlan> branches = new ArrayList<>();
 
-  private boolean xidIsNew;
-
   PlanBuilder(Caller caller, String xid) {
     this.caller = caller;
     terms = new Terms(xid);
@@ -115,12 +113,6 @@ public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
     return self();
   }
 
-  /** Notes that its xid has just been made. */
-  P withNewXid() {
-    xidIsNew = true;
-    return self();
-  }
-
   P add(BranchPlan branch) {
     branches.add(branch);
     return self();
@@ -140,8 +132,7 @@ public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
   }
 
   CompletableFuture<Outcome> submit(Mode mode) {
-    boolean isNew = xidIsNew;
-    xidIsNew = false;
-    return caller.submit(terms.plan(mode, false, branches, null), isNew);
+
+    return caller.submit(terms.plan(mode, false, branches, null));
   }
 }

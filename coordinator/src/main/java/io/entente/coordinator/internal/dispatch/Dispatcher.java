@@ -222,8 +222,8 @@ public final class Dispatcher {
     timers.runDue(now);
   }
 
-  /** Whether new work for a target should be refused. The asker then refuses it. */
-  public boolean isSwamped(String resource) {
+  /** Turns new work away from a target that is far behind, and returns whether it did. */
+  public boolean turnsAway(String resource) {
     Target target = registry.find(resource);
     return target != null && target.turnsAway(maxQueued);
   }

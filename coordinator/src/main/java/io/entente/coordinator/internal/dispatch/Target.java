@@ -18,6 +18,9 @@ final class Target {
   /** Two gaps between sweeps, which make a second. */
   private static final int SWEEPS_BEHIND = 3;
 
+  /** By default, room for all that one client can have in progress. */
+  private static final long BURST_FACTOR = 10;
+
   final String resource;
   final List<Seat> seats = new ArrayList<>();
   final Set<Call> forward = new LinkedHashSet<>();
@@ -113,9 +116,10 @@ final class Target {
     turnedAway = false;
   }
 
-  /** A burst may queue. Only a queue that stands is held to the limit. */
+  /** A burst may queue for longer. Only a queue that stands is held to the limit itself. */
   boolean turnsAway(int limit) {
-    boolean full = behind == SWEEPS_BEHIND && forward.size() >= limit && isServed();
+    boolean full =
+        forward.size() >= (behind == SWEEPS_BEHIND ? 1 : BURST_FACTOR) * limit && isServed();
     turnedAway |= full;
     return full;
   }

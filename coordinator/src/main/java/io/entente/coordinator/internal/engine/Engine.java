@@ -74,6 +74,10 @@ public final class Engine {
     try {
       if (request instanceof Request.GetWatermark) {
         reply(to, new Response.Watermark(ledger.watermark()));
+      } else if (request instanceof Request.CheckUnused check) {
+        who.require(Principal.Role.CALLER);
+        ledger.checkUnused(check.xids());
+        output.releaseEarly(new Effect.Reply(to, new Response.Ok())); // It rests on no record.
       } else if (request instanceof Request.Draw draw) {
         reply(to, sequences.draw(draw, who));
       } else if (request instanceof Request.DefineSequence definition) {

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Request;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +50,19 @@ final class Ledger {
               + ": it has not begun, or history has expired it");
     }
     return run;
+  }
+
+  void checkUnused(List<String> xids) {
+    if (xids.size() > Request.CheckUnused.MAX_XIDS) {
+      throw new RefusedException(
+          ErrorCode.TOO_LARGE,
+          "one request checks at most " + Request.CheckUnused.MAX_XIDS + " xids");
+    }
+    for (String xid : xids) {
+      if (find(xid) != null) {
+        throw new RefusedException(ErrorCode.CONFLICT, "xid " + Text.quote(xid) + " is in use");
+      }
+    }
   }
 
   long nextBegan(long now) {

@@ -111,7 +111,7 @@ final class Requests {
       if (mode != Mode.MESSAGE
           && !branch.callerRun()
           && !branch.isCallback()
-          && surroundings.isSwamped(branch.resource())) {
+          && surroundings.turnsAway(branch.resource())) {
         throw new RefusedException(
             ErrorCode.OVERLOADED,
             "calls to "

@@ -10,8 +10,10 @@ public interface Surroundings {
   /** Says that no instance serves a resource, or an origin is unreachable; null if it is there. */
   @Nullable String absence(String resource);
 
-  /** Whether a resource or an origin is there, but so far behind that it should get no new work. */
-  boolean isSwamped(String resource);
+  /**
+   * Turns new work away from a resource or an origin that is there but far behind; true if it did.
+   */
+  boolean turnsAway(String resource);
 
   /** Says why a URL may not be called, or returns null if it may. */
   @Nullable String objection(Url url);

@@ -77,7 +77,11 @@ final class Format {
   }
 
   Fact decodeFact(String key, byte[] value) {
-    return decode(facts, value, () -> "record " + Text.quote(key)).get(0);
+    List<Fact> values = decode(facts, value, () -> "record " + Text.quote(key));
+    if (values.size() > 1) {
+      throw new JournalException("record " + Text.quote(key) + " has more than one value");
+    }
+    return values.get(0);
   }
 
   private static <T> byte[] encode(TaggedCodec<T> codec, List<T> values) {

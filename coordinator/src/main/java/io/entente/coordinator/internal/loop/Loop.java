@@ -263,8 +263,8 @@ public final class Loop {
     }
 
     @Override
-    public boolean isSwamped(String resource) {
-      return dispatcher.isSwamped(resource);
+    public boolean turnsAway(String resource) {
+      return dispatcher.turnsAway(resource);
     }
 
     @Override

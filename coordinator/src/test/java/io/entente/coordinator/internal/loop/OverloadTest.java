@@ -15,6 +15,7 @@ import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -97,6 +98,37 @@ class OverloadTest {
     }
     scenario.pass(500);
     assertThat(refusedOf(scenario, "later")).isZero();
+  }
+
+  @Test
+  void aBurstIsTakenUpToTenTimesTheLimit() {
+    Scenario scenario = new Scenario(100_000, 1 << 30);
+    scenario.serve("a");
+    IntStream.range(0, 12 * Scenario.MAX_QUEUED)
+        .forEach(i -> scenario.ask(tcc("x" + i, branch("a"))));
+    assertThat(scenario.loop.load().open())
+        .isEqualTo(10 * Scenario.MAX_QUEUED + scenario.calls.size());
+  }
+
+  @Test
+  void xidsAreUnusedOnlyIfNoneIsOpenUnsyncedOrInHistory() {
+    Scenario scenario = new Scenario();
+    scenario.serve("a");
+    scenario.ask(tcc("finished", branch("a")));
+    scenario.answerAllDone();
+    scenario.pass(20);
+    scenario.ask(tcc("open", branch("a")));
+    for (String xid : List.of("finished", "open")) {
+      assertThat(scenario.ask(new Request.CheckUnused(List.of("y", xid))).refusal().code())
+          .isEqualTo(ErrorCode.CONFLICT);
+    }
+    assertThat(scenario.ask(new Request.CheckUnused(Collections.nCopies(61, "y"))).refusal().code())
+        .isEqualTo(ErrorCode.TOO_LARGE);
+    scenario.holdDisk();
+    scenario.ask(tcc("unsynced", branch("a")));
+    assertThat(scenario.ask(new Request.CheckUnused(List.of("unsynced"))).response).isNull();
+    assertThat(scenario.ask(new Request.CheckUnused(List.of("y", "z"))).response)
+        .isEqualTo(new Response.Ok());
   }
 
   @Test

@@ -20,7 +20,8 @@ record History(
     double readyMsWithout,
     double readyMsWith)
     implements Figures {
-  private static final int STARTS = 5;
+  private static final int STARTS = 15;
+  private static final int ROUNDS = 5;
 
   static History measure(Path folder, long transactions, int warmup, int seconds)
       throws IOException, InterruptedException {
@@ -32,9 +33,10 @@ record History(
         stored += full.load(seconds).count();
       }
       double disk = full.diskMiB();
-      double[] without = new double[STARTS];
-      double[] with = new double[STARTS];
-      for (int i = 0; i < STARTS; i++) {
+      int starts = Math.min(STARTS, 4 * seconds - 1);
+      double[] without = new double[starts];
+      double[] with = new double[starts];
+      for (int i = 0; i < starts; i++) {
         empty.coordinator.child().stop();
         without[i] = empty.restart();
         full.coordinator.child().stop();
@@ -44,7 +46,7 @@ record History(
       empty.load(warmup);
       full.load(warmup);
       // Turns are long, so that each server's background work falls mostly in its own.
-      Rounds rounds = Rounds.of(STARTS, () -> empty.load(seconds), () -> full.load(seconds));
+      Rounds rounds = Rounds.of(ROUNDS, () -> empty.load(seconds), () -> full.load(seconds));
       return new History(
           stored,
           empty.handlers.effects() / 2,

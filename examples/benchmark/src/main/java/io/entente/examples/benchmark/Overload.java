@@ -13,19 +13,23 @@ import java.util.stream.Stream;
 
 /**
  * Finds the peak throughput and then offers twice as much, without waiting for outcomes; and that
- * several times, since a machine's speed drifts. The clients refuse most of the excess themselves
- * where they made the xids. Where the caller gave them, the server refuses it all.
+ * several times, since a machine's speed drifts.
  */
-record Overload(List<Round> withMadeXids, List<Round> withGivenXids, double peakResidentMiB)
-    implements Figures {
+record Overload(List<Round> rounds, double peakResidentMiB) implements Figures {
   private static final int CLIENTS = 4;
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 5;
 
-  /** One peak and one flood. The ratio is of the work that the flood completed to the peak. */
+  /**
+   * One peak and one flood.
+   *
+   * @param ratio of the work that the flood completed to the peak
+   * @param serverRatio the same, for each second of the server's own CPU time
+   */
   record Round(
       double peakPerSecond,
       double completedPerSecond,
       double ratio,
+      double serverRatio,
       double completionP50Ms,
       double refusedPerSecond,
       double refusalP50Ms,
@@ -42,20 +46,14 @@ record Overload(List<Round> withMadeXids, List<Round> withGivenXids, double peak
               .limit(CLIENTS)
               .toList();
       try {
-        List<Supplier<TccPlan>> made =
+        List<Supplier<TccPlan>> plans =
             clients.stream().<Supplier<TccPlan>>map(client -> client::plan).toList();
-        List<Supplier<TccPlan>> given =
-            clients.stream().<Supplier<TccPlan>>map(client -> client::keyedPlan).toList();
-        round(rig, made, warmup / 5);
-        round(rig, given, warmup / 8);
-        List<Round> withMade = new ArrayList<>();
-        List<Round> withGiven = new ArrayList<>();
+        round(rig, plans, warmup / 3);
+        List<Round> rounds = new ArrayList<>();
         for (int i = 0; i < ROUNDS; i++) {
-          withMade.add(round(rig, made, seconds));
-          withGiven.add(round(rig, given, seconds));
+          rounds.add(round(rig, plans, seconds));
         }
-        return new Overload(
-            withMade, withGiven, Usage.of(rig.coordinator.child()).peakResidentMiB());
+        return new Overload(rounds, Usage.of(rig.coordinator.child()).peakResidentMiB());
       } finally {
         clients.forEach(client -> client.entente().close());
       }
@@ -63,10 +61,14 @@ record Overload(List<Round> withMadeXids, List<Round> withGivenXids, double peak
   }
 
   private static Round round(Rig rig, List<Supplier<TccPlan>> clients, int seconds)
-      throws InterruptedException {
-    double peak = Flood.windowed(clients, seconds).completed().perSecond();
+      throws IOException, InterruptedException {
+    long cpuBefore = Usage.of(rig.coordinator.child()).cpuNanos();
+    Load.Result calm = Flood.windowed(clients, seconds).completed();
+    long cpuBetween = Usage.of(rig.coordinator.child()).cpuNanos();
+    double peak = calm.perSecond();
     long effects = rig.handlers.effects();
     Flood flood = Flood.paced(clients, 2 * peak, 2 * seconds);
+    long cpuAfter = Usage.of(rig.coordinator.child()).cpuNanos();
     Load.Result done = flood.completed();
     Load.Result refused = flood.refused();
     Rig.expect(2 * done.count(), rig.handlers.effects() - effects);
@@ -74,6 +76,10 @@ record Overload(List<Round> withMadeXids, List<Round> withGivenXids, double peak
         peak,
         done.perSecond(),
         done.perSecond() / peak,
+        (double) done.count()
+            / (double) calm.count()
+            * (double) (cpuBetween - cpuBefore)
+            / (double) (cpuAfter - cpuBetween),
         done.percentileMs(50),
         refused.perSecond(),
         refused.percentileMs(50),
@@ -82,25 +88,21 @@ record Overload(List<Round> withMadeXids, List<Round> withGivenXids, double peak
 
   @Override
   public void print() {
-    print("xids that the SDK made", withMadeXids);
-    print("xids that the caller gave", withGivenXids);
-    System.out.printf(Locale.ROOT, "resident memory at most %.0f MiB%n", peakResidentMiB);
-  }
-
-  private static void print(String title, List<Round> rounds) {
-    System.out.println(title);
-    System.out.println("peak tx/s  completed/s  ratio   p50 ms  refused/s   p50 ms   p99 ms");
+    System.out.println(
+        "peak tx/s  completed/s  ratio  by server CPU   p50 ms  refused/s   p50 ms   p99 ms");
     for (Round each : rounds) {
       System.out.printf(
           Locale.ROOT,
-          "%9.0f %12.0f %6.2f %8.0f %10.0f %8.1f %8.1f%n",
+          "%9.0f %12.0f %6.2f %14.2f %8.0f %10.0f %8.1f %8.1f%n",
           each.peakPerSecond,
           each.completedPerSecond,
           each.ratio,
+          each.serverRatio,
           each.completionP50Ms,
           each.refusedPerSecond,
           each.refusalP50Ms,
           each.refusalP99Ms);
     }
+    System.out.printf(Locale.ROOT, "resident memory at most %.0f MiB%n", peakResidentMiB);
   }
 }

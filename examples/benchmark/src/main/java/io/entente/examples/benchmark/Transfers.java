@@ -10,16 +10,8 @@ import io.entente.sdk.TccPlan;
 /** The benchmark's transaction: two TCC branches, each with the input of a transfer. */
 record Transfers(Entente entente, Resource<Bank.Entry, ?> out, Resource<Bank.Entry, ?> in) {
   TccPlan plan() {
-    return fill(entente.tcc());
-  }
-
-  /** With an xid that the caller gives, as it would a business key. */
-  TccPlan keyedPlan() {
-    return fill(entente.tcc(entente.newXid()));
-  }
-
-  private TccPlan fill(TccPlan empty) {
-    return empty
+    return entente
+        .tcc()
         .branch("out", out, new Bank.Entry(Ledger.payer(), Ledger.AMOUNT))
         .branch("in", in, new Bank.Entry(Ledger.payee(), Ledger.AMOUNT));
   }

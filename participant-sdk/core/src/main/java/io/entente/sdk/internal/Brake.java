@@ -2,6 +2,7 @@ package io.entente.sdk.internal;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
@@ -28,12 +29,15 @@ public final class Brake {
     this.nanos = nanos;
   }
 
+  /** Hears of any refusal. Only overload says something about other plans. */
   public void apply(Plan plan, RefusedException refusal) {
-    holds.values().removeIf(this::isOver);
-    holds.put(key(plan), new Hold(nanos.getAsLong(), refusal));
+    if (refusal.code() == ErrorCode.OVERLOADED) {
+      holds.values().removeIf(this::isOver);
+      holds.put(key(plan), new Hold(nanos.getAsLong(), refusal));
+    }
   }
 
-  /** The refusal that stands for this plan, or null if the coordinator should be asked. */
+  /** The refusal that stands for this plan, or null if the plan should be sent. */
   public @Nullable RefusedException refusal(Plan plan) {
     Hold hold = holds.isEmpty() ? null : holds.get(key(plan));
     return hold == null || isOver(hold) ? null : hold.refusal;

@@ -38,6 +38,7 @@ class BrakeTest {
     brake.apply(plan("x", "slow"), refusal);
     nanos += 9_000_000;
     assertThat(brake.refusal(plan("y", "slow"))).isSameAs(refusal);
+    brake.apply(plan("x", "quick"), RefusedException.invalid("no branch"));
     assertThat(brake.refusal(plan("y", "quick"))).isNull();
     nanos += 1_000_000;
     assertThat(brake.refusal(plan("y", "slow"))).isNull();

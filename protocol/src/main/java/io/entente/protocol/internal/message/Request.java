@@ -76,6 +76,12 @@ public sealed interface Request extends Message {
   /** Asks for a Snowflake lease that follows on from this one, or with worker -1 for any. */
   record LeaseWorker(int worker, long until) implements Request {}
 
+  /** Gets {@link Response.Ok} if no transaction has any of these xids, and otherwise CONFLICT. */
+  record CheckUnused(List<String> xids) implements Request {
+    /** So many of the longest xids fit the smallest limit on a request. */
+    public static final int MAX_XIDS = 60;
+  }
+
   /** Asks for the {@link Response.Watermark}. */
   record GetWatermark() implements Request {}
 }

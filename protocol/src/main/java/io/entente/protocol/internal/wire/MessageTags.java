@@ -30,6 +30,7 @@ public final class MessageTags {
             Map.entry(27, Request.DefineSequence.class),
             Map.entry(28, Request.Draw.class),
             Map.entry(29, Request.LeaseWorker.class),
+            Map.entry(30, Request.CheckUnused.class),
             Map.entry(100, Response.Welcome.class),
             Map.entry(101, Response.Ok.class),
             Map.entry(102, Response.State.class),
