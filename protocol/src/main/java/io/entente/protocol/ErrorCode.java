@@ -16,7 +16,10 @@ public enum ErrorCode {
   DECIDED,
   /** The resource is bound to another barrier store than this instance uses. */
   STORE_MISMATCH,
-  /** There is no room for new work. The transaction does not exist; try again later. */
+  /**
+   * There is no room for new work; try again later. The transaction does not exist, unless the
+   * message says that the client has not asked the coordinator.
+   */
   OVERLOADED,
   /** The request could not be served now. That says nothing about the transaction. */
   UNAVAILABLE,

@@ -51,7 +51,7 @@ final class Caller {
   Caller(Link link, Payloads payloads, Executor threads, Duration phaseTwoWait) {
     this.link = link;
     this.payloads = payloads;
-    xids = new XidChecks(link);
+    xids = new XidChecks(link::tell);
     phaseTwoWaitMs = phaseTwoWait.toMillis();
     callbacks = new Lane(threads, CALLBACK_THREADS, Integer.MAX_VALUE, link.loop());
   }
@@ -213,6 +213,10 @@ final class Caller {
 
   /** Asks once, without waiting for a decision. */
   CompletableFuture<Optional<Outcome>> lookUp(String xid) {
+    if (xids.isHolding(xid)) {
+      return CompletableFuture.completedFuture(
+          Optional.of(new Outcome.Pending(xid, "its plan is waiting to be sent")));
+    }
     return link.ask(new Request.Await(xid, 0, 0), 0)
         .handle(
             (response, error) -> {

@@ -18,7 +18,7 @@ final class Target {
   /** Two gaps between sweeps, which make a second. */
   private static final int SWEEPS_BEHIND = 3;
 
-  /** By default, room for all that one client can have in progress. */
+  /** Without a bound, the first second of a flood would fill the heap. */
   private static final long BURST_FACTOR = 10;
 
   final String resource;

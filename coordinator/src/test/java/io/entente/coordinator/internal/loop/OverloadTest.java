@@ -126,9 +126,11 @@ class OverloadTest {
         .isEqualTo(ErrorCode.TOO_LARGE);
     scenario.holdDisk();
     scenario.ask(tcc("unsynced", branch("a")));
-    assertThat(scenario.ask(new Request.CheckUnused(List.of("unsynced"))).response).isNull();
+    Scenario.Reply unsynced = scenario.ask(new Request.CheckUnused(List.of("unsynced")));
     assertThat(scenario.ask(new Request.CheckUnused(List.of("y", "z"))).response)
         .isEqualTo(new Response.Ok());
+    scenario.releaseDisk();
+    assertThat(unsynced.refusal().code()).isEqualTo(ErrorCode.CONFLICT);
   }
 
   @Test

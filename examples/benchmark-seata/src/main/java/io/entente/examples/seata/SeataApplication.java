@@ -19,6 +19,10 @@ public final class SeataApplication {
   private SeataApplication() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
+    if (args.length > 0) {
+      // By default Confirms get two threads a core, which would mostly wait for the database.
+      System.setProperty("transport.threadFactory.workerThreadSize", "32");
+    }
     TMClient.init("bench", GROUP);
     RMClient.init("bench", GROUP);
     if (args.length > 0) {

@@ -59,7 +59,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--concurrency",
       split = ",",
       paramLabel = "N",
-      defaultValue = "1,64,256",
+      defaultValue = "1,32,64,128,256",
       description = "Callers, a run for each. Default: ${DEFAULT-VALUE}")
   List<Integer> concurrency = new ArrayList<>();
 

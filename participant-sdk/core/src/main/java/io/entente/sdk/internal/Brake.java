@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import java.util.List;
@@ -39,7 +40,8 @@ public final class Brake {
 
   /** The refusal that stands for this plan, or null if the plan should be sent. */
   public @Nullable RefusedException refusal(Plan plan) {
-    Hold hold = holds.isEmpty() ? null : holds.get(key(plan));
+    // A message is taken even when its resource is behind.
+    Hold hold = holds.isEmpty() || plan.mode() == Mode.MESSAGE ? null : holds.get(key(plan));
     return hold == null || isOver(hold) ? null : hold.refusal;
   }
 

@@ -5,7 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.entente.protocol.internal.message.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,13 +18,22 @@ import org.jspecify.annotations.Nullable;
 public final class XidChecks {
   private static final long GATHER_MS = 4;
 
-  private final Link link;
+  /** A coordinator that takes longer is sent the plans, whose own patience then applies. */
+  private static final long PATIENCE_MS = 2000;
+
+  private final Function<Request, CompletableFuture<?>> coordinator;
+  private final Map<String, Group> unanswered = new ConcurrentHashMap<>();
   private @Nullable Group filling;
 
   private record Group(List<String> xids, CompletableFuture<Boolean> unused) {}
 
-  public XidChecks(Link link) {
-    this.link = link;
+  public XidChecks(Function<Request, CompletableFuture<?>> coordinator) {
+    this.coordinator = coordinator;
+  }
+
+  /** Whether a plan with this xid is waiting here, so that a later request could overtake it. */
+  public boolean isHolding(String xid) {
+    return unanswered.containsKey(xid);
   }
 
   /** Gives true if no transaction has this xid, and false if one may. It never fails. */
@@ -29,7 +41,12 @@ public final class XidChecks {
     Group group;
     boolean full;
     synchronized (this) {
+      Group same = unanswered.get(xid);
+      if (same != null && !same.unused.isDone()) {
+        return same.unused;
+      }
       group = filling == null ? start() : filling;
+      unanswered.put(xid, group);
       group.xids.add(xid);
       full = group.xids.size() == Request.CheckUnused.MAX_XIDS;
       filling = full ? null : group;
@@ -61,7 +78,14 @@ public final class XidChecks {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Either end completes the group.
   private void send(Group group) {
-    link.tell(new Request.CheckUnused(group.xids))
-        .whenComplete((ok, error) -> group.unused.complete(error == null));
+    coordinator
+        .apply(new Request.CheckUnused(group.xids))
+        .handle((ok, error) -> error == null)
+        .completeOnTimeout(false, PATIENCE_MS, MILLISECONDS)
+        .thenAccept(
+            unused -> {
+              group.unused.complete(unused);
+              group.xids.forEach(xid -> unanswered.remove(xid, group));
+            });
   }
 }

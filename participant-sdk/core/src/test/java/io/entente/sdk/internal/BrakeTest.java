@@ -18,9 +18,13 @@ class BrakeTest {
   private final Brake brake = new Brake(() -> nanos);
 
   private static Plan plan(String xid, String resource) {
+    return plan(xid, resource, Mode.TCC);
+  }
+
+  private static Plan plan(String xid, String resource, Mode mode) {
     return new Plan(
         xid,
-        Mode.TCC,
+        mode,
         false,
         0,
         Map.of(),
@@ -40,6 +44,7 @@ class BrakeTest {
     assertThat(brake.refusal(plan("y", "slow"))).isSameAs(refusal);
     brake.apply(plan("x", "quick"), RefusedException.invalid("no branch"));
     assertThat(brake.refusal(plan("y", "quick"))).isNull();
+    assertThat(brake.refusal(plan("y", "slow", Mode.MESSAGE))).isNull();
     nanos += 1_000_000;
     assertThat(brake.refusal(plan("y", "slow"))).isNull();
   }
