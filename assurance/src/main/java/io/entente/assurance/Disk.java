@@ -7,6 +7,7 @@ import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
+import io.entente.coordinator.internal.replication.Succession;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,15 +17,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A journal whose syncs take simulated time. A crash loses what is being written, or just its
- * callback.
+ * A log whose syncs take simulated time. A crash loses what is being written, or just its callback.
+ * In a cluster, the batch of an engine that has been replaced may still be committed, and must be
+ * ignored.
  */
-final class Disk implements Journal, DurableState {
+final class Disk implements DurableState {
   private final World world;
   private final Checker checker;
   private final Map<String, List<Entry>> history = new LinkedHashMap<>();
   private final Map<String, Fact> facts = new TreeMap<>();
-  private @Nullable Batch writing;
+  private Succession succession = new Succession(0, 0);
+  private @Nullable Writer latest;
   private long lastBegan;
 
   Disk(World world, Checker checker) {
@@ -32,49 +35,102 @@ final class Disk implements Journal, DurableState {
     this.checker = checker;
   }
 
-  @Override
-  public DurableState state() {
-    return this;
+  /** Starts an epoch, and gives its engine's journal. */
+  Writer open(long leaseMs, Runnable whenIgnored) {
+    succession = new Succession(succession.epoch() + 1, 0);
+    latest = new Writer(succession.epoch(), leaseMs, whenIgnored);
+    return latest;
   }
 
-  @Override
-  @SuppressWarnings("ReferenceEquality") // After a crash, an equal batch may be on its way.
-  public void append(Batch batch, Runnable whenDurable) {
-    if (writing != null) {
-      throw new Violation("", "a batch was appended before the last was durable");
-    }
-    writing = batch;
-    world.after(
-        world.strikes(Rare.DISK_SLOW, 0.02)
-            ? world.random.nextInt(400)
-            : 1 + world.random.nextInt(6),
-        () -> {
-          if (writing == batch) {
-            store(batch);
-            whenDurable.run();
-          }
-        });
-  }
+  /** One engine's way to the log. */
+  final class Writer implements Journal {
+    private final long epoch;
+    private final long leaseMs;
+    private final Runnable whenIgnored;
+    private @Nullable Batch writing;
+    private long written;
+    private boolean cutOff;
 
-  void crash() {
-    if (writing != null && world.chance(0.3)) {
-      world.count(Rare.CRASH_KEEPING_AN_UNACKNOWLEDGED_BATCH);
-      store(writing);
-    } else if (writing != null) {
-      world.count(Rare.CRASH_LOSING_A_BATCH);
-      writing.entries().stream()
-          .filter(entry -> entry.event() instanceof Event.Finished)
-          .forEach(entry -> world.count(Rare.END_RECORD_LOST));
+    private Writer(long epoch, long leaseMs, Runnable whenIgnored) {
+      this.epoch = epoch;
+      this.leaseMs = leaseMs;
+      this.whenIgnored = whenIgnored;
     }
-    writing = null;
+
+    @Override
+    public long leaseMs() {
+      return leaseMs;
+    }
+
+    @Override
+    public DurableState state() {
+      return Disk.this;
+    }
+
+    @Override
+    public void append(Batch batch, Runnable whenDurable) {
+      if (writing != null) {
+        throw new Violation("", "a batch was appended before the last was durable");
+      }
+      writing = batch;
+      written++;
+      if (!cutOff) {
+        world.after(
+            world.strikes(Rare.DISK_SLOW, 0.02)
+                ? world.random.nextInt(400)
+                : 1 + world.random.nextInt(6),
+            () -> commit(whenDurable));
+      }
+    }
+
+    private void commit(Runnable whenDurable) {
+      Batch batch = writing;
+      if (batch == null) {
+        return;
+      }
+      writing = null;
+      if (succession.accepts(epoch, written)) {
+        succession = succession.next();
+        store(batch);
+        whenDurable.run();
+      } else {
+        world.count(Rare.ENTRY_IGNORED);
+        whenIgnored.run();
+      }
+    }
+
+    /** What it appends from now on reaches nobody. What is on its way still arrives. */
+    void cutOff() {
+      cutOff = true;
+    }
+
+    /**
+     * What it has appended meanwhile arrives after all, as when its node has been elected again.
+     */
+    void reconnect() {
+      cutOff = false;
+      commit(() -> {});
+    }
+
+    void crash() {
+      if (writing != null && world.chance(0.3)) {
+        world.count(Rare.CRASH_KEEPING_AN_UNACKNOWLEDGED_BATCH);
+        commit(() -> {});
+      } else if (writing != null) {
+        world.count(Rare.CRASH_LOSING_A_BATCH);
+        writing.entries().stream()
+            .filter(entry -> entry.event() instanceof Event.Finished)
+            .forEach(entry -> world.count(Rare.END_RECORD_LOST));
+      }
+      writing = null;
+    }
   }
 
   boolean isIdle() {
-    return writing == null;
+    return latest == null || latest.writing == null;
   }
 
   private void store(Batch batch) {
-    writing = null;
     for (Entry entry : batch.entries()) {
       world.note(entry.xid(), () -> "durable: " + entry.event());
       checker.durable(entry);

@@ -4,25 +4,30 @@ import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Rules;
 import io.entente.coordinator.internal.journal.Batch;
+import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Limits;
+import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The coordinator's process: the real loop on the simulated disk, and a clock that a restart may
- * move.
+ * The coordinator: the real loop on the simulated disk, and a clock that a restart may move. In a
+ * cluster another may take over while the old one runs on, and still gets requests.
  */
 final class Node {
   static final int MAX_OPEN = 60;
   static final int WINDOW = 6;
 
+  private static final long LEASE_MS = 200;
   private static final long EPOCH_MS = 1_800_000_000_000L;
   private static final Rules RULES =
       new Rules(
@@ -42,14 +47,28 @@ final class Node {
   private final Function<Life, Web> web;
   private long offset = EPOCH_MS;
   private @Nullable Life life;
+  private @Nullable Life deposed;
+  private boolean clustered;
 
   /** One run of the process, from its start to its crash. What is sent to an ended one is lost. */
   final class Life implements Loop.Host {
     private final Loop loop;
+    private final Disk.Writer journal;
+    private long lead = offset;
     private boolean ended;
+    private boolean replaced;
 
     private Life() {
-      loop = new Loop(RULES, disk, this, web.apply(this), () -> null, world.random.split());
+      journal = disk.open(clustered ? LEASE_MS : Journal.UNRIVALLED, () -> ended = true);
+      loop = new Loop(RULES, journal, this, web.apply(this), () -> null, world.random.split());
+    }
+
+    /** Hears that it makes a call. */
+    void calls(Invocation call) {
+      if (replaced) {
+        throw new Violation(call.xid(), "a leader that has been replaced makes a call");
+      }
+      checker.called(call);
     }
 
     boolean isOver() {
@@ -64,7 +83,7 @@ final class Node {
 
     @Override
     public long now() {
-      return world.now() + offset;
+      return world.now() + lead;
     }
 
     @Override
@@ -79,6 +98,10 @@ final class Node {
 
     @Override
     public void failed(Throwable cause) {
+      if (replaced && !(cause instanceof Violation)) {
+        ended = true; // It has read what its successor wrote.
+        return;
+      }
       throw cause instanceof Violation violation
           ? violation
           : new IllegalStateException("the loop has stopped: " + cause, cause);
@@ -93,9 +116,15 @@ final class Node {
   }
 
   void start() {
+    clustered = world.chance(0.5);
     life = new Life();
     long retention = world.pick(List.of(200L, 3000L, 3_600_000L));
-    world.every(40, () -> tell(Loop::tick));
+    world.every(
+        40,
+        () ->
+            Stream.of(life, deposed)
+                .filter(Objects::nonNull)
+                .forEach(each -> each.tell(Loop::tick)));
     world.every(1000, () -> disk.expire(world.now() + offset - retention));
     world.every(1000, this::misbehave);
   }
@@ -106,8 +135,13 @@ final class Node {
   }
 
   void tell(Consumer<Loop> message) {
-    if (life != null) {
-      life.tell(message);
+    Life asked =
+        deposed != null && !deposed.ended && (life == null || world.chance(0.3)) ? deposed : life;
+    if (asked != null) {
+      if (asked.replaced) {
+        world.count(Rare.DEPOSED_LEADER_ASKED);
+      }
+      asked.tell(message);
     }
   }
 
@@ -135,16 +169,46 @@ final class Node {
 
   private void misbehave() {
     if (world.strikes(Rare.COORDINATOR_PAUSED, 0.03)) {
-      offset += world.random.nextInt(5000);
+      int leap = world.random.nextInt(5000);
+      offset += leap;
+      if (life != null) {
+        life.lead += leap;
+      }
       world.note("", () -> "the coordinator's clock leaps, as after a pause");
     }
     if (life != null && !world.isCalm() && world.chance(disk.isIdle() ? 0.03 : 0.2)) {
       world.note("", () -> "the coordinator crashes");
       life.ended = true;
+      life.journal.crash();
       life = null;
-      disk.crash();
       world.after(world.random.nextInt(600), this::restart);
+    } else if (life != null
+        && clustered
+        && deposed == null
+        && world.strikes(Rare.LEADER_REPLACED, 0.1)) {
+      replace(life);
     }
+  }
+
+  /** An election takes at least the lease, and the old leader may learn of it much later. */
+  private void replace(Life old) {
+    world.note("", () -> "the leader is cut off");
+    old.journal.cutOff();
+    deposed = old;
+    life = null;
+    world.after(
+        LEASE_MS + world.random.nextInt(300),
+        () -> {
+          old.replaced = true;
+          restart();
+          world.after(
+              world.random.nextInt(2000),
+              () -> {
+                old.journal.reconnect();
+                old.ended = true;
+                deposed = null;
+              });
+        });
   }
 
   private void restart() {

@@ -76,7 +76,7 @@ final class Service {
 
     @Override
     public void send(long number, Invocation call) {
-      checker.called(call);
+      life.calls(call);
       String lane = call.resource() + call.decided();
       unanswered.put(number, lane);
       checker.inFlight(call, Collections.frequency(unanswered.values(), lane));

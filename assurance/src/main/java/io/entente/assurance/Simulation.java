@@ -29,10 +29,7 @@ final class Simulation {
         List.of(new Database("north", world, checker), new Database("south", world, checker));
     node =
         new Node(
-            world,
-            new Disk(world, checker),
-            checker,
-            new Site(world, databases.get(0), checker)::client);
+            world, new Disk(world, checker), checker, new Site(world, databases.get(0))::client);
     Plans plans = new Plans(world, databases);
     callers = new Callers(world, node, plans);
     operator = new Operator(world, node, plans, checker);

@@ -14,13 +14,12 @@ final class Site {
 
   private final World world;
   private final Database database;
-  private final Checker checker;
+
   private long downUntil;
 
-  Site(World world, Database database, Checker checker) {
+  Site(World world, Database database) {
     this.world = world;
     this.database = database;
-    this.checker = checker;
   }
 
   Web client(Node.Life life) {
@@ -39,7 +38,7 @@ final class Site {
 
     @Override
     public void send(long id, Attempt attempt) {
-      checker.called(attempt.invocation());
+      life.calls(attempt.invocation());
       attempts.put(id, false);
       if (world.strikes(Rare.ORIGIN_DOWN, 0.01)) {
         downUntil = world.now() + world.random.nextInt(3000);

@@ -78,6 +78,7 @@ class ArchitectureTest {
     "outbound,loop dispatch",
     "rpc,loop dispatch access engine",
     "query,engine dispatch journal",
+    "replication,journal query",
     "http,query journal engine loop access",
     "dtm,http outbound query dispatch engine",
     "cli,server access query http journal dispatch engine"
@@ -113,6 +114,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.rocksdb..")
+        .check(product);
+  }
+
+  @Test
+  void onlyReplicationKnowsRatis() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(SERVER + "replication")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.ratis..")
         .check(product);
   }
 

@@ -155,7 +155,7 @@ class ConnectionTest extends Rig {
     Link link =
         own(
             new Link(
-                Address.parse(coordinator.address()),
+                Address.parseAll(coordinator.address()),
                 null,
                 new Message.Hello(2, 3, "future", "i", null),
                 Duration.ofMillis(300)));

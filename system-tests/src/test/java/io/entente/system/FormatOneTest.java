@@ -166,7 +166,7 @@ class FormatOneTest {
           line);
       tags.add((int) body[0]);
     }
-    assertThat(tags).hasSize(25);
+    assertThat(tags).hasSize(26);
   }
 
   @Test

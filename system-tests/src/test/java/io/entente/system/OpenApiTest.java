@@ -163,11 +163,23 @@ class OpenApiTest extends Rig {
             "/v1/log",
             "/v1/log/verify",
             "/v1/backup",
+            "/v1/cluster",
+            "/v1/cluster/leader",
+            "/v1/cluster/hash",
             "/metrics",
             "/health/live",
             "/health/ready",
             "/openapi.yaml")) {
       call(200, target, null);
+    }
+    // A single node refuses these. ClusterAdminTest holds a cluster's answers to the file.
+    String node = "{\"raft\": \"127.0.0.1:1\"}";
+    description.checkRequest("PUT", "/v1/cluster/nodes/d", node);
+    api.send("PUT", "/v1/cluster/nodes/d", node.getBytes(UTF_8)).json(409);
+    exercised.add("PUT /v1/cluster/nodes/{name}");
+    for (String verb : List.of("remove", "transfer")) {
+      api.post("/v1/cluster/nodes/d/" + verb, "").json(409);
+      exercised.add("POST /v1/cluster/nodes/{name}/" + verb);
     }
     assertThat(exercised).isEqualTo(described().keySet());
   }

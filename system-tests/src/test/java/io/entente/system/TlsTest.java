@@ -143,6 +143,31 @@ class TlsTest {
   }
 
   @Test
+  void raftNeedsTheClustersCertificateAndFollowersForwardOverTls(@TempDir Path data) {
+    try (Nodes nodes = new Nodes(data, "localhost")) {
+      for (String use : List.of("tls", "cluster")) {
+        nodes.settings.put(use + "-cert", file("server.crt").toString());
+        nodes.settings.put(use + "-key", file("server.key").toString());
+      }
+      nodes.settings.put("cluster-ca", file("server.crt").toString());
+      nodes.start("a", "b");
+      // It trusts the others, so only their check of it keeps it out.
+      nodes.settings.put("cluster-cert", file("client.crt").toString());
+      nodes.settings.put("cluster-key", file("client.key").toString());
+      nodes.start("c");
+      nodes.await("a", "b");
+      nodes.entente("a", "tx", "list").ok();
+      nodes.entente("b", "tx", "list").ok();
+      assertThat(nodes.data("c").resolve("MEMBER")).doesNotExist();
+
+      nodes.stop("c");
+      nodes.settings.put("cluster-cert", file("server.crt").toString());
+      nodes.settings.put("cluster-key", file("server.key").toString());
+      nodes.start("c").await("a", "b", "c");
+    }
+  }
+
+  @Test
   void aWrongKeyIsRefusedAtTheStart() {
     assertThatThrownBy(() -> start("client.key")).hasMessageContaining("is not the key of");
     assertThatThrownBy(() -> start("server.crt")).hasMessageContaining("PKCS #8");

@@ -18,6 +18,7 @@ import io.entente.sdk.internal.barrier.BarrierStore;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executor;
@@ -55,7 +56,7 @@ public final class Entente implements AutoCloseable {
     String instance = UUID.randomUUID().toString().substring(0, 8);
     link =
         new Link(
-            options.address,
+            options.addresses,
             options.tls,
             new Message.Hello(1, Message.VERSION, application, instance, options.token),
             options.patience);
@@ -70,7 +71,7 @@ public final class Entente implements AutoCloseable {
   /**
    * Connects with the default options.
    *
-   * @param address the coordinator, as {@code host:port}
+   * @param address the coordinator, as {@code host:port}, or a cluster's nodes with commas between
    * @param application this service's name, the same on all its instances
    */
   public static Entente connect(String address, String application) {
@@ -299,7 +300,7 @@ public final class Entente implements AutoCloseable {
 
   /** The options of a client. */
   public static final class Builder {
-    private final Address address;
+    private final List<Address> addresses;
     private final String application;
     private @Nullable ObjectMapper mapper;
     private @Nullable Executor executor;
@@ -313,7 +314,7 @@ public final class Entente implements AutoCloseable {
 
     private Builder(String address, String application) {
       try {
-        this.address = Address.parse(address);
+        addresses = Address.parseAll(address);
       } catch (RefusedException e) {
         throw new EntenteException(e);
       }

@@ -44,6 +44,12 @@ public final class Pem {
    */
   public static SSLContext context(
       @Nullable Path authorities, @Nullable Path certificate, @Nullable Path key) {
+    return trusting(authorities == null ? List.of() : List.of(authorities), certificate, key);
+  }
+
+  /** Like {@link #context}, and trusts the certificates in all these files. */
+  public static SSLContext trusting(
+      List<Path> authorities, @Nullable Path certificate, @Nullable Path key) {
     if ((certificate == null) != (key == null)) {
       throw RefusedException.invalid("a certificate and its key must be given together");
     }
@@ -51,7 +57,7 @@ public final class Pem {
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(
           certificate == null || key == null ? null : identity(certificate, key),
-          authorities == null ? null : trust(authorities),
+          authorities.isEmpty() ? null : trust(authorities),
           null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
@@ -59,9 +65,11 @@ public final class Pem {
     }
   }
 
-  private static TrustManager[] trust(Path file) throws GeneralSecurityException, IOException {
+  public static TrustManager[] trust(List<Path> files)
+      throws GeneralSecurityException, IOException {
     KeyStore store = emptyStore();
-    for (Certificate authority : certificates(file)) {
+    for (Certificate authority :
+        files.stream().flatMap(file -> certificates(file).stream()).toList()) {
       store.setCertificateEntry("authority-" + store.size(), authority);
     }
     TrustManagerFactory factory =
@@ -70,7 +78,7 @@ public final class Pem {
     return factory.getTrustManagers();
   }
 
-  private static KeyManager[] identity(Path certificate, Path key)
+  public static KeyManager[] identity(Path certificate, Path key)
       throws GeneralSecurityException, IOException {
     List<Certificate> chain = certificates(certificate);
     List<byte[]> keys = blocks(key, "PRIVATE KEY");

@@ -9,7 +9,9 @@ import io.entente.coordinator.internal.http.Reply;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.query.Views;
 import io.netty.channel.embedded.EmbeddedChannel;
-import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.DefaultHttpRequest;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpVersion;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -39,7 +41,7 @@ public final class DtmTarget {
                       Principal.ANYONE,
                       List.of(),
                       null,
-                      new DefaultHttpHeaders(),
+                      new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.POST, "/"),
                       CONNECTION,
                       ByteBuffer.wrap(body)));
       bench.settle();

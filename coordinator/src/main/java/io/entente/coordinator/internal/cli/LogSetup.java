@@ -30,5 +30,11 @@ final class LogSetup {
     var root = context.getLogger(Logger.ROOT_LOGGER_NAME);
     root.setLevel(Level.INFO);
     root.addAppender(appender);
+    // Ratis logs every failed attempt to reach a node. Only its own failures are news.
+    context.getLogger("org.apache.ratis").setLevel(Level.OFF);
+    context.getLogger("org.apache.ratis.server.raftlog").setLevel(Level.ERROR);
+    context.getLogger("org.apache.ratis.server.impl.StateMachineUpdater").setLevel(Level.ERROR);
+    // So does its gRPC, through the JDK's logging.
+    java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.SEVERE);
   }
 }

@@ -71,6 +71,7 @@ public final class Main {
         .addSubcommand(new LogCommand(sources, terminal))
         .addSubcommand(new ParticipantsCommand(sources, terminal))
         .addSubcommand(new SequenceCommand(environment, terminal))
+        .addSubcommand(new ClusterCommand(environment, terminal))
         .addSubcommand(new TokenCommand(environment, terminal))
         .addSubcommand(new BackupCommand(environment, terminal))
         .addSubcommand(new RestoreCommand(environment, terminal));

@@ -18,7 +18,9 @@ import picocli.CommandLine.Parameters;
 final class RestoreCommand implements Runnable {
   private final Terminal terminal;
 
-  @Parameters(paramLabel = "DIR", description = "The backup, which is not changed.")
+  @Parameters(
+      paramLabel = "DIR",
+      description = "The backup, or a stopped member's directory. It is not changed.")
   Path backup = Path.of("");
 
   @Option(

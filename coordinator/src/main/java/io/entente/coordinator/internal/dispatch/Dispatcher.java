@@ -10,6 +10,7 @@ import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** Carries the engine's calls to instances, and tells the engine how each attempt ended. */
 public final class Dispatcher {
@@ -21,6 +22,7 @@ public final class Dispatcher {
   private final long callTimeoutMs;
   private final Timers timers = new Timers();
   private final Web web;
+  private final BooleanSupplier mayCall;
   private final int httpWindow;
   private final int maxQueued;
 
@@ -87,7 +89,10 @@ public final class Dispatcher {
     }
   }
 
-  public Dispatcher(Registry registry, Engine engine, Web web, Rules rules, long now) {
+  /** Whoever says no to {@code mayCall} calls {@link #resumeAll} once that may have changed. */
+  public Dispatcher(
+      Registry registry, Engine engine, Web web, Rules rules, BooleanSupplier mayCall, long now) {
+    this.mayCall = mayCall;
     this.web = web;
     httpWindow = rules.httpWindow();
     maxQueued = rules.maxQueued();
@@ -218,6 +223,10 @@ public final class Dispatcher {
     instance.seats.values().forEach(seat -> drain(seat.target, now));
   }
 
+  public void resumeAll(long now) {
+    registry.prune().forEach(target -> drain(target, now));
+  }
+
   public void tick(long now) {
     timers.runDue(now);
   }
@@ -243,7 +252,7 @@ public final class Dispatcher {
     while (!queue.isEmpty()) {
       Call call = queue.iterator().next();
       Seat seat = target.choose(call, queue == target.counted);
-      if (seat == null) {
+      if (seat == null || !mayCall.getAsBoolean()) {
         return;
       }
       queue.remove(call);

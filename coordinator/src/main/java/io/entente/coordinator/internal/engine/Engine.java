@@ -77,7 +77,7 @@ public final class Engine {
       } else if (request instanceof Request.CheckUnused check) {
         who.require(Principal.Role.CALLER);
         ledger.checkUnused(check.xids());
-        output.releaseEarly(new Effect.Reply(to, new Response.Ok())); // It rests on no record.
+        output.releaseAbsence(new Effect.Reply(to, new Response.Ok()));
       } else if (request instanceof Request.Draw draw) {
         reply(to, sequences.draw(draw, who));
       } else if (request instanceof Request.DefineSequence definition) {
@@ -93,7 +93,8 @@ public final class Engine {
     } catch (RefusedException e) {
       Effect.Reply reply = new Effect.Reply(to, Response.Refusal.of(e));
       if (e.code() == ErrorCode.OVERLOADED) {
-        output.releaseEarly(reply); // It rests on no record, and a slow disk is when it is needed.
+        output.releaseAbsence(
+            reply); // It must not wait for a slow disk, which is when it is needed.
       } else {
         output.release(reply);
       }

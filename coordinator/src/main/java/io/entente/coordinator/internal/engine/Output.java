@@ -12,4 +12,9 @@ public interface Output {
 
   /** Releases a reply that stays true even if the records that are not yet durable are lost. */
   void releaseEarly(Effect.Reply reply);
+
+  /**
+   * Releases a reply that something does not exist. It rests on no record, but on knowing them all.
+   */
+  void releaseAbsence(Effect.Reply reply);
 }

@@ -3,7 +3,7 @@ package io.entente.coordinator.internal.http;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.protocol.internal.Limits;
 import io.netty.channel.Channel;
-import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -19,14 +19,21 @@ public record Exchange(
     Principal who,
     List<String> variables,
     QueryParameters query,
-    HttpHeaders headers,
+    HttpRequest head,
     Channel connection,
     ByteBuffer body) {
   Exchange with(byte[] bytes) {
-    return new Exchange(route, who, variables, query, headers, connection, ByteBuffer.wrap(bytes));
+    return new Exchange(route, who, variables, query, head, connection, ByteBuffer.wrap(bytes));
   }
 
+  /** Anyone can claim to forward, so the address that the request came from is always given. */
   String client() {
+    String from = peer();
+    String claimed = head.headers().get(Forwarder.CLIENT, "");
+    return claimed.matches("[\\w.:%-]{1,64}") ? from + " for " + claimed : from;
+  }
+
+  String peer() {
     return ((InetSocketAddress) connection.remoteAddress()).getHostString();
   }
 
@@ -36,7 +43,7 @@ public record Exchange(
 
   /** A malformed one is ignored, as the W3C asks. */
   public @Nullable String trace() {
-    String given = headers.get("traceparent");
+    String given = head.headers().get("traceparent");
     return given != null && Limits.isTraceparent(given) ? given : null;
   }
 }

@@ -1,8 +1,5 @@
 package io.entente.coordinator.internal.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.journal.Backup;
 import io.entente.coordinator.internal.journal.Store;
@@ -11,19 +8,14 @@ import io.entente.coordinator.internal.query.Queries;
 import io.entente.coordinator.internal.query.Search;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
-import java.util.function.Supplier;
 
-/** The routes that only look: at the log, and at the server. They run on workers, and may block. */
+/** The routes that only look at the log. They run on workers, and may block. */
 public final class LogRoutes {
   static final List<String> CONDITIONS =
       List.of("status", "open", "stuck", "label", "resource", "since", "limit", "after");
@@ -32,26 +24,15 @@ public final class LogRoutes {
   private final Store store;
   private final Replies replies;
   private final Executor workers;
-  private final Supplier<String> metrics;
-  private final Runnable readiness;
 
   /** A backup holds a worker for as long as it takes, and must leave the others free. */
   private final Semaphore backups = new Semaphore(1);
 
-  /** Takes a {@code readiness} check that refuses when new transactions would be refused. */
-  public LogRoutes(
-      Queries log,
-      Store store,
-      Replies replies,
-      Executor workers,
-      Supplier<String> metrics,
-      Runnable readiness) {
+  public LogRoutes(Queries log, Store store, Replies replies, Executor workers) {
     this.log = log;
     this.store = store;
     this.replies = replies;
     this.workers = workers;
-    this.metrics = metrics;
-    this.readiness = readiness;
   }
 
   public List<Route> routes() {
@@ -64,24 +45,7 @@ public final class LogRoutes {
         Route.get("/v1/log", asking((source, query) -> source.dump(query.one("after"))), viewer)
             .taking(List.of("after")),
         Route.get("/v1/log/verify", asking((source, query) -> source.verify()), viewer),
-        Route.get("/v1/backup", this::backup, Principal.Role.OPERATOR),
-        Route.get(
-                "/metrics",
-                request -> CompletableFuture.supplyAsync(this::metrics, workers),
-                viewer)
-            .taking(null),
-        Route.get("/health/live", request -> health("live")).taking(null),
-        Route.get(
-                "/health/ready",
-                request -> {
-                  readiness.run();
-                  return health("ready");
-                })
-            .taking(null),
-        Route.get(
-                "/openapi.yaml",
-                request -> CompletableFuture.supplyAsync(LogRoutes::description, workers))
-            .taking(null));
+        Route.get("/v1/backup", this::backup, Principal.Role.OPERATOR));
   }
 
   private Route.Handler asking(BiFunction<LogSource, QueryParameters, Object> question) {
@@ -114,27 +78,11 @@ public final class LogRoutes {
                 throw new RefusedException(ErrorCode.CONFLICT, "another backup is under way");
               }
               try {
+                log.refresh();
                 Backup.write(store, out);
               } finally {
                 backups.release();
               }
             }));
-  }
-
-  private Reply metrics() {
-    return Reply.Whole.of(
-        200, "text/plain; version=0.0.4; charset=utf-8", metrics.get().getBytes(UTF_8));
-  }
-
-  private CompletableFuture<Reply> health(String status) {
-    return CompletableFuture.completedFuture(replies.ok(Map.of("status", status)));
-  }
-
-  private static Reply description() {
-    try (InputStream in = requireNonNull(LogRoutes.class.getResourceAsStream("openapi.yaml"))) {
-      return Reply.Whole.of(200, "application/yaml", in.readAllBytes());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +26,20 @@ public final class Router {
   private static final Pattern JSON = Pattern.compile("(?i)application/json\\s*(;.*)?");
   private static final Pattern BEARER = Pattern.compile("(?i)bearer +(\\S+) *");
 
+  private static final Set<String> API = Set.of("v1", "api");
+
   private final List<Route> routes;
+  private final Route.@Nullable Handler rest;
   private final SiteGuard sites;
   private final Gatekeeper gatekeeper;
 
-  public Router(List<Route> routes, SiteGuard sites, Gatekeeper gatekeeper) {
+  /**
+   * Takes a handler for the rest of the API, which another router will admit, or null if there is
+   * none.
+   */
+  public Router(
+      List<Route> routes, Route.@Nullable Handler rest, SiteGuard sites, Gatekeeper gatekeeper) {
+    this.rest = rest;
     this.routes = routes;
     this.sites = sites;
     this.gatekeeper = gatekeeper;
@@ -38,6 +48,10 @@ public final class Router {
   /** Returns the request without its body, or throws why it is refused. */
   Exchange admit(HttpRequest head, boolean hasBody, Channel connection) {
     sites.check(head.headers());
+    if (!head.uri().startsWith("/")) {
+      // Put after the leader's address, anything else could name another host.
+      throw RefusedException.invalid("the address must be a path that starts with /");
+    }
     QueryStringDecoder target = new QueryStringDecoder(head.uri(), UTF_8, true, 1024, true);
     List<String> segments = segments(target);
     Matcher bearer = BEARER.matcher(head.headers().get(HttpHeaderNames.AUTHORIZATION, ""));
@@ -64,20 +78,46 @@ public final class Router {
             who,
             variables,
             new QueryParameters(target.parameters(), route.parameters()),
-            head.headers(),
+            head,
             connection,
             ByteBuffer.allocate(0));
       } else if (variables != null) {
         methods.add(route.method().name());
       }
     }
-    throw methods.isEmpty()
-        ? new Problem.Raised(404, "no-route", "no route is at this path; see /openapi.yaml")
-        : new Problem.Raised(
-            405,
-            "method",
-            "this path takes " + String.join(" or ", methods),
-            Map.of("allow", String.join(", ", methods)));
+    if (!methods.isEmpty()) {
+      throw wrongMethod(methods);
+    }
+    return new Exchange(
+        restOf(method, segments),
+        gatekeeper.identify(token),
+        List.of(),
+        new QueryParameters(Map.of(), null),
+        head,
+        connection,
+        ByteBuffer.allocate(0));
+  }
+
+  private Route restOf(HttpMethod method, List<String> segments) {
+    if (rest == null || segments.size() < 2 || !API.contains(segments.get(0))) {
+      throw new Problem.Raised(404, "no-route", "no route is at this path; see /openapi.yaml");
+    }
+    return new Route(method, "/" + segments.get(0), List.of(), null, rest);
+  }
+
+  /** Admits and serves a request that has been read whole under another router. */
+  CompletableFuture<? extends Reply> serve(Exchange read) {
+    Exchange own =
+        admit(read.head(), read.body().hasRemaining(), read.connection()).with(read.body().array());
+    return own.route().handler().serve(own);
+  }
+
+  private static Problem.Raised wrongMethod(Set<String> methods) {
+    return new Problem.Raised(
+        405,
+        "method",
+        "this path takes " + String.join(" or ", methods),
+        Map.of("allow", String.join(", ", methods)));
   }
 
   private Principal identify(Route route, @Nullable String token) {

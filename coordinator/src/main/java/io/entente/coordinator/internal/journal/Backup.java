@@ -8,6 +8,7 @@ import io.entente.protocol.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,8 +22,6 @@ import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
-import org.rocksdb.Checkpoint;
-import org.rocksdb.RocksDBException;
 
 /**
  * Backups of a live store, and their way back. A backup is a data directory under another mark, so
@@ -39,8 +38,8 @@ public final class Backup {
   /** Writes a checkpoint of the store as a zip stream, while the store goes on taking writes. */
   public static void write(Store store, OutputStream out) throws IOException {
     Path snapshot = store.directory.newCheckpoint();
-    try (Checkpoint checkpoint = Checkpoint.create(store.db)) {
-      checkpoint.createCheckpoint(snapshot.toString());
+    try {
+      store.checkpoint(snapshot);
       ZipOutputStream zip = new ZipOutputStream(out);
       zip.setLevel(Deflater.NO_COMPRESSION); // RocksDB has compressed it already.
       for (Path file : DataDirectory.list(snapshot)) {
@@ -50,8 +49,6 @@ public final class Backup {
       zip.putNextEntry(new ZipEntry(END));
       zip.write(Format.bytes(DataDirectory.FORMAT_TEXT));
       zip.close();
-    } catch (RocksDBException e) {
-      throw store.failure("make a checkpoint of", e);
     } finally {
       DataDirectory.delete(snapshot);
     }
@@ -82,23 +79,20 @@ public final class Backup {
             });
   }
 
-  /** Makes a new or empty folder a data directory, and returns the xids that it has held. */
+  /**
+   * Makes a new or empty folder a data directory, and returns the xids that it has held. A stopped
+   * member's directory serves as a backup, since it may be behind in the same way.
+   */
   public static List<String> restore(Path backup, Path folder, long now) {
     DataDirectory source = new DataDirectory(backup);
-    if (!source.isBackup()) {
+    if (!source.isBackup() && !source.isMember()) {
       throw new JournalException(backup + " is not a backup; make one with \"entente backup\"");
     }
     return new DataDirectory(folder)
         .build(
             DataDirectory.FORMAT_FILE,
             draft -> {
-              source.isFormatted();
-              for (Path file : DataDirectory.list(source.journal())) {
-                Files.copy(file, draft.journal().resolve(file.getFileName()));
-              }
-              Files.copy(
-                  backup.resolve(DataDirectory.BACKUP_FILE),
-                  draft.path().resolve(DataDirectory.FORMAT_FILE));
+              copy(source, draft);
               try (Store store = Store.open(draft.path())) {
                 verified(store);
                 List<Entry> holds = new ArrayList<>();
@@ -109,10 +103,30 @@ public final class Backup {
                             holds.add(transaction.append(new Event.Restored(now)));
                           }
                         });
-                RocksJournal.write(store, new Batch(holds, heldFacts(new LogReader(store), now)));
+                RocksJournal.write(
+                    store, store, new Batch(holds, heldFacts(new LogReader(store), now)));
                 return holds.stream().map(Entry::xid).toList();
               }
             });
+  }
+
+  private static void copy(DataDirectory source, DataDirectory draft) throws IOException {
+    source.isFormatted();
+    if (source.isMember()) {
+      try (FileChannel lock = FileChannel.open(source.journal().resolve("LOCK"))) {
+        if (lock.tryLock(0, Long.MAX_VALUE, true) == null) {
+          throw new JournalException(source + " is locked: stop its node first");
+        }
+      }
+    }
+    for (Path file : DataDirectory.list(source.journal())) {
+      Files.copy(file, draft.journal().resolve(file.getFileName()));
+    }
+    Files.copy(
+        source
+            .path()
+            .resolve(source.isBackup() ? DataDirectory.BACKUP_FILE : DataDirectory.FORMAT_FILE),
+        draft.path().resolve(DataDirectory.FORMAT_FILE));
   }
 
   private static Map<String, Fact> heldFacts(LogReader log, long now) {

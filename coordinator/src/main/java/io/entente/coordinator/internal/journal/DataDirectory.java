@@ -21,10 +21,11 @@ import java.util.stream.Stream;
 record DataDirectory(Path path) {
   static final String FORMAT_FILE = "FORMAT";
   static final String BACKUP_FILE = "BACKUP";
+  static final String MEMBER_FILE = "MEMBER";
   static final String FORMAT_TEXT = "entente " + Format.VERSION + "\n";
   private static final String CHECKPOINT = "checkpoint-";
   private static final String UNFINISHED = "unfinished";
-  private static final String FORMAT_DRAFT = "FORMAT.new";
+  private static final String DRAFT = ".new";
   private static final String JOURNAL = "journal";
   private static final Pattern FORMAT_LINE = Pattern.compile("entente (\\d{1,9})\\s*");
 
@@ -35,6 +36,17 @@ record DataDirectory(Path path) {
 
   boolean isBackup() {
     return Files.exists(path.resolve(BACKUP_FILE));
+  }
+
+  void refuseBackup() {
+    if (isBackup()) {
+      throw new JournalException(
+          path + " is a backup; make a data directory of it with \"entente restore\"");
+    }
+  }
+
+  boolean isMember() {
+    return Files.exists(path.resolve(MEMBER_FILE));
   }
 
   Path journal() {
@@ -66,7 +78,7 @@ record DataDirectory(Path path) {
 
   /** Makes the folder, and refuses one that holds something else. */
   void prepare() throws IOException {
-    prepare(Set.of(JOURNAL, FORMAT_DRAFT));
+    prepare(Set.of(JOURNAL, FORMAT_FILE + DRAFT, MEMBER_FILE, MEMBER_FILE + DRAFT));
   }
 
   private void prepare(Set<String> allowed) throws IOException {
@@ -98,10 +110,7 @@ record DataDirectory(Path path) {
       try {
         Files.createDirectory(draft.journal());
         result = filler.fill(draft);
-        for (Path file : list(draft.journal())) {
-          sync(file);
-        }
-        sync(draft.journal());
+        syncAll(draft.journal());
         sync(draft.path.resolve(FORMAT_FILE));
       } catch (IOException | RuntimeException e) {
         delete(draft.path);
@@ -148,9 +157,14 @@ record DataDirectory(Path path) {
 
   /** Comes after the journal's creation, so that a mark with no journal always means loss. */
   void markFormatted() throws IOException {
-    Path draft = Files.writeString(path.resolve(FORMAT_DRAFT), FORMAT_TEXT);
+    mark(FORMAT_FILE, FORMAT_TEXT);
+  }
+
+  /** Writes a small file, whole or not at all. */
+  void mark(String name, String text) throws IOException {
+    Path draft = Files.writeString(path.resolve(name + DRAFT), text);
     sync(draft);
-    Files.move(draft, path.resolve(FORMAT_FILE), StandardCopyOption.ATOMIC_MOVE);
+    Files.move(draft, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
     syncFolder();
   }
 
@@ -159,7 +173,17 @@ record DataDirectory(Path path) {
     sync(requireNonNullElse(path.toAbsolutePath().getParent(), path));
   }
 
-  private static void sync(Path file) throws IOException {
+  /** Syncs a file, or a folder and all that is in it. */
+  static void syncAll(Path tree) throws IOException {
+    if (Files.isDirectory(tree)) {
+      for (Path file : list(tree)) {
+        syncAll(file);
+      }
+    }
+    sync(tree);
+  }
+
+  static void sync(Path file) throws IOException {
     try (FileChannel channel = FileChannel.open(file)) {
       channel.force(true);
     }

@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 final class Format {
   static final int VERSION = 1;
   static final String LAST_BEGAN = "last-began";
+  static final String REPLICA = "replica";
 
   private final TaggedCodec<Event> codec =
       new TaggedCodec<>(

@@ -5,6 +5,17 @@ import io.entente.coordinator.internal.engine.DurableState;
 /** Where the engine's records become durable. */
 public interface Journal {
 
+  /** The lease of a journal that no other engine can take over. */
+  long UNRIVALLED = Long.MAX_VALUE;
+
+  /**
+   * How long after the start of an append that succeeds no other engine is expected to take over.
+   * Only the append itself proves that none had, so in a cluster a batch may be empty.
+   */
+  default long leaseMs() {
+    return UNRIVALLED;
+  }
+
   /** What has been made durable so far. */
   DurableState state();
 

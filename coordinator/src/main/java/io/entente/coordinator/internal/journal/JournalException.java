@@ -4,11 +4,11 @@ import io.entente.protocol.internal.Text;
 
 /** The data directory cannot be used. The message is one line, fit to show to an operator. */
 public final class JournalException extends RuntimeException {
-  JournalException(String message) {
+  public JournalException(String message) {
     super(message);
   }
 
-  JournalException(String what, Exception cause) {
+  public JournalException(String what, Exception cause) {
     super(what + ": " + Text.cause(cause), cause);
   }
 }

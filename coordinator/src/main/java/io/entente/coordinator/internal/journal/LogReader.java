@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 
 /** Reads transactions from a store. Safe for many threads. */
@@ -26,48 +25,51 @@ public final class LogReader implements DurableState {
 
   /** The entries of the transaction that holds this xid, or none. */
   public List<Entry> entries(String xid) {
-    try {
-      byte[] began = store.db.get(store.xids, Format.bytes(xid));
-      if (began == null) {
-        return List.of();
-      }
-      List<Entry> entries;
-      try (Cursor cursor = cursor()) {
-        entries = cursor.read(Format.began(began));
-      }
-      // Retention may have come between the two reads; anything else is damage, and not a miss.
-      if (entries.isEmpty() && Arrays.equals(began, store.db.get(store.xids, Format.bytes(xid)))) {
-        throw new JournalException(
-            "the records of transaction " + Text.quote(xid) + " are missing");
-      }
-      return entries;
-    } catch (RocksDBException e) {
-      throw store.failure("read", e);
-    }
+    return store.use(
+        "read",
+        () -> {
+          byte[] began = store.db.get(store.xids, Format.bytes(xid));
+          if (began == null) {
+            return List.of();
+          }
+          List<Entry> entries;
+          try (Cursor cursor = cursor()) {
+            entries = cursor.read(Format.began(began));
+          }
+          // Retention may have come between the two reads; anything else is damage, and not a miss.
+          if (entries.isEmpty()
+              && Arrays.equals(began, store.db.get(store.xids, Format.bytes(xid)))) {
+            throw new JournalException(
+                "the records of transaction " + Text.quote(xid) + " are missing");
+          }
+          return entries;
+        });
   }
 
   /** Gives the transactions above a mark, oldest first, until the visitor returns false. */
   public void scanUp(long above, Predicate<List<Entry>> visitor) {
-    try (Cursor cursor = cursor()) {
-      long began = cursor.ceiling(above + 1);
-      while (began >= 0 && visitor.test(cursor.read(began))) {
-        began = cursor.ceiling(began + 1);
-      }
-    } catch (RocksDBException e) {
-      throw store.failure("read", e);
-    }
+    store.read(
+        () -> {
+          try (Cursor cursor = cursor()) {
+            long began = cursor.ceiling(above + 1);
+            while (began >= 0 && visitor.test(cursor.read(began))) {
+              began = cursor.ceiling(began + 1);
+            }
+          }
+        });
   }
 
   /** Gives the transactions below a mark, newest first, until the visitor returns false. */
   public void scanDown(long below, Predicate<List<Entry>> visitor) {
-    try (Cursor cursor = cursor()) {
-      long began = cursor.lower(below);
-      while (began >= 0 && visitor.test(cursor.read(began))) {
-        began = cursor.lower(began);
-      }
-    } catch (RocksDBException e) {
-      throw store.failure("read", e);
-    }
+    store.read(
+        () -> {
+          try (Cursor cursor = cursor()) {
+            long began = cursor.lower(below);
+            while (began >= 0 && visitor.test(cursor.read(began))) {
+              began = cursor.lower(began);
+            }
+          }
+        });
   }
 
   /** Like {@link #scanDown}, but gives only open transactions and does not touch the rest. */
@@ -100,60 +102,52 @@ public final class LogReader implements DurableState {
   }
 
   void forEachFact(String prefix, Consumer<Fact> action) {
-    try (RocksIterator meta = store.db.newIterator(store.meta)) {
-      for (meta.seek(Format.bytes(prefix)); meta.isValid(); meta.next()) {
-        String place = new String(meta.key(), UTF_8);
-        if (!place.startsWith(prefix)) {
-          break;
-        }
-        action.accept(store.format.decodeFact(place, meta.value()));
-      }
-      meta.status();
-    } catch (RocksDBException e) {
-      throw store.failure("read", e);
-    }
+    store.read(
+        () -> {
+          try (RocksIterator meta = store.db.newIterator(store.meta)) {
+            for (meta.seek(Format.bytes(prefix)); meta.isValid(); meta.next()) {
+              String place = new String(meta.key(), UTF_8);
+              if (!place.startsWith(prefix)) {
+                break;
+              }
+              action.accept(store.format.decodeFact(place, meta.value()));
+            }
+            meta.status();
+          }
+        });
   }
 
   @Override
   public @Nullable Fact fact(String place) {
-    try {
-      byte[] value = store.db.get(store.meta, Format.bytes(place));
-      return value == null ? null : store.format.decodeFact(place, value);
-    } catch (RocksDBException e) {
-      throw store.failure("read", e);
-    }
+    byte[] value = store.meta(place);
+    return value == null ? null : store.format.decodeFact(place, value);
   }
 
   @Override
   public long lastBegan() {
-    try {
-      byte[] value = store.db.get(store.meta, Format.bytes(Format.LAST_BEGAN));
-      return value == null ? 0 : Format.began(value);
-    } catch (RocksDBException e) {
-      throw store.failure("read", e);
-    }
+    byte[] value = store.meta(Format.LAST_BEGAN);
+    return value == null ? 0 : Format.began(value);
   }
 
   private void scanOpen(
       Consumer<RocksIterator> start, Consumer<RocksIterator> step, Predicate<List<Entry>> visitor) {
-    try {
-      List<RocksIterator> view = store.db.newIterators(List.of(store.open, store.events));
-      try (RocksIterator open = view.get(0);
-          Cursor cursor = new Cursor(store.format, view.get(1))) {
-        for (start.accept(open); Cursor.current(open) >= 0; step.accept(open)) {
-          List<Entry> entries = cursor.read(Cursor.current(open));
-          if (entries.isEmpty()) {
-            throw new JournalException(
-                "the records of open transaction " + Cursor.current(open) + " are missing");
+    store.read(
+        () -> {
+          List<RocksIterator> view = store.db.newIterators(List.of(store.open, store.events));
+          try (RocksIterator open = view.get(0);
+              Cursor cursor = new Cursor(store.format, view.get(1))) {
+            for (start.accept(open); Cursor.current(open) >= 0; step.accept(open)) {
+              List<Entry> entries = cursor.read(Cursor.current(open));
+              if (entries.isEmpty()) {
+                throw new JournalException(
+                    "the records of open transaction " + Cursor.current(open) + " are missing");
+              }
+              if (!visitor.test(entries)) {
+                return;
+              }
+            }
           }
-          if (!visitor.test(entries)) {
-            return;
-          }
-        }
-      }
-    } catch (RocksDBException e) {
-      throw store.failure("read", e);
-    }
+        });
   }
 
   private Cursor cursor() {

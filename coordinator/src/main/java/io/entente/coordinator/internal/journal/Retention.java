@@ -14,9 +14,11 @@ public final class Retention {
   private static final int STEP = 5000;
 
   private final Store store;
+  private final Sink sink;
 
-  public Retention(Store store) {
+  public Retention(Store store, Sink sink) {
     this.store = store;
+    this.sink = sink;
   }
 
   /** Deletes what finished before a time, in steps that each leave a whole log, and counts it. */
@@ -68,18 +70,20 @@ public final class Retention {
       if (xids.isEmpty()) {
         return;
       }
-      try (WriteBatch out = new WriteBatch()) {
-        for (String xid : xids) {
-          out.delete(store.xids, Format.bytes(xid));
-        }
-        for (Map.Entry<Long, Long> run : runs.entrySet()) {
-          out.deleteRange(
-              store.events, Format.bytes(run.getKey()), Format.bytes(run.getValue() + 1));
-        }
-        store.writeSynced(out);
-      } catch (RocksDBException e) {
-        throw store.failure("write to", e);
+      try (Changes changes = new Changes()) {
+        store.use("write to", () -> deletions(changes.batch));
+        sink.write(changes);
       }
+    }
+
+    private WriteBatch deletions(WriteBatch out) throws RocksDBException {
+      for (String xid : xids) {
+        out.delete(store.xids, Format.bytes(xid));
+      }
+      for (Map.Entry<Long, Long> run : runs.entrySet()) {
+        out.deleteRange(store.events, Format.bytes(run.getKey()), Format.bytes(run.getValue() + 1));
+      }
+      return out;
     }
   }
 }

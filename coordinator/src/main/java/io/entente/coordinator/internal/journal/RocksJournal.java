@@ -13,9 +13,11 @@ import java.util.concurrent.Executors;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 
-/** The journal of a single node: one thread that encodes each batch and writes it with a sync. */
+/** The journal on RocksDB: one thread that encodes each batch and waits for a sink to take it. */
 public final class RocksJournal implements Journal, AutoCloseable {
   private final Store store;
+  private final Sink sink;
+  private final long leaseMs;
   private final Observer observer;
   private final ExecutorService writer =
       Executors.newSingleThreadExecutor(task -> new Thread(task, "entente-journal"));
@@ -24,12 +26,19 @@ public final class RocksJournal implements Journal, AutoCloseable {
   public interface Observer {
     void synced(long bytes, long nanos);
 
-    /** A batch may or may not be on disk, so the process must stop and recover. */
+    /** A batch may or may not be on disk, so its engine must stop, and another recover. */
     void failed(Throwable cause);
   }
 
+  /** A single node's journal. */
   public RocksJournal(Store store, Observer observer) {
+    this(store, store, UNRIVALLED, observer);
+  }
+
+  public RocksJournal(Store store, Sink sink, long leaseMs, Observer observer) {
     this.store = store;
+    this.sink = sink;
+    this.leaseMs = leaseMs;
     this.observer = observer;
   }
 
@@ -39,12 +48,17 @@ public final class RocksJournal implements Journal, AutoCloseable {
   }
 
   @Override
+  public long leaseMs() {
+    return leaseMs;
+  }
+
+  @Override
   public void append(Batch batch, Runnable whenDurable) {
     writer.execute(
         () -> {
           try {
             long start = System.nanoTime();
-            long bytes = write(store, batch);
+            long bytes = write(store, sink, batch);
             observer.synced(bytes, System.nanoTime() - start);
           } catch (RuntimeException | Error e) {
             observer.failed(e);
@@ -54,38 +68,42 @@ public final class RocksJournal implements Journal, AutoCloseable {
         });
   }
 
-  /** Writes with a sync, and returns the size of what it wrote. */
-  static long write(Store store, Batch batch) {
-    try (WriteBatch out = new WriteBatch()) {
-      // In the order of their keys, which is also the cheapest for RocksDB to insert.
-      List<Entry> entries = new ArrayList<>(batch.entries());
-      entries.sort(Comparator.comparingLong(Entry::began));
-      List<Event> run = new ArrayList<>();
-      long lastBegan = 0;
-      for (int i = 0; i < entries.size(); i++) {
-        Entry entry = entries.get(i);
-        run.add(entry.event());
-        if (i + 1 == entries.size() || !shareAKey(entry, entries.get(i + 1))) {
-          out.put(
-              store.events,
-              Format.eventKey(entry.began(), entry.sequence() + 1 - run.size()),
-              store.format.encode(run));
-          run.clear();
-        }
-        index(store, out, entry);
-        lastBegan = entry.event() instanceof Event.Began ? entry.began() : lastBegan;
-      }
-      if (lastBegan != 0) {
-        out.put(store.meta, Format.bytes(Format.LAST_BEGAN), Format.bytes(lastBegan));
-      }
-      for (Fact fact : batch.facts().values()) {
-        out.put(store.meta, Format.bytes(fact.place()), store.format.encode(fact));
-      }
-      store.writeSynced(out);
-      return out.getDataSize();
-    } catch (RocksDBException e) {
-      throw store.failure("write to", e);
+  /** Returns the size of what it wrote. */
+  static long write(Store store, Sink sink, Batch batch) {
+    try (Changes changes = new Changes()) {
+      store.use("write to", () -> encode(store, batch, changes.batch));
+      sink.write(changes);
+      return changes.batch.getDataSize();
     }
+  }
+
+  private static WriteBatch encode(Store store, Batch batch, WriteBatch out)
+      throws RocksDBException {
+    // In the order of their keys, which is also the cheapest for RocksDB to insert.
+    List<Entry> entries = new ArrayList<>(batch.entries());
+    entries.sort(Comparator.comparingLong(Entry::began));
+    List<Event> run = new ArrayList<>();
+    long lastBegan = 0;
+    for (int i = 0; i < entries.size(); i++) {
+      Entry entry = entries.get(i);
+      run.add(entry.event());
+      if (i + 1 == entries.size() || !shareAKey(entry, entries.get(i + 1))) {
+        out.put(
+            store.events,
+            Format.eventKey(entry.began(), entry.sequence() + 1 - run.size()),
+            store.format.encode(run));
+        run.clear();
+      }
+      index(store, out, entry);
+      lastBegan = entry.event() instanceof Event.Began ? entry.began() : lastBegan;
+    }
+    if (lastBegan != 0) {
+      out.put(store.meta, Format.bytes(Format.LAST_BEGAN), Format.bytes(lastBegan));
+    }
+    for (Fact fact : batch.facts().values()) {
+      out.put(store.meta, Format.bytes(fact.place()), store.format.encode(fact));
+    }
+    return out;
   }
 
   /** A failure has a key to itself, since a later one may delete it. */

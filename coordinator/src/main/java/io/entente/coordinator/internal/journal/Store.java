@@ -1,17 +1,38 @@
 package io.entente.coordinator.internal.journal;
 
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.Checkpoint;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
 
-/** An open data directory. Close it only when no other thread is using it. */
-public final class Store implements AutoCloseable {
+/** An open data directory. Safe for many threads; once it is closed, every use is UNAVAILABLE. */
+public final class Store implements Sink, AutoCloseable {
+  /** A use of the database. */
+  interface Use<T extends @Nullable Object> {
+    T run() throws RocksDBException;
+  }
+
+  /** A use that gives nothing back. */
+  interface Reading {
+    void run() throws RocksDBException;
+  }
+
+  /** RocksDB would crash the process if it were closed under a reader. */
+  private final ReadWriteLock users = new ReentrantReadWriteLock();
+
+  private boolean closed;
   final DataDirectory directory;
   private final Tuning tuning;
   final Format format = new Format();
@@ -23,7 +44,7 @@ public final class Store implements AutoCloseable {
 
   private Store(DataDirectory directory, boolean create, boolean readOnly) throws IOException {
     this.directory = directory;
-    tuning = new Tuning(create);
+    tuning = new Tuning(create, directory.isMember());
     String path = directory.journal().toString();
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     try {
@@ -46,13 +67,19 @@ public final class Store implements AutoCloseable {
     xids = handles.get(3);
   }
 
-  /** Opens a directory for its one writer, and sets up a new one. */
+  /** Opens a single node's directory for its one writer, and sets up a new one. */
   public static Store open(Path path) {
     DataDirectory directory = new DataDirectory(path);
-    if (directory.isBackup()) {
+    if (directory.isMember()) {
       throw new JournalException(
-          path + " is a backup; make a data directory of it with \"entente restore\"");
+          directory
+              + " belongs to a member of a cluster; start it with its --node and --cluster, or make a single node of it with \"entente restore\"");
     }
+    return open(directory);
+  }
+
+  static Store open(DataDirectory directory) {
+    directory.refuseBackup();
     Store store = null;
     try {
       boolean create = !directory.isFormatted();
@@ -101,13 +128,73 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** The bytes that the disk has left for this directory. */
-  public long freeBytes() {
-    return directory.path().toFile().getUsableSpace();
+  @Override
+  public void write(Changes changes) {
+    use("write to", () -> write(tuning.synced, changes.batch));
   }
 
-  void writeSynced(WriteBatch batch) throws RocksDBException {
-    db.write(tuning.synced, batch);
+  /**
+   * Takes a member's changes, if any, together with the note of how far it has come. It does not
+   * sync, since the Raft log has them.
+   */
+  public void apply(byte @Nullable [] changes, byte[] note) {
+    use(
+        "write to",
+        () -> {
+          try (WriteBatch batch = changes == null ? new WriteBatch() : new WriteBatch(changes)) {
+            batch.put(meta, Format.bytes(Format.REPLICA), note);
+            return write(tuning.unsynced, batch);
+          }
+        });
+  }
+
+  /** The latest note that was applied, or null. */
+  public byte @Nullable [] note() {
+    return meta(Format.REPLICA);
+  }
+
+  byte @Nullable [] meta(String key) {
+    return this.<byte @Nullable []>use("read", () -> db.get(meta, Format.bytes(key)));
+  }
+
+  private boolean write(WriteOptions options, WriteBatch batch) throws RocksDBException {
+    db.write(options, batch);
+    return true;
+  }
+
+  /** Makes a synced copy in a new folder on the same file system, mostly of hard links. */
+  Path checkpoint(Path folder) {
+    return use(
+        "make a checkpoint of",
+        () -> {
+          try (Checkpoint checkpoint = Checkpoint.create(db)) {
+            checkpoint.createCheckpoint(folder.toString());
+            return folder;
+          }
+        });
+  }
+
+  void read(Reading reading) {
+    use(
+        "read",
+        () -> {
+          reading.run();
+          return true;
+        });
+  }
+
+  <T extends @Nullable Object> T use(String verb, Use<T> use) {
+    users.readLock().lock();
+    try {
+      if (closed) {
+        throw new RefusedException(ErrorCode.UNAVAILABLE, "the journal is closed");
+      }
+      return use.run();
+    } catch (RocksDBException e) {
+      throw failure(verb, e);
+    } finally {
+      users.readLock().unlock();
+    }
   }
 
   JournalException failure(String verb, RocksDBException cause) {
@@ -116,7 +203,15 @@ public final class Store implements AutoCloseable {
 
   @Override
   public void close() {
-    db.close();
-    tuning.close();
+    users.writeLock().lock();
+    try {
+      if (!closed) {
+        closed = true;
+        db.close();
+        tuning.close();
+      }
+    } finally {
+      users.writeLock().unlock();
+    }
   }
 }

@@ -40,8 +40,9 @@ final class Tuning implements AutoCloseable {
   final DBOptions database;
   final List<ColumnFamilyDescriptor> families;
   final WriteOptions synced;
+  final WriteOptions unsynced;
 
-  Tuning(boolean create) throws IOException {
+  Tuning(boolean create, boolean member) throws IOException {
     loadLibrary();
     log =
         own(
@@ -59,7 +60,11 @@ final class Tuning implements AutoCloseable {
             .setCreateMissingColumnFamilies(create)
             .setLogger(log)
             // The default mode would drop acknowledged records behind a damaged one in silence.
-            .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
+            // That suits a member, which does not sync and gets them again from its Raft log.
+            .setWalRecoveryMode(
+                member
+                    ? WALRecoveryMode.PointInTimeRecovery
+                    : WALRecoveryMode.TolerateCorruptedTailRecords)
             // Bounds what a restart has to replay.
             .setMaxTotalWalSize(32 * MIB)
             // Readers beside a live server need this, and keep the files that it deletes.
@@ -76,6 +81,7 @@ final class Tuning implements AutoCloseable {
             family("open", ordered, 8 * MIB),
             family("xids", filtered, 8 * MIB));
     synced = own(new WriteOptions()).setSync(true);
+    unsynced = own(new WriteOptions());
   }
 
   /** Only the newest log may be torn, so the manifest keeps the length of each older one. */

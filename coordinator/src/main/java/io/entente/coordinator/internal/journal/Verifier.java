@@ -32,6 +32,10 @@ public final class Verifier {
   private Verifier() {}
 
   public static Report verify(Store store) {
+    return store.use("read", () -> report(store));
+  }
+
+  private static Report report(Store store) {
     Verifier verifier = new Verifier();
     try {
       Optional.ofNullable(WriteAheadLog.damage(store.directory)).ifPresent(verifier.problems::add);

@@ -32,6 +32,9 @@ final class WriteAheadLog {
 
   /** Says where a directory's logs are damaged before their ends, or returns null. */
   static @Nullable String damage(DataDirectory directory) throws IOException {
+    if (directory.isMember()) {
+      return null; // Its logs are not synced, so a power cut may leave holes in them.
+    }
     for (Path file :
         Files.isDirectory(directory.journal())
             ? DataDirectory.list(directory.journal())

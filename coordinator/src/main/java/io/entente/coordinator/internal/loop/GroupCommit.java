@@ -35,9 +35,10 @@ final class GroupCommit implements Output {
     final List<Effect> effects = new ArrayList<>();
     long weight;
     long dueAt = Long.MAX_VALUE;
+    boolean demanded;
 
     boolean isEmpty() {
-      return batch.entries().isEmpty() && batch.facts().isEmpty();
+      return batch.entries().isEmpty() && batch.facts().isEmpty() && !demanded;
     }
   }
 
@@ -45,6 +46,16 @@ final class GroupCommit implements Output {
   private long releasedWeight;
   private Stage filling = new Stage();
   private @Nullable Stage syncing;
+
+  /**
+   * Whether another engine may have taken over. A reply then waits for a batch that starts after
+   * it, even an empty one, since only that shows that what it read was the latest.
+   */
+  private final boolean rivalled;
+
+  GroupCommit(boolean rivalled) {
+    this.rivalled = rivalled;
+  }
 
   @Override
   public void record(Entry entry) {
@@ -60,6 +71,9 @@ final class GroupCommit implements Output {
   @Override
   public void release(Effect effect) {
     long weight = effect instanceof Effect.Reply reply ? weigh(reply.response()) : 0;
+    if (rivalled && effect instanceof Effect.Reply) {
+      demandBatch();
+    }
     Stage awaited = filling.isEmpty() ? syncing : filling;
     if (awaited == null) {
       released.add(effect);
@@ -73,6 +87,21 @@ final class GroupCommit implements Output {
   @Override
   public void releaseEarly(Effect.Reply reply) {
     released.add(reply);
+  }
+
+  @Override
+  public void releaseAbsence(Effect.Reply reply) {
+    if (rivalled) {
+      release(reply);
+    } else {
+      releaseEarly(reply);
+    }
+  }
+
+  /** Makes the next batch leave as soon as it can, with records or without. */
+  void demandBatch() {
+    filling.demanded = true;
+    filling.dueAt = Long.MIN_VALUE;
   }
 
   /** The next effect that may happen, or null. */

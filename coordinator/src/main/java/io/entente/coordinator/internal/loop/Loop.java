@@ -61,7 +61,7 @@ public final class Loop {
   private final Host host;
   private final Web web;
   private final Journal journal;
-  private final GroupCommit commit = new GroupCommit();
+  private final GroupCommit commit;
   private final Registry registry = new Registry();
   private final Engine engine;
   private final Dispatcher dispatcher;
@@ -69,6 +69,11 @@ public final class Loop {
   private int unanswered;
   private boolean turnEnding;
   private boolean halted;
+
+  /** When the latest batch that is durable was appended. */
+  private long confirmedAt;
+
+  private boolean callsHeld;
 
   /**
    * Recovers from the journal. Nothing is sent before the first command or tick.
@@ -86,8 +91,9 @@ public final class Loop {
     this.host = host;
     this.web = web;
     this.journal = journal;
+    commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED);
     engine = new Engine(rules, journal.state(), new View(), commit, random, host.now());
-    dispatcher = new Dispatcher(registry, engine, web, rules, host.now());
+    dispatcher = new Dispatcher(registry, engine, web, rules, this::holdsLease, host.now());
   }
 
   public void request(Request request, Principal who, Consumer<Response> to) {
@@ -208,6 +214,10 @@ public final class Loop {
 
   private void run(LongConsumer command) {
     guarded(command);
+    scheduleEndOfTurn();
+  }
+
+  private void scheduleEndOfTurn() {
     if (!turnEnding && !halted) {
       turnEnding = true;
       host.execute(() -> guarded(this::endTurn));
@@ -231,7 +241,7 @@ public final class Loop {
     // The disk starts first, so that it works while the effects go out.
     Batch batch = commit.nextBatch(now);
     if (batch != null) {
-      journal.append(batch, () -> host.execute(() -> run(unused -> synced(batch))));
+      journal.append(batch, () -> host.execute(() -> run(then -> synced(batch, now, then))));
     }
     for (Effect effect = commit.nextEffect(); effect != null; effect = commit.nextEffect()) {
       if (effect instanceof Effect.Reply reply) {
@@ -244,11 +254,29 @@ public final class Loop {
     }
   }
 
-  private void synced(Batch batch) {
+  /**
+   * Keeps a leader that was frozen or cut off from making calls, until a batch shows that it leads.
+   */
+  private boolean holdsLease() {
+    if (host.now() - confirmedAt < journal.leaseMs()) {
+      return true;
+    }
+    callsHeld = true;
+    commit.demandBatch();
+    scheduleEndOfTurn();
+    return false;
+  }
+
+  private void synced(Batch batch, long appendedAt, long now) {
+    confirmedAt = appendedAt;
     commit.synced();
     batch.entries().forEach(engine::durable);
     batch.facts().values().forEach(engine::durable);
     host.durable(batch);
+    if (callsHeld) {
+      callsHeld = false;
+      dispatcher.resumeAll(now);
+    }
   }
 
   private final class View implements Surroundings {

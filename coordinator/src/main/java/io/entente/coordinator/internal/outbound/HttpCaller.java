@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
@@ -42,6 +43,8 @@ public final class HttpCaller implements Web, AutoCloseable {
 
   /** Made at the first call, since most servers make none, and loading it slows the start. */
   private volatile @Nullable Connections connections;
+
+  private volatile @Nullable Future<?> sweeps;
 
   /**
    * How calls are made.
@@ -208,7 +211,7 @@ public final class HttpCaller implements Web, AutoCloseable {
     if (made == null) {
       made = new Connections(allowed, tls.get());
       connections = made;
-      thread.scheduleWithFixedDelay(made::dropIdle, 1, 1, SECONDS);
+      sweeps = thread.scheduleWithFixedDelay(made::dropIdle, 1, 1, SECONDS);
     }
     return made;
   }
@@ -226,6 +229,7 @@ public final class HttpCaller implements Web, AutoCloseable {
   public void close() {
     Connections made = connections;
     if (made != null) {
+      requireNonNull(sweeps).cancel(false);
       made.close();
     }
   }

@@ -62,6 +62,11 @@ public final class Queries implements LogSource {
     reader = new LogReader(store);
   }
 
+  /** Returns once the store shows all that callers have been told. */
+  public void refresh() {
+    refresh.run();
+  }
+
   /** The same log, as far as the principal may see it. */
   public Queries as(Principal reader) {
     return new Queries(store, refresh, connected, mapper, reader);

@@ -10,13 +10,17 @@ import io.entente.protocol.internal.wire.MessageTags;
 import io.entente.protocol.internal.wire.TaggedCodec;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Sets up each connection to the RPC port. It must run on the loop's own event loop. */
+/** Sets up each connection to an engine. It must run on the loop's own event loop. */
 public final class RpcEndpoint {
   private static final int READ_BYTES = 16 << 10;
 
   private final TaggedCodec<Message> codec = MessageTags.codec();
+  private final Set<Channel> connections = new HashSet<>();
   private final Loop loop;
   private final Gatekeeper gatekeeper;
   private final Response.Welcome terms;
@@ -36,5 +40,13 @@ public final class RpcEndpoint {
         .setRecvByteBufAllocator(
             new AdaptiveRecvByteBufAllocator(64, 2048, READ_BYTES).maxMessagesPerRead(1));
     new Session(channel, codec, loop, gatekeeper, terms, refusal);
+    connections.add(channel);
+    channel.closeFuture().addListener(closed -> connections.remove(channel));
+  }
+
+  /** Ends its connections, so that their clients look for the next engine. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows the close.
+  public void close() {
+    List.copyOf(connections).forEach(Channel::close);
   }
 }

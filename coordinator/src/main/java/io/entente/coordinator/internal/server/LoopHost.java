@@ -11,13 +11,16 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.netty.channel.EventLoop;
-import java.time.InstantSource;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,25 +32,27 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
 
   private final EventLoop thread;
   private final Metrics metrics;
-  private final CompletableFuture<Throwable> failure;
-  private final long startMs;
-  private final long startNanos = System.nanoTime();
+  private final Consumer<Throwable> failure;
+  private final LongSupplier clock;
+  private final Set<CompletableFuture<?>> asking = ConcurrentHashMap.newKeySet();
+  private volatile boolean ended;
 
-  LoopHost(
-      EventLoop thread,
-      InstantSource wallClock,
-      Metrics metrics,
-      CompletableFuture<Throwable> failure) {
+  LoopHost(EventLoop thread, LongSupplier clock, Metrics metrics, Consumer<Throwable> failure) {
     this.thread = thread;
+    this.clock = clock;
     this.metrics = metrics;
     this.failure = failure;
-    startMs = wallClock.millis();
   }
 
-  /** The wall clock is read once, so that a step in it fires no timer and expires no history. */
   @Override
   public long now() {
-    return startMs + (System.nanoTime() - startNanos) / 1_000_000;
+    return clock.getAsLong();
+  }
+
+  /** Frees the threads that wait for a loop that has halted. */
+  void end() {
+    ended = true;
+    asking.forEach(answer -> answer.cancel(false));
   }
 
   @Override
@@ -56,17 +61,27 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
   }
 
   /** Runs a question on the loop's thread, and waits for it to give its answer. */
+  @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
   <T> T ask(Consumer<Consumer<T>> question) {
     CompletableFuture<T> answer = new CompletableFuture<>();
+    asking.add(answer);
+    if (ended) {
+      answer.cancel(false);
+    }
     try {
       thread.execute(() -> question.accept(answer::complete));
       return answer.get(PATIENCE_SECONDS, SECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new RefusedException(ErrorCode.UNAVAILABLE, "the coordinator is stopping");
-    } catch (ExecutionException | TimeoutException | RejectedExecutionException e) {
+    } catch (ExecutionException
+        | TimeoutException
+        | RejectedExecutionException
+        | CancellationException e) {
       throw new RefusedException(
           ErrorCode.UNAVAILABLE, "the coordinator or its disk is not responding");
+    } finally {
+      asking.remove(answer);
     }
   }
 
@@ -98,6 +113,6 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
 
   @Override
   public void failed(Throwable cause) {
-    failure.complete(cause);
+    failure.accept(cause);
   }
 }

@@ -11,6 +11,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** What {@code /metrics} reports. Events are counted once they are durable. */
@@ -37,6 +38,14 @@ final class Metrics {
     gauge("transactions.stuck", "Open transactions that are flagged as stuck", () -> load.stuck());
     gauge("calls.in.flight", "Attempts that await an answer", () -> load.callsInFlight());
     gauge("journal.backlog.bytes", "Memory that waits for a sync", () -> load.backlogBytes());
+  }
+
+  void cluster(BooleanSupplier leads, BooleanSupplier knowsLeader) {
+    gauge("cluster.leading", "1 while this node leads", () -> leads.getAsBoolean() ? 1 : 0);
+    gauge(
+        "cluster.leader.known",
+        "1 while this node knows a leader",
+        () -> knowsLeader.getAsBoolean() ? 1 : 0);
   }
 
   void durable(Batch batch) {

@@ -17,11 +17,29 @@ public enum Setting {
   INSECURE(
       "BOOLEAN",
       "false",
-      "Allows an address other than loopback with no tokens, although anyone who can reach it has full access."),
+      "Allows an address other than loopback with no tokens, and Raft with no TLS, although anyone who can reach it has full access."),
   TOKENS("FILE", "none", "The file of \"entente token\". With it, every request needs a token."),
   TLS_CERT("FILE", "none", "A PEM certificate and its chain, for TLS on both ports."),
   TLS_KEY("FILE", "none", "Its PEM key."),
   TLS_CLIENT_CA("FILE", "none", "Makes clients show a certificate that one of these has signed."),
+  NODE("ID", "none", "This node's id in a cluster."),
+  CLUSTER(
+      "ID=HOST:PORT",
+      "none",
+      "The Raft address of every node, this one's too, with commas between."),
+  RAFT_PORT(
+      "PORT",
+      "auto",
+      "The port that Raft listens on, if a proxy or NAT makes it differ from this node's in cluster."),
+  CLUSTER_CA(
+      "FILE",
+      "none",
+      "Makes Raft use mutual TLS, and trust every certificate that one of these has signed."),
+  CLUSTER_CERT("FILE", "none", "This node's PEM certificate for Raft."),
+  CLUSTER_KEY("FILE", "none", "Its PEM key."),
+  ELECTION_TIMEOUT(
+      "DURATION", "400ms", "The least silence of a leader after which another is elected."),
+  MAX_RAFT_LOG("SIZE", "128MiB", "How much the Raft log grows before a snapshot trims it."),
   ALLOW_HOST("NAME", "none", "A name that HTTP clients know this server by. Repeatable."),
   ALLOW_URL("PREFIX", "none", "URLs that branches may call, beside those on loopback. Repeatable."),
   SIGNING_KEY("KEY", "none", "Signs calls to URLs; \"PREFIX KEY\" signs some. Repeatable."),
@@ -100,7 +118,7 @@ public enum Setting {
   }
 
   public boolean isList() {
-    return this == ALLOW_HOST || this == ALLOW_URL || this == SIGNING_KEY;
+    return this == CLUSTER || this == ALLOW_HOST || this == ALLOW_URL || this == SIGNING_KEY;
   }
 
   public String variable() {

@@ -37,11 +37,13 @@ public final class SettingValues {
     return given == null ? setting.fallback() : given.text;
   }
 
+  boolean isSet(Setting setting) {
+    return !text(setting).equals(setting.fallback());
+  }
+
   /** Null if it is not set. */
   public @Nullable Path path(Setting setting) {
-    return values.containsKey(setting) && !text(setting).equals(setting.fallback())
-        ? Path.of(text(setting))
-        : null;
+    return isSet(setting) ? Path.of(text(setting)) : null;
   }
 
   /** The values of a setting that takes several, with commas between them. */

@@ -11,6 +11,7 @@ import io.entente.protocol.internal.Text;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** A server's settings, checked. */
 public record Settings(
@@ -23,7 +24,8 @@ public record Settings(
     HttpEndpoint.Terms http,
     long heartbeatMs,
     long stopGraceMs,
-    long minFreeDiskBytes) {
+    long minFreeDiskBytes,
+    @Nullable Membership cluster) {
   /** Room in a frame for an answer's other fields, beside a result of the largest size. */
   private static final int ANSWER_OVERHEAD_BYTES = 8 << 10;
 
@@ -49,9 +51,10 @@ public record Settings(
     if (port != 0 && port == httpPort) {
       throw RefusedException.invalid("port and http-port are both " + port);
     }
+    Exposure exposure = Exposure.of(values);
     return new Settings(
         Path.of(values.text(Setting.DATA)),
-        Exposure.of(values),
+        exposure,
         port,
         httpPort,
         rules,
@@ -62,7 +65,8 @@ public record Settings(
             values.millis(Setting.SLOW_CLIENT_TIMEOUT)),
         values.millis(Setting.HEARTBEAT),
         values.millis(Setting.STOP_GRACE),
-        values.bytes(Setting.MIN_FREE_DISK, 0, ANY_SIZE));
+        values.bytes(Setting.MIN_FREE_DISK, 0, ANY_SIZE),
+        Membership.of(values, exposure.bind()));
   }
 
   private static Limits limits(SettingValues values) {

@@ -289,6 +289,59 @@ paths:
       responses:
         "200": {description: What "entente backup" unpacks., content: {application/zip: {}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster:
+    get:
+      operationId: cluster
+      summary: What this node knows of its cluster. A single node is a cluster of one. For viewers.
+      responses:
+        "200": {$ref: "#/components/responses/Cluster"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster/leader:
+    get:
+      operationId: clusterFromLeader
+      summary: What the leader knows, which alone can tell that a node is unreachable. For viewers.
+      responses:
+        "200": {$ref: "#/components/responses/Cluster"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster/hash:
+    get:
+      operationId: stateHash
+      summary: Reads this node's whole store. Nodes at the same index have the same hash. For viewers of every resource.
+      responses:
+        "200":
+          description: The hash.
+          content:
+            application/json:
+              schema: {type: object, required: [index, sha256], properties: {index: {type: integer, format: int64}, sha256: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster/nodes/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    put:
+      operationId: addNode
+      summary: Lets a node join. For operators of every resource.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [raft], properties: {raft: {description: "HOST:PORT", type: string}}}
+      responses:
+        "200": {$ref: "#/components/responses/Cluster"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster/nodes/{name}/remove:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: removeNode
+      summary: Takes a node out; 409 for the leader, or if no majority would be running. For operators of every resource.
+      responses:
+        "200": {$ref: "#/components/responses/Cluster"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster/nodes/{name}/transfer:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: transferLead
+      summary: Makes the node the leader. For operators of every resource.
+      responses:
+        "200": {$ref: "#/components/responses/Cluster"}
+        default: {$ref: "#/components/responses/Problem"}
   /metrics:
     get:
       operationId: metrics
@@ -307,7 +360,7 @@ paths:
   /health/ready:
     get:
       operationId: ready
-      summary: 503 while the server is stopping or its disk is nearly full.
+      summary: 503 while the server is stopping, its disk is nearly full, or it knows no leader.
       security: []
       responses:
         "200": {$ref: "#/components/responses/Health"}
@@ -378,6 +431,28 @@ components:
     Sequence:
       description: The sequence.
       content: {application/json: {schema: {$ref: "#/components/schemas/Sequence"}}}
+    Cluster:
+      description: The nodes, as the one that answers knows them.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [node, leader, nodes]
+            properties:
+              node: {type: string}
+              leader: {type: [string, "null"]}
+              nodes:
+                type: array
+                items:
+                  type: object
+                  required: [id, role]
+                  properties:
+                    id: {type: string}
+                    role: {enum: [leader, follower, joining, unreachable]}
+                    lag: {description: The Raft entries by which it is behind., type: [integer, "null"]}
+                    raft: {type: [string, "null"]}
+                    rpc: {type: [string, "null"]}
+                    http: {type: [string, "null"]}
     Health:
       description: Healthy.
       content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string}}}}}

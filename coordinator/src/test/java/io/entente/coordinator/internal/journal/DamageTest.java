@@ -70,6 +70,7 @@ class DamageTest {
             List.of());
     RocksJournal.write(
         store,
+        store,
         new Batch(
             List.of(new Entry(i, plan.xid(), 0, new Event.Began(0, plan, 1, null), 0)), Map.of()));
   }

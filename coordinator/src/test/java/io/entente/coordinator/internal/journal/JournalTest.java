@@ -180,7 +180,7 @@ class JournalTest {
             i == 7 ? List.of(began(i, "open")) : finished(i, "x" + i, i == 6000 ? 500 : 20));
       }
       write(store, entries);
-      assertThat(new Retention(store).expire(100)).isEqualTo(11_998);
+      assertThat(new Retention(store, store).expire(100)).isEqualTo(11_998);
       LogReader log = new LogReader(store);
       assertThat(log.find("open").status()).isEqualTo(Status.ACTIVE);
       assertThat(log.find("x6000").status()).isEqualTo(Status.ROLLED_BACK);
@@ -188,7 +188,7 @@ class JournalTest {
       assertThat(log.lastBegan()).isEqualTo(12_000);
 
       write(store, List.of(began(20_000, "x8")));
-      assertThat(new Retention(store).expire(1000)).isOne();
+      assertThat(new Retention(store, store).expire(1000)).isOne();
       assertThat(log.find("x8").began()).isEqualTo(20_000);
       assertThat(Verifier.verify(store)).isEqualTo(new Verifier.Report(2, 2, 2, List.of()));
     }

@@ -28,6 +28,7 @@ public final class Benchmark implements Callable<Integer> {
     THROUGHPUT,
     BANK,
     RESTART,
+    CLUSTER,
     HISTORY,
     RECOVERY,
     SOAK,
@@ -97,7 +98,7 @@ public final class Benchmark implements Callable<Integer> {
   @Option(
       names = "--kills",
       paramLabel = "N",
-      description = "For restart, how often. Default: ${DEFAULT-VALUE}")
+      description = "For restart and cluster, how often. Default: ${DEFAULT-VALUE}")
   int kills = 5;
 
   @Option(
@@ -171,6 +172,7 @@ public final class Benchmark implements Callable<Integer> {
                   requireNonNull(
                       System.getenv("TEST_POSTGRESQL_URL"), "the bank needs PostgreSQL")));
       case RESTART -> Restart.measure(folder, kills, warm, length);
+      case CLUSTER -> Replication.measure(folder, kills, warm, length);
       case HISTORY -> History.measure(folder, history, warm, length);
       case RECOVERY -> Recovery.measure(folder, waiting);
       case SOAK -> Soak.measure(folder, warm, length, rate(0));

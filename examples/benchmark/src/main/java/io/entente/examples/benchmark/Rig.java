@@ -41,18 +41,24 @@ final class Rig implements AutoCloseable {
     return Path.of(System.getProperty("entente.home", "."));
   }
 
-  /** Passes the user's JVM options on, so that the server can be profiled. */
   static CoordinatorProcess coordinator(Path folder, Map<String, String> variables)
       throws IOException {
+    return new CoordinatorProcess(
+        launcher(), environment(variables), Files.createDirectories(folder));
+  }
+
+  static List<String> launcher() {
+    return List.of(home().resolve("bin/entente").toString());
+  }
+
+  /** Passes the user's JVM options on, so that the server can be profiled. */
+  static Map<String, String> environment(Map<String, String> variables) {
     Map<String, String> environment = new HashMap<>(variables);
     environment.merge(
         "ENTENTE_JAVA_OPTS",
         System.getenv().getOrDefault("ENTENTE_JAVA_OPTS", ""),
         (ours, users) -> ours + " " + users);
-    return new CoordinatorProcess(
-        List.of(home().resolve("bin/entente").toString()),
-        environment,
-        Files.createDirectories(folder));
+    return environment;
   }
 
   /** Submits plans flat out, and fails unless each had both its Confirms. */

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /** A child process that talks in lines, logs to a file, and does not outlive its parent. */
 public final class Child implements AutoCloseable {
@@ -76,6 +77,26 @@ public final class Child implements AutoCloseable {
 
   public ProcessHandle handle() {
     return process.toHandle();
+  }
+
+  /** Sends SIGSTOP, which {@link #thaw} undoes. */
+  public void freeze() throws IOException {
+    signal("STOP", List.of(handle()));
+  }
+
+  public void thaw() throws IOException {
+    signal("CONT", List.of(handle()));
+  }
+
+  /** A process that has ended meanwhile is passed over. */
+  public static void signal(String name, List<ProcessHandle> processes) throws IOException {
+    String pids =
+        processes.stream().map(each -> Long.toString(each.pid())).collect(Collectors.joining(" "));
+    new ProcessBuilder("bash", "-c", "kill -" + name + " " + pids)
+        .redirectError(ProcessBuilder.Redirect.DISCARD)
+        .start()
+        .onExit()
+        .join();
   }
 
   /** Sends SIGKILL, and waits for the end. */

@@ -6,16 +6,19 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** {@code entente serve} on free loopback ports, which it takes again after a restart. */
-public final class CoordinatorProcess implements AutoCloseable {
+public final class CoordinatorProcess implements Coordination {
   private static final Pattern READY =
       Pattern.compile("Entente is ready: SDKs on \\S+:(\\d+), HTTP on \\S+:(\\d+)");
 
@@ -58,6 +61,15 @@ public final class CoordinatorProcess implements AutoCloseable {
     return started;
   }
 
+  /** Deletes its data, once it has been stopped or killed. */
+  public void empty() throws IOException {
+    try (Stream<Path> files = Files.walk(data())) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+
   public Child child() {
     return child;
   }
@@ -66,10 +78,12 @@ public final class CoordinatorProcess implements AutoCloseable {
     return folder.resolve(DATA);
   }
 
+  @Override
   public String address() {
     return "127.0.0.1:" + port;
   }
 
+  @Override
   public URI httpAddress() {
     return URI.create("http://127.0.0.1:" + httpPort);
   }
@@ -87,6 +101,7 @@ public final class CoordinatorProcess implements AutoCloseable {
   }
 
   /** Waits until every transaction has finished, and fails if that takes over two minutes. */
+  @Override
   public void awaitNoneOpen() throws IOException {
     for (int i = 0; metric("entente_transactions_open") > 0; i++) {
       if (i == 1200) {

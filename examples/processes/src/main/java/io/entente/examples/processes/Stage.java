@@ -3,8 +3,10 @@ package io.entente.examples.processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A demo's new folder in the checkout, which keeps its coordinator's data and its logs. */
 public final class Stage {
@@ -26,8 +28,21 @@ public final class Stage {
         List.of(home.resolve("bin/entente").toString()), Map.of(), folder);
   }
 
+  /** On the quick compiler alone, since its nodes share the machine and do not live long. */
+  public ClusterProcesses cluster(Map<String, String> settings, @Nullable Switchboard switchboard)
+      throws IOException {
+    Map<String, String> environment = new HashMap<>(settings);
+    environment.put("ENTENTE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+    return new ClusterProcesses(
+        List.of(home.resolve("bin/entente").toString()), environment, folder, switchboard);
+  }
+
   /** Prints commands to try on the data that the demo leaves. */
   public void suggest(String... commands) {
+    suggest(folder.resolve(CoordinatorProcess.DATA), commands);
+  }
+
+  public void suggest(Path data, String... commands) {
     System.out.println("\nThe log is still there. Try:");
     for (String command : commands) {
       System.out.println(
@@ -36,7 +51,7 @@ public final class Stage {
               + " "
               + command
               + " --data "
-              + forShell(folder.resolve(CoordinatorProcess.DATA)));
+              + forShell(data));
     }
   }
 

@@ -5,6 +5,8 @@ import io.entente.protocol.internal.Text;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -13,7 +15,12 @@ public record Address(String host, int port) {
   private static final int DEFAULT_PORT = 7440;
   private static final Pattern FORM = Pattern.compile("([\\w.-]+|\\[[\\w:.%]+])(?::(\\d{1,5}))?");
 
-  public static Address parse(String text) {
+  /** Reads one address, or several with commas between them. */
+  public static List<Address> parseAll(String text) {
+    return Arrays.stream(text.split(",", -1)).map(Address::parse).toList();
+  }
+
+  static Address parse(String text) {
     Matcher form = FORM.matcher(text.strip());
     if (form.matches()) {
       int port = form.group(2) == null ? DEFAULT_PORT : Integer.parseInt(form.group(2));

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Limits;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
@@ -30,9 +29,11 @@ import io.netty.util.concurrent.EventExecutor;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
@@ -50,12 +51,9 @@ import org.slf4j.LoggerFactory;
 public final class Link implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Link.class);
 
-  /** The cap keeps a returning coordinator from waiting long for its participants. */
-  private static final RetryPolicy RECONNECT =
-      RetryPolicy.exponential(Duration.ofMillis(50), 2, Duration.ofMillis(500)).jitter(0.5);
-
   private static final long REVIEW_MS = 100;
   private static final int CONNECT_TIMEOUT_MS = 3000;
+  private static final int MAX_LOGGED = 20;
 
   /** Above all that the coordinator's largest settings let it send. */
   private static final int MAX_RECEIVE_BYTES = 128 << 20;
@@ -68,7 +66,7 @@ public final class Link implements AutoCloseable {
     void invoked(Invocation invocation, Consumer<Answer> reply);
   }
 
-  private final Address address;
+  private final Itinerary itinerary;
   private final @Nullable SSLContext tls;
   private final Message.Hello hello;
   private final TaggedCodec<Message> codec = MessageTags.codec();
@@ -83,12 +81,15 @@ public final class Link implements AutoCloseable {
   /** The coordinator's no to the token, while that is the latest word from it. */
   private Response.@Nullable Refusal denial;
 
-  private int failures;
+  /** The causes that have been logged since the last connection. */
+  private final Set<String> logged = new HashSet<>();
+
   private boolean closed;
 
-  public Link(Address address, @Nullable SSLContext tls, Message.Hello hello, Duration patience) {
+  public Link(
+      List<Address> addresses, @Nullable SSLContext tls, Message.Hello hello, Duration patience) {
     this.tls = tls;
-    this.address = address;
+    itinerary = new Itinerary(addresses);
     this.hello = hello;
     outstanding = new Outstanding(patience);
   }
@@ -108,7 +109,7 @@ public final class Link implements AutoCloseable {
     return ask(new Outstanding.Question(message, 0, false));
   }
 
-  /** Waits until the first attempt to connect has ended, either way. */
+  /** Waits until it has connected, or has tried every address once. */
   public void awaitFirstAttempt() {
     firstAttempt.join();
   }
@@ -167,8 +168,8 @@ public final class Link implements AutoCloseable {
     outstanding.review(
         established,
         established == null
-            ? "cannot reach the coordinator at " + address + ": " + lastFailure
-            : "the coordinator at " + address + " did not answer");
+            ? "cannot reach the coordinator at " + itinerary + ": " + lastFailure
+            : "the coordinator at " + itinerary.current() + " did not answer");
   }
 
   private void connect(Peer peer) {
@@ -177,7 +178,7 @@ public final class Link implements AutoCloseable {
     }
     InetSocketAddress remote;
     try {
-      remote = address.resolve(failures);
+      remote = itinerary.resolve();
     } catch (UnknownHostException e) {
       lost(peer, "unknown host " + Text.cause(e));
       return;
@@ -204,6 +205,7 @@ public final class Link implements AutoCloseable {
 
   private void secure(Channel channel) {
     if (tls != null) {
+      Address address = itinerary.current();
       SSLEngine engine =
           tls.createSSLEngine(address.host().replaceAll("[\\[\\]]", ""), address.port());
       engine.setUseClientMode(true);
@@ -220,35 +222,44 @@ public final class Link implements AutoCloseable {
     if (closed) {
       return;
     }
-    if (failures == 0 || !cause.equals(lastFailure)) {
+    if (logged.size() < MAX_LOGGED && logged.add(cause)) {
       LOG.warn(
           "no connection to the coordinator at {}: {}; trying again",
-          address,
+          itinerary.current(),
           Text.printable(cause));
     }
     lastFailure = cause;
-    failures = Math.max(failures, failures + 1); // Saturates.
     outstanding.connectionLost(cause);
     if (denial != null) {
       outstanding.refuseUnsent(denial);
     }
-    firstAttempt.complete(false);
-    loop.schedule(
-        () -> connect(peer),
-        RECONNECT
-            .next(failures, Duration.ZERO, Duration.ZERO, ThreadLocalRandom.current())
-            .orElseThrow()
-            .toMillis(),
-        MILLISECONDS);
+    long waitMs = itinerary.moveOn();
+    if (waitMs > 0) {
+      firstAttempt.complete(false);
+    }
+    loop.schedule(() -> connect(peer), waitMs, MILLISECONDS);
   }
 
   private final class Connection implements Wire.Listener {
     private final Wire wire;
     private final Peer peer;
+    private boolean welcomed;
+    private boolean redirected;
 
     Connection(Channel channel, Peer peer) {
       this.peer = peer;
       wire = new Wire(channel, codec, this);
+      if (itinerary.isClustered()) {
+        // A frozen node still accepts connections.
+        loop.schedule(
+            () -> {
+              if (!welcomed) {
+                wire.close("it is silent");
+              }
+            },
+            CONNECT_TIMEOUT_MS,
+            MILLISECONDS);
+      }
     }
 
     @Override
@@ -257,6 +268,10 @@ public final class Link implements AutoCloseable {
         peer.invoked(invocation, answer -> onLoop(() -> wire.send(id, answer)));
       } else if (message instanceof Response.Welcome welcome) {
         welcomed(welcome);
+      } else if (message instanceof Response.Redirect redirect && !welcomed) {
+        denial = null;
+        redirected = itinerary.follow(redirect.leader());
+        wire.close("its cluster has no leader");
       } else if (id == 0 && message instanceof Response.Refusal refusal) {
         denial = refusal.code() == ErrorCode.UNAUTHENTICATED ? refusal : null;
         wire.close("it refused the connection: " + refusal.detail());
@@ -270,8 +285,10 @@ public final class Link implements AutoCloseable {
       wire.establish(MAX_RECEIVE_BYTES, welcome.limits().requestBytes(), welcome.heartbeatMs());
       established = wire;
       denial = null;
-      failures = 0;
-      LOG.info("connected to the coordinator at {}", address);
+      welcomed = true;
+      itinerary.arrived();
+      logged.clear();
+      LOG.info("connected to the coordinator at {}", itinerary.current());
       peer.connected();
       review();
       firstAttempt.complete(true);
@@ -293,6 +310,10 @@ public final class Link implements AutoCloseable {
 
     @Override
     public void closed(String cause) {
+      if (redirected) {
+        connect(peer);
+        return;
+      }
       lost(
           peer,
           established == null && tls == null && cause.startsWith("the other side")

@@ -18,6 +18,13 @@ public sealed interface Response extends Message {
   /** Accepts a {@link Message.Hello}, and states the terms of the connection. */
   record Welcome(int version, long heartbeatMs, Limits limits) implements Response {}
 
+  /**
+   * Answers a {@link Message.Hello} at a node that does not lead, which then closes the connection.
+   *
+   * @param leader its {@code host:port}, or null while there is none
+   */
+  record Redirect(@Nullable String leader) implements Response {}
+
   /** Accepts a message that has nothing to return. */
   record Ok() implements Response {}
 

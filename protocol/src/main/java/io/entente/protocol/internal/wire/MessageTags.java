@@ -38,6 +38,7 @@ public final class MessageTags {
             Map.entry(104, Response.Watermark.class),
             Map.entry(105, Response.Refusal.class),
             Map.entry(106, Response.Drawn.class),
-            Map.entry(107, Response.Lease.class)));
+            Map.entry(107, Response.Lease.class),
+            Map.entry(108, Response.Redirect.class)));
   }
 }

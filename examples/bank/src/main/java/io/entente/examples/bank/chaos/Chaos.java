@@ -10,8 +10,11 @@ import io.entente.examples.bank.BankService;
 import io.entente.examples.bank.audit.Books;
 import io.entente.examples.bank.audit.Tally;
 import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ClusterProcesses;
+import io.entente.examples.processes.Coordination;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.examples.processes.Stage;
+import io.entente.examples.processes.Switchboard;
 import io.entente.sdk.Entente;
 import java.io.IOException;
 import java.net.URI;
@@ -50,6 +53,11 @@ public final class Chaos implements Callable<Integer> {
   long seed = ThreadLocalRandom.current().nextLong(1L << 40);
 
   @Option(
+      names = "--cluster",
+      description = "Runs three nodes, and aims every fault at their leader or at all of them.")
+  boolean cluster;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Shows this help.")
@@ -73,33 +81,56 @@ public final class Chaos implements Callable<Integer> {
     try {
       List<Books> banks =
           List.of(database("PostgreSQL", "north", stage), database("MariaDB", "south", stage));
-      CoordinatorProcess coordinator = stage.coordinator();
-      add(
-          "the coordinator",
-          coordinator.child(),
-          () -> {
-            coordinator.restart();
-            return coordinator.child();
-          });
-      int port = URI.create("tcp://" + coordinator.address()).getPort();
-      for (Books bank : banks) {
-        service(bank, port, stage);
-      }
-      Tally tally;
-      try (Entente entente = Entente.connect(cable(port), "teller")) {
-        Tellers tellers = new Tellers(entente, banks, random.split());
-        torment(tellers, random);
-        tellers.stop();
-        tally = tellers.tally;
-      }
-      coordinator.awaitNoneOpen();
-      return audit(banks, tally, coordinator) ? 0 : 1;
+      return (cluster ? onACluster(stage, banks, random) : onOneNode(stage, banks, random)) ? 0 : 1;
     } finally {
       for (Cable cable : cables) {
         cable.close();
       }
       Collections.reverse(victims);
       victims.forEach(Victim::close);
+    }
+  }
+
+  private boolean onOneNode(Stage stage, List<Books> banks, SplittableRandom random)
+      throws Exception {
+    CoordinatorProcess coordinator = stage.coordinator();
+    add(
+        "the coordinator",
+        coordinator.child(),
+        () -> {
+          coordinator.restart();
+          return coordinator.child();
+        });
+    int port = URI.create("tcp://" + coordinator.address()).getPort();
+    for (Books bank : banks) {
+      service(bank, cable(port), stage);
+    }
+    try (Entente entente = Entente.connect(cable(port), "teller")) {
+      Tellers tellers = new Tellers(entente, banks, random.split());
+      torment(tellers, random);
+      tellers.stop();
+      return audit(banks, tellers.tally, coordinator);
+    }
+  }
+
+  private boolean onACluster(Stage stage, List<Books> banks, SplittableRandom random)
+      throws Exception {
+    // A short log, so that a node that returns often needs a snapshot.
+    try (Switchboard switchboard = new Switchboard();
+        ClusterProcesses nodes =
+            stage.cluster(Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB"), switchboard);
+        Entente entente = Entente.connect(nodes.address(), "teller")) {
+      for (Books bank : banks) {
+        service(bank, nodes.address(), stage);
+      }
+      Tellers tellers = new Tellers(entente, banks, random.split());
+      new LeaderFaults(nodes, tellers, faults).inflict(kills, random);
+      tellers.stop();
+      boolean sound = audit(banks, tellers.tally, nodes);
+      boolean agree = nodes.agree();
+      System.out.println(
+          agree ? "All three nodes have the same state." : "WRONG: the nodes' states differ");
+      return sound && agree;
     }
   }
 
@@ -138,8 +169,9 @@ public final class Chaos implements Callable<Integer> {
     }
   }
 
-  private boolean audit(List<Books> banks, Tally tally, CoordinatorProcess coordinator)
+  private boolean audit(List<Books> banks, Tally tally, Coordination coordinator)
       throws SQLException, IOException {
+    coordinator.awaitNoneOpen();
     Map<String, Books.Sums> accounts = new TreeMap<>();
     for (Books bank : banks) {
       accounts.putAll(bank.read());
@@ -197,7 +229,7 @@ public final class Chaos implements Callable<Integer> {
     return books;
   }
 
-  private void service(Books books, int coordinatorPort, Stage stage) throws Exception {
+  private void service(Books books, String coordinator, Stage stage) throws Exception {
     URI database = URI.create(books.url().substring("jdbc:".length()));
     Map<String, String> environment =
         Map.of(
@@ -210,7 +242,7 @@ public final class Chaos implements Callable<Integer> {
             "-XX:+UseSerialGC",
             BankService.class.getName(),
             name,
-            cable(coordinatorPort));
+            coordinator);
     Callable<Child> start =
         () -> {
           Child service = new Child(command, environment, stage.folder().resolve(name + ".log"));

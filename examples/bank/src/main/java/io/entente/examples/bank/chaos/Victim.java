@@ -4,7 +4,6 @@ import io.entente.examples.processes.Child;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A process of this run's own, which can be killed and started again, or frozen. */
@@ -23,7 +22,7 @@ final class Victim implements AutoCloseable {
 
   /** PostgreSQL is many processes, and a power cut would take them all. */
   void kill() throws IOException {
-    signal("STOP", List.of(child.handle()));
+    child.freeze();
     List<ProcessHandle> helpers = child.handle().descendants().toList();
     helpers.forEach(ProcessHandle::destroyForcibly);
     child.kill();
@@ -34,26 +33,15 @@ final class Victim implements AutoCloseable {
   }
 
   void freeze(long millis) throws IOException, InterruptedException {
-    signal("STOP", List.of(child.handle()));
+    child.freeze();
     List<ProcessHandle> all =
         Stream.concat(child.handle().descendants(), Stream.of(child.handle())).toList();
     try {
-      signal("STOP", all);
+      Child.signal("STOP", all);
       Thread.sleep(millis);
     } finally {
-      signal("CONT", all);
+      Child.signal("CONT", all);
     }
-  }
-
-  /** One that has ended meanwhile is passed over. */
-  private static void signal(String name, List<ProcessHandle> processes) throws IOException {
-    String pids =
-        processes.stream().map(each -> Long.toString(each.pid())).collect(Collectors.joining(" "));
-    new ProcessBuilder("bash", "-c", "kill -" + name + " " + pids)
-        .redirectError(ProcessBuilder.Redirect.DISCARD)
-        .start()
-        .onExit()
-        .join();
   }
 
   @Override

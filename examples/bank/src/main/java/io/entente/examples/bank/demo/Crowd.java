@@ -5,6 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.entente.examples.bank.Transfer;
 import io.entente.examples.bank.audit.Books;
 import io.entente.examples.bank.audit.Tally;
+import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ClusterProcesses;
+import io.entente.examples.processes.Coordination;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.sdk.Entente;
 import java.io.IOException;
@@ -33,7 +36,7 @@ final class Crowd {
     this.tally = tally;
   }
 
-  void run(int transfers, CoordinatorProcess coordinator)
+  void run(int transfers, Coordination coordinator)
       throws IOException, InterruptedException, ExecutionException {
     ExecutorService callers = Executors.newFixedThreadPool(CALLERS);
     try {
@@ -51,8 +54,10 @@ final class Crowd {
         if (done % (transfers / REPORTS) == 0) {
           System.out.printf("   %5d of %d   so far %s%n", done, transfers, tally);
         }
-        if (done == transfers / 3) {
-          crash(coordinator);
+        if (done == transfers / 3 && coordinator instanceof ClusterProcesses cluster) {
+          failOver(cluster);
+        } else if (done == transfers / 3) {
+          crash(leader(coordinator));
         }
       }
     } finally {
@@ -68,6 +73,29 @@ final class Crowd {
         to.bank(),
         to.account(1 + random.nextInt(Books.ACCOUNTS)),
         1 + random.nextInt(200));
+  }
+
+  static CoordinatorProcess leader(Coordination coordination) {
+    return coordination instanceof ClusterProcesses cluster
+        ? cluster.node(cluster.leader())
+        : (CoordinatorProcess) coordination;
+  }
+
+  private static void failOver(ClusterProcesses cluster) {
+    String old = cluster.leader();
+    Child leader = cluster.node(old).child();
+    System.out.println(
+        "   kill -9 "
+            + leader.handle().pid()
+            + "   (node "
+            + old
+            + ", the leader, with transfers in flight)");
+    leader.kill();
+    long start = System.nanoTime();
+    String next = cluster.leader();
+    System.out.printf(
+        "   node %s leads after %d ms, and %s stays down; the callers see only a pause%n",
+        next, NANOSECONDS.toMillis(System.nanoTime() - start), old);
   }
 
   private static void crash(CoordinatorProcess coordinator) throws IOException {

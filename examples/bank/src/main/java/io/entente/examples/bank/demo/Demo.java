@@ -8,7 +8,7 @@ import io.entente.examples.bank.Transfer;
 import io.entente.examples.bank.audit.Books;
 import io.entente.examples.bank.audit.Tally;
 import io.entente.examples.processes.Child;
-import io.entente.examples.processes.CoordinatorProcess;
+import io.entente.examples.processes.Coordination;
 import io.entente.examples.processes.Stage;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
@@ -49,6 +49,11 @@ public final class Demo implements Callable<Integer> {
   int transfers = 1200;
 
   @Option(
+      names = "--cluster",
+      description = "Runs three nodes, and kills their leader. It is bin/demo cluster.")
+  boolean cluster;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Shows this help.")
@@ -79,22 +84,26 @@ public final class Demo implements Callable<Integer> {
     Books south = books("south", southUrl, folder);
 
     System.out.println(
-        "Starting a coordinator and two banks, each in its own process, each bank with its own database.");
+        "Starting "
+            + (cluster ? "three coordinator nodes" : "a coordinator")
+            + " and two banks, each in its own process, each bank with its own database.");
 
-    try (CoordinatorProcess coordinator = stage.coordinator();
+    Path data;
+    try (Coordination coordinator = cluster ? stage.cluster(Map.of(), null) : stage.coordinator();
         Child northService = service(north, coordinator, folder);
         Child southService = service(south, coordinator, folder);
         Entente client = Entente.connect(coordinator.address(), "teller")) {
       northService.readLine();
       southService.readLine();
       perform(client, north, south, coordinator);
+      data = Crowd.leader(coordinator).data();
     }
     boolean balanced = audit(north, south);
-    stage.suggest("tx list --limit 10", "tx show rent", "tx show yacht", "log verify");
+    stage.suggest(data, "tx list --limit 10", "tx show rent", "tx show yacht", "log verify");
     return balanced ? 0 : 1;
   }
 
-  private void perform(Entente client, Books north, Books south, CoordinatorProcess coordinator)
+  private void perform(Entente client, Books north, Books south, Coordination coordinator)
       throws Exception {
     System.out.println("\n1. A transfer that commits");
     narrate(
@@ -154,7 +163,7 @@ public final class Demo implements Callable<Integer> {
     return books;
   }
 
-  private static Child service(Books books, CoordinatorProcess coordinator, Path folder)
+  private static Child service(Books books, Coordination coordinator, Path folder)
       throws IOException {
     String name = books.bank().name();
     return new Child(

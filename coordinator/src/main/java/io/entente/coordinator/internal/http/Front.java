@@ -1,0 +1,220 @@
+package io.entente.coordinator.internal.http;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.handler.codec.http.HttpMethod;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpConnectTimeoutException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a member's requests to whichever node leads, this one included, and takes them again to the
+ * next if that changes before they are answered. It runs on the HTTP thread.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Every path ends the passage, or starts it again.
+public final class Front implements Route.Handler {
+  private static final long RETRY_MS = 50;
+
+  private final ScheduledExecutorService thread;
+  private final Forwarder forwarder;
+  private final long patienceMs;
+  private final Set<Passage> passages = new LinkedHashSet<>();
+  private @Nullable Router own;
+  private @Nullable URI leader;
+  private volatile int busy;
+
+  /** Takes how long a request may go without a leader. */
+  public Front(ScheduledExecutorService thread, @Nullable SSLContext tls, long patienceMs) {
+    this.thread = thread;
+    this.patienceMs = patienceMs;
+    forwarder = new Forwarder(tls);
+  }
+
+  /**
+   * Says who leads now: this node's own routes, another node, or neither. Any thread may call it.
+   */
+  public void point(@Nullable Router routes, @Nullable URI other) {
+    thread.execute(
+        () -> {
+          own = routes;
+          leader = other;
+          List.copyOf(passages).forEach(Passage::interrupt);
+        });
+  }
+
+  /** Any thread may ask. */
+  public boolean isIdle() {
+    return busy == 0;
+  }
+
+  @Override
+  public CompletableFuture<Reply> serve(Exchange request) {
+    Passage passage = new Passage(request);
+    passages.add(passage);
+    busy = passages.size();
+    request.connection().closeFuture().addListener(passage.whenLeft);
+    passage.attempt();
+    return passage.reply;
+  }
+
+  private final class Passage {
+    private final Exchange request;
+    private final CompletableFuture<Reply> reply = new CompletableFuture<>();
+    private final ChannelFutureListener whenLeft = closed -> end();
+
+    /** The present attempt or wait, which is cancelled when it is no longer wanted. */
+    private CompletableFuture<Boolean> turn = new CompletableFuture<>();
+
+    private boolean underWay;
+
+    /** Whether an attempt may have taken effect without an answer. */
+    private boolean inDoubt;
+
+    /** Only waits count against its patience, and not the time in which a leader was serving it. */
+    private int retries;
+
+    Passage(Exchange request) {
+      this.request = request;
+    }
+
+    void interrupt() {
+      if (reply.isDone()) {
+        end();
+        return;
+      }
+      inDoubt |= underWay;
+      attempt();
+    }
+
+    void attempt() {
+      turn.cancel(false);
+      CompletableFuture<Boolean> mine = new CompletableFuture<>();
+      turn = mine;
+      Router routes = own;
+      URI other = leader;
+      underWay = routes != null || other != null;
+
+      if (inDoubt && request.head().uri().startsWith("/v1/acts/")) {
+        fail(unknown()); // Sent again, an act by conditions would take other transactions.
+      } else if (routes != null) {
+        await(mine, () -> routes.serve(request), false);
+      } else if (request.head().headers().contains(Forwarder.CLIENT)) {
+        fail(
+            new Problem.Raised(
+                503,
+                "unavailable",
+                "this node does not lead",
+                Map.of(Forwarder.NOT_LEADER, "true")));
+      } else if (other != null) {
+        await(mine, () -> forwarder.send(other, request, mine), true);
+      } else {
+        retry(
+            "the cluster has no leader: an election is under way, or most of its nodes are out of reach");
+      }
+    }
+
+    private void await(
+        CompletableFuture<Boolean> mine,
+        Supplier<CompletableFuture<? extends Reply>> start,
+        boolean forwarded) {
+      CompletableFuture.completedFuture(start)
+          .thenCompose(Supplier::get)
+          .whenCompleteAsync(
+              (answer, error) -> {
+                if (mine.isDone()) {
+                  return;
+                }
+                underWay = false;
+                if (error == null) {
+                  answered(answer);
+                } else {
+                  failed(Replies.unwrap(error), forwarded);
+                }
+              },
+              thread);
+    }
+
+    private void answered(Reply answer) {
+      if (answer instanceof Reply.Whole whole
+          && whole.headers().containsKey(Forwarder.NOT_LEADER)) {
+        inDoubt = true;
+        retry("the cluster is changing its leader");
+      } else if (answer instanceof Reply.Whole whole && isMisleading(whole.status())) {
+        fail(unknown());
+      } else {
+        reply.complete(answer);
+        if (answer instanceof Reply.Whole) {
+          end(); // A stream ends with its connection.
+        }
+      }
+    }
+
+    private void failed(Throwable error, boolean forwarded) {
+      if (forwarded && error instanceof IOException) {
+        inDoubt |= !(error instanceof ConnectException);
+        retries +=
+            error instanceof HttpConnectTimeoutException
+                ? (int) (Forwarder.CONNECT_MS / RETRY_MS)
+                : 0;
+        retry("the leader at " + leader + " does not answer: " + Text.cause(error));
+      } else {
+        fail(
+            error instanceof RefusedException refused && isMisleading(Problem.of(refused).status())
+                ? unknown()
+                : error);
+      }
+    }
+
+    /** A refusal says that nothing has changed, which this attempt cannot say of an earlier one. */
+    private boolean isMisleading(int status) {
+      return inDoubt && status / 100 == 4 && !request.route().method().equals(HttpMethod.GET);
+    }
+
+    private RefusedException unknown() {
+      return new RefusedException(
+          ErrorCode.UNAVAILABLE, "the leader changed while the request was under way");
+    }
+
+    private void retry(String why) {
+      if (++retries > patienceMs / RETRY_MS) {
+        fail(new RefusedException(ErrorCode.UNAVAILABLE, why));
+        return;
+      }
+      CompletableFuture<Boolean> mine = turn;
+      thread.schedule(
+          () -> {
+            if (!mine.isDone()) {
+              attempt();
+            }
+          },
+          RETRY_MS,
+          MILLISECONDS);
+    }
+
+    private void fail(Throwable error) {
+      reply.completeExceptionally(error);
+      end();
+    }
+
+    private void end() {
+      turn.cancel(false);
+      request.connection().closeFuture().removeListener(whenLeft);
+      passages.remove(this);
+      busy = passages.size();
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package io.entente.coordinator.internal.replication;
+
+import java.nio.ByteBuffer;
+
+/** One entry of the Raft log. Component names are the stored format. */
+sealed interface Command {
+  /**
+   * Starts a new engine's epoch, whose number is this entry's index, and so ends the one before.
+   */
+  record Open() implements Command {}
+
+  /** The bytes from {@code offset} on of an engine's batch, which has {@code total} of them. */
+  record Part(long epoch, long number, int offset, int total, ByteBuffer bytes)
+      implements Command {}
+
+  /**
+   * Tells where a node serves SDKs and HTTP. It is ignored for a node that is not on the roster.
+   */
+  record Hello(String node, String rpc, String http) implements Command {}
+
+  /** Puts a node on the roster. */
+  record Admit(String node, String raft) implements Command {}
+
+  /** Takes a node off the roster. */
+  record Dismiss(String node) implements Command {}
+}

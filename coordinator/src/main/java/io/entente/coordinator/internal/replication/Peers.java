@@ -1,0 +1,157 @@
+package io.entente.coordinator.internal.replication;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.ratis.client.RaftClient;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientReply;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.retry.RetryPolicies;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What this node asks of the others at their Raft addresses. Every method blocks for a bounded
+ * time.
+ */
+final class Peers {
+  private static final Logger LOG = LoggerFactory.getLogger(Peers.class);
+
+  private final ClusterSettings settings;
+  private final RaftOptions options;
+  private final Codec codec;
+
+  /**
+   * What a node has said.
+   *
+   * @param cluster null if it is in none yet
+   */
+  record Sighting(@Nullable UUID cluster) {}
+
+  private interface Question<T> {
+    T ask(RaftClient client) throws IOException;
+  }
+
+  Peers(ClusterSettings settings, RaftOptions options, Codec codec) {
+    this.settings = settings;
+    this.options = options;
+    this.codec = codec;
+  }
+
+  /** The other listed nodes that answer, by id. */
+  NavigableMap<String, Sighting> survey() {
+    NavigableMap<String, Sighting> seen = new TreeMap<>();
+    settings
+        .others()
+        .forEach(
+            (id, address) -> {
+              Sighting sighting = look(id, address);
+              if (sighting != null) {
+                seen.put(id, sighting);
+              }
+            });
+    return seen;
+  }
+
+  /** Null if nothing answers there. */
+  @Nullable Sighting look(String id, String address) {
+    RaftPeer peer = RaftOptions.peer(id, address);
+    try (RaftClient client = client(RaftGroup.valueOf(RaftGroupId.randomId(), peer), 0)) {
+      List<RaftGroupId> groups = client.getGroupManagementApi(peer.getId()).list().getGroupIds();
+      return new Sighting(groups.isEmpty() ? null : groups.get(0).getUuid());
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("no answer from {} at {}", id, address, e);
+      return null;
+    }
+  }
+
+  /** The leader's state. */
+  ReplicaState state(UUID cluster) throws IOException {
+    return askLeader(
+        cluster,
+        client ->
+            codec.state(
+                client.io().sendReadOnly(Message.EMPTY).getMessage().getContent().toByteArray()));
+  }
+
+  void send(UUID cluster, Command command) throws IOException {
+    askLeader(cluster, client -> client.io().send(codec.encode(command)));
+  }
+
+  /** Makes this node a voter, unless it is one. The leader first brings it up to date. */
+  void enrol(UUID cluster, String address) throws IOException {
+    configure(
+        cluster,
+        SetConfigurationRequest.Arguments.newBuilder()
+            .setMode(SetConfigurationRequest.Mode.ADD)
+            .setServersInNewConf(List.of(RaftOptions.peer(settings.node(), address))));
+  }
+
+  /** Takes this node out of the voters, if it is among them. */
+  void withdraw(UUID cluster) throws IOException {
+    List<RaftPeer> voters =
+        askLeader(
+            cluster,
+            client -> {
+              RaftPeerId leader = client.io().sendReadOnly(Message.EMPTY).getServerId();
+              return List.copyOf(
+                  client
+                      .getGroupManagementApi(leader)
+                      .info(RaftGroupId.valueOf(cluster))
+                      .getGroup()
+                      .getPeers());
+            });
+    configure(
+        cluster,
+        SetConfigurationRequest.Arguments.newBuilder()
+            .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
+            .setServersInCurrentConf(voters)
+            .setServersInNewConf(
+                voters.stream()
+                    .filter(peer -> !peer.getId().toString().equals(settings.node()))
+                    .toList()));
+  }
+
+  private void configure(UUID cluster, SetConfigurationRequest.Arguments.Builder change)
+      throws IOException {
+    RaftClientReply reply =
+        askLeader(cluster, client -> client.admin().setConfiguration(change.build()));
+    if (!reply.isSuccess()) {
+      throw new IOException(reply.getException());
+    }
+  }
+
+  private <T> T askLeader(UUID cluster, Question<T> question) throws IOException {
+    List<RaftPeer> all =
+        settings.nodes().entrySet().stream()
+            .map(each -> RaftOptions.peer(each.getKey(), each.getValue()))
+            .toList();
+    try (RaftClient client =
+        client(RaftGroup.valueOf(RaftGroupId.valueOf(cluster), all), 3 * all.size())) {
+      return question.ask(client);
+    } catch (RuntimeException e) {
+      throw new IOException(e);
+    }
+  }
+
+  private RaftClient client(RaftGroup group, int attempts) {
+    return RaftClient.newBuilder()
+        .setProperties(options.properties)
+        .setParameters(options.parameters)
+        .setRaftGroup(group)
+        .setRetryPolicy(
+            attempts == 0
+                ? RetryPolicies.noRetry()
+                : RetryPolicies.retryUpToMaximumCountWithFixedSleep(
+                    attempts, RaftOptions.millis(30)))
+        .build();
+  }
+}

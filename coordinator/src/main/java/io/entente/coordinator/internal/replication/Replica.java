@@ -1,0 +1,318 @@
+package io.entente.coordinator.internal.replication;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.coordinator.internal.journal.JournalException;
+import io.entente.coordinator.internal.journal.MemberDirectory;
+import io.entente.coordinator.internal.journal.Store;
+import io.entente.protocol.internal.Text;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.raftlog.segmented.LogSegment;
+import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.statemachine.SnapshotRetentionPolicy;
+import org.apache.ratis.statemachine.StateMachineStorage;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.apache.ratis.statemachine.impl.FileListSnapshotInfo;
+import org.apache.ratis.util.LifeCycle;
+import org.apache.ratis.util.SizeInBytes;
+import org.jspecify.annotations.Nullable;
+
+/** This node's copy of the store, to which Raft applies the committed entries on one thread. */
+final class Replica extends BaseStateMachine {
+  /**
+   * What an entry costs beside its bytes, chiefly in the index of the log that Ratis keeps in
+   * memory.
+   */
+  private static final int ENTRY_WEIGHT = 1024;
+
+  private static final Pattern OPEN_SEGMENT = Pattern.compile("log_inprogress_(\\d+)");
+
+  private final MemberDirectory directory;
+  private final Codec codec;
+  private final Consumer<Throwable> failure;
+  private final Shelf shelf = new Shelf();
+
+  /**
+   * The parts so far of a large batch. Every write to the store drops them, so no snapshot needs
+   * them.
+   */
+  private ByteArrayOutputStream parts = new ByteArrayOutputStream();
+
+  private volatile Store store;
+  private volatile @Nullable ReplicaState state;
+  private volatile @Nullable SnapshotInfo snapshot;
+
+  /** Starts high, since how much of the log came before this start is not known. */
+  private final AtomicLong sinceSnapshot;
+
+  /** Opens the store, and takes a snapshot of it, so that Raft goes on from exactly there. */
+  Replica(
+      MemberDirectory directory,
+      MemberDirectory.Mark mark,
+      ClusterSettings settings,
+      Codec codec,
+      Consumer<Throwable> failure) {
+    this.directory = directory;
+    this.codec = codec;
+    this.failure = failure;
+    sinceSnapshot = new AtomicLong(settings.maxLogBytes());
+    store = directory.open();
+    try {
+      directory.dropIncoming();
+      recover(mark, settings);
+    } catch (RuntimeException e) {
+      store.close();
+      throw e;
+    }
+  }
+
+  private void recover(MemberDirectory.Mark mark, ClusterSettings settings) {
+    ReplicaState stored = stored();
+    // A store that came from a backup has the note of the cluster that was backed up.
+    stored = stored != null && stored.cluster().equals(mark.cluster()) ? stored : null;
+    MemberDirectory.Snapshot latest = directory.latest();
+    if (latest != null && (stored == null || stored.index() < latest.index())) {
+      install(latest);
+    } else if (latest == null
+        && stored != null
+        && stored.index() > ReplicaState.SEED
+        && !Files.exists(directory.raft())) {
+      throw new JournalException(
+          directory
+              + " has lost its raft folder; empty it, and the node will catch up from the others");
+    } else if (stored != null || mark.founder()) {
+      if (stored == null) {
+        stored = ReplicaState.seed(mark.cluster(), settings.nodes());
+        store.apply(null, codec.encode(stored));
+      }
+      state = stored;
+      adopt(directory.snapshot(store, stored.term(), stored.index()));
+    }
+  }
+
+  Store store() {
+    return store;
+  }
+
+  /** Null until a node that joins has had its first snapshot. */
+  @Nullable ReplicaState state() {
+    return state;
+  }
+
+  /** An estimate of the log's growth. */
+  long bytesSinceSnapshot() {
+    return sinceSnapshot.get();
+  }
+
+  @Override
+  public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage)
+      throws IOException {
+    super.initialize(server, group, storage);
+    dropOutrunSegment(storage);
+    getLifeCycle().startAndTransition(() -> {});
+  }
+
+  /**
+   * A crash just after a snapshot has arrived leaves an open segment that ends before it. Ratis
+   * would keep that, and then refuse every entry for the gap.
+   */
+  private void dropOutrunSegment(RaftStorage storage) throws IOException {
+    SnapshotInfo latest = snapshot;
+    for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(storage)) {
+      Matcher open = OPEN_SEGMENT.matcher(segment.getPath().getFileName().toString());
+      if (latest != null && open.matches() && Long.parseLong(open.group(1)) <= latest.getIndex()) {
+        int entries =
+            LogSegment.readSegmentFile(
+                segment.getPath().toFile(),
+                segment.getStartEnd(),
+                SizeInBytes.valueOf("32MB"),
+                storage.getLogCorruptionPolicy(),
+                null,
+                entry -> {});
+        if (Long.parseLong(open.group(1)) + entries <= latest.getIndex()) {
+          Files.delete(segment.getPath());
+        }
+      }
+    }
+  }
+
+  /** Answers with the state after the entry, or with nothing if it is ignored. */
+  @Override
+  public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+    LogEntryProto entry = transaction.getLogEntry();
+    return CompletableFuture.completedFuture(
+        orFail(
+            () -> {
+              byte[] bytes = entry.getStateMachineLogEntry().getLogData().toByteArray();
+              sinceSnapshot.addAndGet(ENTRY_WEIGHT + bytes.length);
+              byte[] reply = apply(codec.command(bytes), entry.getTerm(), entry.getIndex());
+              updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
+              return Codec.message(reply);
+            }));
+  }
+
+  private byte[] apply(Command command, long term, long index) {
+    ReplicaState before = requireNonNull(state, "an entry came before the first snapshot");
+    byte[] changes = null;
+    if (command instanceof Command.Part part) {
+      if (!before.succession().accepts(part.epoch(), part.number())
+          || part.offset() != parts.size()) {
+        return new byte[0];
+      }
+      parts.writeBytes(part.bytes().array());
+      if (parts.size() < part.total()) {
+        return codec.encode(before);
+      }
+      changes = parts.toByteArray();
+    }
+    ReplicaState after = before.after(command, term, index);
+    byte[] note = codec.encode(after);
+    if (after.index() != before.index()) {
+      parts = new ByteArrayOutputStream();
+      store.apply(changes, note);
+      state = after;
+    }
+    return note;
+  }
+
+  /** Gives a node that wants to join the roster. */
+  @Override
+  public CompletableFuture<Message> query(Message request) {
+    return CompletableFuture.completedFuture(Codec.message(codec.encode(requireNonNull(state))));
+  }
+
+  @Override
+  public synchronized long takeSnapshot() {
+    if (getLifeCycleState() != LifeCycle.State.RUNNING) {
+      return RaftLog.INVALID_LOG_INDEX; // It would take the place of the one that has just arrived.
+    }
+    return orFail(
+        () -> {
+          ReplicaState now = requireNonNull(state);
+          snapshot = describe(directory.snapshot(store, now.term(), now.index()));
+          sinceSnapshot.set(0);
+          return now.index();
+        });
+  }
+
+  /** Comes when a snapshot has arrived whole, just before it replaces the log. */
+  @Override
+  public synchronized void pause() {
+    orFail(
+        () -> {
+          directory.syncIncoming();
+          return true;
+        });
+    getLifeCycle().transition(LifeCycle.State.PAUSING);
+    getLifeCycle().transition(LifeCycle.State.PAUSED);
+  }
+
+  @Override
+  public void reinitialize() {
+    orFail(
+        () -> {
+          install(requireNonNull(directory.latest()));
+          return true;
+        });
+    getLifeCycle().startAndTransition(() -> {});
+  }
+
+  private void install(MemberDirectory.Snapshot latest) {
+    state = null;
+    parts = new ByteArrayOutputStream();
+    store.close();
+    store = directory.replaceStore(latest);
+    state = stored();
+    adopt(latest);
+  }
+
+  private void adopt(MemberDirectory.Snapshot latest) {
+    snapshot = describe(latest);
+    setLastAppliedTermIndex(TermIndex.valueOf(latest.term(), latest.index()));
+  }
+
+  private static SnapshotInfo describe(MemberDirectory.Snapshot latest) {
+    return new FileListSnapshotInfo(
+        latest.files().stream().map(file -> new FileInfo(file.toAbsolutePath(), null)).toList(),
+        latest.term(),
+        latest.index());
+  }
+
+  private @Nullable ReplicaState stored() {
+    byte[] note = store.note();
+    return note == null ? null : codec.state(note);
+  }
+
+  @Override
+  public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+    failure.accept(
+        new JournalException(
+            "cannot write the Raft log in " + directory + ": " + Text.cause(cause)));
+  }
+
+  /** Ratis would log a failed future and go on with the next entry, so this throws. */
+  private <T> T orFail(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (RuntimeException | Error e) {
+      failure.accept(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public StateMachineStorage getStateMachineStorage() {
+    return shelf;
+  }
+
+  private final class Shelf implements StateMachineStorage {
+    @Override
+    public void init(RaftStorage storage) {
+      // The directory has been opened already.
+    }
+
+    @Override
+    public @Nullable SnapshotInfo getLatestSnapshot() {
+      return snapshot;
+    }
+
+    @Override
+    public void format() {
+      // A new directory has no snapshots.
+    }
+
+    @Override
+    public void cleanupOldSnapshots(SnapshotRetentionPolicy policy) {
+      // Taking one drops the others.
+    }
+
+    @Override
+    public File getSnapshotDir() {
+      return directory.snapshots().toAbsolutePath().toFile();
+    }
+
+    @Override
+    public File getTmpDir() {
+      return directory.incoming().toAbsolutePath().toFile();
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.entente.coordinator.internal.replication;
+
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What replicas agree on beside the journal, after one Raft entry. Component names are the stored
+ * format.
+ *
+ * @param roster the nodes that may join, by id
+ */
+record ReplicaState(
+    UUID cluster,
+    long term,
+    long index,
+    Succession succession,
+    NavigableMap<String, Addresses> roster) {
+  /** The Raft log starts after a snapshot of the founder's store, with this term and index. */
+  static final long SEED = 1;
+
+  /** Where a node is. The last two are null until it has said. */
+  record Addresses(String raft, @Nullable String rpc, @Nullable String http) {}
+
+  static ReplicaState seed(UUID cluster, Map<String, String> nodes) {
+    NavigableMap<String, Addresses> roster = new TreeMap<>();
+    nodes.forEach((id, raft) -> roster.put(id, new Addresses(raft, null, null)));
+    return new ReplicaState(cluster, SEED, SEED, new Succession(0, 0), roster);
+  }
+
+  /** The state after a command that has been accepted, or after the last part of a batch. */
+  ReplicaState after(Command command, long atTerm, long atIndex) {
+    if (command instanceof Command.Part) {
+      return new ReplicaState(cluster, atTerm, atIndex, succession.next(), roster);
+    } else if (command instanceof Command.Open) {
+      return new ReplicaState(cluster, atTerm, atIndex, new Succession(atIndex, 0), roster);
+    }
+    NavigableMap<String, Addresses> next = new TreeMap<>(roster);
+    if (command instanceof Command.Hello hello) {
+      next.computeIfPresent(
+          hello.node(), (id, old) -> new Addresses(old.raft, hello.rpc(), hello.http()));
+    } else if (command instanceof Command.Admit admit) {
+      next.putIfAbsent(admit.node(), new Addresses(admit.raft(), null, null));
+    } else if (command instanceof Command.Dismiss dismiss) {
+      next.remove(dismiss.node());
+    }
+    return next.equals(roster)
+        ? this
+        : new ReplicaState(cluster, atTerm, atIndex, succession, next);
+  }
+}

@@ -1,0 +1,150 @@
+package io.entente.coordinator.internal.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.coordinator.internal.http.ClusterRoutes;
+import io.entente.coordinator.internal.http.Front;
+import io.entente.coordinator.internal.http.Route;
+import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.replication.Epoch;
+import io.entente.coordinator.internal.replication.Member;
+import io.entente.coordinator.internal.rpc.Signpost;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
+import io.netty.channel.Channel;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A server in a cluster. It runs an engine while it leads, and otherwise passes its clients on. */
+final class ClusterNode implements Role, Member.Owner {
+  /** How many election timeouts an HTTP request waits for a leader. */
+  private static final int PATIENCE = 10;
+
+  private final Commons commons;
+  private final long electionMs;
+  private final Front front;
+  private final Signpost signpost;
+  private final CompletableFuture<ClusterRoutes> administration = new CompletableFuture<>();
+  private final Member member;
+  private volatile @Nullable Coordinator coordinator;
+  private volatile Member.@Nullable Leader leader;
+  private volatile boolean draining;
+
+  ClusterNode(Commons commons, Membership membership, int rpcPort, URI http) {
+    this.commons = commons;
+    electionMs = membership.raft().electionMs();
+    front = new Front(commons.httpThread(), membership.forwarding(), PATIENCE * electionMs);
+    signpost = new Signpost(commons.gatekeeper(), this::leadersAddress);
+    commons
+        .metrics()
+        .cluster(() -> coordinator != null, () -> coordinator != null || leader != null);
+    member =
+        new Member(
+            membership.raft(),
+            commons.settings().data(),
+            membership.host() + ":" + rpcPort,
+            URI.create(http.getScheme() + "://" + membership.host() + ":" + http.getPort()),
+            this);
+    administration.complete(new ClusterRoutes(member, commons.replies(), commons.workers()));
+  }
+
+  private @Nullable String leadersAddress() {
+    Member.Leader known = leader;
+    return known == null ? null : known.rpc();
+  }
+
+  @Override
+  public void lead(Epoch epoch) {
+    Coordinator started =
+        new Coordinator(
+            commons,
+            epoch.store(),
+            epoch,
+            electionMs,
+            cause -> {
+              if (epoch.isOver()) {
+                epoch.end();
+              } else {
+                failed(cause);
+              }
+            });
+    List<Route> routes = new ArrayList<>(started.routes);
+    routes.addAll(administration.join().ofTheLeader());
+    coordinator = started;
+    front.point(commons.router(routes, null), null);
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows the close.
+  public void deposed(Epoch epoch) {
+    Coordinator old = requireNonNull(coordinator);
+    coordinator = null;
+    front.point(null, null);
+    epoch.end();
+    old.close();
+    commons.loopThread().submit(old.rpc::close);
+  }
+
+  @Override
+  public void follow(Member.@Nullable Leader other) {
+    leader = other;
+    front.point(null, other == null ? null : other.http());
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    commons.failure().complete(cause);
+  }
+
+  @Override
+  public void serve(Channel connection, @Nullable RefusedException refusal) {
+    Coordinator running = coordinator;
+    if (running == null) {
+      signpost.serve(connection);
+    } else {
+      running.rpc.serve(connection, refusal);
+    }
+  }
+
+  @Override
+  public List<Route> routes() {
+    return administration.join().ofEachNode();
+  }
+
+  @Override
+  public Route.Handler rest() {
+    return front;
+  }
+
+  @Override
+  public Loop.Load load() {
+    Coordinator running = coordinator;
+    return running == null ? new Loop.Load(0, 0, 0, 0) : running.load();
+  }
+
+  @Override
+  public void checkReady() {
+    commons.admission().checkReady();
+    if (draining || (coordinator == null && leader == null)) {
+      throw new RefusedException(
+          ErrorCode.UNAVAILABLE,
+          draining ? "the coordinator is stopping" : "this node knows no leader");
+    }
+  }
+
+  /** The next leader repeats the calls in flight, and the requests under way here go on to it. */
+  @Override
+  public void drain() {
+    draining = true;
+    member.handOver();
+    Stops.await(commons.httpThread(), front::isIdle, commons.settings().stopGraceMs());
+  }
+
+  @Override
+  public void close() {
+    member.close();
+  }
+}

@@ -1,0 +1,157 @@
+package io.entente.coordinator.internal.server;
+
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.entente.coordinator.internal.dtm.DtmDialect;
+import io.entente.coordinator.internal.dtm.DtmRoutes;
+import io.entente.coordinator.internal.http.Acts;
+import io.entente.coordinator.internal.http.Gateway;
+import io.entente.coordinator.internal.http.LogRoutes;
+import io.entente.coordinator.internal.http.Replies;
+import io.entente.coordinator.internal.http.Route;
+import io.entente.coordinator.internal.http.SequenceRoutes;
+import io.entente.coordinator.internal.http.TransactionRoutes;
+import io.entente.coordinator.internal.journal.Journal;
+import io.entente.coordinator.internal.journal.Retention;
+import io.entente.coordinator.internal.journal.RocksJournal;
+import io.entente.coordinator.internal.journal.Sink;
+import io.entente.coordinator.internal.journal.Store;
+import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.outbound.AllowList;
+import io.entente.coordinator.internal.outbound.HttpCaller;
+import io.entente.coordinator.internal.query.Queries;
+import io.entente.coordinator.internal.query.Views;
+import io.entente.coordinator.internal.rpc.RpcEndpoint;
+import io.entente.protocol.internal.Pem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One engine on a store, with its ways in and out. A single node has one, and a member one in each
+ * epoch.
+ */
+final class Coordinator implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+  private static final long TICK_MS = 10;
+  private static final long EXPIRY_MS = 60_000;
+
+  final RpcEndpoint rpc;
+  final List<Route> routes = new ArrayList<>();
+  private final Stops stops = new Stops();
+  private final Commons commons;
+  private final LoopHost host;
+  private final Loop loop;
+
+  /** Recovers. After it has told {@code failure} of a cause, it acknowledges nothing more. */
+  Coordinator(Commons commons, Store store, Sink sink, long leaseMs, Consumer<Throwable> failure) {
+    this.commons = commons;
+    Settings settings = commons.settings();
+    host = new LoopHost(commons.loopThread(), commons.clock(), commons.metrics(), failure);
+    stops.add(host::end);
+    try {
+      RocksJournal journal = new RocksJournal(store, sink, leaseMs, host);
+      stops.add(journal::close);
+      loop = startLoop(journal);
+      rpc =
+          new RpcEndpoint(
+              loop, commons.gatekeeper(), settings.rules().limits(), settings.heartbeatMs());
+      stops.add(() -> commons.loopThread().submit(loop::halt).awaitUninterruptibly());
+      Future<?> expiry =
+          commons
+              .housekeeping()
+              .scheduleWithFixedDelay(
+                  () -> expire(new Retention(store, sink)),
+                  1000,
+                  Math.min(EXPIRY_MS, settings.retentionMs()),
+                  MILLISECONDS);
+      stops.add(() -> expiry.cancel(true));
+      addRoutes(store);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private Loop startLoop(Journal journal) {
+    Settings settings = commons.settings();
+    Exposure exposure = settings.exposure();
+    CompletableFuture<Loop> made = new CompletableFuture<>();
+    HttpCaller web =
+        new HttpCaller(
+            new HttpCaller.Terms(
+                new AllowList(exposure.allowedUrls(), commons.ownPorts()),
+                () -> requireNonNullElseGet(exposure.calls(), () -> Pem.context(null, null, null)),
+                exposure.signingKeys(),
+                Map.of(DtmDialect.NAME, new DtmDialect()),
+                settings.rules().limits().payloadBytes()),
+            commons.loopThread(),
+            made::join);
+    stops.add(web::close);
+    Loop recovered =
+        new Loop(settings.rules(), journal, host, web, commons.admission(), new SplittableRandom());
+    made.complete(recovered);
+    LOG.info("opened {} with {} open transactions", settings.data(), recovered.load().open());
+    Future<?> ticks =
+        commons.loopThread().scheduleWithFixedDelay(recovered::tick, 0, TICK_MS, MILLISECONDS);
+    stops.add(() -> ticks.cancel(false));
+    return recovered;
+  }
+
+  private void addRoutes(Store store) {
+    Queries queries =
+        new Queries(
+            store,
+            () -> host.<Boolean>ask(answer -> loop.whenDurable(() -> answer.accept(true))),
+            () -> host.read(loop::resources));
+    Settings settings = commons.settings();
+    Gateway gateway =
+        new Gateway(
+            loop,
+            commons.loopThread(),
+            commons.httpThread(),
+            4 * settings.exposure().maxConnections());
+    Replies replies = commons.replies();
+    Acts acts = new Acts(gateway, queries, replies, commons.workers());
+    routes.addAll(
+        new TransactionRoutes(gateway, queries, acts, replies, settings.rules().limits()).routes());
+    routes.addAll(acts.routes());
+    routes.addAll(new SequenceRoutes(gateway, queries, replies).routes());
+    routes.addAll(new LogRoutes(queries, store, replies, commons.workers()).routes());
+    routes.addAll(new DtmRoutes(gateway, queries, commons.workers(), Views.mapper()).routes());
+  }
+
+  private void expire(Retention retention) {
+    try {
+      commons.metrics().expired(retention.expire(host.now() - commons.settings().retentionMs()));
+    } catch (RuntimeException | Error e) {
+      if (!Thread.currentThread().isInterrupted()) {
+        host.failed(e);
+      }
+    }
+  }
+
+  Loop.Load load() {
+    return host.read(loop::load);
+  }
+
+  /** Waits until stopping would interrupt no call and lose no record, or for the grace. */
+  void awaitQuiet() {
+    Stops.await(
+        commons.loopThread(),
+        () -> loop.isQuiet() || commons.failure().isDone(),
+        commons.settings().stopGraceMs());
+  }
+
+  @Override
+  public void close() {
+    stops.close();
+  }
+}

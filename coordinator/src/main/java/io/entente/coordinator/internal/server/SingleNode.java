@@ -1,0 +1,105 @@
+package io.entente.coordinator.internal.server;
+
+import io.entente.coordinator.internal.http.ClusterRoutes;
+import io.entente.coordinator.internal.http.Route;
+import io.entente.coordinator.internal.journal.Digest;
+import io.entente.coordinator.internal.journal.Journal;
+import io.entente.coordinator.internal.journal.Store;
+import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.query.Cluster;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Status;
+import io.netty.channel.Channel;
+import java.net.URI;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A server that is the only copy of its log. To those who ask, it is a cluster of one. */
+final class SingleNode implements Role, Cluster {
+  private static final String ID = "single";
+
+  private final Commons commons;
+  private final Store store;
+  private final Coordinator coordinator;
+  private final Node self;
+
+  SingleNode(Commons commons, Store store, String rpc, URI http) {
+    this.commons = commons;
+    this.store = store;
+    self = new Node(ID, "leader", 0L, null, rpc, http.toString());
+    coordinator =
+        new Coordinator(commons, store, store, Journal.UNRIVALLED, commons.failure()::complete);
+  }
+
+  @Override
+  public void serve(Channel connection, @Nullable RefusedException refusal) {
+    coordinator.rpc.serve(connection, refusal);
+  }
+
+  @Override
+  public List<Route> routes() {
+    ClusterRoutes cluster = new ClusterRoutes(this, commons.replies(), commons.workers());
+    return Stream.of(coordinator.routes, cluster.ofEachNode(), cluster.ofTheLeader())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  @Override
+  public Route.@Nullable Handler rest() {
+    return null;
+  }
+
+  @Override
+  public Loop.Load load() {
+    return coordinator.load();
+  }
+
+  @Override
+  public void checkReady() {
+    commons.admission().checkReady();
+  }
+
+  @Override
+  public void drain() {
+    commons.admission().stop();
+    coordinator.awaitQuiet();
+  }
+
+  @Override
+  public Status status() {
+    return new Status(ID, ID, List.of(self));
+  }
+
+  @Override
+  public StateHash hash() {
+    return new StateHash(0, Digest.of(store).sha256());
+  }
+
+  @Override
+  public Status add(String id, String raftAddress) {
+    throw alone();
+  }
+
+  @Override
+  public Status remove(String id) {
+    throw alone();
+  }
+
+  @Override
+  public Status transfer(String id) {
+    throw alone();
+  }
+
+  private static RefusedException alone() {
+    return new RefusedException(
+        ErrorCode.CONFLICT,
+        "this is a single node; start it with --node and --cluster to make a cluster of it");
+  }
+
+  @Override
+  public void close() {
+    coordinator.close();
+  }
+}

@@ -1,0 +1,92 @@
+package io.entente.sdk.internal;
+
+import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.RefusedException;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which address to try next, and when: the given ones in turn, and between them any that a node
+ * names.
+ */
+final class Itinerary {
+  /** The cap keeps a returning coordinator from waiting long for its participants. */
+  private static final RetryPolicy ALONE =
+      RetryPolicy.exponential(Duration.ofMillis(50), 2, Duration.ofMillis(500)).jitter(0.5);
+
+  /** An election takes under a second, and the wait after it adds to every caller's pause. */
+  private static final RetryPolicy IN_A_CLUSTER =
+      RetryPolicy.exponential(Duration.ofMillis(30), 1.2, Duration.ofMillis(500)).jitter(0.5);
+
+  private final List<Address> given;
+  private Address current;
+  private boolean named;
+  private boolean clustered;
+
+  /** Counts the attempts at given addresses, and may wrap around. */
+  private int turn;
+
+  private int failures;
+
+  Itinerary(List<Address> given) {
+    this.given = given;
+    current = given.get(0);
+    clustered = given.size() > 1;
+  }
+
+  Address current() {
+    return current;
+  }
+
+  InetSocketAddress resolve() throws UnknownHostException {
+    return current.resolve(turn / given.size());
+  }
+
+  /** Whether another node may answer if this one is silent. */
+  boolean isClustered() {
+    return clustered;
+  }
+
+  void arrived() {
+    failures = 0;
+  }
+
+  /** Moves on to the leader that a node has named, unless that node was itself named so. */
+  boolean follow(@Nullable String leader) {
+    clustered = true;
+    if (leader == null || named) {
+      return false;
+    }
+    try {
+      current = Address.parse(leader);
+    } catch (RefusedException e) {
+      return false;
+    }
+    named = true;
+    return true;
+  }
+
+  /** Moves on to the next given address, and returns the wait, which is 0 until all have failed. */
+  long moveOn() {
+    named = false;
+    current = given.get(Math.floorMod(++turn, given.size()));
+    failures = Math.max(failures, failures + 1); // Saturates.
+    if (failures % given.size() != 0) {
+      return 0;
+    }
+    return (clustered ? IN_A_CLUSTER : ALONE)
+        .next(failures / given.size(), Duration.ZERO, Duration.ZERO, ThreadLocalRandom.current())
+        .orElseThrow()
+        .toMillis();
+  }
+
+  @Override
+  public String toString() {
+    return given.stream().map(Address::toString).collect(Collectors.joining(","));
+  }
+}

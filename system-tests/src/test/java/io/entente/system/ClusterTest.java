@@ -1,0 +1,230 @@
+package io.entente.system;
+
+import static io.entente.system.Rig.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.sdk.Entente;
+import io.entente.sdk.Outcome;
+import io.entente.sdk.TccPlan;
+import io.entente.testkit.TestCoordinator;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ClusterTest {
+  private static final String[] ALL = {"a", "b", "c"};
+  private static final String PLAN =
+      "{'xid': '%s', 'mode': 'tcc', 'branches': [{'name': 'a', 'resource': 'stock.reserve', 'input': {'name': 'book', 'count': 1}}]}";
+
+  private final Stock stock = new Stock();
+  private Path folder;
+  private Nodes nodes;
+  private Entente client;
+
+  @BeforeEach
+  void prepare(@TempDir Path made) {
+    folder = made;
+    nodes = new Nodes(folder, "127.0.0.1");
+  }
+
+  @AfterEach
+  void close() {
+    if (client != null) {
+      client.close();
+    }
+    nodes.close();
+    stock.close();
+  }
+
+  private String start() {
+    String leader = nodes.start(ALL).await(ALL);
+    client = stock.servedBy(Entente.connect(nodes.address(ALL), "shop"));
+    return leader;
+  }
+
+  private static String other(String leader) {
+    return leader.equals("c") ? "b" : "c";
+  }
+
+  @Test
+  void aFollowerPassesSdksOnAndForwardsEveryKindOfRequest() {
+    String follower = other(start());
+    try (Entente lost = Entente.connect(nodes.address("d", follower), "lost")) {
+      Stock.commit(lost, "sdk");
+    }
+    Api api = new Api(nodes.http(follower));
+    assertThat(api.post("/v1/transactions?wait=1m", PLAN, "http").at(200, "/status"))
+        .isEqualTo("COMMITTED");
+    assertThat(api.get("/v1/transactions/none").detail(404)).contains("\"none\"");
+    assertThat(api.post("/v1/transactions", "{'xid': 'x', 'mode': 'tcc', 'size': 1}").detail(400))
+        .contains("size");
+    assertThat(api.get("/v1/nothing").at(404, "/type")).endsWith("no-route");
+    assertThat(api.get("/api/dtmsvr/newGid").body()).contains("gid");
+    assertThat(api.get("/metrics").body())
+        .contains("entente_cluster_leading 0", "entente_cluster_leader_known 1");
+    api.get("/health/ready").json(200);
+    api.post("/v1/transactions", "{'xid': 'open', 'mode': 'tcc', 'open': true}").json(202);
+    assertThat(api.post("/v1/transactions/open/rollback?wait=1m", "{'by': 'ops'}").body())
+        .contains("127.0.0.1 for 127.0.0.1");
+
+    assertThat(nodes.entente(follower, "backup", folder.resolve("backup").toString()).ok())
+        .contains("3 transactions");
+    nodes.awaitSameState(ALL);
+    assertThat(
+            Command.run(Map.of(), "log", "verify", "--data", nodes.data(follower).toString()).ok())
+        .contains("3 transactions");
+  }
+
+  @Test
+  void aFollowerForwardsToItsLeaderAlone() throws IOException {
+    URI follower = nodes.http(other(start()));
+    try (Site site = new Site();
+        Socket socket = new Socket(follower.getHost(), follower.getPort())) {
+      socket
+          .getOutputStream()
+          .write(
+              ("GET @127.0.0.1:"
+                      + site.port()
+                      + "/v1/log HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+                  .getBytes(UTF_8));
+      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+          .startsWith("HTTP/1.1 400");
+      assertThat(site.calls).isEmpty();
+    }
+  }
+
+  @Test
+  void aRollingRestartFailsNoRequest() {
+    start();
+    for (String id : List.of("a", "b", "c", "a")) {
+      Api staying = new Api(nodes.http(id.equals("c") ? "b" : "c"));
+      nodes.entente(id, "cluster", "transfer", id).ok();
+      Stock.Gate gate = stock.block("confirm");
+      String round = id + stock.effects().size();
+      CompletableFuture<Outcome> bySdk = Stock.order(client, "sdk-" + round).runAsync();
+      CompletableFuture<Api.Answer> byHttp =
+          CompletableFuture.supplyAsync(
+              () -> staying.post("/v1/transactions?wait=1m", PLAN, "http-" + round));
+      gate.awaitReached();
+      assertThat(nodes.stop(id)).isNull();
+      gate.open();
+      assertThat(bySdk.join()).isInstanceOf(Outcome.Committed.class);
+      assertThat(byHttp.join().at(200, "/status")).isEqualTo("COMMITTED");
+      nodes.start(id).await(ALL);
+    }
+    eventually()
+        .untilAsserted(() -> assertThat(stock.effects()).hasSize(16).doesNotHaveDuplicates());
+    nodes.awaitSameState(ALL);
+  }
+
+  @Test
+  void aNodeThatIsFarBehindOrEmptyCatchesUpFromASnapshotAndTheLogIsTrimmed() throws IOException {
+    nodes.settings.put("max-raft-log", "64KiB");
+    String leader = start();
+    String behind = other(leader);
+    nodes.stop(behind);
+    IntStream.range(0, 150).forEach(i -> Stock.commit(client, "x" + i));
+    eventually()
+        .ignoreExceptions()
+        .until(
+            () -> {
+              try (Stream<Path> files = Files.walk(nodes.data(leader).resolve("raft"))) {
+                return files.noneMatch(
+                    file -> file.getFileName().toString().matches("log_(inprogress_)?\\d(-.*)?"));
+              }
+            });
+    nodes.start(behind).await(ALL);
+    nodes.awaitSameState(ALL);
+
+    nodes.stop(behind);
+    nodes.start(behind, folder.resolve("empty"));
+    nodes.await(ALL);
+    nodes.entente(leader, "cluster", "transfer", behind).ok();
+    assertThat(client.outcome("x0")).get().isInstanceOf(Outcome.Committed.class);
+    Stock.commit(client, "after");
+    nodes.awaitSameState(ALL);
+    assertThat(nodes.entente(behind, "log", "verify").ok()).contains("151 transactions");
+  }
+
+  @Test
+  void anEmptiedNodeCannotHelpALaggingOneToForgetWhatWasAcknowledged() {
+    start();
+    nodes.entente("a", "cluster", "transfer", "a").ok();
+    nodes.stop("c");
+    Stock.commit(client, "x");
+    nodes.stop("b");
+    nodes.stop("a");
+    nodes.start("b", folder.resolve("empty"));
+    nodes.start("c");
+    Api lagging = new Api(nodes.http("c"));
+    assertThat(lagging.get("/v1/transactions/x").detail(503)).contains("no leader");
+    lagging.get("/health/ready").json(503);
+    assertThat(nodes.entente("c", "cluster", "status").error(1)).contains("knows no leader");
+
+    nodes.start("a").await(ALL);
+    assertThat(lagging.get("/v1/transactions/x").at(200, "/status")).startsWith("COMMIT");
+  }
+
+  @Test
+  void aBatchLargerThanARaftEntryAndTheExpiryOfHistoryReachEveryNode() {
+    nodes.settings.put("retention", "2s");
+    String leader = start();
+    Stock.Item large = new Stock.Item("x".repeat(1_000_000), 1);
+    TccPlan plan = client.tcc("large");
+    IntStream.range(0, 7).forEach(i -> plan.branch("b" + i, Stock.RESERVE, large));
+    assertThat(plan.run()).isInstanceOf(Outcome.Committed.class);
+    nodes.awaitSameState(ALL);
+    eventually()
+        .until(() -> new Api(nodes.http(leader)).get("/v1/transactions/large").status() == 404);
+    nodes.awaitSameState(ALL);
+  }
+
+  @Test
+  void aSingleNodeBecomesTheFirstMemberWithItsHistoryAndItsOpenTransactions() {
+    try (TestCoordinator single =
+            TestCoordinator.start(Map.of("data", nodes.data("c").toString()));
+        Entente entente = stock.servedBy(Entente.connect(single.address(), "shop"))) {
+      Stock.commit(entente, "old");
+      new Api(single.httpAddress())
+          .post("/v1/transactions", "{'xid': 'open', 'mode': 'tcc', 'open': true, 'timeout': '1h'}")
+          .json(202);
+    }
+    nodes.start("c", "a", "b").await(ALL);
+    nodes.stop("c");
+    nodes.await("a", "b");
+    Api api = new Api(nodes.http("a"));
+    assertThat(api.get("/v1/transactions/old").at(200, "/status")).isEqualTo("COMMITTED");
+    assertThat(api.post("/v1/transactions/open/commit?wait=1m", "").at(200, "/status"))
+        .isEqualTo("COMMITTED");
+  }
+
+  @Test
+  void aStoppedMembersDirectoryRestoresAndFoundsANewCluster() {
+    String leader = start();
+    Stock.commit(client, "x");
+    nodes.close();
+    try (Nodes next = new Nodes(folder.resolve("next"), "127.0.0.1")) {
+      Command.run(
+              Map.of(),
+              "restore",
+              nodes.data(leader).toString(),
+              "--data",
+              next.data("a").toString())
+          .ok();
+      next.start(ALL).await(ALL);
+      assertThat(next.entente("b", "tx", "show", "x").ok()).contains("COMMIT");
+    }
+  }
+}

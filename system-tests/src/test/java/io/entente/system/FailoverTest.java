@@ -1,0 +1,164 @@
+package io.entente.system;
+
+import static io.entente.system.Rig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.coordinator.internal.cli.Main;
+import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ClusterProcesses;
+import io.entente.examples.processes.Switchboard;
+import io.entente.sdk.Entente;
+import io.entente.sdk.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * A cluster of real processes, whose leader is killed, frozen or cut off. bin/chaos does so under
+ * load.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class FailoverTest {
+  private static final String OPEN = "{'xid': '%s', 'mode': 'tcc', 'open': true, 'timeout': '1h'}";
+
+  private final Switchboard switchboard = new Switchboard();
+  private ClusterProcesses nodes;
+
+  @BeforeAll
+  void start(@TempDir Path folder) throws IOException {
+    nodes =
+        new ClusterProcesses(
+            Child.java(
+                "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", Main.class.getName()),
+            Map.of("ENTENTE_ELECTION_TIMEOUT", "700ms"),
+            folder,
+            switchboard);
+  }
+
+  @AfterEach
+  void everyNodeEndsWithTheSameState() {
+    nodes.mend();
+    nodes.awaitWhole();
+    assertThat(nodes.agree()).isTrue();
+  }
+
+  @AfterAll
+  void stop() throws IOException {
+    nodes.close();
+    switchboard.close();
+  }
+
+  private Api api(String id) {
+    return new Api(nodes.node(id).httpAddress());
+  }
+
+  private String other(String id) {
+    return id.equals("a") ? "b" : "a";
+  }
+
+  private void awaitSuccessorOf(String old) {
+    eventually()
+        .until(() -> !api(other(old)).get("/v1/cluster").at(200, "/leader").matches(old + "|null"));
+  }
+
+  @Test
+  void aCallerSeesOnlyAPauseWhenTheLeaderIsKilledOrCutOffInEachPhase() throws IOException {
+    try (Stock stock = new Stock();
+        Entente entente =
+            stock.servedBy(
+                Entente.builder(nodes.address(), "shop")
+                    .patience(Duration.ofMinutes(2))
+                    .connect())) {
+      for (String fault : List.of("killed", "mute", "deaf")) {
+        nodes.awaitWhole();
+        Stock.Gate gate = stock.block(fault.equals("mute") ? "confirm" : "try");
+        CompletableFuture<Outcome> outcome = Stock.order(entente, fault).runAsync();
+        gate.awaitReached();
+        String leader = nodes.leader();
+        if (fault.equals("killed")) {
+          nodes.node(leader).child().kill();
+        } else {
+          nodes.cut(leader, fault.equals("mute"), fault.equals("deaf"));
+        }
+        gate.open();
+        awaitSuccessorOf(leader);
+        assertThat(outcome.join()).isInstanceOf(Outcome.Committed.class);
+        Stock.commit(entente, fault);
+        nodes.mend();
+        if (fault.equals("killed")) {
+          nodes.node(leader).restart();
+        }
+      }
+      assertThat(stock.effects())
+          .containsExactly(
+              "killed/a try",
+              "killed/a confirm",
+              "mute/a try",
+              "mute/a confirm",
+              "deaf/a try",
+              "deaf/a confirm");
+    }
+  }
+
+  @Test
+  void aDeposedLeaderThatWakesUpMakesNoCallAndGivesNoAnswerFromItsOldState() throws Exception {
+    try (Site site = new Site()) {
+      site.on("/a/confirm", new Site.Reply(500, "down"));
+      String old = nodes.leader();
+      api(old)
+          .post(
+              "/v1/transactions?wait=0",
+              "{'xid': 'retried', 'mode': 'tcc', 'retry': {'kind': 'fixed', 'initial': '500ms'}, 'branches': [{%s}]}",
+              site.tcc("a"))
+          .json(202);
+      eventually().until(() -> api(old).get("/v1/transactions/retried").body().contains("down"));
+      nodes.node(old).child().freeze();
+      nodes.cut(old, true, true); // So that on waking it cannot hear of its successor.
+      awaitSuccessorOf(old);
+      Api next = api(other(old));
+      eventually().until(() -> next.post("/v1/transactions", OPEN, "newer").status() == 202);
+      site.on("/a/confirm", new Site.Reply(200, ""));
+      eventually().until(() -> next.get("/v1/transactions/retried").body().contains("COMMITTED"));
+      int calls = site.calls.size();
+
+      CompletableFuture<Api.Answer> asked =
+          CompletableFuture.supplyAsync(() -> api(old).get("/v1/transactions/newer"));
+      nodes.node(old).child().thaw();
+      assertThat(asked.join().detail(503)).contains("leader");
+      // One call may have been on its way out when the process froze.
+      assertThat(site.calls).hasSizeLessThanOrEqualTo(calls + 1);
+      nodes.mend();
+      eventually().until(() -> api(old).get("/v1/transactions/newer").status() == 200);
+    }
+  }
+
+  @Test
+  void withNoMajorityCallersHearThatItIsNotKnownAndTheClusterHealsByItself() throws IOException {
+    String survivor = nodes.leader();
+    api(survivor).post("/v1/transactions", OPEN, "before").json(202);
+    List<String> others = nodes.ids().stream().filter(id -> !id.equals(survivor)).toList();
+    others.forEach(id -> nodes.node(id).child().kill());
+    assertThat(api(survivor).post("/v1/transactions", OPEN, "during").detail(503))
+        .contains("no leader");
+    api(survivor).get("/v1/transactions/before").json(503);
+    try (Entente entente =
+        Entente.builder(nodes.address(), "shop").patience(Duration.ofSeconds(1)).connect()) {
+      assertThat(Stock.order(entente, "unknown").run()).isInstanceOf(Outcome.Pending.class);
+    }
+    for (String id : others) {
+      nodes.node(id).restart();
+    }
+    eventually()
+        .until(() -> api(survivor).post("/v1/transactions", OPEN, "during").status() == 202);
+    api(survivor).get("/v1/transactions/before").json(200);
+  }
+}

@@ -1,0 +1,150 @@
+package io.entente.system;
+
+import static io.entente.system.Rig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.entente.coordinator.internal.server.Server;
+import io.entente.coordinator.internal.server.Setting;
+import io.entente.coordinator.internal.server.SettingValues;
+import io.entente.coordinator.internal.server.Settings;
+import io.entente.examples.processes.Ports;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The nodes of a cluster in this process. All four ids have addresses, and the first three are
+ * listed.
+ */
+final class Nodes implements AutoCloseable {
+  private static final List<String> IDS = List.of("a", "b", "c", "d");
+
+  /**
+   * For every node that starts from now on. A long timeout keeps a slow machine from holding
+   * elections.
+   */
+  final Map<String, String> settings =
+      new HashMap<>(Map.of("min-free-disk", "0", "election-timeout", "1s"));
+
+  private final List<Integer> ports = Ports.free(3 * IDS.size());
+  private final Map<String, Server> running = new TreeMap<>();
+  private final Path folder;
+  private final String host;
+
+  Nodes(Path folder, String host) {
+    this.folder = folder;
+    this.host = host;
+    settings.put("cluster", listed("a") + "," + listed("b") + "," + listed("c"));
+  }
+
+  private int port(String id, int which) {
+    return ports.get(3 * IDS.indexOf(id) + which);
+  }
+
+  String listed(String id) {
+    return id + "=" + host + ":" + port(id, 0);
+  }
+
+  String address(String... ids) {
+    return Stream.of(ids).map(id -> host + ":" + port(id, 1)).collect(Collectors.joining(","));
+  }
+
+  URI http(String id) {
+    return URI.create(
+        (settings.containsKey("tls-cert") ? "https://" : "http://") + host + ":" + port(id, 2));
+  }
+
+  Path data(String id) {
+    return folder.resolve(id);
+  }
+
+  Nodes start(String... ids) {
+    for (String id : ids) {
+      start(id, data(id));
+    }
+    return this;
+  }
+
+  Server start(String id, Path data) {
+    SettingValues values =
+        new SettingValues()
+            .set(Setting.NODE, id, "node")
+            .set(Setting.DATA, data.toString(), "data")
+            .set(Setting.PORT, "" + port(id, 1), "port")
+            .set(Setting.HTTP_PORT, "" + port(id, 2), "http-port");
+    settings.forEach((key, value) -> values.set(Setting.named(key), value, key));
+    Server server = new Server(Settings.of(values), InstantSource.system());
+    running.put(id, server);
+    return server;
+  }
+
+  /** Returns what it had failed with, if anything. */
+  Throwable stop(String id) {
+    Server server = running.remove(id);
+    server.close();
+    return server.failure().toCompletableFuture().getNow(null);
+  }
+
+  Command entente(String id, String... arguments) {
+    Map<String, String> environment = new HashMap<>(Map.of("ENTENTE_SERVER", http(id).toString()));
+    if (settings.containsKey("tls-cert")) {
+      environment.put("ENTENTE_CA", settings.get("tls-cert"));
+    }
+    return Command.run(environment, arguments);
+  }
+
+  /**
+   * Waits until exactly these nodes are there and all ready to lead or follow, and returns the
+   * leader.
+   */
+  String await(String... ids) {
+    return eventually()
+        .ignoreExceptions()
+        .until(
+            () -> {
+              Set<String> leaders = new HashSet<>();
+              for (String id : ids) {
+                JsonNode status = entente(id, "cluster", "status", "--json").json();
+                assertThat(
+                        status
+                            .get("nodes")
+                            .valueStream()
+                            .filter(node -> node.get("role").asText().matches("leader|follower"))
+                            .map(node -> node.get("id").asText()))
+                    .containsExactly(ids);
+                leaders.add(status.get("leader").asText());
+              }
+              return leaders;
+            },
+            leaders -> leaders.size() == 1)
+        .iterator()
+        .next();
+  }
+
+  void awaitSameState(String... ids) {
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        Stream.of(ids)
+                            .map(id -> new Api(http(id)).get("/v1/cluster/hash").json(200))
+                            .distinct())
+                    .hasSize(1));
+  }
+
+  @Override
+  public void close() {
+    assertThat(List.copyOf(running.keySet()).stream().map(this::stop).toList())
+        .allMatch(Objects::isNull);
+  }
+}
