@@ -6,6 +6,7 @@
       <pattern>%d{HH:mm:ss.SSS} %-5level [%thread] %msg%n</pattern>
     </encoder>
   </appender>
+  <logger name="org.apache.ratis" level="ERROR"/>
   <root level="INFO">
     <appender-ref ref="errors"/>
   </root>

@@ -3,6 +3,7 @@ package io.entente.system;
 import static io.entente.system.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.entente.coordinator.internal.server.Setting;
 import io.entente.coordinator.internal.server.SettingValues;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -26,6 +28,7 @@ class ClusterAdminTest {
   @TempDir Path folder;
 
   @Test
+  @Execution(CONCURRENT)
   void nodesAreAddedAndRemovedButNeverSoThatTheMajorityIsLost() {
     try (Nodes nodes = new Nodes(folder, "127.0.0.1")) {
       nodes.start("a", "b", "c").await("a", "b", "c");
@@ -59,11 +62,12 @@ class ClusterAdminTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aDirectoryThatIsNotThisNodesIsRefusedAndLeftAsItIs() throws IOException {
     try (Nodes ours = new Nodes(folder.resolve("ours"), "127.0.0.1");
         Nodes theirs = new Nodes(folder.resolve("theirs"), "127.0.0.1")) {
       theirs.start("a", "b", "c").await("a", "b", "c");
-      theirs.close();
+      theirs.stopAll();
       Path foreign = theirs.data("c");
       assertRefused(foreign, () -> ours.start("c", foreign), "belongs to another cluster");
       assertRefused(foreign, () -> theirs.start("b", foreign), "belongs to node \"c\"");

@@ -3,6 +3,7 @@ package io.entente.system;
 import static io.entente.system.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
 
 class ClusterTest {
   private static final String[] ALL = {"a", "b", "c"};
@@ -59,6 +61,7 @@ class ClusterTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aFollowerPassesSdksOnAndForwardsEveryKindOfRequest() {
     String follower = other(start());
     try (Entente lost = Entente.connect(nodes.address("d", follower), "lost")) {
@@ -88,6 +91,7 @@ class ClusterTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aFollowerForwardsToItsLeaderAlone() throws IOException {
     URI follower = nodes.http(other(start()));
     try (Site site = new Site();
@@ -106,6 +110,7 @@ class ClusterTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aRollingRestartFailsNoRequest() {
     start();
     for (String id : List.of("a", "b", "c", "a")) {
@@ -130,10 +135,13 @@ class ClusterTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aNodeThatIsFarBehindOrEmptyCatchesUpFromASnapshotAndTheLogIsTrimmed() throws IOException {
     nodes.settings.put("max-raft-log", "64KiB");
-    String leader = start();
-    String behind = other(leader);
+    start();
+    String leader = "c";
+    nodes.entente("a", "cluster", "transfer", leader).ok();
+    String behind = "a"; // The first that a joining node asks is then the node itself.
     nodes.stop(behind);
     IntStream.range(0, 150).forEach(i -> Stock.commit(client, "x" + i));
     eventually()
@@ -159,6 +167,7 @@ class ClusterTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void anEmptiedNodeCannotHelpALaggingOneToForgetWhatWasAcknowledged() {
     start();
     nodes.entente("a", "cluster", "transfer", "a").ok();
@@ -178,6 +187,7 @@ class ClusterTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aBatchLargerThanARaftEntryAndTheExpiryOfHistoryReachEveryNode() {
     nodes.settings.put("retention", "2s");
     String leader = start();
@@ -192,6 +202,7 @@ class ClusterTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aSingleNodeBecomesTheFirstMemberWithItsHistoryAndItsOpenTransactions() {
     try (TestCoordinator single =
             TestCoordinator.start(Map.of("data", nodes.data("c").toString()));
@@ -211,10 +222,11 @@ class ClusterTest {
   }
 
   @Test
+  @Execution(CONCURRENT)
   void aStoppedMembersDirectoryRestoresAndFoundsANewCluster() {
     String leader = start();
     Stock.commit(client, "x");
-    nodes.close();
+    nodes.stopAll();
     try (Nodes next = new Nodes(folder.resolve("next"), "127.0.0.1")) {
       Command.run(
               Map.of(),

@@ -36,7 +36,7 @@ final class Nodes implements AutoCloseable {
   final Map<String, String> settings =
       new HashMap<>(Map.of("min-free-disk", "0", "election-timeout", "1s"));
 
-  private final List<Integer> ports = Ports.free(3 * IDS.size());
+  private final Ports ports = new Ports(3 * IDS.size());
   private final Map<String, Server> running = new TreeMap<>();
   private final Path folder;
   private final String host;
@@ -142,9 +142,15 @@ final class Nodes implements AutoCloseable {
                     .hasSize(1));
   }
 
-  @Override
-  public void close() {
+  void stopAll() {
     assertThat(List.copyOf(running.keySet()).stream().map(this::stop).toList())
         .allMatch(Objects::isNull);
+  }
+
+  @Override
+  public void close() {
+    try (ports) {
+      stopAll();
+    }
   }
 }

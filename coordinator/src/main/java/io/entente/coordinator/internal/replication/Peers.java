@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.replication;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -129,17 +130,20 @@ final class Peers {
     }
   }
 
+  /**
+   * Each listed node is tried apart, since Ratis gives up at the first that is not in the group.
+   */
   private <T> T askLeader(UUID cluster, Question<T> question) throws IOException {
-    List<RaftPeer> all =
-        settings.nodes().entrySet().stream()
-            .map(each -> RaftOptions.peer(each.getKey(), each.getValue()))
-            .toList();
-    try (RaftClient client =
-        client(RaftGroup.valueOf(RaftGroupId.valueOf(cluster), all), 3 * all.size())) {
-      return question.ask(client);
-    } catch (RuntimeException e) {
-      throw new IOException(e);
+    IOException failure = new IOException("no listed node has led to a leader");
+    for (Map.Entry<String, String> node : settings.nodes().entrySet()) {
+      RaftPeer first = RaftOptions.peer(node.getKey(), node.getValue());
+      try (RaftClient client = client(RaftGroup.valueOf(RaftGroupId.valueOf(cluster), first), 2)) {
+        return question.ask(client);
+      } catch (IOException | RuntimeException e) {
+        failure.addSuppressed(e);
+      }
     }
+    throw failure;
   }
 
   private RaftClient client(RaftGroup group, int attempts) {

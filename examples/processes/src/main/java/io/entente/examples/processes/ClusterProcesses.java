@@ -32,6 +32,7 @@ public final class ClusterProcesses implements Coordination {
 
   private final Map<String, CoordinatorProcess> nodes = new TreeMap<>();
   private final Map<String, Integer> raftPorts = new TreeMap<>();
+  private final Ports ports = new Ports(IDS.size());
   private final @Nullable Switchboard switchboard;
 
   /**
@@ -46,8 +47,8 @@ public final class ClusterProcesses implements Coordination {
       throws IOException {
     this.switchboard = switchboard;
     List<String> listed = new ArrayList<>();
-    for (int port : Ports.free(IDS.size())) {
-      String id = IDS.get(listed.size());
+    for (String id : IDS) {
+      int port = ports.get(listed.size());
       raftPorts.put(id, port);
       listed.add(id + "=127.0.0.1:" + (switchboard == null ? port : switchboard.front(port)));
     }
@@ -176,5 +177,6 @@ public final class ClusterProcesses implements Coordination {
   @Override
   public void close() {
     nodes.values().forEach(node -> node.child().kill());
+    ports.close();
   }
 }
