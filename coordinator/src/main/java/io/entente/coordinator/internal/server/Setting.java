@@ -38,7 +38,7 @@ public enum Setting {
   CLUSTER_CERT("FILE", "none", "This node's PEM certificate for Raft."),
   CLUSTER_KEY("FILE", "none", "Its PEM key."),
   ELECTION_TIMEOUT(
-      "DURATION", "400ms", "The least silence of a leader after which another is elected."),
+      "DURATION", "250ms", "The least silence of a leader after which another is elected."),
   MAX_RAFT_LOG("SIZE", "128MiB", "How much the Raft log grows before a snapshot trims it."),
   ALLOW_HOST("NAME", "none", "A name that HTTP clients know this server by. Repeatable."),
   ALLOW_URL("PREFIX", "none", "URLs that branches may call, beside those on loopback. Repeatable."),
