@@ -37,6 +37,8 @@ spec:
   serviceName: entente
   replicas: 3
   podManagementPolicy: Parallel
+  # A node is ready before it has caught up. Allow for the transfer of a snapshot.
+  minReadySeconds: 60
   selector: {matchLabels: {app: entente}}
   template:
     metadata: {labels: {app: entente}}
@@ -68,6 +70,8 @@ spec:
           resources:
             requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 1Gi}
+          # It goes on serving until entente-http has dropped it.
+          lifecycle: {preStop: {exec: {command: [sleep, "5"]}}}
           startupProbe: {httpGet: {path: /health/live, port: http}, periodSeconds: 2, failureThreshold: 150}
           livenessProbe: {httpGet: {path: /health/live, port: http}, timeoutSeconds: 5}
           readinessProbe: {httpGet: {path: /health/ready, port: http}, periodSeconds: 2}

@@ -153,6 +153,7 @@ final class Node {
                 loop -> {
                   world.note(xid, () -> "asked: " + request);
                   Checker.Question question = checker.asked(xid, request);
+                  boolean stale = deposed != null && deposed.replaced && deposed.loop.equals(loop);
                   loop.request(
                       request,
                       Principal.ANYONE,
@@ -161,6 +162,13 @@ final class Node {
                             xid,
                             () ->
                                 "answers " + request.getClass().getSimpleName() + ": " + response);
+                        // Only a decision stays true whoever leads.
+                        if (stale
+                            && !(response instanceof Response.State state
+                                && state.status().isDecided())) {
+                          throw new Violation(
+                              xid, "a leader that has been replaced answers: " + response);
+                        }
                         checker.answered(question, response);
                         world.carry(() -> to.accept(response));
                       });

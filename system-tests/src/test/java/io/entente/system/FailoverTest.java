@@ -1,6 +1,8 @@
 package io.entente.system;
 
+import static io.entente.support.Prerequisite.need;
 import static io.entente.system.Rig.eventually;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.cli.Main;
@@ -10,11 +12,15 @@ import io.entente.examples.processes.Switchboard;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -30,11 +36,15 @@ import org.junit.jupiter.api.io.TempDir;
 class FailoverTest {
   private static final String OPEN = "{'xid': '%s', 'mode': 'tcc', 'open': true, 'timeout': '1h'}";
 
+  private static final int RETRIED = 5;
+
   private final Switchboard switchboard = new Switchboard();
   private ClusterProcesses nodes;
+  private Path folder;
 
   @BeforeAll
-  void start(@TempDir Path folder) throws IOException {
+  void start(@TempDir Path made) throws IOException {
+    folder = made;
     nodes =
         new ClusterProcesses(
             Child.java(
@@ -114,28 +124,46 @@ class FailoverTest {
     try (Site site = new Site()) {
       site.on("/a/confirm", new Site.Reply(500, "down"));
       String old = nodes.leader();
-      api(old)
-          .post(
-              "/v1/transactions?wait=0",
-              "{'xid': 'retried', 'mode': 'tcc', 'retry': {'kind': 'fixed', 'initial': '500ms'}, 'branches': [{%s}]}",
-              site.tcc("a"))
-          .json(202);
-      eventually().until(() -> api(old).get("/v1/transactions/retried").body().contains("down"));
+      for (int i = 0; i < RETRIED; i++) {
+        api(old)
+            .post(
+                "/v1/transactions?wait=0",
+                "{'xid': 'retried-%d', 'mode': 'tcc', 'retry': {'kind': 'fixed', 'initial': '2s'}, 'branches': [{%s}]}",
+                i,
+                site.tcc("a"))
+            .json(202);
+        LockSupport.parkNanos(MILLISECONDS.toNanos(200));
+      }
+      eventually()
+          .until(
+              () ->
+                  api(old)
+                      .get("/v1/transactions/retried-" + (RETRIED - 1))
+                      .body()
+                      .contains("down"));
       nodes.node(old).child().freeze();
       nodes.cut(old, true, true); // So that on waking it cannot hear of its successor.
       awaitSuccessorOf(old);
       Api next = api(other(old));
       eventually().until(() -> next.post("/v1/transactions", OPEN, "newer").status() == 202);
       site.on("/a/confirm", new Site.Reply(200, ""));
-      eventually().until(() -> next.get("/v1/transactions/retried").body().contains("COMMITTED"));
+      eventually()
+          .until(
+              () ->
+                  IntStream.range(0, RETRIED)
+                      .allMatch(
+                          i ->
+                              next.get("/v1/transactions/retried-" + i)
+                                  .body()
+                                  .contains("COMMITTED")));
       int calls = site.calls.size();
 
       CompletableFuture<Api.Answer> asked =
           CompletableFuture.supplyAsync(() -> api(old).get("/v1/transactions/newer"));
       nodes.node(old).child().thaw();
       assertThat(asked.join().detail(503)).contains("leader");
-      // One call may have been on its way out when the process froze.
-      assertThat(site.calls).hasSizeLessThanOrEqualTo(calls + 1);
+      // All have come due meanwhile, and only some can have been on their way out when it froze.
+      assertThat(site.calls).hasSizeLessThan(calls + RETRIED);
       nodes.mend();
       eventually().until(() -> api(old).get("/v1/transactions/newer").status() == 200);
     }
@@ -160,5 +188,45 @@ class FailoverTest {
     eventually()
         .until(() -> api(survivor).post("/v1/transactions", OPEN, "during").status() == 202);
     api(survivor).get("/v1/transactions/before").json(200);
+  }
+
+  @Test
+  void aLeaderWhoseDiskHangsStopsSoThatAnotherCanLead() throws IOException {
+    String old = nodes.leader();
+    Child leader = nodes.node(old).child();
+    Path log = folder.resolve("strace.log");
+    need(
+        Stream.of(System.getenv("PATH").split(":"))
+            .anyMatch(each -> Files.exists(Path.of(each, "strace"))),
+        "strace is not installed");
+    try (Child hang =
+        new Child(
+            List.of(
+                "strace",
+                "-f",
+                "-p",
+                "" + leader.handle().pid(),
+                "-e",
+                "trace=fsync,fdatasync",
+                "-e",
+                "inject=fsync,fdatasync:delay_enter=600s"),
+            Map.of(),
+            log)) {
+      eventually()
+          .until(() -> !hang.handle().isAlive() || Files.readString(log).contains("attached"));
+      need(hang.handle().isAlive(), "strace cannot attach here");
+
+      eventually()
+          .ignoreExceptions()
+          .until(() -> api(other(old)).post("/v1/transactions", OPEN, "unsynced").status() == 202);
+      eventually()
+          .until(
+              () ->
+                  Files.readString(folder.resolve(old).resolve("coordinator.log"))
+                      .contains("stopping: the disk has not synced"));
+      hang.kill();
+    }
+    assertThat(leader.awaitExit()).isEqualTo(1);
+    nodes.node(old).restart();
   }
 }

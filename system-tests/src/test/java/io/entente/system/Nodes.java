@@ -42,7 +42,7 @@ final class Nodes implements AutoCloseable {
   private final String host;
 
   Nodes(Path folder, String host) {
-    this.folder = folder;
+    this.folder = Path.of("").toAbsolutePath().relativize(folder); // As people type it.
     this.host = host;
     settings.put("cluster", listed("a") + "," + listed("b") + "," + listed("c"));
   }

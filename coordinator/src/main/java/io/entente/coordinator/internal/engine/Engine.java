@@ -93,8 +93,8 @@ public final class Engine {
     } catch (RefusedException e) {
       Effect.Reply reply = new Effect.Reply(to, Response.Refusal.of(e));
       if (e.code() == ErrorCode.OVERLOADED) {
-        output.releaseAbsence(
-            reply); // It must not wait for a slow disk, which is when it is needed.
+        // On one node it does not wait for a slow disk, which is when it is needed.
+        output.releaseAbsence(reply);
       } else {
         output.release(reply);
       }

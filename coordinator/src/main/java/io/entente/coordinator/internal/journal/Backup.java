@@ -93,6 +93,9 @@ public final class Backup {
             DataDirectory.FORMAT_FILE,
             draft -> {
               copy(source, draft);
+              if (source.isMember()) {
+                recoverAsMember(source, draft);
+              }
               try (Store store = Store.open(draft.path())) {
                 verified(store);
                 List<Entry> holds = new ArrayList<>();
@@ -127,6 +130,21 @@ public final class Backup {
             .path()
             .resolve(source.isBackup() ? DataDirectory.BACKUP_FILE : DataDirectory.FORMAT_FILE),
         draft.path().resolve(DataDirectory.FORMAT_FILE));
+  }
+
+  /**
+   * A member's store is not synced, so it may have the holes that a single node's is refused for.
+   */
+  private static void recoverAsMember(DataDirectory source, DataDirectory draft)
+      throws IOException {
+    Path mark = Files.createFile(draft.path().resolve(DataDirectory.MEMBER_FILE));
+    try (Store store = Store.open(draft)) {
+      if (store.note() == null) {
+        throw new JournalException(
+            source + " has not had its cluster's data yet; restore another member's");
+      }
+    }
+    Files.delete(mark);
   }
 
   private static Map<String, Fact> heldFacts(LogReader log, long now) {

@@ -143,7 +143,8 @@ public final class MemberDirectory {
   /** Takes a snapshot in place of the earlier ones. Nothing may write to the store meanwhile. */
   public Snapshot snapshot(Store store, long term, long index) {
     try {
-      Path made = Files.createDirectories(snapshots()).resolve(term + "-" + index);
+      Files.createDirectories(snapshots());
+      Path made = snapshots().resolve(term + "-" + index);
       if (!Files.exists(made)) {
         Files.move(store.checkpoint(directory.newCheckpoint()), made);
         syncFolders();

@@ -32,6 +32,7 @@ import org.apache.ratis.protocol.SnapshotManagementRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.jspecify.annotations.Nullable;
 
 /** This node's part in its Raft group, in Entente's terms. Safe for many threads. */
@@ -81,6 +82,10 @@ final class Group {
     return division.getInfo();
   }
 
+  RaftLog log() {
+    return division.getRaftLog();
+  }
+
   @Nullable String leader() {
     RaftPeerId leader = info().getLeaderId();
     return leader == null ? null : leader.toString();
@@ -115,8 +120,12 @@ final class Group {
 
   /** On the leader, the followers that have answered lately. */
   Set<String> responsive() {
+    return heardWithin(3 * electionMs);
+  }
+
+  Set<String> heardWithin(long millis) {
     return info().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
-        .filter(each -> each.getLastRpcElapsedTimeMs() < 3 * electionMs)
+        .filter(each -> each.getLastRpcElapsedTimeMs() < millis)
         .map(each -> each.getId().getId().toStringUtf8())
         .collect(Collectors.toSet());
   }

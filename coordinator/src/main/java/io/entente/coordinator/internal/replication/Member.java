@@ -19,6 +19,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -43,6 +44,9 @@ public final class Member implements Cluster, AutoCloseable {
   /** How many times its limit the log may grow while a follower catches up. */
   private static final int LOG_STRETCH = 16;
 
+  /** A follower is silent while it syncs and opens a snapshot, which may take this long. */
+  private static final long INSTALL_MS = 60_000;
+
   private final ClusterSettings settings;
   private final MemberDirectory directory;
   private final Owner owner;
@@ -53,6 +57,10 @@ public final class Member implements Cluster, AutoCloseable {
   private final Formation formation;
   private final ScheduledExecutorService reviews = thread("entente-leadership");
   private final ScheduledExecutorService upkeep = thread("entente-membership");
+
+  /** The other two threads may be waiting for the disk. */
+  private final ScheduledExecutorService watch = thread("entente-disk");
+
   private volatile @Nullable RaftServer server;
   private volatile @Nullable Replica replica;
   private volatile @Nullable Joined joined;
@@ -100,6 +108,12 @@ public final class Member implements Cluster, AutoCloseable {
     }
     reviews.scheduleWithFixedDelay(guarded(this::review), 0, REVIEW_MS, MILLISECONDS);
     upkeep.scheduleWithFixedDelay(guarded(this::keepUp), 0, UPKEEP_MS, MILLISECONDS);
+    DiskStall stall = new DiskStall(settings.electionMs());
+    watch.scheduleWithFixedDelay(
+        guarded(() -> Optional.ofNullable(joined).ifPresent(now -> stall.look(now.group))),
+        0,
+        DiskStall.LOOK_MS,
+        MILLISECONDS);
   }
 
   /** Comes before the directory is touched. */
@@ -211,7 +225,7 @@ public final class Member implements Cluster, AutoCloseable {
     }
     Map<String, Long> lags = group.lags();
     return times >= LOG_STRETCH
-        || group.responsive().stream()
+        || group.heardWithin(INSTALL_MS).stream()
             .allMatch(id -> lags.getOrDefault(id, 0L) <= options.keptEntries);
   }
 
@@ -289,6 +303,7 @@ public final class Member implements Cluster, AutoCloseable {
   @Override
   public void close() {
     leaving = true;
+    watch.shutdownNow();
     upkeep.shutdownNow();
     reviews.shutdownNow();
     try {
