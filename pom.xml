@@ -20,6 +20,7 @@
     <module>coordinator</module>
     <module>participant-sdk/core</module>
     <module>participant-sdk/jdbc</module>
+    <module>participant-sdk/at</module>
     <module>participant-sdk/redis</module>
     <module>participant-sdk/mongo</module>
     <module>participant-sdk/retry</module>
@@ -85,6 +86,11 @@
       <dependency>
         <groupId>io.entente</groupId>
         <artifactId>entente-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-undo</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -118,6 +118,35 @@ final class Callers {
       return;
     }
     BranchPlan branch = script.get(step);
+    if (!RowLocks.isUndo(branch)) {
+      add(xid, began, begin, script, step);
+      return;
+    }
+    ask(
+        xid,
+        new Request.Lock(
+            xid,
+            began,
+            begin,
+            branch.resource(),
+            plans.home(branch).name,
+            plans.rows(),
+            world.chance(0.2) ? 0 : WAIT_MS),
+        response -> {
+          if (response instanceof Response.LockState state && state.obstacle() == null) {
+            add(xid, state.began(), null, script, step);
+          } else if (response instanceof Response.LockState state) {
+            ask(
+                xid,
+                new Request.Rollback(xid, state.began(), "locked", false, WAIT_MS),
+                next -> follow(xid, next));
+          }
+        });
+  }
+
+  private void add(
+      String xid, long began, @Nullable Plan begin, List<BranchPlan> script, int step) {
+    BranchPlan branch = script.get(step);
     Database home = plans.home(branch);
     // A service that joins knows only the xid.
     boolean joins = begin == null && world.strikes(Rare.SERVICE_JOINED, 0.1);
@@ -137,7 +166,7 @@ final class Callers {
                     xid,
                     state.began(),
                     branch,
-                    branch.resource().endsWith("tcc") ? Phase.TRY : Phase.ACTION);
+                    branch.resource().endsWith("step") ? Phase.ACTION : Phase.TRY);
             home.serve(call, answer -> conclude(call, answer, step + 1 == script.size(), next));
           } else {
             next.run(); // Perhaps before the branch is done, as an asynchronous call does.

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Checker {
   final Numbers numbers;
 
+  private final RowLocks locks;
   private final World world;
   private final Map<Long, Story> stories = new LinkedHashMap<>();
 
@@ -47,6 +48,7 @@ final class Checker {
   Checker(World world) {
     this.world = world;
     numbers = new Numbers(world);
+    locks = new RowLocks(world);
   }
 
   static Json resultOf(long began, String branch) {
@@ -72,6 +74,8 @@ final class Checker {
     if (event instanceof Event.BranchAdded added) {
       story.require(story.commits == null, "one decision: a branch joins after it");
       story.add(added.branch());
+    } else if (event instanceof Event.Locked locked) {
+      locks.durable(story, locked);
     } else if (event instanceof Event.Done done && done.phase().isForward()) {
       story.require(
           story.actor(done.branch()).ran(),
@@ -198,6 +202,8 @@ final class Checker {
     if (actor.plan.isCallback()) {
       story.requireSettled("a callback runs early", false);
       world.count(Rare.CALLBACK_RAN);
+    } else if (phase == Phase.CANCEL && RowLocks.isUndo(actor.plan)) {
+      RowLocks.restored(story, actor);
     } else if (phase == Phase.COMPENSATE) {
       boolean later = false;
       for (Story.Actor other : story.actors.values()) {
@@ -251,6 +257,8 @@ final class Checker {
       story.require(
           story.actor(name).durablyDone || state.result() == null,
           "durable first: a result is told before it is durable");
+    } else if (response instanceof Response.LockState state) {
+      locks.answered(story("", state.began()), (Request.Lock) request, state);
     } else if (response instanceof Response.Drawn drawn) {
       numbers.told((Request.Draw) request, drawn.first());
     } else if (response instanceof Response.Watermark mark) {
@@ -346,6 +354,8 @@ final class Checker {
     long began = 0;
     if (request instanceof Request.AddBranch add) {
       began = add.began();
+    } else if (request instanceof Request.Lock lock) {
+      began = lock.began();
     } else if (request instanceof Request.Report report) {
       began = report.began();
     } else if (request instanceof Request.Commit commit) {

@@ -154,7 +154,12 @@ final class Database {
 
     Answer work(@Nullable Object local, @Nullable Json stored) throws IOException {
       worked = true;
-      if (!world.isCalm() && world.chance(0.04)) {
+      if (call.phase() == Phase.CANCEL
+          && call.resource().endsWith("undo")
+          && call.ruling() == null
+          && world.strikes(Rare.ROW_CHANGED_FROM_OUTSIDE, 0.1)) {
+        return new Answer(Answer.Verdict.CONFLICT, Json.of("{}"), "changed", 0);
+      } else if (!world.isCalm() && world.chance(0.04)) {
         throw new IOException("the handler failed");
       } else if (call.phase() != Phase.CHECK
           && !(call.decided() && world.isCalm())

@@ -64,7 +64,9 @@ final class Operator {
             loop.inspect(
                 call.xid(), transaction -> now.add(parkedCall(transaction)), unused -> {}));
     Answer answer = now.contains(seen) ? plans.home(seen.plan).run(call) : null;
-    if (answer != null && answer.verdict() != Answer.Verdict.FAILED) {
+    if (answer != null
+        && (answer.verdict() == Answer.Verdict.DONE
+            || answer.verdict() == Answer.Verdict.REJECTED)) {
       act(
           Act.Type.RESOLVE,
           call.xid(),
@@ -97,7 +99,8 @@ final class Operator {
                         Json.NULL,
                         null,
                         Map.of(),
-                        Map.of())))
+                        Map.of(),
+                        null)))
         .orElse(null);
   }
 

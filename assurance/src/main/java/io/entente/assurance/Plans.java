@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes random plans of every shape. */
@@ -71,11 +72,29 @@ final class Plans {
   /** What an open transaction's code adds, in order. */
   List<BranchPlan> script() {
     List<BranchPlan> script = withCallbacks(new ArrayList<>());
+    double sql = world.pick(List.of(0.0, 0.0, 0.5, 1.0));
     for (int i = world.random.nextInt(4); i > 0; i--) {
+      if (world.chance(sql)) {
+        script.add(
+            BranchPlan.of(
+                    "b" + i,
+                    Service.resource(world.pick(databases), Kind.UNDO),
+                    Json.NULL,
+                    List.of())
+                .runByCaller());
+        continue;
+      }
       BranchPlan branch = branch("b" + i, world.chance(0.5) ? Kind.TCC : Kind.STEP);
       script.add(branch.urls() == null && world.chance(0.35) ? branch.runByCaller() : branch);
     }
     return script;
+  }
+
+  /** So few that transactions meet. */
+  List<String> rows() {
+    return IntStream.range(0, 1 + world.random.nextInt(2))
+        .mapToObj(i -> "row" + world.random.nextInt(4))
+        .toList();
   }
 
   Database home(BranchPlan branch) {

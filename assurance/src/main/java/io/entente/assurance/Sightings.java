@@ -27,7 +27,8 @@ final class Sightings {
 
   private static @Nullable Rare of(Story story, Event event) {
     if (event instanceof Event.RollbackDecided rollback) {
-      return rollback.reason().code() == Reason.Code.TIMEOUT ? Rare.TIMED_OUT : null;
+      return Map.of(Reason.Code.TIMEOUT, Rare.TIMED_OUT, Reason.Code.DEADLOCK, Rare.DEADLOCK)
+          .get(rollback.reason().code());
     } else if (event instanceof Event.Rejected rejected) {
       return Map.of("pivot", Rare.PIVOT_REJECTED, BranchPlan.SENDER, Rare.SENDER_FENCED)
           .get(rejected.branch());

@@ -46,7 +46,7 @@ final class Story {
     private Actor(BranchPlan plan, boolean early) {
       this.plan = plan;
       this.early = early;
-      tcc = plan.urls() == null ? plan.resource().endsWith("tcc") : plan.urls().tcc();
+      tcc = plan.urls() == null ? plan.resource().matches(".*(tcc|undo)") : plan.urls().tcc();
       undoable = early && plan.role() == null && !plan.name().equals(BranchPlan.SENDER);
     }
 

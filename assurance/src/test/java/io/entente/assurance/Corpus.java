@@ -95,11 +95,20 @@ public final class Corpus {
                   new Request.Draw("s", "k", 1),
                   new Request.LeaseWorker(-1, 0),
                   new Request.CheckUnused(List.of("x", "y")),
-                  new Request.GetWatermark()));
+                  new Request.GetWatermark()),
+              frames(
+                  hello,
+                  new Message.Announce("r", "store", Kind.UNDO, null, 4),
+                  new Request.Lock("o", 0, open, "r", "store", List.of("t(1)", "t(2)"), 5),
+                  new Request.AddBranch("o", 0, null, branch.runByCaller(), "store", 0),
+                  new Request.Rollback("o", 0, "no", false, 1),
+                  new Answer(Answer.Verdict.CONFLICT, Json.of("{}"), "changed", 0)));
       default ->
           Stream.of(
                   new Event.Began(1, saga, 2, "owner"),
-                  new Event.BranchAdded(1, branch, Part.TCC),
+                  new Event.BranchAdded(1, branch, Part.UNDO, "store"),
+                  new Event.Locked(1, "store", List.of("t(1)")),
+                  new Event.Conflicted(1, "a", Json.NULL),
                   new Event.Done(1, "a", Phase.TRY, 1, Json.NULL),
                   new Event.CommitDecided(1, Map.of("s", 1L)),
                   new Event.RollbackDecided(

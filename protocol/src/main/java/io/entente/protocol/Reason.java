@@ -27,6 +27,9 @@ public record Reason(Code code, @Nullable String branch, String detail) {
     /** The initiator, or a service that had joined, asked for the rollback. */
     @JsonProperty("requested")
     REQUESTED,
+    /** It waited for a row's lock in a cycle, and gave way. A new transaction may succeed. */
+    @JsonProperty("deadlock")
+    DEADLOCK,
     /** A cause that only a newer coordinator knows. */
     @JsonEnumDefaultValue
     @JsonProperty("other")

@@ -46,7 +46,7 @@ public final class Shop implements AutoCloseable {
 
   public static Invocation invocation(long began, String xid, Phase phase) {
     return new Invocation(
-        xid, began, "b", "stock", phase, false, Json.NULL, null, Map.of(), Map.of());
+        xid, began, "b", "stock", phase, false, Json.NULL, null, Map.of(), Map.of(), null);
   }
 
   Answer call(String xid, Phase phase) throws Exception {

@@ -143,7 +143,7 @@ class BarrierContractTest {
   void aRejectionAfterTheDecisionIsNotStoredSoThatARetryCanSucceed() throws Exception {
     Invocation delivery =
         new Invocation(
-            "x", 100, "b", "stock", Phase.ACTION, true, Json.NULL, null, Map.of(), Map.of());
+            "x", 100, "b", "stock", Phase.ACTION, true, Json.NULL, null, Map.of(), Map.of(), null);
     shelf.call(store, delivery, false, Shelf.Then.REJECT, HOLD);
     assertThat(List.of(call(store, delivery, false), call(store, delivery, false)))
         .containsOnly(TRIED);
@@ -209,7 +209,8 @@ class BarrierContractTest {
             Json.NULL,
             null,
             Map.of(),
-            Map.of());
+            Map.of(),
+            null);
     shelf.call(store, call, false, Shelf.Then.SUCCEED, large);
     assertThat(call(store, call, false).result()).isEqualTo(Json.of('"' + large + '"'));
   }

@@ -30,6 +30,7 @@ class ArchitectureTest {
               "io.entente.coordinator",
               "io.entente.sdk",
               "io.entente.jdbc",
+              "io.entente.undo",
               "io.entente.redis",
               "io.entente.mongo",
               "io.entente.retry",
@@ -55,6 +56,7 @@ class ArchitectureTest {
     "coordinator,''",
     "sdk,''",
     "jdbc,sdk",
+    "undo,jdbc sdk",
     "redis,sdk",
     "mongo,sdk",
     "retry,sdk",
@@ -88,8 +90,9 @@ class ArchitectureTest {
   }
 
   @Test
-  void noPackagesOfTheCoordinatorFormACycle() {
+  void noPackagesFormACycle() {
     slices().matching(SERVER + "(*)..").should().beFreeOfCycles().check(product);
+    slices().matching("io.entente.undo.internal.(*)..").should().beFreeOfCycles().check(product);
   }
 
   @Test

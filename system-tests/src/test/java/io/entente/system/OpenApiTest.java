@@ -139,6 +139,8 @@ class OpenApiTest extends Rig {
     call(200, "/v1/acts/retry?open=true", "{}");
     call(200, "/v1/participants", null);
     call(200, "/v1/transactions/x/branches/a/park", "{}");
+    call(409, "/v1/transactions/x/branches/a/keep", "{'note': 'it has no conflict'}");
+    call(409, "/v1/transactions/x/branches/a/restore", "{'note': 'it has no conflict'}");
     call(200, "/v1/transactions/x/branches/a/resolve", "{'note': 'by hand'}");
     call(
         202,
@@ -160,6 +162,7 @@ class OpenApiTest extends Rig {
             "/v1/transactions",
             "/v1/transactions/x",
             "/v1/watermark",
+            "/v1/locks",
             "/v1/log",
             "/v1/log/verify",
             "/v1/backup",

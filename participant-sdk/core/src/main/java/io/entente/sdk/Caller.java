@@ -41,6 +41,7 @@ final class Caller {
 
   final Link link;
   final Payloads payloads;
+  final Threads threads = new Threads();
   private final long phaseTwoWaitMs;
   private final Lane callbacks;
   private final Activity activity = new Activity();
@@ -48,12 +49,12 @@ final class Caller {
   private final XidChecks xids;
   private volatile boolean closing;
 
-  Caller(Link link, Payloads payloads, Executor threads, Duration phaseTwoWait) {
+  Caller(Link link, Payloads payloads, Executor executor, Duration phaseTwoWait) {
     this.link = link;
     this.payloads = payloads;
     xids = new XidChecks(link::tell);
     phaseTwoWaitMs = phaseTwoWait.toMillis();
-    callbacks = new Lane(threads, CALLBACK_THREADS, Integer.MAX_VALUE, link.loop());
+    callbacks = new Lane(executor, CALLBACK_THREADS, Integer.MAX_VALUE, link.loop());
   }
 
   /** Admits one piece of work, which must {@link #exit}. */

@@ -9,22 +9,22 @@ import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.Pem;
 import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Message;
 import io.entente.sdk.internal.Address;
 import io.entente.sdk.internal.Link;
 import io.entente.sdk.internal.Mappers;
-import io.entente.sdk.internal.barrier.BarrierStore;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import javax.net.ssl.SSLContext;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,7 +45,7 @@ public final class Entente implements AutoCloseable {
   private final Link link;
   private final Caller caller;
   private final Participant participant;
-  private final Purger purger;
+  private final Offers offers;
   private final Sequences sequences;
   private volatile boolean closed;
 
@@ -64,7 +64,7 @@ public final class Entente implements AutoCloseable {
     participant =
         new Participant(link, requireNonNullElse(options.executor, threads), options.concurrency);
     sequences = new Sequences(caller);
-    purger = new Purger(link, options.purgeInterval);
+    offers = new Offers(application, caller, participant, new Purger(link, options.purgeInterval));
     link.start(participant);
   }
 
@@ -92,13 +92,13 @@ public final class Entente implements AutoCloseable {
    */
   public <I extends @Nullable Object, R extends @Nullable Object> void serve(
       Resource<I, R> resource, Tcc<I, R> handler, Barrier barrier) {
-    offer(resource, Kind.TCC, handler, barrier, null);
+    offers.offer(resource, Kind.TCC, handler, barrier, null);
   }
 
   /** Serves a saga's {@link Step}, or an {@link Action}, in the same way. */
   public <I extends @Nullable Object, R extends @Nullable Object> void serve(
       Resource<I, R> resource, Action<I, R> handler, Barrier barrier) {
-    offer(resource, handler, barrier, null);
+    offers.offer(resource, handler, barrier, null);
   }
 
   /**
@@ -107,13 +107,13 @@ public final class Entente implements AutoCloseable {
    */
   public <I extends @Nullable Object, R extends @Nullable Object> void serve(
       Resource<I, R> resource, Tcc<I, R> handler, Barrier barrier, RetryPolicy retry) {
-    offer(resource, Kind.TCC, handler, barrier, requireNonNull(retry, "retry"));
+    offers.offer(resource, Kind.TCC, handler, barrier, requireNonNull(retry, "retry"));
   }
 
   /** Serves a step or an action with a retry policy for its branches. */
   public <I extends @Nullable Object, R extends @Nullable Object> void serve(
       Resource<I, R> resource, Action<I, R> handler, Barrier barrier, RetryPolicy retry) {
-    offer(resource, handler, barrier, requireNonNull(retry, "retry"));
+    offers.offer(resource, handler, barrier, requireNonNull(retry, "retry"));
   }
 
   /**
@@ -125,71 +125,30 @@ public final class Entente implements AutoCloseable {
    * @throws EntenteException as {@link #serve} does
    */
   public Outbox outbox(String name, Barrier barrier) {
-    EntenteException.checkName("outbox", name);
-    if (barrier instanceof NoBarrier) {
-      throw new EntenteException(
-          ErrorCode.INVALID, "an outbox needs a barrier in the sender's database", null);
-    }
-    BarrierStore store = store(barrier);
-    String id = open(name, store);
-    Outbox outbox = new Outbox(name, id, store, caller);
-    participant.serve(name, outbox::check, id, Kind.OUTBOX, null);
-    purger.add(id, store);
-    return outbox;
+    return offers.outbox(name, barrier);
   }
 
-  private <I extends @Nullable Object, R extends @Nullable Object> void offer(
-      Resource<I, R> resource, Action<I, R> handler, Barrier barrier, @Nullable RetryPolicy retry) {
-    offer(
-        resource,
-        handler instanceof Step ? Kind.STEP : Kind.ACTION,
-        new ActionAsTcc<>(requireNonNull(handler, "handler")),
-        barrier,
-        retry);
+  /**
+   * Wraps a database, so that the SQL which a transaction's body runs on it is undone if that rolls
+   * back. Elsewhere it passes straight through. Do so at start-up, on every instance, since any of
+   * them may have to undo a dead one's work.
+   *
+   * @param name a resource name for the database, such as "orders.db"
+   * @throws EntenteException as {@link #serve} does
+   */
+  public DataSource dataSource(String name, UndoLog log) {
+    return offers.dataSource(name, log);
   }
 
-  private <I extends @Nullable Object, R extends @Nullable Object> void offer(
-      Resource<I, R> resource,
-      Kind kind,
-      Tcc<I, R> handler,
-      Barrier barrier,
-      @Nullable RetryPolicy retry) {
-    requireNonNull(handler, "handler");
-    if (resource.urls != null) {
-      throw new EntenteException(
-          ErrorCode.INVALID, "a resource with URLs is served over HTTP, and not by a client", null);
-    }
-    BarrierStore store = store(barrier);
-    String id = open(resource.name(), store);
-    participant.serve(
-        resource.name(),
-        new Handler<>(resource, kind, handler, store, caller.payloads, link::limits),
-        id,
-        kind,
-        retry);
-    purger.add(id, store);
-  }
-
-  private static BarrierStore store(Barrier barrier) {
-    if (!(barrier instanceof BarrierStore store)) {
-      throw new EntenteException(
-          ErrorCode.INVALID, "give a barrier from a store's module, or Barrier.none()", null);
-    }
-    return store;
-  }
-
-  private String open(String resource, BarrierStore store) {
-    if (closed) {
-      throw Caller.closed();
-    }
-    try {
-      return store.open();
-    } catch (Exception e) {
-      throw new EntenteException(
-          ErrorCode.UNAVAILABLE,
-          "cannot open the barrier of " + Text.quote(resource) + ": " + Text.cause(e),
-          e);
-    }
+  /**
+   * Runs local work whose SQL on this client's {@link #dataSource data sources} waits for the rows
+   * that transactions have locked, and so is never in the way of an undo. Nothing undoes the work
+   * itself. Within a transaction's body, it is simply part of that.
+   */
+  public <T extends @Nullable Object> T respectingLocks(Callable<T> work) throws Exception {
+    return caller.threads.current() != null
+        ? work.call()
+        : open(newXid()).label("locks", "only").runLocking(work);
   }
 
   /**
@@ -229,7 +188,8 @@ public final class Entente implements AutoCloseable {
 
   /**
    * Runs a body in an open transaction, and commits if it returns and none of its calls failed.
-   * Running it again under the same xid is safe: the same calls get their stored results.
+   * Running it again under the same xid is safe: the same calls get their stored results, and SQL
+   * on a {@link #dataSource} fails the second run before it is repeated.
    *
    * @return what the body returned, once the transaction has committed
    * @throws RolledBackException if it rolled back; an exception of the body's is the cause
@@ -288,12 +248,13 @@ public final class Entente implements AutoCloseable {
     }
     closed = true;
     long deadline = System.nanoTime() + closeTimeout.toNanos();
-    purger.close();
+    offers.stop();
     // Its own transactions come first, since they may need its handlers.
     boolean drained = caller.drain(deadline);
     if (!participant.leave(deadline) || !drained) {
       LOG.warn("closing with work in progress; the coordinator will finish it");
     }
+    offers.close();
     link.close();
     threads.shutdown();
   }

@@ -6,6 +6,7 @@ import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Mode;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** The terms of a transaction whose branches are added by code as it runs. */
@@ -47,6 +48,11 @@ public final class OpenPlan {
   public OpenPlan label(String name, String value) {
     terms.label(name, value);
     return this;
+  }
+
+  <T extends @Nullable Object> T runLocking(Callable<T> work) throws Exception {
+    return new Scope(caller, terms.xid, terms.plan(Mode.TCC, true, List.of(), null))
+        .runLocking(work);
   }
 
   /** Runs the body as {@link Entente#inTransaction} does. */

@@ -13,8 +13,11 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.Activity;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +44,15 @@ final class Scope {
 
   private volatile boolean ended;
 
+  /** The local transactions that have written for it, and have not ended. */
+  final AtomicInteger openLocally = new AtomicInteger();
+
+  final AtomicInteger sqlBranches = new AtomicInteger();
+  volatile boolean holdsLocks;
+
+  /** Whether it stands for local work, which only respects the locks. */
+  volatile boolean onlyLocks;
+
   /** A body, given its scope. */
   interface Work<T extends @Nullable Object> {
     T run(Scope scope) throws Exception;
@@ -57,8 +69,12 @@ final class Scope {
     try {
       T value;
       try {
-        value = body.run(this);
+        value = caller.threads.within(this, () -> body.run(this));
         awaitSteps();
+        if (openLocally.get() > 0) {
+          throw new IllegalStateException(
+              "its body has ended with a local transaction that is not committed");
+        }
       } catch (Exception | Error e) {
         ended = true;
         throw abandon(e);
@@ -74,6 +90,30 @@ final class Scope {
     } finally {
       caller.exit();
     }
+  }
+
+  /** Runs local work, and then frees the locks that it has taken, however it has ended. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The deadline frees them too.
+  <T extends @Nullable Object> T runLocking(Callable<T> work) throws Exception {
+    onlyLocks = true;
+    caller.enter();
+    try {
+      return caller.threads.within(this, work);
+    } finally {
+      ended = true;
+      caller.exitAfter(
+          accepted
+              ? caller.link.ask(new Request.Commit(xid, began, 0), 0)
+              : CompletableFuture.completedFuture(xid));
+    }
+  }
+
+  boolean isInitiator() {
+    return plan != null;
+  }
+
+  long began() {
+    return began;
   }
 
   /** Runs one call of the body's, and remembers if it fails. */
@@ -139,6 +179,19 @@ final class Scope {
         .thenApply(response -> branchState(response, null));
   }
 
+  CompletableFuture<Response.LockState> lock(
+      String resource, String store, List<String> rows, long waitMs) {
+    return ask(
+            new Request.Lock(xid, began, accepted ? null : plan, resource, store, rows, waitMs),
+            waitMs)
+        .thenApply(
+            response -> {
+              Response.LockState state = (Response.LockState) unlessRolledBack(response, null);
+              holdsLocks = holdsLocks || state.obstacle() == null;
+              return state;
+            });
+  }
+
   CompletableFuture<Response.BranchState> report(
       String branch, Answer answer, @Nullable Throwable thrown) {
     return ask(new Request.Report(xid, began, branch, answer), 0)
@@ -165,7 +218,7 @@ final class Scope {
             });
   }
 
-  private void remember(@Nullable Throwable error) {
+  void remember(@Nullable Throwable error) {
     if (error != null) {
       failure.compareAndSet(null, error instanceof CompletionException ? error.getCause() : error);
     }
@@ -176,10 +229,14 @@ final class Scope {
   }
 
   private Response.BranchState branchState(Response response, @Nullable Throwable thrown) {
+    return (Response.BranchState) unlessRolledBack(response, thrown);
+  }
+
+  private Response unlessRolledBack(Response response, @Nullable Throwable thrown) {
     if (response instanceof Response.State state) {
       throw new RolledBackException(xid, requireNonNull(state.reason()), thrown);
     }
-    return (Response.BranchState) response;
+    return response;
   }
 
   private CompletableFuture<Response> ask(Request request, long waitMs) {
@@ -194,7 +251,9 @@ final class Scope {
               began =
                   response instanceof Response.State state
                       ? state.began()
-                      : ((Response.BranchState) response).began();
+                      : response instanceof Response.LockState locks
+                          ? locks.began()
+                          : ((Response.BranchState) response).began();
               accepted = true;
               return response;
             });

@@ -12,6 +12,7 @@ import io.entente.protocol.internal.Role;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Response;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +123,15 @@ public final class Transaction {
         scope, caller, participant, nameSuffix, requireNonNull(policy, "policy"));
   }
 
+  /**
+   * Runs work in this thread, with its SQL on this client's {@link Entente#dataSource data sources}
+   * as part of the transaction. The body's own thread needs none of this. The body must wait for
+   * the work.
+   */
+  public <T extends @Nullable Object> T attach(Callable<T> work) throws Exception {
+    return caller.threads.within(scope, work);
+  }
+
   private void register(String name, Resource<?, ?> resource, @Nullable Object input, Role role) {
     scope.step(() -> scope.await(scope.add(plan(name, resource, input).withRole(role), null)));
   }
@@ -139,7 +149,9 @@ public final class Transaction {
             plan,
             offer.announcement().kind() == Kind.TCC ? Phase.TRY : Phase.ACTION);
     AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
+    Scope outer = caller.threads.enter(null); // A handler has its own undo, and needs no images.
     Answer answer = offer.handler().handle(call, thrown::set);
+    caller.threads.enter(outer);
     if (answer.verdict() == Answer.Verdict.DONE) {
       scope.reportAhead(plan.name(), answer);
       return requireNonNullElse(answer.result(), Json.NULL);

@@ -50,7 +50,7 @@ public final class Json {
   }
 
   /** Says why this is not one JSON value of at most {@code maxDepth} levels, or returns null. */
-  @Nullable String flaw(int maxDepth) {
+  public @Nullable String flaw(int maxDepth) {
     try (JsonParser parser = SYNTAX.createParser(bytes)) {
       int depth = 0;
       do {

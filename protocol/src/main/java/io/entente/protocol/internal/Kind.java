@@ -11,7 +11,9 @@ public enum Kind {
   @JsonProperty("action")
   ACTION("an action with no compensation"),
   @JsonProperty("outbox")
-  OUTBOX("an outbox");
+  OUTBOX("an outbox"),
+  @JsonProperty("undo")
+  UNDO("a database with an undo log");
 
   private final String title;
 

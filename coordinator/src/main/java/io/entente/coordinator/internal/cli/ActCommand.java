@@ -88,7 +88,7 @@ final class ActCommand implements Runnable {
   static CommandLine of(Act.Type type, Map<String, String> environment, Terminal terminal) {
     ActCommand act = new ActCommand(type, environment, terminal);
     CommandLine command = new CommandLine(act).setCommandName(type.toString());
-    if (act.takesBranch()) {
+    if (type.takesBranch()) {
       command.addMixin("aim", act.aim);
     }
     if (type == Act.Type.RESOLVE) {
@@ -105,12 +105,12 @@ final class ActCommand implements Runnable {
               case COMMIT -> "Commits a restored open transaction whose commit the backup missed.";
               case PARK -> "Stops a branch's retries.";
               case RESOLVE -> "Records that a person has done a parked branch's work.";
+              case KEEP ->
+                  "Undoes a parked branch, but keeps the rows that were changed from outside.";
+              case RESTORE ->
+                  "Undoes a parked branch, and overwrites the changes that tx show lists.";
             });
     return command;
-  }
-
-  private boolean takesBranch() {
-    return type == Act.Type.PARK || type == Act.Type.RESOLVE;
   }
 
   @Override
@@ -119,8 +119,11 @@ final class ActCommand implements Runnable {
     if ((xid != null) == search.hasCondition()) {
       throw RefusedException.invalid("give either an xid or conditions, such as --stuck or --open");
     }
-    if (type == Act.Type.RESOLVE && (note == null || note.isBlank())) {
-      throw RefusedException.invalid("resolve needs a --note that says what was done");
+    if (type.needsNote() && (note == null || note.isBlank())) {
+      throw RefusedException.invalid(
+          type
+              + " needs a --note that says "
+              + (type == Act.Type.RESOLVE ? "what was done" : "why"));
     }
     Remote remote = new Remote(options, environment);
     if (xid == null) {
@@ -132,7 +135,7 @@ final class ActCommand implements Runnable {
 
   private void one(Remote remote, String target) {
     String path = Remote.transaction(target);
-    if (takesBranch()) {
+    if (type.takesBranch()) {
       if ((aim.named == null) == (aim.filter == null)) {
         throw RefusedException.invalid("name one branch: entente tx " + type + " XID BRANCH");
       }

@@ -70,6 +70,7 @@ public final class Main {
         .addSubcommand(tx)
         .addSubcommand(new LogCommand(sources, terminal))
         .addSubcommand(new ParticipantsCommand(sources, terminal))
+        .addSubcommand(new LocksCommand(environment, terminal))
         .addSubcommand(new SequenceCommand(environment, terminal))
         .addSubcommand(new ClusterCommand(environment, terminal))
         .addSubcommand(new TokenCommand(environment, terminal))

@@ -110,6 +110,9 @@ final class TransactionText {
     addIfSet(facts, "  last error", branch.lastError());
     addIfSet(facts, "  next attempt", branch.nextAttemptAt());
     terminal.table(facts);
+    if (branch.conflict() != null) {
+      new ConflictText(terminal).show(branch.conflict(), branch.parked());
+    }
   }
 
   private static void addIfSet(

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an operator asks for.
  *
- * @param branch for park and resolve, the branch; null means every one that the act can apply to
+ * @param branch for the acts that take one, the branch; null means every one that the act can apply
+ *     to
  * @param resource with no branch named, narrows those to the ones on this resource
  * @param outcome for resolve, how the work that a person did has ended
  * @param dryRun whether only to say what would happen
@@ -34,7 +35,21 @@ public record Act(
     @JsonProperty("park")
     PARK,
     @JsonProperty("resolve")
-    RESOLVE;
+    RESOLVE,
+    @JsonProperty("keep")
+    KEEP,
+    @JsonProperty("restore")
+    RESTORE;
+
+    /** Whether it applies to single branches, and not to a whole transaction. */
+    public boolean takesBranch() {
+      return this == PARK || needsNote();
+    }
+
+    /** Whether it takes a person's word for what the data should be. */
+    public boolean needsNote() {
+      return this == RESOLVE || this == KEEP || this == RESTORE;
+    }
 
     @Override
     public String toString() {

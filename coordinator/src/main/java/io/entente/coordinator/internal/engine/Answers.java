@@ -14,6 +14,9 @@ import java.util.random.RandomGenerator;
 
 /** Decides what each answer to a call leads to: progress, another attempt, or the end of trying. */
 final class Answers {
+  private static final int MAX_EVIDENCE_BYTES = 256 << 10;
+  private static final int MAX_EVIDENCE_DEPTH = 8;
+
   private final Limits limits;
   private final Driver driver;
   private final Headroom headroom;
@@ -42,6 +45,8 @@ final class Answers {
       dropNeedlessUndo(call, now);
     } else if (verdict == Answer.Verdict.DONE) {
       accept(call, answer, now);
+    } else if (verdict == Answer.Verdict.CONFLICT && call.phase() == Phase.CANCEL) {
+      driver.conflicted(call, answer.explanation(), evidence(answer), now);
     } else if (call.isDecided() || verdict == Answer.Verdict.FAILED) {
       retry(call, answer, now);
     } else if (verdict == Answer.Verdict.REJECTED) {
@@ -102,6 +107,13 @@ final class Answers {
     } else {
       retry(call, Answer.failed("the coordinator has no memory to spare for the result"), now);
     }
+  }
+
+  private Json evidence(Answer answer) {
+    Json shown = requireNonNullElse(answer.result(), Json.NULL);
+    return shown.size() <= MAX_EVIDENCE_BYTES && shown.flaw(MAX_EVIDENCE_DEPTH) == null
+        ? shown
+        : Json.NULL;
   }
 
   private void hopeless(Call call, Answer answer, long now) {

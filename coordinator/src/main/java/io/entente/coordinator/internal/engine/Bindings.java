@@ -66,6 +66,11 @@ final class Bindings {
     return branch.urls() == null ? kind(branch.resource()) : branch.urls().kind();
   }
 
+  @Nullable String store(String resource) {
+    Binding binding = bindings.get(resource);
+    return binding == null ? null : binding.store();
+  }
+
   @Nullable RetryPolicy retry(String resource) {
     Binding binding = bindings.get(resource);
     return binding == null ? null : binding.retry();

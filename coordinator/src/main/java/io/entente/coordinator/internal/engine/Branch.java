@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Phase;
+import io.entente.protocol.internal.message.Invocation;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The durable state of one node in a transaction's graph. Only its transaction changes it. */
 public final class Branch {
   private final BranchPlan plan;
+  private final @Nullable String store;
   private Part part;
 
   /** The branches that wait for the call that this one owes. */
@@ -30,9 +32,12 @@ public final class Branch {
   private boolean parked;
   private long since;
   private int spentAttempts;
+  private @Nullable Json conflict;
+  private Invocation.@Nullable Ruling ruling;
 
   /** It starts with one blocker, which is its transaction's to lift. */
-  Branch(BranchPlan plan, Part part) {
+  Branch(BranchPlan plan, Part part, @Nullable String store) {
+    this.store = store;
     this.plan = plan;
     this.part = part;
     blockers = 1;
@@ -96,6 +101,20 @@ public final class Branch {
       case COMPENSATING -> Phase.COMPENSATE;
       case PENDING, TRIED, CONFIRMED, CANCELLED, DONE, COMPENSATED, SKIPPED -> null;
     };
+  }
+
+  /** For an undo-log branch, the barrier store that has its rows. */
+  @Nullable String store() {
+    return store;
+  }
+
+  /** The rows that were last found in the way of its undo. */
+  public @Nullable Json conflict() {
+    return conflict;
+  }
+
+  Invocation.@Nullable Ruling ruling() {
+    return ruling;
   }
 
   public boolean isRejected() {
@@ -176,6 +195,16 @@ public final class Branch {
     nextAttemptAt = 0;
   }
 
+  void apply(Event.Conflicted event) {
+    conflict = event.conflict();
+    ruling = null;
+  }
+
+  void rule(boolean restore, long at) {
+    ruling = new Invocation.Ruling(restore, requireNonNull(conflict));
+    restart(at);
+  }
+
   void recast(Part next) {
     part = next;
     if (status != BranchStatus.PENDING) {
@@ -184,7 +213,7 @@ public final class Branch {
   }
 
   private BranchStatus forwardStatus() {
-    return part == Part.TCC ? BranchStatus.TRYING : BranchStatus.RUNNING;
+    return part.isConfirmed() ? BranchStatus.TRYING : BranchStatus.RUNNING;
   }
 
   /** Returns the branches that were waiting for this. */

@@ -136,7 +136,8 @@ public final class Call {
         plan.input(),
         phase.isForward() ? null : branch.lastResult(),
         results,
-        transaction.numbers());
+        transaction.numbers(),
+        branch.ruling());
   }
 
   /** Notes that an attempt has been answered, or that its connection is gone. */

@@ -23,6 +23,7 @@ final class Driver {
   private final Bindings bindings;
   private final Sequences sequences;
   private final Waiters waiters;
+  private final Locks locks;
   private final Timers timers;
   private final Output output;
   private final Surroundings surroundings;
@@ -33,6 +34,7 @@ final class Driver {
       Bindings bindings,
       Sequences sequences,
       Waiters waiters,
+      Locks locks,
       Timers timers,
       Output output,
       Surroundings surroundings) {
@@ -41,6 +43,7 @@ final class Driver {
     this.bindings = bindings;
     this.sequences = sequences;
     this.waiters = waiters;
+    this.locks = locks;
     this.timers = timers;
     this.output = output;
     this.surroundings = surroundings;
@@ -59,6 +62,9 @@ final class Driver {
         branch != null;
         branch = transaction.nextReady()) {
       start(run, branch, now);
+    }
+    if (transaction.status().isDecided()) {
+      locks.settle(run, now);
     }
     if (!transaction.isCaughtUp()) {
       return;
@@ -271,6 +277,13 @@ final class Driver {
       withdraw(call);
       waiters.wake(call.run, false, now);
     }
+  }
+
+  /** Parks an undo that only an operator's ruling can finish. */
+  void conflicted(Call call, String error, Json conflict, long now) {
+    recordFailure(call, error, 0, now);
+    ledger.record(call.run, new Event.Conflicted(now, call.branch.name(), conflict));
+    withdraw(call);
   }
 
   void recordFailure(Call call, String error, long nextAttemptAt, long now) {

@@ -25,6 +25,7 @@ public final class Engine {
   private final Sequences sequences;
   private final Workers workers;
   private final Headroom headroom;
+  private final Locks locks;
   private final Driver driver;
   private final Answers answers;
   private final Permits permits;
@@ -47,17 +48,26 @@ public final class Engine {
     workers = new Workers(durable, output, random);
     headroom = new Headroom(rules, ledger);
     Waiters waiters = new Waiters(output, timers);
-    driver = new Driver(rules, ledger, bindings, sequences, waiters, timers, output, surroundings);
+    locks = new Locks(ledger, timers, output, waiters, this::abort);
+    driver =
+        new Driver(
+            rules, ledger, bindings, sequences, waiters, locks, timers, output, surroundings);
     answers = new Answers(rules.limits(), driver, headroom, surroundings, random);
     requests =
-        new Requests(rules, ledger, bindings, sequences, waiters, driver, answers, surroundings);
+        new Requests(
+            rules, ledger, bindings, sequences, waiters, locks, driver, answers, surroundings);
     permits = new Permits(ledger);
     repairs = new Repairs(ledger, driver, sequences);
     durable.forEachOpen(transaction -> recover(transaction, now));
   }
 
+  private void abort(Run run, Reason reason, long now) {
+    driver.abort(run, reason, now);
+  }
+
   private void recover(Transaction transaction, long now) {
     Run run = ledger.adopt(transaction);
+    locks.recover(run);
     driver.drive(run, now);
     // Attempts are not logged when they leave, so every call that was owed may have been sent.
     for (Call call : run.openCalls()) {
@@ -193,6 +203,10 @@ public final class Engine {
   public @Nullable Transaction find(String xid) {
     Run run = ledger.find(xid);
     return run == null ? null : run.transaction;
+  }
+
+  public Locks.Listing locks(int limit) {
+    return locks.list(limit);
   }
 
   public int openCount() {

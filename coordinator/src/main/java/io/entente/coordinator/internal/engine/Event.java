@@ -23,8 +23,19 @@ public sealed interface Event {
    */
   record Began(long at, Plan plan, long deadline, @Nullable String owner) implements Event {}
 
-  /** A branch joined an open transaction. */
-  record BranchAdded(long at, BranchPlan branch, Part part) implements Event {}
+  /**
+   * A branch joined an open transaction.
+   *
+   * @param store for an undo-log branch, the barrier store that has its rows
+   */
+  record BranchAdded(long at, BranchPlan branch, Part part, @Nullable String store)
+      implements Event {}
+
+  /** It holds these rows of a store until it commits, or its branches there are undone. */
+  record Locked(long at, String store, List<String> rows) implements Event {}
+
+  /** An undo has found rows that it may not overwrite, and its branch is parked. */
+  record Conflicted(long at, String branch, Json conflict) implements Event {}
 
   /** A branch's resource was first served, and is of the other kind than was assumed. */
   record Recast(long at, String branch, Part part) implements Event {}

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 public enum Part {
   @JsonProperty("tcc")
   TCC("a TCC branch"),
+  /** A local transaction that has committed with its images. It gets the calls of a TCC branch. */
+  @JsonProperty("undo")
+  UNDO("a branch that its undo log restores"),
   /** A saga's step before the decision. A rollback compensates it. */
   @JsonProperty("step")
   STEP("a step that a rollback compensates"),
@@ -48,9 +51,17 @@ public enum Part {
     };
   }
 
+  /** The part of a branch that is added to an open transaction. */
+  static Part added(Mode mode, BranchPlan branch, @Nullable Kind kind) {
+    Part part = of(mode, branch);
+    return kind == Kind.UNDO && branch.callerRun() && part.isUndoable()
+        ? UNDO
+        : part.adaptedTo(kind);
+  }
+
   /** In an open transaction, a branch is TCC or a step as its resource is, if that is known. */
   Part adaptedTo(@Nullable Kind kind) {
-    if (!isUndoable()) {
+    if (this != TCC && this != STEP) {
       return this;
     }
     return kind == Kind.TCC ? TCC : kind == Kind.STEP ? STEP : this;
@@ -59,6 +70,7 @@ public enum Part {
   boolean fits(Kind kind) {
     return switch (this) {
       case TCC -> kind == Kind.TCC;
+      case UNDO -> kind == Kind.UNDO;
       case STEP -> kind == Kind.STEP;
       case SENDER -> kind == Kind.OUTBOX;
       case PIVOT, ON_COMMIT, AFTER_COMMIT, AFTER_ROLLBACK ->
@@ -67,7 +79,11 @@ public enum Part {
   }
 
   boolean isUndoable() {
-    return this == TCC || this == STEP;
+    return isConfirmed() || this == STEP;
+  }
+
+  boolean isConfirmed() {
+    return this == TCC || this == UNDO;
   }
 
   boolean decides() {

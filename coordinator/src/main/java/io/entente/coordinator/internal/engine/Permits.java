@@ -30,6 +30,9 @@ final class Permits {
     } else if (request instanceof Request.AddBranch add) {
       checkBranch(add, who);
       return to;
+    } else if (request instanceof Request.Lock lock) {
+      checkLock(lock, who);
+      return to;
     } else if (request instanceof Request.Report report) {
       Transaction transaction = ledger.existing(report.xid()).transaction;
       Branch branch = transaction.branch(report.branch());
@@ -69,6 +72,13 @@ final class Permits {
     Run known = plan.open() ? ledger.find(plan.xid()) : null;
     if (known != null) {
       who.require(who.controls(known.transaction), "begin again", known.transaction);
+    }
+  }
+
+  private void checkLock(Request.Lock request, Principal who) {
+    who.require(Principal.Role.CALLER, request.resource());
+    if (request.begin() != null) {
+      checkBeginning(request.begin(), who);
     }
   }
 

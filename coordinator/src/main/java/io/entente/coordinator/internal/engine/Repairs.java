@@ -50,6 +50,7 @@ final class Repairs {
             case COMMIT -> commit(run, act, now);
             case PARK -> park(run, act, now);
             case RESOLVE -> resolve(run, act, now);
+            case KEEP, RESTORE -> rule(run, act, now);
           };
     } catch (RefusedException e) {
       return new Act.Result(act.xid(), e.code(), e.detail(), false);
@@ -198,6 +199,31 @@ final class Repairs {
               driver.done(call, call.phase().isForward() ? Json.NULL : null, false, now);
             }
           }
+        });
+  }
+
+  /** Lets an undo go on that has found rows changed from outside. */
+  private Intent rule(Run run, Act act, long now) {
+    List<Call> calls =
+        chosen(run, act).stream()
+            .filter(call -> call.branch.isParked() && call.branch.conflict() != null)
+            .toList();
+    if (act.note().isEmpty()) {
+      throw RefusedException.invalid(act.type() + " needs a note that says why");
+    } else if (calls.isEmpty()) {
+      throw conflict(
+          run.transaction, subject(run, act) + " is not parked at rows that were changed");
+    }
+    return new Intent(
+        "undoes "
+            + names(calls)
+            + (act.type() == Act.Type.KEEP
+                ? ", but for the rows that were changed"
+                : ", over the changes that were shown"),
+        List.of(),
+        () -> {
+          calls.forEach(call -> record(run, act, call, now));
+          driver.resume(run, calls, now);
         });
   }
 

@@ -4,6 +4,7 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Graph;
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
@@ -25,6 +26,7 @@ final class Requests {
   private final Bindings bindings;
   private final Sequences sequences;
   private final Waiters waiters;
+  private final Locks locks;
   private final Driver driver;
   private final Answers answers;
   private final Surroundings surroundings;
@@ -35,6 +37,7 @@ final class Requests {
       Bindings bindings,
       Sequences sequences,
       Waiters waiters,
+      Locks locks,
       Driver driver,
       Answers answers,
       Surroundings surroundings) {
@@ -43,6 +46,7 @@ final class Requests {
     this.bindings = bindings;
     this.sequences = sequences;
     this.waiters = waiters;
+    this.locks = locks;
     this.driver = driver;
     this.answers = answers;
     this.surroundings = surroundings;
@@ -53,6 +57,8 @@ final class Requests {
       waiters.add(submit(submit, who, now), null, submit.waitMs(), to, now);
     } else if (request instanceof Request.AddBranch add) {
       addBranch(add, who, to, now);
+    } else if (request instanceof Request.Lock lock) {
+      lock(lock, who, to, now);
     } else if (request instanceof Request.Report report) {
       report(report, to, now);
     } else if (request instanceof Request.Commit commit) {
@@ -161,7 +167,16 @@ final class Requests {
   private void addBranch(
       Request.AddBranch request, Principal who, Consumer<Response> to, long now) {
     BranchPlan plan = request.branch();
-    Run run = findOrBegin(request, who, now);
+    Run run =
+        request.begin() == null
+            ? findOpenPlan(request.xid(), request.began())
+            : findOrBegin(
+                request.xid(),
+                request.begin(),
+                List.of(plan),
+                draft -> checkFit(request, draft),
+                who,
+                now);
     Transaction transaction = run.transaction;
     Branch branch = transaction.branch(plan.name());
     if (branch != null) {
@@ -185,7 +200,10 @@ final class Requests {
       if (!transaction.branches().isEmpty()) {
         refuseOver(rules.hardOpenBytes());
       }
-      ledger.record(run, new Event.BranchAdded(now, plan, part));
+      ledger.record(
+          run,
+          new Event.BranchAdded(
+              now, plan, part, part == Part.UNDO ? bindings.store(plan.resource()) : null));
       branch = transaction.existing(plan.name());
       driver.proceed(run, now);
     }
@@ -193,24 +211,56 @@ final class Requests {
     waiters.add(run, branch, waits ? request.waitMs() : 0, to, now);
   }
 
-  private Run findOrBegin(Request.AddBranch request, Principal who, long now) {
-    Plan plan = request.begin();
-    if (plan == null) {
-      return findOpenPlan(request.xid(), request.began());
+  private void lock(Request.Lock request, Principal who, Consumer<Response> to, long now) {
+    Run run =
+        request.begin() == null
+            ? findOpenPlan(request.xid(), request.began())
+            : findOrBegin(
+                request.xid(),
+                request.begin(),
+                List.of(),
+                draft -> checkFit(request, draft),
+                who,
+                now);
+    if (!run.transaction.status().isDecided()) {
+      checkFit(request, run.transaction);
+      if (run.transaction.holdings() != null) {
+        refuseOver(rules.hardOpenBytes());
+      }
     }
+    locks.claim(run, request, to, now);
+  }
+
+  private void checkFit(Request.Lock request, Transaction transaction) {
+    BranchPlan branch = BranchPlan.of("locks", request.resource(), Json.NULL, List.of());
+    bindings.checkStore(branch, request.store());
+    bindings.checkFit(branch, Part.UNDO);
+    if (transaction.plan().mode() == Mode.MESSAGE) {
+      throw RefusedException.invalid("the transaction is a message, which cannot lock rows");
+    }
+    locks.check(request, transaction);
+  }
+
+  private Run findOrBegin(
+      String xid,
+      Plan plan,
+      List<BranchPlan> first,
+      Consumer<Transaction> checkFirst,
+      Principal who,
+      long now) {
     if (!plan.open()
         || !plan.branches().isEmpty()
         || plan.check() != null
-        || !plan.xid().equals(request.xid())) {
+        || !plan.xid().equals(xid)) {
       throw RefusedException.invalid("\"begin\" must be an open, empty plan with the same xid");
     }
-    Run known = findSame(plan, List.of(request.branch()));
+    Run known = findSame(plan, first);
     if (known != null) {
       return notHeld(known);
     }
-    // A first branch that is refused must not leave an empty transaction behind.
+    // A first request that is refused must not leave an empty transaction behind.
     Transaction draft = draft(plan, who, now);
-    checkFit(request, draft);
+    checkFirst.accept(draft);
     return begin(draft, now);
   }
 
@@ -218,7 +268,7 @@ final class Requests {
   private Part checkFit(Request.AddBranch request, Transaction transaction) {
     BranchPlan plan = request.branch();
     rules.limits().check(plan);
-    Part part = Part.of(transaction.plan().mode(), plan).adaptedTo(bindings.kind(plan));
+    Part part = Part.added(transaction.plan().mode(), plan, bindings.kind(plan));
     if (part == Part.ON_COMMIT && request.waitMs() > 0) {
       throw RefusedException.invalid(
           "branch "

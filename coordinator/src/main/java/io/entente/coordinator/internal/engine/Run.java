@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,6 +17,12 @@ final class Run {
   final IdentityHashMap<Branch, Call> calls = new IdentityHashMap<>(2);
 
   final Set<Waiters.Waiter> waiters = new LinkedHashSet<>(2);
+
+  /** Its requests for locks that are queueing. */
+  final List<Locks.Claim> claims = new ArrayList<>(0);
+
+  /** The stores in which it holds locks now. */
+  final List<String> lockedStores = new ArrayList<>(0);
 
   /** Whether a message is waiting out its delay. */
   boolean delayed;

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,24 +36,25 @@ final class Schedule {
   Schedule(Plan plan, long at) {
     Set<String> afterPivot = Graph.afterPivot(plan.branches());
     if (plan.check() != null) {
-      put(plan.check(), Part.SENDER);
+      put(plan.check(), Part.SENDER, null);
     }
     for (BranchPlan branch : plan.branches()) {
       put(
           branch,
-          afterPivot.contains(branch.name()) ? Part.ON_COMMIT : Part.of(plan.mode(), branch));
+          afterPivot.contains(branch.name()) ? Part.ON_COMMIT : Part.of(plan.mode(), branch),
+          null);
     }
     planned = branches.size();
     serial = plan.manner() != null && plan.manner().serial();
     branches.values().forEach(branch -> link(branch, at));
   }
 
-  void add(BranchPlan plan, Part part, long at) {
-    link(put(plan, part), at);
+  void add(Event.BranchAdded added) {
+    link(put(added.branch(), added.part(), added.store()), added.at());
   }
 
-  private Branch put(BranchPlan plan, Part part) {
-    Branch branch = new Branch(plan, part);
+  private Branch put(BranchPlan plan, Part part, @Nullable String store) {
+    Branch branch = new Branch(plan, part, store);
     if (branches.putIfAbsent(plan.name(), branch) != null) {
       throw new IllegalStateException("branch " + plan.name() + " is added twice");
     }
@@ -123,13 +125,13 @@ final class Schedule {
 
   void commit(long at, long delayMs) {
     List<Branch> held =
-        branches.values().stream().filter(branch -> branch.part() == Part.TCC).toList();
+        branches.values().stream().filter(branch -> branch.part().isConfirmed()).toList();
     held.forEach(branch -> branch.enter(BranchStatus.CONFIRMING));
     for (int i = 1; serial && i < held.size(); i++) {
       held.get(i - 1).waitFor(held.get(i));
     }
     for (Branch branch : branches.values()) {
-      if (branch.part() == Part.TCC) {
+      if (branch.part().isConfirmed()) {
         begin(branch, at);
       } else if (branch.part() == Part.ON_COMMIT) {
         begin(branch, at + delayMs);
@@ -148,13 +150,15 @@ final class Schedule {
     for (Branch branch : branches.values()) {
       if (undone.contains(branch.name())) {
         branch.enter(
-            branch.part() == Part.TCC ? BranchStatus.CANCELLING : BranchStatus.COMPENSATING);
+            branch.part().isConfirmed() ? BranchStatus.CANCELLING : BranchStatus.COMPENSATING);
       } else if (branch.part() != Part.AFTER_ROLLBACK) {
         branch.enter(BranchStatus.SKIPPED);
       }
     }
     if (serial || undone.stream().anyMatch(name -> existing(name).part() == Part.STEP)) {
       reverseOrder(undone);
+    } else {
+      reverseWithinStores();
     }
     branches.values().stream()
         .filter(branch -> undone.contains(branch.name()))
@@ -180,6 +184,19 @@ final class Schedule {
         earlier.clear();
       }
       earlier.add(branch);
+    }
+  }
+
+  /** An undo-log branch joins while it holds its rows, so a later one has the later images. */
+  private void reverseWithinStores() {
+    Map<String, Branch> latest = new HashMap<>();
+    for (Branch branch : branches.values()) {
+      if (branch.store() != null && branch.status() == BranchStatus.CANCELLING) {
+        Branch earlier = latest.put(branch.store(), branch);
+        if (earlier != null) {
+          earlier.waitFor(branch);
+        }
+      }
     }
   }
 

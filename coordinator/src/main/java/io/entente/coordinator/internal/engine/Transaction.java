@@ -23,6 +23,7 @@ public final class Transaction {
   private final Schedule schedule;
   private Status status = Status.ACTIVE;
   private @Nullable Reason reason;
+  private @Nullable Holdings holdings;
   private Map<String, Long> numbers = Map.of();
 
   /** Whether the initiator has asked to commit or, for a message, its sender is being asked. */
@@ -87,6 +88,10 @@ public final class Transaction {
         owing(failed.branch(), failed.phase()).apply(failed, sequence);
       } else if (event instanceof Event.Exhausted exhausted) {
         park(exhausted.branch());
+      } else if (event instanceof Event.Conflicted conflicted) {
+        owing(conflicted.branch(), Phase.CANCEL).apply(conflicted);
+        park(conflicted.branch());
+        weight += Weights.ofPayload(conflicted.conflict().size());
       } else if (event instanceof Event.Acted acted) {
         applyAct(acted);
       } else if (event instanceof Event.Stuck) {
@@ -124,6 +129,14 @@ public final class Transaction {
           expect(
               existing(String.valueOf(acted.branch())).isParked(),
               "it resolves a branch that is not parked");
+      case KEEP, RESTORE -> {
+        Branch branch = existing(String.valueOf(acted.branch()));
+        expect(
+            branch.isParked() && branch.conflict() != null,
+            "it rules on a branch with no conflict");
+        branch.rule(acted.act() == Act.Type.RESTORE, acted.at());
+        parked--;
+      }
       case RETRY, COMMIT, ROLLBACK -> {
         branches().stream()
             .filter(branch -> branch.owed() != null)
@@ -137,8 +150,11 @@ public final class Transaction {
 
   private void applyBeforeDecision(Event event) {
     if (event instanceof Event.BranchAdded added) {
-      schedule.add(added.branch(), added.part(), added.at());
+      schedule.add(added);
       count(added.branch());
+    } else if (event instanceof Event.Locked locked) {
+      holdings = holdings == null ? new Holdings() : holdings;
+      weight += holdings.add(locked);
     } else if (event instanceof Event.Recast recast) {
       schedule.recast(existing(recast.branch()), recast.part());
     } else if (event instanceof Event.Rejected rejected) {
@@ -354,6 +370,11 @@ public final class Transaction {
   /** Whether every branch has done its part in the present stage. */
   boolean isCaughtUp() {
     return schedule.isCaughtUp();
+  }
+
+  /** Null unless it has locked rows. */
+  @Nullable Holdings holdings() {
+    return holdings;
   }
 
   long payloadBytes() {

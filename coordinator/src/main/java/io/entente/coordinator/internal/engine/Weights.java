@@ -13,6 +13,7 @@ final class Weights {
   private static final int BRANCH = 700;
   private static final int STRING = 80;
   private static final int POLICY = 80;
+  private static final int LOCK = 160;
   private static final int LARGE_ARRAY = 128 << 10;
 
   private Weights() {}
@@ -41,6 +42,10 @@ final class Weights {
             ? 0
             : branch.urls().all().stream().mapToLong(url -> 2 * of(url.whole())).sum())
         + branch.after().stream().mapToLong(Weights::of).sum();
+  }
+
+  static long ofLock(String row) {
+    return LOCK + of(row);
   }
 
   /** A collector that packs arrays into regions can waste as much again on a large one. */

@@ -67,6 +67,8 @@ public final class Acts {
         single(ONE + "/retry", Act.Type.RETRY),
         single(ONE + "/branches/{name}/park", Act.Type.PARK),
         single(ONE + "/branches/{name}/resolve", Act.Type.RESOLVE),
+        single(ONE + "/branches/{name}/keep", Act.Type.KEEP),
+        single(ONE + "/branches/{name}/restore", Act.Type.RESTORE),
         Route.post("/v1/acts/{act}", this::many, Principal.Role.OPERATOR)
             .taking(LogRoutes.CONDITIONS));
   }
@@ -135,7 +137,7 @@ public final class Acts {
     if (!search.hasCondition()) {
       throw RefusedException.invalid(
           "give an xid or a condition; \"open\" takes every open transaction");
-    } else if (order.branch() != null && type != Act.Type.PARK && type != Act.Type.RESOLVE) {
+    } else if (order.branch() != null && !type.takesBranch()) {
       throw RefusedException.invalid(type + " applies to whole transactions, and takes no branch");
     }
     act(type, "", null, null, order, request); // A bad order is refused even if nothing matches.

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.http;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.entente.coordinator.internal.engine.Act;
+import io.entente.coordinator.internal.engine.Locks;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.loop.Loop;
@@ -99,6 +100,10 @@ public final class Gateway {
   public <T> CompletableFuture<Optional<T>> inspect(
       String xid, Function<Transaction, @Nullable T> part) {
     return onLoop(places, answer -> loop.inspect(xid, part, answer));
+  }
+
+  CompletableFuture<Locks.Listing> locks(int limit) {
+    return onLoop(places, answer -> loop.locks(limit, answer));
   }
 
   /** Gives the results once they are durable. */

@@ -37,7 +37,9 @@ final class Format {
               Map.entry(12, Event.SenderAsked.class),
               Map.entry(13, Event.Exhausted.class),
               Map.entry(14, Event.Acted.class),
-              Map.entry(15, Event.Restored.class)));
+              Map.entry(15, Event.Restored.class),
+              Map.entry(16, Event.Locked.class),
+              Map.entry(17, Event.Conflicted.class)));
   private final TaggedCodec<Fact> facts =
       new TaggedCodec<>(
           Map.of(

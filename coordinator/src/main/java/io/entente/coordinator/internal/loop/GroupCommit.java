@@ -145,6 +145,8 @@ final class GroupCommit implements Output {
       return began.plan().branches().stream().mapToLong(branch -> branch.input().size()).sum();
     } else if (event instanceof Event.BranchAdded added) {
       return added.branch().input().size();
+    } else if (event instanceof Event.Locked locked) {
+      return locked.rows().stream().mapToLong(String::length).sum();
     }
     return event instanceof Event.Done done ? size(done.result()) : 0;
   }

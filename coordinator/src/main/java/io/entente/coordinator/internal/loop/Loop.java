@@ -8,6 +8,7 @@ import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Binding;
 import io.entente.coordinator.internal.engine.Effect;
 import io.entente.coordinator.internal.engine.Engine;
+import io.entente.coordinator.internal.engine.Locks;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Rules;
 import io.entente.coordinator.internal.engine.Surroundings;
@@ -190,6 +191,15 @@ public final class Loop {
         now -> {
           Optional<T> found = Optional.ofNullable(engine.find(xid)).map(part);
           whenDurable(() -> to.accept(found));
+        });
+  }
+
+  /** Lists locks as they are now, and gives them once that is durable. */
+  public void locks(int limit, Consumer<Locks.Listing> to) {
+    run(
+        now -> {
+          Locks.Listing listing = engine.locks(limit);
+          whenDurable(() -> to.accept(listing));
         });
   }
 

@@ -97,7 +97,8 @@ public final class Descriptions {
         branch.lastError(),
         optional(branch.nextAttemptAt()),
         plan.input(),
-        branch.lastResult());
+        branch.lastResult(),
+        branch.conflict());
   }
 
   private static Map<String, String> view(Urls urls) {
@@ -153,7 +154,12 @@ public final class Descriptions {
           acted.branch(),
           "by " + acted.by() + (acted.note().isEmpty() ? "" : ": " + acted.note()));
     }
-    return new Views.EventView(at, plainName(event), null, null);
+    return event instanceof Event.Locked locked
+        ? new Views.EventView(at, "locked", null, Text.list(locked.rows()))
+        : event instanceof Event.Conflicted conflicted
+            ? new Views.EventView(
+                at, "parked", conflicted.branch(), "its rows need an operator's ruling")
+            : new Views.EventView(at, plainName(event), null, null);
   }
 
   private static String plainName(Event event) {

@@ -85,7 +85,8 @@ public final class Views {
       @Nullable String lastError,
       @Nullable Instant nextAttemptAt,
       @Nullable Json input,
-      @Nullable Json result) {}
+      @Nullable Json result,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json conflict) {}
 
   /**
    * A branch on its own, for its caller.

@@ -7,6 +7,7 @@ import io.entente.coordinator.internal.dtm.DtmDialect;
 import io.entente.coordinator.internal.dtm.DtmRoutes;
 import io.entente.coordinator.internal.http.Acts;
 import io.entente.coordinator.internal.http.Gateway;
+import io.entente.coordinator.internal.http.LockRoutes;
 import io.entente.coordinator.internal.http.LogRoutes;
 import io.entente.coordinator.internal.http.Replies;
 import io.entente.coordinator.internal.http.Route;
@@ -123,6 +124,7 @@ final class Coordinator implements AutoCloseable {
     routes.addAll(
         new TransactionRoutes(gateway, queries, acts, replies, settings.rules().limits()).routes());
     routes.addAll(acts.routes());
+    routes.addAll(new LockRoutes(gateway, replies).routes());
     routes.addAll(new SequenceRoutes(gateway, queries, replies).routes());
     routes.addAll(new LogRoutes(queries, store, replies, commons.workers()).routes());
     routes.addAll(new DtmRoutes(gateway, queries, commons.workers(), Views.mapper()).routes());

@@ -133,8 +133,26 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Transaction"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/transactions/{xid}/branches/{name}/keep:
+    parameters: [{$ref: "#/components/parameters/xid"}, {$ref: "#/components/parameters/name"}]
+    post:
+      operationId: keep
+      summary: Undoes a parked branch, but keeps the rows that are in the way. It needs a note. For operators.
+      requestBody: {$ref: "#/components/requestBodies/Act"}
+      responses:
+        "200": {$ref: "#/components/responses/Transaction"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/transactions/{xid}/branches/{name}/restore:
+    parameters: [{$ref: "#/components/parameters/xid"}, {$ref: "#/components/parameters/name"}]
+    post:
+      operationId: restore
+      summary: Undoes a parked branch, and overwrites the changes in its conflict. It needs a note. For operators.
+      requestBody: {$ref: "#/components/requestBodies/Act"}
+      responses:
+        "200": {$ref: "#/components/responses/Transaction"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/acts/{act}:
-    parameters: [{name: act, in: path, required: true, schema: {enum: [retry, rollback, commit, park, resolve]}}]
+    parameters: [{name: act, in: path, required: true, schema: {enum: [retry, rollback, commit, park, resolve, keep, restore]}}]
     post:
       operationId: actOnMany
       summary: Acts on one page of the open transactions that meet the conditions. For operators.
@@ -222,6 +240,33 @@ paths:
         "200":
           description: Every transaction that began below this has finished.
           content: {application/json: {schema: {type: object, required: [began], properties: {began: {type: integer, format: int64}}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/locks:
+    get:
+      operationId: locks
+      summary: Lists the locked rows, first those that transactions wait for. For viewers of every resource.
+      parameters: [{name: limit, in: query, schema: {type: integer, minimum: 1}}]
+      responses:
+        "200":
+          description: Up to the limit of them, and how many there are.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [locks, total]
+                properties:
+                  total: {type: integer}
+                  locks:
+                    type: array
+                    items:
+                      type: object
+                      required: [store, row, xid, status, waiters]
+                      properties:
+                        store: {type: string}
+                        row: {type: string}
+                        xid: {description: Its holder., type: string}
+                        status: {$ref: "#/components/schemas/Status"}
+                        waiters: {description: In their order., type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/participants:
     get:
@@ -416,7 +461,7 @@ components:
               by: {type: string, maxLength: 100}
               note: {type: string, maxLength: 500}
               outcome: {description: For resolve., enum: [done, rejected]}
-              branch: {description: For park and resolve by conditions., type: string}
+              branch: {description: "For park, resolve, keep and restore by conditions.", type: string}
               dryRun: {type: boolean}
   responses:
     Transaction:
@@ -465,12 +510,12 @@ components:
     Mode: {enum: [tcc, saga, message]}
     Status: {enum: [ACTIVE, COMMITTING, COMMITTED, ROLLING_BACK, ROLLED_BACK]}
     BranchStatus: {enum: [PENDING, TRYING, TRIED, CONFIRMING, CONFIRMED, CANCELLING, CANCELLED, RUNNING, DONE, COMPENSATING, COMPENSATED, SKIPPED]}
-    Part: {enum: [tcc, step, pivot, sender, onCommit, afterCommit, afterRollback]}
-    ReasonCode: {enum: [rejected, failed, timeout, requested, other]}
+    Part: {enum: [tcc, undo, step, pivot, sender, onCommit, afterCommit, afterRollback]}
+    ReasonCode: {enum: [rejected, failed, timeout, requested, deadlock, other]}
     EventName:
-      enum: [began, branch-added, recast, tried, done, rejected, failed, commit-asked, sender-asked, commit-decided,
+      enum: [began, branch-added, locked, recast, tried, done, rejected, failed, commit-asked, sender-asked, commit-decided,
         rollback-decided, confirmed, cancelled, compensated, stuck, parked, restored, finished,
-        operator-retry, operator-rollback, operator-commit, operator-park, operator-resolve]
+        operator-retry, operator-rollback, operator-commit, operator-park, operator-resolve, operator-keep, operator-restore]
     ProblemType:
       enum:
         - urn:entente:problem:invalid
@@ -589,6 +634,23 @@ components:
         nextAttemptAt: {type: [string, "null"], format: date-time}
         input: {}
         result: {}
+        conflict:
+          description: The rows that were last found in the way of its undo. Each version has the columns that differ, or is null if there is no row.
+          type: [object, "null"]
+          properties:
+            total: {type: integer}
+            seal: {description: Stands for the changes that restore may overwrite., type: string}
+            rows:
+              description: The first ten.
+              type: array
+              items:
+                type: object
+                properties:
+                  row: {type: string}
+                  problem: {type: string}
+                  before: {type: [object, "null"], additionalProperties: {type: [string, "null"]}}
+                  after: {type: [object, "null"], additionalProperties: {type: [string, "null"]}}
+                  current: {type: [object, "null"], additionalProperties: {type: [string, "null"]}}
         outcome: {description: "Of its forward call. This and the rest come only with a branch on its own.", enum: [pending, done, rejected, failed]}
         xid: {type: string}
         began: {type: integer, format: int64}
@@ -617,7 +679,7 @@ components:
       properties:
         resource: {type: string}
         store: {type: [string, "null"]}
-        kind: {enum: [tcc, step, action, outbox, null]}
+        kind: {enum: [tcc, step, action, outbox, undo, null]}
         retry: {type: [string, "null"]}
         waiting: {type: integer}
         instances:

@@ -31,7 +31,9 @@ public record Answer(
     /** The outcome is unknown, and another attempt would fail the same way. */
     HOPELESS,
     /** The participant cannot read the input, or has no such phase, so this attempt ran nothing. */
-    UNREADABLE
+    UNREADABLE,
+    /** An undo needs an operator's ruling. The result shows the rows that are in the way. */
+    CONFLICT
   }
 
   public static Answer done(@Nullable Json result) {

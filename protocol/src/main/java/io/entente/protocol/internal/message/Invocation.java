@@ -29,8 +29,17 @@ public record Invocation(
     Map<String, Json> results,
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
-        Map<String, Long> numbers)
+        Map<String, Long> numbers,
+    @Nullable Ruling ruling)
     implements Message {
+  /**
+   * What an operator has chosen for the rows that were in an undo's way.
+   *
+   * @param restore whether to overwrite them, or else to keep them as they are
+   * @param conflict what the operator was shown
+   */
+  public record Ruling(boolean restore, Json conflict) {}
+
   /** A call that its caller runs in its own thread. */
   public static Invocation local(String xid, long began, BranchPlan branch, Phase phase) {
     return new Invocation(
@@ -43,6 +52,7 @@ public record Invocation(
         branch.input(),
         null,
         Map.of(),
-        Map.of());
+        Map.of(),
+        null);
   }
 }

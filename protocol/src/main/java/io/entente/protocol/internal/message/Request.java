@@ -37,6 +37,24 @@ public sealed interface Request extends Message {
       long waitMs)
       implements Request {}
 
+  /**
+   * Takes the global locks of rows, in the given order, for an open transaction.
+   *
+   * @param begin as in {@link AddBranch}
+   * @param waitMs how long to queue; with 0 it takes all of them at once, or none
+   */
+  record Lock(
+      String xid,
+      long began,
+      @Nullable Plan begin,
+      String resource,
+      String store,
+      List<String> rows,
+      long waitMs)
+      implements Request {
+    public static final int MAX_ROW_LENGTH = 200;
+  }
+
   /** Says how a caller-run forward call, or a message's local transaction, ended. */
   record Report(String xid, long began, String branch, Answer answer) implements Request {}
 

@@ -59,6 +59,13 @@ public sealed interface Response extends Message {
    */
   record BranchState(long began, @Nullable Json result) implements Response {}
 
+  /**
+   * The end of a request for locks. If its transaction rolls back, the response is a {@link State}.
+   *
+   * @param obstacle the row that it did not get and who has that, or null if it has them all
+   */
+  record LockState(long began, @Nullable String obstacle) implements Response {}
+
   /** The first of the numbers that were asked for. */
   record Drawn(long first) implements Response {}
 

@@ -31,6 +31,7 @@ public final class MessageTags {
             Map.entry(28, Request.Draw.class),
             Map.entry(29, Request.LeaseWorker.class),
             Map.entry(30, Request.CheckUnused.class),
+            Map.entry(31, Request.Lock.class),
             Map.entry(100, Response.Welcome.class),
             Map.entry(101, Response.Ok.class),
             Map.entry(102, Response.State.class),
@@ -39,6 +40,7 @@ public final class MessageTags {
             Map.entry(105, Response.Refusal.class),
             Map.entry(106, Response.Drawn.class),
             Map.entry(107, Response.Lease.class),
-            Map.entry(108, Response.Redirect.class)));
+            Map.entry(108, Response.Redirect.class),
+            Map.entry(109, Response.LockState.class)));
   }
 }

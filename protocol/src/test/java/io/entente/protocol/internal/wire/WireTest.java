@@ -124,7 +124,8 @@ class WireTest {
                 exact,
                 null,
                 Map.of("b", Json.NULL),
-                Map.of("invoice", 7L)),
+                Map.of("invoice", 7L),
+                new Invocation.Ruling(true, Json.NULL)),
             new Response.State(
                 1,
                 Status.ROLLED_BACK,

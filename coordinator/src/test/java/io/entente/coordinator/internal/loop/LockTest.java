@@ -1,0 +1,201 @@
+package io.entente.coordinator.internal.loop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.coordinator.internal.engine.Act;
+import io.entente.coordinator.internal.engine.Principal;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.Reason;
+import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.Phase;
+import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class LockTest {
+  private final Scenario scenario = new Scenario();
+
+  @BeforeEach
+  void serve() {
+    scenario.serve(Kind.UNDO, "db");
+    scenario.announce(scenario.instance(), new Message.Announce("far", "db-2", Kind.UNDO, null, 4));
+  }
+
+  private static Plan open(String xid) {
+    return new Plan(
+        xid, Mode.TCC, true, 0, Map.of(), List.of(), null, null, 0, null, null, List.of());
+  }
+
+  private Scenario.Reply lock(String xid, long waitMs, String... rows) {
+    return scenario.ask(
+        new Request.Lock(xid, 0, open(xid), "db", Scenario.STORE, List.of(rows), waitMs));
+  }
+
+  private Scenario.Reply lock(String xid, String... rows) {
+    return lock(xid, 10_000, rows);
+  }
+
+  private static String obstacle(Scenario.Reply reply) {
+    return reply.as(Response.LockState.class).obstacle();
+  }
+
+  private void write(String xid, String branch, String resource) {
+    scenario.ask(
+        new Request.AddBranch(
+            xid,
+            0,
+            null,
+            BranchPlan.of(branch, resource, Json.NULL, List.of()).runByCaller(),
+            null,
+            0));
+    scenario.ask(new Request.Report(xid, 0, branch, Answer.done(null)));
+  }
+
+  private List<String> held() {
+    List<String> all = new ArrayList<>();
+    scenario.loop.locks(
+        10,
+        listing ->
+            listing
+                .locks()
+                .forEach(lock -> all.add(lock.row() + " " + lock.xid() + " " + lock.waiters())));
+    scenario.settle();
+    return all;
+  }
+
+  @Test
+  void aLockIsReentrantAndIsGivenOnlyOnceItIsDurable() {
+    scenario.holdDisk();
+    Scenario.Reply first = lock("x", "a", "a");
+    Scenario.Reply again = lock("x", 0, "a", "b");
+    assertThat(Stream.of(first, again)).allMatch(reply -> reply.response == null);
+    scenario.releaseDisk();
+    assertThat(Stream.of(first, again)).allMatch(reply -> obstacle(reply) == null);
+
+    scenario.restart(0);
+    assertThat(obstacle(lock("y", 0, "c", "b"))).isEqualTo("row b is locked by transaction \"x\"");
+    assertThat(held()).containsExactly("a x []", "b x []");
+  }
+
+  @Test
+  void aCommitPassesItsRowsOnAtTheDecisionAndInOrder() {
+    lock("x", "a");
+    write("x", "one", "db");
+    Scenario.Reply impatient = lock("w", 50, "a");
+    Scenario.Reply second = lock("y", "a", "b");
+    Scenario.Reply third = lock("z", "a");
+    scenario.pass(60);
+    assertThat(obstacle(impatient)).contains("\"x\"");
+
+    scenario.ask(new Request.Commit("x", 0, 0));
+    assertThat(obstacle(second)).isNull();
+    assertThat(third.response).isNull();
+    assertThat(held()).containsExactly("a y [z]", "b y []");
+    assertThat(lock("x", "c").refusal().code()).isEqualTo(ErrorCode.DECIDED);
+  }
+
+  @Test
+  void aRollbackFreesEachStoreOnceItsBranchesAreRestoredLastFirst() {
+    lock("x", "a");
+    scenario.ask(new Request.Lock("x", 0, null, "far", "db-2", List.of("a"), 0));
+    write("x", "one", "db");
+    write("x", "far", "far");
+    write("x", "two", "db");
+    Scenario.Reply waiter = lock("y", "a");
+    scenario.ask(new Request.Rollback("x", 0, "no", false, 0));
+
+    scenario
+        .expect("far", Phase.CANCEL)
+        .answer(new Answer(Answer.Verdict.CONFLICT, Json.of("[1]"), "changed", 0));
+    Scenario.Sent last = scenario.expect("two", Phase.CANCEL);
+    scenario.expectNoCall();
+    last.done();
+    assertThat(waiter.response).isNull();
+    scenario.expect("one", Phase.CANCEL).done();
+    assertThat(obstacle(waiter)).isNull();
+
+    scenario.restart(0);
+    serve();
+    assertThat(held()).containsExactly("a x []", "a y []");
+    assertThat(scenario.act(Act.Type.KEEP, "x", "one", null).refusal())
+        .isEqualTo(ErrorCode.CONFLICT);
+    scenario.act(Act.Type.RESTORE, "x", "far", null);
+    Scenario.Sent ruled = scenario.expect("far", Phase.CANCEL);
+    assertThat(ruled.call.ruling()).isEqualTo(new Invocation.Ruling(true, Json.of("[1]")));
+    ruled.done();
+    assertThat(held()).containsExactly("a y []");
+  }
+
+  @Test
+  void theRequestThatClosesALongCycleIsRolledBackAtOnce() {
+    int count = 2000;
+    IntStream.range(0, count).forEach(i -> lock("x" + i, "r" + i));
+    List<Scenario.Reply> waits =
+        IntStream.range(0, count).mapToObj(i -> lock("x" + i, "r" + (i + 1) % count)).toList();
+
+    assertThat(waits.get(count - 1).state().reason().code()).isEqualTo(Reason.Code.DEADLOCK);
+    assertThat(obstacle(waits.get(count - 2))).isNull();
+    assertThat(waits.subList(0, count - 2)).allMatch(reply -> reply.response == null);
+  }
+
+  @Test
+  void aCycleThatAHandoverClosesIsFoundToo() {
+    lock("x", "a");
+    lock("z", "b");
+    Scenario.Reply heir = lock("y", "a");
+    Scenario.Reply behind = lock("z", "a");
+    Scenario.Reply otherThread = lock("y", "b");
+    scenario.ask(new Request.Commit("x", 0, 0));
+
+    assertThat(obstacle(heir)).isNull();
+    assertThat(otherThread.state().reason().code()).isEqualTo(Reason.Code.DEADLOCK);
+    assertThat(obstacle(behind)).isNull();
+  }
+
+  @Test
+  void aWrongRequestIsRefusedAndBeginsNothing() {
+    scenario.serve("tcc");
+    assertThat(
+            scenario
+                .ask(new Request.Lock("x", 0, open("x"), "db", "db-2", List.of("a"), 0))
+                .refusal()
+                .code())
+        .isEqualTo(ErrorCode.STORE_MISMATCH);
+    assertThat(
+            scenario
+                .ask(new Request.Lock("x", 0, open("x"), "tcc", Scenario.STORE, List.of("a"), 0))
+                .refusal()
+                .detail())
+        .contains("a TCC resource");
+    assertThat(lock("x", "r".repeat(201)).refusal().code()).isEqualTo(ErrorCode.INVALID);
+    assertThat(
+            lock(
+                    "x",
+                    IntStream.rangeClosed(0, 100_000).mapToObj(i -> "r" + i).toArray(String[]::new))
+                .refusal()
+                .code())
+        .isEqualTo(ErrorCode.TOO_LARGE);
+    assertThat(scenario.stored("x")).isNull();
+
+    Scenario.Reply foreign = new Scenario.Reply();
+    scenario.loop.request(
+        new Request.Lock("x", 0, open("x"), "db", Scenario.STORE, List.of("a"), 0),
+        new Principal("shop", Map.of(Principal.Role.CALLER, List.of("far"))),
+        foreign);
+    scenario.settle();
+    assertThat(foreign.refusal().code()).isEqualTo(ErrorCode.FORBIDDEN);
+  }
+}

@@ -1,0 +1,89 @@
+package io.entente.undo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.jdbc.JdbcBarrier;
+import io.entente.sdk.UndoLog;
+import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.undo.internal.jdbc.SourceWrapper;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+
+/**
+ * Undo logs on H2, PostgreSQL and MariaDB/MySQL. They keep their images in the tables of {@code
+ * JdbcBarrier}, and create those if they are missing.
+ *
+ * <pre>{@code
+ * DataSource stock = entente.dataSource("stock.db", JdbcUndoLog.of(pool));
+ * }</pre>
+ */
+public final class JdbcUndoLog {
+  private JdbcUndoLog() {}
+
+  /** An undo log with the default options. */
+  public static UndoLog of(DataSource dataSource) {
+    return builder(dataSource).build();
+  }
+
+  /** Like {@link #of}, with options. */
+  public static Builder builder(DataSource dataSource) {
+    return new Builder(requireNonNull(dataSource, "dataSource"));
+  }
+
+  /** The options of an undo log. */
+  public static final class Builder {
+    private static final Duration MAX_WAIT = Duration.ofMinutes(5);
+
+    private final DataSource source;
+    private final Set<String> trusted = new HashSet<>();
+    private Duration lockWait = Duration.ofSeconds(10);
+    private boolean createTables = true;
+
+    private Builder(DataSource source) {
+      this.source = source;
+    }
+
+    /**
+     * How long a statement waits for rows that other transactions have locked. Default: 10 seconds.
+     */
+    public Builder lockWait(Duration wait) {
+      if (wait.compareTo(Duration.ofMillis(1)) < 0 || wait.compareTo(MAX_WAIT) > 0) {
+        throw new IllegalArgumentException("lockWait must be between 1 ms and 5 minutes");
+      }
+      lockWait = wait;
+      return this;
+    }
+
+    /**
+     * Accepts triggers and functions, by their names, although they may write other rows. Those
+     * writes are not undone, and a trigger fires again when its row is restored.
+     */
+    public Builder trusting(String... names) {
+      Stream.of(names).forEach(name -> trusted.add(name.toLowerCase(Locale.ROOT)));
+      return this;
+    }
+
+    /** Runs no DDL, as with {@link JdbcBarrier#onExistingTables}. */
+    public Builder onExistingTables() {
+      createTables = false;
+      return this;
+    }
+
+    /** Makes the undo log, without touching the database. */
+    public UndoLog build() {
+      if (SourceWrapper.isWrapped(source)) {
+        throw new IllegalArgumentException("the data source has an undo log already");
+      }
+      return new JdbcUndoStore(
+          source,
+          (BarrierStore)
+              (createTables ? JdbcBarrier.of(source) : JdbcBarrier.onExistingTables(source)),
+          Set.copyOf(trusted),
+          lockWait.toMillis());
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.entente.undo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.protocol.internal.Phase;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import io.entente.sdk.UndoLog;
+import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.undo.Enlistment;
+import io.entente.sdk.internal.undo.UndoStore;
+import io.entente.undo.internal.image.Shelf;
+import io.entente.undo.internal.image.Sweeper;
+import io.entente.undo.internal.image.Undo;
+import io.entente.undo.internal.jdbc.SourceWrapper;
+import io.entente.undo.internal.record.Database;
+import io.entente.undo.internal.record.Demand;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Dialect;
+import io.entente.undo.internal.sql.Parser;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the parts together for one database, and settles its branches. */
+record JdbcUndoStore(DataSource source, BarrierStore barrier, Set<String> trusted, long lockWaitMs)
+    implements UndoLog, UndoStore {
+  @Override
+  public Opened open(Supplier<@Nullable Enlistment> current) throws SQLException {
+    try (Connection connection = source.getConnection()) {
+      Dialect dialect = Dialect.of(connection);
+      Database database =
+          new Database(
+              dialect,
+              new Parser(dialect.syntax()),
+              new Catalog(dialect, trusted),
+              new Shelf(connection, dialect),
+              new Demand(),
+              lockWaitMs,
+              current);
+      if (!connection.getAutoCommit()) {
+        connection.rollback();
+      }
+      return new InUse(
+          SourceWrapper.wrap(source, database),
+          database,
+          barrier,
+          new Sweeper(source, database.shelf()));
+    }
+  }
+
+  private record InUse(
+      DataSource dataSource, Database database, BarrierStore barrier, Sweeper sweeper)
+      implements Opened {
+    @Override
+    public Answer settle(Invocation call) throws Exception {
+      if (call.phase() == Phase.CONFIRM) {
+        return sweeper.add(new Shelf.Place(call.began(), call.xid(), call.branch()))
+            ? Answer.done(null)
+            : Answer.failed("too many images are waiting to be dropped");
+      }
+      database.demand().begin();
+      try {
+        return barrier.run(
+            call,
+            false,
+            (local, images) -> {
+              database.demand().end();
+              return new Undo(
+                      (Connection) requireNonNull(local),
+                      database.dialect(),
+                      database.catalog(),
+                      database.shelf(),
+                      call)
+                  .run(requireNonNull(images));
+            });
+      } finally {
+        database.demand().end();
+      }
+    }
+
+    @Override
+    public void close() {
+      sweeper.close();
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.entente.undo.internal.image;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.entente.protocol.internal.Json;
+import io.entente.undo.internal.schema.Dialect;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/**
+ * The images in the barrier's table. They are the answer in their branch's row, so one insert
+ * stores them and meets the fence of a Cancel, and the barrier's purge takes any that are left.
+ */
+public final class Shelf {
+  private static final String KEY = "began = ? AND xid = ? AND branch = ?";
+
+  private final Dialect dialect;
+  private final String table;
+  private final String storeTable;
+  private final Images images = new Images();
+
+  /** A branch's row. */
+  public record Place(long began, String xid, String branch) {}
+
+  /** Finds the tables once, since a user's connection may move to another schema. */
+  public Shelf(Connection connection, Dialect dialect) throws SQLException {
+    this.dialect = dialect;
+    table = dialect.quote(dialect.find(connection, "entente_barrier").name());
+    storeTable = dialect.quote(dialect.find(connection, "entente_barrier_store").name());
+  }
+
+  /** Adds the row to a local transaction, and fails if a Cancel has come first. */
+  public void put(Connection connection, Place place, List<Change> changes) throws SQLException {
+    String insert =
+        "INSERT INTO "
+            + table
+            + " (began, xid, branch, answer, state) SELECT ?, ?, ?, ?, 'TRIED' FROM "
+            + storeTable
+            + " WHERE id = 1 AND horizon <= ?";
+    try (PreparedStatement statement = connection.prepareStatement(insert)) {
+      bind(statement, 0, place);
+      statement.setBytes(4, images.encode(changes));
+      statement.setLong(5, place.began);
+      if (statement.executeUpdate() != 1) {
+        throw new SQLException("the transaction began before the barrier's purge horizon");
+      }
+    } catch (IOException e) {
+      throw new SQLException(e);
+    }
+  }
+
+  List<Change> read(Json answer) throws IOException {
+    return images.decode(answer.bytes());
+  }
+
+  /** Marks branches as confirmed, and drops their images. */
+  void drop(Connection connection, List<Place> places) throws SQLException {
+    try (PreparedStatement statement =
+        connection.prepareStatement(
+            "UPDATE "
+                + table
+                + " SET state = 'CONFIRMED', answer = NULL WHERE "
+                + KEY
+                + " AND state = 'TRIED'")) {
+      for (Place place : places) {
+        bind(statement, 0, place);
+        statement.addBatch();
+      }
+      statement.executeBatch();
+    }
+  }
+
+  /** Rewrites the images of the transaction's other branches that have yet to be undone. */
+  void amendOthers(Connection connection, Place own, UnaryOperator<Change> amendment)
+      throws SQLException, IOException {
+    Map<String, byte[]> others = new HashMap<>();
+    try (PreparedStatement query =
+        connection.prepareStatement(
+            "SELECT branch, answer FROM "
+                + table
+                + " WHERE began = ? AND xid = ? AND branch <> ? AND state = 'TRIED' FOR UPDATE")) {
+      bind(query, 0, own);
+      try (ResultSet rows = query.executeQuery()) {
+        while (rows.next()) {
+          others.put(new String(rows.getBytes(1), UTF_8), rows.getBytes(2));
+        }
+      }
+    }
+    others.values().removeIf(answer -> answer == null || !Images.areIn(answer));
+    try (PreparedStatement update =
+        connection.prepareStatement("UPDATE " + table + " SET answer = ? WHERE " + KEY)) {
+      for (Map.Entry<String, byte[]> other : others.entrySet()) {
+        update.setBytes(
+            1, images.encode(images.decode(other.getValue()).stream().map(amendment).toList()));
+        bind(update, 1, new Place(own.began, own.xid, other.getKey()));
+        update.executeUpdate();
+      }
+    }
+  }
+
+  private void bind(PreparedStatement statement, int skipped, Place place) throws SQLException {
+    statement.setLong(skipped + 1, place.began);
+    statement.setObject(skipped + 2, dialect.exact(place.xid));
+    statement.setObject(skipped + 3, dialect.exact(place.branch));
+  }
+}

@@ -1,0 +1,92 @@
+package io.entente.undo.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.undo.internal.record.Database;
+import io.entente.undo.internal.record.Local;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** A connection whose commit takes the images with it. */
+final class ConnectionWrapper extends Wrapper {
+  private final Connection connection;
+  private final Local local;
+
+  ConnectionWrapper(Connection connection, Database database) {
+    this.connection = connection;
+    local = new Local(connection, database);
+  }
+
+  @Override
+  Object target() {
+    return connection;
+  }
+
+  @Override
+  @Nullable Object call(Object proxy, Method method, Object[] arguments) throws SQLException {
+    if (Statement.class.isAssignableFrom(method.getReturnType())) {
+      return proxy(
+          method.getReturnType(),
+          new StatementWrapper(
+              (Statement) requireNonNull(pass(method, arguments)), proxy, local, arguments));
+    } else if (method.getReturnType() == Savepoint.class) {
+      return local.mark((Savepoint) requireNonNull(pass(method, arguments)));
+    }
+    switch (method.getName()) {
+      case "commit" -> local.commit();
+      case "rollback" -> rollback(arguments);
+      case "releaseSavepoint" -> local.release((Savepoint) arguments[0]);
+      case "setAutoCommit" -> setAutoCommit((Boolean) arguments[0]);
+      case "close" -> close();
+      default -> {
+        beforeOther(method.getName());
+        return pass(method, arguments);
+      }
+    }
+    return null;
+  }
+
+  private void rollback(Object[] arguments) throws SQLException {
+    if (arguments.length == 0) {
+      local.rollback();
+    } else {
+      local.rollback((Savepoint) arguments[0]);
+    }
+  }
+
+  private void beforeOther(String name) throws SQLException {
+    if (name.equals("setTransactionIsolation") && local.hasImages()) {
+      throw new SQLException(
+          "the isolation cannot change within a local transaction, which some drivers would commit",
+          "25001");
+    } else if (name.equals("setSchema") || name.equals("setCatalog")) {
+      local.forgetTables();
+    } else if (name.equals("abort")) {
+      local.reset();
+    }
+  }
+
+  /** Turning it on commits. */
+  private void setAutoCommit(boolean on) throws SQLException {
+    if (on != connection.getAutoCommit()) {
+      if (local.hasImages()) {
+        local.commit();
+      }
+      local.reset();
+    }
+    connection.setAutoCommit(on);
+  }
+
+  /** Some pools and drivers would commit what is pending, and without its images. */
+  private void close() throws SQLException {
+    try (connection) {
+      if (local.hasImages()) {
+        local.rollback();
+      }
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.entente.undo.internal.jdbc;
+
+import io.entente.undo.internal.sql.Binding;
+import io.entente.undo.internal.sql.Refusal;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.lang.reflect.Method;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Calendar;
+import java.util.Date;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a setter, kept so that it can be made on other statements, and more than once.
+ *
+ * @param content what a stream among its arguments held, if that has been read
+ */
+record Parameter(Method setter, Object[] arguments, @Nullable Object content) implements Binding {
+  /** A copy that later changes to its value cannot reach. */
+  static Parameter kept(Method setter, Object[] arguments) throws SQLException {
+    Object value = arguments[1];
+    try {
+      if (value instanceof InputStream stream) {
+        boolean sized = arguments.length == 3 && !setter.getName().equals("setObject");
+        return new Parameter(
+            setter,
+            arguments,
+            sized
+                ? stream.readNBytes(Math.toIntExact(((Number) arguments[2]).longValue()))
+                : stream.readAllBytes());
+      } else if (value instanceof Reader reader) {
+        StringWriter text = new StringWriter();
+        reader.transferTo(text);
+        return new Parameter(setter, arguments, text.toString());
+      }
+    } catch (IOException e) {
+      throw new SQLException("cannot read parameter " + arguments[0], e);
+    }
+    arguments[1] =
+        value instanceof byte[] bytes
+            ? bytes.clone()
+            : value instanceof Date date
+                ? date.clone()
+                : value instanceof Calendar calendar ? calendar.clone() : value;
+    return new Parameter(setter, arguments, null);
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int index) throws SQLException {
+    Object[] moved = arguments.clone();
+    moved[0] = index;
+    if (content != null) {
+      moved[1] =
+          content instanceof byte[] bytes
+              ? new ByteArrayInputStream(bytes)
+              : new StringReader((String) content);
+    } else if (moved[1] instanceof InputStream || moved[1] instanceof Reader) {
+      throw Refusal.because("a stream among its parameters was set outside the transaction");
+    }
+    Wrapper.pass(statement, setter, moved);
+  }
+
+  @Override
+  public boolean isNull() {
+    return arguments[1] == null || setter.getName().equals("setNull");
+  }
+}

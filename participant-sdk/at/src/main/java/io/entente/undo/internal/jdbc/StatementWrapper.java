@@ -1,0 +1,193 @@
+package io.entente.undo.internal.jdbc;
+
+import io.entente.sdk.internal.undo.Enlistment;
+import io.entente.undo.internal.record.Execution;
+import io.entente.undo.internal.record.Local;
+import io.entente.undo.internal.record.Order;
+import io.entente.undo.internal.sql.Refusal;
+import java.lang.reflect.Method;
+import java.sql.BatchUpdateException;
+import java.sql.CallableStatement;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A statement of any kind, which in a global transaction has others run in its place. */
+final class StatementWrapper extends Wrapper {
+  private final Statement statement;
+  private final Object connection;
+  private final Local local;
+
+  /** The arguments that it was made with. A prepared one's begin with its SQL. */
+  private final Object[] making;
+
+  private final Parameters parameters = new Parameters();
+  private final List<Order> batch = new ArrayList<>();
+  private boolean driverHasBatch;
+
+  /** Null unless others ran for its latest execution. */
+  private @Nullable Answers answers;
+
+  StatementWrapper(Statement statement, Object connection, Local local, Object[] making) {
+    this.statement = statement;
+    this.connection = connection;
+    this.local = local;
+    this.making = making;
+  }
+
+  @Override
+  Object target() {
+    return statement;
+  }
+
+  @Override
+  @Nullable Object call(Object proxy, Method method, Object[] arguments) throws SQLException {
+    String name = method.getName();
+    if (method.getDeclaringClass() == PreparedStatement.class && name.startsWith("set")) {
+      parameters.set(statement, method, arguments, local.global() != null);
+      return null;
+    } else if (name.startsWith("execute")) {
+      return execute(proxy, method, arguments);
+    } else if (answers != null && Answers.knows(name)) {
+      return answers.give(name);
+    }
+    switch (name) {
+      case "getConnection" -> {
+        return connection;
+      }
+      case "addBatch" -> {
+        if (keepForBatch(arguments)) {
+          return null;
+        }
+      }
+      case "clearBatch" -> clearBatch();
+      case "clearParameters" -> parameters.clear();
+      case "close" -> dropAnswers();
+      default -> {
+        /* The driver's alone. */
+      }
+    }
+    return pass(method, arguments);
+  }
+
+  private boolean keepForBatch(Object[] arguments) throws SQLException {
+    if (local.global() != null) {
+      batch.add(order(arguments));
+      return true;
+    }
+    parameters.handOver(statement);
+    driverHasBatch = true;
+    return false;
+  }
+
+  private void clearBatch() {
+    batch.clear();
+    driverHasBatch = false;
+  }
+
+  private @Nullable Object execute(Object proxy, Method method, Object[] arguments)
+      throws SQLException {
+    dropAnswers();
+    local.requireAlive();
+    Enlistment global = local.global();
+    if (global != null) {
+      refuseUnseen(proxy);
+    }
+    if (method.getName().endsWith("Batch")) {
+      return executeBatch(proxy, method, global);
+    }
+    Execution execution = global == null ? null : new Execution(local, global);
+    if (execution == null || !execution.add(order(arguments))) {
+      parameters.handOver(statement);
+      return runAsItIs(method, arguments);
+    }
+    execution.run();
+    answers = new Answers(execution.done(), proxy);
+    return answers.give(method.getName());
+  }
+
+  private void refuseUnseen(Object proxy) throws SQLException {
+    if (proxy instanceof CallableStatement) {
+      throw Refusal.because("what a stored procedure writes cannot be seen");
+    } else if (statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE) {
+      throw Refusal.because("what is written through an updatable result set cannot be seen");
+    }
+  }
+
+  private @Nullable Object runAsItIs(Method method, Object[] arguments) throws SQLException {
+    local.use();
+    try {
+      return pass(method, arguments);
+    } catch (SQLException e) {
+      local.failed(e);
+      throw e;
+    }
+  }
+
+  private @Nullable Object executeBatch(Object proxy, Method method, @Nullable Enlistment global)
+      throws SQLException {
+    List<Order> orders = List.copyOf(batch);
+    boolean misplaced = global == null ? !orders.isEmpty() : driverHasBatch;
+    clearBatch();
+    if (misplaced) {
+      statement.clearBatch();
+      throw Refusal.because(
+          "a batch must be filled and run in the same global transaction, or outside any");
+    } else if (global == null) {
+      return runAsItIs(method, new Object[0]);
+    }
+    Execution execution = new Execution(local, global);
+    for (Order order : orders) {
+      if (!execution.add(order)) {
+        throw Refusal.because("a batch may hold only writes");
+      }
+    }
+    answers = new Answers(execution.done(), proxy);
+    try {
+      execution.run();
+    } catch (SQLException e) {
+      throw new BatchUpdateException(
+          e.getMessage(), e.getSQLState(), e.getErrorCode(), answers.counts(), e);
+    }
+    return answers.give(method.getName());
+  }
+
+  /** The arguments are those of an execute or an addBatch. With none, it is the prepared SQL. */
+  private Order order(Object[] arguments) throws SQLException {
+    boolean prepared = arguments.length == 0;
+    Object[] given = prepared ? making : arguments;
+    return new Order(
+        (String) given[0],
+        prepared,
+        parameters.copy(),
+        given.length == 2 ? keys(given[1]) : null,
+        statement.getQueryTimeout(),
+        statement.getMaxRows());
+  }
+
+  private static @Nullable List<?> keys(@Nullable Object request) {
+    List<?> columns =
+        request instanceof String[] names
+            ? List.of(names)
+            : request instanceof int[] numbers
+                ? Arrays.stream(numbers).boxed().toList()
+                : List.of();
+    return !columns.isEmpty() || Objects.equals(request, Statement.RETURN_GENERATED_KEYS)
+        ? columns
+        : null;
+  }
+
+  private void dropAnswers() throws SQLException {
+    Answers old = answers;
+    answers = null;
+    if (old != null) {
+      old.close();
+    }
+  }
+}

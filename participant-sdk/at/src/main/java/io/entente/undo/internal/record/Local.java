@@ -1,0 +1,318 @@
+package io.entente.undo.internal.record;
+
+import io.entente.protocol.internal.Text;
+import io.entente.sdk.internal.undo.Enlistment;
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.image.Shelf;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.LockNames;
+import io.entente.undo.internal.sql.Refusal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The local transaction of one connection, with the images that it has yet to commit.
+ *
+ * <p>It waits for a global lock before it takes the row in the database. A row that it has taken
+ * first, such as a new one, it gives up at once if that is another's. So every wait is where the
+ * coordinator can see it, and no waiter holds the row that an undo needs.
+ */
+public final class Local {
+  final Connection connection;
+  final Database database;
+
+  private final List<Recorded> changes = new ArrayList<>();
+  private final Map<Savepoint, Integer> savepoints = new IdentityHashMap<>(2);
+  private final Map<String, Catalog.Found> tables = new HashMap<>();
+  private final Set<String> held = new HashSet<>();
+
+  /** The global transaction that has those locks. */
+  private @Nullable Enlistment holder;
+
+  /** The one that it has written for, and must end with. */
+  private @Nullable Enlistment owner;
+
+  /** How many of the changes have their locks. */
+  private int locked;
+
+  private boolean used;
+  private boolean unrecorded;
+  private @Nullable SQLException aborted;
+
+  private record Recorded(Change change, List<String> locks) {}
+
+  public Local(Connection connection, Database database) {
+    this.connection = connection;
+    this.database = database;
+  }
+
+  /** The global transaction that a statement would now run in, or null. */
+  public @Nullable Enlistment global() throws SQLException {
+    Enlistment current = database.current().get();
+    if (owner != null && current != null && !owner.equals(current)) {
+      throw Refusal.because(
+          "its connection has written for transaction "
+              + Text.quote(owner.xid())
+              + ", and has not committed");
+    }
+    return owner == null ? current : owner;
+  }
+
+  /**
+   * Comes before every statement, and refuses one after a rollback that the user may have missed.
+   */
+  public void requireAlive() throws SQLException {
+    if (aborted != null) {
+      throw new SQLTransactionRollbackException(
+          "the local transaction has been rolled back; call rollback()", "40000", aborted);
+    }
+  }
+
+  /** Notes that something has run which could not be run again. */
+  public void use() {
+    used = true;
+  }
+
+  boolean isUsed() {
+    return used;
+  }
+
+  public boolean hasImages() {
+    return owner != null;
+  }
+
+  /** Forgets what names meant. */
+  public void forgetTables() {
+    tables.clear();
+  }
+
+  Catalog.Found find(String name, boolean toWrite) throws SQLException {
+    String key = toWrite + name;
+    Catalog.Found found = tables.get(key);
+    if (found == null) {
+      found = database.catalog().find(connection, name, toWrite);
+      tables.put(key, found);
+    }
+    return found;
+  }
+
+  /** Waits for locks. Those that it owes come first, since it holds their rows. */
+  void await(Enlistment global, List<String> names) throws SQLException {
+    List<String> missing = missing(global, names);
+    if (!missing.isEmpty()) {
+      lockOwed();
+      long start = System.nanoTime();
+      String obstacle =
+          ask(
+              () ->
+                  global.lock(
+                      missing, database.lockWaitMs(), () -> database.demand().outweighs(start)));
+      if (obstacle != null) {
+        throw new Contention(
+            "after "
+                + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start)
+                + " ms, "
+                + obstacle,
+            null);
+      }
+      held.addAll(missing);
+    }
+  }
+
+  /** Takes the locks of rows that it holds in the database, with no wait. */
+  void seize(Enlistment global, List<String> names) throws SQLException {
+    List<String> missing = missing(global, names);
+    String obstacle = missing.isEmpty() ? null : ask(() -> global.lock(missing, 0, () -> false));
+    if (obstacle != null) {
+      throw new Contention(obstacle, missing);
+    }
+    held.addAll(missing);
+  }
+
+  /** Sorted, so that two statements cannot take the same rows in opposite orders. */
+  private List<String> missing(Enlistment global, List<String> names) {
+    if (!global.equals(holder)) {
+      held.clear();
+      holder = global;
+    }
+    return names.stream().filter(name -> !held.contains(name)).distinct().sorted().toList();
+  }
+
+  void lockOwed() throws SQLException {
+    if (owner != null) {
+      seize(
+          owner,
+          changes.subList(locked, changes.size()).stream()
+              .flatMap(each -> each.locks.stream())
+              .toList());
+      locked = changes.size();
+    }
+  }
+
+  private static <T extends @Nullable Object> T ask(Supplier<T> question) throws SQLException {
+    try {
+      return question.get();
+    } catch (RuntimeException e) {
+      throw new SQLTransactionRollbackException(Text.cause(e), "40000", e);
+    }
+  }
+
+  /** Says whether a write may have happened that has not been recorded. */
+  void setUnrecorded(boolean now) {
+    unrecorded = now;
+  }
+
+  void record(Enlistment global, Catalog.Found found, List<Change.Edit> edits) throws SQLException {
+    List<String> locks =
+        edits.stream()
+            .flatMap(edit -> LockNames.of(found.table(), edit.before(), edit.after()).stream())
+            .toList();
+    if (!global.isUndone()) {
+      seize(global, locks);
+    } else if (!edits.isEmpty()) {
+      if (owner == null) {
+        owner = global;
+        global.countOpen(1);
+      }
+      changes.add(new Recorded(new Change(Change.Layout.of(found), edits), locks));
+    }
+    unrecorded = false;
+  }
+
+  /** Hears of a failure. If the images may no longer be those of the writes, it rolls both back. */
+  public void failed(Throwable error) {
+    if (unrecorded
+        || error instanceof Contention
+        || (owner != null
+            && error instanceof SQLException sql
+            && database.dialect().hasRolledBack(sql))) {
+      abandon(error);
+      aborted = error instanceof SQLException sql ? sql : new SQLException(error);
+    }
+  }
+
+  void abandon(Throwable cause) {
+    try {
+      rollback();
+    } catch (SQLException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  public void commit() throws SQLException {
+    requireAlive();
+    try {
+      if (owner == null || changes.isEmpty()) {
+        connection.commit();
+      } else {
+        commitAsBranch(owner);
+      }
+    } catch (SQLException | RuntimeException | Error e) {
+      if (owner != null) {
+        abandon(e);
+      }
+      throw e;
+    }
+    reset();
+  }
+
+  /** The branch joins while the rows are held, which puts branches in the order of their images. */
+  private void commitAsBranch(Enlistment global) throws SQLException {
+    lockOwed();
+    Enlistment.Joining branch = ask(global::join);
+    try {
+      database
+          .shelf()
+          .put(
+              connection,
+              new Shelf.Place(branch.began(), global.xid(), branch.name()),
+              changes.stream().map(Recorded::change).toList());
+    } catch (SQLException | RuntimeException | Error e) {
+      awaitOrSuppress(branch, e);
+      branch.report(e);
+      throw e;
+    }
+    ask(
+        () -> {
+          branch.await();
+          return branch;
+        });
+    try {
+      connection.commit();
+    } catch (SQLException | RuntimeException | Error e) {
+      branch.report(e);
+      throw e;
+    }
+    branch.report(null);
+  }
+
+  /** If the branch was refused, that is the better explanation, and is the one that dooms. */
+  private static void awaitOrSuppress(Enlistment.Joining branch, Throwable failure) {
+    try {
+      branch.await();
+    } catch (RuntimeException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
+  public void rollback() throws SQLException {
+    try {
+      connection.rollback();
+    } finally {
+      reset();
+    }
+  }
+
+  public Savepoint mark(Savepoint savepoint) {
+    used = true;
+    savepoints.put(savepoint, changes.size());
+    return savepoint;
+  }
+
+  public void rollback(Savepoint savepoint) throws SQLException {
+    requireAlive();
+    Integer kept = savepoints.get(savepoint);
+    if (kept == null && owner != null) {
+      throw new SQLException("the savepoint is not one of this local transaction", "3B001");
+    }
+    connection.rollback(savepoint);
+    if (kept != null) {
+      changes.subList(Math.min(kept, changes.size()), changes.size()).clear();
+      locked = Math.min(locked, changes.size());
+      savepoints.values().removeIf(later -> later > kept);
+      tables.clear();
+    }
+  }
+
+  public void release(Savepoint savepoint) throws SQLException {
+    connection.releaseSavepoint(savepoint);
+    savepoints.remove(savepoint);
+  }
+
+  /** Starts afresh, once the local transaction has ended. */
+  public void reset() {
+    if (owner != null) {
+      owner.countOpen(-1);
+    }
+    owner = null;
+    changes.clear();
+    savepoints.clear();
+    tables.clear();
+    locked = 0;
+    used = false;
+    unrecorded = false;
+    aborted = null;
+  }
+}

@@ -1,0 +1,72 @@
+package io.entente.undo.internal.record;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.LockNames;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * An UPDATE or a DELETE. Its condition picks the rows for the image, and the write then goes by
+ * their keys, so it cannot reach a row that has begun to match in between.
+ */
+record Modifying(Context context, Shape.Modify shape) implements Work {
+  @Override
+  public List<String> foresee() throws SQLException {
+    Table table = context.local().find(shape.target().name(), true).table();
+    Context.check(table, shape.assignments());
+    return context
+        .access(table)
+        .select(table.key(), context.sql(shape.source(), shape.filter()))
+        .stream()
+        .map(row -> LockNames.of(table, row))
+        .toList();
+  }
+
+  @Override
+  public Results run() throws SQLException {
+    Catalog.Found found = context.local().find(shape.target().name(), true);
+    Table table = found.table();
+    Access access = context.access(table);
+    List<Row> before =
+        access.select(
+            table.columns(),
+            context
+                .sql(shape.source(), shape.filter())
+                .add(shape.deletes() ? " FOR UPDATE" : context.dialect().updateLock()));
+    Table.Name child = shape.deletes() ? access.cascade(before) : null;
+    if (child != null) {
+      throw Refusal.because("it would cascade to rows of " + child + "; delete those first");
+    }
+    Sql write =
+        context
+            .sql(shape.head())
+            .add("WHERE ")
+            .add(context.dialect().among(table, "", before))
+            .add(context.sql(shape.order()));
+    Context.Written written =
+        context.write(
+            write, shape, shape.returning(), table, shape.deletes() ? List.of() : table.columns());
+    boolean asExpected = !table.triggered() && written.results().count() == before.size();
+    List<Row> returned = shape.deletes() ? List.of() : written.rows();
+    List<Change.Edit> edits =
+        Context.edits(
+            table, before, asExpected && returned != null ? returned : access.lock(before));
+    // A key that does not pick its own row, or a trigger that has moved one.
+    long count = written.results().count();
+    long gone = edits.stream().filter(edit -> edit.after() == null).count();
+    if (count > before.size()
+        || gone != (shape.deletes() ? count : 0)
+        || edits.stream().anyMatch(edit -> edit.before() == null)) {
+      throw Context.untraceable(table);
+    }
+    context.local().record(context.global(), found, edits);
+    return written.results();
+  }
+}

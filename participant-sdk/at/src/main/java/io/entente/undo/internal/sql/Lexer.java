@@ -1,0 +1,177 @@
+package io.entente.undo.internal.sql;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Splits a statement as its database would. The parser has its own idea of comments and strings,
+ * and where the two differed, a write could hide in what looks like a read.
+ */
+final class Lexer {
+  private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([\\p{L}_][\\p{L}\\w]*)?\\$");
+
+  private final String sql;
+  private final Syntax syntax;
+  private final boolean mysql;
+  private final boolean prepared;
+  private final List<Token> tokens = new ArrayList<>();
+  private int at;
+  private int depth;
+  private int parameters;
+
+  private Lexer(String sql, Syntax syntax, boolean prepared) {
+    this.sql = sql;
+    this.syntax = syntax;
+    this.prepared = prepared;
+    mysql = syntax.family() == Syntax.Family.MYSQL;
+  }
+
+  /** The tokens of one statement, less a semicolon at its end. */
+  static Tokens read(String sql, Syntax syntax, boolean prepared) throws SQLException {
+    List<Token> tokens = new Lexer(sql, syntax, prepared).all();
+    while (!tokens.isEmpty() && tokens.get(tokens.size() - 1).is(";")) {
+      tokens.remove(tokens.size() - 1);
+    }
+    if (tokens.stream().anyMatch(token -> token.is(";"))) {
+      throw Refusal.because("it is several statements; run them one by one");
+    }
+    return new Tokens(tokens);
+  }
+
+  private List<Token> all() throws SQLException {
+    for (String gap = gap(); at < sql.length(); gap = gap()) {
+      int start = at;
+      Token.Type type = next();
+      String text = sql.substring(start, at);
+      depth -= text.equals(")") || text.equals("]") ? 1 : 0;
+      // What runs in a plain statement's place is prepared, where the operator is written twice.
+      tokens.add(
+          new Token(
+              type,
+              gap,
+              type == Token.Type.SYMBOL && text.equals("?") ? "??" : text,
+              depth,
+              type == Token.Type.PARAMETER ? ++parameters : 0));
+      depth += text.equals("(") || text.equals("[") ? 1 : 0;
+    }
+    return tokens;
+  }
+
+  private String gap() throws SQLException {
+    int start = at;
+    while (at < sql.length()) {
+      if (Character.isWhitespace(sql.charAt(at))) {
+        at++;
+      } else if (sql.startsWith("/*", at)) {
+        blockComment();
+      } else if (isLineComment()) {
+        while (at < sql.length() && sql.charAt(at) != '\n' && (mysql || sql.charAt(at) != '\r')) {
+          at++;
+        }
+      } else {
+        break;
+      }
+    }
+    return sql.substring(start, at);
+  }
+
+  private boolean isLineComment() {
+    if (mysql) {
+      return sql.charAt(at) == '#'
+          || (sql.startsWith("--", at) && (at + 2 == sql.length() || sql.charAt(at + 2) <= ' '));
+    }
+    return sql.startsWith("--", at)
+        || (syntax.family() == Syntax.Family.H2 && sql.startsWith("//", at));
+  }
+
+  private void blockComment() throws SQLException {
+    if (mysql && (sql.startsWith("/*!", at) || sql.startsWith("/*M!", at))) {
+      throw Refusal.because("it has a comment that the database would run");
+    }
+    at += 2;
+    for (int open = 1; open > 0; ) {
+      if (at >= sql.length()) {
+        throw Refusal.because("a comment does not end");
+      }
+      int change = sql.startsWith("*/", at) ? -1 : !mysql && sql.startsWith("/*", at) ? 1 : 0;
+      open += change;
+      at += change == 0 ? 1 : 2;
+    }
+  }
+
+  private Token.Type next() throws SQLException {
+    char first = sql.charAt(at);
+    if (first == '\'' || (first == '"' && !syntax.doubleQuotedNames())) {
+      return quoted(Token.Type.STRING, syntax.backslashes());
+    } else if (first == '"' || first == '`') {
+      return quoted(Token.Type.QUOTED, false);
+    } else if (first == '?' && prepared) {
+      return question();
+    } else if (first == '$' && !mysql && dollarQuoted()) {
+      return Token.Type.STRING;
+    } else if (isInWord(first)) {
+      return word();
+    }
+    at++;
+    return Token.Type.SYMBOL;
+  }
+
+  private static boolean isInWord(char c) {
+    return Character.isLetterOrDigit(c) || c == '_' || c == '$' || c > 127;
+  }
+
+  /** A word, or a string with a prefix such as E, X or a character set. */
+  private Token.Type word() throws SQLException {
+    int start = at;
+    while (at < sql.length() && isInWord(sql.charAt(at))) {
+      at++;
+    }
+    char prefix = Character.toUpperCase(sql.charAt(start));
+    if (!sql.startsWith("'", at) || (at - start > 1 && prefix != '_')) {
+      return Token.Type.WORD;
+    }
+    return quoted(
+        Token.Type.STRING,
+        syntax.backslashes() || (prefix == 'E' && syntax.family() == Syntax.Family.POSTGRESQL));
+  }
+
+  private Token.Type question() throws SQLException {
+    if (sql.startsWith("??", at)) {
+      at += 2;
+      return Token.Type.SYMBOL;
+    } else if (++at < sql.length() && Character.isDigit(sql.charAt(at))) {
+      throw Refusal.because("its parameters are numbered; write each as ?");
+    }
+    return Token.Type.PARAMETER;
+  }
+
+  private Token.Type quoted(Token.Type type, boolean backslashes) throws SQLException {
+    char quote = sql.charAt(at++);
+    while (at < sql.length()) {
+      char c = sql.charAt(at++);
+      if ((backslashes && c == '\\')
+          || (c == quote && at < sql.length() && sql.charAt(at) == quote)) {
+        at++;
+      } else if (c == quote) {
+        return type;
+      }
+    }
+    throw Refusal.because("a quotation does not end");
+  }
+
+  private boolean dollarQuoted() throws SQLException {
+    Matcher tag = DOLLAR_QUOTE.matcher(sql).region(at, sql.length());
+    if (!tag.lookingAt()) {
+      return false;
+    }
+    int end = sql.indexOf(tag.group(), tag.end());
+    if (end < 0) {
+      throw Refusal.because("a quotation does not end");
+    }
+    at = end + tag.group().length();
+    return true;
+  }
+}

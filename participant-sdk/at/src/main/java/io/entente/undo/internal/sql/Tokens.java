@@ -1,0 +1,102 @@
+package io.entente.undo.internal.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A statement's tokens, and the ways to find and cut its clauses. */
+record Tokens(List<Token> all) {
+  private static final Token END = new Token(Token.Type.SYMBOL, "", "", 0, 0);
+  private static final Pattern MASK = Pattern.compile("\"q(\\d+)\"");
+
+  int size() {
+    return all.size();
+  }
+
+  /** Outside the statement there is a token that is nothing. */
+  Token get(int index) {
+    return index >= 0 && index < all.size() ? all.get(index) : END;
+  }
+
+  /** Whether these words follow one another from here. A name after a dot is no keyword. */
+  boolean has(int index, String... words) {
+    return !get(index - 1).is(".")
+        && IntStream.range(0, words.length).allMatch(i -> get(index + i).is(words[i]));
+  }
+
+  /** The first place outside brackets, from here on, that passes the test, or else the end. */
+  int find(int from, IntPredicate test) {
+    return IntStream.range(from, size())
+        .filter(i -> get(i).depth() == 0 && test.test(i))
+        .findFirst()
+        .orElse(size());
+  }
+
+  /** The same for the first of some clauses, each given as its opening words. */
+  int find(int from, String... clauses) {
+    List<String[]> openings = Stream.of(clauses).map(clause -> clause.split(" ", -1)).toList();
+    return find(from, i -> openings.stream().anyMatch(words -> has(i, words)));
+  }
+
+  /** The place of the bracket that closes this one, or the end. */
+  int closing(int open) {
+    int index = open + 1;
+    while (index < size() && get(index).depth() > get(open).depth()) {
+      index++;
+    }
+    return index;
+  }
+
+  boolean isCall(int index) {
+    return (get(index).type() == Token.Type.WORD || get(index).type() == Token.Type.QUOTED)
+        && get(index + 1).is("(");
+  }
+
+  /** The text as it was written, which is empty if {@code to} is not past {@code from}. */
+  Fragment cut(int from, int to) {
+    StringBuilder text = new StringBuilder();
+    List<Integer> parameters = new ArrayList<>();
+    for (int i = from; i < to; i++) {
+      text.append(i == from && i > 0 ? "" : get(i).gap()).append(get(i).text());
+      if (get(i).parameter() > 0) {
+        parameters.add(get(i).parameter());
+      }
+    }
+    return new Fragment(text.toString(), parameters);
+  }
+
+  /** The text with no comments, and with strings and quoted names that any parser reads alike. */
+  String masked(int from, int to) {
+    StringBuilder text = new StringBuilder(" ");
+    for (int i = from; i < to; i++) {
+      Token token = get(i);
+      text.append(token.gap().isEmpty() && !token.is("-", "/") ? "" : " ");
+      text.append(
+          switch (token.type()) {
+            case STRING -> "'s'";
+            case QUOTED -> "\"q" + i + '"';
+            case WORD, PARAMETER -> token.text();
+            case SYMBOL -> token.is("??") ? "+" : token.text();
+          });
+    }
+    return text.toString();
+  }
+
+  /** A name from the masked text, as it was written. */
+  String unmask(String name) {
+    return MASK.matcher(name)
+        .replaceAll(
+            found -> Matcher.quoteReplacement(get(Integer.parseInt(found.group(1))).text()));
+  }
+
+  static String unquote(String name) {
+    String quote = name.substring(0, 1);
+    return quote.equals("\"") || quote.equals("`")
+        ? name.substring(1, name.length() - 1).replace(quote + quote, quote)
+        : name;
+  }
+}

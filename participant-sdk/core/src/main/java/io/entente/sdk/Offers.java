@@ -1,0 +1,123 @@
+package io.entente.sdk;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Text;
+import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.undo.UndoStore;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the stores of what a client serves, and hands each resource to its participant. */
+final class Offers {
+  private final String application;
+  private final Caller caller;
+  private final Participant participant;
+  private final Purger purger;
+  private final List<UndoResource> databases = new CopyOnWriteArrayList<>();
+  private volatile boolean closed;
+
+  Offers(String application, Caller caller, Participant participant, Purger purger) {
+    this.application = application;
+    this.caller = caller;
+    this.participant = participant;
+    this.purger = purger;
+  }
+
+  Outbox outbox(String name, Barrier barrier) {
+    EntenteException.checkName("outbox", name);
+    if (barrier instanceof NoBarrier) {
+      throw new EntenteException(
+          ErrorCode.INVALID, "an outbox needs a barrier in the sender's database", null);
+    }
+    BarrierStore store = store(barrier);
+    String id = open(name, store);
+    Outbox outbox = new Outbox(name, id, store, caller);
+    participant.serve(name, outbox::check, id, Kind.OUTBOX, null);
+    purger.add(id, store);
+    return outbox;
+  }
+
+  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+      Resource<I, R> resource, Action<I, R> handler, Barrier barrier, @Nullable RetryPolicy retry) {
+    offer(
+        resource,
+        handler instanceof Step ? Kind.STEP : Kind.ACTION,
+        new ActionAsTcc<>(requireNonNull(handler, "handler")),
+        barrier,
+        retry);
+  }
+
+  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+      Resource<I, R> resource,
+      Kind kind,
+      Tcc<I, R> handler,
+      Barrier barrier,
+      @Nullable RetryPolicy retry) {
+    requireNonNull(handler, "handler");
+    if (resource.urls != null) {
+      throw new EntenteException(
+          ErrorCode.INVALID, "a resource with URLs is served over HTTP, and not by a client", null);
+    }
+    BarrierStore store = store(barrier);
+    String id = open(resource.name(), store);
+    participant.serve(
+        resource.name(),
+        new Handler<>(resource, kind, handler, store, caller.payloads, caller.link::limits),
+        id,
+        kind,
+        retry);
+    purger.add(id, store);
+  }
+
+  private static BarrierStore store(Barrier barrier) {
+    if (!(barrier instanceof BarrierStore store)) {
+      throw new EntenteException(
+          ErrorCode.INVALID, "give a barrier from a store's module, or Barrier.none()", null);
+    }
+    return store;
+  }
+
+  private String open(String resource, BarrierStore store) {
+    if (closed) {
+      throw Caller.closed();
+    }
+    try {
+      return store.open();
+    } catch (Exception e) {
+      throw new EntenteException(
+          ErrorCode.UNAVAILABLE,
+          "cannot open the barrier of " + Text.quote(resource) + ": " + Text.cause(e),
+          e);
+    }
+  }
+
+  DataSource dataSource(String name, UndoLog log) {
+    EntenteException.checkName("resource", name);
+    if (!(log instanceof UndoStore store)) {
+      throw new EntenteException(ErrorCode.INVALID, "give an undo log from JdbcUndoLog", null);
+    }
+    String id = open(name, store.barrier());
+    UndoResource resource = new UndoResource(name, id, application, store, caller);
+    databases.add(resource);
+    participant.serve(name, resource, id, Kind.UNDO, null);
+    purger.add(id, store.barrier());
+    return resource.database.dataSource();
+  }
+
+  /** Takes no more offers. */
+  void stop() {
+    closed = true;
+    purger.close();
+  }
+
+  /** Comes once no call is running. */
+  void close() {
+    databases.forEach(resource -> resource.database.close());
+  }
+}

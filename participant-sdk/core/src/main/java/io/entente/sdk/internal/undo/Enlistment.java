@@ -1,0 +1,45 @@
+package io.entente.sdk.internal.undo;
+
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A global transaction, as one database takes part in it. Two are equal if they are for the same
+ * run of its body. An exception from any method dooms the transaction.
+ */
+public interface Enlistment {
+  String xid();
+
+  /** False for local work that only respects the locks, and is never undone. */
+  boolean isUndone();
+
+  /** Whether others may be waiting for it. */
+  boolean holdsLocks();
+
+  /**
+   * Takes the locks of rows, and returns null, or else what is in the way.
+   *
+   * @param givesWay asked now and then while it waits; true ends the wait
+   */
+  @Nullable String lock(List<String> rows, long waitMs, BooleanSupplier givesWay);
+
+  /** Counts a local transaction with writes, without which the global one must not commit. */
+  void countOpen(int change);
+
+  /** Starts to add the branch for a local transaction, which has taken locks. */
+  Joining join();
+
+  /** A branch on its way to the log. */
+  interface Joining {
+    long began();
+
+    String name();
+
+    /** Returns once it is durable. */
+    void await();
+
+    /** Reports that its local transaction has committed or, given a failure, may not have. */
+    void report(@Nullable Throwable failure);
+  }
+}

@@ -1,0 +1,245 @@
+package io.entente.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.entente.sdk.Entente;
+import io.entente.undo.JdbcUndoLog;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Rows that others, or triggers, have changed. */
+class UndoConflictTest extends UndoRig {
+  private static final String ROWS = "SELECT id, n FROM stock ORDER BY id";
+
+  @Override
+  Entente.Builder client(String application) {
+    return super.client(application).phaseTwoWait(Duration.ofMillis(200));
+  }
+
+  private JsonNode parked() {
+    return eventually()
+        .until(
+            () -> entente("tx", "show", "x", "--json").json().at("/branches/0"),
+            branch -> branch.get("parked").asBoolean());
+  }
+
+  private void rule(String act) {
+    entente("tx", act, "x", "sql:1", "--note", "checked").ok();
+  }
+
+  private void awaitEnd() {
+    eventually().until(() -> entente("tx", "show", "x").ok().contains("ROLLED_BACK"));
+  }
+
+  private void conflict(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    Running running =
+        new Running(
+                "x",
+                tx -> {
+                  try (Connection connection = wrapped.getConnection()) {
+                    connection.setAutoCommit(false);
+                    run(
+                        connection,
+                        "UPDATE stock SET n = n + 1",
+                        "UPDATE stock SET n = n + 1 WHERE id = 2");
+                    connection.commit();
+                  }
+                  return true;
+                })
+            .await();
+    run(plain, "UPDATE stock SET n = 99 WHERE id = 2");
+    running.rollBack();
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  void aRowChangedFromOutsideParksTheBranchAndCanBeKept(Flavor chosen) throws SQLException {
+    conflict(chosen);
+
+    JsonNode row = parked().at("/conflict/rows/0");
+    assertThat(
+            Stream.of("before", "after", "current")
+                .map(version -> row.get(version).elements().next().asText()))
+        .containsExactly("20", "22", "99");
+    assertThat(entente("tx", "show", "x").ok())
+        .contains("(parked)", "changed from outside")
+        .containsPattern("(?i)n +20 +22 +99");
+    assertThat(new Api(coordinator.httpAddress()).get("/v1/transactions/x").at(200, "/stuck"))
+        .isEqualTo("true");
+    assertThat(query(ROWS)).containsExactly("1 11", "2 99", "3 31");
+    assertThat(locks()).hasSize(3);
+
+    coordinator.restart();
+    assertThat(entente("tx", "keep", "x", "sql:1").error(2)).contains("--note");
+    rule("keep");
+    awaitEnd();
+    assertThat(query(ROWS)).containsExactly("1 10", "2 99", "3 30");
+    assertThat(locks()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  void restoreOverwritesOnlyTheChangeThatWasShown(Flavor chosen) throws SQLException {
+    conflict(chosen);
+    parked();
+    run(plain, "UPDATE stock SET n = 77 WHERE id = 2");
+    rule("restore");
+    assertThat(parked().at("/conflict/rows/0/current").toString()).contains("77");
+    assertThat(query(ROWS)).containsExactly("1 11", "2 77", "3 31");
+
+    rule("restore");
+    awaitEnd();
+    assertThat(query(ROWS)).containsExactly("1 10", "2 20", "3 30");
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  void aRowThatIsBackAtItsOldValueIsAChangeAllTheSame(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    Running running = start("x", "UPDATE stock SET n = n - 5 WHERE id = 1").await();
+    run(plain, "UPDATE stock SET n = n + 5 WHERE id = 1");
+    running.rollBack();
+    assertThat(parked().get("lastError").asText()).contains("changed from outside");
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  void anUndoNeitherCascadesToOthersRowsNorBreaksAConstraint(Flavor chosen) throws SQLException {
+    open(
+        chosen,
+        STOCK,
+        "CREATE TABLE part (id INT PRIMARY KEY, item INT, FOREIGN KEY (item) REFERENCES stock (id) ON DELETE CASCADE)",
+        "CREATE TABLE note (id INT PRIMARY KEY, item INT, FOREIGN KEY (item) REFERENCES stock (id))");
+    Running running = start("x", ITEMS).await();
+    run(plain, "INSERT INTO part VALUES (1, 1)", "INSERT INTO note VALUES (1, 2)");
+    running.rollBack();
+
+    assertThat(parked().get("conflict").findValuesAsText("problem"))
+        .satisfiesExactlyInAnyOrder(
+            problem -> assertThat(problem).contains("refer to it"),
+            problem -> assertThat(problem).contains("the database refuses"));
+    rule("keep");
+    awaitEnd();
+    assertThat(query(ROWS)).containsExactly("1 10", "2 20");
+    assertThat(query("SELECT * FROM part")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  void columnsThatTheDatabaseMaintainsAreNoChangeFromOutside(Flavor chosen) throws SQLException {
+    open(
+        chosen,
+        "CREATE TABLE t (id "
+            + chosen.pick(
+                "INT GENERATED ALWAYS AS IDENTITY",
+                "INT GENERATED ALWAYS AS IDENTITY",
+                "INT AUTO_INCREMENT")
+            + " PRIMARY KEY, n INT, twice INT GENERATED ALWAYS AS (n * 2)"
+            + (chosen == Flavor.H2 ? "" : " STORED")
+            + ", at TIMESTAMP(6) DEFAULT '2020-01-01 00:00:00'"
+            + (chosen == Flavor.POSTGRESQL ? "" : " ON UPDATE CURRENT_TIMESTAMP(6)")
+            + ")",
+        "INSERT INTO t (n) VALUES (1), (2)");
+    List<String> before = dump("t");
+    start("x", "UPDATE t SET n = 5", "UPDATE t SET n = 6, at = at", "DELETE FROM t WHERE id = 2")
+        .await()
+        .rollBack();
+    awaitEnd();
+    assertThat(dump("t")).isEqualTo(before);
+  }
+
+  private void trigger(String name, String event, String body) throws SQLException {
+    if (flavor == Flavor.POSTGRESQL) {
+      run(
+          plain,
+          "CREATE FUNCTION "
+              + name
+              + "() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN "
+              + body.replaceFirst("^SET ", "")
+              + "; RETURN NEW; END'");
+    }
+    run(
+        plain,
+        "CREATE TRIGGER "
+            + name
+            + " BEFORE "
+            + event
+            + " ON t FOR EACH ROW "
+            + flavor.pick("", "EXECUTE FUNCTION " + name + "()", body));
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Flavor.class,
+      names = {"POSTGRESQL", "MARIADB"})
+  void whatATriggerDoesToItsRowIsNoChangeFromOutside(Flavor chosen) throws SQLException {
+    open(
+        chosen,
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT, version INT, born INT)",
+        "INSERT INTO t VALUES (1, 1, 0, 5), (2, 2, 0, 5)");
+    trigger("counting", "UPDATE", "SET NEW.version = OLD.version + 1");
+    trigger("dating", "INSERT", "SET NEW.born = 9");
+    new Running(
+            "x",
+            tx -> {
+              try (Connection connection = wrapped.getConnection()) {
+                run(
+                    connection,
+                    "UPDATE t SET n = n + 1",
+                    "UPDATE t SET n = n + 1",
+                    "INSERT INTO t VALUES (3, 3, 0, 0)");
+                connection.setAutoCommit(false);
+                run(
+                    connection,
+                    "UPDATE t SET n = n + 1",
+                    "UPDATE t SET n = n + 1",
+                    "DELETE FROM t WHERE id = 2");
+                connection.commit();
+              }
+              return true;
+            })
+        .await()
+        .rollBack();
+    awaitEnd();
+    assertThat(query("SELECT id, n, born FROM t ORDER BY id")).containsExactly("1 1 5", "2 2 5");
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Flavor.class,
+      names = {"POSTGRESQL", "MARIADB"})
+  void aTriggerOrAFunctionThatWritesOtherRowsIsRefusedUnlessItIsTrusted(Flavor chosen)
+      throws SQLException {
+    open(
+        chosen,
+        "CREATE TABLE t (id INT PRIMARY KEY)",
+        "CREATE TABLE audit (id INT)",
+        "CREATE FUNCTION noted(x INT) RETURNS INT "
+            + chosen
+                .pick("", "LANGUAGE plpgsql AS '%s'", "%s")
+                .formatted("BEGIN INSERT INTO audit VALUES (x); RETURN x; END"));
+    trigger("auditing", "INSERT", "SET NEW.id = noted(NEW.id)");
+    rollBack(
+        connection -> {
+          assertThatThrownBy(() -> run(connection, "INSERT INTO t VALUES (1)"))
+              .hasMessageContaining("trigger \"auditing\"");
+          assertThatThrownBy(() -> run(connection, "SELECT Noted (1)"))
+              .hasMessageContaining("function \"noted\"");
+        });
+    assertThat(query("SELECT * FROM audit")).isEmpty();
+
+    wrapped = caller.dataSource("trusting", JdbcUndoLog.builder(plain).trusting("noted").build());
+    start("x", "INSERT INTO t VALUES (1)").await().rollBack();
+    awaitEnd();
+    assertThat(query("SELECT * FROM t")).isEmpty();
+    assertThat(query("SELECT * FROM audit")).containsExactly("1");
+  }
+}
