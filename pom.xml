@@ -28,6 +28,7 @@
     <module>examples/processes</module>
     <module>examples/bank</module>
     <module>examples/trip</module>
+    <module>examples/undo</module>
     <module>examples/benchmark</module>
     <module>assurance</module>
     <module>system-tests</module>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.entente</groupId>
+      <artifactId>entente-undo</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
       <artifactId>entente-jdbc</artifactId>
     </dependency>
     <dependency>

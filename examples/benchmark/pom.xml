@@ -44,6 +44,10 @@
     </dependency>
     <dependency>
       <groupId>io.entente</groupId>
+      <artifactId>entente-undo</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
       <artifactId>entente-jdbc</artifactId>
     </dependency>
     <dependency>

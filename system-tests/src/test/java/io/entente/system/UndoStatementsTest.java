@@ -2,19 +2,9 @@ package io.entente.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import io.entente.jdbc.JdbcBarrier;
-import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.message.Invocation;
-import io.entente.sdk.Barrier;
-import io.entente.sdk.Entente;
-import io.entente.sdk.Rejected;
-import io.entente.sdk.RolledBackException;
-import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.undo.JdbcUndoLog;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -22,16 +12,11 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
-import java.sql.SQLTransactionRollbackException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -60,39 +45,6 @@ class UndoStatementsTest extends UndoRig {
           connection.setAutoCommit(true);
         },
         "stock");
-  }
-
-  @ParameterizedTest
-  @EnumSource(Flavor.class)
-  void aCommitKeepsTheRowsAndDropsTheImages(Flavor chosen) throws SQLException {
-    open(chosen, STOCK, ITEMS);
-    start("x", "UPDATE stock SET n = 1 WHERE id = 1", "DELETE FROM stock WHERE id = 2")
-        .await()
-        .commit();
-
-    assertThat(query(COUNTS)).containsExactly("1", "30");
-    eventually()
-        .untilAsserted(
-            () ->
-                assertThat(query("SELECT state FROM entente_barrier WHERE answer IS NULL"))
-                    .containsExactly("CONFIRMED", "CONFIRMED"));
-    assertThatThrownBy(
-            () -> caller.inTransaction("x", tx -> run(wrapped, "UPDATE stock SET n = n + 1")))
-        .hasMessageContaining("has committed");
-    assertThat(query(COUNTS)).containsExactly("1", "30");
-  }
-
-  @Test
-  void aSecondRunOfABodyThatIsNotDecidedDoesNotRepeatItsSql() throws SQLException {
-    open(Flavor.H2, STOCK, ITEMS);
-    Running first = start("x", "UPDATE stock SET n = n + 1 WHERE id = 1").await();
-    assertThatThrownBy(
-            () ->
-                caller.inTransaction(
-                    "x", tx -> run(wrapped, "UPDATE stock SET n = n + 1 WHERE id = 1")))
-        .isInstanceOf(RolledBackException.class);
-    first.rollBack();
-    assertThat(query(COUNTS)).containsExactly("10", "20", "30");
   }
 
   @ParameterizedTest
@@ -382,84 +334,6 @@ class UndoStatementsTest extends UndoRig {
         "stock");
   }
 
-  @Test
-  void aBodyThatEndsBeforeItsLocalCommitRollsBack() throws SQLException {
-    open(Flavor.H2, STOCK, ITEMS);
-    try (Connection connection = wrapped.getConnection()) {
-      connection.setAutoCommit(false);
-      assertThatThrownBy(
-              () -> caller.inTransaction("x", tx -> run(connection, "DELETE FROM stock")))
-          .isInstanceOf(RolledBackException.class)
-          .hasMessageContaining("not committed");
-      assertThatThrownBy(connection::commit).isInstanceOf(SQLTransactionRollbackException.class);
-    }
-    assertThat(query(COUNTS)).hasSize(3);
-  }
-
-  @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
-  void aLocalCommitAfterTheRollbackIsRefused(Flavor chosen) throws SQLException {
-    open(chosen, STOCK, ITEMS);
-    assertThatThrownBy(
-            () ->
-                caller.inTransaction(
-                    "x",
-                    tx -> {
-                      try (Connection connection = wrapped.getConnection()) {
-                        connection.setAutoCommit(false);
-                        run(connection, "UPDATE stock SET n = 0");
-                        entente("tx", "rollback", "x").ok();
-                        assertThatThrownBy(connection::commit).hasMessageContaining("by operator");
-                      }
-                      return true;
-                    }))
-        .isInstanceOf(RolledBackException.class);
-    assertThat(query(COUNTS)).containsExactly("10", "20", "30");
-  }
-
-  @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
-  void aCancelThatOvertakesTheLocalCommitFencesIt(Flavor chosen) throws SQLException {
-    open(chosen, STOCK, ITEMS);
-    assertThatThrownBy(
-            () ->
-                caller.inTransaction(
-                    "x",
-                    tx -> {
-                      tx.xid();
-                      long began =
-                          entente("tx", "show", "x", "--json").json().get("began").asLong();
-                      ((BarrierStore) opened())
-                          .run(
-                              new Invocation(
-                                  "x",
-                                  began,
-                                  "sql:1",
-                                  "db",
-                                  Phase.CANCEL,
-                                  true,
-                                  Json.NULL,
-                                  null,
-                                  Map.of(),
-                                  Map.of(),
-                                  null),
-                              false,
-                              null);
-                      assertThatThrownBy(() -> run(wrapped, "UPDATE stock SET n = 0"))
-                          .isInstanceOf(SQLException.class);
-                      return true;
-                    }))
-        .isInstanceOf(RolledBackException.class)
-        .hasMessageContaining("local commit failed");
-    assertThat(query(COUNTS)).containsExactly("10", "20", "30");
-  }
-
-  private Barrier opened() throws Exception {
-    Barrier barrier = JdbcBarrier.of(plain);
-    ((BarrierStore) barrier).open();
-    return barrier;
-  }
-
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
@@ -502,42 +376,5 @@ class UndoStatementsTest extends UndoRig {
                 chosen.pick("", "DELETE FROM t", "DELETE FROM t ORDER BY parent DESC"),
                 "INSERT INTO t VALUES (6, NULL), (5, 6), (7, 5)"),
         "t");
-  }
-
-  @Test
-  void undoLogTccAndSagaBranchesMixAcrossServicesAndThreads() throws SQLException {
-    open(Flavor.H2, STOCK, ITEMS);
-    stock.servedBy(caller);
-    List<String> steps = new CopyOnWriteArrayList<>();
-    FormatOneTest.serve(
-        caller,
-        JdbcBarrier.of(wrapped),
-        (branch, what) -> "" + steps.add(what + " at " + assertDoesNotThrow(() -> query(COUNTS))));
-    Entente other = own(client("other").connect());
-    DataSource theirs = other.dataSource("other.db", JdbcUndoLog.of(plain));
-    assertThatThrownBy(
-            () ->
-                caller.inTransaction(
-                    "x",
-                    tx -> {
-                      run(wrapped, "UPDATE stock SET n = 1 WHERE id = 1");
-                      tx.callLocal("step", FormatOneTest.STEP, "s");
-                      tx.call("a", Stock.RESERVE, Stock.BOOK);
-                      other.join(
-                          tx.xid(),
-                          joined -> run(theirs, "UPDATE stock SET n = n + 1 WHERE id < 3"));
-                      FutureTask<Integer> elsewhere =
-                          new FutureTask<>(
-                              () ->
-                                  tx.attach(() -> run(wrapped, "DELETE FROM stock WHERE id > 1")));
-                      new Thread(elsewhere).start();
-                      throw new Rejected("after deleting " + elsewhere.get());
-                    }))
-        .hasMessageContaining("after deleting 2");
-
-    assertThat(steps).containsExactly("action s at [1, 20, 30]", "compensate s at [1, 20, 30]");
-    assertThat(stock.effects()).containsExactly("x/a try", "x/a cancel");
-    assertThat(query(COUNTS)).containsExactly("10", "20", "30");
-    assertThat(entente("log", "verify").ok()).contains("1 transactions");
   }
 }

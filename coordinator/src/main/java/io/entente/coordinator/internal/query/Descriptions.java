@@ -154,12 +154,17 @@ public final class Descriptions {
           acted.branch(),
           "by " + acted.by() + (acted.note().isEmpty() ? "" : ": " + acted.note()));
     }
-    return event instanceof Event.Locked locked
-        ? new Views.EventView(at, "locked", null, Text.list(locked.rows()))
-        : event instanceof Event.Conflicted conflicted
-            ? new Views.EventView(
-                at, "parked", conflicted.branch(), "its rows need an operator's ruling")
-            : new Views.EventView(at, plainName(event), null, null);
+    return viewOfRows(event, at);
+  }
+
+  private static Views.EventView viewOfRows(Event event, Instant at) {
+    if (event instanceof Event.Locked locked) {
+      return new Views.EventView(at, "locked", null, Text.list(locked.rows()));
+    } else if (event instanceof Event.Conflicted conflicted) {
+      return new Views.EventView(
+          at, "parked", conflicted.branch(), "its rows need an operator's ruling");
+    }
+    return new Views.EventView(at, plainName(event), null, null);
   }
 
   private static String plainName(Event event) {

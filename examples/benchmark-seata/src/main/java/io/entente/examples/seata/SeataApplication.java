@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Seata's application. Its argument is a bank's JDBC URL, if it has one. */
+/** Seata's application. Its arguments are a bank's JDBC URL and way, if it has one. */
 public final class SeataApplication {
   private static final String GROUP = "default_tx_group";
 
@@ -23,11 +23,16 @@ public final class SeataApplication {
       // By default Confirms get two threads a core, which would mostly wait for the database.
       System.setProperty("transport.threadFactory.workerThreadSize", "32");
     }
+    // By default it gives up on a locked row after 30 attempts, 10 ms apart.
+    System.setProperty("client.rm.lock.retryTimes", "1000000");
     TMClient.init("bench", GROUP);
     RMClient.init("bench", GROUP);
-    if (args.length > 0) {
+    Ledger ledger = args.length > 0 ? Ledger.of(args[0], args[1]) : null;
+    if (ledger != null && ledger.way() != Ledger.Way.TCC) {
+      AutomaticBank.serve(ledger);
+    } else if (ledger != null) {
       FencedBank bank = new FencedBank();
-      bank.open(new Ledger(args[0]));
+      bank.open(ledger);
       serve(bank, bank.confirms);
     } else {
       NoOp noOp = new NoOp();

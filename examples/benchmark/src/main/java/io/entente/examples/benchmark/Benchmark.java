@@ -27,6 +27,9 @@ public final class Benchmark implements Callable<Integer> {
   enum Scenario {
     THROUGHPUT,
     BANK,
+    UNDO,
+    HOT,
+    WRAPPER,
     RESTART,
     CLUSTER,
     HISTORY,
@@ -53,7 +56,8 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       defaultValue = "entente,entente-open,seata-sync,seata-async",
-      description = "For throughput and bank, the systems to compare. Default: ${DEFAULT-VALUE}")
+      description =
+          "For throughput, bank, undo and hot, the systems to compare. Default: ${DEFAULT-VALUE}")
   Set<Contender> systems = new LinkedHashSet<>();
 
   @Option(
@@ -80,7 +84,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--rate",
       paramLabel = "N",
       description =
-          "Transactions a second in the fixed-rate run, or 0 for none. Default: 2000, 300 for bank, and flat out for soak")
+          "Transactions a second in the fixed-rate run, or 0 for none. Default: 2000, 300 for bank, 0 for undo and hot, and flat out for soak")
   @Nullable Integer rate;
 
   @Option(
@@ -163,14 +167,9 @@ public final class Benchmark implements Callable<Integer> {
   private Figures measure(Path folder, int warm, int length) throws Exception {
     return switch (scenario) {
       case THROUGHPUT -> compare(folder, length, 2000, null);
-      case BANK ->
-          compare(
-              folder,
-              length,
-              300,
-              new Ledger(
-                  requireNonNull(
-                      System.getenv("TEST_POSTGRESQL_URL"), "the bank needs PostgreSQL")));
+      case BANK, UNDO, HOT ->
+          compare(folder, length, scenario == Scenario.BANK ? 300 : 0, ledger());
+      case WRAPPER -> WrapperCost.measure(folder, ledger(), warm, length);
       case RESTART -> Restart.measure(folder, kills, warm, length);
       case CLUSTER -> Replication.measure(folder, kills, warm, length);
       case HISTORY -> History.measure(folder, history, warm, length);
@@ -185,12 +184,23 @@ public final class Benchmark implements Callable<Integer> {
     };
   }
 
+  private Ledger ledger() {
+    return new Ledger(
+        requireNonNull(System.getenv("TEST_POSTGRESQL_URL"), "it needs PostgreSQL"),
+        scenario == Scenario.BANK
+            ? Ledger.Way.TCC
+            : scenario == Scenario.HOT ? Ledger.Way.HOT : Ledger.Way.UNDO);
+  }
+
   private Report compare(Path folder, int length, int usualRate, @Nullable Ledger ledger)
       throws IOException, SQLException, InterruptedException {
 
     if (Files.isDirectory(chart)
         || !Files.isDirectory(requireNonNull(chart.toAbsolutePath().getParent()))) {
       throw new WrongUsage("--chart must name a file in a folder that exists, and not " + chart);
+    }
+    if (ledger != null && ledger.way() != Ledger.Way.TCC && systems.contains(Contender.ENTENTE)) {
+      systems.remove(Contender.ENTENTE_OPEN); // Here it is the same.
     }
     return Comparison.measure(
         folder,

@@ -11,25 +11,44 @@ import io.entente.sdk.Barrier;
 import io.entente.sdk.Branch;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Tcc;
+import io.entente.undo.JdbcUndoLog;
 import java.io.IOException;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Entente's application. Arguments: the coordinator, "open" or "submitted", and a bank's JDBC URL
- * if it has one.
+ * and way if it has one.
  */
 public final class EntenteApplication {
   private EntenteApplication() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
     try (Entente entente = Rig.connect(args[0])) {
+      Ledger ledger = args.length > 2 ? Ledger.of(args[2], args[3]) : null;
+      if (ledger != null && ledger.way() != Ledger.Way.TCC) {
+        DataSource database =
+            entente.dataSource(
+                "bench.db", JdbcUndoLog.of(ledger.configure(new HikariDataSource())));
+        LongAdder changes = new LongAdder();
+        Application.serve(
+            () ->
+                entente.inTransaction(
+                    entente.newXid(),
+                    tx -> {
+                      ledger.transfer(database, changes);
+                      return true;
+                    }),
+            changes::sum);
+        return;
+      }
       Transfers transfers;
       LongSupplier confirms;
-      if (args.length > 2) {
+      if (ledger != null) {
         Bank bank = new Bank("bench");
-        Barrier barrier = JdbcBarrier.of(new Ledger(args[2]).configure(new HikariDataSource()));
+        Barrier barrier = JdbcBarrier.of(ledger.configure(new HikariDataSource()));
         LongAdder count = new LongAdder();
         entente.serve(bank.debit(), new Counted<>(new Debit(), count), barrier);
         entente.serve(bank.credit(), new Counted<>(new Credit(), count), barrier);

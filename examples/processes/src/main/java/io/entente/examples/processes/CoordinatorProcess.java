@@ -88,6 +88,19 @@ public final class CoordinatorProcess implements Coordination {
     return URI.create("http://127.0.0.1:" + httpPort);
   }
 
+  /** Runs an {@code entente} command against it, and returns the output of one that succeeds. */
+  public String command(String... arguments) throws IOException {
+    List<String> command = new ArrayList<>(launcher);
+    command.addAll(List.of(arguments));
+    command.addAll(List.of("--server", httpAddress().toString()));
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IOException(output);
+    }
+    return output;
+  }
+
   /** Reads one series of {@code /metrics}. */
   public double metric(String series) throws IOException {
     try (InputStream in = httpAddress().resolve("/metrics").toURL().openStream()) {

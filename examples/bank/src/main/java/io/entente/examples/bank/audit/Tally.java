@@ -30,6 +30,10 @@ public final class Tally {
     return committed + rolledBack + unknown;
   }
 
+  public synchronized int committed() {
+    return committed;
+  }
+
   public synchronized boolean hasBothOutcomes() {
     return committed > 0 && rolledBack > 0;
   }

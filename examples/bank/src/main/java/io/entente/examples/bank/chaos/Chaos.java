@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.examples.bank.Bank;
 import io.entente.examples.bank.BankService;
+import io.entente.examples.bank.Transfer;
 import io.entente.examples.bank.audit.Books;
 import io.entente.examples.bank.audit.Tally;
 import io.entente.examples.processes.Child;
@@ -16,6 +17,7 @@ import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.examples.processes.Stage;
 import io.entente.examples.processes.Switchboard;
 import io.entente.sdk.Entente;
+import io.entente.sdk.Outcome;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -31,6 +33,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -58,6 +61,11 @@ public final class Chaos implements Callable<Integer> {
   boolean cluster;
 
   @Option(
+      names = "--undo",
+      description = "Moves the money by plain SQL under the undo log, and not by TCC.")
+  boolean undo;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Shows this help.")
@@ -66,6 +74,7 @@ public final class Chaos implements Callable<Integer> {
   /** In the order in which they must start. */
   private final List<Victim> victims = new ArrayList<>();
 
+  private final SqlTransfers sql = new SqlTransfers();
   private final List<Cable> cables = new ArrayList<>();
   private final Map<String, Integer> faults = new TreeMap<>();
 
@@ -78,7 +87,7 @@ public final class Chaos implements Callable<Integer> {
     Stage stage = new Stage("chaos");
     SplittableRandom random = new SplittableRandom(seed);
     System.out.println("Seed " + seed + "; the logs are in " + stage.folder());
-    try {
+    try (sql) {
       List<Books> banks =
           List.of(database("PostgreSQL", "north", stage), database("MariaDB", "south", stage));
       return (cluster ? onACluster(stage, banks, random) : onOneNode(stage, banks, random)) ? 0 : 1;
@@ -106,7 +115,7 @@ public final class Chaos implements Callable<Integer> {
       service(bank, cable(port), stage);
     }
     try (Entente entente = Entente.connect(cable(port), "teller")) {
-      Tellers tellers = new Tellers(entente, banks, random.split());
+      Tellers tellers = new Tellers(way(entente), banks, random.split());
       torment(tellers, random);
       tellers.stop();
       return audit(banks, tellers.tally, coordinator);
@@ -123,7 +132,7 @@ public final class Chaos implements Callable<Integer> {
       for (Books bank : banks) {
         service(bank, nodes.address(), stage);
       }
-      Tellers tellers = new Tellers(entente, banks, random.split());
+      Tellers tellers = new Tellers(way(entente), banks, random.split());
       new LeaderFaults(nodes, tellers, faults).inflict(kills, random);
       tellers.stop();
       boolean sound = audit(banks, tellers.tally, nodes);
@@ -132,6 +141,10 @@ public final class Chaos implements Callable<Integer> {
           agree ? "All three nodes have the same state." : "WRONG: the nodes' states differ");
       return sound && agree;
     }
+  }
+
+  private Function<Transfer, Outcome> way(Entente entente) {
+    return transfer -> undo ? sql.run(entente, transfer) : transfer.run(entente);
   }
 
   /** Each round of kills takes every process once, alone or two at a time. */
@@ -240,9 +253,12 @@ public final class Chaos implements Callable<Integer> {
         Child.java(
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
-            BankService.class.getName(),
+            (undo ? SqlBank.class : BankService.class).getName(),
             name,
             coordinator);
+    if (undo) {
+      command.add(Integer.toString(sql.port(books.bank())));
+    }
     Callable<Child> start =
         () -> {
           Child service = new Child(command, environment, stage.folder().resolve(name + ".log"));

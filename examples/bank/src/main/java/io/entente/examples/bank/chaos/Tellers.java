@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import io.entente.examples.bank.Transfer;
 import io.entente.examples.bank.audit.Books;
 import io.entente.examples.bank.audit.Tally;
-import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -15,6 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /**
@@ -32,15 +32,15 @@ final class Tellers {
   private final List<Future<?>> running;
   private volatile boolean stopping;
 
-  Tellers(Entente entente, List<Books> banks, SplittableRandom random) {
+  Tellers(Function<Transfer, Outcome> way, List<Books> banks, SplittableRandom random) {
     running =
         random
             .splits(COUNT)
-            .<Future<?>>map(own -> threads.submit(() -> work(entente, banks, own)))
+            .<Future<?>>map(own -> threads.submit(() -> work(way, banks, own)))
             .toList();
   }
 
-  private void work(Entente entente, List<Books> banks, RandomGenerator random) {
+  private void work(Function<Transfer, Outcome> way, List<Books> banks, RandomGenerator random) {
     while (!stopping) {
       int side = random.nextInt(2);
       Books from = banks.get(side);
@@ -55,16 +55,16 @@ final class Tellers {
               random.nextInt(8) == 0 ? TOO_MUCH : 1 + random.nextInt(200));
       Outcome outcome;
       do {
-        outcome = transfer.run(entente);
+        outcome = way.apply(transfer);
       } while (outcome instanceof Outcome.Pending);
       tally.add(transfer, outcome);
     }
   }
 
-  /** Waits for so many more outcomes, so that the next fault meets work in flight. */
-  void awaitProgress(int outcomes) throws InterruptedException {
-    int goal = tally.count() + outcomes;
-    for (long start = System.nanoTime(); tally.count() < goal; Thread.sleep(10)) {
+  /** Waits for so many more commits, so that the next fault meets work in flight. */
+  void awaitProgress(int commits) throws InterruptedException {
+    int goal = tally.committed() + commits;
+    for (long start = System.nanoTime(); tally.committed() < goal; Thread.sleep(10)) {
       if (System.nanoTime() - start > MINUTES.toNanos(3)) {
         throw new IllegalStateException("the bank has made no progress for three minutes");
       }

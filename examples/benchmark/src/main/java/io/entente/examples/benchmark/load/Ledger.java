@@ -4,16 +4,28 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.entente.examples.bank.Accounts;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
+import javax.sql.DataSource;
 
 /**
  * The accounts that transfers run between, in a PostgreSQL schema that is made anew for each
  * system.
  */
-public record Ledger(String url) {
+public record Ledger(String url, Ledger.Way way) {
+  /** How the money moves. */
+  public enum Way {
+    TCC,
+    /** By two plain statements, under an undo log. */
+    UNDO,
+    /** The same, with one payee for all. */
+    HOT
+  }
+
   public static final long AMOUNT = 100;
 
   private static final int ACCOUNTS = 10_000;
@@ -26,6 +38,29 @@ public record Ledger(String url) {
 
   public static String payee() {
     return "B-" + ThreadLocalRandom.current().nextInt(ACCOUNTS);
+  }
+
+  /** From a JDBC URL and the name of a way. */
+  public static Ledger of(String url, String way) {
+    return new Ledger(url, Way.valueOf(way));
+  }
+
+  /** The two statements of a transfer, each a local transaction, which the counter counts. */
+  public void transfer(DataSource database, LongAdder changes) throws SQLException {
+    add(database, payer(), -AMOUNT);
+    add(database, way == Way.HOT ? "B-0" : payee(), AMOUNT);
+    changes.add(2);
+  }
+
+  private static void add(DataSource database, String account, long amount) throws SQLException {
+    try (Connection connection = database.getConnection();
+        PreparedStatement update =
+            connection.prepareStatement(
+                "UPDATE demo_account SET balance = balance + ? WHERE id = ?")) {
+      update.setLong(1, amount);
+      update.setString(2, account);
+      update.executeUpdate();
+    }
   }
 
   public HikariDataSource configure(HikariDataSource pool) {

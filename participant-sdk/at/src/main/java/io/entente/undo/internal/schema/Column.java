@@ -1,9 +1,9 @@
 package io.entente.undo.internal.schema;
 
 import io.entente.undo.internal.sql.Sql;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +35,9 @@ public record Column(
     INVISIBLE
   }
 
-  static Set<Trait> traits(boolean... present) {
-    return Stream.of(Trait.values())
-        .filter(trait -> present[trait.ordinal()])
+  static Set<Trait> traits(Map<Trait, Boolean> present) {
+    return present.keySet().stream()
+        .filter(trait -> present.getOrDefault(trait, false))
         .collect(Collectors.toSet());
   }
 

@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -75,11 +76,17 @@ final class H2 implements Dialect {
             : bytes ? "CAST(%s AS VARBINARY)" : "CAST(%s AS VARCHAR)",
         "CAST(? AS " + type + ")",
         Column.traits(
-            row.getBoolean(3),
-            row.getBoolean(4),
-            row.getBoolean(5),
-            type.contains("IGNORECASE"),
-            !row.getBoolean(6)));
+            Map.of(
+                Column.Trait.COMPUTED,
+                row.getBoolean(3),
+                Column.Trait.ON_UPDATE,
+                row.getBoolean(4),
+                Column.Trait.SERIAL,
+                row.getBoolean(5),
+                Column.Trait.CASELESS,
+                type.contains("IGNORECASE"),
+                Column.Trait.INVISIBLE,
+                !row.getBoolean(6))));
   }
 
   /** Its triggers and functions are Java, which cannot be read. */

@@ -11,6 +11,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -110,11 +111,17 @@ final class MySql implements Dialect {
         read,
         write,
         Column.traits(
-            extra.matches(".*(virtual|stored|persistent).*"),
-            extra.contains("on update"),
-            extra.contains("auto_increment"),
-            String.valueOf(row.getString(5)).endsWith("_ci"),
-            extra.contains("invisible")));
+            Map.of(
+                Column.Trait.COMPUTED,
+                extra.matches(".*(virtual|stored|persistent).*"),
+                Column.Trait.ON_UPDATE,
+                extra.contains("on update"),
+                Column.Trait.SERIAL,
+                extra.contains("auto_increment"),
+                Column.Trait.CASELESS,
+                String.valueOf(row.getString(5)).endsWith("_ci"),
+                Column.Trait.INVISIBLE,
+                extra.contains("invisible"))));
   }
 
   @Override

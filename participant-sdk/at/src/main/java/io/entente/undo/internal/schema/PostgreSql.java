@@ -9,6 +9,7 @@ import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -99,7 +100,12 @@ final class PostgreSql implements Dialect {
                       ? "(%s AT TIME ZONE 'UTC')::text"
                       : type.equals("bpchar") ? "textin(bpcharout(%s))" : "%s::text",
                   zoned ? "(CAST(? AS timestamp) AT TIME ZONE 'UTC')" : "CAST(? AS " + type + ")",
-                  Column.traits(row.getBoolean(3), false, false, type.endsWith("citext"), false));
+                  Column.traits(
+                      Map.of(
+                          Column.Trait.COMPUTED,
+                          row.getBoolean(3),
+                          Column.Trait.CASELESS,
+                          type.endsWith("citext"))));
             });
   }
 

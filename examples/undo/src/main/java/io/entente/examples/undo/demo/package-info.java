@@ -1,0 +1,4 @@
+@NullMarked
+package io.entente.examples.undo.demo;
+
+import org.jspecify.annotations.NullMarked;
