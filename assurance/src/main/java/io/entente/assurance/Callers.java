@@ -122,6 +122,7 @@ final class Callers {
       add(xid, began, begin, script, step);
       return;
     }
+    boolean atOnce = world.chance(0.3);
     ask(
         xid,
         new Request.Lock(
@@ -131,7 +132,8 @@ final class Callers {
             branch.resource(),
             plans.home(branch).name,
             plans.rows(),
-            world.chance(0.2) ? 0 : WAIT_MS),
+            atOnce ? 0 : WAIT_MS,
+            atOnce ? branch : null),
         response -> {
           if (response instanceof Response.LockState state && state.obstacle() == null) {
             add(xid, state.began(), null, script, step);

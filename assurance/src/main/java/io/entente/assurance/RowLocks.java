@@ -52,6 +52,9 @@ final class RowLocks {
       world.count(Rare.LOCK_NOT_GIVEN);
       return;
     }
+    if (request.branch() != null) {
+      story.actor(request.branch().name());
+    }
     story.require(
         request.rows().stream()
             .allMatch(row -> granted.contains(story.began + request.store() + row)),

@@ -200,6 +200,17 @@ class UndoLocksTest extends UndoRig {
   }
 
   @Test
+  void aWriteThatChangesNothingStillWaitsForItsRow() throws SQLException {
+    open(Flavor.POSTGRESQL, STOCK, ITEMS);
+    Running holder = start("holder", "UPDATE stock SET n = 0").await();
+    Running same = start("same", "UPDATE stock SET n = 0 WHERE id = 1");
+    awaitWaiters("same");
+    holder.rollBack();
+    same.await().commit();
+    assertThat(query(FIRST)).containsExactly("0");
+  }
+
+  @Test
   void keysThatTheCollationTakesForEqualShareALock() throws SQLException {
     open(
         Flavor.MARIADB,

@@ -47,7 +47,7 @@ final class Scope {
   /** The local transactions that have written for it, and have not ended. */
   final AtomicInteger openLocally = new AtomicInteger();
 
-  final AtomicInteger sqlBranches = new AtomicInteger();
+  final UndoResource.Numbers sqlNumbers = new UndoResource.Numbers();
   volatile boolean holdsLocks;
 
   /** Whether it stands for local work, which only respects the locks. */
@@ -110,10 +110,6 @@ final class Scope {
 
   boolean isInitiator() {
     return plan != null;
-  }
-
-  long began() {
-    return began;
   }
 
   /** Runs one call of the body's, and remembers if it fails. */
@@ -180,9 +176,10 @@ final class Scope {
   }
 
   CompletableFuture<Response.LockState> lock(
-      String resource, String store, List<String> rows, long waitMs) {
+      String resource, String store, List<String> rows, long waitMs, @Nullable BranchPlan branch) {
     return ask(
-            new Request.Lock(xid, began, accepted ? null : plan, resource, store, rows, waitMs),
+            new Request.Lock(
+                xid, began, accepted ? null : plan, resource, store, rows, waitMs, branch),
             waitMs)
         .thenApply(
             response -> {

@@ -10,6 +10,7 @@ import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.sdk.internal.undo.UndoStore;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -86,7 +87,7 @@ final class UndoResource implements Responder {
       return scope.<@Nullable String>step(
           () -> {
             CompletableFuture<Response.LockState> answer =
-                scope.lock(resource.name, resource.store, rows, waitMs);
+                scope.lock(resource.name, resource.store, rows, waitMs, null);
             while (waitMs > 0 && !endsSoon(answer)) {
               if (givesWay.getAsBoolean()) {
                 return "a row is locked, and a transaction that holds locks needs this connection; the pool is too small";
@@ -118,40 +119,46 @@ final class UndoResource implements Responder {
      * body is then a conflict, where it would otherwise repeat its SQL.
      */
     @Override
-    public Joining join() {
+    public Admission join(List<String> rows) {
       String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
+      int number = scope.isInitiator() ? scope.sqlNumbers.take() : 0;
       String name =
-          scope.isInitiator()
-              ? "sql:" + scope.sqlBranches.incrementAndGet()
-              : "sql:" + unique + "@" + resource.application;
+          "sql:" + (number > 0 ? Integer.toString(number) : unique + "@" + resource.application);
       BranchPlan plan =
           BranchPlan.of(name, resource.name, Json.of('"' + unique + '"'), List.of()).runByCaller();
-      return new Joined(scope, name, scope.step(() -> scope.add(plan, resource.store)));
-    }
-  }
-
-  private record Joined(Scope scope, String name, CompletableFuture<Response.BranchState> added)
-      implements Enlistment.Joining {
-    @Override
-    public long began() {
-      return scope.began();
+      Response.LockState state =
+          scope.step(() -> scope.await(scope.lock(resource.name, resource.store, rows, 0, plan)));
+      if (state.obstacle() != null) {
+        scope.sqlNumbers.giveBack(number);
+      }
+      return new Admission(state.began(), name, state.obstacle());
     }
 
     @Override
-    public void await() {
-      scope.step(() -> scope.await(added));
-    }
-
-    @Override
-    public void report(@Nullable Throwable failure) {
+    public void report(String branch, @Nullable Throwable failure) {
       if (failure != null) {
         scope.remember(failure);
       }
       scope.reportAhead(
-          name,
+          branch,
           failure == null
               ? Answer.done(null)
               : Answer.failed("its local commit failed: " + failure));
+    }
+  }
+
+  /** The numbers of one run's branches, from 1 and with no gaps. */
+  static final class Numbers {
+    private final BitSet taken = new BitSet(0);
+
+    synchronized int take() {
+      int number = taken.nextClearBit(1);
+      taken.set(number);
+      return number;
+    }
+
+    synchronized void giveBack(int number) {
+      taken.clear(number);
     }
   }
 }

@@ -143,17 +143,27 @@ public final class Locks {
           timers.at(
               now + Math.min(request.waitMs(), MAX_WAIT_MS),
               then -> answer(claim, requireNonNull(claim.awaited)));
-    } else {
-      for (String row : request.rows()) {
-        Lock lock = locks.get(new Key(request.store(), row));
-        if (lock != null && lock.holder != run) {
-          answer(claim, lock);
-          return;
-        }
-      }
+    } else if (!areFree(run, request)) {
+      answer(claim, obstacle(run, request));
+      return;
     }
     stirred.add(claim);
     moveOn(now);
+  }
+
+  /** Whether no other transaction holds any of the rows. */
+  boolean areFree(Run run, Request.Lock request) {
+    return obstacle(run, request) == null;
+  }
+
+  private @Nullable Lock obstacle(Run run, Request.Lock request) {
+    for (String row : request.rows()) {
+      Lock lock = locks.get(new Key(request.store(), row));
+      if (lock != null && lock.holder != run) {
+        return lock;
+      }
+    }
+    return null;
   }
 
   /** Ends a decided transaction's waits, and passes on the locks that it no longer needs. */

@@ -77,6 +77,9 @@ final class Permits {
 
   private void checkLock(Request.Lock request, Principal who) {
     who.require(Principal.Role.CALLER, request.resource());
+    if (request.branch() != null) {
+      checkBranch(new Request.AddBranch(request.xid(), 0, null, request.branch(), null, 0), who);
+    }
     if (request.begin() != null) {
       checkBeginning(request.begin(), who);
     }

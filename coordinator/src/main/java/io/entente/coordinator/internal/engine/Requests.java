@@ -177,6 +177,14 @@ final class Requests {
                 draft -> checkFit(request, draft),
                 who,
                 now);
+    Branch branch = join(run, request, now);
+    boolean waits = branch != null && branch.part().precedesDecision() && !plan.callerRun();
+    waiters.add(run, branch, waits ? request.waitMs() : 0, to, now);
+  }
+
+  /** Finds or adds the branch. Returns null if it is new, and the transaction has rolled back. */
+  private @Nullable Branch join(Run run, Request.AddBranch request, long now) {
+    BranchPlan plan = request.branch();
     Transaction transaction = run.transaction;
     Branch branch = transaction.branch(plan.name());
     if (branch != null) {
@@ -207,8 +215,7 @@ final class Requests {
       branch = transaction.existing(plan.name());
       driver.proceed(run, now);
     }
-    boolean waits = branch != null && branch.part().precedesDecision() && !plan.callerRun();
-    waiters.add(run, branch, waits ? request.waitMs() : 0, to, now);
+    return branch;
   }
 
   private void lock(Request.Lock request, Principal who, Consumer<Response> to, long now) {
@@ -227,6 +234,10 @@ final class Requests {
       if (run.transaction.holdings() != null) {
         refuseOver(rules.hardOpenBytes());
       }
+      BranchPlan branch = request.branch();
+      if (branch != null && locks.areFree(run, request)) {
+        join(run, new Request.AddBranch(request.xid(), 0, null, branch, request.store(), 0), now);
+      }
     }
     locks.claim(run, request, to, now);
   }
@@ -237,6 +248,17 @@ final class Requests {
     bindings.checkFit(branch, Part.UNDO);
     if (transaction.plan().mode() == Mode.MESSAGE) {
       throw RefusedException.invalid("the transaction is a message, which cannot lock rows");
+    }
+    BranchPlan added = request.branch();
+    if (added != null
+        && (request.waitMs() > 0
+            || !added.callerRun()
+            || !added.resource().equals(request.resource()))) {
+      throw RefusedException.invalid(
+          "a branch that comes with locks must be caller-run, on their resource, and have no wait");
+    } else if (added != null && transaction.branch(added.name()) == null) {
+      checkFit(
+          new Request.AddBranch(request.xid(), 0, null, added, request.store(), 0), transaction);
     }
     locks.check(request, transaction);
   }

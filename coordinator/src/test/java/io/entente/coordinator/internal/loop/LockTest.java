@@ -41,7 +41,7 @@ class LockTest {
 
   private Scenario.Reply lock(String xid, long waitMs, String... rows) {
     return scenario.ask(
-        new Request.Lock(xid, 0, open(xid), "db", Scenario.STORE, List.of(rows), waitMs));
+        new Request.Lock(xid, 0, open(xid), "db", Scenario.STORE, List.of(rows), waitMs, null));
   }
 
   private Scenario.Reply lock(String xid, String... rows) {
@@ -110,7 +110,7 @@ class LockTest {
   @Test
   void aRollbackFreesEachStoreOnceItsBranchesAreRestoredLastFirst() {
     lock("x", "a");
-    scenario.ask(new Request.Lock("x", 0, null, "far", "db-2", List.of("a"), 0));
+    scenario.ask(new Request.Lock("x", 0, null, "far", "db-2", List.of("a"), 0, null));
     write("x", "one", "db");
     write("x", "far", "far");
     write("x", "two", "db");
@@ -170,13 +170,15 @@ class LockTest {
     scenario.serve("tcc");
     assertThat(
             scenario
-                .ask(new Request.Lock("x", 0, open("x"), "db", "db-2", List.of("a"), 0))
+                .ask(new Request.Lock("x", 0, open("x"), "db", "db-2", List.of("a"), 0, null))
                 .refusal()
                 .code())
         .isEqualTo(ErrorCode.STORE_MISMATCH);
     assertThat(
             scenario
-                .ask(new Request.Lock("x", 0, open("x"), "tcc", Scenario.STORE, List.of("a"), 0))
+                .ask(
+                    new Request.Lock(
+                        "x", 0, open("x"), "tcc", Scenario.STORE, List.of("a"), 0, null))
                 .refusal()
                 .detail())
         .contains("a TCC resource");
@@ -192,10 +194,29 @@ class LockTest {
 
     Scenario.Reply foreign = new Scenario.Reply();
     scenario.loop.request(
-        new Request.Lock("x", 0, open("x"), "db", Scenario.STORE, List.of("a"), 0),
+        new Request.Lock("x", 0, open("x"), "db", Scenario.STORE, List.of("a"), 0, null),
         new Principal("shop", Map.of(Principal.Role.CALLER, List.of("far"))),
         foreign);
     scenario.settle();
     assertThat(foreign.refusal().code()).isEqualTo(ErrorCode.FORBIDDEN);
+  }
+
+  @Test
+  void aBranchThatComesWithItsLocksJoinsOnlyIfItGetsThem() {
+    lock("x", "a");
+    BranchPlan branch = BranchPlan.of("one", "db", Json.NULL, List.of()).runByCaller();
+    Request request =
+        new Request.Lock("y", 0, open("y"), "db", Scenario.STORE, List.of("b", "a"), 0, branch);
+    assertThat(obstacle(scenario.ask(request))).contains("row a");
+    assertThat(scenario.stored("y").branches()).isEmpty();
+
+    scenario.ask(new Request.Commit("x", 0, 0));
+    lock("y", "a", "b");
+    scenario.holdDisk();
+    Scenario.Reply reply = scenario.ask(request);
+    assertThat(reply.response).isNull();
+    scenario.releaseDisk();
+    assertThat(Stream.of(reply, scenario.ask(request))).allMatch(each -> obstacle(each) == null);
+    assertThat(scenario.stored("y").branches()).hasSize(1);
   }
 }

@@ -83,7 +83,9 @@ record WrapperCost(double readRatio, double writeRatio, List<WrapperCost.Size> s
     DoubleStream.Builder ratios = DoubleStream.builder();
     long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
     do {
-      ratios.add(time(bare, use) / time(wrapped, use));
+      double first = time(bare, use);
+      double both = time(wrapped, use) + time(wrapped, use);
+      ratios.add((first + time(bare, use)) / both);
     } while (System.nanoTime() < end);
     return Rounds.median(ratios.build());
   }

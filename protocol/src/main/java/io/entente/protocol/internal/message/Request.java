@@ -42,6 +42,7 @@ public sealed interface Request extends Message {
    *
    * @param begin as in {@link AddBranch}
    * @param waitMs how long to queue; with 0 it takes all of them at once, or none
+   * @param branch with no wait, a caller-run branch on the resource to add if it gets the rows
    */
   record Lock(
       String xid,
@@ -50,7 +51,8 @@ public sealed interface Request extends Message {
       String resource,
       String store,
       List<String> rows,
-      long waitMs)
+      long waitMs,
+      @Nullable BranchPlan branch)
       implements Request {
     public static final int MAX_ROW_LENGTH = 200;
   }

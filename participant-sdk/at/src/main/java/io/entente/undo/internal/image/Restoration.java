@@ -178,7 +178,7 @@ final class Restoration {
   }
 
   private boolean isSame(@Nullable Row one, @Nullable Row other) {
-    return one == null || other == null
+    return (one == null || other == null)
         ? Objects.equals(one, other)
         : one.get(columns).equals(other.get(columns));
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.entente.protocol.internal.Json;
 import io.entente.undo.internal.schema.Dialect;
+import io.entente.undo.internal.sql.Syntax;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -23,7 +24,8 @@ public final class Shelf {
 
   private final Dialect dialect;
   private final String table;
-  private final String storeTable;
+  private final String insert;
+  private final boolean postgresql;
   private final Images images = new Images();
 
   /** A branch's row. */
@@ -33,27 +35,30 @@ public final class Shelf {
   public Shelf(Connection connection, Dialect dialect) throws SQLException {
     this.dialect = dialect;
     table = dialect.quote(dialect.find(connection, "entente_barrier").name());
-    storeTable = dialect.quote(dialect.find(connection, "entente_barrier_store").name());
-  }
-
-  /** Adds the row to a local transaction, and fails if a Cancel has come first. */
-  public void put(Connection connection, Place place, List<Change> changes) throws SQLException {
-    String insert =
+    postgresql = dialect.syntax().family() == Syntax.Family.POSTGRESQL;
+    insert =
         "INSERT INTO "
             + table
-            + " (began, xid, branch, answer, state) SELECT ?, ?, ?, ?, 'TRIED' FROM "
-            + storeTable
-            + " WHERE id = 1 AND horizon <= ?";
+            + " (began, xid, branch, answer, state) VALUES (?, ?, ?, ?, (SELECT 'TRIED' FROM "
+            + dialect.quote(dialect.find(connection, "entente_barrier_store").name())
+            + " WHERE id = 1 AND horizon <= ?))"
+            + (postgresql ? "; COMMIT" : ""); // It saves a round trip.
+  }
+
+  /**
+   * Commits a local transaction with its row. That fails if a Cancel has come first, and below the
+   * purge horizon, where the state would be NULL.
+   */
+  public void commit(Connection connection, Place place, List<Change> changes) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(insert)) {
       bind(statement, 0, place);
       statement.setBytes(4, images.encode(changes));
       statement.setLong(5, place.began);
-      if (statement.executeUpdate() != 1) {
-        throw new SQLException("the transaction began before the barrier's purge horizon");
-      }
+      statement.execute();
     } catch (IOException e) {
       throw new SQLException(e);
     }
+    connection.commit();
   }
 
   List<Change> read(Json answer) throws IOException {

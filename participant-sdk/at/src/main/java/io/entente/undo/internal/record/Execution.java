@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a statement, or a batch of them, in a global transaction. */
 public final class Execution {
@@ -47,14 +48,13 @@ public final class Execution {
   public void run() throws SQLException {
     Connection connection = local.connection;
     if (!connection.getAutoCommit()) {
-      runAgainIfFirst();
+      runAgainIfFirst(false);
       return;
     }
     local.reset();
     connection.setAutoCommit(false);
     try {
-      runAgainIfFirst();
-      local.commit();
+      runAgainIfFirst(true);
     } catch (SQLException | RuntimeException | Error e) {
       discard();
       connection.rollback(); // If this fails, turning auto-commit on would commit.
@@ -69,12 +69,19 @@ public final class Execution {
   /**
    * A local transaction that has done nothing else can let go of its rows, wait, and start again.
    */
-  private void runAgainIfFirst() throws SQLException {
+  private void runAgainIfFirst(boolean commits) throws SQLException {
     boolean first = !local.isUsed();
-    List<String> awaited = List.of();
+    List<String> awaited =
+        first && works.size() == 1 ? runBoldly(works.get(0), commits) : List.of();
+    if (awaited == null) {
+      return;
+    }
     for (int attempt = 1; ; attempt++) {
       try {
         runOnce(awaited, first);
+        if (first) {
+          finish(commits);
+        }
         return;
       } catch (Contention e) {
         discard();
@@ -104,8 +111,50 @@ public final class Execution {
     for (Work work : works) {
       done.add(work.run());
     }
-    if (first) {
+  }
+
+  /** Takes the locks that are owed, while a refusal can still lead to another attempt. */
+  private void finish(boolean commits) throws SQLException {
+    if (commits) {
+      local.commit();
+    } else {
       local.lockOwed();
+    }
+  }
+
+  /**
+   * Most statements meet no other transaction, and can save the look ahead. Returns null if this
+   * one has run, and otherwise the locks that were in its way.
+   */
+  private @Nullable List<String> runBoldly(Work work, boolean commits) throws SQLException {
+    boolean written = false;
+    try {
+      Results results = work.runBoldly();
+      if (results == null) {
+        return List.of();
+      }
+      written = true;
+      done.add(results);
+      local.use();
+      finish(commits);
+      return null;
+    } catch (SQLException e) {
+      discard();
+      // Any error of the statement's may be due to a row that another will undo. A timeout is not.
+      if (!(e instanceof Contention)
+          && (written || String.valueOf(e.getSQLState()).matches("(08|40000|57).*"))) {
+        local.setUnrecorded(true);
+        local.failed(e);
+        throw e;
+      }
+      work.missed();
+      local.rollback();
+      return e instanceof Contention contention && contention.awaited != null
+          ? contention.awaited
+          : List.of();
+    } catch (RuntimeException | Error e) {
+      local.failed(e);
+      throw e;
     }
   }
 

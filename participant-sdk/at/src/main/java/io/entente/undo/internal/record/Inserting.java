@@ -87,7 +87,7 @@ record Inserting(Context context, Shape.Insert shape) implements Work {
     if (edits.stream().anyMatch(edit -> edit.after() == null)) {
       throw Context.untraceable(table);
     }
-    context.local().record(context.global(), found, edits);
+    context.local().record(context.global(), found, before, edits);
     return counted(written, edits);
   }
 

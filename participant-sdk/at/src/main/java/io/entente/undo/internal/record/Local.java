@@ -6,6 +6,7 @@ import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.image.Shelf;
 import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.LockNames;
+import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.sql.Refusal;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -26,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * The local transaction of one connection, with the images that it has yet to commit.
  *
  * <p>It waits for a global lock before it takes the row in the database. A row that it has taken
- * first, such as a new one, it gives up at once if that is another's. So every wait is where the
- * coordinator can see it, and no waiter holds the row that an undo needs.
+ * first, such as a new one or by a bold run, it gives up at once if that is another's. So every
+ * wait is where the coordinator can see it, and no waiter holds the row that an undo needs.
  */
 public final class Local {
   final Connection connection;
@@ -150,13 +151,15 @@ public final class Local {
     return names.stream().filter(name -> !held.contains(name)).distinct().sorted().toList();
   }
 
+  private List<String> owed() {
+    return changes.subList(locked, changes.size()).stream()
+        .flatMap(each -> each.locks.stream())
+        .toList();
+  }
+
   void lockOwed() throws SQLException {
     if (owner != null) {
-      seize(
-          owner,
-          changes.subList(locked, changes.size()).stream()
-              .flatMap(each -> each.locks.stream())
-              .toList());
+      seize(owner, owed());
       locked = changes.size();
     }
   }
@@ -174,7 +177,14 @@ public final class Local {
     unrecorded = now;
   }
 
-  void record(Enlistment global, Catalog.Found found, List<Change.Edit> edits) throws SQLException {
+  /**
+   * A row that a write has left as it was needs its lock too, or another's undo could change it.
+   */
+  void record(Enlistment global, Catalog.Found found, List<Row> imaged, List<Change.Edit> edits)
+      throws SQLException {
+    if (edits.stream().filter(edit -> edit.before() != null).count() < imaged.size()) {
+      seize(global, imaged.stream().map(row -> LockNames.of(found.table(), row)).toList());
+    }
     List<String> locks =
         edits.stream()
             .flatMap(edit -> LockNames.of(found.table(), edit.before(), edit.after()).stream())
@@ -230,41 +240,24 @@ public final class Local {
 
   /** The branch joins while the rows are held, which puts branches in the order of their images. */
   private void commitAsBranch(Enlistment global) throws SQLException {
-    lockOwed();
-    Enlistment.Joining branch = ask(global::join);
+    List<String> missing = missing(global, owed());
+    Enlistment.Admission admission = ask(() -> global.join(missing));
+    if (admission.obstacle() != null) {
+      throw new Contention(admission.obstacle(), missing);
+    }
+    held.addAll(missing);
     try {
       database
           .shelf()
-          .put(
+          .commit(
               connection,
-              new Shelf.Place(branch.began(), global.xid(), branch.name()),
+              new Shelf.Place(admission.began(), global.xid(), admission.branch()),
               changes.stream().map(Recorded::change).toList());
     } catch (SQLException | RuntimeException | Error e) {
-      awaitOrSuppress(branch, e);
-      branch.report(e);
+      global.report(admission.branch(), e);
       throw e;
     }
-    ask(
-        () -> {
-          branch.await();
-          return branch;
-        });
-    try {
-      connection.commit();
-    } catch (SQLException | RuntimeException | Error e) {
-      branch.report(e);
-      throw e;
-    }
-    branch.report(null);
-  }
-
-  /** If the branch was refused, that is the better explanation, and is the one that dooms. */
-  private static void awaitOrSuppress(Enlistment.Joining branch, Throwable failure) {
-    try {
-      branch.await();
-    } catch (RuntimeException e) {
-      failure.addSuppressed(e);
-    }
+    global.report(admission.branch(), null);
   }
 
   public void rollback() throws SQLException {

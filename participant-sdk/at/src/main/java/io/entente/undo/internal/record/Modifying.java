@@ -11,12 +11,22 @@ import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An UPDATE or a DELETE. Its condition picks the rows for the image, and the write then goes by
  * their keys, so it cannot reach a row that has begun to match in between.
  */
-record Modifying(Context context, Shape.Modify shape) implements Work {
+final class Modifying implements Work {
+  private final Context context;
+  private final Shape.Modify shape;
+  private Catalog.@Nullable Guess guess;
+
+  Modifying(Context context, Shape.Modify shape) {
+    this.context = context;
+    this.shape = shape;
+  }
+
   @Override
   public List<String> foresee() throws SQLException {
     Table table = context.local().find(shape.target().name(), true).table();
@@ -32,14 +42,60 @@ record Modifying(Context context, Shape.Modify shape) implements Work {
   @Override
   public Results run() throws SQLException {
     Catalog.Found found = context.local().find(shape.target().name(), true);
+    return write(found, context.access(found.table()).select(found.table().columns(), locking()));
+  }
+
+  /** One query takes the image, and shows that the table is as it was. */
+  @Override
+  public @Nullable Results runBoldly() throws SQLException {
+    Sql stamp = context.dialect().stamp(shape.target().name());
+    Catalog.Guess used =
+        stamp == null ? null : context.local().database.catalog().guess(shape.target().name());
+    if (stamp == null || used == null) {
+      return null;
+    }
+    guess = used;
+    Table table = used.found.table();
+    Context.check(table, shape.assignments());
+    Sql query =
+        Sql.of("SELECT ")
+            .add(stamp)
+            .add(", " + Row.select(table.columns(), "", 0) + " FROM ")
+            .add(locking())
+            .add(" NOWAIT");
+    List<Row> before =
+        context
+            .access(table)
+            .query(
+                query,
+                row -> {
+                  if (!used.stamp.equals(row.getString(1))) {
+                    throw new SQLException(table.name() + " has changed");
+                  }
+                  return Row.read(row, 1, table.columns());
+                });
+    if (before.size() > Access.MAX_ROWS) {
+      throw Access.tooMany();
+    }
+    return write(used.found, before);
+  }
+
+  @Override
+  public void missed() {
+    if (guess != null) {
+      guess.missed();
+    }
+  }
+
+  private Sql locking() throws SQLException {
+    return context
+        .sql(shape.source(), shape.filter())
+        .add(shape.deletes() ? " FOR UPDATE" : context.dialect().updateLock());
+  }
+
+  private Results write(Catalog.Found found, List<Row> before) throws SQLException {
     Table table = found.table();
     Access access = context.access(table);
-    List<Row> before =
-        access.select(
-            table.columns(),
-            context
-                .sql(shape.source(), shape.filter())
-                .add(shape.deletes() ? " FOR UPDATE" : context.dialect().updateLock()));
     Table.Name child = shape.deletes() ? access.cascade(before) : null;
     if (child != null) {
       throw Refusal.because("it would cascade to rows of " + child + "; delete those first");
@@ -66,7 +122,7 @@ record Modifying(Context context, Shape.Modify shape) implements Work {
         || edits.stream().anyMatch(edit -> edit.before() == null)) {
       throw Context.untraceable(table);
     }
-    context.local().record(context.global(), found, edits);
+    context.local().record(context.global(), found, before, edits);
     return written.results();
   }
 }

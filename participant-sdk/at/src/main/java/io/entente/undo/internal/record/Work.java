@@ -2,6 +2,7 @@ package io.entente.undo.internal.record;
 
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One of a user's statements that writes or locks. */
 interface Work {
@@ -9,4 +10,16 @@ interface Work {
   List<String> foresee() throws SQLException;
 
   Results run() throws SQLException;
+
+  /**
+   * Runs it with no look ahead, as the first statement of a local transaction, and waits for no
+   * row. Returns null if it has done nothing, since it has no such way. After an exception it may
+   * be run the usual way.
+   */
+  default @Nullable Results runBoldly() throws SQLException {
+    return null;
+  }
+
+  /** Hears that its bold run has come to nothing. */
+  default void missed() {}
 }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +32,34 @@ public final class Catalog {
   private final Dialect dialect;
   private final Set<String> trusted;
   private final Map<Table.Name, Known> tables = new ConcurrentHashMap<>();
+  private final Map<String, Guess> guesses = new ConcurrentHashMap<>();
   private volatile @Nullable Writers writers;
 
   /** A table, with the settings of the session that has found it. */
   public record Found(Table table, List<String> settings) {}
+
+  /**
+   * What a name has lately meant to a write. It still does where the dialect's stamp is the same.
+   */
+  public static final class Guess {
+    private static final int CAUTION = 16;
+
+    public final Found found;
+    public final String stamp;
+    private final long readAt;
+    private final AtomicInteger caution = new AtomicInteger();
+
+    private Guess(Found found, String stamp, long readAt) {
+      this.found = found;
+      this.stamp = stamp;
+      this.readAt = readAt;
+    }
+
+    /** Keeps the next few writes from using it, so that a hot table costs few attempts. */
+    public void missed() {
+      caution.set(CAUTION);
+    }
+  }
 
   private record Known(Table table, String version, @Nullable String writingTrigger, long readAt) {}
 
@@ -57,6 +82,7 @@ public final class Catalog {
       known = read(connection, seen);
       if (tables.size() >= MAX_TABLES) {
         tables.clear();
+        guesses.clear();
       }
       tables.put(seen.name(), known);
     }
@@ -69,7 +95,22 @@ public final class Catalog {
               + seen.name()
               + " may write other rows; see JdbcUndoLog.trusting");
     }
-    return new Found(known.table, seen.settings());
+    Found found = new Found(known.table, seen.settings());
+    Guess guess = guesses.get(written);
+    if (toWrite
+        && (guess == null || guess.readAt != known.readAt || !guess.stamp.equals(seen.stamp()))) {
+      guesses.put(written, new Guess(found, seen.stamp(), known.readAt));
+    }
+    return found;
+  }
+
+  public @Nullable Guess guess(String written) {
+    Guess guess = guesses.get(written);
+    return guess == null
+            || isStale(guess.readAt)
+            || guess.caution.getAndUpdate(left -> Math.max(0, left - 1)) > 0
+        ? null
+        : guess;
   }
 
   public void refuseWriters(Connection connection, Set<String> calls) throws SQLException {

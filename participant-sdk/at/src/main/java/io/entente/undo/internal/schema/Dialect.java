@@ -21,7 +21,11 @@ public interface Dialect {
    * @param version changes when its columns do
    * @param settings those of the session that the text of its values depends on
    */
-  record Sighting(Table.Name name, String version, List<String> settings) {}
+  record Sighting(Table.Name name, String version, List<String> settings) {
+    String stamp() {
+      return version + String.join("|", settings);
+    }
+  }
 
   /** A trigger or a function. Its body is null if it cannot be read. */
   record Routine(String name, @Nullable String body) {}
@@ -52,6 +56,14 @@ public interface Dialect {
 
   /** Finds the table that a statement means by a name. */
   Sighting find(Connection connection, String written) throws SQLException;
+
+  /**
+   * An expression for the {@link Sighting#stamp} of a table, or null if only a query of its own can
+   * tell.
+   */
+  default @Nullable Sql stamp(String written) {
+    return null;
+  }
 
   /** Refuses a table of a kind that cannot be restored. */
   List<Column> columns(Connection connection, Table.Name table) throws SQLException;

@@ -17,13 +17,25 @@ import org.jspecify.annotations.Nullable;
 /** PostgreSQL, 12 or later. Every type has a text that gives the same value back. */
 final class PostgreSql implements Dialect {
   /** The rows of its catalog change with every change to its columns, keys and triggers. */
-  private static final String FIND =
+  private static final String VERSION =
       """
-      SELECT (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace), c.relname,
-        ARRAY(SELECT xmin FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0
-          UNION ALL SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid UNION ALL SELECT c.xmin)::text,
-        current_setting('TimeZone'), current_setting('IntervalStyle'), current_setting('bytea_output')
-      FROM pg_class c WHERE c.oid = to_regclass(?)""";
+      ARRAY(SELECT xmin FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0
+        UNION ALL SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid UNION ALL SELECT c.xmin)::text || c.oid""";
+
+  private static final List<String> SETTINGS =
+      List.of(
+          "current_setting('TimeZone')",
+          "current_setting('IntervalStyle')",
+          "current_setting('bytea_output')");
+  private static final String NAMED = " FROM pg_class c WHERE c.oid = to_regclass(?)";
+  private static final String FIND =
+      "SELECT (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace), c.relname, "
+          + VERSION
+          + ", "
+          + String.join(", ", SETTINGS)
+          + NAMED;
+  private static final String STAMP =
+      "(SELECT " + VERSION + " || " + String.join(" || '|' || ", SETTINGS) + NAMED + ")";
 
   private static final String KIND =
       """
@@ -76,6 +88,11 @@ final class PostgreSql implements Dialect {
             () ->
                 new SQLException(
                     "relation " + Text.printable(written) + " does not exist", "42P01"));
+  }
+
+  @Override
+  public Sql stamp(String written) {
+    return Sql.of(STAMP, written);
   }
 
   @Override

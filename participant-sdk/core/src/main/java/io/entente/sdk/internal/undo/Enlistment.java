@@ -27,19 +27,19 @@ public interface Enlistment {
   /** Counts a local transaction with writes, without which the global one must not commit. */
   void countOpen(int change);
 
-  /** Starts to add the branch for a local transaction, which has taken locks. */
-  Joining join();
+  /**
+   * Takes the locks of rows with no wait and, if it gets them all, adds a local transaction's
+   * branch.
+   */
+  Admission join(List<String> rows);
 
-  /** A branch on its way to the log. */
-  interface Joining {
-    long began();
+  /** Reports that a branch's local transaction has committed or, given a failure, may not have. */
+  void report(String branch, @Nullable Throwable failure);
 
-    String name();
-
-    /** Returns once it is durable. */
-    void await();
-
-    /** Reports that its local transaction has committed or, given a failure, may not have. */
-    void report(@Nullable Throwable failure);
-  }
+  /**
+   * A branch that is durable, unless there is an obstacle.
+   *
+   * @param obstacle the row that another transaction holds
+   */
+  record Admission(long began, String branch, @Nullable String obstacle) {}
 }
