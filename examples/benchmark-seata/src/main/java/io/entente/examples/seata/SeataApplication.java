@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Seata's application. Its arguments are a bank's JDBC URL and way, if it has one. */
+/** Seata's application. Its arguments are those of a ledger, if it has one. */
 public final class SeataApplication {
   private static final String GROUP = "default_tx_group";
 
@@ -27,7 +27,7 @@ public final class SeataApplication {
     System.setProperty("client.rm.lock.retryTimes", "1000000");
     TMClient.init("bench", GROUP);
     RMClient.init("bench", GROUP);
-    Ledger ledger = args.length > 0 ? Ledger.of(args[0], args[1]) : null;
+    Ledger ledger = Ledger.from(args, 0);
     if (ledger != null && ledger.way() != Ledger.Way.TCC) {
       AutomaticBank.serve(ledger);
     } else if (ledger != null) {

@@ -111,6 +111,11 @@ public final class Benchmark implements Callable<Integer> {
       description = "Where a comparison's chart goes, as SVG. Default: target/benchmark.svg")
   Path chart = Rig.home().resolve("target/benchmark.svg");
 
+  @Option(
+      names = "--manual-commit",
+      description = "For undo and hot, commits each statement by hand, as @Transactional would.")
+  boolean manualCommit;
+
   @Option(names = "--json", description = "Prints JSON instead of a table.")
   boolean json;
 
@@ -189,7 +194,8 @@ public final class Benchmark implements Callable<Integer> {
         requireNonNull(System.getenv("TEST_POSTGRESQL_URL"), "it needs PostgreSQL"),
         scenario == Scenario.BANK
             ? Ledger.Way.TCC
-            : scenario == Scenario.HOT ? Ledger.Way.HOT : Ledger.Way.UNDO);
+            : scenario == Scenario.HOT ? Ledger.Way.HOT : Ledger.Way.UNDO,
+        manualCommit);
   }
 
   private Report compare(Path folder, int length, int usualRate, @Nullable Ledger ledger)

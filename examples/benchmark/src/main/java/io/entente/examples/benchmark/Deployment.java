@@ -49,7 +49,7 @@ final class Deployment implements AutoCloseable {
     }
     readyMs = NANOSECONDS.toMillis(System.nanoTime() - start);
     if (ledger != null) {
-      command.addAll(List.of(ledger.url(), ledger.way().name()));
+      command.addAll(ledger.arguments());
     }
     application = new Child(command, Map.of(), folder.resolve("application.log"));
     awaitReady(application);

@@ -27,7 +27,7 @@ public final class EntenteApplication {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     try (Entente entente = Rig.connect(args[0])) {
-      Ledger ledger = args.length > 2 ? Ledger.of(args[2], args[3]) : null;
+      Ledger ledger = Ledger.from(args, 2);
       if (ledger != null && ledger.way() != Ledger.Way.TCC) {
         DataSource database =
             entente.dataSource(

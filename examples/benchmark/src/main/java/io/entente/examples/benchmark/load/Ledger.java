@@ -8,15 +8,17 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The accounts that transfers run between, in a PostgreSQL schema that is made anew for each
  * system.
  */
-public record Ledger(String url, Ledger.Way way) {
+public record Ledger(String url, Ledger.Way way, boolean manualCommit) {
   /** How the money moves. */
   public enum Way {
     TCC,
@@ -40,9 +42,18 @@ public record Ledger(String url, Ledger.Way way) {
     return "B-" + ThreadLocalRandom.current().nextInt(ACCOUNTS);
   }
 
-  /** From a JDBC URL and the name of a way. */
-  public static Ledger of(String url, String way) {
-    return new Ledger(url, Way.valueOf(way));
+  /** From the end of an application's arguments, or null if they end before. */
+  public static @Nullable Ledger from(String[] arguments, int first) {
+    return arguments.length > first
+        ? new Ledger(
+            arguments[first],
+            Way.valueOf(arguments[first + 1]),
+            Boolean.parseBoolean(arguments[first + 2]))
+        : null;
+  }
+
+  public List<String> arguments() {
+    return List.of(url, way.name(), Boolean.toString(manualCommit));
   }
 
   /** The two statements of a transfer, each a local transaction, which the counter counts. */
@@ -52,14 +63,18 @@ public record Ledger(String url, Ledger.Way way) {
     changes.add(2);
   }
 
-  private static void add(DataSource database, String account, long amount) throws SQLException {
+  private void add(DataSource database, String account, long amount) throws SQLException {
     try (Connection connection = database.getConnection();
         PreparedStatement update =
             connection.prepareStatement(
                 "UPDATE demo_account SET balance = balance + ? WHERE id = ?")) {
       update.setLong(1, amount);
       update.setString(2, account);
+      connection.setAutoCommit(!manualCommit);
       update.executeUpdate();
+      if (manualCommit) {
+        connection.commit();
+      }
     }
   }
 

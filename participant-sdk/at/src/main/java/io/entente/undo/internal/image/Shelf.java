@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.entente.protocol.internal.Json;
 import io.entente.undo.internal.schema.Dialect;
+import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.io.IOException;
 import java.sql.Connection;
@@ -67,13 +68,33 @@ public final class Shelf {
 
   /** Marks branches as confirmed, and drops their images. */
   void drop(Connection connection, List<Place> places) throws SQLException {
-    try (PreparedStatement statement =
-        connection.prepareStatement(
-            "UPDATE "
-                + table
-                + " SET state = 'CONFIRMED', answer = NULL WHERE "
-                + KEY
-                + " AND state = 'TRIED'")) {
+    String update =
+        "UPDATE " + table + " SET state = 'CONFIRMED', answer = NULL WHERE state = 'TRIED' AND ";
+    if (postgresql) {
+      // By their addresses, since a join could be planned as a scan of the whole table.
+      Sql.of(
+              update
+                  + "ctid = ANY (ARRAY(SELECT (SELECT ctid FROM "
+                  + table
+                  + " WHERE began = b AND xid = x AND branch = n) FROM unnest(")
+          .add(
+              "?, ",
+              (statement, index) ->
+                  statement.setObject(index, places.stream().mapToLong(Place::began).toArray()))
+          .add(
+              "?, ",
+              (statement, index) ->
+                  statement.setObject(
+                      index, places.stream().map(Place::xid).toArray(String[]::new)))
+          .add(
+              "?) p (b, x, n)))",
+              (statement, index) ->
+                  statement.setObject(
+                      index, places.stream().map(Place::branch).toArray(String[]::new)))
+          .update(connection);
+      return;
+    }
+    try (PreparedStatement statement = connection.prepareStatement(update + KEY)) {
       for (Place place : places) {
         bind(statement, 0, place);
         statement.addBatch();
