@@ -133,6 +133,7 @@ final class Callers {
             plans.home(branch).name,
             plans.rows(),
             atOnce ? 0 : WAIT_MS,
+            world.chance(0.5),
             atOnce ? branch : null),
         response -> {
           if (response instanceof Response.LockState state && state.obstacle() == null) {

@@ -99,7 +99,8 @@ public final class Corpus {
               frames(
                   hello,
                   new Message.Announce("r", "store", Kind.UNDO, null, 4),
-                  new Request.Lock("o", 0, open, "r", "store", List.of("t(1)", "t(2)"), 5, null),
+                  new Request.Lock(
+                      "o", 0, open, "r", "store", List.of("t(1)", "t(2)"), 5, false, null),
                   new Request.AddBranch("o", 0, null, branch.runByCaller(), "store", 0),
                   new Request.Rollback("o", 0, "no", false, 1),
                   new Answer(Answer.Verdict.CONFLICT, Json.of("{}"), "changed", 0)));

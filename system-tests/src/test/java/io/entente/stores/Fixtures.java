@@ -12,6 +12,8 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 import javax.sql.DataSource;
 
 /** What a release has stored. These files never change: a new format gets a folder of its own. */
@@ -63,6 +65,16 @@ public final class Fixtures {
                     : value.asText());
       }
       insert.executeUpdate();
+    }
+  }
+
+  /** Unpacks a data directory. */
+  public static void unzip(String name, Path data) throws IOException {
+    try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(FORMAT_1.resolve(name)))) {
+      Files.createDirectory(data.resolve("journal"));
+      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+        Files.copy(zip, data.resolve(entry.getName()));
+      }
     }
   }
 }

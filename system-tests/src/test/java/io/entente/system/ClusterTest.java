@@ -3,22 +3,29 @@ package io.entente.system;
 import static io.entente.system.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
+import io.entente.sdk.Rejected;
 import io.entente.sdk.TccPlan;
 import io.entente.testkit.TestCoordinator;
+import io.entente.undo.JdbcUndoLog;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -238,5 +245,46 @@ class ClusterTest {
       next.start(ALL).await(ALL);
       assertThat(next.entente("b", "tx", "show", "x").ok()).contains("COMMIT");
     }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void rowLocksAndTheirWaitersSurviveAChangeOfLeader() throws SQLException {
+    String leader = start();
+    UndoRig.run(stock.database, UndoRig.STOCK, UndoRig.ITEMS);
+    DataSource wrapped =
+        client.dataSource(
+            "db", JdbcUndoLog.builder(stock.database).lockWait(Duration.ofMinutes(2)).build());
+    FutureTask<Integer> waiter =
+        new FutureTask<>(
+            () ->
+                client.inTransaction(
+                    "waiter", tx -> UndoRig.run(wrapped, "UPDATE stock SET n = n + 1")));
+    Runnable awaitWaiter =
+        () ->
+            eventually()
+                .until(
+                    () ->
+                        nodes
+                            .entente(other(leader), "locks")
+                            .out()
+                            .matches("(?s).*holder +ACTIVE +waiter.*"));
+
+    assertThatThrownBy(
+            () ->
+                client.inTransaction(
+                    "holder",
+                    tx -> {
+                      UndoRig.run(wrapped, "UPDATE stock SET n = 0");
+                      new Thread(waiter).start();
+                      awaitWaiter.run();
+                      nodes.stop(leader);
+                      awaitWaiter.run();
+                      throw new Rejected("no");
+                    }))
+        .hasCauseInstanceOf(Rejected.class);
+
+    assertThat(waiter).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(3);
+    assertThat(stock.column("SELECT n FROM stock ORDER BY id")).containsExactly("11", "21", "31");
   }
 }

@@ -34,8 +34,6 @@ import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -91,13 +89,7 @@ class FormatOneTest {
 
   @Test
   void theDirectoryOpensWholeAndItsOpenTransactionsFinish() throws Exception {
-    try (ZipInputStream zip =
-        new ZipInputStream(Files.newInputStream(Fixtures.FORMAT_1.resolve("data.zip")))) {
-      Files.createDirectory(data.resolve("journal"));
-      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-        Files.copy(zip, data.resolve(entry.getName()));
-      }
-    }
+    Fixtures.unzip("data.zip", data);
     String dump = Command.run(Map.of(), "log", "dump", "--json", "--data", data.toString()).ok();
     assertHolds(Api.parse(dump), Fixtures.json("log.json"), "the log");
 

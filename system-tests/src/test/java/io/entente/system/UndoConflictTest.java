@@ -242,4 +242,15 @@ class UndoConflictTest extends UndoRig {
     assertThat(query("SELECT * FROM t")).isEmpty();
     assertThat(query("SELECT * FROM audit")).containsExactly("1");
   }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Flavor.class,
+      names = {"POSTGRESQL", "MARIADB"})
+  void aTriggerThatKeepsARowFromGoingBackParksTheBranch(Flavor chosen) throws SQLException {
+    open(chosen, "CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)");
+    trigger("ratchet", "UPDATE", "SET NEW.n = GREATEST(OLD.n, NEW.n)");
+    start("x", "UPDATE t SET n = 2").await().rollBack();
+    assertThat(parked().get("lastError").asText()).contains("does not take it back");
+  }
 }

@@ -9,6 +9,7 @@ import io.entente.protocol.Reason;
 import io.entente.sdk.RolledBackException;
 import io.entente.undo.JdbcUndoLog;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
@@ -286,5 +287,58 @@ class UndoLocksTest extends UndoRig {
     holder.rollBack();
     waiter.await().commit();
     assertThat(query(FIRST)).containsExactly("20");
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  void aRowThatIsNamedByItsKeyIsAwaitedEvenIfItDoesNotMatchNow(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    Running holder =
+        start("holder", "UPDATE stock SET n = 0 WHERE id = 1", "DELETE FROM stock WHERE id = 2")
+            .await();
+    Running buyer = start("buyer", "UPDATE stock SET n = n - 1 WHERE id = 1 AND n > 0");
+    List<String> seen = new ArrayList<>();
+    Running reader =
+        new Running(
+            "reader",
+            tx -> {
+              try (Connection connection = wrapped.getConnection();
+                  PreparedStatement query =
+                      connection.prepareStatement(
+                          "SELECT n FROM stock s WHERE s.id = ? FOR UPDATE")) {
+                query.setLong(1, 2);
+                return seen.addAll(rows(query.executeQuery()));
+              }
+            });
+    eventually().until(() -> locks().at("/1/waiters").size() == 1);
+    holder.rollBack();
+    buyer.await().commit();
+    reader.await().commit();
+    assertThat(query(FIRST)).containsExactly("9");
+    assertThat(seen).containsExactly("20");
+  }
+
+  @Test
+  void aWaiterWhoseForeignKeyBlocksTheHoldersUndoYields() throws SQLException {
+    open(
+        Flavor.MARIADB,
+        options -> options.lockWait(Duration.ofMinutes(5)),
+        STOCK,
+        ITEMS,
+        "CREATE TABLE line (id INT PRIMARY KEY, item INT, FOREIGN KEY (item) REFERENCES stock (id))");
+    Running holder = start("holder", add(1, 1)).await();
+    Running waiter =
+        new Running(
+            "waiter",
+            tx -> {
+              try (Connection connection = wrapped.getConnection()) {
+                connection.setAutoCommit(false);
+                return run(connection, "INSERT INTO line VALUES (1, 1)", DOUBLE);
+              }
+            });
+    awaitWaiters("waiter");
+    holder.rollBack();
+    assertThatThrownBy(waiter::await).hasMessageContaining("which is rolling back");
+    assertThat(query(FIRST)).containsExactly("10");
   }
 }

@@ -40,6 +40,7 @@ public final class JdbcUndoLog {
 
     private final DataSource source;
     private final Set<String> trusted = new HashSet<>();
+    private final Set<String> ignored = new HashSet<>();
     private Duration lockWait = Duration.ofSeconds(10);
     private boolean createTables = true;
 
@@ -67,6 +68,16 @@ public final class JdbcUndoLog {
       return this;
     }
 
+    /**
+     * Lets statements on these tables, named without their schema, run as they are: no lock, no
+     * image and no undo. A table from which ids are handed out must be among them, or a rollback
+     * would wind it back.
+     */
+    public Builder ignoring(String... tables) {
+      Stream.of(tables).forEach(name -> ignored.add(name.toLowerCase(Locale.ROOT)));
+      return this;
+    }
+
     /** Runs no DDL, as with {@link JdbcBarrier#onExistingTables}. */
     public Builder onExistingTables() {
       createTables = false;
@@ -83,6 +94,7 @@ public final class JdbcUndoLog {
           (BarrierStore)
               (createTables ? JdbcBarrier.of(source) : JdbcBarrier.onExistingTables(source)),
           Set.copyOf(trusted),
+          Set.copyOf(ignored),
           lockWait.toMillis());
     }
   }

@@ -26,7 +26,12 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the parts together for one database, and settles its branches. */
-record JdbcUndoStore(DataSource source, BarrierStore barrier, Set<String> trusted, long lockWaitMs)
+record JdbcUndoStore(
+    DataSource source,
+    BarrierStore barrier,
+    Set<String> trusted,
+    Set<String> ignored,
+    long lockWaitMs)
     implements UndoLog, UndoStore {
   @Override
   public Opened open(Supplier<@Nullable Enlistment> current) throws SQLException {
@@ -36,9 +41,11 @@ record JdbcUndoStore(DataSource source, BarrierStore barrier, Set<String> truste
           new Database(
               dialect,
               new Parser(dialect.syntax()),
-              new Catalog(dialect, trusted),
+              new Catalog(
+                  dialect, dialect.find(connection, "entente_barrier").name().schema(), trusted),
               new Shelf(connection, dialect),
               new Demand(),
+              ignored,
               lockWaitMs,
               current);
       if (!connection.getAutoCommit()) {

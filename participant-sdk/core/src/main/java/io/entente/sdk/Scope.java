@@ -176,10 +176,15 @@ final class Scope {
   }
 
   CompletableFuture<Response.LockState> lock(
-      String resource, String store, List<String> rows, long waitMs, @Nullable BranchPlan branch) {
+      String resource,
+      String store,
+      List<String> rows,
+      long waitMs,
+      boolean yields,
+      @Nullable BranchPlan branch) {
     return ask(
             new Request.Lock(
-                xid, began, accepted ? null : plan, resource, store, rows, waitMs, branch),
+                xid, began, accepted ? null : plan, resource, store, rows, waitMs, yields, branch),
             waitMs)
         .thenApply(
             response -> {

@@ -83,11 +83,12 @@ final class UndoResource implements Responder {
     }
 
     @Override
-    public @Nullable String lock(List<String> rows, long waitMs, BooleanSupplier givesWay) {
+    public @Nullable String lock(
+        List<String> rows, long waitMs, boolean holdsRows, BooleanSupplier givesWay) {
       return scope.<@Nullable String>step(
           () -> {
             CompletableFuture<Response.LockState> answer =
-                scope.lock(resource.name, resource.store, rows, waitMs, null);
+                scope.lock(resource.name, resource.store, rows, waitMs, holdsRows, null);
             while (waitMs > 0 && !endsSoon(answer)) {
               if (givesWay.getAsBoolean()) {
                 return "a row is locked, and a transaction that holds locks needs this connection; the pool is too small";
@@ -127,7 +128,8 @@ final class UndoResource implements Responder {
       BranchPlan plan =
           BranchPlan.of(name, resource.name, Json.of('"' + unique + '"'), List.of()).runByCaller();
       Response.LockState state =
-          scope.step(() -> scope.await(scope.lock(resource.name, resource.store, rows, 0, plan)));
+          scope.step(
+              () -> scope.await(scope.lock(resource.name, resource.store, rows, 0, false, plan)));
       if (state.obstacle() != null) {
         scope.sqlNumbers.giveBack(number);
       }

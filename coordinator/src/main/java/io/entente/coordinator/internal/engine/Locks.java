@@ -30,6 +30,7 @@ public final class Locks {
   static final int MAX_HELD = 100_000;
 
   private static final long MAX_WAIT_MS = 300_000;
+  private static final long YIELD_MS = 500;
 
   private final Ledger ledger;
   private final Timers timers;
@@ -139,16 +140,30 @@ public final class Locks {
       return;
     }
     if (request.waitMs() > 0) {
-      claim.timer =
-          timers.at(
-              now + Math.min(request.waitMs(), MAX_WAIT_MS),
-              then -> answer(claim, requireNonNull(claim.awaited)));
+      watch(claim, now + Math.min(request.waitMs(), MAX_WAIT_MS), now);
     } else if (!areFree(run, request)) {
       answer(claim, obstacle(run, request));
       return;
     }
     stirred.add(claim);
     moveOn(now);
+  }
+
+  /** A rollback that takes long may be waiting for the rows of a claim that yields. */
+  private void watch(Claim claim, long until, long now) {
+    claim.timer =
+        timers.at(
+            claim.request.yields() ? Math.min(until, now + YIELD_MS) : until,
+            then -> {
+              Lock awaited = requireNonNull(claim.awaited);
+              Transaction holder = awaited.holder.transaction;
+              if (then >= until
+                  || (holder.status().isDecided() && then - holder.decidedAt() >= YIELD_MS)) {
+                answer(claim, awaited);
+              } else {
+                watch(claim, until, then);
+              }
+            });
   }
 
   /** Whether no other transaction holds any of the rows. */
@@ -319,7 +334,8 @@ public final class Locks {
     return "row "
         + Text.printable(lock.key.row)
         + " is locked by transaction "
-        + Text.quote(lock.holder.transaction.xid());
+        + Text.quote(lock.holder.transaction.xid())
+        + (lock.holder.transaction.status().isDecided() ? ", which is rolling back" : "");
   }
 
   Listing list(int limit) {

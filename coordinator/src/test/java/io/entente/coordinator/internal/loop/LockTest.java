@@ -41,7 +41,8 @@ class LockTest {
 
   private Scenario.Reply lock(String xid, long waitMs, String... rows) {
     return scenario.ask(
-        new Request.Lock(xid, 0, open(xid), "db", Scenario.STORE, List.of(rows), waitMs, null));
+        new Request.Lock(
+            xid, 0, open(xid), "db", Scenario.STORE, List.of(rows), waitMs, false, null));
   }
 
   private Scenario.Reply lock(String xid, String... rows) {
@@ -110,7 +111,7 @@ class LockTest {
   @Test
   void aRollbackFreesEachStoreOnceItsBranchesAreRestoredLastFirst() {
     lock("x", "a");
-    scenario.ask(new Request.Lock("x", 0, null, "far", "db-2", List.of("a"), 0, null));
+    scenario.ask(new Request.Lock("x", 0, null, "far", "db-2", List.of("a"), 0, false, null));
     write("x", "one", "db");
     write("x", "far", "far");
     write("x", "two", "db");
@@ -170,7 +171,8 @@ class LockTest {
     scenario.serve("tcc");
     assertThat(
             scenario
-                .ask(new Request.Lock("x", 0, open("x"), "db", "db-2", List.of("a"), 0, null))
+                .ask(
+                    new Request.Lock("x", 0, open("x"), "db", "db-2", List.of("a"), 0, false, null))
                 .refusal()
                 .code())
         .isEqualTo(ErrorCode.STORE_MISMATCH);
@@ -178,7 +180,7 @@ class LockTest {
             scenario
                 .ask(
                     new Request.Lock(
-                        "x", 0, open("x"), "tcc", Scenario.STORE, List.of("a"), 0, null))
+                        "x", 0, open("x"), "tcc", Scenario.STORE, List.of("a"), 0, false, null))
                 .refusal()
                 .detail())
         .contains("a TCC resource");
@@ -194,7 +196,7 @@ class LockTest {
 
     Scenario.Reply foreign = new Scenario.Reply();
     scenario.loop.request(
-        new Request.Lock("x", 0, open("x"), "db", Scenario.STORE, List.of("a"), 0, null),
+        new Request.Lock("x", 0, open("x"), "db", Scenario.STORE, List.of("a"), 0, false, null),
         new Principal("shop", Map.of(Principal.Role.CALLER, List.of("far"))),
         foreign);
     scenario.settle();
@@ -206,7 +208,8 @@ class LockTest {
     lock("x", "a");
     BranchPlan branch = BranchPlan.of("one", "db", Json.NULL, List.of()).runByCaller();
     Request request =
-        new Request.Lock("y", 0, open("y"), "db", Scenario.STORE, List.of("b", "a"), 0, branch);
+        new Request.Lock(
+            "y", 0, open("y"), "db", Scenario.STORE, List.of("b", "a"), 0, false, branch);
     assertThat(obstacle(scenario.ask(request))).contains("row a");
     assertThat(scenario.stored("y").branches()).isEmpty();
 

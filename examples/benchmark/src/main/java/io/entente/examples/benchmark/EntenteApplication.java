@@ -19,8 +19,8 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entente's application. Arguments: the coordinator, "open" or "submitted", and a bank's JDBC URL
- * and way if it has one.
+ * Entente's application. Arguments: the coordinator, "open" or "submitted", and those of a ledger
+ * if it has one.
  */
 public final class EntenteApplication {
   private EntenteApplication() {}

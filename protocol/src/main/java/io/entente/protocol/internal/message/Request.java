@@ -42,6 +42,8 @@ public sealed interface Request extends Message {
    *
    * @param begin as in {@link AddBranch}
    * @param waitMs how long to queue; with 0 it takes all of them at once, or none
+   * @param yields whether its caller holds rows in the database, and so must not wait out a slow
+   *     rollback
    * @param branch with no wait, a caller-run branch on the resource to add if it gets the rows
    */
   record Lock(
@@ -52,6 +54,7 @@ public sealed interface Request extends Message {
       String store,
       List<String> rows,
       long waitMs,
+      boolean yields,
       @Nullable BranchPlan branch)
       implements Request {
     public static final int MAX_ROW_LENGTH = 200;

@@ -9,8 +9,12 @@ import io.entente.undo.internal.schema.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one statement did to the rows of one table. */
-public record Change(Layout layout, List<Edit> edits) {
+/**
+ * What one statement did to the rows of one table.
+ *
+ * @param set the columns that it assigned, as opposed to those that triggers did
+ */
+public record Change(Layout layout, List<String> set, List<Edit> edits) {
   /**
    * A table as it was then. Component names, here and below, are the stored format.
    *

@@ -26,6 +26,7 @@ final class Drift {
     Table.Name table = change.layout().name();
     return new Change(
         change.layout(),
+        change.set(),
         change.edits().stream()
             .map(
                 edit ->

@@ -34,7 +34,7 @@ public final class Images {
 
   private record Document(int undo, List<Change.Layout> tables, List<Statement> changes) {}
 
-  private record Statement(int table, List<Pair> rows) {}
+  private record Statement(int table, List<String> set, List<Pair> rows) {}
 
   private record Pair(
       @Nullable List<@Nullable String> before, @Nullable List<@Nullable String> after) {}
@@ -46,6 +46,7 @@ public final class Images {
       statements.add(
           new Statement(
               tables.computeIfAbsent(change.layout(), layout -> tables.size()),
+              change.set(),
               change.edits().stream()
                   .map(
                       edit ->
@@ -75,6 +76,7 @@ public final class Images {
               Change.Layout layout = document.tables.get(statement.table);
               return new Change(
                   layout,
+                  statement.set,
                   statement.rows.stream()
                       .map(
                           pair ->

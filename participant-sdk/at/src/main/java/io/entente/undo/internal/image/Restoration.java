@@ -9,6 +9,7 @@ import io.entente.undo.internal.schema.Form;
 import io.entente.undo.internal.schema.LockNames;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
@@ -28,6 +29,8 @@ final class Restoration {
    */
   private static final Pattern REFUSED = Pattern.compile("(22|23|44|45|P0).*");
 
+  private static final Pattern TIME = Pattern.compile("(?i)timestamp|datetime");
+
   private final Access access;
   private final Table table;
   private final Change change;
@@ -36,6 +39,11 @@ final class Restoration {
 
   /** The stored columns that the table had then, and still has. */
   private final List<Column> columns;
+
+  /** Returns what is in its way, or null. */
+  private interface Write {
+    @Nullable String run() throws SQLException;
+  }
 
   private record Step(Change.Edit edit, @Nullable Row current) {}
 
@@ -82,7 +90,33 @@ final class Restoration {
         steps.add(new Step(edit, current));
       }
     }
-    verify(writeAll(steps));
+    verify(writeTogether(steps) ? steps : writeAll(steps));
+  }
+
+  /**
+   * PostgreSQL checks foreign keys once a statement has ended, so there may be no order for single
+   * rows.
+   */
+  private boolean writeTogether(List<Step> steps) throws SQLException {
+    if (steps.size() < 2 || access.dialect().syntax().family() != Syntax.Family.POSTGRESQL) {
+      return false;
+    }
+    List<Row> rows = steps.stream().map(step -> step.edit.either()).toList();
+    boolean inserts =
+        steps.stream().allMatch(step -> step.current == null && step.edit.before() != null);
+    boolean deletes =
+        steps.stream().allMatch(step -> step.current != null && step.edit.before() == null);
+    return (inserts || deletes) && attempt(() -> inserts ? insert(rows) : delete(rows)) == null;
+  }
+
+  private @Nullable String insert(List<Row> rows) throws SQLException {
+    access.insert(columns, rows);
+    return null;
+  }
+
+  private @Nullable String delete(List<Row> rows) throws SQLException {
+    Table.Name child = access.delete(rows);
+    return child == null ? null : "deleting it would change rows of " + child + " that refer to it";
   }
 
   /** A constraint may need the rows in an order of its own, so those that fail are tried again. */
@@ -95,7 +129,8 @@ final class Restoration {
       List<Step> failed = new ArrayList<>();
       problems.clear();
       for (int i = due.size() - 1; i >= 0; i--) {
-        String problem = attempt(due.get(i));
+        Step step = due.get(i);
+        String problem = attempt(() -> write(step.edit.before(), step.current));
         (problem == null ? written : failed).add(due.get(i));
         if (problem != null) {
           problems.add(problem);
@@ -109,11 +144,11 @@ final class Restoration {
     return written;
   }
 
-  private @Nullable String attempt(Step step) throws SQLException {
+  private @Nullable String attempt(Write write) throws SQLException {
     Savepoint mark = access.connection().setSavepoint();
     String problem;
     try {
-      problem = write(step.edit.before(), step.current);
+      problem = write.run();
     } catch (SQLException e) {
       if (!REFUSED.matcher(String.valueOf(e.getSQLState())).matches()) {
         throw e;
@@ -127,12 +162,9 @@ final class Restoration {
 
   private @Nullable String write(@Nullable Row wanted, @Nullable Row current) throws SQLException {
     if (wanted == null) {
-      Table.Name child = current == null ? null : access.delete(current);
-      return child == null
-          ? null
-          : "deleting it would change rows of " + child + " that refer to it";
+      return current == null ? null : delete(List.of(current));
     } else if (current == null) {
-      access.insert(columns, wanted);
+      return insert(List.of(wanted));
     } else {
       access.update(
           columns.stream()
@@ -149,28 +181,46 @@ final class Restoration {
   /** Only a trigger may make a restored row differ. What one has set on an insert is set back. */
   private void verify(List<Step> written) throws SQLException {
     List<Change.Edit> edits = written.stream().map(Step::edit).toList();
-    Map<List<@Nullable String>, Row> now = read(edits);
-    if (table.triggered()) {
-      for (Step step : written) {
-        Row actual = now.get(step.edit.either().get(table.key()));
-        if (step.current == null && actual != null && !isSame(step.edit.before(), actual)) {
-          attempt(new Step(step.edit, actual));
-        }
+    Map<List<@Nullable String>, Row> first = read(edits);
+    for (Step step : table.triggered() ? written : List.<Step>of()) {
+      Row actual = first.get(step.edit.either().get(table.key()));
+      if (step.current == null && actual != null && !isSame(step.edit.before(), actual)) {
+        attempt(() -> write(step.edit.before(), actual));
       }
-      now = read(edits);
     }
+    Map<List<@Nullable String>, Row> now = table.triggered() ? read(edits) : first;
     for (Step step : written) {
+      List<@Nullable String> key = step.edit.either().get(table.key());
       Row wanted = step.edit.before();
-      Row actual = now.get(step.edit.either().get(table.key()));
+      Row actual = now.get(key);
       if (isSame(wanted, actual)) {
         continue;
       }
-      if (table.triggered() && wanted != null && actual != null) {
+      if (wanted != null
+          && actual != null
+          && isUpkeep(wanted, actual, step.current == null ? first.get(key) : null)) {
         drift.add(table.name(), wanted, actual);
       } else {
         fail(step, "the database does not take it back as it was");
       }
     }
+  }
+
+  /**
+   * Whether a trigger has kept only times and columns of its own from going back.
+   *
+   * @param inserted what it made of the row on its insert, if it was deleted
+   */
+  private boolean isUpkeep(Row wanted, Row actual, @Nullable Row inserted) {
+    return table.triggered()
+        && columns.stream()
+            .filter(column -> !Objects.equals(wanted.get(column), actual.get(column)))
+            .allMatch(
+                column ->
+                    TIME.matcher(column.type()).lookingAt()
+                        || !(change.set().contains(column.name())
+                            || (inserted != null
+                                && !Objects.equals(wanted.get(column), inserted.get(column)))));
   }
 
   private Map<List<@Nullable String>, Row> read(List<Change.Edit> edits) throws SQLException {

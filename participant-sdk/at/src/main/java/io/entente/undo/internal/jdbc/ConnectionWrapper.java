@@ -6,6 +6,7 @@ import io.entente.undo.internal.record.Database;
 import io.entente.undo.internal.record.Local;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -33,6 +34,10 @@ final class ConnectionWrapper extends Wrapper {
           method.getReturnType(),
           new StatementWrapper(
               (Statement) requireNonNull(pass(method, arguments)), proxy, local, arguments));
+    } else if (method.getReturnType() == DatabaseMetaData.class) {
+      return proxy(
+          DatabaseMetaData.class,
+          new Tether(requireNonNull(pass(method, arguments)), "getConnection", proxy));
     } else if (method.getReturnType() == Savepoint.class) {
       return local.mark((Savepoint) requireNonNull(pass(method, arguments)));
     }

@@ -9,10 +9,12 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.lang.reflect.Method;
+import java.math.BigInteger;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Calendar;
 import java.util.Date;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,5 +70,18 @@ record Parameter(Method setter, Object[] arguments, @Nullable Object content) im
   @Override
   public boolean isNull() {
     return arguments[1] == null || setter.getName().equals("setNull");
+  }
+
+  @Override
+  public @Nullable String text() {
+    Object value = arguments[1];
+    boolean plain =
+        value instanceof String
+            || value instanceof Long
+            || value instanceof Integer
+            || value instanceof Short
+            || value instanceof BigInteger
+            || value instanceof UUID;
+    return plain && !isNull() ? value.toString() : null;
   }
 }

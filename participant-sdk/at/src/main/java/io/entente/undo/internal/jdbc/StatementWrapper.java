@@ -4,6 +4,7 @@ import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.record.Execution;
 import io.entente.undo.internal.record.Local;
 import io.entente.undo.internal.record.Order;
+import io.entente.undo.internal.sql.Binding;
 import io.entente.undo.internal.sql.Refusal;
 import java.lang.reflect.Method;
 import java.sql.BatchUpdateException;
@@ -48,6 +49,14 @@ final class StatementWrapper extends Wrapper {
 
   @Override
   @Nullable Object call(Object proxy, Method method, Object[] arguments) throws SQLException {
+    Object result = dispatch(proxy, method, arguments);
+    return result instanceof ResultSet rows && answers == null && local.global() != null
+        ? proxy(ResultSet.class, new Tether(rows, "getStatement", proxy))
+        : result;
+  }
+
+  private @Nullable Object dispatch(Object proxy, Method method, Object[] arguments)
+      throws SQLException {
     String name = method.getName();
     if (method.getDeclaringClass() == PreparedStatement.class && name.startsWith("set")) {
       parameters.set(statement, method, arguments, local.global() != null);
@@ -122,6 +131,7 @@ final class StatementWrapper extends Wrapper {
 
   private @Nullable Object runAsItIs(Method method, Object[] arguments) throws SQLException {
     local.use();
+    local.forgetTables(); // It may change the search path.
     try {
       return pass(method, arguments);
     } catch (SQLException e) {
@@ -143,10 +153,15 @@ final class StatementWrapper extends Wrapper {
       return runAsItIs(method, new Object[0]);
     }
     Execution execution = new Execution(local, global);
+    int asTheyAre = 0;
     for (Order order : orders) {
-      if (!execution.add(order)) {
-        throw Refusal.because("a batch may hold only writes");
-      }
+      asTheyAre += execution.add(order) ? 0 : 1;
+    }
+    if (asTheyAre > 0 && asTheyAre < orders.size()) {
+      throw Refusal.because("a batch cannot mix writes that are undone with other statements");
+    } else if (asTheyAre > 0) {
+      handOver(orders);
+      return runAsItIs(method, new Object[0]);
     }
     answers = new Answers(execution.done(), proxy);
     try {
@@ -156,6 +171,22 @@ final class StatementWrapper extends Wrapper {
           e.getMessage(), e.getSQLState(), e.getErrorCode(), answers.counts(), e);
     }
     return answers.give(method.getName());
+  }
+
+  private void handOver(List<Order> orders) throws SQLException {
+    for (Order order : orders) {
+      if (statement instanceof PreparedStatement prepared && order.prepared()) {
+        for (int i = 0; i < order.values().size(); i++) {
+          Binding value = order.values().get(i);
+          if (value != null) {
+            value.bind(prepared, i + 1);
+          }
+        }
+        prepared.addBatch();
+      } else {
+        statement.addBatch(order.sql());
+      }
+    }
   }
 
   /** The arguments are those of an execute or an addBatch. With none, it is the prepared SQL. */

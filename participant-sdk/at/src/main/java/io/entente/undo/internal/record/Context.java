@@ -8,18 +8,23 @@ import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Dialect;
+import io.entente.undo.internal.schema.LockNames;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Fragment;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +78,25 @@ record Context(Local local, Enlistment global, Order order) {
         }
       }
     }
+  }
+
+  static List<String> names(Table table, List<Shape.Assignment> checked) {
+    return checked.stream()
+        .map(each -> requireNonNull(table.column(each.column())).name())
+        .toList();
+  }
+
+  /**
+   * The lock of the row that a WHERE names by its whole key, if it does. That no row matches may be
+   * the work of a transaction that will be undone.
+   */
+  List<String> named(Table table, Map<String, Fragment> equalities) {
+    Map<String, @Nullable String> key = new HashMap<>();
+    for (Column column : table.key()) {
+      Fragment value = equalities.get(column.name().toLowerCase(Locale.ROOT));
+      key.put(column.name(), value == null ? null : value.constant(order.values()));
+    }
+    return key.containsValue(null) ? List.of() : List.of(LockNames.of(table, new Row(key)));
   }
 
   /** Runs a write that also gives what the user has asked for and, where it can, these columns. */
@@ -176,10 +200,16 @@ record Context(Local local, Enlistment global, Order order) {
    * have.
    */
   private void execute(PreparedStatement statement) throws SQLException {
+    // On H2 the write is inside a query, and a query that fails is not rolled back.
+    Savepoint mark =
+        dialect().syntax().family() == Syntax.Family.H2 ? local.connection.setSavepoint() : null;
     local.setUnrecorded(true);
     try {
       statement.execute();
     } catch (SQLException e) {
+      if (mark != null && !dialect().hasRolledBack(e)) {
+        local.connection.rollback(mark);
+      }
       local.setUnrecorded(!String.valueOf(e.getSQLState()).matches("(2|3|4|5|P0).*"));
       throw e;
     }

@@ -8,27 +8,43 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a statement, or a batch of them, in a global transaction. */
 public final class Execution {
   private static final int MAX_ATTEMPTS = 5;
 
+  private static final Pattern LOCK = Pattern.compile("(?i)\\bFOR\\b");
+
   private final Local local;
   private final Enlistment global;
   private final List<Work> works = new ArrayList<>();
   private final List<Results> done = new ArrayList<>();
+
+  /** Whether the look ahead itself takes rows, through a subquery. */
+  private boolean locksAhead;
 
   public Execution(Local local, Enlistment global) {
     this.local = local;
     this.global = global;
   }
 
-  /** Adds a statement, or returns false if it is a plain read, which can run as it is. */
+  /**
+   * Adds a statement, or returns false if it can run as it is: a plain read, or one on an ignored
+   * table.
+   */
   public boolean add(Order order) throws SQLException {
     Parser.Parsed parsed = local.database.parser().parse(order.sql(), order.prepared());
     local.database.catalog().refuseWriters(local.connection, parsed.calls());
+    if (parsed.shape().targets().stream()
+        .allMatch(target -> local.database.ignored().contains(target.table()))) {
+      return false;
+    }
     Context context = new Context(local, global, order);
+    locksAhead |=
+        parsed.shape() instanceof Shape.Modify modify
+            && LOCK.matcher(modify.filter().text()).find();
     if (parsed.shape() instanceof Shape.Modify modify) {
       works.add(new Modifying(context, modify));
     } else if (parsed.shape() instanceof Shape.Insert insert) {
@@ -36,7 +52,7 @@ public final class Execution {
     } else if (parsed.shape() instanceof Shape.LockingRead read) {
       works.add(new Locking(context, read));
     }
-    return !(parsed.shape() instanceof Shape.Read);
+    return true;
   }
 
   /** The results of the statements that have run, and that no rollback has taken back. */
@@ -103,10 +119,12 @@ public final class Execution {
     for (Work work : works) {
       needed.addAll(work.foresee());
     }
-    if (first && local.database.dialect().syntax().family() == Syntax.Family.MYSQL) {
-      local.rollback(); // Or the user's reads would see the snapshot from before the wait.
+    if (first
+        && (locksAhead || local.database.dialect().syntax().family() == Syntax.Family.MYSQL)) {
+      local
+          .rollback(); // Or it would wait with those rows, or with a snapshot from before the wait.
     }
-    local.await(global, needed);
+    local.await(global, needed, !first);
     local.use();
     for (Work work : works) {
       done.add(work.run());

@@ -35,9 +35,9 @@ record Inserting(Context context, Shape.Insert shape) implements Work {
     if (upsert == null) {
       return List.of();
     }
-    Context.check(table, upsert.assignments());
-    if (upsert.action().isEmpty()) {
-      checkMerge(table, upsert);
+    Context.check(table, assignments(table));
+    if (upsert.action().isEmpty() && context.order().keys() != null) {
+      throw Refusal.because("a MERGE cannot give generated keys");
     }
     return context
         .access(table)
@@ -48,22 +48,21 @@ record Inserting(Context context, Shape.Insert shape) implements Work {
   }
 
   /** A MERGE sets all its columns. */
-  private void checkMerge(Table table, Shape.Upsert upsert) throws SQLException {
+  private List<Shape.Assignment> assignments(Table table) {
+    Shape.Upsert upsert = shape.upsert();
+    if (upsert == null || !upsert.action().isEmpty()) {
+      return upsert == null ? List.of() : upsert.assignments();
+    }
     List<String> names =
         shape.columns().isEmpty()
             ? table.columns().stream().map(Column::name).toList()
             : shape.columns();
     List<String> key =
         upsert.key().isEmpty() ? table.key().stream().map(Column::name).toList() : upsert.key();
-    Context.check(
-        table,
-        names.stream()
-            .filter(name -> key.stream().noneMatch(name::equalsIgnoreCase))
-            .map(name -> new Shape.Assignment(name, false))
-            .toList());
-    if (context.order().keys() != null) {
-      throw Refusal.because("a MERGE cannot give generated keys");
-    }
+    return names.stream()
+        .filter(name -> key.stream().noneMatch(name::equalsIgnoreCase))
+        .map(name -> new Shape.Assignment(name, false))
+        .toList();
   }
 
   @Override
@@ -87,7 +86,9 @@ record Inserting(Context context, Shape.Insert shape) implements Work {
     if (edits.stream().anyMatch(edit -> edit.after() == null)) {
       throw Context.untraceable(table);
     }
-    context.local().record(context.global(), found, before, edits);
+    context
+        .local()
+        .record(context.global(), found, Context.names(table, assignments(table)), before, edits);
     return counted(written, edits);
   }
 

@@ -27,15 +27,16 @@ import org.jspecify.annotations.Nullable;
  * The local transaction of one connection, with the images that it has yet to commit.
  *
  * <p>It waits for a global lock before it takes the row in the database. A row that it has taken
- * first, such as a new one or by a bold run, it gives up at once if that is another's. So every
- * wait is where the coordinator can see it, and no waiter holds the row that an undo needs.
+ * first, such as a new one or by a bold run, it gives up at once if that is another's. So the
+ * coordinator sees the waits, and a waiter is in an undo's way only through a foreign key or a gap,
+ * when it yields.
  */
 public final class Local {
   final Connection connection;
   final Database database;
 
   private final List<Recorded> changes = new ArrayList<>();
-  private final Map<Savepoint, Integer> savepoints = new IdentityHashMap<>(2);
+  private final IdentityHashMap<Savepoint, Integer> savepoints = new IdentityHashMap<>(2);
   private final Map<String, Catalog.Found> tables = new HashMap<>();
   private final Set<String> held = new HashSet<>();
 
@@ -110,7 +111,7 @@ public final class Local {
   }
 
   /** Waits for locks. Those that it owes come first, since it holds their rows. */
-  void await(Enlistment global, List<String> names) throws SQLException {
+  void await(Enlistment global, List<String> names, boolean holdsRows) throws SQLException {
     List<String> missing = missing(global, names);
     if (!missing.isEmpty()) {
       lockOwed();
@@ -119,7 +120,10 @@ public final class Local {
           ask(
               () ->
                   global.lock(
-                      missing, database.lockWaitMs(), () -> database.demand().outweighs(start)));
+                      missing,
+                      database.lockWaitMs(),
+                      holdsRows,
+                      () -> database.demand().outweighs(start)));
       if (obstacle != null) {
         throw new Contention(
             "after "
@@ -135,7 +139,8 @@ public final class Local {
   /** Takes the locks of rows that it holds in the database, with no wait. */
   void seize(Enlistment global, List<String> names) throws SQLException {
     List<String> missing = missing(global, names);
-    String obstacle = missing.isEmpty() ? null : ask(() -> global.lock(missing, 0, () -> false));
+    String obstacle =
+        missing.isEmpty() ? null : ask(() -> global.lock(missing, 0, false, () -> false));
     if (obstacle != null) {
       throw new Contention(obstacle, missing);
     }
@@ -180,7 +185,12 @@ public final class Local {
   /**
    * A row that a write has left as it was needs its lock too, or another's undo could change it.
    */
-  void record(Enlistment global, Catalog.Found found, List<Row> imaged, List<Change.Edit> edits)
+  void record(
+      Enlistment global,
+      Catalog.Found found,
+      List<String> set,
+      List<Row> imaged,
+      List<Change.Edit> edits)
       throws SQLException {
     if (edits.stream().filter(edit -> edit.before() != null).count() < imaged.size()) {
       seize(global, imaged.stream().map(row -> LockNames.of(found.table(), row)).toList());
@@ -196,7 +206,7 @@ public final class Local {
         owner = global;
         global.countOpen(1);
       }
-      changes.add(new Recorded(new Change(Change.Layout.of(found), edits), locks));
+      changes.add(new Recorded(new Change(Change.Layout.of(found), set, edits), locks));
     }
     unrecorded = false;
   }

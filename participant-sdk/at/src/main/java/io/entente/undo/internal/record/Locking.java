@@ -25,7 +25,8 @@ record Locking(Context context, Shape.LockingRead shape) implements Work {
       return List.of();
     }
     try (PreparedStatement statement = prepare(tables, shape.paging())) {
-      return names(statement.executeQuery(), tables);
+      List<String> names = names(statement.executeQuery(), tables);
+      return names.isEmpty() ? context.named(tables.get(0), shape.equalities()) : names;
     }
   }
 

@@ -31,12 +31,11 @@ final class Modifying implements Work {
   public List<String> foresee() throws SQLException {
     Table table = context.local().find(shape.target().name(), true).table();
     Context.check(table, shape.assignments());
-    return context
-        .access(table)
-        .select(table.key(), context.sql(shape.source(), shape.filter()))
-        .stream()
-        .map(row -> LockNames.of(table, row))
-        .toList();
+    List<Row> rows =
+        context.access(table).select(table.key(), context.sql(shape.source(), shape.filter()));
+    return rows.isEmpty()
+        ? context.named(table, shape.equalities())
+        : rows.stream().map(row -> LockNames.of(table, row)).toList();
   }
 
   @Override
@@ -77,7 +76,9 @@ final class Modifying implements Work {
     if (before.size() > Access.MAX_ROWS) {
       throw Access.tooMany();
     }
-    return write(used.found, before);
+    return before.isEmpty()
+        ? null
+        : write(used.found, before); // Its row may be one that another has changed.
   }
 
   @Override
@@ -89,7 +90,7 @@ final class Modifying implements Work {
 
   private Sql locking() throws SQLException {
     return context
-        .sql(shape.source(), shape.filter())
+        .sql(shape.source(), shape.currentFilter())
         .add(shape.deletes() ? " FOR UPDATE" : context.dialect().updateLock());
   }
 
@@ -122,7 +123,9 @@ final class Modifying implements Work {
         || edits.stream().anyMatch(edit -> edit.before() == null)) {
       throw Context.untraceable(table);
     }
-    context.local().record(context.global(), found, before, edits);
+    context
+        .local()
+        .record(context.global(), found, Context.names(table, shape.assignments()), before, edits);
     return written.results();
   }
 }

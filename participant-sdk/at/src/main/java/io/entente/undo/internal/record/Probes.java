@@ -40,17 +40,29 @@ record Probes(Context context, Shape.Insert shape, Table table) {
           "MySQL cannot say which rows an INSERT has written unless it has VALUES, and no IGNORE");
     }
     Column first = table.key().get(0);
+    List<Shape.Value> given =
+        shape.rows().stream()
+            .map(row -> value(row, first))
+            .filter(value -> !isAbsent(value))
+            .map(Objects::requireNonNull)
+            .toList();
+    boolean serial =
+        first.is(Column.Trait.SERIAL) && context.dialect().syntax().family() == Syntax.Family.MYSQL;
     if (shape.upsert() == null
-        && first.is(Column.Trait.SERIAL)
-        && shape.rows().stream().allMatch(row -> isAbsent(value(row, first)))) {
-      // The numbers of one statement with VALUES are set aside together.
+        && serial
+        && given.stream()
+            .allMatch(value -> "0".equals(value.text().constant(context.order().values())))) {
+      // The numbers of one statement with VALUES are set aside together. A 0 usually asks for one
+      // too.
       return Sql.of(
-          "%1$s >= LAST_INSERT_ID() AND %1$s < LAST_INSERT_ID() + %2$d * @@auto_increment_increment AND (%1$s - LAST_INSERT_ID()) %% @@auto_increment_increment = 0"
-              .formatted(first.quoted(), shape.rows().size()));
+              "%1$s >= LAST_INSERT_ID() AND %1$s < LAST_INSERT_ID() + %2$d * @@auto_increment_increment AND (%1$s - LAST_INSERT_ID()) %% @@auto_increment_increment = 0"
+                  .formatted(first.quoted(), shape.rows().size()))
+          .add(given.isEmpty() ? "" : " AND NOT FIND_IN_SET('NO_AUTO_VALUE_ON_ZERO', @@sql_mode)");
     }
     for (List<Column> key : keys(false)) {
       if (shape.rows().stream().allMatch(row -> gives(row, key))) {
-        return shape.upsert() == null ? requireNonNull(among(key, shape.rows())) : existing();
+        return (shape.upsert() == null ? requireNonNull(among(key, shape.rows())) : existing())
+            .add(serial ? " AND " + first.quoted() + " <> 0" : "");
       }
     }
     throw Refusal.because(
@@ -112,9 +124,7 @@ record Probes(Context context, Shape.Insert shape, Table table) {
     if (value == null || value.absent()) {
       return true;
     }
-    List<? extends @Nullable Binding> values = context.order().values();
-    int index = value.text().text().equals("?") ? value.text().parameters().get(0) : 0;
-    Binding given = index > 0 && index <= values.size() ? values.get(index - 1) : null;
+    Binding given = value.text().bound(context.order().values());
     return given != null && given.isNull();
   }
 

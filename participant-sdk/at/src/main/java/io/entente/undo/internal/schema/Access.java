@@ -2,6 +2,7 @@ package io.entente.undo.internal.schema;
 
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -64,10 +65,17 @@ public record Access(Connection connection, Dialect dialect, Table table, int ti
   /** A table in which deleting these rows, which must be locked for that, would change others. */
   public Table.@Nullable Name cascade(List<Row> rows) throws SQLException {
     for (Table.Cascade cascade : table.cascades()) {
+      // The rows may refer to themselves. Only PostgreSQL counts those that refer to one another.
+      boolean own =
+          cascade.child().equals(table.name())
+              && (rows.size() == 1 || dialect.syntax().family() == Syntax.Family.POSTGRESQL);
+      Sql others =
+          own ? Sql.of(" AND NOT (").add(dialect.among(table, "", rows)).add(")") : new Sql();
       if (cascade.onDelete()
           && !query(
                   Sql.of("SELECT 1 FROM " + cascade.childSql() + " WHERE ")
                       .add(dialect.among(cascade.childColumns(), cascade.columns(), rows))
+                      .add(others)
                       .add(" LIMIT 1 FOR UPDATE"),
                   row -> true)
               .isEmpty()) {
@@ -77,15 +85,14 @@ public record Access(Connection connection, Dialect dialect, Table table, int ti
     return null;
   }
 
-  public void insert(List<Column> columns, Row row) throws SQLException {
+  public void insert(List<Column> columns, List<Row> rows) throws SQLException {
     Sql.of(
             "INSERT INTO "
                 + table.sql()
                 + columns.stream().map(Column::quoted).collect(Collectors.joining(", ", " (", ")"))
                 + dialect.overriding()
-                + " VALUES (")
-        .add(Sql.join(", ", columns.stream().map(column -> column.value(row.get(column))).toList()))
-        .add(")")
+                + " ")
+        .add(dialect.values(columns, rows))
         .update(connection);
   }
 
@@ -100,27 +107,26 @@ public record Access(Connection connection, Dialect dialect, Table table, int ti
                           column ->
                               Sql.of(column.quoted() + " = ").add(column.value(row.get(column))))
                       .toList()))
-          .add(where(row))
+          .add(where(List.of(row)))
           .update(connection);
     }
   }
 
-  /**
-   * Deletes a row unless that would cascade, and otherwise returns the table that is in the way.
-   */
-  public Table.@Nullable Name delete(Row row) throws SQLException {
+  /** Deletes rows unless that would cascade, and otherwise returns the table that is in the way. */
+  public Table.@Nullable Name delete(List<Row> rows) throws SQLException {
     if (!table.cascades().isEmpty()) {
       query(
-          Sql.of("SELECT 1 FROM " + table.sql()).add(where(row)).add(" FOR UPDATE"), found -> true);
+          Sql.of("SELECT 1 FROM " + table.sql()).add(where(rows)).add(" FOR UPDATE"),
+          found -> true);
     }
-    Table.Name child = cascade(List.of(row));
+    Table.Name child = cascade(rows);
     if (child == null) {
-      Sql.of("DELETE FROM " + table.sql()).add(where(row)).update(connection);
+      Sql.of("DELETE FROM " + table.sql()).add(where(rows)).update(connection);
     }
     return child;
   }
 
-  private Sql where(Row row) {
-    return Sql.of(" WHERE ").add(dialect.among(table, "", List.of(row)));
+  private Sql where(List<Row> rows) {
+    return Sql.of(" WHERE ").add(dialect.among(table, "", rows));
   }
 }

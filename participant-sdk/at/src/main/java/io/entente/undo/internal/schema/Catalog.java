@@ -2,6 +2,7 @@ package io.entente.undo.internal.schema;
 
 import io.entente.protocol.internal.Text;
 import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,11 +18,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tables of one database. It sees a change of columns at once. Triggers, keys and functions it
- * reads again now and then. Safe for many threads.
+ * The tables of one database. It sees a change of columns at once. What a dialect's version does
+ * not cover it reads again now and then. Safe for many threads.
  */
 public final class Catalog {
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  /**
+   * Where only reading a table again shows new keys and triggers, that may take a twentieth of the
+   * time.
+   */
+  private static final int FRESH_PER_READING = 20;
+
   private static final int MAX_TABLES = 10_000;
   private static final Pattern HARMLESS =
       Pattern.compile("(?i)'\\w*'|\\bFOR\\s+UPDATE\\b|\\b(REPLACE|INSERT)\\s*\\(");
@@ -30,6 +38,7 @@ public final class Catalog {
   private static final Pattern CALL = Pattern.compile("([\\w$]++)[\"`]?\\s*\\(");
 
   private final Dialect dialect;
+  private final String home;
   private final Set<String> trusted;
   private final Map<Table.Name, Known> tables = new ConcurrentHashMap<>();
   private final Map<String, Guess> guesses = new ConcurrentHashMap<>();
@@ -61,12 +70,17 @@ public final class Catalog {
     }
   }
 
-  private record Known(Table table, String version, @Nullable String writingTrigger, long readAt) {}
+  private record Known(
+      Table table, String version, @Nullable String writingTrigger, long readAt, long freshNanos) {}
 
   private record Writers(Set<String> names, long readAt) {}
 
-  /** The trusted are the triggers and functions, in lower case, whose writes need no undo. */
-  public Catalog(Dialect dialect, Set<String> trusted) {
+  /**
+   * Home is the barrier's schema. The trusted are the triggers and functions, in lower case, whose
+   * writes need no undo.
+   */
+  public Catalog(Dialect dialect, String home, Set<String> trusted) {
+    this.home = home;
     this.dialect = dialect;
     this.trusted = trusted;
   }
@@ -78,7 +92,9 @@ public final class Catalog {
   public Found find(Connection connection, String written, boolean toWrite) throws SQLException {
     Dialect.Sighting seen = dialect.find(connection, written);
     Known known = tables.get(seen.name());
-    if (known == null || !known.version.equals(seen.version()) || isStale(known.readAt)) {
+    if (known == null
+        || !known.version.equals(seen.version())
+        || System.nanoTime() - known.readAt > known.freshNanos) {
       known = read(connection, seen);
       if (tables.size() >= MAX_TABLES) {
         tables.clear();
@@ -133,7 +149,9 @@ public final class Catalog {
   }
 
   private Known read(Connection connection, Dialect.Sighting seen) throws SQLException {
+    long start = System.nanoTime();
     Table.Name name = seen.name();
+    refuseForeign(connection, name);
     if (name.table().toLowerCase(Locale.ROOT).matches("entente_(barrier|idempotence).*")) {
       throw Refusal.because(
           name
@@ -152,7 +170,24 @@ public final class Catalog {
             .map(Dialect.Routine::name)
             .findFirst()
             .orElse(null),
-        System.nanoTime());
+        System.nanoTime(),
+        dialect.stamp(name.table()) != null
+            ? FRESH_NANOS
+            : Math.min(FRESH_NANOS, FRESH_PER_READING * (System.nanoTime() - start)));
+  }
+
+  /** Locks are by barrier store, so those who use that schema's own would not wait for ours. */
+  private void refuseForeign(Connection connection, Table.Name name) throws SQLException {
+    if (!name.schema().equals(home)
+        && !Sql.of(
+                "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND LOWER(TABLE_NAME) = 'entente_barrier_store'",
+                name.schema())
+            .query(connection, row -> true)
+            .isEmpty()) {
+      throw Refusal.because(
+          name
+              + " is in a schema that has a barrier of its own; write it through a data source on that schema");
+    }
   }
 
   private Set<String> readWriters(Connection connection) throws SQLException {

@@ -87,7 +87,22 @@ public interface Dialect {
                           .add(columns.get(i).value(rows.get(0).get(columns.get(i)))))
               .toList());
     }
-    List<Sql> tuples =
+    return Sql.of("(" + String.join(", ", names) + ") IN (")
+        .add(
+            syntax().family() == Syntax.Family.POSTGRESQL
+                ? values(columns, rows)
+                : tuples(columns, rows))
+        .add(")");
+  }
+
+  /** Rows as the source of an INSERT. */
+  default Sql values(List<Column> columns, List<Row> rows) {
+    return Sql.of("VALUES ").add(tuples(columns, rows));
+  }
+
+  private static Sql tuples(List<Column> columns, List<Row> rows) {
+    return Sql.join(
+        ", ",
         rows.stream()
             .map(
                 row ->
@@ -99,8 +114,7 @@ public interface Dialect {
                                     .map(column -> column.value(row.get(column)))
                                     .toList()))
                         .add(")"))
-            .toList();
-    return Sql.of("(" + String.join(", ", names) + ") IN (").add(Sql.join(", ", tuples)).add(")");
+            .toList());
   }
 
   /**

@@ -101,7 +101,7 @@ final class MySql implements Dialect {
     } else if (type.equals("timestamp")) {
       form = Form.NUMBER;
       read = "CAST(UNIX_TIMESTAMP(%s) AS CHAR)";
-      write = "FROM_UNIXTIME(?)";
+      write = "REPLACE(FROM_UNIXTIME(?), '1970-01-01 00:00:00', '0000-00-00 00:00:00')";
     }
     return new Column(
         row.getString(1),

@@ -8,19 +8,24 @@ import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL, 12 or later. Every type has a text that gives the same value back. */
+/** PostgreSQL, 14 or later. Every type has a text that gives the same value back. */
 final class PostgreSql implements Dialect {
-  /** The rows of its catalog change with every change to its columns, keys and triggers. */
+  /**
+   * The rows of its catalog change with every change to its columns, keys and triggers. It ends in
+   * a mark if the table has a column that the transaction's snapshot does not show.
+   */
   private static final String VERSION =
       """
       ARRAY(SELECT xmin FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0
-        UNION ALL SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid UNION ALL SELECT c.xmin)::text || c.oid""";
+        UNION ALL SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid UNION ALL SELECT c.xmin)::text || c.oid
+        || CASE WHEN has_column_privilege(c.oid, (c.relnatts + 1)::int2, 'SELECT') IS NULL THEN '' ELSE '!' END""";
 
   private static final List<String> SETTINGS =
       List.of(
@@ -74,20 +79,26 @@ final class PostgreSql implements Dialect {
 
   @Override
   public Sighting find(Connection connection, String written) throws SQLException {
-    return Sql.of(FIND, written)
-        .query(
-            connection,
-            row ->
-                new Sighting(
-                    new Table.Name(row.getString(1), row.getString(2)),
-                    row.getString(3),
-                    List.of(row.getString(4), row.getString(5), row.getString(6))))
-        .stream()
-        .findAny()
-        .orElseThrow(
-            () ->
-                new SQLException(
-                    "relation " + Text.printable(written) + " does not exist", "42P01"));
+    Sighting seen =
+        Sql.of(FIND, written)
+            .query(
+                connection,
+                row ->
+                    new Sighting(
+                        new Table.Name(row.getString(1), row.getString(2)),
+                        row.getString(3),
+                        List.of(row.getString(4), row.getString(5), row.getString(6))))
+            .stream()
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new SQLException(
+                        "relation " + Text.printable(written) + " does not exist", "42P01"));
+    if (seen.version().endsWith("!")) {
+      throw new SQLTransactionRollbackException(
+          seen.name() + " has got a column since this local transaction began", "40001");
+    }
+    return seen;
   }
 
   @Override
@@ -154,12 +165,12 @@ final class PostgreSql implements Dialect {
     return query.query(connection, row -> new Routine(row.getString(1), row.getString(2)));
   }
 
-  /** A long list of tuples would be planned as nested ORs, and overflow the server's stack. */
+  /**
+   * A long list of tuples would have too many parameters, and as a condition overflow the server's
+   * stack.
+   */
   @Override
-  public Sql among(List<String> names, List<Column> columns, List<Row> rows) {
-    if (rows.size() < 2) {
-      return Dialect.super.among(names, columns, rows);
-    }
+  public Sql values(List<Column> columns, List<Row> rows) {
     List<String> typed =
         IntStream.range(0, columns.size())
             .mapToObj(i -> columns.get(i).write().replaceFirst("\\?", "entente_" + i))
@@ -178,17 +189,12 @@ final class PostgreSql implements Dialect {
                                         .map(row -> row.get(column))
                                         .toArray(String[]::new))))
             .toList();
-    return Sql.of(
-            "("
-                + String.join(", ", names)
-                + ") IN (SELECT "
-                + String.join(", ", typed)
-                + " FROM unnest(")
+    return Sql.of("SELECT " + String.join(", ", typed) + " FROM unnest(")
         .add(Sql.join(", ", arrays))
         .add(
             IntStream.range(0, columns.size())
                 .mapToObj(i -> "entente_" + i)
-                .collect(Collectors.joining(", ", ") entente_keys(", "))")));
+                .collect(Collectors.joining(", ", ") entente_rows(", ")")));
   }
 
   @Override

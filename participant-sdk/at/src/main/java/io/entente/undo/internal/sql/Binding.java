@@ -2,6 +2,7 @@ package io.entente.undo.internal.sql;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** A value, as the way to set it on a statement. */
 public interface Binding {
@@ -9,5 +10,10 @@ public interface Binding {
 
   default boolean isNull() {
     return false;
+  }
+
+  /** A whole number, a string or a UUID as text, and null for anything else. */
+  default @Nullable String text() {
+    return null;
   }
 }

@@ -80,11 +80,13 @@ final class Inserts {
   }
 
   private Shape insert(Syntax.Family family) throws SQLException {
+    String masked =
+        rows.isEmpty()
+            ? tokens.masked(0, returning)
+            : tokens.masked(0, firstRowEnd) + tokens.masked(lastRowEnd, returning);
     Insert insert =
         Trees.parse(
-            rows.isEmpty()
-                ? tokens.masked(0, returning)
-                : tokens.masked(0, firstRowEnd) + tokens.masked(lastRowEnd, returning),
+            masked.replaceFirst("(?i)(\\( ?\\) ?)?VALUES? ?\\( ?\\)", " DEFAULT VALUES"),
             Insert.class);
     boolean ignores = insert.isModifierIgnore() || tokens.find(0, "DO NOTHING") < returning;
     int opening = tokens.find(0, "DO UPDATE SET", "DUPLICATE KEY UPDATE");

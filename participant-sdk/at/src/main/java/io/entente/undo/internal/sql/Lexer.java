@@ -38,7 +38,7 @@ final class Lexer {
     if (tokens.stream().anyMatch(token -> token.is(";"))) {
       throw Refusal.because("it is several statements; run them one by one");
     }
-    return new Tokens(tokens);
+    return new Tokens(tokens, false);
   }
 
   private List<Token> all() throws SQLException {

@@ -1,7 +1,9 @@
 package io.entente.undo.internal.sql;
 
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import net.sf.jsqlparser.statement.delete.Delete;
 import net.sf.jsqlparser.statement.update.Update;
 
@@ -9,20 +11,20 @@ import net.sf.jsqlparser.statement.update.Update;
 final class Modifications {
   private Modifications() {}
 
-  static Shape shape(Tokens tokens) throws SQLException {
+  static Shape shape(Tokens tokens, Syntax.Family family) throws SQLException {
     boolean deletes = tokens.get(0).is("DELETE");
     int returning = tokens.find(0, "RETURNING");
     int filter = tokens.find(0, "WHERE", "ORDER BY", "LIMIT", "FETCH FIRST", "RETURNING");
     int sourceStart = deletes ? tokens.find(0, "FROM") + 1 : 1;
     int sourceEnd = deletes ? filter : tokens.find(0, "SET");
-    if (tokens.get(1).is("IGNORE", "LOW_PRIORITY", "QUICK", "TOP", "ONLY", "HISTORY")
-        || sourceStart > sourceEnd) {
+    if (hasModifier(tokens) || sourceStart > sourceEnd) {
       throw Refusal.because("it has " + tokens.get(1).text() + " after " + tokens.get(0).text());
     } else if (tokens.find(
             1,
             i ->
                 i < sourceEnd
-                    && tokens.get(i).is(",", "JOIN", "STRAIGHT_JOIN", "USING", "(", "FOR"))
+                    && tokens.get(i).is(",", "JOIN", "STRAIGHT_JOIN", "USING", "(", "FOR")
+                    && !tokens.get(i - 1).is("INDEX"))
         < tokens.size()) {
       throw several();
     }
@@ -32,7 +34,12 @@ final class Modifications {
       target =
           Trees.target(tokens, Trees.parse(tokens.masked(0, returning), Delete.class).getTable());
     } else {
-      Update update = Trees.parse(tokens.masked(0, returning), Update.class);
+      Update update =
+          Trees.parse(
+              tokens
+                  .masked(0, returning)
+                  .replaceAll("(?i) (FORCE|USE|IGNORE) INDEX ?\\([^)]*\\)", ""),
+              Update.class);
       if (update.getFromItem() != null) {
         throw several();
       }
@@ -46,9 +53,39 @@ final class Modifications {
         tokens.cut(0, filter),
         tokens.cut(sourceStart, sourceEnd),
         tokens.cut(filter, returning),
+        tokens.cut(
+            filter,
+            returning,
+            family == Syntax.Family.MYSQL ? shareLocks(tokens, filter) : Map.of()),
         tokens.cut(order, tokens.find(order, "LIMIT", "FETCH", "RETURNING")),
         tokens.cut(returning + 1, tokens.size()),
-        assignments);
+        assignments,
+        tokens.equalities());
+  }
+
+  private static boolean hasModifier(Tokens tokens) {
+    return tokens.get(1).is("IGNORE", "LOW_PRIORITY", "QUICK", "TOP", "ONLY", "HISTORY")
+        && !tokens.get(2).is("SET", "AS", ".")
+        && (tokens.get(0).is("DELETE") || !tokens.get(1).is("QUICK", "HISTORY"));
+  }
+
+  /**
+   * A write's subqueries lock what they read, and so read the latest. Those of a query must be told
+   * to.
+   */
+  private static Map<Integer, String> shareLocks(Tokens tokens, int from) throws SQLException {
+    Map<Integer, String> endings = new HashMap<>();
+    for (int i = from; i < tokens.size(); i++) {
+      if (tokens.has(i, "SELECT") && !tokens.get(i - 1).is("(")) {
+        throw Refusal.because("a subquery in its WHERE has a UNION or a WITH");
+      } else if (tokens.has(i, "SELECT")
+          && !tokens
+              .get(tokens.closing(i - 1) - 1)
+              .is("UPDATE", "SHARE", "MODE", "LOCKED", "NOWAIT")) {
+        endings.put(tokens.closing(i - 1), " LOCK IN SHARE MODE");
+      }
+    }
+    return endings;
   }
 
   private static SQLException several() {

@@ -35,7 +35,7 @@ public final class Parser {
     Parsed parsed = cache.get(source);
     if (parsed == null) {
       Tokens tokens = Lexer.read(sql, syntax, prepared);
-      parsed = new Parsed(shape(tokens), calls(tokens));
+      parsed = new Parsed(shapeEitherWay(tokens), calls(tokens));
       if (cache.size() >= MAX_CACHED) {
         cache.clear(); // Statements with literals never return, and the others soon do.
       }
@@ -53,6 +53,14 @@ public final class Parser {
         .collect(Collectors.toSet());
   }
 
+  private Shape shapeEitherWay(Tokens tokens) throws SQLException {
+    try {
+      return shape(tokens);
+    } catch (SQLException e) {
+      return shape(new Tokens(tokens.all(), true));
+    }
+  }
+
   private Shape shape(Tokens tokens) throws SQLException {
     Token first = tokens.get(0);
     if (first.is("SELECT", "WITH", "VALUES", "TABLE", "(")) {
@@ -66,7 +74,7 @@ public final class Parser {
         .anyMatch(i -> tokens.get(i).depth() > 0 && Selects.isWrite(tokens, i))) {
       throw Refusal.because("it has a write inside another statement");
     } else if (first.is("UPDATE", "DELETE")) {
-      return Modifications.shape(tokens);
+      return Modifications.shape(tokens, syntax.family());
     } else if (first.is("INSERT") || (first.is("MERGE") && syntax.family() == Syntax.Family.H2)) {
       return Inserts.shape(tokens, syntax.family());
     }

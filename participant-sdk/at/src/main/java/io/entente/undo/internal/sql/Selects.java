@@ -4,7 +4,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.sf.jsqlparser.schema.Table;
@@ -13,6 +15,10 @@ import net.sf.jsqlparser.statement.select.PlainSelect;
 
 /** The shapes of queries. One that locks nothing needs no tree, so any syntax may be in it. */
 final class Selects {
+  private static final Pattern AGGREGATE =
+      Pattern.compile(
+          "(?i)COUNT|SUM|MIN|MAX|AVG|GROUP_CONCAT|BIT_(AND|OR|XOR)|STD\\w*|VAR(IANCE|_\\w+)|JSON_\\w+AGG");
+
   private Selects() {}
 
   static Shape shape(Tokens tokens) throws SQLException {
@@ -51,14 +57,7 @@ final class Selects {
   private static Shape locking(Tokens tokens, int lock) throws SQLException {
     PlainSelect select = Trees.parse(tokens.masked(0, lock), PlainSelect.class);
     int from = tokens.find(0, i -> tokens.has(i, "FROM") && !tokens.get(i - 1).is("DISTINCT"));
-    boolean aggregates =
-        IntStream.range(0, from)
-            .anyMatch(
-                i ->
-                    tokens.get(i).depth() == 0
-                        && tokens.isCall(i)
-                        && tokens.get(i).is("COUNT", "SUM", "MIN", "MAX", "AVG", "GROUP_CONCAT"));
-    if (aggregates
+    if (aggregates(tokens, from)
         || select.getDistinct() != null
         || select.getGroupBy() != null
         || !Trees.isEmpty(select.getWithItemsList())) {
@@ -72,7 +71,18 @@ final class Selects {
         tokens.cut(from, lock),
         tokens.cut(lock, tokens.size()),
         tokens.cut(paging, tokens.size()),
-        tokens.find(lock, "NOWAIT") == tokens.size());
+        tokens.find(lock, "NOWAIT") == tokens.size(),
+        select.getJoins() == null ? tokens.equalities() : Map.of());
+  }
+
+  /** Whether its own columns have an aggregate, which MySQL allows beside a lock. */
+  private static boolean aggregates(Tokens tokens, int from) {
+    for (int i = 1; i < from; i = tokens.has(i, "(", "SELECT") ? tokens.closing(i) : i + 1) {
+      if (tokens.isCall(i) && AGGREGATE.matcher(tokens.get(i).text()).matches()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** All its tables, or those after OF. */

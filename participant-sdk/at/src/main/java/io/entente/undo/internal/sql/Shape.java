@@ -1,6 +1,7 @@
 package io.entente.undo.internal.sql;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement does, cut into the pieces that its stand-ins are built from. */
@@ -10,11 +11,20 @@ public sealed interface Shape {
    *
    * @param name as it was written
    * @param qualifier what stands before its columns: its alias, or else its name
+   * @param table its name in lower case, with no schema and no quotes
    */
-  record Target(String name, String qualifier) {}
+  record Target(String name, String qualifier, String table) {}
+
+  /** The tables that it writes or locks. */
+  List<Target> targets();
 
   /** It locks nothing and writes nothing. */
-  record Read() implements Shape {}
+  record Read() implements Shape {
+    @Override
+    public List<Target> targets() {
+      return List.of();
+    }
+  }
 
   /**
    * A SELECT that locks the rows of these tables.
@@ -23,6 +33,7 @@ public sealed interface Shape {
    * @param source from FROM up to the lock
    * @param lock the lock, and whatever follows it
    * @param paging whatever follows the lock
+   * @param equalities as in {@link Modify}, if it has one table
    */
   record LockingRead(
       List<Target> targets,
@@ -30,7 +41,8 @@ public sealed interface Shape {
       Fragment source,
       Fragment lock,
       Fragment paging,
-      boolean waits)
+      boolean waits,
+      Map<String, Fragment> equalities)
       implements Shape {}
 
   /**
@@ -39,7 +51,10 @@ public sealed interface Shape {
    * @param head all that comes before its WHERE
    * @param source its table, with any alias
    * @param filter its WHERE, ORDER BY and LIMIT
+   * @param currentFilter the same, with subqueries that read what a write's would, and no older
+   *     snapshot
    * @param returning the list after RETURNING
+   * @param equalities the values that its WHERE requires of columns, by their names in lower case
    */
   record Modify(
       Target target,
@@ -47,10 +62,17 @@ public sealed interface Shape {
       Fragment head,
       Fragment source,
       Fragment filter,
+      Fragment currentFilter,
       Fragment order,
       Fragment returning,
-      List<Assignment> assignments)
-      implements Shape {}
+      List<Assignment> assignments,
+      Map<String, Fragment> equalities)
+      implements Shape {
+    @Override
+    public List<Target> targets() {
+      return List.of(target);
+    }
+  }
 
   /**
    * An INSERT.
@@ -67,7 +89,12 @@ public sealed interface Shape {
       boolean ignores,
       @Nullable Upsert upsert,
       Fragment returning)
-      implements Shape {}
+      implements Shape {
+    @Override
+    public List<Target> targets() {
+      return List.of(target);
+    }
+  }
 
   /**
    * What an INSERT does to a row that exists.

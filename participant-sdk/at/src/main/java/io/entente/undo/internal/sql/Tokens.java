@@ -1,16 +1,25 @@
 package io.entente.undo.internal.sql;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A statement's tokens, and the ways to find and cut its clauses. */
-record Tokens(List<Token> all) {
+/**
+ * A statement's tokens, and the ways to find and cut its clauses.
+ *
+ * @param masksNames whether to quote the words that stand where names do, since the parser reserves
+ *     more than the databases
+ */
+record Tokens(List<Token> all, boolean masksNames) {
   private static final Token END = new Token(Token.Type.SYMBOL, "", "", 0, 0);
+  private static final Pattern DATE_ESCAPE = Pattern.compile("(?i)\\{ ?(d|t|ts) ?'s' ?}");
   private static final Pattern MASK = Pattern.compile("\"q(\\d+)\"");
 
   int size() {
@@ -58,10 +67,17 @@ record Tokens(List<Token> all) {
 
   /** The text as it was written, which is empty if {@code to} is not past {@code from}. */
   Fragment cut(int from, int to) {
+    return cut(from, to, Map.of());
+  }
+
+  /** The same, with more text before some of the tokens. */
+  Fragment cut(int from, int to, Map<Integer, String> insertions) {
     StringBuilder text = new StringBuilder();
     List<Integer> parameters = new ArrayList<>();
     for (int i = from; i < to; i++) {
-      text.append(i == from && i > 0 ? "" : get(i).gap()).append(get(i).text());
+      text.append(i == from && i > 0 ? "" : get(i).gap())
+          .append(insertions.getOrDefault(i, ""))
+          .append(get(i).text());
       if (get(i).parameter() > 0) {
         parameters.add(get(i).parameter());
       }
@@ -79,11 +95,62 @@ record Tokens(List<Token> all) {
           switch (token.type()) {
             case STRING -> "'s'";
             case QUOTED -> "\"q" + i + '"';
-            case WORD, PARAMETER -> token.text();
+            case WORD -> masksNames && isName(i) ? "\"q" + i + '"' : token.text();
+            case PARAMETER -> token.text();
             case SYMBOL -> token.is("??") ? "+" : token.text();
           });
     }
-    return text.toString();
+    return DATE_ESCAPE.matcher(text).replaceAll("'s'");
+  }
+
+  private boolean isName(int i) {
+    Token next = get(i + 1);
+    return !Character.isDigit(get(i).text().charAt(0))
+        && !get(i)
+            .is(
+                "SELECT",
+                "DISTINCT",
+                "ALL",
+                "FROM",
+                "SET",
+                "WHERE",
+                "AND",
+                "OR",
+                "NOT",
+                "CASE",
+                "WHEN",
+                "THEN",
+                "ELSE",
+                "END",
+                "INTERVAL",
+                "ARRAY",
+                "NULL",
+                "DEFAULT")
+        && get(i - 1)
+            .is(
+                "(", ",", ".", "=", "<", ">", "+", "-", "*", "/", "SELECT", "FROM", "INTO",
+                "UPDATE", "SET", "WHERE", "AND", "OR", "NOT", "BY")
+        && (next.type() == Token.Type.SYMBOL
+            ? !next.is("(") || get(i - 1).is("INTO")
+            : next.is(
+                "IS", "IN", "NOT", "LIKE", "BETWEEN", "AND", "OR", "FROM", "SET", "WHERE", "VALUES",
+                "ASC", "DESC", "ORDER", "LIMIT"));
+  }
+
+  /** The terms {@code column = value} of a WHERE that is all ANDs. */
+  Map<String, Fragment> equalities() {
+    int where = find(0, "WHERE");
+    int end = find(where, "ORDER BY", "LIMIT", "OFFSET", "FETCH", "RETURNING", "FOR", "LOCK IN");
+    Map<String, Fragment> found = new HashMap<>();
+    for (int and = find(where, "OR", "XOR") < end ? end : where;
+        and < end;
+        and = find(and + 1, "AND")) {
+      int name = get(and + 2).is(".") ? and + 3 : and + 1;
+      if (get(name + 1).is("=") && (name + 3 == end || get(name + 3).is("AND"))) {
+        found.put(unquote(get(name).text()).toLowerCase(Locale.ROOT), cut(name + 2, name + 3));
+      }
+    }
+    return found;
   }
 
   /** A name from the masked text, as it was written. */

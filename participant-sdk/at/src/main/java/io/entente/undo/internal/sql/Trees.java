@@ -50,7 +50,9 @@ final class Trees {
   static Shape.Target target(Tokens tokens, Table table) {
     String name = tokens.unmask(table.getFullyQualifiedName());
     return new Shape.Target(
-        name, table.getAlias() == null ? name : tokens.unmask(table.getAlias().getName()));
+        name,
+        table.getAlias() == null ? name : tokens.unmask(table.getAlias().getName()),
+        Tokens.unquote(tokens.unmask(table.getName())).toLowerCase(Locale.ROOT));
   }
 
   static String name(Tokens tokens, Column column) {

@@ -20,9 +20,11 @@ public interface Enlistment {
   /**
    * Takes the locks of rows, and returns null, or else what is in the way.
    *
+   * @param holdsRows whether it may hold something in the database that an undo needs
    * @param givesWay asked now and then while it waits; true ends the wait
    */
-  @Nullable String lock(List<String> rows, long waitMs, BooleanSupplier givesWay);
+  @Nullable String lock(
+      List<String> rows, long waitMs, boolean holdsRows, BooleanSupplier givesWay);
 
   /** Counts a local transaction with writes, without which the global one must not commit. */
   void countOpen(int change);
