@@ -71,7 +71,7 @@ class UndoTypesTest extends UndoRig {
       YEAR | 2026 | 0
       VARBINARY(9) | 0x00FF5C27 | ''
       BINARY(4) | 0x01 | 0xFFFFFFFF
-      VARCHAR(9) CHARACTER SET latin1 | 'a\\\\b' | _latin1 0xE9
+      VARCHAR(9) CHARACTER SET latin1 | 'a\\\\b' | '\u00e9'
       ENUM('2', '1', 'x') | '1' | 'x'
       SET('a', 'b') | 'a,b' | ''
       INET6 | '2001:db8::1' | '::'
@@ -126,7 +126,7 @@ class UndoTypesTest extends UndoRig {
           table,
           "UPDATE %s SET v = w, w = NULL WHERE id < 4",
           "DELETE FROM %s WHERE id > 2",
-          "INSERT INTO %s SELECT id + 10, v, w FROM %1$s");
+          "INSERT INTO %s VALUES (6, " + parts[1] + ", " + parts[2] + ")");
       if (type.equals(parts[0])) { // A minus marks the types that cannot be keys.
         run(
             plain,

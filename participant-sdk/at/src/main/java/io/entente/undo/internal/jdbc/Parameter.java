@@ -17,13 +17,22 @@ import java.util.Date;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One call of a setter, kept so that it can be made on other statements, and more than once.
- *
- * @param content what a stream among its arguments held, if that has been read
- */
-record Parameter(Method setter, Object[] arguments, @Nullable Object content) implements Binding {
+/** One call of a setter, kept so that it can be made on other statements, and more than once. */
+final class Parameter implements Binding {
+  private final Method setter;
+  private final Object[] arguments;
+
+  /** What a stream among its arguments held, if that has been read. */
+  private final @Nullable Object content;
+
+  Parameter(Method setter, Object[] arguments, @Nullable Object content) {
+    this.setter = setter;
+    this.arguments = arguments;
+    this.content = content;
+  }
+
   /** A copy that later changes to its value cannot reach. */
+  @SuppressWarnings("JavaUtilDate") // JDBC has them.
   static Parameter kept(Method setter, Object[] arguments) throws SQLException {
     Object value = arguments[1];
     try {

@@ -169,7 +169,8 @@ final class MySql implements Dialect {
 
   @Override
   public boolean isGuard(SQLException error) {
-    return error.getErrorCode() == OUT_OF_RANGE && Text.cause(error).contains("exp(1000");
+    return error.getErrorCode() == OUT_OF_RANGE
+        && Text.cause(error).replace("((", "(").contains("exp(1000");
   }
 
   @Override
