@@ -177,4 +177,23 @@ class UndoBranchTest extends UndoRig {
     assertThat(query(COUNTS)).containsExactly("10", "20", "30");
     assertThat(entente("log", "verify").ok()).contains("1 transactions");
   }
+
+  @Test
+  void aConnectionThatIsClosedWithItsWritesPendingRollsEverythingBack() throws SQLException {
+    open(Flavor.H2, STOCK, ITEMS);
+    assertThatThrownBy(
+            () ->
+                caller.inTransaction(
+                    "x",
+                    tx -> {
+                      try (Connection connection = wrapped.getConnection()) {
+                        connection.setAutoCommit(false);
+                        run(connection, "DELETE FROM stock WHERE id = 1");
+                      }
+                      return run(wrapped, "DELETE FROM stock WHERE id = 2");
+                    }))
+        .isInstanceOf(RolledBackException.class)
+        .hasMessageContaining("not committed");
+    assertThat(query(COUNTS)).hasSize(3);
+  }
 }

@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -252,5 +253,20 @@ class UndoConflictTest extends UndoRig {
     trigger("ratchet", "UPDATE", "SET NEW.n = GREATEST(OLD.n, NEW.n)");
     start("x", "UPDATE t SET n = 2").await().rollBack();
     assertThat(parked().get("lastError").asText()).contains("does not take it back");
+  }
+
+  @Test
+  void aDeferredConstraintInTheWayParksTheBranch() throws SQLException {
+    open(
+        Flavor.POSTGRESQL,
+        STOCK,
+        "CREATE TABLE note (id INT PRIMARY KEY, item INT REFERENCES stock DEFERRABLE INITIALLY DEFERRED)");
+    Running running = start("x", ITEMS).await();
+    run(plain, "INSERT INTO note VALUES (1, 2)");
+    running.rollBack();
+    assertThat(parked().get("lastError").asText()).contains("stock(2)");
+    rule("keep");
+    awaitEnd();
+    assertThat(query(ROWS)).containsExactly("2 20");
   }
 }

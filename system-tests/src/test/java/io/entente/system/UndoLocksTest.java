@@ -115,6 +115,10 @@ class UndoLocksTest extends UndoRig {
         "CREATE TABLE part (id INT PRIMARY KEY, item INT)",
         "INSERT INTO part VALUES (7, 1)");
     Running holder = start("holder", add(1, 1000)).await();
+    rollBack(
+        connection ->
+            assertThatThrownBy(() -> query(connection, FIRST + " FOR UPDATE NOWAIT"))
+                .hasMessageContaining("rolled back: row"));
     List<String> seen = new ArrayList<>();
     Running reader =
         new Running(
@@ -296,7 +300,8 @@ class UndoLocksTest extends UndoRig {
     Running holder =
         start("holder", "UPDATE stock SET n = 0 WHERE id = 1", "DELETE FROM stock WHERE id = 2")
             .await();
-    Running buyer = start("buyer", "UPDATE stock SET n = n - 1 WHERE id = 1 AND n > 0");
+    Running buyer =
+        start("buyer", "UPDATE stock SET n = n - 1 WHERE (id = 1 AND (n > 0 OR n > 1))");
     List<String> seen = new ArrayList<>();
     Running reader =
         new Running(

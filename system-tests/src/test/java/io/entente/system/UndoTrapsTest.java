@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLIntegrityConstraintViolationException;
+import java.sql.Savepoint;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -205,5 +206,46 @@ class UndoTrapsTest extends UndoRig {
           }
         });
     assertThat(query("SELECT * FROM ids")).containsExactly("111");
+  }
+
+  @Test
+  void aSchemaThatWasSetInTheLocalTransactionIsTheOneThatIsWritten() throws SQLException {
+    open(Flavor.POSTGRESQL, STOCK, ITEMS);
+    String home = query("SELECT current_schema").get(0);
+    run(
+        plain,
+        "CREATE SCHEMA " + home + "_b",
+        STOCK.replace("stock", home + "_b.stock"),
+        ITEMS.replace("stock", home + "_b.stock"));
+    assertUndone(
+        connection -> {
+          run(connection, "UPDATE stock SET n = n");
+          connection.setAutoCommit(false);
+          connection.setSchema(home + "_b");
+          run(connection, "UPDATE stock SET n = 0");
+          connection.setSchema(home);
+          connection.commit();
+        },
+        home + "_b.stock");
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Flavor.class,
+      names = {"POSTGRESQL", "MARIADB"})
+  void aSavepointWhoseNameHasBeenTakenCannotBeRolledBackTo(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    assertUndone(
+        connection -> {
+          connection.setAutoCommit(false);
+          Savepoint first = connection.setSavepoint("same");
+          run(connection, "DELETE FROM stock WHERE id = 1");
+          Savepoint second = connection.setSavepoint("same");
+          run(connection, "DELETE FROM stock WHERE id = 2");
+          assertThatThrownBy(() -> connection.rollback(first)).hasMessageContaining("has its name");
+          connection.rollback(second);
+          connection.commit();
+        },
+        "stock");
   }
 }

@@ -7,9 +7,12 @@ import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.Dialect;
 import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +42,30 @@ public final class Undo {
     this.call = call;
   }
 
-  /** Any answer but "done" must roll the local transaction back. */
+  /**
+   * Any answer but "done" must roll the local transaction back. Constraints that can be deferred
+   * are, since the writes may have needed that. If one then fails, a second pass shows at which
+   * row.
+   */
   public Answer run(Json images) throws SQLException, IOException {
+    if (dialect.syntax().family() != Syntax.Family.POSTGRESQL) {
+      return restore(images);
+    }
+    Savepoint start = connection.setSavepoint();
+    Sql.of("SET CONSTRAINTS ALL DEFERRED").update(connection);
+    Answer answer = restore(images);
+    Sql check = Sql.of("SET CONSTRAINTS ALL IMMEDIATE");
+    try {
+      check.update(connection);
+      return answer;
+    } catch (SQLException e) {
+      connection.rollback(start);
+      check.update(connection);
+      return new Undo(connection, dialect, catalog, shelf, call).restore(images);
+    }
+  }
+
+  private Answer restore(Json images) throws SQLException, IOException {
     Invocation.Ruling ruling = call.ruling();
     boolean overwrites = ruling != null && ruling.restore();
     List<Change> changes = shelf.read(images);

@@ -39,7 +39,9 @@ final class ConnectionWrapper extends Wrapper {
           DatabaseMetaData.class,
           new Tether(requireNonNull(pass(method, arguments)), "getConnection", proxy));
     } else if (method.getReturnType() == Savepoint.class) {
-      return local.mark((Savepoint) requireNonNull(pass(method, arguments)));
+      return local.mark(
+          (Savepoint) requireNonNull(pass(method, arguments)),
+          arguments.length == 0 ? null : (String) arguments[0]);
     }
     switch (method.getName()) {
       case "commit" -> local.commit();
@@ -70,7 +72,10 @@ final class ConnectionWrapper extends Wrapper {
           "25001");
     } else if (name.equals("setSchema") || name.equals("setCatalog")) {
       local.forgetTables();
+      local.use(); // On PostgreSQL, a rollback would take it back.
+
     } else if (name.equals("abort")) {
+      local.lose();
       local.reset();
     }
   }
@@ -90,6 +95,7 @@ final class ConnectionWrapper extends Wrapper {
   private void close() throws SQLException {
     try (connection) {
       if (local.hasImages()) {
+        local.lose();
         local.rollback();
       }
     }

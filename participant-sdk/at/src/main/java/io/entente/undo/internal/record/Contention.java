@@ -8,11 +8,16 @@ import org.jspecify.annotations.Nullable;
  * Says that a local transaction cannot go on, since its rows are another's or have moved under it.
  */
 final class Contention extends SQLTransactionRollbackException {
-  /** The locks to wait for before another attempt, or null if the wait has been made. */
-  final transient @Nullable List<String> awaited;
+  /** The locks to wait for before another attempt, or null for no other attempt. */
+  transient @Nullable List<String> awaited;
 
   Contention(String cause, @Nullable List<String> awaited) {
     super("the local transaction has been rolled back: " + cause, "40001");
     this.awaited = awaited;
+  }
+
+  Contention withoutRetry() {
+    awaited = null;
+    return this;
   }
 }

@@ -36,7 +36,7 @@ public final class Local {
   final Database database;
 
   private final List<Recorded> changes = new ArrayList<>();
-  private final IdentityHashMap<Savepoint, Integer> savepoints = new IdentityHashMap<>(2);
+  private final IdentityHashMap<Savepoint, Mark> savepoints = new IdentityHashMap<>(2);
   private final Map<String, Catalog.Found> tables = new HashMap<>();
   private final Set<String> held = new HashSet<>();
 
@@ -52,6 +52,9 @@ public final class Local {
   private boolean used;
   private boolean unrecorded;
   private @Nullable SQLException aborted;
+
+  /** A savepoint, and how many changes came before it. */
+  private record Mark(int kept, @Nullable String name) {}
 
   private record Recorded(Change change, List<String> locks) {}
 
@@ -278,23 +281,40 @@ public final class Local {
     }
   }
 
-  public Savepoint mark(Savepoint savepoint) {
+  /**
+   * Keeps the global transaction from committing without writes that were never committed or rolled
+   * back.
+   */
+  public void lose() {
+    if (owner != null && !changes.isEmpty()) {
+      owner.countOpen(1);
+    }
+  }
+
+  /**
+   * The database goes by the name, so an earlier savepoint with the same one no longer means what
+   * it did.
+   */
+  public Savepoint mark(Savepoint savepoint, @Nullable String name) {
     used = true;
-    savepoints.put(savepoint, changes.size());
+    savepoints.values().removeIf(earlier -> name != null && name.equalsIgnoreCase(earlier.name));
+    savepoints.put(savepoint, new Mark(changes.size(), name));
     return savepoint;
   }
 
   public void rollback(Savepoint savepoint) throws SQLException {
     requireAlive();
-    Integer kept = savepoints.get(savepoint);
-    if (kept == null && owner != null) {
-      throw new SQLException("the savepoint is not one of this local transaction", "3B001");
+    Mark mark = savepoints.get(savepoint);
+    if (mark == null && owner != null) {
+      throw new SQLException(
+          "the savepoint is not one of this local transaction, or a later one has its name",
+          "3B001");
     }
     connection.rollback(savepoint);
-    if (kept != null) {
-      changes.subList(Math.min(kept, changes.size()), changes.size()).clear();
+    if (mark != null) {
+      changes.subList(Math.min(mark.kept, changes.size()), changes.size()).clear();
       locked = Math.min(locked, changes.size());
-      savepoints.values().removeIf(later -> later > kept);
+      savepoints.values().removeIf(later -> later.kept > mark.kept);
       tables.clear();
     }
   }

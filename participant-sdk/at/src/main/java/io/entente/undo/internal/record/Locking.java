@@ -41,6 +41,9 @@ record Locking(Context context, Shape.LockingRead shape) implements Work {
       return new Results(-1, rows, keyColumns(tables), false, statement);
     } catch (SQLException | RuntimeException e) {
       statement.close();
+      if (e instanceof Contention contention && !shape.waits()) {
+        throw contention.withoutRetry();
+      }
       throw e;
     }
   }

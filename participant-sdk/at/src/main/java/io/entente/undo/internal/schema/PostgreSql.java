@@ -238,7 +238,7 @@ final class PostgreSql implements Dialect {
   @Override
   public Reset prepareUndo(Connection connection, Table table, List<String> settings)
       throws SQLException {
-    Sql.of("SET CONSTRAINTS ALL DEFERRED").update(connection);
+
     Sql.of(
             "SELECT set_config('TimeZone', ?, true), set_config('IntervalStyle', ?, true), set_config('bytea_output', ?, true)",
             settings.toArray(String[]::new))

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
  *     more than the databases
  */
 record Tokens(List<Token> all, boolean masksNames) {
+  private static final int MAX_GROUPING = 8;
   private static final Token END = new Token(Token.Type.SYMBOL, "", "", 0, 0);
   private static final Pattern DATE_ESCAPE = Pattern.compile("(?i)\\{ ?(d|t|ts) ?'s' ?}");
   private static final Pattern MASK = Pattern.compile("\"q(\\d+)\"");
@@ -142,15 +143,31 @@ record Tokens(List<Token> all, boolean masksNames) {
     int where = find(0, "WHERE");
     int end = find(where, "ORDER BY", "LIMIT", "OFFSET", "FETCH", "RETURNING", "FOR", "LOCK IN");
     Map<String, Fragment> found = new HashMap<>();
-    for (int and = find(where, "OR", "XOR") < end ? end : where;
-        and < end;
-        and = find(and + 1, "AND")) {
-      int name = get(and + 2).is(".") ? and + 3 : and + 1;
-      if (get(name + 1).is("=") && (name + 3 == end || get(name + 3).is("AND"))) {
-        found.put(unquote(get(name).text()).toLowerCase(Locale.ROOT), cut(name + 2, name + 3));
-      }
-    }
+    addEqualities(where + 1, end, found);
     return found;
+  }
+
+  private void addEqualities(int from, int to, Map<String, Fragment> found) {
+    int depth = get(from).depth();
+    int[] joints =
+        IntStream.rangeClosed(from, to)
+            .filter(
+                i ->
+                    i == to || (get(i).depth() == depth && get(i).is("AND", "OR", "XOR", "SELECT")))
+            .toArray();
+    if (depth > MAX_GROUPING || IntStream.of(joints).anyMatch(i -> i < to && !get(i).is("AND"))) {
+      return;
+    }
+    int start = from;
+    for (int end : joints) {
+      int name = get(start + 1).is(".") ? start + 2 : start;
+      if (get(start).is("(") && closing(start) == end - 1) {
+        addEqualities(start + 1, end - 1, found);
+      } else if (get(name + 1).is("=") && name + 3 == end) {
+        found.put(unquote(get(name).text()).toLowerCase(Locale.ROOT), cut(name + 2, end));
+      }
+      start = end + 1;
+    }
   }
 
   /** A name from the masked text, as it was written. */
