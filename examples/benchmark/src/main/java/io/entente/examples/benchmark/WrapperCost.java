@@ -54,7 +54,7 @@ record WrapperCost(double readRatio, double writeRatio, List<WrapperCost.Size> s
         Rig rig = new Rig(folder, Map.of())) {
       DataSource wrapped = rig.client.dataSource("bench.db", JdbcUndoLog.of(pool));
       Use write = source -> ledger.transfer(source, new LongAdder());
-      ratio(pool, wrapped, WrapperCost::read, Math.min(warmup, 5));
+      ratio(pool, wrapped, WrapperCost::read, warmup);
       double reads = ratio(pool, wrapped, WrapperCost::read, seconds);
       double writes = ratio(pool, wrapped, write, seconds);
       int rounds = warmup == 0 ? 1 : ROUNDS;

@@ -7,6 +7,7 @@ import io.entente.undo.internal.record.Local;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -29,7 +30,12 @@ final class ConnectionWrapper extends Wrapper {
 
   @Override
   @Nullable Object call(Object proxy, Method method, Object[] arguments) throws SQLException {
-    if (Statement.class.isAssignableFrom(method.getReturnType())) {
+    if (method.getReturnType() == PreparedStatement.class && arguments.length == 1) {
+      return proxy(
+          PreparedStatement.class,
+          new StatementWrapper(
+              connection.prepareStatement((String) arguments[0]), proxy, local, arguments));
+    } else if (Statement.class.isAssignableFrom(method.getReturnType())) {
       return proxy(
           method.getReturnType(),
           new StatementWrapper(

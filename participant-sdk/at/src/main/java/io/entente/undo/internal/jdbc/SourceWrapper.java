@@ -1,7 +1,5 @@
 package io.entente.undo.internal.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.record.Database;
 import java.lang.reflect.Method;
@@ -52,7 +50,11 @@ public final class SourceWrapper extends Wrapper {
     try {
       return proxy(
           Connection.class,
-          new ConnectionWrapper((Connection) requireNonNull(pass(method, arguments)), database));
+          new ConnectionWrapper(
+              arguments.length == 0
+                  ? source.getConnection()
+                  : source.getConnection((String) arguments[0], (String) arguments[1]),
+              database));
     } finally {
       if (awaited) {
         database.demand().end();

@@ -77,7 +77,12 @@ final class StatementWrapper extends Wrapper {
       }
       case "clearBatch" -> clearBatch();
       case "clearParameters" -> parameters.clear();
-      case "close" -> dropAnswers();
+      case "close" -> {
+        try (statement) {
+          dropAnswers();
+        }
+        return null;
+      }
       default -> {
         /* The driver's alone. */
       }
@@ -133,7 +138,9 @@ final class StatementWrapper extends Wrapper {
     local.use();
     local.forgetTables(); // It may change the search path.
     try {
-      return pass(method, arguments);
+      return arguments.length == 0 && method.getName().equals("executeQuery")
+          ? ((PreparedStatement) statement).executeQuery()
+          : pass(method, arguments);
     } catch (SQLException e) {
       local.failed(e);
       throw e;

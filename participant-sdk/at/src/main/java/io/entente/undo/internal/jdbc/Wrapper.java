@@ -7,7 +7,10 @@ import java.lang.reflect.Proxy;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Stands for a JDBC object, and passes on every call that it has no say in. */
+/**
+ * Stands for a JDBC object, and passes on every call that it has no say in. The calls that every
+ * query makes go to it directly, since reflection shows in their cost.
+ */
 abstract class Wrapper implements InvocationHandler {
   private static final Object[] NONE = {};
 
