@@ -57,6 +57,7 @@ final class Node {
     private long lead = offset;
     private boolean ended;
     private boolean replaced;
+    private boolean frozen;
 
     private Life() {
       journal = disk.open(clustered ? LEASE_MS : Journal.UNRIVALLED, () -> ended = true);
@@ -76,7 +77,7 @@ final class Node {
     }
 
     void tell(Consumer<Loop> message) {
-      if (!ended) {
+      if (!ended && !frozen) {
         message.accept(loop);
       }
     }
@@ -88,7 +89,13 @@ final class Node {
 
     @Override
     public void execute(Runnable task) {
-      world.after(0, () -> tell(unused -> task.run()));
+      world.after(
+          0,
+          () -> {
+            if (!ended) {
+              task.run();
+            }
+          });
     }
 
     @Override
@@ -166,13 +173,16 @@ final class Node {
                         if (stale
                             && !(response instanceof Response.State state
                                 && state.status().isDecided())) {
-                          throw new Violation(
-                              xid, "a leader that has been replaced answers: " + response);
+                          throw staleAnswer(xid, response);
                         }
                         checker.answered(question, response);
                         world.carry(() -> to.accept(response));
                       });
                 }));
+  }
+
+  private static Violation staleAnswer(String xid, Response response) {
+    return new Violation(xid, "a leader that has been replaced answers: " + response);
   }
 
   private void misbehave() {
@@ -202,12 +212,23 @@ final class Node {
   private void replace(Life old) {
     world.note("", () -> "the leader is cut off");
     old.journal.cutOff();
+    old.frozen = world.chance(0.5);
     deposed = old;
     life = null;
     world.after(
         LEASE_MS + world.random.nextInt(300),
         () -> {
           old.replaced = true;
+          old.frozen = false;
+          // Any write would stall it, so a read that comes first is the hardest case.
+          old.tell(
+              loop ->
+                  loop.request(
+                      new Request.GetWatermark(),
+                      Principal.ANYONE,
+                      response -> {
+                        throw staleAnswer("", response);
+                      }));
           restart();
           world.after(
               world.random.nextInt(2000),

@@ -151,6 +151,13 @@ class ClusterTest {
     String behind = "a"; // The first that a joining node asks is then the node itself.
     nodes.stop(behind);
     IntStream.range(0, 150).forEach(i -> Stock.commit(client, "x" + i));
+    // The log is kept for a node that has only just gone, up to 16 times its limit.
+    assertThat(
+            client
+                .tcc("large")
+                .branch("a", Stock.RESERVE, new Stock.Item("x".repeat(1_000_000), 1))
+                .run())
+        .isInstanceOf(Outcome.Committed.class);
     eventually()
         .ignoreExceptions()
         .until(
@@ -170,7 +177,7 @@ class ClusterTest {
     assertThat(client.outcome("x0")).get().isInstanceOf(Outcome.Committed.class);
     Stock.commit(client, "after");
     nodes.awaitSameState(ALL);
-    assertThat(nodes.entente(behind, "log", "verify").ok()).contains("151 transactions");
+    assertThat(nodes.entente(behind, "log", "verify").ok()).contains("152 transactions");
   }
 
   @Test
