@@ -25,6 +25,7 @@
     <module>participant-sdk/mongo</module>
     <module>participant-sdk/retry</module>
     <module>participant-sdk/testkit</module>
+    <module>participant-sdk/spring-boot-starter</module>
     <module>examples/processes</module>
     <module>examples/bank</module>
     <module>examples/trip</module>
@@ -37,6 +38,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <spring-boot-4.version>4.2.0</spring-boot-4.version>
   </properties>
 
   <dependencyManagement>
@@ -97,6 +100,11 @@
       <dependency>
         <groupId>io.entente</groupId>
         <artifactId>entente-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -277,7 +285,7 @@
           <version>3.6.1</version>
           <configuration>
             <!-- The optimizing compiler costs these short runs more than it saves. -->
-            <argLine>-XX:TieredStopAtLevel=1</argLine>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
@@ -326,8 +334,27 @@
       </modules>
     </profile>
     <profile>
+      <!-- bin/demo shop and bin/test turn this on. -->
+      <id>boot3</id>
+      <modules>
+        <module>examples/shop</module>
+        <module>spring/boot3</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- bin/demo shop and bin/test turn this on. -->
+      <id>boot4</id>
+      <modules>
+        <module>examples/shop</module>
+        <module>spring/boot4</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- bin/test turns this on. A plain build leaves it off, so that bin/demo starts quickly. -->
       <id>checks</id>
+      <modules>
+        <module>spring</module>
+      </modules>
       <build>
         <plugins>
           <plugin>

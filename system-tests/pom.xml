@@ -110,6 +110,17 @@
     </dependency>
     <dependency>
       <groupId>io.entente</groupId>
+      <artifactId>entente-spring-boot-starter</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
       <artifactId>entente-undo</artifactId>
       <scope>test</scope>
     </dependency>
@@ -132,4 +143,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests wait for half of their time. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

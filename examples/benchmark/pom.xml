@@ -44,7 +44,12 @@
     </dependency>
     <dependency>
       <groupId>io.entente</groupId>
-      <artifactId>entente-undo</artifactId>
+      <artifactId>entente-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.18.0</version>
     </dependency>
     <dependency>
       <groupId>io.entente</groupId>

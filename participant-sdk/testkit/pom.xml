@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>entente-testkit</artifactId>
-  <description>A real coordinator inside a test.</description>
+  <description>A real coordinator inside a test, and a checker for handlers.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,11 @@
     <dependency>
       <groupId>io.entente</groupId>
       <artifactId>entente-coordinator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

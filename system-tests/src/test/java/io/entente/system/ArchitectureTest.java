@@ -34,7 +34,8 @@ class ArchitectureTest {
               "io.entente.redis",
               "io.entente.mongo",
               "io.entente.retry",
-              "io.entente.testkit");
+              "io.entente.testkit",
+              "io.entente.spring");
 
   private void mayUseOnly(String from, Stream<String> others) {
     Stream<String> allowed = Stream.concat(others, Stream.of(from, "io.entente.protocol"));
@@ -60,7 +61,8 @@ class ArchitectureTest {
     "redis,sdk",
     "mongo,sdk",
     "retry,sdk",
-    "testkit,sdk coordinator"
+    "testkit,sdk coordinator",
+    "spring,undo jdbc sdk testkit"
   })
   void modulesDependOneWay(String module, String below) {
     mayUseOnly(
@@ -91,6 +93,7 @@ class ArchitectureTest {
 
   @Test
   void noPackagesFormACycle() {
+    slices().matching("io.entente.spring.internal.(*)..").should().beFreeOfCycles().check(product);
     slices().matching(SERVER + "(*)..").should().beFreeOfCycles().check(product);
     slices().matching("io.entente.undo.internal.(*)..").should().beFreeOfCycles().check(product);
   }

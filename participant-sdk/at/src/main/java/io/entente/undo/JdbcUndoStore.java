@@ -36,6 +36,9 @@ record JdbcUndoStore(
   @Override
   public Opened open(Supplier<@Nullable Enlistment> current) throws SQLException {
     try (Connection connection = source.getConnection()) {
+      if (source.isWrapperFor(UndoLog.class) || connection.isWrapperFor(UndoLog.class)) {
+        throw new SQLException("the data source leads to one that has an undo log already");
+      }
       Dialect dialect = Dialect.of(connection);
       Database database =
           new Database(

@@ -24,6 +24,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -80,6 +81,13 @@ final class Caller {
   @SuppressWarnings("FutureReturnValueIgnored") // It only counts.
   void exitAfter(CompletableFuture<?> last) {
     last.whenComplete((value, error) -> exit());
+  }
+
+  /** Runs a task that may block, and that nothing depends on. A close waits for it. */
+  void inBackground(Supplier<CompletableFuture<?>> task) {
+    if (!closing && activity.enter(MAX_IN_PROGRESS)) {
+      callbacks.run(() -> exitAfter(task.get()), this::exit);
+    }
   }
 
   /** What a caller is told of a request that got no answer, or a refusal. */

@@ -211,10 +211,47 @@ public final class Entente implements AutoCloseable {
    * the whole transaction rolls back, and this throws as {@link #inTransaction} does.
    */
   public <T extends @Nullable Object> T join(String xid, Transaction.Body<T> body) {
-    return new Scope(caller, EntenteException.checkName("xid", xid), null)
-        .run(
-            scope ->
-                body.run(new Transaction(scope, caller, participant, "@" + application, null)));
+    return join(new Scope(caller, EntenteException.checkName("xid", xid), null), body);
+  }
+
+  /**
+   * Like {@link #join(String, Transaction.Body)}, for a request that its sender has named with
+   * {@link Transaction#nextName}, by convention in the {@code Entente-Request} header. If it comes
+   * twice, the body gets the same names again, and its SQL on a {@link #dataSource} fails before it
+   * is repeated.
+   */
+  public <T extends @Nullable Object> T join(String xid, String request, Transaction.Body<T> body) {
+    return join(
+        new Scope(
+            caller,
+            EntenteException.checkName("xid", xid),
+            EntenteException.checkName("request", request)),
+        body);
+  }
+
+  private <T extends @Nullable Object> T join(Scope joined, Transaction.Body<T> body) {
+    return joined.run(scope -> body.run(transaction(scope)));
+  }
+
+  private Transaction transaction(Scope scope) {
+    return new Transaction(
+        scope, caller, participant, scope.isInitiator() ? "" : "@" + application, null);
+  }
+
+  /** The open transaction whose body this thread is running. A handler runs in none. */
+  public Optional<Transaction> currentTransaction() {
+    Scope scope = caller.threads.current();
+    return scope == null || scope.onlyLocks ? Optional.empty() : Optional.of(transaction(scope));
+  }
+
+  /** Runs work in this thread, and in no transaction, even from within a body. */
+  public <T extends @Nullable Object> T withoutTransaction(Callable<T> work) throws Exception {
+    return caller.threads.within(null, work);
+  }
+
+  /** Whether it has a connection to the coordinator now. */
+  public boolean isConnected() {
+    return link.isConnected();
   }
 
   /**

@@ -46,6 +46,22 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
   }
 
   /**
+   * Makes the message part of a local transaction that you have begun, and will end. It is
+   * delivered if and only if that commits, even if this process dies. If this throws, roll back.
+   *
+   * @param local the {@code Connection} of that transaction, in the outbox's database
+   * @return what to run once the transaction has ended, either way. Without that, the message waits
+   *     until the coordinator asks.
+   * @throws RolledBackException if the message has been rolled back
+   * @throws OutcomeUnknownException if the coordinator could not be heard
+   * @throws EntenteException if the message is refused, or has been sent already
+   */
+  public Runnable enlist(Outbox outbox, Object local) {
+    return outbox.enlist(
+        terms.plan(Mode.MESSAGE, true, branches, outbox.name), requireNonNull(local, "local"));
+  }
+
+  /**
    * Sends the message with no local transaction, and returns once it is durable.
    *
    * @throws OutcomeUnknownException if the coordinator could not be heard

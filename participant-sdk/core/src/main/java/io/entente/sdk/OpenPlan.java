@@ -51,13 +51,12 @@ public final class OpenPlan {
   }
 
   <T extends @Nullable Object> T runLocking(Callable<T> work) throws Exception {
-    return new Scope(caller, terms.xid, terms.plan(Mode.TCC, true, List.of(), null))
-        .runLocking(work);
+    return new Scope(caller, terms.plan(Mode.TCC, true, List.of(), null)).runLocking(work);
   }
 
   /** Runs the body as {@link Entente#inTransaction} does. */
   public <T extends @Nullable Object> T run(Transaction.Body<T> body) {
-    return new Scope(caller, terms.xid, terms.plan(Mode.TCC, true, List.of(), null))
+    return new Scope(caller, terms.plan(Mode.TCC, true, List.of(), null))
         .run(scope -> body.run(new Transaction(scope, caller, participant, "", null)));
   }
 }

@@ -1,5 +1,6 @@
 package io.entente.sdk;
 
+import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
@@ -13,6 +14,7 @@ import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.barrier.Row;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -77,12 +79,7 @@ public final class Outbox {
         throw new OutcomeUnknownException(
             plan.xid(), "its database cannot be asked: " + answer.explanation(), thrown.get());
       }
-      // The row has settled the outcome. This only spares the coordinator from asking for it.
-      told =
-          caller
-              .link
-              .ask(new Request.Report(plan.xid(), prepared.began(), BranchPlan.SENDER, answer), 0)
-              .thenAccept(response -> compare(plan.xid(), answer, response));
+      told = tell(call, answer);
       if (thrown.get() instanceof Error error) {
         throw error;
       } else if (answer.verdict() == Answer.Verdict.REJECTED) {
@@ -94,6 +91,66 @@ public final class Outbox {
     } finally {
       caller.exitAfter(told);
     }
+  }
+
+  Runnable enlist(Plan plan, Object local) {
+    Response.State prepared;
+    caller.enter();
+    try {
+      prepared = prepare(plan);
+    } finally {
+      caller.exit();
+    }
+    if (prepared.reason() != null) {
+      throw new RolledBackException(plan.xid(), prepared.reason(), null);
+    }
+    Invocation call =
+        Invocation.local(plan.xid(), prepared.began(), BranchPlan.sender(name), Phase.CHECK);
+    Row.State found = prepared.status().isCommit() ? Row.State.TRIED : write(call, local);
+    if (found == Row.State.TRIED) {
+      throw new EntenteException(
+          ErrorCode.DECIDED,
+          "message "
+              + Text.quote(plan.xid())
+              + " has been sent already, so roll this local transaction back",
+          null);
+    } else if (found != Row.State.NONE) {
+      throw new RolledBackException(
+          plan.xid(),
+          new Reason(
+              Reason.Code.REJECTED, BranchPlan.SENDER, "the local transaction has been fenced"),
+          null);
+    }
+    // In another thread, since the sender may still hold the pool's last connection.
+    return () -> caller.inBackground(() -> settle(call));
+  }
+
+  private Row.State write(Invocation call, Object local) {
+    try {
+      return store.enlist(call, local);
+    } catch (Exception e) {
+      throw new EntenteException(
+          ErrorCode.UNAVAILABLE,
+          "cannot write the row of message " + Text.quote(call.xid()) + ": " + Text.cause(e),
+          e);
+    }
+  }
+
+  /** Only the row knows: the sender may have rolled back to a savepoint from before it. */
+  private CompletableFuture<?> settle(Invocation call) {
+    Answer answer =
+        check(call, error -> LOG.warn("cannot settle message {} now", call.xid(), error));
+    return answer.verdict() == Answer.Verdict.FAILED
+        ? CompletableFuture.completedFuture(false)
+        : tell(call, answer);
+  }
+
+  /** The row has settled the outcome. This only spares the coordinator from asking for it. */
+  private CompletableFuture<?> tell(Invocation call, Answer row) {
+    return caller
+        .link
+        .ask(new Request.Report(call.xid(), call.began(), BranchPlan.SENDER, row), 0)
+        .thenAccept(response -> compare(call.xid(), row, response));
   }
 
   /** Only an operator who resolves the sender without writing the fence can make them differ. */

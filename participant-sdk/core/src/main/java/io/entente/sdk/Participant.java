@@ -144,7 +144,7 @@ final class Participant implements Link.Peer {
         () ->
             answer(
                 key,
-                offer.handler.handle(
+                offer.handler.respond(
                     call,
                     error ->
                         LOG.warn(

@@ -14,9 +14,14 @@ import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.Activity;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -27,12 +32,20 @@ final class Scope {
   /** How long the coordinator may hold one request. Between two, its silence can be noticed. */
   private static final long POLL_MS = 5000;
 
+  private static final long USUAL_TIMEOUT_MS = 60_000;
+
   final String xid;
   private final Caller caller;
 
   /** The initiator's plan; null for a service that joined. */
   private final @Nullable Plan plan;
 
+  /** What tells this run's names from those of other requests; null where nobody has given one. */
+  final @Nullable String prefix;
+
+  private final long random = ThreadLocalRandom.current().nextLong();
+  private final Map<String, Integer> names = new ConcurrentHashMap<>();
+  private final Activity tasks = new Activity();
   private final Activity steps = new Activity();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
@@ -58,10 +71,20 @@ final class Scope {
     T run(Scope scope) throws Exception;
   }
 
-  Scope(Caller caller, String xid, @Nullable Plan plan) {
+  Scope(Caller caller, Plan plan) {
+    this(caller, plan.xid(), plan, "");
+  }
+
+  /** For a service that joins. */
+  Scope(Caller caller, String xid, @Nullable String request) {
+    this(caller, xid, null, request == null ? null : request + ".");
+  }
+
+  private Scope(Caller caller, String xid, @Nullable Plan plan, @Nullable String prefix) {
     this.caller = caller;
     this.xid = xid;
     this.plan = plan;
+    this.prefix = prefix;
   }
 
   <T extends @Nullable Object> T run(Work<T> body) {
@@ -70,6 +93,7 @@ final class Scope {
       T value;
       try {
         value = caller.threads.within(this, () -> body.run(this));
+        awaitTasks();
         awaitSteps();
         if (openLocally.get() > 0) {
           throw new IllegalStateException(
@@ -110,6 +134,41 @@ final class Scope {
 
   boolean isInitiator() {
     return plan != null;
+  }
+
+  String nextName(String stem) {
+    return (prefix == null ? Long.toHexString(random) + "." : prefix)
+        + stem
+        + ":"
+        + names.merge(stem, 1, Integer::sum);
+  }
+
+  Runnable carry(Runnable task) {
+    tasks.enter(Integer.MAX_VALUE);
+    AtomicBoolean counted = new AtomicBoolean(true);
+    return () -> {
+      Scope before = caller.threads.enter(this);
+      try {
+        task.run();
+      } catch (RuntimeException | Error e) {
+        remember(e);
+        throw e;
+      } finally {
+        caller.threads.enter(before);
+        if (counted.getAndSet(false)) {
+          tasks.exit();
+        }
+      }
+    };
+  }
+
+  /** An executor may drop a task, so this wait needs an end of its own. */
+  private void awaitTasks() {
+    long waitMs = plan == null || plan.timeoutMs() == 0 ? USUAL_TIMEOUT_MS : plan.timeoutMs();
+    if (failure.get() == null
+        && !tasks.awaitIdle(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMs))) {
+      throw new IllegalStateException("a task that its body has handed on has not ended");
+    }
   }
 
   /** Runs one call of the body's, and remembers if it fails. */

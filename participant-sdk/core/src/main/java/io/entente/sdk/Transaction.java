@@ -132,6 +132,29 @@ public final class Transaction {
     return caller.threads.within(scope, work);
   }
 
+  /**
+   * Returns the task as part of this transaction, to run once in any thread. The commit waits for
+   * it, and an exception from it dooms the transaction. So does a task that has not ended a timeout
+   * after the body, or 60 seconds after where the timeout was not set here.
+   */
+  public Runnable carry(Runnable task) {
+    return scope.carry(requireNonNull(task, "task"));
+  }
+
+  /** Dooms the transaction: it rolls back when the body ends, with this cause. */
+  public void setRollbackOnly(Throwable cause) {
+    scope.remember(requireNonNull(cause, "cause"));
+  }
+
+  /**
+   * Makes a name such as "reserve:2" for a branch, or for a request to {@link Entente#join(String,
+   * String, Body) join}. Each is new in the transaction, and a body that runs again and asks in the
+   * same order gets the same ones.
+   */
+  public String nextName(String stem) {
+    return scope.nextName(EntenteException.checkName("stem", stem));
+  }
+
   private void register(String name, Resource<?, ?> resource, @Nullable Object input, Role role) {
     scope.step(() -> scope.await(scope.add(plan(name, resource, input).withRole(role), null)));
   }
@@ -150,7 +173,7 @@ public final class Transaction {
             offer.announcement().kind() == Kind.TCC ? Phase.TRY : Phase.ACTION);
     AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
     Scope outer = caller.threads.enter(null); // A handler has its own undo, and needs no images.
-    Answer answer = offer.handler().handle(call, thrown::set);
+    Answer answer = offer.handler().respond(call, thrown::set);
     caller.threads.enter(outer);
     if (answer.verdict() == Answer.Verdict.DONE) {
       scope.reportAhead(plan.name(), answer);

@@ -116,15 +116,16 @@ final class UndoResource implements Responder {
     }
 
     /**
-     * An initiator numbers its branches, and gives each an input of its own. A second run of its
-     * body is then a conflict, where it would otherwise repeat its SQL.
+     * A run that can be told from others numbers its branches, and gives each an input of its own.
+     * A second run of its body is then a conflict, where it would otherwise repeat its SQL.
      */
     @Override
     public Admission join(List<String> rows) {
       String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
-      int number = scope.isInitiator() ? scope.sqlNumbers.take() : 0;
+      int number = scope.prefix == null ? 0 : scope.sqlNumbers.take();
       String name =
-          "sql:" + (number > 0 ? Integer.toString(number) : unique + "@" + resource.application);
+          (number > 0 ? scope.prefix + "sql:" + number : "sql:" + unique)
+              + (scope.isInitiator() ? "" : "@" + resource.application);
       BranchPlan plan =
           BranchPlan.of(name, resource.name, Json.of('"' + unique + '"'), List.of()).runByCaller();
       Response.LockState state =

@@ -55,7 +55,7 @@ final class JdbcRows implements RowAccess {
   }
 
   /** Inserts first: on MySQL, two locking reads of a missing row deadlock when both then insert. */
-  private Row lockOnce(boolean create) throws SQLException {
+  Row lockOnce(boolean create) throws SQLException {
     if (create && insert()) {
       return Row.NONE;
     }

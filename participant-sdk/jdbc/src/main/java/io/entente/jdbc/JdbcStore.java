@@ -8,7 +8,9 @@ import io.entente.sdk.Barrier;
 import io.entente.sdk.internal.barrier.BarrierRules;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.barrier.OutboxRules;
+import io.entente.sdk.internal.barrier.Row;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.UUID;
@@ -78,6 +80,22 @@ final class JdbcStore implements Barrier, BarrierStore {
     try (Session session = new Session(source)) {
       return OutboxRules.send(rows(session, call), call, work);
     }
+  }
+
+  @Override
+  public Row.State enlist(Invocation call, Object local) throws SQLException {
+    if (!(local instanceof Connection connection) || connection.getAutoCommit()) {
+      throw new SQLException("give the Connection of a local transaction, with auto-commit off");
+    }
+    JdbcRows rows = rows(new Session(connection), call);
+    Row.State found = rows.lockOnce(true).state();
+    if (found == Row.State.NONE) {
+      if (call.began() < rows.horizon()) {
+        throw new SQLException("the message began before the barrier's purge horizon");
+      }
+      rows.store(found, Row.State.TRIED, null);
+    }
+    return found;
   }
 
   @Override

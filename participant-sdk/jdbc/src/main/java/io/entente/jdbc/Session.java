@@ -12,6 +12,12 @@ final class Session implements AutoCloseable {
   final Connection connection;
   private final boolean autoCommit;
 
+  /** Lends a connection that is in its owner's transaction. Do not close this. */
+  Session(Connection lent) {
+    connection = lent;
+    autoCommit = false;
+  }
+
   Session(DataSource source) throws SQLException {
     connection = source.getConnection();
     try {

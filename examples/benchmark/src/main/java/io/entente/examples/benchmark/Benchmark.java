@@ -30,6 +30,7 @@ public final class Benchmark implements Callable<Integer> {
     UNDO,
     HOT,
     WRAPPER,
+    SPRING,
     RESTART,
     CLUSTER,
     HISTORY,
@@ -175,6 +176,7 @@ public final class Benchmark implements Callable<Integer> {
       case BANK, UNDO, HOT ->
           compare(folder, length, scenario == Scenario.BANK ? 300 : 0, ledger());
       case WRAPPER -> WrapperCost.measure(folder, ledger(), warm, length);
+      case SPRING -> AnnotationCost.measure(folder, ledger(), warm, length);
       case RESTART -> Restart.measure(folder, kills, warm, length);
       case CLUSTER -> Replication.measure(folder, kills, warm, length);
       case HISTORY -> History.measure(folder, history, warm, length);

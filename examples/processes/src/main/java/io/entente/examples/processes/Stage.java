@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A demo's new folder in the checkout, which keeps its coordinator's data and its logs. */
 public final class Stage {
+  /** The quick compiler alone, since these servers share the machine and do not live long. */
+  private static final Map<String, String> QUICK =
+      Map.of("ENTENTE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+
   private final Path home = Path.of(System.getProperty("entente.home", "."));
   private final Path folder;
 
@@ -24,15 +28,13 @@ public final class Stage {
   }
 
   public CoordinatorProcess coordinator() throws IOException {
-    return new CoordinatorProcess(
-        List.of(home.resolve("bin/entente").toString()), Map.of(), folder);
+    return new CoordinatorProcess(List.of(home.resolve("bin/entente").toString()), QUICK, folder);
   }
 
-  /** On the quick compiler alone, since its nodes share the machine and do not live long. */
   public ClusterProcesses cluster(Map<String, String> settings, @Nullable Switchboard switchboard)
       throws IOException {
     Map<String, String> environment = new HashMap<>(settings);
-    environment.put("ENTENTE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+    environment.putAll(QUICK);
     return new ClusterProcesses(
         List.of(home.resolve("bin/entente").toString()), environment, folder, switchboard);
   }

@@ -75,7 +75,7 @@ public final class Link implements AutoCloseable {
   private final Outstanding outstanding;
   private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
   private volatile Limits limits = Limits.DEFAULT;
-  private @Nullable Wire established;
+  private volatile @Nullable Wire established;
   private String lastFailure = "no attempt has ended yet";
 
   /** The coordinator's no to the token, while that is the latest word from it. */
@@ -117,6 +117,10 @@ public final class Link implements AutoCloseable {
   /** The limits that the coordinator last stated. */
   public Limits limits() {
     return limits;
+  }
+
+  public boolean isConnected() {
+    return established != null;
   }
 
   public EventExecutor loop() {

@@ -1,5 +1,6 @@
 package io.entente.undo.internal.jdbc;
 
+import io.entente.sdk.UndoLog;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -34,6 +35,8 @@ abstract class Wrapper implements InvocationHandler {
       case "hashCode" -> System.identityHashCode(proxy);
       case "unwrap" ->
           ((Class<?>) arguments[0]).isInstance(proxy) ? proxy : pass(method, arguments);
+      case "isWrapperFor" ->
+          arguments[0] == UndoLog.class || Boolean.TRUE.equals(pass(method, arguments));
       default -> call(proxy, method, arguments);
     };
   }

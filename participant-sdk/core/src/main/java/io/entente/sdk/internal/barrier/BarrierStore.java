@@ -32,6 +32,15 @@ public interface BarrierStore {
     throw new UnsupportedOperationException("this barrier cannot be an outbox");
   }
 
+  /**
+   * Writes a message's row in a local transaction that is the user's to end.
+   *
+   * @return the row as it was, so anything but NONE means that nothing was written
+   */
+  default Row.State enlist(Invocation call, Object local) throws Exception {
+    throw new UnsupportedOperationException("this barrier cannot write in a transaction of yours");
+  }
+
   /** Answers done if a message's local transaction has committed, and otherwise fences it. */
   default Answer check(Invocation call) throws Exception {
     throw new UnsupportedOperationException("this barrier cannot be an outbox");

@@ -1,0 +1,111 @@
+package io.entente.examples.shop.demo;
+
+import io.entente.examples.processes.CoordinatorProcess;
+import io.entente.examples.processes.Stage;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.sql.SQLException;
+import java.util.stream.IntStream;
+import org.springframework.boot.SpringBootVersion;
+
+/**
+ * Orders that commit, that come twice, that are refused, that crowd, and that meet a dead service.
+ */
+public final class Demo {
+  private static final int CROWD = 20;
+
+  private final CoordinatorProcess coordinator;
+  private final Services shop;
+  private boolean holds = true;
+
+  private Demo(CoordinatorProcess coordinator, Services shop) {
+    this.coordinator = coordinator;
+    this.shop = shop;
+  }
+
+  public static void main(String[] args) throws Exception {
+    if (args.length != 0 && (args.length != 2 || !args[0].equals("--postgresql"))) {
+      System.err.println("demo: shop takes [--boot 3|4] [--postgresql JDBC-URL]");
+      System.exit(2);
+    }
+    System.out.println(
+        "Starting a coordinator, and order, stock and payment services on Spring Boot "
+            + SpringBootVersion.getVersion()
+            + (args.length == 0 ? " and H2." : " and PostgreSQL."));
+    Stage stage = new Stage("shop");
+    boolean holds;
+    try (CoordinatorProcess coordinator = stage.coordinator();
+        Services shop =
+            new Services(
+                stage.folder(), coordinator.address(), args.length == 0 ? null : args[1])) {
+      holds = new Demo(coordinator, shop).run();
+    } catch (IOException | SQLException e) {
+      System.err.println("demo: " + e.getMessage());
+      System.exit(1);
+      return;
+    }
+    System.out.println(
+        holds
+            ? "\nAll three databases agree with what the customers were told."
+            : "\nWRONG: the data is not as it should be.");
+    stage.suggest("tx show order-1", "tx show order-2");
+    System.exit(holds ? 0 : 1);
+  }
+
+  private boolean run() throws IOException, InterruptedException {
+    audit("0 order(s), 0 paid; 100 books; balances [1000, 5], 0 held");
+
+    System.out.println(
+        "\n1. An order takes stock under the undo log, pays by TCC, and hears of that by a message");
+    order("1", "C-1", 2, 200);
+    audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
+
+    System.out.println("\n2. The same request again gets the stored response");
+    order("1", "C-1", 2, 200);
+    audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
+
+    System.out.println(
+        "\n3. The payment is refused after the other two have committed locally, and they are undone");
+    order("2", "C-2", 3, 409);
+    audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
+
+    System.out.println(
+        "\n4. " + CROWD + " orders at once, of which every other one cannot be paid");
+    long placed =
+        IntStream.range(0, CROWD)
+            .mapToObj(i -> shop.order("crowd-" + i, "C-" + (1 + i % 2), 1))
+            .toList()
+            .stream()
+            .filter(answer -> answer.join().statusCode() == 200)
+            .count();
+    System.out.println("   " + placed + " placed");
+    holds &= placed == CROWD / 2;
+    audit("11 order(s), 11 paid; 88 books; balances [880, 5], 0 held");
+
+    System.out.println("\n5. The payment service is killed, and an order is undone");
+    shop.kill("payment");
+    order("3", "C-1", 1, 500);
+    audit("11 order(s), 11 paid; 88 books");
+    return holds;
+  }
+
+  private void order(String id, String customer, int books, int expected) {
+    HttpResponse<String> answer = shop.order(id, customer, books).join();
+    System.out.println(
+        "   "
+            + answer.statusCode()
+            + " "
+            + answer.body()
+            + (answer.headers().firstValue("Idempotent-Replayed").isPresent()
+                ? " (replayed)"
+                : ""));
+    holds &= answer.statusCode() == expected;
+  }
+
+  private void audit(String expected) throws IOException, InterruptedException {
+    coordinator.awaitNoneOpen();
+    String found = shop.summary();
+    System.out.println("   " + found);
+    holds &= found.equals(expected);
+  }
+}

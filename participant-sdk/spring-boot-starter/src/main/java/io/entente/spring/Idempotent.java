@@ -1,0 +1,35 @@
+package io.entente.spring;
+
+import io.entente.sdk.idempotence.IdempotenceException;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs a method once for each key, and gives a repeated call the stored result. An exception frees
+ * the key. The same key with another request is an {@link IdempotenceException}.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.METHOD)
+public @interface Idempotent {
+  /** An expression over the arguments, such as {@code "#payment.id"}. */
+  String key();
+
+  /**
+   * What keeps this method's keys apart from others. Default: {@code Class.method}, so give it
+   * before you rename either, or the stored keys are no longer found.
+   */
+  String name() default "";
+
+  /** An expression for what a repeated call must match, as JSON. Default: all the arguments. */
+  String request() default "";
+
+  /**
+   * Whether the method runs in a new local transaction that also stores the result, so that its
+   * writes take effect exactly once. Otherwise a crash between the two lets it run again.
+   */
+  boolean transactional() default false;
+}

@@ -1,0 +1,218 @@
+package io.entente.spring.internal.advice;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.protocol.internal.Durations;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.sdk.Entente;
+import io.entente.sdk.OpenPlan;
+import io.entente.sdk.OutcomeUnknownException;
+import io.entente.sdk.RolledBackException;
+import io.entente.sdk.Transaction;
+import io.entente.spring.GlobalTransactional;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.env.Environment;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.util.ReflectionUtils;
+
+/** What {@link GlobalTransactional} does at one method. */
+public final class GlobalInterceptor implements MethodInterceptor {
+  private final String name;
+  private final GlobalTransactional terms;
+  private final Propagation propagation;
+  private final @Nullable ArgumentExpression xid;
+  private final @Nullable Duration timeout;
+  private final boolean givesFuture;
+  private final Supplier<Entente> client;
+  private final Supplier<Meters> meters;
+
+  /** How a method has ended. A failed future is both a value and a failure. */
+  private record Ending(@Nullable Object value, @Nullable Throwable failure) {
+    @Nullable Object deliver() throws Throwable {
+      if (failure != null && value == null) {
+        throw failure;
+      }
+      return value;
+    }
+  }
+
+  private GlobalInterceptor(
+      Site site,
+      GlobalTransactional terms,
+      Environment environment,
+      Supplier<Entente> client,
+      Supplier<Meters> meters) {
+    site.requireProxy();
+    name = site.toString();
+    this.terms = terms;
+    this.client = client;
+    this.meters = meters;
+    propagation = terms.propagation();
+    xid = terms.xid().isEmpty() ? null : new ArgumentExpression(site, terms.xid());
+    timeout =
+        terms.timeout().isEmpty()
+            ? null
+            : timeout(site, environment.resolvePlaceholders(terms.timeout()));
+    givesFuture =
+        Future.class.isAssignableFrom(site.method().getReturnType())
+            && site.findOrInherit(Async.class) != null;
+    if (propagation == Propagation.NESTED) {
+      throw site.wrong(
+          "asks for NESTED, and a global transaction has no savepoints; use REQUIRED or REQUIRES_NEW");
+    } else if (site.returnsEarly() && !givesFuture) {
+      throw site.wrong(
+          "would commit before its "
+              + site.method().getReturnType().getSimpleName()
+              + " has ended; return the value itself");
+    }
+  }
+
+  public static MethodAdvisor.Rule rule(
+      Environment environment, Supplier<Entente> client, Supplier<Meters> meters) {
+    return site -> {
+      GlobalTransactional terms = site.findOrInherit(GlobalTransactional.class);
+      return terms == null ? null : new GlobalInterceptor(site, terms, environment, client, meters);
+    };
+  }
+
+  /**
+   * Makes the failure of an {@link Async} method doom the transaction that was carried to it. The
+   * executor's decorator cannot see that, since Spring catches the exception inside the task.
+   */
+  public static MethodAdvisor.Rule asyncRule(
+      Environment environment, Supplier<Entente> client, Supplier<Meters> meters) {
+    GlobalTransactional supports =
+        MergedAnnotation.of(GlobalTransactional.class, Map.of("propagation", Propagation.SUPPORTS))
+            .synthesize();
+    return site -> {
+      Class<?> result = site.method().getReturnType();
+      boolean applies =
+          site.findOrInherit(Async.class) != null
+              && site.findOrInherit(GlobalTransactional.class) == null
+              && site.obstacle() == null
+              && (result == void.class || Future.class.isAssignableFrom(result));
+      return applies ? new GlobalInterceptor(site, supports, environment, client, meters) : null;
+    };
+  }
+
+  private static Duration timeout(Site site, String text) {
+    try {
+      return Durations.parse(text);
+    } catch (RefusedException e) {
+      throw site.wrong("has a wrong timeout: " + e.detail());
+    }
+  }
+
+  @Override
+  public @Nullable Object invoke(MethodInvocation call) throws Throwable {
+    Entente entente = client.get();
+    Transaction current = entente.currentTransaction().orElse(null);
+    if (propagation == (current == null ? Propagation.MANDATORY : Propagation.NEVER)) {
+      throw new IllegalTransactionStateException(
+          name
+              + " has propagation "
+              + propagation
+              + ", and was called "
+              + (current == null ? "outside" : "inside")
+              + " a global transaction");
+    }
+    return switch (propagation) {
+      case NEVER, NOT_SUPPORTED ->
+          entente.<@Nullable Object>withoutTransaction(() -> Proceeding.of(call));
+      case REQUIRES_NEW -> begin(entente, call);
+      case SUPPORTS -> current == null ? call.proceed() : takePart(current, call);
+      default -> current == null ? begin(entente, call) : takePart(current, call);
+    };
+  }
+
+  private @Nullable Object takePart(Transaction tx, MethodInvocation call) throws Throwable {
+    Ending ending = run(call);
+    if (ending.failure != null && rollsBack(ending.failure)) {
+      tx.setRollbackOnly(ending.failure);
+    }
+    return ending.deliver();
+  }
+
+  private @Nullable Object begin(Entente entente, MethodInvocation call) throws Throwable {
+    OpenPlan plan =
+        entente
+            .open(xid == null ? entente.newXid() : xid.text(call.getArguments()))
+            .label("method", name);
+    if (timeout != null) {
+      plan.timeout(timeout);
+    }
+    AtomicReference<@Nullable Ending> failed = new AtomicReference<>();
+    long start = System.nanoTime();
+    String outcome = "refused";
+    Ending ending;
+    try {
+      ending =
+          plan.run(
+              tx -> {
+                Ending ran = run(call);
+                if (ran.failure != null && rollsBack(ran.failure)) {
+                  failed.set(ran);
+                  ReflectionUtils.rethrowException(ran.failure);
+                }
+                return ran;
+              });
+      outcome = "committed";
+    } catch (RolledBackException | Error e) {
+      outcome = "rolled_back";
+      ending = requireNonNullElse(failed.get(), new Ending(null, e));
+    } catch (OutcomeUnknownException e) {
+      outcome = "unknown";
+      throw e;
+    } finally {
+      meters
+          .get()
+          .record(
+              "entente.transactions",
+              System.nanoTime() - start,
+              "method",
+              name,
+              "outcome",
+              outcome);
+    }
+    return ending.deliver();
+  }
+
+  private Ending run(MethodInvocation call) {
+    Object value = null;
+    try {
+      value = call.proceed();
+      if (givesFuture && value instanceof Future<?> future) {
+        future.get();
+      }
+      return new Ending(value, null);
+    } catch (Throwable e) {
+      boolean ofFuture = value != null && e instanceof ExecutionException;
+      return ofFuture
+          ? new Ending(value, requireNonNullElse(e.getCause(), e))
+          : new Ending(null, e);
+    }
+  }
+
+  private boolean rollsBack(Throwable failure) {
+    for (Class<?> type = failure.getClass(); type != null; type = type.getSuperclass()) {
+      if (List.of(terms.rollbackFor()).contains(type)) {
+        return true;
+      } else if (List.of(terms.noRollbackFor()).contains(type)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,48 @@
+package io.entente.spring.internal.advice;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.util.ClassUtils;
+
+/** Refuses to start with an annotation that no call would ever pass through. */
+public final class ProxyCheck {
+  private ProxyCheck() {}
+
+  /** Returns the methods that the advisor is for. */
+  public static List<Site> verify(ConfigurableListableBeanFactory beans, MethodAdvisor advisor) {
+    List<Site> all = new ArrayList<>();
+    BeanClasses.of(beans)
+        .forEach(
+            (name, type) -> {
+              List<Site> sites = advisor.sitesIn(type);
+              if (!sites.isEmpty() && beans.containsSingleton(name) && !beans.isFactoryBean(name)) {
+                sites.forEach(site -> verify(beans.getBean(name), site, advisor));
+              }
+              all.addAll(sites);
+            });
+    return all;
+  }
+
+  private static void verify(Object bean, Site site, MethodAdvisor advisor) throws SetUpException {
+    if (!isAdvised(bean, advisor)) {
+      throw site.wrong(
+          "has no proxy, since its bean was made too early, or not by Spring; let no BeanPostProcessor depend on it, or inject it there with @Lazy");
+    } else if (AopUtils.isJdkDynamicProxy(bean)
+        && !ClassUtils.hasMethod(
+            bean.getClass(), site.method().getName(), site.method().getParameterTypes())) {
+      throw site.wrong(
+          "is in none of the interfaces that its proxy has; add it to one, or set spring.aop.proxy-target-class=true");
+    }
+  }
+
+  private static boolean isAdvised(@Nullable Object bean, MethodAdvisor advisor) {
+    return bean instanceof Advised proxy
+        && (proxy.indexOf(advisor) >= 0
+            || isAdvised(AopProxyUtils.getSingletonTarget(bean), advisor));
+  }
+}

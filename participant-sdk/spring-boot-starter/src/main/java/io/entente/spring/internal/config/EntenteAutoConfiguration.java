@@ -1,0 +1,107 @@
+package io.entente.spring.internal.config;
+
+import io.entente.sdk.Entente;
+import io.entente.spring.TransactionTaskDecorator;
+import io.entente.spring.internal.advice.SetUpException;
+import io.entente.testkit.TestCoordinator;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
+import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
+
+/** The client, and the rest of the starter around it. */
+@AutoConfiguration
+@EnableConfigurationProperties(EntenteProperties.class)
+@Import({
+  AdviceConfiguration.class,
+  StoreConfiguration.class,
+  ClientConfiguration.class,
+  ServletConfiguration.class,
+  ActuatorConfiguration.class
+})
+public final class EntenteAutoConfiguration {
+  /** Where an embedded coordinator listens. The testkit need not be on the class path. */
+  record Embedded(String address) {}
+
+  @Bean
+  Settings ententeSettings(EntenteProperties given, ApplicationContext context) {
+    return Settings.of(given, context);
+  }
+
+  @Bean
+  Entente entente(
+      Settings settings, ObjectProvider<Embedded> embedded, ObjectProvider<SslBundles> bundles) {
+    Embedded own = embedded.getIfAvailable();
+    if (own != null) {
+      return settings.connect(own.address(), bundles);
+    } else if (settings.given().embedded()) {
+      throw new SetUpException(
+          "entente.embedded needs io.entente:entente-testkit on the class path; add it, or set entente.servers");
+    } else if (settings.given().servers().isEmpty()) {
+      throw new SetUpException(
+          "there is no coordinator to connect to; set entente.servers=host:port, or entente.embedded=true for development");
+    }
+    return settings.connect(String.join(",", settings.given().servers()), bundles);
+  }
+
+  @Bean
+  Shutdown ententeShutdown(Entente entente, ApplicationContext context) {
+    return new Shutdown(entente, context);
+  }
+
+  @Bean
+  @ConditionalOnProperty("entente.async")
+  ThreadPoolTaskExecutorCustomizer ententePooledTasks(
+      Entente entente, ObjectProvider<TaskDecorator> others) {
+    return executor -> executor.setTaskDecorator(decorator(entente, others));
+  }
+
+  @Bean
+  @ConditionalOnProperty("entente.async")
+  SimpleAsyncTaskExecutorCustomizer ententeVirtualTasks(
+      Entente entente, ObjectProvider<TaskDecorator> others) {
+    return executor -> executor.setTaskDecorator(decorator(entente, others));
+  }
+
+  /** An executor takes one decorator, so the application's own must be set again. */
+  private static TaskDecorator decorator(Entente entente, ObjectProvider<TaskDecorator> others) {
+    return new CompositeTaskDecorator(
+        Stream.concat(Stream.of(new TransactionTaskDecorator(entente)), others.orderedStream())
+            .toList());
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnProperty("entente.embedded")
+  @ConditionalOnClass(TestCoordinator.class)
+  static final class EmbeddedCoordinator {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedCoordinator.class);
+
+    @Bean
+    TestCoordinator ententeCoordinator() {
+      TestCoordinator coordinator = TestCoordinator.start();
+      LOG.warn(
+          "entente.embedded is for development: its log ends with this process. Services connect to {}, and the CLI with --server {}",
+          coordinator.address(),
+          coordinator.httpAddress());
+      return coordinator;
+    }
+
+    @Bean
+    Embedded ententeEmbedded(TestCoordinator ententeCoordinator) {
+      return new Embedded(ententeCoordinator.address());
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.entente.spring.internal.config;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The starter's settings. An unknown key is an error.
+ *
+ * @param servers The coordinator as host:port, or each node of a cluster.
+ * @param embedded Whether to start a coordinator in this process instead, whose log is deleted at
+ *     shutdown. It needs entente-testkit.
+ * @param application This service's name, the same on all its instances. Default:
+ *     spring.application.name.
+ * @param token The token to show to a coordinator that asks for one.
+ * @param sslBundle The name of the SSL bundle to connect with. Without one, there is no TLS.
+ * @param mapper The name of a Jackson 2 ObjectMapper bean for inputs and results. Default: the
+ *     SDK's own.
+ * @param createTables Whether to create the barrier's and the idempotence tables where they are
+ *     missing.
+ * @param async Whether tasks on Boot's executor, as from Async methods, join the transaction that
+ *     submits them.
+ * @param concurrency How many Tries of each resource run at once, and as many of phase two.
+ * @param patience How long to go on without a coordinator before an outcome is not known.
+ * @param phaseTwoWait How long after the decision a caller waits for phase two.
+ * @param closeTimeout How long a shutdown waits for transactions and handlers in progress.
+ * @param undo The undo-log mode.
+ * @param http Incoming requests.
+ */
+@ConfigurationProperties(prefix = "entente", ignoreUnknownFields = false)
+public record EntenteProperties(
+    @DefaultValue List<String> servers,
+    @DefaultValue("false") boolean embedded,
+    @Nullable String application,
+    @Nullable String token,
+    @Nullable String sslBundle,
+    @Nullable String mapper,
+    @DefaultValue("true") boolean createTables,
+    @DefaultValue("false") boolean async,
+    @DefaultValue("16") int concurrency,
+    @DefaultValue("30s") Duration patience,
+    @DefaultValue("5s") Duration phaseTwoWait,
+    @DefaultValue("30s") Duration closeTimeout,
+    @DefaultValue Undo undo,
+    @DefaultValue Http http) {
+
+  /**
+   * The undo-log mode.
+   *
+   * @param enabled Whether a rollback undoes the SQL on every data source bean.
+   * @param exclude The names of data source beans to leave as they are.
+   * @param lockWait How long a statement waits for rows that other transactions have locked.
+   * @param trusting Triggers and functions to accept, although what they write is not undone.
+   * @param ignoring Tables whose statements run with no lock and no undo, such as one that hands
+   *     out ids.
+   */
+  public record Undo(
+      @Nullable Boolean enabled,
+      @DefaultValue Set<String> exclude,
+      @DefaultValue("10s") Duration lockWait,
+      @DefaultValue List<String> trusting,
+      @DefaultValue List<String> ignoring) {}
+
+  /**
+   * Incoming requests.
+   *
+   * @param joinPaths The path patterns on which a request joins the transaction that its
+   *     Entente-Xid header names.
+   * @param idempotentPaths The path patterns on which a request with an Idempotency-Key header runs
+   *     once.
+   */
+  public record Http(
+      @DefaultValue List<String> joinPaths, @DefaultValue List<String> idempotentPaths) {}
+
+  @Override
+  public String toString() {
+    return "the settings for " + servers; // And not the token.
+  }
+}

@@ -1,0 +1,31 @@
+package io.entente.spring.internal.config;
+
+import io.entente.sdk.Entente;
+import io.entente.sdk.idempotence.Idempotence;
+import io.entente.spring.internal.web.IdempotencyFilter;
+import io.entente.spring.internal.web.JoinFilter;
+import io.entente.spring.internal.web.OpenPaths;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The filters for incoming requests. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+final class ServletConfiguration {
+  @Bean
+  JoinFilter ententeJoinFilter(Entente entente, Settings settings) {
+    return new JoinFilter(
+        entente, new OpenPaths("entente.http.join-paths", settings.given().http().joinPaths()));
+  }
+
+  @Bean
+  IdempotencyFilter ententeIdempotencyFilter(ObjectProvider<Idempotence> store, Settings settings) {
+    return new IdempotencyFilter(
+        SingletonSupplier.of(store::getObject),
+        settings.application(),
+        new OpenPaths("entente.http.idempotent-paths", settings.given().http().idempotentPaths()));
+  }
+}

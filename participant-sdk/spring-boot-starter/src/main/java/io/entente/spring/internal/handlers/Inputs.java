@@ -1,0 +1,137 @@
+package io.entente.spring.internal.handlers;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.entente.protocol.internal.Text;
+import io.entente.sdk.Branch;
+import io.entente.sdk.Rejected;
+import io.entente.spring.internal.advice.Site;
+import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/**
+ * The parameters of a handler's method as one JSON input: null for none, the value of a single one,
+ * and for several an object by their names. A {@link Branch} is no part of it.
+ */
+final class Inputs {
+  private final Site site;
+  private final ObjectMapper mapper;
+  private final List<Input> inputs;
+
+  private record Input(int position, String name, JavaType type) {}
+
+  Inputs(Site site, ObjectMapper mapper) {
+    this.site = site;
+    this.mapper = mapper;
+    inputs = of(site);
+    if (inputs.size() > 1 && !site.method().getParameters()[0].isNamePresent()) {
+      throw site.wrong(
+          "has several parameters, whose names are not known; compile with -parameters, or take one record");
+    }
+  }
+
+  private List<Input> of(Site method) {
+    Parameter[] all = method.method().getParameters();
+    return IntStream.range(0, all.length)
+        .filter(i -> all[i].getType() != Branch.class)
+        .mapToObj(
+            i ->
+                new Input(
+                    i, all[i].getName(), method.resolve(all[i].getParameterizedType(), mapper)))
+        .toList();
+  }
+
+  JavaType type() {
+    return inputs.size() == 1 ? inputs.get(0).type : mapper.constructType(JsonNode.class);
+  }
+
+  /** Whether a later phase's method takes these parameters, and then at most the result. */
+  boolean fit(Site later) {
+    List<JavaType> taken = of(later).stream().map(Input::type).toList();
+    List<JavaType> given = inputs.stream().map(Input::type).toList();
+    return taken.equals(given)
+        || (taken.size() == given.size() + 1
+            && taken.subList(0, given.size()).equals(given)
+            && isResult(taken.get(given.size())));
+  }
+
+  private boolean isResult(JavaType taken) {
+    JavaType result = site.result(mapper);
+    return taken.equals(result)
+        || (result.isPrimitive()
+            && taken.hasRawClass(ClassUtils.resolvePrimitiveIfNecessary(result.getRawClass())));
+  }
+
+  /** Whether a method that fits takes the result as a type that cannot be null. */
+  boolean needsResult(Site later) {
+    List<Input> taken = of(later);
+    return taken.size() > inputs.size() && taken.get(inputs.size()).type.isPrimitive();
+  }
+
+  String describe() {
+    String own =
+        inputs.stream()
+            .map(each -> each.type.getRawClass().getSimpleName())
+            .collect(Collectors.joining(", ", "(", ")"));
+    Class<?> result = site.method().getReturnType();
+    return result == void.class
+        ? own
+        : own + ", and then its " + result.getSimpleName() + " result if it wants that";
+  }
+
+  @Nullable Object pack(@Nullable Object[] arguments) throws JsonProcessingException {
+    if (inputs.size() < 2) {
+      return inputs.isEmpty() ? null : arguments[inputs.get(0).position];
+    }
+    ObjectNode packed = mapper.createObjectNode();
+    for (Input input : inputs) {
+      // A container's own class has lost its elements' type.
+      ObjectWriter writer =
+          input.type.isContainerType() ? mapper.writerFor(input.type) : mapper.writer();
+      packed.putRawValue(
+          input.name, new RawValue(writer.writeValueAsString(arguments[input.position])));
+    }
+    return packed;
+  }
+
+  /** The arguments for the method itself, or for one that {@link #fit}s. */
+  @Nullable Object[] unpack(
+      Method method, Branch branch, @Nullable Object packed, @Nullable Object result) {
+    Class<?>[] types = method.getParameterTypes();
+    @Nullable Object[] arguments = new Object[types.length];
+    int next = 0;
+    for (int i = 0; i < types.length; i++) {
+      if (types[i] == Branch.class) {
+        arguments[i] = branch;
+      } else {
+        arguments[i] = next == inputs.size() ? result : read(inputs.get(next++), packed);
+      }
+    }
+    return arguments;
+  }
+
+  private @Nullable Object read(Input input, @Nullable Object packed) {
+    if (inputs.size() == 1) {
+      return packed;
+    } else if (!(packed instanceof JsonNode fields) || !fields.has(input.name)) {
+      throw new Rejected("the input of " + site + " has no field " + Text.quote(input.name));
+    } else {
+      try {
+        return mapper.treeToValue(fields.get(input.name), input.type);
+      } catch (JsonProcessingException e) {
+        throw new Rejected(
+            "cannot read " + Text.quote(input.name) + " for " + site + ": " + Text.cause(e));
+      }
+    }
+  }
+}

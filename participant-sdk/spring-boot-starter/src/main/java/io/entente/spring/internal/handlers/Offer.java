@@ -1,0 +1,82 @@
+package io.entente.spring.internal.handlers;
+
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.protocol.internal.Text;
+import io.entente.sdk.Action;
+import io.entente.sdk.Barrier;
+import io.entente.sdk.Entente;
+import io.entente.sdk.Resource;
+import io.entente.sdk.Tcc;
+import io.entente.spring.Serves;
+import io.entente.spring.internal.advice.SetUpException;
+import io.entente.spring.internal.advice.Site;
+import io.entente.spring.internal.advice.Token;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+
+/**
+ * One resource of the application's.
+ *
+ * @param origin its bean or its method, for messages
+ * @param barrier the name of its barrier's bean, or empty for the default
+ */
+record Offer(String resource, String origin, String barrier, BiConsumer<Entente, Barrier> serve) {
+  private static final Set<String> PHASES =
+      Set.of("reserve", "confirm", "cancel", "run", "compensate");
+
+  /** A bean that implements one of the SDK's interfaces, which also gives its types. */
+  @SuppressWarnings("unchecked") // The resource reads JSON as the types that the bean declares.
+  static Offer ofBean(
+      String name, ConfigurableListableBeanFactory beans, String application, ObjectMapper mapper) {
+    Object bean = beans.getBean(name);
+    Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
+    Site.all(type).stream()
+        .filter(site -> PHASES.contains(site.method().getName()))
+        .forEach(Declaration::requireBehindBarrier);
+    Class<?> kind = bean instanceof Tcc ? Tcc.class : Action.class;
+    Type declared =
+        beans.containsBeanDefinition(name)
+            ? beans.getMergedBeanDefinition(name).getResolvableType().getType()
+            : type;
+    JavaType[] types =
+        Stream.of(declared, type)
+            .filter(each -> each instanceof Class || each instanceof ParameterizedType)
+            .map(
+                each ->
+                    mapper.getTypeFactory().findTypeParameters(mapper.constructType(each), kind))
+            .filter(found -> found.length == 2 && !found[0].isJavaLangObject())
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new SetUpException(
+                        "bean "
+                            + Text.quote(name)
+                            + " does not say what its input is; declare it as "
+                            + kind.getSimpleName()
+                            + "<Input, Result>, with JsonNode for any JSON"));
+    Serves serves = beans.findAnnotationOnBean(name, Serves.class);
+    Resource<@Nullable Object, @Nullable Object> resource =
+        Resource.of(
+            serves == null ? application + "." + name : serves.value(),
+            new Token(types[0]),
+            new Token(types[1]));
+    return new Offer(
+        resource.name(),
+        "bean " + Text.quote(name),
+        serves == null ? "" : serves.barrier(),
+        (client, barrier) -> {
+          if (bean instanceof Tcc) {
+            client.serve(resource, (Tcc<@Nullable Object, @Nullable Object>) bean, barrier);
+          } else {
+            client.serve(resource, (Action<@Nullable Object, @Nullable Object>) bean, barrier);
+          }
+        });
+  }
+}

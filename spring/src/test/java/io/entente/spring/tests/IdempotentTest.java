@@ -1,0 +1,56 @@
+package io.entente.spring.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.entente.sdk.idempotence.IdempotenceException;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class IdempotentTest extends WholeApplication {
+  @Test
+  void aRepeatGetsTheStoredResultAndAFailureFreesTheKey() throws Exception {
+    assertThatThrownBy(
+            () ->
+                work.once(
+                    "k",
+                    1,
+                    () -> {
+                      throw new IOException();
+                    }))
+        .isInstanceOf(IOException.class);
+    List<UUID> first = work.once("k", 1, () -> store.note("ran"));
+    assertThat(work.once("k", 1, () -> store.note("ran"))).isEqualTo(first);
+    assertThatThrownBy(() -> work.once("k", 2, () -> store.note("ran")))
+        .isInstanceOf(IdempotenceException.class);
+    assertThat(store.notes()).containsExactly("ran");
+  }
+
+  @Test
+  void transactionalWorkCommitsWithItsKey() throws Exception {
+    assertThatThrownBy(
+            () ->
+                work.onceLocally(
+                    "k",
+                    () -> {
+                      store.add(1);
+                      throw new IOException();
+                    }))
+        .isInstanceOf(IOException.class);
+    work.onceLocally("k", () -> store.add(2));
+    work.onceLocally("k", () -> store.add(4));
+    assertThat(store.amounts()).containsExactly(2, 2, 2);
+  }
+
+  @Test
+  void aResultThatWasUndoneIsNeverGivenOut() {
+    failAfter(() -> work.once("undone", 1, () -> store.note("undone")));
+    assertThatThrownBy(() -> work.once("undone", 1, () -> {}))
+        .isInstanceOf(IdempotenceException.class);
+    assertThatThrownBy(() -> work.local(() -> work.once("local", 1, () -> {})))
+        .hasMessageContaining("inside a local transaction");
+    assertThat(store.notes()).isEmpty();
+  }
+}

@@ -1,0 +1,115 @@
+package io.entente.spring.tests;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.entente.sdk.Entente;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.BeforeEach;
+import org.slf4j.MDC;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.cloud.openfeign.EnableFeignClients;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.test.context.DynamicPropertyRegistry;
+import org.springframework.test.context.DynamicPropertySource;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.client.RestTemplate;
+
+/** One application with everything in it, on PostgreSQL where there is one. Its tests share it. */
+@SpringBootTest(
+    classes = WholeApplication.Beans.class,
+    webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
+    properties = {
+      "spring.application.name=test",
+      "server.address=127.0.0.1",
+      "entente.embedded=true",
+      "entente.async=true",
+      "entente.undo.enabled=true",
+      "entente.phase-two-wait=1m",
+      "entente.http.join-paths=/open/**",
+      "entente.http.idempotent-paths=/once/*",
+      "spring.task.execution.pool.core-size=1",
+      "spring.jpa.hibernate.ddl-auto=none",
+      "management.endpoint.health.show-components=always"
+    })
+abstract class WholeApplication {
+  @Autowired Entente entente;
+  @Autowired Work work;
+  @Autowired Store store;
+  @Autowired Branches branches;
+
+  @DynamicPropertySource
+  static void database(DynamicPropertyRegistry properties) throws SQLException {
+    String postgresql = System.getenv("TEST_POSTGRESQL_URL");
+    String url =
+        postgresql == null
+            ? "jdbc:h2:mem:whole;DB_CLOSE_DELAY=-1;USER=sa"
+            : postgresql + "&currentSchema=spring";
+    try (Connection connection = DriverManager.getConnection(url);
+        Statement sql = connection.createStatement()) {
+      sql.execute(
+          """
+          DROP SCHEMA IF EXISTS spring CASCADE;
+          CREATE SCHEMA spring;
+          CREATE TABLE note (id VARCHAR(36) PRIMARY KEY, words VARCHAR(200));
+          CREATE TABLE tally (id VARCHAR(16) PRIMARY KEY, amount INT);
+          INSERT INTO tally VALUES ('jdbc', 0), ('jpa', 0), ('mybatis', 0)""");
+    }
+    properties.add("spring.datasource.url", () -> url);
+  }
+
+  @BeforeEach
+  void reset() {
+    store.reset();
+  }
+
+  void failAfter(Work.Task task) {
+    IOException failure = new IOException("the caller fails");
+    assertThatThrownBy(
+            () ->
+                work.required(
+                    () -> {
+                      task.run();
+                      throw failure;
+                    }))
+        .isSameAs(failure);
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @EnableAutoConfiguration
+  @EnableAsync
+  @EnableFeignClients(clients = Endpoints.Self.class)
+  @org.mybatis.spring.annotation.MapperScan(
+      basePackageClasses = Store.class,
+      annotationClass = org.apache.ibatis.annotations.Mapper.class)
+  @Import({Work.class, Store.class, Branches.class, Endpoints.class})
+  static class Beans {
+    @Bean
+    RestTemplate template() {
+      return new RestTemplate();
+    }
+
+    @Bean
+    RestClient client() {
+      return RestClient.create();
+    }
+
+    @Bean
+    TaskDecorator own() {
+      return task ->
+          () -> {
+            MDC.put("own", "decorated");
+            task.run();
+          };
+    }
+  }
+}
