@@ -9,6 +9,7 @@ import io.entente.mongo.MongoBarrier;
 import io.entente.mongo.MongoIdempotence;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.idempotence.IdempotenceStore;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -19,9 +20,11 @@ final class MongoShelf extends Shelf {
   final String name = "t" + UUID.randomUUID().toString().replace("-", "");
   private final MongoCollection<Document> effects;
 
-  MongoShelf(String url) {
+  MongoShelf(String url) throws IOException {
     client = MongoClients.create(url);
-    ReplicaSet.initiate(client);
+    try (Turn turn = new Turn("mongodb")) {
+      ReplicaSet.initiate(client);
+    }
     client.getDatabase(name).createCollection("effect");
     effects = client.getDatabase(name).getCollection("effect");
   }

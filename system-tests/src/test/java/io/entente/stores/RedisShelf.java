@@ -7,6 +7,7 @@ import io.entente.redis.internal.RedisRows;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.idempotence.IdempotenceStore;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Set;
@@ -33,7 +34,10 @@ final class RedisShelf extends Shelf {
 
   private final List<HostAndPort> nodes;
 
-  RedisShelf(URI url, boolean cluster) {
+  private final Turn turn;
+
+  RedisShelf(URI url, boolean cluster) throws IOException {
+    turn = new Turn("redis-" + url.getPort());
     HostAndPort first = new HostAndPort(url.getHost(), url.getPort());
     try (Jedis seed = new Jedis(first)) {
       nodes =
@@ -127,7 +131,9 @@ final class RedisShelf extends Shelf {
   }
 
   @Override
-  public void close() {
-    redis.close();
+  public void close() throws IOException {
+    try (turn) {
+      redis.close();
+    }
   }
 }

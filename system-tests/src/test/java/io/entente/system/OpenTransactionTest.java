@@ -37,6 +37,51 @@ class OpenTransactionTest extends Rig {
   }
 
   @Test
+  void aSecondRunThatEndsEarlyWaitsForTheFirstAndDoesNotCommitItsHalf() {
+    Transaction.Body<String> early = tx -> tx.call("a", RESERVE, BOOK).id();
+    assertThatThrownBy(
+            () ->
+                caller
+                    .open("x")
+                    .timeout(Duration.ofSeconds(3))
+                    .run(
+                        first -> {
+                          early.run(first);
+                          warehouse.join(
+                              first.xid(),
+                              first.nextName("http"),
+                              joined -> joined.call(joined.nextName("b"), RESERVE, BOOK));
+                          coordinator.restart();
+                          return caller.inTransaction("x", early);
+                        }))
+        .isInstanceOfSatisfying(
+            RolledBackException.class,
+            e -> assertThat(e.reason().code()).isEqualTo(Reason.Code.TIMEOUT));
+    assertThat(stock.effects()).noneMatch(effect -> effect.endsWith("confirm"));
+  }
+
+  @Test
+  void aSecondRunThatComesByEveryBranchCommits() {
+    Transaction.Body<Stock.Hold> whole =
+        tx -> {
+          tx.call("a", RESERVE, BOOK);
+          return warehouse.join(
+              tx.xid(),
+              tx.nextName("http"),
+              joined -> joined.call(joined.nextName("b"), RESERVE, BOOK));
+        };
+    caller.inTransaction(
+        "x",
+        first -> {
+          whole.run(first);
+          caller.inTransaction("x", whole);
+          assertThat(caller.outcome("x")).containsInstanceOf(Outcome.Committed.class);
+          return true;
+        });
+    assertThat(stock.effects()).hasSize(4);
+  }
+
+  @Test
   void aBodyThatThrowsRollsBackAndIsTheCause() {
     IOException thrown = new IOException("no printer");
     assertThatThrownBy(

@@ -15,6 +15,7 @@ import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.Activity;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -43,7 +44,11 @@ final class Scope {
   /** What tells this run's names from those of other requests; null where nobody has given one. */
   final @Nullable String prefix;
 
-  private final long random = ThreadLocalRandom.current().nextLong();
+  private final long random = ThreadLocalRandom.current().nextLong() | 1;
+
+  /** Its branches and requests, by which the coordinator tells a whole second run from a part. */
+  private final Set<String> named = ConcurrentHashMap.newKeySet();
+
   private final Map<String, Integer> names = new ConcurrentHashMap<>();
   private final Activity tasks = new Activity();
   private final Activity steps = new Activity();
@@ -83,7 +88,7 @@ final class Scope {
   private Scope(Caller caller, String xid, @Nullable Plan plan, @Nullable String prefix) {
     this.caller = caller;
     this.xid = xid;
-    this.plan = plan;
+    this.plan = plan == null ? null : plan.ofRun(random);
     this.prefix = prefix;
   }
 
@@ -137,10 +142,13 @@ final class Scope {
   }
 
   String nextName(String stem) {
-    return (prefix == null ? Long.toHexString(random) + "." : prefix)
-        + stem
-        + ":"
-        + names.merge(stem, 1, Integer::sum);
+    String name =
+        (prefix == null ? Long.toHexString(random) + "." : prefix)
+            + stem
+            + ":"
+            + names.merge(stem, 1, Integer::sum);
+    named.add(name);
+    return name;
   }
 
   Runnable carry(Runnable task) {
@@ -228,6 +236,7 @@ final class Scope {
   }
 
   CompletableFuture<Response.BranchState> add(BranchPlan branch, @Nullable String store) {
+    named.add(branch.name());
     return ask(
             new Request.AddBranch(xid, began, accepted ? null : plan, branch, store, POLL_MS),
             POLL_MS)
@@ -241,6 +250,9 @@ final class Scope {
       long waitMs,
       boolean yields,
       @Nullable BranchPlan branch) {
+    if (branch != null) {
+      named.add(branch.name());
+    }
     return ask(
             new Request.Lock(
                 xid, began, accepted ? null : plan, resource, store, rows, waitMs, yields, branch),
@@ -323,7 +335,10 @@ final class Scope {
   private void commit() {
     await(begin().thenApply(begun -> xid));
     Outcome outcome =
-        Caller.await(xid, caller.conclude(xid, waitMs -> new Request.Commit(xid, began, waitMs)));
+        Caller.await(
+            xid,
+            caller.conclude(
+                xid, waitMs -> new Request.Commit(xid, began, waitMs, random, List.copyOf(named))));
     if (!(outcome instanceof Outcome.Committed)) {
       throw exception(outcome, null);
     }

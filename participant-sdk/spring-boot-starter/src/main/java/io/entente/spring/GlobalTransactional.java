@@ -10,7 +10,7 @@ import java.lang.annotation.Target;
 import org.springframework.transaction.annotation.Propagation;
 
 /**
- * Runs a method in a global transaction. On a class, it stands for each public method.
+ * Runs a method in a global transaction. On a class, it stands for each method that is not private.
  *
  * <p>The transaction commits if the method returns and none of its branches has failed. Any
  * exception rolls it back, a checked one too, and then reaches the caller as it is. If the method

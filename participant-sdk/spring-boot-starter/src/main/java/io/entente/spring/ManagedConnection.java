@@ -8,6 +8,8 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
@@ -15,6 +17,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -24,6 +27,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 final class ManagedConnection implements InvocationHandler {
   private final DataSource source;
   private final PlatformTransactionManager manager;
+  private final Map<Object, Object> setAside = new HashMap<>();
   private @Nullable TransactionStatus transaction;
 
   private ManagedConnection(DataSource source, PlatformTransactionManager manager) {
@@ -61,9 +65,7 @@ final class ManagedConnection implements InvocationHandler {
 
   private Connection current() throws SQLException {
     if (transaction == null) {
-      transaction =
-          manager.getTransaction(
-              new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW));
+      begin();
     }
     if (!(TransactionSynchronizationManager.getResource(source)
         instanceof ConnectionHolder holder)) {
@@ -75,12 +77,51 @@ final class ManagedConnection implements InvocationHandler {
     return holder.getConnection();
   }
 
+  /**
+   * A manager would take over the EntityManager that open-in-view has bound, and so write the
+   * request's changed entities as if they were the handler's.
+   */
+  private void begin() {
+    TransactionSynchronizationManager.getResourceMap()
+        .forEach(
+            (key, resource) -> {
+              if (resource instanceof ResourceHolderSupport holder
+                  && !(holder instanceof ConnectionHolder)
+                  && !holder.isSynchronizedWithTransaction()) {
+                setAside.put(key, resource);
+              }
+            });
+    setAside.keySet().forEach(TransactionSynchronizationManager::unbindResource);
+    try {
+      transaction =
+          manager.getTransaction(
+              new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW));
+    } finally {
+      if (transaction == null) {
+        putBack();
+      }
+    }
+  }
+
+  private void putBack() {
+    setAside.forEach(TransactionSynchronizationManager::bindResource);
+    setAside.clear();
+  }
+
   private void end(boolean commit) throws SQLException {
     TransactionStatus ending = transaction;
     transaction = null;
-    if (ending == null) {
-      return;
-    } else if (!commit) {
+    if (ending != null) {
+      try {
+        end(ending, commit);
+      } finally {
+        putBack();
+      }
+    }
+  }
+
+  private void end(TransactionStatus ending, boolean commit) throws SQLException {
+    if (!commit) {
       manager.rollback(ending);
       return;
     }

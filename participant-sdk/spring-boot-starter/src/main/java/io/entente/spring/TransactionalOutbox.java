@@ -3,6 +3,7 @@ package io.entente.spring;
 import io.entente.sdk.Entente;
 import io.entente.sdk.MessagePlan;
 import io.entente.sdk.Outbox;
+import io.entente.spring.internal.handlers.ServedBarrier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
@@ -43,7 +44,7 @@ public final class TransactionalOutbox {
     }
     Ending ending = new Ending();
     TransactionSynchronizationManager.registerSynchronization(ending);
-    if (entente.currentTransaction().isPresent()) {
+    if (entente.currentTransaction().isPresent() || ServedBarrier.isUndecided()) {
       throw new IllegalTransactionStateException(
           "a message would outlive the rollback of this global transaction; use afterCommit on entente.currentTransaction(), or send it from a confirm method");
     }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param delayMs for a message, the time from its commit to its delivery
  * @param trace the W3C traceparent that it came with
  * @param numbers the gapless sequences that its commit draws from
+ * @param run a random number for the run of an initiator's body that sent it, or 0
  */
 public record Plan(
     String xid,
@@ -35,7 +36,33 @@ public record Plan(
     @Nullable Manner manner,
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
-        List<String> numbers) {
+        List<String> numbers,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) long run) {
+  /** A plan that no body stands behind. */
+  public Plan(
+      String xid,
+      Mode mode,
+      boolean open,
+      long timeoutMs,
+      Map<String, String> labels,
+      List<BranchPlan> branches,
+      @Nullable RetryPolicy retry,
+      @Nullable BranchPlan check,
+      long delayMs,
+      @Nullable String trace,
+      @Nullable Manner manner,
+      List<String> numbers) {
+    this(
+        xid, mode, open, timeoutMs, labels, branches, retry, check, delayMs, trace, manner, numbers,
+        0);
+  }
+
+  public Plan ofRun(long number) {
+    return new Plan(
+        xid, mode, open, timeoutMs, labels, branches, retry, check, delayMs, trace, manner, numbers,
+        number);
+  }
+
   /** Its branches, after a message's sender. */
   public List<BranchPlan> targets() {
     return check == null ? branches : Stream.concat(Stream.of(check), branches.stream()).toList();

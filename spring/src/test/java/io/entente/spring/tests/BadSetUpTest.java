@@ -6,11 +6,15 @@ import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
 import io.entente.spring.SagaStep;
 import io.entente.spring.TccBranch;
+import io.entente.testkit.TestCoordinator;
+import jakarta.annotation.security.RolesAllowed;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.mockito.Mockito;
 import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -73,6 +77,29 @@ class BadSetUpTest extends Contexts {
     public void hold(String item) {}
   }
 
+  static class OtherManager extends Settled {
+    @TccBranch("stock")
+    @Transactional("ledger")
+    public void hold(String item) {}
+  }
+
+  static class Isolated extends Settled {
+    @TccBranch("stock")
+    @Transactional(isolation = Isolation.SERIALIZABLE)
+    public void hold(String item) {}
+  }
+
+  @RolesAllowed("clerk")
+  static class Guarded extends Good {}
+
+  static class Overloaded {
+    @Idempotent(key = "#id")
+    public void run(String id) {}
+
+    @Idempotent(key = "#id")
+    public void run(long id) {}
+  }
+
   static class WrongBarrier extends Settled {
     @TccBranch(value = "stock", barrier = "other")
     public void hold(String item) {}
@@ -118,7 +145,11 @@ class BadSetUpTest extends Contexts {
       FinalClass     | its class is final
       NotInInterface | is in none of the interfaces
       Escapes        | would leave the barrier's transaction
-      WrongBarrier   | names the barrier "other"
+      OtherManager   | would commit on "ledger", apart from its barrier
+          Isolated       | asks for an isolation level
+          Guarded        | Guarded.confirm is called by the coordinator
+          Overloaded     | would share its keys
+          WrongBarrier   | names the barrier "other"
       WrongVariable  | has no parameter #order; use one of [#id]
       WrongTimeout   | "soon" is not a duration
       Savepoints     | asks for NESTED
@@ -135,6 +166,10 @@ class BadSetUpTest extends Contexts {
             .withInitializer(
                 context -> context.getBeanFactory().registerSingleton("early", new Good())),
         "Good.hold has no proxy");
+    withDatabase()
+        .withInitializer(
+            context -> context.getBeanFactory().registerSingleton("mock", Mockito.mock(Good.class)))
+        .run(context -> assertThat(context).hasNotFailed());
   }
 
   @Test
@@ -156,6 +191,11 @@ class BadSetUpTest extends Contexts {
 
   @Test
   void wrongSettings() {
+    failsWith(
+        application().withPropertyValues("entente.async=on"), "spring.task.execution.mode=force");
+    application()
+        .withPropertyValues("entente.embedded=off")
+        .run(context -> assertThat(context).doesNotHaveBean(TestCoordinator.class));
     failsWith(bare.withPropertyValues("spring.application.name=a"), "set entente.servers");
     failsWith(bare.withPropertyValues("entente.embedded=true"), "set spring.application.name");
     failsWith(application().withPropertyValues("entente.sever=x"), "entente.sever");

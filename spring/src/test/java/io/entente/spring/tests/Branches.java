@@ -1,11 +1,14 @@
 package io.entente.spring.tests;
 
 import io.entente.sdk.Branch;
+import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
+import io.entente.sdk.Resource;
 import io.entente.sdk.Tcc;
 import io.entente.spring.SagaStep;
 import io.entente.spring.Serves;
 import io.entente.spring.TccBranch;
+import io.entente.spring.TransactionalOutbox;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
@@ -17,17 +20,27 @@ import org.springframework.stereotype.Component;
 @Component
 class Branches {
   @Autowired Store store;
+  @Autowired Entente entente;
+  @Autowired TransactionalOutbox outbox;
+  @Autowired Work work;
 
   record Ticket(String who, BigDecimal price) {}
 
   /** Writes first, so that a failure has something to undo. */
   @TccBranch("test.hold")
-  public Ticket hold(String who, int count) throws IOException {
+  public Ticket hold(String who, int count) throws Exception {
     store.add(count);
     if (who.equals("rejected")) {
       throw new Rejected("no");
     } else if (who.equals("broken")) {
       throw new IOException("broken");
+    } else if (who.equals("sends")) {
+      outbox.send(
+          entente
+              .message()
+              .to("it", Resource.of("test.hear", String.class, Void.class), "too early"));
+    } else if (who.equals("begins")) {
+      work.required(() -> {});
     }
     return new Ticket(who, new BigDecimal("1.10"));
   }

@@ -91,6 +91,15 @@ class DataSourcesTest extends Contexts {
   }
 
   @Test
+  void theBarrierIsNotPutOnARouter() {
+    failsWith(
+        application()
+            .withBean(DataSource.class, () -> router(database()))
+            .withBean(BadSetUpTest.Good.class),
+        "the primary data source routes");
+  }
+
+  @Test
   void oneThatIsWrappedTwiceIsFoundAtStart() {
     withOuter(
             (context, main) ->

@@ -1,6 +1,9 @@
 package io.entente.spring.tests;
 
 import io.entente.sdk.Rejected;
+import io.entente.spring.GlobalTransactional;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.PersistenceContext;
 import java.io.IOException;
 import java.net.URI;
 import java.util.UUID;
@@ -23,6 +26,7 @@ import org.springframework.web.bind.annotation.RestController;
 class Endpoints {
   @Autowired Store store;
   @Autowired Branches branches;
+  @PersistenceContext EntityManager entities;
 
   @FeignClient(name = "self", url = "http://127.0.0.1:1")
   interface Self {
@@ -56,8 +60,16 @@ class Endpoints {
   }
 
   @PostMapping("/open/hold")
-  void hold() throws IOException {
+  void hold() throws Exception {
     branches.hold("remote", 1);
+  }
+
+  @PostMapping("/dirty")
+  @GlobalTransactional
+  void dirty() throws Exception {
+    entities.find(Tally.class, "jpa").amount = 100;
+    branches.hold("dirty", 1);
+    throw new IOException("on purpose");
   }
 
   @ExceptionHandler

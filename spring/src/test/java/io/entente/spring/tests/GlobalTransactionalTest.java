@@ -11,9 +11,11 @@ import io.entente.sdk.RolledBackException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
 import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
 
 class GlobalTransactionalTest extends WholeApplication {
   @Test
@@ -121,10 +123,48 @@ class GlobalTransactionalTest extends WholeApplication {
   }
 
   @Test
-  void aLocalTransactionAroundAGlobalOneIsRefused() {
-    assertThatThrownBy(() -> work.local(() -> work.required(() -> store.note("lost"))))
-        .hasMessageContaining("local transaction");
+  void aLocalTransactionAroundAGlobalOneIsRefused() throws Exception {
+    assertThatThrownBy(() -> work.local(() -> work.required(() -> branches.hold("a", 1))))
+        .hasMessageContaining("inside a local transaction");
     assertThat(store.notes()).isEmpty();
+    work.local(() -> work.suspended(() -> work.required(() -> store.note("apart"))));
+    assertThat(store.notes()).containsExactly("apart");
+  }
+
+  @Test
+  void itDoesNotCommitWithoutItsOwnLocalTransaction() {
+    assertThatThrownBy(
+            () ->
+                work.both(
+                    () -> {
+                      branches.hold("a", 1);
+                      TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+                    }))
+        .isInstanceOf(RolledBackException.class)
+        .hasMessageContaining("has not committed");
+    assertThatThrownBy(
+            () ->
+                work.halfLenient(
+                    () -> {
+                      branches.hold("a", 1);
+                      throw new IllegalStateException("only the local one minds");
+                    }))
+        .isInstanceOf(RolledBackException.class)
+        .hasMessageContaining("only the local one minds");
+    assertThat(store.amounts()).containsExactly(0, 0, 0);
+  }
+
+  @Test
+  void aRetryIsANewTransaction() throws Exception {
+    AtomicBoolean first = new AtomicBoolean(true);
+    work.retried(
+        () -> {
+          store.add(1);
+          if (first.getAndSet(false)) {
+            throw new IOException("once");
+          }
+        });
+    assertThat(store.amounts()).containsExactly(1, 1, 1);
   }
 
   /** The pool has one thread, so the second task runs where the first did. */

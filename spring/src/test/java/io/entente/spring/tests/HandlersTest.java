@@ -66,7 +66,12 @@ class HandlersTest extends WholeApplication {
   }
 
   @ParameterizedTest
-  @CsvSource({"rejected,io.entente.sdk.Rejected", "broken,java.io.IOException"})
+  @CsvSource({
+    "rejected,io.entente.sdk.Rejected",
+    "broken,java.io.IOException",
+    "sends,org.springframework.transaction.IllegalTransactionStateException",
+    "begins,org.springframework.transaction.IllegalTransactionStateException"
+  })
   void aFailedTryLeavesNothingAndItsCallerCannotCommit(String who, Class<?> thrown) {
     AtomicReference<Throwable> seen = new AtomicReference<>();
     assertThatThrownBy(

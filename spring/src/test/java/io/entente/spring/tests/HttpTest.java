@@ -33,7 +33,10 @@ class HttpTest extends WholeApplication {
 
   private URI at(String path) {
     return URI.create(
-        "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + path);
+        "http://127.0.0.1:"
+            + context.getEnvironment().getProperty("local.server.port")
+            + "/api"
+            + path);
   }
 
   private String post(String by, String path) throws Exception {
@@ -103,7 +106,7 @@ class HttpTest extends WholeApplication {
                           .isEqualTo(status);
                     }))
         .isInstanceOf(RolledBackException.class)
-        .hasMessageContaining("POST /open/" + how);
+        .hasMessageContaining("POST /api/open/" + how);
     assertThat(store.notes()).isEmpty();
   }
 
@@ -114,6 +117,9 @@ class HttpTest extends WholeApplication {
             () -> work.required(() -> catchThrowable(() -> post(by, "/closed/throws?secret=1"))))
         .isInstanceOf(RolledBackException.class)
         .hasMessageContaining("/closed/throws answered 500");
+    assertThatThrownBy(() -> work.required(() -> catchThrowable(() -> post(by, "/closed/missing"))))
+        .isInstanceOf(RolledBackException.class)
+        .hasMessageContaining("answered 404");
   }
 
   @Test
@@ -177,6 +183,20 @@ class HttpTest extends WholeApplication {
     send("/once/" + how, "", "Idempotency-Key", how);
     send("/once/" + how, "", "Idempotency-Key", how);
     assertThat(store.notes()).containsExactly(how, how);
+  }
+
+  @Test
+  void anAsynchronousRequestFailsAndKeepsItsKey() throws Exception {
+    for (int i = 0; i < 2; i++) {
+      assertThat(send("/once/later", "", "Idempotency-Key", "later").statusCode()).isEqualTo(500);
+    }
+    assertThat(store.notes()).containsExactly("later");
+  }
+
+  @Test
+  void aTryDoesNotWriteTheEntitiesThatItsRequestHasChanged() throws Exception {
+    assertThat(send("/dirty", "").statusCode()).isEqualTo(500);
+    assertThat(store.amounts()).containsExactly(0, 0, 0);
   }
 
   @Test

@@ -29,6 +29,13 @@ class IdempotentTest extends WholeApplication {
   }
 
   @Test
+  void theKeyStandsAroundTheGlobalTransaction() throws Exception {
+    work.onceGlobally("k", () -> store.add(1));
+    work.onceGlobally("k", () -> store.add(1));
+    assertThat(store.amounts()).containsExactly(1, 1, 1);
+  }
+
+  @Test
   void transactionalWorkCommitsWithItsKey() throws Exception {
     assertThatThrownBy(
             () ->

@@ -38,9 +38,9 @@ class LifecycleTest extends Contexts {
     public void cancel() {}
   }
 
+  @GlobalTransactional
   static class Global {
-    @GlobalTransactional
-    public void run(Work.Task task) throws Exception {
+    void run(Work.Task task) throws Exception {
       task.run();
     }
   }

@@ -8,15 +8,21 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.BeforeEach;
 import org.slf4j.MDC;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.cloud.openfeign.EnableFeignClients;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.Ordered;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.test.context.DynamicPropertyRegistry;
@@ -37,6 +43,7 @@ import org.springframework.web.client.RestTemplate;
       "entente.phase-two-wait=1m",
       "entente.http.join-paths=/open/**",
       "entente.http.idempotent-paths=/once/*",
+      "spring.mvc.servlet.path=/api",
       "spring.task.execution.pool.core-size=1",
       "spring.jpa.hibernate.ddl-auto=none",
       "management.endpoint.health.show-components=always"
@@ -93,6 +100,25 @@ abstract class WholeApplication {
       annotationClass = org.apache.ibatis.annotations.Mapper.class)
   @Import({Work.class, Store.class, Branches.class, Endpoints.class})
   static class Beans {
+    /** Stands for Spring Retry, which Boot 4 does not have: it has the same order. */
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static NameMatchMethodPointcutAdvisor retry() {
+      NameMatchMethodPointcutAdvisor advisor =
+          new NameMatchMethodPointcutAdvisor(
+              (MethodInterceptor)
+                  call -> {
+                    try {
+                      return ((ProxyMethodInvocation) call).invocableClone().proceed();
+                    } catch (IOException e) {
+                      return call.proceed();
+                    }
+                  });
+      advisor.setMappedName("retried");
+      advisor.setOrder(Ordered.LOWEST_PRECEDENCE - 1);
+      return advisor;
+    }
+
     @Bean
     RestTemplate template() {
       return new RestTemplate();

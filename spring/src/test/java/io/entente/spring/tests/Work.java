@@ -66,6 +66,28 @@ class Work {
     task.run();
   }
 
+  @GlobalTransactional(noRollbackFor = IllegalStateException.class)
+  @Transactional
+  public void halfLenient(Task task) throws Exception {
+    task.run();
+  }
+
+  @Transactional(propagation = Propagation.NOT_SUPPORTED)
+  public void suspended(Task task) throws Exception {
+    task.run();
+  }
+
+  @GlobalTransactional
+  public void retried(Task task) throws Exception {
+    task.run();
+  }
+
+  @Idempotent(key = "#key", request = "#key")
+  @GlobalTransactional
+  public void onceGlobally(String key, Task task) throws Exception {
+    task.run();
+  }
+
   @Transactional
   public void local(Task task) throws Exception {
     task.run();

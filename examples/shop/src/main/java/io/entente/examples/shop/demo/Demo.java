@@ -60,8 +60,10 @@ public final class Demo {
     order("1", "C-1", 2, 200);
     audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
 
-    System.out.println("\n2. The same request again gets the stored response");
+    System.out.println(
+        "\n2. The same request again gets the stored response, and another with its id is refused");
     order("1", "C-1", 2, 200);
+    order("1", "C-1", 7, 409);
     audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
 
     System.out.println(

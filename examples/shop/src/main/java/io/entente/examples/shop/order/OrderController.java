@@ -1,8 +1,9 @@
 package io.entente.examples.shop.order;
 
 import feign.FeignException;
+import io.entente.protocol.ErrorCode;
+import io.entente.sdk.EntenteException;
 import io.entente.sdk.RolledBackException;
-import org.springframework.dao.DuplicateKeyException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ProblemDetail;
@@ -40,7 +41,16 @@ class OrderController {
         .body(e.contentUTF8());
   }
 
-  @ExceptionHandler({RolledBackException.class, DuplicateKeyException.class})
+  /** The id is the xid, so the coordinator knows an order that has come before. */
+  @ExceptionHandler
+  ProblemDetail notAccepted(EntenteException e) {
+    return e.code() == ErrorCode.DECIDED
+        ? ProblemDetail.forStatusAndDetail(
+            HttpStatus.CONFLICT, "an order with this id has been placed already")
+        : ProblemDetail.forStatusAndDetail(HttpStatus.INTERNAL_SERVER_ERROR, e.getMessage());
+  }
+
+  @ExceptionHandler(RolledBackException.class)
   ProblemDetail rolledBack() {
     return ProblemDetail.forStatusAndDetail(
         HttpStatus.CONFLICT, "this order cannot be placed; give it a new id");

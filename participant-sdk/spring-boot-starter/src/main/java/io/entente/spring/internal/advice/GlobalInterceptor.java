@@ -25,6 +25,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ReflectionUtils;
 
 /** What {@link GlobalTransactional} does at one method. */
@@ -146,6 +147,12 @@ public final class GlobalInterceptor implements MethodInterceptor {
   }
 
   private @Nullable Object begin(Entente entente, MethodInvocation call) throws Throwable {
+    if (TransactionSynchronizationManager.isActualTransactionActive()
+        && !TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+      throw new IllegalTransactionStateException(
+          name
+              + " would begin a global transaction inside a local transaction or a handler, and the two could end differently; move @Transactional further in, or, if they are independent, call it through @Transactional(propagation = NOT_SUPPORTED)");
+    }
     OpenPlan plan =
         entente
             .open(xid == null ? entente.newXid() : xid.text(call.getArguments()))

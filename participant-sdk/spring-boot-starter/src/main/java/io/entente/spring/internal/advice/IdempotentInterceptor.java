@@ -1,13 +1,17 @@
 package io.entente.spring.internal.advice;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.sdk.Entente;
 import io.entente.sdk.Transaction;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -24,13 +28,19 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   private final @Nullable ArgumentExpression request;
   private final boolean transactional;
   private final Token result;
+  private final Supplier<String> application;
   private final Supplier<Entente> client;
   private final Supplier<Idempotence> store;
 
   private IdempotentInterceptor(
-      Site site, Idempotent terms, Supplier<Entente> client, Supplier<Idempotence> store) {
+      Site site,
+      Idempotent terms,
+      Supplier<String> application,
+      Supplier<Entente> client,
+      Supplier<Idempotence> store) {
     site.requireProxy();
     this.site = site;
+    this.application = application;
     this.client = client;
     this.store = store;
     name = terms.name().isEmpty() ? site.toString() : terms.name();
@@ -56,17 +66,34 @@ public final class IdempotentInterceptor implements MethodInterceptor {
     }
   }
 
-  public static MethodAdvisor.Rule rule(Supplier<Entente> client, Supplier<Idempotence> store) {
+  public static MethodAdvisor.Rule rule(
+      Supplier<String> application, Supplier<Entente> client, Supplier<Idempotence> store) {
     return site -> {
       Idempotent terms = site.find(Idempotent.class);
-      return terms == null ? null : new IdempotentInterceptor(site, terms, client, store);
+      return terms == null
+          ? null
+          : new IdempotentInterceptor(site, terms, application, client, store);
     };
+  }
+
+  /**
+   * Takes each bean's methods. Those that share a name share their keys, which must be on purpose.
+   */
+  public static void requireDistinctNames(List<Site> sites) {
+    Set<String> taken = new HashSet<>();
+    for (Site each : sites) {
+      if (requireNonNull(each.find(Idempotent.class)).name().isEmpty()
+          && !taken.add(each.toString())) {
+        throw each.wrong(
+            "would share its keys with another method or bean of that name, and so skip its work; give each a name of its own, or one name and different keys");
+      }
+    }
   }
 
   @Override
   @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
   public @Nullable Object invoke(MethodInvocation call) throws Exception {
-    String fullKey = name + ":" + key.text(call.getArguments());
+    String fullKey = application.get() + ":" + name + ":" + key.text(call.getArguments());
     Object asked = request == null ? call.getArguments() : request.value(call.getArguments());
     Transaction global = client.get().currentTransaction().orElse(null);
     if (transactional) {

@@ -1,5 +1,7 @@
 package io.entente.spring.internal.advice;
 
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +10,7 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** Refuses to start with an annotation that no call would ever pass through. */
 public final class ProxyCheck {
@@ -20,7 +23,10 @@ public final class ProxyCheck {
         .forEach(
             (name, type) -> {
               List<Site> sites = advisor.sitesIn(type);
-              if (!sites.isEmpty() && beans.containsSingleton(name) && !beans.isFactoryBean(name)) {
+              if (!sites.isEmpty()
+                  && beans.containsSingleton(name)
+                  && !beans.isFactoryBean(name)
+                  && !isMock(beans.getBean(name))) {
                 sites.forEach(site -> verify(beans.getBean(name), site, advisor));
               }
               all.addAll(sites);
@@ -33,6 +39,7 @@ public final class ProxyCheck {
       throw site.wrong(
           "has no proxy, since its bean was made too early, or not by Spring; let no BeanPostProcessor depend on it, or inject it there with @Lazy");
     } else if (AopUtils.isJdkDynamicProxy(bean)
+        && Modifier.isPublic(site.method().getModifiers())
         && !ClassUtils.hasMethod(
             bean.getClass(), site.method().getName(), site.method().getParameterTypes())) {
       throw site.wrong(
@@ -44,5 +51,22 @@ public final class ProxyCheck {
     return bean instanceof Advised proxy
         && (proxy.indexOf(advisor) >= 0
             || isAdvised(AopProxyUtils.getSingletonTarget(bean), advisor));
+  }
+
+  /** A test's mock takes a bean's place with no proxy. */
+  private static boolean isMock(Object bean) {
+    ClassLoader loader = bean.getClass().getClassLoader();
+    if (bean instanceof Advised || !ClassUtils.isPresent("org.mockito.Mockito", loader)) {
+      return false;
+    }
+    Method details =
+        ClassUtils.getMethod(
+            ClassUtils.resolveClassName("org.mockito.Mockito", loader),
+            "mockingDetails",
+            Object.class);
+    return Boolean.TRUE.equals(
+        ReflectionUtils.invokeMethod(
+            ClassUtils.getMethod(details.getReturnType(), "isMock"),
+            ReflectionUtils.invokeMethod(details, null, bean)));
   }
 }

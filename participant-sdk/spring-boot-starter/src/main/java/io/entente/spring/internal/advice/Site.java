@@ -46,12 +46,12 @@ public record Site(Class<?> type, Method method) {
     return AnnotatedElementUtils.findMergedAnnotation(method, annotation);
   }
 
-  /** The method's annotation or else, for a public method, its class's. */
+  /** The method's annotation or else, for one that other classes can call, its class's. */
   public <A extends Annotation> @Nullable A findOrInherit(Class<A> annotation) {
     A own = find(annotation);
     boolean inherits =
         own == null
-            && Modifier.isPublic(method.getModifiers())
+            && !Modifier.isPrivate(method.getModifiers())
             && !Modifier.isStatic(method.getModifiers())
             && !ReflectionUtils.isObjectMethod(method);
     return inherits

@@ -4,16 +4,11 @@ import io.entente.sdk.Entente;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.spring.internal.advice.GlobalInterceptor;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
+import io.entente.spring.internal.advice.LocalRollback;
 import io.entente.spring.internal.advice.Meters;
 import io.entente.spring.internal.advice.MethodAdvisor;
-import io.entente.spring.internal.advice.ProxyCheck;
-import io.entente.spring.internal.advice.Site;
 import io.entente.spring.internal.handlers.Handlers;
-import java.util.List;
 import java.util.function.Supplier;
-import javax.sql.DataSource;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -38,7 +33,13 @@ import org.springframework.util.function.SingletonSupplier;
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 @Import(AdviceConfiguration.Proxies.class)
 final class AdviceConfiguration {
-  private static final Logger LOG = LoggerFactory.getLogger(AdviceConfiguration.class);
+
+  /**
+   * Just outside {@code @Transactional}, and inside every retry, since a failed run must be undone
+   * before the next. Spring Retry has this order too. Advisors that tie keep the order in which
+   * they were declared, and the application's come first.
+   */
+  private static final int ORDER = Ordered.LOWEST_PRECEDENCE - 1;
 
   private final ConfigurableListableBeanFactory beans;
 
@@ -54,54 +55,43 @@ final class AdviceConfiguration {
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeIdempotentAdvisor() {
     return new MethodAdvisor(
-        IdempotentInterceptor.rule(later(Entente.class), later(Idempotence.class)),
-        Ordered.LOWEST_PRECEDENCE - 30);
+        IdempotentInterceptor.rule(
+            SingletonSupplier.of(() -> beans.getBean(Settings.class).application()),
+            later(Entente.class),
+            later(Idempotence.class)),
+        ORDER);
   }
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeGlobalAdvisor(Environment environment) {
     return new MethodAdvisor(
-        GlobalInterceptor.rule(environment, later(Entente.class), later(Meters.class)),
-        Ordered.LOWEST_PRECEDENCE - 20);
+        GlobalInterceptor.rule(environment, later(Entente.class), later(Meters.class)), ORDER);
   }
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeAsyncAdvisor(Environment environment) {
     return new MethodAdvisor(
-        GlobalInterceptor.asyncRule(environment, later(Entente.class), later(Meters.class)),
-        Ordered.LOWEST_PRECEDENCE - 20);
+        GlobalInterceptor.asyncRule(environment, later(Entente.class), later(Meters.class)), ORDER);
   }
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeBranchAdvisor() {
-    return new MethodAdvisor(Handlers.rule(later(Handlers.class)), Ordered.LOWEST_PRECEDENCE - 10);
+    return new MethodAdvisor(Handlers.rule(later(Handlers.class)), ORDER);
+  }
+
+  /** Inside {@code @Transactional}, with which it ties. */
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  MethodAdvisor ententeLocalAdvisor() {
+    return new MethodAdvisor(LocalRollback.rule(later(Entente.class)), Ordered.LOWEST_PRECEDENCE);
   }
 
   @Bean
   SmartInitializingSingleton ententeAnnotationCheck(Settings settings) {
-    return () -> {
-      List<Site> branches = verify("ententeBranchAdvisor");
-      List<Site> global = verify("ententeGlobalAdvisor");
-      if (!verify("ententeIdempotentAdvisor").isEmpty()) {
-        beans.getBean(Idempotence.class);
-      }
-      String[] sources = beans.getBeanNamesForType(DataSource.class);
-      boolean transacts =
-          !global.isEmpty()
-              || (branches.isEmpty() && !settings.given().http().joinPaths().isEmpty());
-      if (transacts && sources.length > 0 && settings.given().undo().enabled() == null) {
-        LOG.warn(
-            "a rollback will not undo plain SQL on {}; set entente.undo.enabled to true if it should, and to false if all writes are in handlers",
-            List.of(sources));
-      }
-    };
-  }
-
-  private List<Site> verify(String advisor) {
-    return ProxyCheck.verify(beans, beans.getBean(advisor, MethodAdvisor.class));
+    return new StartUpCheck(beans, settings.given());
   }
 
   @Bean

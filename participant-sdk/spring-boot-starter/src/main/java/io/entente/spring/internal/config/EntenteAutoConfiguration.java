@@ -1,29 +1,27 @@
 package io.entente.spring.internal.config;
 
 import io.entente.sdk.Entente;
-import io.entente.spring.TransactionTaskDecorator;
 import io.entente.spring.internal.advice.SetUpException;
 import io.entente.testkit.TestCoordinator;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.ssl.SslBundles;
-import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
-import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.core.task.support.CompositeTaskDecorator;
 
 /** The client, and the rest of the starter around it. */
-@AutoConfiguration
+@AutoConfiguration(
+    afterName = {
+      "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration",
+      "org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration"
+    })
 @EnableConfigurationProperties(EntenteProperties.class)
 @Import({
   AdviceConfiguration.class,
@@ -63,28 +61,13 @@ public final class EntenteAutoConfiguration {
   }
 
   @Bean
-  @ConditionalOnProperty("entente.async")
-  ThreadPoolTaskExecutorCustomizer ententePooledTasks(
-      Entente entente, ObjectProvider<TaskDecorator> others) {
-    return executor -> executor.setTaskDecorator(decorator(entente, others));
-  }
-
-  @Bean
-  @ConditionalOnProperty("entente.async")
-  SimpleAsyncTaskExecutorCustomizer ententeVirtualTasks(
-      Entente entente, ObjectProvider<TaskDecorator> others) {
-    return executor -> executor.setTaskDecorator(decorator(entente, others));
-  }
-
-  /** An executor takes one decorator, so the application's own must be set again. */
-  private static TaskDecorator decorator(Entente entente, ObjectProvider<TaskDecorator> others) {
-    return new CompositeTaskDecorator(
-        Stream.concat(Stream.of(new TransactionTaskDecorator(entente)), others.orderedStream())
-            .toList());
+  @WhenOn("entente.async")
+  CarryingExecutors ententeExecutors(Entente entente, ObjectProvider<TaskDecorator> others) {
+    return new CarryingExecutors(entente, others);
   }
 
   @Configuration(proxyBeanMethods = false)
-  @ConditionalOnProperty("entente.embedded")
+  @WhenOn("entente.embedded")
   @ConditionalOnClass(TestCoordinator.class)
   static final class EmbeddedCoordinator {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedCoordinator.class);

@@ -13,7 +13,6 @@ import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
@@ -59,7 +58,7 @@ final class StoreConfiguration {
   }
 
   @Bean
-  @ConditionalOnProperty("entente.undo.enabled")
+  @WhenOn("entente.undo.enabled")
   static UndoSources ententeUndoSources(
       ConfigurableListableBeanFactory beans, Environment environment) {
     Supplier<Settings> settings = SingletonSupplier.of(() -> beans.getBean(Settings.class));
@@ -93,6 +92,13 @@ final class StoreConfiguration {
               + user
               + "; add spring-boot-starter-jdbc and set spring.datasource.url, mark one of several @Primary, or define "
               + instead);
+    } else if (UndoSources.routes(source)) {
+      throw new SetUpException(
+          "the primary data source routes, so "
+              + user
+              + " could look for its rows in the wrong database; define "
+              + instead
+              + " on one of its targets");
     }
     return source;
   }

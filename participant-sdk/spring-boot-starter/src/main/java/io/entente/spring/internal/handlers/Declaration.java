@@ -1,20 +1,13 @@
 package io.entente.spring.internal.handlers;
 
-import io.entente.spring.GlobalTransactional;
-import io.entente.spring.Idempotent;
 import io.entente.spring.SagaStep;
 import io.entente.spring.Serves;
 import io.entente.spring.TccBranch;
 import io.entente.spring.internal.advice.Site;
-import java.lang.annotation.Annotation;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
-import org.springframework.scheduling.annotation.Async;
-import org.springframework.transaction.annotation.Propagation;
-import org.springframework.transaction.annotation.Transactional;
 
 /**
  * What an annotation says of a plain method.
@@ -53,30 +46,5 @@ record Declaration(
     }
     site.requireProxy();
     return found.get(0);
-  }
-
-  /** Refuses a handler's method whose writes would not commit together with the barrier's row. */
-  static void requireBehindBarrier(Site site) {
-    Transactional local = site.findOrInherit(Transactional.class);
-    if (local != null
-        && Set.of(Propagation.REQUIRES_NEW, Propagation.NOT_SUPPORTED, Propagation.NEVER)
-            .contains(local.propagation())) {
-      throw site.wrong(
-          "would leave the barrier's transaction by propagation "
-              + local.propagation()
-              + "; remove that");
-    }
-    for (Class<? extends Annotation> other :
-        List.of(Async.class, GlobalTransactional.class, Idempotent.class)) {
-      if (site.findOrInherit(other) != null) {
-        throw site.wrong(
-            "is a handler, which runs in the barrier's transaction; remove @"
-                + other.getSimpleName());
-      }
-    }
-    if (site.returnsEarly()) {
-      throw site.wrong(
-          "is a handler, which must end before the barrier commits; return the value itself");
-    }
   }
 }

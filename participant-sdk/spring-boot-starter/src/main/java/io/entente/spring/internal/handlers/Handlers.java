@@ -76,7 +76,7 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
   @Override
   public void afterSingletonsInstantiated() {
     BeanClasses.of(beans).forEach(this::collect);
-    serveOn(entente, barrier -> TimedBarrier.of(barrier, meters));
+    serveOn(entente, UnaryOperator.identity());
   }
 
   private void collect(String name, Class<?> type) {
@@ -91,7 +91,13 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
     for (Site site : Site.all(type)) {
       Declaration declared = Declaration.at(site);
       if (declared != null) {
-        MethodHandler handler = new MethodHandler(beans.getBean(name), site, declared, mapper);
+        MethodHandler handler =
+            new MethodHandler(
+                beans.getBean(name),
+                site,
+                declared,
+                new HandlerRules(beans, declared.barrier()),
+                mapper);
         add(
             new Offer(
                 declared.resource(),
@@ -118,7 +124,13 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
 
   @Override
   public void serveOn(Entente client, UnaryOperator<Barrier> barriers) {
-    offers.values().forEach(offer -> offer.serve().accept(client, barriers.apply(barrier(offer))));
+    offers
+        .values()
+        .forEach(
+            offer ->
+                offer
+                    .serve()
+                    .accept(client, ServedBarrier.of(barriers.apply(barrier(offer)), meters)));
   }
 
   private Barrier barrier(Offer offer) {

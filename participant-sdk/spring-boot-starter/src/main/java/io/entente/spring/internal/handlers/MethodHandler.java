@@ -37,6 +37,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
   private final Object bean;
   private final Site site;
   private final Declaration declared;
+  private final HandlerRules rules;
   private final Inputs inputs;
   private final String stem;
   private final Method forward;
@@ -60,7 +61,9 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     }
   }
 
-  MethodHandler(Object bean, Site site, Declaration declared, ObjectMapper mapper) {
+  MethodHandler(
+      Object bean, Site site, Declaration declared, HandlerRules rules, ObjectMapper mapper) {
+    this.rules = rules;
     this.bean = bean;
     this.site = site;
     this.declared = declared;
@@ -124,7 +127,10 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
 
   private Method invocable(Site method) {
     method.requireProxy();
-    Declaration.requireBehindBarrier(method);
+    rules.requireBehindBarrier(method);
+    if (!method.equals(site) || declared.undo() == null) {
+      rules.requireUnguarded(method);
+    }
     Method found = AopUtils.selectInvocableMethod(method.method(), bean.getClass());
     ReflectionUtils.makeAccessible(found);
     return found;

@@ -37,9 +37,15 @@ record Offer(String resource, String origin, String barrier, BiConsumer<Entente,
       String name, ConfigurableListableBeanFactory beans, String application, ObjectMapper mapper) {
     Object bean = beans.getBean(name);
     Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
+    Serves serves = beans.findAnnotationOnBean(name, Serves.class);
+    HandlerRules rules = new HandlerRules(beans, serves == null ? "" : serves.barrier());
     Site.all(type).stream()
         .filter(site -> PHASES.contains(site.method().getName()))
-        .forEach(Declaration::requireBehindBarrier);
+        .forEach(
+            site -> {
+              rules.requireBehindBarrier(site);
+              rules.requireUnguarded(site);
+            });
     Class<?> kind = bean instanceof Tcc ? Tcc.class : Action.class;
     Type declared =
         beans.containsBeanDefinition(name)
@@ -61,7 +67,7 @@ record Offer(String resource, String origin, String barrier, BiConsumer<Entente,
                             + " does not say what its input is; declare it as "
                             + kind.getSimpleName()
                             + "<Input, Result>, with JsonNode for any JSON"));
-    Serves serves = beans.findAnnotationOnBean(name, Serves.class);
+
     Resource<@Nullable Object, @Nullable Object> resource =
         Resource.of(
             serves == null ? application + "." + name : serves.value(),
@@ -70,7 +76,7 @@ record Offer(String resource, String origin, String barrier, BiConsumer<Entente,
     return new Offer(
         resource.name(),
         "bean " + Text.quote(name),
-        serves == null ? "" : serves.barrier(),
+        rules.barrier(),
         (client, barrier) -> {
           if (bean instanceof Tcc) {
             client.serve(resource, (Tcc<@Nullable Object, @Nullable Object>) bean, barrier);

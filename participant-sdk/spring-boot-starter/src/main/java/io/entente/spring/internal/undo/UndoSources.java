@@ -161,7 +161,8 @@ public final class UndoSources implements BeanPostProcessor, SmartInitializingSi
     }
   }
 
-  private static boolean routes(@Nullable DataSource source) {
+  /** Whether its connections may go to more than one database. */
+  public static boolean routes(@Nullable DataSource source) {
     return source instanceof AbstractRoutingDataSource
         || (source instanceof DelegatingDataSource front && routes(front.getTargetDataSource()));
   }

@@ -35,6 +35,7 @@ final class HeldResponse extends ContentCachingResponseWrapper {
   private final HttpServletRequest request;
   private final Map<String, List<String>> earlier;
   private boolean sendsError;
+  private boolean wentOn;
   private @Nullable String errorMessage;
   private @Nullable Exception thrown;
 
@@ -71,6 +72,11 @@ final class HeldResponse extends ContentCachingResponseWrapper {
         + " "
         + request.getRequestURI()
         + (cause == null ? " answered " + getStatus() : " failed: " + cause);
+  }
+
+  /** Whether the chain has tried to go on in another thread, where its work may be running. */
+  boolean wentOn() {
+    return wentOn;
   }
 
   /** The headers that the chain has set. */
@@ -140,13 +146,14 @@ final class HeldResponse extends ContentCachingResponseWrapper {
   }
 
   /** Work that went on after the filter would be neither in the transaction nor behind the key. */
-  private static final class Synchronous extends HttpServletRequestWrapper {
+  private final class Synchronous extends HttpServletRequestWrapper {
     Synchronous(HttpServletRequest request) {
       super(request);
     }
 
     @Override
     public AsyncContext startAsync() {
+      wentOn = true;
       throw new IllegalStateException(
           "a request that joins a transaction, or has an Idempotency-Key, must end in its thread; return the value itself");
     }

@@ -130,7 +130,10 @@ public final class IdempotencyFilter extends OncePerRequestFilter
   private static Stored run(HeldResponse held, FilterChain chain) {
     held.fill(chain);
     String failure = held.failure();
-    if (failure != null) {
+    if (held.wentOn()) {
+      return new Stored(
+          HttpStatus.INTERNAL_SERVER_ERROR.value(), Map.of(), ""); // The key must not become free.
+    } else if (failure != null) {
       throw new RequestFailed(failure);
     }
     Map<String, List<String>> headers = held.ownHeaders();

@@ -97,9 +97,7 @@ public final class JoinFilter extends OncePerRequestFilter implements Ordered {
     return switch (refused.code()) {
       case INVALID -> HttpStatus.BAD_REQUEST;
       case NOT_FOUND, DECIDED -> HttpStatus.CONFLICT;
-      default ->
-          HttpStatus
-              .SERVICE_UNAVAILABLE; // Nothing has rolled back yet, and a 5xx has the caller do it.
+      default -> HttpStatus.SERVICE_UNAVAILABLE;
     };
   }
 

@@ -36,6 +36,12 @@ public final class OpenPaths {
     PathContainer path =
         RequestPath.parse(request.getRequestURI(), request.getContextPath())
             .pathWithinApplication();
-    return patterns.stream().anyMatch(pattern -> pattern.matches(path));
+    // Under spring.mvc.servlet.path, a pattern may be written with that prefix or without.
+    String servlet = request.getServletPath();
+    PathContainer within =
+        request.getPathInfo() != null && path.value().startsWith(servlet + "/")
+            ? PathContainer.parsePath(path.value().substring(servlet.length()))
+            : path;
+    return patterns.stream().anyMatch(pattern -> pattern.matches(path) || pattern.matches(within));
   }
 }

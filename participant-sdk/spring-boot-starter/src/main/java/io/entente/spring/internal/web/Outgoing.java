@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * Sends a request with its thread's transaction. A write that gets no answer or a 5xx dooms that,
- * since the other service may have done half of its work, and have died before it could say so.
+ * Sends a request with its thread's transaction. A write that fails dooms that here too, since it
+ * may have been turned away before it joined, or its service may have died before it could say so.
  */
 public final class Outgoing {
   private final Supplier<Entente> client;
@@ -40,7 +40,7 @@ public final class Outgoing {
     try {
       R response = exchange.send(headers);
       int code = status.of(response);
-      if (code >= 500) {
+      if (code >= 400) {
         tx.setRollbackOnly(
             new IOException(method + " " + withoutSecrets(url) + " answered " + code));
       }

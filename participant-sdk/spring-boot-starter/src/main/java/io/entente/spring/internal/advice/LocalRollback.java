@@ -1,0 +1,61 @@
+package io.entente.spring.internal.advice;
+
+import io.entente.sdk.Entente;
+import io.entente.sdk.Transaction;
+import io.entente.spring.GlobalTransactional;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * Dooms a global transaction when the local one of its own method does not commit. The method may
+ * not show that: it can call {@code setRollbackOnly} and return, or throw what only the global
+ * rules let pass.
+ */
+public final class LocalRollback implements TransactionSynchronization {
+  private final Site site;
+  private final Transaction global;
+  private @Nullable Throwable thrown;
+
+  private LocalRollback(Site site, Transaction global) {
+    this.site = site;
+    this.global = global;
+  }
+
+  public static MethodAdvisor.Rule rule(Supplier<Entente> client) {
+    return site ->
+        site.findOrInherit(GlobalTransactional.class) == null
+            ? null
+            : call -> {
+              Transaction global =
+                  TransactionSynchronizationManager.isActualTransactionActive()
+                      ? client.get().currentTransaction().orElse(null)
+                      : null;
+              return global == null ? call.proceed() : new LocalRollback(site, global).watch(call);
+            };
+  }
+
+  private @Nullable Object watch(MethodInvocation call) throws Throwable {
+    TransactionSynchronizationManager.registerSynchronization(this);
+    try {
+      return call.proceed();
+    } catch (Throwable e) {
+      thrown = e;
+      throw e;
+    }
+  }
+
+  @Override
+  public void afterCompletion(int status) {
+    if (status != STATUS_COMMITTED) {
+      global.setRollbackOnly(
+          thrown != null
+              ? thrown
+              : new UnexpectedRollbackException(
+                  "the local transaction of " + site + " has not committed"));
+    }
+  }
+}

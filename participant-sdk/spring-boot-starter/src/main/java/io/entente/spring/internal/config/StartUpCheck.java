@@ -1,0 +1,77 @@
+package io.entente.spring.internal.config;
+
+import io.entente.sdk.idempotence.Idempotence;
+import io.entente.spring.internal.advice.IdempotentInterceptor;
+import io.entente.spring.internal.advice.MethodAdvisor;
+import io.entente.spring.internal.advice.ProxyCheck;
+import io.entente.spring.internal.advice.SetUpException;
+import io.entente.spring.internal.advice.Site;
+import java.util.List;
+import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.env.Environment;
+
+/**
+ * Once every singleton is there, finds the set-ups in which work would silently leave its
+ * transaction.
+ */
+record StartUpCheck(ConfigurableListableBeanFactory beans, EntenteProperties given)
+    implements SmartInitializingSingleton {
+  private static final Logger LOG = LoggerFactory.getLogger(StartUpCheck.class);
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    boolean hasBranches = !verify("ententeBranchAdvisor").isEmpty();
+    boolean transacts =
+        !verify("ententeGlobalAdvisor").isEmpty() || !given.http().joinPaths().isEmpty();
+    List<Site> idempotent = verify("ententeIdempotentAdvisor");
+    if (!idempotent.isEmpty()) {
+      IdempotentInterceptor.requireDistinctNames(idempotent);
+      beans.getBean(Idempotence.class);
+    }
+    if (given.async() && !beans.getBean(CarryingExecutors.class).isInUse(beans)) {
+      throw new SetUpException(
+          "entente.async is for Boot's executor, and an Executor bean has replaced that; set spring.task.execution.mode=force, or give yours a TransactionTaskDecorator and remove the setting");
+    } else if (beans.containsBean("webHandler")
+        && !(given.http().joinPaths().isEmpty() && given.http().idempotentPaths().isEmpty())) {
+      throw new SetUpException(
+          "entente.http needs a servlet application, and this one is reactive; remove it, and call entente.join yourself");
+    }
+    if (transacts) {
+      checkWaysOut();
+    }
+    if ((transacts || hasBranches) && beans.containsBean("openEntityManagerInViewInterceptor")) {
+      LOG.warn(
+          "with open-in-view a request keeps its connection while its branches wait for one; set spring.jpa.open-in-view=false");
+    }
+  }
+
+  private void checkWaysOut() {
+    if (beans.containsBean("httpServiceProxyRegistry")
+        && !beans.containsBean("ententeServiceClients")) {
+      throw new SetUpException(
+          "the clients of @ImportHttpServices would not pass the xid on; add spring-boot-starter-restclient");
+    }
+    String[] sources = beans.getBeanNamesForType(DataSource.class);
+    if (sources.length > 0 && given.undo().enabled() == null) {
+      LOG.warn(
+          "a rollback will not undo plain SQL on {}; set entente.undo.enabled to true if it should, and to false if all writes are in handlers",
+          List.of(sources));
+    }
+    Environment environment = beans.getBean(Environment.class);
+    if (environment.getProperty(
+            "spring.cloud.openfeign.circuitbreaker.enabled", Boolean.class, false)
+        && !environment.getProperty(
+            "spring.cloud.circuitbreaker.resilience4j.disable-thread-pool", Boolean.class, false)) {
+      LOG.warn(
+          "a circuit breaker that runs Feign calls in threads of its own drops the xid; set spring.cloud.circuitbreaker.resilience4j.disable-thread-pool=true");
+    }
+  }
+
+  private List<Site> verify(String advisor) {
+    return ProxyCheck.verify(beans, beans.getBean(advisor, MethodAdvisor.class));
+  }
+}
