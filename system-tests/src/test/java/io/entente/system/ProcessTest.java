@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The server as its own process, with real signals. */
 class ProcessTest {
   private static final List<String> ENTENTE =
-      Child.java("-XX:TieredStopAtLevel=1", "-Xmx256m", Main.class.getName());
+      Child.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", Main.class.getName());
 
   @TempDir Path folder;
 

@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 
 /**
- * Kills a cluster's leader again and again, with another fault after each of the first few and then
- * now and again.
+ * Kills a cluster's leader again and again, with every other fault after the first kill, and then
+ * one now and again.
  */
 final class LeaderFaults {
   private enum Other {
@@ -45,8 +45,12 @@ final class LeaderFaults {
       }
       nodes.node(leader).restart();
       System.out.printf("%4d  kill -9 %s; so far %s%n", done + 1, leader, tellers.tally);
-      if (done < others.length || random.nextBoolean()) {
-        inflict(done < others.length ? others[done] : others[random.nextInt(others.length)]);
+      if (done == 0) {
+        for (Other fault : others) {
+          inflict(fault);
+        }
+      } else if (random.nextBoolean()) {
+        inflict(others[random.nextInt(others.length)]);
       }
     }
     nodes.awaitWhole();
