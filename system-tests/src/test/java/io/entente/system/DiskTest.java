@@ -56,7 +56,7 @@ class DiskTest {
                     "--seccomp-bpf",
                     "-y",
                     "-s",
-                    "1000",
+                    "1000000",
                     "-e",
                     "trace=write,writev,fsync,fdatasync",
                     "-o",

@@ -17,6 +17,7 @@ import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
@@ -166,15 +167,16 @@ final class Group {
   void transfer(String node) {
     await(
         checked(
-            () ->
-                server.transferLeadershipAsync(
-                    new TransferLeadershipRequest(
-                        client,
-                        server.getId(),
-                        id,
-                        calls.incrementAndGet(),
-                        RaftPeerId.valueOf(node),
-                        5 * electionMs))));
+                () ->
+                    server.transferLeadershipAsync(
+                        new TransferLeadershipRequest(
+                            client,
+                            server.getId(),
+                            id,
+                            calls.incrementAndGet(),
+                            RaftPeerId.valueOf(node),
+                            5 * electionMs)))
+            .orTimeout(10 * electionMs, TimeUnit.MILLISECONDS));
   }
 
   /** Takes a snapshot, and trims the log. */

@@ -39,6 +39,7 @@ public final class Member implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Member.class);
   private static final long REVIEW_MS = 10;
   private static final long UPKEEP_MS = 200;
+  private static final long CLOSE_MS = 15_000;
   private static final int SURVEY_ROUNDS = 10;
 
   /** How many times its limit the log may grow while a follower catches up. */
@@ -317,12 +318,8 @@ public final class Member implements Cluster, AutoCloseable {
       now.leadership.resign();
     }
     RaftServer running = server;
-    try {
-      if (running != null) {
-        running.close();
-      }
-    } catch (IOException e) {
-      LOG.warn("Raft did not stop cleanly: {}", Text.cause(e));
+    if (running != null) {
+      BoundedClose.of(running, CLOSE_MS);
     }
     Replica opened = replica;
     if (opened != null) {
