@@ -6,15 +6,22 @@ import io.entente.sdk.Entente;
 import io.entente.spring.internal.advice.Meters;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Records in each registry that Boot binds it to. */
 final class MicrometerMeters implements Meters, MeterBinder {
   private final Supplier<Entente> client;
-  private final List<MeterRegistry> registries = new CopyOnWriteArrayList<>();
+
+  /** By registry, the timers that it has given: asking it sorts and hashes the tags each time. */
+  private final Map<MeterRegistry, Map<Key, Timer>> registries = new ConcurrentHashMap<>();
+
+  private record Key(String name, List<String> tags) {}
 
   MicrometerMeters(Supplier<Entente> client) {
     this.client = client;
@@ -22,7 +29,7 @@ final class MicrometerMeters implements Meters, MeterBinder {
 
   @Override
   public void bindTo(MeterRegistry registry) {
-    registries.add(registry);
+    registries.put(registry, new ConcurrentHashMap<>());
     Gauge.builder("entente.connected", () -> client.get().isConnected() ? 1 : 0)
         .description("1 while the coordinator is connected")
         .register(registry);
@@ -30,6 +37,11 @@ final class MicrometerMeters implements Meters, MeterBinder {
 
   @Override
   public void record(String timer, long nanos, String... tags) {
-    registries.forEach(registry -> registry.timer(timer, tags).record(nanos, NANOSECONDS));
+    Key key = new Key(timer, Arrays.asList(tags));
+    registries.forEach(
+        (registry, timers) ->
+            timers
+                .computeIfAbsent(key, absent -> registry.timer(timer, tags))
+                .record(nanos, NANOSECONDS));
   }
 }
