@@ -47,7 +47,7 @@ record JdbcUndoStore(
               new Catalog(
                   dialect, dialect.find(connection, "entente_barrier").name().schema(), trusted),
               new Shelf(connection, dialect),
-              new Demand(),
+              new Demand(System::nanoTime),
               ignored,
               lockWaitMs,
               current);

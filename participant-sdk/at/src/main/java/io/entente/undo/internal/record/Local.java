@@ -118,15 +118,18 @@ public final class Local {
     List<String> missing = missing(global, names);
     if (!missing.isEmpty()) {
       lockOwed();
-      long start = System.nanoTime();
-      String obstacle =
-          ask(
-              () ->
-                  global.lock(
-                      missing,
-                      database.lockWaitMs(),
-                      holdsRows,
-                      () -> database.demand().outweighs(start)));
+      Demand demand = database.demand();
+      long start = demand.beginLockWait();
+      String obstacle;
+      try {
+        obstacle =
+            ask(
+                () ->
+                    global.lock(
+                        missing, database.lockWaitMs(), holdsRows, () -> demand.outweighs(start)));
+      } finally {
+        demand.endLockWait();
+      }
       if (obstacle != null) {
         throw new Contention(
             "after "
