@@ -24,7 +24,9 @@ class DemandTest {
     demand.begin();
     assertPatienceWhileThePoolGrows(first, 10);
 
-    millis += 1001;
+    millis += 999;
+    assertThat(demand.outweighs(first)).isFalse();
+    millis += 2;
     assertThat(demand.outweighs(first)).isTrue();
     demand.end();
     assertThat(demand.outweighs(first)).isFalse();
