@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.entente.protocol.internal.Limits;
 import io.entente.sdk.Resource;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -67,7 +66,7 @@ class HttpParticipantTest extends Rig {
         .containsExactly("x", done.get("began").asText(), "b", "confirm", "true");
     assertThat(tried.header("Entente-Decided")).isNull();
     assertThat(confirmed.header("traceparent"))
-        .matches(Limits::isTraceparent)
+        .matches("00-[0-9a-f]{32}-[0-9a-f]{16}-01")
         .startsWith(tried.header("traceparent").substring(0, 36));
     assertThat(confirmed.clientPort()).as("the connection is kept").isEqualTo(tried.clientPort());
   }
@@ -113,7 +112,7 @@ class HttpParticipantTest extends Rig {
                 .getBytes(UTF_8));
     assertThat(call.header("Entente-Signature"))
         .isEqualTo("t=" + time + ",v1=" + HexFormat.of().formatHex(expected));
-    assertThat(call.header("traceparent")).startsWith(trace.substring(0, 36)).isNotEqualTo(trace);
+    assertThat(call.header("traceparent")).isEqualTo(trace);
   }
 
   @ParameterizedTest

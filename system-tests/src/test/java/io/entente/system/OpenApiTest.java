@@ -70,7 +70,7 @@ class OpenApiTest extends Rig {
     try (Server server = new Server(Settings.of(values), InstantSource.system())) {
       assertThat(
               server.routes().stream()
-                  .filter(route -> !route.template().startsWith("/api/"))
+                  .filter(route -> !route.template().matches("/api/.*|/|/console/.*"))
                   .collect(
                       Collectors.toMap(
                           Route::toString,

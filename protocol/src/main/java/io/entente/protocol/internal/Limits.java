@@ -4,7 +4,6 @@ import io.entente.protocol.ErrorCode;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * How large a transaction may be, and the checks that hold plans to it.
@@ -16,8 +15,6 @@ public record Limits(
     int nameLength, int branches, int payloadBytes, int requestBytes, int jsonDepth) {
   public static final Limits DEFAULT = new Limits(128, 1000, 1 << 20, 8 << 20, 64);
 
-  private static final Pattern TRACEPARENT =
-      Pattern.compile("00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}");
   private static final int MAX_LABELS = 32;
   private static final int MAX_LABEL_LENGTH = 256;
   private static final long MAX_TIMEOUT_MS = Duration.ofDays(365).toMillis();
@@ -36,9 +33,6 @@ public record Limits(
         || Set.copyOf(plan.numbers()).size() < plan.numbers().size()) {
       throw RefusedException.invalid(
           "\"numbers\" takes up to " + MAX_LABELS + " sequences, each once");
-    }
-    if (plan.trace() != null && !isTraceparent(plan.trace())) {
-      throw RefusedException.invalid("the trace is not a W3C traceparent");
     }
     if (plan.branches().isEmpty() && !plan.open()) {
       throw RefusedException.invalid("a plan needs at least one branch");
@@ -104,10 +98,6 @@ public record Limits(
           "the transaction's inputs and results would have " + payloadTotal + " bytes",
           requestBytes);
     }
-  }
-
-  public static boolean isTraceparent(String text) {
-    return TRACEPARENT.matcher(text).matches();
   }
 
   private void checkMessage(Plan plan) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeoutMs the time allowed until the decision, or 0 for the coordinator's default
  * @param check for an open message, its sender, who is asked if it goes quiet
  * @param delayMs for a message, the time from its commit to its delivery
- * @param trace the W3C traceparent that it came with
+ * @param trace the trace context that it came with
  * @param numbers the gapless sequences that its commit draws from
  * @param run a random number for the run of an initiator's body that sent it, or 0
  */
@@ -32,7 +32,7 @@ public record Plan(
     @Nullable RetryPolicy retry,
     @Nullable BranchPlan check,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) long delayMs,
-    @Nullable String trace,
+    @Nullable Trace trace,
     @Nullable Manner manner,
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
@@ -49,7 +49,7 @@ public record Plan(
       @Nullable RetryPolicy retry,
       @Nullable BranchPlan check,
       long delayMs,
-      @Nullable String trace,
+      @Nullable Trace trace,
       @Nullable Manner manner,
       List<String> numbers) {
     this(

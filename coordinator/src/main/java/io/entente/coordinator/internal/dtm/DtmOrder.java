@@ -15,6 +15,7 @@ import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.Urls;
 import java.time.Duration;
@@ -80,7 +81,7 @@ record DtmOrder(
     return type.equals("msg") ? Mode.MESSAGE : Mode.valueOf(type.toUpperCase(Locale.ROOT));
   }
 
-  Plan toPlan(boolean open, Custom custom, @Nullable String trace) {
+  Plan toPlan(boolean open, Custom custom, @Nullable Trace trace) {
     Mode mode = mode();
     long timeoutMs = millis("timeout_to_fail", timeoutToFail);
     long intervalMs = millis("retry_interval", retryInterval);

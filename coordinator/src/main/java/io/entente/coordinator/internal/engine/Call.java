@@ -137,7 +137,8 @@ public final class Call {
         phase.isForward() ? null : branch.lastResult(),
         results,
         transaction.numbers(),
-        branch.ruling());
+        branch.ruling(),
+        transaction.plan().trace());
   }
 
   /** Notes that an attempt has been answered, or that its connection is gone. */

@@ -22,7 +22,7 @@ final class Weights {
   static long of(Plan plan) {
     return TRANSACTION
         + (plan.retry() == null ? 0 : POLICY)
-        + (plan.trace() == null ? 0 : of(plan.trace()))
+        + (plan.trace() == null ? 0 : of(plan.trace().toString()))
         + (plan.manner() == null ? 0 : POLICY + of(plan.manner().headers()))
         + of(plan.labels())
         + plan.numbers().stream().mapToLong(name -> 2 * of(name)).sum();

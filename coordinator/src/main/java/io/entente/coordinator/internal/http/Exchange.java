@@ -1,7 +1,7 @@
 package io.entente.coordinator.internal.http;
 
 import io.entente.coordinator.internal.engine.Principal;
-import io.entente.protocol.internal.Limits;
+import io.entente.protocol.internal.Trace;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpRequest;
 import java.net.InetSocketAddress;
@@ -41,9 +41,8 @@ public record Exchange(
     return variables.get(0);
   }
 
-  /** A malformed one is ignored, as the W3C asks. */
-  public @Nullable String trace() {
-    String given = head.headers().get("traceparent");
-    return given != null && Limits.isTraceparent(given) ? given : null;
+  public @Nullable Trace trace() {
+    return Trace.of(
+        head.headers().get("traceparent"), String.join(",", head.headers().getAll("tracestate")));
   }
 }

@@ -29,7 +29,7 @@ final class Forwarder {
   static final long CONNECT_MS = 2000;
 
   private static final List<String> REQUEST_HEADERS =
-      List.of("authorization", "content-type", "traceparent");
+      List.of("authorization", "content-type", "traceparent", "tracestate");
   private static final List<String> RESPONSE_HEADERS =
       List.of("retry-after", "www-authenticate", "allow", NOT_LEADER);
 
@@ -55,7 +55,7 @@ final class Forwarder {
     for (String name : REQUEST_HEADERS) {
       request.head().headers().getAll(name).stream()
           .filter(value -> value.matches("[ -~]*"))
-          .limit(1)
+          .limit(name.equals("tracestate") ? 32 : 1)
           .forEach(value -> copy.header(name, value));
     }
     CompletableFuture<HttpResponse<Reply>> sent =

@@ -6,6 +6,7 @@ import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.Urls;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,7 +28,7 @@ record PlanDocument(
     @Nullable List<@Nullable String> numbers,
     @Nullable List<@Nullable BranchDocument> branches) {
 
-  Plan toPlan(@Nullable String trace) {
+  Plan toPlan(@Nullable Trace trace) {
     String id = Fields.required("xid", xid);
     Mode rules =
         Mode.valueOf(

@@ -42,12 +42,12 @@ public record Route(
     List<String> variables = new ArrayList<>(2);
     int from = 1;
     for (String segment : segments) {
-      if (from >= template.length()) {
+      if (from > template.length()) {
         return null;
       }
       int slash = template.indexOf('/', from);
       int to = slash < 0 ? template.length() : slash;
-      if (template.charAt(from) == '{') {
+      if (template.startsWith("{", from)) {
         variables.add(segment);
       } else if (segment.length() != to - from || !template.startsWith(segment, from)) {
         return null;

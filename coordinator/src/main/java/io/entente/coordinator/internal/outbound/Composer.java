@@ -3,14 +3,12 @@ package io.entente.coordinator.internal.outbound;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.entente.coordinator.internal.dispatch.Web;
+import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Invocation;
 import java.time.Instant;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.SplittableRandom;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.message.BasicHttpRequest;
@@ -41,7 +39,11 @@ final class Composer {
     request.setPath(target.startsWith("//") ? target.replaceFirst("/+", "/") : target);
     request.addHeader("User-Agent", "Entente");
     request.addHeader("Content-Type", JSON.getMimeType());
-    request.addHeader("traceparent", traceparent(attempt));
+    Trace trace = call.trace() != null ? call.trace() : Trace.derived(call.began(), call.xid());
+    request.addHeader("traceparent", trace.traceparent());
+    if (!trace.state().isEmpty()) {
+      request.addHeader("tracestate", trace.state());
+    }
     String credentials = basicCredentials(url);
     if (credentials != null) {
       request.addHeader("Authorization", "Basic " + credentials);
@@ -94,23 +96,5 @@ final class Composer {
             + signing.stream()
                 .map(key -> ",v1=" + key.sign(head, body))
                 .collect(Collectors.joining()));
-  }
-
-  /**
-   * All of a transaction's calls share a trace: its submitter's, or one that its identity gives.
-   */
-  private static String traceparent(Web.Attempt attempt) {
-    HexFormat hex = HexFormat.of();
-    String span = hex.toHexDigits(ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE));
-    String given = attempt.plan().trace();
-    Invocation call = attempt.invocation();
-    return given != null
-        ? given.substring(0, 36) + span + given.substring(52)
-        : "00-"
-            + hex.toHexDigits(call.began())
-            + hex.toHexDigits(new SplittableRandom(call.began() ^ call.xid().hashCode()).nextLong())
-            + "-"
-            + span
-            + "-01";
   }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.access.Gatekeeper;
+import io.entente.coordinator.internal.http.ConsoleRoutes;
 import io.entente.coordinator.internal.http.HttpEndpoint;
 import io.entente.coordinator.internal.http.NodeRoutes;
 import io.entente.coordinator.internal.http.Replies;
@@ -116,6 +117,7 @@ public final class Server implements AutoCloseable {
                 () -> commons.metrics().scrape(role.load()),
                 role::checkReady)
             .routes());
+    routes.addAll(new ConsoleRoutes(commons.workers()).routes());
     rpc.open(role::serve);
     http.open(
         new HttpEndpoint(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Phase;
+import io.entente.protocol.internal.Trace;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param result the branch's own forward result, if the coordinator has it
  * @param results the forward results of its direct predecessors
  * @param numbers what the decision to commit has drawn, by sequence
+ * @param trace the span that the handler's work belongs under
  */
 public record Invocation(
     String xid,
@@ -30,8 +32,35 @@ public record Invocation(
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
         Map<String, Long> numbers,
-    @Nullable Ruling ruling)
+    @Nullable Ruling ruling,
+    @Nullable Trace trace)
     implements Message {
+
+  /** A call that is part of no trace. */
+  public Invocation(
+      String xid,
+      long began,
+      String branch,
+      String resource,
+      Phase phase,
+      boolean decided,
+      Json input,
+      @Nullable Json result,
+      Map<String, Json> results,
+      Map<String, Long> numbers,
+      @Nullable Ruling ruling) {
+    this(
+        xid, began, branch, resource, phase, decided, input, result, results, numbers, ruling,
+        null);
+  }
+
+  /** The same call, made from a span. */
+  public Invocation from(Trace span) {
+    return new Invocation(
+        xid, began, branch, resource, phase, decided, input, result, results, numbers, ruling,
+        span);
+  }
+
   /**
    * What an operator has chosen for the rows that were in an undo's way.
    *

@@ -2,6 +2,7 @@ package io.entente.protocol.internal.message;
 
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Kind;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The body of one frame. */
@@ -13,6 +14,7 @@ public sealed interface Message
         Message.Hello,
         Message.Announce,
         Message.Leave,
+        Message.Lines,
         Message.Ping {
 
   /** The newest protocol version, and so far the only one. */
@@ -39,6 +41,13 @@ public sealed interface Message
 
   /** Asks for no more calls. None follows the response. */
   record Leave() implements Message {}
+
+  /**
+   * Hands over log lines. They are not synced, and a coordinator with no room refuses them.
+   *
+   * @param dropped how many the sender has left out since its last such message
+   */
+  record Lines(List<Line> lines, long dropped) implements Message {}
 
   /** A sign of life on a quiet connection. It has no response. */
   record Ping() implements Message {}

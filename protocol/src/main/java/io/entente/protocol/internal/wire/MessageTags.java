@@ -20,6 +20,7 @@ public final class MessageTags {
             Map.entry(4, Message.Leave.class),
             Map.entry(5, Invocation.class),
             Map.entry(6, Answer.class),
+            Map.entry(7, Message.Lines.class),
             Map.entry(20, Request.Submit.class),
             Map.entry(21, Request.AddBranch.class),
             Map.entry(22, Request.Report.class),
