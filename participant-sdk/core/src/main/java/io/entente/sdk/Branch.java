@@ -1,7 +1,9 @@
 package io.entente.sdk;
 
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.message.Invocation;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The branch that a handler is working on. It is valid until the handler returns. */
@@ -32,6 +34,14 @@ public final class Branch {
    */
   public String key() {
     return call.began() + "/" + call.xid() + "/" + call.branch();
+  }
+
+  /**
+   * The W3C {@code traceparent} that this call came with, to pass on or to log where there is no
+   * OpenTelemetry. It is empty if the transaction is part of no trace.
+   */
+  public Optional<String> traceparent() {
+    return Optional.ofNullable(call.trace()).map(Trace::traceparent);
   }
 
   /**

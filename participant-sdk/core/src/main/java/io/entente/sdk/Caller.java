@@ -16,6 +16,7 @@ import io.entente.sdk.internal.Brake;
 import io.entente.sdk.internal.Lane;
 import io.entente.sdk.internal.Link;
 import io.entente.sdk.internal.XidChecks;
+import io.entente.sdk.internal.telemetry.Ending;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +43,7 @@ final class Caller {
 
   final Link link;
   final Payloads payloads;
+  final Observers observers;
   final Threads threads = new Threads();
   private final long phaseTwoWaitMs;
   private final Lane callbacks;
@@ -50,9 +52,11 @@ final class Caller {
   private final XidChecks xids;
   private volatile boolean closing;
 
-  Caller(Link link, Payloads payloads, Executor executor, Duration phaseTwoWait) {
+  Caller(
+      Link link, Payloads payloads, Observers observers, Executor executor, Duration phaseTwoWait) {
     this.link = link;
     this.payloads = payloads;
+    this.observers = observers;
     xids = new XidChecks(link::tell);
     phaseTwoWaitMs = phaseTwoWait.toMillis();
     callbacks = new Lane(executor, CALLBACK_THREADS, Integer.MAX_VALUE, link.loop());
@@ -109,9 +113,11 @@ final class Caller {
 
   /** Submits a whole plan, and follows it to its outcome; a message only to its decision. */
   CompletableFuture<Outcome> submit(Plan plan) {
+    long start = observers.start();
     try {
       enter();
     } catch (EntenteException e) {
+      observers.ended(plan, Ending.REFUSED, start);
       return CompletableFuture.failedFuture(e);
     }
     RefusedException standing = activity.count() > BUSY ? brake.refusal(plan) : null;
@@ -125,7 +131,11 @@ final class Caller {
                         unused
                             ? CompletableFuture.failedFuture(EntenteException.passing(standing))
                             : send(plan));
-    return outcome.whenComplete((value, error) -> exit());
+    return outcome.whenComplete(
+        (value, error) -> {
+          observers.ended(plan, Observers.ending(value), start);
+          exit();
+        });
   }
 
   private CompletableFuture<Outcome> send(Plan plan) {

@@ -60,9 +60,11 @@ public final class Entente implements AutoCloseable {
             options.tls,
             new Message.Hello(1, Message.VERSION, application, instance, options.token),
             options.patience);
-    caller = new Caller(link, payloads, threads, options.phaseTwoWait);
+    Observers observers = new Observers(application, link);
+    caller = new Caller(link, payloads, observers, threads, options.phaseTwoWait);
     participant =
-        new Participant(link, requireNonNullElse(options.executor, threads), options.concurrency);
+        new Participant(
+            link, observers, requireNonNullElse(options.executor, threads), options.concurrency);
     sequences = new Sequences(caller);
     offers = new Offers(application, caller, participant, new Purger(link, options.purgeInterval));
     link.start(participant);
@@ -249,6 +251,14 @@ public final class Entente implements AutoCloseable {
     return caller.threads.within(null, work);
   }
 
+  /**
+   * Has this client report its metrics, its traces or its log lines, from now until it is closed.
+   * Add each once, before the first {@code serve}.
+   */
+  public void addTelemetry(Telemetry telemetry) {
+    caller.observers.add(telemetry);
+  }
+
   /** Whether it has a connection to the coordinator now. */
   public boolean isConnected() {
     return link.isConnected();
@@ -292,6 +302,7 @@ public final class Entente implements AutoCloseable {
       LOG.warn("closing with work in progress; the coordinator will finish it");
     }
     offers.close();
+    caller.observers.close();
     link.close();
     threads.shutdown();
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.Plan;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -18,7 +19,7 @@ public final class OpenPlan {
   OpenPlan(Caller caller, Participant participant, String xid) {
     this.caller = caller;
     this.participant = participant;
-    terms = new Terms(xid);
+    terms = new Terms(caller.observers, xid);
   }
 
   /** Sets the time allowed until the decision. The coordinator's default is 60 seconds. */
@@ -56,7 +57,8 @@ public final class OpenPlan {
 
   /** Runs the body as {@link Entente#inTransaction} does. */
   public <T extends @Nullable Object> T run(Transaction.Body<T> body) {
-    return new Scope(caller, terms.plan(Mode.TCC, true, List.of(), null))
-        .run(scope -> body.run(new Transaction(scope, caller, participant, "", null)));
+    Plan plan = terms.plan(Mode.TCC, true, List.of(), null);
+    Scope.Work<T> work = scope -> body.run(new Transaction(scope, caller, participant, "", null));
+    return caller.observers.transact(plan, () -> new Scope(caller, plan).run(work));
   }
 }

@@ -15,6 +15,8 @@ import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.barrier.Row;
+import io.entente.sdk.internal.telemetry.Ending;
+import io.entente.sdk.internal.telemetry.LogContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -62,6 +64,15 @@ public final class Outbox {
   }
 
   void send(Plan plan, Work work) {
+    caller.observers.transact(
+        plan,
+        () -> {
+          prepareAndRun(plan, work);
+          return true;
+        });
+  }
+
+  private void prepareAndRun(Plan plan, Work work) {
     caller.enter();
     CompletableFuture<?> told = CompletableFuture.completedFuture(true);
     try {
@@ -71,8 +82,7 @@ public final class Outbox {
       } else if (prepared.status().isCommit()) {
         return;
       }
-      Invocation call =
-          Invocation.local(plan.xid(), prepared.began(), BranchPlan.sender(name), Phase.CHECK);
+      Invocation call = sender(plan, prepared);
       AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
       Answer answer = runLocally(call, work, thrown);
       if (answer.verdict() == Answer.Verdict.FAILED) {
@@ -94,6 +104,19 @@ public final class Outbox {
   }
 
   Runnable enlist(Plan plan, Object local) {
+    long start = caller.observers.start();
+    Invocation call;
+    try {
+      call = prepareAndWrite(plan, local);
+    } catch (RuntimeException e) {
+      caller.observers.ended(plan, Observers.ending(e), start);
+      throw e;
+    }
+    // In another thread, since the sender may still hold the pool's last connection.
+    return () -> caller.inBackground(() -> settle(plan, call, start));
+  }
+
+  private Invocation prepareAndWrite(Plan plan, Object local) {
     Response.State prepared;
     caller.enter();
     try {
@@ -104,8 +127,7 @@ public final class Outbox {
     if (prepared.reason() != null) {
       throw new RolledBackException(plan.xid(), prepared.reason(), null);
     }
-    Invocation call =
-        Invocation.local(plan.xid(), prepared.began(), BranchPlan.sender(name), Phase.CHECK);
+    Invocation call = sender(plan, prepared);
     Row.State found = prepared.status().isCommit() ? Row.State.TRIED : write(call, local);
     if (found == Row.State.TRIED) {
       throw new EntenteException(
@@ -121,8 +143,13 @@ public final class Outbox {
               Reason.Code.REJECTED, BranchPlan.SENDER, "the local transaction has been fenced"),
           null);
     }
-    // In another thread, since the sender may still hold the pool's last connection.
-    return () -> caller.inBackground(() -> settle(call));
+    return call;
+  }
+
+  private Invocation sender(Plan plan, Response.State prepared) {
+    Invocation call =
+        Invocation.local(plan.xid(), prepared.began(), BranchPlan.sender(name), Phase.CHECK);
+    return plan.trace() == null ? call : call.from(plan.trace());
   }
 
   private Row.State write(Invocation call, Object local) {
@@ -137,12 +164,19 @@ public final class Outbox {
   }
 
   /** Only the row knows: the sender may have rolled back to a savepoint from before it. */
-  private CompletableFuture<?> settle(Invocation call) {
-    Answer answer =
-        check(call, error -> LOG.warn("cannot settle message {} now", call.xid(), error));
-    return answer.verdict() == Answer.Verdict.FAILED
-        ? CompletableFuture.completedFuture(false)
-        : tell(call, answer);
+  private CompletableFuture<?> settle(Plan plan, Invocation call, long start) {
+    Answer answer;
+    try (LogContext before = LogContext.enter(call.xid(), call.branch())) {
+      answer = check(call, error -> LOG.warn("cannot settle message {} now", call.xid(), error));
+    }
+    Ending ending =
+        switch (answer.verdict()) {
+          case DONE -> Ending.COMMITTED;
+          case REJECTED -> Ending.ROLLED_BACK;
+          default -> Ending.UNKNOWN;
+        };
+    caller.observers.ended(plan, ending, start);
+    return ending == Ending.UNKNOWN ? CompletableFuture.completedFuture(false) : tell(call, answer);
   }
 
   /** The row has settled the outcome. This only spares the coordinator from asking for it. */
@@ -157,10 +191,12 @@ public final class Outbox {
   private static void compare(String xid, Answer row, Response response) {
     boolean committed = row.verdict() == Answer.Verdict.DONE;
     if (committed != response instanceof Response.BranchState) {
-      LOG.error(
-          "message {} was resolved against its local transaction, which has {}",
-          xid,
-          committed ? "committed" : "not committed");
+      try (LogContext before = LogContext.enter(xid, BranchPlan.SENDER)) {
+        LOG.error(
+            "message {} was resolved against its local transaction, which has {}",
+            xid,
+            committed ? "committed" : "not committed");
+      }
     }
   }
 
@@ -182,7 +218,7 @@ public final class Outbox {
   /** After any failure, even of the commit itself, the row is asked what really happened. */
   private Answer runLocally(
       Invocation call, Work work, AtomicReference<@Nullable Throwable> thrown) {
-    try {
+    try (LogContext before = LogContext.enter(call.xid(), call.branch())) {
       return store.send(
           call,
           (local, none) -> {

@@ -43,6 +43,7 @@ final class Participant implements Link.Peer {
   private record CallKey(long began, String xid, String branch, Phase phase) {}
 
   private final Link link;
+  private final Observers observers;
   private final Executor executor;
   private final int concurrency;
   private final Map<String, Offer> offers = new ConcurrentHashMap<>();
@@ -54,8 +55,9 @@ final class Participant implements Link.Peer {
   private volatile int connections;
   private volatile boolean leaving;
 
-  Participant(Link link, Executor executor, int concurrency) {
+  Participant(Link link, Observers observers, Executor executor, int concurrency) {
     this.link = link;
+    this.observers = observers;
     this.executor = executor;
     this.concurrency = concurrency;
   }
@@ -80,6 +82,7 @@ final class Participant implements Link.Peer {
       offers.remove(resource);
       throw new EntenteException(refused);
     }
+    observers.serves(offer);
   }
 
   /** Twice the window: after a reconnect, the last connection's calls may still be queued. */
@@ -144,8 +147,10 @@ final class Participant implements Link.Peer {
         () ->
             answer(
                 key,
-                offer.handler.respond(
+                observers.respond(
+                    offer.handler,
                     call,
+                    false,
                     error ->
                         LOG.warn(
                             "{} of {} failed in transaction {}",

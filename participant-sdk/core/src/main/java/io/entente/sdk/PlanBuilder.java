@@ -29,7 +29,7 @@ public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
 
   PlanBuilder(Caller caller, String xid) {
     this.caller = caller;
-    terms = new Terms(xid);
+    terms = new Terms(caller.observers, xid);
   }
 
   /** The transaction's xid. */

@@ -9,6 +9,7 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
@@ -141,6 +142,11 @@ final class Scope {
     return plan != null;
   }
 
+  /** The trace context that it began with, if it began here. */
+  @Nullable Trace trace() {
+    return plan == null ? null : plan.trace();
+  }
+
   String nextName(String stem) {
     String name =
         (prefix == null ? Long.toHexString(random) + "." : prefix)
@@ -155,14 +161,12 @@ final class Scope {
     tasks.enter(Integer.MAX_VALUE);
     AtomicBoolean counted = new AtomicBoolean(true);
     return () -> {
-      Scope before = caller.threads.enter(this);
-      try {
+      try (Threads.Stay stay = caller.threads.enter(this)) {
         task.run();
       } catch (RuntimeException | Error e) {
         remember(e);
         throw e;
       } finally {
-        caller.threads.enter(before);
         if (counted.getAndSet(false)) {
           tasks.exit();
         }

@@ -19,13 +19,15 @@ import org.jspecify.annotations.Nullable;
 /** What every kind of plan has besides its branches. */
 final class Terms {
   final String xid;
+  private final Observers observers;
   private final Map<String, String> labels = new LinkedHashMap<>();
   private final Set<String> numbers = new LinkedHashSet<>();
   private long timeoutMs;
   @Nullable RetryPolicy retry;
   long delayMs;
 
-  Terms(String xid) {
+  Terms(Observers observers, String xid) {
+    this.observers = observers;
     this.xid = EntenteException.checkName("xid", xid);
   }
 
@@ -41,6 +43,7 @@ final class Terms {
     labels.put(requireNonNull(name, "name"), Text.wellFormed(requireNonNull(value, "value")));
   }
 
+  /** The plan takes the trace context of the thread that asks for it. */
   Plan plan(Mode mode, boolean open, List<BranchPlan> branches, @Nullable String check) {
     return new Plan(
         xid,
@@ -52,7 +55,7 @@ final class Terms {
         retry,
         check == null ? null : BranchPlan.sender(check),
         delayMs,
-        null,
+        observers.trace(),
         null,
         List.copyOf(numbers));
   }

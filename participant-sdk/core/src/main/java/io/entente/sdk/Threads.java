@@ -1,36 +1,46 @@
 package io.entente.sdk;
 
+import io.entente.sdk.internal.telemetry.LogContext;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.MDC;
 
 /** Which open transaction each thread's SQL and log lines belong to. */
 final class Threads {
   @SuppressWarnings("ThreadLocalUsage") // Each client has its own transactions.
   private final ThreadLocal<@Nullable Scope> current = new ThreadLocal<>();
 
+  /** Closing it puts the thread back where it was. */
+  interface Stay extends AutoCloseable {
+    @Override
+    void close();
+  }
+
   @Nullable Scope current() {
     return current.get();
   }
 
-  /** Puts this thread in a transaction, or in none, and returns the one to put it back in. */
-  @Nullable Scope enter(@Nullable Scope scope) {
+  /** Puts this thread in a transaction, or in none. A handler that enters none keeps its xid. */
+  Stay enter(@Nullable Scope scope) {
     Scope before = current.get();
     current.set(scope);
-    if (scope == null || scope.onlyLocks) {
-      MDC.remove(Responder.XID);
-    } else {
-      MDC.put(Responder.XID, scope.xid);
-    }
-    return before;
+    String xid = loggedXid(scope);
+    LogContext logged =
+        xid == null && loggedXid(before) == null ? null : LogContext.enter(xid, null);
+    return () -> {
+      current.set(before);
+      if (logged != null) {
+        logged.close();
+      }
+    };
+  }
+
+  private static @Nullable String loggedXid(@Nullable Scope scope) {
+    return scope == null || scope.onlyLocks ? null : scope.xid;
   }
 
   <T extends @Nullable Object> T within(@Nullable Scope scope, Callable<T> work) throws Exception {
-    Scope before = enter(scope);
-    try {
+    try (Stay stay = enter(scope)) {
       return work.call();
-    } finally {
-      enter(before);
     }
   }
 }

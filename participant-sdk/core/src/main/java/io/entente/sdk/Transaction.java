@@ -9,6 +9,7 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Role;
+import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Response;
@@ -172,14 +173,23 @@ public final class Transaction {
             plan,
             offer.announcement().kind() == Kind.TCC ? Phase.TRY : Phase.ACTION);
     AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
-    Scope outer = caller.threads.enter(null); // A handler has its own undo, and needs no images.
-    Answer answer = offer.handler().respond(call, thrown::set);
-    caller.threads.enter(outer);
+    Answer answer;
+    // A handler has its own undo, and needs no images.
+    try (Threads.Stay outside = caller.threads.enter(null)) {
+      answer = caller.observers.respond(offer.handler(), traced(call), true, thrown::set);
+    }
     if (answer.verdict() == Answer.Verdict.DONE) {
       scope.reportAhead(plan.name(), answer);
       return requireNonNullElse(answer.result(), Json.NULL);
     }
     return requireNonNull(scope.await(scope.report(plan.name(), answer, thrown.get())).result());
+  }
+
+  /** A thread that the transaction was carried to may have no trace context of its own. */
+  private Invocation traced(Invocation call) {
+    Trace here = caller.observers.trace();
+    Trace trace = here == null ? scope.trace() : here;
+    return trace == null ? call : call.from(trace);
   }
 
   private BranchPlan plan(String name, Resource<?, ?> resource, @Nullable Object input) {

@@ -47,6 +47,15 @@ public final class Lane {
     }
   }
 
+  /** How many jobs wait for a thread. */
+  public synchronized int queued() {
+    return queue.size();
+  }
+
+  public synchronized int running() {
+    return workerStarting ? workers - 1 : workers;
+  }
+
   private void addWorker() {
     synchronized (this) {
       if (workerStarting || workers == concurrency || queue.isEmpty()) {

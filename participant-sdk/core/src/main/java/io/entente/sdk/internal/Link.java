@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
@@ -74,6 +75,7 @@ public final class Link implements AutoCloseable {
       new NioEventLoopGroup(1, new DefaultThreadFactory("entente-link")).next();
   private final Outstanding outstanding;
   private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
+  private final AtomicLong connections = new AtomicLong();
   private volatile Limits limits = Limits.DEFAULT;
   private volatile @Nullable Wire established;
   private String lastFailure = "no attempt has ended yet";
@@ -101,12 +103,33 @@ public final class Link implements AutoCloseable {
 
   /** Sends a request, and again as needed. The coordinator may hold it for {@code waitMs}. */
   public CompletableFuture<Response> ask(Request request, long waitMs) {
-    return ask(new Outstanding.Question(request, waitMs, true));
+    return ask(new Outstanding.Question(request, waitMs, Outstanding.Resend.ALWAYS));
   }
 
   /** Sends a message that means something only on the present connection, if there is one. */
   public CompletableFuture<Response> tell(Message message) {
-    return ask(new Outstanding.Question(message, 0, false));
+    return ask(new Outstanding.Question(message, 0, Outstanding.Resend.ON_THIS_CONNECTION));
+  }
+
+  /** Like {@link #tell}, but any refusal is final. */
+  public CompletableFuture<Response> tellOnce(Message message) {
+    return ask(new Outstanding.Question(message, 0, Outstanding.Resend.NEVER));
+  }
+
+  /** Whether it is connected, and the coordinator keeps up with what it sends. Event loop only. */
+  public boolean hasRoom() {
+    Wire wire = established;
+    return wire != null && wire.hasRoom();
+  }
+
+  /** How many requests have no response yet. */
+  public int inFlight() {
+    return outstanding.size();
+  }
+
+  /** How many connections it has made after its first. */
+  public long reconnects() {
+    return Math.max(0, connections.get() - 1);
   }
 
   /** Waits until it has connected, or has tried every address once. */
@@ -143,7 +166,7 @@ public final class Link implements AutoCloseable {
         () -> {
           if (closed) {
             question.giveUp("the client was closed");
-          } else if (denial != null && !question.resend) {
+          } else if (denial != null && question.resend != Outstanding.Resend.ALWAYS) {
             question.refuse(denial);
           } else {
             outstanding.add(question, established);
@@ -287,6 +310,7 @@ public final class Link implements AutoCloseable {
     private void welcomed(Response.Welcome welcome) {
       limits = welcome.limits();
       wire.establish(MAX_RECEIVE_BYTES, welcome.limits().requestBytes(), welcome.heartbeatMs());
+      connections.incrementAndGet();
       established = wire;
       denial = null;
       welcomed = true;

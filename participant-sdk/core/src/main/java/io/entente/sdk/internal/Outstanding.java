@@ -25,12 +25,21 @@ final class Outstanding {
   private final long patienceNanos;
   private long lastId;
 
+  /** When a question is sent again. */
+  enum Resend {
+    /** After a refusal that may pass, and on each new connection. */
+    ALWAYS,
+    /** After such a refusal alone. */
+    ON_THIS_CONNECTION,
+    NEVER
+  }
+
   /** One request, on its way through any number of connections. */
   static final class Question {
     final CompletableFuture<Response> response = new CompletableFuture<>();
     private final Message message;
     private final long waitNanos;
-    final boolean resend;
+    final Resend resend;
     private final long askedAt = System.nanoTime();
 
     /** Whether a copy went out on a connection that was lost, and so may yet be acted on. */
@@ -40,7 +49,7 @@ final class Outstanding {
     private long notBefore = askedAt;
     private @Nullable String lastRefusal;
 
-    Question(Message message, long waitMs, boolean resend) {
+    Question(Message message, long waitMs, Resend resend) {
       this.message = message;
       this.waitNanos = MILLISECONDS.toNanos(waitMs);
       this.resend = resend;
@@ -63,8 +72,13 @@ final class Outstanding {
     patienceNanos = patience.toNanos();
   }
 
+  /** Any thread may ask, and gets a recent number. */
+  int size() {
+    return questions.size();
+  }
+
   void add(Question question, @Nullable Wire wire) {
-    if (wire == null && !question.resend) {
+    if (wire == null && question.resend != Resend.ALWAYS) {
       question.giveUp("not connected");
       return;
     }
@@ -84,8 +98,9 @@ final class Outstanding {
     if (!(response instanceof Response.Refusal refusal)) {
       questions.remove(id);
       question.response.complete(response);
-    } else if (refusal.code() == ErrorCode.UNAVAILABLE
-        || (refusal.code() == ErrorCode.OVERLOADED && question.inDoubt)) {
+    } else if (question.resend != Resend.NEVER
+        && (refusal.code() == ErrorCode.UNAVAILABLE
+            || (refusal.code() == ErrorCode.OVERLOADED && question.inDoubt))) {
       // OVERLOADED promises that nothing began, which one copy cannot promise for another.
       question.sent = false;
       question.notBefore = System.nanoTime() + RESEND_NANOS;
@@ -119,7 +134,7 @@ final class Outstanding {
       question.sent = false;
       question.lastRefusal = null;
     }
-    giveUp(question -> !question.resend, cause);
+    giveUp(question -> question.resend != Resend.ALWAYS, cause);
   }
 
   /** Gives up on what is overdue, with {@code silence} as the cause, and sends what is unsent. */
