@@ -24,6 +24,9 @@
     <module>participant-sdk/redis</module>
     <module>participant-sdk/mongo</module>
     <module>participant-sdk/retry</module>
+    <module>participant-sdk/micrometer</module>
+    <module>participant-sdk/opentelemetry</module>
+    <module>participant-sdk/logback</module>
     <module>participant-sdk/testkit</module>
     <module>participant-sdk/spring-boot-starter</module>
     <module>examples/processes</module>
@@ -127,6 +130,21 @@
       <dependency>
         <groupId>io.entente</groupId>
         <artifactId>entente-retry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-opentelemetry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-logback</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.entente</groupId>
+    <artifactId>entente-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>entente-logback</artifactId>
+  <description>Sends the lines that Logback gets inside a transaction to the coordinator.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-sdk</artifactId>
+    </dependency>
+    <!-- The application brings its own version. -->
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

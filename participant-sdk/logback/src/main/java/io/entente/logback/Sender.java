@@ -1,0 +1,102 @@
+package io.entente.logback;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.entente.protocol.internal.message.Message;
+import io.entente.sdk.internal.Link;
+import io.entente.sdk.internal.telemetry.Client;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Sends the backlog one batch at a time, each once, and only while the connection has room. Its
+ * state belongs to the link's event loop.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // The timer ends with the event loop.
+final class Sender {
+  private static final int MAX_BATCH_BYTES = 64 * 1024;
+  private static final int ENVELOPE_BYTES = 100;
+  private static final long TICK_MS = 200;
+  private static final long FLUSH_MS = 1000;
+
+  /** After each failure in a row it skips twice as many ticks, up to half a minute of them. */
+  private static final int MAX_PAUSE_TICKS = 150;
+
+  private final Client client;
+  private final Link link;
+  private final Backlog backlog;
+  private final CompletableFuture<Boolean> flushed = new CompletableFuture<>();
+  private boolean inFlight;
+  private boolean flushing;
+  private int pauseTicks;
+  private int ticksToSkip;
+
+  Sender(Client client, Backlog backlog) {
+    this.client = client;
+    link = client.link();
+    this.backlog = backlog;
+  }
+
+  void start() {
+    link.loop().scheduleWithFixedDelay(this::tick, TICK_MS, TICK_MS, MILLISECONDS);
+  }
+
+  /** Sends what is left, unless that fails or is slow. */
+  void flush() {
+    link.loop()
+        .execute(
+            () -> {
+              flushing = true;
+              send();
+            });
+    flushed.completeOnTimeout(false, FLUSH_MS, MILLISECONDS).join();
+  }
+
+  private void tick() {
+    if (ticksToSkip > 0) {
+      ticksToSkip--;
+    } else {
+      send();
+    }
+  }
+
+  private void send() {
+    if (inFlight || flushed.isDone()) {
+      return;
+    }
+    if (backlog.isEmpty() || !link.hasRoom()) {
+      rest();
+      return;
+    }
+    Message.Lines batch = backlog.take(batchBytes());
+    inFlight = true;
+    // In a turn of its own, since a batch that cannot be sent fails within this call.
+    link.tellOnce(batch)
+        .whenCompleteAsync((ok, error) -> answered(batch, error == null), link.loop());
+  }
+
+  private int batchBytes() {
+    return Math.min(MAX_BATCH_BYTES, link.limits().requestBytes()) - ENVELOPE_BYTES;
+  }
+
+  private void answered(Message.Lines batch, boolean taken) {
+    inFlight = false;
+    if (taken) {
+      client.linesSent().add(batch.lines().size());
+      pauseTicks = 0;
+      if (flushing || backlog.bytes() >= batchBytes()) {
+        send();
+      }
+    } else {
+      backlog.lose(batch);
+      pauseTicks = Math.min(MAX_PAUSE_TICKS, 2 * pauseTicks + 1);
+      ticksToSkip = pauseTicks;
+      rest();
+    }
+  }
+
+  private void rest() {
+    if (flushing) {
+      flushed.complete(true);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.entente</groupId>
+    <artifactId>entente-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>entente-micrometer</artifactId>
+  <description>A client's metrics, in Micrometer.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-sdk</artifactId>
+    </dependency>
+    <!-- The application brings its own version. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.15.12</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>
