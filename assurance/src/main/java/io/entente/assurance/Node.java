@@ -51,7 +51,7 @@ final class Node {
   private boolean clustered;
 
   /** One run of the process, from its start to its crash. What is sent to an ended one is lost. */
-  final class Life implements Loop.Host {
+  final class Life implements Loop.Host, Loop.Observer {
     private final Loop loop;
     private final Disk.Writer journal;
     private long lead = offset;
@@ -61,7 +61,8 @@ final class Node {
 
     private Life() {
       journal = disk.open(clustered ? LEASE_MS : Journal.UNRIVALLED, () -> ended = true);
-      loop = new Loop(RULES, journal, this, web.apply(this), () -> null, world.random.split());
+      loop =
+          new Loop(RULES, journal, this, this, web.apply(this), () -> null, world.random.split());
     }
 
     /** Hears that it makes a call. */

@@ -27,7 +27,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A fresh real loop for one fuzzed input. Whatever a reader accepts must not stop it. */
-public final class Bench implements Loop.Host, Journal, DurableState, Web {
+public final class Bench implements Loop.Host, Loop.Observer, Journal, DurableState, Web {
   public final Loop loop =
       new Loop(
           new Rules(
@@ -40,6 +40,7 @@ public final class Bench implements Loop.Host, Journal, DurableState, Web {
               10_000,
               4,
               1000),
+          this,
           this,
           this,
           this,

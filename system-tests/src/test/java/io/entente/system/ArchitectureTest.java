@@ -81,11 +81,13 @@ class ArchitectureTest {
     "access,engine",
     "outbound,loop dispatch",
     "rpc,loop dispatch access engine",
+    "monitor,loop query journal dispatch engine",
+    "alert,loop dispatch engine",
     "query,engine dispatch journal",
     "replication,journal query",
-    "http,query journal engine loop access",
+    "http,query journal engine loop access monitor alert",
     "dtm,http outbound query dispatch engine",
-    "cli,server access query http journal dispatch engine"
+    "cli,server alert access query http journal dispatch engine"
   })
   void theCoordinatorsPackagesDependOneWay(String part, String below) {
     mayUseOnly(SERVER + part, Stream.of(below.split(" ")).map(name -> SERVER + name));

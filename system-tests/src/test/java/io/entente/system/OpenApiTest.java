@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.coordinator.internal.alert.Rule;
 import io.entente.coordinator.internal.engine.BranchStatus;
 import io.entente.coordinator.internal.engine.Part;
 import io.entente.coordinator.internal.http.Problem;
@@ -19,6 +20,7 @@ import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Status;
+import io.entente.protocol.internal.message.Line;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
@@ -90,6 +92,10 @@ class OpenApiTest extends Rig {
             BranchStatus.values(),
             "Part",
             Part.values(),
+            "Rule",
+            Rule.values(),
+            "Level",
+            Line.Level.values(),
             "ReasonCode",
             Reason.Code.values())
         .forEach(
@@ -161,6 +167,12 @@ class OpenApiTest extends Rig {
             "/v1/sequences",
             "/v1/transactions",
             "/v1/transactions/x",
+            "/v1/transactions/x/calls",
+            "/v1/identity",
+            "/v1/overview",
+            "/v1/alerts",
+            "/v1/alerts/local",
+            "/v1/logs",
             "/v1/watermark",
             "/v1/locks",
             "/v1/log",

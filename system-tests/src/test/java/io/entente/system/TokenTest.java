@@ -103,7 +103,8 @@ class TokenTest {
                                       .send(method.toUpperCase(Locale.ROOT), target, null)
                                       .status())
                               .as(target)
-                              .isEqualTo(open || target.endsWith("watermark") ? 200 : 403);
+                              .isEqualTo(
+                                  open || target.matches("/v1/(watermark|identity)") ? 200 : 403);
                         }));
     nobody.get("/api/dtmsvr/newGid").json(401);
     api(operator + "0").get("/v1/transactions").json(401);

@@ -18,7 +18,12 @@ public final class Text {
 
   /** Cuts an error or a reason to the length that is stored. */
   public static String detail(String text) {
-    return wellFormed(cut(text, MAX_DETAIL));
+    return limited(text, MAX_DETAIL);
+  }
+
+  /** Cuts text to a length, and leaves no broken surrogate. */
+  public static String limited(String text, int length) {
+    return wellFormed(cut(text, length));
   }
 
   /** Replaces broken surrogates, which CBOR cannot hold. */

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
+import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -126,6 +127,15 @@ public final class Url {
     return authority.matches() && authority.group(1) != null
         ? URLDecoder.decode(authority.group(1).replace("+", "%2B"), UTF_8)
         : null;
+  }
+
+  /** Its user information as HTTP's Basic scheme sends it, or null. */
+  public @Nullable String basicCredentials() {
+    String user = userInfo();
+    return user == null
+        ? null
+        : Base64.getEncoder()
+            .encodeToString((user.contains(":") ? user : user + ":").getBytes(UTF_8));
   }
 
   /** Whether it has the prefix's scheme, host and port, and starts with its whole path segments. */

@@ -34,6 +34,7 @@ public final class FrameTarget {
         channel,
         CODEC,
         bench.loop,
+        (from, sent) -> sent.lines().isEmpty(),
         new Gatekeeper(null),
         new Response.Welcome(1, 2000, Limits.DEFAULT),
         null);

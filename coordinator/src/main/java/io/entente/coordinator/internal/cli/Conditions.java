@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.cli;
 
+import io.entente.coordinator.internal.query.Period;
 import io.entente.coordinator.internal.query.Search;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -39,6 +40,12 @@ final class Conditions {
       description = "Only those begun since, as 1h or an ISO 8601 time.")
   @Nullable String since;
 
+  @Option(
+      names = "--until",
+      paramLabel = "AGE",
+      description = "Only those begun before, in the same form.")
+  @Nullable String until;
+
   Search search() {
     return new Search(
         status == null ? null : Search.parseStatus(status),
@@ -46,7 +53,7 @@ final class Conditions {
         stuck,
         Search.parseLabels(labels),
         resource,
-        since == null ? Instant.EPOCH : Search.parseSince(since, Instant.now()),
+        Period.parse(since, until, Instant.now()),
         Search.MAX_LIMIT,
         null);
   }

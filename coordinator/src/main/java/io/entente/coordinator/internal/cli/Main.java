@@ -69,6 +69,8 @@ public final class Main {
     command
         .addSubcommand(tx)
         .addSubcommand(new LogCommand(sources, terminal))
+        .addSubcommand(new LogsCommand(environment, terminal))
+        .addSubcommand(new AlertsCommand(environment, terminal))
         .addSubcommand(new ParticipantsCommand(sources, terminal))
         .addSubcommand(new LocksCommand(environment, terminal))
         .addSubcommand(new SequenceCommand(environment, terminal))

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.coordinator.internal.http.Problem;
+import io.entente.coordinator.internal.query.Period;
 import io.entente.coordinator.internal.query.Search;
 import io.entente.coordinator.internal.query.Views;
 import io.entente.protocol.ErrorCode;
@@ -18,6 +19,7 @@ import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
 import javax.net.ssl.HttpsURLConnection;
@@ -82,10 +84,15 @@ final class Remote {
     target.addParam("stuck", Boolean.toString(search.stuck()));
     search.labels().forEach((name, value) -> target.addParam("label", name + "=" + value));
     target.addParam("resource", Objects.toString(search.resource(), ""));
-    target.addParam("since", search.since().toString());
+    addPeriod(target, search.period());
     target.addParam("limit", Integer.toString(search.limit()));
     target.addParam("after", Objects.toString(search.after(), ""));
     return target.toString();
+  }
+
+  static void addPeriod(QueryStringEncoder target, Period period) {
+    target.addParam("since", Instant.ofEpochMilli(period.sinceMs()).toString());
+    target.addParam("until", Instant.ofEpochMilli(period.untilMs()).toString());
   }
 
   /** Posts the body or, with none, gets. A {@code readMs} of 0 waits for ever. */

@@ -65,6 +65,7 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Settings settings = Settings.of(gather());
+    LogSetup.adjust(settings.monitoring().jsonLog(), settings.monitoring().logLevel());
     CompletableFuture<Server> started = new CompletableFuture<>();
     Thread stop = new Thread(() -> stop(started), "entente-stop");
     Runtime.getRuntime().addShutdownHook(stop);

@@ -23,6 +23,7 @@ public final class Dispatcher {
   private final Timers timers = new Timers();
   private final Web web;
   private final BooleanSupplier mayCall;
+  private final Witness witness;
   private final int httpWindow;
   private final int maxQueued;
 
@@ -42,11 +43,13 @@ public final class Dispatcher {
     private final long id;
     private final Call call;
     private final Seat seat;
+    private final Witness.Sight sight;
     private final Timers.Timer timeout;
     private boolean timedOut;
 
-    private Flight(long id, Call call, Seat seat, long now) {
+    private Flight(long id, Call call, Seat seat, Witness.Sight sight, long now) {
       this.id = id;
+      this.sight = sight;
       this.call = call;
       this.seat = seat;
       timeout = timers.at(now + timeoutMs(), this::timeOut);
@@ -59,14 +62,14 @@ public final class Dispatcher {
     private void timeOut(long now) {
       timedOut = true;
       inFlight--;
-      engine.answered(
-          call,
+      Answer silence =
           Answer.failed(
               "no answer from "
                   + (call.isHttp() ? call.url() : seat.instance)
                   + " within "
-                  + Durations.format(timeoutMs())),
-          now);
+                  + Durations.format(timeoutMs()));
+      sight.ended(silence);
+      engine.answered(call, silence, now);
       if (call.isHttp()) {
         web.abandon(id);
       }
@@ -78,6 +81,7 @@ public final class Dispatcher {
       if (!timedOut) {
         timeout.cancel();
         inFlight--;
+        sight.ended(answer);
       }
       // A late failure was counted when it timed out, but a late yes or no still settles the call.
       Answer.Verdict verdict = answer.verdict();
@@ -91,7 +95,14 @@ public final class Dispatcher {
 
   /** Whoever says no to {@code mayCall} calls {@link #resumeAll} once that may have changed. */
   public Dispatcher(
-      Registry registry, Engine engine, Web web, Rules rules, BooleanSupplier mayCall, long now) {
+      Registry registry,
+      Engine engine,
+      Web web,
+      Rules rules,
+      BooleanSupplier mayCall,
+      Witness witness,
+      long now) {
+    this.witness = witness;
     this.mayCall = mayCall;
     this.web = web;
     httpWindow = rules.httpWindow();
@@ -261,11 +272,12 @@ public final class Dispatcher {
         seat.count(call, 1);
         inFlight++;
         long id = --lastId;
-        seat.instance.flights.put(id, new Flight(id, call, seat, now));
+        Witness.Sight sight = witness.departed(call, invocation, seat.instance);
+        seat.instance.flights.put(id, new Flight(id, call, seat, sight, now));
         if (call.isHttp()) {
-          web.send(id, new Web.Attempt(call.url(), invocation, call.plan()));
+          web.send(id, new Web.Attempt(call.url(), sight.invocation(), call.plan()));
         } else {
-          seat.instance.outlet.send(id, invocation);
+          seat.instance.outlet.send(id, sight.invocation());
         }
       }
     }

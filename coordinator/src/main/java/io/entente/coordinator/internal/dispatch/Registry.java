@@ -16,7 +16,12 @@ public final class Registry {
   private @Nullable String connected;
 
   /** A resource at one moment. */
-  public record ResourceLoad(String resource, int waiting, List<InstanceLoad> instances) {}
+  public record ResourceLoad(String resource, int waiting, List<InstanceLoad> instances) {
+    /** False for the stand-in that takes the phases which have no URL. */
+    public boolean isReal() {
+      return !resource.equals("-");
+    }
+  }
 
   /** An instance's work for one resource at one moment. */
   public record InstanceLoad(String application, String id, String address, int inFlight) {}

@@ -6,9 +6,9 @@ import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.http.Exchange;
 import io.entente.coordinator.internal.http.Fields;
 import io.entente.coordinator.internal.http.QueryParameters;
+import io.entente.coordinator.internal.query.Period;
 import io.entente.coordinator.internal.query.Queries;
 import io.entente.coordinator.internal.query.Search;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +65,7 @@ final class DtmQueries {
             false,
             Map.of(),
             null,
-            Instant.ofEpochMilli(from),
+            new Period(from, Period.ALWAYS.untilMs()),
             query.number("limit", USUAL_LIMIT),
             query.one("position"));
     return CompletableFuture.supplyAsync(

@@ -89,7 +89,7 @@ public final class Branch {
   }
 
   /** The call that it is waiting to see done, or null if there is none or it is not its turn. */
-  @Nullable Phase owed() {
+  public @Nullable Phase owed() {
     if (blockers > 0) {
       return null;
     }
@@ -122,7 +122,7 @@ public final class Branch {
   }
 
   /** When its retry policy began to count. */
-  long since() {
+  public long since() {
     return since;
   }
 

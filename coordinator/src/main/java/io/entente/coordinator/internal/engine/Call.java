@@ -76,6 +76,11 @@ public final class Call {
     return counted;
   }
 
+  /** Its attempts so far, with any that is leaving. */
+  public int attempts() {
+    return attempts;
+  }
+
   public Phase phase() {
     return phase;
   }

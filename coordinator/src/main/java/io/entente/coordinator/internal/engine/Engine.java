@@ -8,6 +8,7 @@ import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -182,18 +183,24 @@ public final class Engine {
     timers.runDue(now);
   }
 
-  /** Hears that an entry is on disk. A finished transaction leaves memory only then. */
-  public void durable(Entry entry) {
+  /**
+   * Hears that an entry is on disk. A finished transaction leaves memory only then, and is
+   * returned.
+   */
+  public @Nullable Transaction durable(Entry entry) {
     Event event = entry.event();
     if (event instanceof Event.CommitDecided || event instanceof Event.RollbackDecided) {
       headroom.release(ledger.existing(entry.xid()));
     } else if (event instanceof Event.Finished) {
-      headroom.release(ledger.forget(entry.xid()));
+      Run run = ledger.forget(entry.xid());
+      headroom.release(run);
       Call next = headroom.nextTurnedAway();
       if (next != null) {
         driver.dispatch(next, 0);
       }
+      return run.transaction;
     }
+    return null;
   }
 
   public void durable(Fact fact) {
@@ -214,7 +221,29 @@ public final class Engine {
   }
 
   public int stuckCount() {
-    return ledger.stuck();
+    return ledger.stuck().size();
+  }
+
+  /** The xids of the oldest that are stuck. */
+  public List<String> stuck(int limit) {
+    return ledger.stuck().stream().limit(limit).toList();
+  }
+
+  /** Since when a transaction has been open. A message's delay does not count. */
+  public record Age(String xid, long since) {}
+
+  /** The first to have begun of those that are open, and not waiting out a delay. */
+  public List<Age> oldest(int limit) {
+    return ledger.runs().stream()
+        .filter(run -> !run.delayed)
+        .limit(limit)
+        .map(run -> run.transaction)
+        .map(
+            each ->
+                new Age(
+                    each.xid(),
+                    each.createdAt() + (each.status().isCommit() ? each.plan().delayMs() : 0)))
+        .toList();
   }
 
   private void reply(Consumer<Response> to, Response response) {

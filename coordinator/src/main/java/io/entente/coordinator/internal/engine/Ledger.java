@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions in memory, in the order of {@code began}. Every event goes through here. */
@@ -19,7 +20,9 @@ final class Ledger {
   private final Map<String, Run> runs = new LinkedHashMap<>();
   private long lastBegan;
   private long weight;
-  private int stuck;
+
+  /** The xids of those that are stuck, by {@code began}. */
+  private final Map<Long, String> stuck = new TreeMap<>();
 
   Ledger(Output output, DurableState durable) {
     this.output = output;
@@ -97,7 +100,11 @@ final class Ledger {
 
   private void count(Transaction transaction, int sign) {
     weight += sign * transaction.weight();
-    stuck += transaction.isStuck() ? sign : 0;
+    if (transaction.isStuck() && sign > 0) {
+      stuck.put(transaction.began(), transaction.xid());
+    } else if (transaction.isStuck()) {
+      stuck.remove(transaction.began());
+    }
   }
 
   Collection<Run> runs() {
@@ -113,7 +120,8 @@ final class Ledger {
     return weight;
   }
 
-  int stuck() {
-    return stuck;
+  /** Their xids, oldest first. */
+  Collection<String> stuck() {
+    return stuck.values();
   }
 }

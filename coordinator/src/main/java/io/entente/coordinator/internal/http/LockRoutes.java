@@ -24,9 +24,7 @@ public final class LockRoutes {
   private CompletableFuture<Reply> list(Exchange request) {
     request.who().require(Principal.Role.VIEWER, "*");
     int limit = request.query().number("limit", Search.DEFAULT_LIMIT);
-    if (limit < 1 || limit > Search.MAX_LIMIT) {
-      throw Fields.wrong("limit", "must be between 1 and " + Search.MAX_LIMIT);
-    }
+    Search.checkLimit(limit);
     return gateway.locks(limit).thenApply(replies::ok);
   }
 }

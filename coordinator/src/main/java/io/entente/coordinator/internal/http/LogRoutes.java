@@ -4,6 +4,7 @@ import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.journal.Backup;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.query.LogSource;
+import io.entente.coordinator.internal.query.Period;
 import io.entente.coordinator.internal.query.Queries;
 import io.entente.coordinator.internal.query.Search;
 import io.entente.protocol.ErrorCode;
@@ -18,7 +19,7 @@ import java.util.function.BiFunction;
 /** The routes that only look at the log. They run on workers, and may block. */
 public final class LogRoutes {
   static final List<String> CONDITIONS =
-      List.of("status", "open", "stuck", "label", "resource", "since", "limit", "after");
+      List.of("status", "open", "stuck", "label", "resource", "since", "until", "limit", "after");
 
   private final Queries log;
   private final Store store;
@@ -40,6 +41,12 @@ public final class LogRoutes {
     return List.of(
         Route.get("/v1/transactions", asking((source, query) -> source.list(search(query))), viewer)
             .taking(CONDITIONS),
+        Route.get(
+            "/v1/transactions/{xid}/calls",
+            request ->
+                CompletableFuture.supplyAsync(
+                    () -> replies.ok(log.as(request.who()).calls(request.xid())), workers),
+            viewer),
         Route.get("/v1/participants", asking((source, query) -> source.participants()), viewer),
         Route.get("/v1/sequences", asking((source, query) -> source.sequences()), viewer),
         Route.get("/v1/log", asking((source, query) -> source.dump(query.one("after"))), viewer)
@@ -56,14 +63,13 @@ public final class LogRoutes {
 
   static Search search(QueryParameters given) {
     String status = given.one("status");
-    String since = given.one("since");
     return new Search(
         status == null ? null : Search.parseStatus(status),
         given.flag("open"),
         given.flag("stuck"),
         Search.parseLabels(given.all("label")),
         given.one("resource"),
-        since == null ? Instant.EPOCH : Search.parseSince(since, Instant.now()),
+        Period.parse(given.one("since"), given.one("until"), Instant.now()),
         given.number("limit", Search.DEFAULT_LIMIT),
         given.one("after"));
   }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /**
  * The routes about this process, which need no engine: health, metrics and the API's description.
@@ -19,12 +19,12 @@ import java.util.function.Supplier;
 public final class NodeRoutes {
   private final Replies replies;
   private final Executor workers;
-  private final Supplier<String> metrics;
+  private final Function<Principal, String> metrics;
   private final Runnable readiness;
 
   /** Takes a {@code readiness} check that refuses when new transactions would be refused. */
   public NodeRoutes(
-      Replies replies, Executor workers, Supplier<String> metrics, Runnable readiness) {
+      Replies replies, Executor workers, Function<Principal, String> metrics, Runnable readiness) {
     this.replies = replies;
     this.workers = workers;
     this.metrics = metrics;
@@ -35,7 +35,7 @@ public final class NodeRoutes {
     return List.of(
         Route.get(
                 "/metrics",
-                request -> CompletableFuture.supplyAsync(this::metrics, workers),
+                request -> CompletableFuture.supplyAsync(() -> metrics(request.who()), workers),
                 Principal.Role.VIEWER)
             .taking(null),
         Route.get("/health/live", request -> health("live")).taking(null),
@@ -52,9 +52,9 @@ public final class NodeRoutes {
             .taking(null));
   }
 
-  private Reply metrics() {
+  private Reply metrics(Principal who) {
     return Reply.Whole.of(
-        200, "text/plain; version=0.0.4; charset=utf-8", metrics.get().getBytes(UTF_8));
+        200, "text/plain; version=0.0.4; charset=utf-8", metrics.apply(who).getBytes(UTF_8));
   }
 
   private CompletableFuture<Reply> health(String status) {

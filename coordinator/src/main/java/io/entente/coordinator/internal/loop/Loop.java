@@ -4,10 +4,13 @@ import io.entente.coordinator.internal.dispatch.Dispatcher;
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.dispatch.Registry;
 import io.entente.coordinator.internal.dispatch.Web;
+import io.entente.coordinator.internal.dispatch.Witness;
 import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Binding;
+import io.entente.coordinator.internal.engine.Call;
 import io.entente.coordinator.internal.engine.Effect;
 import io.entente.coordinator.internal.engine.Engine;
+import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Locks;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Rules;
@@ -18,6 +21,7 @@ import io.entente.coordinator.internal.journal.Journal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
@@ -49,17 +53,31 @@ public final class Loop {
     /** Epoch milliseconds that never go back. */
     long now();
 
-    /** Sees each batch once it is durable. */
-    void durable(Batch batch);
-
     /** The loop has met a broken invariant, and will do nothing more. */
     void failed(Throwable cause);
+  }
+
+  /** Is told what the loop does, for metrics, traces and the log. It may not call back. */
+  public interface Observer extends Witness {
+    @Override
+    default Sight departed(Call call, Invocation invocation, Instance to) {
+      return new Unseen(invocation);
+    }
+
+    /** Sees each batch once it is durable. */
+    default void durable(Batch batch) {}
+
+    /** Sees each transaction once its end is durable. */
+    default void finished(Transaction transaction) {}
+
+    default void refused(ErrorCode code) {}
   }
 
   /** How much work the loop holds. */
   public record Load(int open, int stuck, int callsInFlight, long backlogBytes) {}
 
   private final Host host;
+  private final Observer observer;
   private final Web web;
   private final Journal journal;
   private final GroupCommit commit;
@@ -85,20 +103,24 @@ public final class Loop {
       Rules rules,
       Journal journal,
       Host host,
+      Observer observer,
       Web web,
       Supplier<Response.@Nullable Refusal> admission,
       RandomGenerator random) {
     this.admission = admission;
     this.host = host;
+    this.observer = observer;
     this.web = web;
     this.journal = journal;
     commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED);
     engine = new Engine(rules, journal.state(), new View(), commit, random, host.now());
-    dispatcher = new Dispatcher(registry, engine, web, rules, this::holdsLease, host.now());
+    dispatcher =
+        new Dispatcher(registry, engine, web, rules, this::holdsLease, observer, host.now());
   }
 
   public void request(Request request, Principal who, Consumer<Response> to) {
     if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > FULL_BYTES) {
+      observer.refused(ErrorCode.UNAVAILABLE);
       to.accept(
           new Response.Refusal(ErrorCode.UNAVAILABLE, "the coordinator is too busy to read it"));
       return;
@@ -107,6 +129,9 @@ public final class Loop {
     Consumer<Response> counted =
         response -> {
           unanswered--;
+          if (response instanceof Response.Refusal refusal) {
+            observer.refused(refusal.code());
+          }
           to.accept(response);
         };
     run(now -> engine.handle(request, who, counted, now));
@@ -218,6 +243,10 @@ public final class Loop {
         engine.openCount(), engine.stuckCount(), dispatcher.inFlight(), commit.backlogBytes());
   }
 
+  public Vitals vitals() {
+    return new Vitals(load(), engine.stuck(Vitals.FEW), engine.oldest(Vitals.FEW), resources());
+  }
+
   public List<Registry.ResourceLoad> resources() {
     return registry.snapshot();
   }
@@ -280,9 +309,14 @@ public final class Loop {
   private void synced(Batch batch, long appendedAt, long now) {
     confirmedAt = appendedAt;
     commit.synced();
-    batch.entries().forEach(engine::durable);
+    for (Entry entry : batch.entries()) {
+      Transaction finished = engine.durable(entry);
+      if (finished != null) {
+        observer.finished(finished);
+      }
+    }
     batch.facts().values().forEach(engine::durable);
-    host.durable(batch);
+    observer.durable(batch);
     if (callsHeld) {
       callsHeld = false;
       dispatcher.resumeAll(now);

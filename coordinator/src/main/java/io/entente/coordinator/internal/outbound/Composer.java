@@ -1,13 +1,10 @@
 package io.entente.coordinator.internal.outbound;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Invocation;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.hc.core5.http.ContentType;
@@ -15,7 +12,6 @@ import org.apache.hc.core5.http.message.BasicHttpRequest;
 import org.apache.hc.core5.http.nio.AsyncRequestProducer;
 import org.apache.hc.core5.http.nio.entity.BasicAsyncEntityProducer;
 import org.apache.hc.core5.http.nio.support.BasicRequestProducer;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the request of an attempt: its dialect's part, and the headers that every call has. */
 final class Composer {
@@ -44,7 +40,7 @@ final class Composer {
     if (!trace.state().isEmpty()) {
       request.addHeader("tracestate", trace.state());
     }
-    String credentials = basicCredentials(url);
+    String credentials = url.basicCredentials();
     if (credentials != null) {
       request.addHeader("Authorization", "Basic " + credentials);
     }
@@ -62,14 +58,6 @@ final class Composer {
     sign(request, url, call, body);
     return new BasicRequestProducer(
         request, outgoing.body() == null ? null : new BasicAsyncEntityProducer(body, JSON));
-  }
-
-  static @Nullable String basicCredentials(Url url) {
-    String user = url.userInfo();
-    return user == null
-        ? null
-        : Base64.getEncoder()
-            .encodeToString((user.contains(":") ? user : user + ":").getBytes(UTF_8));
   }
 
   private void sign(BasicHttpRequest request, Url url, Invocation call, byte[] body) {

@@ -151,9 +151,7 @@ final class Receiver extends AbstractBinDataConsumer
     if (user != null) {
       secrets.addAll(
           List.of(
-              user,
-              user.substring(user.indexOf(':') + 1),
-              String.valueOf(Composer.basicCredentials(url))));
+              user, user.substring(user.indexOf(':') + 1), String.valueOf(url.basicCredentials())));
     }
     if (attempt.plan().manner() != null) {
       attempt

@@ -115,7 +115,7 @@ public final class Descriptions {
     return byPhase;
   }
 
-  static Views.EventView view(Event event) {
+  public static Views.EventView view(Event event) {
     Instant at = Instant.ofEpochMilli(event.at());
     if (event instanceof Event.Began began) {
       return new Views.EventView(at, "began", null, describe(began));

@@ -19,7 +19,6 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.io.UncheckedIOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -83,7 +82,9 @@ public final class Queries implements LogSource {
   /** Gives one page of what meets the search and the filter, and returns the next one's cursor. */
   public @Nullable String scan(
       Search search, Predicate<Transaction> filter, Consumer<Transaction> found) {
-    long below = cursor(search.after(), Long.MAX_VALUE);
+    long below =
+        Math.min(
+            cursor(search.after(), Long.MAX_VALUE), Math.max(1, search.period().untilMs() * 1000));
     refresh.run();
     Listing listing = new Listing(search, filter.and(who::sees), found);
     if (search.needsOnlyOpen()) {
@@ -111,6 +112,22 @@ public final class Queries implements LogSource {
    * A transaction as the disk has it, with no wait. One who only takes part in it gets a summary.
    */
   public Views.TransactionView current(String xid) {
+    List<Entry> entries = existing(xid);
+    Transaction transaction = Transaction.replay(entries);
+    return who.sees(transaction)
+        ? Descriptions.whole(transaction, entries)
+        : Descriptions.summary(transaction);
+  }
+
+  public Views.Calls calls(String xid) {
+    refresh.run();
+    List<Entry> entries = existing(xid);
+    Transaction transaction = Transaction.replay(entries);
+    who.require(who.sees(transaction), "see", transaction);
+    return Waterfall.of(entries);
+  }
+
+  private List<Entry> existing(String xid) {
     List<Entry> entries = reader.entries(xid);
     if (entries.isEmpty()) {
       throw new RefusedException(
@@ -119,10 +136,7 @@ public final class Queries implements LogSource {
               + Text.quote(xid)
               + ": it has not begun, or history has expired it");
     }
-    Transaction transaction = Transaction.replay(entries);
-    return who.sees(transaction)
-        ? Descriptions.whole(transaction, entries)
-        : Descriptions.summary(transaction);
+    return entries;
   }
 
   @Override
@@ -216,7 +230,7 @@ public final class Queries implements LogSource {
 
     boolean visit(List<Entry> entries) {
       long began = entries.get(0).began();
-      if (Instant.ofEpochMilli(began / 1000).isBefore(search.since())) {
+      if (began / 1000 < search.period().sinceMs()) {
         return false;
       }
       if (count == search.limit() || scanned >= SCAN_RECORDS) {

@@ -20,6 +20,7 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.Manner;
 import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.Url;
 import java.time.Instant;
@@ -108,6 +109,28 @@ public final class Views {
           && !branch.runBy().equals("caller");
     }
   }
+
+  /** A transaction's calls, by their starts, and the trace that they are in. */
+  public record Calls(String traceId, List<CallView> calls) {}
+
+  /**
+   * One phase of one branch, through all its attempts.
+   *
+   * @param startedAt when its turn came
+   * @param outcome pending, done, rejected or, if a rollback or a restore ended it, abandoned
+   * @param failures the first and the latest
+   */
+  public record CallView(
+      String branch,
+      Phase phase,
+      Instant startedAt,
+      @Nullable Instant endedAt,
+      String outcome,
+      int attempts,
+      List<Failure> failures) {}
+
+  /** An attempt that failed or, as attempt 0, the lack of an instance to make one on. */
+  public record Failure(Instant at, int attempt, String error) {}
 
   /** One line of a transaction's history. */
   public record EventView(

@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.rpc;
 
 import io.entente.coordinator.internal.access.Gatekeeper;
+import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.protocol.internal.Limits;
 import io.entente.protocol.internal.RefusedException;
@@ -13,6 +14,7 @@ import io.netty.channel.Channel;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up each connection to an engine. It must run on the loop's own event loop. */
@@ -22,10 +24,18 @@ public final class RpcEndpoint {
   private final TaggedCodec<Message> codec = MessageTags.codec();
   private final Set<Channel> connections = new HashSet<>();
   private final Loop loop;
+  private final BiPredicate<Instance, Message.Lines> lines;
   private final Gatekeeper gatekeeper;
   private final Response.Welcome terms;
 
-  public RpcEndpoint(Loop loop, Gatekeeper gatekeeper, Limits limits, long heartbeatMs) {
+  /** Takes where services' log {@code lines} go, which says at once whether it has room. */
+  public RpcEndpoint(
+      Loop loop,
+      BiPredicate<Instance, Message.Lines> lines,
+      Gatekeeper gatekeeper,
+      Limits limits,
+      long heartbeatMs) {
+    this.lines = lines;
     this.loop = loop;
     this.gatekeeper = gatekeeper;
     terms = new Response.Welcome(Message.VERSION, heartbeatMs, limits);
@@ -39,7 +49,7 @@ public final class RpcEndpoint {
         .config()
         .setRecvByteBufAllocator(
             new AdaptiveRecvByteBufAllocator(64, 2048, READ_BYTES).maxMessagesPerRead(1));
-    new Session(channel, codec, loop, gatekeeper, terms, refusal);
+    new Session(channel, codec, loop, lines, gatekeeper, terms, refusal);
     connections.add(channel);
     channel.closeFuture().addListener(closed -> connections.remove(channel));
   }

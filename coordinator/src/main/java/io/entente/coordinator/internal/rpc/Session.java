@@ -23,6 +23,7 @@ import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +36,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
 
   private final Channel channel;
   private final Loop loop;
+  private final BiPredicate<Instance, Message.Lines> lines;
   private final Response.Welcome terms;
   private final Wire wire;
   private final String address;
@@ -49,6 +51,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
       Channel channel,
       TaggedCodec<Message> codec,
       Loop loop,
+      BiPredicate<Instance, Message.Lines> lines,
       Gatekeeper gatekeeper,
       Response.Welcome terms,
       @Nullable RefusedException turnedAway) {
@@ -56,6 +59,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
     this.turnedAway = turnedAway;
     this.channel = channel;
     this.loop = loop;
+    this.lines = lines;
     this.terms = terms;
     address = NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
     wire = new Wire(channel, codec, this);
@@ -77,6 +81,8 @@ final class Session implements Wire.Listener, Instance.Outlet {
       request(request, replyTo(id));
     } else if (message instanceof Message.Announce offer) {
       announce(instance, offer, replyTo(id));
+    } else if (message instanceof Message.Lines logged) {
+      wire.send(id, take(instance, logged));
     } else if (message instanceof Message.Leave) {
       loop.retire(instance);
       wire.send(id, new Response.Ok());
@@ -173,6 +179,17 @@ final class Session implements Wire.Listener, Instance.Outlet {
           }
           to.accept(response);
         });
+  }
+
+  private Response take(Instance from, Message.Lines logged) {
+    try {
+      who.require(Principal.Role.CALLER, Principal.Role.PARTICIPANT);
+    } catch (RefusedException e) {
+      return Response.Refusal.of(e);
+    }
+    return lines.test(from, logged)
+        ? new Response.Ok()
+        : new Response.Refusal(ErrorCode.OVERLOADED, "the coordinator has no room for log lines");
   }
 
   private Consumer<Response> replyTo(long id) {

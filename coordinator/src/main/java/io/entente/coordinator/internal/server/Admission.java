@@ -15,6 +15,10 @@ final class Admission implements Supplier<Response.@Nullable Refusal> {
     diskLow = low;
   }
 
+  boolean isDiskLow() {
+    return diskLow;
+  }
+
   void stop() {
     stopping = true;
   }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.entente.coordinator.internal.http.ClusterRoutes;
 import io.entente.coordinator.internal.http.Front;
 import io.entente.coordinator.internal.http.Route;
-import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.loop.Vitals;
+import io.entente.coordinator.internal.monitor.Metrics;
+import io.entente.coordinator.internal.query.Cluster;
 import io.entente.coordinator.internal.replication.Epoch;
 import io.entente.coordinator.internal.replication.Member;
 import io.entente.coordinator.internal.rpc.Signpost;
@@ -14,7 +16,9 @@ import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +42,10 @@ final class ClusterNode implements Role, Member.Owner {
     electionMs = membership.raft().electionMs();
     front = new Front(commons.httpThread(), membership.forwarding(), PATIENCE * electionMs);
     signpost = new Signpost(commons.gatekeeper(), this::leadersAddress);
-    commons
-        .metrics()
-        .cluster(() -> coordinator != null, () -> coordinator != null || leader != null);
+    Metrics metrics = commons.observatory().metrics;
+    metrics.gauge("cluster.leading", "1 while this node leads", () -> coordinator != null ? 1 : 0);
+    metrics.gauge(
+        "cluster.leader.known", "1 while this node knows a leader", () -> knowsLeader() ? 1 : 0);
     member =
         new Member(
             membership.raft(),
@@ -120,15 +125,34 @@ final class ClusterNode implements Role, Member.Owner {
   }
 
   @Override
-  public Loop.Load load() {
+  public @Nullable Vitals vitals() {
     Coordinator running = coordinator;
-    return running == null ? new Loop.Load(0, 0, 0, 0) : running.load();
+    return running == null ? null : running.vitals();
+  }
+
+  @Override
+  public boolean knowsLeader() {
+    return coordinator != null || leader != null;
+  }
+
+  /** Only the leader hears from every member. */
+  @Override
+  public Map<String, Long> lags() {
+    Map<String, Long> lags = new HashMap<>();
+    if (coordinator != null) {
+      for (Cluster.Node node : member.status().nodes()) {
+        if (node.lag() != null) {
+          lags.put(node.id(), node.lag());
+        }
+      }
+    }
+    return lags;
   }
 
   @Override
   public void checkReady() {
     commons.admission().checkReady();
-    if (draining || (coordinator == null && leader == null)) {
+    if (draining || !knowsLeader()) {
       throw new RefusedException(
           ErrorCode.UNAVAILABLE,
           draining ? "the coordinator is stopping" : "this node knows no leader");

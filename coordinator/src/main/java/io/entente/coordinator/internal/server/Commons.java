@@ -5,6 +5,7 @@ import io.entente.coordinator.internal.http.Replies;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.http.Router;
 import io.entente.coordinator.internal.http.SiteGuard;
+import io.entente.coordinator.internal.http.WatchRoutes;
 import io.netty.channel.EventLoop;
 import java.util.HashSet;
 import java.util.List;
@@ -29,12 +30,16 @@ record Commons(
     EventLoop httpThread,
     Executor workers,
     ScheduledExecutorService housekeeping,
-    Metrics metrics,
+    Observatory observatory,
     Admission admission,
     Replies replies,
     LongSupplier clock,
     Set<Integer> ownPorts,
     CompletableFuture<Throwable> failure) {
+
+  WatchRoutes watchRoutes() {
+    return new WatchRoutes(replies, workers, observatory.pulse, () -> observatory.alerts, clock);
+  }
 
   Router router(List<Route> routes, Route.@Nullable Handler rest) {
     Exposure exposure = settings.exposure();

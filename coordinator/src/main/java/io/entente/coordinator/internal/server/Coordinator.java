@@ -7,6 +7,7 @@ import io.entente.coordinator.internal.dtm.DtmDialect;
 import io.entente.coordinator.internal.dtm.DtmRoutes;
 import io.entente.coordinator.internal.http.Acts;
 import io.entente.coordinator.internal.http.Gateway;
+import io.entente.coordinator.internal.http.LineRoutes;
 import io.entente.coordinator.internal.http.LockRoutes;
 import io.entente.coordinator.internal.http.LogRoutes;
 import io.entente.coordinator.internal.http.Replies;
@@ -19,6 +20,7 @@ import io.entente.coordinator.internal.journal.RocksJournal;
 import io.entente.coordinator.internal.journal.Sink;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.outbound.AllowList;
 import io.entente.coordinator.internal.outbound.HttpCaller;
 import io.entente.coordinator.internal.query.Queries;
@@ -55,7 +57,9 @@ final class Coordinator implements AutoCloseable {
   Coordinator(Commons commons, Store store, Sink sink, long leaseMs, Consumer<Throwable> failure) {
     this.commons = commons;
     Settings settings = commons.settings();
-    host = new LoopHost(commons.loopThread(), commons.clock(), commons.metrics(), failure);
+    host =
+        new LoopHost(
+            commons.loopThread(), commons.clock(), commons.observatory().telemetry, failure);
     stops.add(host::end);
     try {
       RocksJournal journal = new RocksJournal(store, sink, leaseMs, host);
@@ -63,7 +67,11 @@ final class Coordinator implements AutoCloseable {
       loop = startLoop(journal);
       rpc =
           new RpcEndpoint(
-              loop, commons.gatekeeper(), settings.rules().limits(), settings.heartbeatMs());
+              loop,
+              commons.observatory().intake::offer,
+              commons.gatekeeper(),
+              settings.rules().limits(),
+              settings.heartbeatMs());
       stops.add(() -> commons.loopThread().submit(loop::halt).awaitUninterruptibly());
       Future<?> expiry =
           commons
@@ -97,7 +105,14 @@ final class Coordinator implements AutoCloseable {
             made::join);
     stops.add(web::close);
     Loop recovered =
-        new Loop(settings.rules(), journal, host, web, commons.admission(), new SplittableRandom());
+        new Loop(
+            settings.rules(),
+            journal,
+            host,
+            commons.observatory().telemetry,
+            web,
+            commons.admission(),
+            new SplittableRandom());
     made.complete(recovered);
     LOG.info("opened {} with {} open transactions", settings.data(), recovered.load().open());
     Future<?> ticks =
@@ -127,12 +142,18 @@ final class Coordinator implements AutoCloseable {
     routes.addAll(new LockRoutes(gateway, replies).routes());
     routes.addAll(new SequenceRoutes(gateway, queries, replies).routes());
     routes.addAll(new LogRoutes(queries, store, replies, commons.workers()).routes());
+    routes.addAll(
+        new LineRoutes(commons.observatory().lines, queries, replies, commons.workers()).routes());
+    routes.addAll(commons.watchRoutes().ofTheLeader(this::vitals));
     routes.addAll(new DtmRoutes(gateway, queries, commons.workers(), Views.mapper()).routes());
   }
 
   private void expire(Retention retention) {
     try {
-      commons.metrics().expired(retention.expire(host.now() - commons.settings().retentionMs()));
+      commons
+          .observatory()
+          .metrics
+          .expired(retention.expire(host.now() - commons.settings().retentionMs()));
     } catch (RuntimeException | Error e) {
       if (!Thread.currentThread().isInterrupted()) {
         host.failed(e);
@@ -140,8 +161,8 @@ final class Coordinator implements AutoCloseable {
     }
   }
 
-  Loop.Load load() {
-    return host.read(loop::load);
+  Vitals vitals() {
+    return host.read(loop::vitals);
   }
 
   /** Waits until stopping would interrupt no call and lose no record, or for the grace. */

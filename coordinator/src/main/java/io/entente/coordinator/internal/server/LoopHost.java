@@ -2,16 +2,12 @@ package io.entente.coordinator.internal.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.entente.coordinator.internal.engine.Entry;
-import io.entente.coordinator.internal.engine.Event;
-import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.RocksJournal;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.monitor.Telemetry;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.internal.Text;
 import io.netty.channel.EventLoop;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -22,25 +18,22 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs the loop on a Netty event loop, and lets other threads ask it things. */
 final class LoopHost implements Loop.Host, RocksJournal.Observer {
-  private static final Logger LOG = LoggerFactory.getLogger(LoopHost.class);
   private static final long PATIENCE_SECONDS = 10;
 
   private final EventLoop thread;
-  private final Metrics metrics;
+  private final Telemetry telemetry;
   private final Consumer<Throwable> failure;
   private final LongSupplier clock;
   private final Set<CompletableFuture<?>> asking = ConcurrentHashMap.newKeySet();
   private volatile boolean ended;
 
-  LoopHost(EventLoop thread, LongSupplier clock, Metrics metrics, Consumer<Throwable> failure) {
+  LoopHost(EventLoop thread, LongSupplier clock, Telemetry telemetry, Consumer<Throwable> failure) {
     this.thread = thread;
     this.clock = clock;
-    this.metrics = metrics;
+    this.telemetry = telemetry;
     this.failure = failure;
   }
 
@@ -90,25 +83,8 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
   }
 
   @Override
-  public void durable(Batch batch) {
-    metrics.durable(batch);
-    // One line for a batch, so that an outage cannot flood the log.
-    List<String> stuck =
-        batch.entries().stream()
-            .filter(
-                entry ->
-                    entry.event() instanceof Event.Stuck
-                        || entry.event() instanceof Event.Exhausted)
-            .map(Entry::xid)
-            .toList();
-    if (!stuck.isEmpty()) {
-      LOG.warn("stuck: {}; see: entente tx show {}", Text.list(stuck), stuck.get(0));
-    }
-  }
-
-  @Override
   public void synced(long bytes, long nanos) {
-    metrics.synced(bytes, nanos);
+    telemetry.synced(bytes, nanos);
   }
 
   @Override

@@ -1,10 +1,11 @@
 package io.entente.coordinator.internal.server;
 
 import io.entente.coordinator.internal.http.Route;
-import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a server is behind its two ports: a single node, or a member of a cluster. */
@@ -18,7 +19,13 @@ interface Role extends AutoCloseable {
   /** For the API's requests that no route takes, if they have anywhere to go. */
   Route.@Nullable Handler rest();
 
-  Loop.Load load();
+  /** Null unless it runs the engine. It waits for the loop's thread. */
+  @Nullable Vitals vitals();
+
+  boolean knowsLeader();
+
+  /** By member, the Raft entries by which it is behind. */
+  Map<String, Long> lags();
 
   /** Refuses while it could not take a transaction. */
   void checkReady();

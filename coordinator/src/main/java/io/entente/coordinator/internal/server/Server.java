@@ -11,6 +11,7 @@ import io.entente.coordinator.internal.http.NodeRoutes;
 import io.entente.coordinator.internal.http.Replies;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.journal.Store;
+import io.entente.coordinator.internal.monitor.Metrics;
 import io.netty.channel.EventLoop;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -63,6 +64,9 @@ public final class Server implements AutoCloseable {
       if (store != null) {
         stops.add(store::close);
       }
+      Admission admission = new Admission();
+      LongSupplier clock = steady(wallClock);
+      Observatory observatory = new Observatory(settings, metrics.join(), admission, clock, stops);
       Commons commons =
           new Commons(
               settings,
@@ -80,10 +84,10 @@ public final class Server implements AutoCloseable {
               stops.own(
                   Executors.newScheduledThreadPool(
                       2, new DefaultThreadFactory("entente-housekeeping"))),
-              metrics.join(),
-              new Admission(),
+              observatory,
+              admission,
               new Replies(),
-              steady(wallClock),
+              clock,
               ownPorts(),
               failure);
       // The answers that the HTTP thread has been handed go out before it stops.
@@ -109,12 +113,18 @@ public final class Server implements AutoCloseable {
   private void serve(Commons commons, Role role) {
     stops.add(role::close);
     new DiskWatch(commons).start();
+    new Lookout(commons, role, httpAddress())
+        .start(
+            stops.own(
+                Executors.newSingleThreadScheduledExecutor(
+                    new DefaultThreadFactory("entente-lookout"))));
     routes.addAll(role.routes());
+    routes.addAll(commons.watchRoutes().ofEachNode());
     routes.addAll(
         new NodeRoutes(
                 commons.replies(),
                 commons.workers(),
-                () -> commons.metrics().scrape(role.load()),
+                who -> commons.observatory().scrape(role, who),
                 role::checkReady)
             .routes());
     routes.addAll(new ConsoleRoutes(commons.workers()).routes());

@@ -87,7 +87,28 @@ public enum Setting {
       "SIZE",
       "8MiB",
       "The largest request, and the most that a transaction's inputs and results add up to."),
-  MAX_JSON_DEPTH("COUNT", "64", "The deepest nesting of an input or result.");
+  MAX_JSON_DEPTH("COUNT", "64", "The deepest nesting of an input or result."),
+  LOG_FORMAT("FORMAT", "text", "How the server logs: text or json."),
+  LOG_LEVEL("LEVEL", "info", "debug, which logs every record, info, warn or error."),
+  MAX_LOG_LINES("SIZE", "256MiB", "The disk for the lines that services send."),
+  METRICS(
+      "BOOLEAN",
+      "true",
+      "Whether work is counted and timed, for /metrics, the console's charts and the rollback-rate alert."),
+  OTLP_ENDPOINT("URL", "none", "An OTLP/HTTP collector to export spans to."),
+  OTLP_HEADER("NAME=VALUE", "none", "A header for it. Repeatable."),
+  TRACE_SAMPLE("NUMBER", "1", "Of the transactions that come with no trace, the share to export."),
+  ALERT_WEBHOOK("URL", "none", "Where alerts are posted."),
+  ALERT_WAIT("DURATION", "10s", "How long an alert must hold, or be over, before that is posted."),
+  ALERT_REPEAT("DURATION", "4h", "How often an alert that goes on is posted again."),
+  ALERT_OFF("RULE", "none", "A rule that raises no alert. Repeatable."),
+  ALERT_OLD_AFTER("DURATION", "10m", "The age at which an open transaction is old."),
+  ALERT_ROLLBACK_RATE("NUMBER", "0.25", "The share of decisions that may be rollbacks."),
+  ALERT_CPU("NUMBER", "0.8", "The share of the cores, or of the engine's one, that may be in use."),
+  ALERT_WINDOW("DURATION", "2m", "The time over which those two are averaged, up to 1h."),
+  ALERT_FREE_DISK("SIZE", "1GiB", "The free space below which the disk is low."),
+  ALERT_GRACE("DURATION", "15s", "How long a resource may have no instance, or a node no leader."),
+  CONSOLE_URL("URL", "auto", "The address that alerts link to; auto is this node's own.");
 
   private final String label;
   private final String fallback;
@@ -118,7 +139,10 @@ public enum Setting {
   }
 
   public boolean isList() {
-    return this == CLUSTER || this == ALLOW_HOST || this == ALLOW_URL || this == SIGNING_KEY;
+    return switch (this) {
+      case CLUSTER, ALLOW_HOST, ALLOW_URL, SIGNING_KEY, OTLP_HEADER, ALERT_OFF -> true;
+      default -> false;
+    };
   }
 
   public String variable() {

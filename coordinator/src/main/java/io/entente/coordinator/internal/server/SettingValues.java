@@ -70,6 +70,16 @@ public final class SettingValues {
     return Boolean.parseBoolean(text);
   }
 
+  /** One of some words, in lower case. */
+  String choice(Setting setting, String... words) {
+    String text = text(setting).toLowerCase(Locale.ROOT);
+    if (!List.of(words).contains(text)) {
+      throw wrong(
+          setting, Text.quote(text(setting)) + " is not one of " + String.join(", ", words));
+    }
+    return text;
+  }
+
   long millis(Setting setting) {
     String text = text(setting);
     try {

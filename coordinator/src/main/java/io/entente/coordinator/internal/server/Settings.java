@@ -25,6 +25,7 @@ public record Settings(
     long heartbeatMs,
     long stopGraceMs,
     long minFreeDiskBytes,
+    Monitoring monitoring,
     @Nullable Membership cluster) {
   /** Room in a frame for an answer's other fields, beside a result of the largest size. */
   private static final int ANSWER_OVERHEAD_BYTES = 8 << 10;
@@ -66,7 +67,13 @@ public record Settings(
         values.millis(Setting.HEARTBEAT),
         values.millis(Setting.STOP_GRACE),
         values.bytes(Setting.MIN_FREE_DISK, 0, ANY_SIZE),
+        Monitoring.of(values),
         Membership.of(values, exposure.bind()));
+  }
+
+  /** This node's id. */
+  String node() {
+    return cluster == null ? "single" : cluster.raft().node();
   }
 
   private static Limits limits(SettingValues values) {

@@ -5,7 +5,7 @@ import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.journal.Digest;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.journal.Store;
-import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.query.Cluster;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
@@ -13,12 +13,12 @@ import io.entente.protocol.internal.Status;
 import io.netty.channel.Channel;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A server that is the only copy of its log. To those who ask, it is a cluster of one. */
 final class SingleNode implements Role, Cluster {
-  private static final String ID = "single";
 
   private final Commons commons;
   private final Store store;
@@ -28,7 +28,7 @@ final class SingleNode implements Role, Cluster {
   SingleNode(Commons commons, Store store, String rpc, URI http) {
     this.commons = commons;
     this.store = store;
-    self = new Node(ID, "leader", 0L, null, rpc, http.toString());
+    self = new Node(commons.settings().node(), "leader", 0L, null, rpc, http.toString());
     coordinator =
         new Coordinator(commons, store, store, Journal.UNRIVALLED, commons.failure()::complete);
   }
@@ -52,8 +52,18 @@ final class SingleNode implements Role, Cluster {
   }
 
   @Override
-  public Loop.Load load() {
-    return coordinator.load();
+  public Vitals vitals() {
+    return coordinator.vitals();
+  }
+
+  @Override
+  public boolean knowsLeader() {
+    return true;
+  }
+
+  @Override
+  public Map<String, Long> lags() {
+    return Map.of();
   }
 
   @Override
@@ -69,7 +79,7 @@ final class SingleNode implements Role, Cluster {
 
   @Override
   public Status status() {
-    return new Status(ID, ID, List.of(self));
+    return new Status(self.id(), self.id(), List.of(self));
   }
 
   @Override

@@ -5,7 +5,7 @@ info:
   description: >-
     The coordinator's HTTP API. Later releases may add fields to answers, and values to enumerations.
     In requests, enumerated values ignore letter case, null stands for an absent field, and an unknown
-    field is refused. DTM's routes under /api are not described here.
+    field is refused. DTM's routes under /api, and the console's files, are not described here.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 security: [{token: []}, {}]
 
@@ -30,6 +30,7 @@ paths:
         - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/resource"
         - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
       responses:
@@ -52,6 +53,41 @@ paths:
       parameters: [{$ref: "#/components/parameters/wait"}]
       responses:
         "200": {$ref: "#/components/responses/Transaction"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/transactions/{xid}/calls:
+    parameters: [{$ref: "#/components/parameters/xid"}]
+    get:
+      operationId: calls
+      summary: Gives a transaction's calls, each one phase of one branch through all its attempts. For viewers.
+      responses:
+        "200":
+          description: By their starts.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [traceId, calls]
+                properties:
+                  traceId: {type: string}
+                  calls:
+                    type: array
+                    items:
+                      type: object
+                      required: [branch, phase, startedAt, endedAt, outcome, attempts, failures]
+                      properties:
+                        branch: {type: string}
+                        phase: {enum: [try, confirm, cancel, action, compensate, check]}
+                        startedAt: {description: When its turn came., type: string, format: date-time}
+                        endedAt: {type: [string, "null"], format: date-time}
+                        outcome: {description: A rollback or a restore abandons a call., enum: [pending, done, rejected, abandoned]}
+                        attempts: {type: integer}
+                        failures:
+                          description: The first and the latest.
+                          type: array
+                          items:
+                            type: object
+                            required: [at, attempt, error]
+                            properties: {at: {type: string, format: date-time}, attempt: {type: integer}, error: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/transactions/{xid}/branches:
     parameters: [{$ref: "#/components/parameters/xid"}]
@@ -163,6 +199,7 @@ paths:
         - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/resource"
         - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
       requestBody: {$ref: "#/components/requestBodies/Act"}
@@ -282,6 +319,108 @@ paths:
                 required: [resources]
                 properties:
                   resources: {type: array, items: {$ref: "#/components/schemas/Resource"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/identity:
+    get:
+      operationId: identity
+      summary: Says what the token may do. For any token. Each node answers for itself.
+      responses:
+        "200":
+          description: On a server with no tokens, it has no name and may do everything.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, grants]
+                properties:
+                  name: {type: [string, "null"]}
+                  grants: {description: "By role, the resources that it covers.", type: object, additionalProperties: {type: array, items: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/overview:
+    get:
+      operationId: overview
+      summary: How things stand, and the last five minutes. For viewers.
+      responses:
+        "200":
+          description: As of the server's time in at.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [at, open, stuck, oldestOpenAt, callsInFlight, callsWaiting, samples]
+                properties:
+                  at: {type: string, format: date-time}
+                  open: {type: integer}
+                  stuck: {type: integer}
+                  oldestOpenAt: {type: [string, "null"], format: date-time}
+                  callsInFlight: {type: integer}
+                  callsWaiting: {type: integer}
+                  samples:
+                    description: About one a second, oldest first. Counts are rates per second, and latencies estimates.
+                    type: array
+                    items:
+                      type: object
+                      required: [at, begun, committed, rolledBack, failedCalls, p50Ms, p99Ms]
+                      properties:
+                        at: {type: string, format: date-time}
+                        begun: {type: number}
+                        committed: {type: number}
+                        rolledBack: {type: number}
+                        failedCalls: {type: number}
+                        p50Ms: {type: [number, "null"]}
+                        p99Ms: {type: [number, "null"]}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/alerts:
+    get:
+      operationId: alerts
+      summary: The alerts that hold on the leader. For viewers.
+      responses:
+        "200": {$ref: "#/components/responses/Alerts"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/alerts/local:
+    get:
+      operationId: localAlerts
+      summary: The alerts that hold on this node. It needs no leader. For viewers.
+      responses:
+        "200": {$ref: "#/components/responses/Alerts"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/logs:
+    get:
+      operationId: logs
+      summary: Searches the lines that services have logged inside transactions. For viewers of the xid, or of every resource.
+      parameters:
+        - {name: xid, in: query, schema: {type: string}}
+        - {name: service, in: query, description: An application's name., schema: {type: string}}
+        - {name: level, in: query, description: The least severe one to give., schema: {$ref: "#/components/schemas/Level"}}
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: One page, newest first. While next is set there may be more, even after an empty one.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [lines, next]
+                properties:
+                  next: {type: [string, "null"]}
+                  lines:
+                    type: array
+                    items:
+                      type: object
+                      required: [at, level, service, instance, xid, branch, logger, message, error]
+                      properties:
+                        at: {description: By the service's clock., type: string, format: date-time}
+                        level: {$ref: "#/components/schemas/Level"}
+                        service: {type: string}
+                        instance: {type: string}
+                        xid: {type: string}
+                        branch: {type: [string, "null"]}
+                        logger: {type: string}
+                        message: {type: string}
+                        error: {description: A stack trace., type: [string, "null"]}
         default: {$ref: "#/components/responses/Problem"}
   /v1/log:
     get:
@@ -437,6 +576,7 @@ components:
     label: {name: label, in: query, description: NAME=VALUE, schema: {type: array, items: {type: string}}}
     resource: {name: resource, in: query, schema: {type: string}}
     since: {name: since, in: query, description: "A duration back from now, or an ISO 8601 time.", schema: {type: string}}
+    until: {name: until, in: query, description: "Like since, and not included.", schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
     after: {name: after, in: query, description: The previous page's next., schema: {type: string}}
   requestBodies:
@@ -498,6 +638,26 @@ components:
                     raft: {type: [string, "null"]}
                     rpc: {type: [string, "null"]}
                     http: {type: [string, "null"]}
+    Alerts:
+      description: One for each rule that holds.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [alerts]
+            properties:
+              alerts:
+                type: array
+                items:
+                  type: object
+                  required: [rule, node, since, summary, subjects, link]
+                  properties:
+                    rule: {$ref: "#/components/schemas/Rule"}
+                    node: {type: string}
+                    since: {type: string, format: date-time}
+                    summary: {type: string}
+                    subjects: {description: "Up to 20 xids or resources, for viewers of every resource.", type: array, items: {type: string}}
+                    link: {description: A path in the console., type: string}
     Health:
       description: Healthy.
       content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string}}}}}
@@ -507,6 +667,8 @@ components:
   schemas:
     Name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9._:@-]*$", maxLength: 255}
     Duration: {type: string, examples: [250ms, 10s, 5m, 2h, 30d, PT1M]}
+    Level: {enum: [TRACE, DEBUG, INFO, WARN, ERROR]}
+    Rule: {enum: [stuck, old, rollback-rate, no-instance, low-disk, high-cpu, no-leader]}
     Mode: {enum: [tcc, saga, message]}
     Status: {enum: [ACTIVE, COMMITTING, COMMITTED, ROLLING_BACK, ROLLED_BACK]}
     BranchStatus: {enum: [PENDING, TRYING, TRIED, CONFIRMING, CONFIRMED, CANCELLING, CANCELLED, RUNNING, DONE, COMPENSATING, COMPENSATED, SKIPPED]}

@@ -27,7 +27,7 @@ import java.util.Random;
 import java.util.function.Consumer;
 
 /** The real loop, with the test in charge of its clock, its disk and its participants. */
-final class Scenario implements Loop.Host {
+final class Scenario implements Loop.Host, Loop.Observer {
   static final long TIMEOUT_MS = 60_000;
   static final long CALL_TIMEOUT_MS = 10_000;
   static final int MAX_QUEUED = 1000;
@@ -140,7 +140,7 @@ final class Scenario implements Loop.Host {
     tasks.clear();
     calls.clear();
     now += clockStepMs;
-    loop = new Loop(rules, journal, this, web, () -> obstacle, new Random(1));
+    loop = new Loop(rules, journal, this, this, web, () -> obstacle, new Random(1));
   }
 
   Instance instance() {

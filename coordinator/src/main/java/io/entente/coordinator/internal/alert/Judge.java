@@ -1,0 +1,207 @@
+package io.entente.coordinator.internal.alert;
+
+import io.entente.coordinator.internal.engine.Engine;
+import io.entente.coordinator.internal.loop.Vitals;
+import io.entente.protocol.internal.Durations;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Applies the rules to each reading. It has no clock, and one thread calls it. */
+public final class Judge {
+  /** With fewer decisions in the window, a share says nothing. */
+  static final int MIN_DECISIONS = 20;
+
+  private static final int MAX_SUBJECTS = 20;
+
+  private final Thresholds limits;
+  private final String node;
+  private final Absences absences = new Absences();
+
+  /** From the latest that is a whole window old, or from the first. */
+  private final Deque<Reading> window = new ArrayDeque<>();
+
+  private final Map<Rule, Alert> holding = new EnumMap<>(Rule.class);
+  private long startedAt = -1;
+  private long leaderKnownAt;
+
+  /** When it began to lead, or -1. */
+  private long ledFrom = -1;
+
+  /**
+   * What one reading shows.
+   *
+   * @param unsettled the rules that have not been watched for long enough to say that they do not
+   *     hold
+   */
+  public record Verdict(Map<Rule, Alert> holding, Set<Rule> unsettled, boolean leads) {}
+
+  public Judge(Thresholds limits, String node) {
+    this.limits = limits;
+    this.node = node;
+  }
+
+  public Verdict judge(Reading now) {
+    if (startedAt < 0) {
+      startedAt = now.at();
+      leaderKnownAt = now.at();
+    }
+    Reading then = slide(now);
+    ledFrom = !now.leads() ? -1 : ledFrom < 0 ? now.at() : ledFrom;
+    if (!now.leads()) {
+      holding.keySet().removeIf(rule -> rule.needsEngine);
+      absences.forget();
+    } else if (now.vitals() != null) {
+      judgeTransactions(now, now.vitals());
+      judgeRollbacks(now, then);
+    }
+    judgeNode(now, then);
+    return new Verdict(new EnumMap<>(holding), unsettled(now), now.leads());
+  }
+
+  private Reading slide(Reading now) {
+    window.add(
+        new Reading(
+            now.at(),
+            now.leads(),
+            now.knowsLeader(),
+            null,
+            now.committed(),
+            now.rolledBack(),
+            0,
+            now.processCpuMs(),
+            now.loopCpuMs()));
+    Reading then = window.remove();
+    while (!window.isEmpty() && now.at() - window.element().at() >= limits.windowMs()) {
+      then = window.remove();
+    }
+    window.push(then);
+    return then;
+  }
+
+  private Set<Rule> unsettled(Reading now) {
+    Set<Rule> rules = EnumSet.noneOf(Rule.class);
+    for (Rule rule : Rule.values()) {
+      long needsMs =
+          switch (rule) {
+            case ROLLBACK_RATE, HIGH_CPU -> limits.windowMs();
+            case NO_INSTANCE -> 2 * limits.graceMs();
+            case STUCK, OLD, LOW_DISK, NO_LEADER -> 0;
+          };
+      boolean blind =
+          rule.needsEngine ? now.vitals() == null : rule == Rule.NO_LEADER && !now.knowsLeader();
+      if (blind || now.at() - (rule.needsEngine ? ledFrom : startedAt) < needsMs) {
+        rules.add(rule);
+      }
+    }
+    return rules;
+  }
+
+  private void judgeTransactions(Reading now, Vitals vitals) {
+    int stuck = vitals.load().stuck();
+    set(
+        Rule.STUCK,
+        now,
+        stuck > 0,
+        count(stuck, "transaction is", "transactions are") + " stuck",
+        vitals.stuck());
+    List<String> old =
+        vitals.oldest().stream()
+            .filter(each -> now.at() - each.since() >= limits.oldAfterMs())
+            .map(Engine.Age::xid)
+            .toList();
+    set(
+        Rule.OLD,
+        now,
+        !old.isEmpty(),
+        (old.size() == Vitals.FEW ? "at least " : "")
+            + count(old.size(), "transaction has", "transactions have")
+            + " been open for over "
+            + Durations.format(limits.oldAfterMs()),
+        old);
+    List<String> missing = absences.missing(vitals.resources(), now.at(), limits.graceMs());
+    set(
+        Rule.NO_INSTANCE,
+        now,
+        !missing.isEmpty(),
+        count(missing.size(), "resource has", "resources have") + " no instance",
+        missing);
+  }
+
+  private void judgeRollbacks(Reading now, Reading then) {
+    double rollbacks = now.rolledBack() - then.rolledBack();
+    double decisions = rollbacks + now.committed() - then.committed();
+    set(
+        Rule.ROLLBACK_RATE,
+        now,
+        decisions >= MIN_DECISIONS && rollbacks / decisions > limits.rollbackShare(),
+        percent(rollbacks / decisions)
+            + " of "
+            + Math.round(decisions)
+            + " transactions rolled back"
+            + lately(),
+        List.of());
+  }
+
+  private void judgeNode(Reading now, Reading then) {
+    set(
+        Rule.LOW_DISK,
+        now,
+        now.freeDiskBytes() < limits.freeDiskBytes(),
+        "the data directory's disk has " + (now.freeDiskBytes() >> 20) + " MiB free",
+        List.of());
+    long elapsedMs = now.at() - then.at();
+    double process = (now.processCpuMs() - then.processCpuMs()) / (double) elapsedMs;
+    double loop = (now.loopCpuMs() - then.loopCpuMs()) / (double) elapsedMs;
+    set(
+        Rule.HIGH_CPU,
+        now,
+        elapsedMs >= limits.windowMs() && Math.max(process, loop) > limits.cpuShare(),
+        "the server used "
+            + percent(process)
+            + " of its cores, and its engine "
+            + percent(loop)
+            + " of one,"
+            + lately(),
+        List.of());
+    leaderKnownAt = now.knowsLeader() ? now.at() : leaderKnownAt;
+    set(
+        Rule.NO_LEADER,
+        now,
+        now.at() - leaderKnownAt >= limits.graceMs(),
+        "this node knows no leader: most nodes are down, or out of its reach",
+        List.of());
+  }
+
+  private void set(Rule rule, Reading now, boolean holds, String summary, List<String> subjects) {
+    Alert before = holding.remove(rule);
+    if (holds && !limits.off().contains(rule)) {
+      holding.put(
+          rule,
+          new Alert(
+              rule.toString(),
+              node,
+              before == null ? Instant.ofEpochMilli(now.at()) : before.since(),
+              summary,
+              subjects.stream().limit(MAX_SUBJECTS).toList(),
+              rule.link));
+    }
+  }
+
+  private String lately() {
+    return " in the last " + Durations.format(limits.windowMs());
+  }
+
+  private static String count(int count, String one, String many) {
+    return count + " " + (count == 1 ? one : many);
+  }
+
+  private static String percent(double share) {
+    return Math.round(100 * share) + "%";
+  }
+}

@@ -1,0 +1,54 @@
+package io.entente.coordinator.internal.alert;
+
+import io.entente.protocol.internal.Text;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * What a webhook is told. Component names are its JSON fields.
+ *
+ * @param status firing, resolved or, from a node that no longer leads and so cannot tell, moved
+ * @param text all of it in a line, under the name that chat webhooks show
+ */
+public record Notice(
+    String status,
+    String rule,
+    String node,
+    Instant since,
+    Instant at,
+    String summary,
+    List<String> subjects,
+    String url,
+    String text) {
+  static final String FIRING = "firing";
+  static final String RESOLVED = "resolved";
+  static final String MOVED = "moved";
+
+  static Notice of(String status, Alert alert, String console, long now) {
+    String url = console + alert.link();
+    String what =
+        alert.summary() + (alert.subjects().isEmpty() ? "" : ": " + Text.list(alert.subjects()));
+    String text =
+        switch (status) {
+          case FIRING -> what + " " + url;
+          case MOVED ->
+              "this node no longer leads; the leader will say so if it still holds. It was: "
+                  + what;
+          default -> "it was: " + what;
+        };
+    return new Notice(
+        status,
+        alert.rule(),
+        alert.node(),
+        alert.since(),
+        Instant.ofEpochMilli(now),
+        alert.summary(),
+        alert.subjects(),
+        url,
+        "[" + status + "] Entente " + alert.rule() + " on " + alert.node() + ": " + text);
+  }
+
+  boolean isFiring() {
+    return status.equals(FIRING);
+  }
+}

@@ -1,0 +1,47 @@
+package io.entente.coordinator.internal.alert;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import java.util.Arrays;
+import java.util.Locale;
+
+/** A kind of trouble. */
+public enum Rule {
+  STUCK(true, "/#/transactions?stuck=true"),
+  OLD(true, "/#/transactions?open=true"),
+  ROLLBACK_RATE(true, "/#/transactions?status=ROLLED_BACK"),
+  NO_INSTANCE(true, "/#/participants"),
+  LOW_DISK(false, "/#/cluster"),
+  HIGH_CPU(false, "/#/"),
+  NO_LEADER(false, "/#/cluster");
+
+  /** Whether only the node that runs the engine can judge it. */
+  final boolean needsEngine;
+
+  /** The console's page for it. */
+  final String link;
+
+  Rule(boolean needsEngine, String link) {
+    this.needsEngine = needsEngine;
+    this.link = link;
+  }
+
+  @JsonCreator
+  public static Rule named(String name) {
+    for (Rule rule : values()) {
+      if (rule.toString().equalsIgnoreCase(name)) {
+        return rule;
+      }
+    }
+    throw RefusedException.invalid(
+        Text.quote(name) + " is not one of " + Arrays.toString(values()));
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

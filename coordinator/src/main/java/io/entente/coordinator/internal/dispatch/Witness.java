@@ -1,0 +1,25 @@
+package io.entente.coordinator.internal.dispatch;
+
+import io.entente.coordinator.internal.engine.Call;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+
+/** Sees attempts come and go. It may choose their trace context, and changes nothing else. */
+public interface Witness {
+  /** One attempt that has left. */
+  interface Sight {
+    /** What to send. */
+    Invocation invocation();
+
+    /** Comes at most once: with the answer, or with the failure that stands in for it. */
+    void ended(Answer answer);
+  }
+
+  Sight departed(Call call, Invocation invocation, Instance to);
+
+  /** For those who watch nothing. */
+  record Unseen(Invocation invocation) implements Sight {
+    @Override
+    public void ended(Answer answer) {}
+  }
+}

@@ -1,0 +1,93 @@
+package io.entente.coordinator.internal.http;
+
+import io.entente.coordinator.internal.alert.Alert;
+import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.loop.Vitals;
+import io.entente.coordinator.internal.monitor.Pulse;
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that an operator's first look needs: how things go, what is wrong, and who asks. */
+public final class WatchRoutes {
+  private final Replies replies;
+  private final Executor workers;
+  private final Pulse pulse;
+  private final Supplier<List<Alert>> alerts;
+  private final LongSupplier clock;
+
+  /** Component names, here and below, are the fields of the HTTP API. */
+  record Overview(
+      Instant at,
+      int open,
+      int stuck,
+      @Nullable Instant oldestOpenAt,
+      int callsInFlight,
+      int callsWaiting,
+      List<Pulse.Sample> samples) {}
+
+  /** Those that hold now. */
+  public record Alerts(List<Alert> alerts) {}
+
+  public WatchRoutes(
+      Replies replies,
+      Executor workers,
+      Pulse pulse,
+      Supplier<List<Alert>> alerts,
+      LongSupplier clock) {
+    this.replies = replies;
+    this.workers = workers;
+    this.pulse = pulse;
+    this.alerts = alerts;
+    this.clock = clock;
+  }
+
+  /** These answer with no leader too. */
+  public List<Route> ofEachNode() {
+    return List.of(
+        Route.get("/v1/identity", this::identity, Principal.Role.values()),
+        Route.get("/v1/alerts/local", this::alerts, Principal.Role.VIEWER));
+  }
+
+  /** Takes {@code vitals} that may block. */
+  public List<Route> ofTheLeader(Supplier<Vitals> vitals) {
+    return List.of(
+        Route.get("/v1/alerts", this::alerts, Principal.Role.VIEWER),
+        Route.get(
+            "/v1/overview",
+            request -> CompletableFuture.supplyAsync(() -> overview(vitals.get()), workers),
+            Principal.Role.VIEWER));
+  }
+
+  private Reply overview(Vitals vitals) {
+    OptionalLong oldest = vitals.oldestAt();
+    return replies.ok(
+        new Overview(
+            Instant.ofEpochMilli(clock.getAsLong()),
+            vitals.load().open(),
+            vitals.load().stuck(),
+            oldest.isEmpty() ? null : Instant.ofEpochMilli(oldest.getAsLong()),
+            vitals.load().callsInFlight(),
+            vitals.callsWaiting(),
+            pulse.samples()));
+  }
+
+  private CompletableFuture<Reply> identity(Exchange request) {
+    return CompletableFuture.completedFuture(replies.ok(request.who()));
+  }
+
+  private CompletableFuture<Reply> alerts(Exchange request) {
+    boolean seesAll = request.who().covers(Principal.Role.VIEWER, "*");
+    return CompletableFuture.completedFuture(
+        replies.ok(
+            new Alerts(
+                alerts.get().stream()
+                    .map(each -> seesAll ? each : each.withoutSubjects())
+                    .toList())));
+  }
+}

@@ -1,0 +1,28 @@
+package io.entente.coordinator.internal.loop;
+
+import io.entente.coordinator.internal.dispatch.Registry;
+import io.entente.coordinator.internal.engine.Engine;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * What an operator watches of an engine, at one moment. It costs little however much is open.
+ *
+ * @param stuck the xids of the oldest few that are stuck
+ * @param oldest the oldest few that are open, but for messages that are waiting out a delay
+ */
+public record Vitals(
+    Loop.Load load,
+    List<String> stuck,
+    List<Engine.Age> oldest,
+    List<Registry.ResourceLoad> resources) {
+  public static final int FEW = 20;
+
+  public int callsWaiting() {
+    return resources.stream().mapToInt(Registry.ResourceLoad::waiting).sum();
+  }
+
+  public OptionalLong oldestAt() {
+    return oldest.stream().mapToLong(Engine.Age::since).min();
+  }
+}

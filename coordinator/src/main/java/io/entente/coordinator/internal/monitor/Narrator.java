@@ -1,0 +1,86 @@
+package io.entente.coordinator.internal.monitor;
+
+import io.entente.coordinator.internal.engine.Entry;
+import io.entente.coordinator.internal.engine.Event;
+import io.entente.coordinator.internal.journal.Batch;
+import io.entente.coordinator.internal.query.Descriptions;
+import io.entente.coordinator.internal.query.Views;
+import io.entente.protocol.internal.Text;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import org.slf4j.event.Level;
+
+/**
+ * Logs what has happened to transactions, with the xid and the branch in the logging context. Each
+ * kind of trouble has a few lines a second, so that an outage cannot flood the log.
+ */
+final class Narrator {
+  private static final Logger LOG = LoggerFactory.getLogger(Narrator.class);
+  private static final int LINES_A_SECOND = 10;
+
+  private final Ration stuck = new Ration(Level.WARN, "stuck transactions");
+  private final Ration failed = new Ration(Level.INFO, "failed calls");
+  private final Ration acts = new Ration(Level.INFO, "operators' acts");
+
+  void durable(Batch batch) {
+    boolean everything = LOG.isDebugEnabled();
+    for (Entry entry : batch.entries()) {
+      Ration ration = rationOf(entry.event());
+      if (ration != null && ration.admits(entry.event().at())) {
+        tell(ration.level, entry);
+      } else if (everything) {
+        tell(Level.DEBUG, entry);
+      }
+    }
+  }
+
+  private @Nullable Ration rationOf(Event event) {
+    if (event instanceof Event.Stuck
+        || event instanceof Event.Exhausted
+        || event instanceof Event.Conflicted) {
+      return stuck;
+    } else if (event instanceof Event.Failed failure) {
+      return failure.attempts() <= 1 ? failed : null;
+    }
+    return event instanceof Event.Acted ? acts : null;
+  }
+
+  private static void tell(Level level, Entry entry) {
+    Views.EventView event = Descriptions.view(entry.event());
+    try (MDC.MDCCloseable xid = MDC.putCloseable("xid", entry.xid());
+        MDC.MDCCloseable branch =
+            event.branch() == null ? null : MDC.putCloseable("branch", event.branch())) {
+      LOG.atLevel(level)
+          .log(
+              "{}{}{}",
+              event.event(),
+              event.detail() == null ? "" : ": " + Text.printable(event.detail()),
+              level == Level.WARN ? "; see: entente tx show " + entry.xid() : "");
+    }
+  }
+
+  private static final class Ration {
+    private final Level level;
+    private final String subject;
+    private long second;
+    private int used;
+
+    Ration(Level level, String subject) {
+      this.level = level;
+      this.subject = subject;
+    }
+
+    boolean admits(long at) {
+      if (at / 1000 != second) {
+        second = at / 1000;
+        used = 0;
+      }
+      if (++used == LINES_A_SECOND + 1) {
+        LOG.atLevel(level).log("leaving out the rest of this second's lines about {}", subject);
+      }
+      return used <= LINES_A_SECOND;
+    }
+  }
+}
