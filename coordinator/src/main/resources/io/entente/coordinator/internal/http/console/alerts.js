@@ -1,0 +1,57 @@
+// The alerts that are firing, each with the way to its cause.
+
+import { address } from './address.js';
+import { h } from './dom.js';
+import { age, capital, words } from './format.js';
+import { icon } from './icons.js';
+import { loaded, note, panel, xidLink } from './widgets.js';
+
+const SUBJECTS_SHOWN = 5;
+
+const TITLES = { stuck: 'Stuck transactions', old: 'Old transactions', 'high-cpu': 'High CPU' };
+
+const SUBJECT_LINKS = {
+  stuck: xidLink,
+  old: xidLink,
+  'no-instance': (resource) => h('a.name', { key: resource, href: address('/participants', { name: resource }) }, resource),
+};
+
+/**
+ * The leader knows most rules, but only the node that we talk to can say that there is no leader.
+ *
+ * @param {import('./visit.js').Source} leaders
+ * @param {import('./visit.js').Source} local
+ * @returns {import('./dom.js').Content}
+ */
+export function alertPanel(leaders, local) {
+  const all = [leaders, local].flatMap((source) => source.data?.alerts ?? []);
+  const alerts = new Map(all.map((alert) => [`${alert.rule} ${alert.node}`, alert]));
+  if (alerts.size === 0) {
+    // Only the leader's answer can say that all is well.
+    return panel({ id: 'alerts' }, loaded(leaders, () => note('good', 'No alert is firing.')));
+  }
+  return panel(
+    { id: 'alerts' },
+    loaded(leaders.data && !leaders.problem ? leaders : local.data ? local : leaders, () =>
+      h('ul.alerts', { 'aria-label': 'Alerts' }, [...alerts].map(([key, alert]) => item(key, alert))),
+    ),
+  );
+}
+
+function item(key, { rule, node, since, summary, subjects, link }) {
+  const title = TITLES[rule] ?? words(rule);
+  const subject = SUBJECT_LINKS[rule] ?? ((name) => h('span.name', name));
+  return h(
+    'li',
+    { key },
+    icon('bad'),
+    h(
+      'div',
+      link?.startsWith('/#/') ? h('a.rule', { href: link.slice(1) }, title) : h('span.rule', title),
+      h('span.summary', capital(summary)),
+      subjects.length > 0 &&
+        h('div.subjects', subjects.slice(0, SUBJECTS_SHOWN).map((name) => subject(name)), subjects.length > SUBJECTS_SHOWN && h('span.muted', 'and more')),
+    ),
+    h('span.muted.since', `for ${age(since)}`, node && ` on ${node}`),
+  );
+}

@@ -1,0 +1,142 @@
+// The dialog before an act. It shows what a dry run says, and takes the note for the history.
+
+import { h, render } from './dom.js';
+import { capital } from './format.js';
+import { note } from './widgets.js';
+
+const NAME = 'entente.name';
+
+/** The warning for an act on a branch whose call is in doubt. */
+export const UNANSWERED =
+  'A call to this branch has had no answer, so it may have taken effect or yet may. Stop the participant and read the branch’s barrier row before you touch the data.';
+
+/** @typedef {{effect: string, unanswered: boolean}} Result */
+
+/**
+ * @param {object} act
+ * @param {string} act.label
+ * @param {import('./dom.js').Content} act.subject
+ * @param {string} act.about
+ * @param {boolean} [act.grave] whether it cannot be taken back
+ * @param {boolean} [act.needsNote]
+ * @param {boolean} [act.needsOutcome]
+ * @param {(order: object) => Promise<Result>} act.send
+ * @param {AbortSignal} signal closes the dialog
+ * @returns {Promise<Result | undefined>} what it did, or nothing if it was called off
+ */
+export function confirmAct(act, signal) {
+  const dialog = document.createElement('dialog');
+  const savedName = localStorage.getItem(NAME) ?? '';
+  let outcome;
+  let preview;
+  let problem;
+  let sending = false;
+  let result;
+
+  async function tryDry() {
+    const asked = outcome;
+    preview = problem = undefined;
+    draw();
+    // Some acts are refused without a note, even in a dry run.
+    const [answer] = await Promise.allSettled([act.send({ dryRun: true, note: 'dry run', outcome })]);
+    if (asked === outcome) {
+      preview = answer.value;
+      problem = answer.reason && describe(answer.reason, '');
+      draw();
+    }
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (sending || !preview) {
+      return;
+    }
+    const fields = event.target.elements;
+    const by = fields.by.value.trim();
+    localStorage.setItem(NAME, by);
+    sending = true;
+    problem = undefined;
+    draw();
+    try {
+      // With no name, a commit or a rollback would count as a caller's word.
+      result = await act.send({ by: by || 'console', note: fields.note.value, outcome });
+      dialog.close();
+    } catch (thrown) {
+      problem = describe(thrown, ' It is not known whether the act took effect: look at the history before you repeat it.');
+    }
+    sending = false;
+    draw();
+  }
+
+  function choice(value, text) {
+    const onchange = () => {
+      outcome = value;
+      tryDry();
+    };
+    return h('label.flag', h('input', { type: 'radio', name: 'outcome', value, onchange }), text);
+  }
+
+  function forecast() {
+    if (problem) {
+      return note('bad', problem);
+    } else if (preview) {
+      return [note('ready', preview.effect), preview.unanswered && note('warn', UNANSWERED)];
+    }
+    return note('idle', act.needsOutcome && !outcome ? 'Choose an outcome to see what this would do.' : 'Asking what this would do…');
+  }
+
+  function draw() {
+    render(
+      dialog,
+      h(
+        'form',
+        { onsubmit },
+        h('h2', { id: 'act-title' }, `${act.label} `, act.subject, '?'),
+        h('p.muted', act.about),
+        act.needsOutcome &&
+          h(
+            'fieldset',
+            h('legend', 'The decision rests on this branch. How did its work end?'),
+            choice('done', 'Done: it took effect'),
+            choice('rejected', 'Rejected: it did not and never will, so roll back'),
+          ),
+        h('div.forecast', { role: 'status' }, forecast()),
+        h(
+          'label',
+          act.needsNote ? 'Note for the history' : 'Note for the history (optional)',
+          h('input', { id: 'note', maxlength: 500, required: act.needsNote, autocomplete: 'off' }),
+        ),
+        h('label', 'Your name (optional)', h('input', { id: 'by', maxlength: 100, value: savedName })),
+        h(
+          'div.row.ends',
+          h('button', { type: 'button', disabled: sending, onclick: () => dialog.close() }, 'Cancel'),
+          h(act.grave ? 'button.grave' : 'button.primary', { type: 'submit', disabled: !preview }, sending ? 'Sending…' : act.label),
+        ),
+      ),
+    );
+  }
+
+  return new Promise((resolve) => {
+    const close = () => dialog.close();
+    signal.addEventListener('abort', close);
+    // Escape cannot call off an act that has been sent, and must not seem to.
+    dialog.oncancel = (event) => sending && event.preventDefault();
+    dialog.onclose = () => {
+      signal.removeEventListener('abort', close);
+      dialog.remove();
+      resolve(result);
+    };
+    dialog.setAttribute('aria-labelledby', 'act-title');
+    document.body.append(dialog);
+    if (act.needsOutcome) {
+      draw();
+    } else {
+      tryDry();
+    }
+    dialog.showModal();
+  });
+}
+
+function describe(problem, doubt) {
+  return problem.isRefusal ? `Refused: ${problem.message}.` : `${capital(problem.message)}.${doubt}`;
+}

@@ -1,0 +1,34 @@
+// Finds log lines by xid, service, level and time.
+
+import { choiceField, conditions, filterForm, textField, timeFields } from './filters.js';
+import { words } from './format.js';
+import { LOG_HINT, logTable } from './log-table.js';
+import { Scan } from './scan.js';
+import { heading, panel } from './widgets.js';
+
+const CONDITIONS = ['xid', 'service', 'level', 'since', 'until'];
+const LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];
+
+/** @type {import('./pages.js').Page} */
+export default {
+  path: '/logs',
+  title: 'Logs',
+  open(visit) {
+    const query = conditions(visit, CONDITIONS);
+    const scan = new Scan(visit, '/logs', 'lines', query);
+    return () => [
+      heading('Logs'),
+      filterForm(
+        visit,
+        textField('xid', query.get('xid'), 'any'),
+        textField('service', query.get('service'), 'any'),
+        choiceField('level', query.get('level'), LEVELS, (level) => (level === 'ERROR' ? 'Error' : `${words(level)} and above`)),
+        timeFields(query),
+      ),
+      panel(
+        { title: 'Newest first', id: 'results' },
+        scan.view({ noun: 'line', list: (lines) => logTable(lines, { withXid: true }), hint: LOG_HINT }),
+      ),
+    ];
+  },
+};

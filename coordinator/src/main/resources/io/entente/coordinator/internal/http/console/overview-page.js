@@ -1,0 +1,99 @@
+// The first page: what needs a person, then how the coordinator is doing.
+
+import { address } from './address.js';
+import { alertPanel } from './alerts.js';
+import { lineChart } from './chart.js';
+import { h } from './dom.js';
+import { age, duration, number, setServerTime } from './format.js';
+import { transactionTable } from './transaction-table.js';
+import { empty, heading, loaded, panel } from './widgets.js';
+
+const ROWS = 10;
+
+/** A legend's rate is the mean of so many samples, since one second says little at low rates. */
+const RECENT = 10;
+
+const STUCK = address('/transactions', { stuck: true });
+const OPEN = address('/transactions', { open: true });
+
+/** @type {import('./pages.js').Page} */
+export default {
+  path: '/',
+  title: 'Overview',
+  open(visit) {
+    const overview = visit.watch('/overview', { onData: ({ at }) => setServerTime(at) });
+    const alerts = visit.watch('/alerts');
+    const localAlerts = visit.watch('/alerts/local');
+    const stuck = visit.watch('/transactions', { query: { stuck: true, limit: ROWS }, everyMs: 5000 });
+    const latest = visit.watch('/transactions', { query: { limit: ROWS } });
+    return () => [
+      heading('Overview'),
+      alertPanel(alerts, localAlerts),
+      overview.data
+        ? loaded(overview, (data) => h('div.page', figures(data), charts(data)))
+        : panel({ id: 'figures' }, loaded(overview)),
+      (stuck.problem || stuck.data?.transactions.length > 0) && list('stuck', 'Stuck', stuck, STUCK),
+      list('latest', 'Latest', latest, address('/transactions')),
+    ];
+  },
+};
+
+function figures({ stuck, open, oldestOpenAt, callsInFlight, callsWaiting }) {
+  const figure = (title, value, href, tone) =>
+    h('a.panel.figure-card', { href, 'data-tone': tone }, h('span', title), h('strong', value));
+  return h(
+    'div.figures',
+    { id: 'figures' },
+    figure('Stuck', number(stuck), STUCK, stuck > 0 && 'bad'),
+    figure('Open', number(open), OPEN),
+    figure('Oldest open', oldestOpenAt ? age(oldestOpenAt) : '–', oldestOpenAt ? oldest(oldestOpenAt) : OPEN),
+    figure('Calls in flight', number(callsInFlight), address('/participants')),
+    figure('Calls waiting', number(callsWaiting), address('/participants')),
+  );
+}
+
+function oldest(at) {
+  return address('/transactions', { open: true, until: new Date(Date.parse(at) + 1000).toISOString() });
+}
+
+function charts(overview) {
+  const recent = overview.samples.slice(-RECENT);
+  const mean = (field) => (recent.length ? recent.reduce((sum, sample) => sum + sample[field], 0) / recent.length : null);
+  const last = (field) => recent.findLast((sample) => sample[field] != null)?.[field] ?? null;
+  const chart = (title, format, current, ...lines) => panel({ title }, lineChart({ overview, lines, format, current }));
+  return h(
+    'div.charts',
+    chart(
+      'Transactions a second',
+      number,
+      mean,
+      { field: 'begun', title: 'Begun', tone: 'idle', dashed: true },
+      { field: 'committed', title: 'Committed', tone: 'good' },
+      { field: 'rolledBack', title: 'Rolled back', tone: 'undone' },
+    ),
+    chart(
+      'Time from begin to finish',
+      duration,
+      last,
+      { field: 'p50Ms', title: 'Median', tone: 'busy' },
+      { field: 'p99Ms', title: '99th percentile', tone: 'parked', dashed: true },
+    ),
+    chart('Failed calls a second', number, mean, { field: 'failedCalls', title: 'Failed', tone: 'bad' }),
+  );
+}
+
+function list(id, title, source, href) {
+  const aside = h('span.row', h('span.paused', 'Paused while you are in it'), h('a', { href }, `All ${id === 'stuck' ? 'stuck ' : ''}transactions`));
+  return panel(
+    { id, title, aside },
+    loaded(source, ({ transactions, next }) => {
+      if (transactions.length > 0) {
+        // Rows that moved under the pointer would send a click to the wrong transaction.
+        return h('div.steady', { steady: true }, transactionTable(transactions));
+      }
+      return next
+        ? empty('None of the newest is yours to see', 'The search looks further back.')
+        : empty('No transactions yet', ['They show here as they begin. To try one, run ', h('code', 'entente tx submit FILE'), '.']);
+    }),
+  );
+}

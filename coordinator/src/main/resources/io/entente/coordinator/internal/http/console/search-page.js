@@ -1,0 +1,47 @@
+// Finds transactions by status, label, resource and time.
+
+import { retryAll } from './acts.js';
+import { h } from './dom.js';
+import { choiceField, conditions, filterForm, flagField, textField, timeFields } from './filters.js';
+import { Scan } from './scan.js';
+import { isOperator } from './session.js';
+import { transactionTable } from './transaction-table.js';
+import { heading, panel } from './widgets.js';
+
+const CONDITIONS = ['status', 'stuck', 'open', 'label', 'resource', 'since', 'until'];
+const STATUSES = ['ACTIVE', 'COMMITTING', 'COMMITTED', 'ROLLING_BACK', 'ROLLED_BACK'];
+
+/** @type {import('./pages.js').Page} */
+export default {
+  path: '/transactions',
+  title: 'Transactions',
+  open(visit) {
+    const query = conditions(visit, CONDITIONS);
+    const scan = new Scan(visit, '/transactions', 'transactions', query);
+    const retry = retryAll(visit, query, () => scan.restart());
+    const mayRetry = () => query.get('stuck') === 'true' && scan.found.length > 0 && isOperator(visit.identity);
+    return () => [
+      heading('Transactions'),
+      filterForm(
+        visit,
+        choiceField('status', query.get('status'), STATUSES),
+        [...query.getAll('label'), ''].map((label, index) => textField('label', label, 'name=value', `label-${index}`)),
+        textField('resource', query.get('resource'), 'name or origin'),
+        timeFields(query),
+        h('div.row', flagField('open', query.get('open')), flagField('stuck', query.get('stuck'))),
+      ),
+      retry.outcome(),
+      panel(
+        { title: 'Newest first', id: 'results', aside: mayRetry() && retry.button },
+        scan.view({
+          noun: 'transaction',
+          list: transactionTable,
+          hint:
+            query.size > 0
+              ? 'Labels and resources must match exactly. Finished transactions are kept only until history expires.'
+              : 'None has begun yet, or your token covers none of them.',
+        }),
+      ),
+    ];
+  },
+};

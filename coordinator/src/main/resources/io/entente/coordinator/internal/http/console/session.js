@@ -1,0 +1,25 @@
+// The token lasts as long as its tab, and is never put in an address.
+
+const TOKEN = 'entente.token';
+
+/** @returns {string | null} */
+export function token() {
+  return sessionStorage.getItem(TOKEN);
+}
+
+/** @param {string | null} value null to forget it */
+export function keepToken(value) {
+  if (value === null) {
+    sessionStorage.removeItem(TOKEN);
+  } else {
+    sessionStorage.setItem(TOKEN, value);
+  }
+}
+
+/**
+ * @param {{grants: Record<string, string[]>} | undefined} identity
+ * @returns {boolean} whether it may repair anything; the server judges each transaction
+ */
+export function isOperator(identity) {
+  return identity?.grants.operator?.length > 0;
+}
