@@ -62,9 +62,10 @@ export function transactionActs(visit, xid, onActed) {
       }
       const undecided = transaction.status === 'ACTIVE';
       const restored = transaction.history.some((each) => each.event === 'restored');
+      const submitted = transaction.history[0].detail.startsWith('submitted');
       const names = [
         (transaction.stuck || branches.some((branch) => branch.failing)) && 'retry',
-        undecided && restored && !branches.some(decides) && 'commit',
+        undecided && restored && !submitted && !branches.some(decides) && 'commit',
         undecided && !branches.some((branch) => branch.part === 'pivot' && branch.phase) && 'rollback',
       ].filter(Boolean);
       return names.length > 0 && h('div.row.wraps.controls', names.map((name) => button(name)));

@@ -11,11 +11,11 @@ import { facts } from './widgets.js';
 const SHOWN = 2;
 
 const REASONS = {
-  rejected: 'was rejected',
-  failed: 'failed',
-  timeout: 'its deadline passed',
-  requested: 'that was asked for',
-  deadlock: 'it was in a deadlock',
+  rejected: (branch) => [' because ', branch, ' was rejected'],
+  failed: (branch) => [' because ', branch, ' failed'],
+  timeout: () => ' because its deadline passed',
+  requested: () => ' on request',
+  deadlock: () => ' because it was in a deadlock',
 };
 
 /**
@@ -145,14 +145,10 @@ function waiting(transaction, branches, acts) {
 }
 
 function rollback({ reason: { code, branch, detail }, finishedAt }) {
-  const atBranch = code === 'rejected' || code === 'failed';
   return part(
     '/reason',
     'undone',
-    [
-      finishedAt ? 'It rolled back' : 'It is rolling back',
-      REASONS[code] && [' because ', atBranch && [branch ? h('code', branch) : 'a branch', ' '], REASONS[code]],
-    ],
+    [finishedAt ? 'It rolled back' : 'It is rolling back', REASONS[code]?.(branch ? h('code', branch) : 'a branch')],
     detail && h('pre', detail),
   );
 }

@@ -24,9 +24,15 @@ function versions(row) {
     columns.length > 0 &&
     table(columns, (column) => column, [
       { title: 'Column', cell: (column) => h('span.name', column) },
-      ...Object.entries(VERSIONS).map(([version, title]) => ({ title, cell: (column) => value(row[version], column) })),
+      ...Object.entries(VERSIONS).map(([version, title]) => ({ title, cell: (column) => cell(row, version, column) })),
     ])
   );
+}
+
+/** What was changed from outside stands out. */
+function cell(row, version, column) {
+  const shown = value(row[version], column);
+  return version === 'current' && row.current?.[column] !== row.after?.[column] ? h('mark', shown) : shown;
 }
 
 function value(version, column) {

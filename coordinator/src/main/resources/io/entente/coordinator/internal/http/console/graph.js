@@ -2,14 +2,11 @@
 
 import { h } from './dom.js';
 import { number } from './format.js';
+import { layOut } from './graph-layout.js';
 import { icon } from './icons.js';
 import { empty } from './widgets.js';
 
 const MOST_DRAWN = 24;
-const NODE = { width: 184, height: 52 };
-const GAP = { x: 40, y: 12 };
-/** Room on the left for the dot that the graph starts from. */
-const LEAD = 44;
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity };
 
 /**
@@ -63,13 +60,11 @@ export function branchGraph(redraw, select) {
   }
 
   function drawing(branches, selected) {
-    const { spots, width, height, edges } = layOut(branches);
-    const place = ({ name }) => ({
-      left: `${spots.get(name).x}px`,
-      top: `${spots.get(name).y}px`,
-      width: `${NODE.width}px`,
-      height: `${NODE.height}px`,
-    });
+    const { boxes, width, height, edges } = layOut(branches);
+    const place = ({ name }) => {
+      const box = boxes.get(name);
+      return { left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` };
+    };
     const lines = h(
       'svg.edges',
       { width, height, 'aria-hidden': 'true' },
@@ -102,61 +97,24 @@ export function branchGraph(redraw, select) {
     );
   }
 
-  return (branches, selected) => (branches.length <= MOST_DRAWN ? drawing : grid)(branches, selected);
-}
-
-/** Puts each branch one column to the right of the last that it waits for. */
-function layOut(branches) {
-  const before = predecessors(branches);
-  const depths = new Map();
-  const depth = (name) => {
-    if (!depths.has(name)) {
-      depths.set(name, Math.max(-1, ...before.get(name).map(depth)) + 1);
+  let revealed;
+  return (branches, selected) => {
+    if (selected !== revealed) {
+      revealed = selected;
+      queueMicrotask(reveal); // Once it is drawn.
     }
-    return depths.get(name);
+    return (branches.length <= MOST_DRAWN ? drawing : grid)(branches, selected);
   };
-  const columns = Map.groupBy(before.keys(), depth);
-  const extent = (rows) => rows * (NODE.height + GAP.y) - GAP.y;
-  const rows = Math.max(...[...columns.values()].map((names) => names.length));
-  const skips = [...before].some(([name, earlier]) => earlier.some((each) => depth(name) - depth(each) > 1));
-  const height = extent(rows) + (skips ? 2 * GAP.y : 0);
-  const spots = new Map();
-  for (const [column, names] of columns) {
-    names.forEach((name, row) =>
-      spots.set(name, { x: LEAD + column * (NODE.width + GAP.x), y: (height - extent(names.length)) / 2 + row * (NODE.height + GAP.y) }),
-    );
+}
+
+/** Scrolls the graph to its selected branch, and unlike scrollIntoView() leaves the page where it is. */
+function reveal() {
+  const node = document.querySelector('.node[aria-checked="true"]');
+  const frame = node?.closest('.grid, .graph');
+  if (frame) {
+    const [inner, outer] = [node, frame].map((each) => each.getBoundingClientRect());
+    const offset = (low, high) =>
+      inner[low] < outer[low] || inner[high] > outer[high] ? (inner[low] + inner[high] - outer[low] - outer[high]) / 2 : 0;
+    frame.scrollBy(offset('left', 'right'), offset('top', 'bottom'));
   }
-  const middle = NODE.height / 2;
-  const edges = [...before].flatMap(([to, earlier]) =>
-    (earlier.length > 0 ? earlier : [null]).map((from) => {
-      const start = from === null ? { x: 9, y: height / 2 } : { x: spots.get(from).x + NODE.width, y: spots.get(from).y + middle };
-      return { from, to, path: edge(start, { x: spots.get(to).x, y: spots.get(to).y + middle }, height) };
-    }),
-  );
-  return { spots, edges, height, width: LEAD + columns.size * (NODE.width + GAP.x) - GAP.x };
-}
-
-/** Beside `after`: deliveries follow a message's sender, and callbacks follow everything else. */
-function predecessors(branches) {
-  const isCallback = (branch) => branch.part === 'afterCommit' || branch.part === 'afterRollback';
-  const sender = branches.find((branch) => branch.part === 'sender');
-  const ordinary = branches.filter((branch) => !isCallback(branch));
-  const awaited = new Set(ordinary.flatMap((branch) => branch.after));
-  const last = ordinary.map((branch) => branch.name).filter((name) => !awaited.has(name));
-  return new Map(
-    branches.map((branch) => {
-      const implied = isCallback(branch) ? last : sender && branch !== sender ? [sender.name] : [];
-      return [branch.name, branch.after.length > 0 ? branch.after : implied];
-    }),
-  );
-}
-
-/** One that skips a column goes round the outside, where it cannot seem to end at a branch between. */
-function edge(start, end, height) {
-  const bend = (from, to) => `C${(from.x + to.x) / 2} ${from.y} ${(from.x + to.x) / 2} ${to.y} ${to.x} ${to.y}`;
-  const tip = { x: end.x - 6, y: end.y };
-  const lane = start.y + end.y < height ? 2 : height - 2;
-  const [out, back] = [{ x: start.x + GAP.x - 6, y: lane }, { x: end.x - GAP.x + 2, y: lane }];
-  const way = end.x - start.x > NODE.width ? `${bend(start, out)}H${back.x}${bend(back, tip)}` : bend(start, tip);
-  return `M${start.x} ${start.y}${way}H${end.x - 1}m-4 -4l4 4l-4 4`;
 }
