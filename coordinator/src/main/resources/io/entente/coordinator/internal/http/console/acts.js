@@ -26,6 +26,7 @@ const ACTS = {
  * @typedef {object} Acts
  * @property {(transaction: object, branches: import('./branches.js').Branch[]) => Content} onTransaction
  * @property {(branch: import('./branches.js').Branch) => Content} onBranch
+ * @property {() => Content} whyNone for one who may not act
  * @property {() => Content} outcome what the last act did
  */
 
@@ -54,11 +55,13 @@ export function transactionActs(visit, xid, onActed) {
 
   return {
     outcome,
+    whyNone: () =>
+      visit.identity &&
+      !isOperator(visit.identity) &&
+      note('idle', 'You may look, but not repair: that takes a token with the operator role.'),
     onTransaction(transaction, branches) {
-      if (!visit.identity) {
+      if (transaction.finishedAt || !isOperator(visit.identity)) {
         return null;
-      } else if (!isOperator(visit.identity)) {
-        return h('p.muted.controls', 'You may look, but not repair: that takes a token with the operator role.');
       }
       const undecided = transaction.status === 'ACTIVE';
       const restored = transaction.history.some((each) => each.event === 'restored');
@@ -68,19 +71,17 @@ export function transactionActs(visit, xid, onActed) {
         undecided && restored && !submitted && !branches.some(decides) && 'commit',
         undecided && !branches.some((branch) => branch.part === 'pivot' && branch.phase) && 'rollback',
       ].filter(Boolean);
-      return names.length > 0 && h('div.row.wraps.controls', names.map((name) => button(name)));
+      return names.map((name) => button(name));
     },
     onBranch(branch) {
       if (!branch.called || !isOperator(visit.identity)) {
         return null;
       }
       // Before the decision, the answer that a person gives in the branch's place may be a no.
-      const needsOutcome = branch.undecided;
-      return h(
-        'div.row',
-        branch.parked && branch.conflict && [button('keep', branch), button('restore', branch)],
-        branch.parked ? button('resolve', branch, { needsOutcome }) : button('park', branch),
-      );
+      const resolve = button('resolve', branch, { needsOutcome: branch.undecided });
+      return branch.parked
+        ? [branch.conflict && [button('keep', branch), button('restore', branch)], resolve]
+        : button('park', branch);
     },
   };
 }

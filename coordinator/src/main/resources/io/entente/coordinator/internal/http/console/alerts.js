@@ -2,13 +2,14 @@
 
 import { address } from './address.js';
 import { h } from './dom.js';
-import { age, capital, words } from './format.js';
+import { age, capital } from './format.js';
 import { icon } from './icons.js';
 import { loaded, note, panel, xidLink } from './widgets.js';
 
 const SUBJECTS_SHOWN = 5;
 
-const TITLES = { stuck: 'Stuck transactions', old: 'Old transactions', 'high-cpu': 'High CPU' };
+/** What a coordinator that is in no cluster calls itself. */
+const SINGLE = 'single';
 
 const SUBJECT_LINKS = {
   stuck: xidLink,
@@ -39,7 +40,7 @@ export function alertPanel(leaders, local) {
 }
 
 function item(key, { rule, node, since, summary, subjects, link }) {
-  const title = TITLES[rule] ?? words(rule);
+  const title = capital(summary);
   const subject = SUBJECT_LINKS[rule] ?? ((name) => h('span.name', name));
   return h(
     'li',
@@ -48,10 +49,9 @@ function item(key, { rule, node, since, summary, subjects, link }) {
     h(
       'div',
       link?.startsWith('/#/') ? h('a.rule', { href: link.slice(1) }, title) : h('span.rule', title),
-      h('span.summary', capital(summary)),
       subjects.length > 0 &&
         h('div.subjects', subjects.slice(0, SUBJECTS_SHOWN).map((name) => subject(name)), subjects.length > SUBJECTS_SHOWN && h('span.muted', 'and more')),
     ),
-    h('span.muted.since', `for ${age(since)}`, node && ` on ${node}`),
+    h('span.muted.since', `for ${age(since)}`, node !== SINGLE && ` on node ${node}`),
   );
 }

@@ -36,7 +36,7 @@ export function branchDetail(branch, { branches, acts, select }) {
   return h(
     'div.branch',
     { id: 'branch-detail', tabindex: -1 },
-    h('div.spread', h('h3.row.wraps', h('span.name', branch.name), badge(branch.tone, branch.state)), acts.onBranch(branch)),
+    h('div.spread', h('h3.row.wraps', h('span.name', branch.name), badge(branch.tone, branch.state)), h('div.controls', acts.onBranch(branch))),
     facts({
       Resource: resourceLink(branch),
       Part: `${PARTS[branch.part] ?? branch.part}${branch.runBy === 'caller' ? ', run by its caller' : ''}`,

@@ -10,6 +10,14 @@ import { facts } from './widgets.js';
 
 const SHOWN = 2;
 
+const HELD = {
+  tone: 'parked',
+  title: 'It came from a backup undecided, and is held',
+  advice:
+    'It may have been decided either way since, so read its branches’ barrier rows first. Retry a submitted plan or a message. ' +
+    'Commit an open transaction if its initiator or any barrier row shows a commit, and otherwise roll it back.',
+};
+
 const REASONS = {
   rejected: (branch) => [' because ', branch, ' was rejected'],
   failed: (branch) => [' because ', branch, ' failed'],
@@ -25,55 +33,54 @@ const REASONS = {
  * @returns {import('./dom.js').Content} nothing for one that has committed
  */
 export function cause(transaction, branches, acts) {
-  const trouble = troubled(branches);
-  const others = trouble.length - SHOWN;
-  const [tone, parts] = transaction.finishedAt
-    ? ['undone', []]
-    : transaction.held
-      ? ['parked', [held()]]
-      : trouble.length > 0
-        ? [trouble[0].tone, trouble.slice(0, SHOWN).map((branch) => holdUp(branch, acts))]
-        : [transaction.stuck ? 'bad' : 'busy', [waiting(transaction, branches, acts)]];
-  const controls = !transaction.finishedAt && acts.onTransaction(transaction, branches);
+  const holdUps = transaction.finishedAt ? [] : holdUpsOf(transaction, branches);
+  const parts = [...holdUps.slice(0, SHOWN), ...(transaction.reason ? [rollback(transaction)] : [])];
+  const others = holdUps.length - SHOWN;
   return (
-    (parts.length > 0 || transaction.reason) &&
+    parts.length > 0 &&
     h(
       'section.panel.cause',
-      { id: 'cause', 'data-tone': tone },
-      parts,
-      others > 0 && !transaction.held && h('p.muted', `${count(others, 'more branch is', 'more branches are')} failing or parked; see below.`),
-      transaction.reason && rollback(transaction),
-      controls,
+      { id: 'cause', 'data-tone': parts[0].tone },
+      parts.map(({ key, tone, title, body, branch, advice }, index) => {
+        const buttons = [index === 0 && acts.onTransaction(transaction, branches), branch && acts.onBranch(branch)];
+        return h(
+          'div.hold-up',
+          { key: key ?? branch?.name },
+          h('h2', { 'data-tone': tone }, icon(tone), h('span', title)),
+          body,
+          h('div.controls', buttons, advice && h('p.muted', advice)),
+        );
+      }),
+      others > 0 && h('p.muted', `${count(others, 'more branch is', 'more branches are')} failing or parked; see below.`),
+      !transaction.finishedAt && acts.whyNone(),
     )
   );
 }
 
-function part(key, tone, title, ...body) {
-  return h('div.hold-up', { key }, h('h2', { 'data-tone': tone }, icon(tone), h('span', title)), body);
+function holdUpsOf(transaction, branches) {
+  const trouble = troubled(branches);
+  if (transaction.held) {
+    return [HELD];
+  }
+  return trouble.length > 0 ? trouble.map(failure) : [waiting(transaction, branches)];
 }
 
-function holdUp(branch, acts) {
+function failure(branch) {
   const atRows = branch.parked && branch.conflict;
   const what = atRows ? 'found rows in its way' : branch.parked ? 'is parked' : 'keeps failing';
-  return part(
-    branch.name,
-    branch.tone,
-    [`${atRows ? 'The undo' : words(branch.phase)} of `, h('code', branch.name), ` ${what}`],
-    atRows ? conflictTables(branch.conflict) : branch.failing && h('pre.error', branch.lastError),
-    h(
-      'div.spread',
-      facts({
-        Resource: resourceLink(branch),
-        Attempts: number(branch.attempts),
-        'Next attempt': nextAttempt(branch),
-      }),
-      acts.onBranch(branch),
-    ),
-    h('p.muted', advice(branch)),
-  );
+  return {
+    branch,
+    tone: branch.tone,
+    title: [`${atRows ? 'The undo' : words(branch.phase)} of `, h('code', branch.name), ` ${what}`],
+    body: [
+      atRows ? conflictTables(branch.conflict) : branch.failing && h('pre.error', branch.lastError),
+      facts({ Resource: resourceLink(branch), Attempts: number(branch.attempts), 'Next attempt': nextAttempt(branch) }),
+    ],
+    advice: adviceFor(branch),
+  };
 }
 
-function advice({ parked, conflict, part: role }) {
+function adviceFor({ parked, conflict, part: role }) {
   if (parked && conflict) {
     return 'It has restored nothing, and keeps its locks. Keep leaves these rows as they are; restore overwrites them. Either restores its other rows.';
   } else if (parked) {
@@ -102,53 +109,36 @@ export function resourceLink({ resource, urls }) {
   return urls ? h('span.name', resource) : h('a.name', { href: address('/participants', { name: resource }) }, resource);
 }
 
-function held() {
-  return part(
-    '',
-    'parked',
-    'It came from a backup undecided, and is held',
-    h(
-      'p',
-      'It may have been decided either way since, so read its branches’ barrier rows first. Retry a submitted plan or a message. ',
-      'Commit an open transaction if its initiator or any barrier row shows a commit, and otherwise roll it back.',
-    ),
-  );
-}
-
-function waiting(transaction, branches, acts) {
+function waiting(transaction, branches) {
   const called = branches.filter((branch) => branch.called);
   const [first] = called;
   const tone = transaction.stuck ? 'bad' : 'busy';
   const deadline = transaction.deadline && due(transaction.deadline);
   if (first) {
-    const byCaller = first.runBy === 'caller' && transaction.status === 'ACTIVE' && first.part !== 'sender';
-    return part(
-      first.name,
+    const byCaller = first.runBy === 'caller' && first.undecided && first.part !== 'sender';
+    return {
       tone,
-      [
+      branch: transaction.stuck ? first : undefined,
+      title: [
         byCaller ? 'It waits for the caller to report ' : `It waits for ${words(first.phase)} of `,
         h('code', first.name),
         called.length > 1 && `, and ${count(called.length - 1, 'other')}`,
       ],
-      h(
-        'div.spread',
-        facts({ Resource: resourceLink(first), 'Next attempt': nextAttempt(first), 'Rolls back if undecided': deadline }),
-        transaction.stuck && acts.onBranch(first),
-      ),
-    );
+      body: facts({ Resource: resourceLink(first), 'Next attempt': nextAttempt(first), 'Rolls back if undecided': deadline }),
+    };
   } else if (transaction.status !== 'ACTIVE') {
-    return part('', tone, 'It is decided, and its calls are yet to be made');
+    return { tone, title: 'It is decided, and its calls are yet to be made' };
   }
   return transaction.check
-    ? part('', tone, 'It waits for its sender to commit', deadline && h('p.muted', `If the sender stays quiet, it is asked ${deadline}.`))
-    : part('', tone, 'It is open, and waits for its initiator to commit', deadline && h('p.muted', `Otherwise it rolls back ${deadline}.`));
+    ? { tone, title: 'It waits for its sender to commit', advice: deadline && `If the sender stays quiet, it is asked ${deadline}.` }
+    : { tone, title: 'It is open, and waits for its initiator to commit', advice: deadline && `Otherwise it rolls back ${deadline}.` };
 }
 
 function rollback({ reason: { code, branch, detail }, finishedAt }) {
-  return part(
-    '/reason',
-    'undone',
-    [finishedAt ? 'It rolled back' : 'It is rolling back', REASONS[code]?.(branch ? h('code', branch) : 'a branch')],
-    detail && h('pre', detail),
-  );
+  return {
+    key: '/reason',
+    tone: 'undone',
+    title: [finishedAt ? 'It rolled back' : 'It is rolling back', REASONS[code]?.(branch ? h('code', branch) : 'a branch')],
+    body: detail && h('pre', detail),
+  };
 }

@@ -3,6 +3,10 @@
 import { h } from './dom.js';
 
 const SPAN_MS = 5 * 60_000;
+/** A point stands for this long, since a line of single seconds is mostly noise. */
+const STEP_MS = 5000;
+/** The legend's figure stands for so many of the latest samples. */
+const RECENT = 10;
 const WIDTH = 300;
 const HEIGHT = 100;
 
@@ -11,11 +15,21 @@ const HEIGHT = 100;
  * @param {{at: string, samples: object[]}} chart.overview
  * @param {{field: string, title: string, tone: string, dashed?: boolean}[]} chart.lines
  * @param {(value: number) => string} chart.format
- * @param {(field: string) => number | null} chart.current the figure for a line's legend
+ * @param {(values: number[]) => number} chart.combine makes one figure of several seconds'
  * @returns {import('./dom.js').Content}
  */
-export function lineChart({ overview, lines, format, current }) {
-  const { samples } = overview;
+export function lineChart({ overview, lines, format, combine }) {
+  const figure = (seconds, field) => {
+    const values = seconds.map((sample) => sample[field]).filter((value) => value != null);
+    return values.length > 0 ? combine(values) : null;
+  };
+  const current = (field) => figure(overview.samples.slice(-RECENT), field);
+  // Steps go by the clock, so that the line keeps its shape from poll to poll.
+  const steps = Map.groupBy(overview.samples, (sample) => Math.floor(Date.parse(sample.at) / STEP_MS));
+  const samples = [...steps.values()].map((seconds) => ({
+    at: seconds.at(-1).at,
+    ...Object.fromEntries(lines.map(({ field }) => [field, figure(seconds, field)])),
+  }));
   const top = roundUp(Math.max(1, ...lines.flatMap(({ field }) => samples.map((sample) => sample[field] ?? 0))));
   const end = Date.parse(overview.at);
   const point = (sample, field) =>
@@ -45,7 +59,7 @@ export function lineChart({ overview, lines, format, current }) {
   );
 }
 
-/** A second with no value breaks the line, and a value on its own is a dot. */
+/** A step with no value breaks the line, and a value on its own is a dot. */
 function outline(samples, field, point) {
   return samples
     .map((sample, index) => {

@@ -38,7 +38,7 @@ export function duration(ms) {
  */
 export function age(at) {
   const seconds = Math.floor((now() - new Date(at)) / 1000);
-  return seconds < 1 ? 'under 1 s' : duration(seconds * 1000);
+  return seconds < 1 ? '<1 s' : duration(seconds * 1000);
 }
 
 /**

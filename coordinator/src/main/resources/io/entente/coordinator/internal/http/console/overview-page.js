@@ -10,9 +10,6 @@ import { empty, heading, loaded, panel } from './widgets.js';
 
 const ROWS = 10;
 
-/** A legend's rate is the mean of so many samples, since one second says little at low rates. */
-const RECENT = 10;
-
 const STUCK = address('/transactions', { stuck: true });
 const OPEN = address('/transactions', { open: true });
 
@@ -57,10 +54,10 @@ function oldest(at) {
 }
 
 function charts(overview) {
-  const recent = overview.samples.slice(-RECENT);
-  const mean = (field) => (recent.length ? recent.reduce((sum, sample) => sum + sample[field], 0) / recent.length : null);
-  const last = (field) => recent.findLast((sample) => sample[field] != null)?.[field] ?? null;
-  const chart = (title, format, current, ...lines) => panel({ title }, lineChart({ overview, lines, format, current }));
+  const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+  // Percentiles have no mean, so the worst second stands for its neighbours.
+  const worst = (values) => Math.max(...values);
+  const chart = (title, format, combine, ...lines) => panel({ title }, lineChart({ overview, lines, format, combine }));
   return h(
     'div.charts',
     chart(
@@ -74,7 +71,7 @@ function charts(overview) {
     chart(
       'Time from begin to finish',
       duration,
-      last,
+      worst,
       { field: 'p50Ms', title: 'Median', tone: 'busy' },
       { field: 'p99Ms', title: '99th percentile', tone: 'parked', dashed: true },
     ),

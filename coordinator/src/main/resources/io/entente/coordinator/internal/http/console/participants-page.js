@@ -49,7 +49,7 @@ function list(resources) {
         waiting > 0 ? h('a', { href: address('/transactions', { resource, open: true }) }, number(waiting)) : '0',
       kind: 'figure',
     },
-    { title: 'Instances', cell: (each) => h('ul.lines', each.instances.map(instance)), kind: 'wide' },
+    { title: 'Instances', cell: instanceList, kind: 'wide' },
     { title: 'Barrier store', cell: (each) => h('span.name.muted', each.store ?? '–') },
   ]);
 }
@@ -61,11 +61,23 @@ function name({ resource, kind, retry }) {
   ];
 }
 
-function state({ resource, instances, waiting }) {
+/** The API gives an origin one nameless instance while it can be reached. */
+function isOrigin({ resource }) {
+  return resource.includes('://');
+}
+
+function state(each) {
+  const { instances, waiting } = each;
   if (instances.length > 0) {
-    return badge('good', count(instances.length, 'instance'));
+    return badge('good', isOrigin(each) ? 'Reachable' : count(instances.length, 'instance'));
   }
-  return resource.includes('://') ? badge('warn', 'Calls wait') : badge(waiting > 0 ? 'bad' : 'warn', 'No instance');
+  return badge(waiting > 0 ? 'bad' : 'warn', isOrigin(each) ? 'Unreachable' : 'No instance');
+}
+
+function instanceList(each) {
+  return isOrigin(each)
+    ? each.instances.map(({ inFlight }) => `Over HTTP, ${number(inFlight)} in flight`)
+    : h('ul.lines', each.instances.map(instance));
 }
 
 function instance({ application, id, address: from, inFlight }) {

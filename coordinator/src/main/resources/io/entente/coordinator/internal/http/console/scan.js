@@ -106,12 +106,12 @@ export class Scan {
     if (this.#next === null) {
       return `${found}, and no more.`;
     }
-    // A cursor begins with microseconds since the epoch.
-    const reached = /^\d{16}(?!\d)/.exec(this.#next ?? '');
+    // A cursor begins with the time since the epoch: in microseconds, or for log lines in milliseconds.
+    const reached = /^(\d{13})(\d{3})?(?!\d)/.exec(this.#next ?? '');
     return [
       this.#running && 'Searching… ',
       `${found} so far`,
-      reached && [', looking back to ', time(Number(reached[0]) / 1000)],
+      reached && [', looking back to ', time(Number(reached[1]))],
       '.',
     ];
   }

@@ -3,9 +3,10 @@
 import { h } from './dom.js';
 import { count, duration, now, words } from './format.js';
 import { icon } from './icons.js';
+import { timeAxis } from './time-axis.js';
 import { empty, expander } from './widgets.js';
 
-const SHOWN = 30;
+const SHOWN = 20;
 
 /**
  * @param {() => void} redraw
@@ -19,53 +20,52 @@ export function waterfall(redraw) {
     }
     const start = Date.parse(transaction.createdAt);
     const end = transaction.finishedAt ? Date.parse(transaction.finishedAt) : now();
-    const span = Math.max(end - start, 1);
-    const share = (at) => 100 * Math.min(Math.max(((at ? Date.parse(at) : end) - start) / span, 0), 1);
     const decision = transaction.history.find((each) => each.event.endsWith('-decided'));
+    const moments = calls.flatMap((call) => [call.startedAt, call.endedAt]).filter(Boolean);
+    const axis = timeAxis(start, end, moments.map(Date.parse));
+    const timed = calls.map((call) => ({ ...call, from: Date.parse(call.startedAt), to: call.endedAt ? Date.parse(call.endedAt) : end }));
     const parked = new Set(branches.filter((branch) => branch.parked).map((branch) => branch.name));
-    const shown = rest.all ? calls : mostTelling(calls);
+    const shown = rest.all ? timed : mostTelling(timed);
+    const column = (title, kind) => h('th', { scope: 'col', class: kind }, title);
     return [
       h(
         'div.scrolls',
         h(
           'table.waterfall',
-          h(
-            'thead',
-            h(
-              'tr',
-              ['Branch', 'Phase'].map((title) => h('th', { scope: 'col' }, title)),
-              h(
-                'th.wide',
-                { scope: 'col' },
-                h(
-                  'span.spread',
-                  h('span', '0'),
-                  decision && h('span.decided', `${words(decision.event)} at ${duration(Date.parse(decision.at) - start)}`),
-                  h('span', duration(span)),
-                ),
-              ),
-              h('th.figure', { scope: 'col' }, 'Took'),
-              h('th', { scope: 'col' }, 'Outcome'),
-            ),
-          ),
-          h('tbody', shown.map((call) => row(call, { share, end, decision, parked: parked.has(call.branch) }))),
+          h('thead', h('tr', column('Branch'), column('Phase'), column(scale(end - start), 'wide'), column('Took', 'figure'), column('Outcome'))),
+          h('tbody', shown.map((call) => row(call, axis, decision, parked.has(call.branch)))),
         ),
+      ),
+      h(
+        'p.key',
+        decision && h('span', h('span.decision'), `${words(decision.event)} after ${duration(Date.parse(decision.at) - start)}`),
+        shown.some((call) => call.failures.length > 0) && h('span', h('span.failure'), 'A call’s first and latest failure'),
+        axis.shortened && h('span', h('span.shortened'), `${duration(axis.shortened.to - axis.shortened.from)}, drawn shorter`),
       ),
       rest.foot(shown.length, calls.length),
     ];
   };
 }
 
-/** Of many calls, those that went wrong come before those that were first. */
+/** Of many calls: those that went wrong, then those that are not done, then the slowest. */
 function mostTelling(calls) {
   const weight = (call) => (call.failures.length > 0 || call.outcome === 'rejected' ? 2 : call.outcome === 'done' ? 0 : 1);
-  const chosen = new Set(calls.toSorted((a, b) => weight(b) - weight(a)).slice(0, SHOWN));
+  const took = (call) => call.to - call.from;
+  const chosen = new Set(calls.toSorted((a, b) => weight(b) - weight(a) || took(b) - took(a)).slice(0, SHOWN));
   return calls.filter((call) => chosen.has(call));
 }
 
-function row(call, { share, end, decision, parked }) {
+function scale(span) {
+  return h('div.spread', h('span', '0'), h('span', duration(span)));
+}
+
+function stretch({ percent }, { from, to }) {
+  return { left: `${percent(from)}%`, width: `${percent(to) - percent(from)}%` };
+}
+
+function row(call, axis, decision, parked) {
   const [tone, outcome] = look(call, parked);
-  const left = share(call.startedAt);
+  const place = (at) => ({ left: `${axis.percent(Date.parse(at))}%` });
   return h(
     'tr',
     { key: `${call.branch} ${call.phase} ${call.startedAt}`, 'data-tone': tone },
@@ -75,14 +75,15 @@ function row(call, { share, end, decision, parked }) {
       'td.wide',
       h(
         'div.track',
-        decision && h('span.decision', { style: { left: `${share(decision.at)}%` } }),
-        h('span.bar', { 'data-pending': !call.endedAt, style: { left: `${left}%`, width: `${share(call.endedAt) - left}%` } }),
+        axis.shortened && h('span.shortened', { style: stretch(axis, axis.shortened) }),
+        decision && h('span.decision', { style: place(decision.at) }),
+        h('span.bar', { 'data-pending': !call.endedAt, style: stretch(axis, call) }),
         call.failures.map(({ at, attempt, error }) =>
-          h('span.failure', { title: attempt > 0 ? `Attempt ${attempt}: ${error}` : error, style: { left: `${share(at)}%` } }),
+          h('span.failure', { title: attempt > 0 ? `Attempt ${attempt}: ${error}` : error, style: place(at) }),
         ),
       ),
     ),
-    h('td.figure', duration((call.endedAt ? Date.parse(call.endedAt) : end) - Date.parse(call.startedAt))),
+    h('td.figure', duration(call.to - call.from)),
     h('td.tight', h('span.row.toned', icon(tone), outcome, call.attempts > 1 && h('span.muted', count(call.attempts, 'attempt')))),
   );
 }

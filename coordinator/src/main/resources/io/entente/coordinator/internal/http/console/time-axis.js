@@ -1,0 +1,31 @@
+// The waterfall's scale. An hour of retries would leave every other call a sliver, so one stretch in
+// which nothing starts or ends is drawn shorter than it was.
+
+/** The share of the whole time from which a stretch is shortened, and the width that it then gets. */
+const DWARFS = 0.8;
+const SHORTENED_PERCENT = 40;
+
+/**
+ * @param {number} start
+ * @param {number} end
+ * @param {number[]} moments those at which a call started or ended
+ * @returns {{percent: (at: number) => number, shortened: {from: number, to: number} | undefined}}
+ */
+export function timeAxis(start, end, moments) {
+  const clamp = (at) => Math.max(Math.min(at, end), start);
+  const sorted = [start, end, ...moments].map(clamp).sort((a, b) => a - b);
+  const { from, to } = sorted
+    .slice(1)
+    .map((at, index) => ({ from: sorted[index], to: at }))
+    .reduce((longest, each) => (each.to - each.from > longest.to - longest.from ? each : longest));
+  const span = Math.max(end - start, 1);
+  const rest = span - (to - from);
+  if (to - from < DWARFS * span || to - from < 1000 || rest === 0) {
+    return { percent: (at) => (100 * (clamp(at) - start)) / span, shortened: undefined };
+  }
+  const percent = (at) => {
+    const within = Math.max(Math.min(at, to), from) - from;
+    return ((100 - SHORTENED_PERCENT) * (clamp(at) - start - within)) / rest + (SHORTENED_PERCENT * within) / (to - from);
+  };
+  return { percent, shortened: { from, to } };
+}
