@@ -59,17 +59,18 @@ public final class Webhook {
   /** Its outcome is why it failed, or empty. */
   private record Attempt(Notice notice, CompletableFuture<String> outcome) {}
 
+  /** Takes a file, its {@code memory}, for the alerts whose ends it has yet to tell. */
   public Webhook(
       Url url,
       @Nullable SSLContext tls,
       ObjectMapper mapper,
-      Path data,
+      Path memory,
       Notifier.Terms terms,
       long now) {
     this.url = url;
     this.tls = tls;
     this.mapper = mapper;
-    memory = data.resolve("alerts.json");
+    this.memory = memory;
     remembered = recall();
     notifier = new Notifier(terms, remembered, now);
   }

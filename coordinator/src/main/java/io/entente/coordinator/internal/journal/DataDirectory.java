@@ -22,6 +22,10 @@ record DataDirectory(Path path) {
   static final String FORMAT_FILE = "FORMAT";
   static final String BACKUP_FILE = "BACKUP";
   static final String MEMBER_FILE = "MEMBER";
+
+  /** A member may raise an alert before it has joined, and so before it has a journal. */
+  static final String ALERTS_FILE = "alerts.json";
+
   static final String FORMAT_TEXT = "entente " + Format.VERSION + "\n";
   private static final String CHECKPOINT = "checkpoint-";
   private static final String UNFINISHED = "unfinished";
@@ -78,7 +82,7 @@ record DataDirectory(Path path) {
 
   /** Makes the folder, and refuses one that holds something else. */
   void prepare() throws IOException {
-    prepare(Set.of(JOURNAL, FORMAT_FILE + DRAFT, MEMBER_FILE, MEMBER_FILE + DRAFT));
+    prepare(Set.of(JOURNAL, FORMAT_FILE + DRAFT, MEMBER_FILE, MEMBER_FILE + DRAFT, ALERTS_FILE));
   }
 
   private void prepare(Set<String> allowed) throws IOException {

@@ -66,7 +66,7 @@ public final class LineStore implements AutoCloseable {
 
   /** Opens nothing until there is a line, so those who send none pay nothing. */
   public LineStore(Path data, long maxBytes, long now) {
-    folder = data.resolve("logs");
+    folder = data.resolve("lines");
     this.maxBytes = maxBytes;
     serials = new AtomicLong(now * 100_000);
   }
@@ -153,14 +153,14 @@ public final class LineStore implements AutoCloseable {
     }
   }
 
-  private synchronized @Nullable RocksDB open(boolean create) throws RocksDBException, IOException {
+  private synchronized @Nullable RocksDB open(boolean create) throws RocksDBException {
     if (db == null && !closed && (create || Files.exists(folder))) {
       Options options = options();
       try {
         db = RocksDB.open(options, folder.toString());
       } catch (RocksDBException e) {
         LOG.warn("dropping the log lines in {}: {}", folder, Text.printable(Text.cause(e)));
-        DataDirectory.delete(folder);
+        RocksDB.destroyDB(folder.toString(), options);
         db = RocksDB.open(options, folder.toString());
       }
     }

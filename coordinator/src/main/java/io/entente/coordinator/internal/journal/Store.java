@@ -106,6 +106,11 @@ public final class Store implements Sink, AutoCloseable {
     }
   }
 
+  /** Where a server with this directory remembers the alerts that it has posted. */
+  public static Path alertsFile(Path path) {
+    return path.resolve(DataDirectory.ALERTS_FILE);
+  }
+
   /** Opens a directory without changing it, whether or not a server has it open. */
   public static Store openToRead(Path path) {
     DataDirectory directory = new DataDirectory(path);

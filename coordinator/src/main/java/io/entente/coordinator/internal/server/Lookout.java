@@ -8,6 +8,7 @@ import io.entente.coordinator.internal.alert.Judge;
 import io.entente.coordinator.internal.alert.Notifier;
 import io.entente.coordinator.internal.alert.Reading;
 import io.entente.coordinator.internal.alert.Webhook;
+import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.monitor.Pulse;
 import io.entente.coordinator.internal.query.Views;
@@ -47,7 +48,7 @@ final class Lookout {
                 terms.webhook(),
                 settings.exposure().calls(),
                 Views.mapper(),
-                settings.data(),
+                Store.alertsFile(settings.data()),
                 new Notifier.Terms(
                     terms.alertWaitMs(),
                     terms.alertRepeatMs(),

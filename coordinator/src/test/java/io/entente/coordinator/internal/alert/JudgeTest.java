@@ -1,0 +1,193 @@
+package io.entente.coordinator.internal.alert;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.coordinator.internal.dispatch.Registry;
+import io.entente.coordinator.internal.engine.Engine;
+import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.loop.Vitals;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class JudgeTest {
+  private static final long GIB = 1 << 30;
+
+  private Judge judge = judgeWithout();
+  private long now = 1_000_000;
+  private boolean leads = true;
+  private boolean answers = true;
+  private boolean knowsLeader = true;
+  private List<String> stuck = List.of();
+  private List<Engine.Age> open = List.of();
+  private List<Registry.ResourceLoad> resources = List.of();
+  private long freeDisk = 2 * GIB;
+  private double committed;
+  private double rolledBack;
+  private double processCpuMs;
+  private double loopCpuMs;
+  private Judge.Verdict verdict;
+
+  private static Judge judgeWithout(Rule... off) {
+    return new Judge(new Thresholds(Set.of(off), 600_000, 0.25, 0.8, GIB, 60_000, 15_000), "a");
+  }
+
+  private Set<Rule> after(int seconds) {
+    return after(seconds, () -> {});
+  }
+
+  private Set<Rule> after(int seconds, Runnable eachSecond) {
+    for (int i = 0; i < seconds; i++) {
+      now += 1000;
+      eachSecond.run();
+      Vitals vitals =
+          new Vitals(new Loop.Load(open.size(), stuck.size(), 0, 0), stuck, open, resources);
+      verdict =
+          judge.judge(
+              new Reading(
+                  now,
+                  leads,
+                  knowsLeader,
+                  leads && answers ? vitals : null,
+                  committed,
+                  rolledBack,
+                  freeDisk,
+                  processCpuMs,
+                  loopCpuMs));
+    }
+    return verdict.holding().keySet();
+  }
+
+  private static List<Registry.ResourceLoad> resource(String name, int instances, int waiting) {
+    return List.of(
+        new Registry.ResourceLoad(
+            name,
+            waiting,
+            Collections.nCopies(instances, new Registry.InstanceLoad("app", "1", "-", 0))));
+  }
+
+  @Test
+  void stuckTransactionsAreOneAlertThatKeepsItsStart() {
+    assertThat(after(1)).isEmpty();
+    stuck = List.of("x");
+    after(1);
+    Instant since = Instant.ofEpochMilli(now);
+    stuck = List.of("x", "y");
+    after(5);
+    assertThat(verdict.holding().values())
+        .containsExactly(
+            new Alert(
+                "stuck",
+                "a",
+                since,
+                "2 transactions are stuck",
+                stuck,
+                "/#/transactions?stuck=true"));
+    stuck = List.of();
+    assertThat(after(1)).isEmpty();
+  }
+
+  @Test
+  void onlyTheTransactionsPastTheAgeAreOld() {
+    open = List.of(new Engine.Age("first", now), new Engine.Age("second", now + 100_000));
+    assertThat(after(599)).isEmpty();
+    after(1);
+    assertThat(verdict.holding().get(Rule.OLD).subjects()).containsExactly("first");
+  }
+
+  @Test
+  void rollbacksCountAsAShareOfTheWindowAndOnlyWhenThereAreEnough() {
+    after(1);
+    assertThat(after(Judge.MIN_DECISIONS - 1, () -> rolledBack++)).isEmpty();
+    assertThat(after(1, () -> rolledBack++)).containsExactly(Rule.ROLLBACK_RATE);
+    assertThat(after(60)).isEmpty();
+    assertThat(after(120, () -> decide(3, 1))).isEmpty();
+    after(60, () -> decide(1, 1));
+    assertThat(verdict.holding().get(Rule.ROLLBACK_RATE).summary())
+        .isEqualTo("50% of 120 transactions rolled back in the last 1m");
+  }
+
+  private void decide(int commits, int rollbacks) {
+    committed += commits;
+    rolledBack += rollbacks;
+  }
+
+  @Test
+  void cpuMustBeHighForAWholeWindowOnAllCoresOrOnTheEngines() {
+    assertThat(after(60, () -> processCpuMs += 900)).isEmpty();
+    assertThat(after(1, () -> processCpuMs += 900)).containsExactly(Rule.HIGH_CPU);
+    assertThat(after(60)).isEmpty();
+    assertThat(after(40, () -> loopCpuMs += 1000)).isEmpty();
+    assertThat(after(20, () -> loopCpuMs += 1000)).containsExactly(Rule.HIGH_CPU);
+  }
+
+  @Test
+  void aResourceThatLosesItsInstancesIsMissedUntilItReturnsOrIsRetired() {
+    resources = resource("stock", 1, 0);
+    after(1);
+    resources = List.of();
+    assertThat(after(14)).isEmpty();
+    after(1);
+    assertThat(verdict.holding().get(Rule.NO_INSTANCE).subjects()).containsExactly("stock");
+    resources = resource("stock", 1, 0);
+    assertThat(after(1)).isEmpty();
+    resources = List.of();
+    assertThat(after(3600)).containsExactly(Rule.NO_INSTANCE);
+    assertThat(after(1)).isEmpty();
+  }
+
+  @Test
+  void aResourceThatCallsWaitForIsNeverRetired() {
+    resources = resource("never.served", 0, 1);
+    assertThat(after(4000)).containsExactly(Rule.NO_INSTANCE);
+  }
+
+  @Test
+  void anOriginIsMissedOnlyWhileCallsWaitForIt() {
+    resources = resource("http://pay", 0, 1);
+    assertThat(after(20)).containsExactly(Rule.NO_INSTANCE);
+    resources = List.of();
+    assertThat(after(1)).isEmpty();
+  }
+
+  @Test
+  void anElectionIsNoLostLeader() {
+    leads = false;
+    after(1);
+    knowsLeader = false;
+    assertThat(after(14)).isEmpty();
+    assertThat(after(1)).containsExactly(Rule.NO_LEADER);
+    knowsLeader = true;
+    assertThat(after(1)).isEmpty();
+  }
+
+  @Test
+  void anEngineThatDoesNotAnswerEndsNoAlertButOneThatIsGoneEndsItsOwn() {
+    stuck = List.of("x");
+    freeDisk = GIB - 1;
+    after(1);
+    answers = false;
+    assertThat(after(5)).containsExactly(Rule.STUCK, Rule.LOW_DISK);
+    leads = false;
+    assertThat(after(1)).containsExactly(Rule.LOW_DISK);
+  }
+
+  @Test
+  void aRuleThatNeedsTimeIsUnsettledUntilItHasHadIt() {
+    after(1);
+    assertThat(verdict.unsettled())
+        .containsExactly(Rule.ROLLBACK_RATE, Rule.NO_INSTANCE, Rule.HIGH_CPU);
+    after(60);
+    assertThat(verdict.unsettled()).isEmpty();
+  }
+
+  @Test
+  void aRuleThatIsOffNeverHolds() {
+    judge = judgeWithout(Rule.LOW_DISK);
+    freeDisk = 0;
+    stuck = List.of("x");
+    assertThat(after(1)).containsExactly(Rule.STUCK);
+  }
+}

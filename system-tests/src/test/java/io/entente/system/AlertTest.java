@@ -1,0 +1,212 @@
+package io.entente.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.entente.coordinator.internal.server.Server;
+import io.entente.coordinator.internal.server.Setting;
+import io.entente.coordinator.internal.server.SettingValues;
+import io.entente.coordinator.internal.server.Settings;
+import io.entente.sdk.Entente;
+import io.entente.testkit.TestCoordinator;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AlertTest {
+  @AutoClose private final Site hook = new Site();
+  @AutoClose private final Site participant = new Site();
+
+  private Map<String, String> settings(String... more) {
+    Map<String, String> settings =
+        new HashMap<>(
+            Map.of(
+                "alert-webhook",
+                hook.url("/hook?key=secret").replace("//", "//ops:word@"),
+                "alert-wait",
+                "1ms",
+                "alert-grace",
+                "1s",
+                "alert-free-disk",
+                "0",
+                "alert-off",
+                "high-cpu",
+                "stuck-after",
+                "1ms"));
+    for (int i = 0; i < more.length; i += 2) {
+      settings.put(more[i], more[i + 1]);
+    }
+    return settings;
+  }
+
+  private JsonNode heard(String status, String rule) {
+    return Rig.eventually()
+        .until(
+            () ->
+                notices()
+                    .filter(
+                        each ->
+                            each.get("status").asText().equals(status)
+                                && each.get("rule").asText().equals(rule))
+                    .findFirst(),
+            Optional::isPresent)
+        .get();
+  }
+
+  private Stream<JsonNode> notices() {
+    return hook.calls.stream().map(Site.Call::json);
+  }
+
+  private void stick(Api api, String xid) {
+    participant.on("/a/confirm", new Site.Reply(500, "down"));
+    api.post(
+            "/v1/transactions?wait=0",
+            "{'xid': '%s', 'mode': 'tcc', 'branches': [{%s}]}",
+            xid,
+            participant.tcc("a"))
+        .json(202);
+  }
+
+  @Test
+  void stuckTransactionsAreToldTogetherThroughAWebhooksFailureAndThenAsResolved() {
+    hook.on("/hook", new Site.Reply(503, ""), new Site.Reply(204, ""));
+    try (TestCoordinator coordinator =
+        TestCoordinator.start(
+            settings("stuck-after", "1h", "console-url", "https://ops.example/entente/"))) {
+      Api api = new Api(coordinator.httpAddress());
+      stick(api, "x");
+      stick(api, "y");
+      Rig.eventually()
+          .until(
+              () ->
+                  api.get("/v1/transactions?status=committing").json(200).get("transactions").size()
+                      == 2);
+      api.post("/v1/acts/park?open=true", "{'branch': 'a'}").json(200); // Both at one moment.
+      Rig.eventually().until(() -> hook.calls.size() == 2);
+      assertThat(hook.calls.get(1).body()).isEqualTo(hook.calls.get(0).body());
+      assertThat(hook.calls.get(1).target().getQuery()).isEqualTo("key=secret");
+      assertThat(hook.calls.get(1).header("Authorization")).isEqualTo("Basic b3BzOndvcmQ=");
+      assertThat(heard("firing", "stuck").get("text").asText())
+          .isEqualTo(
+              "[firing] Entente stuck on single: 2 transactions are stuck: x, y https://ops.example/entente/#/transactions?stuck=true");
+      Map<String, String> server = Map.of("ENTENTE_SERVER", coordinator.httpAddress().toString());
+      assertThat(Command.run(server, "alerts").ok()).contains("2 transactions are stuck: x, y");
+      assertThat(api.get("/metrics").body())
+          .contains(
+              "entente_alerts_firing{rule=\"stuck\"} 1", "entente_alerts_webhook_failures_total 1");
+
+      participant.on("/a/confirm", new Site.Reply(200, ""));
+      api.post("/v1/acts/retry?stuck=true", "{}").json(200);
+      heard("resolved", "stuck");
+      assertThat(notices().map(each -> each.get("status").asText()))
+          .containsExactly("firing", "firing", "resolved");
+      assertThat(Command.run(server, "alerts", "--local").ok()).contains("No alert");
+    }
+  }
+
+  @Test
+  void anAlertThatARestartCuresIsStillToldAsResolved(@TempDir Path data) {
+    SettingValues values = new SettingValues();
+    settings(
+            "data",
+            data.toString(),
+            "port",
+            "0",
+            "http-port",
+            "0",
+            "min-free-disk",
+            "0",
+            "alert-free-disk",
+            "1000000GiB")
+        .forEach((key, value) -> values.set(Setting.named(key), value, key));
+    try (Server full = new Server(Settings.of(values), InstantSource.system())) {
+      assertThat(heard("firing", "low-disk").get("url").asText())
+          .startsWith(full.httpAddress() + "/#/");
+    }
+    values.set(Setting.ALERT_FREE_DISK, "0", "");
+    try (Server roomy = new Server(Settings.of(values), InstantSource.system())) {
+      heard("resolved", "low-disk");
+    }
+  }
+
+  @Test
+  void aLostResourceAnOldTransactionRollbacksAndCpuEachRaiseTheirs() {
+    try (TestCoordinator coordinator =
+            TestCoordinator.start(
+                settings(
+                    "alert-old-after",
+                    "1s",
+                    "alert-off",
+                    "stuck",
+                    "alert-cpu",
+                    "0",
+                    "alert-window",
+                    "3s"));
+        Stock stock = new Stock()) {
+      Api api = new Api(coordinator.httpAddress());
+      api.post(
+              "/v1/transactions",
+              "{'xid': 'forgotten', 'mode': 'tcc', 'open': true, 'timeout': '1h'}")
+          .json(202);
+      api.post(
+              "/v1/transactions?wait=0",
+              "{'xid': 'later', 'mode': 'message', 'delay': '1h', 'branches': [{'name': 'a', 'urls': {'action': '%s'}}]}",
+              participant.url("/later"))
+          .json(202);
+      try (Entente warehouse = stock.servedBy(coordinator.connect("warehouse"))) {
+        Rig.eventually()
+            .until(
+                () -> {
+                  warehouse.tcc().branch("a", Stock.RESERVE, Stock.TOO_MANY).run();
+                  return api.get("/v1/alerts").body().contains("rollback-rate");
+                });
+      }
+      assertThat(heard("firing", "old").get("subjects"))
+          .map(JsonNode::asText)
+          .containsExactly("forgotten");
+      assertThat(heard("firing", "no-instance").get("subjects"))
+          .map(JsonNode::asText)
+          .containsExactly("stock.reserve");
+      heard("firing", "high-cpu");
+      stock.servedBy(coordinator.connect("warehouse"));
+      heard("resolved", "no-instance");
+    }
+  }
+
+  @Test
+  void aNodeThatLosesItsMajoritySaysSoAndPassesItsOtherAlertsOn(@TempDir Path folder) {
+    try (Nodes nodes = new Nodes(folder, "127.0.0.1")) {
+      nodes.settings.putAll(settings());
+      nodes.start("b"); // Alone, it has an alert before it has a journal.
+      heard("firing", "no-leader");
+      String leader = nodes.start("a", "c").await("a", "b", "c");
+      heard("resolved", "no-leader");
+      Api api = new Api(nodes.http(leader));
+      stick(api, "x");
+      assertThat(heard("firing", "stuck").get("node").asText()).isEqualTo(leader);
+      assertThat(api.get("/metrics").body())
+          .contains(
+              "entente_cluster_lag_entries{member=\"a\"}",
+              "entente_cluster_lag_entries{member=\"c\"}");
+
+      List<String> others = Stream.of("a", "b", "c").filter(id -> !id.equals(leader)).toList();
+      hook.calls.clear();
+      others.forEach(nodes::stop);
+      heard("firing", "no-leader");
+      heard("moved", "stuck");
+      Rig.eventually().until(() -> api.get("/v1/alerts/local").body().contains("no-leader"));
+      nodes.start(others.get(0));
+      heard("resolved", "no-leader");
+      heard("firing", "stuck");
+      assertThat(notices())
+          .noneMatch(each -> each.get("text").asText().startsWith("[resolved] Entente stuck"));
+    }
+  }
+}
