@@ -41,7 +41,8 @@ public final class Benchmark implements Callable<Integer> {
     SAGA,
     BACKLOG,
     SEQUENCES,
-    STORES
+    STORES,
+    CONSOLE
   }
 
   private static final int MAX_SECONDS = 3600;
@@ -187,6 +188,7 @@ public final class Benchmark implements Callable<Integer> {
       case SAGA -> SagaScaling.measure(folder, warm, length);
       case BACKLOG -> Backlog.measure(folder, waiting, warm, length);
       case SEQUENCES -> Numbers.measure(folder, warm, length);
+      case CONSOLE -> Browsing.measure(folder, history, warm, length);
       case STORES -> Stores.measure(warm, length);
     };
   }
