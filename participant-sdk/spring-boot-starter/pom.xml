@@ -34,6 +34,18 @@
       <artifactId>entente-undo</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-micrometer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-opentelemetry</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-logback</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
     </dependency>
@@ -73,6 +85,11 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

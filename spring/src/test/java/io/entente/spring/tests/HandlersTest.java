@@ -12,6 +12,7 @@ import io.entente.spring.ServedHandlers;
 import io.entente.spring.TransactionalOutbox;
 import io.entente.testkit.HandlerChecker;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -44,18 +45,22 @@ class HandlersTest extends WholeApplication {
     assertThat(confirms() - before).isEqualTo(2);
     assertThat(
             meters
-                .get("entente.transactions")
+                .get("entente.sdk.transactions")
                 .tags("method", "Work.required", "outcome", "committed")
                 .timer()
                 .count())
         .isPositive();
-    assertThat(meters.get("entente.connected").gauge().value()).isOne();
+    assertThat(meters.get("entente.sdk.connected").gauge().value()).isOne();
   }
 
   private double confirms() {
     return meters
-        .timer("entente.calls", "resource", "test.hold", "phase", "confirm", "outcome", "done")
-        .count();
+        .find("entente.sdk.calls")
+        .tags("resource", "test.hold", "phase", "confirm", "outcome", "done")
+        .timers()
+        .stream()
+        .mapToLong(Timer::count)
+        .sum();
   }
 
   @Test

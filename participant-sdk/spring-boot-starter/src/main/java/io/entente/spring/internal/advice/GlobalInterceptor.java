@@ -6,7 +6,6 @@ import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.sdk.Entente;
 import io.entente.sdk.OpenPlan;
-import io.entente.sdk.OutcomeUnknownException;
 import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Transaction;
 import io.entente.spring.GlobalTransactional;
@@ -37,7 +36,6 @@ public final class GlobalInterceptor implements MethodInterceptor {
   private final @Nullable Duration timeout;
   private final boolean givesFuture;
   private final Supplier<Entente> client;
-  private final Supplier<Meters> meters;
 
   /** How a method has ended. A failed future is both a value and a failure. */
   private record Ending(@Nullable Object value, @Nullable Throwable failure) {
@@ -50,16 +48,11 @@ public final class GlobalInterceptor implements MethodInterceptor {
   }
 
   private GlobalInterceptor(
-      Site site,
-      GlobalTransactional terms,
-      Environment environment,
-      Supplier<Entente> client,
-      Supplier<Meters> meters) {
+      Site site, GlobalTransactional terms, Environment environment, Supplier<Entente> client) {
     site.requireProxy();
     name = site.toString();
     this.terms = terms;
     this.client = client;
-    this.meters = meters;
     propagation = terms.propagation();
     xid = terms.xid().isEmpty() ? null : new ArgumentExpression(site, terms.xid());
     timeout =
@@ -80,11 +73,10 @@ public final class GlobalInterceptor implements MethodInterceptor {
     }
   }
 
-  public static MethodAdvisor.Rule rule(
-      Environment environment, Supplier<Entente> client, Supplier<Meters> meters) {
+  public static MethodAdvisor.Rule rule(Environment environment, Supplier<Entente> client) {
     return site -> {
       GlobalTransactional terms = site.findOrInherit(GlobalTransactional.class);
-      return terms == null ? null : new GlobalInterceptor(site, terms, environment, client, meters);
+      return terms == null ? null : new GlobalInterceptor(site, terms, environment, client);
     };
   }
 
@@ -92,8 +84,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
    * Makes the failure of an {@link Async} method doom the transaction that was carried to it. The
    * executor's decorator cannot see that, since Spring catches the exception inside the task.
    */
-  public static MethodAdvisor.Rule asyncRule(
-      Environment environment, Supplier<Entente> client, Supplier<Meters> meters) {
+  public static MethodAdvisor.Rule asyncRule(Environment environment, Supplier<Entente> client) {
     GlobalTransactional supports =
         MergedAnnotation.of(GlobalTransactional.class, Map.of("propagation", Propagation.SUPPORTS))
             .synthesize();
@@ -104,7 +95,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
               && site.findOrInherit(GlobalTransactional.class) == null
               && site.obstacle() == null
               && (result == void.class || Future.class.isAssignableFrom(result));
-      return applies ? new GlobalInterceptor(site, supports, environment, client, meters) : null;
+      return applies ? new GlobalInterceptor(site, supports, environment, client) : null;
     };
   }
 
@@ -161,8 +152,6 @@ public final class GlobalInterceptor implements MethodInterceptor {
       plan.timeout(timeout);
     }
     AtomicReference<@Nullable Ending> failed = new AtomicReference<>();
-    long start = System.nanoTime();
-    String outcome = "refused";
     Ending ending;
     try {
       ending =
@@ -175,23 +164,8 @@ public final class GlobalInterceptor implements MethodInterceptor {
                 }
                 return ran;
               });
-      outcome = "committed";
     } catch (RolledBackException | Error e) {
-      outcome = "rolled_back";
       ending = requireNonNullElse(failed.get(), new Ending(null, e));
-    } catch (OutcomeUnknownException e) {
-      outcome = "unknown";
-      throw e;
-    } finally {
-      meters
-          .get()
-          .record(
-              "entente.transactions",
-              System.nanoTime() - start,
-              "method",
-              name,
-              "outcome",
-              outcome);
     }
     return ending.deliver();
   }

@@ -5,7 +5,6 @@ import io.entente.sdk.idempotence.Idempotence;
 import io.entente.spring.internal.advice.GlobalInterceptor;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
 import io.entente.spring.internal.advice.LocalRollback;
-import io.entente.spring.internal.advice.Meters;
 import io.entente.spring.internal.advice.MethodAdvisor;
 import io.entente.spring.internal.handlers.Handlers;
 import java.util.function.Supplier;
@@ -65,15 +64,13 @@ final class AdviceConfiguration {
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeGlobalAdvisor(Environment environment) {
-    return new MethodAdvisor(
-        GlobalInterceptor.rule(environment, later(Entente.class), later(Meters.class)), ORDER);
+    return new MethodAdvisor(GlobalInterceptor.rule(environment, later(Entente.class)), ORDER);
   }
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeAsyncAdvisor(Environment environment) {
-    return new MethodAdvisor(
-        GlobalInterceptor.asyncRule(environment, later(Entente.class), later(Meters.class)), ORDER);
+    return new MethodAdvisor(GlobalInterceptor.asyncRule(environment, later(Entente.class)), ORDER);
   }
 
   @Bean
@@ -95,8 +92,8 @@ final class AdviceConfiguration {
   }
 
   @Bean
-  Handlers ententeHandlers(Entente entente, Settings settings, Meters meters) {
-    return new Handlers(beans, entente, settings.application(), settings.mapper(), meters);
+  Handlers ententeHandlers(Entente entente, Settings settings) {
+    return new Handlers(beans, entente, settings.application(), settings.mapper());
   }
 
   /** For an application that has turned Boot's own proxies off. */

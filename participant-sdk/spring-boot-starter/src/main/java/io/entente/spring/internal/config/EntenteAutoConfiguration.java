@@ -28,7 +28,8 @@ import org.springframework.core.task.TaskDecorator;
   StoreConfiguration.class,
   ClientConfiguration.class,
   ServletConfiguration.class,
-  ActuatorConfiguration.class
+  HealthConfiguration.class,
+  TelemetryConfiguration.class
 })
 public final class EntenteAutoConfiguration {
   /** Where an embedded coordinator listens. The testkit need not be on the class path. */

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.event.Level;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -29,6 +30,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param closeTimeout How long a shutdown waits for transactions and handlers in progress.
  * @param undo The undo-log mode.
  * @param http Incoming requests.
+ * @param logs The log lines that go to the coordinator.
  */
 @ConfigurationProperties(prefix = "entente", ignoreUnknownFields = false)
 public record EntenteProperties(
@@ -45,7 +47,8 @@ public record EntenteProperties(
     @DefaultValue("5s") Duration phaseTwoWait,
     @DefaultValue("30s") Duration closeTimeout,
     @DefaultValue Undo undo,
-    @DefaultValue Http http) {
+    @DefaultValue Http http,
+    @DefaultValue Logs logs) {
 
   /**
    * The undo-log mode.
@@ -74,6 +77,24 @@ public record EntenteProperties(
    */
   public record Http(
       @DefaultValue List<String> joinPaths, @DefaultValue List<String> idempotentPaths) {}
+
+  /**
+   * The log lines that go to the coordinator.
+   *
+   * @param enabled Whether to send it the lines that are logged inside a transaction. It needs
+   *     Logback.
+   * @param logger The logger whose lines are sent, with those below it.
+   * @param level The lowest level to send.
+   * @param sample The share of transactions whose lines below WARN are sent, from 0 to 1.
+   * @param linesPerSecond How many lines below WARN are sent in a second, and as many warnings and
+   *     errors. One transaction gets a tenth of that.
+   */
+  public record Logs(
+      @DefaultValue("false") boolean enabled,
+      @DefaultValue("ROOT") String logger,
+      @DefaultValue("INFO") Level level,
+      @DefaultValue("1") double sample,
+      @DefaultValue("1000") int linesPerSecond) {}
 
   @Override
   public String toString() {

@@ -9,7 +9,6 @@ import io.entente.sdk.Tcc;
 import io.entente.spring.ServedHandlers;
 import io.entente.spring.Serves;
 import io.entente.spring.internal.advice.BeanClasses;
-import io.entente.spring.internal.advice.Meters;
 import io.entente.spring.internal.advice.MethodAdvisor;
 import io.entente.spring.internal.advice.SetUpException;
 import io.entente.spring.internal.advice.Site;
@@ -35,7 +34,6 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
   private final Entente entente;
   private final String application;
   private final ObjectMapper mapper;
-  private final Meters meters;
   private final Map<String, Offer> offers = new LinkedHashMap<>();
   private final Map<String, MethodHandler> methods = new ConcurrentHashMap<>();
 
@@ -43,13 +41,11 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
       ConfigurableListableBeanFactory beans,
       Entente entente,
       String application,
-      ObjectMapper mapper,
-      Meters meters) {
+      ObjectMapper mapper) {
     this.beans = beans;
     this.entente = entente;
     this.application = application;
     this.mapper = mapper;
-    this.meters = meters;
   }
 
   /** Makes a call to a Try or a step a branch. */
@@ -128,9 +124,7 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
         .values()
         .forEach(
             offer ->
-                offer
-                    .serve()
-                    .accept(client, ServedBarrier.of(barriers.apply(barrier(offer)), meters)));
+                offer.serve().accept(client, ServedBarrier.of(barriers.apply(barrier(offer)))));
   }
 
   private Barrier barrier(Offer offer) {

@@ -1,34 +1,14 @@
 package io.entente.spring.internal.config;
 
 import io.entente.sdk.Entente;
-import io.entente.spring.internal.advice.Meters;
-import io.micrometer.core.instrument.MeterRegistry;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.util.function.SingletonSupplier;
 
-/** Health and metrics, where the application has the libraries for them. */
+/** Health, where the application has the library for it. */
 @Configuration(proxyBeanMethods = false)
-final class ActuatorConfiguration {
-  @Bean
-  @ConditionalOnMissingClass("io.micrometer.core.instrument.MeterRegistry")
-  Meters ententeNoMeters() {
-    return (timer, nanos, tags) -> {};
-  }
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(MeterRegistry.class)
-  static final class Metrics {
-    @Bean
-    MicrometerMeters ententeMeters(ObjectProvider<Entente> client) {
-      return new MicrometerMeters(SingletonSupplier.of(client::getObject));
-    }
-  }
-
+final class HealthConfiguration {
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(org.springframework.boot.actuate.health.HealthIndicator.class)
   @ConditionalOnProperty(name = "management.health.entente.enabled", matchIfMissing = true)
