@@ -43,7 +43,7 @@ final class Backlog {
     unreported.addAndGet(lines);
   }
 
-  /** The coordinator has not taken this batch, and so has not heard its count either. */
+  /** The coordinator has not read this batch, and so has not heard its count either. */
   void lose(Message.Lines batch) {
     countDropped(batch.lines().size());
     unreported.addAndGet(batch.dropped());

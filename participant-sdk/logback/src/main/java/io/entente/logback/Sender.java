@@ -2,10 +2,13 @@ package io.entente.logback;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Message;
 import io.entente.sdk.internal.Link;
 import io.entente.sdk.internal.telemetry.Client;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the backlog one batch at a time, each once, and only while the connection has room. Its
@@ -71,23 +74,27 @@ final class Sender {
     inFlight = true;
     // In a turn of its own, since a batch that cannot be sent fails within this call.
     link.tellOnce(batch)
-        .whenCompleteAsync((ok, error) -> answered(batch, error == null), link.loop());
+        .whenCompleteAsync((ok, error) -> answered(batch, error), link.loop());
   }
 
   private int batchBytes() {
     return Math.min(MAX_BATCH_BYTES, link.limits().requestBytes()) - ENVELOPE_BYTES;
   }
 
-  private void answered(Message.Lines batch, boolean taken) {
+  private void answered(Message.Lines batch, @Nullable Throwable error) {
     inFlight = false;
-    if (taken) {
+    if (error == null) {
       client.linesSent().add(batch.lines().size());
       pauseTicks = 0;
       if (flushing || backlog.bytes() >= batchBytes()) {
         send();
       }
     } else {
-      backlog.lose(batch);
+      if (error instanceof RefusedException refused && refused.code() == ErrorCode.OVERLOADED) {
+        client.linesDropped().add(batch.lines().size()); // The coordinator has counted them too.
+      } else {
+        backlog.lose(batch);
+      }
       pauseTicks = Math.min(MAX_PAUSE_TICKS, 2 * pauseTicks + 1);
       ticksToSkip = pauseTicks;
       rest();
