@@ -9,6 +9,7 @@ import io.entente.logback.EntenteLogs;
 import io.entente.micrometer.EntenteMetrics;
 import io.entente.protocol.internal.message.Line;
 import io.entente.sdk.Entente;
+import io.entente.testkit.TestCoordinator;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.ArrayList;
@@ -119,11 +120,28 @@ class SdkLogsTest extends Rig {
     eventually().until(client::isConnected);
     relay.losingRequests = true;
     log("x", "lost");
-    eventually().until(() -> registry.get("entente.sdk.requests.pending").gauge().value() == 1);
+    eventually()
+        .until(
+            () ->
+                registry.get("entente.sdk.requests.pending").gauge().value() + counted("dropped")
+                    > 0);
     relay.reset();
     eventually().until(() -> counted("dropped") == 1);
     log("x", "found");
     eventually().until(() -> messages("service=far").equals(List.of("found")));
+  }
+
+  @Test
+  void aCoordinatorWithNoRoomCostsOnlyTheLines() {
+    TestCoordinator full = own(TestCoordinator.start(Map.of("min-free-disk", "900000GiB")));
+    Entente client = sending(full.connect("cramped"));
+    eventually()
+        .until(
+            () -> {
+              log("x", "until it has seen its disk");
+              return counted("dropped") > 0;
+            });
+    assertThat(client.outcome("x")).isEmpty();
   }
 
   @Test

@@ -32,9 +32,9 @@ final class Lines {
         event.getTimeStamp(),
         level(event),
         xid,
-        branch == null ? null : cut(branch, Names.LONGEST),
-        cut(event.getLoggerName(), Names.LONGEST),
-        cut(String.valueOf(event.getFormattedMessage()), Line.MAX_TEXT),
+        branch == null ? null : Text.limited(branch, Names.LONGEST),
+        Text.limited(event.getLoggerName(), Names.LONGEST),
+        Text.limited(String.valueOf(event.getFormattedMessage()), Line.MAX_TEXT),
         thrown == null ? null : stackTrace(thrown));
   }
 
@@ -92,17 +92,13 @@ final class Lines {
   private static String describe(IThrowableProxy thrown, int room) {
     StringBuilder text = new StringBuilder(thrown.getClassName());
     if (thrown.getMessage() != null) {
-      text.append(": ").append(cut(thrown.getMessage(), room));
+      text.append(": ").append(Text.limited(thrown.getMessage(), room));
     }
     StackTraceElementProxy[] frames = thrown.getStackTraceElementProxyArray();
     int own = frames.length - thrown.getCommonFrames();
     for (int i = 0; i < own && text.length() <= room; i++) {
       text.append("\n\tat ").append(frames[i].getStackTraceElement());
     }
-    return cut(text.toString(), room);
-  }
-
-  private static String cut(String text, int length) {
-    return Text.wellFormed(text.length() <= length ? text : text.substring(0, length - 3) + "...");
+    return Text.limited(text.toString(), room);
   }
 }

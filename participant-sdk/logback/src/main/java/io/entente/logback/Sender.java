@@ -73,8 +73,7 @@ final class Sender {
     Message.Lines batch = backlog.take(batchBytes());
     inFlight = true;
     // In a turn of its own, since a batch that cannot be sent fails within this call.
-    link.tellOnce(batch)
-        .whenCompleteAsync((ok, error) -> answered(batch, error), link.loop());
+    link.tellOnce(batch).whenCompleteAsync((ok, error) -> answered(batch, error), link.loop());
   }
 
   private int batchBytes() {
