@@ -18,25 +18,30 @@ const SUBJECT_LINKS = {
 };
 
 /**
- * The leader knows most rules, but only the node that we talk to can say that there is no leader.
+ * Watches the alerts. The leader knows most, but only the node that we talk to can say that there is
+ * no leader.
  *
- * @param {import('./visit.js').Source} leaders
- * @param {import('./visit.js').Source} local
- * @returns {import('./dom.js').Content}
+ * @param {import('./visit.js').Visit} visit
+ * @param {string} [link] takes only those that link there, and then shows nothing if none is firing
+ * @returns {() => import('./dom.js').Content}
  */
-export function alertPanel(leaders, local) {
-  const all = [leaders, local].flatMap((source) => source.data?.alerts ?? []);
-  const alerts = new Map(all.map((alert) => [`${alert.rule} ${alert.node}`, alert]));
-  if (alerts.size === 0) {
-    // Only the leader's answer can say that all is well.
-    return panel({ id: 'alerts' }, loaded(leaders, () => note('good', 'No alert is firing.')));
-  }
-  return panel(
-    { id: 'alerts' },
-    loaded(leaders.data && !leaders.problem ? leaders : local.data ? local : leaders, () =>
-      h('ul.alerts', { 'aria-label': 'Alerts' }, [...alerts].map(([key, alert]) => item(key, alert))),
-    ),
-  );
+export function alertPanel(visit, link) {
+  const leaders = visit.watch('/alerts');
+  const local = visit.watch('/alerts/local');
+  return () => {
+    const all = [leaders, local].flatMap((source) => source.data?.alerts ?? []).filter((alert) => !link || alert.link === link);
+    const alerts = new Map(all.map((alert) => [`${alert.rule} ${alert.node}`, alert]));
+    if (alerts.size === 0) {
+      // Only the leader's answer can say that all is well.
+      return !link && panel({ id: 'alerts' }, loaded(leaders, () => note('good', 'No alert is firing.')));
+    }
+    return panel(
+      { id: 'alerts' },
+      loaded(local.data ? local : leaders, () =>
+        h('ul.alerts', { 'aria-label': 'Alerts' }, [...alerts].map(([key, alert]) => item(key, alert))),
+      ),
+    );
+  };
 }
 
 function item(key, { rule, node, since, summary, subjects, link }) {

@@ -1,5 +1,6 @@
 // The nodes. Only the leader can tell that one is unreachable, and only this node answers without a leader.
 
+import { alertPanel } from './alerts.js';
 import { h } from './dom.js';
 import { count, words } from './format.js';
 import { badge, heading, loaded, note, panel, table } from './widgets.js';
@@ -13,13 +14,15 @@ export default {
   open(visit) {
     const own = visit.watch('/cluster');
     const leaders = visit.watch('/cluster/leader');
+    const alerts = alertPanel(visit, '/#/cluster');
     return () => {
       const best = leaders.data && !leaders.problem && own.data?.leader !== null ? leaders : own;
       return [
         heading('Cluster'),
+        alerts(),
         best.data && !best.problem && verdict(best.data, best === leaders),
         panel(
-          { title: 'Nodes', aside: best.data && h('span.muted', `As ${best.data.node} sees them`) },
+          { title: 'Nodes', aside: best.data?.nodes.length > 1 && h('span.muted', `As node ${best.data.node} sees them`) },
           loaded(best, ({ nodes }) => list(nodes, own.data?.node)),
         ),
       ];

@@ -120,7 +120,9 @@ export function confirmAct(act, signal) {
     const close = () => dialog.close();
     signal.addEventListener('abort', close);
     // Escape cannot call off an act that has been sent, and must not seem to.
-    dialog.oncancel = (event) => sending && event.preventDefault();
+    dialog.addEventListener('cancel', (event) => sending && event.preventDefault());
+    // An Enter that opened the dialog and is still held down must not confirm it too.
+    dialog.addEventListener('keydown', (event) => event.key === 'Enter' && event.repeat && event.preventDefault());
     dialog.onclose = () => {
       signal.removeEventListener('abort', close);
       dialog.remove();

@@ -10,9 +10,12 @@ export function setServerTime(at) {
   skewMs = Date.parse(at) - Date.now();
 }
 
-/** @returns {number} the coordinator's time, in milliseconds since the epoch */
-export function now() {
-  return Date.now() + skewMs;
+/**
+ * @param {number} [browserMs] another moment, by the browser's clock
+ * @returns {number} the coordinator's time, in milliseconds since the epoch
+ */
+export function now(browserMs = Date.now()) {
+  return browserMs + skewMs;
 }
 
 /**
@@ -34,10 +37,11 @@ export function duration(ms) {
 
 /**
  * @param {string | number} at
+ * @param {number} [asOf]
  * @returns {string} the time since then, in whole seconds
  */
-export function age(at) {
-  const seconds = Math.floor((now() - new Date(at)) / 1000);
+export function age(at, asOf = now()) {
+  const seconds = Math.floor((asOf - new Date(at)) / 1000);
   return seconds < 1 ? '<1 s' : duration(seconds * 1000);
 }
 

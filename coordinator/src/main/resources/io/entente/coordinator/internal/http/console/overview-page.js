@@ -19,13 +19,12 @@ export default {
   title: 'Overview',
   open(visit) {
     const overview = visit.watch('/overview', { onData: ({ at }) => setServerTime(at) });
-    const alerts = visit.watch('/alerts');
-    const localAlerts = visit.watch('/alerts/local');
+    const alerts = alertPanel(visit);
     const stuck = visit.watch('/transactions', { query: { stuck: true, limit: ROWS }, everyMs: 5000 });
     const latest = visit.watch('/transactions', { query: { limit: ROWS } });
     return () => [
       heading('Overview'),
-      alertPanel(alerts, localAlerts),
+      alerts(),
       overview.data
         ? loaded(overview, (data) => h('div.page', figures(data), charts(data)))
         : panel({ id: 'figures' }, loaded(overview)),

@@ -11,6 +11,8 @@ const PAGE = 50;
 /** A search under way, and what it has found. */
 export class Scan {
   found = [];
+  /** When it began, by the browser's clock. What it finds is not kept up to date. */
+  beganAt = Date.now();
   #visit;
   #path;
   #field;
@@ -36,6 +38,7 @@ export class Scan {
   restart() {
     this.#running?.abort();
     this.found = [];
+    this.beganAt = Date.now();
     this.#next = undefined;
     this.#more();
   }

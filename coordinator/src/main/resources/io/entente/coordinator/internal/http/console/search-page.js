@@ -3,6 +3,7 @@
 import { retryAll } from './acts.js';
 import { h } from './dom.js';
 import { choiceField, conditions, filterForm, flagField, textField, timeFields } from './filters.js';
+import { now, time } from './format.js';
 import { Scan } from './scan.js';
 import { isOperator } from './session.js';
 import { transactionTable } from './transaction-table.js';
@@ -32,10 +33,10 @@ export default {
       ),
       retry.outcome(),
       panel(
-        { title: 'Newest first', id: 'results', aside: mayRetry() && retry.button },
+        { title: 'Newest first', id: 'results', aside: h('div.row', h('span.muted', 'As of ', time(now(scan.beganAt))), mayRetry() && retry.button) },
         scan.view({
           noun: 'transaction',
-          list: transactionTable,
+          list: (found) => transactionTable(found, now(scan.beganAt)),
           hint:
             query.size > 0
               ? 'Labels and resources must match exactly. Finished transactions are kept only until history expires.'

@@ -6,25 +6,27 @@ import { labelLinks, statusBadges, table, xidLink } from './widgets.js';
 
 /**
  * @param {object[]} transactions
+ * @param {number} [asOf] for a list that is not kept up to date
  * @returns {import('./dom.js').Content}
  */
-export function transactionTable(transactions) {
+export function transactionTable(transactions, asOf) {
   return table(transactions, (each) => each.began, [
     { title: 'Xid', cell: (each) => xidLink(each.xid) },
     { title: 'Status', cell: statusBadges },
     { title: 'Mode', cell: (each) => each.mode, kind: 'tight' },
     { title: 'Labels and reason', cell: (each) => [labelLinks(each.labels), reason(each.reason)], kind: 'wide' },
     { title: 'Began', cell: (each) => time(each.createdAt), kind: 'figure' },
-    { title: 'Took', cell: took, kind: 'figure' },
+    { title: 'Took', cell: (each) => took(each, asOf), kind: 'figure' },
   ]);
 }
 
 /**
  * @param {{createdAt: string, finishedAt: string | null}} transaction
+ * @param {number} [asOf]
  * @returns {string} how long it took, or has taken so far
  */
-export function took({ createdAt, finishedAt }) {
-  return finishedAt ? duration(Date.parse(finishedAt) - Date.parse(createdAt)) : `${age(createdAt)} so far`;
+export function took({ createdAt, finishedAt }, asOf) {
+  return finishedAt ? duration(Date.parse(finishedAt) - Date.parse(createdAt)) : `${age(createdAt, asOf)} so far`;
 }
 
 function reason(given) {
