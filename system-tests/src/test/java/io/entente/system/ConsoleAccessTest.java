@@ -1,0 +1,115 @@
+package io.entente.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.sdk.Entente;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** Signing in, and what each role is shown. */
+class ConsoleAccessTest extends ConsoleRig {
+  @TempDir static Path folder;
+  private static String everything;
+
+  @BeforeAll
+  static void createTheTokenFile() {
+    everything = token("create", "setup", "--role", "caller,operator");
+  }
+
+  private static String token(String... arguments) {
+    String[] all = ("token " + String.join(" ", arguments)).split(" ");
+    return Command.run(Map.of("ENTENTE_TOKENS", folder.resolve("tokens.json").toString()), all)
+        .ok()
+        .strip();
+  }
+
+  @Override
+  Map<String, String> settings() {
+    Map<String, String> settings = new HashMap<>(super.settings());
+    settings.put("tokens", folder.resolve("tokens.json").toString());
+    return settings;
+  }
+
+  @Override
+  Entente.Builder client(String application) {
+    return super.client(application).token(everything);
+  }
+
+  @BeforeEach
+  void jamOne() {
+    requestsMayFail = true;
+    api = new Api(server, everything);
+    jamConfirm("x", "the ledger is closed");
+  }
+
+  private void signIn(String token) {
+    browser.find("#token").clear();
+    browser.find("#token").sendKeys(token, Keys.ENTER);
+  }
+
+  @Test
+  void anOperatorSignsInToTheAddressThatWasOpenedAndSignsOut() {
+    String token = token("create", "ops", "--role", "operator");
+    open("/transactions/x");
+    signIn("wrong");
+    browser.see("main", "does not take this token");
+    signIn(token);
+    browser.see("header.top", "ops operator");
+    browser.click("#cause", "Park");
+    browser.click("dialog", "Park");
+    browser.see("#history", "by console with token ops");
+
+    browser.driver.navigate().refresh();
+    browser.see("#cause", "is parked");
+    assertThat(browser.requests()).noneMatch(url -> url.contains(token));
+    assertThat(browser.script("return JSON.stringify(localStorage) + document.cookie + location"))
+        .asString()
+        .doesNotContain(token);
+
+    browser.click("header.top", "Sign out");
+    browser.seeOnly("h1", "Sign in");
+    assertThat(browser.script("return sessionStorage.length")).isEqualTo(0L);
+  }
+
+  @Test
+  void aRevokedTokenLeadsToSignInAndThenBackToTheSameAddress() {
+    open("/transactions/x?branch=stock");
+    signIn(token("create", "old", "--role", "operator"));
+    browser.click("#cause", "Retry");
+    browser.see("dialog", "This calls pay now.");
+    token("revoke", "old");
+    browser.see("main", "Sign in", "may have been revoked");
+    browser.seeOnly("dialog");
+    signIn(token("create", "new", "--role", "viewer"));
+    browser.see("#branch-detail h3", "stock");
+  }
+
+  @Test
+  void aViewerGetsNoActsAndIsToldWhy() {
+    open("/transactions/x");
+    signIn(token("create", "support", "--role", "viewer"));
+    browser.see("#cause", "the ledger is closed", "takes a token with the operator role");
+    assertThat(browser.texts("main button:not(.node)")).isEmpty();
+    open("/transactions?stuck=true");
+    browser.see("#results", "Committing Stuck");
+    assertThat(browser.texts("#results button")).isEmpty();
+  }
+
+  @Test
+  void whatANarrowTokenMayNotSeeTakesOnlyItsOwnPanel() {
+    open("/locks");
+    signIn(token("create", "team", "--role", "viewer=" + site.url("/*")));
+    browser.see("main", "Locks", "Not allowed", "is no viewer of every resource");
+    open("/logs");
+    browser.see("main", "Search", "Not allowed");
+    open("/");
+    browser.see("#latest", "x Committing");
+    assertThat(browser.texts(".outage")).containsExactly("");
+  }
+}
