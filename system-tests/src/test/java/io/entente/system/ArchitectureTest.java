@@ -34,6 +34,9 @@ class ArchitectureTest {
               "io.entente.redis",
               "io.entente.mongo",
               "io.entente.retry",
+              "io.entente.micrometer",
+              "io.entente.opentelemetry",
+              "io.entente.logback",
               "io.entente.testkit",
               "io.entente.spring");
 
@@ -62,7 +65,10 @@ class ArchitectureTest {
     "mongo,sdk",
     "retry,sdk",
     "testkit,sdk coordinator",
-    "spring,undo jdbc sdk testkit"
+    "micrometer,sdk",
+    "opentelemetry,sdk",
+    "logback,sdk",
+    "spring,undo jdbc sdk testkit micrometer opentelemetry logback"
   })
   void modulesDependOneWay(String module, String below) {
     mayUseOnly(

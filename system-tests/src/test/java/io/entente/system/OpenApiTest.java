@@ -187,6 +187,11 @@ class OpenApiTest extends Rig {
             "/openapi.yaml")) {
       call(200, target, null);
     }
+    changeTheCluster();
+    assertThat(exercised).isEqualTo(described().keySet());
+  }
+
+  private void changeTheCluster() {
     // A single node refuses these. ClusterAdminTest holds a cluster's answers to the file.
     String node = "{\"raft\": \"127.0.0.1:1\"}";
     description.checkRequest("PUT", "/v1/cluster/nodes/d", node);
@@ -196,6 +201,5 @@ class OpenApiTest extends Rig {
       api.post("/v1/cluster/nodes/d/" + verb, "").json(409);
       exercised.add("POST /v1/cluster/nodes/{name}/" + verb);
     }
-    assertThat(exercised).isEqualTo(described().keySet());
   }
 }

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpServer;
+import io.entente.sdk.Action;
+import io.entente.sdk.Barrier;
+import io.entente.sdk.Entente;
+import io.entente.sdk.Resource;
 import io.entente.testkit.TestCoordinator;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.trace.v1.Span;
@@ -17,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
@@ -165,6 +170,33 @@ class TraceTest {
           .json(200);
       transactionSpan();
       assertThat(spans).hasSize(3);
+    }
+  }
+
+  @Test
+  void anSdksHandlerIsCalledFromItsAttemptsSpan() {
+    Resource<String, String> echo = Resource.of("echo", String.class, String.class);
+    try (TestCoordinator coordinator = exporting("1")) {
+      Entente entente = coordinator.connect("app");
+      CompletableFuture<String> seen = new CompletableFuture<>();
+      entente.serve(
+          echo,
+          (Action<String, String>)
+              (branch, input) -> {
+                seen.complete(branch.traceparent().orElseThrow());
+                return input;
+              },
+          Barrier.none());
+      entente.message("x").to("a", echo, "hello").send();
+      Rig.eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(spans)
+                      .filteredOn(span -> span.getName().equals("action echo"))
+                      .map(
+                          span ->
+                              "00-" + hex(span.getTraceId()) + "-" + hex(span.getSpanId()) + "-01")
+                      .containsExactly(seen.getNow(null)));
     }
   }
 

@@ -42,7 +42,8 @@ public final class Benchmark implements Callable<Integer> {
     BACKLOG,
     SEQUENCES,
     STORES,
-    CONSOLE
+    CONSOLE,
+    METRICS
   }
 
   private static final int MAX_SECONDS = 3600;
@@ -189,6 +190,7 @@ public final class Benchmark implements Callable<Integer> {
       case BACKLOG -> Backlog.measure(folder, waiting, warm, length);
       case SEQUENCES -> Numbers.measure(folder, warm, length);
       case CONSOLE -> Browsing.measure(folder, history, warm, length);
+      case METRICS -> MetricsCost.measure(folder, warm, length);
       case STORES -> Stores.measure(warm, length);
     };
   }
