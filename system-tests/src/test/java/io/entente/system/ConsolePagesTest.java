@@ -170,7 +170,7 @@ class ConsolePagesTest extends ConsoleRig {
     assertThat(browser.texts("main img, main b")).isEmpty();
     browser.click("#summary", "who=");
     browser.seeOnly(XIDS, "x");
-    visit("Sequences", "9007199254740993 9007199254740994");
+    visit("Sequences", "invoice 9007199254740994 9007199254740993");
   }
 
   @Test
@@ -237,7 +237,7 @@ class ConsolePagesTest extends ConsoleRig {
     Nodes nodes = own(new Nodes(folder, "127.0.0.1")).start("a");
     server = nodes.http("a");
     open("/cluster");
-    browser.see("main", "This node knows no leader", "a serves this page");
+    browser.see("main", "This node knows no leader", "a serves this page", "b Not known");
   }
 
   @Test

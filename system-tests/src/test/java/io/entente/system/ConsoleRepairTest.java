@@ -186,7 +186,7 @@ class ConsoleRepairTest extends ConsoleRig {
     server = own(TestCoordinator.start(Map.of("data", data))).httpAddress();
 
     open("/sequences");
-    browser.see("main", "invoice gapless Held", "entente sequence release");
+    browser.see("main", "invoice 1 1 gapless Held", "entente sequence release");
     open("/transactions/x");
     browser.see("#cause", "It came from a backup undecided");
     browser.click("#cause", "Commit");

@@ -15,11 +15,30 @@ const MOST_AT_ONCE = 1000;
 const ACTS = {
   retry: { label: 'Retry', about: 'Calls its waiting and parked branches now, with their retry policies afresh.' },
   rollback: { label: 'Roll back', grave: true, about: 'Nothing can change the decision afterwards.' },
-  commit: { label: 'Commit', grave: true, about: 'Only if its initiator or a barrier row shows a commit. Nothing can change the decision afterwards.' },
+  commit: {
+    label: 'Commit',
+    grave: true,
+    about: 'Only if its initiator or a barrier row shows a commit. Nothing can change the decision afterwards.',
+  },
   park: { label: 'Park', about: 'Stops the branch’s retries, so that none repeats work that you do by hand.' },
-  resolve: { label: 'Resolve', grave: true, needsNote: true, about: 'Records that a person did this branch’s work. The participant is not called for it.' },
-  keep: { label: 'Keep', grave: true, needsNote: true, about: 'The rows in the way stay as they are. The branch’s other rows are restored.' },
-  restore: { label: 'Restore', grave: true, needsNote: true, about: 'Overwrites the rows in the way. The change that was made from outside is lost.' },
+  resolve: {
+    label: 'Resolve',
+    grave: true,
+    needsNote: true,
+    about: 'Records that a person did this branch’s work. The participant is not called for it.',
+  },
+  keep: {
+    label: 'Keep',
+    grave: true,
+    needsNote: true,
+    about: 'The rows in the way stay as they are. The branch’s other rows are restored.',
+  },
+  restore: {
+    label: 'Restore',
+    grave: true,
+    needsNote: true,
+    about: 'Overwrites the rows in the way. The change that was made from outside is lost.',
+  },
 };
 
 /**
@@ -50,7 +69,11 @@ export function transactionActs(visit, xid, onActed) {
         return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
       },
     };
-    return h(name === 'retry' ? 'button.primary' : 'button', { key: name, type: 'button', onclick: () => offer(act) }, `${act.label}…`);
+    return h(
+      name === 'retry' ? 'button.primary' : 'button',
+      { key: name, type: 'button', onclick: () => offer(act) },
+      `${act.label}…`,
+    );
   }
 
   return {
@@ -101,20 +124,25 @@ export function retryAll(visit, conditions, onActed) {
   const act = {
     label: 'Retry all',
     subject: 'that match',
-    about: 'Retries every open transaction that meets this search, even those that are not shown. It also calls parked branches, and releases held transactions.',
+    about:
+      'Retries every open transaction that meets this search, even those that are not shown. It also calls parked branches, and releases held transactions.',
     async send(order) {
       const query = new URLSearchParams(conditions);
       const effects = [];
       query.set('limit', MOST_AT_ONCE);
-      for (let next = ''; next !== null; ) {
+      for (let next = ''; next !== null;) {
         query.set('after', next);
         const page = await request('/acts/retry', { query, body: order, signal: visit.signal });
         effects.push(...page.transactions);
         next = page.next;
       }
       const refused = effects.filter((each) => each.refused);
-      const refusals = refused.length > 0 ? ` It is refused for ${number(refused.length)} more, such as: ${refused[0].effect}.` : '';
-      return { effect: `This retries ${count(effects.length - refused.length, 'transaction')}.${refusals}`, unanswered: false };
+      const refusals =
+        refused.length > 0 ? ` It is refused for ${number(refused.length)} more, such as: ${refused[0].effect}.` : '';
+      return {
+        effect: `This retries ${count(effects.length - refused.length, 'transaction')}.${refusals}`,
+        unanswered: false,
+      };
     },
   };
   return { outcome, button: h('button', { type: 'button', onclick: () => offer(act) }, 'Retry all…') };

@@ -14,7 +14,8 @@ const SINGLE = 'single';
 const SUBJECT_LINKS = {
   stuck: xidLink,
   old: xidLink,
-  'no-instance': (resource) => h('a.name', { key: resource, href: address('/participants', { name: resource }) }, resource),
+  'no-instance': (resource) =>
+    h('a.name', { key: resource, href: address('/participants', { name: resource }) }, resource),
 };
 
 /**
@@ -29,16 +30,28 @@ export function alertPanel(visit, link) {
   const leaders = visit.watch('/alerts');
   const local = visit.watch('/alerts/local');
   return () => {
-    const all = [leaders, local].flatMap((source) => source.data?.alerts ?? []).filter((alert) => !link || alert.link === link);
+    const all = [leaders, local]
+      .flatMap((source) => source.data?.alerts ?? [])
+      .filter((alert) => !link || alert.link === link);
     const alerts = new Map(all.map((alert) => [`${alert.rule} ${alert.node}`, alert]));
     if (alerts.size === 0) {
       // Only the leader's answer can say that all is well.
-      return !link && panel({ id: 'alerts' }, loaded(leaders, () => note('good', 'No alert is firing.')));
+      return (
+        !link &&
+        panel(
+          { id: 'alerts' },
+          loaded(leaders, () => note('good', 'No alert is firing.')),
+        )
+      );
     }
     return panel(
       { id: 'alerts' },
       loaded(local.data ? local : leaders, () =>
-        h('ul.alerts', { 'aria-label': 'Alerts' }, [...alerts].map(([key, alert]) => item(key, alert))),
+        h(
+          'ul.alerts',
+          { 'aria-label': 'Alerts' },
+          [...alerts].map(([key, alert]) => item(key, alert)),
+        ),
       ),
     );
   };
@@ -55,7 +68,11 @@ function item(key, { rule, node, since, summary, subjects, link }) {
       'div',
       link?.startsWith('/#/') ? h('a.rule', { href: link.slice(1) }, title) : h('span.rule', title),
       subjects.length > 0 &&
-        h('div.subjects', subjects.slice(0, SUBJECTS_SHOWN).map((name) => subject(name)), subjects.length > SUBJECTS_SHOWN && h('span.muted', 'and more')),
+        h(
+          'div.subjects',
+          subjects.slice(0, SUBJECTS_SHOWN).map((name) => subject(name)),
+          subjects.length > SUBJECTS_SHOWN && h('span.muted', 'and more'),
+        ),
     ),
     h('span.muted.since', `for ${age(since)}`, node !== SINGLE && ` on node ${node}`),
   );

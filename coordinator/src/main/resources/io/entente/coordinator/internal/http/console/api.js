@@ -41,6 +41,8 @@ export async function request(path, { query = {}, body, exact, candidate, signal
   try {
     response = await fetch(`v1${path}${queryString(query)}`, {
       method: body ? 'POST' : 'GET',
+      // Otherwise the browser makes a request wait behind an equal one that has no answer yet.
+      cache: 'no-store',
       headers: {
         ...(bearer && { Authorization: `Bearer ${bearer}` }),
         ...(body && { 'Content-Type': 'application/json' }),

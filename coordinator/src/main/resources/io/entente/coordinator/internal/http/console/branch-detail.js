@@ -36,7 +36,11 @@ export function branchDetail(branch, { branches, acts, select }) {
   return h(
     'div.branch',
     { id: 'branch-detail', tabindex: -1 },
-    h('div.spread', h('h3.row.wraps', h('span.name', branch.name), badge(branch.tone, branch.state)), h('div.controls', acts.onBranch(branch))),
+    h(
+      'div.spread',
+      h('h3.row.wraps', h('span.name', branch.name), badge(branch.tone, branch.state)),
+      h('div.controls', acts.onBranch(branch)),
+    ),
     facts({
       Resource: resourceLink(branch),
       Part: `${PARTS[branch.part] ?? branch.part}${branch.runBy === 'caller' ? ', run by its caller' : ''}`,
@@ -47,9 +51,23 @@ export function branchDetail(branch, { branches, acts, select }) {
     }),
     h('div.payloads', { key: branch.name }, block('Input', json(branch.input)), block('Result', json(branch.result))),
     branch.lastError && block('Last error', h('pre', branch.lastError)),
-    branch.conflict && h('details', h('summary', `${count(branch.conflict.total, 'row')} last found in the way`), conflictTables(branch.conflict)),
+    branch.conflict &&
+      h(
+        'details',
+        h('summary', `${count(branch.conflict.total, 'row')} last found in the way`),
+        conflictTables(branch.conflict),
+      ),
     branch.urls &&
-      h('details', h('summary', 'URLs'), h('pre', Object.entries(branch.urls).map(([phase, url]) => `${phase}: ${url}`).join('\n'))),
+      h(
+        'details',
+        h('summary', 'URLs'),
+        h(
+          'pre',
+          Object.entries(branch.urls)
+            .map(([phase, url]) => `${phase}: ${url}`)
+            .join('\n'),
+        ),
+      ),
   );
 }
 
@@ -78,7 +96,9 @@ function neighbours(names, select) {
     names.length > 0 &&
     h(
       'span.subjects',
-      names.slice(0, NEIGHBOURS_SHOWN).map((name) => h('button.link.name', { key: name, type: 'button', onclick: () => jump(name) }, name)),
+      names
+        .slice(0, NEIGHBOURS_SHOWN)
+        .map((name) => h('button.link.name', { key: name, type: 'button', onclick: () => jump(name) }, name)),
       names.length > NEIGHBOURS_SHOWN && h('span.muted', `and ${number(names.length - NEIGHBOURS_SHOWN)} more`),
     )
   );

@@ -3,7 +3,13 @@
 import { words } from './format.js';
 
 /** The statuses in which a branch owes a call, and that call's phase. */
-const PHASES = { TRYING: 'try', RUNNING: 'action', CONFIRMING: 'confirm', CANCELLING: 'cancel', COMPENSATING: 'compensate' };
+const PHASES = {
+  TRYING: 'try',
+  RUNNING: 'action',
+  CONFIRMING: 'confirm',
+  CANCELLING: 'cancel',
+  COMPENSATING: 'compensate',
+};
 
 const TONES = {
   PENDING: 'idle',
@@ -47,7 +53,8 @@ export function branchesOf(transaction, calls) {
     const sender = branch.part === 'sender';
     const phase = PHASES[branch.status] && (sender ? 'check' : PHASES[branch.status]);
     const failing = Boolean(phase) && failed.has(branch.name);
-    const called = Boolean(phase) && !(sender && unasked) && (failing || branch.parked || (pending?.has(branch.name) ?? true));
+    const called =
+      Boolean(phase) && !(sender && unasked) && (failing || branch.parked || (pending?.has(branch.name) ?? true));
     const standing = { ...branch, phase, called, failing, undecided };
     return { ...standing, ...look(standing, rejected.has(branch.name)) };
   });

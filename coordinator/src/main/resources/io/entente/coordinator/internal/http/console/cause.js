@@ -51,7 +51,8 @@ export function cause(transaction, branches, acts) {
           h('div.controls', buttons, advice && h('p.muted', advice)),
         );
       }),
-      others > 0 && h('p.muted', `${count(others, 'more branch is', 'more branches are')} failing or parked; see below.`),
+      others > 0 &&
+        h('p.muted', `${count(others, 'more branch is', 'more branches are')} failing or parked; see below.`),
       !transaction.finishedAt && acts.whyNone(),
     )
   );
@@ -106,7 +107,9 @@ export function nextAttempt({ parked, nextAttemptAt, failing }) {
  * @returns {import('./dom.js').Content} its resource, as a link to its instances if it has any
  */
 export function resourceLink({ resource, urls }) {
-  return urls ? h('span.name', resource) : h('a.name', { href: address('/participants', { name: resource }) }, resource);
+  return urls
+    ? h('span.name', resource)
+    : h('a.name', { href: address('/participants', { name: resource }) }, resource);
 }
 
 function waiting(transaction, branches) {
@@ -124,21 +127,36 @@ function waiting(transaction, branches) {
         h('code', first.name),
         called.length > 1 && `, and ${count(called.length - 1, 'other')}`,
       ],
-      body: facts({ Resource: resourceLink(first), 'Next attempt': nextAttempt(first), 'Rolls back if undecided': deadline }),
+      body: facts({
+        Resource: resourceLink(first),
+        'Next attempt': nextAttempt(first),
+        'Rolls back if undecided': deadline,
+      }),
     };
   } else if (transaction.status !== 'ACTIVE') {
     return { tone, title: 'It is decided, and its calls are yet to be made' };
   }
   return transaction.check
-    ? { tone, title: 'It waits for its sender to commit', advice: deadline && `If the sender stays quiet, it is asked ${deadline}.` }
-    : { tone, title: 'It is open, and waits for its initiator to commit', advice: deadline && `Otherwise it rolls back ${deadline}.` };
+    ? {
+        tone,
+        title: 'It waits for its sender to commit',
+        advice: deadline && `If the sender stays quiet, it is asked ${deadline}.`,
+      }
+    : {
+        tone,
+        title: 'It is open, and waits for its initiator to commit',
+        advice: deadline && `Otherwise it rolls back ${deadline}.`,
+      };
 }
 
 function rollback({ reason: { code, branch, detail }, finishedAt }) {
   return {
     key: '/reason',
     tone: 'undone',
-    title: [finishedAt ? 'It rolled back' : 'It is rolling back', REASONS[code]?.(branch ? h('code', branch) : 'a branch')],
+    title: [
+      finishedAt ? 'It rolled back' : 'It is rolling back',
+      REASONS[code]?.(branch ? h('code', branch) : 'a branch'),
+    ],
     body: detail && h('pre', detail),
   };
 }

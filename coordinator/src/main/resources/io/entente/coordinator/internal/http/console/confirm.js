@@ -62,7 +62,10 @@ export function confirmAct(act, signal) {
       result = await act.send({ by: by || 'console', note: fields.note.value, outcome });
       dialog.close();
     } catch (thrown) {
-      problem = describe(thrown, ' It is not known whether the act took effect: look at the history before you repeat it.');
+      problem = describe(
+        thrown,
+        ' It is not known whether the act took effect: look at the history before you repeat it.',
+      );
     }
     sending = false;
     draw();
@@ -82,7 +85,10 @@ export function confirmAct(act, signal) {
     } else if (preview) {
       return [note('ready', preview.effect), preview.unanswered && note('warn', UNANSWERED)];
     }
-    return note('idle', act.needsOutcome && !outcome ? 'Choose an outcome to see what this would do.' : 'Asking what this would do…');
+    return note(
+      'idle',
+      act.needsOutcome && !outcome ? 'Choose an outcome to see what this would do.' : 'Asking what this would do…',
+    );
   }
 
   function draw() {
@@ -110,7 +116,11 @@ export function confirmAct(act, signal) {
         h(
           'div.row.ends',
           h('button', { type: 'button', disabled: sending, onclick: () => dialog.close() }, 'Cancel'),
-          h(act.grave ? 'button.grave' : 'button.primary', { type: 'submit', disabled: !preview }, sending ? 'Sending…' : act.label),
+          h(
+            act.grave ? 'button.grave' : 'button.primary',
+            { type: 'submit', disabled: !preview },
+            sending ? 'Sending…' : act.label,
+          ),
         ),
       ),
     );

@@ -13,7 +13,9 @@ const VERSIONS = { before: 'Before the branch', after: 'After the branch', curre
 export function conflictTables({ total, rows }) {
   return h(
     'div.conflict',
-    rows.map((row) => h('div', { key: row.row }, h('p', h('strong.name', row.row), ': ', h('bdi', row.problem)), versions(row))),
+    rows.map((row) =>
+      h('div', { key: row.row }, h('p', h('strong.name', row.row), ': ', h('bdi', row.problem)), versions(row)),
+    ),
     total > rows.length && h('p.muted', `And ${count(total - rows.length, 'more row')}.`),
   );
 }

@@ -24,7 +24,10 @@ export function filterForm(visit, ...fields) {
   const onsubmit = (event) => {
     event.preventDefault();
     // A label's value may end in a space.
-    const given = [...new FormData(event.target)].map(([name, value]) => [name, name === 'label' ? value : value.trim()]);
+    const given = [...new FormData(event.target)].map(([name, value]) => [
+      name,
+      name === 'label' ? value : value.trim(),
+    ]);
     go(address(visit.path, new URLSearchParams(given)));
   };
   return h(
@@ -47,7 +50,11 @@ export function filterForm(visit, ...fields) {
  * @returns {Content}
  */
 export function textField(name, value, placeholder, id = name) {
-  return h('label', words(name), h('input', { id, name, value: value ?? '', placeholder, autocomplete: 'off', spellcheck: 'false' }));
+  return h(
+    'label',
+    words(name),
+    h('input', { id, name, value: value ?? '', placeholder, autocomplete: 'off', spellcheck: 'false' }),
+  );
 }
 
 /**
@@ -55,7 +62,10 @@ export function textField(name, value, placeholder, id = name) {
  * @returns {Content} the fields `since` and `until`
  */
 export function timeFields(query) {
-  return [textField('since', query.get('since'), '1h, or ISO time'), textField('until', query.get('until'), '5m, or ISO time')];
+  return [
+    textField('since', query.get('since'), '1h, or ISO time'),
+    textField('until', query.get('until'), '5m, or ISO time'),
+  ];
 }
 
 /**

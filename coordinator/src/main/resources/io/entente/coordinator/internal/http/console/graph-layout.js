@@ -46,7 +46,8 @@ export function layOut(branches) {
   const middle = NODE_HEIGHT / 2;
   const edges = [...before].flatMap(([to, earlier]) =>
     (earlier.length > 0 ? earlier : [null]).map((from) => {
-      const start = from === null ? { x: 9, y: height / 2 } : { x: boxes.get(from).x + width, y: boxes.get(from).y + middle };
+      const start =
+        from === null ? { x: 9, y: height / 2 } : { x: boxes.get(from).x + width, y: boxes.get(from).y + middle };
       return { from, to, path: edge(start, { x: boxes.get(to).x, y: boxes.get(to).y + middle }, height) };
     }),
   );
@@ -55,7 +56,8 @@ export function layOut(branches) {
 
 /** An estimate from the longest text. What does not fit is cut, and is whole beside the graph. */
 function nodeWidth(branches) {
-  const text = (branch) => Math.max(8 * branch.name.length + (branch.part === 'pivot' ? 48 : 0), 7 * branch.state.length);
+  const text = (branch) =>
+    Math.max(8 * branch.name.length + (branch.part === 'pivot' ? 48 : 0), 7 * branch.state.length);
   return Math.min(Math.max(130, 46 + Math.max(...branches.map(text))), 230);
 }
 
@@ -79,7 +81,10 @@ function edge(start, end, height) {
   const bend = (from, to) => `C${(from.x + to.x) / 2} ${from.y} ${(from.x + to.x) / 2} ${to.y} ${to.x} ${to.y}`;
   const tip = { x: end.x - 6, y: end.y };
   const lane = start.y + end.y < height ? 2 : height - 2;
-  const [out, back] = [{ x: start.x + GAP.x - 6, y: lane }, { x: end.x - GAP.x + 2, y: lane }];
+  const [out, back] = [
+    { x: start.x + GAP.x - 6, y: lane },
+    { x: end.x - GAP.x + 2, y: lane },
+  ];
   const way = end.x - start.x > 2 * GAP.x ? `${bend(start, out)}H${back.x}${bend(back, tip)}` : bend(start, tip);
   return `M${start.x} ${start.y}${way}H${end.x - 1}m-4 -4l4 4l-4 4`;
 }

@@ -71,23 +71,40 @@ export function branchGraph(redraw, select) {
       edges.map(({ from, to, path }) => h('path', { d: path, 'data-near': from === selected || to === selected })),
       h('circle', { cx: 5, cy: height / 2, r: 4 }),
     );
-    return h('div.graph', group('div.canvas', branches, selected, { style: { width: `${width}px`, height: `${height}px` } }, place, lines));
+    return h(
+      'div.graph',
+      group('div.canvas', branches, selected, { style: { width: `${width}px`, height: `${height}px` } }, place, lines),
+    );
   }
 
   function grid(branches, selected) {
     const states = Map.groupBy(branches, (branch) => branch.state);
     const state = states.has(filter.state) ? filter.state : '';
     const text = filter.text.trim().toLowerCase();
-    const found = (state ? states.get(state) : branches).filter((branch) => `${branch.name} ${branch.resource}`.toLowerCase().includes(text));
+    const found = (state ? states.get(state) : branches).filter((branch) =>
+      `${branch.name} ${branch.resource}`.toLowerCase().includes(text),
+    );
     return h(
       'div.graph.many',
       h(
         'div.row.wraps',
-        h('input', { id: 'branch', type: 'search', placeholder: 'Find a branch', 'aria-label': 'Find a branch', oninput: (event) => narrow({ text: event.target.value }) }),
+        h('input', {
+          id: 'branch',
+          type: 'search',
+          placeholder: 'Find a branch',
+          'aria-label': 'Find a branch',
+          oninput: (event) => narrow({ text: event.target.value }),
+        }),
         [...states].map(([name, members]) =>
           h(
             'button.tally',
-            { key: name, type: 'button', 'data-tone': members[0].tone, 'aria-pressed': String(name === state), onclick: () => narrow({ state: name === state ? '' : name }) },
+            {
+              key: name,
+              type: 'button',
+              'data-tone': members[0].tone,
+              'aria-pressed': String(name === state),
+              onclick: () => narrow({ state: name === state ? '' : name }),
+            },
             icon(members[0].tone),
             `${name}: ${number(members.length)}`,
           ),
@@ -114,7 +131,9 @@ function reveal() {
   if (frame) {
     const [inner, outer] = [node, frame].map((each) => each.getBoundingClientRect());
     const offset = (low, high) =>
-      inner[low] < outer[low] || inner[high] > outer[high] ? (inner[low] + inner[high] - outer[low] - outer[high]) / 2 : 0;
+      inner[low] < outer[low] || inner[high] > outer[high]
+        ? (inner[low] + inner[high] - outer[low] - outer[high]) / 2
+        : 0;
     frame.scrollBy(offset('left', 'right'), offset('top', 'bottom'));
   }
 }

@@ -44,7 +44,8 @@ function toneOf({ event }) {
 
 /** Of a long history: acts and the transaction's own events, then trouble, then the latest. */
 function mostTelling(events) {
-  const weight = (each) => (each.event.startsWith('operator-') || (!each.branch && each.event !== 'locked') ? 2 : toneOf(each) ? 1 : 0);
+  const weight = (each) =>
+    each.event.startsWith('operator-') || (!each.branch && each.event !== 'locked') ? 2 : toneOf(each) ? 1 : 0;
   return events
     .toSorted((a, b) => weight(b) - weight(a) || b.index - a.index)
     .slice(0, SHOWN)

@@ -18,6 +18,9 @@ export function parseExactly(text) {
  */
 export function printExactly(value) {
   return visible(JSON.stringify(value, null, 2), (character) =>
-    character.split('').map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`).join(''),
+    character
+      .split('')
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+      .join(''),
   );
 }

@@ -14,14 +14,22 @@ export default {
   open(visit) {
     const locks = visit.watch('/locks', { query: { limit: LIMIT } });
     return () => [
-      heading('Locks', 'A row stays locked until its holder decides to commit, or has restored it. To free it, repair the holder.'),
-      panel({ title: 'Locked rows', aside: locks.data?.total > 0 && h('span.muted', extent(locks.data)) }, loaded(locks, list)),
+      heading(
+        'Locks',
+        'A row stays locked until its holder decides to commit, or has restored it. To free it, repair the holder.',
+      ),
+      panel(
+        { title: 'Locked rows', aside: locks.data?.total > 0 && h('span.muted', extent(locks.data)) },
+        loaded(locks, list),
+      ),
     ];
   },
 };
 
 function extent({ locks, total }) {
-  return locks.length < total ? `${number(locks.length)} of ${number(total)}, first those with waiters` : count(total, 'row');
+  return locks.length < total
+    ? `${number(locks.length)} of ${number(total)}, first those with waiters`
+    : count(total, 'row');
 }
 
 function list({ locks }) {
@@ -41,5 +49,9 @@ function waiters(lock) {
   const rest = lock.waiters.length - WAITERS_SHOWN;
   return lock.waiters.length === 0
     ? h('span.muted', '–')
-    : h('div.subjects', lock.waiters.slice(0, WAITERS_SHOWN).map((xid) => xidLink(xid)), rest > 0 && h('span.muted', `and ${number(rest)} more`));
+    : h(
+        'div.subjects',
+        lock.waiters.slice(0, WAITERS_SHOWN).map((xid) => xidLink(xid)),
+        rest > 0 && h('span.muted', `and ${number(rest)} more`),
+      );
 }

@@ -7,7 +7,8 @@ import { badge, table, xidLink } from './widgets.js';
 const LEVEL_TONES = { ERROR: 'bad', WARN: 'warn' };
 
 /** Why there may be no lines. */
-export const LOG_HINT = 'Lines come from services that use the SDK’s log appender, which sends what they log inside a transaction.';
+export const LOG_HINT =
+  'Lines come from services that use the SDK’s log appender, which sends what they log inside a transaction.';
 
 /**
  * @param {object[]} lines
@@ -20,7 +21,11 @@ export function logTable(lines, { withXid }) {
   return table(lines, (line) => `${line.at} ${line.instance} ${line.message}`, [
     { title: 'Time', cell: (line) => time(line.at, { precise: true }), kind: 'tight' },
     { title: 'Level', cell: level },
-    { title: 'Service', cell: (line) => h('span', { title: `Instance ${line.instance}` }, line.service), kind: 'tight' },
+    {
+      title: 'Service',
+      cell: (line) => h('span', { title: `Instance ${line.instance}` }, line.service),
+      kind: 'tight',
+    },
     withXid
       ? { title: 'Xid and branch', cell: (line) => [xidLink(line.xid, line.branch), branch(line)] }
       : { title: 'Branch', cell: branch },
@@ -29,7 +34,9 @@ export function logTable(lines, { withXid }) {
 }
 
 function level(line) {
-  return LEVEL_TONES[line.level] ? badge(LEVEL_TONES[line.level], words(line.level)) : h('span.muted', words(line.level));
+  return LEVEL_TONES[line.level]
+    ? badge(LEVEL_TONES[line.level], words(line.level))
+    : h('span.muted', words(line.level));
 }
 
 function message(line) {

@@ -22,7 +22,9 @@ export default {
         visit,
         textField('xid', query.get('xid'), 'any'),
         textField('service', query.get('service'), 'any'),
-        choiceField('level', query.get('level'), LEVELS, (level) => (level === 'ERROR' ? 'Error' : `${words(level)} and above`)),
+        choiceField('level', query.get('level'), LEVELS, (level) =>
+          level === 'ERROR' ? 'Error' : `${words(level)} and above`,
+        ),
         timeFields(query),
       ),
       panel(

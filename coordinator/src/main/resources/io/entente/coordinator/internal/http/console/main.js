@@ -69,7 +69,10 @@ function openPage() {
   const content = page.open(visit);
   const key = location.hash;
   view = () =>
-    shell({ path, identity, sources: visit.sources, redraw, onSignOut: () => leave(null) }, h('div.page', { key }, content()));
+    shell(
+      { path, identity, sources: visit.sources, redraw, onSignOut: () => leave(null) },
+      h('div.page', { key }, content()),
+    );
   document.title = `${visible(page.title ?? variables.join(' '))} · Entente`;
   draw();
   // A new search keeps the focus in its field. A new page starts from its top.
@@ -86,7 +89,13 @@ function start() {
   });
   addEventListener('keydown', (event) => {
     const jump = document.getElementById('jump');
-    if (jump && event.key === '/' && !event.ctrlKey && !event.metaKey && !event.target.closest('input, select, dialog')) {
+    if (
+      jump &&
+      event.key === '/' &&
+      !event.ctrlKey &&
+      !event.metaKey &&
+      !event.target.closest('input, select, dialog')
+    ) {
       event.preventDefault();
       jump.focus();
     }

@@ -79,7 +79,11 @@ function charts(overview) {
 }
 
 function list(id, title, source, href) {
-  const aside = h('span.row', h('span.paused', 'Paused while you are in it'), h('a', { href }, `All ${id === 'stuck' ? 'stuck ' : ''}transactions`));
+  const aside = h(
+    'span.row',
+    h('span.paused', 'Paused while you are in it'),
+    h('a', { href }, `All ${id === 'stuck' ? 'stuck ' : ''}transactions`),
+  );
   return panel(
     { id, title, aside },
     loaded(source, ({ transactions, next }) => {
@@ -89,7 +93,11 @@ function list(id, title, source, href) {
       }
       return next
         ? empty('None of the newest is yours to see', 'The search looks further back.')
-        : empty('No transactions yet', ['They show here as they begin. To try one, run ', h('code', 'entente tx submit FILE'), '.']);
+        : empty('No transactions yet', [
+            'They show here as they begin. To try one, run ',
+            h('code', 'entente tx submit FILE'),
+            '.',
+          ]);
     }),
   );
 }

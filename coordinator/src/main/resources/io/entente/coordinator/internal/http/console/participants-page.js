@@ -18,16 +18,26 @@ export default {
     return () => {
       const filter = nameFilter(visit, 'Filter by name');
       return [
-        heading('Participants', 'Any instance of a resource can finish any of its branches. An HTTP origin shows only while calls wait for it.'),
+        heading(
+          'Participants',
+          'Any instance of a resource can finish any of its branches. An HTTP origin shows only while calls wait for it.',
+        ),
         panel(
           { title: 'Resources', aside: filter.field },
           loaded(participants, ({ resources }) => {
             if (resources.length === 0) {
-              return empty('No participant has connected', 'A resource shows here once an SDK serves it, or a call waits for it.');
+              return empty(
+                'No participant has connected',
+                'A resource shows here once an SDK serves it, or a call waits for it.',
+              );
             }
-            const found = resources.filter((each) => filter.passes(each.resource)).sort((a, b) => trouble(b) - trouble(a));
+            const found = resources
+              .filter((each) => filter.passes(each.resource))
+              .sort((a, b) => trouble(b) - trouble(a));
             const shown = rest.all ? found : found.slice(0, SHOWN);
-            return found.length === 0 ? empty('No resource has such a name') : [list(shown), rest.foot(shown.length, found.length)];
+            return found.length === 0
+              ? empty('No resource has such a name')
+              : [list(shown), rest.foot(shown.length, found.length)];
           }),
         ),
       ];

@@ -33,7 +33,11 @@ export default {
       ),
       retry.outcome(),
       panel(
-        { title: 'Newest first', id: 'results', aside: h('div.row', h('span.muted', 'As of ', time(now(scan.beganAt))), mayRetry() && retry.button) },
+        {
+          title: 'Newest first',
+          id: 'results',
+          aside: h('div.row', h('span.muted', 'As of ', time(now(scan.beganAt))), mayRetry() && retry.button),
+        },
         scan.view({
           noun: 'transaction',
           list: (found) => transactionTable(found, now(scan.beganAt)),

@@ -29,11 +29,17 @@ export default {
           { title: 'By name', aside: filter.field },
           loaded(source, ({ sequences }) => {
             if (sequences.length === 0) {
-              return empty('No sequences', ['To make one, run ', h('code', 'entente sequence create NAME --kind gapless'), '.']);
+              return empty('No sequences', [
+                'To make one, run ',
+                h('code', 'entente sequence create NAME --kind gapless'),
+                '.',
+              ]);
             }
             const found = sequences.filter((each) => filter.passes(each.name)).sort((a, b) => b.held - a.held);
             const shown = rest.all ? found : found.slice(0, SHOWN);
-            return found.length === 0 ? empty('No sequence has such a name') : [list(shown), rest.foot(shown.length, found.length)];
+            return found.length === 0
+              ? empty('No sequence has such a name')
+              : [list(shown), rest.foot(shown.length, found.length)];
           }),
         ),
       ];
@@ -44,9 +50,9 @@ export default {
 function list(sequences) {
   return table(sequences, (each) => each.name, [
     { title: 'Name', cell: (each) => h('span.name', each.name) },
+    { title: 'Next', cell: (each) => h('code', printExactly(each.next)), kind: 'figure' },
+    { title: 'Start', cell: (each) => h('code', printExactly(each.start)), kind: 'figure' },
     { title: 'Kind', cell: (each) => each.kind, kind: 'tight' },
     { title: 'State', cell: (each) => (each.held ? badge('parked', 'Held') : badge('good', 'Serving')), kind: 'wide' },
-    { title: 'Start', cell: (each) => h('code', printExactly(each.start)), kind: 'figure' },
-    { title: 'Next', cell: (each) => h('code', printExactly(each.next)), kind: 'figure' },
   ]);
 }

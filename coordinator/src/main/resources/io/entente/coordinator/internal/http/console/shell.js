@@ -61,7 +61,14 @@ function jump() {
   return h(
     'form.jump',
     { role: 'search', onsubmit },
-    h('input', { id: 'jump', placeholder: 'Go to xid', 'aria-label': 'Go to xid', 'aria-keyshortcuts': '/', autocomplete: 'off', spellcheck: 'false' }),
+    h('input', {
+      id: 'jump',
+      placeholder: 'Go to xid',
+      'aria-label': 'Go to xid',
+      'aria-keyshortcuts': '/',
+      autocomplete: 'off',
+      spellcheck: 'false',
+    }),
     h('kbd', { 'aria-hidden': 'true' }, '/'),
   );
 }
@@ -72,7 +79,11 @@ function themeToggle(redraw) {
     toggleTheme();
     redraw();
   };
-  return h('button.quiet', { type: 'button', title: label, 'aria-label': label, onclick }, icon(isDark() ? 'sun' : 'moon'));
+  return h(
+    'button.quiet',
+    { type: 'button', title: label, 'aria-label': label, onclick },
+    icon(isDark() ? 'sun' : 'moon'),
+  );
 }
 
 function account(identity, onSignOut) {

@@ -24,11 +24,13 @@ export function signInForm({ reason, redraw, onSignedIn }) {
     if (checking) {
       return;
     }
-    const candidate = event.target.elements.token.value.trim();
+    const field = event.target.elements.token;
+    const candidate = field.value.trim();
     checking = true;
     message = await faultOf(candidate);
     checking = false;
     if (message) {
+      field.select();
       redraw();
     } else {
       keepToken(candidate);

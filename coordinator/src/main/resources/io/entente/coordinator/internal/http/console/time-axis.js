@@ -25,7 +25,9 @@ export function timeAxis(start, end, moments) {
   }
   const percent = (at) => {
     const within = Math.max(Math.min(at, to), from) - from;
-    return ((100 - SHORTENED_PERCENT) * (clamp(at) - start - within)) / rest + (SHORTENED_PERCENT * within) / (to - from);
+    return (
+      ((100 - SHORTENED_PERCENT) * (clamp(at) - start - within)) / rest + (SHORTENED_PERCENT * within) / (to - from)
+    );
   };
   return { percent, shortened: { from, to } };
 }

@@ -40,7 +40,10 @@ export default {
         acts.outcome(),
         cause(transaction, branches, acts),
         branchPanel(transaction, branches),
-        panel({ id: 'calls', title: 'Calls' }, loaded(calls, (data) => callTable(transaction, branches, data.calls))),
+        panel(
+          { id: 'calls', title: 'Calls' },
+          loaded(calls, (data) => callTable(transaction, branches, data.calls)),
+        ),
         panel({ id: 'history', title: 'History' }, eventTable(transaction.history)),
         logPanel(xid, logs),
       ];
@@ -48,13 +51,18 @@ export default {
 
     return () => {
       if (!source.data) {
-        return [heading(h('span.name', xid)), panel({}, source.problem?.status === 404 ? unknown(xid) : loaded(source))];
+        return [
+          heading(h('span.name', xid)),
+          panel({}, source.problem?.status === 404 ? unknown(xid) : loaded(source)),
+        ];
       }
       return loaded(source, (transaction) =>
         h(
           'div.page',
           summary(transaction, calls.data?.traceId),
-          transaction.history ? whole(transaction) : note('idle', 'Your token covers only some of its branches, and so sees only this summary.'),
+          transaction.history
+            ? whole(transaction)
+            : note('idle', 'Your token covers only some of its branches, and so sees only this summary.'),
         ),
       );
     };
@@ -96,13 +104,20 @@ function branchesPanel(visit, acts) {
   let first;
   return (transaction, branches) => {
     if (branches.length === 0) {
-      return panel({ id: 'branches', title: 'Branches' }, empty('No branches', !transaction.finishedAt && 'Its initiator has added none yet.'));
+      return panel(
+        { id: 'branches', title: 'Branches' },
+        empty('No branches', !transaction.finishedAt && 'Its initiator has added none yet.'),
+      );
     }
     const named = (name) => branches.find((branch) => branch.name === name);
     first ??= (troubled(branches)[0] ?? named(transaction.reason?.branch) ?? branches[0]).name;
     const selected = named(visit.query.get('branch')) ?? named(first) ?? branches[0];
     return panel(
-      { id: 'branches', title: 'Branches', aside: h('span.muted', count(transaction.branches.length, 'branch', 'branches')) },
+      {
+        id: 'branches',
+        title: 'Branches',
+        aside: h('span.muted', count(transaction.branches.length, 'branch', 'branches')),
+      },
       h('div.branches', graph(branches, selected.name), branchDetail(selected, { branches, acts, select })),
     );
   };
@@ -115,7 +130,9 @@ function logPanel(xid, logs) {
       if (lines.length > 0) {
         return logTable(lines, { withXid: false });
       }
-      return next ? empty('None among the newest lines', 'The search looks further back.') : empty('No log lines', LOG_HINT);
+      return next
+        ? empty('None among the newest lines', 'The search looks further back.')
+        : empty('No log lines', LOG_HINT);
     }),
   );
 }

@@ -30,5 +30,8 @@ export function took({ createdAt, finishedAt }, asOf) {
 }
 
 function reason(given) {
-  return given && h('div.muted.clipped', `${given.code}${given.branch ? ` at ${given.branch}` : ''}: `, h('bdi', given.detail));
+  return (
+    given &&
+    h('div.muted.clipped', `${given.code}${given.branch ? ` at ${given.branch}` : ''}: `, h('bdi', given.detail))
+  );
 }

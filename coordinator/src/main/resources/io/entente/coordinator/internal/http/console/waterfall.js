@@ -16,14 +16,21 @@ export function waterfall(redraw) {
   const rest = expander(redraw);
   return (transaction, branches, calls) => {
     if (calls.length === 0) {
-      return empty('No calls', transaction.finishedAt ? 'It finished without any.' : 'They show here as their turns come.');
+      return empty(
+        'No calls',
+        transaction.finishedAt ? 'It finished without any.' : 'They show here as their turns come.',
+      );
     }
     const start = Date.parse(transaction.createdAt);
     const end = transaction.finishedAt ? Date.parse(transaction.finishedAt) : now();
     const decision = transaction.history.find((each) => each.event.endsWith('-decided'));
     const moments = calls.flatMap((call) => [call.startedAt, call.endedAt]).filter(Boolean);
     const axis = timeAxis(start, end, moments.map(Date.parse));
-    const timed = calls.map((call) => ({ ...call, from: Date.parse(call.startedAt), to: call.endedAt ? Date.parse(call.endedAt) : end }));
+    const timed = calls.map((call) => ({
+      ...call,
+      from: Date.parse(call.startedAt),
+      to: call.endedAt ? Date.parse(call.endedAt) : end,
+    }));
     const parked = new Set(branches.filter((branch) => branch.parked).map((branch) => branch.name));
     const shown = rest.all ? timed : mostTelling(timed);
     const column = (title, kind) => h('th', { scope: 'col', class: kind }, title);
@@ -32,15 +39,31 @@ export function waterfall(redraw) {
         'div.scrolls',
         h(
           'table.waterfall',
-          h('thead', h('tr', column('Branch'), column('Phase'), column(scale(end - start), 'wide'), column('Took', 'figure'), column('Outcome'))),
-          h('tbody', shown.map((call) => row(call, axis, decision, parked.has(call.branch)))),
+          h(
+            'thead',
+            h(
+              'tr',
+              column('Branch'),
+              column('Phase'),
+              column(scale(end - start), 'wide'),
+              column('Took', 'figure'),
+              column('Outcome'),
+            ),
+          ),
+          h(
+            'tbody',
+            shown.map((call) => row(call, axis, decision, parked.has(call.branch))),
+          ),
         ),
       ),
       h(
         'p.key',
-        decision && h('span', h('span.decision'), `${words(decision.event)} after ${duration(Date.parse(decision.at) - start)}`),
-        shown.some((call) => call.failures.length > 0) && h('span', h('span.failure'), 'A call’s first and latest failure'),
-        axis.shortened && h('span', h('span.shortened'), `${duration(axis.shortened.to - axis.shortened.from)}, drawn shorter`),
+        decision &&
+          h('span', h('span.decision'), `${words(decision.event)} after ${duration(Date.parse(decision.at) - start)}`),
+        shown.some((call) => call.failures.length > 0) &&
+          h('span', h('span.failure'), 'A call’s first and latest failure'),
+        axis.shortened &&
+          h('span', h('span.shortened'), `${duration(axis.shortened.to - axis.shortened.from)}, drawn shorter`),
       ),
       rest.foot(shown.length, calls.length),
     ];
@@ -49,7 +72,8 @@ export function waterfall(redraw) {
 
 /** Of many calls: those that went wrong, then those that are not done, then the slowest. */
 function mostTelling(calls) {
-  const weight = (call) => (call.failures.length > 0 || call.outcome === 'rejected' ? 2 : call.outcome === 'done' ? 0 : 1);
+  const weight = (call) =>
+    call.failures.length > 0 || call.outcome === 'rejected' ? 2 : call.outcome === 'done' ? 0 : 1;
   const took = (call) => call.to - call.from;
   const chosen = new Set(calls.toSorted((a, b) => weight(b) - weight(a) || took(b) - took(a)).slice(0, SHOWN));
   return calls.filter((call) => chosen.has(call));
@@ -84,7 +108,10 @@ function row(call, axis, decision, parked) {
       ),
     ),
     h('td.figure', duration(call.to - call.from)),
-    h('td.tight', h('span.row.toned', icon(tone), outcome, call.attempts > 1 && h('span.muted', count(call.attempts, 'attempt')))),
+    h(
+      'td.tight',
+      h('span.row.toned', icon(tone), outcome, call.attempts > 1 && h('span.muted', count(call.attempts, 'attempt'))),
+    ),
   );
 }
 

@@ -107,7 +107,13 @@ export function labelLinks(labels) {
   return h(
     'span.row.wraps',
     Object.entries(labels).map(([name, value]) =>
-      h('a.chip', { href: address('/transactions', { label: `${name}=${value}` }) }, h('bdi', name), '=', h('bdi', value)),
+      h(
+        'a.chip',
+        { href: address('/transactions', { label: `${name}=${value}` }) },
+        h('bdi', name),
+        '=',
+        h('bdi', value),
+      ),
     ),
   );
 }
@@ -119,7 +125,9 @@ export function labelLinks(labels) {
 export function facts(entries) {
   return h(
     'dl.facts',
-    Object.entries(entries).map(([name, value]) => (value ? h('div', { key: name }, h('dt', name), h('dd', value)) : null)),
+    Object.entries(entries).map(([name, value]) =>
+      value ? h('div', { key: name }, h('dt', name), h('dd', value)) : null,
+    ),
   );
 }
 
@@ -135,11 +143,21 @@ export function table(rows, key, columns) {
     'div.scrolls',
     h(
       'table',
-      h('thead', h('tr', columns.map(({ title, kind }) => h('th', { scope: 'col', class: kind }, title)))),
+      h(
+        'thead',
+        h(
+          'tr',
+          columns.map(({ title, kind }) => h('th', { scope: 'col', class: kind }, title)),
+        ),
+      ),
       h(
         'tbody',
         rows.map((row, index) =>
-          h('tr', { key: key(row, index) }, columns.map(({ cell, kind }) => h('td', { class: kind }, cell(row)))),
+          h(
+            'tr',
+            { key: key(row, index) },
+            columns.map(({ cell, kind }) => h('td', { class: kind }, cell(row))),
+          ),
         ),
       ),
     ),
