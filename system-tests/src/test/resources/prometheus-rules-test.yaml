@@ -31,3 +31,12 @@ tests:
           - {labels: '{alertname="EntenteMemberBehind"}', value: 1}
           - {labels: '{alertname="EntenteOverloaded"}', value: 1}
           - {labels: '{alertname="EntenteDown"}', value: 1}
+  - name: a failover, and an origin that backed off once and went idle, raise nothing
+    interval: 30s
+    input_series:
+      - {series: 'entente_cluster_leading{job="entente", instance="a"}', values: 1x3 0x10}
+      - {series: 'entente_cluster_leading{job="entente", instance="b"}', values: 0x4 1x9}
+      - {series: 'entente_resource_instances{job="entente", resource="http://pay"}', values: 1x3 stale}
+      - {series: 'entente_resource_calls_waiting{job="entente", resource="http://pay"}', values: 1x3 stale}
+    promql_expr_test:
+      - {expr: 'count_over_time(ALERTS{alertstate="firing"}[10m])', eval_time: 7m, exp_samples: []}

@@ -46,7 +46,7 @@ class AlertTest {
     return settings;
   }
 
-  private JsonNode heard(String status, String rule) {
+  private JsonNode heard(String status, String key) {
     return Rig.eventually()
         .until(
             () ->
@@ -54,10 +54,17 @@ class AlertTest {
                     .filter(
                         each ->
                             each.get("status").asText().equals(status)
-                                && each.get("rule").asText().equals(rule))
+                                && each.get("key").asText().equals(key))
                     .findFirst(),
             Optional::isPresent)
         .get();
+  }
+
+  private String latest(String key) {
+    return notices()
+        .filter(each -> each.get("key").asText().equals(key))
+        .map(each -> each.get("status").asText())
+        .reduce("resolved", (before, after) -> after);
   }
 
   private Stream<JsonNode> notices() {
@@ -95,7 +102,7 @@ class AlertTest {
       assertThat(hook.calls.get(1).header("Authorization")).isEqualTo("Basic b3BzOndvcmQ=");
       assertThat(heard("firing", "stuck").get("text").asText())
           .isEqualTo(
-              "[firing] Entente stuck on single: 2 transactions are stuck: x, y https://ops.example/entente/#/transactions?stuck=true");
+              "[firing] Entente stuck on single: 2 transactions are stuck: `x`, `y` https://ops.example/entente/#/transactions?stuck=true");
       Map<String, String> server = Map.of("ENTENTE_SERVER", coordinator.httpAddress().toString());
       assertThat(Command.run(server, "alerts").ok()).contains("2 transactions are stuck: x, y");
       assertThat(api.get("/metrics").body())
@@ -127,12 +134,12 @@ class AlertTest {
             "1000000GiB")
         .forEach((key, value) -> values.set(Setting.named(key), value, key));
     try (Server full = new Server(Settings.of(values), InstantSource.system())) {
-      assertThat(heard("firing", "low-disk").get("url").asText())
+      assertThat(heard("firing", "low-disk/single").get("url").asText())
           .startsWith(full.httpAddress() + "/#/");
     }
     values.set(Setting.ALERT_FREE_DISK, "0", "");
     try (Server roomy = new Server(Settings.of(values), InstantSource.system())) {
-      heard("resolved", "low-disk");
+      heard("resolved", "low-disk/single");
     }
   }
 
@@ -174,7 +181,7 @@ class AlertTest {
       assertThat(heard("firing", "no-instance").get("subjects"))
           .map(JsonNode::asText)
           .containsExactly("stock.reserve");
-      heard("firing", "high-cpu");
+      heard("firing", "high-cpu/single");
       stock.servedBy(coordinator.connect("warehouse"));
       heard("resolved", "no-instance");
     }
@@ -185,9 +192,10 @@ class AlertTest {
     try (Nodes nodes = new Nodes(folder, "127.0.0.1")) {
       nodes.settings.putAll(settings());
       nodes.start("b"); // Alone, it has an alert before it has a journal.
-      heard("firing", "no-leader");
+      heard("firing", "no-leader/b");
       String leader = nodes.start("a", "c").await("a", "b", "c");
-      heard("resolved", "no-leader");
+      heard("resolved", "no-leader/b");
+      Rig.eventually().until(() -> latest("no-leader/" + leader).equals("resolved"));
       Api api = new Api(nodes.http(leader));
       stick(api, "x");
       assertThat(heard("firing", "stuck").get("node").asText()).isEqualTo(leader);
@@ -199,11 +207,11 @@ class AlertTest {
       List<String> others = Stream.of("a", "b", "c").filter(id -> !id.equals(leader)).toList();
       hook.calls.clear();
       others.forEach(nodes::stop);
-      heard("firing", "no-leader");
+      heard("firing", "no-leader/" + leader);
       heard("moved", "stuck");
       Rig.eventually().until(() -> api.get("/v1/alerts/local").body().contains("no-leader"));
       nodes.start(others.get(0));
-      heard("resolved", "no-leader");
+      heard("resolved", "no-leader/" + leader);
       heard("firing", "stuck");
       assertThat(notices())
           .noneMatch(each -> each.get("text").asText().startsWith("[resolved] Entente stuck"));

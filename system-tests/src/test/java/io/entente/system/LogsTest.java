@@ -1,5 +1,6 @@
 package io.entente.system;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.cli.Main;
@@ -16,10 +17,13 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -151,14 +155,7 @@ class LogsTest {
                 "{'xid': '%s', 'mode': 'tcc', 'timeout': '1h', 'branches': [{'name': 'a', 'resource': '%1$s.take'}]}",
                 name)
             .json(202);
-        assertThat(
-                send(
-                    coordinator.address(),
-                    "app",
-                    caller,
-                    new Line(
-                        System.currentTimeMillis(), Line.Level.INFO, name, null, "log", name, null),
-                    line(3600, Line.Level.INFO, name, "an earlier holder's")))
+        assertThat(send(coordinator.address(), "app", caller, line(0, Line.Level.INFO, name, name)))
             .isEqualTo(new Response.Ok());
       }
       assertThat(
@@ -172,24 +169,51 @@ class LogsTest {
       Rig.eventually()
           .until(
               () ->
-                  messages(all, "").size() == 4
+                  messages(all, "").size() == 2
                       && all.get("/v1/alerts").body().contains("pay.take"));
       assertThat(all.get("/metrics").body()).contains("pay.take");
 
       Api api = new Api(coordinator.httpAddress(), some);
       assertThat(api.get("/v1/identity").body())
           .isEqualTo("{\"name\":\"some\",\"grants\":{\"viewer\":[\"stock.*\"]}}");
-      assertThat(messages(api, "xid=stock")).containsExactly("stock");
+
       api.get("/v1/transactions/stock/calls").json(200);
       for (String target :
-          List.of(
-              "/v1/logs", "/v1/logs?xid=pay", "/v1/logs?xid=none", "/v1/transactions/pay/calls")) {
+          List.of("/v1/logs", "/v1/logs?xid=stock", "/v1/transactions/pay/calls")) {
         api.get(target).json(403);
       }
       assertThat(api.get("/v1/alerts").body()).contains("no-instance").doesNotContain("pay.take");
       assertThat(api.get("/metrics").body())
           .contains("entente_calls_waiting 2")
           .doesNotContain("pay.take");
+    }
+  }
+
+  @Test
+  void aLogThatNobodyReadsHoldsUpNeitherCommitsNorTheStop() throws IOException {
+    List<String> command =
+        new ArrayList<>(Child.java("-XX:TieredStopAtLevel=1", Main.class.getName()));
+    command.addAll(
+        List.of(
+            "serve",
+            "--data",
+            folder.resolve("data").toString(),
+            "--port=0",
+            "--http-port=0",
+            "--log-level=debug"));
+    Process server = new ProcessBuilder(command).start();
+    try (Site site = new Site()) {
+      Api api = new Api(URI.create(server.inputReader().readLine().replaceFirst(".* ", "")));
+      // Two records for each branch are twice what a pipe holds.
+      String[] branches =
+          IntStream.range(0, 400)
+              .mapToObj(i -> site.tcc("b".repeat(120) + i))
+              .toArray(String[]::new);
+      assertThat(api.run("tcc", branches).get("status").asText()).isEqualTo("COMMITTED");
+      server.toHandle().destroy();
+      assertThat(server.onExit().orTimeout(60, SECONDS).join().exitValue()).isZero();
+    } finally {
+      server.destroyForcibly();
     }
   }
 

@@ -47,6 +47,12 @@ class MetricsTest extends Rig {
     Site site = own(new Site());
     site.on(
         "/a/confirm", new Site.Reply(500, ""), new Site.Reply(500, ""), new Site.Reply(200, ""));
+    site.on(
+        "/a/try",
+        call ->
+            new Site.Reply(
+                api.get("/metrics").body().contains(site.url("")) ? 200 : 409,
+                "")); // A scrape meets the origin.
     api.run("tcc", site.tcc("a"));
     serveStock();
     caller.tcc("no").branch("a", Stock.RESERVE, Stock.TOO_MANY).run();
@@ -67,6 +73,8 @@ class MetricsTest extends Rig {
                                 0.0, // It backed off twice.
                             "entente_transaction_phase_seconds_count{phase=\"two\"}", 2.0,
                             "entente_resource_instances{resource=\"stock.reserve\"}", 1.0)));
+    eventually()
+        .until(() -> !api.get("/metrics").body().contains(site.url(""))); // Idle, not absent.
     Map<String, Double> all = scrape(api);
     assertThat(all.get("entente_journal_batch_records_sum"))
         .isEqualTo(all.get("entente_journal_records_total"));

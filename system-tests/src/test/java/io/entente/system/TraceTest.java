@@ -2,6 +2,7 @@ package io.entente.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpServer;
@@ -16,6 +17,9 @@ import io.opentelemetry.proto.trace.v1.Status;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -201,10 +205,19 @@ class TraceTest {
   }
 
   @Test
-  void aCollectorThatIsDownHoldsUpNothing() {
-    try (TestCoordinator coordinator = exporting("1")) {
-      collector.stop(0);
-      assertThat(submit(coordinator, "x", "1m").at(200, "/status")).isEqualTo("COMMITTED");
+  void aCollectorThatNeverAnswersHoldsUpNothing() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        TestCoordinator coordinator =
+            TestCoordinator.start(
+                Map.of("otlp-endpoint", "http://127.0.0.1:" + silent.getLocalPort()))) {
+      submit(coordinator, "first", "1m").json(200);
+      try (Socket export = silent.accept()) {
+        assertThat(submit(coordinator, "second", "1m").at(200, "/status")).isEqualTo("COMMITTED");
+        // Had the loop waited for that export, the exporter would have given it up and closed it.
+        export.setSoTimeout(1);
+        assertThatThrownBy(export.getInputStream()::readAllBytes)
+            .isInstanceOf(SocketTimeoutException.class);
+      }
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.alert;
 
 import io.entente.coordinator.internal.dispatch.Registry;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,9 +17,16 @@ final class Absences {
   private record Seen(long servedAt, long usedAt) {}
 
   private final Map<String, Seen> resources = new TreeMap<>();
+  private final List<String> recalled = new ArrayList<>();
+
+  void recall(List<String> names) {
+    recalled.addAll(names);
+  }
 
   /** Takes the resources that have instances or calls now, and gives those missing for so long. */
   List<String> missing(List<Registry.ResourceLoad> loads, long now, long graceMs) {
+    recalled.forEach(name -> resources.put(name, new Seen(now, now)));
+    recalled.clear();
     for (Registry.ResourceLoad load : loads) {
       Seen before = resources.get(load.resource());
       boolean served = !load.instances().isEmpty();
@@ -33,7 +41,8 @@ final class Absences {
     resources
         .entrySet()
         .removeIf(
-            each -> now - each.getValue().usedAt > (each.getKey().contains("/") ? 0 : RETIRED_MS));
+            each ->
+                now - each.getValue().usedAt > (Registry.isOrigin(each.getKey()) ? 0 : RETIRED_MS));
     return resources.entrySet().stream()
         .filter(each -> now - each.getValue().servedAt >= graceMs)
         .map(Map.Entry::getKey)
@@ -42,5 +51,6 @@ final class Absences {
 
   void forget() {
     resources.clear();
+    recalled.clear();
   }
 }

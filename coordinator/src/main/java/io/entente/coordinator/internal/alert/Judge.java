@@ -29,6 +29,7 @@ public final class Judge {
   private final Map<Rule, Alert> holding = new EnumMap<>(Rule.class);
   private long startedAt = -1;
   private long leaderKnownAt;
+  private long answeredAt;
 
   /** When it began to lead, or -1. */
   private long ledFrom = -1;
@@ -46,10 +47,18 @@ public final class Judge {
     this.node = node;
   }
 
+  /** Takes an earlier run's alerts, so that a resource that it missed is still missed. */
+  public void recall(List<Alert> alerts) {
+    alerts.stream()
+        .filter(alert -> alert.rule().equals(Rule.NO_INSTANCE.toString()))
+        .forEach(alert -> absences.recall(alert.subjects()));
+  }
+
   public Verdict judge(Reading now) {
     if (startedAt < 0) {
       startedAt = now.at();
       leaderKnownAt = now.at();
+      answeredAt = now.at();
     }
     Reading then = slide(now);
     ledFrom = !now.leads() ? -1 : ledFrom < 0 ? now.at() : ledFrom;
@@ -91,7 +100,7 @@ public final class Judge {
           switch (rule) {
             case ROLLBACK_RATE, HIGH_CPU -> limits.windowMs();
             case NO_INSTANCE -> 2 * limits.graceMs();
-            case STUCK, OLD, LOW_DISK, NO_LEADER -> 0;
+            case STUCK, OLD, LOW_DISK, NO_LEADER, STALLED -> 0;
           };
       boolean blind =
           rule.needsEngine ? now.vitals() == null : rule == Rule.NO_LEADER && !now.knowsLeader();
@@ -175,6 +184,13 @@ public final class Judge {
         now,
         now.at() - leaderKnownAt >= limits.graceMs(),
         "this node knows no leader: most nodes are down, or out of its reach",
+        List.of());
+    answeredAt = now.leads() && now.vitals() == null ? answeredAt : now.at();
+    set(
+        Rule.STALLED,
+        now,
+        now.at() - answeredAt >= limits.graceMs(),
+        "the engine does not answer, so no transaction moves",
         List.of());
   }
 

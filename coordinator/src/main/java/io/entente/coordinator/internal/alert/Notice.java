@@ -8,10 +8,12 @@ import java.util.List;
  * What a webhook is told. Component names are its JSON fields.
  *
  * @param status firing, resolved or, from a node that no longer leads and so cannot tell, moved
+ * @param key the same in every notice of one alert, whichever node leads
  * @param text all of it in a line, under the name that chat webhooks show
  */
 public record Notice(
     String status,
+    String key,
     String rule,
     String node,
     Instant since,
@@ -26,8 +28,9 @@ public record Notice(
 
   static Notice of(String status, Alert alert, String console, long now) {
     String url = console + alert.link();
-    String what =
-        alert.summary() + (alert.subjects().isEmpty() ? "" : ": " + Text.list(alert.subjects()));
+    // A chat would take the @ in a name for a mention.
+    List<String> quoted = alert.subjects().stream().map(name -> "`" + name + "`").toList();
+    String what = alert.summary() + (alert.subjects().isEmpty() ? "" : ": " + Text.list(quoted));
     String text =
         switch (status) {
           case FIRING -> what + " " + url;
@@ -38,6 +41,7 @@ public record Notice(
         };
     return new Notice(
         status,
+        Rule.named(alert.rule()).needsEngine ? alert.rule() : alert.rule() + "/" + alert.node(),
         alert.rule(),
         alert.node(),
         alert.since(),

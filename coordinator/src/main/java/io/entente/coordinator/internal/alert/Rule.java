@@ -15,7 +15,8 @@ public enum Rule {
   NO_INSTANCE(true, "/#/participants"),
   LOW_DISK(false, "/#/cluster"),
   HIGH_CPU(false, "/#/"),
-  NO_LEADER(false, "/#/cluster");
+  NO_LEADER(false, "/#/cluster"),
+  STALLED(false, "/#/cluster");
 
   /** Whether only the node that runs the engine can judge it. */
   final boolean needsEngine;

@@ -1,19 +1,21 @@
 package io.entente.coordinator.internal.alert;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -44,6 +46,7 @@ public final class Webhook {
   private final Map<String, Delivery> deliveries = new HashMap<>();
   private final SplittableRandom random = new SplittableRandom();
   private List<Alert> remembered;
+  private boolean unwritable;
   private final AtomicLong failedAttempts = new AtomicLong();
 
   /** Made at the first notice, since loading it slows the start. */
@@ -87,6 +90,11 @@ public final class Webhook {
     }
   }
 
+  /** The alerts whose ends it has yet to tell. */
+  public List<Alert> owed() {
+    return notifier.owed();
+  }
+
   /** Any thread may ask. */
   public long failedAttempts() {
     return failedAttempts.get();
@@ -117,16 +125,24 @@ public final class Webhook {
   }
 
   private CompletableFuture<String> send(Notice notice) {
-    return CompletableFuture.completedFuture(notice)
-        .thenCompose(
-            each -> client().sendAsync(request(each), HttpResponse.BodyHandlers.discarding()))
-        // The request's own timeout ends with the head of the response.
-        .orTimeout(2 * TIMEOUT.toMillis(), MILLISECONDS)
+    return client()
+        .sendAsync(request(notice), HttpResponse.BodyHandlers.ofInputStream())
+        .thenApply(Webhook::withoutBody)
         .handle(
             (response, error) ->
                 error != null
                     ? requireNonNullElse(error.getCause(), error).getClass().getSimpleName()
                     : response.statusCode() / 100 == 2 ? "" : "HTTP " + response.statusCode());
+  }
+
+  /** The status is all that counts, and a body might never end. */
+  private static HttpResponse<?> withoutBody(HttpResponse<InputStream> response) {
+    try {
+      response.body().close();
+      return response;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private HttpRequest request(Notice notice) {
@@ -168,11 +184,18 @@ public final class Webhook {
   private void remember() {
     List<Alert> owed = notifier.owed();
     if (!owed.equals(remembered)) {
-      remembered = owed;
       try {
-        mapper.writeValue(memory.toFile(), owed);
+        // Whole or not at all, since a full disk is one of the things that it has to remember.
+        Path draft = memory.resolveSibling("." + memory.getFileName());
+        mapper.writeValue(draft.toFile(), owed);
+        Files.move(draft, memory, StandardCopyOption.ATOMIC_MOVE);
+        remembered = owed;
+        unwritable = false;
       } catch (IOException e) {
-        LOG.warn("cannot write {}: {}", memory, Text.cause(e));
+        if (!unwritable) {
+          LOG.warn("cannot write {}, and will try again: {}", memory, Text.cause(e));
+        }
+        unwritable = true;
       }
     }
   }

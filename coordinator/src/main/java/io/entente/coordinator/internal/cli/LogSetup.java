@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.cli;
 
+import ch.qos.logback.classic.AsyncAppender;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.JsonEncoder;
@@ -14,6 +15,8 @@ import org.slf4j.bridge.SLF4JBridgeHandler;
 /** The command's own logging, set in code because reading XML would slow every start. */
 final class LogSetup {
   private static final String APPENDER = "entente";
+  private static final String QUEUE = "entente-queue";
+  private static final int QUEUED_LINES = 4096;
 
   private LogSetup() {}
 
@@ -23,12 +26,31 @@ final class LogSetup {
         && context.getLogger(Logger.ROOT_LOGGER_NAME).getAppender(APPENDER)
             instanceof ConsoleAppender<ILoggingEvent> appender) {
       appender.setEncoder(json ? json(context) : text(context));
+      // The loop's thread logs, and must not wait for whoever reads standard error.
+      var queue = new AsyncAppender();
+      queue.setContext(context);
+      queue.setName(QUEUE);
+      queue.setQueueSize(QUEUED_LINES);
+      queue.setNeverBlock(true);
+      queue.addAppender(appender);
+      queue.start();
+      context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(queue);
+      context.getLogger(Logger.ROOT_LOGGER_NAME).detachAppender(appender);
       // The libraries' debug lines would bury ours, and may show headers.
       Level chosen = Level.toLevel(level);
       context
           .getLogger(Logger.ROOT_LOGGER_NAME)
           .setLevel(chosen.equals(Level.DEBUG) ? Level.INFO : chosen);
       context.getLogger("io.entente").setLevel(chosen);
+    }
+  }
+
+  /** Writes what is queued, or gives up after a second. Nothing is logged after it. */
+  static void flush() {
+    if (LoggerFactory.getILoggerFactory() instanceof LoggerContext context
+        && context.getLogger(Logger.ROOT_LOGGER_NAME).getAppender(QUEUE)
+            instanceof AsyncAppender queue) {
+      queue.stop();
     }
   }
 

@@ -73,6 +73,7 @@ final class ServeCommand implements Callable<Integer> {
     try {
       server = new Server(settings, InstantSource.system());
     } catch (RuntimeException | Error e) {
+      LogSetup.flush();
       started.completeExceptionally(e);
       throw e;
     }
@@ -84,6 +85,7 @@ final class ServeCommand implements Callable<Integer> {
     if (!(cause instanceof JournalException)) {
       LoggerFactory.getLogger(ServeCommand.class).error("internal error", cause);
     }
+    LogSetup.flush();
     terminal.error("stopping: " + Text.cause(cause));
     // No graceful stop: memory may be ahead of the disk, and only recovery can tell what is true.
     Runtime.getRuntime().halt(1);
@@ -94,6 +96,7 @@ final class ServeCommand implements Callable<Integer> {
     Server server = started.exceptionally(failed -> null).join();
     if (server != null) {
       server.close();
+      LogSetup.flush();
       terminal.line("Entente has stopped");
       terminal.out().flush();
       // A stop that was asked for is a success, which the signal's own exit code would deny.

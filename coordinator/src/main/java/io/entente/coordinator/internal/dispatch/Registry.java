@@ -26,6 +26,11 @@ public final class Registry {
   /** An instance's work for one resource at one moment. */
   public record InstanceLoad(String application, String id, String address, int inFlight) {}
 
+  /** Whether a target is an HTTP participant, and not a resource that SDKs serve. */
+  public static boolean isOrigin(String target) {
+    return Target.isOrigin(target);
+  }
+
   /** Says that no instance serves a resource, and what is connected; null if one does. */
   public @Nullable String absence(String resource) {
     Target target = targets.get(resource);

@@ -97,13 +97,13 @@ final class Driver {
       run.delayEnd = since + transaction.plan().delayMs();
     }
     long start = transaction.status().isCommit() ? run.delayEnd : since;
-    run.delayed = start > now;
+    ledger.setDelayed(run, start > now);
     if (run.delayed) {
       run.setAlarm(
           timers.at(
               start,
               then -> {
-                run.delayed = false;
+                ledger.setDelayed(run, false);
                 armFlag(run, start);
                 run.openCalls().forEach(call -> launch(call, then));
               }));

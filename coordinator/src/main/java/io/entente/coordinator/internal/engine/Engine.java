@@ -232,10 +232,9 @@ public final class Engine {
   /** Since when a transaction has been open. A message's delay does not count. */
   public record Age(String xid, long since) {}
 
-  /** The first to have begun of those that are open, and not waiting out a delay. */
+  /** Those that have been open for longest, and are not waiting out a delay. */
   public List<Age> oldest(int limit) {
-    return ledger.runs().stream()
-        .filter(run -> !run.delayed)
+    return ledger.moving().stream()
         .limit(limit)
         .map(run -> run.transaction)
         .map(

@@ -8,8 +8,10 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Request;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,10 @@ final class Ledger {
   private final Output output;
   private final DurableState durable;
   private final Map<String, Run> runs = new LinkedHashMap<>();
+
+  /** Those that are not waiting out a delay, in the order in which they began or left it. */
+  private final Set<Run> moving = new LinkedHashSet<>();
+
   private long lastBegan;
   private long weight;
 
@@ -82,6 +88,7 @@ final class Ledger {
   Run adopt(Transaction transaction) {
     Run run = new Run(transaction);
     runs.put(transaction.xid(), run);
+    moving.add(run);
     count(transaction, 1);
     return run;
   }
@@ -94,6 +101,7 @@ final class Ledger {
 
   Run forget(String xid) {
     Run run = requireNonNull(runs.remove(xid));
+    moving.remove(run);
     count(run.transaction, -1);
     return run;
   }
@@ -105,6 +113,19 @@ final class Ledger {
     } else if (transaction.isStuck()) {
       stuck.remove(transaction.began());
     }
+  }
+
+  void setDelayed(Run run, boolean delayed) {
+    if (delayed) {
+      moving.remove(run);
+    } else if (run.delayed) {
+      moving.add(run);
+    }
+    run.delayed = delayed;
+  }
+
+  Collection<Run> moving() {
+    return moving;
   }
 
   Collection<Run> runs() {

@@ -6,6 +6,7 @@ import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.monitor.Pulse;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -30,6 +31,8 @@ public final class WatchRoutes {
       int callsInFlight,
       int callsWaiting,
       List<Pulse.Sample> samples) {}
+
+  record Identity(@Nullable String name, Map<Principal.Role, List<String>> grants) {}
 
   /** Those that hold now. */
   public record Alerts(List<Alert> alerts) {}
@@ -78,7 +81,8 @@ public final class WatchRoutes {
   }
 
   private CompletableFuture<Reply> identity(Exchange request) {
-    return CompletableFuture.completedFuture(replies.ok(request.who()));
+    return CompletableFuture.completedFuture(
+        replies.ok(new Identity(request.who().name(), request.who().grants())));
   }
 
   private CompletableFuture<Reply> alerts(Exchange request) {

@@ -27,6 +27,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 import org.slf4j.Logger;
@@ -44,7 +45,9 @@ public final class LineStore implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LineStore.class);
   private static final byte[] BY_TIME = {'t'};
   private static final int PLACE_BYTES = 2 * Long.BYTES;
-  private static final long MAX_BUFFER_BYTES = 4 << 20;
+
+  /** Tables are never merged, and each is an open file, so their size grows with the store's. */
+  private static final int BUFFERS = 64;
 
   private final TaggedCodec<Stored> codec = new TaggedCodec<>(Map.of(1, Stored.class));
   private final ReadWriteLock users = new ReentrantReadWriteLock();
@@ -159,6 +162,9 @@ public final class LineStore implements AutoCloseable {
       try {
         db = RocksDB.open(options, folder.toString());
       } catch (RocksDBException e) {
+        if (e.getStatus() == null || e.getStatus().getCode() != Status.Code.Corruption) {
+          throw e;
+        }
         LOG.warn("dropping the log lines in {}: {}", folder, Text.printable(Text.cause(e)));
         RocksDB.destroyDB(folder.toString(), options);
         db = RocksDB.open(options, folder.toString());
@@ -178,7 +184,7 @@ public final class LineStore implements AutoCloseable {
             .setAllowFAllocate(false)
             .setCompactionStyle(CompactionStyle.FIFO)
             .setCompactionOptionsFIFO(oldestFirst)
-            .setWriteBufferSize(Math.min(MAX_BUFFER_BYTES, maxBytes / 8))
+            .setWriteBufferSize(maxBytes / BUFFERS)
             .setCompressionType(CompressionType.LZ4_COMPRESSION);
     owned.addAll(List.of(options, oldestFirst));
     return options;

@@ -100,10 +100,13 @@ public final class Exposition implements AutoCloseable {
     return metrics.registry.scrape() + named.scrape();
   }
 
-  /** A resource keeps its series once it has one, so that its loss shows as 0 and not as a gap. */
+  /**
+   * A resource keeps its series once it has one, so that its loss shows as 0 and not as a gap. An
+   * origin is not watched between its calls, and has none then.
+   */
   private Map<String, Long> sum(ToLongFunction<Registry.ResourceLoad> value) {
     Map<String, Long> sums = new HashMap<>();
-    listed.forEach(name -> sums.put(name, 0L));
+    listed.stream().filter(name -> !Registry.isOrigin(name)).forEach(name -> sums.put(name, 0L));
     for (Registry.ResourceLoad resource : vitals.resources()) {
       if (resource.isReal()) {
         if (listed.size() < MAX_RESOURCES) {

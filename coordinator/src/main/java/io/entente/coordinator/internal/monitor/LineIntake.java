@@ -23,6 +23,12 @@ import org.slf4j.LoggerFactory;
 public final class LineIntake {
   private static final Logger LOG = LoggerFactory.getLogger(LineIntake.class);
   private static final int MAX_QUEUED_CHARS = 2 << 20;
+
+  /**
+   * The loop's thread decodes them. A refusal makes an SDK pause, which leaves it to the commits.
+   */
+  static final int LINES_A_SECOND = 10_000;
+
   private static final int LINE_WEIGHT = 100;
   private static final int MAX_LOGGER = 200;
 
@@ -38,6 +44,8 @@ public final class LineIntake {
   private final LongAdder dropped = new LongAdder();
   private final LongAdder unsent = new LongAdder();
   private boolean failing;
+  private long second;
+  private long offered;
 
   /** Takes a {@code writer} of one thread. */
   public LineIntake(
@@ -56,11 +64,17 @@ public final class LineIntake {
     metrics.follow("logs.lines", help, unsent::sum, "fate", "unsent");
   }
 
-  /** Says whether it has room for them. It never blocks. */
+  /** Says whether it has room for them. One thread calls it, which it never blocks. */
   public boolean offer(Instance from, Message.Lines message) {
     unsent.add(Math.max(0, Math.min(message.dropped(), Integer.MAX_VALUE)));
+    if (message.lines().isEmpty()) {
+      return true;
+    }
+    long now = clock.getAsLong() / 1000;
+    offered = (now == second ? offered : 0) + message.lines().size();
+    second = now;
     int weight = message.lines().stream().mapToInt(LineIntake::weigh).sum();
-    if (!diskIsLow.getAsBoolean() && room.tryAcquire(weight)) {
+    if (offered <= LINES_A_SECOND && !diskIsLow.getAsBoolean() && room.tryAcquire(weight)) {
       try {
         writer.execute(() -> write(from, message.lines(), weight));
         return true;

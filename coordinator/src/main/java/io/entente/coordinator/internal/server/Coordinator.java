@@ -21,6 +21,7 @@ import io.entente.coordinator.internal.journal.Sink;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.loop.Vitals;
+import io.entente.coordinator.internal.monitor.Shield;
 import io.entente.coordinator.internal.outbound.AllowList;
 import io.entente.coordinator.internal.outbound.HttpCaller;
 import io.entente.coordinator.internal.query.Queries;
@@ -109,7 +110,7 @@ final class Coordinator implements AutoCloseable {
             settings.rules(),
             journal,
             host,
-            commons.observatory().telemetry,
+            new Shield(commons.observatory().telemetry),
             web,
             commons.admission(),
             new SplittableRandom());
@@ -142,8 +143,7 @@ final class Coordinator implements AutoCloseable {
     routes.addAll(new LockRoutes(gateway, replies).routes());
     routes.addAll(new SequenceRoutes(gateway, queries, replies).routes());
     routes.addAll(new LogRoutes(queries, store, replies, commons.workers()).routes());
-    routes.addAll(
-        new LineRoutes(commons.observatory().lines, queries, replies, commons.workers()).routes());
+    routes.addAll(new LineRoutes(commons.observatory().lines, replies, commons.workers()).routes());
     routes.addAll(commons.watchRoutes().ofTheLeader(this::vitals));
     routes.addAll(new DtmRoutes(gateway, queries, commons.workers(), Views.mapper()).routes());
   }

@@ -54,6 +54,14 @@ final class Lookout {
                     terms.alertRepeatMs(),
                     requireNonNullElse(terms.console(), ownAddress(settings, http))),
                 commons.clock().getAsLong());
+    if (webhook != null) {
+      judge.recall(webhook.owed());
+      if (terms.console() == null
+          && settings.cluster() == null
+          && settings.exposure().bind().isAnyLocalAddress()) {
+        LOG.warn("alerts will link to {}; set console-url to the address that people use", http);
+      }
+    }
     observatory.metrics.follow(
         "alerts.webhook.failures",
         "Attempts at a notice that failed",

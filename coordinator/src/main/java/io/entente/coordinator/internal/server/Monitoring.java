@@ -45,7 +45,7 @@ public record Monitoring(
         values.choice(Setting.LOG_LEVEL, "debug", "info", "warn", "error"),
         values.flag(Setting.METRICS),
         export(values),
-        values.bytes(Setting.MAX_LOG_LINES, 1 << 20, ANY_SIZE),
+        values.bytes(Setting.MAX_LOGS_SIZE, 1 << 20, 4L << 30),
         new Thresholds(
             Set.copyOf(values.list(Setting.ALERT_OFF, Rule::named)),
             values.millis(Setting.ALERT_OLD_AFTER),

@@ -90,7 +90,7 @@ public enum Setting {
   MAX_JSON_DEPTH("COUNT", "64", "The deepest nesting of an input or result."),
   LOG_FORMAT("FORMAT", "text", "How the server logs: text or json."),
   LOG_LEVEL("LEVEL", "info", "debug, which logs every record, info, warn or error."),
-  MAX_LOG_LINES("SIZE", "256MiB", "The disk for the lines that services send."),
+  MAX_LOGS_SIZE("SIZE", "256MiB", "The disk for the lines that services send, up to 4GiB."),
   METRICS(
       "BOOLEAN",
       "true",
@@ -107,7 +107,10 @@ public enum Setting {
   ALERT_CPU("NUMBER", "0.8", "The share of the cores, or of the engine's one, that may be in use."),
   ALERT_WINDOW("DURATION", "2m", "The time over which those two are averaged, up to 1h."),
   ALERT_FREE_DISK("SIZE", "1GiB", "The free space below which the disk is low."),
-  ALERT_GRACE("DURATION", "15s", "How long a resource may have no instance, or a node no leader."),
+  ALERT_GRACE(
+      "DURATION",
+      "15s",
+      "How long a resource may have no instance, a node no leader, or the engine no answer."),
   CONSOLE_URL("URL", "auto", "The address that alerts link to; auto is this node's own.");
 
   private final String label;

@@ -387,7 +387,7 @@ paths:
   /v1/logs:
     get:
       operationId: logs
-      summary: Searches the lines that services have logged inside transactions. For viewers of the xid, or of every resource.
+      summary: Searches the lines that services have logged inside transactions. For viewers of every resource.
       parameters:
         - {name: xid, in: query, schema: {type: string}}
         - {name: service, in: query, description: An application's name., schema: {type: string}}
@@ -668,7 +668,7 @@ components:
     Name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9._:@-]*$", maxLength: 255}
     Duration: {type: string, examples: [250ms, 10s, 5m, 2h, 30d, PT1M]}
     Level: {enum: [TRACE, DEBUG, INFO, WARN, ERROR]}
-    Rule: {enum: [stuck, old, rollback-rate, no-instance, low-disk, high-cpu, no-leader]}
+    Rule: {enum: [stuck, old, rollback-rate, no-instance, low-disk, high-cpu, no-leader, stalled]}
     Mode: {enum: [tcc, saga, message]}
     Status: {enum: [ACTIVE, COMMITTING, COMMITTED, ROLLING_BACK, ROLLED_BACK]}
     BranchStatus: {enum: [PENDING, TRYING, TRIED, CONFIRMING, CONFIRMED, CANCELLING, CANCELLED, RUNNING, DONE, COMPENSATING, COMPENSATED, SKIPPED]}

@@ -139,6 +139,16 @@ class JudgeTest {
   }
 
   @Test
+  void aResourceThatWasMissedBeforeARestartIsNotTakenToBeBack() {
+    judge.recall(List.of(new Alert("no-instance", "a", Instant.EPOCH, "", List.of("stock"), "")));
+    for (int second = 0; second < 100; second++) {
+      assertThat(
+              after(1).contains(Rule.NO_INSTANCE) || verdict.unsettled().contains(Rule.NO_INSTANCE))
+          .isTrue();
+    }
+  }
+
+  @Test
   void aResourceThatCallsWaitForIsNeverRetired() {
     resources = resource("never.served", 0, 1);
     assertThat(after(4000)).containsExactly(Rule.NO_INSTANCE);
@@ -170,6 +180,7 @@ class JudgeTest {
     after(1);
     answers = false;
     assertThat(after(5)).containsExactly(Rule.STUCK, Rule.LOW_DISK);
+    assertThat(after(10)).containsExactly(Rule.STUCK, Rule.LOW_DISK, Rule.STALLED);
     leads = false;
     assertThat(after(1)).containsExactly(Rule.LOW_DISK);
   }

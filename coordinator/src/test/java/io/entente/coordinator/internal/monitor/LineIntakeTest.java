@@ -80,6 +80,14 @@ class LineIntakeTest {
   }
 
   @Test
+  void aSecondTakesOnlySoManyLinesAndAnEmptyBatchQueuesNothing() {
+    assertThat(intake.offer(sender, new Message.Lines(List.of(), 1))).isTrue();
+    assertThat(writes).isEmpty();
+    assertThat(IntStream.rangeClosed(0, LineIntake.LINES_A_SECOND).filter(i -> !offer(1, "x", "")))
+        .containsExactly(LineIntake.LINES_A_SECOND);
+  }
+
+  @Test
   void whatASenderDidNotBoundIsBoundedHere() {
     offer(Long.MAX_VALUE, "x", "m".repeat(100_000));
     offer(1, "x\0y", "under another's index");
