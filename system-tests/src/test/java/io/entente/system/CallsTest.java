@@ -67,6 +67,21 @@ class CallsTest extends Rig {
   }
 
   @Test
+  void aSenderThatHasNotBeenAskedIsNoCall() {
+    JsonNode prepared =
+        api.post(
+                "/v1/transactions",
+                "{'xid': 'x', 'mode': 'message', 'open': true, 'check': '%s'}",
+                site.url("/check"))
+            .json(202);
+    assertThat(prepared.get("open").asBoolean()).isTrue();
+    assertThat(told()).isEmpty();
+    site.on("/check", new Site.Reply(409, ""));
+    api.post("/v1/transactions/x/rollback?wait=1m", "{'by': 'ops'}").json(200);
+    assertThat(told()).containsExactly("@sender check rejected 1");
+  }
+
+  @Test
   void aListCanEndAtATime() {
     List<Instant> times = new ArrayList<>();
     for (String xid : List.of("first", "second", "third")) {

@@ -332,12 +332,12 @@ public final class Transaction {
   }
 
   /** Whether it is a prepared message whose sender has not been asked yet. */
-  boolean awaitsSender() {
+  public boolean awaitsSender() {
     return !status.isDecided() && !asked && plan().check() != null;
   }
 
   /** Whether participants may have seen more of it than its records show. */
-  boolean isRestored() {
+  public boolean isRestored() {
     return restored;
   }
 

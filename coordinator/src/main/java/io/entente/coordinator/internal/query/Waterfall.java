@@ -31,7 +31,9 @@ final class Waterfall {
   static Views.Calls of(List<Entry> entries) {
     Waterfall waterfall = new Waterfall(Transaction.replay(entries.subList(0, 1)));
     entries.subList(1, entries.size()).forEach(entry -> waterfall.take(entry.event()));
-    waterfall.endAll(null, "pending");
+    if (!waterfall.transaction.awaitsSender()) { // Until then, nobody is being called.
+      waterfall.endAll(null, "pending");
+    }
     Transaction transaction = waterfall.transaction;
     Trace given = transaction.plan().trace();
     return new Views.Calls(

@@ -756,12 +756,14 @@ components:
         detail: {type: string}
     Transaction:
       type: object
-      required: [xid, began, mode, status, stuck, held, reason, labels, numbers, createdAt, deadline, finishedAt]
+      required: [xid, began, mode, open, status, stuck, held, restored, reason, labels, numbers, createdAt, deadline, finishedAt]
       properties:
         xid: {type: string}
         began: {description: "Its identity: microseconds since the epoch, and higher for each new one.", type: integer, format: int64}
         mode: {$ref: "#/components/schemas/Mode"}
         status: {$ref: "#/components/schemas/Status"}
+        open: {description: "As in its plan, even once it has finished.", type: boolean}
+        restored: {description: "Whether it came from a backup undecided, even if it has been released.", type: boolean}
         stuck: {description: Whether a person should look., type: boolean}
         held: {description: "Whether it came from a backup undecided, and waits for an operator.", type: boolean}
         reason: {$ref: "#/components/schemas/Reason", description: Why it rolled back.}
