@@ -102,7 +102,7 @@ class ConsolePagesTest extends ConsoleRig {
     browser.see("#results", "needle", "56 transactions, and no more");
     assertThat(browser.texts(XIDS)).hasSize(56).doesNotHaveDuplicates();
 
-    // Filling a real scan budget would take 50,000 records, so the first page is made an empty one,
+    // Filling a real scan budget would take 15,000 of them, so the first page is made an empty one,
     // and the second is held until it is let go.
     browser.script(
         """
@@ -171,6 +171,21 @@ class ConsolePagesTest extends ConsoleRig {
     browser.click("#summary", "who=");
     browser.seeOnly(XIDS, "x");
     visit("Sequences", "invoice 9007199254740994 9007199254740993");
+  }
+
+  @Test
+  void theBrowserRefusesMarkupAndInlineScriptsOnThePage() {
+    open("/locks");
+    browser.see("main", "No row is locked");
+    assertThat(
+            browser.script(
+                "try { document.body.innerHTML = '<b>x</b>' } catch (e) { return e.name }"))
+        .isEqualTo("TypeError");
+    assertThat(browser.complaints()).singleElement().asString().contains("TrustedHTML");
+    assertThat(
+            browser.script("return fetch('.').then(r => r.headers.get('content-security-policy'))"))
+        .asString()
+        .contains("default-src 'none'", "script-src 'self';", "frame-ancestors 'none'");
   }
 
   @Test

@@ -23,6 +23,7 @@ class ConsoleRepairTest extends ConsoleRig {
 
   private void confirm(String act, String note) {
     browser.find("#note").sendKeys(note);
+    browser.seeOnly("#outcome");
     browser.click("dialog", act);
     browser.see("#outcome", "Accepted");
   }
@@ -142,8 +143,11 @@ class ConsoleRepairTest extends ConsoleRig {
         .json(202);
     api.post("/v1/transactions/x/branches", "{%s, 'runBy': 'caller'}", site.tcc("a")).json(200);
     api.post("/v1/transactions/x/branches/a/park", "").json(200);
-    open("/transactions/x");
+    open("/transactions/x?branch=b");
+    browser.see("#branches", "It has no branch b.");
+    browser.see("#cause", "Do not do its work by hand", "Rolls back if undecided in ");
     browser.click("#cause", "Resolve");
+    browser.see("dialog h2", "Resolve Try of a in x?");
     browser.click("dialog", "Done");
     browser.see("dialog", "Refused", "a barrier could neither confirm nor undo");
     assertThat(browser.find("dialog [type=submit]").isEnabled()).isFalse();
@@ -154,15 +158,59 @@ class ConsoleRepairTest extends ConsoleRig {
     browser.see("#cause", "It rolled back", "its caller is gone");
   }
 
-  @ParameterizedTest
-  @CsvSource({"Keep, 99", "Restore, 10"})
-  void anUndoConflictShowsAllThreeValuesAndIsRuledOn(String act, String left) throws SQLException {
+  @Test
+  void anActWhoseAnswerIsLostIsSentOnceAndCalledNotKnown() {
+    jamConfirm("x", "the ledger is closed");
+    api.post("/v1/transactions/x/branches/pay/park", "").json(200);
+    open("/transactions/x");
+    browser.click("#cause", "Resolve");
+    browser.see("dialog", "This resolves pay as done.");
+    browser.script(
+        """
+        const real = fetch;
+        const gate = new Promise(open => window.letGo = open);
+        window.sent = 0;
+        window.fetch = (url, options) => !options.body ? real(url, options)
+            : (sent++, real(url, options).then(() => gate).then(() => Promise.reject()));
+        """);
+    browser.find("#note").sendKeys("paid by hand", Keys.ENTER, Keys.ENTER);
+    browser.see("dialog", "Sending…");
+    browser.script("document.querySelector('dialog').close(); letGo()");
+    browser.see("#outcome", "Not known", "may have taken effect");
+    browser.see("#summary", "Committed");
+    assertThat(browser.script("return sent")).isEqualTo(1L);
+  }
+
+  private void parkAtAChangedRow() throws SQLException {
     open(Flavor.H2, STOCK, ITEMS);
     Running running = start("x", "UPDATE stock SET n = 11 WHERE id = 1").await();
     run(plain, "UPDATE stock SET n = 99 WHERE id = 1");
     running.rollBack();
     eventually().until(() -> at("x", "/branches/0/parked").equals("true"));
+  }
 
+  @Test
+  void restoreIsNotSentForRowsThatTheOperatorHasNotSeen() throws SQLException {
+    parkAtAChangedRow();
+    open("/transactions/x");
+    browser.click("#cause", "Restore");
+    browser.see("dialog", "Overwrites 1 row", "This undoes");
+    String shown = at("x", "/branches/0/conflict/seal");
+    run(plain, "UPDATE stock SET n = 500 WHERE id = 1");
+    api.post("/v1/transactions/x/retry", "").json(200);
+    eventually().until(() -> !at("x", "/branches/0/conflict/seal").equals(shown));
+
+    browser.find("#note").sendKeys("99 was a mistake", Keys.ENTER);
+    browser.see("dialog", "Refused", "no longer those that were shown");
+    browser.click("dialog", "Cancel");
+    browser.see("#cause", "N 10 11 500");
+    assertThat(api.get("/v1/transactions/x").body()).doesNotContain("operator-restore");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Keep, 99", "Restore, 10"})
+  void anUndoConflictShowsAllThreeValuesAndIsRuledOn(String act, String left) throws SQLException {
+    parkAtAChangedRow();
     open("/locks");
     browser.see("tbody", "STOCK(1)", "Rolling back");
     browser.click("tbody", "x");
@@ -187,8 +235,13 @@ class ConsoleRepairTest extends ConsoleRig {
 
     open("/sequences");
     browser.see("main", "invoice 1 1 gapless Held", "entente sequence release");
+    open("/transactions?stuck=true");
+    browser.click("#results", "Retry all");
+    browser.see("dialog", "Refused: 1 of them came from a backup");
+    browser.click("dialog", "Cancel");
     open("/transactions/x");
-    browser.see("#cause", "It came from a backup undecided");
+    browser.see("#cause", "It came from a backup undecided", "barrier rows first");
+    browser.seeOnly("#cause button", "Commit…", "Roll back…");
     browser.click("#cause", "Commit");
     confirm("Commit", "the barrier shows a Confirm");
     browser.see("#summary", "Committed");
@@ -203,7 +256,8 @@ class ConsoleRepairTest extends ConsoleRig {
 
     open("/transactions?stuck=true&resource=" + site.url(""));
     browser.click("#results", "Retry all");
-    browser.see("dialog", "This retries 2 transactions.");
+    browser.see(
+        "dialog", "stuck=true and resource=" + site.url(""), "This retries 2 transactions.");
     confirm("Retry all", "payments are back");
     eventually().until(() -> at("order-1", "/status").equals("COMMITTED"));
     eventually().until(() -> at("order-2", "/status").equals("COMMITTED"));

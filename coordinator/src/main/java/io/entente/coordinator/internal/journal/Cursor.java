@@ -1,9 +1,9 @@
 package io.entente.coordinator.internal.journal;
 
 import io.entente.coordinator.internal.engine.Entry;
-import io.entente.coordinator.internal.engine.Event;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 
@@ -24,33 +24,39 @@ final class Cursor implements AutoCloseable {
     return current(events);
   }
 
-  /** The {@code began} of the last transaction below a mark, or -1. */
-  long lower(long began) throws RocksDBException {
-    events.seekForPrev(Format.bytes(began));
-    return current(events);
-  }
-
   /** A transaction's entries in order, or none if it is not stored. */
   List<Entry> read(long began) throws RocksDBException {
+    return records(began).decode();
+  }
+
+  Records records(long began) throws RocksDBException {
+    events.seek(Format.bytes(began));
+    return gather(began, RocksIterator::next);
+  }
+
+  /** Gives the transactions below a mark, newest first, until the visitor returns false. */
+  void walkDown(long below, Predicate<Records> visitor) throws RocksDBException {
+    events.seekForPrev(Format.bytes(below));
+    long began = current(events);
+    while (began >= 0 && visitor.test(gather(began, RocksIterator::prev))) {
+      began = current(events);
+    }
+  }
+
+  private Records gather(long began, Consumer<RocksIterator> step) throws RocksDBException {
     if (Thread.currentThread().isInterrupted()) {
       throw new JournalException("the read was interrupted");
     }
-    List<Entry> entries = new ArrayList<>();
-    String xid = null;
-    for (events.seek(Format.bytes(began)); current(events) == began; events.next()) {
+    Records records = new Records(format, began);
+    for (; events.isValid(); step.accept(events)) {
       byte[] key = events.key();
-      int sequence = Format.sequence(key);
-      for (Event event : format.decode(key, events.value())) {
-        if (xid == null) {
-          if (!(event instanceof Event.Began first)) {
-            throw new JournalException("transaction " + began + " has no first record");
-          }
-          xid = first.plan().xid();
-        }
-        entries.add(new Entry(began, xid, sequence++, event, 0));
+      if (Format.began(key) != began) {
+        return records;
       }
+      records.add(key, events.value());
     }
-    return entries;
+    events.status();
+    return records;
   }
 
   /** The {@code began} in an iterator's key, or -1 at its end. A read error is never an end. */

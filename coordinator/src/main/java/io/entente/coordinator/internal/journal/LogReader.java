@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksIterator;
 
 /** Reads transactions from a store. Safe for many threads. */
@@ -60,20 +61,19 @@ public final class LogReader implements DurableState {
   }
 
   /** Gives the transactions below a mark, newest first, until the visitor returns false. */
-  public void scanDown(long below, Predicate<List<Entry>> visitor) {
+  public void scanDown(long below, Predicate<Records> visitor) {
     store.read(
         () -> {
-          try (Cursor cursor = cursor()) {
-            long began = cursor.lower(below);
-            while (began >= 0 && visitor.test(cursor.read(began))) {
-              began = cursor.lower(began);
-            }
+          // A long search must not push out the blocks that new transactions need.
+          try (ReadOptions once = new ReadOptions().setFillCache(false);
+              Cursor cursor = new Cursor(store.format, store.db.newIterator(store.events, once))) {
+            cursor.walkDown(below, visitor);
           }
         });
   }
 
   /** Like {@link #scanDown}, but gives only open transactions and does not touch the rest. */
-  public void scanOpenDown(long below, Predicate<List<Entry>> visitor) {
+  public void scanOpenDown(long below, Predicate<Records> visitor) {
     scanOpen(open -> open.seekForPrev(Format.bytes(below - 1)), RocksIterator::prev, visitor);
   }
 
@@ -88,8 +88,8 @@ public final class LogReader implements DurableState {
     scanOpen(
         RocksIterator::seekToFirst,
         RocksIterator::next,
-        entries -> {
-          action.accept(Transaction.replay(entries));
+        records -> {
+          action.accept(Transaction.replay(records.decode()));
           return true;
         });
   }
@@ -130,19 +130,19 @@ public final class LogReader implements DurableState {
   }
 
   private void scanOpen(
-      Consumer<RocksIterator> start, Consumer<RocksIterator> step, Predicate<List<Entry>> visitor) {
+      Consumer<RocksIterator> start, Consumer<RocksIterator> step, Predicate<Records> visitor) {
     store.read(
         () -> {
           List<RocksIterator> view = store.db.newIterators(List.of(store.open, store.events));
           try (RocksIterator open = view.get(0);
               Cursor cursor = new Cursor(store.format, view.get(1))) {
             for (start.accept(open); Cursor.current(open) >= 0; step.accept(open)) {
-              List<Entry> entries = cursor.read(Cursor.current(open));
-              if (entries.isEmpty()) {
+              Records records = cursor.records(Cursor.current(open));
+              if (records.isEmpty()) {
                 throw new JournalException(
                     "the records of open transaction " + Cursor.current(open) + " are missing");
               }
-              if (!visitor.test(entries)) {
+              if (!visitor.test(records)) {
                 return;
               }
             }

@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers questions from a store. Each page has a budget, however large the log is. */
 public final class Queries implements LogSource {
-  private static final int SCAN_RECORDS = 50_000;
   private static final int DUMP_RECORDS = 2000;
   private static final int DUMP_BYTES = 4 << 20;
 
@@ -92,7 +91,7 @@ public final class Queries implements LogSource {
     } else {
       reader.scanDown(below, listing::visit);
     }
-    return listing.next;
+    return listing.next();
   }
 
   public Optional<Transaction> find(String xid) {
@@ -211,41 +210,6 @@ public final class Queries implements LogSource {
       throw RefusedException.invalid("after " + Text.quote(text) + " is not a cursor");
     }
     return text == null ? otherwise : Long.parseLong(text);
-  }
-
-  private static final class Listing {
-    private final Search search;
-    private final Predicate<Transaction> filter;
-    private final Consumer<Transaction> found;
-    private int count;
-    private int scanned;
-    private long last;
-    private @Nullable String next;
-
-    Listing(Search search, Predicate<Transaction> filter, Consumer<Transaction> found) {
-      this.filter = filter;
-      this.found = found;
-      this.search = search;
-    }
-
-    boolean visit(List<Entry> entries) {
-      long began = entries.get(0).began();
-      if (began / 1000 < search.period().sinceMs()) {
-        return false;
-      }
-      if (count == search.limit() || scanned >= SCAN_RECORDS) {
-        next = Long.toString(last);
-        return false;
-      }
-      Transaction transaction = Transaction.replay(entries);
-      if (search.matches(transaction) && filter.test(transaction)) {
-        count++;
-        found.accept(transaction);
-      }
-      scanned += entries.size();
-      last = began;
-      return true;
-    }
   }
 
   private final class Dump {

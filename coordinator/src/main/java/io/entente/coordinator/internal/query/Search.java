@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.query;
 
 import io.entente.coordinator.internal.engine.Transaction;
+import io.entente.coordinator.internal.journal.Records;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.Text;
@@ -86,6 +87,15 @@ public record Search(
 
   boolean needsOnlyOpen() {
     return open || stuck || (status != null && !status.isFinished());
+  }
+
+  /** False only for a transaction that would not match once decoded. */
+  boolean mayMatch(Records records) {
+    return (status != Status.ROLLED_BACK || records.mayRollBack())
+        && (resource == null || records.mayHold(resource))
+        && labels.entrySet().stream()
+            .allMatch(
+                label -> records.mayHold(label.getValue()) && records.mayHold(label.getKey()));
   }
 
   boolean matches(Transaction transaction) {

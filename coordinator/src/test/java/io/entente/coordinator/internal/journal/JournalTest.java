@@ -73,7 +73,7 @@ class JournalTest {
         1000, "x", sequence, new Event.Failed(1, "a", Phase.TRY, sequence, "no", 0), replaces);
   }
 
-  private static void write(Store store, List<Entry> entries, Binding... bindings) {
+  static void write(Store store, List<Entry> entries, Binding... bindings) {
     CompletableFuture<Boolean> durable = new CompletableFuture<>();
     RocksJournal.Observer observer =
         new RocksJournal.Observer() {

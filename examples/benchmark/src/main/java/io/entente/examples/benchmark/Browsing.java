@@ -10,6 +10,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,21 +23,28 @@ import java.util.function.BooleanSupplier;
  * What the console's pages ask for first, on a long history and beside a steady load, and what a
  * search that finds nothing does to that load.
  *
- * @param slowestMs by page, the slowest of its loads, the very first included
+ * @param pages how long each page's requests take
  * @param wholeSearchSeconds how long that search takes to get through all the history
  */
 record Browsing(
-    long stored,
-    Map<String, Double> slowestMs,
-    double wholeSearchSeconds,
-    Commits without,
-    Commits with)
+    long stored, Map<String, Loads> pages, double wholeSearchSeconds, Commits without, Commits with)
     implements Figures {
   private static final int RATE = 2000;
-  private static final int LOADS = 5;
+  private static final int LOADS = 10;
   private static final int ROUNDS = 7;
   private static final String LIST = "/v1/transactions?";
   private static final String NO_MATCH = LIST + "label=no=match";
+
+  /** The server's first load of a page, when it has yet to load the code, and the later ones. */
+  record Loads(double firstMs, double medianMs, double slowestMs) {
+    static Loads of(List<Double> ms) {
+      List<Double> later = ms.subList(1, ms.size());
+      return new Loads(
+          ms.get(0),
+          Rounds.median(later.stream().mapToDouble(each -> each)),
+          Collections.max(later));
+    }
+  }
 
   /** The medians of the rounds, but for the longest of all. */
   record Commits(double p50Ms, double p99Ms, double longestMs) {
@@ -60,9 +68,10 @@ record Browsing(
         stored += rig.load(seconds).count();
         middle = stored < transactions / 2 ? Instant.now() : middle;
       }
+      operator.get("/v1/identity"); // So that no page pays for starting this side's client.
       rig.load(warmup, RATE);
       Map<String, List<String>> pages = pages(oldest, middle);
-      var browsing = CompletableFuture.supplyAsync(() -> operator.slowestLoads(pages));
+      var browsing = CompletableFuture.supplyAsync(() -> operator.loads(pages));
       while (!browsing.isDone()) {
         rig.load(1, RATE);
       }
@@ -91,7 +100,7 @@ record Browsing(
             "/v1/overview",
             "/v1/alerts",
             "/v1/alerts/local",
-            LIST + "stuck=true",
+            LIST + "stuck=true&limit=10",
             LIST + "limit=10"));
     pages.put("latest", List.of(LIST + "limit=50"));
     pages.put(
@@ -125,17 +134,20 @@ record Browsing(
 
   private record Operator(URI server, ObjectMapper json) {
     /** A page's requests go one after the other here, and side by side in a browser. */
-    Map<String, Double> slowestLoads(Map<String, List<String>> pages) {
-      Map<String, Double> slowest = new LinkedHashMap<>();
+    Map<String, Loads> loads(Map<String, List<String>> pages) {
+      Map<String, List<Double>> times = new LinkedHashMap<>();
       for (int i = 0; i < LOADS; i++) {
         pages.forEach(
             (name, targets) -> {
               long start = System.nanoTime();
               targets.forEach(this::get);
-              slowest.merge(name, (double) (System.nanoTime() - start) / 1e6, Math::max);
+              double ms = (double) (System.nanoTime() - start) / 1e6;
+              times.computeIfAbsent(name, any -> new ArrayList<>()).add(ms);
             });
       }
-      return slowest;
+      Map<String, Loads> loads = new LinkedHashMap<>();
+      times.forEach((name, ms) -> loads.put(name, Loads.of(ms)));
+      return loads;
     }
 
     void search(BooleanSupplier wanted) {
@@ -158,7 +170,15 @@ record Browsing(
   public void print() {
     System.out.printf(
         Locale.ROOT, "a history of %d transactions, beside %d a second%n", stored, RATE);
-    slowestMs.forEach((page, ms) -> System.out.printf(Locale.ROOT, "%-24s %5.0f ms%n", page, ms));
+    pages.forEach(
+        (page, loads) ->
+            System.out.printf(
+                Locale.ROOT,
+                "%-24s first %4.0f ms, then median %4.0f and slowest %4.0f%n",
+                page,
+                loads.firstMs,
+                loads.medianMs,
+                loads.slowestMs));
     System.out.printf(
         Locale.ROOT,
         "a search through all of it: %.1f s%ncommits without it: %s%ncommits with it:    %s%n",

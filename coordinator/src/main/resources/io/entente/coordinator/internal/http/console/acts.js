@@ -1,16 +1,14 @@
 // Operators' acts: which to offer, and what they send. The server's dry run is the judge of each.
 
 import { transactionPath } from './address.js';
-import { request } from './api.js';
-import { confirmAct, UNANSWERED } from './confirm.js';
+import { Problem, request } from './api.js';
 import { h } from './dom.js';
-import { count, number } from './format.js';
+import { count, words } from './format.js';
+import { offering } from './offering.js';
 import { isOperator } from './session.js';
 import { note } from './widgets.js';
 
 /** @typedef {import('./dom.js').Content} Content */
-
-const MOST_AT_ONCE = 1000;
 
 const ACTS = {
   retry: { label: 'Retry', about: 'Calls its waiting and parked branches now, with their retry policies afresh.' },
@@ -37,9 +35,17 @@ const ACTS = {
     label: 'Restore',
     grave: true,
     needsNote: true,
-    about: 'Overwrites the rows in the way. The change that was made from outside is lost.',
   },
 };
+
+const RELEASE = {
+  grave: true,
+  about:
+    'Releases it: its calls are made again, and it may then commit. If its caller heard of a rollback and it has no pivot, roll it back instead.',
+};
+
+const FENCE =
+  'First insert the sender’s barrier row as CANCELLED, as the check would. If that succeeds, the outcome is rejected. If a TRIED row is there, it is done.';
 
 /**
  * @typedef {object} Acts
@@ -63,14 +69,17 @@ export function transactionActs(visit, xid, onActed) {
     const act = {
       ...ACTS[name],
       ...extra,
-      subject: h('code', branch ? branch.name : xid),
+      subject: [branch && [`${words(branch.phase)} of `, h('code', branch.name), ' in '], h('code', xid)],
       async send(order) {
+        if (name === 'keep' || name === 'restore') {
+          await requireAsShown(xid, branch);
+        }
         const { effect, unanswered } = await request(route, { body: order });
         return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
       },
     };
     return h(
-      name === 'retry' ? 'button.primary' : 'button',
+      name === 'retry' && !act.grave ? 'button.primary' : 'button',
       { key: name, type: 'button', onclick: () => offer(act) },
       `${act.label}…`,
     );
@@ -87,24 +96,31 @@ export function transactionActs(visit, xid, onActed) {
         return null;
       }
       const undecided = transaction.status === 'ACTIVE';
-      const restored = transaction.history.some((each) => each.event === 'restored');
-      const submitted = transaction.history[0].detail.startsWith('submitted');
-      const names = [
-        (transaction.stuck || branches.some((branch) => branch.failing)) && 'retry',
-        undecided && restored && !submitted && !branches.some(decides) && 'commit',
-        undecided && !branches.some((branch) => branch.part === 'pivot' && branch.phase) && 'rollback',
-      ].filter(Boolean);
-      return names.map((name) => button(name));
+      const { restored, held } = transaction;
+      const initiatorDecides = transaction.open && !branches.some(decides);
+      // Nobody is left to commit a held one, so releasing it would only start its deadline.
+      const mayRetry = held ? !initiatorDecides : transaction.stuck || branches.some((branch) => branch.failing);
+      return [
+        mayRetry && button('retry', undefined, held && RELEASE),
+        undecided && restored && initiatorDecides && button('commit'),
+        undecided && !branches.some((branch) => branch.part === 'pivot' && branch.phase) && button('rollback'),
+      ];
     },
     onBranch(branch) {
       if (!branch.called || !isOperator(visit.identity)) {
         return null;
+      } else if (!branch.parked) {
+        return button('park', branch);
       }
+      const rulings = branch.atRows && [
+        button('keep', branch),
+        button('restore', branch, {
+          about: `Overwrites ${count(branch.conflict.total, 'row')} in the way. The change that was made from outside is lost.`,
+        }),
+      ];
       // Before the decision, the answer that a person gives in the branch's place may be a no.
-      const resolve = button('resolve', branch, { needsOutcome: branch.undecided });
-      return branch.parked
-        ? [branch.conflict && [button('keep', branch), button('restore', branch)], resolve]
-        : button('park', branch);
+      const resolving = { needsOutcome: branch.undecided, ...(branch.part === 'sender' && { about: FENCE }) };
+      return [rulings, button('resolve', branch, resolving)];
     },
   };
 }
@@ -113,61 +129,12 @@ function decides(branch) {
   return branch.part === 'pivot' || branch.part === 'sender';
 }
 
-/**
- * @param {import('./visit.js').Visit} visit
- * @param {URLSearchParams} conditions
- * @param {() => void} onActed
- * @returns {{button: Content, outcome: () => Content}} a retry of all that meet the conditions
- */
-export function retryAll(visit, conditions, onActed) {
-  const { offer, outcome } = offering(visit, onActed);
-  const act = {
-    label: 'Retry all',
-    subject: 'that match',
-    about:
-      'Retries every open transaction that meets this search, even those that are not shown. It also calls parked branches, and releases held transactions.',
-    async send(order) {
-      const query = new URLSearchParams(conditions);
-      const effects = [];
-      query.set('limit', MOST_AT_ONCE);
-      for (let next = ''; next !== null;) {
-        query.set('after', next);
-        const page = await request('/acts/retry', { query, body: order, signal: visit.signal });
-        effects.push(...page.transactions);
-        next = page.next;
-      }
-      const refused = effects.filter((each) => each.refused);
-      const refusals =
-        refused.length > 0 ? ` It is refused for ${number(refused.length)} more, such as: ${refused[0].effect}.` : '';
-      return {
-        effect: `This retries ${count(effects.length - refused.length, 'transaction')}.${refusals}`,
-        unanswered: false,
-      };
-    },
-  };
-  return { outcome, button: h('button', { type: 'button', onclick: () => offer(act) }, 'Retry all…') };
-}
-
-function offering(visit, onActed) {
-  let result;
-  return {
-    async offer(act) {
-      const done = await confirmAct(act, visit.signal);
-      if (done && !visit.signal.aborted) {
-        result = done;
-        onActed();
-        visit.redraw();
-        // After that redraw. The button that had the focus may be gone by the next one.
-        queueMicrotask(() => document.getElementById('outcome')?.focus());
-      }
-    },
-    outcome: () =>
-      result &&
-      h(
-        'div.page',
-        { id: 'outcome', role: 'status', tabindex: -1 },
-        note('good', h('strong', 'Accepted. '), result.effect),
-        result.unanswered && note('warn', UNANSWERED),
-      ),
-  };
+/** The server rules on the rows that it found last, and another person's act may have found others. */
+async function requireAsShown(xid, { name, conflict }) {
+  const { branches } = await request(transactionPath(xid)).catch((problem) => {
+    throw new Problem(409, `it was not sent, because ${problem.message}`);
+  });
+  if (branches.find((each) => each.name === name).conflict?.seal !== conflict.seal) {
+    throw new Problem(409, 'the rows in the way are no longer those that were shown. Look at them again');
+  }
 }

@@ -46,7 +46,7 @@ export function alertPanel(visit, link) {
     }
     return panel(
       { id: 'alerts' },
-      loaded(local.data ? local : leaders, () =>
+      loaded(leaders.data?.alerts.length > 0 || !local.data ? leaders : local, () =>
         h(
           'ul.alerts',
           { 'aria-label': 'Alerts' },

@@ -13,9 +13,14 @@ export class Problem extends Error {
     this.status = status;
   }
 
-  /** A refusal has changed nothing. After anything else the outcome is not known. */
+  /** After anything else the outcome is not known. */
+  get changedNothing() {
+    return this.status >= 400 && this.status < 500 && this.status !== 408;
+  }
+
+  /** The same request would get the same answer. */
   get isRefusal() {
-    return this.status >= 400 && this.status < 500 && this.status !== 408 && this.status !== 429;
+    return this.changedNothing && this.status !== 429;
   }
 }
 

@@ -21,6 +21,10 @@ const TONES = {
   SKIPPED: 'skipped',
 };
 
+const UNDOABLE = ['tcc', 'undo', 'step'];
+
+const PARKINGS = ['parked', 'operator-park'];
+
 const FRESH_STARTS = ['commit-decided', 'rollback-decided', 'restored'];
 
 /**
@@ -31,6 +35,8 @@ const FRESH_STARTS = ['commit-decided', 'rollback-decided', 'restored'];
  * @property {boolean} called whether that call's turn has come
  * @property {boolean} failing whether that call has failed; `lastError` may be an earlier phase's
  * @property {boolean} undecided whether its transaction is
+ * @property {boolean} atRows whether it is parked at its `conflict`, which outlasts a ruling on it
+ * @property {boolean} needsItsRow whether its barrier could neither confirm nor undo work done by hand
  * @property {import('./icons.js').Tone} tone
  * @property {string} state in words
  */
@@ -45,6 +51,7 @@ export function branchesOf(transaction, calls) {
   const lately = history.slice(history.findLastIndex((each) => FRESH_STARTS.includes(each.event)) + 1);
   const failed = new Set(lately.filter((each) => each.event === 'failed').map((each) => each.branch));
   const rejected = new Set(history.filter((each) => each.event === 'rejected').map((each) => each.branch));
+  const parkings = new Map(history.filter((each) => PARKINGS.includes(each.event)).map((each) => [each.branch, each]));
   const pending = calls && new Set(calls.filter((call) => call.outcome === 'pending').map((call) => call.branch));
   const undecided = transaction.status === 'ACTIVE';
   const unasked = undecided && !history.some((each) => each.event === 'sender-asked');
@@ -55,7 +62,11 @@ export function branchesOf(transaction, calls) {
     const failing = Boolean(phase) && failed.has(branch.name);
     const called =
       Boolean(phase) && !(sender && unasked) && (failing || branch.parked || (pending?.has(branch.name) ?? true));
-    const standing = { ...branch, phase, called, failing, undecided };
+    const parking = branch.parked && parkings.get(branch.name);
+    const atRows = parking?.event === 'parked' && parking.detail.endsWith('ruling');
+    const needsItsRow =
+      undecided && UNDOABLE.includes(branch.part) && !(branch.runBy === 'caller' && transaction.restored);
+    const standing = { ...branch, phase, called, failing, undecided, atRows, needsItsRow };
     return { ...standing, ...look(standing, rejected.has(branch.name)) };
   });
 }

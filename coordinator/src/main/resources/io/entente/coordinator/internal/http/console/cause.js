@@ -10,13 +10,11 @@ import { facts } from './widgets.js';
 
 const SHOWN = 2;
 
-const HELD = {
-  tone: 'parked',
-  title: 'It came from a backup undecided, and is held',
-  advice:
-    'It may have been decided either way since, so read its branches’ barrier rows first. Retry a submitted plan or a message. ' +
-    'Commit an open transaction if its initiator or any barrier row shows a commit, and otherwise roll it back.',
-};
+const RESTORED =
+  'It may have been decided either way since the backup, so read its branches’ barrier rows first. Retry a submitted plan or a message. ' +
+  'Commit an open transaction if its initiator or any barrier row shows a commit, and otherwise roll it back.';
+
+const HELD = { tone: 'parked', title: 'It came from a backup undecided, and is held' };
 
 const REASONS = {
   rejected: (branch) => [' because ', branch, ' was rejected'],
@@ -51,6 +49,7 @@ export function cause(transaction, branches, acts) {
           h('div.controls', buttons, advice && h('p.muted', advice)),
         );
       }),
+      transaction.restored && transaction.status === 'ACTIVE' && h('p.muted', RESTORED),
       others > 0 &&
         h('p.muted', `${count(others, 'more branch is', 'more branches are')} failing or parked; see below.`),
       !transaction.finishedAt && acts.whyNone(),
@@ -63,11 +62,11 @@ function holdUpsOf(transaction, branches) {
   if (transaction.held) {
     return [HELD];
   }
-  return trouble.length > 0 ? trouble.map(failure) : [waiting(transaction, branches)];
+  return trouble.length > 0 ? trouble.map((branch) => failure(branch, transaction)) : [waiting(transaction, branches)];
 }
 
-function failure(branch) {
-  const atRows = branch.parked && branch.conflict;
+function failure(branch, { deadline }) {
+  const { atRows } = branch;
   const what = atRows ? 'found rows in its way' : branch.parked ? 'is parked' : 'keeps failing';
   return {
     branch,
@@ -75,15 +74,22 @@ function failure(branch) {
     title: [`${atRows ? 'The undo' : words(branch.phase)} of `, h('code', branch.name), ` ${what}`],
     body: [
       atRows ? conflictTables(branch.conflict) : branch.failing && h('pre.error', branch.lastError),
-      facts({ Resource: resourceLink(branch), Attempts: number(branch.attempts), 'Next attempt': nextAttempt(branch) }),
+      facts({
+        Resource: resourceLink(branch),
+        Attempts: number(branch.attempts),
+        'Next attempt': nextAttempt(branch),
+        'Rolls back if undecided': branch.needsItsRow && deadline && due(deadline),
+      }),
     ],
     advice: adviceFor(branch),
   };
 }
 
-function adviceFor({ parked, conflict, part: role }) {
-  if (parked && conflict) {
+function adviceFor({ parked, atRows, needsItsRow, part: role }) {
+  if (atRows) {
     return 'It has restored nothing, and keeps its locks. Keep leaves these rows as they are; restore overwrites them. Either restores its other rows.';
+  } else if (needsItsRow) {
+    return 'Do not do its work by hand: its barrier could neither confirm nor undo that. Mend the participant and retry, or roll back.';
   } else if (parked) {
     return 'Nothing more happens until someone acts. Mend the participant and retry, or do the branch’s work by hand and resolve it.';
   }

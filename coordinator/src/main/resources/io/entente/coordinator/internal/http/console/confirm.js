@@ -10,19 +10,20 @@ const NAME = 'entente.name';
 export const UNANSWERED =
   'A call to this branch has had no answer, so it may have taken effect or yet may. Stop the participant and read the branch’s barrier row before you touch the data.';
 
-/** @typedef {{effect: string, unanswered: boolean}} Result */
+/** @typedef {{effect: string, unanswered: boolean}} Answer */
+/** @typedef {{ended: 'accepted' | 'refused' | 'unknown', effect: string, unanswered?: boolean}} Result */
 
 /**
  * @param {object} act
  * @param {string} act.label
  * @param {import('./dom.js').Content} act.subject
- * @param {string} act.about
+ * @param {import('./dom.js').Content} act.about
  * @param {boolean} [act.grave] whether it cannot be taken back
  * @param {boolean} [act.needsNote]
  * @param {boolean} [act.needsOutcome]
- * @param {(order: object) => Promise<Result>} act.send
+ * @param {(order: object) => Promise<Answer>} act.send
  * @param {AbortSignal} signal closes the dialog
- * @returns {Promise<Result | undefined>} what it did, or nothing if it was called off
+ * @returns {Promise<Result | undefined>} what came of it, or nothing if it was not sent
  */
 export function confirmAct(act, signal) {
   const dialog = document.createElement('dialog');
@@ -31,7 +32,8 @@ export function confirmAct(act, signal) {
   let preview;
   let problem;
   let sending = false;
-  let result;
+  /** @type {Promise<Result> | undefined} */
+  let sent;
 
   async function tryDry() {
     const asked = outcome;
@@ -41,7 +43,7 @@ export function confirmAct(act, signal) {
     const [answer] = await Promise.allSettled([act.send({ dryRun: true, note: 'dry run', outcome })]);
     if (asked === outcome) {
       preview = answer.value;
-      problem = answer.reason && describe(answer.reason, '');
+      problem = answer.reason && describe(answer.reason);
       draw();
     }
   }
@@ -57,18 +59,21 @@ export function confirmAct(act, signal) {
     sending = true;
     problem = undefined;
     draw();
-    try {
-      // With no name, a commit or a rollback would count as a caller's word.
-      result = await act.send({ by: by || 'console', note: fields.note.value, outcome });
-      dialog.close();
-    } catch (thrown) {
-      problem = describe(
-        thrown,
-        ' It is not known whether the act took effect: look at the history before you repeat it.',
-      );
-    }
+    // With no name, a commit or a rollback would count as a caller's word.
+    sent = act.send({ by: by || 'console', note: fields.note.value, outcome }).then(
+      (answer) => ({ ended: 'accepted', ...answer }),
+      (thrown) => ({ ended: thrown.changedNothing ? 'refused' : 'unknown', effect: `${capital(thrown.message)}.` }),
+    );
+    const { ended, effect } = await sent;
     sending = false;
-    draw();
+    if (ended === 'refused') {
+      preview = undefined;
+      problem = `Refused: ${effect}`;
+      draw();
+    } else {
+      // Sent again, an act that has taken effect would be refused, and seem not to have.
+      dialog.close();
+    }
   }
 
   function choice(value, text) {
@@ -76,7 +81,7 @@ export function confirmAct(act, signal) {
       outcome = value;
       tryDry();
     };
-    return h('label.flag', h('input', { type: 'radio', name: 'outcome', value, onchange }), text);
+    return h('label.flag', h('input', { type: 'radio', name: 'outcome', value, disabled: sending, onchange }), text);
   }
 
   function forecast() {
@@ -129,14 +134,14 @@ export function confirmAct(act, signal) {
   return new Promise((resolve) => {
     const close = () => dialog.close();
     signal.addEventListener('abort', close);
-    // Escape cannot call off an act that has been sent, and must not seem to.
+    // Escape cannot call off an act that has been sent. A second one closes the dialog all the same.
     dialog.addEventListener('cancel', (event) => sending && event.preventDefault());
     // An Enter that opened the dialog and is still held down must not confirm it too.
     dialog.addEventListener('keydown', (event) => event.key === 'Enter' && event.repeat && event.preventDefault());
     dialog.onclose = () => {
       signal.removeEventListener('abort', close);
       dialog.remove();
-      resolve(result);
+      resolve(sent);
     };
     dialog.setAttribute('aria-labelledby', 'act-title');
     document.body.append(dialog);
@@ -149,6 +154,6 @@ export function confirmAct(act, signal) {
   });
 }
 
-function describe(problem, doubt) {
-  return problem.isRefusal ? `Refused: ${problem.message}.` : `${capital(problem.message)}.${doubt}`;
+function describe(problem) {
+  return problem.isRefusal ? `Refused: ${problem.message}.` : `${capital(problem.message)}.`;
 }

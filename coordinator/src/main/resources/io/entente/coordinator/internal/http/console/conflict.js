@@ -4,7 +4,7 @@ import { h } from './dom.js';
 import { count } from './format.js';
 import { table } from './widgets.js';
 
-const VERSIONS = { before: 'Before the branch', after: 'After the branch', current: 'Current' };
+const VERSIONS = { before: 'Before the branch', after: 'After the branch', current: 'As found' };
 
 /**
  * @param {{total: number, rows: object[]}} conflict

@@ -28,7 +28,8 @@ export default {
       overview.data
         ? loaded(overview, (data) => h('div.page', figures(data), charts(data)))
         : panel({ id: 'figures' }, loaded(overview)),
-      (stuck.problem || stuck.data?.transactions.length > 0) && list('stuck', 'Stuck', stuck, STUCK),
+      (stuck.problem || stuck.data?.next || stuck.data?.transactions.length > 0) &&
+        list('stuck', 'Stuck', stuck, STUCK),
       list('latest', 'Latest', latest, address('/transactions')),
     ];
   },
@@ -92,7 +93,7 @@ function list(id, title, source, href) {
         return h('div.steady', { steady: true }, transactionTable(transactions));
       }
       return next
-        ? empty('None of the newest is yours to see', 'The search looks further back.')
+        ? empty('None among the newest', h('a', { href }, 'The search looks further back.'))
         : empty('No transactions yet', [
             'They show here as they begin. To try one, run ',
             h('code', 'entente tx submit FILE'),

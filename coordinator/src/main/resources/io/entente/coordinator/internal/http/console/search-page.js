@@ -1,9 +1,9 @@
 // Finds transactions by status, label, resource and time.
 
-import { retryAll } from './acts.js';
 import { h } from './dom.js';
 import { choiceField, conditions, filterForm, flagField, textField, timeFields } from './filters.js';
 import { now, time } from './format.js';
+import { retryAll } from './retry-all.js';
 import { Scan } from './scan.js';
 import { isOperator } from './session.js';
 import { transactionTable } from './transaction-table.js';

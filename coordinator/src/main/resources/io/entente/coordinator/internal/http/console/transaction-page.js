@@ -111,13 +111,15 @@ function branchesPanel(visit, acts) {
     }
     const named = (name) => branches.find((branch) => branch.name === name);
     first ??= (troubled(branches)[0] ?? named(transaction.reason?.branch) ?? branches[0]).name;
-    const selected = named(visit.query.get('branch')) ?? named(first) ?? branches[0];
+    const asked = visit.query.get('branch');
+    const selected = named(asked) ?? named(first) ?? branches[0];
     return panel(
       {
         id: 'branches',
         title: 'Branches',
         aside: h('span.muted', count(transaction.branches.length, 'branch', 'branches')),
       },
+      asked && !named(asked) && note('warn', 'It has no branch ', h('code', asked), '.'),
       h('div.branches', graph(branches, selected.name), branchDetail(selected, { branches, acts, select })),
     );
   };

@@ -3,6 +3,8 @@
 import { address } from './address.js';
 import { request } from './api.js';
 
+const FORBIDDEN_REST_MS = 60_000;
+
 /** The latest answer of a route that is asked again and again. */
 export class Source {
   /** @type {any} Kept through silence, when it is stale, but not through a refusal. */
@@ -53,7 +55,8 @@ export class Source {
     }
     if (problem || !final) {
       // An answer that costs the server much is asked for less often.
-      const restMs = problem ? everyMs : Math.max(everyMs, 4 * (performance.now() - began));
+      const costMs = problem?.status === 0 ? 0 : performance.now() - began;
+      const restMs = problem?.status === 403 ? FORBIDDEN_REST_MS : Math.max(everyMs, 4 * costMs);
       this.#timer = setTimeout(() => this.#refreshWhenSeen(turn), restMs);
     }
     this.#visit.redraw();

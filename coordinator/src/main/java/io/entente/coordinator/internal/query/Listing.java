@@ -1,0 +1,59 @@
+package io.entente.coordinator.internal.query;
+
+import io.entente.coordinator.internal.engine.Entry;
+import io.entente.coordinator.internal.engine.Transaction;
+import io.entente.coordinator.internal.journal.Records;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One page of a search, which ends when it is full or has spent its budget. */
+final class Listing {
+  /** A transaction that is passed over costs one, as does a decoded event. */
+  private static final int BUDGET = 15_000;
+
+  private static final int BYTES_FOR_ONE = 4096;
+
+  private final Search search;
+  private final Predicate<Transaction> filter;
+  private final Consumer<Transaction> found;
+  private int count;
+  private long spent;
+  private long last;
+  private @Nullable String next;
+
+  Listing(Search search, Predicate<Transaction> filter, Consumer<Transaction> found) {
+    this.filter = filter;
+    this.found = found;
+    this.search = search;
+  }
+
+  /** Returns whether the page goes on. */
+  boolean visit(Records records) {
+    if (records.began() / 1000 < search.period().sinceMs()) {
+      return false;
+    }
+    if (count == search.limit() || spent >= BUDGET) {
+      next = Long.toString(last);
+      return false;
+    }
+    last = records.began();
+    spent += 1 + records.bytes() / BYTES_FOR_ONE;
+    if (search.mayMatch(records)) {
+      List<Entry> entries = records.decode();
+      spent += entries.size();
+      Transaction transaction = Transaction.replay(entries);
+      if (search.matches(transaction) && filter.test(transaction)) {
+        count++;
+        found.accept(transaction);
+      }
+    }
+    return true;
+  }
+
+  /** The cursor of the next page, if there may be one. */
+  @Nullable String next() {
+    return next;
+  }
+}

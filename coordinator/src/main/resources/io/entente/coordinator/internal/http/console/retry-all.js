@@ -1,0 +1,73 @@
+// The retry of all the transactions that a search finds.
+
+import { Problem, request } from './api.js';
+import { h } from './dom.js';
+import { count, number } from './format.js';
+import { offering } from './offering.js';
+
+/** @typedef {import('./dom.js').Content} Content */
+
+const MOST_AT_ONCE = 1000;
+
+/**
+ * @param {import('./visit.js').Visit} visit
+ * @param {URLSearchParams} conditions
+ * @param {() => void} onSent
+ * @returns {{button: Content, outcome: () => Content}}
+ */
+export function retryAll(visit, conditions, onSent) {
+  const { offer, outcome } = offering(visit, onSent);
+  const act = {
+    label: 'Retry all',
+    subject: 'that match',
+    about: [
+      'Retries every open transaction with ',
+      [...conditions].map(([name, value], index) => [index > 0 && ' and ', h('code', `${name}=${value}`)]),
+      ', even those that are not shown. It calls parked branches too, even one whose work someone is doing by hand.',
+    ],
+    async send(order) {
+      if (order.dryRun) {
+        await refuseIfHeld(conditions);
+      }
+      const effects = await everyPage('/acts/retry', conditions, order);
+      const refused = effects.filter((each) => each.refused);
+      const idle = effects.filter((each) => each.effect.startsWith('nothing'));
+      return {
+        effect: [
+          `This retries ${count(effects.length - refused.length - idle.length, 'transaction')}.`,
+          idle.length > 0 && ` There is nothing to do for ${number(idle.length)} more.`,
+          refused.length > 0 && ` It is refused for ${number(refused.length)} more, such as: ${refused[0].effect}.`,
+        ],
+        unanswered: false,
+      };
+    },
+  };
+  return { outcome, button: h('button', { type: 'button', onclick: () => offer(act) }, 'Retry all…') };
+}
+
+/** A retry would release them, which is safe only once someone has read their barrier rows. */
+async function refuseIfHeld(conditions) {
+  const held = (await everyPage('/transactions', conditions)).filter((each) => each.held);
+  if (held.length > 0) {
+    throw new Problem(
+      409,
+      `${number(held.length)} of them came from a backup undecided, such as ${held[0].xid}. Settle each from its own page, or narrow the search`,
+    );
+  }
+}
+
+async function everyPage(path, conditions, body) {
+  const query = new URLSearchParams(conditions);
+  const all = [];
+  query.set('limit', MOST_AT_ONCE);
+  for (let next = ''; next !== null; ) {
+    query.set('after', next);
+    const page = await request(path, { query, body }).catch((problem) => {
+      // The pages before this one have taken effect.
+      throw next && body ? new Problem(0, problem.message) : problem;
+    });
+    all.push(...page.transactions);
+    next = page.next;
+  }
+  return all;
+}
