@@ -17,7 +17,6 @@ import io.entente.sdk.Tcc;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.TccBranch;
 import io.entente.spring.internal.config.EntenteAutoConfiguration;
-import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 
-/** The same transfer by the plain SDK and by the starter's annotations, with its metrics on. */
+/** The same transfer by the plain SDK and by the starter's annotations, both with metrics on. */
 record AnnotationCost(Rounds noOp, Rounds onPostgresql) implements Figures {
   private static final int CALLERS = 64;
 
@@ -79,9 +78,11 @@ record AnnotationCost(Rounds noOp, Rounds onPostgresql) implements Figures {
         spring.getBeanFactory().registerSingleton("pool", pool);
       }
       spring.registerBean(Sides.class, () -> new Sides(out, in));
+      SimpleMeterRegistry meters = new SimpleMeterRegistry();
+      spring.getBeanFactory().registerSingleton("meters", meters);
       spring.register(Teller.class, EntenteAutoConfiguration.class);
       spring.refresh();
-      spring.getBean(MeterBinder.class).bindTo(new SimpleMeterRegistry());
+      meters.get("entente.sdk.connected").gauge(); // Throws unless the metrics are on.
 
       Entente entente = spring.getBean(Entente.class);
       Bank plain = new Bank("plain");
