@@ -4,6 +4,8 @@ import io.entente.protocol.internal.Text;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,6 +17,18 @@ final class BoundedClose {
   private static final Logger LOG = LoggerFactory.getLogger(BoundedClose.class);
 
   private BoundedClose() {}
+
+  /**
+   * Ratis 3.3 holds its log's lock while it waits for the thread that trims the log's cache, and a
+   * new term may just have sent that thread for the lock. An interrupt ends the deadlock, but
+   * reaches it only if the group is closed here, and not by the server in a pool of its own.
+   */
+  static void server(RaftServer raft, long patienceMs) {
+    for (RaftGroupId group : raft.getGroupIds()) {
+      of(() -> raft.getDivision(group).close(), patienceMs);
+    }
+    of(raft, patienceMs);
+  }
 
   /**
    * Interrupts a close that takes longer than this, and leaves one that takes twice as long behind.

@@ -39,7 +39,7 @@ public final class Member implements Cluster, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Member.class);
   private static final long REVIEW_MS = 10;
   private static final long UPKEEP_MS = 200;
-  private static final long CLOSE_MS = 15_000;
+  private static final long CLOSE_MS = 10_000;
   private static final int SURVEY_ROUNDS = 10;
 
   /** How many times its limit the log may grow while a follower catches up. */
@@ -319,7 +319,7 @@ public final class Member implements Cluster, AutoCloseable {
     }
     RaftServer running = server;
     if (running != null) {
-      BoundedClose.of(running, CLOSE_MS);
+      BoundedClose.server(running, CLOSE_MS);
     }
     Replica opened = replica;
     if (opened != null) {
