@@ -9,6 +9,7 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.Refusals;
 import io.entente.protocol.internal.Role;
 import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
@@ -317,6 +318,13 @@ final class Checker {
     }
   }
 
+  private void checkTurnedAway(Question question, ErrorCode code) {
+    if (question.holder != null && question.request instanceof Request.Submit) {
+      throw question.holder.broken("truthful answers: a rule turns away what has been accepted");
+    }
+    world.count(code == ErrorCode.LIMITED ? Rare.LIMITED : Rare.CUT_OFF);
+  }
+
   private void checkRefusal(Question question, Response.Refusal refusal) {
     Story holder = question.holder;
     if (refusal.code() == ErrorCode.OVERLOADED || refusal.code() == ErrorCode.NOT_FOUND) {
@@ -327,6 +335,8 @@ final class Checker {
       } else if (refusal.code() == ErrorCode.OVERLOADED) {
         world.count(Rare.OVERLOADED);
       }
+    } else if (Refusals.turnsAway(refusal.code())) {
+      checkTurnedAway(question, refusal.code());
     } else if (refusal.code() == ErrorCode.CONFLICT
         && holder != null
         && question.request instanceof Request.Submit submit) {

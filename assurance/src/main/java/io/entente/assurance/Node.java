@@ -2,7 +2,7 @@ package io.entente.assurance;
 
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.engine.Rules;
+import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.loop.Loop;
@@ -29,8 +29,8 @@ final class Node {
 
   private static final long LEASE_MS = 200;
   private static final long EPOCH_MS = 1_800_000_000_000L;
-  private static final Rules RULES =
-      new Rules(
+  private static final Terms TERMS =
+      new Terms(
           Limits.DEFAULT,
           RetryPolicy.exponential(Duration.ofMillis(20), 2, Duration.ofMillis(500)).jitter(0.2),
           3000,
@@ -62,7 +62,7 @@ final class Node {
     private Life() {
       journal = disk.open(clustered ? LEASE_MS : Journal.UNRIVALLED, () -> ended = true);
       loop =
-          new Loop(RULES, journal, this, this, web.apply(this), () -> null, world.random.split());
+          new Loop(TERMS, journal, this, this, web.apply(this), () -> null, world.random.split());
     }
 
     /** Hears that it makes a call. */
@@ -71,6 +71,12 @@ final class Node {
         throw new Violation(call.xid(), "a leader that has been replaced makes a call");
       }
       checker.called(call);
+    }
+
+    void callsPlainly() {
+      if (replaced) {
+        throw new Violation("", "a leader that has been replaced makes a plain call");
+      }
     }
 
     boolean isOver() {

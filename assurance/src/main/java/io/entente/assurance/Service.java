@@ -2,6 +2,7 @@ package io.entente.assurance;
 
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
@@ -61,7 +62,8 @@ final class Service {
 
   private final class Connection implements Instance.Outlet {
     private final Node.Life life;
-    private final Instance instance = new Instance(database.name, id, "simulated", this);
+    private final Instance instance =
+        new Instance(database.name, id, id.equals("two") ? "v2" : null, "simulated", this);
     private final Map<Long, String> unanswered = new HashMap<>();
     private boolean closed;
 
@@ -75,7 +77,14 @@ final class Service {
     }
 
     @Override
-    public void send(long number, Invocation call) {
+    public void send(long number, Message message) {
+      if (message instanceof Message.PlainCall plain) {
+        life.callsPlainly();
+        Answer answer = world.chance(0.2) ? Answer.failed("down") : Answer.done(plain.input());
+        carry(() -> carry(() -> answer(number, answer)));
+        return;
+      }
+      Invocation call = (Invocation) message;
       life.calls(call);
       String lane = call.resource() + call.decided();
       unanswered.put(number, lane);
@@ -88,15 +97,16 @@ final class Service {
                     if (answer == null) {
                       cut();
                     } else {
-                      carry(
-                          () -> {
-                            if (!closed) {
-                              unanswered.remove(number);
-                              life.tell(loop -> loop.answered(instance, number, answer));
-                            }
-                          });
+                      carry(() -> answer(number, answer));
                     }
                   }));
+    }
+
+    private void answer(long number, Answer answer) {
+      if (!closed) {
+        unanswered.remove(number);
+        life.tell(loop -> loop.answered(instance, number, answer));
+      }
     }
 
     /** As with TCP, a loss ends the connection, though only once heartbeats show it. */

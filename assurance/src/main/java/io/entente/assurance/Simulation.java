@@ -14,6 +14,7 @@ final class Simulation {
 
   private final World world;
   private final Checker checker;
+  private final Disk disk;
   private final Node node;
   private final List<Database> databases;
   private final Callers callers;
@@ -27,9 +28,8 @@ final class Simulation {
     checker = new Checker(world);
     databases =
         List.of(new Database("north", world, checker), new Database("south", world, checker));
-    node =
-        new Node(
-            world, new Disk(world, checker), checker, new Site(world, databases.get(0))::client);
+    disk = new Disk(world, checker);
+    node = new Node(world, disk, checker, new Site(world, databases.get(0))::client);
     Plans plans = new Plans(world, databases);
     callers = new Callers(world, node, plans);
     operator = new Operator(world, node, plans, checker);
@@ -51,6 +51,9 @@ final class Simulation {
   private void storm() {
     node.start();
     callers.defineSequences();
+    if (world.chance(0.25)) {
+      new Governance(world, node, disk, databases).start();
+    }
     for (Database database : databases) {
       for (String id : List.of("one", "two")) {
         Service service = new Service(world, node, database, checker, id);

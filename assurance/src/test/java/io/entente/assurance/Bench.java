@@ -5,7 +5,7 @@ import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.engine.Rules;
+import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 public final class Bench implements Loop.Host, Loop.Observer, Journal, DurableState, Web {
   public final Loop loop =
       new Loop(
-          new Rules(
+          new Terms(
               Limits.DEFAULT,
               RetryPolicy.standard(),
               60_000,

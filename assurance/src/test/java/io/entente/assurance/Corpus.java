@@ -97,6 +97,13 @@ public final class Corpus {
                   new Request.CheckUnused(List.of("x", "y")),
                   new Request.GetWatermark()),
               frames(
+                  new Message.Hello(1, 1, "app", "one", null, "v2"),
+                  new Message.Announce("s", "none", Kind.SERVICE, null, 4, 1),
+                  new Message.PlainCall("s", Json.of("1"), Map.of("k", "v"), 5, null),
+                  new Message.PlainCall("s", Json.NULL, Map.of(), 0, null),
+                  Answer.done(Json.NULL),
+                  new Request.AwaitConfig("app", 0, 5)),
+              frames(
                   hello,
                   new Message.Announce("r", "store", Kind.UNDO, null, 4),
                   new Request.Lock(

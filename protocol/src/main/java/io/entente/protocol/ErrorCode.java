@@ -2,7 +2,10 @@ package io.entente.protocol;
 
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 
-/** Why a request was refused. A refused request changes nothing. Later releases may add codes. */
+/**
+ * Why a request was refused. A refused request changes nothing in the log. Later releases may add
+ * codes.
+ */
 public enum ErrorCode {
   /** The request is malformed. */
   INVALID,
@@ -21,6 +24,12 @@ public enum ErrorCode {
    * message says that the client has not asked the coordinator.
    */
   OVERLOADED,
+  /** An operator's limit has no room for it now. Nothing has begun. */
+  LIMITED,
+  /** A breaker has cut a failing resource off from new work. Nothing has begun. */
+  CUT_OFF,
+  /** A plain call has failed, or has had no answer. It may have taken effect. */
+  CALL_FAILED,
   /** The request could not be served now. That says nothing about the transaction. */
   UNAVAILABLE,
   /** The two sides share no protocol version, or the other side does not know this request. */

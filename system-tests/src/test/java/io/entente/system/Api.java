@@ -70,6 +70,10 @@ final class Api {
     return send("POST", target, body.formatted(values).replace('\'', '"').getBytes(UTF_8));
   }
 
+  Answer put(String target, String body, Object... values) {
+    return send("PUT", target, body.formatted(values).replace('\'', '"').getBytes(UTF_8));
+  }
+
   /** Submits a plan with the xid x, and waits for its end. */
   JsonNode run(String mode, String... branches) {
     return post(

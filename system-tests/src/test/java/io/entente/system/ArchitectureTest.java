@@ -81,19 +81,22 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "engine,engine",
-    "dispatch,engine",
+    "document,document",
+    "rules,document",
+    "dispatch,engine rules",
+    "govern,engine dispatch rules document",
     "journal,engine",
-    "loop,engine dispatch journal",
+    "loop,engine dispatch govern rules journal",
     "access,engine",
     "outbound,loop dispatch",
     "rpc,loop dispatch access engine",
     "monitor,loop query journal dispatch engine",
-    "alert,loop dispatch engine",
-    "query,engine dispatch journal",
+    "alert,loop dispatch engine rules",
+    "query,engine dispatch journal rules",
     "replication,journal query",
-    "http,query journal engine loop access monitor alert",
-    "dtm,http outbound query dispatch engine",
-    "cli,server alert access query http journal dispatch engine"
+    "http,query journal engine loop govern access monitor alert rules document",
+    "dtm,http outbound query dispatch engine document",
+    "cli,server alert access query http journal dispatch engine rules"
   })
   void theCoordinatorsPackagesDependOneWay(String part, String below) {
     mayUseOnly(SERVER + part, Stream.of(below.split(" ")).map(name -> SERVER + name));
@@ -111,12 +114,13 @@ class ArchitectureTest {
     var rules =
         noClasses()
             .that()
-            .resideInAnyPackage(SERVER + "engine", SERVER + "dispatch", SERVER + "loop");
+            .resideInAnyPackage(
+                SERVER + "engine", SERVER + "dispatch", SERVER + "govern", SERVER + "loop");
     rules
         .should()
         .dependOnClassesThat()
         .haveNameMatching(
-            "(io\\.netty|org\\.rocksdb|org\\.slf4j|java\\.(io|nio|net|time(?!\\.Duration$)|util\\.concurrent(?!\\.Executor$)))\\..*|java\\.lang\\.(System|Thread)|java\\.util\\.(Random|UUID)")
+            "(io\\.netty|org\\.rocksdb|org\\.slf4j|java\\.(io|nio|net|time(?!\\.Duration$)|util\\.concurrent(?!\\.(Executor|TimeUnit)$)))\\..*|java\\.lang\\.(System|Thread)|java\\.util\\.(Random|UUID)")
         .check(product);
   }
 

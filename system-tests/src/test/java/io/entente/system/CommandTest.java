@@ -131,7 +131,8 @@ class CommandTest extends Rig {
             () ->
                 assertThat(entente("participants").ok())
                     .containsPattern("absent +1 +none")
-                    .containsPattern("stock.reserve +0 +warehouse/\\w+ +127.0.0.1:\\d+"));
+                    .containsPattern(
+                        "stock.reserve +0 +warehouse/\\w+ +- +active +127.0.0.1:\\d+"));
   }
 
   @Test

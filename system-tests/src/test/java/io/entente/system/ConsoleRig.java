@@ -108,6 +108,11 @@ abstract class ConsoleRig extends UndoRig {
           public void invoked(Invocation invocation, Consumer<Answer> reply) {
             throw new IllegalStateException("it serves nothing");
           }
+
+          @Override
+          public void called(Message.PlainCall call, Consumer<Answer> reply) {
+            throw new IllegalStateException("it serves nothing");
+          }
         });
     link.awaitFirstAttempt();
     link.tell(new Message.Lines(List.of(lines), 0)).join();

@@ -9,15 +9,19 @@ import io.entente.coordinator.internal.cli.Main;
 import io.entente.examples.processes.Child;
 import io.entente.examples.processes.ClusterProcesses;
 import io.entente.examples.processes.Switchboard;
+import io.entente.sdk.Config;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
+import io.entente.sdk.Resource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -78,6 +82,48 @@ class FailoverTest {
   private void awaitSuccessorOf(String old) {
     eventually()
         .until(() -> !api(other(old)).get("/v1/cluster").at(200, "/leader").matches(old + "|null"));
+  }
+
+  @Test
+  void rulesAndConfigurationOutliveTheLeaderAndAPlainCallIsNotSentAgain() throws IOException {
+    nodes.awaitWhole();
+    String old = nodes.leader();
+    Api follower = api(other(old));
+    Stock.Gate gate = new Stock.Gate();
+    AtomicInteger runs = new AtomicInteger();
+    try (Entente entente =
+        Entente.builder(nodes.address(), "shop").patience(Duration.ofMinutes(2)).connect()) {
+      entente.serve(
+          Resource.of("slow", String.class, Integer.class),
+          input -> {
+            gate.pass();
+            return runs.incrementAndGet();
+          });
+      Config config = entente.config();
+      follower.put("/v1/rules", "{'limits': [{'label': 'held', 'concurrent': 1}]}").json(200);
+      String held =
+          "{'xid': '%s', 'mode': 'tcc', 'open': true, 'timeout': '1h', 'labels': {'held': 'x'}}";
+      follower.post("/v1/transactions", held, "held-1").json(202);
+      CompletableFuture<Api.Answer> call =
+          CompletableFuture.supplyAsync(() -> follower.post("/v1/calls/slow", "{'timeout': '2m'}"));
+      gate.awaitReached();
+      follower.put("/v1/config/shop", "{'values': {'k': '1'}}").json(200);
+      nodes.node(old).child().kill();
+      gate.open();
+      awaitSuccessorOf(old);
+
+      call.join().json(502);
+      eventually().untilAsserted(() -> follower.post("/v1/transactions", held, "held-2").json(429));
+      follower.put("/v1/config/shop", "{'version': 1, 'values': {'k': '2'}}").json(200);
+      eventually().until(() -> config.get("k").equals(Optional.of("2")));
+      assertThat(runs).hasValue(1);
+      assertThat(follower.post("/v1/rules/rollback", "{'version': 0}").at(200, "/version"))
+          .isEqualTo("2");
+      follower.post("/v1/transactions/held-1/rollback?wait=1m", "").json(200);
+    } finally {
+      gate.open();
+    }
+    nodes.node(old).restart();
   }
 
   @Test

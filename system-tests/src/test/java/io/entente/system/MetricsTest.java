@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.entente.sdk.Entente;
+import io.entente.sdk.Resource;
 import io.entente.support.Prerequisite;
 import java.io.File;
 import java.io.IOException;
@@ -165,10 +166,7 @@ class MetricsTest extends Rig {
   @Test
   void prometheusTakesTheScrapeTheRulesAndTheDashboardsQueries(@TempDir Path folder)
       throws IOException {
-    Prerequisite.need(
-        Stream.of(System.getenv("PATH").split(File.pathSeparator))
-            .anyMatch(each -> Files.isExecutable(Path.of(each, "promtool"))),
-        "promtool is not installed");
+    needPromtool();
     promtool("", "test", "rules", "src/test/resources/prometheus-rules-test.yaml");
     List<Map<String, String>> rules =
         expressions("grafana-dashboard.json").stream()
@@ -184,6 +182,50 @@ class MetricsTest extends Rig {
         api.get("/metrics").body().replaceAll("(?m)^(?!(# \\w+ )?entente_).*\n", ""),
         "check",
         "metrics");
+  }
+
+  @Test
+  void theAutoscalersQueriesGiveTheLeadersFigures(@TempDir Path folder) throws IOException {
+    needPromtool();
+    List<String> queries =
+        new YAMLMapper()
+            .readTree(SHIPPED.resolveSibling("autoscaling/keda.yaml").toFile())
+            .findValuesAsText("query");
+    caller.serve(Resource.of("accounts.rate", String.class, String.class), text -> text);
+    List<Map<String, String>> series = new ArrayList<>();
+    for (String name : scrape(api).keySet()) {
+      if (name.matches("entente_resource_(saturation|backlog)\\{.*")) {
+        series.add(Map.of("series", name, "values", name.contains("backlog") ? "300x8" : "2x8"));
+        series.add(Map.of("series", name.replace("{", "{node=\"follower\","), "values", "0x8"));
+        series.add(Map.of("series", name.replace("accounts.", "accountsx"), "values", "999x8"));
+      }
+    }
+    List<Object> expected =
+        IntStream.range(0, 2)
+            .<Object>mapToObj(
+                i ->
+                    Map.of(
+                        "expr", queries.get(i),
+                        "eval_time", "2m",
+                        "exp_samples", List.of(Map.of("labels", "{}", "value", i == 0 ? 2 : 300))))
+            .toList();
+    File test = folder.resolve("test.yaml").toFile();
+    new YAMLMapper()
+        .writeValue(
+            test,
+            Map.of(
+                "tests",
+                List.of(
+                    Map.of(
+                        "interval", "15s", "input_series", series, "promql_expr_test", expected))));
+    promtool("", "test", "rules", test.toString());
+  }
+
+  private static void needPromtool() {
+    Prerequisite.need(
+        Stream.of(System.getenv("PATH").split(File.pathSeparator))
+            .anyMatch(each -> Files.isExecutable(Path.of(each, "promtool"))),
+        "promtool is not installed");
   }
 
   private static void promtool(String input, String... arguments) throws IOException {

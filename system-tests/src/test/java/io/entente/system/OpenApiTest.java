@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.entente.coordinator.internal.alert.Rule;
 import io.entente.coordinator.internal.engine.BranchStatus;
 import io.entente.coordinator.internal.engine.Part;
 import io.entente.coordinator.internal.http.Problem;
 import io.entente.coordinator.internal.http.Route;
+import io.entente.coordinator.internal.rules.AlertRule;
 import io.entente.coordinator.internal.server.Server;
 import io.entente.coordinator.internal.server.Setting;
 import io.entente.coordinator.internal.server.SettingValues;
@@ -21,6 +21,7 @@ import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Line;
+import io.entente.sdk.Resource;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
@@ -93,7 +94,7 @@ class OpenApiTest extends Rig {
             "Part",
             Part.values(),
             "Rule",
-            Rule.values(),
+            AlertRule.values(),
             "Level",
             Line.Level.values(),
             "ReasonCode",
@@ -187,8 +188,25 @@ class OpenApiTest extends Rig {
             "/openapi.yaml")) {
       call(200, target, null);
     }
+    govern();
     changeTheCluster();
     assertThat(exercised).isEqualTo(described().keySet());
+  }
+
+  private void govern() {
+    Map.of("/v1/rules", RulesTest.EVERY_KIND, "/v1/config/shop", "{'values': {'k': 'v'}}")
+        .forEach(
+            (path, document) -> {
+              description.checkRequest("PUT", path, document.replace('\'', '"'));
+              api.put(path, document).json(200);
+              exercised.add("PUT " + description.template(path));
+              call(200, path, null);
+              call(200, path + "/rollback", "{'version': 0, 'from': 1, 'by': 'ops', 'note': 'no'}");
+              call(200, path + "/history", null);
+            });
+    call(200, "/v1/config", null);
+    caller.serve(Resource.of("echo", String.class, String.class), text -> text);
+    call(200, "/v1/calls/echo", "{'input': 'x', 'labels': {'k': 'v'}, 'timeout': '1m'}");
   }
 
   private void changeTheCluster() {

@@ -44,6 +44,21 @@ class ProcessTest {
   }
 
   @Test
+  void rulesThatWereAcknowledgedHoldAfterAKill() throws IOException {
+    try (CoordinatorProcess server = serve()) {
+      Api api = new Api(server.httpAddress());
+      api.put("/v1/rules", "{'resources': {'s': {'calls': {'fallback': 1}}}}").json(200);
+      api.put("/v1/rules", "{'resources': {'s': {'calls': {'fallback': 2}}}}").json(200);
+      server.child().kill();
+      server.restart();
+      api = new Api(server.httpAddress());
+      assertThat(api.post("/v1/calls/s", "{}").at(200, "/result")).isEqualTo("2");
+      api.post("/v1/rules/rollback", "{'version': 1}").json(200);
+      assertThat(api.post("/v1/calls/s", "{}").at(200, "/result")).isEqualTo("1");
+    }
+  }
+
+  @Test
   void everyTransactionEndsUnmixedAndAsItsCallerWasToldThroughKills() throws IOException {
     try (Stock stock = new Stock();
         CoordinatorProcess server = serve();

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.entente.protocol.ErrorCode;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
+import io.entente.sdk.Resource;
 import io.entente.sdk.RolledBackException;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
@@ -71,6 +72,36 @@ class TokenTest {
     return clients.get(clients.size() - 1);
   }
 
+  /** A participant of every resource may read every configuration. */
+  private static boolean reads(String method, String target) {
+    return method.equals("get") && target.startsWith("/v1/config");
+  }
+
+  @Test
+  void rulesConfigurationAndPlainCallsKeepToTheirTokensResources() {
+    String shop = create("shop", "--role", "caller", "--role", "operator", "--resource", "app.*");
+    api(shop).get("/v1/rules").json(403);
+    api(shop).get("/v1/rules/history").json(403);
+    api(shop).put("/v1/rules", "{}").json(403);
+    api(shop).post("/v1/rules/rollback", "{'version': 0}").json(403);
+    api(operator).put("/v1/config/bank", "{'values': {'k': 'v'}}").json(200);
+    api(shop).put("/v1/config/app", "{'values': {'k': 'v'}, 'by': 'me'}").json(200);
+    api(shop).put("/v1/config/bank", "{'values': {}}").json(403);
+    Stream.of("", "?version=1", "/history")
+        .forEach(rest -> api(shop).get("/v1/config/bank" + rest).json(403));
+    assertThat(api(shop).get("/v1/config").json(200).findValuesAsText("application"))
+        .containsExactly("app");
+    assertThat(api(operator).get("/v1/config/app/history").at(200, "/versions/0/by"))
+        .startsWith("me with token shop at ");
+
+    Entente client = client(shop);
+    assertThat(client.config().get("k")).contains("v");
+    assertThat(refusal(() -> client.config("bank"))).isEqualTo(ErrorCode.FORBIDDEN);
+    assertThat(refusal(() -> client.call(Resource.of("bank.rate", String.class, String.class), "")))
+        .isEqualTo(ErrorCode.FORBIDDEN);
+    api(operator).post("/v1/calls/app.rate", "{}").json(403);
+  }
+
   private static ErrorCode refusal(Runnable deed) {
     return catchThrowableOfType(EntenteException.class, deed::run).code();
   }
@@ -104,7 +135,11 @@ class TokenTest {
                                       .status())
                               .as(target)
                               .isEqualTo(
-                                  open || target.matches("/v1/(watermark|identity)") ? 200 : 403);
+                                  open
+                                          || target.matches("/v1/(watermark|identity)")
+                                          || reads(method, target)
+                                      ? 200
+                                      : 403);
                         }));
     nobody.get("/api/dtmsvr/newGid").json(401);
     api(operator + "0").get("/v1/transactions").json(401);

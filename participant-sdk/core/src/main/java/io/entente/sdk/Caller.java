@@ -69,7 +69,7 @@ final class Caller {
           ErrorCode.OVERLOADED,
           "this client has "
               + MAX_IN_PROGRESS
-              + " transactions in progress, so it has not asked the coordinator",
+              + " transactions or calls in progress, so it has not asked the coordinator",
           null);
     }
     if (closing) {
@@ -194,17 +194,23 @@ final class Caller {
 
   /** Sends a request that is about no transaction. Its future fails with an EntenteException. */
   CompletableFuture<Response> ask(Request request) {
+    return send(() -> link.ask(request, 0));
+  }
+
+  /** Counts what it sends as work in progress. Its future fails with an EntenteException. */
+  CompletableFuture<Response> send(Supplier<CompletableFuture<Response>> sending) {
     try {
       enter();
     } catch (EntenteException e) {
       return CompletableFuture.failedFuture(e);
     }
-    return link.ask(request, 0)
+    return sending
+        .get()
         .handle(
             (response, error) -> {
               exit();
               if (error instanceof RefusedException refused) {
-                throw new EntenteException(refused);
+                throw EntenteException.passing(refused);
               }
               return response;
             });

@@ -2,11 +2,13 @@ package io.entente.sdk;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.Pem;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Message;
@@ -47,18 +49,25 @@ public final class Entente implements AutoCloseable {
   private final Participant participant;
   private final Offers offers;
   private final Sequences sequences;
+  private final Configs configs;
   private volatile boolean closed;
 
   private Entente(Builder options) {
     application = options.application;
     closeTimeout = options.closeTimeout;
     Payloads payloads = new Payloads(options.mapper == null ? Mappers.standard() : options.mapper);
-    String instance = UUID.randomUUID().toString().substring(0, 8);
     link =
         new Link(
             options.addresses,
             options.tls,
-            new Message.Hello(1, Message.VERSION, application, instance, options.token),
+            new Message.Hello(
+                1,
+                Message.VERSION,
+                application,
+                requireNonNullElseGet(
+                    options.instance, () -> UUID.randomUUID().toString().substring(0, 8)),
+                options.token,
+                options.version),
             options.patience);
     Observers observers = new Observers(application, link);
     caller = new Caller(link, payloads, observers, threads, options.phaseTwoWait);
@@ -67,6 +76,7 @@ public final class Entente implements AutoCloseable {
             link, observers, requireNonNullElse(options.executor, threads), options.concurrency);
     sequences = new Sequences(caller);
     offers = new Offers(application, caller, participant, new Purger(link, options.purgeInterval));
+    configs = new Configs(link, threads, options.configFolder);
     link.start(participant);
   }
 
@@ -116,6 +126,45 @@ public final class Entente implements AutoCloseable {
   public <I extends @Nullable Object, R extends @Nullable Object> void serve(
       Resource<I, R> resource, Action<I, R> handler, Barrier barrier, RetryPolicy retry) {
     offers.offer(resource, handler, barrier, requireNonNull(retry, "retry"));
+  }
+
+  /** Serves plain calls in the same way. They pass no barrier, and no transaction can use it. */
+  public <I extends @Nullable Object, R extends @Nullable Object> void serve(
+      Resource<I, R> resource, Service<I, R> service) {
+    offers.offer(resource, service);
+  }
+
+  /**
+   * Calls a {@link Service} through the coordinator, under its rules, with no transaction.
+   *
+   * @return the service's result or, where it has none and the rules have one, the fallback
+   * @throws Rejected if the service said no
+   * @throws EntenteException with CALL_FAILED if the call may have run; with any other code it has
+   *     not
+   */
+  public <I extends @Nullable Object, R extends @Nullable Object> R call(
+      Resource<I, R> resource, I input) {
+    return plainCall(resource, input).run();
+  }
+
+  /** Like {@link #call}, with labels or a timeout, or without waiting. */
+  public <I extends @Nullable Object, R extends @Nullable Object> PlainCall<R> plainCall(
+      Resource<I, R> resource, I input) {
+    return new PlainCall<>(caller, resource, input);
+  }
+
+  /**
+   * This application's configuration. The first use waits for its values.
+   *
+   * @throws EntenteException if the coordinator refuses, or is away and no copy has been saved
+   */
+  public Config config() {
+    return config(application);
+  }
+
+  /** The configuration that is kept under another name, such as one that applications share. */
+  public Config config(String name) {
+    return configs.of(name);
   }
 
   /**
@@ -302,6 +351,7 @@ public final class Entente implements AutoCloseable {
       LOG.warn("closing with work in progress; the coordinator will finish it");
     }
     offers.close();
+    configs.close();
     caller.observers.close();
     link.close();
     threads.shutdown();
@@ -314,6 +364,9 @@ public final class Entente implements AutoCloseable {
     private @Nullable ObjectMapper mapper;
     private @Nullable Executor executor;
     private @Nullable String token;
+    private @Nullable String instance;
+    private @Nullable String version;
+    private @Nullable Path configFolder;
     private @Nullable SSLContext tls;
     private int concurrency = 16;
     private Duration patience = Duration.ofSeconds(30);
@@ -328,6 +381,32 @@ public final class Entente implements AutoCloseable {
         throw new EntenteException(e);
       }
       this.application = EntenteException.checkName("application", application);
+    }
+
+    /**
+     * Names this process, such as by its pod, for rules that outlast it. Default: a random name.
+     */
+    public Builder instance(String name) {
+      instance = EntenteException.checkName("instance", name);
+      return this;
+    }
+
+    /** States the application's version, for canary releases. */
+    public Builder version(String version) {
+      try {
+        this.version = Names.checkVersion(version);
+      } catch (RefusedException e) {
+        throw new EntenteException(e);
+      }
+      return this;
+    }
+
+    /**
+     * Saves each {@link Config} in this folder, so that it can start while the coordinator is away.
+     */
+    public Builder configFolder(Path folder) {
+      configFolder = requireNonNull(folder, "folder");
+      return this;
     }
 
     /** Shows this token, from {@code entente token create}, to a coordinator that asks for one. */

@@ -84,11 +84,9 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
     }
     try {
       Json result = payloads.write("result", value, resource.result);
-      int limit = limits.get().payloadBytes();
-      if (result.size() > limit) {
-        return Answer.of(
-            Answer.Verdict.HOPELESS,
-            "the result has " + result.size() + " bytes; the limit is " + limit);
+      Answer excess = Responder.excess(result, limits.get());
+      if (excess != null) {
+        return excess;
       }
       // A type that can be written but not read would otherwise show only after the decision.
       if (!resultReadsBack && value != null) {

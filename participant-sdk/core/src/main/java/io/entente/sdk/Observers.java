@@ -86,7 +86,10 @@ final class Observers {
   Answer respond(
       Responder handler, Invocation call, boolean byCaller, Consumer<Throwable> onError) {
     Observer[] observers = all;
-    try (LogContext before = LogContext.enter(call.xid(), call.branch())) {
+    try (LogContext before =
+        call.isPlain()
+            ? LogContext.enter(null, null)
+            : LogContext.enter(call.xid(), call.branch())) {
       if (observers.length == 0) {
         return handler.handle(call, onError);
       }

@@ -59,11 +59,7 @@ final class Offers {
       Tcc<I, R> handler,
       Barrier barrier,
       @Nullable RetryPolicy retry) {
-    requireNonNull(handler, "handler");
-    if (resource.urls != null) {
-      throw new EntenteException(
-          ErrorCode.INVALID, "a resource with URLs is served over HTTP, and not by a client", null);
-    }
+    check(resource, handler);
     BarrierStore store = store(barrier);
     String id = open(resource.name(), store);
     participant.serve(
@@ -73,6 +69,25 @@ final class Offers {
         kind,
         retry);
     purger.add(id, store);
+  }
+
+  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+      Resource<I, R> resource, Service<I, R> service) {
+    check(resource, service);
+    participant.serve(
+        resource.name(),
+        new ServiceHandler<>(resource, service, caller.payloads, caller.link::limits),
+        open(resource.name(), new NoBarrier()),
+        Kind.SERVICE,
+        null);
+  }
+
+  private static void check(Resource<?, ?> resource, Object handler) {
+    requireNonNull(handler, "handler");
+    if (resource.urls != null) {
+      throw new EntenteException(
+          ErrorCode.INVALID, "a resource with URLs is served over HTTP, and not by a client", null);
+    }
   }
 
   private static BarrierStore store(Barrier barrier) {

@@ -69,7 +69,8 @@ final class Participant implements Link.Peer {
     Offer offer =
         new Offer(
             handler,
-            new Message.Announce(resource, store, kind, retry, concurrency * WINDOW_FACTOR),
+            new Message.Announce(
+                resource, store, kind, retry, concurrency * WINDOW_FACTOR, concurrency),
             lane(),
             lane());
     if (offers.putIfAbsent(resource, offer) != null) {
@@ -141,29 +142,35 @@ final class Participant implements Link.Peer {
       earlier.accept(Answer.failed("a later attempt took over"));
       return;
     }
-    activity.enter(Integer.MAX_VALUE);
-    Lane lane = call.decided() ? offer.phaseTwo : offer.forward;
-    lane.run(
-        () ->
-            answer(
-                key,
-                observers.respond(
-                    offer.handler,
-                    call,
-                    false,
-                    error ->
-                        LOG.warn(
-                            "{} of {} failed in transaction {}",
-                            call.phase(),
-                            call.resource(),
-                            call.xid(),
-                            error))),
-        () -> answer(key, Answer.failed("the participant's executor has no room for the call")));
+    run(offer, call, answer -> requireNonNull(running.remove(key)).accept(answer));
   }
 
-  private void answer(CallKey key, Answer answer) {
-    requireNonNull(running.remove(key)).accept(answer);
-    activity.exit();
+  @Override
+  public void called(Message.PlainCall call, Consumer<Answer> reply) {
+    Offer offer = offers.get(call.resource());
+    if (offer == null || offer.announcement.kind() != Kind.SERVICE) {
+      reply.accept(Answer.failed("this instance has no service " + Text.quote(call.resource())));
+    } else {
+      run(offer, Invocation.plain(call), reply);
+    }
+  }
+
+  private void run(Offer offer, Invocation call, Consumer<Answer> reply) {
+    activity.enter(Integer.MAX_VALUE);
+    Consumer<Answer> end = reply.andThen(answer -> activity.exit());
+    Lane lane = call.decided() ? offer.phaseTwo : offer.forward;
+    lane.run(
+        () -> end.accept(observers.respond(offer.handler, call, false, error -> log(call, error))),
+        () -> end.accept(Answer.failed("the participant's executor has no room for the call")));
+  }
+
+  private static void log(Invocation call, Throwable error) {
+    if (call.isPlain()) {
+      LOG.warn("a call to {} failed", call.resource(), error);
+    } else {
+      LOG.warn(
+          "{} of {} failed in transaction {}", call.phase(), call.resource(), call.xid(), error);
+    }
   }
 
   /** Stops new calls, and says whether the running ones ended in time. */

@@ -1,15 +1,27 @@
 package io.entente.sdk;
 
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Limits;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What stands behind a served resource: turns an invocation into an answer. */
 interface Responder {
   /** Never throws: what the handler or the store threw goes to {@code onError}. */
   Answer handle(Invocation call, Consumer<Throwable> onError);
+
+  /** The answer in place of a result that is too large, or null if it is not. */
+  static @Nullable Answer excess(Json result, Limits limits) {
+    return result.size() <= limits.payloadBytes()
+        ? null
+        : Answer.of(
+            Answer.Verdict.HOPELESS,
+            "the result has " + result.size() + " bytes; the limit is " + limits.payloadBytes());
+  }
 
   /** The answer to a call that a resource of this kind does not have. It has run nothing. */
   static Answer misfit(Invocation call, Kind kind) {

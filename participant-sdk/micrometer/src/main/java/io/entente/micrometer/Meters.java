@@ -99,12 +99,7 @@ final class Meters implements Observer {
               "calls",
               "Attempts that handlers have run, with their barriers",
               tags.and(
-                  "resource",
-                  call.resource(),
-                  "phase",
-                  call.phase().key(),
-                  "outcome",
-                  word(result))));
+                  "resource", call.resource(), "phase", call.phaseKey(), "outcome", word(result))));
     }
     return slots.get(slot);
   }

@@ -46,17 +46,18 @@ final class Spans implements Observer {
   @SuppressWarnings("MustBeClosedChecker") // The watch closes it.
   public Watch began(Invocation call, boolean byCaller) {
     Context parent = parent(call, byCaller);
-    String phase = call.phase().key();
+    String phase = call.phaseKey();
     Span span =
         tracer
             .spanBuilder(phase + " " + call.resource())
             .setParent(parent)
             .setSpanKind(byCaller ? SpanKind.INTERNAL : SpanKind.SERVER)
-            .setAttribute(XID, call.xid())
-            .setAttribute(BRANCH, call.branch())
             .setAttribute(PHASE, phase)
             .setAttribute(RESOURCE, call.resource())
             .startSpan();
+    if (!call.isPlain()) {
+      span.setAttribute(XID, call.xid()).setAttribute(BRANCH, call.branch());
+    }
     Scope current = parent.with(span).makeCurrent();
     return (result, answer, thrown) -> {
       current.close();

@@ -2,6 +2,7 @@ package io.entente.retry;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.Refusals;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.RetryLater;
@@ -29,7 +30,8 @@ record Terms(
         error instanceof Rejected
             || error instanceof RolledBackException
             || (error instanceof EntenteException refused
-                && refused.code() != ErrorCode.OVERLOADED
+                && !Refusals.turnsAway(refused.code())
+                && refused.code() != ErrorCode.CALL_FAILED
                 && refused.code() != ErrorCode.UNAVAILABLE);
     boolean stopped =
         error instanceof InterruptedException

@@ -13,7 +13,9 @@ public enum Kind {
   @JsonProperty("outbox")
   OUTBOX("an outbox"),
   @JsonProperty("undo")
-  UNDO("a database with an undo log");
+  UNDO("a database with an undo log"),
+  @JsonProperty("service")
+  SERVICE("a service for plain calls");
 
   private final String title;
 

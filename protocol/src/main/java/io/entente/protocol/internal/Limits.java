@@ -15,6 +15,9 @@ public record Limits(
     int nameLength, int branches, int payloadBytes, int requestBytes, int jsonDepth) {
   public static final Limits DEFAULT = new Limits(128, 1000, 1 << 20, 8 << 20, 64);
 
+  /** The longest that a plain call may take. */
+  public static final long MAX_CALL_MS = 300_000;
+
   private static final int MAX_LABELS = 32;
   private static final int MAX_LABEL_LENGTH = 256;
   private static final long MAX_TIMEOUT_MS = Duration.ofDays(365).toMillis();
@@ -77,6 +80,16 @@ public record Limits(
     }
   }
 
+  /** Refuses a plain call that is malformed or too large. */
+  public void checkCall(String resource, Json input, Map<String, String> labels, long timeoutMs) {
+    Names.check("resource", resource, nameLength);
+    check("input", input);
+    checkLabels(labels);
+    if (timeoutMs < 0 || timeoutMs > MAX_CALL_MS) {
+      throw RefusedException.invalid("a plain call's timeout must be between 1ms and 5m");
+    }
+  }
+
   /** Refuses an input or a result, and calls it {@code what}. */
   public void check(String what, Json payload) {
     if (payload.size() > payloadBytes) {
@@ -136,7 +149,7 @@ public record Limits(
 
   private void checkLabels(Map<String, String> labels) {
     if (labels.size() > MAX_LABELS) {
-      throw tooLarge("the plan has " + labels.size() + " labels", MAX_LABELS);
+      throw tooLarge("there are " + labels.size() + " labels", MAX_LABELS);
     }
     labels.forEach(
         (name, value) -> {

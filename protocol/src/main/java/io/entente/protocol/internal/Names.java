@@ -29,6 +29,17 @@ public final class Names {
     return name;
   }
 
+  /** Returns an application's version, which unlike a name may hold a "+", or refuses it. */
+  public static String checkVersion(String version) {
+    if (!version.matches("\\w[\\w.:@+-]{0,63}")) {
+      throw RefusedException.invalid(
+          "version "
+              + Text.quote(version)
+              + " must be 1 to 64 of A-Z, a-z, 0-9 and _, and after its first character . : @ + -");
+    }
+    return version;
+  }
+
   private static boolean isWordCharacter(char c) {
     return c < 128 && (Character.isLetterOrDigit(c) || c == '_');
   }

@@ -1,23 +1,19 @@
 package io.entente.coordinator.internal.http;
 
 import io.entente.assurance.Bench;
+import io.entente.coordinator.internal.document.Documents;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Request;
-import java.nio.ByteBuffer;
 
 /** Any body is a refusal, or a plan that the real loop can run. */
 public final class PlanTarget {
-  private static final Bodies BODIES = new Bodies();
+  private static final Documents BODIES = new Documents();
 
   private PlanTarget() {}
 
   public static Plan read(byte[] body) {
-    return BODIES
-        .read(
-            new Exchange(null, null, null, null, null, null, ByteBuffer.wrap(body)),
-            PlanDocument.class)
-        .toPlan(null);
+    return BODIES.read(body, PlanDocument.class).toPlan(null);
   }
 
   public static void fuzzerTestOneInput(byte[] body) {

@@ -2,6 +2,8 @@ package io.entente.coordinator.internal.alert;
 
 import io.entente.coordinator.internal.engine.Engine;
 import io.entente.coordinator.internal.loop.Vitals;
+import io.entente.coordinator.internal.rules.AlertRule;
+import io.entente.coordinator.internal.rules.Thresholds;
 import io.entente.protocol.internal.Durations;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -19,14 +21,14 @@ public final class Judge {
 
   private static final int MAX_SUBJECTS = 20;
 
-  private final Thresholds limits;
+  private Thresholds limits;
   private final String node;
   private final Absences absences = new Absences();
 
   /** From the latest that is a whole window old, or from the first. */
   private final Deque<Reading> window = new ArrayDeque<>();
 
-  private final Map<Rule, Alert> holding = new EnumMap<>(Rule.class);
+  private final Map<AlertRule, Alert> holding = new EnumMap<>(AlertRule.class);
   private long startedAt = -1;
   private long leaderKnownAt;
   private long answeredAt;
@@ -40,17 +42,22 @@ public final class Judge {
    * @param unsettled the rules that have not been watched for long enough to say that they do not
    *     hold
    */
-  public record Verdict(Map<Rule, Alert> holding, Set<Rule> unsettled, boolean leads) {}
+  public record Verdict(Map<AlertRule, Alert> holding, Set<AlertRule> unsettled, boolean leads) {}
 
   public Judge(Thresholds limits, String node) {
     this.limits = limits;
     this.node = node;
   }
 
+  /** Judges by these from the next reading on. */
+  public void follow(Thresholds next) {
+    limits = next;
+  }
+
   /** Takes an earlier run's alerts, so that a resource that it missed is still missed. */
   public void recall(List<Alert> alerts) {
     alerts.stream()
-        .filter(alert -> alert.rule().equals(Rule.NO_INSTANCE.toString()))
+        .filter(alert -> alert.rule().equals(AlertRule.NO_INSTANCE.toString()))
         .forEach(alert -> absences.recall(alert.subjects()));
   }
 
@@ -93,9 +100,9 @@ public final class Judge {
     return then;
   }
 
-  private Set<Rule> unsettled(Reading now) {
-    Set<Rule> rules = EnumSet.noneOf(Rule.class);
-    for (Rule rule : Rule.values()) {
+  private Set<AlertRule> unsettled(Reading now) {
+    Set<AlertRule> rules = EnumSet.noneOf(AlertRule.class);
+    for (AlertRule rule : AlertRule.values()) {
       long needsMs =
           switch (rule) {
             case ROLLBACK_RATE, HIGH_CPU -> limits.windowMs();
@@ -103,7 +110,9 @@ public final class Judge {
             case STUCK, OLD, LOW_DISK, NO_LEADER, STALLED -> 0;
           };
       boolean blind =
-          rule.needsEngine ? now.vitals() == null : rule == Rule.NO_LEADER && !now.knowsLeader();
+          rule.needsEngine
+              ? now.vitals() == null
+              : rule == AlertRule.NO_LEADER && !now.knowsLeader();
       if (blind || now.at() - (rule.needsEngine ? ledFrom : startedAt) < needsMs) {
         rules.add(rule);
       }
@@ -114,7 +123,7 @@ public final class Judge {
   private void judgeTransactions(Reading now, Vitals vitals) {
     int stuck = vitals.load().stuck();
     set(
-        Rule.STUCK,
+        AlertRule.STUCK,
         now,
         stuck > 0,
         count(stuck, "transaction is", "transactions are") + " stuck",
@@ -125,7 +134,7 @@ public final class Judge {
             .map(Engine.Age::xid)
             .toList();
     set(
-        Rule.OLD,
+        AlertRule.OLD,
         now,
         !old.isEmpty(),
         (old.size() == Vitals.FEW ? "at least " : "")
@@ -135,7 +144,7 @@ public final class Judge {
         old);
     List<String> missing = absences.missing(vitals.resources(), now.at(), limits.graceMs());
     set(
-        Rule.NO_INSTANCE,
+        AlertRule.NO_INSTANCE,
         now,
         !missing.isEmpty(),
         count(missing.size(), "resource has", "resources have") + " no instance",
@@ -146,7 +155,7 @@ public final class Judge {
     double rollbacks = now.rolledBack() - then.rolledBack();
     double decisions = rollbacks + now.committed() - then.committed();
     set(
-        Rule.ROLLBACK_RATE,
+        AlertRule.ROLLBACK_RATE,
         now,
         decisions >= MIN_DECISIONS && rollbacks / decisions > limits.rollbackShare(),
         percent(rollbacks / decisions)
@@ -159,7 +168,7 @@ public final class Judge {
 
   private void judgeNode(Reading now, Reading then) {
     set(
-        Rule.LOW_DISK,
+        AlertRule.LOW_DISK,
         now,
         now.freeDiskBytes() < limits.freeDiskBytes(),
         "the data directory's disk has " + (now.freeDiskBytes() >> 20) + " MiB free",
@@ -168,7 +177,7 @@ public final class Judge {
     double process = (now.processCpuMs() - then.processCpuMs()) / (double) elapsedMs;
     double loop = (now.loopCpuMs() - then.loopCpuMs()) / (double) elapsedMs;
     set(
-        Rule.HIGH_CPU,
+        AlertRule.HIGH_CPU,
         now,
         elapsedMs >= limits.windowMs() && Math.max(process, loop) > limits.cpuShare(),
         "the server used "
@@ -180,21 +189,22 @@ public final class Judge {
         List.of());
     leaderKnownAt = now.knowsLeader() ? now.at() : leaderKnownAt;
     set(
-        Rule.NO_LEADER,
+        AlertRule.NO_LEADER,
         now,
         now.at() - leaderKnownAt >= limits.graceMs(),
         "this node knows no leader: most nodes are down, or out of its reach",
         List.of());
     answeredAt = now.leads() && now.vitals() == null ? answeredAt : now.at();
     set(
-        Rule.STALLED,
+        AlertRule.STALLED,
         now,
         now.at() - answeredAt >= limits.graceMs(),
         "the engine does not answer, so no transaction moves",
         List.of());
   }
 
-  private void set(Rule rule, Reading now, boolean holds, String summary, List<String> subjects) {
+  private void set(
+      AlertRule rule, Reading now, boolean holds, String summary, List<String> subjects) {
     Alert before = holding.remove(rule);
     if (holds && !limits.off().contains(rule)) {
       holding.put(

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.alert;
 
+import io.entente.coordinator.internal.rules.AlertRule;
 import io.entente.protocol.internal.Text;
 import java.time.Instant;
 import java.util.List;
@@ -41,7 +42,9 @@ public record Notice(
         };
     return new Notice(
         status,
-        Rule.named(alert.rule()).needsEngine ? alert.rule() : alert.rule() + "/" + alert.node(),
+        AlertRule.named(alert.rule()).needsEngine
+            ? alert.rule()
+            : alert.rule() + "/" + alert.node(),
         alert.rule(),
         alert.node(),
         alert.since(),

@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.alert;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.coordinator.internal.rules.AlertRule;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumMap;
@@ -19,7 +20,7 @@ public final class Notifier {
   static final int UPDATE_FACTOR = 30;
 
   private final Terms terms;
-  private final Map<Rule, Group> groups = new EnumMap<>(Rule.class);
+  private final Map<AlertRule, Group> groups = new EnumMap<>(AlertRule.class);
 
   /**
    * When to speak.
@@ -49,7 +50,7 @@ public final class Notifier {
   /** Takes the alerts whose ends an earlier run still owed. */
   public Notifier(Terms terms, List<Alert> owed, long now) {
     this.terms = terms;
-    for (Rule rule : Rule.values()) {
+    for (AlertRule rule : AlertRule.values()) {
       Group group = new Group();
       groups.put(rule, group);
       group.owed =
@@ -106,7 +107,7 @@ public final class Notifier {
   }
 
   public void delivered(Notice notice) {
-    Group group = requireNonNull(groups.get(Rule.named(notice.rule())));
+    Group group = requireNonNull(groups.get(AlertRule.named(notice.rule())));
     if (group.queue.remove(notice) && !notice.isFiring()) {
       group.owed = null;
     }

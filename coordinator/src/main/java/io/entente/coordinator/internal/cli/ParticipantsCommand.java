@@ -42,21 +42,45 @@ final class ParticipantsCommand implements Runnable {
   private static List<List<Terminal.Cell>> connections(Views.Participants participants) {
     List<List<Terminal.Cell>> rows = new ArrayList<>();
     rows.add(
-        Terminal.row("RESOURCE", "WAITING", "INSTANCE", "ADDRESS", "IN FLIGHT", "BARRIER STORE"));
+        Terminal.row(
+            "RESOURCE",
+            "WAITING",
+            "INSTANCE",
+            "VERSION",
+            "STATE",
+            "ADDRESS",
+            "IN FLIGHT",
+            "CALLS",
+            "FAILED",
+            "BARRIER STORE"));
     for (Views.ResourceView resource : participants.resources()) {
+      String name = resource.resource() + (resource.cutOff() ? " (cut off)" : "");
       if (resource.instances().isEmpty()) {
         rows.add(
             Terminal.row(
-                resource.resource(), resource.waiting(), "none", null, null, resource.store()));
+                name,
+                resource.waiting(),
+                "none",
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                resource.store()));
       }
       for (Registry.InstanceLoad instance : resource.instances()) {
         rows.add(
             Terminal.row(
-                resource.resource(),
+                name,
                 resource.waiting(),
                 instance.application() + "/" + instance.id(),
+                instance.version(),
+                instance.state(),
                 instance.address(),
                 instance.inFlight(),
+                instance.calls(),
+                instance.failures(),
                 resource.store()));
       }
     }

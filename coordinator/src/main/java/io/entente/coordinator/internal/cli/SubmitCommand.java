@@ -46,7 +46,8 @@ final class SubmitCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Remote remote = new Remote(options, environment);
-    Map<String, Json> plan = PlanFile.read(file);
+    Map<String, Json> plan =
+        DocumentFile.read(file, "a plan is an object, with a mode and branches");
     if (plan.getOrDefault("xid", Json.NULL).equals(Json.NULL)) {
       plan.put("xid", Json.of("\"" + UUID.randomUUID() + '"'));
     }

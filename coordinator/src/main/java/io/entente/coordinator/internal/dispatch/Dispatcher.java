@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.engine.Call;
 import io.entente.coordinator.internal.engine.Engine;
-import io.entente.coordinator.internal.engine.Rules;
+import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.engine.Timers;
+import io.entente.coordinator.internal.rules.RuleBook;
 import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
-import java.util.Set;
+import io.entente.protocol.internal.message.Message;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
 
 /** Carries the engine's calls to instances, and tells the engine how each attempt ended. */
 public final class Dispatcher {
@@ -30,29 +33,44 @@ public final class Dispatcher {
   /** Holds a seat at every origin that calls go to. */
   private final Instance origins = Instance.ofOrigins();
 
-  /** Counts down: ids below zero are the coordinator's, and those above are the client's. */
-  private long lastId;
-
+  private final Balancer balancer;
+  private final Health health;
+  private final PlainCalls plain;
   private int inFlight;
 
   /**
    * An attempt that has no answer yet. It keeps its place in the window after it times out, since
    * the handler may still be running and more calls would only pile up behind it.
    */
-  final class Flight {
+  private final class Attempt implements Instance.Flight {
     private final long id;
     private final Call call;
     private final Seat seat;
     private final Witness.Sight sight;
     private final Timers.Timer timeout;
+    private final long startedAt;
+    private final boolean judged;
     private boolean timedOut;
 
-    private Flight(long id, Call call, Seat seat, Witness.Sight sight, long now) {
-      this.id = id;
+    private Attempt(Call call, Seat seat, Witness.Sight sight, long now) {
       this.sight = sight;
       this.call = call;
       this.seat = seat;
+      id = seat.instance.add(this);
+      startedAt = now;
+      judged = call.attempts() == 1 && !call.isDecided();
       timeout = timers.at(now + timeoutMs(), this::timeOut);
+    }
+
+    @Override
+    public Seat seat() {
+      return seat;
+    }
+
+    private void end(Answer answer, long now) {
+      inFlight--;
+      sight.ended(answer);
+      health.record(seat, answer.verdict(), judged, startedAt, now);
     }
 
     private long timeoutMs() {
@@ -61,33 +79,33 @@ public final class Dispatcher {
 
     private void timeOut(long now) {
       timedOut = true;
-      inFlight--;
       Answer silence =
           Answer.failed(
               "no answer from "
                   + (call.isHttp() ? call.url() : seat.instance)
                   + " within "
                   + Durations.format(timeoutMs()));
-      sight.ended(silence);
+      end(silence, now);
       engine.answered(call, silence, now);
       if (call.isHttp()) {
         web.abandon(id);
       }
     }
 
-    private void land(Answer answer, boolean heard, long now) {
+    @Override
+    public void land(Answer answer, boolean heard, long now) {
       call.land(heard);
-      seat.count(call, -1);
+      seat.share(call.isDecided()).inFlight--;
       if (!timedOut) {
         timeout.cancel();
-        inFlight--;
-        sight.ended(answer);
+        end(answer, now);
       }
       // A late failure was counted when it timed out, but a late yes or no still settles the call.
       Answer.Verdict verdict = answer.verdict();
       if (!timedOut
           || verdict == Answer.Verdict.DONE
           || (verdict != Answer.Verdict.FAILED && !call.isDecided())) {
+        call.ranOn(seat.version);
         engine.answered(call, answer, now);
       }
     }
@@ -98,19 +116,44 @@ public final class Dispatcher {
       Registry registry,
       Engine engine,
       Web web,
-      Rules rules,
+      Terms terms,
       BooleanSupplier mayCall,
       Witness witness,
+      RandomGenerator random,
       long now) {
     this.witness = witness;
     this.mayCall = mayCall;
     this.web = web;
-    httpWindow = rules.httpWindow();
-    maxQueued = rules.maxQueued();
+    httpWindow = terms.httpWindow();
+    maxQueued = terms.maxQueued();
     this.registry = registry;
     this.engine = engine;
-    callTimeoutMs = rules.callTimeoutMs();
+    callTimeoutMs = terms.callTimeoutMs();
+    balancer = new Balancer(random, mayCall);
+    health = new Health(registry, witness);
+    plain = new PlainCalls(terms, registry, balancer, health, timers, random);
     timers.at(now + SWEEP_MS, this::sweep);
+  }
+
+  public Health health() {
+    return health;
+  }
+
+  public PlainCalls plainCalls() {
+    return plain;
+  }
+
+  /** Takes new rules, which hold for the calls that are waiting too. */
+  public void follow(RuleBook book, long now) {
+    List<Target> unserved = registry.prune().stream().filter(each -> !each.isServed()).toList();
+    registry.follow(book);
+    health.rulesChanged();
+    unserved.stream().filter(Target::isServed).forEach(Target::endBackoff);
+    resumeAll(now);
+  }
+
+  public List<Registry.ResourceLoad> snapshot() {
+    return registry.snapshot(health.cutOff());
   }
 
   /** Queues one attempt at a call, in place of any that is waiting. */
@@ -121,9 +164,7 @@ public final class Dispatcher {
     }
     Target target = registry.target(call.target());
     if (call.isHttp() && target.seats.isEmpty()) {
-      Seat seat = new Seat(origins, target, httpWindow);
-      seat.serving = true;
-      target.seats.add(seat);
+      registry.seat(origins, target, httpWindow, httpWindow).serving = true;
     }
     if (notBefore > now) {
       target.backingOff.put(call, timers.at(notBefore, then -> dispatch(call, 0, then)));
@@ -143,13 +184,12 @@ public final class Dispatcher {
   }
 
   /** Gives an instance a seat at a resource. It gets no call before {@link #activate}. */
-  public void seat(Instance instance, String resource, int window) {
-    if (!instance.seats.containsKey(resource)) {
-      Target target = registry.target(resource);
-      Seat seat = new Seat(instance, target, Math.max(1, Math.min(window, MAX_WINDOW)));
-      instance.seats.put(resource, seat);
-      target.seats.add(seat);
-    }
+  public void seat(Instance instance, Message.Announce offer) {
+    int window = Math.max(1, Math.min(offer.window(), MAX_WINDOW));
+    int concurrency = offer.concurrency() < 1 ? window : Math.min(offer.concurrency(), window);
+    instance.seats.computeIfAbsent(
+        offer.resource(),
+        name -> registry.seat(instance, registry.target(name), window, concurrency));
   }
 
   /** Starts calls to a seat. The first instance to return ends the backoff of every call. */
@@ -171,13 +211,8 @@ public final class Dispatcher {
 
   private void activate(Seat seat, long now) {
     Target target = seat.target;
-    if (!target.isServed()) {
-      target.backingOff.forEach(
-          (call, backoff) -> {
-            backoff.cancel();
-            target.enqueue(call);
-          });
-      target.backingOff.clear();
+    if (!target.isServed() && !seat.isBlocked()) {
+      target.endBackoff();
     }
     target.absentBefore = false;
     target.forgetReports();
@@ -186,16 +221,17 @@ public final class Dispatcher {
   }
 
   /** Sends an instance no more calls. Its answers still count. */
-  public void retire(Instance instance) {
+  public void retire(Instance instance, long now) {
     for (Seat seat : instance.seats.values()) {
       seat.leaving = true;
       registry.setServing(seat, false);
     }
+    resume(instance, now); // What was waiting for its version may go to another now.
   }
 
   /** Forgets an instance, and fails the attempts that it had not answered. */
   public void disconnected(Instance instance, String cause, long now) {
-    retire(instance);
+    retire(instance, now);
     instance.seats.values().forEach(seat -> seat.target.seats.remove(seat));
     instance.seats.clear();
     Answer lost = Answer.failed("lost the connection to " + instance + ": " + cause);
@@ -205,16 +241,16 @@ public final class Dispatcher {
 
   /** Takes an answer. An instance can answer only what it was sent, and only once. */
   public void answered(Instance instance, long id, Answer answer, long now) {
-    Flight flight = instance.flights.remove(id);
+    Instance.Flight flight = instance.flights.remove(id);
     if (flight != null) {
       flight.land(answer, true, now);
-      drain(flight.seat.target, now);
+      drain(flight.seat().target, now);
     }
   }
 
   /** Takes the end of an attempt at a URL. After one that could not connect, the rest wait. */
   public void ended(long id, Answer answer, Web.Fate fate, long now) {
-    Flight flight = requireNonNull(origins.flights.remove(id));
+    Attempt flight = (Attempt) requireNonNull(origins.flights.remove(id));
     Target target = flight.seat.target;
     if (fate == Web.Fate.UNREACHABLE) {
       target.becomeUnreachable(answer.explanation());
@@ -250,36 +286,53 @@ public final class Dispatcher {
 
   /** The attempts that have neither an answer nor a timeout. */
   public int inFlight() {
-    return inFlight;
+    return inFlight + plain.inFlight();
   }
 
   private void drain(Target target, long now) {
-    drain(target, target.phaseTwo, now);
-    drain(target, target.forward, now);
-    drain(target, target.counted, now);
-  }
-
-  private void drain(Target target, Set<Call> queue, long now) {
-    while (!queue.isEmpty()) {
-      Call call = queue.iterator().next();
-      Seat seat = target.choose(call, queue == target.counted);
-      if (seat == null || !mayCall.getAsBoolean()) {
+    target.phaseTwo.drain((pool, call) -> send(target, pool, call, now));
+    target.forward.drain((pool, call) -> send(target, pool, call, now));
+    plain.drain(target, now);
+    while (!target.counted.isEmpty()) {
+      Call call = target.counted.iterator().next();
+      Seat seat = target.seats.get(0);
+      if (!seat.hasRoom(call.isDecided()) || !mayCall.getAsBoolean()) {
         return;
       }
-      queue.remove(call);
-      Invocation invocation = call.depart(seat.instance.id());
-      if (invocation != null) {
-        seat.count(call, 1);
-        inFlight++;
-        long id = --lastId;
-        Witness.Sight sight = witness.departed(call, invocation, seat.instance);
-        seat.instance.flights.put(id, new Flight(id, call, seat, sight, now));
-        if (call.isHttp()) {
-          web.send(id, new Web.Attempt(call.url(), sight.invocation(), call.plan()));
-        } else {
-          seat.instance.outlet.send(id, sight.invocation());
-        }
-      }
+      target.counted.remove(call);
+      depart(call, seat, now);
+    }
+  }
+
+  /** Returns whether the call is done with waiting. */
+  private boolean send(Target target, Pool pool, Call call, long now) {
+    if (!call.isWanted()) {
+      return true;
+    }
+    Balancer.Need need =
+        new Balancer.Need(
+            pool, call.isDecided(), call.attempts() == 0, call.lastInstance(), List.of());
+    Seat seat = balancer.choose(target, need, now);
+    if (seat != null) {
+      depart(call, seat, now);
+    }
+    return seat != null;
+  }
+
+  private void depart(Call call, Seat seat, long now) {
+    Invocation invocation = call.depart(seat.instance.id());
+    if (invocation == null) {
+      return;
+    }
+    call.ranOn(seat.version);
+    seat.share(call.isDecided()).inFlight++;
+    inFlight++;
+    Witness.Sight sight = witness.departed(call, invocation, seat.instance);
+    long id = new Attempt(call, seat, sight, now).id;
+    if (call.isHttp()) {
+      web.send(id, new Web.Attempt(call.url(), sight.invocation(), call.plan()));
+    } else {
+      seat.instance.outlet.send(id, sight.invocation());
     }
   }
 
@@ -293,13 +346,27 @@ public final class Dispatcher {
       if (target.unreachable != null) {
         web.probe(target.resource);
       }
-      if (!target.isServed()) {
+      if (target.isOpen()) {
+        target.absentBefore = false;
+        target.forgetReports();
+      } else {
         if (target.absentBefore) {
-          target.takeUnreported().forEach(call -> engine.unserved(call, now));
+          target.takeUnreported().forEach(call -> unserved(target, call, now));
         }
         target.absentBefore = true;
+        plain.giveUpStranded(target, now);
       }
+      drain(target, now); // Isolation changes by the clock, and calls may be waiting for that.
     }
     timers.at(now + SWEEP_MS, this::sweep);
+  }
+
+  private void unserved(Target target, Call call, long now) {
+    if (!call.isDecided() && call.isWanted() && call.attempts() == 0) {
+      health.record(target.resource, Answer.Verdict.FAILED, now, now);
+    }
+    if (!call.isDecided() || !target.isServed()) {
+      engine.unserved(call, now);
+    }
   }
 }

@@ -1,8 +1,11 @@
 package io.entente.coordinator.internal.dispatch;
 
+import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Message;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One connection of a participant's process. */
 public final class Instance {
@@ -11,21 +14,46 @@ public final class Instance {
   public interface Outlet {
     boolean hasRoom();
 
-    void send(long id, Invocation invocation);
+    /** Takes an {@link Invocation} or a {@link Message.PlainCall}. */
+    void send(long id, Message call);
   }
 
   private final String application;
   private final String id;
+  private final @Nullable String version;
   private final String address;
   final Outlet outlet;
   final Map<String, Seat> seats = new LinkedHashMap<>();
-  final Map<Long, Dispatcher.Flight> flights = new LinkedHashMap<>();
+  final Map<Long, Flight> flights = new LinkedHashMap<>();
+
+  /** Counts down: ids below zero are the coordinator's, and those above are the client's. */
+  private long lastId;
+
+  /** An attempt that has no answer yet. */
+  interface Flight {
+    Seat seat();
+
+    /** Takes its answer, or with {@code heard} false the failure that stands for a lost one. */
+    void land(Answer answer, boolean heard, long now);
+  }
 
   public Instance(String application, String id, String address, Outlet outlet) {
+    this(application, id, null, address, outlet);
+  }
+
+  public Instance(
+      String application, String id, @Nullable String version, String address, Outlet outlet) {
     this.application = application;
     this.id = id;
+    this.version = version;
     this.address = address;
     this.outlet = outlet;
+  }
+
+  /** Returns the id under which the attempt is to be sent. */
+  long add(Flight flight) {
+    flights.put(--lastId, flight);
+    return lastId;
   }
 
   /** Stands for all HTTP participants, whose calls leave through {@link Web}. */
@@ -41,7 +69,7 @@ public final class Instance {
           }
 
           @Override
-          public void send(long id, Invocation invocation) {
+          public void send(long id, Message call) {
             throw new IllegalStateException("a call to a resource is queued for an origin");
           }
         });
@@ -54,6 +82,11 @@ public final class Instance {
   /** Names the process, and stays the same when it reconnects. */
   public String id() {
     return id;
+  }
+
+  /** Its application's version, if it has given one. */
+  public @Nullable String version() {
+    return version;
   }
 
   public String address() {

@@ -1,11 +1,15 @@
 package io.entente.coordinator.internal.dispatch;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.entente.coordinator.internal.rules.ResourceRules;
+import io.entente.coordinator.internal.rules.RuleBook;
 import io.entente.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The resources that have instances, or calls that wait for one. */
@@ -15,29 +19,71 @@ public final class Registry {
   /** The end of every message about an absent resource; null when it must be worked out again. */
   private @Nullable String connected;
 
-  /** A resource at one moment. */
-  public record ResourceLoad(String resource, int waiting, List<InstanceLoad> instances) {
+  private RuleBook book;
+
+  public Registry(RuleBook book) {
+    this.book = book;
+  }
+
+  /**
+   * A resource at one moment.
+   *
+   * @param waiting the calls that queue or back off
+   * @param backlog those of them that lack only an instance with room
+   * @param saturation the calls in flight and in the backlog, over what its active instances run at
+   *     once
+   */
+  public record ResourceLoad(
+      String resource,
+      int waiting,
+      int backlog,
+      double saturation,
+      boolean cutOff,
+      List<InstanceLoad> instances) {
     /** False for the stand-in that takes the phases which have no URL. */
     public boolean isReal() {
       return !resource.equals("-");
     }
   }
 
-  /** An instance's work for one resource at one moment. */
-  public record InstanceLoad(String application, String id, String address, int inFlight) {}
+  /**
+   * An instance's work for one resource at one moment.
+   *
+   * @param state active, draining, blocked or isolated
+   * @param calls the attempts that have ended since it connected
+   */
+  public record InstanceLoad(
+      String application,
+      String id,
+      @Nullable String version,
+      String address,
+      String state,
+      int weight,
+      int inFlight,
+      long calls,
+      long failures) {
+    @JsonIgnore
+    public boolean isIsolated() {
+      return state.equals("isolated");
+    }
+  }
 
   /** Whether a target is an HTTP participant, and not a resource that SDKs serve. */
   public static boolean isOrigin(String target) {
     return Target.isOrigin(target);
   }
 
-  /** Says that no instance serves a resource, and what is connected; null if one does. */
+  /** Says why no instance takes a resource's new work; null if one does. */
   public @Nullable String absence(String resource) {
     Target target = targets.get(resource);
-    if (target != null && target.isServed()) {
+    if (target != null && target.isOpen()) {
       return null;
     } else if (Target.isOrigin(resource)) {
       return target == null ? null : target.unreachable;
+    } else if (target != null && target.seats.stream().anyMatch(seat -> seat.serving)) {
+      return "the rules leave "
+          + Text.quote(resource)
+          + " no instance for new work: each is blocked, draining or a canary";
     }
     if (connected == null) {
       List<String> names =
@@ -58,19 +104,60 @@ public final class Registry {
     return target != null && !target.seats.isEmpty();
   }
 
-  public List<ResourceLoad> snapshot() {
-    return targets.values().stream().map(Registry::load).toList();
+  /** What the rules say of a resource, whether or not anything uses it. */
+  public ResourceRules rules(String resource) {
+    Target target = targets.get(resource);
+    return target != null ? target.rules : book.resource(resource);
   }
 
-  private static ResourceLoad load(Target target) {
+  void follow(RuleBook next) {
+    book = next;
+    connected = null;
+    targets.values().forEach(target -> target.follow(next));
+  }
+
+  List<ResourceLoad> snapshot(Set<String> cutOff) {
+    Map<String, ResourceLoad> loads = new LinkedHashMap<>();
+    targets.forEach((name, target) -> loads.put(name, load(target, cutOff.contains(name))));
+    cutOff.forEach(
+        name -> loads.putIfAbsent(name, new ResourceLoad(name, 0, 0, 0, true, List.of())));
+    return List.copyOf(loads.values());
+  }
+
+  private static ResourceLoad load(Target target, boolean cutOff) {
     List<InstanceLoad> instances = new ArrayList<>();
+    long demand = target.queued();
+    long capacity = 0;
     for (Seat seat : target.unreachable == null ? target.seats : List.<Seat>of()) {
       Instance instance = seat.instance;
+      demand += seat.inFlight();
+      capacity += seat.isActive() && !seat.isIsolated() ? seat.concurrency : 0;
       instances.add(
           new InstanceLoad(
-              instance.application(), instance.id(), instance.address(), seat.inFlight()));
+              instance.application(),
+              instance.id(),
+              instance.version(),
+              instance.address(),
+              seat.isActive() && seat.isIsolated() ? "isolated" : seat.standing.state().toString(),
+              seat.standing.weight(),
+              seat.inFlight(),
+              seat.calls,
+              seat.failures));
     }
-    return new ResourceLoad(target.resource, target.waiting(), instances);
+    return new ResourceLoad(
+        target.resource,
+        target.waiting(),
+        target.queued(),
+        (double) demand / Math.max(1, capacity),
+        cutOff,
+        instances);
+  }
+
+  Seat seat(Instance instance, Target target, int window, int concurrency) {
+    Seat seat = new Seat(instance, target, window, concurrency);
+    target.follow(book, seat);
+    target.seats.add(seat);
+    return seat;
   }
 
   void setServing(Seat seat, boolean serving) {
@@ -83,7 +170,7 @@ public final class Registry {
   }
 
   Target target(String resource) {
-    return targets.computeIfAbsent(resource, Target::new);
+    return targets.computeIfAbsent(resource, name -> new Target(name, book.resource(name)));
   }
 
   /** Drops the targets that nothing uses, and returns the rest. */

@@ -1,6 +1,9 @@
 package io.entente.coordinator.internal.dispatch;
 
-import io.entente.coordinator.internal.engine.Call;
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.rules.InstanceRule;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An instance's place at one resource. Calls before the decision and after it have a window each.
@@ -8,34 +11,71 @@ import io.entente.coordinator.internal.engine.Call;
 final class Seat {
   final Instance instance;
   final Target target;
+
+  /** "" where the instance has none. */
+  final String version;
+
+  /** How many calls its instance runs side by side in each window. The rest queue there. */
+  final int concurrency;
+
   private final int window;
+  private final Share forward = new Share();
+  private final Share phaseTwo = new Share();
 
   /** False until the resource's binding is durable, and again once the instance is leaving. */
   boolean serving;
 
   boolean leaving;
-  private int forward;
-  private int phaseTwo;
+  InstanceRule.Standing standing = InstanceRule.Standing.USUAL;
 
-  Seat(Instance instance, Target target, int window) {
+  /** Null unless the rules isolate failing instances. */
+  @Nullable Breaker isolation;
+
+  /** The attempts that have ended here, and those of them that failed. */
+  long calls;
+
+  long failures;
+
+  /** Its part in one kind of call. Were the two balanced as one, all Tries could go to one seat. */
+  static final class Share {
+    int inFlight;
+
+    /** The balancer's count when it was last chosen. */
+    long chosenAt;
+
+    /** By how much it has had less than its weight. */
+    long credit;
+  }
+
+  Seat(Instance instance, Target target, int window, int concurrency) {
     this.instance = instance;
     this.target = target;
     this.window = window;
+    this.concurrency = concurrency;
+    version = requireNonNullElse(instance.version(), "");
   }
 
-  boolean hasRoom(Call call) {
-    return (call.isDecided() ? phaseTwo : forward) < window && instance.outlet.hasRoom();
+  Share share(boolean decided) {
+    return decided ? phaseTwo : forward;
   }
 
-  void count(Call call, int change) {
-    if (call.isDecided()) {
-      phaseTwo += change;
-    } else {
-      forward += change;
-    }
+  boolean hasRoom(boolean decided) {
+    return share(decided).inFlight < window && instance.outlet.hasRoom();
   }
 
   int inFlight() {
-    return forward + phaseTwo;
+    return forward.inFlight + phaseTwo.inFlight;
+  }
+
+  boolean isActive() {
+    return serving && standing.state() == InstanceRule.State.ACTIVE;
+  }
+
+  boolean isBlocked() {
+    return standing.state() == InstanceRule.State.BLOCKED;
+  }
+
+  boolean isIsolated() {
+    return isolation != null && !isolation.isClosed();
   }
 }

@@ -2,11 +2,16 @@ package io.entente.coordinator.internal.dispatch;
 
 import io.entente.coordinator.internal.engine.Call;
 import io.entente.coordinator.internal.engine.Timers;
+import io.entente.coordinator.internal.rules.BreakerRule;
+import io.entente.coordinator.internal.rules.Canary;
+import io.entente.coordinator.internal.rules.ResourceRules;
+import io.entente.coordinator.internal.rules.RuleBook;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +28,9 @@ final class Target {
 
   final String resource;
   final List<Seat> seats = new ArrayList<>();
-  final Set<Call> forward = new LinkedHashSet<>();
-  final Set<Call> phaseTwo = new LinkedHashSet<>();
+  final Backlog<Call> forward = new Backlog<>();
+  final Backlog<Call> phaseTwo = new Backlog<>();
+  final Backlog<PlainCalls.Pending> plain = new Backlog<>();
   final Map<Call, Timers.Timer> backingOff = new LinkedHashMap<>();
 
   /** Calls that are made although the origin is unreachable, since their policy counts attempts. */
@@ -43,13 +49,39 @@ final class Target {
   private int behind;
 
   private boolean turnedAway;
-  private int turn;
+  ResourceRules rules;
 
-  Target(String resource) {
+  Target(String resource, ResourceRules rules) {
     this.resource = resource;
+    this.rules = rules;
   }
 
-  private Set<Call> queueOf(Call call) {
+  /** Takes new rules, which hold for the calls that are waiting too. */
+  void follow(RuleBook book) {
+    ResourceRules before = rules;
+    rules = book.resource(resource);
+    seats.forEach(seat -> follow(book, seat));
+    if (!Objects.equals(before.canary(), rules.canary())) {
+      forward.sort(call -> Pool.of(call, rules.canary()));
+      phaseTwo.sort(call -> Pool.of(call, rules.canary()));
+      plain.sort(PlainCalls.Pending::pool);
+    }
+  }
+
+  /** An origin is one seat, however many servers are behind it, so no rule on instances applies. */
+  void follow(RuleBook book, Seat seat) {
+    if (isOrigin(resource)) {
+      return;
+    }
+    Instance instance = seat.instance;
+    seat.standing = book.standing(instance.application(), instance.id(), instance.version());
+    BreakerRule isolation = rules.isolation();
+    if (!Objects.equals(isolation, seat.isolation == null ? null : seat.isolation.rule)) {
+      seat.isolation = isolation == null ? null : new Breaker(isolation);
+    }
+  }
+
+  private Backlog<Call> queueOf(Call call) {
     return call.isDecided() ? phaseTwo : forward;
   }
 
@@ -61,8 +93,11 @@ final class Target {
   void becomeUnreachable(String why) {
     if (unreachable == null) {
       seats.get(0).serving = false;
-      for (Set<Call> queue : List.of(phaseTwo, forward)) {
-        queue.removeIf(call -> call.isCounted() && counted.add(call));
+      for (Call call : queuedCalls()) {
+        if (call.isCounted()) {
+          queueOf(call).remove(call);
+          counted.add(call);
+        }
       }
     }
     unreachable = why;
@@ -85,18 +120,24 @@ final class Target {
       counted.add(call);
       return;
     }
-    queueOf(call).add(call);
+    queueOf(call).add(Pool.of(call, rules.canary()), call);
     if (unreported != null) {
       unreported.add(call);
     }
   }
 
+  void endBackoff() {
+    backingOff.forEach(
+        (call, backoff) -> {
+          backoff.cancel();
+          enqueue(call);
+        });
+    backingOff.clear();
+  }
+
   /** The queued calls whose wait for an instance has not been reported. */
   List<Call> takeUnreported() {
-    List<Call> calls =
-        unreported != null
-            ? unreported
-            : Stream.concat(phaseTwo.stream(), forward.stream()).toList();
+    List<Call> calls = unreported != null ? unreported : queuedCalls();
     unreported = new ArrayList<>();
     return calls;
   }
@@ -105,42 +146,56 @@ final class Target {
     unreported = null;
   }
 
+  private List<Call> queuedCalls() {
+    return Stream.concat(phaseTwo.all().stream(), forward.all().stream()).toList();
+  }
+
+  /** Whether an instance takes phase two. */
   boolean isServed() {
-    return seats.stream().anyMatch(seat -> seat.serving);
+    for (Seat seat : seats) {
+      if (seat.serving && !seat.isBlocked()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether an instance takes new work of every sort. */
+  boolean isOpen() {
+    Canary canary = rules.canary();
+    for (Seat seat : seats) {
+      if (seat.isActive()
+          && (canary == null
+              || canary.percent() == 100
+              || !seat.version.equals(canary.version()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A queue that empties only because work is being refused has not caught up. */
   void noteBacklog() {
     behind =
-        isServed() && (turnedAway || !forward.isEmpty()) ? Math.min(behind + 1, SWEEPS_BEHIND) : 0;
+        isOpen() && (turnedAway || forward.size() > 0) ? Math.min(behind + 1, SWEEPS_BEHIND) : 0;
     turnedAway = false;
+    Stream.of(forward, phaseTwo, plain).forEach(Backlog::dropEmptyLines);
   }
 
   /** A burst may queue for longer. Only a queue that stands is held to the limit itself. */
   boolean turnsAway(int limit) {
     boolean full =
-        forward.size() >= (behind == SWEEPS_BEHIND ? 1 : BURST_FACTOR) * limit && isServed();
+        forward.size() >= (behind == SWEEPS_BEHIND ? 1 : BURST_FACTOR) * limit && isOpen();
     turnedAway |= full;
     return full;
   }
 
-  int waiting() {
-    return forward.size() + phaseTwo.size() + counted.size() + backingOff.size();
+  /** The calls that would leave now if an instance had room. */
+  int queued() {
+    return forward.size() + phaseTwo.size() + plain.size() + counted.size();
   }
 
-  /** Takes seats in turn, and the one where the call last failed only if no other has room. */
-  @Nullable Seat choose(Call call, boolean evenIfUnreachable) {
-    Seat fallback = null;
-    for (int i = 0; i < seats.size(); i++) {
-      turn = (turn + 1) % seats.size();
-      Seat seat = seats.get(turn);
-      if ((seat.serving || evenIfUnreachable) && seat.hasRoom(call)) {
-        if (!seat.instance.id().equals(call.lastInstance())) {
-          return seat;
-        }
-        fallback = seat;
-      }
-    }
-    return fallback;
+  int waiting() {
+    return queued() + backingOff.size();
   }
 }

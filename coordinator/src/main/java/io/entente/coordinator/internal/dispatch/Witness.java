@@ -3,6 +3,8 @@ package io.entente.coordinator.internal.dispatch;
 import io.entente.coordinator.internal.engine.Call;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Response;
+import org.jspecify.annotations.Nullable;
 
 /** Sees attempts come and go. It may choose their trace context, and changes nothing else. */
 public interface Witness {
@@ -16,6 +18,12 @@ public interface Witness {
   }
 
   Sight departed(Call call, Invocation invocation, Instance to);
+
+  /** A plain call has ended for its caller. */
+  default void called(Response response) {}
+
+  /** A resource, or one instance of it, has been cut off from new work or restored. */
+  default void judged(String resource, @Nullable Instance instance, boolean cutOff) {}
 
   /** For those who watch nothing. */
   record Unseen(Invocation invocation) implements Sight {

@@ -2,9 +2,9 @@ package io.entente.coordinator.internal.dtm;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.http.Exchange;
-import io.entente.coordinator.internal.http.Fields;
 import io.entente.coordinator.internal.http.QueryParameters;
 import io.entente.coordinator.internal.query.Period;
 import io.entente.coordinator.internal.query.Queries;

@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.http.Acts;
-import io.entente.coordinator.internal.http.Bodies;
 import io.entente.coordinator.internal.http.Exchange;
-import io.entente.coordinator.internal.http.Fields;
 import io.entente.coordinator.internal.http.Gateway;
 import io.entente.coordinator.internal.http.Problem;
 import io.entente.coordinator.internal.http.Replies;
@@ -249,7 +249,7 @@ public final class DtmRoutes {
       }
       return mapper.treeToValue(tree, type);
     } catch (IOException e) {
-      throw Bodies.refusal(e);
+      throw Documents.refusal(e);
     }
   }
 

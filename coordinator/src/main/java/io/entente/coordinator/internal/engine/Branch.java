@@ -23,6 +23,7 @@ public final class Branch {
   private BranchStatus status = BranchStatus.PENDING;
   private @Nullable Json result;
   private @Nullable Json restoredResult;
+  private @Nullable String version;
   private int attempts;
   private @Nullable String lastError;
   private long nextAttemptAt;
@@ -67,6 +68,11 @@ public final class Branch {
   /** The forward call's result, even if a restore has put it in doubt. */
   public @Nullable Json lastResult() {
     return result != null ? result : restoredResult;
+  }
+
+  /** The version of the instance whose forward call is done, if that has one. */
+  public @Nullable String version() {
+    return version;
   }
 
   /** The attempts that have ended in the branch's latest phase. */
@@ -232,6 +238,7 @@ public final class Branch {
     if (done.phase().isForward()) {
       result = requireNonNull(done.result());
       restoredResult = null;
+      version = done.version();
     }
     return waiting;
   }

@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Manner;
@@ -36,11 +38,18 @@ public final class Call {
   /** Whether an attempt's answer can no longer come, so that it may be running still. */
   boolean lost;
 
+  /** The version that has run the branch's forward call: "" for none, and null if not known. */
+  @Nullable String version;
+
   private int inFlight;
   private @Nullable String lastInstance;
 
-  Call(Run run, Branch branch, Phase phase) {
+  Call(Run run, Branch branch, Phase phase, @Nullable Call before) {
     this.run = run;
+    version =
+        branch.result() != null
+            ? requireNonNullElse(branch.version(), "")
+            : before == null ? null : before.version;
     this.branch = branch;
     this.phase = phase;
     decided = run.transaction.status().isDecided();
@@ -100,6 +109,16 @@ public final class Call {
   /** The instance that had the latest attempt. */
   public @Nullable String lastInstance() {
     return lastInstance;
+  }
+
+  /** Notes the version, or "" for none, of the instance that has an attempt. */
+  public void ranOn(String instanceVersion) {
+    version = phase.isForward() ? instanceVersion : version;
+  }
+
+  /** For a later phase, the version that ran the forward call: "" for none, null if not known. */
+  public @Nullable String triedOn() {
+    return phase.isForward() ? null : version;
   }
 
   /** Whether it is still to be sent, so that it belongs in a queue. */

@@ -18,7 +18,7 @@ final class Driver {
   /** After an outage that outlasted a call's policy, its participant has this long to come back. */
   private static final long RECONNECT_MS = 10_000;
 
-  private final Rules rules;
+  private final Terms terms;
   private final Ledger ledger;
   private final Bindings bindings;
   private final Sequences sequences;
@@ -29,7 +29,7 @@ final class Driver {
   private final Surroundings surroundings;
 
   Driver(
-      Rules rules,
+      Terms terms,
       Ledger ledger,
       Bindings bindings,
       Sequences sequences,
@@ -38,7 +38,7 @@ final class Driver {
       Timers timers,
       Output output,
       Surroundings surroundings) {
-    this.rules = rules;
+    this.terms = terms;
     this.ledger = ledger;
     this.bindings = bindings;
     this.sequences = sequences;
@@ -116,7 +116,7 @@ final class Driver {
     if (!run.transaction.isFlagged() && !run.transaction.isHeld()) {
       run.setAlarm(
           timers.at(
-              start + rules.stuckAfterMs(),
+              start + terms.stuckAfterMs(),
               then -> {
                 ledger.record(run, new Event.Stuck(then));
                 waiters.wake(run, false, then);
@@ -130,7 +130,7 @@ final class Driver {
     if (phase == null || (before != null && before.phase() == phase)) {
       return;
     }
-    Call call = new Call(run, branch, phase);
+    Call call = new Call(run, branch, phase, before);
     run.calls.put(branch, call);
     if (before != null) {
       close(before);
@@ -178,7 +178,10 @@ final class Driver {
 
   /** An attempt that is under way may still succeed; its failure will find the policy exhausted. */
   private void expire(Call call, long now) {
-    if (call.queued) {
+    if (policy(call).timeLimit().filter(limit -> call.since + limit.toMillis() <= now).isEmpty()) {
+      call.expiry =
+          null; // The policy has changed since. The next failure is judged by the new one.
+    } else if (call.queued) {
       exhaust(
           call,
           requireNonNullElse(
@@ -192,8 +195,9 @@ final class Driver {
   RetryPolicy policy(Call call) {
     RetryPolicy policy = call.branch.plan().retry();
     policy = policy != null ? policy : call.run.transaction.plan().retry();
+    policy = policy != null ? policy : surroundings.retry(call.resource());
     policy = policy != null ? policy : bindings.retry(call.resource());
-    policy = policy != null ? policy : rules.retry();
+    policy = policy != null ? policy : terms.retry();
     Manner manner = call.run.transaction.plan().manner();
     return manner != null && manner.forwardAttempts() > 0 && !call.isDecided()
         ? policy.maxAttempts(manner.forwardAttempts())
@@ -295,8 +299,10 @@ final class Driver {
 
   private void record(Call call, @Nullable Json result, long now) {
     close(call);
+    String version = call.phase().isForward() && !"".equals(call.version) ? call.version : null;
     ledger.record(
-        call.run, new Event.Done(now, call.branch.name(), call.phase(), call.attempts, result));
+        call.run,
+        new Event.Done(now, call.branch.name(), call.phase(), call.attempts, result, version));
   }
 
   private void rollBack(Run run, Reason reason, long now) {

@@ -11,6 +11,7 @@ import io.entente.protocol.internal.message.Response;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * method is a broken invariant, and the engine must then be discarded.
  */
 public final class Engine {
-  private final Rules rules;
+  private final Terms terms;
   private final Output output;
   private final Timers timers = new Timers();
   private final Ledger ledger;
@@ -35,28 +36,28 @@ public final class Engine {
 
   /** Recovers the open transactions and sets them going. */
   public Engine(
-      Rules rules,
+      Terms terms,
       DurableState durable,
       Surroundings surroundings,
       Output output,
       RandomGenerator random,
       long now) {
-    this.rules = rules;
+    this.terms = terms;
     this.output = output;
     ledger = new Ledger(output, durable);
     bindings = new Bindings(durable.facts(Fact.BINDINGS, Binding.class), ledger, output);
-    sequences = new Sequences(durable, output, surroundings, rules.limits().nameLength());
+    sequences = new Sequences(durable, output, surroundings, terms.limits().nameLength());
     workers = new Workers(durable, output, random);
-    headroom = new Headroom(rules, ledger);
+    headroom = new Headroom(terms, ledger);
     Waiters waiters = new Waiters(output, timers);
     locks = new Locks(ledger, timers, output, waiters, this::abort);
     driver =
         new Driver(
-            rules, ledger, bindings, sequences, waiters, locks, timers, output, surroundings);
-    answers = new Answers(rules.limits(), driver, headroom, surroundings, random);
+            terms, ledger, bindings, sequences, waiters, locks, timers, output, surroundings);
+    answers = new Answers(terms.limits(), driver, headroom, surroundings, random);
     requests =
         new Requests(
-            rules, ledger, bindings, sequences, waiters, locks, driver, answers, surroundings);
+            terms, ledger, bindings, sequences, waiters, locks, driver, answers, surroundings);
     permits = new Permits(ledger);
     repairs = new Repairs(ledger, driver, sequences);
     durable.forEachOpen(transaction -> recover(transaction, now));
@@ -127,7 +128,7 @@ public final class Engine {
   public boolean bind(Binding binding, boolean hasInstances, Consumer<Response> to, long now) {
     Kind before = bindings.kind(binding.resource());
     try {
-      Names.check("resource", binding.resource(), rules.limits().nameLength());
+      Names.check("resource", binding.resource(), terms.limits().nameLength());
       Names.check("barrier store", binding.store(), Names.LONGEST);
       bindings.bind(binding, hasInstances);
     } catch (RefusedException e) {
@@ -210,6 +211,28 @@ public final class Engine {
   public @Nullable Transaction find(String xid) {
     Run run = ledger.find(xid);
     return run == null ? null : run.transaction;
+  }
+
+  /** Like {@link #find}, but reads no disk, and so may miss one that has finished. */
+  public @Nullable Transaction findOpen(String xid) {
+    Run run = ledger.inMemory(xid);
+    return run == null ? null : run.transaction;
+  }
+
+  /** Null if the resource has never been served. */
+  public @Nullable Kind kind(String resource) {
+    return bindings.kind(resource);
+  }
+
+  public Stream<Transaction> undecided() {
+    return ledger.runs().stream()
+        .map(run -> run.transaction)
+        .filter(each -> !each.status().isDecided());
+  }
+
+  /** Throws the refusal that the principal's token alone would bring. It changes nothing. */
+  public void checkPermit(Request request, Principal who) {
+    permits.check(request, who, unused -> {});
   }
 
   public Locks.Listing locks(int limit) {

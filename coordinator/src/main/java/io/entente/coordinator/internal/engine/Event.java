@@ -56,9 +56,23 @@ public sealed interface Event {
   /** The initiator asked to commit while some branches were not done. */
   record CommitAsked(long at) implements Event {}
 
-  /** The call that a branch owed has succeeded. Only a forward call has a result. */
-  record Done(long at, String branch, Phase phase, int attempts, @Nullable Json result)
-      implements Event {}
+  /**
+   * The call that a branch owed has succeeded. Only a forward call has a result.
+   *
+   * @param version of the instance that ran a forward call, if that has one
+   */
+  record Done(
+      long at,
+      String branch,
+      Phase phase,
+      int attempts,
+      @Nullable Json result,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String version)
+      implements Event {
+    public Done(long at, String branch, Phase phase, int attempts, @Nullable Json result) {
+      this(at, branch, phase, attempts, result, null);
+    }
+  }
 
   /** A participant said no to a forward call. */
   record Rejected(long at, String branch, int attempts, String detail) implements Event {}

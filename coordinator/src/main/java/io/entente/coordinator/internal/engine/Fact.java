@@ -1,13 +1,19 @@
 package io.entente.coordinator.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.SequenceKind;
+import org.jspecify.annotations.Nullable;
 
 /** Durable state outside transactions. A fact replaces the one before it under its key. */
-public sealed interface Fact permits Binding, Fact.Sequence, Fact.Draw, Fact.Worker {
+public sealed interface Fact
+    permits Binding, Fact.Sequence, Fact.Draw, Fact.Worker, Fact.Revision, Fact.Head {
   String BINDINGS = "binding/";
   String SEQUENCES = "sequence/";
   String DRAWS = "draw/";
   String WORKERS = "worker/";
+  String HEADS = "head/";
 
   String place();
 
@@ -37,6 +43,54 @@ public sealed interface Fact permits Binding, Fact.Sequence, Fact.Draw, Fact.Wor
     @Override
     public String place() {
       return place(sequence, key);
+    }
+  }
+
+  /**
+   * One version of a document that operators keep, counted from 1. It is kept for ever.
+   *
+   * @param restores the version whose content a rollback has brought back
+   */
+  record Revision(
+      String subject,
+      long version,
+      long at,
+      String by,
+      String note,
+      @Nullable Long restores,
+      Json content)
+      implements Fact {
+    public static final String RULES = "rules";
+
+    /** The start of an application's subject. */
+    public static final String CONFIG = "config/";
+
+    /** Null if there is no such version. */
+    public static @Nullable Revision find(DurableState state, String subject, long version) {
+      return (Revision) state.fact(place(subject, version));
+    }
+
+    /** Null if the subject has none. */
+    public static @Nullable Revision latest(DurableState state, String subject) {
+      Head head = (Head) state.fact(HEADS + subject);
+      return head == null ? null : requireNonNull(find(state, subject, head.version));
+    }
+
+    private static String place(String subject, long version) {
+      return "revision/" + subject + "/" + version;
+    }
+
+    @Override
+    public String place() {
+      return place(subject, version);
+    }
+  }
+
+  /** The latest version of a subject. */
+  record Head(String subject, long version) implements Fact {
+    @Override
+    public String place() {
+      return HEADS + subject;
     }
   }
 

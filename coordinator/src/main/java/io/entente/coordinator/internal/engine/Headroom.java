@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  * finish.
  */
 final class Headroom {
-  private final Rules rules;
+  private final Terms terms;
   private final Ledger ledger;
   private final Set<Call> turnedAway = new LinkedHashSet<>();
   private long reserved;
 
-  Headroom(Rules rules, Ledger ledger) {
-    this.rules = rules;
+  Headroom(Terms terms, Ledger ledger) {
+    this.terms = terms;
     this.ledger = ledger;
   }
 
@@ -27,18 +27,18 @@ final class Headroom {
     Run run = call.run;
     if (result.size() <= Weights.SMALL_RESULT
         || run.reserved > 0
-        || ledger.weight() <= rules.maxOpenBytes()) {
+        || ledger.weight() <= terms.maxOpenBytes()) {
       return true;
     }
     long unfinished =
         run.transaction.plan().open()
-            ? rules.limits().branches()
+            ? terms.limits().branches()
             : run.transaction.branches().stream().filter(branch -> branch.result() == null).count();
     long need =
         Weights.ofPayload(
-            Math.min(rules.limits().requestBytes(), unfinished * rules.limits().payloadBytes()));
+            Math.min(terms.limits().requestBytes(), unfinished * terms.limits().payloadBytes()));
     // One transaction at a time may go on even if the whole reserve is less than it could need.
-    if (ledger.weight() + (reserved == 0 ? 0 : reserved + need) > rules.hardOpenBytes()) {
+    if (ledger.weight() + (reserved == 0 ? 0 : reserved + need) > terms.hardOpenBytes()) {
       turnedAway.add(call);
       return false;
     }

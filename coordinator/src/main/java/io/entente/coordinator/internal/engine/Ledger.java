@@ -49,6 +49,10 @@ final class Ledger {
     return finished == null ? null : new Run(finished);
   }
 
+  @Nullable Run inMemory(String xid) {
+    return runs.get(xid);
+  }
+
   Run existing(String xid) {
     Run run = find(xid);
     if (run == null) {

@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.BranchPlan;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Checks what callers ask for, and sets it going. A request is refused before it records anything.
  */
 final class Requests {
-  private final Rules rules;
+  private final Terms terms;
   private final Ledger ledger;
   private final Bindings bindings;
   private final Sequences sequences;
@@ -34,7 +36,7 @@ final class Requests {
   private final Surroundings surroundings;
 
   Requests(
-      Rules rules,
+      Terms terms,
       Ledger ledger,
       Bindings bindings,
       Sequences sequences,
@@ -43,7 +45,7 @@ final class Requests {
       Driver driver,
       Answers answers,
       Surroundings surroundings) {
-    this.rules = rules;
+    this.terms = terms;
     this.ledger = ledger;
     this.bindings = bindings;
     this.sequences = sequences;
@@ -131,7 +133,7 @@ final class Requests {
     } else if (known.transaction.plan().equals(plan)) {
       return known;
     }
-    rules.limits().check(plan);
+    terms.limits().check(plan);
     if (known != null) {
       refuseDifference(plan.xid(), known.transaction.plan().differenceFrom(plan));
     }
@@ -158,7 +160,7 @@ final class Requests {
   private Transaction draft(Plan plan, Principal who, long now) {
     plan.targets().forEach(this::checkUrls);
     sequences.check(plan);
-    long timeoutMs = plan.timeoutMs() == 0 ? rules.timeoutMs() : plan.timeoutMs();
+    long timeoutMs = plan.timeoutMs() == 0 ? terms.timeoutMs() : plan.timeoutMs();
     Transaction draft =
         new Transaction(
             ledger.nextBegan(now), new Event.Began(now, plan, now + timeoutMs, who.name()));
@@ -172,12 +174,12 @@ final class Requests {
     if (obstacle != null) {
       throw new RefusedException(obstacle.code(), obstacle.detail());
     }
-    if (ledger.runs().size() >= rules.maxOpen()) {
+    if (ledger.runs().size() >= terms.maxOpen()) {
       throw new RefusedException(
           ErrorCode.OVERLOADED,
           ledger.runs().size() + " transactions are open, which is the limit (max-open)");
     }
-    refuseOver(rules.maxOpenBytes());
+    refuseOver(terms.maxOpenBytes());
     Run run = ledger.begin(draft);
     driver.drive(run, now);
     return run;
@@ -216,7 +218,7 @@ final class Requests {
     Branch branch = transaction.branch(plan.name());
     if (branch != null) {
       if (!branch.plan().equals(plan)) {
-        rules.limits().check(plan);
+        terms.limits().check(plan);
         refuseDifference(transaction.xid(), branch.plan().differenceFrom(plan));
       }
       if (plan.callerRun() && branch.owed() != null && !transaction.status().isDecided()) {
@@ -233,7 +235,7 @@ final class Requests {
     } else if (!transaction.status().isDecided()) {
       Part part = checkFit(request, transaction);
       if (!transaction.branches().isEmpty()) {
-        refuseOver(rules.hardOpenBytes());
+        refuseOver(terms.hardOpenBytes());
       }
       ledger.record(
           run,
@@ -259,7 +261,7 @@ final class Requests {
     if (!run.transaction.status().isDecided()) {
       checkFit(request, run.transaction);
       if (run.transaction.holdings() != null) {
-        refuseOver(rules.hardOpenBytes());
+        refuseOver(terms.hardOpenBytes());
       }
       BranchPlan branch = request.branch();
       if (branch != null && locks.areFree(run, request)) {
@@ -316,7 +318,7 @@ final class Requests {
   /** Refuses a branch that cannot join the transaction, and returns the part that it would play. */
   private Part checkFit(Request.AddBranch request, Transaction transaction) {
     BranchPlan plan = request.branch();
-    rules.limits().check(plan);
+    terms.limits().check(plan);
     Part part = Part.added(transaction.plan().mode(), plan, bindings.kind(plan));
     if (part == Part.ON_COMMIT && request.waitMs() > 0) {
       throw RefusedException.invalid(
@@ -341,7 +343,7 @@ final class Requests {
               ? null
               : predecessor.plan();
         });
-    rules
+    terms
         .limits()
         .checkTotals(
             transaction.branches().size() + 1, transaction.payloadBytes() + plan.input().size());
@@ -402,6 +404,9 @@ final class Requests {
             && branch.part() == Part.SENDER
             && (verdict == Answer.Verdict.DONE || verdict == Answer.Verdict.REJECTED);
     Branch reported = branch != null && fromSender ? branch : callerRun(run, report.branch());
+    if (reported.owed() != null) {
+      run.call(reported).ranOn(requireNonNullElse(report.version(), ""));
+    }
     take(run, reported, report.answer(), now);
     waiters.add(run, reported, 0, to, now);
   }

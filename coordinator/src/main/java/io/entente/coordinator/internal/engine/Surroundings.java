@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.engine;
 
+import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Response;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,9 @@ public interface Surroundings {
    * Turns new work away from a resource or an origin that is there but far behind; true if it did.
    */
   boolean turnsAway(String resource);
+
+  /** The retry policy that an operator has set for a resource, or null. */
+  @Nullable RetryPolicy retry(String resource);
 
   /** Says why a URL may not be called, or returns null if it may. */
   @Nullable String objection(Url url);

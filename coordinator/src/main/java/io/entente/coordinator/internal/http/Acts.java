@@ -1,9 +1,9 @@
 package io.entente.coordinator.internal.http;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.query.Queries;
@@ -23,10 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** The routes by which operators act on transactions, singly or by filter. */
 public final class Acts {
   private static final String ONE = "/v1/transactions/{xid}";
-  private static final int MAX_BY = 100;
-  private static final int MAX_NOTE = 500;
+  static final int MAX_NOTE = 500;
 
-  private final Bodies bodies = new Bodies();
+  private final Documents documents = new Documents();
   private final Gateway gateway;
   private final Queries log;
   private final Replies replies;
@@ -76,7 +75,7 @@ public final class Acts {
   private Route single(String template, Act.Type type) {
     return Route.post(
         template,
-        request -> one(type, request, bodies.read(request, Order.class), 0),
+        request -> one(type, request, documents.read(request.body().array(), Order.class), 0),
         Principal.Role.OPERATOR);
   }
 
@@ -133,7 +132,7 @@ public final class Acts {
             Arrays.stream(Act.Type.values()).map(Act.Type::toString).toArray(String[]::new));
     Act.Type type = Act.Type.valueOf(name.toUpperCase(Locale.ROOT));
     Search search = LogRoutes.search(request.query());
-    Order order = bodies.read(request, Order.class);
+    Order order = documents.read(request.body().array(), Order.class);
     if (!search.hasCondition()) {
       throw RefusedException.invalid(
           "give an xid or a condition; \"open\" takes every open transaction");
@@ -171,7 +170,6 @@ public final class Acts {
     return new Effect(result.xid(), result.refusal() != null, result.detail(), result.unanswered());
   }
 
-  /** The name is the operator's own word. The token and the address are not. */
   public static Act act(
       Act.Type type,
       String xid,
@@ -188,28 +186,15 @@ public final class Acts {
             : Act.Outcome.valueOf(
                 Fields.choice("outcome", order.outcome(), "done", "rejected")
                     .toUpperCase(Locale.ROOT));
-    String by = text("by", order.by(), MAX_BY);
-    Principal who = request.who();
     return new Act(
         type,
         xid,
         branch,
         resource,
         outcome,
-        who,
-        (by.isEmpty() ? "unnamed" : by)
-            + (who.name() == null ? "" : " with token " + who.name())
-            + " at "
-            + request.client(),
-        text("note", order.note(), MAX_NOTE),
+        request.who(),
+        request.author(order.by()),
+        Fields.text("note", order.note(), MAX_NOTE),
         order.dryRun());
-  }
-
-  private static String text(String field, @Nullable String given, int limit) {
-    String text = requireNonNullElse(given, "").strip();
-    if (text.length() > limit) {
-      throw Fields.wrong(field, "is longer than " + limit + " characters");
-    }
-    return Text.wellFormed(text);
   }
 }

@@ -3,6 +3,8 @@ package io.entente.coordinator.internal.http;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.entente.coordinator.internal.document.Fields;
+import io.entente.coordinator.internal.document.RetryDocument;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Mode;

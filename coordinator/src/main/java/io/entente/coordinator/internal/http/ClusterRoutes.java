@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.http;
 
+import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.query.Cluster;
 import io.netty.handler.codec.http.HttpMethod;
@@ -14,7 +16,7 @@ public final class ClusterRoutes {
   private final Cluster cluster;
   private final Replies replies;
   private final Executor workers;
-  private final Bodies bodies = new Bodies();
+  private final Documents documents = new Documents();
 
   /** The body that adds a node. */
   public record Address(@Nullable String raft) {}
@@ -56,7 +58,7 @@ public final class ClusterRoutes {
   }
 
   private Cluster.Status add(Exchange request) {
-    String raft = bodies.read(request, Address.class).raft();
+    String raft = documents.read(request.body().array(), Address.class).raft();
     if (raft == null) {
       throw Fields.wrong("raft", "is required");
     }

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.http;
 
+import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.protocol.internal.Trace;
 import io.netty.channel.Channel;
@@ -22,8 +23,19 @@ public record Exchange(
     HttpRequest head,
     Channel connection,
     ByteBuffer body) {
+  private static final int MAX_NAME = 100;
+
   Exchange with(byte[] bytes) {
     return new Exchange(route, who, variables, query, head, connection, ByteBuffer.wrap(bytes));
+  }
+
+  /** Who makes a change. The name is their own word; the token and the address are not. */
+  String author(@Nullable String claimed) {
+    String name = Fields.text("by", claimed, MAX_NAME);
+    return (name.isEmpty() ? "unnamed" : name)
+        + (who.name() == null ? "" : " with token " + who.name())
+        + " at "
+        + client();
   }
 
   /** Anyone can claim to forward, so the address that the request came from is always given. */

@@ -110,6 +110,9 @@ public final class Front implements Route.Handler {
 
       if (inDoubt && request.head().uri().startsWith("/v1/acts/")) {
         fail(unknown()); // Sent again, an act by conditions would take other transactions.
+      } else if (inDoubt && request.head().uri().startsWith("/v1/calls/")) {
+        fail(
+            new RefusedException(ErrorCode.CALL_FAILED, unknown().detail())); // It would run twice.
       } else if (routes != null) {
         await(mine, () -> routes.serve(request), false);
       } else if (request.head().headers().contains(Forwarder.CLIENT)) {

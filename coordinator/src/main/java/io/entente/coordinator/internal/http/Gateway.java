@@ -6,9 +6,11 @@ import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Locks;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Transaction;
+import io.entente.coordinator.internal.govern.Edit;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.List;
@@ -87,12 +89,30 @@ public final class Gateway {
                         loop.whenDurable(() -> answer.accept(response));
                       }
                     }))
+        .thenApply(Gateway::unlessRefused);
+  }
+
+  private static Response unlessRefused(Response response) {
+    if (response instanceof Response.Refusal refusal) {
+      throw new RefusedException(refusal.code(), refusal.detail());
+    }
+    return response;
+  }
+
+  CompletableFuture<Response.Called> call(Message.PlainCall call, Principal who) {
+    return this.<Response>onLoop(polls, answer -> loop.call(call, who, answer))
+        .thenApply(response -> (Response.Called) unlessRefused(response));
+  }
+
+  /** Gives the result once the edit is in force, and fails if it is stale. */
+  CompletableFuture<Edit.Result> revise(Edit edit) {
+    return this.<Edit.Result>onLoop(places, answer -> loop.revise(edit, answer))
         .thenApply(
-            response -> {
-              if (response instanceof Response.Refusal refusal) {
-                throw new RefusedException(refusal.code(), refusal.detail());
+            result -> {
+              if (result.refusal() != null) {
+                throw new RefusedException(ErrorCode.CONFLICT, result.refusal());
               }
-              return response;
+              return result;
             });
   }
 

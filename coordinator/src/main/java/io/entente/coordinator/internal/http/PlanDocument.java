@@ -1,15 +1,13 @@
 package io.entente.coordinator.internal.http;
 
-import static java.util.Objects.requireNonNullElse;
-
+import io.entente.coordinator.internal.document.Fields;
+import io.entente.coordinator.internal.document.RetryDocument;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
-import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.Urls;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,20 +31,12 @@ record PlanDocument(
     Mode rules =
         Mode.valueOf(
             Fields.choice("mode", mode, "tcc", "saga", "message").toUpperCase(Locale.ROOT));
-    Map<String, String> given = new LinkedHashMap<>();
-    requireNonNullElse(labels, Map.<String, String>of())
-        .forEach(
-            (name, value) -> {
-              if (value != null) {
-                given.put(name, Text.wellFormed(value));
-              }
-            });
     return new Plan(
         id,
         rules,
         open,
         Fields.millis("timeout", timeout),
-        given,
+        Fields.labels(labels),
         branches(rules),
         retry == null ? null : retry.toPolicy("retry"),
         sender(),

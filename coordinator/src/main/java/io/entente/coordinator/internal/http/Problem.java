@@ -40,7 +40,8 @@ public record Problem(String type, String title, int status, String detail) {
           case NOT_FOUND -> 404;
           case CONFLICT, DECIDED, STORE_MISMATCH -> 409;
           case TOO_LARGE -> 413;
-          case OVERLOADED -> 429;
+          case OVERLOADED, LIMITED, CUT_OFF -> 429;
+          case CALL_FAILED -> 502;
           case OTHER -> 500;
           case UNAVAILABLE -> 503;
         };

@@ -43,7 +43,7 @@ public final class Replies {
           Problem.of(refused),
           switch (refused.code()) {
             case UNAUTHENTICATED -> Map.of("www-authenticate", "Bearer");
-            case OVERLOADED, UNAVAILABLE -> Map.of("retry-after", "1");
+            case OVERLOADED, LIMITED, CUT_OFF, UNAVAILABLE -> Map.of("retry-after", "1");
             default -> Map.of();
           });
     }

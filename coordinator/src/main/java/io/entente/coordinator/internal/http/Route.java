@@ -33,6 +33,10 @@ public record Route(
     return new Route(HttpMethod.POST, template, List.of(roles), List.of(), handler);
   }
 
+  public static Route put(String template, Handler handler, Principal.Role... roles) {
+    return new Route(HttpMethod.PUT, template, List.of(roles), List.of(), handler);
+  }
+
   public Route taking(@Nullable List<String> names) {
     return new Route(method, template, roles, names, handler);
   }

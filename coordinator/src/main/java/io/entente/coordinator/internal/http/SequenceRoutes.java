@@ -2,12 +2,13 @@ package io.entente.coordinator.internal.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.query.Queries;
 import io.entente.protocol.internal.SequenceKind;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
-import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class SequenceRoutes {
   private static final String ONE = "/v1/sequences/{name}";
 
-  private final Bodies bodies = new Bodies();
+  private final Documents documents = new Documents();
   private final Gateway gateway;
   private final Queries log;
   private final Replies replies;
@@ -39,18 +40,13 @@ public final class SequenceRoutes {
 
   public List<Route> routes() {
     return List.of(
-        new Route(
-            HttpMethod.PUT,
-            ONE,
-            List.of(Principal.Role.CALLER, Principal.Role.OPERATOR),
-            List.of(),
-            this::define),
+        Route.put(ONE, this::define, Principal.Role.CALLER, Principal.Role.OPERATOR),
         Route.post(ONE + "/next", this::next, Principal.Role.CALLER),
         Route.post(ONE + "/release", this::release, Principal.Role.OPERATOR));
   }
 
   private CompletableFuture<Reply> define(Exchange request) {
-    Definition body = bodies.read(request, Definition.class);
+    Definition body = documents.read(request.body().array(), Definition.class);
     SequenceKind kind =
         SequenceKind.valueOf(
             Fields.choice("kind", body.kind, "increasing", "gapless").toUpperCase(Locale.ROOT));
@@ -60,7 +56,8 @@ public final class SequenceRoutes {
   private CompletableFuture<Reply> release(Exchange request) {
     return change(
         new Request.ReleaseSequence(
-            name(request), Fields.required("next", bodies.read(request, Release.class).next)),
+            name(request),
+            Fields.required("next", documents.read(request.body().array(), Release.class).next)),
         request);
   }
 
@@ -71,7 +68,7 @@ public final class SequenceRoutes {
   }
 
   private CompletableFuture<Reply> next(Exchange request) {
-    Order body = bodies.read(request, Order.class);
+    Order body = documents.read(request.body().array(), Order.class);
     int count = requireNonNullElse(body.count, 1);
     return gateway
         .ask(new Request.Draw(name(request), body.key, count), request.who())

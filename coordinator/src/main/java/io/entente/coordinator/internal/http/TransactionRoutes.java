@@ -2,6 +2,8 @@ package io.entente.coordinator.internal.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Branch;
 import io.entente.coordinator.internal.engine.Principal;
@@ -32,7 +34,7 @@ public final class TransactionRoutes {
   private static final List<String> WAIT_AND_BEGAN = List.of("wait", "began");
   private static final long USUAL_WAIT_MS = 10_000;
 
-  private final Bodies bodies = new Bodies();
+  private final Documents documents = new Documents();
   private final Gateway gateway;
   private final Queries log;
   private final Acts acts;
@@ -110,7 +112,7 @@ public final class TransactionRoutes {
    * for.
    */
   private CompletableFuture<Reply> submit(Exchange request) {
-    Plan plan = bodies.read(request, PlanDocument.class).toPlan(request.trace());
+    Plan plan = documents.read(request.body().array(), PlanDocument.class).toPlan(request.trace());
     Principal who = request.who();
     String xid = plan.xid();
     return gateway
@@ -132,7 +134,7 @@ public final class TransactionRoutes {
   }
 
   private CompletableFuture<Reply> addBranch(Exchange request) {
-    BranchDocument document = bodies.read(request, BranchDocument.class);
+    BranchDocument document = documents.read(request.body().array(), BranchDocument.class);
     long waitMs = waitMs(request, USUAL_WAIT_MS);
     Principal who = request.who();
     String xid = request.xid();
@@ -199,7 +201,7 @@ public final class TransactionRoutes {
   }
 
   private CompletableFuture<Reply> report(Exchange request) {
-    Outcome body = bodies.read(request, Outcome.class);
+    Outcome body = documents.read(request.body().array(), Outcome.class);
     String outcome = Fields.choice("outcome", body.outcome, "done", "rejected", "failed");
     if (body.result != null) {
       limits.check("result", body.result);
@@ -232,7 +234,7 @@ public final class TransactionRoutes {
 
   /** What its initiator cannot ask of a plan that was submitted whole, an operator still may. */
   private CompletableFuture<Reply> decide(Exchange request, Act.Type type) {
-    Decision body = bodies.read(request, Decision.class);
+    Decision body = documents.read(request.body().array(), Decision.class);
     Principal who = request.who();
     boolean ordered = body.isOrder(type) || !who.has(Principal.Role.CALLER);
     body.check(type, ordered);

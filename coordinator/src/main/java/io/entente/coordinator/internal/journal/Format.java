@@ -43,7 +43,18 @@ final class Format {
   private final TaggedCodec<Fact> facts =
       new TaggedCodec<>(
           Map.of(
-              1, Binding.class, 2, Fact.Sequence.class, 3, Fact.Draw.class, 4, Fact.Worker.class));
+              1,
+              Binding.class,
+              2,
+              Fact.Sequence.class,
+              3,
+              Fact.Draw.class,
+              4,
+              Fact.Worker.class,
+              5,
+              Fact.Revision.class,
+              6,
+              Fact.Head.class));
 
   static byte[] eventKey(long began, int sequence) {
     return ByteBuffer.allocate(Long.BYTES + Integer.BYTES).putLong(began).putInt(sequence).array();

@@ -66,6 +66,7 @@ final class GroupCommit implements Output {
   @Override
   public void record(Fact fact) {
     filling.weight += filling.batch.facts().put(fact.place(), fact) == null ? ITEM_WEIGHT : 0;
+    filling.weight += fact instanceof Fact.Revision revision ? revision.content().size() : 0;
   }
 
   @Override

@@ -11,14 +11,19 @@ import io.entente.coordinator.internal.engine.Call;
 import io.entente.coordinator.internal.engine.Effect;
 import io.entente.coordinator.internal.engine.Engine;
 import io.entente.coordinator.internal.engine.Entry;
+import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Locks;
 import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.engine.Rules;
 import io.entente.coordinator.internal.engine.Surroundings;
+import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.engine.Transaction;
+import io.entente.coordinator.internal.govern.Edit;
+import io.entente.coordinator.internal.govern.Governor;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
+import io.entente.coordinator.internal.rules.RuleBook;
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
@@ -31,6 +36,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -74,16 +80,17 @@ public final class Loop {
   }
 
   /** How much work the loop holds. */
-  public record Load(int open, int stuck, int callsInFlight, long backlogBytes) {}
+  public record Load(int open, int stuck, int callsInFlight, long backlogBytes, int meters) {}
 
   private final Host host;
   private final Observer observer;
   private final Web web;
   private final Journal journal;
   private final GroupCommit commit;
-  private final Registry registry = new Registry();
+  private final Registry registry;
   private final Engine engine;
   private final Dispatcher dispatcher;
+  private final Governor governor;
   private final Supplier<Response.@Nullable Refusal> admission;
   private int unanswered;
   private boolean turnEnding;
@@ -100,7 +107,7 @@ public final class Loop {
    * @param admission gives a cause outside the loop to refuse new transactions for, or null
    */
   public Loop(
-      Rules rules,
+      Terms terms,
       Journal journal,
       Host host,
       Observer observer,
@@ -113,12 +120,34 @@ public final class Loop {
     this.web = web;
     this.journal = journal;
     commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED);
-    engine = new Engine(rules, journal.state(), new View(), commit, random, host.now());
+    RuleBook rules = Governor.storedRules(journal.state());
+    registry = new Registry(rules);
+    engine = new Engine(terms, journal.state(), new View(), commit, random, host.now());
     dispatcher =
-        new Dispatcher(registry, engine, web, rules, this::holdsLease, observer, host.now());
+        new Dispatcher(
+            registry, engine, web, terms, this::holdsLease, observer, random, host.now());
+    governor = new Governor(terms, journal.state(), engine, dispatcher, commit, rules, host.now());
   }
 
   public void request(Request request, Principal who, Consumer<Response> to) {
+    take(to, (counted, now) -> governor.request(request, who, counted, now));
+  }
+
+  /** Makes a plain call. A server that is stopping takes none, but a full disk stops none. */
+  public void call(Message.PlainCall call, Principal who, Consumer<Response> to) {
+    Response.Refusal obstacle = admission.get();
+    take(
+        to.andThen(observer::called),
+        (counted, now) -> {
+          if (obstacle != null && obstacle.code() == ErrorCode.UNAVAILABLE) {
+            counted.accept(obstacle);
+          } else {
+            governor.call(call, who, counted, now);
+          }
+        });
+  }
+
+  private void take(Consumer<Response> to, ObjLongConsumer<Consumer<Response>> work) {
     if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > FULL_BYTES) {
       observer.refused(ErrorCode.UNAVAILABLE);
       to.accept(
@@ -134,7 +163,16 @@ public final class Loop {
           }
           to.accept(response);
         };
-    run(now -> engine.handle(request, who, counted, now));
+    run(now -> work.accept(counted, now));
+  }
+
+  /** Makes a new version of the rules or of a configuration, and answers once it is in force. */
+  public void revise(Edit edit, Consumer<Edit.Result> to) {
+    run(
+        now -> {
+          Edit.Result result = governor.revise(edit, now);
+          whenDurable(() -> to.accept(result));
+        });
   }
 
   public void announce(Instance instance, Message.Announce offer, Consumer<Response> to) {
@@ -153,7 +191,7 @@ public final class Loop {
               registry.hasInstances(resource),
               activating,
               now)) {
-            dispatcher.seat(instance, resource, offer.window());
+            dispatcher.seat(instance, offer);
           }
         });
   }
@@ -188,7 +226,7 @@ public final class Loop {
 
   /** Sends an instance no more calls. */
   public void retire(Instance instance) {
-    run(now -> dispatcher.retire(instance));
+    run(now -> dispatcher.retire(instance, now));
   }
 
   public void disconnected(Instance instance, String cause) {
@@ -240,7 +278,11 @@ public final class Loop {
 
   public Load load() {
     return new Load(
-        engine.openCount(), engine.stuckCount(), dispatcher.inFlight(), commit.backlogBytes());
+        engine.openCount(),
+        engine.stuckCount(),
+        dispatcher.inFlight(),
+        commit.backlogBytes(),
+        governor.meters());
   }
 
   public Vitals vitals() {
@@ -248,7 +290,7 @@ public final class Loop {
   }
 
   public List<Registry.ResourceLoad> resources() {
-    return registry.snapshot();
+    return dispatcher.snapshot();
   }
 
   private void run(LongConsumer command) {
@@ -276,6 +318,7 @@ public final class Loop {
   }
 
   private void endTurn(long now) {
+    governor.settle(now);
     turnEnding = false;
     // The disk starts first, so that it works while the effects go out.
     Batch batch = commit.nextBatch(now);
@@ -310,12 +353,16 @@ public final class Loop {
     confirmedAt = appendedAt;
     commit.synced();
     for (Entry entry : batch.entries()) {
+      governor.durable(entry);
       Transaction finished = engine.durable(entry);
       if (finished != null) {
         observer.finished(finished);
       }
     }
-    batch.facts().values().forEach(engine::durable);
+    for (Fact fact : batch.facts().values()) {
+      engine.durable(fact);
+      governor.durable(fact, now);
+    }
     observer.durable(batch);
     if (callsHeld) {
       callsHeld = false;
@@ -332,6 +379,11 @@ public final class Loop {
     @Override
     public @Nullable String absence(String resource) {
       return registry.absence(resource);
+    }
+
+    @Override
+    public @Nullable RetryPolicy retry(String resource) {
+      return registry.rules(resource).retry();
     }
 
     @Override

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
-import java.util.function.ToLongFunction;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Writes {@code /metrics}: the counts so far, and how things stand at the scrape. */
@@ -34,7 +34,7 @@ public final class Exposition implements AutoCloseable {
   private static final String REST = "(others)";
 
   private static final Vitals IDLE =
-      new Vitals(new Loop.Load(0, 0, 0, 0), List.of(), List.of(), List.of());
+      new Vitals(new Loop.Load(0, 0, 0, 0, 0), List.of(), List.of(), List.of());
 
   private final Metrics metrics;
   private final LongSupplier clock;
@@ -47,6 +47,15 @@ public final class Exposition implements AutoCloseable {
   private final MultiGauge waiting = byResource("calls.waiting", "Calls that queue or back off");
   private final MultiGauge running = byResource("calls.in.flight", "Attempts at its instances");
   private final MultiGauge instances = byResource("instances", "Connected instances");
+  private final MultiGauge backlog =
+      byResource("backlog", "Calls that lack only an instance with room");
+  private final MultiGauge saturation =
+      byResource(
+          "saturation", "Calls in flight and in the backlog, over what its instances run at once");
+  private final MultiGauge cutOff =
+      byResource("cut.off", "1 while its breaker turns new work away");
+  private final MultiGauge isolated =
+      byResource("instances.isolated", "Instances that are isolated for failing");
   private final MultiGauge lags;
   private Vitals vitals = IDLE;
   private @Nullable JvmGcMetrics collections;
@@ -69,6 +78,10 @@ public final class Exposition implements AutoCloseable {
         "journal.backlog.bytes",
         "Memory that waits for a sync",
         () -> vitals.load().backlogBytes());
+    metrics.gauge(
+        "limits.meters",
+        "Limits and label values that are being counted",
+        () -> vitals.load().meters());
     lags =
         MultiGauge.builder("entente.cluster.lag.entries")
             .description("The Raft entries by which a member is behind")
@@ -90,6 +103,18 @@ public final class Exposition implements AutoCloseable {
       return metrics.registry.scrape();
     }
     fill(waiting, "resource", sum(Registry.ResourceLoad::waiting));
+    fill(backlog, "resource", sum(Registry.ResourceLoad::backlog));
+    fill(saturation, "resource", sum(Registry.ResourceLoad::saturation));
+    fill(cutOff, "resource", sum(resource -> resource.cutOff() ? 1 : 0));
+    fill(
+        isolated,
+        "resource",
+        sum(
+            resource ->
+                (double)
+                    resource.instances().stream()
+                        .filter(Registry.InstanceLoad::isIsolated)
+                        .count()));
     fill(instances, "resource", sum(resource -> resource.instances().size()));
     fill(
         running,
@@ -104,22 +129,22 @@ public final class Exposition implements AutoCloseable {
    * A resource keeps its series once it has one, so that its loss shows as 0 and not as a gap. An
    * origin is not watched between its calls, and has none then.
    */
-  private Map<String, Long> sum(ToLongFunction<Registry.ResourceLoad> value) {
-    Map<String, Long> sums = new HashMap<>();
-    listed.stream().filter(name -> !Registry.isOrigin(name)).forEach(name -> sums.put(name, 0L));
+  private Map<String, Double> sum(ToDoubleFunction<Registry.ResourceLoad> value) {
+    Map<String, Double> sums = new HashMap<>();
+    listed.stream().filter(name -> !Registry.isOrigin(name)).forEach(name -> sums.put(name, 0.0));
     for (Registry.ResourceLoad resource : vitals.resources()) {
       if (resource.isReal()) {
         if (listed.size() < MAX_RESOURCES) {
           listed.add(resource.resource());
         }
         String name = listed.contains(resource.resource()) ? resource.resource() : REST;
-        sums.merge(name, value.applyAsLong(resource), Long::sum);
+        sums.merge(name, value.applyAsDouble(resource), Double::sum);
       }
     }
     return sums;
   }
 
-  private static void fill(MultiGauge gauge, String label, Map<String, Long> values) {
+  private static void fill(MultiGauge gauge, String label, Map<String, ? extends Number> values) {
     List<MultiGauge.Row<?>> rows = new ArrayList<>();
     values.forEach((name, value) -> rows.add(MultiGauge.Row.of(Tags.of(label, name), value)));
     gauge.register(rows, true);

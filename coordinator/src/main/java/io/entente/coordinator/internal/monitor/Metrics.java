@@ -10,6 +10,7 @@ import io.entente.coordinator.internal.journal.Batch;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Phase;
+import io.entente.protocol.internal.message.Response;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -50,6 +51,11 @@ public final class Metrics {
   private final Counter retries = counter("calls.retried", "Attempts after a call's first");
   private final Counter written = counter("journal.written.bytes", "Bytes written to the log");
   private final Counter records = counter("journal.records", "Records written");
+  private final Counter plainDone = plain("done");
+  private final Counter plainRejected = plain("rejected");
+  private final Counter plainFallback = plain("fallback");
+  private final Counter plainFailed = plain("failed");
+  private final Counter plainRefused = plain("refused");
   private final Map<Reason.Code, Counter> reasons = new EnumMap<>(Reason.Code.class);
   private final Map<ErrorCode, Counter> refusals = new EnumMap<>(ErrorCode.class);
   private final Map<Phase, Histogram> calls = new EnumMap<>(Phase.class);
@@ -69,7 +75,9 @@ public final class Metrics {
     for (Reason.Code code : Reason.Code.values()) {
       reasons.put(code, counter("transactions.rolled.back", "Rollbacks", "reason", label(code)));
     }
-    for (ErrorCode code : List.of(ErrorCode.OVERLOADED, ErrorCode.UNAVAILABLE)) {
+    for (ErrorCode code :
+        List.of(
+            ErrorCode.OVERLOADED, ErrorCode.UNAVAILABLE, ErrorCode.LIMITED, ErrorCode.CUT_OFF)) {
       refusals.put(code, counter("requests.refused", "Requests turned away", "cause", label(code)));
     }
     Map<Labels, Histogram> byPhase = new LinkedHashMap<>();
@@ -137,6 +145,20 @@ public final class Metrics {
 
   void called(Phase phase, long nanos) {
     requireNonNull(calls.get(phase)).record(nanos / 1000);
+  }
+
+  void called(Response response) {
+    if (response instanceof Response.Called called) {
+      (called.fallback() ? plainFallback : called.rejection() == null ? plainDone : plainRejected)
+          .increment();
+    } else if (response instanceof Response.Refusal refusal) {
+      (refusal.code() == ErrorCode.CALL_FAILED ? plainFailed : plainRefused).increment();
+    }
+  }
+
+  private Counter plain(String outcome) {
+    return counter(
+        "plain.calls", "Plain calls, by how they ended for their callers", "outcome", outcome);
   }
 
   void refused(ErrorCode code) {

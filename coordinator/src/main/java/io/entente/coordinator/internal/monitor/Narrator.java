@@ -1,7 +1,9 @@
 package io.entente.coordinator.internal.monitor;
 
+import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
+import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.query.Descriptions;
 import io.entente.coordinator.internal.query.Views;
@@ -23,8 +25,31 @@ final class Narrator {
   private final Ration stuck = new Ration(Level.WARN, "stuck transactions");
   private final Ration failed = new Ration(Level.INFO, "failed calls");
   private final Ration acts = new Ration(Level.INFO, "operators' acts");
+  private final Ration judgements = new Ration(Level.WARN, "breakers");
+
+  void judged(String resource, @Nullable Instance instance, boolean cutOff) {
+    if (judgements.admits(System.currentTimeMillis())) {
+      LOG.atLevel(cutOff ? Level.WARN : Level.INFO)
+          .log(
+              "{}{} {}",
+              instance == null ? "" : instance + " at ",
+              resource,
+              cutOff
+                  ? "is cut off from new work, as too many calls have failed or been slow"
+                  : "takes new work again");
+    }
+  }
 
   void durable(Batch batch) {
+    for (Fact fact : batch.facts().values()) {
+      if (fact instanceof Fact.Revision revision) {
+        LOG.info(
+            "{} is at version {}, by {}",
+            revision.subject(),
+            revision.version(),
+            Text.printable(revision.by()));
+      }
+    }
     boolean everything = LOG.isDebugEnabled();
     for (Entry entry : batch.entries()) {
       Ration ration = rationOf(entry.event());

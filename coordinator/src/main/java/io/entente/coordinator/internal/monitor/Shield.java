@@ -8,6 +8,8 @@ import io.entente.coordinator.internal.loop.Loop;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Response;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +47,16 @@ public final class Shield implements Loop.Observer {
   @Override
   public void refused(ErrorCode code) {
     run(() -> inner.refused(code));
+  }
+
+  @Override
+  public void called(Response response) {
+    run(() -> inner.called(response));
+  }
+
+  @Override
+  public void judged(String resource, @Nullable Instance instance, boolean cutOff) {
+    run(() -> inner.judged(resource, instance, cutOff));
   }
 
   private void run(Runnable watching) {

@@ -8,6 +8,7 @@ import io.entente.coordinator.internal.loop.Loop;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Response;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +74,18 @@ public final class Telemetry implements Loop.Observer {
     if (metrics != null) {
       metrics.refused(code);
     }
+  }
+
+  @Override
+  public void called(Response response) {
+    if (metrics != null) {
+      metrics.called(response);
+    }
+  }
+
+  @Override
+  public void judged(String resource, @Nullable Instance instance, boolean cutOff) {
+    narrator.judged(resource, instance, cutOff);
   }
 
   /** Hears from the journal's thread. */

@@ -100,7 +100,8 @@ public final class Descriptions {
         optional(branch.nextAttemptAt()),
         plan.input(),
         branch.lastResult(),
-        branch.conflict());
+        branch.conflict(),
+        branch.version());
   }
 
   private static Map<String, String> view(Urls urls) {

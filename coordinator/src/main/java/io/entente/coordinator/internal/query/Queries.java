@@ -168,11 +168,14 @@ public final class Queries implements LogSource {
               binding.kind(),
               binding.retry() == null ? null : binding.retry().toString(),
               0,
+              0,
+              0,
+              false,
               List.of()));
     }
     for (Registry.ResourceLoad load : connected.get()) {
       Views.ResourceView bound = resources.get(load.resource());
-      if (bound != null || load.waiting() > 0) {
+      if (bound != null || load.waiting() > 0 || load.cutOff()) {
         resources.put(
             load.resource(),
             new Views.ResourceView(
@@ -181,6 +184,9 @@ public final class Queries implements LogSource {
                 bound == null ? null : bound.kind(),
                 bound == null ? null : bound.retry(),
                 load.waiting(),
+                load.backlog(),
+                load.saturation(),
+                load.cutOff(),
                 load.instances()));
       }
     }

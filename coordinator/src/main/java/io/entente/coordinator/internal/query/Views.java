@@ -89,7 +89,8 @@ public final class Views {
       @Nullable Instant nextAttemptAt,
       @Nullable Json input,
       @Nullable Json result,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json conflict) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json conflict,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String version) {}
 
   /**
    * A branch on its own, for its caller.
@@ -154,6 +155,9 @@ public final class Views {
       @Nullable Kind kind,
       @Nullable String retry,
       int waiting,
+      int backlog,
+      double saturation,
+      boolean cutOff,
       List<Registry.InstanceLoad> instances) {}
 
   /** Every resource that has been served, or that calls are waiting for. */

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.entente.coordinator.internal.journal.Digest;
 import io.entente.coordinator.internal.journal.JournalException;
 import io.entente.coordinator.internal.journal.MemberDirectory;
+import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.query.Cluster;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
@@ -255,9 +256,14 @@ public final class Member implements Cluster, AutoCloseable {
         : now.administration.status();
   }
 
+  /** Its copy of the log, until a snapshot replaces that. */
+  public Store store() {
+    return joined().group.replica.store();
+  }
+
   @Override
   public StateHash hash() {
-    Digest digest = Digest.of(joined().group.replica.store());
+    Digest digest = Digest.of(store());
     return new StateHash(
         digest.note().hasRemaining() ? codec.state(digest.note().array()).index() : 0,
         digest.sha256());

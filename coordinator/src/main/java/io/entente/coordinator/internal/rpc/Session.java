@@ -12,7 +12,6 @@ import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
-import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
@@ -77,6 +76,13 @@ final class Session implements Wire.Listener, Instance.Outlet {
           new Response.Refusal(
               ErrorCode.UNAVAILABLE,
               "this connection has " + MAX_UNANSWERED + " requests in flight"));
+    } else if (message instanceof Request.Report report) {
+      request(
+          new Request.Report(
+              report.xid(), report.began(), report.branch(), report.answer(), instance.version()),
+          replyTo(id));
+    } else if (message instanceof Message.PlainCall call) {
+      loop.call(call, who, replyTo(id));
     } else if (message instanceof Request request) {
       request(request, replyTo(id));
     } else if (message instanceof Message.Announce offer) {
@@ -116,6 +122,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
           new Instance(
               Names.check("application", hello.application(), Names.LONGEST),
               Names.check("instance", hello.instance(), Names.LONGEST),
+              hello.version() == null ? null : Names.checkVersion(hello.version()),
               address,
               this);
       if (gatekeeper.hasTokens()) {
@@ -238,7 +245,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
   }
 
   @Override
-  public void send(long id, Invocation invocation) {
-    wire.send(id, invocation);
+  public void send(long id, Message call) {
+    wire.send(id, call);
   }
 }

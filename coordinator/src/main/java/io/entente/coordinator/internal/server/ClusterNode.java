@@ -2,9 +2,11 @@ package io.entente.coordinator.internal.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.http.ClusterRoutes;
 import io.entente.coordinator.internal.http.Front;
 import io.entente.coordinator.internal.http.Route;
+import io.entente.coordinator.internal.journal.LogReader;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.monitor.Metrics;
 import io.entente.coordinator.internal.query.Cluster;
@@ -128,6 +130,11 @@ final class ClusterNode implements Role, Member.Owner {
   public @Nullable Vitals vitals() {
     Coordinator running = coordinator;
     return running == null ? null : running.vitals();
+  }
+
+  @Override
+  public DurableState ownCopy() {
+    return new LogReader(member.store());
   }
 
   @Override

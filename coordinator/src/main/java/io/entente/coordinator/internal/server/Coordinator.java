@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.entente.coordinator.internal.dtm.DtmDialect;
 import io.entente.coordinator.internal.dtm.DtmRoutes;
 import io.entente.coordinator.internal.http.Acts;
+import io.entente.coordinator.internal.http.CallRoutes;
 import io.entente.coordinator.internal.http.Gateway;
 import io.entente.coordinator.internal.http.LineRoutes;
 import io.entente.coordinator.internal.http.LockRoutes;
@@ -14,7 +15,9 @@ import io.entente.coordinator.internal.http.Replies;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.http.SequenceRoutes;
 import io.entente.coordinator.internal.http.TransactionRoutes;
+import io.entente.coordinator.internal.http.VersionRoutes;
 import io.entente.coordinator.internal.journal.Journal;
+import io.entente.coordinator.internal.journal.LogReader;
 import io.entente.coordinator.internal.journal.Retention;
 import io.entente.coordinator.internal.journal.RocksJournal;
 import io.entente.coordinator.internal.journal.Sink;
@@ -25,6 +28,7 @@ import io.entente.coordinator.internal.monitor.Shield;
 import io.entente.coordinator.internal.outbound.AllowList;
 import io.entente.coordinator.internal.outbound.HttpCaller;
 import io.entente.coordinator.internal.query.Queries;
+import io.entente.coordinator.internal.query.Versions;
 import io.entente.coordinator.internal.query.Views;
 import io.entente.coordinator.internal.rpc.RpcEndpoint;
 import io.entente.protocol.internal.Pem;
@@ -71,7 +75,7 @@ final class Coordinator implements AutoCloseable {
               loop,
               commons.observatory().intake::offer,
               commons.gatekeeper(),
-              settings.rules().limits(),
+              settings.terms().limits(),
               settings.heartbeatMs());
       stops.add(() -> commons.loopThread().submit(loop::halt).awaitUninterruptibly());
       Future<?> expiry =
@@ -101,13 +105,13 @@ final class Coordinator implements AutoCloseable {
                 () -> requireNonNullElseGet(exposure.calls(), () -> Pem.context(null, null, null)),
                 exposure.signingKeys(),
                 Map.of(DtmDialect.NAME, new DtmDialect()),
-                settings.rules().limits().payloadBytes()),
+                settings.terms().limits().payloadBytes()),
             commons.loopThread(),
             made::join);
     stops.add(web::close);
     Loop recovered =
         new Loop(
-            settings.rules(),
+            settings.terms(),
             journal,
             host,
             new Shield(commons.observatory().telemetry),
@@ -138,8 +142,17 @@ final class Coordinator implements AutoCloseable {
     Replies replies = commons.replies();
     Acts acts = new Acts(gateway, queries, replies, commons.workers());
     routes.addAll(
-        new TransactionRoutes(gateway, queries, acts, replies, settings.rules().limits()).routes());
+        new TransactionRoutes(gateway, queries, acts, replies, settings.terms().limits()).routes());
     routes.addAll(acts.routes());
+    routes.addAll(new CallRoutes(gateway, replies).routes());
+    routes.addAll(
+        new VersionRoutes(
+                gateway,
+                queries::refresh,
+                new Versions(new LogReader(store)),
+                replies,
+                commons.workers())
+            .routes());
     routes.addAll(new LockRoutes(gateway, replies).routes());
     routes.addAll(new SequenceRoutes(gateway, queries, replies).routes());
     routes.addAll(new LogRoutes(queries, store, replies, commons.workers()).routes());

@@ -8,6 +8,9 @@ import io.entente.coordinator.internal.alert.Judge;
 import io.entente.coordinator.internal.alert.Notifier;
 import io.entente.coordinator.internal.alert.Reading;
 import io.entente.coordinator.internal.alert.Webhook;
+import io.entente.coordinator.internal.engine.DurableState;
+import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.govern.Governor;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.monitor.Pulse;
@@ -17,6 +20,7 @@ import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,7 @@ final class Lookout {
   private final @Nullable Webhook webhook;
   private final long loopThreadId;
   private final Observatory observatory;
+  private @Nullable Fact rulesHead;
 
   Lookout(Commons commons, Role role, URI http) {
     this.commons = commons;
@@ -86,6 +91,7 @@ final class Lookout {
 
   private void look() {
     try {
+      followRules();
       Reading reading = read();
       Judge.Verdict verdict = judge.judge(reading);
       List<Alert> now = List.copyOf(verdict.holding().values());
@@ -96,6 +102,21 @@ final class Lookout {
       }
     } catch (RuntimeException e) {
       LOG.error("cannot check the alerts", e); // Thrown on, it would end all later checks.
+    }
+  }
+
+  /** From its own copy, since a node with no leader judges itself too. */
+  private void followRules() {
+    try {
+      DurableState copy = role.ownCopy();
+      Fact head = copy.fact(Fact.HEADS + Fact.Revision.RULES);
+      if (!Objects.equals(head, rulesHead)) {
+        judge.follow(
+            Governor.storedRules(copy).thresholds(commons.settings().monitoring().thresholds()));
+        rulesHead = head;
+      }
+    } catch (RefusedException e) {
+      LOG.debug("the rules cannot be read now: {}", e.detail());
     }
   }
 

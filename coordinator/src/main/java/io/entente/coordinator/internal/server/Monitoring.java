@@ -1,8 +1,8 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.alert.Rule;
-import io.entente.coordinator.internal.alert.Thresholds;
 import io.entente.coordinator.internal.monitor.Telemetry;
+import io.entente.coordinator.internal.rules.AlertRule;
+import io.entente.coordinator.internal.rules.Thresholds;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Url;
 import java.net.URI;
@@ -32,11 +32,10 @@ public record Monitoring(
     long alertRepeatMs,
     @Nullable String console) {
   private static final long ANY_SIZE = 1L << 50;
-  private static final long MAX_WINDOW_MS = 3_600_000;
   private static final Pattern HEADER = Pattern.compile("([\\w-]+) *[=:] *([!-~][ -~]*)");
 
   static Monitoring of(SettingValues values) {
-    if (values.millis(Setting.ALERT_WINDOW) > MAX_WINDOW_MS) {
+    if (values.millis(Setting.ALERT_WINDOW) > Thresholds.MAX_WINDOW_MS) {
       throw values.wrong(Setting.ALERT_WINDOW, "it is longer than 1h");
     }
     Url console = url(values, Setting.CONSOLE_URL);
@@ -47,7 +46,7 @@ public record Monitoring(
         export(values),
         values.bytes(Setting.MAX_LOGS_SIZE, 1 << 20, 4L << 30),
         new Thresholds(
-            Set.copyOf(values.list(Setting.ALERT_OFF, Rule::named)),
+            Set.copyOf(values.list(Setting.ALERT_OFF, AlertRule::named)),
             values.millis(Setting.ALERT_OLD_AFTER),
             values.number(Setting.ALERT_ROLLBACK_RATE, 0, 1),
             values.number(Setting.ALERT_CPU, 0, 1),

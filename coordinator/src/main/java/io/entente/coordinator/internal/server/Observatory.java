@@ -1,7 +1,6 @@
 package io.entente.coordinator.internal.server;
 
 import io.entente.coordinator.internal.alert.Alert;
-import io.entente.coordinator.internal.alert.Rule;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.journal.LineStore;
 import io.entente.coordinator.internal.monitor.Exposition;
@@ -10,6 +9,7 @@ import io.entente.coordinator.internal.monitor.Metrics;
 import io.entente.coordinator.internal.monitor.Pulse;
 import io.entente.coordinator.internal.monitor.Spans;
 import io.entente.coordinator.internal.monitor.Telemetry;
+import io.entente.coordinator.internal.rules.AlertRule;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.File;
 import java.util.List;
@@ -52,7 +52,7 @@ final class Observatory {
     File data = settings.data().toFile();
     metrics.gauge("disk.free.bytes", "Room on the data directory's disk", data::getUsableSpace);
     metrics.gauge("disk.size.bytes", "The size of the data directory's disk", data::getTotalSpace);
-    for (Rule rule : Rule.values()) {
+    for (AlertRule rule : AlertRule.values()) {
       metrics.gauge(
           "alerts.firing",
           "1 while the server's own rule holds",

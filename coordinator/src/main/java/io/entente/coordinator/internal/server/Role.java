@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.server;
 
+import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.protocol.internal.RefusedException;
@@ -21,6 +22,9 @@ interface Role extends AutoCloseable {
 
   /** Null unless it runs the engine. It waits for the loop's thread. */
   @Nullable Vitals vitals();
+
+  /** This node's copy of the log, which may be behind. It is UNAVAILABLE while there is none. */
+  DurableState ownCopy();
 
   boolean knowsLeader();
 

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.server;
 
+import io.entente.coordinator.internal.document.Sizes;
 import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
@@ -10,14 +11,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Settings as text, each with the place that it came from, so that an error can point there. */
 public final class SettingValues {
-  private static final Pattern SIZE =
-      Pattern.compile("(\\d{1,12}) ?(?:([KMG])i?B?|B)?", Pattern.CASE_INSENSITIVE);
 
   private record Given(String text, String origin) {}
 
@@ -109,17 +106,11 @@ public final class SettingValues {
 
   long bytes(Setting setting, long min, long max) {
     String text = text(setting);
-    Matcher size = SIZE.matcher(text);
-    if (!size.matches()) {
-      throw wrong(setting, Text.quote(text) + " is not a size; write it like 512KiB, 8MiB or 2GiB");
+    try {
+      return Sizes.parse(text, min, max);
+    } catch (RefusedException e) {
+      throw wrong(setting, e.detail());
     }
-    int power =
-        size.group(2) == null ? 0 : 1 + "KMG".indexOf(size.group(2).toUpperCase(Locale.ROOT));
-    double value = Long.parseLong(size.group(1)) * Math.pow(1024, power);
-    if (value < (double) min || value > (double) max) {
-      throw wrong(setting, Text.quote(text) + " is not between " + min + " and " + max + " bytes");
-    }
-    return (long) value;
   }
 
   RefusedException wrong(Setting setting, String why) {

@@ -1,6 +1,6 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.engine.Rules;
+import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.http.HttpEndpoint;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Durations;
@@ -19,7 +19,7 @@ public record Settings(
     Exposure exposure,
     int port,
     int httpPort,
-    Rules rules,
+    Terms terms,
     long retentionMs,
     HttpEndpoint.Terms http,
     long heartbeatMs,
@@ -34,8 +34,8 @@ public record Settings(
 
   /** Reads the values, and refuses the first that is wrong. */
   public static Settings of(SettingValues values) {
-    Rules rules =
-        new Rules(
+    Terms terms =
+        new Terms(
             limits(values),
             retry(values),
             values.millis(Setting.TIMEOUT),
@@ -58,10 +58,10 @@ public record Settings(
         exposure,
         port,
         httpPort,
-        rules,
+        terms,
         values.millis(Setting.RETENTION),
         new HttpEndpoint.Terms(
-            rules.limits().requestBytes(),
+            terms.limits().requestBytes(),
             values.millis(Setting.IDLE_TIMEOUT),
             values.millis(Setting.SLOW_CLIENT_TIMEOUT)),
         values.millis(Setting.HEARTBEAT),

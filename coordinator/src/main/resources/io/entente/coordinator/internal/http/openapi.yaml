@@ -320,6 +320,117 @@ paths:
                 properties:
                   resources: {type: array, items: {$ref: "#/components/schemas/Resource"}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/calls/{resource}:
+    parameters: [{name: resource, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: call
+      summary: Calls a service with no transaction. 422 is its rejection. After 502 or silence it may have run. For callers.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                input: {}
+                labels: {type: object, additionalProperties: {type: string}}
+                timeout: {$ref: "#/components/schemas/Duration"}
+      responses:
+        "200":
+          description: The service's result, or the fallback of the rules.
+          content: {application/json: {schema: {type: object, required: [result, fallback], properties: {result: {}, fallback: {type: boolean}}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/rules:
+    get:
+      operationId: getRules
+      summary: Gives the rules. For viewers of every resource.
+      parameters:
+        - {name: version, in: query, description: An earlier version., schema: {type: integer}}
+      responses:
+        "200":
+          description: With the version, so that it can be edited and put back.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putRules
+      summary: Replaces the rules whole; 409 if the body's version is not the latest. For operators of every resource.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Applied"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/rules/history:
+    get:
+      operationId: listRulesVersions
+      summary: Lists the versions, newest first. For viewers of every resource.
+      parameters:
+        - {name: before, in: query, description: The previous page's next., schema: {type: integer}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
+      responses:
+        "200": {$ref: "#/components/responses/Versions"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/rules/rollback:
+    post:
+      operationId: rollBackRules
+      summary: Makes a new version with an earlier one's content. For operators of every resource.
+      requestBody: {$ref: "#/components/requestBodies/Rollback"}
+      responses:
+        "200": {$ref: "#/components/responses/Applied"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/config:
+    get:
+      operationId: listConfigs
+      summary: Lists the applications whose configuration the token may read. For any token.
+      responses:
+        "200":
+          description: By name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [applications]
+                properties:
+                  applications: {type: array, items: {type: object, required: [application, version], properties: {application: {type: string}, version: {type: integer}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/config/{application}:
+    parameters: [{$ref: "#/components/parameters/application"}]
+    get:
+      operationId: getConfig
+      summary: Gives an application's configuration. For any role that covers APPLICATION.config.
+      parameters:
+        - {name: version, in: query, description: An earlier version., schema: {type: integer}}
+        - {name: known, in: query, description: "Holds the answer while this is the latest version, for wait or else 30s.", schema: {type: integer}}
+        - $ref: "#/components/parameters/wait"
+      responses:
+        "200":
+          description: With the version, so that it can be edited and put back.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Config"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putConfig
+      summary: Replaces an application's configuration whole; 409 if the body's version is not the latest. For operators of APPLICATION.config.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Config"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Applied"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/config/{application}/history:
+    parameters: [{$ref: "#/components/parameters/application"}]
+    get:
+      operationId: listConfigVersions
+      summary: Lists the versions, newest first. For any role that covers APPLICATION.config.
+      parameters:
+        - {name: before, in: query, description: The previous page's next., schema: {type: integer}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
+      responses:
+        "200": {$ref: "#/components/responses/Versions"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/config/{application}/rollback:
+    parameters: [{$ref: "#/components/parameters/application"}]
+    post:
+      operationId: rollBackConfig
+      summary: Makes a new version with an earlier one's content. For operators of APPLICATION.config.
+      requestBody: {$ref: "#/components/requestBodies/Rollback"}
+      responses:
+        "200": {$ref: "#/components/responses/Applied"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/identity:
     get:
       operationId: identity
@@ -564,6 +675,7 @@ components:
   parameters:
     xid: {name: xid, in: path, required: true, schema: {type: string}}
     name: {name: name, in: path, required: true, schema: {type: string}}
+    application: {name: application, in: path, required: true, schema: {type: string}}
     wait:
       name: wait
       in: query
@@ -603,7 +715,52 @@ components:
               outcome: {description: For resolve., enum: [done, rejected]}
               branch: {description: "For park, resolve, keep and restore by conditions.", type: string}
               dryRun: {type: boolean}
+    Rollback:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [version]
+            properties:
+              version: {description: "The one to bring back; 0 is the empty one.", type: integer}
+              from: {description: Refuses with 409 unless this is the latest., type: integer}
+              by: {type: string, maxLength: 100}
+              note: {type: string, maxLength: 500}
+              dryRun: {type: boolean}
   responses:
+    Applied:
+      description: The version in force. An edit that changes nothing makes no version.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [version, changes, dryRun]
+            properties:
+              version: {type: integer}
+              changes: {$ref: "#/components/schemas/Changes"}
+              dryRun: {type: boolean}
+    Versions:
+      description: One page.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [versions, next]
+            properties:
+              next: {type: [integer, "null"]}
+              versions:
+                type: array
+                items:
+                  type: object
+                  required: [version, at, by, note, restores, changes]
+                  properties:
+                    version: {type: integer}
+                    at: {type: string, format: date-time}
+                    by: {type: string}
+                    note: {type: string}
+                    restores: {description: "For a rollback, the version that it brought back.", type: [integer, "null"]}
+                    changes: {$ref: "#/components/schemas/Changes"}
     Transaction:
       description: The transaction. From submit, commit and rollback, it has finished.
       content: {application/json: {schema: {$ref: "#/components/schemas/Transaction"}}}
@@ -662,7 +819,7 @@ components:
       description: Healthy.
       content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string}}}}}
     Problem:
-      description: A 4xx has changed nothing, and 429 means not accepted. After a 5xx, send the same request again.
+      description: A 4xx has changed nothing, and 429 means not accepted. After a 5xx, send the same request again, unless it is a plain call.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
     Name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9._:@-]*$", maxLength: 255}
@@ -694,6 +851,10 @@ components:
         - urn:entente:problem:too-large
         - urn:entente:problem:media-type
         - urn:entente:problem:overloaded
+        - urn:entente:problem:limited
+        - urn:entente:problem:cut-off
+        - urn:entente:problem:rejected
+        - urn:entente:problem:call-failed
         - urn:entente:problem:unavailable
         - urn:entente:problem:other
     Problem:
@@ -798,6 +959,7 @@ components:
         nextAttemptAt: {type: [string, "null"], format: date-time}
         input: {}
         result: {}
+        version: {description: "Of the instance whose forward call is done, if that has one.", type: string}
         conflict:
           description: The rows that were last found in the way of its undo. Each version has the columns that differ, or is null if there is no row.
           type: [object, "null"]
@@ -843,11 +1005,111 @@ components:
       properties:
         resource: {type: string}
         store: {type: [string, "null"]}
-        kind: {enum: [tcc, step, action, outbox, undo, null]}
+        kind: {enum: [tcc, step, action, outbox, undo, service, null]}
         retry: {type: [string, "null"]}
-        waiting: {type: integer}
+        waiting: {description: The calls that queue or back off., type: integer}
+        backlog: {description: Those of them that lack only an instance with room., type: integer}
+        saturation: {description: "The calls in flight and in the backlog, over what its active instances run at once.", type: number}
+        cutOff: {description: Whether its breaker turns new work away., type: boolean}
         instances:
           type: array
           items:
             type: object
-            properties: {application: {type: string}, id: {type: string}, address: {type: string}, inFlight: {type: integer}}
+            properties:
+              application: {type: string}
+              id: {type: string}
+              version: {type: [string, "null"]}
+              address: {type: string}
+              state: {enum: [active, draining, blocked, isolated]}
+              weight: {type: integer}
+              inFlight: {type: integer}
+              calls: {description: The attempts that have ended since it connected., type: integer}
+              failures: {type: integer}
+    Changes:
+      description: A value that is new has no before, and one that is gone no after.
+      type: array
+      items: {type: object, required: [path], properties: {path: {type: string}, before: {}, after: {}}}
+    Config:
+      type: object
+      required: [values]
+      properties:
+        version: {description: "In a request, the one that was edited. Without it, whatever is there is replaced.", type: integer}
+        by: {type: string, maxLength: 100}
+        note: {type: string, maxLength: 500}
+        dryRun: {type: boolean}
+        values: {type: object, additionalProperties: {type: string}}
+    Breaker:
+      type: object
+      properties:
+        failureRate: {type: number, minimum: 0.01, maximum: 1, default: 0.5}
+        slowAfter: {$ref: "#/components/schemas/Duration"}
+        slowRate: {type: number, minimum: 0.01, maximum: 1, default: 0.5}
+        window: {type: integer, minimum: 1, maximum: 1000}
+        minimum: {type: integer, minimum: 1, maximum: 1000}
+        cutOffFor: {$ref: "#/components/schemas/Duration", default: 5s}
+        probes: {type: integer, minimum: 1, default: 3}
+    Rules:
+      type: object
+      properties:
+        version: {description: "In a request, the one that was edited. Without it, whatever is there is replaced.", type: integer}
+        by: {type: string, maxLength: 100}
+        note: {type: string, maxLength: 500}
+        dryRun: {type: boolean}
+        limits:
+          type: array
+          items:
+            type: object
+            properties:
+              token: {type: string}
+              resource: {description: "A name, an origin, or a prefix and *.", type: string}
+              label: {type: string}
+              value: {description: "Without it, each value of the label has an allowance of its own.", type: string}
+              perSecond: {type: number, minimum: 0.001}
+              burst: {type: integer, minimum: 1}
+              concurrent: {type: integer, minimum: 1}
+              maxWait: {$ref: "#/components/schemas/Duration"}
+        resources:
+          description: "By a name, an origin, or a prefix and *."
+          type: object
+          additionalProperties:
+            type: object
+            properties:
+              balance: {enum: [round-robin, random, weighted, least-in-flight]}
+              calls:
+                type: object
+                properties:
+                  retries: {type: integer, minimum: 0, maximum: 10}
+                  hedgeAfter: {$ref: "#/components/schemas/Duration"}
+                  timeout: {$ref: "#/components/schemas/Duration"}
+                  fallback: {}
+              retry: {$ref: "#/components/schemas/Retry"}
+              breaker: {$ref: "#/components/schemas/Breaker"}
+              isolation: {$ref: "#/components/schemas/Breaker"}
+              canary:
+                type: object
+                required: [version]
+                properties:
+                  version: {type: string}
+                  percent: {type: number, minimum: 0, maximum: 100}
+                  labels: {type: object, additionalProperties: {type: string}}
+                  stickyBy: {type: string}
+        instances:
+          type: array
+          items:
+            type: object
+            properties:
+              application: {type: string}
+              instance: {type: string}
+              version: {type: string}
+              state: {enum: [active, draining, blocked]}
+              weight: {type: integer, minimum: 1, maximum: 1000}
+        alerts:
+          type: object
+          properties:
+            "off": {type: array, items: {$ref: "#/components/schemas/Rule"}}
+            oldAfter: {$ref: "#/components/schemas/Duration"}
+            rollbackRate: {type: number, minimum: 0, maximum: 1}
+            cpu: {type: number, minimum: 0, maximum: 1}
+            freeDisk: {type: string}
+            window: {$ref: "#/components/schemas/Duration"}
+            grace: {$ref: "#/components/schemas/Duration"}

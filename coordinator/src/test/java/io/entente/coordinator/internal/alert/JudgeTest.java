@@ -6,6 +6,8 @@ import io.entente.coordinator.internal.dispatch.Registry;
 import io.entente.coordinator.internal.engine.Engine;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.loop.Vitals;
+import io.entente.coordinator.internal.rules.AlertRule;
+import io.entente.coordinator.internal.rules.Thresholds;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -30,20 +32,20 @@ class JudgeTest {
   private double loopCpuMs;
   private Judge.Verdict verdict;
 
-  private static Judge judgeWithout(Rule... off) {
+  private static Judge judgeWithout(AlertRule... off) {
     return new Judge(new Thresholds(Set.of(off), 600_000, 0.25, 0.8, GIB, 60_000, 15_000), "a");
   }
 
-  private Set<Rule> after(int seconds) {
+  private Set<AlertRule> after(int seconds) {
     return after(seconds, () -> {});
   }
 
-  private Set<Rule> after(int seconds, Runnable eachSecond) {
+  private Set<AlertRule> after(int seconds, Runnable eachSecond) {
     for (int i = 0; i < seconds; i++) {
       now += 1000;
       eachSecond.run();
       Vitals vitals =
-          new Vitals(new Loop.Load(open.size(), stuck.size(), 0, 0), stuck, open, resources);
+          new Vitals(new Loop.Load(open.size(), stuck.size(), 0, 0, 0), stuck, open, resources);
       verdict =
           judge.judge(
               new Reading(
@@ -65,7 +67,12 @@ class JudgeTest {
         new Registry.ResourceLoad(
             name,
             waiting,
-            Collections.nCopies(instances, new Registry.InstanceLoad("app", "1", "-", 0))));
+            0,
+            0,
+            false,
+            Collections.nCopies(
+                instances,
+                new Registry.InstanceLoad("app", "1", null, "-", "active", 1, 0, 0, 0))));
   }
 
   @Test
@@ -94,18 +101,18 @@ class JudgeTest {
     open = List.of(new Engine.Age("first", now), new Engine.Age("second", now + 100_000));
     assertThat(after(599)).isEmpty();
     after(1);
-    assertThat(verdict.holding().get(Rule.OLD).subjects()).containsExactly("first");
+    assertThat(verdict.holding().get(AlertRule.OLD).subjects()).containsExactly("first");
   }
 
   @Test
   void rollbacksCountAsAShareOfTheWindowAndOnlyWhenThereAreEnough() {
     after(1);
     assertThat(after(Judge.MIN_DECISIONS - 1, () -> rolledBack++)).isEmpty();
-    assertThat(after(1, () -> rolledBack++)).containsExactly(Rule.ROLLBACK_RATE);
+    assertThat(after(1, () -> rolledBack++)).containsExactly(AlertRule.ROLLBACK_RATE);
     assertThat(after(60)).isEmpty();
     assertThat(after(120, () -> decide(3, 1))).isEmpty();
     after(60, () -> decide(1, 1));
-    assertThat(verdict.holding().get(Rule.ROLLBACK_RATE).summary())
+    assertThat(verdict.holding().get(AlertRule.ROLLBACK_RATE).summary())
         .isEqualTo("50% of 120 transactions rolled back in the last 1m");
   }
 
@@ -117,10 +124,10 @@ class JudgeTest {
   @Test
   void cpuMustBeHighForAWholeWindowOnAllCoresOrOnTheEngines() {
     assertThat(after(60, () -> processCpuMs += 900)).isEmpty();
-    assertThat(after(1, () -> processCpuMs += 900)).containsExactly(Rule.HIGH_CPU);
+    assertThat(after(1, () -> processCpuMs += 900)).containsExactly(AlertRule.HIGH_CPU);
     assertThat(after(60)).isEmpty();
     assertThat(after(40, () -> loopCpuMs += 1000)).isEmpty();
-    assertThat(after(20, () -> loopCpuMs += 1000)).containsExactly(Rule.HIGH_CPU);
+    assertThat(after(20, () -> loopCpuMs += 1000)).containsExactly(AlertRule.HIGH_CPU);
   }
 
   @Test
@@ -130,11 +137,11 @@ class JudgeTest {
     resources = List.of();
     assertThat(after(14)).isEmpty();
     after(1);
-    assertThat(verdict.holding().get(Rule.NO_INSTANCE).subjects()).containsExactly("stock");
+    assertThat(verdict.holding().get(AlertRule.NO_INSTANCE).subjects()).containsExactly("stock");
     resources = resource("stock", 1, 0);
     assertThat(after(1)).isEmpty();
     resources = List.of();
-    assertThat(after(3600)).containsExactly(Rule.NO_INSTANCE);
+    assertThat(after(3600)).containsExactly(AlertRule.NO_INSTANCE);
     assertThat(after(1)).isEmpty();
   }
 
@@ -143,7 +150,8 @@ class JudgeTest {
     judge.recall(List.of(new Alert("no-instance", "a", Instant.EPOCH, "", List.of("stock"), "")));
     for (int second = 0; second < 100; second++) {
       assertThat(
-              after(1).contains(Rule.NO_INSTANCE) || verdict.unsettled().contains(Rule.NO_INSTANCE))
+              after(1).contains(AlertRule.NO_INSTANCE)
+                  || verdict.unsettled().contains(AlertRule.NO_INSTANCE))
           .isTrue();
     }
   }
@@ -151,13 +159,13 @@ class JudgeTest {
   @Test
   void aResourceThatCallsWaitForIsNeverRetired() {
     resources = resource("never.served", 0, 1);
-    assertThat(after(4000)).containsExactly(Rule.NO_INSTANCE);
+    assertThat(after(4000)).containsExactly(AlertRule.NO_INSTANCE);
   }
 
   @Test
   void anOriginIsMissedOnlyWhileCallsWaitForIt() {
     resources = resource("http://pay", 0, 1);
-    assertThat(after(20)).containsExactly(Rule.NO_INSTANCE);
+    assertThat(after(20)).containsExactly(AlertRule.NO_INSTANCE);
     resources = List.of();
     assertThat(after(1)).isEmpty();
   }
@@ -168,7 +176,7 @@ class JudgeTest {
     after(1);
     knowsLeader = false;
     assertThat(after(14)).isEmpty();
-    assertThat(after(1)).containsExactly(Rule.NO_LEADER);
+    assertThat(after(1)).containsExactly(AlertRule.NO_LEADER);
     knowsLeader = true;
     assertThat(after(1)).isEmpty();
   }
@@ -179,26 +187,26 @@ class JudgeTest {
     freeDisk = GIB - 1;
     after(1);
     answers = false;
-    assertThat(after(5)).containsExactly(Rule.STUCK, Rule.LOW_DISK);
-    assertThat(after(10)).containsExactly(Rule.STUCK, Rule.LOW_DISK, Rule.STALLED);
+    assertThat(after(5)).containsExactly(AlertRule.STUCK, AlertRule.LOW_DISK);
+    assertThat(after(10)).containsExactly(AlertRule.STUCK, AlertRule.LOW_DISK, AlertRule.STALLED);
     leads = false;
-    assertThat(after(1)).containsExactly(Rule.LOW_DISK);
+    assertThat(after(1)).containsExactly(AlertRule.LOW_DISK);
   }
 
   @Test
   void aRuleThatNeedsTimeIsUnsettledUntilItHasHadIt() {
     after(1);
     assertThat(verdict.unsettled())
-        .containsExactly(Rule.ROLLBACK_RATE, Rule.NO_INSTANCE, Rule.HIGH_CPU);
+        .containsExactly(AlertRule.ROLLBACK_RATE, AlertRule.NO_INSTANCE, AlertRule.HIGH_CPU);
     after(60);
     assertThat(verdict.unsettled()).isEmpty();
   }
 
   @Test
   void aRuleThatIsOffNeverHolds() {
-    judge = judgeWithout(Rule.LOW_DISK);
+    judge = judgeWithout(AlertRule.LOW_DISK);
     freeDisk = 0;
     stuck = List.of("x");
-    assertThat(after(1)).containsExactly(Rule.STUCK);
+    assertThat(after(1)).containsExactly(AlertRule.STUCK);
   }
 }

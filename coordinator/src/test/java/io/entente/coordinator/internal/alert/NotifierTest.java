@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.alert;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.coordinator.internal.rules.AlertRule;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ class NotifierTest {
   private Notifier notifier = new Notifier(TERMS, List.of(), now);
   private boolean reachable = true;
   private boolean leads = true;
-  private Set<Rule> unsettled = Set.of();
+  private Set<AlertRule> unsettled = Set.of();
 
   /** Lets time pass with these transactions stuck, and gives what the webhook has heard in it. */
   private List<String> heardIn(int seconds, String... stuck) {
@@ -27,7 +28,7 @@ class NotifierTest {
       now += 1000;
       notifier.take(
           new Judge.Verdict(
-              stuck.length == 0 ? Map.of() : Map.of(Rule.STUCK, alert), unsettled, leads),
+              stuck.length == 0 ? Map.of() : Map.of(AlertRule.STUCK, alert), unsettled, leads),
           now);
       for (Notice notice : reachable ? notifier.due() : List.<Notice>of()) {
         heard.add(notice.status() + " " + notice.subjects());
@@ -78,7 +79,7 @@ class NotifierTest {
   void aRestartOwesTheEndButSaysItOnlyOnceItCanTell() {
     heardIn(11, "x");
     notifier = new Notifier(TERMS, notifier.owed(), now);
-    unsettled = Set.of(Rule.STUCK);
+    unsettled = Set.of(AlertRule.STUCK);
     assertThat(heardIn(60)).isEmpty();
     unsettled = Set.of();
     assertThat(heardIn(60)).containsExactly("resolved [x]");
@@ -97,7 +98,7 @@ class NotifierTest {
   void aNodeThatNoLongerLeadsDoesNotClaimThatItIsResolved() {
     heardIn(11, "x");
     leads = false;
-    unsettled = Set.of(Rule.STUCK);
+    unsettled = Set.of(AlertRule.STUCK);
     assertThat(heardIn(60)).containsExactly("moved [x]");
   }
 }

@@ -48,7 +48,7 @@ class DispatchTest {
     assertThat(scenario.loop.load().stuck()).isOne();
     scenario.expect("a", CONFIRM).done();
     assertThat(scenario.stored("x").status()).isEqualTo(Status.COMMITTED);
-    assertThat(scenario.loop.load()).isEqualTo(new Loop.Load(0, 0, 0, 0));
+    assertThat(scenario.loop.load()).isEqualTo(new Loop.Load(0, 0, 0, 0, 0));
   }
 
   @Test

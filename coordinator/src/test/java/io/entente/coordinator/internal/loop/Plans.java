@@ -29,6 +29,25 @@ final class Plans {
     return whole(Mode.TCC, xid, null, branches);
   }
 
+  static Request labelled(String xid, Map<String, String> labels, BranchPlan... branches) {
+    return new Request.Submit(
+        new Plan(
+            xid,
+            Mode.TCC,
+            false,
+            0,
+            labels,
+            List.of(branches),
+            null,
+            null,
+            0,
+            null,
+            null,
+            List.of()),
+        null,
+        WAIT_MS);
+  }
+
   static Request saga(String xid, BranchPlan... steps) {
     return whole(Mode.SAGA, xid, null, steps);
   }

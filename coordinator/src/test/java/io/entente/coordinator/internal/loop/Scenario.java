@@ -3,11 +3,16 @@ package io.entente.coordinator.internal.loop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.dispatch.Instance;
+import io.entente.coordinator.internal.dispatch.Registry;
+import io.entente.coordinator.internal.document.Documents;
 import io.entente.coordinator.internal.engine.Act;
+import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.engine.Rules;
+import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.engine.Transaction;
+import io.entente.coordinator.internal.govern.Edit;
 import io.entente.coordinator.internal.journal.Batch;
+import io.entente.coordinator.internal.rules.RuleBook;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Kind;
@@ -23,6 +28,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 
@@ -40,7 +46,7 @@ final class Scenario implements Loop.Host, Loop.Observer {
   final List<Sent> calls = new ArrayList<>();
 
   private final Deque<Runnable> tasks = new ArrayDeque<>();
-  private Rules rules;
+  private Terms terms;
   private long now = 1_800_000_000_000L;
   private int instances;
   private boolean diskHeld;
@@ -120,8 +126,8 @@ final class Scenario implements Loop.Host, Loop.Observer {
   }
 
   void restartWith(Limits limits, int maxOpen, long maxOpenBytes) {
-    rules =
-        new Rules(
+    terms =
+        new Terms(
             limits,
             RetryPolicy.standard(),
             TIMEOUT_MS,
@@ -140,15 +146,20 @@ final class Scenario implements Loop.Host, Loop.Observer {
     tasks.clear();
     calls.clear();
     now += clockStepMs;
-    loop = new Loop(rules, journal, this, this, web, () -> obstacle, new Random(1));
+    loop = new Loop(terms, journal, this, this, web, () -> obstacle, new Random(1));
   }
 
   Instance instance() {
+    return instance(null);
+  }
+
+  Instance instance(String version) {
     Instance[] made = new Instance[1];
     made[0] =
         new Instance(
             "app",
             "i" + ++instances,
+            version,
             "127.0.0.1:1",
             new Instance.Outlet() {
               @Override
@@ -157,11 +168,69 @@ final class Scenario implements Loop.Host, Loop.Observer {
               }
 
               @Override
-              public void send(long id, Invocation invocation) {
-                calls.add(new Sent(made[0], id, invocation));
+              public void send(long id, Message call) {
+                calls.add(
+                    new Sent(
+                        made[0],
+                        id,
+                        call instanceof Message.PlainCall plain
+                            ? Invocation.plain(plain)
+                            : (Invocation) call));
               }
             });
     return made[0];
+  }
+
+  Instance serve(String version, Kind kind, int window, String resource) {
+    Instance instance = instance(version);
+    announce(instance, new Message.Announce(resource, STORE, kind, null, window));
+    return instance;
+  }
+
+  /** Replaces the rules. Their JSON takes ' for ". */
+  Edit.Result rules(String json, Object... values) {
+    Json content = Json.of(json.formatted(values).replace('\'', '"'));
+    return revise(
+        new Edit(
+            Fact.Revision.RULES,
+            content,
+            null,
+            "ops",
+            "",
+            null,
+            RuleBook.read(new Documents(), content)));
+  }
+
+  /** Returns null while the disk is held. */
+  Edit.Result revise(Edit edit) {
+    List<Edit.Result> results = new ArrayList<>();
+    loop.revise(edit, results::add);
+    settle();
+    return results.isEmpty() ? null : results.get(0);
+  }
+
+  Reply call(String resource) {
+    return call(new Message.PlainCall(resource, Json.of("1"), Map.of(), 0, null));
+  }
+
+  Reply call(Message.PlainCall call) {
+    Reply reply = new Reply();
+    loop.call(call, Principal.ANYONE, reply);
+    settle();
+    return reply;
+  }
+
+  /** Takes the one call that has been sent. */
+  Sent only() {
+    assertThat(calls).hasSize(1);
+    return calls.remove(0);
+  }
+
+  Registry.ResourceLoad load(String resource) {
+    return loop.resources().stream()
+        .filter(each -> each.resource().equals(resource))
+        .findAny()
+        .orElseThrow();
   }
 
   Instance serve(String... resources) {
@@ -211,8 +280,12 @@ final class Scenario implements Loop.Host, Loop.Observer {
   }
 
   Reply ask(Request request) {
+    return ask(request, Principal.ANYONE);
+  }
+
+  Reply ask(Request request, Principal who) {
     Reply reply = new Reply();
-    loop.request(request, Principal.ANYONE, reply);
+    loop.request(request, who, reply);
     settle();
     return reply;
   }

@@ -65,6 +65,8 @@ public final class Link implements AutoCloseable {
     void connected();
 
     void invoked(Invocation invocation, Consumer<Answer> reply);
+
+    void called(Message.PlainCall call, Consumer<Answer> reply);
   }
 
   private final Itinerary itinerary;
@@ -114,6 +116,13 @@ public final class Link implements AutoCloseable {
   /** Like {@link #tell}, but any refusal is final. */
   public CompletableFuture<Response> tellOnce(Message message) {
     return ask(new Outstanding.Question(message, 0, Outstanding.Resend.NEVER));
+  }
+
+  /**
+   * Sends a plain call at most once. If it may have run and has no response, that is CALL_FAILED.
+   */
+  public CompletableFuture<Response> call(Message.PlainCall call) {
+    return ask(new Outstanding.Question(call, Limits.MAX_CALL_MS, Outstanding.Resend.WAITS_ONCE));
   }
 
   /** Whether it is connected, and the coordinator keeps up with what it sends. Event loop only. */
@@ -166,7 +175,7 @@ public final class Link implements AutoCloseable {
         () -> {
           if (closed) {
             question.giveUp("the client was closed");
-          } else if (denial != null && question.resend != Outstanding.Resend.ALWAYS) {
+          } else if (denial != null && question.resend.needsConnection()) {
             question.refuse(denial);
           } else {
             outstanding.add(question, established);
@@ -293,6 +302,8 @@ public final class Link implements AutoCloseable {
     public void received(long id, Message message) {
       if (message instanceof Invocation invocation) {
         peer.invoked(invocation, answer -> onLoop(() -> wire.send(id, answer)));
+      } else if (message instanceof Message.PlainCall call) {
+        peer.called(call, answer -> onLoop(() -> wire.send(id, answer)));
       } else if (message instanceof Response.Welcome welcome) {
         welcomed(welcome);
       } else if (message instanceof Response.Redirect redirect && !welcomed) {
@@ -332,7 +343,7 @@ public final class Link implements AutoCloseable {
         outstanding.unsendable(id, refusal);
       } else {
         // A response that cannot be read says nothing about what the request did.
-        outstanding.answered(id, new Response.Refusal(ErrorCode.UNAVAILABLE, refusal.detail()));
+        outstanding.unreadable(id, refusal.detail());
       }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Refusals;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
@@ -31,7 +32,13 @@ final class Outstanding {
     ALWAYS,
     /** After such a refusal alone. */
     ON_THIS_CONNECTION,
-    NEVER
+    NEVER,
+    /** Never, but it waits for a connection. Once it has left, only its response tells its fate. */
+    WAITS_ONCE;
+
+    boolean needsConnection() {
+      return this == ON_THIS_CONNECTION || this == NEVER;
+    }
   }
 
   /** One request, on its way through any number of connections. */
@@ -64,7 +71,9 @@ final class Outstanding {
     }
 
     void giveUp(String cause) {
-      response.completeExceptionally(new RefusedException(ErrorCode.UNAVAILABLE, cause));
+      boolean mayHaveRun = resend == Resend.WAITS_ONCE && (sent || inDoubt);
+      response.completeExceptionally(
+          new RefusedException(mayHaveRun ? ErrorCode.CALL_FAILED : ErrorCode.UNAVAILABLE, cause));
     }
   }
 
@@ -78,7 +87,7 @@ final class Outstanding {
   }
 
   void add(Question question, @Nullable Wire wire) {
-    if (wire == null && question.resend != Resend.ALWAYS) {
+    if (wire == null && question.resend.needsConnection()) {
       question.giveUp("not connected");
       return;
     }
@@ -99,9 +108,10 @@ final class Outstanding {
       questions.remove(id);
       question.response.complete(response);
     } else if (question.resend != Resend.NEVER
+        && question.resend != Resend.WAITS_ONCE
         && (refusal.code() == ErrorCode.UNAVAILABLE
-            || (refusal.code() == ErrorCode.OVERLOADED && question.inDoubt))) {
-      // OVERLOADED promises that nothing began, which one copy cannot promise for another.
+            || (Refusals.turnsAway(refusal.code()) && question.inDoubt))) {
+      // Such a refusal promises that nothing began, which one copy cannot promise for another.
       question.sent = false;
       question.notBefore = System.nanoTime() + RESEND_NANOS;
       question.lastRefusal = refusal.detail();
@@ -112,6 +122,12 @@ final class Outstanding {
       question.response.completeExceptionally(
           new RefusedException(refusal.code(), refusal.detail()));
     }
+  }
+
+  void unreadable(long id, String why) {
+    Question question = questions.get(id);
+    boolean plain = question != null && question.resend == Resend.WAITS_ONCE;
+    answered(id, new Response.Refusal(plain ? ErrorCode.CALL_FAILED : ErrorCode.UNAVAILABLE, why));
   }
 
   void unsendable(long id, Response.Refusal refusal) {
@@ -134,7 +150,11 @@ final class Outstanding {
       question.sent = false;
       question.lastRefusal = null;
     }
-    giveUp(question -> question.resend != Resend.ALWAYS, cause);
+    giveUp(
+        question ->
+            question.resend.needsConnection()
+                || (question.resend == Resend.WAITS_ONCE && question.inDoubt),
+        cause);
   }
 
   /** Gives up on what is overdue, with {@code silence} as the cause, and sends what is unsent. */

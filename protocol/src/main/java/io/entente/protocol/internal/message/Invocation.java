@@ -69,6 +69,33 @@ public record Invocation(
    */
   public record Ruling(boolean restore, Json conflict) {}
 
+  /** A plain call, as the SDK hands it to a handler and to telemetry. It is never sent so. */
+  public static Invocation plain(Message.PlainCall call) {
+    return new Invocation(
+        "",
+        0,
+        "",
+        call.resource(),
+        Phase.ACTION,
+        false,
+        call.input(),
+        null,
+        Map.of(),
+        Map.of(),
+        null,
+        call.trace());
+  }
+
+  /** Whether it is a plain call, which has no xid and no branch. */
+  public boolean isPlain() {
+    return xid.isEmpty();
+  }
+
+  /** Its phase as telemetry names it. */
+  public String phaseKey() {
+    return isPlain() ? "call" : phase.key();
+  }
+
   /** A call that its caller runs in its own thread. */
   public static Invocation local(String xid, long began, BranchPlan branch, Phase phase) {
     return new Invocation(

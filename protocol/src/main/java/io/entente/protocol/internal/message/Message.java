@@ -1,8 +1,11 @@
 package io.entente.protocol.internal.message;
 
 import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Trace;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The body of one frame. */
@@ -15,15 +18,34 @@ public sealed interface Message
         Message.Announce,
         Message.Leave,
         Message.Lines,
+        Message.PlainCall,
         Message.Ping {
 
   /** The newest protocol version, and so far the only one. */
   int VERSION = 1;
 
-  /** A client's first message: the range of versions that it speaks, and who it is. */
+  /**
+   * A client's first message: the range of versions that it speaks, and who it is.
+   *
+   * @param version its application's own, which rules may route by
+   */
   record Hello(
-      int minVersion, int maxVersion, String application, String instance, @Nullable String token)
+      int minVersion,
+      int maxVersion,
+      String application,
+      String instance,
+      @Nullable String token,
+      @Nullable String version)
       implements Message {
+    public Hello(
+        int minVersion,
+        int maxVersion,
+        String application,
+        String instance,
+        @Nullable String token) {
+      this(minVersion, maxVersion, application, instance, token, null);
+    }
+
     @Override
     public String toString() {
       return "Hello from " + application + "/" + instance;
@@ -35,8 +57,35 @@ public sealed interface Message
    *
    * @param store the id of the barrier store behind it
    * @param window how many forward calls it takes at once, and how many of phase two besides
+   * @param concurrency how many of that window it runs side by side, or 0 for all
    */
-  record Announce(String resource, String store, Kind kind, @Nullable RetryPolicy retry, int window)
+  record Announce(
+      String resource,
+      String store,
+      Kind kind,
+      @Nullable RetryPolicy retry,
+      int window,
+      int concurrency)
+      implements Message {
+    public Announce(
+        String resource, String store, Kind kind, @Nullable RetryPolicy retry, int window) {
+      this(resource, store, kind, retry, window, 0);
+    }
+  }
+
+  /**
+   * A call to a service, in no transaction. Sending it twice runs it twice. The coordinator
+   * responds with {@link Response.Called}, and the instance that it passes it to with an {@link
+   * Answer}.
+   *
+   * @param timeoutMs the time for all its attempts, or 0 for what the rules say
+   */
+  record PlainCall(
+      String resource,
+      Json input,
+      Map<String, String> labels,
+      long timeoutMs,
+      @Nullable Trace trace)
       implements Message {}
 
   /** Asks for no more calls. None follows the response. */

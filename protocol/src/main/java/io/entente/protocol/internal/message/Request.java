@@ -63,8 +63,17 @@ public sealed interface Request extends Message {
     public static final int MAX_ROW_LENGTH = 200;
   }
 
-  /** Says how a caller-run forward call, or a message's local transaction, ended. */
-  record Report(String xid, long began, String branch, Answer answer) implements Request {}
+  /**
+   * Says how a caller-run forward call, or a message's local transaction, ended.
+   *
+   * @param version of the instance that says so; the coordinator takes it from the connection
+   */
+  record Report(String xid, long began, String branch, Answer answer, @Nullable String version)
+      implements Request {
+    public Report(String xid, long began, String branch, Answer answer) {
+      this(xid, began, branch, answer, null);
+    }
+  }
 
   /**
    * Commits an open transaction as soon as all its branches are done. If another run has begun it,
@@ -125,6 +134,9 @@ public sealed interface Request extends Message {
     /** So many of the longest xids fit the smallest limit on a request. */
     public static final int MAX_XIDS = 60;
   }
+
+  /** Asks for an application's {@link Response.Config}, as soon as it is not the known version. */
+  record AwaitConfig(String application, long known, long waitMs) implements Request {}
 
   /** Asks for the {@link Response.Watermark}. */
   record GetWatermark() implements Request {}

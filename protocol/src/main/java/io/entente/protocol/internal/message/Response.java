@@ -72,6 +72,17 @@ public sealed interface Response extends Message {
   /** A Snowflake worker number, for the timestamps from {@code from} and below {@code until}. */
   record Lease(int worker, long from, long until) implements Response {}
 
+  /**
+   * A plain call that has been answered.
+   *
+   * @param rejection the service's business no, or null if there is a result
+   * @param fallback whether the result is the rules' stand-in, and not the service's
+   */
+  record Called(Json result, @Nullable String rejection, boolean fallback) implements Response {}
+
+  /** An application's configuration. Version 0 is that of one that has none. */
+  record Config(long version, Map<String, String> values) implements Response {}
+
   /** Every transaction that began below this mark has durably finished. */
   record Watermark(long began) implements Response {}
 

@@ -21,6 +21,7 @@ public final class MessageTags {
             Map.entry(5, Invocation.class),
             Map.entry(6, Answer.class),
             Map.entry(7, Message.Lines.class),
+            Map.entry(8, Message.PlainCall.class),
             Map.entry(20, Request.Submit.class),
             Map.entry(21, Request.AddBranch.class),
             Map.entry(22, Request.Report.class),
@@ -33,6 +34,7 @@ public final class MessageTags {
             Map.entry(29, Request.LeaseWorker.class),
             Map.entry(30, Request.CheckUnused.class),
             Map.entry(31, Request.Lock.class),
+            Map.entry(32, Request.AwaitConfig.class),
             Map.entry(100, Response.Welcome.class),
             Map.entry(101, Response.Ok.class),
             Map.entry(102, Response.State.class),
@@ -42,6 +44,8 @@ public final class MessageTags {
             Map.entry(106, Response.Drawn.class),
             Map.entry(107, Response.Lease.class),
             Map.entry(108, Response.Redirect.class),
-            Map.entry(109, Response.LockState.class)));
+            Map.entry(109, Response.LockState.class),
+            Map.entry(110, Response.Called.class),
+            Map.entry(111, Response.Config.class)));
   }
 }

@@ -1,25 +1,31 @@
-package io.entente.coordinator.internal.http;
+package io.entente.coordinator.internal.document;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.cfg.CoercionAction;
 import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.LogicalType;
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.stream.Collectors;
 
-/** Reads requests' JSON strictly, with errors that name the field and no Java class. */
-public final class Bodies {
+/** Reads people's JSON strictly, with errors that name the field and no Java class. */
+public final class Documents {
   private final ObjectMapper mapper =
       JsonMapper.builder()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -28,15 +34,33 @@ public final class Bodies {
           .withCoercionConfig(
               LogicalType.Boolean,
               config -> config.setCoercion(CoercionInputShape.Integer, CoercionAction.Fail))
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(
+                  JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+          .addModule(new SimpleModule().addSerializer(Double.class, new PlainNumbers()))
           .build();
 
-  /** An empty body is an empty object. */
-  <T> T read(Exchange request, Class<T> type) {
+  private static final class PlainNumbers extends JsonSerializer<Double> {
+    @Override
+    public void serialize(Double number, JsonGenerator out, SerializerProvider provider)
+        throws IOException {
+      out.writeNumber(Fields.plain(number));
+    }
+  }
+
+  /** Writes what {@link #read} has read in one spelling, with no field that is null. */
+  public Json write(Object document) {
     try {
-      T value =
-          request.body().hasRemaining()
-              ? mapper.readValue(request.body().array(), type)
-              : mapper.readValue("{}", type);
+      return new Json(mapper.writeValueAsBytes(document));
+    } catch (JsonProcessingException e) {
+      throw refusal(e);
+    }
+  }
+
+  /** An empty body is an empty object. */
+  public <T> T read(byte[] json, Class<T> type) {
+    try {
+      T value = json.length > 0 ? mapper.readValue(json, type) : mapper.readValue("{}", type);
       if (value == null) {
         throw RefusedException.invalid("the body must be an object");
       }

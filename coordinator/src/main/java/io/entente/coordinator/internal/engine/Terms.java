@@ -12,7 +12,7 @@ import io.entente.protocol.internal.Limits;
  * @param httpWindow the calls in flight to one origin before the decision, and as many after it
  * @param maxQueued the forward calls that may wait at a target that is not keeping up
  */
-public record Rules(
+public record Terms(
     Limits limits,
     RetryPolicy retry,
     long timeoutMs,

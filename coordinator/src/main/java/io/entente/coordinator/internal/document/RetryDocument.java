@@ -1,4 +1,4 @@
-package io.entente.coordinator.internal.http;
+package io.entente.coordinator.internal.document;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,7 +8,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A retry policy as people write it. Component names are the field names. */
-record RetryDocument(
+public record RetryDocument(
     @Nullable String kind,
     @Nullable String initial,
     @Nullable Double multiplier,
@@ -19,7 +19,7 @@ record RetryDocument(
   private static final long INITIAL_MS = 100;
   private static final long MAX_MS = 10_000;
 
-  RetryPolicy toPolicy(String field) {
+  public RetryPolicy toPolicy(String field) {
     String growth =
         Fields.choice(
             field + ".kind",

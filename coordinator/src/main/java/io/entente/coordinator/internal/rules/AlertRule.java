@@ -1,4 +1,4 @@
-package io.entente.coordinator.internal.alert;
+package io.entente.coordinator.internal.rules;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.Locale;
 
 /** A kind of trouble. */
-public enum Rule {
+public enum AlertRule {
   STUCK(true, "/#/transactions?stuck=true"),
   OLD(true, "/#/transactions?open=true"),
   ROLLBACK_RATE(true, "/#/transactions?status=ROLLED_BACK"),
@@ -19,19 +19,19 @@ public enum Rule {
   STALLED(false, "/#/cluster");
 
   /** Whether only the node that runs the engine can judge it. */
-  final boolean needsEngine;
+  public final boolean needsEngine;
 
   /** The console's page for it. */
-  final String link;
+  public final String link;
 
-  Rule(boolean needsEngine, String link) {
+  AlertRule(boolean needsEngine, String link) {
     this.needsEngine = needsEngine;
     this.link = link;
   }
 
   @JsonCreator
-  public static Rule named(String name) {
-    for (Rule rule : values()) {
+  public static AlertRule named(String name) {
+    for (AlertRule rule : values()) {
       if (rule.toString().equalsIgnoreCase(name)) {
         return rule;
       }

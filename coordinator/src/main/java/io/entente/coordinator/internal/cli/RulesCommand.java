@@ -1,0 +1,120 @@
+package io.entente.coordinator.internal.cli;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code entente rules}. */
+@Command(
+    name = "rules",
+    description = "Shows and changes the limits, breakers, routing, retries and alerts.",
+    synopsisSubcommandLabel = "COMMAND")
+final class RulesCommand {
+  private final Map<String, String> environment;
+  private final Terminal terminal;
+
+  RulesCommand(Map<String, String> environment, Terminal terminal) {
+    this.environment = environment;
+    this.terminal = terminal;
+  }
+
+  private Versioned rules(ServerOptions options) {
+    return new Versioned(options, environment, terminal, "/v1/rules");
+  }
+
+  @Command(name = "get", description = "Prints the rules, as a file to edit and apply.")
+  void get(
+      @Mixin ServerOptions options,
+      @Option(names = "--version", paramLabel = "N", description = "An earlier version.")
+          @Nullable Long version) {
+    rules(options).print(version);
+  }
+
+  @Command(
+      name = "apply",
+      description = "Replaces all the rules. A file whose version is not the latest is refused.")
+  void apply(
+      @Mixin EditOptions options,
+      @Parameters(paramLabel = "FILE", description = "JSON or YAML; - is standard input.")
+          String file) {
+    rules(options)
+        .apply(DocumentFile.read(file, "rules are an object; for none, write {}"), options);
+  }
+
+  @Command(
+      name = "history",
+      description = "Lists the versions, with their authors and differences.")
+  void history(@Mixin PageOptions options) {
+    rules(options).history(options.limit, options.before);
+  }
+
+  @Command(name = "rollback", description = "Makes a new version with the rules of an earlier one.")
+  void rollback(@Mixin EditOptions options, @Parameters(paramLabel = "VERSION") long version) {
+    rules(options).rollBack(version, options);
+  }
+
+  @Command(name = "drain", description = "Gives an instance no new work.")
+  void drain(
+      @Mixin EditOptions options,
+      @Parameters(
+              paramLabel = "APPLICATION/INSTANCE",
+              description = "As \"entente participants\" shows it.")
+          String instance) {
+    setState(options, instance, "draining");
+  }
+
+  @Command(name = "block", description = "Gives an instance no calls at all.")
+  void block(
+      @Mixin EditOptions options,
+      @Parameters(
+              paramLabel = "APPLICATION/INSTANCE",
+              description = "As \"entente participants\" shows it.")
+          String instance) {
+    setState(options, instance, "blocked");
+  }
+
+  @Command(name = "resume", description = "Takes back a drain or a block of one instance.")
+  void resume(
+      @Mixin EditOptions options,
+      @Parameters(
+              paramLabel = "APPLICATION/INSTANCE",
+              description = "As \"entente participants\" shows it.")
+          String instance) {
+    setState(options, instance, null);
+  }
+
+  /** The new rule comes last, where it holds over all others. */
+  private void setState(EditOptions options, String instance, @Nullable String state) {
+    String[] parts = instance.split("/", -1);
+    if (parts.length != 2) {
+      throw RefusedException.invalid(
+          Text.quote(instance) + " is not APPLICATION/INSTANCE; see \"entente participants\"");
+    }
+    Map<String, Object> rule = new LinkedHashMap<>();
+    rule.put("application", parts[0]);
+    rule.put("instance", parts[1]);
+    Consumer<List<Map<String, Object>>> change =
+        list -> {
+          for (Map<String, Object> each : list) {
+            if (each.entrySet().containsAll(rule.entrySet())) {
+              each.remove("state");
+            }
+          }
+          list.removeIf(each -> !each.containsKey("state") && !each.containsKey("weight"));
+          if (state != null) {
+            rule.put("state", state);
+            list.add(rule);
+          }
+        };
+    rules(options).amend("instances", new TypeReference<>() {}, "[]", change, options);
+  }
+}

@@ -1,0 +1,131 @@
+package io.entente.coordinator.internal.dispatch;
+
+import io.entente.coordinator.internal.rules.ResourceRules;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the instance for an attempt. */
+final class Balancer {
+  private static final int UNFIT = Integer.MAX_VALUE;
+
+  private final RandomGenerator random;
+  private final BooleanSupplier mayCall;
+  private final List<Seat> candidates = new ArrayList<>();
+  private long choices;
+
+  /**
+   * What an attempt needs.
+   *
+   * @param first whether it is its call's first, and so may probe an isolated instance
+   * @param last the instance where it has just failed, which gets it only if no other has room
+   * @param tried instances that get it only if no other could, however long that takes
+   */
+  record Need(Pool pool, boolean decided, boolean first, @Nullable String last, List<Seat> tried) {}
+
+  Balancer(RandomGenerator random, BooleanSupplier mayCall) {
+    this.mayCall = mayCall;
+    this.random = random;
+  }
+
+  /**
+   * Returns null if the attempt must wait. It waits for the best seats that there are, and takes no
+   * worse one for their being full: a burst must not spill into a canary or a failing instance.
+   */
+  @Nullable Seat choose(Target target, Need need, long now) {
+    int best = UNFIT;
+    candidates.clear();
+    for (Seat seat : target.seats) {
+      int rank = rank(seat, need, now);
+      if (rank < best) {
+        best = rank;
+        candidates.clear();
+      }
+      if (rank == best && rank != UNFIT && seat.hasRoom(need.decided)) {
+        candidates.add(seat);
+      }
+    }
+    if (need.last != null && !candidates.stream().allMatch(seat -> isLast(seat, need))) {
+      candidates.removeIf(seat -> isLast(seat, need));
+    }
+    if (candidates.isEmpty() || !mayCall.getAsBoolean()) {
+      return null;
+    }
+    Seat chosen = pick(target.rules.balance(), need.decided);
+    candidates.clear();
+    chosen.share(need.decided).chosenAt = ++choices;
+    if (chosen.isolation != null && need.first && !need.decided && chosen.isolation.admits(now)) {
+      chosen.isolation.admitted(now);
+    }
+    return chosen;
+  }
+
+  /** Whether any seat could take the attempt, now or when it has room. */
+  boolean hasSeat(Target target, Need need, long now) {
+    for (Seat seat : target.seats) {
+      if (rank(seat, need, now) != UNFIT) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isLast(Seat seat, Need need) {
+    return seat.instance.id().equals(need.last);
+  }
+
+  /** Lower is better. Phase two finds only a blocked instance unfit. */
+  private static int rank(Seat seat, Need need, long now) {
+    boolean meant = need.pool.holds(seat);
+    boolean fit =
+        need.decided
+            ? seat.serving && !seat.isBlocked()
+            : seat.isActive() && (meant || !need.pool.inverted());
+    if (!fit) {
+      return UNFIT;
+    }
+    boolean probes = need.first && !need.decided;
+    boolean isolated =
+        seat.isolation != null && seat.isIsolated() && !(probes && seat.isolation.admits(now));
+    return (isolated ? 8 : 0)
+        + (need.tried.contains(seat) ? 4 : 0)
+        + (meant ? 0 : 2)
+        + (seat.isActive() ? 0 : 1);
+  }
+
+  private Seat pick(ResourceRules.Balance balance, boolean decided) {
+    return switch (balance) {
+      case ROUND_ROBIN -> longestUnchosen(decided);
+      case RANDOM -> candidates.get(random.nextInt(candidates.size()));
+      case WEIGHTED -> mostOwed(decided);
+      case LEAST_IN_FLIGHT -> {
+        int least = candidates.stream().mapToInt(Seat::inFlight).min().orElseThrow();
+        candidates.removeIf(seat -> seat.inFlight() > least);
+        yield longestUnchosen(decided);
+      }
+    };
+  }
+
+  private Seat longestUnchosen(boolean decided) {
+    Seat chosen = candidates.get(0);
+    for (Seat seat : candidates) {
+      chosen = seat.share(decided).chosenAt < chosen.share(decided).chosenAt ? seat : chosen;
+    }
+    return chosen;
+  }
+
+  /** Each is credited its weight, and the richest pays for all, which spreads its turns evenly. */
+  private Seat mostOwed(boolean decided) {
+    Seat chosen = candidates.get(0);
+    long total = 0;
+    for (Seat seat : candidates) {
+      total += seat.standing.weight();
+      seat.share(decided).credit += seat.standing.weight();
+      chosen = seat.share(decided).credit > chosen.share(decided).credit ? seat : chosen;
+    }
+    chosen.share(decided).credit -= total;
+    return chosen;
+  }
+}

@@ -1,0 +1,322 @@
+package io.entente.coordinator.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.engine.Terms;
+import io.entente.coordinator.internal.engine.Timers;
+import io.entente.coordinator.internal.rules.CallRule;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Durations;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Limits;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Response;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries calls that are part of no transaction. They live in memory only, and only until their
+ * deadline.
+ */
+public final class PlainCalls {
+  private static final long MAX_HELD_BYTES = 64 << 20;
+  private static final int CALL_WEIGHT = 500;
+
+  private final Terms terms;
+  private final Registry registry;
+  private final Balancer balancer;
+  private final Health health;
+  private final Timers timers;
+  private final RandomGenerator random;
+  private int inFlight;
+  private long heldBytes;
+
+  PlainCalls(
+      Terms terms,
+      Registry registry,
+      Balancer balancer,
+      Health health,
+      Timers timers,
+      RandomGenerator random) {
+    this.terms = terms;
+    this.registry = registry;
+    this.balancer = balancer;
+    this.health = health;
+    this.timers = timers;
+    this.random = random;
+  }
+
+  /** An estimate of the memory that a call takes. */
+  public static long weigh(Message.PlainCall call) {
+    return CALL_WEIGHT * (1L + call.labels().size()) + call.input().size();
+  }
+
+  /** Makes a call that has been checked and admitted. Exactly one response goes to {@code to}. */
+  public void start(Message.PlainCall call, Consumer<Response> to, long now) {
+    Target target = registry.find(call.resource());
+    if (target == null) {
+      to.accept(unserved(call.resource(), now));
+    } else if (target.plain.size() >= terms.maxQueued() || heldBytes > MAX_HELD_BYTES) {
+      to.accept(
+          new Response.Refusal(
+              ErrorCode.OVERLOADED,
+              "calls to "
+                  + Text.quote(call.resource())
+                  + " are arriving faster than it answers them (max-queued)"));
+    } else {
+      new Pending(call, target, to, now).queue(now);
+    }
+  }
+
+  /** The rules' stand-in for a resource's answer if they have one, and otherwise the refusal. */
+  public Response orFallback(String resource, Response.Refusal refusal) {
+    Json fallback = registry.rules(resource).calls().fallback();
+    return fallback == null ? refusal : new Response.Called(fallback, null, true);
+  }
+
+  private Response unserved(String resource, long now) {
+    health.record(resource, Answer.Verdict.FAILED, now, now);
+    return orFallback(
+        resource,
+        new Response.Refusal(
+            ErrorCode.UNAVAILABLE,
+            requireNonNullElse(registry.absence(resource), "no instance is fit for it")));
+  }
+
+  void drain(Target target, long now) {
+    target.plain.drain((pool, call) -> call.send(pool, now));
+  }
+
+  /** Ends the waiting calls that no instance could take any more. */
+  void giveUpStranded(Target target, long now) {
+    for (Pending call : target.plain.all()) {
+      target.plain.remove(call);
+      if (call.hasSeat(now)) {
+        target.plain.add(call.pool(), call);
+      } else {
+        call.stranded(now);
+      }
+    }
+  }
+
+  /** The calls whose callers are waiting. */
+  int inFlight() {
+    return inFlight;
+  }
+
+  /** One call, through all its attempts. */
+  final class Pending {
+    private final Message.PlainCall call;
+    private final Target target;
+    private final CallRule rule;
+    private final Consumer<Response> to;
+    private final int identity = random.nextInt();
+    private final List<Seat> tried = new ArrayList<>(1);
+    private final long usualTimeoutMs;
+    private final Timers.Timer deadline;
+    private Timers.@Nullable Timer hedge;
+    private @Nullable String lastError;
+    private int unanswered;
+    private boolean ended;
+
+    private Pending(Message.PlainCall call, Target target, Consumer<Response> to, long now) {
+      this.call = call;
+      this.target = target;
+      this.to = to;
+      rule = target.rules.calls();
+      usualTimeoutMs =
+          Math.min(
+              Limits.MAX_CALL_MS, rule.timeoutMs() == 0 ? terms.callTimeoutMs() : rule.timeoutMs());
+      long timeoutMs = call.timeoutMs() == 0 ? usualTimeoutMs : call.timeoutMs();
+      deadline = timers.at(now + timeoutMs, then -> timeOut(timeoutMs));
+      inFlight++;
+      heldBytes += weigh(call);
+    }
+
+    Pool pool() {
+      return Pool.of(call.labels(), identity, target.rules.canary());
+    }
+
+    private Balancer.Need need(Pool pool) {
+      return new Balancer.Need(pool, false, tried.isEmpty(), null, tried);
+    }
+
+    private boolean hasSeat(long now) {
+      return balancer.hasSeat(target, need(pool()), now);
+    }
+
+    private void queue(long now) {
+      if (hasSeat(now)) {
+        target.plain.add(pool(), this);
+        drain(target, now);
+      } else {
+        stranded(now);
+      }
+    }
+
+    private void stranded(long now) {
+      if (tried.isEmpty()) {
+        end(unserved(call.resource(), now));
+      } else if (unanswered == 0) {
+        fail(requireNonNull(lastError));
+      }
+    }
+
+    /** Returns whether it is done with waiting. */
+    private boolean send(Pool pool, long now) {
+      Seat seat = balancer.choose(target, need(pool), now);
+      if (seat == null) {
+        return false;
+      } else if (unanswered > 0 && tried.contains(seat)) {
+        return true; // A hedge on the same instance would only add to its load.
+      }
+      tried.add(seat);
+      unanswered++;
+      seat.share(false).inFlight++;
+      seat.instance.outlet.send(seat.instance.add(new Attempt(this, seat, now)), call);
+      cancelHedge();
+      if (rule.hedgeAfterMs() > 0 && mayTryAgain()) {
+        hedge = timers.at(now + rule.hedgeAfterMs(), this::queue);
+      }
+      return true;
+    }
+
+    private boolean mayTryAgain() {
+      return tried.size() <= rule.retries();
+    }
+
+    private void answered(Answer answer, long now) {
+      unanswered--;
+      if (ended) {
+        return;
+      }
+      switch (answer.verdict()) {
+        case DONE -> accept(requireNonNullElse(answer.result(), Json.NULL));
+        case REJECTED -> end(new Response.Called(Json.NULL, answer.explanation(), false));
+        case UNREADABLE ->
+            failed(answer, new Response.Refusal(ErrorCode.INVALID, answer.explanation()));
+        case HOPELESS, CONFLICT -> failed(answer, failure(answer.explanation()));
+        case FAILED -> {
+          lastError = answer.explanation();
+          if (mayTryAgain()) {
+            queue(now);
+          } else if (unanswered == 0) {
+            fail(answer.explanation());
+          }
+        }
+      }
+    }
+
+    /** An attempt that another would not mend ends the call, unless a hedge may still succeed. */
+    private void failed(Answer answer, Response response) {
+      lastError = answer.explanation();
+      if (unanswered == 0) {
+        end(tried.size() == 1 ? response : failure(answer.explanation()));
+      }
+    }
+
+    private void accept(Json result) {
+      Response response = new Response.Called(result, null, false);
+      try {
+        terms.limits().check("result", result);
+      } catch (RefusedException e) {
+        response = failure(e.detail());
+      }
+      end(response);
+    }
+
+    private void timeOut(long timeoutMs) {
+      String within = " within " + Durations.format(timeoutMs);
+      if (tried.isEmpty()) {
+        end(
+            orFallback(
+                call.resource(),
+                new Response.Refusal(
+                    ErrorCode.OVERLOADED,
+                    "no instance of " + Text.quote(call.resource()) + " had room" + within)));
+      } else {
+        fail("no answer" + within + (lastError == null ? "" : "; before that: " + lastError));
+      }
+    }
+
+    private void fail(String error) {
+      end(failure(error));
+    }
+
+    private Response failure(String error) {
+      return orFallback(
+          call.resource(),
+          new Response.Refusal(
+              ErrorCode.CALL_FAILED,
+              "the call to "
+                  + Text.quote(call.resource())
+                  + " has failed"
+                  + (tried.size() > 1 ? " in " + tried.size() + " attempts: " : ": ")
+                  + error));
+    }
+
+    private void cancelHedge() {
+      if (hedge != null) {
+        hedge.cancel();
+      }
+    }
+
+    private void end(Response response) {
+      ended = true;
+      inFlight--;
+      heldBytes -= weigh(call);
+      deadline.cancel();
+      cancelHedge();
+      target.plain.remove(this);
+      to.accept(response);
+    }
+  }
+
+  /**
+   * Keeps its place in the window until it is answered, since the handler may still be running. Its
+   * silence is judged by the rules' timeout, so that an impatient caller cuts nothing off.
+   */
+  private final class Attempt implements Instance.Flight {
+    private final Pending call;
+    private final Seat seat;
+    private final long startedAt;
+    private final boolean first;
+    private final Timers.Timer silence;
+    private boolean counted;
+
+    Attempt(Pending call, Seat seat, long now) {
+      this.call = call;
+      this.seat = seat;
+      startedAt = now;
+      first = call.tried.size() == 1;
+      silence = timers.at(now + call.usualTimeoutMs, then -> count(Answer.Verdict.FAILED, then));
+    }
+
+    @Override
+    public Seat seat() {
+      return seat;
+    }
+
+    private void count(Answer.Verdict verdict, long now) {
+      if (!counted) {
+        counted = true;
+        health.record(seat, verdict, first, startedAt, now);
+      }
+    }
+
+    @Override
+    public void land(Answer answer, boolean heard, long now) {
+      silence.cancel();
+      seat.share(false).inFlight--;
+      count(answer.verdict(), now);
+      call.answered(answer, now);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package io.entente.coordinator.internal.govern;
+
+import io.entente.coordinator.internal.engine.Timers;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Work that asks to be let in, and may have to wait. */
+final class Applicant {
+  final long number;
+  final long arrivedAt;
+
+  /** Asks again from the start, since anything may have changed while it waited. */
+  final ObjLongConsumer<Applicant> again;
+
+  /** Whether it has stood in a line, and so need not yield to those who stand in one now. */
+  boolean hasWaited;
+
+  long bytes;
+  @Nullable Meter waitingAt;
+  Timers.@Nullable Timer patience;
+
+  Applicant(long number, long arrivedAt, ObjLongConsumer<Applicant> again) {
+    this.number = number;
+    this.arrivedAt = arrivedAt;
+    this.again = again;
+  }
+}

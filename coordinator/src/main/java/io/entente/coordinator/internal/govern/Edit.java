@@ -1,0 +1,43 @@
+package io.entente.coordinator.internal.govern;
+
+import io.entente.coordinator.internal.rules.RuleBook;
+import io.entente.protocol.internal.Json;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A new version of the rules or of an application's configuration, checked already.
+ *
+ * @param basedOn the version that its author had before them, or null to replace whatever is there
+ * @param restores the version whose content it brings back
+ * @param rules its content made ready, if the subject is the rules
+ */
+public record Edit(
+    String subject,
+    Json content,
+    @Nullable Long basedOn,
+    String by,
+    String note,
+    @Nullable Long restores,
+    @Nullable RuleBook rules) {
+  public boolean isStale(long latest) {
+    return basedOn != null && basedOn != latest;
+  }
+
+  /** What the author of a stale edit is told. */
+  public String staleness(long latest) {
+    return "the edit is of version "
+        + basedOn
+        + ", but the latest is "
+        + latest
+        + "; get that one, and edit it";
+  }
+
+  /**
+   * What came of an edit.
+   *
+   * @param version the latest now
+   * @param changed whether the edit has made that version
+   * @param refusal why it changed nothing, or null if that version has its content
+   */
+  public record Result(long version, boolean changed, @Nullable String refusal) {}
+}

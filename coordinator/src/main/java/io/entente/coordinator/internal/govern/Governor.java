@@ -1,0 +1,127 @@
+package io.entente.coordinator.internal.govern;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.coordinator.internal.dispatch.Dispatcher;
+import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.engine.DurableState;
+import io.entente.coordinator.internal.engine.Effect;
+import io.entente.coordinator.internal.engine.Engine;
+import io.entente.coordinator.internal.engine.Entry;
+import io.entente.coordinator.internal.engine.Event;
+import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.Output;
+import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.engine.Terms;
+import io.entente.coordinator.internal.rules.RuleBook;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The way in for all requests and plain calls, under the latest rules that are durable. */
+public final class Governor {
+  private final Dispatcher dispatcher;
+  private final Output output;
+  private final Limiter limiter = new Limiter();
+  private final Revisions revisions;
+  private final ConfigWatchers watchers;
+  private final TransactionGate transactions;
+  private final CallGate calls;
+
+  /** Rules that wait for their record, by version. */
+  private final Map<Long, RuleBook> coming = new HashMap<>();
+
+  /** Takes an engine that has recovered, and has sent nothing yet. */
+  public Governor(
+      Terms terms,
+      DurableState durable,
+      Engine engine,
+      Dispatcher dispatcher,
+      Output output,
+      RuleBook rules,
+      long now) {
+    this.dispatcher = dispatcher;
+    this.output = output;
+    revisions = new Revisions(durable, output);
+    watchers = new ConfigWatchers(revisions, new Documents(), output);
+    transactions =
+        new TransactionGate(engine, limiter, dispatcher.health(), terms.limits(), output);
+    calls =
+        new CallGate(engine, dispatcher.plainCalls(), limiter, dispatcher.health(), terms.limits());
+    follow(rules, now);
+  }
+
+  /** The latest rules on disk. */
+  public static RuleBook storedRules(DurableState durable) {
+    Fact.Revision latest = Fact.Revision.latest(durable, Fact.Revision.RULES);
+    return latest == null ? RuleBook.EMPTY : RuleBook.read(new Documents(), latest.content());
+  }
+
+  /** Serves a request as the engine does, unless the rules turn it away or have it wait. */
+  public void request(Request request, Principal who, Consumer<Response> to, long now) {
+    if (!(request instanceof Request.AwaitConfig config)) {
+      transactions.request(request, who, to, now);
+      return;
+    }
+    try {
+      watchers.await(config, who, to, now);
+    } catch (RefusedException e) {
+      output.release(new Effect.Reply(to, Response.Refusal.of(e)));
+    }
+  }
+
+  /** Exactly one response goes to {@code to}, and it waits for no disk. */
+  public void call(Message.PlainCall call, Principal who, Consumer<Response> to, long now) {
+    calls.call(call, who, to, now);
+  }
+
+  /** The result holds, and new rules apply, once what has been recorded is durable. */
+  public Edit.Result revise(Edit edit, long now) {
+    Edit.Result result = revisions.revise(edit, now);
+    if (result.changed()) {
+      if (edit.rules() != null) {
+        coming.put(result.version(), edit.rules());
+      } else {
+        watchers.changed(edit.subject());
+      }
+    }
+    return result;
+  }
+
+  public void durable(Entry entry) {
+    if (entry.event() instanceof Event.CommitDecided
+        || entry.event() instanceof Event.RollbackDecided) {
+      transactions.decided(entry.xid());
+    }
+  }
+
+  public void durable(Fact fact, long now) {
+    if (fact instanceof Fact.Revision revision) {
+      revisions.durable(revision);
+      if (revision.subject().equals(Fact.Revision.RULES)) {
+        follow(requireNonNull(coming.remove(revision.version())), now);
+      }
+    }
+  }
+
+  private void follow(RuleBook rules, long now) {
+    limiter.follow(rules, now);
+    transactions.recount(now);
+    dispatcher.follow(rules, now);
+  }
+
+  /** Lets in, or turns away, the work whose wait is over. It belongs at the end of each turn. */
+  public void settle(long now) {
+    watchers.tick(now);
+    limiter.settle(now);
+  }
+
+  /** How many limits and label values it is keeping count for. */
+  public int meters() {
+    return limiter.meters();
+  }
+}

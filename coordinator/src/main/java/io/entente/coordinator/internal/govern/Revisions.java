@@ -1,0 +1,53 @@
+package io.entente.coordinator.internal.govern;
+
+import io.entente.coordinator.internal.engine.DurableState;
+import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.Output;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The versions of operators' documents. Memory holds only those that are not on disk yet. */
+final class Revisions {
+  private final DurableState durable;
+  private final Output output;
+  private final Map<String, Fact.Revision> unsynced = new HashMap<>();
+
+  Revisions(DurableState durable, Output output) {
+    this.durable = durable;
+    this.output = output;
+  }
+
+  Fact.@Nullable Revision latest(String subject) {
+    Fact.Revision recent = unsynced.get(subject);
+    return recent != null ? recent : Fact.Revision.latest(durable, subject);
+  }
+
+  /** An edit that changes nothing makes no version and is never stale, so it may be sent twice. */
+  Edit.Result revise(Edit edit, long now) {
+    Fact.Revision latest = latest(edit.subject());
+    long version = latest == null ? 0 : latest.version();
+    if (latest != null && latest.content().sameValueAs(edit.content())) {
+      return new Edit.Result(version, false, null);
+    } else if (edit.isStale(version)) {
+      return new Edit.Result(version, false, edit.staleness(version));
+    }
+    Fact.Revision next =
+        new Fact.Revision(
+            edit.subject(),
+            version + 1,
+            now,
+            edit.by(),
+            edit.note(),
+            edit.restores(),
+            edit.content());
+    unsynced.put(edit.subject(), next);
+    output.record(next);
+    output.record(new Fact.Head(edit.subject(), next.version()));
+    return new Edit.Result(next.version(), true, null);
+  }
+
+  void durable(Fact.Revision revision) {
+    unsynced.remove(revision.subject(), revision);
+  }
+}

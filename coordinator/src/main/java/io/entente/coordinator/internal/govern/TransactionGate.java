@@ -1,0 +1,282 @@
+package io.entente.coordinator.internal.govern;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.coordinator.internal.dispatch.Health;
+import io.entente.coordinator.internal.engine.Branch;
+import io.entente.coordinator.internal.engine.Effect;
+import io.entente.coordinator.internal.engine.Engine;
+import io.entente.coordinator.internal.engine.Output;
+import io.entente.coordinator.internal.engine.Part;
+import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.engine.Transaction;
+import io.entente.coordinator.internal.rules.Work;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Limits;
+import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds new transactions, and new branches of open ones, to the limits and the breakers. A request
+ * that repeats or ends accepted work passes, and phase two never comes this way.
+ */
+final class TransactionGate {
+  private static final int ITEM_WEIGHT = 500;
+
+  private final Engine engine;
+  private final Limiter limiter;
+  private final Health health;
+  private final Limits sizes;
+  private final Output output;
+
+  /** By xid, the meters that count a transaction until its decision is durable. */
+  private final Map<String, List<Meter>> held = new HashMap<>();
+
+  /** How many copies of each request are in a line. */
+  private final Map<Key, Integer> waiting = new HashMap<>();
+
+  private record Key(String xid, @Nullable String branch) {}
+
+  /** A request that may begin a transaction, add a branch to one, or both. */
+  private record Asked(
+      Request request,
+      String xid,
+      @Nullable Plan begin,
+      @Nullable BranchPlan added,
+      Principal who,
+      Consumer<Response> to) {
+    static @Nullable Asked of(Request request, Principal who, Consumer<Response> to) {
+      if (request instanceof Request.Submit submit) {
+        return new Asked(request, submit.plan().xid(), submit.plan(), null, who, to);
+      } else if (request instanceof Request.AddBranch add) {
+        return new Asked(request, add.xid(), add.begin(), add.branch(), who, to);
+      }
+      return request instanceof Request.Lock lock
+          ? new Asked(request, lock.xid(), lock.begin(), lock.branch(), who, to)
+          : null;
+    }
+
+    Key key() {
+      return new Key(xid, added == null ? null : added.name());
+    }
+
+    /** Takes the transaction that has its xid, if there is one. */
+    boolean isNew(@Nullable Transaction known) {
+      return known == null
+          ? begin != null
+          : added != null && !known.status().isDecided() && known.branch(added.name()) == null;
+    }
+
+    /** Takes its transaction from before the engine had the request, and from after. */
+    boolean hasAdded(@Nullable Transaction before, @Nullable Transaction after) {
+      return after != null
+          && (before == null || (added != null && after.branch(added.name()) != null));
+    }
+
+    List<BranchPlan> branches() {
+      return added != null ? List.of(added) : requireNonNull(begin).branches();
+    }
+  }
+
+  TransactionGate(Engine engine, Limiter limiter, Health health, Limits sizes, Output output) {
+    this.engine = engine;
+    this.limiter = limiter;
+    this.health = health;
+    this.sizes = sizes;
+    this.output = output;
+  }
+
+  void request(Request request, Principal who, Consumer<Response> to, long now) {
+    if (request instanceof Request.Report report) {
+      report(report, who, to, now);
+      return;
+    } else if (request instanceof Request.CheckUnused check
+        && check.xids().stream().anyMatch(xid -> waiting.containsKey(new Key(xid, null)))) {
+      to.accept(new Response.Refusal(ErrorCode.CONFLICT, "one of the xids is waiting at a limit"));
+      return;
+    }
+    Asked asked = limiter.hasLimits() || !health.isSound() ? Asked.of(request, who, to) : null;
+    if (asked == null) {
+      engine.handle(request, who, to, now);
+    } else {
+      admit(asked, limiter.arrive((applicant, then) -> again(asked, applicant, then), now), now);
+    }
+  }
+
+  private void again(Asked asked, Applicant applicant, long now) {
+    waiting.compute(
+        asked.key(), (key, copies) -> copies == null || copies == 1 ? null : copies - 1);
+    admit(asked, applicant, now);
+  }
+
+  /** Only what the engine then accepts is counted, so a request that it refuses costs nobody. */
+  private void admit(Asked asked, Applicant applicant, long now) {
+    Transaction open = engine.findOpen(asked.xid);
+    if (!asked.isNew(open)) {
+      pass(asked, now);
+      return;
+    }
+    Plan plan = open != null ? open.plan() : requireNonNull(asked.begin);
+    List<String> called =
+        plan.mode() == Mode.MESSAGE ? List.of() : resources(asked.branches(), false);
+    for (String resource : called) {
+      if (!health.admits(resource, now)) {
+        turnAway(asked, Health.refusal(resource), now);
+        return;
+      }
+    }
+    String token = open != null ? open.owner() : asked.who.name();
+    List<Meter> meters =
+        limiter.metersOf(new Work(token, plan.labels(), resources(asked.branches(), true)), now);
+    if (open != null) {
+      meters.removeAll(held.getOrDefault(asked.xid, List.of()));
+    }
+    Meter full = limiter.obstacle(meters, applicant, now);
+    if (full == null) {
+      pass(asked, now);
+      if (asked.hasAdded(open, engine.findOpen(asked.xid))) {
+        called.forEach(resource -> health.admitted(resource, now));
+        limiter.take(meters);
+        remember(asked.xid, meters);
+      }
+    } else if (limiter.mayWait(full, applicant, now) && isSound(asked) && wouldBeNew(asked)) {
+      waiting.merge(asked.key(), 1, Integer::sum);
+      limiter.line(full, applicant, weigh(asked));
+    } else {
+      turnAway(asked, full.refusal(), now);
+    }
+  }
+
+  private void pass(Asked asked, long now) {
+    engine.handle(asked.request, asked.who, asked.to, now);
+  }
+
+  /** The refusal promises that nothing has begun, or will from an earlier copy. */
+  private void turnAway(Asked asked, Response.Refusal refusal, long now) {
+    if (!wouldBeNew(asked)) {
+      pass(asked, now);
+    } else if (waiting.containsKey(asked.key())) {
+      asked.to.accept(
+          new Response.Refusal(
+              ErrorCode.UNAVAILABLE, "an earlier copy of the request is waiting at a limit"));
+    } else {
+      output.releaseAbsence(new Effect.Reply(asked.to, refusal));
+    }
+  }
+
+  /** False if the engine has something else to say: that it is forbidden, or known on disk. */
+  private boolean wouldBeNew(Asked asked) {
+    try {
+      engine.checkPermit(asked.request, asked.who);
+    } catch (RefusedException e) {
+      return false;
+    }
+    return asked.isNew(engine.find(asked.xid));
+  }
+
+  /** Only what is within the limits on size may take a place in a line. */
+  private boolean isSound(Asked asked) {
+    try {
+      if (asked.begin != null) {
+        sizes.check(asked.begin);
+      }
+      if (asked.added != null) {
+        sizes.check(asked.added);
+      }
+      return true;
+    } catch (RefusedException e) {
+      return false;
+    }
+  }
+
+  private static long weigh(Asked asked) {
+    long bytes = ITEM_WEIGHT * (1L + (asked.begin == null ? 0 : asked.begin.labels().size()));
+    if (asked.request instanceof Request.Lock lock) {
+      bytes += lock.rows().stream().mapToLong(row -> 50L + row.length()).sum();
+    }
+    return bytes
+        + asked.branches().stream().mapToLong(each -> ITEM_WEIGHT + each.input().size()).sum();
+  }
+
+  /** Each once. A callback is phase two, which no breaker may hold up. */
+  private static List<String> resources(List<BranchPlan> branches, boolean withCallbacks) {
+    Set<String> resources = new LinkedHashSet<>();
+    for (BranchPlan branch : branches) {
+      if (withCallbacks || !branch.isCallback()) {
+        resources.add(branch.resource());
+      }
+    }
+    return List.copyOf(resources);
+  }
+
+  /** A Try that its caller runs tells of its resource as any other does. */
+  private void report(Request.Report report, Principal who, Consumer<Response> to, long now) {
+    Transaction transaction = engine.findOpen(report.xid());
+    Branch branch =
+        transaction == null || transaction.status().isDecided()
+            ? null
+            : transaction.branch(report.branch());
+    if (transaction == null
+        || branch == null
+        || !branch.plan().callerRun()
+        || branch.owed() == null) {
+      engine.handle(report, who, to, now);
+      return;
+    }
+    long since = Math.min(branch.since(), now);
+    engine.handle(report, who, to, now);
+    if (branch.owed() == null || transaction.status().isDecided()) {
+      health.record(branch.plan().resource(), report.answer().verdict(), since, now);
+    }
+  }
+
+  private void remember(String xid, List<Meter> meters) {
+    if (!meters.isEmpty()) {
+      List<Meter> earlier = held.put(xid, meters);
+      if (earlier != null) {
+        meters.addAll(earlier);
+      }
+    }
+  }
+
+  void decided(String xid) {
+    List<Meter> meters = held.remove(xid);
+    if (meters != null) {
+      limiter.release(meters);
+    }
+  }
+
+  /** Counts the undecided transactions afresh, once the limiter has new rules. */
+  void recount(long now) {
+    held.values().forEach(limiter::release);
+    held.clear();
+    if (limiter.hasLimits()) {
+      engine.undecided().forEach(each -> count(each, now));
+    }
+  }
+
+  private void count(Transaction transaction, long now) {
+    List<BranchPlan> branches =
+        transaction.branches().stream()
+            .filter(each -> each.part() != Part.SENDER)
+            .map(Branch::plan)
+            .toList();
+    List<Meter> meters =
+        limiter.metersOf(
+            new Work(transaction.owner(), transaction.plan().labels(), resources(branches, true)),
+            now);
+    limiter.hold(meters);
+    remember(transaction.xid(), meters);
+  }
+}

@@ -1,0 +1,233 @@
+package io.entente.coordinator.internal.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.document.Fields;
+import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.govern.Edit;
+import io.entente.coordinator.internal.query.Differences;
+import io.entente.coordinator.internal.query.Versions;
+import io.entente.coordinator.internal.rules.ConfigDocument;
+import io.entente.coordinator.internal.rules.RuleBook;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Names;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.message.Request;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The routes of the rules and of applications' configuration, which are versioned alike. */
+public final class VersionRoutes {
+  private static final String RULES = "/v1/rules";
+  private static final String CONFIG = "/v1/config/{application}";
+  private static final List<String> PAGE = List.of("before", "limit");
+  private static final int MAX_BYTES = 256 << 10;
+  private static final int USUAL_PAGE = 20;
+
+  private final Documents documents = new Documents();
+  private final Gateway gateway;
+  private final Runnable refresh;
+  private final Versions versions;
+  private final Replies replies;
+  private final Executor workers;
+
+  /** The fields of an edit that are not its content. For a rollback, they are all that it has. */
+  public record Terms(
+      @Nullable Long version,
+      @Nullable Long from,
+      @Nullable String by,
+      @Nullable String note,
+      @Nullable Boolean dryRun) {}
+
+  /** The version that is in force, and what the request has changed or, in a dry run, would. */
+  public record Applied(long version, List<Differences.Change> changes, boolean dryRun) {}
+
+  /** A document's fields, whatever they are. */
+  public static final class Sections extends LinkedHashMap<String, @Nullable Json> {}
+
+  /**
+   * Takes a {@code refresh} that returns once the versions show all that callers have been told.
+   */
+  public VersionRoutes(
+      Gateway gateway, Runnable refresh, Versions versions, Replies replies, Executor workers) {
+    this.gateway = gateway;
+    this.refresh = refresh;
+    this.versions = versions;
+    this.replies = replies;
+    this.workers = workers;
+  }
+
+  public List<Route> routes() {
+    Principal.Role viewer = Principal.Role.VIEWER;
+    Principal.Role operator = Principal.Role.OPERATOR;
+    Principal.Role[] any = Principal.Role.values();
+    return List.of(
+        Route.get(RULES, reading(this::show), viewer).taking(List.of("version")),
+        Route.put(RULES, this::apply, operator),
+        Route.get(RULES + "/history", reading(this::history), viewer).taking(PAGE),
+        Route.post(RULES + "/rollback", this::rollBack, operator),
+        Route.get("/v1/config", reading(request -> versions.applications(request.who())), any),
+        Route.get(CONFIG, this::config, any).taking(List.of("version", "known", "wait")),
+        Route.put(CONFIG, this::apply, operator),
+        Route.get(CONFIG + "/history", reading(this::history), any).taking(PAGE),
+        Route.post(CONFIG + "/rollback", this::rollBack, operator));
+  }
+
+  /** Refuses those who may not read it or, for a change, write it. Rules concern every resource. */
+  private static String subject(Exchange request, boolean change) {
+    if (request.variables().isEmpty()) {
+      request.who().require(change ? Principal.Role.OPERATOR : Principal.Role.VIEWER, "*");
+      return Fact.Revision.RULES;
+    }
+    String application = Names.check("application", request.variables().get(0), Names.LONGEST);
+    if (change) {
+      request.who().require(Principal.Role.OPERATOR, Principal.configOf(application));
+    }
+    request.who().requireConfigReader(application);
+    return Fact.Revision.CONFIG + application;
+  }
+
+  private Route.Handler reading(Function<Exchange, Object> question) {
+    return request ->
+        refreshed(() -> CompletableFuture.completedFuture(replies.ok(question.apply(request))));
+  }
+
+  private CompletableFuture<Reply> refreshed(Supplier<CompletableFuture<Reply>> work) {
+    return CompletableFuture.runAsync(refresh, workers)
+        .thenComposeAsync(done -> work.get(), workers);
+  }
+
+  private Object show(Exchange request) {
+    String subject = subject(request, false);
+    long version =
+        request.query().one("version") == null
+            ? versions.latest(subject)
+            : request.query().number("version", 0);
+    Map<String, @Nullable Object> shown = new LinkedHashMap<>();
+    shown.put("version", version);
+    shown.putAll(documents.read(versions.content(subject, version).bytes(), Sections.class));
+    return shown;
+  }
+
+  private CompletableFuture<? extends Reply> config(Exchange request) {
+    QueryParameters query = request.query();
+    if (query.one("version") != null) {
+      return reading(this::show).serve(request);
+    }
+    long known = query.number("known", -1);
+    long waitMs = Fields.millisOrZero("wait", requireNonNullElse(query.one("wait"), "30s"));
+    return gateway
+        .poll(
+            slice -> new Request.AwaitConfig(request.variables().get(0), known, slice),
+            known < 0 ? 0 : waitMs,
+            request)
+        .thenApply(replies::ok);
+  }
+
+  private Object history(Exchange request) {
+    int limit =
+        Fields.count("limit", request.query().number("limit", USUAL_PAGE), 1, Versions.MAX_PAGE, 0);
+    return versions.history(
+        subject(request, false), request.query().number("before", Integer.MAX_VALUE), limit);
+  }
+
+  private CompletableFuture<Reply> apply(Exchange request) {
+    String subject = subject(request, true);
+    if (!request.body().hasRemaining()) {
+      throw RefusedException.invalid(
+          "the body is empty; to remove everything, send a document that has nothing");
+    }
+    return refreshed(
+        () -> {
+          Sections content = documents.read(request.body().array(), Sections.class);
+          Sections given = new Sections();
+          Stream.of("version", "by", "note", "dryRun")
+              .forEach(name -> given.put(name, content.remove(name)));
+          Terms terms = documents.read(documents.write(given).bytes(), Terms.class);
+          return carryOut(
+              edit(subject, documents.write(content), terms.version, null, terms, request), terms);
+        });
+  }
+
+  private CompletableFuture<Reply> rollBack(Exchange request) {
+    String subject = subject(request, true);
+    Terms terms = documents.read(request.body().array(), Terms.class);
+    long version = Fields.required("version", terms.version);
+    return refreshed(
+        () ->
+            carryOut(
+                edit(
+                    subject,
+                    versions.content(subject, version),
+                    terms.from,
+                    version,
+                    terms,
+                    request),
+                terms));
+  }
+
+  private Edit edit(
+      String subject,
+      Json given,
+      @Nullable Long basedOn,
+      @Nullable Long restores,
+      Terms terms,
+      Exchange request) {
+    checkSize(given);
+    RuleBook rules = subject.equals(Fact.Revision.RULES) ? RuleBook.read(documents, given) : null;
+    Json content =
+        rules != null
+            ? rules.content(documents)
+            : documents.write(Map.of("values", ConfigDocument.read(documents, given)));
+    checkSize(content); // Or a rollback to it would be refused.
+    return new Edit(
+        subject,
+        content,
+        basedOn,
+        request.author(terms.by),
+        Fields.text("note", terms.note, Acts.MAX_NOTE),
+        restores,
+        rules);
+  }
+
+  private static void checkSize(Json content) {
+    if (content.size() > MAX_BYTES) {
+      throw new RefusedException(
+          ErrorCode.TOO_LARGE,
+          "the document has " + content.size() + " bytes; the limit is " + MAX_BYTES);
+    }
+  }
+
+  private CompletableFuture<Reply> carryOut(Edit edit, Terms terms) {
+    if (Boolean.TRUE.equals(terms.dryRun)) {
+      long latest = versions.latest(edit.subject());
+      List<Differences.Change> changes = versions.changes(edit.subject(), latest, edit.content());
+      if (!changes.isEmpty() && edit.isStale(latest)) {
+        throw new RefusedException(ErrorCode.CONFLICT, edit.staleness(latest));
+      }
+      return CompletableFuture.completedFuture(replies.ok(new Applied(latest, changes, true)));
+    }
+    return gateway
+        .revise(edit)
+        .thenApplyAsync(
+            result ->
+                replies.ok(
+                    new Applied(
+                        result.version(),
+                        result.changed()
+                            ? versions.changes(edit.subject(), result.version() - 1, edit.content())
+                            : List.of(),
+                        false)),
+            workers);
+  }
+}

@@ -1,0 +1,108 @@
+package io.entente.coordinator.internal.query;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.coordinator.internal.engine.DurableState;
+import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.Principal;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.RefusedException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the versions of the rules and of applications' configuration. Safe for many threads. */
+public final class Versions {
+  public static final int MAX_PAGE = 100;
+  private static final int PAGE_BYTES = 2 << 20;
+
+  private final ObjectMapper mapper = Views.mapper();
+  private final DurableState store;
+
+  /** One version. Component names, here and below, are the fields of the HTTP API. */
+  public record Version(
+      long version,
+      Instant at,
+      String by,
+      String note,
+      @Nullable Long restores,
+      List<Differences.Change> changes) {}
+
+  /** Versions, newest first. {@code next} is the {@code before} of the following page. */
+  public record History(List<Version> versions, @Nullable Long next) {}
+
+  /** An application that has a configuration. */
+  public record Application(String application, long version) {}
+
+  /** Those that the reader may see, by name. */
+  public record Applications(List<Application> applications) {}
+
+  public Versions(DurableState store) {
+    this.store = store;
+  }
+
+  /** 0 if the subject has none. */
+  public long latest(String subject) {
+    return store.fact(Fact.HEADS + subject) instanceof Fact.Head head ? head.version() : 0;
+  }
+
+  /** Version 0 is the empty document that every subject starts from. */
+  public Json content(String subject, long version) {
+    if (version == 0) {
+      return Json.of(subject.equals(Fact.Revision.RULES) ? "{}" : "{\"values\":{}}");
+    }
+    return existing(subject, version).content();
+  }
+
+  private Fact.Revision existing(String subject, long version) {
+    Fact.Revision found = Fact.Revision.find(store, subject, version);
+    if (found == null) {
+      throw new RefusedException(
+          ErrorCode.NOT_FOUND,
+          "there is no version " + version + "; the latest is " + latest(subject));
+    }
+    return found;
+  }
+
+  public History history(String subject, long before, int limit) {
+    List<Version> versions = new ArrayList<>();
+    long version = Math.min(latest(subject), before - 1);
+    for (long bytes = 0; version > 0 && versions.size() < limit && bytes < PAGE_BYTES; version--) {
+      Fact.Revision each = existing(subject, version);
+      bytes += each.content().size();
+      versions.add(
+          new Version(
+              version,
+              Instant.ofEpochMilli(each.at()),
+              each.by(),
+              each.note(),
+              each.restores(),
+              changes(subject, version - 1, each.content())));
+    }
+    return new History(versions, version > 0 ? version + 1 : null);
+  }
+
+  /** What the content changes in a version. */
+  public List<Differences.Change> changes(String subject, long version, Json content) {
+    try {
+      return Differences.between(
+          mapper.readTree(content(subject, version).bytes()), mapper.readTree(content.bytes()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Applications applications(Principal who) {
+    return new Applications(
+        store.facts(Fact.HEADS + Fact.Revision.CONFIG, Fact.Head.class).stream()
+            .map(
+                head ->
+                    new Application(
+                        head.subject().substring(Fact.Revision.CONFIG.length()), head.version()))
+            .filter(each -> who.readsConfig(each.application))
+            .toList());
+  }
+}

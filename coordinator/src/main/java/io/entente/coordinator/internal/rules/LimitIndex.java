@@ -1,0 +1,52 @@
+package io.entente.coordinator.internal.rules;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the limits on a piece of work, without trying those that name other things. */
+final class LimitIndex {
+  private final Map<String, Map<String, List<Limit>>> byLabel = new HashMap<>();
+  private final Map<String, List<Limit>> byResource = new HashMap<>();
+  private final Map<String, List<Limit>> byToken = new HashMap<>();
+  private final List<Limit> rest = new ArrayList<>();
+
+  LimitIndex(List<Limit> limits) {
+    limits.forEach(limit -> shelf(limit.scope()).add(limit));
+  }
+
+  private List<Limit> shelf(Limit.Scope scope) {
+    if (scope.label() != null && scope.value() != null) {
+      return shelf(byLabel.computeIfAbsent(scope.label(), name -> new HashMap<>()), scope.value());
+    } else if (scope.resource() != null && !Patterns.isPrefix(scope.resource())) {
+      return shelf(byResource, scope.resource());
+    }
+    return scope.token() != null ? shelf(byToken, scope.token()) : rest;
+  }
+
+  private static List<Limit> shelf(Map<String, List<Limit>> shelves, String key) {
+    return shelves.computeIfAbsent(key, unused -> new ArrayList<>());
+  }
+
+  /** Takes work that names each resource once. */
+  List<Limit> on(Work work) {
+    List<Limit> found = new ArrayList<>();
+    work.labels()
+        .forEach(
+            (name, value) -> collect(byLabel.getOrDefault(name, Map.of()).get(value), work, found));
+    work.resources().forEach(resource -> collect(byResource.get(resource), work, found));
+    collect(byToken.get(work.token()), work, found);
+    collect(rest, work, found);
+    return found;
+  }
+
+  private static void collect(@Nullable List<Limit> shelf, Work work, List<Limit> found) {
+    for (Limit limit : shelf == null ? List.<Limit>of() : shelf) {
+      if (limit.scope().selects(work)) {
+        found.add(limit);
+      }
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.entente.coordinator.internal.loop;
+
+import static io.entente.coordinator.internal.loop.Plans.branch;
+import static io.entente.coordinator.internal.loop.Plans.tcc;
+import static io.entente.coordinator.internal.loop.Plans.whole;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.coordinator.internal.govern.Edit;
+import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.Status;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class RevisionTest {
+  private final Scenario scenario = new Scenario();
+
+  private Edit.Result config(Long basedOn, String value) {
+    return scenario.revise(
+        new Edit(
+            "config/shop",
+            Json.of("{\"values\":{\"k\":\"" + value + "\"}}"),
+            basedOn,
+            "ops",
+            "",
+            null,
+            null));
+  }
+
+  @Test
+  void ofTwoEditsOfOneVersionTheSecondIsRefusedEvenBeforeTheFirstIsDurable() {
+    scenario.holdDisk();
+    config(0L, "first");
+    scenario.releaseDisk();
+    scenario.holdDisk();
+    config(1L, "second");
+    List<Edit.Result> results = new ArrayList<>();
+    scenario.loop.revise(
+        new Edit("config/shop", Json.of("{\"values\":{}}"), 1L, "ops", "", null, null),
+        results::add);
+    scenario.releaseDisk();
+    assertThat(results.get(0).refusal()).contains("the edit is of version 1, but the latest is 2");
+  }
+
+  @Test
+  void anEditThatIsSentAgainMakesNoSecondVersion() {
+    assertThat(config(0L, "v")).isEqualTo(new Edit.Result(1, true, null));
+    assertThat(config(0L, "v")).isEqualTo(new Edit.Result(1, false, null));
+  }
+
+  @Test
+  void aWatcherHearsOfAVersionOnlyOnceItIsDurable() {
+    Scenario.Reply watcher = scenario.ask(new Request.AwaitConfig("shop", 0, 30_000));
+    Scenario.Reply other = scenario.ask(new Request.AwaitConfig("bank", 0, 30_000));
+    scenario.holdDisk();
+    config(null, "v");
+    assertThat(watcher.response).isNull();
+    scenario.releaseDisk();
+    assertThat(watcher.response).isEqualTo(new Response.Config(1, Map.of("k", "v")));
+    assertThat(other.response).isNull();
+    scenario.pass(30_000);
+    assertThat(other.response).isEqualTo(new Response.Config(0, Map.of()));
+  }
+
+  @Test
+  void rulesApplyOnlyOnceTheyAreDurableAndThenOutliveACrash() {
+    scenario.serve(Kind.SERVICE, "s");
+    String block = "{'instances': [{'application': 'app', 'state': 'blocked'}]}";
+    scenario.holdDisk();
+    scenario.rules(block);
+    scenario.call("s");
+    scenario.only();
+    scenario.restart(0);
+    scenario.releaseDisk();
+    assertThat(scenario.rules(block).version()).isEqualTo(1);
+    scenario.restart(0);
+    scenario.serve(Kind.SERVICE, "s");
+    assertThat(scenario.call("s").refusal().detail()).contains("blocked");
+  }
+
+  @Test
+  void aRetryRuleHoldsOverTheResourcesOwnButNotOverAPlans() {
+    scenario.announce(
+        scenario.instance(),
+        new Message.Announce("a", Scenario.STORE, Kind.TCC, RetryPolicy.standard(), 64));
+    scenario.rules(
+        "{'resources': {'*': {'retry': {'kind': 'never'}}, 'a': {'balance': 'random'}}}");
+    scenario.ask(whole(Mode.TCC, "own", RetryPolicy.standard(), branch("a")));
+    scenario.only().fail("boom");
+    scenario.ask(tcc("ruled", branch("a")));
+    scenario.only().fail("boom");
+    assertThat(scenario.stored("own").status()).isEqualTo(Status.ACTIVE);
+    assertThat(scenario.stored("ruled").status()).isEqualTo(Status.ROLLING_BACK);
+  }
+
+  @Test
+  void aTimeLimitThatHasBeenTakenBackEndsNoCall() {
+    scenario.rules("{'resources': {'a': {'retry': {'maxElapsed': '1s'}}}}");
+    scenario.ask(tcc("x", branch("a")));
+    scenario.rules("{}");
+    scenario.pass(2000);
+    assertThat(scenario.stored("x").status()).isEqualTo(Status.ACTIVE);
+  }
+}

@@ -1,0 +1,39 @@
+package io.entente.sdk;
+
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Limits;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A user's service: turns a plain call into an answer. */
+record ServiceHandler<I extends @Nullable Object, R extends @Nullable Object>(
+    Resource<I, R> resource, Service<I, R> service, Payloads payloads, Supplier<Limits> limits)
+    implements Responder {
+  @Override
+  public Answer handle(Invocation call, Consumer<Throwable> onError) {
+    if (!call.isPlain()) {
+      return Responder.misfit(call, Kind.SERVICE);
+    }
+    I input;
+    try {
+      input = payloads.read("input", call.input(), resource.input);
+    } catch (EntenteException e) {
+      return Answer.of(Answer.Verdict.UNREADABLE, Text.cause(e));
+    }
+    try {
+      Json result = payloads.write("result", service.call(input), resource.result);
+      Answer excess = Responder.excess(result, limits.get());
+      return excess != null ? excess : Answer.done(result);
+    } catch (Rejected e) {
+      return Answer.rejected(Text.cause(e));
+    } catch (Throwable e) {
+      onError.accept(e);
+      return Answer.failed(e.toString());
+    }
+  }
+}
