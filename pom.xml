@@ -33,6 +33,7 @@
     <module>examples/bank</module>
     <module>examples/trip</module>
     <module>examples/undo</module>
+    <module>examples/canary</module>
     <module>examples/benchmark</module>
     <module>assurance</module>
     <module>system-tests</module>

@@ -23,6 +23,17 @@ public record Thresholds(
     long graceMs) {
   public static final long MAX_WINDOW_MS = 3_600_000;
 
+  public Thresholds withFreeDiskOfAtLeast(long bytes) {
+    return new Thresholds(
+        off,
+        oldAfterMs,
+        rollbackShare,
+        cpuShare,
+        Math.max(freeDiskBytes, bytes),
+        windowMs,
+        graceMs);
+  }
+
   /** As people write them in the rules. Component names are the field names. */
   record Document(
       @Nullable List<@Nullable String> off,

@@ -15,6 +15,8 @@ import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.monitor.Pulse;
 import io.entente.coordinator.internal.query.Views;
+import io.entente.coordinator.internal.rules.RuleBook;
+import io.entente.coordinator.internal.rules.Thresholds;
 import io.entente.protocol.internal.RefusedException;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
@@ -45,7 +47,7 @@ final class Lookout {
     observatory = commons.observatory();
     Settings settings = commons.settings();
     Monitoring terms = settings.monitoring();
-    judge = new Judge(terms.thresholds(), settings.node());
+    judge = new Judge(thresholds(RuleBook.EMPTY), settings.node());
     webhook =
         terms.webhook() == null
             ? null
@@ -111,13 +113,20 @@ final class Lookout {
       DurableState copy = role.ownCopy();
       Fact head = copy.fact(Fact.HEADS + Fact.Revision.RULES);
       if (!Objects.equals(head, rulesHead)) {
-        judge.follow(
-            Governor.storedRules(copy).thresholds(commons.settings().monitoring().thresholds()));
+        judge.follow(thresholds(Governor.storedRules(copy)));
         rulesHead = head;
       }
     } catch (RefusedException e) {
       LOG.debug("the rules cannot be read now: {}", e.detail());
     }
+  }
+
+  /** A disk on which new work is refused is low, whatever else has been set. */
+  private Thresholds thresholds(RuleBook rules) {
+    Settings settings = commons.settings();
+    return rules
+        .thresholds(settings.monitoring().thresholds())
+        .withFreeDiskOfAtLeast(settings.minFreeDiskBytes());
   }
 
   private Reading read() {

@@ -50,9 +50,7 @@ public record Monitoring(
             values.millis(Setting.ALERT_OLD_AFTER),
             values.number(Setting.ALERT_ROLLBACK_RATE, 0, 1),
             values.number(Setting.ALERT_CPU, 0, 1),
-            Math.max(
-                values.bytes(Setting.ALERT_FREE_DISK, 0, ANY_SIZE),
-                values.bytes(Setting.MIN_FREE_DISK, 0, ANY_SIZE)),
+            values.bytes(Setting.ALERT_FREE_DISK, 0, ANY_SIZE),
             values.millis(Setting.ALERT_WINDOW),
             values.millis(Setting.ALERT_GRACE)),
         url(values, Setting.ALERT_WEBHOOK),

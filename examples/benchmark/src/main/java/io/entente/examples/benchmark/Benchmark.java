@@ -43,7 +43,8 @@ public final class Benchmark implements Callable<Integer> {
     SEQUENCES,
     STORES,
     CONSOLE,
-    METRICS
+    METRICS,
+    RULES
   }
 
   private static final int MAX_SECONDS = 3600;
@@ -191,6 +192,7 @@ public final class Benchmark implements Callable<Integer> {
       case SEQUENCES -> Numbers.measure(folder, warm, length);
       case CONSOLE -> Browsing.measure(folder, history, warm, length);
       case METRICS -> MetricsCost.measure(folder, warm, length);
+      case RULES -> Governance.measure(folder, warm, length);
       case STORES -> Stores.measure(warm, length);
     };
   }

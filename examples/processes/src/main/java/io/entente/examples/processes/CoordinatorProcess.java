@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,6 +100,23 @@ public final class CoordinatorProcess implements Coordination {
       throw new IOException(output);
     }
     return output;
+  }
+
+  /** Puts a JSON document at a route, and fails unless that succeeds. */
+  public void put(String path, String json) throws IOException {
+    HttpURLConnection request =
+        (HttpURLConnection) httpAddress().resolve(path).toURL().openConnection();
+    request.setRequestMethod("PUT");
+    request.setRequestProperty("Content-Type", "application/json");
+    request.setDoOutput(true);
+    request.getOutputStream().write(json.getBytes(UTF_8));
+    boolean done = request.getResponseCode() == HttpURLConnection.HTTP_OK;
+    try (InputStream in = done ? request.getInputStream() : request.getErrorStream()) {
+      String answer = new String(in.readAllBytes(), UTF_8);
+      if (!done) {
+        throw new IOException(answer);
+      }
+    }
   }
 
   /** Reads one series of {@code /metrics}. */
