@@ -11,7 +11,9 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.task.TaskDecorator;
@@ -49,11 +51,14 @@ public final class EntenteAutoConfiguration {
     } else if (settings.given().embedded()) {
       throw new SetUpException(
           "entente.embedded needs io.entente:entente-testkit on the class path; add it, or set entente.servers");
-    } else if (settings.given().servers().isEmpty()) {
-      throw new SetUpException(
-          "there is no coordinator to connect to; set entente.servers=host:port, or entente.embedded=true for development");
     }
-    return settings.connect(String.join(",", settings.given().servers()), bundles);
+    return settings.connect(settings.connection().address(), bundles);
+  }
+
+  @Bean
+  @Conditional(ConfigFollower.Needed.class)
+  ConfigFollower ententeConfigFollower(Entente entente, ConfigurableApplicationContext context) {
+    return new ConfigFollower(entente, context);
   }
 
   @Bean

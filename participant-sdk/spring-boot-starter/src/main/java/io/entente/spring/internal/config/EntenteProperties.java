@@ -16,6 +16,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     shutdown. It needs entente-testkit.
  * @param application This service's name, the same on all its instances. Default:
  *     spring.application.name.
+ * @param version This service's version, for canary releases.
+ * @param instance This process's name in the rules, such as its pod's. Default: a random name.
+ * @param configFolder A folder for copies of the coordinator's configuration, with which the
+ *     service can start while the coordinator is away.
  * @param token The token to show to a coordinator that asks for one.
  * @param sslBundle The name of the SSL bundle to connect with. Without one, there is no TLS.
  * @param mapper The name of a Jackson 2 ObjectMapper bean for inputs and results. Default: the
@@ -37,6 +41,9 @@ public record EntenteProperties(
     @DefaultValue List<String> servers,
     @DefaultValue("false") boolean embedded,
     @Nullable String application,
+    @Nullable String version,
+    @Nullable String instance,
+    @Nullable String configFolder,
     @Nullable String token,
     @Nullable String sslBundle,
     @Nullable String mapper,

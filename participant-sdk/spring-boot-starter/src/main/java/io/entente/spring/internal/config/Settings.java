@@ -8,7 +8,6 @@ import io.entente.sdk.Entente;
 import io.entente.sdk.UndoLog;
 import io.entente.sdk.idempotence.IdempotenceStore;
 import io.entente.sdk.internal.Mappers;
-import io.entente.spring.internal.advice.SetUpException;
 import io.entente.undo.JdbcUndoLog;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
@@ -16,37 +15,34 @@ import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ApplicationContext;
 
 /** The properties, with what the application's context adds to them. */
-record Settings(EntenteProperties given, String application, ObjectMapper mapper) {
+record Settings(EntenteProperties given, Connection connection, ObjectMapper mapper) {
   static Settings of(EntenteProperties given, ApplicationContext context) {
-    String application =
-        given.application() == null
-            ? context.getEnvironment().getProperty("spring.application.name")
-            : given.application();
-    if (application == null) {
-      throw new SetUpException(
-          "the service has no name; set spring.application.name or entente.application");
-    }
     return new Settings(
         given,
-        application,
+        Connection.of(given, context.getEnvironment()),
         given.mapper() == null
             ? Mappers.standard()
             : context.getBean(given.mapper(), ObjectMapper.class));
   }
 
+  String application() {
+    return connection.application();
+  }
+
   Entente connect(String address, ObjectProvider<SslBundles> bundles) {
     Entente.Builder builder =
-        Entente.builder(address, application)
+        connection
+            .builder(address, name -> bundles.getObject().getBundle(name))
             .mapper(mapper)
             .concurrency(given.concurrency())
             .patience(given.patience())
             .phaseTwoWait(given.phaseTwoWait())
             .closeTimeout(given.closeTimeout());
-    if (given.token() != null && !given.token().isBlank() && !given.embedded()) {
-      builder.token(given.token());
+    if (given.version() != null && !given.version().isBlank()) {
+      builder.version(given.version());
     }
-    if (given.sslBundle() != null && !given.embedded()) {
-      builder.tls(bundles.getObject().getBundle(given.sslBundle()).createSslContext());
+    if (given.instance() != null && !given.instance().isBlank()) {
+      builder.instance(given.instance());
     }
     return builder.connect();
   }
