@@ -2,6 +2,7 @@ package io.entente.spring;
 
 import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
+import io.entente.sdk.Service;
 import io.entente.sdk.Step;
 import io.entente.sdk.Tcc;
 import java.lang.annotation.Documented;
@@ -11,11 +12,12 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Names the resource of a bean that is a {@link Tcc}, a {@link Step} or an {@link Action}, on its
- * class or its {@code @Bean} method. Without it, the name is {@code application.beanName}.
+ * Names the resource of a bean that is a {@link Tcc}, a {@link Step}, an {@link Action} or a {@link
+ * Service}, on its class or its {@code @Bean} method. Without it, the name is {@code
+ * application.beanName}.
  *
  * <p>On any other method, it serves that method as an action, such as a message's consumer. Its
- * parameters are as with {@link TccBranch}. A direct call to it is a plain call.
+ * parameters are as with {@link TccBranch}. A direct call to it is an ordinary Java call.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -25,7 +27,8 @@ public @interface Serves {
   String value();
 
   /**
-   * The name of the {@link Barrier} bean. Default: "ententeBarrier", on the primary data source.
+   * The name of the {@link Barrier} bean. Default: "ententeBarrier", on the primary data source. A
+   * {@link Service} has none.
    */
   String barrier() default "";
 }

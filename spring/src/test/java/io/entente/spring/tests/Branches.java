@@ -4,6 +4,7 @@ import io.entente.sdk.Branch;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
+import io.entente.sdk.Service;
 import io.entente.sdk.Tcc;
 import io.entente.spring.SagaStep;
 import io.entente.spring.Serves;
@@ -68,6 +69,15 @@ class Branches {
   @Serves("test.hear")
   public void hear(String text) {
     store.note("heard " + text);
+  }
+
+  /** The checker is offered this too, and must pass it by. */
+  @Component("echo")
+  static class Echo implements Service<String, String> {
+    @Override
+    public String call(String text) {
+      return text;
+    }
   }
 
   @Component("counting")

@@ -5,6 +5,7 @@ import io.entente.protocol.internal.Text;
 import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
+import io.entente.sdk.Service;
 import io.entente.sdk.Tcc;
 import io.entente.spring.ServedHandlers;
 import io.entente.spring.Serves;
@@ -76,13 +77,15 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
   }
 
   private void collect(String name, Class<?> type) {
-    if (Tcc.class.isAssignableFrom(type) || Action.class.isAssignableFrom(type)) {
+    if (Tcc.class.isAssignableFrom(type)
+        || Action.class.isAssignableFrom(type)
+        || Service.class.isAssignableFrom(type)) {
       add(Offer.ofBean(name, beans, application, mapper));
     } else if (beans.findAnnotationOnBean(name, Serves.class, false) != null) {
       throw new SetUpException(
           "bean "
               + Text.quote(name)
-              + " has @Serves, and is no Tcc, Step or Action; implement one, or move the annotation to a method");
+              + " has @Serves, and is no Tcc, Step, Action or Service; implement one, or move the annotation to a method");
     }
     for (Site site : Site.all(type)) {
       Declaration declared = Declaration.at(site);
@@ -99,7 +102,7 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
                 declared.resource(),
                 site + " of bean " + Text.quote(name),
                 declared.barrier(),
-                handler::serveOn));
+                (client, barrier) -> handler.serveOn(client, barrier.get())));
         methods.put(declared.resource(), handler);
       }
     }
@@ -124,7 +127,9 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
         .values()
         .forEach(
             offer ->
-                offer.serve().accept(client, ServedBarrier.of(barriers.apply(barrier(offer)))));
+                offer
+                    .serve()
+                    .accept(client, () -> ServedBarrier.of(barriers.apply(barrier(offer)))));
   }
 
   private Barrier barrier(Offer offer) {

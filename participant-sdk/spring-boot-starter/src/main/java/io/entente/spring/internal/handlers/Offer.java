@@ -7,6 +7,7 @@ import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Resource;
+import io.entente.sdk.Service;
 import io.entente.sdk.Tcc;
 import io.entente.spring.Serves;
 import io.entente.spring.internal.advice.SetUpException;
@@ -16,6 +17,7 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -26,8 +28,10 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
  *
  * @param origin its bean or its method, for messages
  * @param barrier the name of its barrier's bean, or empty for the default
+ * @param serve asks for the barrier only if it needs one, since that takes a data source
  */
-record Offer(String resource, String origin, String barrier, BiConsumer<Entente, Barrier> serve) {
+record Offer(
+    String resource, String origin, String barrier, BiConsumer<Entente, Supplier<Barrier>> serve) {
   private static final Set<String> PHASES =
       Set.of("reserve", "confirm", "cancel", "run", "compensate");
 
@@ -39,14 +43,19 @@ record Offer(String resource, String origin, String barrier, BiConsumer<Entente,
     Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
     Serves serves = beans.findAnnotationOnBean(name, Serves.class);
     HandlerRules rules = new HandlerRules(beans, serves == null ? "" : serves.barrier());
-    Site.all(type).stream()
-        .filter(site -> PHASES.contains(site.method().getName()))
-        .forEach(
-            site -> {
-              rules.requireBehindBarrier(site);
-              rules.requireUnguarded(site);
-            });
-    Class<?> kind = bean instanceof Tcc ? Tcc.class : Action.class;
+    if (bean instanceof Service) {
+      checkService(name, type, rules);
+    } else {
+      Site.all(type).stream()
+          .filter(site -> PHASES.contains(site.method().getName()))
+          .forEach(
+              site -> {
+                rules.requireBehindBarrier(site);
+                rules.requireUnguarded(site);
+              });
+    }
+    Class<?> kind =
+        bean instanceof Service ? Service.class : bean instanceof Tcc ? Tcc.class : Action.class;
     Type declared =
         beans.containsBeanDefinition(name)
             ? beans.getMergedBeanDefinition(name).getResolvableType().getType()
@@ -78,11 +87,31 @@ record Offer(String resource, String origin, String barrier, BiConsumer<Entente,
         "bean " + Text.quote(name),
         rules.barrier(),
         (client, barrier) -> {
-          if (bean instanceof Tcc) {
-            client.serve(resource, (Tcc<@Nullable Object, @Nullable Object>) bean, barrier);
+          if (bean instanceof Service) {
+            client.serve(resource, (Service<@Nullable Object, @Nullable Object>) bean);
+          } else if (bean instanceof Tcc) {
+            client.serve(resource, (Tcc<@Nullable Object, @Nullable Object>) bean, barrier.get());
           } else {
-            client.serve(resource, (Action<@Nullable Object, @Nullable Object>) bean, barrier);
+            client.serve(
+                resource, (Action<@Nullable Object, @Nullable Object>) bean, barrier.get());
           }
         });
+  }
+
+  private static void checkService(String name, Class<?> type, HandlerRules rules) {
+    if (Tcc.class.isAssignableFrom(type) || Action.class.isAssignableFrom(type)) {
+      throw new SetUpException(
+          "bean "
+              + Text.quote(name)
+              + " is both a Service and a part of transactions; make it two beans");
+    } else if (!rules.barrier().isEmpty()) {
+      throw new SetUpException(
+          "bean "
+              + Text.quote(name)
+              + " is a Service, which passes no barrier; remove that from @Serves");
+    }
+    Site.all(type).stream()
+        .filter(site -> site.method().getName().equals("call"))
+        .forEach(rules::requireUnguarded);
   }
 }

@@ -1,0 +1,79 @@
+package io.entente.spring.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.entente.sdk.Action;
+import io.entente.sdk.Branch;
+import io.entente.sdk.Entente;
+import io.entente.sdk.Rejected;
+import io.entente.sdk.Resource;
+import io.entente.sdk.Service;
+import io.entente.spring.Serves;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.annotation.Bean;
+
+class ServicesTest extends Contexts {
+  record Item(String name) {}
+
+  static class Prices {
+    @Bean
+    @Serves("prices.quote")
+    Service<Item, Integer> quote() {
+      return item -> item.name().length();
+    }
+  }
+
+  static class Refusing implements Service<Item, Integer> {
+    @Override
+    public Integer call(Item item) {
+      throw new Rejected("no " + item.name());
+    }
+  }
+
+  @Serves(value = "guarded", barrier = "other")
+  static class BehindABarrier extends Refusing {}
+
+  static class Both extends Refusing implements Action<Item, Integer> {
+    @Override
+    public Integer run(Branch branch, Item item) {
+      return 0;
+    }
+  }
+
+  private static Integer call(Entente client, String resource) {
+    return client.call(Resource.of(resource, Item.class, Integer.class), new Item("book"));
+  }
+
+  @Test
+  void aServiceBeanNeedsNoDataSourceAndItsInstanceHasANameAndAVersion() {
+    application()
+        .withPropertyValues("entente.version=v2-beta", "entente.instance=pod-7")
+        .withUserConfiguration(Prices.class)
+        .withBean("refusing", Refusing.class)
+        .run(
+            context -> {
+              Entente client = context.getBean(Entente.class);
+              assertThat(call(client, "prices.quote")).isEqualTo(4);
+              assertThatThrownBy(() -> call(client, "test.refusing"))
+                  .isInstanceOf(Rejected.class)
+                  .hasMessageContaining("no book");
+              assertThat(new Operator(coordinator).get("/v1/participants"))
+                  .contains("v2-beta", "pod-7");
+            });
+  }
+
+  @Test
+  void aBlankVersionOrInstanceIsNoneAndAWrongOneStopsTheStart() {
+    application()
+        .withPropertyValues("entente.version=", "entente.instance=")
+        .run(context -> assertThat(context).hasNotFailed());
+    failsWith(application().withPropertyValues("entente.instance=a b"), "instance");
+  }
+
+  @Test
+  void aServiceIsNoPartOfTransactions() {
+    failsWith(application().withBean(BehindABarrier.class), "passes no barrier");
+    failsWith(application().withBean(Both.class), "make it two beans");
+  }
+}
