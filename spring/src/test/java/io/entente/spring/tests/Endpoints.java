@@ -64,6 +64,12 @@ class Endpoints {
     branches.hold("remote", 1);
   }
 
+  @PostMapping("/once/hold")
+  @GlobalTransactional
+  void holdOnce() throws Exception {
+    branches.hold("once", 1);
+  }
+
   @PostMapping("/dirty")
   @GlobalTransactional
   void dirty() throws Exception {
