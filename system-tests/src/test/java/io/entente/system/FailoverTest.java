@@ -105,7 +105,8 @@ class FailoverTest {
           "{'xid': '%s', 'mode': 'tcc', 'open': true, 'timeout': '1h', 'labels': {'held': 'x'}}";
       follower.post("/v1/transactions", held, "held-1").json(202);
       CompletableFuture<Api.Answer> call =
-          CompletableFuture.supplyAsync(() -> follower.post("/v1/calls/slow", "{'timeout': '2m'}"));
+          CompletableFuture.supplyAsync(
+              () -> follower.post("/v1/%63alls/slow", "{'timeout': '2m'}"));
       gate.awaitReached();
       follower.put("/v1/config/shop", "{'values': {'k': '1'}}").json(200);
       nodes.node(old).child().kill();

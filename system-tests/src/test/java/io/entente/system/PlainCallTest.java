@@ -63,10 +63,16 @@ class PlainCallTest extends Rig {
         .hasMessage("only 100");
     assertFails(new Stock.Item("book", -1), ErrorCode.CALL_FAILED, "boom");
     assertFails(new Stock.Item("x".repeat(2 << 20), 1), ErrorCode.TOO_LARGE, "the input");
+    assertThatThrownBy(
+            () ->
+                caller.call(
+                    Resource.of(PRICE.name(), Stock.Item.class, Stock.Hold.class), Stock.BOOK))
+        .isInstanceOfSatisfying(
+            EntenteException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.CALL_FAILED));
     assertThat(api.get("/v1/log").json(200).get("records")).isEmpty();
     assertThat(api.get("/metrics").body())
         .contains(
-            "entente_plain_calls_total{outcome=\"done\"} 2",
+            "entente_plain_calls_total{outcome=\"done\"} 3",
             "entente_plain_calls_total{outcome=\"failed\"} 1");
   }
 

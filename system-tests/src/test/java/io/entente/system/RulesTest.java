@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -151,6 +152,13 @@ class RulesTest extends Rig {
     assertThat(api.get("/v1/rules").json(200).get("instances")).hasSize(1);
     entente("rules", "resume", "warehouse/two").ok();
     assertThat(entente("participants").ok()).doesNotContain("blocked", "draining");
+    assertThat(api.get("/v1/rules").json(200).get("instances")).isEmpty();
+    api.put("/v1/rules", "{'instances': [{'application': 'warehouse', 'state': 'blocked'}]}")
+        .json(200);
+    entente("rules", "resume", "warehouse/two").ok();
+    assertThat(entente("participants").ok())
+        .containsPattern("one .* blocked")
+        .containsPattern("two .* active");
     assertThat(entente("rules", "drain", "two").error(2)).contains("APPLICATION/INSTANCE");
   }
 
@@ -197,5 +205,24 @@ class RulesTest extends Rig {
     for (String example : examples) {
       entente("rules", "apply", file(example)).ok();
     }
+  }
+
+  @Test
+  void aDifferenceShowsEveryDigit() throws IOException {
+    String rules = "resources: {a: {calls: {fallback: %s}}}";
+    entente("rules", "apply", file(rules.formatted("12345678901234567.10"))).ok();
+    assertThat(entente("rules", "apply", file(rules.formatted("12345678901234567.90"))).ok())
+        .contains("fallback: 12345678901234567.10", "fallback: 12345678901234567.90");
+    assertThat(
+            api.put("/v1/rules", "{'resources': {'a': {'calls': {'fallback': 1e99999999999}}}}")
+                .detail(400))
+        .contains("out of range");
+  }
+
+  @Test
+  void aBranchThatItsCallerRunsHasTheCallersVersion() {
+    Entente own = stock.servedBy(own(client("warehouse").version("v7").connect()));
+    own.inTransaction("x", tx -> tx.callLocal("a", Stock.RESERVE, Stock.BOOK));
+    assertThat(api.get("/v1/transactions/x").at(200, "/branches/0/version")).isEqualTo("v7");
   }
 }

@@ -20,10 +20,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +40,7 @@ final class Configs {
   private final Executor threads;
   private final @Nullable Path copies;
   private final ObjectMapper mapper = Mappers.standard();
-  private final Map<String, Config> configs = new HashMap<>();
+  private final Map<String, AtomicReference<@Nullable Config>> configs = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
   Configs(Link link, Executor threads, @Nullable Path copies) {
@@ -48,20 +49,28 @@ final class Configs {
     this.copies = copies;
   }
 
-  synchronized Config of(String application) {
-    EntenteException.checkName("application", application);
-    Config config = configs.get(application);
-    if (config == null) {
-      link.awaitFirstAttempt();
-      Config.Snapshot first = link.isConnected() ? null : readCopy(application);
-      boolean fresh = first == null;
-      config =
-          new Config(
-              first != null ? first : fetch(application),
-              new Lane(threads, 1, Integer.MAX_VALUE, link.loop()));
-      configs.put(application, config);
-      follow(application, config, fresh ? config.current().version() : -1, false);
+  /** A wait for one configuration holds up no other. */
+  Config of(String application) {
+    AtomicReference<@Nullable Config> slot =
+        configs.computeIfAbsent(
+            EntenteException.checkName("application", application),
+            name -> new AtomicReference<>());
+    synchronized (slot) {
+      Config known = slot.get();
+      Config config = known != null ? known : open(application);
+      slot.set(config);
+      return config;
     }
+  }
+
+  private Config open(String application) {
+    link.awaitFirstAttempt();
+    Config.Snapshot copy = link.isConnected() || link.isDenied() ? null : readCopy(application);
+    Config config =
+        new Config(
+            copy != null ? copy : fetch(application),
+            new Lane(threads, 1, Integer.MAX_VALUE, link.loop()));
+    follow(application, config, -1, false);
     return config;
   }
 

@@ -79,7 +79,11 @@ public final class PlainCall<R extends @Nullable Object> {
     if (called.rejection() != null) {
       throw new Rejected(called.rejection());
     }
-    return caller.payloads.read(
-        called.fallback() ? "fallback" : "result", called.result(), resource.result);
+    try {
+      return caller.payloads.read(
+          called.fallback() ? "fallback" : "result", called.result(), resource.result);
+    } catch (EntenteException e) {
+      throw new EntenteException(ErrorCode.CALL_FAILED, Text.cause(e), e); // It has run.
+    }
   }
 }

@@ -269,7 +269,8 @@ class ConfigTest extends Contexts {
           .hasMessageContainingAll("cannot import", "other.config");
       assertThatThrownBy(() -> start("safe", "optional:entente:", profile, "entente.token=wrong"))
           .hasMessageContainingAll("cannot import", "token");
-      start("safe", "entente:", profile, copies, "entente.token=wrong").close();
+      assertThatThrownBy(() -> start("safe", "entente:", profile, copies, "entente.token=wrong"))
+          .hasMessageContainingAll("cannot import", "token");
     }
   }
 

@@ -89,11 +89,18 @@ final class RulesCommand {
               paramLabel = "APPLICATION/INSTANCE",
               description = "As \"entente participants\" shows it.")
           String instance) {
-    setState(options, instance, null);
+    setState(options, instance, "active");
+  }
+
+  private static boolean mayHoldBack(Map<String, Object> wider, Map<String, Object> instance) {
+    return wider.containsKey("state")
+        && instance.entrySet().stream()
+            .allMatch(
+                each -> each.getValue().equals(wider.getOrDefault(each.getKey(), each.getValue())));
   }
 
   /** The new rule comes last, where it holds over all others. */
-  private void setState(EditOptions options, String instance, @Nullable String state) {
+  private void setState(EditOptions options, String instance, String state) {
     String[] parts = instance.split("/", -1);
     if (parts.length != 2) {
       throw RefusedException.invalid(
@@ -110,7 +117,7 @@ final class RulesCommand {
             }
           }
           list.removeIf(each -> !each.containsKey("state") && !each.containsKey("weight"));
-          if (state != null) {
+          if (!state.equals("active") || list.stream().anyMatch(each -> mayHoldBack(each, rule))) {
             rule.put("state", state);
             list.add(rule);
           }

@@ -134,10 +134,10 @@ final class Versioned {
 
   private void list(List<Differences.Change> changes) {
     for (Differences.Change change : changes) {
-      if (change.before() != null && !change.before().isNull()) {
+      if (change.before() != null) {
         terminal.line("  - " + change.path() + ": " + change.before());
       }
-      if (change.after() != null && !change.after().isNull()) {
+      if (change.after() != null) {
         terminal.line("  + " + change.path() + ": " + change.after());
       }
     }

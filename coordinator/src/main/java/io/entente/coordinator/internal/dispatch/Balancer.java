@@ -89,7 +89,8 @@ final class Balancer {
     boolean probes = need.first && !need.decided;
     boolean isolated =
         seat.isolation != null && seat.isIsolated() && !(probes && seat.isolation.admits(now));
-    return (isolated ? 8 : 0)
+    return (seat.isHung(need.decided) ? 16 : 0)
+        + (isolated ? 8 : 0)
         + (need.tried.contains(seat) ? 4 : 0)
         + (meant ? 0 : 2)
         + (seat.isActive() ? 0 : 1);

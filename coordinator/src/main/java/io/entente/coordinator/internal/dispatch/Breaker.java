@@ -66,6 +66,11 @@ final class Breaker {
     return now - probedAt >= rule.cutOffMs();
   }
 
+  /** For how long it could have been probed, and has not been. */
+  long idleMs(long now) {
+    return now - Math.max(changedAt, probedAt) - rule.cutOffMs();
+  }
+
   void admitted(long now) {
     if (circuit.getState() == CircuitBreaker.State.HALF_OPEN) {
       circuit.tryAcquirePermission();

@@ -79,6 +79,7 @@ public final class Dispatcher {
 
     private void timeOut(long now) {
       timedOut = true;
+      seat.share(call.isDecided()).overdue++;
       Answer silence =
           Answer.failed(
               "no answer from "
@@ -96,6 +97,7 @@ public final class Dispatcher {
     public void land(Answer answer, boolean heard, long now) {
       call.land(heard);
       seat.share(call.isDecided()).inFlight--;
+      seat.share(call.isDecided()).overdue -= timedOut ? 1 : 0;
       if (!timedOut) {
         timeout.cancel();
         end(answer, now);
@@ -131,7 +133,7 @@ public final class Dispatcher {
     callTimeoutMs = terms.callTimeoutMs();
     balancer = new Balancer(random, mayCall);
     health = new Health(registry, witness);
-    plain = new PlainCalls(terms, registry, balancer, health, timers, random);
+    plain = new PlainCalls(terms, engine, registry, balancer, health, timers, random, now);
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
@@ -341,6 +343,7 @@ public final class Dispatcher {
    * does not grow with the calls that it has reported.
    */
   private void sweep(long now) {
+    health.forgetAbandoned(now);
     for (Target target : registry.prune()) {
       target.noteBacklog();
       if (target.unreachable != null) {
@@ -356,13 +359,16 @@ public final class Dispatcher {
         target.absentBefore = true;
         plain.giveUpStranded(target, now);
       }
-      drain(target, now); // Isolation changes by the clock, and calls may be waiting for that.
+      drain(target, now); // Seats hang and isolation ends by the clock, with no other cue.
     }
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
   private void unserved(Target target, Call call, long now) {
-    if (!call.isDecided() && call.isWanted() && call.attempts() == 0) {
+    if (!call.isDecided()
+        && call.isWanted()
+        && call.attempts() == 0
+        && (call.isHttp() || engine.kind(target.resource) != null)) {
       health.record(target.resource, Answer.Verdict.FAILED, now, now);
     }
     if (!call.isDecided() || !target.isServed()) {

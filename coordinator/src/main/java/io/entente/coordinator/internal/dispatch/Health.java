@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.coordinator.internal.rules.BreakerRule;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Text;
@@ -7,6 +9,7 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Response;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -15,8 +18,10 @@ import java.util.Set;
  * so one call that always fails cuts off nothing. A restart forgets every judgement.
  */
 public final class Health {
-  /** Callers choose the names of resources, and a pattern in the rules may cover them all. */
+  /** Callers choose origins, and a pattern in the rules may cover them all. */
   private static final int MAX_BREAKERS = 10_000;
+
+  private static final long ABANDONED_MS = 600_000;
 
   private final Registry registry;
   private final Witness witness;
@@ -95,6 +100,16 @@ public final class Health {
         witness.judged(seat.target.resource, seat.instance, seat.isIsolated());
       }
       record(seat.target.resource, verdict, startedAt, now);
+    }
+  }
+
+  /** Without traffic nothing would probe a resource, and it would show as cut off for ever. */
+  void forgetAbandoned(long now) {
+    for (String resource : List.copyOf(tripped.keySet())) {
+      if (requireNonNull(tripped.get(resource)).idleMs(now) > ABANDONED_MS) {
+        tripped.remove(resource);
+        breakers.remove(resource);
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.entente.coordinator.internal.engine.Engine;
 import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.engine.Timers;
 import io.entente.coordinator.internal.rules.CallRule;
@@ -29,7 +30,12 @@ public final class PlainCalls {
   private static final long MAX_HELD_BYTES = 64 << 20;
   private static final int CALL_WEIGHT = 500;
 
+  /** After a start or a failover, callers may be back before their services. */
+  private static final long RECONNECT_MS = 3000;
+
   private final Terms terms;
+  private final Engine engine;
+  private final long startedAt;
   private final Registry registry;
   private final Balancer balancer;
   private final Health health;
@@ -40,11 +46,15 @@ public final class PlainCalls {
 
   PlainCalls(
       Terms terms,
+      Engine engine,
       Registry registry,
       Balancer balancer,
       Health health,
       Timers timers,
-      RandomGenerator random) {
+      RandomGenerator random,
+      long now) {
+    this.engine = engine;
+    startedAt = now;
     this.terms = terms;
     this.registry = registry;
     this.balancer = balancer;
@@ -58,9 +68,30 @@ public final class PlainCalls {
     return CALL_WEIGHT * (1L + call.labels().size()) + call.input().size();
   }
 
+  /** The time that a call may take, from its arrival. */
+  public long timeoutMs(Message.PlainCall call) {
+    return call.timeoutMs() == 0
+        ? usualTimeoutMs(registry.rules(call.resource()).calls())
+        : call.timeoutMs();
+  }
+
+  private long usualTimeoutMs(CallRule rule) {
+    return Math.min(
+        Limits.MAX_CALL_MS, rule.timeoutMs() == 0 ? terms.callTimeoutMs() : rule.timeoutMs());
+  }
+
+  private boolean isExpectedBack(String resource, long now) {
+    return now - startedAt < RECONNECT_MS
+        && engine.kind(resource) != null
+        && !registry.hasInstances(resource);
+  }
+
   /** Makes a call that has been checked and admitted. Exactly one response goes to {@code to}. */
-  public void start(Message.PlainCall call, Consumer<Response> to, long now) {
-    Target target = registry.find(call.resource());
+  public void start(Message.PlainCall call, long deadline, Consumer<Response> to, long now) {
+    Target target =
+        isExpectedBack(call.resource(), now)
+            ? registry.target(call.resource())
+            : registry.find(call.resource());
     if (target == null) {
       to.accept(unserved(call.resource(), now));
     } else if (target.plain.size() >= terms.maxQueued() || heldBytes > MAX_HELD_BYTES) {
@@ -71,7 +102,7 @@ public final class PlainCalls {
                   + Text.quote(call.resource())
                   + " are arriving faster than it answers them (max-queued)"));
     } else {
-      new Pending(call, target, to, now).queue(now);
+      new Pending(call, target, to, deadline).queue(now);
     }
   }
 
@@ -82,7 +113,9 @@ public final class PlainCalls {
   }
 
   private Response unserved(String resource, long now) {
-    health.record(resource, Answer.Verdict.FAILED, now, now);
+    if (engine.kind(resource) != null) {
+      health.record(resource, Answer.Verdict.FAILED, now, now);
+    }
     return orFallback(
         resource,
         new Response.Refusal(
@@ -119,23 +152,19 @@ public final class PlainCalls {
     private final Consumer<Response> to;
     private final int identity = random.nextInt();
     private final List<Seat> tried = new ArrayList<>(1);
-    private final long usualTimeoutMs;
     private final Timers.Timer deadline;
     private Timers.@Nullable Timer hedge;
     private @Nullable String lastError;
     private int unanswered;
     private boolean ended;
 
-    private Pending(Message.PlainCall call, Target target, Consumer<Response> to, long now) {
+    private Pending(Message.PlainCall call, Target target, Consumer<Response> to, long until) {
       this.call = call;
       this.target = target;
       this.to = to;
       rule = target.rules.calls();
-      usualTimeoutMs =
-          Math.min(
-              Limits.MAX_CALL_MS, rule.timeoutMs() == 0 ? terms.callTimeoutMs() : rule.timeoutMs());
-      long timeoutMs = call.timeoutMs() == 0 ? usualTimeoutMs : call.timeoutMs();
-      deadline = timers.at(now + timeoutMs, then -> timeOut(timeoutMs));
+      long timeoutMs = timeoutMs(call);
+      deadline = timers.at(until, then -> timeOut(timeoutMs));
       inFlight++;
       heldBytes += weigh(call);
     }
@@ -144,12 +173,13 @@ public final class PlainCalls {
       return Pool.of(call.labels(), identity, target.rules.canary());
     }
 
-    private Balancer.Need need(Pool pool) {
-      return new Balancer.Need(pool, false, tried.isEmpty(), null, tried);
+    private Balancer.Need need(Pool pool, List<Seat> avoided) {
+      return new Balancer.Need(pool, false, tried.isEmpty(), null, avoided);
     }
 
     private boolean hasSeat(long now) {
-      return balancer.hasSeat(target, need(pool()), now);
+      return balancer.hasSeat(target, need(pool(), tried), now)
+          || (tried.isEmpty() && isExpectedBack(call.resource(), now));
     }
 
     private void queue(long now) {
@@ -169,23 +199,38 @@ public final class PlainCalls {
       }
     }
 
-    /** Returns whether it is done with waiting. */
+    /**
+     * Returns whether it is done with waiting. A retry does not wait for an instance that it has
+     * not tried, since the calls behind it would wait too.
+     */
     private boolean send(Pool pool, long now) {
-      Seat seat = balancer.choose(target, need(pool), now);
-      if (seat == null) {
-        return false;
-      } else if (unanswered > 0 && tried.contains(seat)) {
-        return true; // A hedge on the same instance would only add to its load.
+      Seat seat = balancer.choose(target, need(pool, tried), now);
+      if (seat == null && !tried.isEmpty()) {
+        seat = balancer.choose(target, need(pool, List.of()), now);
       }
+      if (seat != null) {
+        depart(seat, now);
+      }
+      return seat != null;
+    }
+
+    /** A hedge that would wait, or go where the call is already, would only add to the load. */
+    private void hedge(long now) {
+      Seat seat = balancer.choose(target, need(pool(), tried), now);
+      if (seat != null && !tried.contains(seat)) {
+        depart(seat, now);
+      }
+    }
+
+    private void depart(Seat seat, long now) {
       tried.add(seat);
       unanswered++;
       seat.share(false).inFlight++;
       seat.instance.outlet.send(seat.instance.add(new Attempt(this, seat, now)), call);
       cancelHedge();
       if (rule.hedgeAfterMs() > 0 && mayTryAgain()) {
-        hedge = timers.at(now + rule.hedgeAfterMs(), this::queue);
+        hedge = timers.at(now + rule.hedgeAfterMs(), this::hedge);
       }
-      return true;
     }
 
     private boolean mayTryAgain() {
@@ -206,6 +251,7 @@ public final class PlainCalls {
         case FAILED -> {
           lastError = answer.explanation();
           if (mayTryAgain()) {
+            cancelHedge();
             queue(now);
           } else if (unanswered == 0) {
             fail(answer.explanation());
@@ -286,17 +332,23 @@ public final class PlainCalls {
   private final class Attempt implements Instance.Flight {
     private final Pending call;
     private final Seat seat;
-    private final long startedAt;
+    private final long leftAt;
     private final boolean first;
     private final Timers.Timer silence;
-    private boolean counted;
+    private boolean overdue;
 
     Attempt(Pending call, Seat seat, long now) {
       this.call = call;
       this.seat = seat;
-      startedAt = now;
+      leftAt = now;
       first = call.tried.size() == 1;
-      silence = timers.at(now + call.usualTimeoutMs, then -> count(Answer.Verdict.FAILED, then));
+      silence = timers.at(now + usualTimeoutMs(call.rule), this::timeOut);
+    }
+
+    private void timeOut(long now) {
+      overdue = true;
+      seat.share(false).overdue++;
+      health.record(seat, Answer.Verdict.FAILED, first, leftAt, now);
     }
 
     @Override
@@ -304,18 +356,15 @@ public final class PlainCalls {
       return seat;
     }
 
-    private void count(Answer.Verdict verdict, long now) {
-      if (!counted) {
-        counted = true;
-        health.record(seat, verdict, first, startedAt, now);
-      }
-    }
-
     @Override
     public void land(Answer answer, boolean heard, long now) {
       silence.cancel();
       seat.share(false).inFlight--;
-      count(answer.verdict(), now);
+      if (overdue) {
+        seat.share(false).overdue--;
+      } else {
+        health.record(seat, answer.verdict(), first, leftAt, now);
+      }
       call.answered(answer, now);
     }
   }

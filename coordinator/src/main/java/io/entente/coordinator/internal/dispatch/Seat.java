@@ -40,6 +40,9 @@ final class Seat {
   static final class Share {
     int inFlight;
 
+    /** Those of them that have timed out. */
+    int overdue;
+
     /** The balancer's count when it was last chosen. */
     long chosenAt;
 
@@ -61,6 +64,11 @@ final class Seat {
 
   boolean hasRoom(boolean decided) {
     return share(decided).inFlight < window && instance.outlet.hasRoom();
+  }
+
+  /** Whether its window is full of calls that may never end, so that to wait for it is no use. */
+  boolean isHung(boolean decided) {
+    return share(decided).overdue > 0 && share(decided).inFlight >= window;
   }
 
   int inFlight() {

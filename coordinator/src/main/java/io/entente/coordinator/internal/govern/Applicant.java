@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** Work that asks to be let in, and may have to wait. */
 final class Applicant {
   final long number;
-  final long arrivedAt;
+  private final long arrivedAt;
+  final long deadline;
 
   /** Asks again from the start, since anything may have changed while it waited. */
   final ObjLongConsumer<Applicant> again;
@@ -19,9 +20,14 @@ final class Applicant {
   @Nullable Meter waitingAt;
   Timers.@Nullable Timer patience;
 
-  Applicant(long number, long arrivedAt, ObjLongConsumer<Applicant> again) {
+  Applicant(long number, long arrivedAt, long deadline, ObjLongConsumer<Applicant> again) {
     this.number = number;
     this.arrivedAt = arrivedAt;
+    this.deadline = deadline;
     this.again = again;
+  }
+
+  long waitsUntil(Meter meter) {
+    return Math.min(deadline, arrivedAt + meter.limit.waitMs());
   }
 }

@@ -38,7 +38,9 @@ final class CallGate {
       return;
     }
     Work work = new Work(who.name(), call.labels(), List.of(call.resource()));
-    Applicant applicant = limiter.arrive((self, then) -> admit(call, work, self, to, then), now);
+    Applicant applicant =
+        limiter.arrive(
+            (self, then) -> admit(call, work, self, to, then), now + calls.timeoutMs(call), now);
     admit(call, work, applicant, to, now);
   }
 
@@ -66,6 +68,7 @@ final class CallGate {
       limiter.take(meters);
       calls.start(
           call,
+          applicant.deadline,
           response -> {
             limiter.release(meters);
             to.accept(response);

@@ -11,6 +11,7 @@ import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -19,12 +20,18 @@ import java.util.function.Consumer;
 /** Answers those who ask for an application's configuration, at once or as soon as it changes. */
 final class ConfigWatchers {
   private static final long MAX_WAIT_MS = 60_000;
+  private static final int MAX_RECENT = 32;
 
   private final Revisions revisions;
   private final Documents documents;
   private final Output output;
   private final Timers timers = new Timers();
   private final Map<String, Watch> watches = new HashMap<>();
+
+  /**
+   * Reading a large one takes milliseconds of the loop's time. The least recently used comes first.
+   */
+  private final Map<String, Response.Config> recent = new LinkedHashMap<>(16, 0.75f, true);
 
   /** An application that somebody waits on. Its values are read once for them all. */
   private record Watch(Response.Config config, Set<Waiter> waiters) {}
@@ -52,6 +59,7 @@ final class ConfigWatchers {
 
   /** The replies wait until the new version is durable. */
   void changed(String subject) {
+    recent.remove(subject);
     Watch watch = watches.remove(subject);
     if (watch != null) {
       Response.Config config = read(subject);
@@ -67,6 +75,14 @@ final class ConfigWatchers {
   }
 
   private Response.Config read(String subject) {
+    Response.Config config = recent.computeIfAbsent(subject, this::load);
+    if (recent.size() > MAX_RECENT) {
+      recent.remove(recent.keySet().iterator().next());
+    }
+    return config;
+  }
+
+  private Response.Config load(String subject) {
     Fact.Revision latest = revisions.latest(subject);
     return latest == null
         ? new Response.Config(0, Map.of())

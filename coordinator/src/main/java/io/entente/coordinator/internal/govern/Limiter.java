@@ -63,21 +63,26 @@ final class Limiter {
     rulesChanged = true;
   }
 
-  Applicant arrive(ObjLongConsumer<Applicant> again, long now) {
-    return new Applicant(++arrivals, now, again);
+  Applicant arrive(ObjLongConsumer<Applicant> again, long deadline, long now) {
+    return new Applicant(++arrivals, now, deadline, again);
   }
 
-  /** The meters that count this work, in a list that is the caller's. */
+  /**
+   * The meters that count this work, in a list that is the caller's. A new one is kept only once it
+   * is {@link #hold held}, since until then the work's labels may be of any size.
+   */
   List<Meter> metersOf(Work work, long now) {
-    forgetUnused();
     List<Meter> meters = new ArrayList<>();
     for (Limit limit : book.limitsOn(work)) {
-      meters.add(
-          (limit.scope().isPerValue() ? perValue : fixed)
-              .computeIfAbsent(
-                  limit.scope().narrowedTo(work), scope -> new Meter(scope, limit, now)));
+      Limit.Scope scope = limit.scope().narrowedTo(work);
+      Meter known = shelf(limit).get(scope);
+      meters.add(known != null ? known : new Meter(scope, limit, now));
     }
     return meters;
+  }
+
+  private Map<Limit.Scope, Meter> shelf(Limit limit) {
+    return limit.scope().isPerValue() ? perValue : fixed;
   }
 
   /** Those in use are bounded by the work that uses them, and go to the back. */
@@ -106,7 +111,7 @@ final class Limiter {
 
   /** Whether it has a chance within the limit's wait. If so, the caller may {@link #line} it up. */
   boolean mayWait(Meter meter, Applicant who, long now) {
-    long leftMs = who.arrivedAt + meter.limit.waitMs() - now;
+    long leftMs = who.waitsUntil(meter) - now;
     return leftMs > 0
         && waiting.size() < MAX_WAITING
         && waitingBytes < MAX_WAITING_BYTES
@@ -117,7 +122,7 @@ final class Limiter {
     who.hasWaited = true;
     who.waitingAt = meter;
     who.bytes = bytes;
-    who.patience = timers.at(who.arrivedAt + meter.limit.waitMs(), then -> askAgain(who, then));
+    who.patience = timers.at(who.waitsUntil(meter), then -> askAgain(who, then));
     meter.line.add(who);
     waiting.add(who);
     waitingBytes += bytes;
@@ -132,7 +137,14 @@ final class Limiter {
 
   /** Counts work as under way, until it is released. */
   void hold(List<Meter> meters) {
-    meters.forEach(meter -> meter.busy++);
+    for (Meter meter : meters) {
+      meter.busy++;
+      if (!meter.kept) {
+        meter.kept = true;
+        shelf(meter.limit).put(meter.scope, meter);
+      }
+    }
+    forgetUnused();
   }
 
   void release(List<Meter> meters) {

@@ -19,6 +19,7 @@ final class Meter {
   final NavigableSet<Applicant> line = new TreeSet<>(Comparator.comparingLong(each -> each.number));
 
   Limit limit;
+  boolean kept;
   int busy;
   Timers.@Nullable Timer wakeUp;
   private double tokens;

@@ -46,6 +46,9 @@ final class TransactionGate {
   /** How many copies of each request are in a line. */
   private final Map<Key, Integer> waiting = new HashMap<>();
 
+  /** By xid, how many of those would begin their transaction. */
+  private final Map<String, Integer> beginning = new HashMap<>();
+
   private record Key(String xid, @Nullable String branch) {}
 
   /** A request that may begin a transaction, add a branch to one, or both. */
@@ -101,22 +104,52 @@ final class TransactionGate {
     if (request instanceof Request.Report report) {
       report(report, who, to, now);
       return;
-    } else if (request instanceof Request.CheckUnused check
-        && check.xids().stream().anyMatch(xid -> waiting.containsKey(new Key(xid, null)))) {
-      to.accept(new Response.Refusal(ErrorCode.CONFLICT, "one of the xids is waiting at a limit"));
+    } else if (!beginning.isEmpty() && isAboutToBegin(request)) {
+      to.accept(
+          new Response.Refusal(
+              request instanceof Request.CheckUnused ? ErrorCode.CONFLICT : ErrorCode.UNAVAILABLE,
+              "the transaction is waiting at a limit, and may yet begin"));
       return;
     }
     Asked asked = limiter.hasLimits() || !health.isSound() ? Asked.of(request, who, to) : null;
     if (asked == null) {
       engine.handle(request, who, to, now);
     } else {
-      admit(asked, limiter.arrive((applicant, then) -> again(asked, applicant, then), now), now);
+      admit(
+          asked,
+          limiter.arrive((applicant, then) -> again(asked, applicant, then), Long.MAX_VALUE, now),
+          now);
     }
   }
 
+  /** Whether the engine would say that a transaction does not exist, while that waits here. */
+  private boolean isAboutToBegin(Request request) {
+    List<String> xids = List.of();
+    if (request instanceof Request.CheckUnused check) {
+      xids = check.xids();
+    } else if (request instanceof Request.Await await) {
+      xids = List.of(await.xid());
+    } else if (request instanceof Request.Rollback rollback) {
+      xids = List.of(rollback.xid());
+    }
+    return xids.stream()
+        .anyMatch(xid -> beginning.containsKey(xid) && engine.findOpen(xid) == null);
+  }
+
+  private void countWaiting(Asked asked, int change) {
+    add(waiting, asked.key(), change);
+    if (asked.begin != null) {
+      add(beginning, asked.xid, change);
+    }
+  }
+
+  private static <K> void add(Map<K, Integer> counts, K key, int change) {
+    counts.merge(key, change, Integer::sum);
+    counts.remove(key, 0);
+  }
+
   private void again(Asked asked, Applicant applicant, long now) {
-    waiting.compute(
-        asked.key(), (key, copies) -> copies == null || copies == 1 ? null : copies - 1);
+    countWaiting(asked, -1);
     admit(asked, applicant, now);
   }
 
@@ -151,7 +184,7 @@ final class TransactionGate {
         remember(asked.xid, meters);
       }
     } else if (limiter.mayWait(full, applicant, now) && isSound(asked) && wouldBeNew(asked)) {
-      waiting.merge(asked.key(), 1, Integer::sum);
+      countWaiting(asked, 1);
       limiter.line(full, applicant, weigh(asked));
     } else {
       turnAway(asked, full.refusal(), now);
@@ -166,7 +199,8 @@ final class TransactionGate {
   private void turnAway(Asked asked, Response.Refusal refusal, long now) {
     if (!wouldBeNew(asked)) {
       pass(asked, now);
-    } else if (waiting.containsKey(asked.key())) {
+    } else if (waiting.containsKey(asked.key())
+        || (asked.added == null && beginning.containsKey(asked.xid))) {
       asked.to.accept(
           new Response.Refusal(
               ErrorCode.UNAVAILABLE, "an earlier copy of the request is waiting at a limit"));

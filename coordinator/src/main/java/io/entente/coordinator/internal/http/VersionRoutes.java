@@ -190,6 +190,7 @@ public final class VersionRoutes {
             ? rules.content(documents)
             : documents.write(Map.of("values", ConfigDocument.read(documents, given)));
     checkSize(content); // Or a rollback to it would be refused.
+    versions.changes(subject, 0, content); // Or its history could not be read.
     return new Edit(
         subject,
         content,

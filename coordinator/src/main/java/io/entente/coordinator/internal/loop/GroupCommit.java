@@ -155,6 +155,10 @@ final class GroupCommit implements Output {
   private static long weigh(Response response) {
     if (response instanceof Response.State state) {
       return state.results().values().stream().mapToLong(json -> ITEM_WEIGHT + json.size()).sum();
+    } else if (response instanceof Response.Config config) {
+      return config.values().values().stream()
+          .mapToLong(value -> ITEM_WEIGHT + value.length())
+          .sum();
     }
     return response instanceof Response.BranchState branch ? size(branch.result()) : 0;
   }

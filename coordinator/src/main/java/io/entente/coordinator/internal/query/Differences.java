@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.entente.protocol.internal.Json;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -22,7 +23,7 @@ public final class Differences {
    * gone.
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record Change(String path, @Nullable JsonNode before, @Nullable JsonNode after) {}
+  public record Change(String path, @Nullable Json before, @Nullable Json after) {}
 
   private Differences() {}
 
@@ -41,7 +42,7 @@ public final class Differences {
     JsonNode old = before == null && section ? emptyLike(requireNonNull(after)) : before;
     JsonNode next = after == null && section ? emptyLike(requireNonNull(before)) : after;
     if (old == null || next == null) {
-      changes.add(new Change(path, before, after));
+      add(path, before, after);
     } else if (old.isObject() && next.isObject()) {
       Set<String> names = new LinkedHashSet<>();
       old.fieldNames().forEachRemaining(names::add);
@@ -52,8 +53,16 @@ public final class Differences {
     } else if (old.isArray() && next.isArray()) {
       compareLists(path, old, next);
     } else {
-      changes.add(new Change(path, before, after));
+      add(path, before, after);
     }
+  }
+
+  private void add(String path, @Nullable JsonNode before, @Nullable JsonNode after) {
+    changes.add(
+        new Change(
+            path,
+            before == null ? null : Json.of(before.toString()),
+            after == null ? null : Json.of(after.toString())));
   }
 
   private static @Nullable JsonNode emptyLike(JsonNode node) {
@@ -69,13 +78,13 @@ public final class Differences {
     before.forEach(old::add);
     after.forEach(next::add);
     if (old.equals(next) && !before.equals(after)) {
-      changes.add(new Change(path, before, after));
+      add(path, before, after);
     }
     for (int i = 0; i < Math.max(before.size(), after.size()); i++) {
       JsonNode gone = next.contains(before.get(i)) ? null : before.get(i);
       JsonNode added = old.contains(after.get(i)) ? null : after.get(i);
       if (gone != null || added != null) {
-        changes.add(new Change(path + "[" + i + "]", gone, added));
+        add(path + "[" + i + "]", gone, added);
       }
     }
   }

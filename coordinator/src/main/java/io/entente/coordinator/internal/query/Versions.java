@@ -1,6 +1,9 @@
 package io.entente.coordinator.internal.query;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Principal;
@@ -8,7 +11,6 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +21,11 @@ public final class Versions {
   public static final int MAX_PAGE = 100;
   private static final int PAGE_BYTES = 2 << 20;
 
-  private final ObjectMapper mapper = Views.mapper();
+  private final ObjectMapper mapper =
+      JsonMapper.builder()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .build();
   private final DurableState store;
 
   /** One version. Component names, here and below, are the fields of the HTTP API. */
@@ -85,13 +91,13 @@ public final class Versions {
     return new History(versions, version > 0 ? version + 1 : null);
   }
 
-  /** What the content changes in a version. */
+  /** What the content changes in a version. It refuses content that it could not show. */
   public List<Differences.Change> changes(String subject, long version, Json content) {
     try {
       return Differences.between(
           mapper.readTree(content(subject, version).bytes()), mapper.readTree(content.bytes()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (IOException | NumberFormatException e) {
+      throw RefusedException.invalid("the document has a number that is out of range");
     }
   }
 

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the limits on a piece of work, without trying those that name other things. */
 final class LimitIndex {
   private final Map<String, Map<String, List<Limit>>> byLabel = new HashMap<>();
+  private final Map<String, List<Limit>> byLabelName = new HashMap<>();
   private final Map<String, List<Limit>> byResource = new HashMap<>();
   private final Map<String, List<Limit>> byToken = new HashMap<>();
   private final List<Limit> rest = new ArrayList<>();
@@ -22,6 +23,8 @@ final class LimitIndex {
       return shelf(byLabel.computeIfAbsent(scope.label(), name -> new HashMap<>()), scope.value());
     } else if (scope.resource() != null && !Patterns.isPrefix(scope.resource())) {
       return shelf(byResource, scope.resource());
+    } else if (scope.label() != null) {
+      return shelf(byLabelName, scope.label());
     }
     return scope.token() != null ? shelf(byToken, scope.token()) : rest;
   }
@@ -35,7 +38,10 @@ final class LimitIndex {
     List<Limit> found = new ArrayList<>();
     work.labels()
         .forEach(
-            (name, value) -> collect(byLabel.getOrDefault(name, Map.of()).get(value), work, found));
+            (name, value) -> {
+              collect(byLabel.getOrDefault(name, Map.of()).get(value), work, found);
+              collect(byLabelName.get(name), work, found);
+            });
     work.resources().forEach(resource -> collect(byResource.get(resource), work, found));
     collect(byToken.get(work.token()), work, found);
     collect(rest, work, found);

@@ -145,11 +145,14 @@ class BreakerTest {
   }
 
   @Test
-  void aResourceWithNoInstanceIsCutOff() {
+  void aResourceThatHasLostItsInstancesIsCutOffUntilNobodyAsksForIt() {
+    scenario.disconnect(scenario.serve("a"));
     scenario.rules(BREAKER);
     IntStream.range(0, 4).forEach(i -> submit());
     scenario.pass(1100);
     assertCutOff();
+    scenario.pass(602_000);
+    assertThat(scenario.loop.resources()).isEmpty();
   }
 
   @Test

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -217,5 +218,39 @@ class LimitTest {
       }
     }
     assertThat(scenario.loop.load().meters()).isLessThanOrEqualTo(20_001);
+  }
+
+  @Test
+  void aRefusedRequestLeavesNoMeterBehind() {
+    scenario.rules("{'limits': [{'label': 'user', 'perSecond': 5}]}");
+    assertThat(submit("user", "x".repeat(1000)).refusal().code()).isEqualTo(ErrorCode.TOO_LARGE);
+    scenario.ask(labelled("x", Map.of("user", "7"), branch("a")), caller("shop", "b")).refusal();
+    assertThat(scenario.loop.load().meters()).isZero();
+  }
+
+  @Test
+  void aTransactionThatWaitsToBeginIsNotSaidNotToExist() {
+    scenario.rules("{'limits': [{'concurrent': 1, 'maxWait': '1s'}]}");
+    submit("k", "v");
+    scenario.ask(new Request.AddBranch("o", 0, Plans.openPlan("o"), branch("b"), null, 0));
+    assertThat(
+            Stream.of(
+                new Request.Await("o", 0, 0),
+                Plans.rollback("o"),
+                new Request.CheckUnused(List.of("o"))))
+        .map(request -> scenario.ask(request).refusal().code())
+        .containsExactly(ErrorCode.UNAVAILABLE, ErrorCode.UNAVAILABLE, ErrorCode.CONFLICT);
+    scenario.pass(1000);
+    assertThat(scenario.ask(new Request.Await("o", 0, 0)).refusal().code())
+        .isEqualTo(ErrorCode.NOT_FOUND);
+  }
+
+  @Test
+  void aPlainCallWaitsAtALimitNoLongerThanItsTimeout() {
+    scenario.rules("{'limits': [{'concurrent': 1, 'maxWait': '10s'}]}");
+    submit("k", "v");
+    Scenario.Reply call = scenario.call(new Message.PlainCall("s", Json.NULL, Map.of(), 100, null));
+    scenario.pass(100);
+    assertThat(isLimited(call)).isTrue();
   }
 }

@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlainCallTest {
   private final Scenario scenario = new Scenario();
@@ -132,7 +134,7 @@ class PlainCallTest {
   @Test
   void theFallbackStandsInForAbsenceFailureSilenceAndAnOpenBreaker() {
     scenario.rules(
-        "{'resources': {'s': {'calls': {'fallback': {'price': 0}, 'timeout': '1s'}, 'breaker': {'window': 3}}}}");
+        "{'resources': {'s': {'calls': {'fallback': {'price': 0}, 'timeout': '1s'}, 'breaker': {'window': 2}}}}");
     Scenario.Reply absent = scenario.call("s");
     serve();
     Scenario.Reply failed = scenario.call("s");
@@ -161,6 +163,7 @@ class PlainCallTest {
 
   @Test
   void theQueueIsBoundedAndEndsWithItsLastInstance() {
+    scenario.pass(3000);
     Instance instance = scenario.serve(null, Kind.SERVICE, 1, "s");
     List<Scenario.Reply> replies =
         IntStream.range(0, Scenario.MAX_QUEUED + 1).mapToObj(i -> scenario.call("s")).toList();
@@ -189,5 +192,44 @@ class PlainCallTest {
     assertThat(scenario.ask(tcc("x", branch("s"))).refusal().detail())
         .contains("is a service for plain calls");
     scenario.expectNoCall();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"'retries': 1", "'hedgeAfter': '50ms'"})
+  void aLaterAttemptHoldsUpNoOtherCall(String terms) {
+    scenario.serve(null, Kind.SERVICE, 1, "s");
+    scenario.call("s");
+    scenario.only();
+    Instance healthy = serve();
+    calls(terms);
+    scenario.call("s");
+    Scenario.Sent first = scenario.only();
+    scenario.pass(60);
+    if (terms.contains("retries")) {
+      first.fail("boom");
+      scenario.only();
+    }
+    scenario.call("s");
+    assertThat(scenario.only().instance).isSameAs(healthy);
+  }
+
+  @Test
+  void afterARestartCallsWaitForTheirServiceAndCutNothingOff() {
+    serve();
+    scenario.rules("{'resources': {'*': {'breaker': {'window': 2}}}}");
+    scenario.restart(0);
+    List<Scenario.Reply> early = Stream.generate(() -> scenario.call("s")).limit(5).toList();
+    scenario.pass(1500);
+    serve();
+    scenario.answerAllDone();
+    assertThat(early).allMatch(reply -> reply.response instanceof Response.Called);
+  }
+
+  @Test
+  void aNameThatNobodyHasServedGetsNoBreaker() {
+    scenario.rules("{'resources': {'*': {'breaker': {'window': 2}}}}");
+    assertThat(Stream.generate(() -> scenario.call("typo")).limit(5))
+        .allMatch(reply -> reply.refusal().code() == ErrorCode.UNAVAILABLE);
+    assertThat(scenario.loop.resources()).isEmpty();
   }
 }

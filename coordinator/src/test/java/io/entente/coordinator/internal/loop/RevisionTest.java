@@ -108,4 +108,13 @@ class RevisionTest {
     scenario.pass(2000);
     assertThat(scenario.stored("x").status()).isEqualTo(Status.ACTIVE);
   }
+
+  @Test
+  void configurationsThatWaitForTheDiskCountAsItsBacklog() {
+    config(null, "v".repeat(100_000));
+    scenario.holdDisk();
+    scenario.ask(tcc("x", branch("a")));
+    scenario.ask(new Request.AwaitConfig("shop", -1, 0));
+    assertThat(scenario.loop.load().backlogBytes()).isGreaterThan(100_000);
+  }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -263,5 +264,21 @@ class RoutingTest {
         scenario.instance(), new Message.Announce("a", Scenario.STORE, Kind.TCC, null, 4, 2));
     assertThat(scenario.load("a").backlog()).isZero();
     assertThat(scenario.load("a").saturation()).isEqualTo(1.5);
+  }
+
+  @Test
+  void phaseTwoLeavesAVersionThatHangs() {
+    Instance hung = scenario.serve("v2", Kind.TCC, 1, "a");
+    for (int i = 0; i < 3; i++) {
+      tryWith(Map.of()).done();
+    }
+    assertThat(scenario.only().instance).isSameAs(hung);
+    serve("v1");
+    scenario.expectNoCall();
+    scenario.pass(Scenario.CALL_TIMEOUT_MS + 1000);
+    scenario.answerAllDone();
+    assertThat(scenario.loop.load().stuck()).isZero();
+    assertThat(Stream.of("x1", "x2", "x3"))
+        .allMatch(xid -> scenario.stored(xid).status().isFinished());
   }
 }

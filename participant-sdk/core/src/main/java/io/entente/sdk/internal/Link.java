@@ -83,7 +83,7 @@ public final class Link implements AutoCloseable {
   private String lastFailure = "no attempt has ended yet";
 
   /** The coordinator's no to the token, while that is the latest word from it. */
-  private Response.@Nullable Refusal denial;
+  private volatile Response.@Nullable Refusal denial;
 
   /** The causes that have been logged since the last connection. */
   private final Set<String> logged = new HashSet<>();
@@ -153,6 +153,11 @@ public final class Link implements AutoCloseable {
 
   public boolean isConnected() {
     return established != null;
+  }
+
+  /** Whether the coordinator is there, and has refused the token. */
+  public boolean isDenied() {
+    return denial != null;
   }
 
   public EventExecutor loop() {

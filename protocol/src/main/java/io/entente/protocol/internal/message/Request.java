@@ -1,5 +1,6 @@
 package io.entente.protocol.internal.message;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -66,9 +67,10 @@ public sealed interface Request extends Message {
   /**
    * Says how a caller-run forward call, or a message's local transaction, ended.
    *
-   * @param version of the instance that says so; the coordinator takes it from the connection
+   * @param version of the instance that says so. It is not on the wire: the connection tells it
    */
-  record Report(String xid, long began, String branch, Answer answer, @Nullable String version)
+  record Report(
+      String xid, long began, String branch, Answer answer, @JsonIgnore @Nullable String version)
       implements Request {
     public Report(String xid, long began, String branch, Answer answer) {
       this(xid, began, branch, answer, null);
