@@ -29,6 +29,14 @@ export function transactionPath(xid) {
   return `/transactions/${encodeURIComponent(xid)}`;
 }
 
+/**
+ * @param {string} application
+ * @returns {string} the path of its configuration, in the console and under `/v1`
+ */
+export function configPath(application) {
+  return `/config/${encodeURIComponent(application)}`;
+}
+
 /** @returns {{path: string, query: URLSearchParams}} what the address bar names */
 export function currentAddress() {
   const [, path, query] = /^#?([^?]*)(.*)$/s.exec(location.hash);

@@ -31,28 +31,29 @@ export const apiEvents = new EventTarget();
  * @param {string} path under `/v1`
  * @param {object} [options]
  * @param {import('./address.js').Query} [options.query]
- * @param {object} [options.body] makes it a POST
+ * @param {object | string} [options.body] a value, or JSON that is written already
+ * @param {string} [options.method] by default POST with a body, and otherwise GET
  * @param {boolean} [options.exact] keeps numbers that a double would change; see json.js
  * @param {string} [options.candidate] a token to try, in place of the tab's
  * @param {AbortSignal} [options.signal]
  * @returns {Promise<any>} the answer's JSON
  * @throws {Problem}
  */
-export async function request(path, { query = {}, body, exact, candidate, signal } = {}) {
+export async function request(path, { query = {}, body, method, exact, candidate, signal } = {}) {
   const bearer = candidate ?? token();
   const deadline = AbortSignal.timeout(PATIENCE_MS);
   let response;
   let text;
   try {
     response = await fetch(`v1${path}${queryString(query)}`, {
-      method: body ? 'POST' : 'GET',
+      method: method ?? (body ? 'POST' : 'GET'),
       // Otherwise the browser makes a request wait behind an equal one that has no answer yet.
       cache: 'no-store',
       headers: {
         ...(bearer && { Authorization: `Bearer ${bearer}` }),
         ...(body && { 'Content-Type': 'application/json' }),
       },
-      body: body && JSON.stringify(body),
+      body: typeof body === 'object' ? JSON.stringify(body) : body,
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
     });
     text = await response.text();

@@ -10,7 +10,8 @@ const NAME = 'entente.name';
 export const UNANSWERED =
   'A call to this branch has had no answer, so it may have taken effect or yet may. Stop the participant and read the branch’s barrier row before you touch the data.';
 
-/** @typedef {{effect: string, unanswered: boolean}} Answer */
+/** @typedef {import('./dom.js').Content} Content */
+/** @typedef {{effect: string, details?: Content, unanswered?: boolean}} Answer */
 /** @typedef {{ended: 'accepted' | 'refused' | 'unknown', effect: string, unanswered?: boolean}} Result */
 
 /**
@@ -19,6 +20,7 @@ export const UNANSWERED =
  * @param {import('./dom.js').Content} act.subject
  * @param {import('./dom.js').Content} act.about
  * @param {boolean} [act.grave] whether it cannot be taken back
+ * @param {boolean} [act.wide] whether the details of its dry run need room
  * @param {boolean} [act.needsNote]
  * @param {boolean} [act.needsOutcome]
  * @param {(order: object) => Promise<Answer>} act.send
@@ -88,7 +90,7 @@ export function confirmAct(act, signal) {
     if (problem) {
       return note('bad', problem);
     } else if (preview) {
-      return [note('ready', preview.effect), preview.unanswered && note('warn', UNANSWERED)];
+      return [note('ready', preview.effect), preview.details, preview.unanswered && note('warn', UNANSWERED)];
     }
     return note(
       'idle',
@@ -144,6 +146,7 @@ export function confirmAct(act, signal) {
       resolve(sent);
     };
     dialog.setAttribute('aria-labelledby', 'act-title');
+    dialog.classList.toggle('roomy', Boolean(act.wide));
     document.body.append(dialog);
     if (act.needsOutcome) {
       draw();

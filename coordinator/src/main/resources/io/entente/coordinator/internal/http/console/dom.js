@@ -133,7 +133,8 @@ function isInUse(node) {
 }
 
 function assign(node, name, value) {
-  if (name === 'key' || name === 'steady') {
+  // Setting a field to what was just typed in it would disturb its undo, and a word being composed.
+  if (name === 'key' || name === 'steady' || (name === 'value' && node.value === value)) {
     return;
   } else if (name === 'value' || name.startsWith('on')) {
     node[name] = value;

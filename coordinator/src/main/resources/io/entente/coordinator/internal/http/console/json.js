@@ -24,3 +24,11 @@ export function printExactly(value) {
       .join(''),
   );
 }
+
+/**
+ * @param {any} value from parseExactly
+ * @returns {string} the same on one line, with spaces at which it can wrap
+ */
+export function printInline(value) {
+  return printExactly(value).replace(/(,?)\n */g, (all, comma) => comma && ', ');
+}

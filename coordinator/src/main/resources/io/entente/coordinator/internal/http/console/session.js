@@ -23,3 +23,14 @@ export function keepToken(value) {
 export function isOperator(identity) {
   return identity?.grants.operator?.length > 0;
 }
+
+/**
+ * @param {{grants: Record<string, string[]>} | undefined} identity
+ * @param {string} resource a name, or `*` to ask about all of them
+ * @returns {boolean} whether it is an operator of that, as the server would judge
+ */
+export function operates(identity, resource) {
+  return (identity?.grants.operator ?? []).some((pattern) =>
+    pattern.endsWith('*') ? resource.startsWith(pattern.slice(0, -1)) : resource === pattern,
+  );
+}
