@@ -46,8 +46,10 @@ class ConsolePagesTest extends ConsoleRig {
     jam("mail-1", "'mode': 'message', 'branches': [{'name': 'mail', 'resource': 'mail.send'}]");
     visit(
         "Participants",
-        "mail.send No instance 1",
-        "stock.reserve tcc 1 instance 0 warehouse at 127.0.0.1");
+        "mail.send No instance 1 1 –",
+        "stock.reserve tcc barrier store",
+        "1 instance 0 0 0% warehouse/",
+        "at 127.0.0.1");
     visit("Overview", "Stuck 1", "order-1 Committed tcc", "mail-1 Committing Stuck message");
     Browser.eventually()
         .until(() -> browser.find(".line[data-tone=busy]").getDomAttribute("d").startsWith("M"));

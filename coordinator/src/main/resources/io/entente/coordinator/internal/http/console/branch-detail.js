@@ -44,6 +44,7 @@ export function branchDetail(branch, { branches, acts, select }) {
     facts({
       Resource: resourceLink(branch),
       Part: `${PARTS[branch.part] ?? branch.part}${branch.runBy === 'caller' ? ', run by its caller' : ''}`,
+      Version: branch.version && h('span.name', branch.version),
       Attempts: number(branch.attempts),
       'Next attempt': nextAttempt(branch),
       After: neighbours(branch.after, select),

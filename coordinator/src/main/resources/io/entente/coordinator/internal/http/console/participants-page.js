@@ -4,6 +4,8 @@ import { address } from './address.js';
 import { h } from './dom.js';
 import { nameFilter } from './filters.js';
 import { count, number } from './format.js';
+import { instanceActs } from './instance-acts.js';
+import { instanceBadge } from './instance-state.js';
 import { badge, empty, expander, heading, loaded, panel, table } from './widgets.js';
 
 const SHOWN = 100;
@@ -14,14 +16,16 @@ export default {
   title: 'Participants',
   open(visit) {
     const participants = visit.watch('/participants');
+    const acts = instanceActs(visit, () => participants.refresh());
     const rest = expander(visit.redraw);
     return () => {
       const filter = nameFilter(visit, 'Filter by name');
       return [
         heading(
           'Participants',
-          'Any instance of a resource can finish any of its branches. An HTTP origin shows only while calls wait for it.',
+          'Any instance of a resource can finish any of its branches. An HTTP origin shows only while calls wait for it, or it is cut off.',
         ),
+        acts.outcome(),
         panel(
           { title: 'Resources', aside: filter.field },
           loaded(participants, ({ resources }) => {
@@ -37,7 +41,7 @@ export default {
             const shown = rest.all ? found : found.slice(0, SHOWN);
             return found.length === 0
               ? empty('No resource has such a name')
-              : [list(shown), rest.foot(shown.length, found.length)];
+              : [list(shown, acts), rest.foot(shown.length, found.length)];
           }),
         ),
       ];
@@ -45,29 +49,31 @@ export default {
   },
 };
 
-function trouble({ instances, waiting }) {
-  return instances.length > 0 ? 0 : waiting > 0 ? 2 : 1;
+function trouble({ instances, waiting, cutOff }) {
+  return cutOff ? 2 : instances.length > 0 ? 0 : waiting > 0 ? 2 : 1;
 }
 
-function list(resources) {
+function list(resources, acts) {
   return table(resources, (each) => each.resource, [
     { title: 'Resource', cell: name },
-    { title: 'State', cell: state },
+    { title: 'State', cell: (each) => h('div.states', state(each), each.cutOff && badge('bad', 'Cut off')) },
     {
-      title: 'Calls waiting',
+      title: 'Waiting',
       cell: ({ resource, waiting }) =>
         waiting > 0 ? h('a', { href: address('/transactions', { resource, open: true }) }, number(waiting)) : '0',
       kind: 'figure',
     },
-    { title: 'Instances', cell: instanceList, kind: 'wide' },
-    { title: 'Barrier store', cell: (each) => h('span.name.muted', each.store ?? '–') },
+    { title: 'Backlog', cell: (each) => number(each.backlog), kind: 'figure' },
+    { title: 'Saturation', cell: saturation, kind: 'figure' },
+    { title: 'Instances', cell: (each) => instanceList(each, acts), kind: 'wide' },
   ]);
 }
 
-function name({ resource, kind, retry }) {
+function name({ resource, kind, retry, store }) {
   return [
     h('a.name', { href: address('/transactions', { resource }) }, resource),
     h('div.muted', [kind, retry && `retry ${retry}`].filter(Boolean).join(', ')),
+    store && kind !== 'service' && h('div.name.muted.small', `barrier store ${store}`),
   ];
 }
 
@@ -78,24 +84,53 @@ function isOrigin({ resource }) {
 
 function state(each) {
   const { instances, waiting } = each;
-  if (instances.length > 0) {
-    return badge('good', isOrigin(each) ? 'Reachable' : count(instances.length, 'instance'));
+  const active = instances.filter((instance) => instance.state === 'active').length;
+  if (isOrigin(each) && instances.length > 0) {
+    return badge('good', 'Reachable');
+  } else if (active < instances.length) {
+    return badge(active > 0 ? 'warn' : 'bad', `${number(active)} of ${number(instances.length)} active`);
+  } else if (active > 0) {
+    return badge('good', count(active, 'instance'));
+  } else if (isOrigin(each) && each.cutOff && waiting === 0) {
+    return null; // Nothing is calling it, so nothing says whether it can be reached.
   }
   return badge(waiting > 0 ? 'bad' : 'warn', isOrigin(each) ? 'Unreachable' : 'No instance');
 }
 
-function instanceList(each) {
-  return isOrigin(each)
-    ? each.instances.map(({ inFlight }) => `Over HTTP, ${number(inFlight)} in flight`)
-    : h('ul.lines', each.instances.map(instance));
+/** With no instance to take work, there is no capacity to measure against. */
+function saturation(each) {
+  if (!each.instances.some((instance) => ['active', 'isolated'].includes(instance.state))) {
+    return h('span.muted', '–');
+  }
+  const share = `${number(Math.round(each.saturation * 100))}%`;
+  return each.saturation > 1 ? badge('warn', share) : share;
 }
 
-function instance({ application, id, address: from, inFlight }) {
+function instanceList(each, acts) {
+  return isOrigin(each)
+    ? each.instances.map(({ inFlight }) => `Over HTTP, ${number(inFlight)} in flight`)
+    : h('ul.lines', each.instances.map((one) => instance(one, acts)));
+}
+
+function instance(each, acts) {
+  const { application, id, version, weight, inFlight, calls, failures } = each;
   return h(
-    'li',
-    { key: id },
-    h('strong', h('bdi', application)),
-    ` at ${from}, ${number(inFlight)} in flight`,
-    h('div.name.muted', id),
+    'li.instance',
+    { key: `${application}/${id}` },
+    h(
+      'div',
+      h(
+        'div.row.wraps',
+        h('span', h('strong', application), h('span.id', `/${id}`)),
+        version && h('span.chip', 'version ', h('strong', version)),
+        instanceBadge(each.state),
+      ),
+      h(
+        'div.muted',
+        `${count(calls, 'call')}, ${number(failures)} failed, ${number(inFlight)} in flight`,
+        ` · weight ${number(weight)} · at ${each.address}`,
+      ),
+    ),
+    h('div.row', acts.on(each)),
   );
 }
