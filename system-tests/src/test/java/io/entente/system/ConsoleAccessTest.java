@@ -19,7 +19,7 @@ class ConsoleAccessTest extends ConsoleRig {
 
   @BeforeAll
   static void createTheTokenFile() {
-    everything = token("create", "setup", "--role", "caller,operator");
+    everything = token("create", "setup", "--role", "caller,participant,operator");
   }
 
   private static String token(String... arguments) {
@@ -99,6 +99,38 @@ class ConsoleAccessTest extends ConsoleRig {
     open("/transactions?stuck=true");
     browser.see("#results", "Committing Stuck");
     assertThat(browser.texts("#results button")).isEmpty();
+  }
+
+  @Test
+  void rulesAndConfigurationAreChangedOnlyByTheirOperators() {
+    serveStock();
+    api.put("/v1/rules", "{'limits': [{'perSecond': 5}]}").json(200);
+    api.put("/v1/config/shop", "{'values': {'fee': '1'}}").json(200);
+    api.put("/v1/config/bank", "{'values': {'fee': '2'}}").json(200);
+    open("/rules");
+    signIn(token("create", "shopkeeper", "--role", "viewer", "--role", "operator=shop.*"));
+    browser.see("body", "shopkeeper operator", "all work 5", "Version 0");
+    browser.seeOnly("main button");
+    open("/participants");
+    browser.see(".instance", "warehouse");
+    browser.seeOnly("main button");
+    open("/config/bank");
+    browser.see("main", "fee 2", "Version 0");
+    browser.seeOnly("main button");
+    open("/config/shop");
+    browser.seeOnly("main button", "Edit", "Roll back…");
+
+    browser.click("#in-force", "Edit");
+    browser.press("s");
+    browser.click("header.top", "Sign out");
+    assertThat(browser.script("return sessionStorage.length")).isEqualTo(0L);
+    open("/config");
+    signIn(token("create", "clerk", "--role", "viewer=shop.*"));
+    browser.see("header.top", "clerk viewer");
+    browser.seeOnly("#applications tbody tr", "shop Version 1");
+    browser.seeOnly("main button");
+    open("/rules");
+    browser.see("main", "Not allowed", "is no viewer of every resource");
   }
 
   @Test

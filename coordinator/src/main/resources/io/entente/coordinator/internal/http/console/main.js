@@ -3,6 +3,7 @@
 import { currentAddress, match } from './address.js';
 import { apiEvents } from './api.js';
 import { h, render, visible } from './dom.js';
+import { forgetDrafts } from './drafts.js';
 import { setServerTime } from './format.js';
 import { pages } from './pages.js';
 import { keepToken, token } from './session.js';
@@ -59,6 +60,11 @@ function leave(reason) {
   document.getElementById('token').focus();
 }
 
+function signOut() {
+  forgetDrafts();
+  leave(null);
+}
+
 function openPage() {
   const { path, query } = currentAddress();
   const page = pages.find((each) => match(each.path, path)) ?? NO_PAGE;
@@ -69,10 +75,7 @@ function openPage() {
   const content = page.open(visit);
   const key = location.hash;
   view = () =>
-    shell(
-      { path, identity, sources: visit.sources, redraw, onSignOut: () => leave(null) },
-      h('div.page', { key }, content()),
-    );
+    shell({ path, identity, sources: visit.sources, redraw, onSignOut: signOut }, h('div.page', { key }, content()));
   document.title = `${visible(page.title ?? variables.join(' '))} · Entente`;
   draw();
   // A new search keeps the focus in its field. A new page starts from its top.
@@ -94,7 +97,7 @@ function start() {
       event.key === '/' &&
       !event.ctrlKey &&
       !event.metaKey &&
-      !event.target.closest('input, select, dialog')
+      !event.target.closest('input, textarea, select, dialog')
     ) {
       event.preventDefault();
       jump.focus();
