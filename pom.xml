@@ -23,6 +23,8 @@
     <module>participant-sdk/at</module>
     <module>participant-sdk/redis</module>
     <module>participant-sdk/mongo</module>
+    <module>participant-sdk/cache</module>
+    <module>participant-sdk/sharding</module>
     <module>participant-sdk/retry</module>
     <module>participant-sdk/micrometer</module>
     <module>participant-sdk/opentelemetry</module>
@@ -34,6 +36,8 @@
     <module>examples/trip</module>
     <module>examples/undo</module>
     <module>examples/canary</module>
+    <module>examples/batch</module>
+    <module>examples/sharded</module>
     <module>examples/benchmark</module>
     <module>assurance</module>
     <module>system-tests</module>
@@ -130,6 +134,16 @@
       </dependency>
       <dependency>
         <groupId>io.entente</groupId>
+        <artifactId>entente-cache</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-sharding</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
         <artifactId>entente-retry</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -217,6 +231,11 @@
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>1.5.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.cronutils</groupId>
+        <artifactId>cron-utils</artifactId>
+        <version>9.2.1</version>
       </dependency>
       <dependency>
         <groupId>io.github.resilience4j</groupId>
