@@ -85,8 +85,9 @@ class ArchitectureTest {
     "rules,document",
     "dispatch,engine rules",
     "govern,engine dispatch rules document",
+    "jobs,engine document",
     "journal,engine",
-    "loop,engine dispatch govern rules journal",
+    "loop,engine dispatch govern jobs rules journal",
     "access,engine",
     "outbound,loop dispatch",
     "rpc,loop dispatch access engine",
@@ -94,9 +95,9 @@ class ArchitectureTest {
     "alert,loop dispatch engine rules",
     "query,engine dispatch journal rules",
     "replication,journal query",
-    "http,query journal engine loop govern access monitor alert rules document",
+    "http,query journal engine loop govern jobs access monitor alert rules document",
     "dtm,http outbound query dispatch engine document",
-    "cli,server alert access query http journal dispatch engine rules"
+    "cli,server alert access query http journal dispatch engine rules jobs document"
   })
   void theCoordinatorsPackagesDependOneWay(String part, String below) {
     mayUseOnly(SERVER + part, Stream.of(below.split(" ")).map(name -> SERVER + name));

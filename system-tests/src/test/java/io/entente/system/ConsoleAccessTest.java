@@ -2,7 +2,7 @@ package io.entente.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.sdk.Entente;
+import io.entente.sdk.EntenteBuilder;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -37,7 +37,7 @@ class ConsoleAccessTest extends ConsoleRig {
   }
 
   @Override
-  Entente.Builder client(String application) {
+  EntenteBuilder client(String application) {
     return super.client(application).token(everything);
   }
 

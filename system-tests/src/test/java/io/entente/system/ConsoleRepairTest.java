@@ -2,7 +2,7 @@ package io.entente.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.sdk.Entente;
+import io.entente.sdk.EntenteBuilder;
 import io.entente.testkit.TestCoordinator;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -17,7 +17,7 @@ import org.openqa.selenium.Keys;
 /** From an alert to the cause, and each act that mends one. */
 class ConsoleRepairTest extends ConsoleRig {
   @Override
-  Entente.Builder client(String application) {
+  EntenteBuilder client(String application) {
     return super.client(application).phaseTwoWait(Duration.ofMillis(200));
   }
 

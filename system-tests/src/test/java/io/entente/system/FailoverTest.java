@@ -9,6 +9,7 @@ import io.entente.coordinator.internal.cli.Main;
 import io.entente.examples.processes.Child;
 import io.entente.examples.processes.ClusterProcesses;
 import io.entente.examples.processes.Switchboard;
+import io.entente.jdbc.JdbcBarrier;
 import io.entente.sdk.Config;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
@@ -123,6 +124,40 @@ class FailoverTest {
       follower.post("/v1/transactions/held-1/rollback?wait=1m", "").json(200);
     } finally {
       gate.open();
+    }
+    nodes.node(old).restart();
+  }
+
+  @Test
+  void eachDueTimeOfAJobRunsOnceThroughTheLeadersDeath() throws IOException {
+    nodes.awaitWhole();
+    String old = nodes.leader();
+    Api follower = api(other(old));
+    try (Stock stock = new Stock();
+        Entente entente = Entente.connect(nodes.address(), "worker")) {
+      entente.serve(
+          Resource.of("tick", Void.class, Void.class),
+          (branch, none) -> {
+            stock.note(branch, "" + branch.dueAt().orElseThrow().toEpochMilli());
+            return null;
+          },
+          JdbcBarrier.of(stock.database));
+      follower
+          .put(
+              "/v1/jobs/tick",
+              "{'every': '1s', 'plan': {'branches': [{'name': 'a', 'resource': 'tick'}]}}")
+          .json(200);
+      eventually().until(() -> !stock.effects().isEmpty());
+      nodes.node(old).child().kill();
+      awaitSuccessorOf(old);
+      int before = stock.effects().size();
+      eventually().until(() -> stock.effects().size() > before + 2);
+      follower.post("/v1/jobs/tick/delete", "").json(200);
+
+      List<Long> due =
+          stock.effects().stream().map(note -> Long.valueOf(note.split(" ")[1])).toList();
+      assertThat(due)
+          .isEqualTo(Stream.iterate(due.get(0), time -> time + 1000).limit(due.size()).toList());
     }
     nodes.node(old).restart();
   }

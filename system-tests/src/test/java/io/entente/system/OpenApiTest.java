@@ -204,6 +204,15 @@ class OpenApiTest extends Rig {
               call(200, path + "/rollback", "{'version': 0, 'from': 1, 'by': 'ops', 'note': 'no'}");
               call(200, path + "/history", null);
             });
+    String job =
+        "{'cron': '0 3 * * *', 'zone': 'UTC', 'plan': {'branches': [{'name': 'a', 'resource': 'nobody', 'split': 2}]}}";
+    description.checkRequest("PUT", "/v1/jobs/j", job.replace('\'', '"'));
+    api.put("/v1/jobs/j", job).json(200);
+    exercised.add("PUT /v1/jobs/{name}");
+    call(202, "/v1/jobs/j/runs", "{'dueAt': '2020-01-01T00:00:00Z'}");
+    Stream.of("", "/j", "/j/runs", "/j/runs/2020-01-01T00:00:00Z")
+        .forEach(rest -> call(200, "/v1/jobs" + rest, null));
+    Stream.of("pause", "resume", "delete").forEach(act -> call(200, "/v1/jobs/j/" + act, "{}"));
     call(200, "/v1/config", null);
     caller.serve(Resource.of("echo", String.class, String.class), text -> text);
     call(200, "/v1/calls/echo", "{'input': 'x', 'labels': {'k': 'v'}, 'timeout': '1m'}");

@@ -3,6 +3,7 @@ package io.entente.system;
 import static org.awaitility.Awaitility.await;
 
 import io.entente.sdk.Entente;
+import io.entente.sdk.EntenteBuilder;
 import io.entente.testkit.TestCoordinator;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -24,7 +25,7 @@ abstract class Rig {
   }
 
   /** Waits long for phase two, so that a slow machine changes no outcome. */
-  Entente.Builder client(String application) {
+  EntenteBuilder client(String application) {
     return Entente.builder(coordinator.address(), application).phaseTwoWait(Duration.ofMinutes(1));
   }
 

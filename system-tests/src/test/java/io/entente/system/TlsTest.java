@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.entente.examples.processes.Child;
 import io.entente.protocol.internal.Pem;
 import io.entente.sdk.Entente;
+import io.entente.sdk.EntenteBuilder;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -81,7 +82,7 @@ class TlsTest {
             file("client.crt").toString()));
   }
 
-  private static String attempt(Entente.Builder builder) {
+  private static String attempt(EntenteBuilder builder) {
     try (Entente client = builder.patience(Duration.ofSeconds(2)).connect()) {
       return client.outcome("x").toString();
     }
@@ -98,7 +99,7 @@ class TlsTest {
               .connect()) {
         Stock.commit(stock.servedBy(client), "x");
       }
-      for (Entente.Builder wrong :
+      for (EntenteBuilder wrong :
           List.of(
               Entente.builder(coordinator.address(), "app")
                   .tls(file("server.crt"), file("client.crt"), file("client.key")),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.sdk.Entente;
+import io.entente.sdk.EntenteBuilder;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Resource;
 import io.entente.sdk.RolledBackException;
@@ -66,7 +67,7 @@ class TokenTest {
   }
 
   private Entente client(String token) {
-    Entente.Builder builder =
+    EntenteBuilder builder =
         Entente.builder(coordinator.address(), "app").phaseTwoWait(Duration.ofMinutes(1));
     clients.add((token == null ? builder : builder.token(token)).connect());
     return clients.get(clients.size() - 1);
@@ -100,6 +101,32 @@ class TokenTest {
     assertThat(refusal(() -> client.call(Resource.of("bank.rate", String.class, String.class), "")))
         .isEqualTo(ErrorCode.FORBIDDEN);
     api(operator).post("/v1/calls/app.rate", "{}").json(403);
+  }
+
+  @Test
+  void onlyWhoCouldSubmitAJobsPlanMaySaveItOrSeeItsSecrets() {
+    String job =
+        "{'plan': {'branches': [{'name': 'a', 'urls': {'action': '"
+            + site.url("/a?key=s3cret")
+            + "'}}]}}";
+    Api both = api(create("both", "--role", "operator,caller"));
+    Api narrow = api(create("narrow", "--role", "operator,caller", "--resource", "shop.*"));
+    assertThat(api(operator).put("/v1/jobs/j", job).detail(403))
+        .contains("is no caller of every task");
+    assertThat(both.put("/v1/jobs/j", job).body()).contains("s3cret");
+    assertThat(api(operator).get("/v1/jobs/j").json(200).toString())
+        .contains("/a")
+        .doesNotContain("s3cret");
+    String due = api(operator).post("/v1/jobs/j/runs?wait=1m", "").at(200, "/dueAt");
+
+    assertThat(narrow.get("/v1/jobs").json(200).get("jobs")).isEmpty();
+    Stream.of("", "/runs", "/runs/" + due)
+        .forEach(rest -> narrow.get("/v1/jobs/j" + rest).json(403));
+    Stream.of("runs", "pause", "delete")
+        .forEach(act -> narrow.post("/v1/jobs/j/" + act, "").json(403));
+    narrow
+        .put("/v1/jobs/j", "{'plan': {'branches': [{'name': 'a', 'resource': 'shop.a'}]}}")
+        .json(403);
   }
 
   private static ErrorCode refusal(Runnable deed) {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.entente.sdk.Entente;
+import io.entente.sdk.EntenteBuilder;
 import io.entente.undo.JdbcUndoLog;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,7 +20,7 @@ class UndoConflictTest extends UndoRig {
   private static final String ROWS = "SELECT id, n FROM stock ORDER BY id";
 
   @Override
-  Entente.Builder client(String application) {
+  EntenteBuilder client(String application) {
     return super.client(application).phaseTwoWait(Duration.ofMillis(200));
   }
 

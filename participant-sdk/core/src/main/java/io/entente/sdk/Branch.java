@@ -1,21 +1,37 @@
 package io.entente.sdk;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.entente.protocol.internal.JobNames;
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Message;
+import io.entente.sdk.internal.Link;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The branch that a handler is working on. It is valid until the handler returns. */
 public final class Branch {
+  private static final long PROGRESS_NANOS = MILLISECONDS.toNanos(100);
+
   private final Invocation call;
   private final @Nullable Object local;
   private final Payloads payloads;
+  private final Link link;
+  private @Nullable Long reportedAt;
 
-  Branch(Invocation call, @Nullable Object local, Payloads payloads) {
+  Branch(Invocation call, @Nullable Object local, Caller caller) {
     this.call = call;
     this.local = local;
-    this.payloads = payloads;
+    payloads = caller.payloads;
+    link = caller.link;
   }
 
   /** The transaction's xid. */
@@ -59,6 +75,50 @@ public final class Branch {
   /** The result of a branch that this one was directly ordered after. */
   public <R extends @Nullable Object> R resultOf(String predecessor, Resource<?, R> resource) {
     return payloads.resultOf(call.results(), predecessor, resource);
+  }
+
+  /**
+   * The results of a job's split task that this one was directly ordered after, in the order of
+   * their keys. A part that had no keys, or returned null, is left out.
+   */
+  public <R extends @Nullable Object> List<R> resultsOf(String task, Resource<?, R> resource) {
+    List<R> results = new ArrayList<>();
+    Map<Integer, String> parts = new TreeMap<>();
+    for (String name : call.results().keySet()) {
+      JobNames.Part part = JobNames.part(name);
+      if (part != null && JobNames.task(name).equals(task)) {
+        parts.put(part.number(), name);
+      }
+    }
+    for (String name : parts.isEmpty() ? List.of(task) : parts.values()) {
+      if (!Json.NULL.equals(call.results().get(name))) {
+        results.add(resultOf(name, resource));
+      }
+    }
+    return results;
+  }
+
+  /**
+   * In a job's run, the time that the run stands for, however late it is. Take a business date from
+   * this, and not from the clock. Elsewhere it is empty.
+   */
+  public Optional<Instant> dueAt() {
+    return JobNames.isRun(call.xid()) ? Optional.of(JobNames.dueAt(call.xid())) : Optional.empty();
+  }
+
+  /**
+   * Tells the coordinator that this handler is alive and how far it has come, which starts the
+   * call's timeout afresh. It never blocks or throws, and sends at most ten times a second.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The next one makes up for one that is lost.
+  public synchronized void progress(long done, long total) {
+    long now = System.nanoTime();
+    if (reportedAt == null || now - reportedAt >= PROGRESS_NANOS) {
+      reportedAt = now;
+      link.tellOnce(
+          new Message.Progress(
+              call.began(), call.branch(), total > 0 ? (double) done / (double) total : 0));
+    }
   }
 
   /** The number that the commit has drawn from a sequence. Calls before the decision have none. */

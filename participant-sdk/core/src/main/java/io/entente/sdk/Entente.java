@@ -4,28 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Names;
-import io.entente.protocol.internal.Pem;
-import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Message;
-import io.entente.sdk.internal.Address;
 import io.entente.sdk.internal.Link;
 import io.entente.sdk.internal.Mappers;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import javax.net.ssl.SSLContext;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,7 +42,7 @@ public final class Entente implements AutoCloseable {
   private final Configs configs;
   private volatile boolean closed;
 
-  private Entente(Builder options) {
+  Entente(EntenteBuilder options) {
     application = options.application;
     closeTimeout = options.closeTimeout;
     Payloads payloads = new Payloads(options.mapper == null ? Mappers.standard() : options.mapper);
@@ -91,8 +81,8 @@ public final class Entente implements AutoCloseable {
   }
 
   /** Like {@link #connect}, with options. */
-  public static Builder builder(String address, String application) {
-    return new Builder(address, application);
+  public static EntenteBuilder builder(String address, String application) {
+    return new EntenteBuilder(address, application);
   }
 
   /**
@@ -126,6 +116,12 @@ public final class Entente implements AutoCloseable {
   public <I extends @Nullable Object, R extends @Nullable Object> void serve(
       Resource<I, R> resource, Action<I, R> handler, Barrier barrier, RetryPolicy retry) {
     offers.offer(resource, handler, barrier, requireNonNull(retry, "retry"));
+  }
+
+  /** Serves a job's split task in the same way. */
+  public <I extends @Nullable Object, R extends @Nullable Object> void serve(
+      Resource<I, R> resource, RangeTask<I, R> task, Barrier barrier) {
+    offers.offer(resource, task, barrier);
   }
 
   /** Serves plain calls in the same way. They pass no barrier, and no transaction can use it. */
@@ -355,145 +351,5 @@ public final class Entente implements AutoCloseable {
     caller.observers.close();
     link.close();
     threads.shutdown();
-  }
-
-  /** The options of a client. */
-  public static final class Builder {
-    private final List<Address> addresses;
-    private final String application;
-    private @Nullable ObjectMapper mapper;
-    private @Nullable Executor executor;
-    private @Nullable String token;
-    private @Nullable String instance;
-    private @Nullable String version;
-    private @Nullable Path configFolder;
-    private @Nullable SSLContext tls;
-    private int concurrency = 16;
-    private Duration patience = Duration.ofSeconds(30);
-    private Duration phaseTwoWait = Duration.ofSeconds(5);
-    private Duration closeTimeout = Duration.ofSeconds(30);
-    private Duration purgeInterval = Duration.ofHours(1);
-
-    private Builder(String address, String application) {
-      try {
-        addresses = Address.parseAll(address);
-      } catch (RefusedException e) {
-        throw new EntenteException(e);
-      }
-      this.application = EntenteException.checkName("application", application);
-    }
-
-    /**
-     * Names this process, such as by its pod, for rules that outlast it. Default: a random name.
-     */
-    public Builder instance(String name) {
-      instance = EntenteException.checkName("instance", name);
-      return this;
-    }
-
-    /** States the application's version, for canary releases. */
-    public Builder version(String version) {
-      try {
-        this.version = Names.checkVersion(version);
-      } catch (RefusedException e) {
-        throw new EntenteException(e);
-      }
-      return this;
-    }
-
-    /**
-     * Saves each {@link Config} in this folder, so that it can start while the coordinator is away.
-     */
-    public Builder configFolder(Path folder) {
-      configFolder = requireNonNull(folder, "folder");
-      return this;
-    }
-
-    /** Shows this token, from {@code entente token create}, to a coordinator that asks for one. */
-    public Builder token(String token) {
-      this.token = token.strip();
-      return this;
-    }
-
-    /**
-     * Connects with TLS. The coordinator's certificate must be for the host in the address. {@link
-     * SSLContext#getDefault} trusts what the JVM does.
-     */
-    public Builder tls(SSLContext context) {
-      tls = requireNonNull(context, "context");
-      return this;
-    }
-
-    /** Connects with TLS, and trusts the certificates in this PEM file. */
-    public Builder tls(Path authorities) {
-      return pem(requireNonNull(authorities), null, null);
-    }
-
-    /** Like {@link #tls(Path)}, and shows a client certificate. Its key is in PKCS #8. */
-    public Builder tls(Path authorities, Path certificate, Path key) {
-      return pem(requireNonNull(authorities), requireNonNull(certificate), key);
-    }
-
-    private Builder pem(Path authorities, @Nullable Path certificate, @Nullable Path key) {
-      try {
-        return tls(Pem.context(authorities, certificate, key));
-      } catch (RefusedException e) {
-        throw new EntenteException(e);
-      }
-    }
-
-    /** Writes and reads inputs and results with this JSON mapper. */
-    public Builder mapper(ObjectMapper mapper) {
-      this.mapper = mapper;
-      return this;
-    }
-
-    /**
-     * Runs handlers on this executor, which stays the user's to shut down. For phase two to keep
-     * its room, it needs more threads than {@link #concurrency} times the resources served.
-     */
-    public Builder executor(Executor executor) {
-      this.executor = executor;
-      return this;
-    }
-
-    /** How many Tries of each resource run at once, and as many of phase two. Default: 16. */
-    public Builder concurrency(int concurrency) {
-      if (concurrency < 1 || concurrency > 1024) {
-        throw new EntenteException(
-            ErrorCode.INVALID, "concurrency must be between 1 and 1024", null);
-      }
-      this.concurrency = concurrency;
-      return this;
-    }
-
-    /** How long to go on without a coordinator before saying "not known". Default: 30 seconds. */
-    public Builder patience(Duration patience) {
-      this.patience = Terms.positive("patience", patience);
-      return this;
-    }
-
-    /** How long after the decision a caller waits for phase two. Default: 5 seconds. */
-    public Builder phaseTwoWait(Duration wait) {
-      this.phaseTwoWait = Terms.positive("phaseTwoWait", wait);
-      return this;
-    }
-
-    /** How long {@link Entente#close} waits for work in progress. Default: 30 seconds. */
-    public Builder closeTimeout(Duration timeout) {
-      this.closeTimeout = Terms.positive("closeTimeout", timeout);
-      return this;
-    }
-
-    /** How often old barrier rows are purged. Default: 1 hour. */
-    public Builder purgeInterval(Duration interval) {
-      this.purgeInterval = Terms.positive("purgeInterval", interval);
-      return this;
-    }
-
-    /** Makes the client, without waiting for the connection. */
-    public Entente connect() {
-      return new Entente(this);
-    }
   }
 }

@@ -4,14 +4,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Limits;
 import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A user's handler behind its barrier: turns an invocation into an answer. */
@@ -21,22 +19,16 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
   private final Tcc<I, R> tcc;
   private final BarrierStore barrier;
   private final Payloads payloads;
-  private final Supplier<Limits> limits;
+  private final Caller caller;
   private volatile boolean resultReadsBack;
 
-  Handler(
-      Resource<I, R> resource,
-      Kind kind,
-      Tcc<I, R> tcc,
-      BarrierStore barrier,
-      Payloads payloads,
-      Supplier<Limits> limits) {
+  Handler(Resource<I, R> resource, Kind kind, Tcc<I, R> tcc, BarrierStore barrier, Caller caller) {
     this.resource = resource;
     this.kind = kind;
     this.tcc = tcc;
     this.barrier = barrier;
-    this.payloads = payloads;
-    this.limits = limits;
+    this.caller = caller;
+    payloads = caller.payloads;
   }
 
   @Override
@@ -61,7 +53,7 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
       return barrier.run(
           call,
           tcc.hasOutsideEffects(),
-          (local, none) -> reserve(new Branch(call, local, payloads), input));
+          (local, none) -> reserve(new Branch(call, local, caller), input));
     } catch (RetryLater e) {
       // Saturates, where Duration.toMillis would throw.
       return Answer.retryAfter(MILLISECONDS.convert(e.delay()), Text.cause(e));
@@ -84,7 +76,7 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
     }
     try {
       Json result = payloads.write("result", value, resource.result);
-      Answer excess = Responder.excess(result, limits.get());
+      Answer excess = Responder.excess(result, caller.link.limits());
       if (excess != null) {
         return excess;
       }
@@ -102,7 +94,7 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
   @SuppressWarnings("NullAway") // Tcc documents the cases in which Cancel gets no result.
   private Answer finish(Invocation call, @Nullable Object local, @Nullable Json stored)
       throws Exception {
-    Branch branch = new Branch(call, local, payloads);
+    Branch branch = new Branch(call, local, caller);
     R result = stored == null ? null : payloads.read("result", stored, resource.result);
     if (call.phase() == Phase.CONFIRM) {
       tcc.confirm(branch, input(call), result);

@@ -63,11 +63,7 @@ final class Offers {
     BarrierStore store = store(barrier);
     String id = open(resource.name(), store);
     participant.serve(
-        resource.name(),
-        new Handler<>(resource, kind, handler, store, caller.payloads, caller.link::limits),
-        id,
-        kind,
-        retry);
+        resource.name(), new Handler<>(resource, kind, handler, store, caller), id, kind, retry);
     purger.add(id, store);
   }
 
@@ -80,6 +76,16 @@ final class Offers {
         open(resource.name(), new NoBarrier()),
         Kind.SERVICE,
         null);
+  }
+
+  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+      Resource<I, R> resource, RangeTask<I, R> task, Barrier barrier) {
+    check(resource, task);
+    BarrierStore store = store(barrier);
+    String id = open(resource.name(), store);
+    participant.serve(
+        resource.name(), new RangeHandler<>(resource, task, store, caller), id, Kind.ACTION, null);
+    purger.add(id, store);
   }
 
   private static void check(Resource<?, ?> resource, Object handler) {

@@ -222,7 +222,7 @@ public final class Outbox {
       return store.send(
           call,
           (local, none) -> {
-            work.run(new Branch(call, local, caller.payloads));
+            work.run(new Branch(call, local, caller));
             return Answer.done(Json.NULL);
           });
     } catch (Throwable e) {

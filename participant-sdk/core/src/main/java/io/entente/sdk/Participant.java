@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.RefusedException;
@@ -133,6 +134,17 @@ final class Participant implements Link.Peer {
     Offer offer = offers.get(call.resource());
     if (offer == null) {
       reply.accept(Answer.failed("this instance does not serve " + Text.quote(call.resource())));
+      return;
+    }
+    if (JobNames.isSplit(call.xid(), call.branch()) != offer.handler.takesSplits()) {
+      // Given every part, an ordinary handler would do the whole work again and again.
+      reply.accept(
+          Answer.of(
+              Answer.Verdict.UNREADABLE,
+              Text.quote(call.resource())
+                  + (offer.handler.takesSplits()
+                      ? " is a RangeTask, and needs a job's task with a split"
+                      : " is no RangeTask, so its task cannot be split")));
       return;
     }
     // A retry of a call that is still running takes over its answer, and takes no second thread.

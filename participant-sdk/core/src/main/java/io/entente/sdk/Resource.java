@@ -55,6 +55,10 @@ public final class Resource<I extends @Nullable Object, R extends @Nullable Obje
     return at(Urls.step(url(actionUrl), null));
   }
 
+  <T> Resource<I, T> giving(Class<T> other) {
+    return new Resource<>(name, input, other, urls);
+  }
+
   private Resource<I, R> at(Urls given) {
     return new Resource<>(name, input, result, given);
   }

@@ -14,6 +14,11 @@ interface Responder {
   /** Never throws: what the handler or the store threw goes to {@code onError}. */
   Answer handle(Invocation call, Consumer<Throwable> onError);
 
+  /** Whether it takes the branches of a job's split task, and those alone. */
+  default boolean takesSplits() {
+    return false;
+  }
+
   /** The answer in place of a result that is too large, or null if it is not. */
   static @Nullable Answer excess(Json result, Limits limits) {
     return result.size() <= limits.payloadBytes()

@@ -44,6 +44,11 @@ public record BranchPlan(
         name, given.resource(), input, after, callerRun, role, retry, callTimeoutMs, given);
   }
 
+  public BranchPlan named(String other) {
+    return new BranchPlan(
+        other, resource, input, after, callerRun, role, retry, callTimeoutMs, urls);
+  }
+
   public BranchPlan withAfter(List<String> names) {
     return new BranchPlan(
         name, resource, input, names, callerRun, role, retry, callTimeoutMs, urls);

@@ -47,7 +47,7 @@ public final class Graph {
     return reach(pivots.get(0), name -> successors.getOrDefault(name, List.of()));
   }
 
-  static void check(List<BranchPlan> branches) {
+  public static void check(List<BranchPlan> branches) {
     Map<String, BranchPlan> byName = new LinkedHashMap<>();
     for (BranchPlan branch : branches) {
       if (byName.put(branch.name(), branch) != null) {

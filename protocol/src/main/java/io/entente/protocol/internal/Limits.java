@@ -24,10 +24,15 @@ public record Limits(
 
   /** Refuses a plan that is malformed or too large. */
   public void check(Plan plan) {
-    Names.check("xid", plan.xid(), nameLength);
-    if (plan.xid().startsWith("job:")) {
+    if (JobNames.isRun(plan.xid())) {
       throw RefusedException.invalid("xids that start with \"job:\" are reserved");
     }
+    checkRun(plan);
+  }
+
+  /** The same, for a plan that may be a job's run. */
+  public void checkRun(Plan plan) {
+    Names.check("xid", plan.xid(), nameLength);
     checkTime("timeout", plan.timeoutMs());
     checkTime("delay", plan.delayMs());
     checkMessage(plan);

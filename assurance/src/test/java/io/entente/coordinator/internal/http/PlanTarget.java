@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.http;
 
 import io.entente.assurance.Bench;
 import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.document.PlanDocument;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Request;

@@ -74,6 +74,7 @@ public final class Main {
         .addSubcommand(new ParticipantsCommand(sources, terminal))
         .addSubcommand(new LocksCommand(environment, terminal))
         .addSubcommand(new SequenceCommand(environment, terminal))
+        .addSubcommand(new JobCommand(environment, terminal))
         .addSubcommand(new RulesCommand(environment, terminal))
         .addSubcommand(new ConfigCommand(environment, terminal))
         .addSubcommand(new ClusterCommand(environment, terminal))

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.type.TypeReference;
+import io.entente.coordinator.internal.document.Sections;
 import io.entente.coordinator.internal.http.VersionRoutes;
 import io.entente.coordinator.internal.query.Differences;
 import io.entente.coordinator.internal.query.Versions;
@@ -53,8 +54,7 @@ final class Versioned {
       String empty,
       Consumer<T> change,
       EditOptions options) {
-    VersionRoutes.Sections document =
-        remote.ask(path, null, VersionRoutes.Sections.class, Remote.READ_MS);
+    Sections document = remote.ask(path, null, Sections.class, Remote.READ_MS);
     try {
       T value =
           remote.mapper.readValue(

@@ -19,11 +19,19 @@ final class Balancer {
   /**
    * What an attempt needs.
    *
+   * @param task whether it is long, and so should not queue at an instance while another may free
+   *     up
    * @param first whether it is its call's first, and so may probe an isolated instance
    * @param last the instance where it has just failed, which gets it only if no other has room
    * @param tried instances that get it only if no other could, however long that takes
    */
-  record Need(Pool pool, boolean decided, boolean first, @Nullable String last, List<Seat> tried) {}
+  record Need(
+      Pool pool,
+      boolean decided,
+      boolean task,
+      boolean first,
+      @Nullable String last,
+      List<Seat> tried) {}
 
   Balancer(RandomGenerator random, BooleanSupplier mayCall) {
     this.mayCall = mayCall;
@@ -43,7 +51,7 @@ final class Balancer {
         best = rank;
         candidates.clear();
       }
-      if (rank == best && rank != UNFIT && seat.hasRoom(need.decided)) {
+      if (rank == best && rank != UNFIT && hasRoom(seat, need)) {
         candidates.add(seat);
       }
     }
@@ -70,6 +78,11 @@ final class Balancer {
       }
     }
     return false;
+  }
+
+  private static boolean hasRoom(Seat seat, Need need) {
+    return seat.hasRoom(need.decided)
+        && (!need.task || seat.share(need.decided).inFlight < seat.concurrency);
   }
 
   private static boolean isLast(Seat seat, Need need) {

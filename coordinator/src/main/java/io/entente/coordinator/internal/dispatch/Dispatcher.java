@@ -47,7 +47,7 @@ public final class Dispatcher {
     private final Call call;
     private final Seat seat;
     private final Witness.Sight sight;
-    private final Timers.Timer timeout;
+    private Timers.Timer timeout;
     private final long startedAt;
     private final boolean judged;
     private boolean timedOut;
@@ -71,6 +71,13 @@ public final class Dispatcher {
       inFlight--;
       sight.ended(answer);
       health.record(seat, answer.verdict(), judged, startedAt, now);
+    }
+
+    private void hear(Message.Progress news, long now) {
+      if (!timedOut && call.take(news)) {
+        timeout.cancel();
+        timeout = timers.at(now + timeoutMs(), this::timeOut);
+      }
     }
 
     private long timeoutMs() {
@@ -250,6 +257,15 @@ public final class Dispatcher {
     }
   }
 
+  /** Takes a sign of life from a handler. An instance can give it only for what it was sent. */
+  public void progressed(Instance instance, Message.Progress news, long now) {
+    for (Instance.Flight flight : instance.flights.values()) {
+      if (flight instanceof Attempt attempt) {
+        attempt.hear(news, now);
+      }
+    }
+  }
+
   /** Takes the end of an attempt at a URL. After one that could not connect, the rest wait. */
   public void ended(long id, Answer answer, Web.Fate fate, long now) {
     Attempt flight = (Attempt) requireNonNull(origins.flights.remove(id));
@@ -313,7 +329,12 @@ public final class Dispatcher {
     }
     Balancer.Need need =
         new Balancer.Need(
-            pool, call.isDecided(), call.attempts() == 0, call.lastInstance(), List.of());
+            pool,
+            call.isDecided(),
+            call.isTask(),
+            call.attempts() == 0,
+            call.lastInstance(),
+            List.of());
     Seat seat = balancer.choose(target, need, now);
     if (seat != null) {
       depart(call, seat, now);

@@ -174,7 +174,7 @@ public final class PlainCalls {
     }
 
     private Balancer.Need need(Pool pool, List<Seat> avoided) {
-      return new Balancer.Need(pool, false, tried.isEmpty(), null, avoided);
+      return new Balancer.Need(pool, false, false, tried.isEmpty(), null, avoided);
     }
 
     private boolean hasSeat(long now) {

@@ -8,6 +8,8 @@ import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
 import java.math.BigDecimal;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -97,6 +99,22 @@ public final class Fields {
       throw wrong(field, "is longer than " + Durations.format(maxMs));
     }
     return given == null ? otherwise : millis;
+  }
+
+  /** An ISO 8601 time with its offset, in epoch milliseconds. */
+  public static long time(String field, String given) {
+    RefusedException refusal =
+        wrong(field, "is " + Text.quote(given) + ", and not a time like 2030-01-31T23:00:00Z");
+    OffsetDateTime time;
+    try {
+      time = OffsetDateTime.parse(given.strip());
+    } catch (DateTimeParseException e) {
+      throw refusal;
+    }
+    if (time.getYear() < 1971 || time.getYear() > 9998) {
+      throw refusal;
+    }
+    return time.toInstant().toEpochMilli();
   }
 
   /** A name, or null if none is given. */

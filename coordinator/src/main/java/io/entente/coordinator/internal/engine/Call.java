@@ -1,8 +1,10 @@
 package io.entente.coordinator.internal.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Manner;
 import io.entente.protocol.internal.Phase;
@@ -10,6 +12,7 @@ import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.Urls;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Message;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,14 @@ public final class Call {
 
   private int inFlight;
   private @Nullable String lastInstance;
+  private double progress;
+
+  /**
+   * An attempt that is under way.
+   *
+   * @param progress the share of its work that its handler has said is done
+   */
+  public record Activity(String instance, double progress) {}
 
   Call(Run run, Branch branch, Phase phase, @Nullable Call before) {
     this.run = run;
@@ -140,6 +151,7 @@ public final class Call {
     attempts = Math.max(attempts, attempts + 1);
     inFlight++;
     lastInstance = instance;
+    progress = 0;
     Transaction transaction = run.transaction;
     BranchPlan plan = branch.plan();
     Map<String, Json> results = new LinkedHashMap<>();
@@ -169,6 +181,29 @@ public final class Call {
   public void land(boolean answered) {
     inFlight--;
     lost |= !answered;
+  }
+
+  /** Whether it belongs to a job's run, and so may keep a handler busy for long. */
+  public boolean isTask() {
+    return JobNames.isRun(run.transaction.xid());
+  }
+
+  /** Takes a handler's word on its progress if it is about this call, and says whether it was. */
+  public boolean take(Message.Progress news) {
+    if (news.began() != run.transaction.began() || !news.branch().equals(branch.name())) {
+      return false;
+    }
+    progress = news.share() > 0 ? Math.min(1, news.share()) : 0;
+    return true;
+  }
+
+  /** Whether an attempt is out, and nothing has given it up yet. */
+  boolean isUnderWay() {
+    return inFlight > 0 && !queued && !branch.isParked();
+  }
+
+  Activity activity() {
+    return new Activity(requireNonNull(lastInstance), progress);
   }
 
   /** Work that runs in its caller's thread may always be under way. */

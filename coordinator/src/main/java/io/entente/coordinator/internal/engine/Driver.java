@@ -114,13 +114,20 @@ final class Driver {
 
   private void armFlag(Run run, long start) {
     if (!run.transaction.isFlagged() && !run.transaction.isHeld()) {
-      run.setAlarm(
-          timers.at(
-              start + terms.stuckAfterMs(),
-              then -> {
-                ledger.record(run, new Event.Stuck(then));
-                waiters.wake(run, false, then);
-              }));
+      run.setAlarm(timers.at(start + terms.stuckAfterMs(), then -> flag(run, start, then)));
+    }
+  }
+
+  /**
+   * A job's run is not stuck for being long, but only once no task has moved since the last look.
+   */
+  private void flag(Run run, long lastLook, long now) {
+    if (run.openCalls().stream()
+        .anyMatch(call -> call.isTask() && (call.isUnderWay() || call.since > lastLook))) {
+      armFlag(run, now);
+    } else {
+      ledger.record(run, new Event.Stuck(now));
+      waiters.wake(run, false, now);
     }
   }
 

@@ -4,13 +4,16 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.Names;
+import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +114,27 @@ public final class Engine {
         output.release(reply);
       }
     }
+  }
+
+  /** Throws what {@link #startRun} would for the plan's own faults. It changes nothing. */
+  public void checkRun(Plan plan, long now) {
+    requests.draftRun(plan, null, now);
+  }
+
+  /** Begins a job's run, whose xid must be free, or throws why it cannot now. */
+  public void startRun(Plan plan, @Nullable String owner, long now) {
+    tick(now);
+    requests.begin(requests.draftRun(plan, owner, now), now);
+  }
+
+  /** By branch, the calls of an open transaction that an instance is working on. */
+  public Map<String, Call.Activity> activity(String xid) {
+    Run run = ledger.inMemory(xid);
+    return run == null
+        ? Map.of()
+        : run.openCalls().stream()
+            .filter(Call::isUnderWay)
+            .collect(Collectors.toMap(call -> call.branch.name(), Call::activity));
   }
 
   /** Carries out an operator's act. The result holds once what has been recorded is durable. */
@@ -224,10 +248,8 @@ public final class Engine {
     return bindings.kind(resource);
   }
 
-  public Stream<Transaction> undecided() {
-    return ledger.runs().stream()
-        .map(run -> run.transaction)
-        .filter(each -> !each.status().isDecided());
+  public Stream<Transaction> open() {
+    return ledger.runs().stream().map(run -> run.transaction);
   }
 
   /** Throws the refusal that the principal's token alone would bring. It changes nothing. */
@@ -255,7 +277,7 @@ public final class Engine {
   /** Since when a transaction has been open. A message's delay does not count. */
   public record Age(String xid, long since) {}
 
-  /** Those that have been open for longest, and are not waiting out a delay. */
+  /** Those that have been open for longest, and are neither waiting out a delay nor jobs' runs. */
   public List<Age> oldest(int limit) {
     return ledger.moving().stream()
         .limit(limit)

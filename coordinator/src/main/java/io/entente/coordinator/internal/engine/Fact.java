@@ -8,12 +8,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Durable state outside transactions. A fact replaces the one before it under its key. */
 public sealed interface Fact
-    permits Binding, Fact.Sequence, Fact.Draw, Fact.Worker, Fact.Revision, Fact.Head {
+    permits Binding,
+        Fact.Sequence,
+        Fact.Draw,
+        Fact.Worker,
+        Fact.Revision,
+        Fact.Head,
+        Fact.Job,
+        Fact.JobClock {
   String BINDINGS = "binding/";
   String SEQUENCES = "sequence/";
   String DRAWS = "draw/";
   String WORKERS = "worker/";
   String HEADS = "head/";
+  String JOBS = "job/";
+  String JOB_CLOCKS = "job-clock/";
 
   String place();
 
@@ -91,6 +100,52 @@ public sealed interface Fact
     @Override
     public String place() {
       return HEADS + subject;
+    }
+  }
+
+  /**
+   * A job as it was last saved.
+   *
+   * @param definition its JSON document, or null once it has been deleted
+   * @param owner the name of the token that saved it, which its runs belong to
+   */
+  record Job(
+      String name,
+      long version,
+      long at,
+      String by,
+      @Nullable String owner,
+      @Nullable Json definition)
+      implements Fact {
+    @Override
+    public String place() {
+      return JOBS + name;
+    }
+  }
+
+  /**
+   * How far a job has come. It is written with the first record of each run that falls due.
+   *
+   * @param after no time up to this starts a run any more
+   * @param skipped the latest due time that a policy has left without a run, or 0
+   */
+  record JobClock(String name, boolean paused, long after, long skipped) implements Fact {
+    @Override
+    public String place() {
+      return JOB_CLOCKS + name;
+    }
+
+    public JobClock paused(boolean pause) {
+      return new JobClock(name, pause, after, skipped);
+    }
+
+    /** It never goes back, even if the clock has. */
+    public JobClock past(long time) {
+      return new JobClock(name, paused, Math.max(after, time), skipped);
+    }
+
+    public JobClock skipping(long dueAt) {
+      return new JobClock(name, paused, Math.max(after, dueAt), dueAt);
     }
   }
 

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Request;
@@ -92,7 +93,9 @@ final class Ledger {
   Run adopt(Transaction transaction) {
     Run run = new Run(transaction);
     runs.put(transaction.xid(), run);
-    moving.add(run);
+    if (!JobNames.isRun(transaction.xid())) {
+      moving.add(run); // A job may well take hours.
+    }
     count(transaction, 1);
     return run;
   }

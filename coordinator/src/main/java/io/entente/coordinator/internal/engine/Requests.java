@@ -17,6 +17,7 @@ import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -123,6 +124,14 @@ final class Requests {
   }
 
   /**
+   * Checks the plan of a job's run, whose xid must be free, and returns it ready to {@link #begin}.
+   */
+  Transaction draftRun(Plan plan, @Nullable String owner, long now) {
+    terms.limits().checkRun(plan);
+    return draft(plan, new Principal(owner, Map.of()), now);
+  }
+
+  /**
    * The transaction that this plan began earlier, or null if its xid is free. A plan that is sent
    * again is not held to limits that have been lowered since it was accepted.
    */
@@ -169,7 +178,7 @@ final class Requests {
   }
 
   /** Comes after the lookup, so that OVERLOADED is never said of a transaction that exists. */
-  private Run begin(Transaction draft, long now) {
+  Run begin(Transaction draft, long now) {
     Response.Refusal obstacle = surroundings.obstacle();
     if (obstacle != null) {
       throw new RefusedException(obstacle.code(), obstacle.detail());

@@ -296,7 +296,7 @@ final class TransactionGate {
     held.values().forEach(limiter::release);
     held.clear();
     if (limiter.hasLimits()) {
-      engine.undecided().forEach(each -> count(each, now));
+      engine.open().filter(each -> !each.status().isDecided()).forEach(each -> count(each, now));
     }
   }
 

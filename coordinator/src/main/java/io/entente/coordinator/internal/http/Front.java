@@ -109,8 +109,12 @@ public final class Front implements Route.Handler {
       URI other = leader;
       underWay = routes != null || other != null;
 
-      if (inDoubt && isUnder("/v1/acts/")) {
-        fail(unknown()); // Sent again, an act by conditions would take other transactions.
+      if (inDoubt
+          && (isUnder("/v1/acts/")
+              || (isUnder("/v1/jobs/") && request.head().method().equals(HttpMethod.POST)))) {
+        // Sent again, an act by conditions would take other transactions, and a job might run
+        // twice.
+        fail(unknown());
       } else if (inDoubt && isUnder("/v1/calls/")) {
         fail(
             new RefusedException(ErrorCode.CALL_FAILED, unknown().detail())); // It would run twice.

@@ -7,6 +7,7 @@ import io.entente.coordinator.internal.engine.Locks;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.govern.Edit;
+import io.entente.coordinator.internal.jobs.Jobs;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
@@ -21,6 +22,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +104,12 @@ public final class Gateway {
   CompletableFuture<Response.Called> call(Message.PlainCall call, Principal who) {
     return this.<Response>onLoop(polls, answer -> loop.call(call, who, answer))
         .thenApply(response -> (Response.Called) unlessRefused(response));
+  }
+
+  /** Gives the result once it is durable, and fails if the order is refused. */
+  <T> CompletableFuture<T> order(Jobs.Order<T> order) {
+    return this.<Supplier<T>>onLoop(places, answer -> loop.order(order, answer))
+        .thenApply(Supplier::get);
   }
 
   /** Gives the result once the edit is in force, and fails if it is stale. */

@@ -2,8 +2,10 @@ package io.entente.coordinator.internal.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.entente.coordinator.internal.document.BranchDocument;
 import io.entente.coordinator.internal.document.Documents;
 import io.entente.coordinator.internal.document.Fields;
+import io.entente.coordinator.internal.document.PlanDocument;
 import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Branch;
 import io.entente.coordinator.internal.engine.Principal;

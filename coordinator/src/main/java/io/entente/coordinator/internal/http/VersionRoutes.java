@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.document.Documents;
 import io.entente.coordinator.internal.document.Fields;
+import io.entente.coordinator.internal.document.Sections;
 import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.govern.Edit;
@@ -23,7 +24,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of the rules and of applications' configuration, which are versioned alike. */
@@ -51,9 +51,6 @@ public final class VersionRoutes {
 
   /** The version that is in force, and what the request has changed or, in a dry run, would. */
   public record Applied(long version, List<Differences.Change> changes, boolean dryRun) {}
-
-  /** A document's fields, whatever they are. */
-  public static final class Sections extends LinkedHashMap<String, @Nullable Json> {}
 
   /**
    * Takes a {@code refresh} that returns once the versions show all that callers have been told.
@@ -150,10 +147,7 @@ public final class VersionRoutes {
     return refreshed(
         () -> {
           Sections content = documents.read(request.body().array(), Sections.class);
-          Sections given = new Sections();
-          Stream.of("version", "by", "note", "dryRun")
-              .forEach(name -> given.put(name, content.remove(name)));
-          Terms terms = documents.read(documents.write(given).bytes(), Terms.class);
+          Terms terms = content.takeOut(documents, Terms.class, "version", "by", "note", "dryRun");
           return carryOut(
               edit(subject, documents.write(content), terms.version, null, terms, request), terms);
         });

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -148,10 +149,13 @@ public final class Backup {
   }
 
   private static Map<String, Fact> heldFacts(LogReader log, long now) {
-    return Stream.concat(
+    // A job may have run since the backup, and a second run would be new to every barrier.
+    return Stream.of(
             Stream.of(Workers.afterRestore(log, now)),
             log.facts(Fact.SEQUENCES, Fact.Sequence.class).stream()
-                .map(each -> each.at(each.next(), true)))
+                .map(each -> each.at(each.next(), true)),
+            log.facts(Fact.JOB_CLOCKS, Fact.JobClock.class).stream().map(each -> each.paused(true)))
+        .<Fact>flatMap(Function.identity())
         .collect(Collectors.toMap(Fact::place, fact -> fact));
   }
 

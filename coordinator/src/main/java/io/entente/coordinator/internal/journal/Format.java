@@ -54,7 +54,11 @@ final class Format {
               5,
               Fact.Revision.class,
               6,
-              Fact.Head.class));
+              Fact.Head.class,
+              7,
+              Fact.Job.class,
+              8,
+              Fact.JobClock.class));
 
   static byte[] eventKey(long began, int sequence) {
     return ByteBuffer.allocate(Long.BYTES + Integer.BYTES).putLong(began).putInt(sequence).array();

@@ -47,6 +47,28 @@ public final class LogReader implements DurableState {
         });
   }
 
+  /** The xids that start with a prefix and sort before {@code below}, from the last. */
+  public List<String> xidsDown(String prefix, String below, int limit) {
+    List<String> xids = new ArrayList<>();
+    store.read(
+        () -> {
+          try (RocksIterator index = store.db.newIterator(store.xids)) {
+            for (index.seekForPrev(Format.bytes(below));
+                index.isValid() && xids.size() < limit;
+                index.prev()) {
+              String xid = new String(index.key(), UTF_8);
+              if (!xid.startsWith(prefix)) {
+                break;
+              } else if (!xid.equals(below)) {
+                xids.add(xid);
+              }
+            }
+            index.status();
+          }
+        });
+    return xids;
+  }
+
   /** Gives the transactions above a mark, oldest first, until the visitor returns false. */
   public void scanUp(long above, Predicate<List<Entry>> visitor) {
     store.read(

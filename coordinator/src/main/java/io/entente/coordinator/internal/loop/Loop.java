@@ -19,11 +19,13 @@ import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.govern.Edit;
 import io.entente.coordinator.internal.govern.Governor;
+import io.entente.coordinator.internal.jobs.Jobs;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.rules.RuleBook;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
@@ -91,6 +93,7 @@ public final class Loop {
   private final Engine engine;
   private final Dispatcher dispatcher;
   private final Governor governor;
+  private final Jobs jobs;
   private final Supplier<Response.@Nullable Refusal> admission;
   private int unanswered;
   private boolean turnEnding;
@@ -127,6 +130,7 @@ public final class Loop {
         new Dispatcher(
             registry, engine, web, terms, this::holdsLease, observer, random, host.now());
     governor = new Governor(terms, journal.state(), engine, dispatcher, commit, rules, host.now());
+    jobs = new Jobs(journal.state(), engine, commit, host.now());
   }
 
   public void request(Request request, Principal who, Consumer<Response> to) {
@@ -173,6 +177,31 @@ public final class Loop {
           Edit.Result result = governor.revise(edit, now);
           whenDurable(() -> to.accept(result));
         });
+  }
+
+  /**
+   * Runs an order on the jobs. Once that is durable, it gives what returns the result or throws the
+   * refusal.
+   */
+  public <T> void order(Jobs.Order<T> order, Consumer<Supplier<T>> to) {
+    run(
+        now -> {
+          try {
+            T result = order.carryOut(jobs, now);
+            whenDurable(() -> to.accept(() -> result));
+          } catch (RefusedException e) {
+            whenDurable(
+                () ->
+                    to.accept(
+                        () -> {
+                          throw e;
+                        }));
+          }
+        });
+  }
+
+  public void progressed(Instance instance, Message.Progress news) {
+    run(now -> dispatcher.progressed(instance, news, now));
   }
 
   public void announce(Instance instance, Message.Announce offer, Consumer<Response> to) {
@@ -239,6 +268,7 @@ public final class Loop {
         now -> {
           engine.tick(now);
           dispatcher.tick(now);
+          jobs.tick(now);
         });
   }
 
@@ -357,6 +387,7 @@ public final class Loop {
       Transaction finished = engine.durable(entry);
       if (finished != null) {
         observer.finished(finished);
+        jobs.finished(finished.xid(), now);
       }
     }
     for (Fact fact : batch.facts().values()) {

@@ -81,6 +81,9 @@ final class Session implements Wire.Listener, Instance.Outlet {
           new Request.Report(
               report.xid(), report.began(), report.branch(), report.answer(), instance.version()),
           replyTo(id));
+    } else if (message instanceof Message.Progress news) {
+      loop.progressed(instance, news);
+      wire.send(id, new Response.Ok());
     } else if (message instanceof Message.PlainCall call) {
       loop.call(call, who, replyTo(id));
     } else if (message instanceof Request request) {

@@ -8,6 +8,7 @@ import io.entente.coordinator.internal.dtm.DtmRoutes;
 import io.entente.coordinator.internal.http.Acts;
 import io.entente.coordinator.internal.http.CallRoutes;
 import io.entente.coordinator.internal.http.Gateway;
+import io.entente.coordinator.internal.http.JobRoutes;
 import io.entente.coordinator.internal.http.LineRoutes;
 import io.entente.coordinator.internal.http.LockRoutes;
 import io.entente.coordinator.internal.http.LogRoutes;
@@ -153,6 +154,8 @@ final class Coordinator implements AutoCloseable {
                 replies,
                 commons.workers())
             .routes());
+    routes.addAll(
+        new JobRoutes(gateway, new LogReader(store), replies, commons.workers()).routes());
     routes.addAll(new LockRoutes(gateway, replies).routes());
     routes.addAll(new SequenceRoutes(gateway, queries, replies).routes());
     routes.addAll(new LogRoutes(queries, store, replies, commons.workers()).routes());

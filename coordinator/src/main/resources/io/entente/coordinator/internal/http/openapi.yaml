@@ -431,6 +431,90 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Applied"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs:
+    get:
+      operationId: jobs
+      summary: Lists the jobs. For viewers.
+      responses:
+        "200":
+          description: By name.
+          content: {application/json: {schema: {type: object, required: [jobs], properties: {jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: job
+      summary: For viewers.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putJob
+      summary: Makes or replaces a job; 409 if the body's version is not the latest. For operators that are callers of its tasks too.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/JobDefinition"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{name}/pause:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: pauseJob
+      summary: Starts no run for the times from now on. For operators.
+      requestBody: {content: {application/json: {schema: {type: object}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{name}/resume:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: resumeJob
+      summary: Goes on with the next time after now. For operators.
+      requestBody: {content: {application/json: {schema: {type: object}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{name}/delete:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: deleteJob
+      summary: Deletes a job. Its runs go on. For operators.
+      requestBody: {content: {application/json: {schema: {type: object, properties: {by: {type: string, maxLength: 100}}}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{name}/runs:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: startRun
+      summary: Starts the run of a time, or finds it; 409 if that would overlap another. With dueAt it is safe to send again. For operators.
+      parameters: [{$ref: "#/components/parameters/wait"}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {dueAt: {description: By default now., type: string, format: date-time}}}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        "202": {$ref: "#/components/responses/Run"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: runs
+      summary: Lists a job's runs without their tasks, the latest due time first. For viewers.
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {type: object, required: [runs, next], properties: {runs: {type: array, items: {$ref: "#/components/schemas/Run"}}, next: {type: [string, "null"]}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{name}/runs/{dueAt}:
+    parameters: [{$ref: "#/components/parameters/name"}, {name: dueAt, in: path, required: true, schema: {type: string, format: date-time}}]
+    get:
+      operationId: run
+      summary: A run with its tasks. To run its failed tasks again, retry its transaction. For viewers.
+      parameters: [{$ref: "#/components/parameters/wait"}]
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/identity:
     get:
       operationId: identity
@@ -729,6 +813,12 @@ components:
               note: {type: string, maxLength: 500}
               dryRun: {type: boolean}
   responses:
+    Job:
+      description: The job.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+    Run:
+      description: The run. 202 means that it has not finished.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
     Applied:
       description: The version in force. An edit that changes nothing makes no version.
       content:
@@ -905,6 +995,7 @@ components:
         after: {description: "In a saga, the default is the step above.", type: array, items: {type: string}}
         pivot: {type: boolean}
         callback: {description: "Runs last, and only after this decision.", enum: [commit, rollback]}
+        split: {description: "For a job's task, into how many key ranges.", type: integer, minimum: 1, maximum: 999}
         runBy: {description: For a branch that is added., enum: [coordinator, caller]}
         callTimeout: {$ref: "#/components/schemas/Duration"}
         retry: {$ref: "#/components/schemas/Retry"}
@@ -1025,6 +1116,69 @@ components:
               inFlight: {type: integer}
               calls: {description: The attempts that have ended since it connected., type: integer}
               failures: {type: integer}
+    JobDefinition:
+      type: object
+      required: [plan]
+      properties:
+        version: {description: "In a request, the one that was edited, or 0 for a new job. Without it, whatever is there is replaced.", type: integer}
+        by: {type: string, maxLength: 100}
+        dryRun: {type: boolean}
+        cron: {description: "Five fields, or six with seconds first.", type: string}
+        every: {$ref: "#/components/schemas/Duration"}
+        zone: {type: string, default: UTC}
+        missed: {type: string, examples: [all, latest], default: all}
+        overlap: {type: string, examples: [wait, skip, allow], default: wait}
+        plan:
+          type: object
+          required: [branches]
+          properties:
+            mode: {type: string, examples: [message, saga, tcc], default: message}
+            timeout: {$ref: "#/components/schemas/Duration"}
+            labels: {type: object, additionalProperties: {type: string}}
+            retry: {$ref: "#/components/schemas/Retry"}
+            numbers: {type: array, items: {type: string}}
+            branches: {type: array, items: {$ref: "#/components/schemas/BranchPlan"}}
+    Job:
+      type: object
+      required: [name, version, savedAt, savedBy, paused, nextAt, skippedAt, holdUp, definition, lastRun]
+      properties:
+        name: {type: string}
+        version: {type: integer}
+        savedAt: {type: string, format: date-time}
+        savedBy: {type: string}
+        paused: {type: boolean}
+        nextAt: {description: It is in the past while something holds it up., type: [string, "null"], format: date-time}
+        skippedAt: {description: The latest due time that a policy has left without a run., type: [string, "null"], format: date-time}
+        holdUp: {description: Why a time that is due has not started its run., type: [string, "null"]}
+        definition: {$ref: "#/components/schemas/JobDefinition", description: Its URLs keep their secrets only for those who may save it.}
+        lastRun: {$ref: "#/components/schemas/Run"}
+    Run:
+      type: [object, "null"]
+      required: [xid, job, dueAt, state, status, labels, createdAt, finishedAt]
+      properties:
+        xid: {type: string}
+        job: {type: string}
+        dueAt: {type: string, format: date-time}
+        state: {description: A failed run waits for an operator., enum: [running, failed, done, rolled-back]}
+        status: {$ref: "#/components/schemas/Status"}
+        labels: {type: object, additionalProperties: {type: string}}
+        createdAt: {type: string, format: date-time}
+        finishedAt: {type: [string, "null"], format: date-time}
+        tasks:
+          type: array
+          items:
+            type: object
+            required: [name, resource, after, state, parts, partsDone, progress, instances, error]
+            properties:
+              name: {type: string}
+              resource: {type: string}
+              after: {type: array, items: {type: string}}
+              state: {enum: [failed, running, queued, waiting, undone, skipped, done]}
+              parts: {type: integer}
+              partsDone: {type: integer}
+              progress: {type: number, minimum: 0, maximum: 1}
+              instances: {description: Those that are working on it now., type: array, items: {type: string}}
+              error: {type: [string, "null"]}
     Changes:
       description: A value that is new has no before, and one that is gone no after.
       type: array

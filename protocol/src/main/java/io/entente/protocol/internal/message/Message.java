@@ -19,6 +19,7 @@ public sealed interface Message
         Message.Leave,
         Message.Lines,
         Message.PlainCall,
+        Message.Progress,
         Message.Ping {
 
   /** The newest protocol version, and so far the only one. */
@@ -87,6 +88,13 @@ public sealed interface Message
       long timeoutMs,
       @Nullable Trace trace)
       implements Message {}
+
+  /**
+   * Says that the handler of a call is still at work, which starts its timeout afresh.
+   *
+   * @param share how much of its work is done, from 0 to 1
+   */
+  record Progress(long began, String branch, double share) implements Message {}
 
   /** Asks for no more calls. None follows the response. */
   record Leave() implements Message {}

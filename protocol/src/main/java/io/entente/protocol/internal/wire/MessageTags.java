@@ -22,6 +22,7 @@ public final class MessageTags {
             Map.entry(6, Answer.class),
             Map.entry(7, Message.Lines.class),
             Map.entry(8, Message.PlainCall.class),
+            Map.entry(9, Message.Progress.class),
             Map.entry(20, Request.Submit.class),
             Map.entry(21, Request.AddBranch.class),
             Map.entry(22, Request.Report.class),

@@ -1,6 +1,7 @@
 package io.entente.spring.internal.config;
 
 import io.entente.sdk.Entente;
+import io.entente.sdk.EntenteBuilder;
 import io.entente.spring.internal.advice.SetUpException;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,8 +47,8 @@ record Connection(
     return String.join(",", servers);
   }
 
-  Entente.Builder builder(String address, Function<String, SslBundle> bundles) {
-    Entente.Builder builder = Entente.builder(address, application);
+  EntenteBuilder builder(String address, Function<String, SslBundle> bundles) {
+    EntenteBuilder builder = Entente.builder(address, application);
     if (token != null && !token.isBlank()) {
       builder.token(token);
     }

@@ -5,6 +5,7 @@ import io.entente.jdbc.JdbcBarrier;
 import io.entente.jdbc.JdbcIdempotence;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
+import io.entente.sdk.EntenteBuilder;
 import io.entente.sdk.UndoLog;
 import io.entente.sdk.idempotence.IdempotenceStore;
 import io.entente.sdk.internal.Mappers;
@@ -30,7 +31,7 @@ record Settings(EntenteProperties given, Connection connection, ObjectMapper map
   }
 
   Entente connect(String address, ObjectProvider<SslBundles> bundles) {
-    Entente.Builder builder =
+    EntenteBuilder builder =
         connection
             .builder(address, name -> bundles.getObject().getBundle(name))
             .mapper(mapper)

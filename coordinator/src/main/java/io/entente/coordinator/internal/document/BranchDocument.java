@@ -1,10 +1,9 @@
-package io.entente.coordinator.internal.http;
+package io.entente.coordinator.internal.document;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.entente.coordinator.internal.document.Fields;
-import io.entente.coordinator.internal.document.RetryDocument;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Mode;
@@ -15,29 +14,64 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A branch as people write it. Component names are the field names. */
-record BranchDocument(
+public record BranchDocument(
     @Nullable String name,
     @Nullable String resource,
     @Nullable UrlsDocument urls,
     @Nullable Json input,
     @Nullable List<@Nullable String> after,
-    boolean pivot,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean pivot,
     @Nullable String callback,
     @Nullable String runBy,
     @Nullable String callTimeout,
-    @Nullable RetryDocument retry) {
+    @Nullable RetryDocument retry,
+    @Nullable Integer split) {
 
-  record UrlsDocument(
+  /** Where the calls of an HTTP branch go. */
+  public record UrlsDocument(
       @JsonProperty("try") @Nullable String reserve,
       @Nullable String confirm,
       @Nullable String cancel,
       @Nullable String action,
-      @Nullable String compensate) {}
+      @Nullable String compensate) {
+    UrlsDocument withoutSecrets() {
+      return new UrlsDocument(
+          shown(reserve), shown(confirm), shown(cancel), shown(action), shown(compensate));
+    }
+
+    private static @Nullable String shown(@Nullable String url) {
+      return url == null ? null : Url.parse(url).toString();
+    }
+  }
+
+  /** The same, less its split, which only a job may have. */
+  public BranchDocument whole() {
+    return new BranchDocument(
+        name, resource, urls, input, after, pivot, callback, runBy, callTimeout, retry, null);
+  }
+
+  /** Takes one whose URLs have been checked. */
+  public BranchDocument withoutSecrets() {
+    return new BranchDocument(
+        name,
+        resource,
+        urls == null ? null : urls.withoutSecrets(),
+        input,
+        after,
+        pivot,
+        callback,
+        runBy,
+        callTimeout,
+        retry,
+        split);
+  }
 
   /** Takes what comes before its fields' names, such as "branches[2].". */
-  BranchPlan toPlan(String at, Mode mode) {
+  public BranchPlan toPlan(String at, Mode mode) {
     if ((resource == null) == (urls == null)) {
       throw Fields.wrong(at + "resource", "or \"urls\" is required, and not both");
+    } else if (split != null) {
+      throw Fields.wrong(at + "split", "is for the tasks of a job");
     }
     boolean callerRun =
         runBy != null

@@ -1,7 +1,6 @@
-package io.entente.coordinator.internal.http;
+package io.entente.coordinator.internal.document;
 
-import io.entente.coordinator.internal.document.Fields;
-import io.entente.coordinator.internal.document.RetryDocument;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
@@ -14,10 +13,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A plan as people write it. Component names are the field names. */
-record PlanDocument(
+public record PlanDocument(
     @Nullable String xid,
     @Nullable String mode,
-    boolean open,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean open,
     @Nullable String timeout,
     @Nullable Map<String, @Nullable String> labels,
     @Nullable RetryDocument retry,
@@ -26,7 +25,7 @@ record PlanDocument(
     @Nullable List<@Nullable String> numbers,
     @Nullable List<@Nullable BranchDocument> branches) {
 
-  Plan toPlan(@Nullable Trace trace) {
+  public Plan toPlan(@Nullable Trace trace) {
     String id = Fields.required("xid", xid);
     Mode rules =
         Mode.valueOf(
@@ -44,6 +43,22 @@ record PlanDocument(
         trace,
         null,
         Fields.list("numbers", numbers));
+  }
+
+  /** The same terms, under another xid and mode and with other branches. */
+  public PlanDocument with(
+      @Nullable String otherXid, @Nullable String otherMode, List<BranchDocument> others) {
+    return new PlanDocument(
+        otherXid,
+        otherMode,
+        open,
+        timeout,
+        labels,
+        retry,
+        check,
+        delay,
+        numbers,
+        new ArrayList<>(others));
   }
 
   private @Nullable BranchPlan sender() {

@@ -1,0 +1,244 @@
+package io.entente.coordinator.internal.jobs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.document.BranchDocument;
+import io.entente.coordinator.internal.document.Documents;
+import io.entente.coordinator.internal.document.Fields;
+import io.entente.coordinator.internal.document.PlanDocument;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Durations;
+import io.entente.protocol.internal.Graph;
+import io.entente.protocol.internal.JobNames;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.Names;
+import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A job's document, checked and made ready for use. It is immutable. */
+public final class Definition {
+  private static final int MAX_NAME = 64;
+  private static final int MAX_BYTES = 256 << 10;
+  private static final int MAX_PARTS = 999;
+  private static final int MAX_BRANCHES = 100_000;
+  private static final long MIN_INTERVAL_MS = 100;
+
+  /** How many missed times are made up for, at most. */
+  static final int MAX_MISSED = 100;
+
+  private static final long TASK_TIMEOUT_MS = 600_000;
+  private static final RetryPolicy TASK_RETRY =
+      RetryPolicy.exponential(Duration.ofSeconds(1), 2, Duration.ofMinutes(1)).maxAttempts(5);
+
+  final String name;
+  final JobDocument document;
+  final Json content;
+
+  /** What any viewer may see of it. */
+  final Json shown;
+
+  final Overlap overlap;
+  final int keptMissed;
+
+  /** Why it has no due times, although its document asks for some; or null. */
+  final @Nullable String flaw;
+
+  final Timetable timetable;
+
+  /** With its tasks whole. */
+  private final Plan tasks;
+
+  private final Map<String, Integer> splits = new HashMap<>();
+
+  /** What a time does that falls due while a run has not finished. */
+  enum Overlap {
+    WAIT,
+    SKIP,
+    ALLOW
+  }
+
+  /** Reads a job, or refuses it by its first wrong field. */
+  public static Definition read(String name, Documents documents, Json given) {
+    Definition definition = new Definition(name, documents, given);
+    if (definition.flaw != null) {
+      throw RefusedException.invalid(definition.flaw);
+    }
+    return definition;
+  }
+
+  /** A stored job opens even if this JVM does not know its zone. */
+  Definition(String name, Documents documents, Json given) {
+    this.name = checkName(name);
+    document = documents.read(given.bytes(), JobDocument.class);
+    content = documents.write(document);
+    if (content.size() > MAX_BYTES) {
+      throw new RefusedException(
+          ErrorCode.TOO_LARGE,
+          "the job has " + content.size() + " bytes; the limit is " + MAX_BYTES);
+    }
+    overlap =
+        Overlap.valueOf(
+            Fields.choice(
+                    "overlap",
+                    requireNonNullElse(document.overlap(), "wait"),
+                    "wait",
+                    "skip",
+                    "allow")
+                .toUpperCase(Locale.ROOT));
+    keptMissed =
+        Fields.choice("missed", requireNonNullElse(document.missed(), "all"), "all", "latest")
+                .equals("all")
+            ? MAX_MISSED
+            : 1;
+    tasks = readPlan(Fields.required("plan", document.plan()));
+    shown = documents.write(document.withoutSecrets());
+    Timetable times = after -> Timetable.NEVER;
+    String wrong = null;
+    try {
+      times = timetable(document);
+    } catch (RefusedException e) {
+      wrong = e.detail();
+    }
+    timetable = times;
+    flaw = wrong;
+  }
+
+  public static String checkName(String name) {
+    if (Names.check("job", name, MAX_NAME).contains(":")) {
+      throw RefusedException.invalid("job " + Text.quote(name) + " may not hold a colon");
+    }
+    return name;
+  }
+
+  private static Timetable timetable(JobDocument document) {
+    ZoneId zone = zone(requireNonNullElse(document.zone(), "UTC").strip());
+    String cron = document.cron();
+    if (cron != null && document.every() != null) {
+      throw Fields.wrong("cron", "and \"every\" cannot both be given");
+    } else if (cron != null) {
+      return Fields.convert("cron", () -> new CronTimetable(cron, zone));
+    } else if (document.every() == null) {
+      return after -> Timetable.NEVER;
+    }
+    long intervalMs = Fields.millis("every", document.every());
+    if (intervalMs < MIN_INTERVAL_MS) {
+      throw Fields.wrong("every", "is shorter than " + Durations.format(MIN_INTERVAL_MS));
+    }
+    return Timetable.every(intervalMs);
+  }
+
+  private static ZoneId zone(String given) {
+    try {
+      return ZoneId.of(
+          ZoneId.getAvailableZoneIds().stream()
+              .filter(given::equalsIgnoreCase)
+              .findAny()
+              .orElse(given));
+    } catch (DateTimeException e) {
+      throw Fields.wrong(
+          "zone", "is " + Text.quote(given) + ", and not a time zone such as Europe/Berlin or UTC");
+    }
+  }
+
+  private Plan readPlan(PlanDocument given) {
+    if (given.xid() != null || given.open() || given.check() != null || given.delay() != null) {
+      throw Fields.wrong("plan", "takes no xid, open, check or delay");
+    }
+    List<BranchDocument> branches =
+        Fields.list("plan.branches", Fields.required("plan.branches", given.branches()));
+    Plan plan =
+        Fields.convert(
+            "plan",
+            () ->
+                given
+                    .with(
+                        "",
+                        requireNonNullElse(given.mode(), "message"),
+                        branches.stream().map(BranchDocument::whole).toList())
+                    .toPlan(null));
+    for (int i = 0; i < branches.size(); i++) {
+      readTask(
+          "plan.branches[" + i + "]", plan.branches().get(i), branches.get(i).split(), plan.mode());
+    }
+    if (splits.values().stream().mapToInt(parts -> parts).sum() > MAX_BRANCHES) {
+      throw Fields.wrong("plan", "has more parts than any transaction may have branches");
+    }
+    Graph.check(plan.branches()); // Here its errors name the tasks, and not their parts.
+    return plan;
+  }
+
+  private void readTask(String at, BranchPlan task, @Nullable Integer split, Mode mode) {
+    if (task.name().contains(":")) {
+      throw Fields.wrong(at + ".name", "may not hold a colon");
+    } else if (split != null) {
+      if (mode != Mode.MESSAGE || task.urls() != null || task.role() != null) {
+        throw Fields.wrong(
+            at + ".split", "needs a resource, no callback or pivot, and the mode message");
+      }
+      splits.put(task.name(), Fields.count(at + ".split", split, 1, MAX_PARTS, 1));
+    }
+  }
+
+  /** Its tasks, each whole. */
+  List<BranchPlan> tasks() {
+    return tasks.branches();
+  }
+
+  /** The plan of the run that is due at this time. */
+  Plan plan(long dueAt) {
+    boolean message = tasks.mode() == Mode.MESSAGE;
+    Map<String, String> labels = new LinkedHashMap<>(tasks.labels());
+    labels.put(JobNames.LABEL, name);
+    List<BranchPlan> branches = new ArrayList<>();
+    for (BranchPlan task : tasks.branches()) {
+      List<String> after = task.after().stream().flatMap(this::lastBranchesOf).toList();
+      BranchPlan timed =
+          message && task.callTimeoutMs() == 0 ? task.withCallTimeout(TASK_TIMEOUT_MS) : task;
+      if (splits.containsKey(task.name())) {
+        String keys = JobNames.keysBranch(task.name());
+        branches.add(timed.named(keys).withAfter(after));
+        lastBranchesOf(task.name())
+            .forEach(part -> branches.add(timed.named(part).withAfter(List.of(keys))));
+      } else {
+        branches.add(timed.withAfter(after));
+      }
+    }
+    return new Plan(
+        JobNames.xid(name, dueAt),
+        tasks.mode(),
+        false,
+        tasks.timeoutMs(),
+        labels,
+        branches,
+        message && tasks.retry() == null ? TASK_RETRY : tasks.retry(),
+        null,
+        0,
+        null,
+        null,
+        tasks.numbers());
+  }
+
+  private Stream<String> lastBranchesOf(String task) {
+    Integer parts = splits.get(task);
+    return parts == null
+        ? Stream.of(task)
+        : IntStream.rangeClosed(1, parts)
+            .mapToObj(i -> JobNames.partBranch(task, new JobNames.Part(i, parts)));
+  }
+}
