@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Checker {
   final Numbers numbers;
+  final Scheduler scheduler;
 
   private final RowLocks locks;
   private final World world;
@@ -49,6 +50,7 @@ final class Checker {
   Checker(World world) {
     this.world = world;
     numbers = new Numbers(world);
+    scheduler = new Scheduler(world);
     locks = new RowLocks(world);
   }
 

@@ -144,6 +144,7 @@ final class Disk implements DurableState {
     }
     facts.putAll(batch.facts());
     checker.numbers.durable(batch.facts().values());
+    checker.scheduler.durable(batch);
   }
 
   /** Forgets the transactions that finished before a time on the coordinator's clock. */

@@ -54,6 +54,9 @@ final class Simulation {
     if (world.chance(0.25)) {
       new Governance(world, node, disk, databases).start();
     }
+    if (world.chance(0.25)) {
+      checker.scheduler.start(node, databases.get(0));
+    }
     for (Database database : databases) {
       for (String id : List.of("one", "two")) {
         Service service = new Service(world, node, database, checker, id);

@@ -105,7 +105,8 @@ final class TransactionGate {
       report(report, who, to, now);
       return;
     } else if (!beginning.isEmpty() && isAboutToBegin(request)) {
-      to.accept(
+      refuse(
+          to,
           new Response.Refusal(
               request instanceof Request.CheckUnused ? ErrorCode.CONFLICT : ErrorCode.UNAVAILABLE,
               "the transaction is waiting at a limit, and may yet begin"));
@@ -201,12 +202,17 @@ final class TransactionGate {
       pass(asked, now);
     } else if (waiting.containsKey(asked.key())
         || (asked.added == null && beginning.containsKey(asked.xid))) {
-      asked.to.accept(
+      refuse(
+          asked.to,
           new Response.Refusal(
               ErrorCode.UNAVAILABLE, "an earlier copy of the request is waiting at a limit"));
     } else {
-      output.releaseAbsence(new Effect.Reply(asked.to, refusal));
+      refuse(asked.to, refusal);
     }
+  }
+
+  private void refuse(Consumer<Response> to, Response.Refusal refusal) {
+    output.releaseAbsence(new Effect.Reply(to, refusal));
   }
 
   /** False if the engine has something else to say: that it is forbidden, or known on disk. */
