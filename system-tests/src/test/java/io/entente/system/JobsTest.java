@@ -166,7 +166,7 @@ class JobsTest extends Rig {
     Command failed = entente("job", "start", "j", "--due", "2020-01-01T00:00:00Z", "--watch");
     assertThat(failed.exit()).isEqualTo(3);
     assertThat(failed.out()).contains("failed", "no \\u001b[31mprinter");
-    assertThat(entente("job", "start", "j").error(1)).contains("allows no overlap");
+    assertThat(entente("job", "start", "j").error(1)).contains("allows no more beside it");
     broken.set(false);
     entente("job", "rerun", "j").ok();
     eventually()

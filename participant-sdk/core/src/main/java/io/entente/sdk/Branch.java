@@ -117,7 +117,10 @@ public final class Branch {
       reportedAt = now;
       link.tellOnce(
           new Message.Progress(
-              call.began(), call.branch(), total > 0 ? (double) done / (double) total : 0));
+              call.began(),
+              call.branch(),
+              call.phase(),
+              total > 0 ? (double) done / (double) total : 0));
     }
   }
 

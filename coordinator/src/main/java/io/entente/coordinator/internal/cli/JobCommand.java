@@ -224,7 +224,10 @@ final class JobCommand {
     if (run.status().isFinished()) {
       throw new RefusedException(
           ErrorCode.CONFLICT,
-          run.xid() + " is " + run.state() + "; \"entente job start\" begins a new run");
+          run.xid()
+              + " is "
+              + run.state()
+              + "; \"entente job start\" begins a run for another due time");
     }
     remote.ask(
         Remote.transaction(run.xid()) + "/retry",

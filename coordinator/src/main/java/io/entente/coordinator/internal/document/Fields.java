@@ -104,7 +104,7 @@ public final class Fields {
   /** An ISO 8601 time with its offset, in epoch milliseconds. */
   public static long time(String field, String given) {
     RefusedException refusal =
-        wrong(field, "is " + Text.quote(given) + ", and not a time like 2030-01-31T23:00:00Z");
+        wrong(field, "is " + Text.quote(given) + ", and not a time like 2026-01-31T23:00:00Z");
     OffsetDateTime time;
     try {
       time = OffsetDateTime.parse(given.strip());

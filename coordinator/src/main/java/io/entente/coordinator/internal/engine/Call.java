@@ -190,7 +190,9 @@ public final class Call {
 
   /** Takes a handler's word on its progress if it is about this call, and says whether it was. */
   public boolean take(Message.Progress news) {
-    if (news.began() != run.transaction.began() || !news.branch().equals(branch.name())) {
+    if (news.began() != run.transaction.began()
+        || news.phase() != phase
+        || !news.branch().equals(branch.name())) {
       return false;
     }
     progress = news.share() > 0 ? Math.min(1, news.share()) : 0;

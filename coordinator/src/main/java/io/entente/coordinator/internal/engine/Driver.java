@@ -6,6 +6,7 @@ import io.entente.protocol.Reason;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Durations;
+import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Manner;
 import io.entente.protocol.internal.Phase;
@@ -108,7 +109,8 @@ final class Driver {
                 run.openCalls().forEach(call -> launch(call, then));
               }));
     } else {
-      armFlag(run, start);
+      // A job's workers get their time to come back after a restart.
+      armFlag(run, JobNames.isRun(transaction.xid()) ? now : start);
     }
   }
 

@@ -121,6 +121,11 @@ public final class Engine {
     requests.draftRun(plan, null, now);
   }
 
+  /** Refuses a run of so many branches, before they are made. */
+  public void checkRunSize(int branches) {
+    terms.limits().checkTotals(branches, 0);
+  }
+
   /** Begins a job's run, whose xid must be free, or throws why it cannot now. */
   public void startRun(Plan plan, @Nullable String owner, long now) {
     tick(now);

@@ -128,24 +128,32 @@ public sealed interface Fact
    *
    * @param after no time up to this starts a run any more
    * @param skipped the latest due time that a policy has left without a run, or 0
+   * @param pausedAt the times from here to {@code resumedAt} have no runs, while earlier ones may
+   *     still wait
    */
-  record JobClock(String name, boolean paused, long after, long skipped) implements Fact {
+  record JobClock(
+      String name, long after, long skipped, boolean paused, long pausedAt, long resumedAt)
+      implements Fact {
     @Override
     public String place() {
       return JOB_CLOCKS + name;
     }
 
-    public JobClock paused(boolean pause) {
-      return new JobClock(name, pause, after, skipped);
+    public JobClock pausedFrom(long time) {
+      return new JobClock(name, after, skipped, true, time, 0);
+    }
+
+    public JobClock resumed(long now) {
+      return new JobClock(name, after, skipped, false, pausedAt, now);
     }
 
     /** It never goes back, even if the clock has. */
     public JobClock past(long time) {
-      return new JobClock(name, paused, Math.max(after, time), skipped);
+      return new JobClock(name, Math.max(after, time), skipped, paused, pausedAt, resumedAt);
     }
 
     public JobClock skipping(long dueAt) {
-      return new JobClock(name, paused, Math.max(after, dueAt), dueAt);
+      return new JobClock(name, Math.max(after, dueAt), dueAt, paused, pausedAt, resumedAt);
     }
   }
 

@@ -16,6 +16,9 @@ import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CronTimetable implements Timetable {
   private static final int MAX_LENGTH = 200;
+  private static final Pattern RANGE = Pattern.compile("(\\d+)-(\\d+)");
 
   private final ExecutionTime times;
   private final ZoneRules zone;
@@ -34,7 +38,7 @@ final class CronTimetable implements Timetable {
   /** Refuses a line that is wrong, or that no time meets. */
   CronTimetable(String given, ZoneId zone) {
     this.zone = zone.getRules();
-    String line = given.strip().replaceAll("\\s+", " ");
+    String line = given.strip().replaceAll("\\s+", " ").replaceAll("(?i)SUN-", "0-");
     int fields = line.split(" ").length;
     if (line.length() > MAX_LENGTH || (fields != 5 && fields != 6 && !line.matches("@\\w+"))) {
       throw RefusedException.invalid(
@@ -53,10 +57,39 @@ final class CronTimetable implements Timetable {
       throw RefusedException.invalid(
           Text.printable(Text.cause(e).replaceFirst("^Failed to parse cron expression. ", "")));
     }
-    hourly = cron.retrieve(CronFieldName.HOUR).getExpression().asString().equals("*");
+    refuseTraps(cron);
+    hourly = field(cron, CronFieldName.HOUR).equals("*");
     if (nextLocal(LocalDateTime.of(2000, 1, 1, 0, 0)) == null) {
       throw RefusedException.invalid("no day of any year meets it");
     }
+  }
+
+  /** The library takes these, and then leaves days out or differs between its dialects. */
+  private static void refuseTraps(Cron cron) {
+    String days = field(cron, CronFieldName.DAY_OF_MONTH);
+    String weekdays = field(cron, CronFieldName.DAY_OF_WEEK);
+    if (!days.matches("[*?]") && !weekdays.matches("[*?]")) {
+      throw RefusedException.invalid(
+          "give days of the month or days of the week, and * for the other");
+    } else if (days.matches("(2[89]|3.)W")
+        || Stream.of(days, weekdays)
+            .anyMatch(each -> each.contains(",") && each.matches(".*[LW#].*"))) {
+      throw RefusedException.invalid(
+          "L, W and # cannot be in a list, and W takes a day up to 27; LW is the last weekday");
+    }
+    for (CronFieldName name : cron.retrieveFieldsAsMap().keySet()) {
+      Matcher range = RANGE.matcher(field(cron, name));
+      while (range.find()) {
+        if (Integer.parseInt(range.group(1)) > Integer.parseInt(range.group(2))) {
+          throw RefusedException.invalid(
+              "the range " + range.group() + " goes backwards; write it as two");
+        }
+      }
+    }
+  }
+
+  private static String field(Cron cron, CronFieldName name) {
+    return cron.retrieve(name).getExpression().asString();
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.entente.coordinator.internal.document.BranchDocument;
 import io.entente.coordinator.internal.document.Documents;
 import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.document.PlanDocument;
+import io.entente.coordinator.internal.engine.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.BranchPlan;
@@ -36,7 +37,7 @@ public final class Definition {
   private static final int MAX_NAME = 64;
   private static final int MAX_BYTES = 256 << 10;
   private static final int MAX_PARTS = 999;
-  private static final int MAX_BRANCHES = 100_000;
+  private static final int MAX_LINKS = 100_000;
   private static final long MIN_INTERVAL_MS = 100;
 
   /** How many missed times are made up for, at most. */
@@ -103,7 +104,8 @@ public final class Definition {
                 .toUpperCase(Locale.ROOT));
     keptMissed =
         Fields.choice("missed", requireNonNullElse(document.missed(), "all"), "all", "latest")
-                .equals("all")
+                    .equals("all")
+                && overlap != Overlap.SKIP
             ? MAX_MISSED
             : 1;
     tasks = readPlan(Fields.required("plan", document.plan()));
@@ -176,8 +178,14 @@ public final class Definition {
       readTask(
           "plan.branches[" + i + "]", plan.branches().get(i), branches.get(i).split(), plan.mode());
     }
-    if (splits.values().stream().mapToInt(parts -> parts).sum() > MAX_BRANCHES) {
-      throw Fields.wrong("plan", "has more parts than any transaction may have branches");
+    long links =
+        plan.branches().stream()
+            .flatMap(task -> task.after().stream())
+            .mapToLong(task -> splits.getOrDefault(task, 1))
+            .sum();
+    if (links > MAX_LINKS) {
+      throw Fields.wrong(
+          "plan", "orders tasks after " + links + " parts in all; the limit is " + MAX_LINKS);
     }
     Graph.check(plan.branches()); // Here its errors name the tasks, and not their parts.
     return plan;
@@ -195,9 +203,26 @@ public final class Definition {
     }
   }
 
-  /** Its tasks, each whole. */
-  List<BranchPlan> tasks() {
-    return tasks.branches();
+  /** How many branches a run has, worked out without making them. */
+  int branchCount() {
+    return tasks.branches().size() + splits.values().stream().mapToInt(parts -> parts).sum();
+  }
+
+  boolean isCoveredBy(Principal who, Principal.Role role) {
+    return tasks.branches().stream().allMatch(task -> who.covers(role, task));
+  }
+
+  void require(Principal who, Principal.Role role) {
+    if (!isCoveredBy(who, role)) {
+      throw new RefusedException(
+          ErrorCode.FORBIDDEN,
+          "token "
+              + Text.quote(String.valueOf(who.name()))
+              + " is no "
+              + role
+              + " of every task of job "
+              + Text.quote(name));
+    }
   }
 
   /** The plan of the run that is due at this time. */

@@ -7,7 +7,6 @@ import io.entente.coordinator.internal.document.BranchDocument;
 import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.document.PlanDocument;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,11 +29,5 @@ public record JobDocument(
             .toList();
     return new JobDocument(
         cron, every, zone, missed, overlap, whole.with(null, whole.mode(), shown));
-  }
-
-  boolean hasSameTimes(JobDocument other) {
-    return Objects.equals(cron, other.cron)
-        && Objects.equals(every, other.every)
-        && Objects.equals(zone, other.zone);
   }
 }

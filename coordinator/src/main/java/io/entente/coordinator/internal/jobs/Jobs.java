@@ -16,7 +16,6 @@ import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,7 +32,22 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Jobs {
   private static final int MAX_JOBS = 1000;
+  private static final long MAX_TOTAL_BYTES = 8 << 20;
   private static final long RETRY_MS = 1000;
+
+  /**
+   * Runs that nobody serves cannot be rolled back, and would fill the memory that all work shares.
+   */
+  private static final int MAX_OVERLAP = 10;
+
+  /** For a client whose clock is ahead. History could forget a later run before its time came. */
+  private static final long MAX_AHEAD_MS = 60_000;
+
+  /**
+   * Bounds one tick's work. Catching up may take the cron library a tenth of a second, and uses
+   * all.
+   */
+  private static final int STARTS_A_TICK = 20;
 
   private final DurableState durable;
   private final Engine engine;
@@ -47,24 +61,11 @@ public final class Jobs {
   /** What has been recorded of deleted jobs since the start, which the disk may not show yet. */
   private final Map<String, Fact> buried = new HashMap<>();
 
+  private int startsLeft;
+
   /** Something to do with the jobs, on the loop's thread. */
   public interface Order<T> {
     T carryOut(Jobs jobs, long now);
-  }
-
-  private static final class Job {
-    final Fact.Job stored;
-    final Definition definition;
-    Fact.JobClock clock;
-    long nextAt;
-    @Nullable String holdUp;
-    Timers.@Nullable Timer alarm;
-
-    Job(Fact.Job stored, Definition definition, Fact.JobClock clock) {
-      this.stored = stored;
-      this.definition = definition;
-      this.clock = clock;
-    }
   }
 
   /** Takes an engine that has recovered. No run starts before the first tick. */
@@ -99,35 +100,36 @@ public final class Jobs {
   public JobViews.Job save(
       Definition next, @Nullable Long basedOn, boolean dryRun, Principal who, String by, long now) {
     Job job = jobs.get(next.name);
-    requireAll(who, Principal.Role.OPERATOR, next);
-    requireAll(who, Principal.Role.CALLER, next);
+    next.require(who, Principal.Role.OPERATOR);
+    next.require(who, Principal.Role.CALLER);
     if (job != null) {
-      requireAll(who, Principal.Role.OPERATOR, job.definition);
+      job.definition.require(who, Principal.Role.OPERATOR);
       if (job.definition.content.equals(next.content)
           && Objects.equals(job.stored.owner(), who.name())) {
-        return view(job, who);
+        return job.view(who);
       }
     }
-    checkRoom(job, basedOn);
+    checkRoom(job, next, basedOn);
+    engine.checkRunSize(next.branchCount());
     Plan plan = next.plan(now);
     plan.numbers().forEach(sequence -> who.require(Principal.Role.CALLER, sequence));
     engine.checkRun(plan, now);
     Job saved = successor(job, next, who, by, now);
     if (dryRun) {
-      saved.nextAt = next.timetable.next(saved.clock.after());
+      saved.nextAt = saved.times().next(saved.clock.after());
     } else {
       if (job != null) {
-        silence(job);
+        job.silence();
       }
       jobs.put(next.name, saved);
       buried.keySet().removeAll(List.of(saved.stored.place(), saved.clock.place()));
       output.record(saved.stored);
       advance(saved, saved.clock, now);
     }
-    return view(saved, who);
+    return saved.view(who);
   }
 
-  private void checkRoom(@Nullable Job job, @Nullable Long basedOn) {
+  private void checkRoom(@Nullable Job job, Definition next, @Nullable Long basedOn) {
     long version = job == null ? 0 : job.stored.version();
     if (basedOn != null && basedOn != version) {
       throw new RefusedException(
@@ -143,9 +145,21 @@ public final class Jobs {
       throw new RefusedException(
           ErrorCode.TOO_LARGE, "there are " + MAX_JOBS + " jobs, which is the limit");
     }
+    long others =
+        jobs.values().stream()
+            .filter(each -> !each.equals(job))
+            .mapToLong(each -> each.definition.content.size())
+            .sum();
+    if (others + next.content.size() > MAX_TOTAL_BYTES) {
+      throw new RefusedException(
+          ErrorCode.TOO_LARGE, "all jobs together may have " + MAX_TOTAL_BYTES + " bytes");
+    }
   }
 
-  /** New times count from now. A name that was deleted goes on from where it was. */
+  /**
+   * An edit that moves the next time counts from now. A name that was deleted goes on from where it
+   * was.
+   */
   private Job successor(@Nullable Job job, Definition next, Principal who, String by, long now) {
     Fact.Job before = job != null ? job.stored : (Fact.Job) remains(Fact.JOBS + next.name);
     Fact.Job stored =
@@ -157,14 +171,14 @@ public final class Jobs {
             who.name(),
             next.content);
     if (job != null) {
-      return new Job(
-          stored,
-          next,
-          next.document.hasSameTimes(job.definition.document) ? job.clock : job.clock.past(now));
+      long after = job.clock.after();
+      boolean keepsItsTime = job.definition.timetable.next(after) == next.timetable.next(after);
+      return new Job(stored, next, keepsItsTime ? job.clock : job.skippingToNow(now));
     }
     long after =
         remains(Fact.JOB_CLOCKS + next.name) instanceof Fact.JobClock old ? old.after() : now;
-    return new Job(stored, next, new Fact.JobClock(next.name, false, Math.max(after, now), 0));
+    return new Job(
+        stored, next, new Fact.JobClock(next.name, Math.max(after, now), 0, false, 0, 0));
   }
 
   private @Nullable Fact remains(String place) {
@@ -179,18 +193,20 @@ public final class Jobs {
     buried.put(grave.place(), grave);
     buried.put(job.clock.place(), job.clock);
     jobs.remove(name);
-    silence(job);
+    job.silence();
     job.nextAt = Timetable.NEVER;
-    return view(job, who);
+    return job.view(who);
   }
 
-  /** The times that pass in a pause have no runs. */
+  /** The times that pass in a pause have no runs. Those that were waiting before it keep theirs. */
   public JobViews.Job pause(String name, boolean pause, Principal who, long now) {
     Job job = operated(name, who);
-    if (job.clock.paused() != pause) {
-      advance(job, job.clock.paused(pause).past(now), now);
+    if (job.clock.paused() && !pause) {
+      advance(job, job.clock.resumed(now), now);
+    } else if (pause && !job.clock.paused()) {
+      advance(job, job.pausing(now), now);
     }
-    return view(job, who);
+    return job.view(who);
   }
 
   /** Starts the run of a due time, unless it exists, and returns its xid. */
@@ -198,10 +214,12 @@ public final class Jobs {
     Job job = operated(name, who);
     long time = requireNonNullElse(dueAt, now);
     String xid = JobNames.xid(name, time);
-    if (engine.find(xid) == null) {
+    if (time > now + MAX_AHEAD_MS) {
+      throw RefusedException.invalid("a run cannot be started before its due time");
+    } else if (engine.find(xid) == null) {
       if (isBusy(job)) {
         throw new RefusedException(
-            ErrorCode.CONFLICT, unfinished(job) + ", and the job allows no overlap");
+            ErrorCode.CONFLICT, unfinished(job) + ", and the job allows no more beside it");
       }
       begin(job, time, now);
     }
@@ -210,15 +228,15 @@ public final class Jobs {
 
   public List<JobViews.Job> list(Principal who) {
     return jobs.values().stream()
-        .filter(job -> coversAll(who, Principal.Role.VIEWER, job.definition))
-        .map(job -> view(job, who))
+        .filter(job -> job.definition.isCoveredBy(who, Principal.Role.VIEWER))
+        .map(job -> job.view(who))
         .toList();
   }
 
   public JobViews.Job show(String name, Principal who) {
     Job job = existing(name);
-    requireAll(who, Principal.Role.VIEWER, job.definition);
-    return view(job, who);
+    job.definition.require(who, Principal.Role.VIEWER);
+    return job.view(who);
   }
 
   public JobViews.Run run(String xid, Principal who) {
@@ -233,7 +251,14 @@ public final class Jobs {
   }
 
   public void tick(long now) {
+    startsLeft = STARTS_A_TICK;
     timers.runDue(now);
+  }
+
+  public void durable(Fact fact) {
+    if (fact instanceof Fact.Job grave && buried.remove(grave.place(), grave)) {
+      buried.remove(Fact.JOB_CLOCKS + grave.name());
+    }
   }
 
   /** Hears that the end of any transaction is durable. */
@@ -256,28 +281,29 @@ public final class Jobs {
   }
 
   private void schedule(Job job, long now) {
-    silence(job);
+    job.silence();
     job.holdUp = job.definition.flaw;
-    job.nextAt =
-        job.clock.paused() ? Timetable.NEVER : job.definition.timetable.next(job.clock.after());
+    job.nextAt = job.clock.paused() ? Timetable.NEVER : job.times().next(job.clock.after());
     if (job.nextAt != Timetable.NEVER) {
       job.alarm = timers.at(Math.max(job.nextAt, now), then -> fire(job, then));
-    }
-  }
-
-  private static void silence(Job job) {
-    if (job.alarm != null) {
-      job.alarm.cancel();
+    } else if (job.holdUp == null
+        && !job.clock.paused()
+        && job.definition.document.cron() != null) {
+      job.holdUp = "its cron line has no further time";
     }
   }
 
   private void fire(Job job, long now) {
-    Timetable times = job.definition.timetable;
+    Timetable times = job.times();
     long after = job.clock.after();
-    if (isBusy(job) && job.definition.overlap == Definition.Overlap.WAIT) {
+    if (isBusy(job) && job.definition.overlap != Definition.Overlap.SKIP) {
       job.holdUp = unfinished(job); // Its end sets the alarm again.
       return;
+    } else if (startsLeft <= 0) {
+      job.alarm = timers.at(now + 1, then -> fire(job, then));
+      return;
     }
+    startsLeft -= times.next(job.nextAt) <= now ? STARTS_A_TICK : 1;
     long from = times.catchUpFrom(after, now, isBusy(job) ? 0 : job.definition.keptMissed);
     if (from > after) {
       advance(job, job.clock.skipping(from), now);
@@ -305,8 +331,8 @@ public final class Jobs {
   }
 
   private boolean isBusy(Job job) {
-    return job.definition.overlap != Definition.Overlap.ALLOW
-        && running.containsKey(job.stored.name());
+    return running.getOrDefault(job.stored.name(), Set.of()).size()
+        >= (job.definition.overlap == Definition.Overlap.ALLOW ? MAX_OVERLAP : 1);
   }
 
   private String unfinished(Job job) {
@@ -325,41 +351,7 @@ public final class Jobs {
 
   private Job operated(String name, Principal who) {
     Job job = existing(name);
-    requireAll(who, Principal.Role.OPERATOR, job.definition);
+    job.definition.require(who, Principal.Role.OPERATOR);
     return job;
-  }
-
-  private static boolean coversAll(Principal who, Principal.Role role, Definition job) {
-    return job.tasks().stream().allMatch(task -> who.covers(role, task));
-  }
-
-  private static void requireAll(Principal who, Principal.Role role, Definition job) {
-    if (!coversAll(who, role, job)) {
-      throw new RefusedException(
-          ErrorCode.FORBIDDEN,
-          "token "
-              + Text.quote(String.valueOf(who.name()))
-              + " is no "
-              + role
-              + " of every task of job "
-              + Text.quote(job.name));
-    }
-  }
-
-  private static JobViews.Job view(Job job, Principal who) {
-    boolean edits =
-        coversAll(who, Principal.Role.OPERATOR, job.definition)
-            && coversAll(who, Principal.Role.CALLER, job.definition);
-    return new JobViews.Job(
-        job.stored.name(),
-        job.stored.version(),
-        Instant.ofEpochMilli(job.stored.at()),
-        job.stored.by(),
-        job.clock.paused(),
-        job.nextAt == Timetable.NEVER ? null : Instant.ofEpochMilli(job.nextAt),
-        job.clock.skipped() == 0 ? null : Instant.ofEpochMilli(job.clock.skipped()),
-        job.holdUp,
-        edits ? job.definition.content : job.definition.shown,
-        null);
   }
 }

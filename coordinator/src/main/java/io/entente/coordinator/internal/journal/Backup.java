@@ -154,7 +154,8 @@ public final class Backup {
             Stream.of(Workers.afterRestore(log, now)),
             log.facts(Fact.SEQUENCES, Fact.Sequence.class).stream()
                 .map(each -> each.at(each.next(), true)),
-            log.facts(Fact.JOB_CLOCKS, Fact.JobClock.class).stream().map(each -> each.paused(true)))
+            log.facts(Fact.JOB_CLOCKS, Fact.JobClock.class).stream()
+                .map(each -> each.pausedFrom(each.after())))
         .<Fact>flatMap(Function.identity())
         .collect(Collectors.toMap(Fact::place, fact -> fact));
   }

@@ -393,6 +393,7 @@ public final class Loop {
     for (Fact fact : batch.facts().values()) {
       engine.durable(fact);
       governor.durable(fact, now);
+      jobs.durable(fact);
     }
     observer.durable(batch);
     if (callsHeld) {

@@ -22,6 +22,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -201,7 +203,8 @@ class JobTest {
     Instance other = scenario.serve(Kind.ACTION, "r");
     for (int i = 1; i <= 10; i++) {
       scenario.pass(20_000);
-      scenario.loop.progressed(worker, new Message.Progress(task.call.began(), "a", i / 20.0));
+      scenario.loop.progressed(
+          worker, new Message.Progress(task.call.began(), "a", Phase.ACTION, i / 20.0));
     }
     scenario.expectNoCall();
     assertThat(run(xid).tasks().get(0).progress()).isEqualTo(0.5);
@@ -209,7 +212,7 @@ class JobTest {
     assertThat(scenario.loop.vitals().oldest()).isEmpty();
 
     scenario.pass(20_000);
-    scenario.loop.progressed(other, new Message.Progress(task.call.began(), "a", 1));
+    scenario.loop.progressed(other, new Message.Progress(task.call.began(), "a", Phase.ACTION, 1));
     scenario.pass(11_000);
     assertThat(scenario.only().instance).isSameAs(other);
   }
@@ -251,5 +254,73 @@ class JobTest {
     scenario.only().done();
     assertThat(scenario.only().call.results()).hasSize(6);
     assertThat(run(xid).tasks().get(1).after()).containsExactly("a");
+  }
+
+  @Test
+  void aTimeThatWasWaitingKeepsItsRunThroughAPauseAndAnEditThatMovesNothing() {
+    save("'every': '1s', " + ONE_TASK);
+    scenario.pass(2500);
+    order((jobs, now) -> jobs.pause("j", true, Principal.ANYONE, now));
+    scenario.pass(2000);
+    save("'every': 'PT1S', 'zone': 'UTC', " + ONE_TASK);
+    order((jobs, now) -> jobs.pause("j", false, Principal.ANYONE, now));
+    assertThat(work(600)).containsExactly(1L, 2L, 5L);
+  }
+
+  @Test
+  void anEditOfTheTimesRecordsThoseThatItGivesUp() {
+    save("'every': '1s', " + ONE_TASK);
+    scenario.pass(3500);
+    assertThat(save("'every': '1h', " + ONE_TASK).skippedAt())
+        .isEqualTo(Instant.ofEpochMilli(start + 3000));
+  }
+
+  @Test
+  void overlappingRunsAreBounded() {
+    scenario.disconnect(worker);
+    save("'every': '100ms', 'overlap': 'allow', " + ONE_TASK);
+    scenario.pass(5000);
+    assertThat(scenario.loop.load().open()).isEqualTo(10);
+  }
+
+  @Test
+  void aJobThatSkipsOverlapsMakesUpTheLatestTime() {
+    save("'every': '1m', 'overlap': 'skip', " + ONE_TASK);
+    restart(HOUR_MS + 5000);
+    assertThat(work(1000)).containsExactly(3600L);
+  }
+
+  @Test
+  void aRunIsNotStartedAheadOfItsTime() {
+    save(ONE_TASK);
+    assertThatThrownBy(() -> startByHand(start + HOUR_MS))
+        .hasMessageContaining("before its due time");
+  }
+
+  @Test
+  void aRestartDoesNotMakeALongRunStuck() {
+    save(ONE_TASK);
+    startByHand(null);
+    scenario.pass(90_000);
+    scenario.restart(0);
+    scenario.pass(1000);
+    scenario.serve(Kind.ACTION, "r");
+    scenario.pass(90_000);
+    assertThat(scenario.loop.vitals().stuck()).isEmpty();
+  }
+
+  @Test
+  void aPlanThatWouldSwellIsRefusedBeforeItDoes() {
+    String tasks =
+        IntStream.range(0, 200)
+            .mapToObj(i -> "{'name': 't%d', 'resource': 'r', 'after': ['a']}".formatted(i))
+            .collect(Collectors.joining(","));
+    assertThatThrownBy(
+            () ->
+                save(
+                    "'plan': {'branches': [{'name': 'a', 'resource': 'r', 'split': 700}, "
+                        + tasks
+                        + "]}"))
+        .hasMessageContaining("after 140000 parts");
   }
 }

@@ -3,6 +3,7 @@ package io.entente.protocol.internal.message;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Trace;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +95,7 @@ public sealed interface Message
    *
    * @param share how much of its work is done, from 0 to 1
    */
-  record Progress(long began, String branch, double share) implements Message {}
+  record Progress(long began, String branch, Phase phase, double share) implements Message {}
 
   /** Asks for no more calls. None follows the response. */
   record Leave() implements Message {}

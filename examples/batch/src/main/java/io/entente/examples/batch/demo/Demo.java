@@ -18,7 +18,7 @@ import org.h2.tools.Server;
 /** Credits interest to 100,000 accounts on three workers, one of which is killed. */
 public final class Demo {
   private static final int ACCOUNTS = 100_000;
-  private static final String DUE = "2030-01-31T23:00:00Z";
+  private static final String DUE = "2026-01-31T23:00:00Z";
   private static final String DATABASE = "mem:accounts;DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=20000";
   private static final String JOB =
       """
@@ -61,7 +61,7 @@ public final class Demo {
       perform(coordinator, two);
     }
     boolean holds = audit();
-    stage.suggest("tx list", "tx show job:end-of-day:2030-01-31T23:00:00.000Z");
+    stage.suggest("tx list", "tx show job:end-of-day:2026-01-31T23:00:00.000Z");
     return holds;
   }
 

@@ -1,0 +1,67 @@
+package io.entente.coordinator.internal.jobs;
+
+import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.engine.Timers;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** One job: what was saved, how far it has come, and what it is waiting for. */
+final class Job {
+  final Fact.Job stored;
+  final Definition definition;
+  Fact.JobClock clock;
+  long nextAt;
+  @Nullable String holdUp;
+  Timers.@Nullable Timer alarm;
+
+  Job(Fact.Job stored, Definition definition, Fact.JobClock clock) {
+    this.stored = stored;
+    this.definition = definition;
+    this.clock = clock;
+  }
+
+  Timetable times() {
+    return definition.timetable.without(clock.pausedAt(), clock.resumedAt());
+  }
+
+  /** Its clock, with the times that are due by now recorded as skipped. */
+  Fact.JobClock skippingToNow(long now) {
+    long last = times().catchUpFrom(clock.after(), clock.paused() ? clock.pausedAt() : now, 0);
+    return (last > clock.after() ? clock.skipping(last) : clock).past(now);
+  }
+
+  /**
+   * Its clock, paused. That holds one pause, so times that still wait from before an earlier one
+   * go.
+   */
+  Fact.JobClock pausing(long now) {
+    long last = times().catchUpFrom(clock.after(), Math.min(now, clock.resumedAt()), 0);
+    return (last > clock.after() ? clock.skipping(last) : clock)
+        .past(clock.resumedAt())
+        .pausedFrom(now);
+  }
+
+  void silence() {
+    if (alarm != null) {
+      alarm.cancel();
+    }
+  }
+
+  JobViews.Job view(Principal who) {
+    boolean edits =
+        definition.isCoveredBy(who, Principal.Role.OPERATOR)
+            && definition.isCoveredBy(who, Principal.Role.CALLER);
+    return new JobViews.Job(
+        stored.name(),
+        stored.version(),
+        Instant.ofEpochMilli(stored.at()),
+        stored.by(),
+        clock.paused(),
+        nextAt == Timetable.NEVER ? null : Instant.ofEpochMilli(nextAt),
+        clock.skipped() == 0 ? null : Instant.ofEpochMilli(clock.skipped()),
+        holdUp,
+        edits ? definition.content : definition.shown,
+        null);
+  }
+}
