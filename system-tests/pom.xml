@@ -80,6 +80,11 @@
     </dependency>
     <dependency>
       <groupId>io.entente</groupId>
+      <artifactId>entente-cache</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
       <artifactId>entente-mongo</artifactId>
       <scope>test</scope>
     </dependency>

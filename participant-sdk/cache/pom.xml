@@ -16,5 +16,9 @@
       <groupId>io.entente</groupId>
       <artifactId>entente-sdk</artifactId>
     </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+    </dependency>
   </dependencies>
 </project>

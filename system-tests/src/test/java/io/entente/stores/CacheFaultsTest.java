@@ -1,0 +1,205 @@
+package io.entente.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.entente.cache.Cache;
+import io.entente.cache.CacheUnavailableException;
+import io.entente.cache.InvalidationPendingException;
+import io.entente.sdk.Entente;
+import io.entente.sdk.MessagePlan;
+import io.entente.sdk.Outbox;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.RedisClient;
+
+/** The cache when a writer dies, or Redis fails. */
+class CacheFaultsTest extends CacheRig {
+  private static final Duration BRIEF = Duration.ofMillis(1);
+
+  @Test
+  void aHitIsOneCommand() throws Exception {
+    Line line = new Line();
+    Cache<Integer> cache = options().open(entente, line.client);
+    read(cache, "a");
+    line.commands.set(0);
+    assertThat(read(cache, "a")).contains(100);
+    assertThat(line.commands).hasValue(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aWriterThatDiesAfterItsCommitLeavesNoStaleEntry(boolean marked) throws Exception {
+    Cache<Integer> survivor = options().open(entente, redis);
+    read(survivor, "a");
+    Line line = new Line();
+    line.cut = !marked;
+    try (Entente dying = instance();
+        Connection local = pool.getConnection()) {
+      Outbox own = outbox(dying);
+      MessagePlan message = dying.message(name).timeout(LONG);
+      options().open(dying, line.client).begin(message, A);
+      local.setAutoCommit(false);
+      message.enlist(own, local);
+      set(local, 70);
+      local.commit();
+    }
+    assertThat(read(survivor, "a")).contains(marked ? 70 : 100);
+
+    askTheSender(name);
+    awaitDelivery(name);
+    assertThat(read(survivor, "a")).contains(70);
+    assertThat(entry("a")).isEqualTo("V70");
+  }
+
+  /** An operator's rollback starts the asking, as the message's timeout would. */
+  private void askTheSender(String xid) throws Exception {
+    HttpResponse<String> response =
+        HttpClient.newHttpClient()
+            .send(
+                HttpRequest.newBuilder(
+                        coordinator.httpAddress().resolve("/v1/transactions/" + xid + "/rollback"))
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .header("Content-Type", "application/json")
+                    .POST(HttpRequest.BodyPublishers.ofString("{\"note\": \"it has died\"}"))
+                    .build(),
+                HttpResponse.BodyHandlers.ofString());
+    assertThat(response.statusCode()).as(response.body()).isIn(200, 202, 409);
+  }
+
+  @Test
+  void aStrictWriteThatCannotMarkDoesNotRun() throws Exception {
+    Line line = new Line();
+    Cache<Integer> strict = options().strict().open(entente, line.client);
+    line.cut = true;
+    assertThatThrownBy(() -> strict.write(name, outbox, A, setTo(70)))
+        .isInstanceOf(CacheUnavailableException.class)
+        .hasMessageContaining("the write has not run");
+    assertThatThrownBy(() -> strict.invalidateWith(entente.saga(), A))
+        .isInstanceOf(CacheUnavailableException.class);
+    assertThat(load("a")).isEqualTo(100);
+
+    line.cut = false;
+    strict.write(name, outbox, A, setTo(70));
+    assertThat(read(reader(), "a")).contains(70);
+  }
+
+  /** Writes 70, while the mark is lost and a reader stores the old value. */
+  private Outbox.Work losingItsMark(Cache<Integer> reader, Runnable then) {
+    return branch -> {
+      setTo(70).run(branch);
+      redis.del(inRedis("a"));
+      read(reader, "a");
+      assertThat(entry("a")).isEqualTo("V100");
+      then.run();
+    };
+  }
+
+  @Test
+  void aStrictWriteReturnsOnlyOnceItHasClearedWithoutHelpFromItsMessage() throws Exception {
+    Cache<Integer> reader = reader();
+    Line line = new Line();
+    Cache<Integer> strict = options().strict().strictWait(LONG).open(entente, line.client);
+    Thread writer = Thread.currentThread();
+    Gate message = gate();
+    Runnable failTwice =
+        () -> {
+          int[] failures = {0};
+          line.beforeEach =
+              () -> {
+                if (!Thread.currentThread().equals(writer)) {
+                  return message.pass(true);
+                } else if (failures[0]++ < 2) {
+                  throw new IllegalStateException("no answer");
+                }
+                return true;
+              };
+        };
+    strict.write(name, outbox, A, losingItsMark(reader, failTwice));
+    assertThat(read(reader, "a")).contains(70);
+  }
+
+  @Test
+  void aStrictWriteThatCannotClearSaysThatItHasCommitted() throws Exception {
+    Cache<Integer> reader = reader();
+    Line line = new Line();
+    Cache<Integer> strict = options().strict().strictWait(BRIEF).open(entente, line.client);
+    assertThatThrownBy(
+            () -> strict.write(name, outbox, A, losingItsMark(reader, () -> line.cut = true)))
+        .isInstanceOf(InvalidationPendingException.class)
+        .hasMessageContaining("has committed");
+    assertThat(load("a")).isEqualTo(70);
+    assertThat(read(reader, "a")).contains(100);
+
+    line.cut = false;
+    awaitDelivery(name);
+    assertThat(read(reader, "a")).contains(70);
+  }
+
+  @Test
+  void afterOneFailureReadsLeaveRedisAlone() throws Exception {
+    Line line = new Line();
+    Cache<Integer> cache = options().outagePause(LONG).open(entente, line.client);
+    line.cut = true;
+    for (int i = 0; i < 5; i++) {
+      assertThat(read(cache, "a")).contains(100);
+    }
+    assertThat(cache.get("a")).isEmpty();
+    assertThat(line.commands).hasValue(1);
+    assertThatThrownBy(() -> cache.put("a", 1)).isInstanceOf(CacheUnavailableException.class);
+    assertThatThrownBy(() -> cache.delete("a")).isInstanceOf(CacheUnavailableException.class);
+  }
+
+  @Test
+  void onlyOneReaderAtATimeWaitsForARedisThatHangs() throws Exception {
+    Line line = new Line();
+    Cache<Integer> cache = options().outagePause(BRIEF).open(entente, line.client);
+    line.cut = true;
+    read(cache, "a");
+    Gate hanging = gate();
+    line.beforeEach = () -> hanging.pass(true);
+    Future<Optional<Integer>> probe =
+        background(
+            () -> {
+              eventually().until(() -> read(cache, "a").isPresent() && line.commands.get() > 1);
+              return read(cache, "a");
+            });
+    hanging.awaitArrival();
+    assertThat(read(cache, "a")).contains(100);
+    assertThat(line.commands).hasValue(2);
+
+    line.cut = false;
+    hanging.open();
+    assertThat(probe.get()).contains(100);
+    assertThat(entry("a")).isEqualTo("V100");
+  }
+
+  @Test
+  void aRedisThatComesBackWithAnOldEntryLosesIt(@TempDir Path folder) throws Exception {
+    try (RedisProcess server = new RedisProcess(folder);
+        RedisClient client = RedisClient.create("127.0.0.1", server.port)) {
+      Cache<Integer> cache = options().outagePause(BRIEF).open(entente, client);
+      read(cache, "a");
+      read(cache, "b");
+      server.kill();
+      cache.write(name, outbox, A, setTo(70));
+      assertThat(read(cache, "a")).contains(70);
+
+      server.start();
+      awaitDelivery(name);
+      eventually().until(() -> cache.get("b").isPresent());
+      assertThat(read(cache, "a")).contains(70);
+      assertThat(client.get(inRedis("a"))).isEqualTo("V70");
+    }
+  }
+}
