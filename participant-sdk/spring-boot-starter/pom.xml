@@ -57,6 +57,11 @@
     <!-- Each of these is used only where the application has it. -->
     <dependency>
       <groupId>io.entente</groupId>
+      <artifactId>entente-cache</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
       <artifactId>entente-testkit</artifactId>
       <scope>provided</scope>
       <exclusions>

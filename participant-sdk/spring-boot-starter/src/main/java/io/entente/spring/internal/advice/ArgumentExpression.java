@@ -3,11 +3,14 @@ package io.entente.spring.internal.advice;
 import io.entente.protocol.internal.Text;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.PropertyAccessor;
@@ -21,12 +24,13 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.ReflectivePropertyAccessor;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeConverter;
+import org.springframework.util.ObjectUtils;
 
 /**
  * An expression over a method's arguments. Left to itself, SpEL reads an unknown variable as null,
  * and joins null to a text as "null": different requests would get one key.
  */
-final class ArgumentExpression {
+public final class ArgumentExpression {
   private final Site site;
   private final SpelExpression expression;
   private final Map<String, Integer> variables = new HashMap<>();
@@ -34,7 +38,7 @@ final class ArgumentExpression {
   private final TypeConverter converter = new StandardTypeConverter();
   private final List<SpelNode> joined = new ArrayList<>();
 
-  ArgumentExpression(Site site, String text) {
+  public ArgumentExpression(Site site, String text) {
     this.site = site;
     try {
       expression = new SpelExpressionParser().parseRaw(text);
@@ -77,7 +81,41 @@ final class ArgumentExpression {
   }
 
   String text(@Nullable Object[] arguments) {
-    String text = evaluate(arguments, String.class);
+    return present(evaluate(arguments, String.class));
+  }
+
+  /** Like {@link #text}, but refuses a collection or an array, which that would join. */
+  public String oneText(@Nullable Object[] arguments) {
+    Object value = value(arguments);
+    if (value instanceof Collection || ObjectUtils.isArray(value)) {
+      throw new IllegalArgumentException(this + " gives several keys; join them into one text");
+    }
+    return asText(value);
+  }
+
+  /** A text for each element of a collection or an array, and otherwise one. */
+  public List<String> texts(@Nullable Object[] arguments) {
+    Object value = value(arguments);
+    if (value instanceof Collection<?> several) {
+      return several.stream().map(this::asText).toList();
+    }
+    return ObjectUtils.isArray(value)
+        ? Arrays.stream(ObjectUtils.toObjectArray(value)).map(this::asText).toList()
+        : List.of(asText(value));
+  }
+
+  private String asText(@Nullable Object value) {
+    try {
+      return present(
+          (String)
+              converter.convertValue(
+                  value, TypeDescriptor.forObject(value), TypeDescriptor.valueOf(String.class)));
+    } catch (EvaluationException e) {
+      throw new IllegalArgumentException(this + " fails: " + e.getSimpleMessage(), e);
+    }
+  }
+
+  private String present(@Nullable String text) {
     if (text == null || text.isEmpty()) {
       throw new IllegalArgumentException(this + " gives nothing");
     }
@@ -91,15 +129,20 @@ final class ArgumentExpression {
     variables.forEach((name, position) -> context.setVariable(name, arguments[position]));
     try {
       T value = expression.getValue(context, type);
-      if (value instanceof String text
-          && text.contains("null")
-          && joined.stream().anyMatch(part -> isNull(part, context))) {
+      if (showsNull(value) && joined.stream().anyMatch(part -> isNull(part, context))) {
         throw new IllegalArgumentException(this + " fails: a part of it is null");
       }
       return value;
     } catch (EvaluationException e) {
       throw new IllegalArgumentException(this + " fails: " + e.getSimpleMessage(), e);
     }
+  }
+
+  private static boolean showsNull(@Nullable Object value) {
+    if (value instanceof Collection<?> several) {
+      return several.stream().anyMatch(ArgumentExpression::showsNull);
+    }
+    return value instanceof String text && text.contains("null");
   }
 
   private static boolean isNull(SpelNode part, StandardEvaluationContext context) {

@@ -6,6 +6,7 @@ import io.entente.spring.internal.advice.GlobalInterceptor;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
 import io.entente.spring.internal.advice.LocalRollback;
 import io.entente.spring.internal.advice.MethodAdvisor;
+import io.entente.spring.internal.cache.CacheRules;
 import io.entente.spring.internal.handlers.Handlers;
 import java.util.function.Supplier;
 import org.springframework.aop.config.AopConfigUtils;
@@ -24,9 +25,9 @@ import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * The annotations. Their order around a method is {@code @Idempotent},
- * {@code @GlobalTransactional}, the branch, and then Spring's {@code @Transactional}. Advisors are
- * made before ordinary beans, so they look those up late.
+ * The annotations. Their order around a method is {@code @Cached}, {@code @Idempotent},
+ * {@code @GlobalTransactional}, the branch, Spring's {@code @Transactional}, and then
+ * {@code @Invalidates}. Advisors are made before ordinary beans, so they look those up late.
  */
 @Configuration(proxyBeanMethods = false)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
@@ -48,6 +49,13 @@ final class AdviceConfiguration {
 
   private <T> Supplier<T> later(Class<T> type) {
     return SingletonSupplier.of(() -> beans.getBean(type));
+  }
+
+  /** Outside {@code @Transactional}, so that a load has its lease before its snapshot. */
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  MethodAdvisor ententeCachedAdvisor() {
+    return new MethodAdvisor(CacheRules.reads(beans), ORDER);
   }
 
   @Bean
@@ -84,6 +92,13 @@ final class AdviceConfiguration {
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeLocalAdvisor() {
     return new MethodAdvisor(LocalRollback.rule(later(Entente.class)), Ordered.LOWEST_PRECEDENCE);
+  }
+
+  /** Inside {@code @Transactional} too. */
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  MethodAdvisor ententeInvalidatesAdvisor() {
+    return new MethodAdvisor(CacheRules.writes(beans), Ordered.LOWEST_PRECEDENCE);
   }
 
   @Bean

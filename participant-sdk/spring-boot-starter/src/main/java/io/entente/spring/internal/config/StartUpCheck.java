@@ -1,11 +1,13 @@
 package io.entente.spring.internal.config;
 
 import io.entente.sdk.idempotence.Idempotence;
+import io.entente.spring.TransactionalOutbox;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
 import io.entente.spring.internal.advice.MethodAdvisor;
 import io.entente.spring.internal.advice.ProxyCheck;
 import io.entente.spring.internal.advice.SetUpException;
 import io.entente.spring.internal.advice.Site;
+import io.entente.spring.internal.cache.CacheRules;
 import java.util.List;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
@@ -32,6 +34,7 @@ record StartUpCheck(ConfigurableListableBeanFactory beans, EntenteProperties giv
       IdempotentInterceptor.requireDistinctNames(idempotent);
       beans.getBean(Idempotence.class);
     }
+    openCaches();
     if (given.async() && !beans.getBean(CarryingExecutors.class).isInUse(beans)) {
       throw new SetUpException(
           "entente.async is for Boot's executor, and an Executor bean has replaced that; set spring.task.execution.mode=force, or give yours a TransactionTaskDecorator and remove the setting");
@@ -46,6 +49,20 @@ record StartUpCheck(ConfigurableListableBeanFactory beans, EntenteProperties giv
     if ((transacts || hasBranches) && beans.containsBean("openEntityManagerInViewInterceptor")) {
       LOG.warn(
           "with open-in-view a request keeps its connection while its branches wait for one; set spring.jpa.open-in-view=false");
+    }
+  }
+
+  private void openCaches() {
+    List<Site> reads = verify("ententeCachedAdvisor");
+    List<Site> writes = verify("ententeInvalidatesAdvisor");
+    reads.forEach(site -> CacheRules.open(beans, site));
+    writes.forEach(site -> CacheRules.open(beans, site));
+    if (!writes.isEmpty() && beans.getBeanNamesForType(DataSource.class).length > 0) {
+      beans.getBean(TransactionalOutbox.class); // To answer for an instance that has died.
+    }
+    if (!reads.isEmpty() && beans.containsBean("openEntityManagerInViewInterceptor")) {
+      LOG.warn(
+          "with open-in-view a request may hold old entities, so @Cached stores nothing that it loads; set spring.jpa.open-in-view=false");
     }
   }
 

@@ -17,6 +17,18 @@ public record ServedBarrier(BarrierStore store) implements Barrier, BarrierStore
     return TransactionSynchronizationManager.hasResource(ServedBarrier.class);
   }
 
+  /** Runs work whose effects are meant to stay after a rollback. */
+  public static void asIfDecided(Runnable work) {
+    Object mark = TransactionSynchronizationManager.unbindResourceIfPossible(ServedBarrier.class);
+    try {
+      work.run();
+    } finally {
+      if (mark != null) {
+        TransactionSynchronizationManager.bindResource(ServedBarrier.class, mark);
+      }
+    }
+  }
+
   @Override
   public String open() throws Exception {
     return store.open();
