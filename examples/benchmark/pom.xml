@@ -61,6 +61,10 @@
     </dependency>
     <dependency>
       <groupId>io.entente</groupId>
+      <artifactId>entente-cache</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
       <artifactId>entente-mongo</artifactId>
     </dependency>
     <dependency>

@@ -44,7 +44,8 @@ public final class Benchmark implements Callable<Integer> {
     STORES,
     CONSOLE,
     METRICS,
-    RULES
+    RULES,
+    CACHE
   }
 
   private static final int MAX_SECONDS = 3600;
@@ -193,6 +194,7 @@ public final class Benchmark implements Callable<Integer> {
       case CONSOLE -> Browsing.measure(folder, history, warm, length);
       case METRICS -> MetricsCost.measure(folder, warm, length);
       case RULES -> Governance.measure(folder, warm, length);
+      case CACHE -> CacheHits.measure(folder, warm, length);
       case STORES -> Stores.measure(warm, length);
     };
   }
