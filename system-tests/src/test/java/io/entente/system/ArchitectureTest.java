@@ -34,6 +34,7 @@ class ArchitectureTest {
               "io.entente.redis",
               "io.entente.mongo",
               "io.entente.retry",
+              "io.entente.cache",
               "io.entente.micrometer",
               "io.entente.opentelemetry",
               "io.entente.logback",
@@ -64,11 +65,12 @@ class ArchitectureTest {
     "redis,sdk",
     "mongo,sdk",
     "retry,sdk",
+    "cache,sdk",
     "testkit,sdk coordinator",
     "micrometer,sdk",
     "opentelemetry,sdk",
     "logback,sdk",
-    "spring,undo jdbc sdk testkit micrometer opentelemetry logback"
+    "spring,cache undo jdbc sdk testkit micrometer opentelemetry logback"
   })
   void modulesDependOneWay(String module, String below) {
     mayUseOnly(
