@@ -72,11 +72,20 @@ export function branchDetail(branch, { branches, acts, select }) {
   );
 }
 
-function block(title, body) {
+/**
+ * @param {string} title
+ * @param {import('./dom.js').Content} body
+ * @returns {import('./dom.js').Content}
+ */
+export function block(title, body) {
   return h('div.block', { key: title }, h('h4', title), body);
 }
 
-function json(value) {
+/**
+ * @param {any} value from parseExactly
+ * @returns {import('./dom.js').Content}
+ */
+export function json(value) {
   if (value == null) {
     return h('pre.muted', 'null');
   } else if (typeof value !== 'object') {
@@ -87,7 +96,12 @@ function json(value) {
   return h('pre', printed.get(value));
 }
 
-function neighbours(names, select) {
+/**
+ * @param {string[]} names
+ * @param {(name: string) => void} select
+ * @returns {import('./dom.js').Content} a button for each, to stand in `#branch-detail`
+ */
+export function neighbours(names, select) {
   const jump = (name) => {
     select(name);
     // This button is about to go.

@@ -11,8 +11,8 @@ export const UNANSWERED =
   'A call to this branch has had no answer, so it may have taken effect or yet may. Stop the participant and read the branch’s barrier row before you touch the data.';
 
 /** @typedef {import('./dom.js').Content} Content */
-/** @typedef {{effect: string, details?: Content, unanswered?: boolean}} Answer */
-/** @typedef {{ended: 'accepted' | 'refused' | 'unknown', effect: string, unanswered?: boolean}} Result */
+/** @typedef {{effect: Content, details?: Content, unanswered?: boolean}} Answer */
+/** @typedef {{ended: 'accepted' | 'refused' | 'unknown', effect: Content, unanswered?: boolean}} Result */
 
 /**
  * @param {object} act
@@ -23,7 +23,12 @@ export const UNANSWERED =
  * @param {boolean} [act.wide] whether the details of its dry run need room
  * @param {boolean} [act.needsNote]
  * @param {boolean} [act.needsOutcome]
- * @param {(order: object) => Promise<Answer>} act.send
+ * @param {boolean} [act.takesNoNote]
+ * @param {boolean} [act.takesNoName]
+ * @param {boolean} [act.hasNoDryRun]
+ * @param {boolean} [act.repeatable] whether it is safe to send again when its outcome is not known
+ * @param {Content} [act.fields] its own
+ * @param {(order: object, fields?: HTMLFormControlsCollection) => Promise<Answer>} act.send
  * @param {AbortSignal} signal closes the dialog
  * @returns {Promise<Result | undefined>} what came of it, or nothing if it was not sent
  */
@@ -36,6 +41,8 @@ export function confirmAct(act, signal) {
   let sending = false;
   /** @type {Promise<Result> | undefined} */
   let sent;
+
+  const isReady = () => act.hasNoDryRun || Boolean(preview);
 
   async function tryDry() {
     const asked = outcome;
@@ -52,17 +59,17 @@ export function confirmAct(act, signal) {
 
   async function onsubmit(event) {
     event.preventDefault();
-    if (sending || !preview) {
+    if (sending || !isReady()) {
       return;
     }
     const fields = event.target.elements;
-    const by = fields.by.value.trim();
+    const by = fields.by?.value.trim() ?? savedName;
     localStorage.setItem(NAME, by);
     sending = true;
     problem = undefined;
     draw();
     // With no name, a commit or a rollback would count as a caller's word.
-    sent = act.send({ by: by || 'console', note: fields.note.value, outcome }).then(
+    sent = act.send({ by: by || 'console', note: fields.note?.value, outcome }, fields).then(
       (answer) => ({ ended: 'accepted', ...answer }),
       (thrown) => ({ ended: thrown.changedNothing ? 'refused' : 'unknown', effect: `${capital(thrown.message)}.` }),
     );
@@ -71,6 +78,9 @@ export function confirmAct(act, signal) {
     if (ended === 'refused') {
       preview = undefined;
       problem = `Refused: ${effect}`;
+      draw();
+    } else if (ended === 'unknown' && act.repeatable) {
+      problem = `${effect} It may have taken effect, and is safe to send again.`;
       draw();
     } else {
       // Sent again, an act that has taken effect would be refused, and seem not to have.
@@ -89,6 +99,8 @@ export function confirmAct(act, signal) {
   function forecast() {
     if (problem) {
       return note('bad', problem);
+    } else if (act.hasNoDryRun) {
+      return null;
     } else if (preview) {
       return [note('ready', preview.effect), preview.details, preview.unanswered && note('warn', UNANSWERED)];
     }
@@ -113,19 +125,22 @@ export function confirmAct(act, signal) {
             choice('done', 'Done: it took effect'),
             choice('rejected', 'Rejected: it did not and never will, so roll back'),
           ),
+        act.fields,
         h('div.forecast', { role: 'status' }, forecast()),
-        h(
-          'label',
-          act.needsNote ? 'Note for the history' : 'Note for the history (optional)',
-          h('input', { id: 'note', maxlength: 500, required: act.needsNote, autocomplete: 'off' }),
-        ),
-        h('label', 'Your name (optional)', h('input', { id: 'by', maxlength: 100, value: savedName })),
+        !act.takesNoNote &&
+          h(
+            'label',
+            act.needsNote ? 'Note for the history' : 'Note for the history (optional)',
+            h('input', { id: 'note', maxlength: 500, required: act.needsNote, autocomplete: 'off' }),
+          ),
+        !act.takesNoName &&
+          h('label', 'Your name (optional)', h('input', { id: 'by', maxlength: 100, value: savedName })),
         h(
           'div.row.ends',
           h('button', { type: 'button', disabled: sending, onclick: () => dialog.close() }, 'Cancel'),
           h(
             act.grave ? 'button.grave' : 'button.primary',
-            { type: 'submit', disabled: !preview },
+            { type: 'submit', disabled: !isReady() },
             sending ? 'Sending…' : act.label,
           ),
         ),
@@ -148,7 +163,7 @@ export function confirmAct(act, signal) {
     dialog.setAttribute('aria-labelledby', 'act-title');
     dialog.classList.toggle('roomy', Boolean(act.wide));
     document.body.append(dialog);
-    if (act.needsOutcome) {
+    if (act.needsOutcome || act.hasNoDryRun) {
       draw();
     } else {
       tryDry();

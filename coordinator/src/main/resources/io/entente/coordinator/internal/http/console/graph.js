@@ -1,4 +1,4 @@
-// The branches of a transaction and their order. A graph too large to draw becomes a grid with filters.
+// A transaction's branches or a job's tasks, in their order. Too many to draw become a grid with filters.
 
 import { h } from './dom.js';
 import { number } from './format.js';
@@ -10,11 +10,14 @@ const MOST_DRAWN = 24;
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity };
 
 /**
+ * Beside its state, a branch may have a `caption` to show in its place, and a `progress` from 0 to 1.
+ *
  * @param {() => void} redraw
  * @param {(name: string) => void} select
+ * @param {{one: string, all: string}} [nouns]
  * @returns {(branches: import('./branches.js').Branch[], selected: string) => import('./dom.js').Content}
  */
-export function branchGraph(redraw, select) {
+export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branches' }) {
   const filter = { text: '', state: '' };
   const narrow = (change) => {
     Object.assign(filter, change);
@@ -24,18 +27,10 @@ export function branchGraph(redraw, select) {
   /** The group is one stop for Tab, and the arrow keys move within it. */
   function group(selector, branches, selected, props, place, ...background) {
     const stop = branches.some((branch) => branch.name === selected) ? selected : branches[0].name;
-    const onkeydown = (event) => {
-      if (event.key in STEPS && !event.altKey) {
-        event.preventDefault();
-        const nodes = [...event.currentTarget.querySelectorAll('.node')];
-        const index = Math.min(Math.max(nodes.indexOf(event.target) + STEPS[event.key], 0), nodes.length - 1);
-        nodes[index].focus();
-        nodes[index].click();
-      }
-    };
+    const onkeydown = (event) => moveFocus(event, event.target)?.click();
     return h(
       selector,
-      { role: 'radiogroup', 'aria-label': 'Branches', onkeydown, ...props },
+      { role: 'radiogroup', 'aria-label': nouns.all, onkeydown, ...props },
       background,
       branches.map((branch) =>
         h(
@@ -53,7 +48,8 @@ export function branchGraph(redraw, select) {
           },
           icon(branch.tone),
           h('span.name', branch.name, branch.part === 'pivot' && h('span.muted', ' pivot')),
-          h('span.state', branch.state),
+          h('span.state', branch.caption ?? branch.state),
+          branch.progress > 0 && h('span.advance', { style: { width: `${100 * branch.progress}%` } }),
         ),
       ),
     );
@@ -91,8 +87,8 @@ export function branchGraph(redraw, select) {
         h('input', {
           id: 'branch',
           type: 'search',
-          placeholder: 'Find a branch',
-          'aria-label': 'Find a branch',
+          placeholder: `Find a ${nouns.one}`,
+          'aria-label': `Find a ${nouns.one}`,
           oninput: (event) => narrow({ text: event.target.value }),
         }),
         [...states].map(([name, members]) =>
@@ -110,7 +106,7 @@ export function branchGraph(redraw, select) {
           ),
         ),
       ),
-      found.length > 0 ? group('div.grid', found, selected, {}) : empty('No branch matches'),
+      found.length > 0 ? group('div.grid', found, selected, {}) : empty(`No ${nouns.one} matches`),
     );
   }
 
@@ -124,8 +120,26 @@ export function branchGraph(redraw, select) {
   };
 }
 
+/**
+ * Follows an arrow key, Home or End among a graph's nodes.
+ *
+ * @param {KeyboardEvent} event as an element around the nodes hears it
+ * @param {Element} from
+ * @returns {HTMLElement | undefined} the node that has got the focus, if it was such a key
+ */
+export function moveFocus(event, from) {
+  if (!(event.key in STEPS) || event.altKey) {
+    return undefined;
+  }
+  event.preventDefault();
+  const nodes = [...event.currentTarget.querySelectorAll('.node')];
+  const next = nodes[Math.min(Math.max(nodes.indexOf(from) + STEPS[event.key], 0), nodes.length - 1)];
+  next.focus();
+  return next;
+}
+
 /** Scrolls the graph to its selected branch, and unlike scrollIntoView() leaves the page where it is. */
-function reveal() {
+export function reveal() {
   const node = document.querySelector('.node[aria-checked="true"]');
   const frame = node?.closest('.grid, .graph');
   if (frame) {

@@ -2,7 +2,7 @@
 
 import { h } from './dom.js';
 
-/** @typedef {'good' | 'ready' | 'busy' | 'undone' | 'bad' | 'warn' | 'parked' | 'idle' | 'skipped'} Tone */
+/** @typedef {'good' | 'ready' | 'busy' | 'undone' | 'bad' | 'warn' | 'parked' | 'idle' | 'skipped' | 'task'} Tone */
 
 const RING = 'M8 2.25a5.75 5.75 0 1 0 0 11.5a5.75 5.75 0 0 0 0-11.5';
 
@@ -16,12 +16,15 @@ const PATHS = {
   parked: 'M5.5 3.5v9M10.5 3.5v9',
   idle: RING,
   skipped: 'M4 8h8',
+  task: 'M5 3.2l7.5 4.8L5 12.8z',
+  plus: 'M8 3.5v9M3.5 8h9',
+  cross: 'M4.5 4.5l7 7M11.5 4.5l-7 7',
   moon: 'M13.5 9.6A5.8 5.8 0 1 1 6.4 2.5a4.9 4.9 0 0 0 7.1 7.1',
   sun: 'M8 5.3a2.7 2.7 0 1 0 0 5.4a2.7 2.7 0 0 0 0-5.4M8 1.3v1.2M8 13.5v1.2M1.3 8h1.2M13.5 8h1.2M3.3 3.3l.8.8M11.9 11.9l.8.8M3.3 12.7l.8-.8M11.9 4.1l.8-.8',
 };
 
 /**
- * @param {Tone | 'sun' | 'moon'} name
+ * @param {Tone | 'sun' | 'moon' | 'plus' | 'cross'} name
  * @returns {import('./dom.js').Content}
  */
 export function icon(name) {

@@ -30,7 +30,17 @@ export function isOperator(identity) {
  * @returns {boolean} whether it is an operator of that, as the server would judge
  */
 export function operates(identity, resource) {
-  return (identity?.grants.operator ?? []).some((pattern) =>
+  return covers(identity, 'operator', resource);
+}
+
+/**
+ * @param {{grants: Record<string, string[]>} | undefined} identity
+ * @param {'operator' | 'caller'} role
+ * @param {string} resource a name, or a URL without its query
+ * @returns {boolean}
+ */
+export function covers(identity, role, resource) {
+  return (identity?.grants[role] ?? []).some((pattern) =>
     pattern.endsWith('*') ? resource.startsWith(pattern.slice(0, -1)) : resource === pattern,
   );
 }
