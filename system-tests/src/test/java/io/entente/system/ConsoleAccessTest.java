@@ -134,6 +134,36 @@ class ConsoleAccessTest extends ConsoleRig {
   }
 
   @Test
+  void aJobsControlsShowOnlyToTokensThatMayUseThem() {
+    site.on("/t", new Site.Reply(500, "closed"));
+    api.put(
+            "/v1/jobs/j",
+            "{'plan': {'retry': {'kind': 'never'}, 'branches': [{'name': 't', 'urls': {'action': '%s'}}]}}",
+            site.url("/t"))
+        .json(200);
+    api.post("/v1/jobs/j/runs?wait=0", "{'dueAt': '2020-01-01T00:00:00Z'}").json(202);
+    String controls = "main button:not(.node)";
+    open("/jobs");
+    signIn(token("create", "onlooker", "--role", "viewer"));
+    browser.see("body", "onlooker viewer", "By hand");
+    browser.seeOnly(controls);
+    open("/jobs/j");
+    browser.see("#runs", "job:j:");
+    browser.seeOnly(controls);
+    open("/jobs/j/edit");
+    browser.see("main", "Not allowed");
+    open("/jobs/j/runs/2020-01-01T00:00:00Z");
+    browser.see("#cause", "t has failed");
+    browser.seeOnly(controls);
+
+    browser.click("header.top", "Sign out");
+    signIn(token("create", "night-shift", "--role", "operator=" + site.url("/*")));
+    browser.seeOnly(controls, "Rerun…");
+    open("/jobs/j");
+    browser.seeOnly(controls, "Start…", "Pause…", "Delete…");
+  }
+
+  @Test
   void whatANarrowTokenMayNotSeeTakesOnlyItsOwnPanel() {
     open("/locks");
     signIn(token("create", "team", "--role", "viewer=" + site.url("/*")));

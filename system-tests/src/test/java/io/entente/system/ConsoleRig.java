@@ -55,7 +55,10 @@ abstract class ConsoleRig extends UndoRig {
       assertThat(browser.complaints())
           .allMatch(
               each -> requestsMayFail && each.matches(".*/v1/.* - Failed to load resource.*"));
-      assertThat(browser.requests()).isNotEmpty().allMatch(url -> url.startsWith(server + "/"));
+      // The browser's own icon for a date field is a data URL.
+      assertThat(browser.requests())
+          .isNotEmpty()
+          .allMatch(url -> url.startsWith(server + "/") || url.startsWith("data:image/svg+xml"));
     } finally {
       browser.reset();
     }

@@ -76,7 +76,7 @@ function openPage() {
   const key = location.hash;
   view = () =>
     shell({ path, identity, sources: visit.sources, redraw, onSignOut: signOut }, h('div.page', { key }, content()));
-  document.title = `${visible(page.title ?? variables.join(' '))} · Entente`;
+  document.title = `${visible(page.title ?? page.name ?? variables.join(' '))} · Entente`;
   draw();
   // A new search keeps the focus in its field. A new page starts from its top.
   ((staysAt && document.getElementById(staysAt)) || document.querySelector('main')).focus({ preventScroll: true });

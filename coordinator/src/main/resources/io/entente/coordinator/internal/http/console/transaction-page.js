@@ -11,6 +11,7 @@ import { branchGraph } from './graph.js';
 import { historyTable } from './history.js';
 import { printExactly } from './json.js';
 import { LOG_HINT, logTable } from './log-table.js';
+import { runLinkOf } from './runs.js';
 import { took } from './transaction-table.js';
 import { waterfall } from './waterfall.js';
 import { empty, facts, heading, labelLinks, loaded, note, panel, statusBadges } from './widgets.js';
@@ -86,6 +87,7 @@ function summary(transaction, traceId) {
     { id: 'summary' },
     h('div.row.wraps', h('h1.name', transaction.xid), statusBadges(transaction)),
     facts({
+      'Run of a job': runLinkOf(transaction.xid),
       Mode: transaction.mode,
       Began: time(transaction.createdAt, { precise: true }),
       Took: took(transaction),
