@@ -6,17 +6,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.entente.cache.Cache;
 import io.entente.cache.CacheUnavailableException;
 import io.entente.cache.InvalidationPendingException;
+import io.entente.protocol.RetryPolicy;
+import io.entente.sdk.Action;
+import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
 import io.entente.sdk.MessagePlan;
 import io.entente.sdk.Outbox;
+import io.entente.sdk.Outcome;
+import io.entente.sdk.Resource;
+import io.entente.undo.JdbcUndoLog;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,6 +100,109 @@ class CacheFaultsTest extends CacheRig {
     line.cut = false;
     strict.write(name, outbox, A, setTo(70));
     assertThat(read(reader(), "a")).contains(70);
+  }
+
+  @Test
+  void aTransactionThatAStrictCacheRefusesEndsWhileRedisIsDown() {
+    Line line = new Line();
+    Cache<Integer> strict = options().strict().open(entente, line.client);
+    line.cut = true;
+    Future<Boolean> refused =
+        background(
+            () ->
+                entente.inTransaction(
+                    name,
+                    tx -> {
+                      strict.invalidateWith(tx, A);
+                      return true;
+                    }));
+    eventually().until(refused::isDone);
+    assertThatThrownBy(refused::get).hasStackTraceContaining("the write has not run");
+    assertThat(entente.outcome(name).orElseThrow())
+        .matches(outcome -> outcome instanceof Outcome.RolledBack end && end.finished());
+  }
+
+  @Test
+  void aTransactionThatWaitsForRedisHoldsNoRow() throws Exception {
+    Line line = new Line();
+    Cache<Integer> cache = options().open(entente, line.client);
+    DataSource source = entente.dataSource(name + ".db", JdbcUndoLog.of(pool));
+    line.cut = true;
+    for (boolean commits : List.of(true, false, true)) {
+      String xid = entente.newXid();
+      Gate written = gate();
+      written.open();
+      background(
+          () ->
+              entente.inTransaction(
+                  xid,
+                  tx -> {
+                    cache.invalidateWith(tx, A);
+                    try (Connection connection = source.getConnection()) {
+                      set(connection, commits ? 70 : 0);
+                    }
+                    written.pass(true);
+                    if (!commits) {
+                      throw new IllegalStateException("no");
+                    }
+                    return true;
+                  }));
+      written.awaitArrival();
+    }
+    line.cut = false;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"message", "saga", "open"})
+  void aTransactionsOwnRetryPolicyDoesNotEndItsInvalidation(String mode) throws Exception {
+    Line line = new Line();
+    Cache<Integer> cache = options().outagePause(LONG).open(entente, line.client);
+    Resource<Integer, Integer> pay = Resource.of(name + ".pay", Integer.class, Integer.class);
+    entente.serve(pay, (Action<Integer, Integer>) (branch, amount) -> amount, Barrier.none());
+    read(cache, "a");
+    line.commands.set(0);
+    line.cut = true;
+    RetryPolicy once = RetryPolicy.never();
+    thread(
+        () -> {
+          switch (mode) {
+            case "message" -> {
+              MessagePlan message = entente.message(name).retry(once);
+              cache.begin(message, A);
+              message.send(outbox, setTo(70));
+            }
+            case "saga" ->
+                cache.invalidateWith(entente.saga(name).retry(once).pivot("pay", pay, 1), A).run();
+            default ->
+                entente
+                    .open(name)
+                    .retry(once)
+                    .run(
+                        tx -> {
+                          cache.invalidateWith(tx, A);
+                          return true;
+                        });
+          }
+        });
+    eventually().alias("the mark and two attempts").until(() -> line.commands.get() >= 3);
+    line.cut = false;
+    awaitDelivery(name);
+    assertThat(entry("a")).isNull();
+  }
+
+  @Test
+  void aNodeThatIsDownKeepsNoOldEntryOnTheOthers() throws Exception {
+    Cache<Integer> reader = reader();
+    Line line = new Line();
+    Cache<Integer> cache = options().open(entente, line.client);
+    read(reader, "b");
+    line.deadKey = "a";
+    cache.write(name, outbox, List.of("a", "b"), branch -> sql("UPDATE account SET balance = 70"));
+    eventually().until(() -> read(reader, "b").equals(Optional.of(70)));
+    assertThat(entente.outcome(name).orElseThrow())
+        .matches(outcome -> outcome instanceof Outcome.Committed end && !end.finished());
+    line.deadKey = "";
+    awaitDelivery(name);
   }
 
   /** Writes 70, while the mark is lost and a reader stores the old value. */

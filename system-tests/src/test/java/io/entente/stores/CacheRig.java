@@ -1,5 +1,6 @@
 package io.entente.stores;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -37,6 +38,7 @@ import org.junit.jupiter.api.TestInstance;
 import redis.clients.jedis.CommandObject;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.args.Rawable;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.executors.CommandExecutor;
 
@@ -232,6 +234,7 @@ abstract class CacheRig {
     final AtomicInteger commands = new AtomicInteger();
     final UnifiedJedis client = RedisClient.builder().commandExecutor(this).build();
     volatile boolean cut;
+    volatile String deadKey = "";
     volatile Callable<?> beforeEach = () -> true;
 
     Line() {
@@ -248,6 +251,11 @@ abstract class CacheRig {
       }
       if (cut) {
         throw new JedisConnectionException("the line is cut");
+      }
+      for (Rawable argument : command.getArguments()) {
+        if (new String(argument.getRaw(), UTF_8).equals(inRedis(deadKey))) {
+          throw new JedisConnectionException("the key's node is down");
+        }
       }
       return redis.executeCommand(command);
     }

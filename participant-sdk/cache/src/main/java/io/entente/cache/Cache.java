@@ -36,6 +36,13 @@ import redis.clients.jedis.exceptions.JedisException;
  * @param <V> the values, which are stored as JSON
  */
 public final class Cache<V> {
+  /**
+   * Until an invalidation is tried again, a Redis that has come back serves the old value. Each
+   * branch has this itself, since its transaction's policy may give up.
+   */
+  private static final RetryPolicy SOON =
+      RetryPolicy.exponential(Duration.ofMillis(100), 2, Duration.ofSeconds(1)).jitter(0.2);
+
   private final Entente entente;
   private final Terms terms;
   private final Keys names;
@@ -176,7 +183,7 @@ public final class Cache<V> {
               + "; use invalidateWith(transaction, keys), and then write");
     }
     marks.mark(message.xid(), checked);
-    message.to(consumer.name(), consumer, checked.toArray(String[]::new));
+    message.to(consumer.name(), consumer, checked.toArray(String[]::new)).branchRetry(SOON);
     return new Invalidation(marks, message.xid(), checked);
   }
 
@@ -190,9 +197,11 @@ public final class Cache<V> {
     List<String> checked = Keys.ofWrite(keys);
     String[] input = checked.toArray(String[]::new);
     String branch = transaction.nextName("cache");
-    transaction.afterRollback(branch + ".rollback", consumer, input);
-    transaction.afterCommit(branch + ".commit", consumer, input);
+    // First, so that a transaction which is refused has no callback that waits for Redis.
     marks.mark(transaction.xid(), checked);
+    Transaction retrying = transaction.withRetry(SOON);
+    retrying.afterRollback(branch + ".rollback", consumer, input);
+    retrying.afterCommit(branch + ".commit", consumer, input);
   }
 
   /**
@@ -210,7 +219,9 @@ public final class Cache<V> {
     String[] input = checked.toArray(String[]::new);
     marks.mark(plan.xid(), checked);
     return plan.afterRollback(consumer.name() + ".rollback", consumer, input)
-        .afterCommit(consumer.name() + ".commit", consumer, input);
+        .branchRetry(SOON)
+        .afterCommit(consumer.name() + ".commit", consumer, input)
+        .branchRetry(SOON);
   }
 
   /** Clearing twice costs a miss at most, so it needs no barrier. */
@@ -220,10 +231,7 @@ public final class Cache<V> {
           marks.clear(branch.xid(), List.of(keys));
           return true;
         };
-    // Until it is tried again, a Redis that has come back serves the old value.
-    RetryPolicy soon =
-        RetryPolicy.exponential(Duration.ofMillis(100), 2, Duration.ofSeconds(1)).jitter(0.2);
-    entente.serve(consumer, clear, Barrier.none(), soon);
+    entente.serve(consumer, clear, Barrier.none());
   }
 
   private CacheUnavailableException unavailable(String verb, String key, JedisException cause) {

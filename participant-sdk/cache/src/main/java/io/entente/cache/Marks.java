@@ -1,13 +1,17 @@
 package io.entente.cache;
 
 import io.entente.protocol.internal.Text;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** A write's two visits to Redis, and what each mode makes of their failure. */
 final class Marks {
   private static final long RETRY_MS = 50;
+  private static final long GO_ON_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final Terms terms;
   private final Keys names;
@@ -39,9 +43,29 @@ final class Marks {
     }
   }
 
-  /** Throws Jedis's exception unless Redis has confirmed it for every key. */
+  /**
+   * Throws Jedis's exception unless Redis has confirmed it for every key. A cluster's dead node
+   * must not keep old entries on the others, so this goes on past failures while they are quick.
+   * Where they are timeouts, the next attempt has another order.
+   */
   void clear(String xid, List<String> keys) {
-    each(keys, key -> entries.clear(key, xid));
+    List<String> shuffled = new ArrayList<>(keys);
+    Collections.shuffle(shuffled);
+    long endNanos = System.nanoTime() + GO_ON_NANOS;
+    JedisException failure = null;
+    for (String key : shuffled) {
+      try {
+        entries.clear(names.inRedis(key), xid);
+      } catch (JedisException e) {
+        failure = e;
+        if (System.nanoTime() - endNanos >= 0) {
+          break;
+        }
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
   }
 
   void clearIfPossible(String xid, List<String> keys) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -32,6 +33,7 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import redis.clients.jedis.UnifiedJedis;
 
@@ -274,6 +276,28 @@ class CacheTest extends Contexts {
   }
 
   @Test
+  void aStrictCachesFailureSkipsNothingElseThatFollowsTheCommit() {
+    tell(
+        (bank, redis) -> {
+          AtomicBoolean followed = new AtomicBoolean();
+          Runnable then =
+              () -> {
+                TransactionSynchronizationManager.registerSynchronization(
+                    new TransactionSynchronization() {
+                      @Override
+                      public void afterCommit() {
+                        followed.set(true);
+                      }
+                    });
+                redis.close();
+              };
+          assertThatThrownBy(() -> bank.set(70, then, 1))
+              .isInstanceOf(InvalidationPendingException.class);
+          assertThat(followed).isTrue();
+        });
+  }
+
+  @Test
   void aCallThatCannotBeKeptConsistentIsRefused() {
     tell(
         (bank, redis) -> {
@@ -317,6 +341,21 @@ class CacheTest extends Contexts {
     public int write(int id) {
       return id;
     }
+  }
+
+  static class CachedStep {
+    @Cached(cache = "totals", key = "#id")
+    @SagaStep(value = "cached.debit", compensate = "credit")
+    public int debit(int id) {
+      return id;
+    }
+
+    public void credit(int id) {}
+  }
+
+  @Test
+  void aHitMayNotStandInForAHandler() {
+    failsWith(withCaches().withBean(CachedStep.class), "is a handler, whose work a hit would skip");
   }
 
   @Test

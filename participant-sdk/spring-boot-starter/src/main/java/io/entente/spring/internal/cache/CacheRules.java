@@ -2,9 +2,13 @@ package io.entente.spring.internal.cache;
 
 import io.entente.spring.Cached;
 import io.entente.spring.Invalidates;
+import io.entente.spring.SagaStep;
+import io.entente.spring.Serves;
+import io.entente.spring.TccBranch;
 import io.entente.spring.internal.advice.MethodAdvisor;
 import io.entente.spring.internal.advice.Site;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -27,6 +31,9 @@ public final class CacheRules {
         throw site.wrong("returns nothing to cache; return the value, or remove @Cached");
       } else if (!writesAt(site).isEmpty()) {
         throw site.wrong("would skip its write at a hit; remove @Cached or @Invalidates");
+      } else if (Stream.of(TccBranch.class, SagaStep.class, Serves.class)
+          .anyMatch(handler -> site.find(handler) != null)) {
+        throw site.wrong("is a handler, whose work a hit would skip; remove @Cached");
       }
       return new CachedInterceptor(site, terms, beans);
     };

@@ -80,10 +80,19 @@ final class InvalidatesInterceptor implements MethodInterceptor {
   private static final class Ending implements TransactionSynchronization {
     private final List<Invalidation> open = new ArrayList<>();
 
-    /** Here, since Spring would swallow a strict cache's exception in afterCompletion. */
+    /**
+     * Spring would swallow a strict cache's exception in afterCompletion. In afterCommit it skips
+     * the callbacks that follow, so the clearing is put behind those of the application.
+     */
     @Override
-    public void afterCommit() {
-      open.forEach(Invalidation::committed);
+    public void beforeCompletion() {
+      TransactionSynchronizationManager.registerSynchronization(
+          new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+              open.forEach(Invalidation::committed);
+            }
+          });
     }
 
     @Override
