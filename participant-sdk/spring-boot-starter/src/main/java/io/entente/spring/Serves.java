@@ -2,6 +2,7 @@ package io.entente.spring;
 
 import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
+import io.entente.sdk.RangeTask;
 import io.entente.sdk.Service;
 import io.entente.sdk.Step;
 import io.entente.sdk.Tcc;
@@ -12,9 +13,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Names the resource of a bean that is a {@link Tcc}, a {@link Step}, an {@link Action} or a {@link
- * Service}, on its class or its {@code @Bean} method. Without it, the name is {@code
- * application.beanName}.
+ * Names the resource of a bean that is a {@link Tcc}, a {@link Step}, an {@link Action}, a {@link
+ * RangeTask} or a {@link Service}, on its class or its {@code @Bean} method. Without it, the name
+ * is {@code application.beanName}.
  *
  * <p>On any other method, it serves that method as an action, such as a message's consumer. Its
  * parameters are as with {@link TccBranch}. A direct call to it is an ordinary Java call.

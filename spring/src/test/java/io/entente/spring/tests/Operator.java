@@ -25,6 +25,13 @@ record Operator(URI api) {
             .PUT(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"'))));
   }
 
+  String post(String path) throws Exception {
+    return send(
+        HttpRequest.newBuilder(api.resolve(path))
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.noBody()));
+  }
+
   String get(String path) throws Exception {
     return send(HttpRequest.newBuilder(api.resolve(path)));
   }

@@ -2,11 +2,8 @@ package io.entente.spring.internal.handlers;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.internal.Text;
-import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
-import io.entente.sdk.Service;
-import io.entente.sdk.Tcc;
 import io.entente.spring.ServedHandlers;
 import io.entente.spring.Serves;
 import io.entente.spring.internal.advice.BeanClasses;
@@ -77,15 +74,13 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
   }
 
   private void collect(String name, Class<?> type) {
-    if (Tcc.class.isAssignableFrom(type)
-        || Action.class.isAssignableFrom(type)
-        || Service.class.isAssignableFrom(type)) {
+    if (!Offer.kinds(type).isEmpty()) {
       add(Offer.ofBean(name, beans, application, mapper));
     } else if (beans.findAnnotationOnBean(name, Serves.class, false) != null) {
       throw new SetUpException(
           "bean "
               + Text.quote(name)
-              + " has @Serves, and is no Tcc, Step, Action or Service; implement one, or move the annotation to a method");
+              + " has @Serves, and is no Tcc, Step, Action, RangeTask or Service; implement one, or move the annotation to a method");
     }
     for (Site site : Site.all(type)) {
       Declaration declared = Declaration.at(site);

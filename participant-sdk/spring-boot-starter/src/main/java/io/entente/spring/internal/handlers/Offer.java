@@ -6,6 +6,7 @@ import io.entente.protocol.internal.Text;
 import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
+import io.entente.sdk.RangeTask;
 import io.entente.sdk.Resource;
 import io.entente.sdk.Service;
 import io.entente.sdk.Tcc;
@@ -15,6 +16,7 @@ import io.entente.spring.internal.advice.Site;
 import io.entente.spring.internal.advice.Token;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -34,6 +36,14 @@ record Offer(
     String resource, String origin, String barrier, BiConsumer<Entente, Supplier<Barrier>> serve) {
   private static final Set<String> PHASES =
       Set.of("reserve", "confirm", "cancel", "run", "compensate");
+  private static final Set<String> RANGE_PHASES = Set.of("keys", "run");
+
+  /** The SDK's interfaces that the class has, of those that make a bean a resource. */
+  static List<Class<?>> kinds(Class<?> type) {
+    return Stream.<Class<?>>of(Service.class, RangeTask.class, Tcc.class, Action.class)
+        .filter(kind -> kind.isAssignableFrom(type))
+        .toList();
+  }
 
   /** A bean that implements one of the SDK's interfaces, which also gives its types. */
   @SuppressWarnings("unchecked") // The resource reads JSON as the types that the bean declares.
@@ -43,19 +53,24 @@ record Offer(
     Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
     Serves serves = beans.findAnnotationOnBean(name, Serves.class);
     HandlerRules rules = new HandlerRules(beans, serves == null ? "" : serves.barrier());
-    if (bean instanceof Service) {
+    Class<?> kind = kinds(bean.getClass()).get(0);
+    if (kind == Service.class) {
       checkService(name, type, rules);
+    } else if (kind == RangeTask.class && kinds(type).size() > 1) {
+      throw new SetUpException(
+          "bean "
+              + Text.quote(name)
+              + " is both a RangeTask and another handler; make it two beans");
     } else {
+      Set<String> phases = kind == RangeTask.class ? RANGE_PHASES : PHASES;
       Site.all(type).stream()
-          .filter(site -> PHASES.contains(site.method().getName()))
+          .filter(site -> phases.contains(site.method().getName()))
           .forEach(
               site -> {
                 rules.requireBehindBarrier(site);
                 rules.requireUnguarded(site);
               });
     }
-    Class<?> kind =
-        bean instanceof Service ? Service.class : bean instanceof Tcc ? Tcc.class : Action.class;
     Type declared =
         beans.containsBeanDefinition(name)
             ? beans.getMergedBeanDefinition(name).getResolvableType().getType()
@@ -89,6 +104,9 @@ record Offer(
         (client, barrier) -> {
           if (bean instanceof Service) {
             client.serve(resource, (Service<@Nullable Object, @Nullable Object>) bean);
+          } else if (bean instanceof RangeTask) {
+            client.serve(
+                resource, (RangeTask<@Nullable Object, @Nullable Object>) bean, barrier.get());
           } else if (bean instanceof Tcc) {
             client.serve(resource, (Tcc<@Nullable Object, @Nullable Object>) bean, barrier.get());
           } else {
@@ -99,7 +117,7 @@ record Offer(
   }
 
   private static void checkService(String name, Class<?> type, HandlerRules rules) {
-    if (Tcc.class.isAssignableFrom(type) || Action.class.isAssignableFrom(type)) {
+    if (kinds(type).size() > 1) {
       throw new SetUpException(
           "bean "
               + Text.quote(name)
