@@ -1,0 +1,132 @@
+package io.entente.sharding;
+
+import io.entente.sharding.internal.Placement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What the databases have been filled by, which a rule must agree with. It is kept in them, since a
+ * configuration can be overwritten or rolled back while the rows stay where they are.
+ */
+final class Register {
+  private static final String TABLE = "entente_shard_table";
+
+  private final Map<String, Database> databases;
+  private final Set<String> functions;
+
+  Register(Map<String, Database> databases, Set<String> functions) {
+    this.databases = databases;
+    this.functions = functions;
+  }
+
+  static void createTable(Database database) throws SQLException {
+    database.create(
+        "CREATE TABLE IF NOT EXISTS "
+            + TABLE
+            + " (rule_name VARCHAR(255) NOT NULL, table_name VARCHAR(40) NOT NULL,"
+            + " placement VARCHAR(8000) NOT NULL, PRIMARY KEY (rule_name, table_name))");
+  }
+
+  /** Every table that a rule in use has ever had. They are listed in the first database. */
+  static SortedMap<String, Placement> tables(Database first) throws SQLException {
+    SortedMap<String, Placement> tables = new TreeMap<>();
+    String sql = "SELECT table_name, placement FROM " + TABLE + " WHERE rule_name = ?";
+    for (List<String> row : first.transact(c -> Database.query(c, sql, first.rule()))) {
+      tables.put(Placement.name("table", row.get(0)), Placement.parse(row.get(1)));
+    }
+    return tables;
+  }
+
+  /** Throws an {@link IllegalArgumentException} with the reason if the rule cannot be used. */
+  void check(ShardingRule rule) throws SQLException {
+    rule.databases().forEach(name -> Database.named(databases, name));
+    checkHistory(rule);
+    for (Map.Entry<String, Placement> entry : rule.placements.entrySet()) {
+      String table = entry.getKey();
+      Placement placement = entry.getValue();
+      if (!functions.containsAll(placement.functions())) {
+        throw wrong(
+            table,
+            "it needs the functions " + placement.functions() + ", and there are " + functions);
+      }
+      for (ShardingRule.Shard shard : rule.shards(table)) {
+        checkShard(table, shard, placement);
+      }
+    }
+  }
+
+  /** Checks a rule, and holds every later one to it. */
+  void enter(ShardingRule rule) throws SQLException {
+    check(rule);
+    for (String name : rule.databases()) {
+      new Fence(Database.named(databases, name)).erect(rule.databases());
+    }
+    Database first = first(rule);
+    Set<String> known = tables(first).keySet();
+    for (Map.Entry<String, Placement> entry : rule.placements.entrySet()) {
+      try {
+        if (!known.contains(entry.getKey())) {
+          first.update(
+              "INSERT INTO " + TABLE + " (rule_name, table_name, placement) VALUES (?, ?, ?)",
+              first.rule(),
+              entry.getKey(),
+              entry.getValue().text());
+        }
+      } catch (SQLException e) {
+        if (!Database.isDuplicate(e)) {
+          throw e;
+        }
+      }
+    }
+    checkHistory(rule); // Another instance may have entered another rule meanwhile.
+  }
+
+  private void checkHistory(ShardingRule rule) throws SQLException {
+    checkLayout(rule);
+    tables(first(rule))
+        .forEach(
+            (table, before) -> {
+              if (!rule.placements.getOrDefault(table, before).text().equals(before.text())) {
+                throw wrong(table, "it is placed by " + before.text() + ", which cannot change");
+              }
+            });
+  }
+
+  /** All of the instance's databases are asked, or a rule could start afresh on the unused ones. */
+  private void checkLayout(ShardingRule rule) throws SQLException {
+    for (Database database : databases.values()) {
+      Optional<Fence.State> state = new Fence(database).find();
+      if (state.isEmpty()) {
+        continue;
+      }
+      List<String> layout = state.get().layout();
+      if (layout.get(0).equals(database.name()) && !layout.equals(rule.databases())) {
+        throw new IllegalArgumentException(
+            "databases: the shards are in " + layout + ", and only a growth moves them");
+      }
+    }
+  }
+
+  private void checkShard(String table, ShardingRule.Shard shard, Placement placement)
+      throws SQLException {
+    Shape shape = Shape.of(Database.named(databases, shard.database()), shard.table());
+    for (String column : placement.isHinted() ? List.<String>of() : placement.columns()) {
+      if (shape.columns().stream().noneMatch(each -> each.name().equalsIgnoreCase(column))) {
+        throw wrong(table, shard.database() + "." + shard.table() + " has no column " + column);
+      }
+    }
+  }
+
+  private Database first(ShardingRule rule) {
+    return Database.named(databases, rule.databases().get(0));
+  }
+
+  private static IllegalArgumentException wrong(String table, String why) {
+    return new IllegalArgumentException("table." + table + ": " + why);
+  }
+}

@@ -1,0 +1,191 @@
+package io.entente.sharding;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * One attempt to put the copied shards into use. It may die or stall anywhere, and others may run
+ * beside it. Each takes a higher number at the first database's fence, every write names that
+ * number, and one change of that fence decides. From there on, any attempt carries it out.
+ */
+final class Switch {
+  private static final Duration LOOK = Duration.ofMillis(10);
+  private static final byte[] IMAGES = "{\"undo\"".getBytes(UTF_8);
+
+  private final Move move;
+  private final Map<String, Database> databases;
+  private final Coordinator coordinator;
+  private final Duration patience;
+  private final Runnable heartbeat;
+  private final Fence first;
+
+  Switch(
+      Move move,
+      Map<String, Database> databases,
+      Coordinator coordinator,
+      Duration patience,
+      Runnable heartbeat) {
+    this.move = move;
+    this.databases = databases;
+    this.coordinator = coordinator;
+    this.patience = patience;
+    this.heartbeat = heartbeat;
+    first = fence(move.from().get(0));
+  }
+
+  Growth run() throws SQLException, IOException, InterruptedException {
+    Fence.State found = first.state();
+    if (found.layout().equals(move.to())) {
+      if (found.phase() == Fence.Phase.SWITCHED) {
+        carryOut(found);
+      }
+      return new Growth(0, 0, 0);
+    } else if (!found.layout().equals(move.from()) || found.phase() == Fence.Phase.SWITCHED) {
+      throw new IllegalArgumentException(
+          "the shards are in " + found.layout() + ", or on their way there; finish that growth");
+    }
+    Map<Move.Part, Mover> movers = new HashMap<>();
+    Fence.State paused = new Fence.State(move.from(), Fence.Phase.PAUSED, found.attempt() + 1);
+    Fence.State decided = new Fence.State(move.to(), Fence.Phase.SWITCHED, paused.attempt());
+    if (found.phase() == Fence.Phase.OPEN) {
+      prepare(movers);
+    }
+    long start = System.nanoTime();
+    Mover.Count count = new Mover.Count(0, 0);
+    try {
+      require(first.change(found, paused));
+      for (String name : others()) {
+        require(overrule(fence(name), paused));
+      }
+      awaitUndoable();
+      // A table that has come meanwhile may have rows. One that comes from now on can have none.
+      for (Move.Part part : prepare(movers)) {
+        count = count.plus(requireNonNull(movers.get(part)).reconcile(paused::equals, heartbeat));
+      }
+      require(first.change(paused, decided));
+    } catch (SQLException | InterruptedException | RuntimeException e) {
+      giveUp(paused, e);
+      throw e;
+    }
+    carryOut(decided);
+    return new Growth(count.rows(), count.changed(), (System.nanoTime() - start) / 1_000_000);
+  }
+
+  private List<Move.Part> prepare(Map<Move.Part, Mover> movers) throws SQLException {
+    move.prepare(databases);
+    List<Move.Part> parts = move.parts(databases);
+    for (Move.Part part : parts) {
+      if (!movers.containsKey(part)) {
+        movers.put(part, part.mover(databases));
+      }
+    }
+    return parts;
+  }
+
+  /** Sets a fence, unless a later attempt has come by. */
+  private static boolean overrule(Fence fence, Fence.State next) throws SQLException {
+    Fence.State found;
+    do {
+      found = fence.state();
+    } while (found.attempt() <= next.attempt() && !fence.change(found, next));
+    return found.attempt() <= next.attempt();
+  }
+
+  /**
+   * Waits for the transactions that wrote before the pause, since an undo restores the old tables.
+   * The images of a committed one may linger, so the coordinator has the last word.
+   */
+  private void awaitUndoable() throws SQLException, InterruptedException {
+    long start = System.nanoTime();
+    for (String name : move.from()) {
+      for (String xid : Database.named(databases, name).transact(Switch::withImages)) {
+        while (coordinator.mayUndo(xid)) {
+          if (System.nanoTime() - start > patience.toNanos()) {
+            throw new SQLTransientException(
+                "transaction " + xid + " has written to " + name + ", and may still be undone");
+          }
+          heartbeat.run();
+          Thread.sleep(LOOK.toMillis());
+        }
+      }
+    }
+  }
+
+  private static Set<String> withImages(Connection connection) throws SQLException {
+    Set<String> xids = new HashSet<>();
+    try (PreparedStatement query =
+        connection.prepareStatement(
+            "SELECT xid FROM entente_barrier WHERE state = 'TRIED'"
+                + " AND SUBSTRING(answer FROM 1 FOR "
+                + IMAGES.length
+                + ") = ?")) {
+      query.setBytes(1, IMAGES);
+      try (ResultSet rows = query.executeQuery()) {
+        while (rows.next()) {
+          xids.add(new String(rows.getBytes(1), UTF_8));
+        }
+      }
+    }
+    return xids;
+  }
+
+  /** The first fence comes first: if it does not open, the switch is decided or is another's. */
+  private void giveUp(Fence.State paused, Exception cause) {
+    Fence.State open = new Fence.State(move.from(), Fence.Phase.OPEN, paused.attempt());
+    try {
+      if (first.change(paused, open)) {
+        for (String name : others()) {
+          overrule(fence(name), open);
+        }
+      }
+    } catch (SQLException | RuntimeException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  /**
+   * The old tables lose their names before the first write to the new ones, so that a reader with
+   * the old rule gets an error, and never an outdated row.
+   */
+  private void carryOut(Fence.State decided) throws SQLException, IOException {
+    coordinator.publish(move);
+    for (Move.Part part : move.parts(databases)) {
+      Database.named(databases, part.from())
+          .update(
+              "ALTER TABLE IF EXISTS %s RENAME TO %s_moved".formatted(part.table(), part.table()));
+    }
+    Fence.State paused = new Fence.State(move.from(), Fence.Phase.PAUSED, decided.attempt());
+    Fence.State open = new Fence.State(move.to(), Fence.Phase.OPEN, decided.attempt());
+    for (String name : others()) {
+      fence(name).change(paused, open);
+    }
+    first.change(decided, open);
+  }
+
+  private List<String> others() {
+    return move.to().subList(1, move.to().size());
+  }
+
+  private Fence fence(String name) {
+    return new Fence(Database.named(databases, name));
+  }
+
+  private static void require(boolean stillOwn) throws SQLException {
+    if (!stillOwn) {
+      throw new SQLTransientException("another attempt has taken over the switch");
+    }
+  }
+}

@@ -1,0 +1,325 @@
+package io.entente.sharding;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ParameterizedClass
+@EnumSource(Engine.class)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class GrowthTest {
+  private static final Move MOVE = new Move(Site.TWO, Site.FOUR);
+  private static final Duration PATIENT = Duration.ofMinutes(1);
+
+  @Parameter Engine engine;
+  private Site site;
+
+  @BeforeParameterizedClassInvocation
+  void start(Engine kind) throws Exception {
+    site = new Site(kind);
+  }
+
+  @AfterParameterizedClassInvocation
+  void stop() {
+    if (site != null) {
+      site.close();
+      site = null;
+    }
+  }
+
+  /** The databases as a worker sees them, with a hook before each of its local transactions. */
+  private Map<String, Database> worker(String rule, Ledger.Work hook) {
+    Map<String, Database> databases = new HashMap<>();
+    site.pools.forEach(
+        (name, pool) -> {
+          InvocationHandler hooked =
+              (proxy, method, arguments) -> {
+                hook.run();
+                return pool.getConnection();
+              };
+          Object source =
+              Proxy.newProxyInstance(
+                  getClass().getClassLoader(), new Class<?>[] {DataSource.class}, hooked);
+          databases.put(
+              name, new Database(rule, name, (DataSource) source, engine == Engine.POSTGRESQL));
+        });
+    return databases;
+  }
+
+  private Growth change(String rule, Duration patience, Ledger.Work hook, Runnable heartbeat)
+      throws Exception {
+    return new Switch(MOVE, worker(rule, hook), site.api(rule), patience, heartbeat).run();
+  }
+
+  private Growth change(String rule) throws Exception {
+    return change(rule, PATIENT, () -> {}, () -> {});
+  }
+
+  private void copy(String rule, Ledger.Work hook) throws SQLException {
+    Map<String, Database> databases = worker(rule, hook);
+    MOVE.prepare(databases);
+    for (Move.Part part : MOVE.parts(databases)) {
+      part.copy(databases, () -> {});
+    }
+  }
+
+  @Test
+  void theJobMovesTheShardsAndAnInstanceWithTheOldRuleGetsOnlyErrors() throws Exception {
+    try (Ledger ledger = new Ledger(site);
+        Connection slow = ledger.source.getConnection()) {
+      ledger.sharding.serveGrowth(PATIENT);
+
+      assertThat(ledger.sharding.grow(Site.FOUR).rows()).isEqualTo(4);
+
+      ledger.commit(() -> ledger.update("UPDATE @ SET balance = 7"));
+      for (int id : List.of(0, 2)) {
+        String write = ledger.sql("UPDATE @ SET balance = 1 WHERE id = " + id);
+        assertThatThrownBy(() -> ledger.commit(() -> slow.createStatement().execute(write)))
+            .hasCauseInstanceOf(SQLException.class);
+      }
+      assertThatThrownBy(() -> Site.rows(slow, ledger.sql("SELECT SUM(balance) FROM @")))
+          .isInstanceOf(SQLException.class);
+      assertThat(Site.rows(ledger.source, ledger.sql("SELECT SUM(balance) FROM @")))
+          .containsExactly("56");
+      assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(7);
+      assertThatThrownBy(() -> ledger.sharding.grow(Site.FOUR))
+          .hasMessageContaining("times as many");
+    }
+  }
+
+  @Test
+  void changesSinceTheCopyAreCaughtUpAndNoReadSeesTheCopy() throws Exception {
+    try (Ledger ledger = new Ledger(site)) {
+      copy(ledger.name, () -> {});
+      ledger.commit(
+          () -> {
+            ledger.update("DELETE FROM @ WHERE id = 2");
+            ledger.update("UPDATE @ SET balance = 3 WHERE id = 3");
+            ledger.update("INSERT INTO @ (id, balance) VALUES (10, 10)");
+          });
+      assertThat(Site.rows(ledger.source, ledger.sql("SELECT id FROM @"))).hasSize(8);
+
+      assertThat(change(ledger.name).caughtUp()).isEqualTo(3);
+      assertThat(ledger.balances(Site.FOUR)).containsExactly(100, 100, 3, 100, 100, 100, 100, 10);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UPDATE @ SET balance = 1", "SELECT id FROM @ WHERE id = 2 FOR UPDATE"})
+  void theSwitchWaitsForATransactionThatBeganBeforeThePause(String sql) throws Exception {
+    try (Ledger ledger = new Ledger(site)) {
+      CountDownLatch waiting = new CountDownLatch(1);
+      CompletableFuture<Growth> grown = new CompletableFuture<>();
+      ledger.rollBack(
+          () -> {
+            try (Connection connection = ledger.source.getConnection()) {
+              connection.createStatement().execute(ledger.sql(sql));
+            }
+            copy(ledger.name, () -> {});
+            assertThatThrownBy(() -> change(ledger.name, Duration.ZERO, () -> {}, () -> {}))
+                .hasMessageContaining("may still be undone");
+            // That attempt has let writes go on.
+            ledger.update("DELETE FROM @ WHERE id = 3");
+            inBackground(grown, () -> change(ledger.name, PATIENT, () -> {}, waiting::countDown));
+            waiting.await();
+          });
+      grown.get();
+      assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(100);
+    }
+  }
+
+  @Test
+  void aLocalTransactionThatSpansThePauseCannotCommit() throws Exception {
+    try (Ledger ledger = new Ledger(site)) {
+      CountDownLatch verifying = new CountDownLatch(1);
+      CompletableFuture<Growth> grown = new CompletableFuture<>();
+      assertThatThrownBy(
+              () ->
+                  ledger.commit(
+                      () -> {
+                        try (Connection connection = ledger.source.getConnection()) {
+                          connection.setAutoCommit(false);
+                          connection.createStatement().execute(ledger.sql("DELETE FROM @"));
+                          inBackground(
+                              grown,
+                              () -> change(ledger.name, PATIENT, () -> {}, verifying::countDown));
+                          verifying.await();
+                          connection.commit();
+                        }
+                      }))
+          .hasCauseInstanceOf(SQLTransactionRollbackException.class);
+      grown.get();
+      assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(100);
+    }
+  }
+
+  /** One shard moves, and nothing routes, so that a round is cheap. */
+  private String newRule(String columns) throws Exception {
+    String name = site.newName();
+    for (String shard : List.of("a.0", "b.1", "a.2", "c.2")) {
+      String[] parts = shard.split("\\.");
+      Site.update(
+          site.pools.get(parts[0]), "CREATE TABLE %s_%s (%s)".formatted(name, parts[1], columns));
+    }
+    Map<String, Database> databases = worker(name, () -> {});
+    ShardingRule rule =
+        ShardingRule.parse(Map.of("databases", "a, b", "table." + name, "modulo(id, 3)"));
+    new Register(databases, Set.of()).enter(rule);
+    site.api(name).save(rule.values(), 0);
+    return name;
+  }
+
+  /** A worker that stalls while another takes over may die there, or wake up and go on. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aWorkerMayStopBeforeAnyOfItsSteps(boolean dies) throws Exception {
+    String name = newRule("id INT PRIMARY KEY, balance INT");
+    AtomicBoolean stopped = new AtomicBoolean(true);
+    int step = 0;
+    while (stopped.getAndSet(false)) {
+      rewind(name);
+      AtomicInteger left = new AtomicInteger(step++);
+      Ledger.Work hook =
+          () -> {
+            if (left.getAndDecrement() == 0) {
+              stopped.set(true);
+              takeOver(name);
+            }
+            if (dies && stopped.get()) {
+              throw new SQLException("killed");
+            }
+          };
+      Throwable end =
+          catchThrowable(
+              () -> {
+                copy(name, hook);
+                change(name, PATIENT, hook, () -> {});
+              });
+      if (!stopped.get()) {
+        assertThat(end).isNull();
+        takeOver(name);
+      }
+      assertThat(
+              Site.rows(site.pools.get("c"), "SELECT id, balance FROM " + name + "_2 ORDER BY id"))
+          .as("after a stop before step %d", step)
+          .containsExactly("2 101", "8 8");
+      for (Database database : worker(name, () -> {}).values()) {
+        Fence.State fence = new Fence(database).state();
+        assertThat(fence.phase()).isEqualTo(Fence.Phase.OPEN);
+        assertThat(fence.layout()).isEqualTo(Site.FOUR);
+      }
+      assertThat(
+              site.api(name)
+                  .send("GET", "/v1/config/" + name, null)
+                  .at("/values/databases")
+                  .asText())
+          .isEqualTo("a, b, c, d");
+    }
+    assertThat(step).isGreaterThan(20);
+  }
+
+  /** Completes the growth, and then writes as an application would. */
+  private void takeOver(String name) throws Exception {
+    change(name);
+    DataSource live = site.pools.get("c");
+    Site.update(live, "UPDATE " + name + "_2 SET balance = balance + 1");
+    Site.update(live, "DELETE FROM " + name + "_2 WHERE id = 5");
+    Site.update(live, "INSERT INTO " + name + "_2 VALUES (8, 8)");
+  }
+
+  private void rewind(String name) throws Exception {
+    DataSource old = site.pools.get("a");
+    Site.update(old, "ALTER TABLE IF EXISTS %s_2_moved RENAME TO %s_2".formatted(name, name));
+    for (DataSource pool : site.pools.values()) {
+      Site.update(
+          pool, "UPDATE entente_shard_fence SET layout = 'a,b' WHERE rule_name = '" + name + "'");
+    }
+    Site.update(site.pools.get("c"), "DELETE FROM " + name + "_2");
+    Site.update(old, "DELETE FROM " + name + "_2");
+    Site.update(old, "INSERT INTO " + name + "_2 VALUES (2, 100), (5, 100)");
+    Coordinator api = site.api(name);
+    api.save(Map.of("databases", "a, b"), api.version());
+  }
+
+  @Test
+  void pagesOfEveryKindOfValueArriveUnchangedThoughAUniqueValueHasChangedHands() throws Exception {
+    String name =
+        newRule(
+            "land VARCHAR(9), id INT, seat INT UNIQUE, price DECIMAL(20, 4), ratio DOUBLE PRECISION,"
+                + " seen TIMESTAMP(6), paid BOOLEAN, photo BYTEA, note VARCHAR(9),"
+                + " twice INT GENERATED ALWAYS AS (id * 2)"
+                + (engine == Engine.H2 ? "" : " STORED")
+                + ", PRIMARY KEY (land, id)");
+    String table = name + "_2";
+    DataSource old = site.pools.get("a");
+    Site.update(
+        old,
+        "INSERT INTO "
+            + table
+            + " (land, id, seat, price, ratio, seen, paid, photo)"
+            + " SELECT CONCAT('é''', MOD(n, 2)), n, n, n * 1.0001, n / 3e0, TIMESTAMP '2026-03-29 02:30:00.000001',"
+            + " n > 9, "
+            + (engine == Engine.H2 ? "X'00ff'" : "'\\x00ff'")
+            + " FROM GENERATE_SERIES(1, 2000) AS s (n)");
+    copy(name, () -> {});
+    Site.update(old, "UPDATE " + table + " SET seat = -1 WHERE id = 1999");
+    Site.update(old, "UPDATE " + table + " SET seat = 1999 WHERE id = 2");
+    String all = "SELECT * FROM " + table + " ORDER BY id";
+    List<String> before = Site.rows(old, all);
+
+    assertThat(change(name).rows()).isEqualTo(2000);
+    assertThat(Site.rows(site.pools.get("c"), all)).isEqualTo(before);
+  }
+
+  @Test
+  void aTableThatWouldNotBeTheSameIsNotMoved() throws Exception {
+    String numbered = newRule("id INT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY");
+    assertThatThrownBy(() -> change(numbered)).hasMessageContaining("count would start again");
+    String other = newRule("id INT PRIMARY KEY");
+    Site.update(site.pools.get("a"), "ALTER TABLE " + other + "_2 ADD note INT");
+    assertThatThrownBy(() -> change(other)).hasMessageContaining("other columns");
+    String referring = newRule("id INT PRIMARY KEY, boss INT");
+    Site.update(
+        site.pools.get("a"),
+        "ALTER TABLE @_2 ADD FOREIGN KEY (boss) REFERENCES @_0".replace("@", referring));
+    assertThatThrownBy(() -> change(referring)).hasMessageContaining("a foreign key");
+  }
+
+  private static <T> void inBackground(CompletableFuture<T> result, Callable<T> work) {
+    new Thread(
+            () -> {
+              try {
+                result.complete(work.call());
+              } catch (Exception e) {
+                result.completeExceptionally(e);
+              }
+            })
+        .start();
+  }
+}

@@ -1,0 +1,72 @@
+package io.entente.sharding;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.entente.sdk.Entente;
+import io.entente.testkit.TestCoordinator;
+import java.net.http.HttpClient;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import javax.sql.DataSource;
+
+/** A coordinator and four databases, which many ledgers share. */
+final class Site implements AutoCloseable {
+  static final List<String> TWO = List.of("a", "b");
+  static final List<String> FOUR = List.of("a", "b", "c", "d");
+
+  final Map<String, HikariDataSource> pools = new TreeMap<>();
+  final TestCoordinator coordinator;
+  final Entente entente;
+  private final HttpClient http = HttpClient.newHttpClient();
+  private int names;
+
+  Site(Engine engine) throws Exception {
+    for (String name : FOUR) {
+      pools.put(name, engine.create());
+    }
+    coordinator = TestCoordinator.start();
+    entente = coordinator.connect("bank");
+    builder(entente, newName()).open().close(); // It makes the tables that all rules share.
+  }
+
+  String newName() {
+    return "ledger" + ++names;
+  }
+
+  Sharding.Builder builder(Entente client, String name) {
+    Sharding.Builder builder =
+        Sharding.builder(client, name, coordinator.httpAddress()).httpClient(http);
+    pools.forEach(builder::database);
+    return builder;
+  }
+
+  Coordinator api(String name) {
+    return new Coordinator(entente, name, coordinator.httpAddress(), http, null);
+  }
+
+  static int update(DataSource source, String sql) throws SQLException {
+    try (Connection connection = source.getConnection();
+        Statement statement = connection.createStatement()) {
+      return statement.executeUpdate(sql);
+    }
+  }
+
+  static List<String> rows(DataSource source, String sql) throws SQLException {
+    try (Connection connection = source.getConnection()) {
+      return rows(connection, sql);
+    }
+  }
+
+  static List<String> rows(Connection connection, String sql) throws SQLException {
+    return Database.query(connection, sql).stream().map(row -> String.join(" ", row)).toList();
+  }
+
+  @Override
+  public void close() {
+    coordinator.close();
+    pools.values().forEach(HikariDataSource::close);
+  }
+}

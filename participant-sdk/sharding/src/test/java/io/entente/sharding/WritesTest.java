@@ -1,0 +1,235 @@
+package io.entente.sharding;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.entente.sdk.RolledBackException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ParameterizedClass
+@EnumSource(Engine.class)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class WritesTest {
+  @Parameter Engine engine;
+  private Site site;
+  private Ledger ledger;
+
+  @BeforeParameterizedClassInvocation
+  void start(Engine kind) throws Exception {
+    site = new Site(kind);
+    ledger = new Ledger(site);
+  }
+
+  @AfterParameterizedClassInvocation
+  void stop() {
+    if (site != null) {
+      ledger.close();
+      site.close();
+      site = null;
+    }
+  }
+
+  /** The ways in which JDBC takes 1 from every account. */
+  enum Way {
+    UPDATE,
+    EXECUTE,
+    PREPARED,
+    BATCH,
+    PREPARED_BATCH,
+    THROUGH_A_RESULT_SET,
+    THROUGH_THE_METADATA
+  }
+
+  private void takeOne(Way way, Connection connection) throws SQLException {
+    String all = ledger.sql("UPDATE @ SET balance = balance - 1");
+    try (Statement plain = connection.createStatement();
+        PreparedStatement whole = connection.prepareStatement(all);
+        PreparedStatement each = connection.prepareStatement(all + " WHERE id = ?")) {
+      switch (way) {
+        case UPDATE -> assertThat(plain.executeUpdate(all)).isEqualTo(8);
+        case EXECUTE -> plain.execute(all);
+        case PREPARED -> assertThat(whole.executeUpdate()).isEqualTo(8);
+        case BATCH -> {
+          plain.addBatch(all + " WHERE id < 4");
+          plain.addBatch(all + " WHERE id >= 4");
+          assertThat(plain.executeBatch()).containsExactly(4, 4);
+        }
+        case PREPARED_BATCH -> {
+          for (int id = 0; id < 8; id++) {
+            each.setLong(1, id);
+            each.addBatch();
+          }
+          assertThat(each.executeBatch()).hasSize(8).containsOnly(1);
+        }
+        case THROUGH_A_RESULT_SET ->
+            plain.executeQuery(ledger.sql("SELECT id FROM @")).getStatement().executeUpdate(all);
+        case THROUGH_THE_METADATA ->
+            connection.getMetaData().getConnection().createStatement().executeUpdate(all);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aRollbackUndoesEveryShard(Way way) {
+    for (boolean autoCommit : List.of(true, false)) {
+      ledger.rollBack(
+          () -> {
+            try (Connection connection = ledger.source.getConnection()) {
+              connection.setAutoCommit(autoCommit);
+              for (int round = 0; round < 2; round++) {
+                takeOne(way, connection);
+                if (!autoCommit) {
+                  connection.commit();
+                }
+              }
+            }
+            assertThat(ledger.balances(Site.TWO)).hasSize(8).containsOnly(98);
+          });
+      ledger.awaitUntouched();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aWriteOutsideATransactionIsRefused(Way way) throws SQLException {
+    try (Connection connection = ledger.source.getConnection()) {
+      assertThatThrownBy(() -> takeOne(way, connection))
+          .isInstanceOf(SQLFeatureNotSupportedException.class)
+          .hasMessageContaining("only in a global transaction");
+    }
+    ledger.awaitUntouched();
+  }
+
+  @Test
+  void aCommitKeepsEveryShard() throws SQLException {
+    ledger.commit(
+        () -> ledger.update("INSERT INTO @ (id, balance) VALUES (8, 1), (9, 2), (10, 3)"));
+    assertThat(ledger.balances(Site.TWO)).hasSize(11).endsWith(1, 2, 3);
+    ledger.commit(() -> assertThat(ledger.update("DELETE FROM @ WHERE id > 7")).isEqualTo(3));
+    ledger.awaitUntouched();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void aFailureInOneDatabaseDoomsTheTransactionEvenIfItIsCaught(int id) {
+    String update = "UPDATE @ SET balance = CASE WHEN id = " + id + " THEN -1 ELSE 5 END";
+    assertThatThrownBy(() -> ledger.commit(() -> catchThrowable(() -> ledger.update(update))))
+        .isInstanceOf(RolledBackException.class)
+        .hasMessageContaining("constraint");
+    ledger.awaitUntouched();
+  }
+
+  @Test
+  void aCommitThatOnlyOneDatabaseTakesIsUndone() throws SQLException {
+    Fence fence = new Fence(Database.of(ledger.name, "b", site.pools.get("b")));
+    Fence.State open = fence.state();
+    Fence.State paused = new Fence.State(Site.TWO, Fence.Phase.PAUSED, open.attempt());
+    fence.change(open, paused);
+    try {
+      assertThatThrownBy(
+              () ->
+                  ledger.commit(
+                      () -> {
+                        catchThrowable(() -> ledger.update("UPDATE @ SET balance = 5"));
+                        assertThat(ledger.balances(Site.TWO)).startsWith(5, 100, 5, 100);
+                      }))
+          .hasCauseInstanceOf(SQLTransactionRollbackException.class);
+    } finally {
+      fence.change(paused, open);
+    }
+    ledger.awaitUntouched();
+  }
+
+  @Test
+  void closingWithoutACommitDoomsTheTransaction() {
+    assertThatThrownBy(
+            () ->
+                ledger.commit(
+                    () -> {
+                      try (Connection connection = ledger.source.getConnection()) {
+                        connection.setAutoCommit(false);
+                        takeOne(Way.UPDATE, connection);
+                      }
+                    }))
+        .hasMessageContaining("not committed");
+    ledger.awaitUntouched();
+  }
+
+  @Test
+  void aLocalRollbackLeavesTheTransactionAlive() {
+    ledger.commit(
+        () -> {
+          try (Connection connection = ledger.source.getConnection()) {
+            connection.setAutoCommit(false);
+            takeOne(Way.UPDATE, connection);
+            assertThat(Site.rows(connection, ledger.sql("SELECT SUM(balance) FROM @")))
+                .containsExactly("792");
+            connection.rollback();
+          }
+        });
+    ledger.awaitUntouched();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "UPDATE @ SET id = id + 9",
+        "UPDATE @ SET balance = (SELECT MAX(id) FROM @)",
+        "INSERT INTO @ (id, balance) SELECT id + 9, balance FROM @",
+        "INSERT INTO @ (balance) VALUES (1)",
+        "INSERT INTO @ (id, balance) VALUES (NULL, 1)",
+        "INSERT INTO @ (id, balance) VALUES (8 + 1, 1)",
+        "INSERT INTO @ (id, balance) VALUES (8, 1), (ABS(9), 1)",
+        "INSERT INTO @ (id, balance) VALUES (8.5, 1)",
+        "DELETE FROM @ LIMIT 1",
+        "SELECT 1; DELETE FROM @",
+        "WITH gone AS (DELETE FROM @ RETURNING id) SELECT * FROM gone",
+        "SELECT x.id FROM @ x JOIN @ y ON x.id = y.balance FOR UPDATE",
+        "TRUNCATE TABLE @",
+        "COMMIT"
+      })
+  void whatWouldHaveAWrongEffectIsRefused(String sql) {
+    assertThatThrownBy(
+            () ->
+                ledger.commit(
+                    () -> {
+                      try (Connection connection = ledger.source.getConnection()) {
+                        connection.createStatement().execute(ledger.sql(sql));
+                      }
+                    }))
+        .hasCauseInstanceOf(SQLException.class);
+    ledger.awaitUntouched();
+  }
+
+  @Test
+  void anInsertWithoutItsHintIsNotWrittenToEveryShard() throws Exception {
+    String name = site.newName();
+    Site.update(site.pools.get("a"), "CREATE TABLE " + name + "_0 (id INT PRIMARY KEY)");
+    Site.update(site.pools.get("b"), "CREATE TABLE " + name + "_1 (id INT PRIMARY KEY)");
+    try (Sharding hinted = site.builder(site.entente, name).open()) {
+      hinted.save(ShardingRule.parse(Map.of("databases", "a, b", "table." + name, "hint(2)")), 0);
+      String insert = "INSERT INTO " + name + " (id) VALUES (1)";
+      assertThatThrownBy(() -> ledger.commit(() -> Site.update(hinted.dataSource(), insert)))
+          .hasCauseInstanceOf(SQLException.class);
+      assertThat(Site.rows(hinted.dataSource(), "SELECT id FROM " + name)).isEmpty();
+    }
+  }
+}
