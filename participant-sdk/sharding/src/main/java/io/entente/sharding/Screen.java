@@ -6,13 +6,20 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.shardingsphere.infra.hint.SQLHintUtils;
 import org.apache.shardingsphere.infra.parser.SQLParserEngine;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.assignment.ColumnAssignmentSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.assignment.InsertValuesSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.column.ColumnSegment;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.BinaryOperationExpression;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.ExpressionSegment;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.InExpression;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.ListExpression;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.simple.SimpleExpressionSegment;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.item.ExpressionProjectionSegment;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.predicate.WhereSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.generic.table.SimpleTableSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.generic.table.TableSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.statement.SQLStatement;
@@ -29,6 +36,13 @@ final class Screen {
 
   /** With one of these, a quote may not be the edge of a string. */
   private static final Pattern OTHER_QUOTING = Pattern.compile("[\\\\\"`$#]|--|/\\*");
+
+  private static final Pattern AGGREGATE =
+      Pattern.compile(
+          "\\b(sum|count|min|max|avg|stddev\\w*|variance|var_\\w+|\\w*agg|group_concat|bool_\\w+)\\s*\\(",
+          Pattern.CASE_INSENSITIVE);
+  private static final Pattern UNMERGED =
+      Pattern.compile("\\)\\s*over\\b|\\bfetch\\s+(first|next)\\b", Pattern.CASE_INSENSITIVE);
 
   private final ShardingRule rule;
   private final SQLParserEngine parser;
@@ -57,7 +71,10 @@ final class Screen {
       check(insert);
     } else if (statement instanceof UpdateStatement update) {
       keepKeys(keysOf(update.getTable()), update.getSetAssignment().getAssignments());
-    } else if (!(statement instanceof DeleteStatement)) {
+      check(update.getWhere());
+    } else if (statement instanceof DeleteStatement delete) {
+      check(delete.getWhere());
+    } else {
       throw refusal("only SELECT, INSERT, UPDATE and DELETE run on sharded tables");
     }
     if (queriesIn(sql) > 0) {
@@ -66,7 +83,9 @@ final class Screen {
     return Effect.WRITES;
   }
 
-  private static Effect effectOf(SelectStatement select, String sql) throws SQLException {
+  private Effect effectOf(SelectStatement select, String sql) throws SQLException {
+    check(select.getWhere());
+    checkMerge(select, sql);
     if (select.getWithSegment().isPresent()) {
       throw refusal("WITH would run on each shard alone");
     } else if (select.getLock().isEmpty()) {
@@ -76,6 +95,40 @@ final class Screen {
       throw refusal("a locking read must be of one table, since a join in memory locks nothing");
     }
     return Effect.LOCKS;
+  }
+
+  /** For these, ShardingSphere would return each shard's own answer. */
+  private static void checkMerge(SelectStatement select, String sql) throws SQLException {
+    if (UNMERGED.matcher(code(sql)).find()) {
+      throw refusal("windows and FETCH are not merged across shards; page with LIMIT and OFFSET");
+    }
+    if (select.getProjections() != null
+        && select.getProjections().getProjections().stream()
+            .anyMatch(
+                each ->
+                    each instanceof ExpressionProjectionSegment expression
+                        && AGGREGATE.matcher(expression.getText()).find())) {
+      throw refusal("only a bare COUNT, SUM, MIN, MAX or AVG is merged across shards");
+    }
+  }
+
+  private void check(Optional<WhereSegment> where) throws SQLException {
+    if (where.isPresent() && hasPartlyRoutedList(where.get().getExpr())) {
+      throw refusal("an IN on a key must list only literals and parameters, or rows are missed");
+    }
+  }
+
+  /** ShardingSphere routes by the plain values of a list, and passes over the rest. */
+  private boolean hasPartlyRoutedList(ExpressionSegment condition) {
+    if (condition instanceof BinaryOperationExpression both) {
+      return hasPartlyRoutedList(both.getLeft()) || hasPartlyRoutedList(both.getRight());
+    }
+    return condition instanceof InExpression in
+        && in.getLeft() instanceof ColumnSegment column
+        && in.getRight() instanceof ListExpression list
+        && rule.placements.values().stream()
+            .anyMatch(each -> each.columns().contains(nameOf(column)))
+        && !list.getItems().stream().allMatch(SimpleExpressionSegment.class::isInstance);
   }
 
   /** ShardingSphere would place some expressions by their text, and NOW() by its own clock. */
@@ -122,8 +175,12 @@ final class Screen {
 
   /** It may count too many, and never too few. */
   private static long queriesIn(String sql) {
-    String code = OTHER_QUOTING.matcher(sql).find() ? sql : STRING.matcher(sql).replaceAll(" ");
-    return QUERY.matcher(code).results().count();
+    return QUERY.matcher(code(sql)).results().count();
+  }
+
+  /** The SQL without its strings, where those can be told for sure. */
+  private static String code(String sql) {
+    return OTHER_QUOTING.matcher(sql).find() ? sql : STRING.matcher(sql).replaceAll(" ");
   }
 
   static SQLException refusal(String why) {

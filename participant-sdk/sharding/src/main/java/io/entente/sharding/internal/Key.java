@@ -12,10 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param text the term in its normal form
  * @param function what it is apart from its column; equal functions group equal values alike
  * @param column empty for a hint
- * @param ordered whether a greater value never has a lower group
  */
-public record Key(
-    String text, String function, String column, int groups, boolean ordered, Grouping grouping) {
+public record Key(String text, String function, String column, int groups, Grouping grouping) {
 
   /** Gives a number, which is taken modulo the groups. */
   interface Grouping {

@@ -34,22 +34,19 @@ final class KeyParser {
     List<String> all = Stream.of(parts.group(2).split(",", -1)).map(String::strip).toList();
     String text = kind + "(" + String.join(", ", all) + ")";
     if (kind.equals("hint")) {
-      return new Key(text, text, "", count(kind, all), false, (value, custom) -> whole(value));
+      return new Key(text, text, "", count(kind, all), (value, custom) -> whole(value));
     }
     String column = Placement.name("column", all.get(0));
     List<String> rest = all.subList(1, all.size());
     check(!rest.isEmpty(), text + " needs more than a column");
     String function = kind + rest;
     return switch (kind) {
-      case "modulo" ->
-          new Key(text, function, column, count(kind, rest), false, (v, custom) -> whole(v));
-      case "hash" ->
-          new Key(text, function, column, count(kind, rest), false, (v, custom) -> hash(v));
+      case "modulo" -> new Key(text, function, column, count(kind, rest), (v, custom) -> whole(v));
+      case "hash" -> new Key(text, function, column, count(kind, rest), (v, custom) -> hash(v));
       case "range" ->
-          new Key(text, function, column, rest.size() + 1, true, bounds(rest, KeyParser::number));
-      case "date" ->
-          new Key(text, function, column, rest.size() + 1, true, bounds(rest, KeyParser::day));
-      case "list" -> new Key(text, function, column, rest.size() + 1, false, lists(rest));
+          new Key(text, function, column, rest.size() + 1, bounds(rest, KeyParser::number));
+      case "date" -> new Key(text, function, column, rest.size() + 1, bounds(rest, KeyParser::day));
+      case "list" -> new Key(text, function, column, rest.size() + 1, lists(rest));
       case "custom" -> {
         String name = Placement.name("function", rest.get(0));
         functionsUsed.add(name);
@@ -58,7 +55,6 @@ final class KeyParser {
             function,
             column,
             count(kind, rest.subList(1, rest.size())),
-            false,
             (value, custom) -> requireNonNull(custom.get(name)).applyAsLong(text(value)));
       }
       default ->

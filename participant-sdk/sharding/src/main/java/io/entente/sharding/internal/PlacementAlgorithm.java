@@ -1,6 +1,5 @@
 package io.entente.sharding.internal;
 
-import com.google.common.collect.Range;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -23,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells ShardingSphere which shards hold some values. It asks once for each database, with the
  * tables that are there.
+ *
+ * <p>A range of values is looked for in every shard, since ShardingSphere gives the opposite range
+ * for {@code 5 > id} and for {@code NOT BETWEEN}.
  */
 public final class PlacementAlgorithm
     implements StandardShardingAlgorithm<Comparable<?>>,
@@ -58,7 +60,7 @@ public final class PlacementAlgorithm
   @Override
   public Collection<String> doSharding(
       Collection<String> tables, RangeShardingValue<Comparable<?>> values) {
-    return choose(tables, List.of(within(keys.get(0), values.getValueRange())));
+    return tables;
   }
 
   @Override
@@ -71,13 +73,11 @@ public final class PlacementAlgorithm
   public Collection<String> doSharding(
       Collection<String> tables, ComplexKeysShardingValue<Comparable<?>> given) {
     Map<String, Collection<Comparable<?>>> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    Map<String, Range<Comparable<?>>> ranges = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     values.putAll(given.getColumnNameAndShardingValuesMap());
-    ranges.putAll(given.getColumnNameAndRangeValuesMap());
     List<IntPredicate> groups = new ArrayList<>();
     for (Key key : keys) {
       Collection<Comparable<?>> listed = values.get(key.column());
-      groups.add(listed != null ? among(key, listed) : within(key, ranges.get(key.column())));
+      groups.add(listed != null ? among(key, listed) : group -> true);
     }
     return choose(tables, groups);
   }
@@ -86,15 +86,6 @@ public final class PlacementAlgorithm
     Set<Integer> groups = new HashSet<>();
     values.forEach(value -> groups.add(key.groupOf(value, custom)));
     return groups::contains;
-  }
-
-  private IntPredicate within(Key key, @Nullable Range<Comparable<?>> range) {
-    if (range == null || !key.ordered()) {
-      return group -> true;
-    }
-    int first = range.hasLowerBound() ? key.groupOf(range.lowerEndpoint(), custom) : 0;
-    int last = range.hasUpperBound() ? key.groupOf(range.upperEndpoint(), custom) : key.groups();
-    return group -> first <= group && group <= last;
   }
 
   private List<String> choose(Collection<String> tables, List<IntPredicate> groups) {
