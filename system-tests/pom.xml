@@ -79,6 +79,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Only for ArchitectureTest, which reads its classes and loads none. -->
+      <groupId>io.entente</groupId>
+      <artifactId>entente-sharding</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.entente</groupId>
       <artifactId>entente-cache</artifactId>
       <scope>test</scope>
