@@ -45,6 +45,15 @@ final class Coordinator {
     return send("GET", "/v1/config/" + rule, null).path("version").asLong();
   }
 
+  /** Throws unless this instance can reach the configuration, and may change it. */
+  void requireMayPublish() throws IOException {
+    JsonNode latest = send("GET", "/v1/config/" + rule, null);
+    send(
+        "PUT",
+        "/v1/config/" + rule,
+        Map.of("version", latest.path("version"), "values", latest.path("values"), "dryRun", true));
+  }
+
   /** Puts the new databases into the configuration, unless that has gone past the old ones. */
   void publish(Move move) throws IOException {
     JsonNode latest = send("GET", "/v1/config/" + rule, null);
@@ -62,6 +71,16 @@ final class Coordinator {
     Outcome outcome = entente.outcome(xid).orElse(null);
     return outcome instanceof Outcome.Pending
         || (outcome instanceof Outcome.RolledBack rolledBack && !rolledBack.finished());
+  }
+
+  /** What a task of a finished run has returned. The SDK's token may not be able to see it. */
+  <T> T result(String xid, String task, Class<T> type) throws IOException {
+    for (JsonNode branch : send("GET", "/v1/transactions/" + xid, null).path("branches")) {
+      if (branch.path("name").asText().equals(task) && branch.path("result").isObject()) {
+        return json.treeToValue(branch.path("result"), type);
+      }
+    }
+    throw new IOException(xid + " is done, and its task " + task + " has no result");
   }
 
   JsonNode send(String method, String path, @Nullable Object body) throws IOException {

@@ -6,7 +6,6 @@ import io.entente.sdk.Barrier;
 import io.entente.sdk.Branch;
 import io.entente.sdk.Entente;
 import io.entente.sdk.KeyRange;
-import io.entente.sdk.Outcome;
 import io.entente.sdk.RangeTask;
 import io.entente.sdk.Resource;
 import java.io.IOException;
@@ -105,6 +104,9 @@ final class GrowthJob {
     String xid = run.path("xid").asText();
     String again = route + "/runs/" + run.path("dueAt").asText() + "?wait=1s";
     while (!run.path("state").asText().equals("done")) {
+      if (run.path("state").asText().equals("rolled-back")) {
+        throw new IOException(xid + " has been rolled back");
+      }
       for (JsonNode task : run.path("tasks")) {
         if (task.path("state").asText().equals("failed")) {
           throw new IOException(xid + " has failed; mend the cause, and rerun it: " + task);
@@ -112,9 +114,6 @@ final class GrowthJob {
       }
       run = coordinator.send("GET", again, null);
     }
-    if (entente.outcome(xid).orElse(null) instanceof Outcome.Committed committed) {
-      return committed.result("switch", change);
-    }
-    throw new IOException(xid + " is done, and its result cannot be read");
+    return coordinator.result(xid, "switch", Growth.class);
   }
 }

@@ -102,7 +102,7 @@ final class Guard implements InvocationHandler {
     Screen.Effect effect =
         arguments.length > 0
             ? session.router.screen.effectOf((String) arguments[0])
-            : Objects.requireNonNullElse(prepared, Screen.Effect.WRITES);
+            : Objects.requireNonNullElse(prepared, Screen.Effect.LOCKS);
     return guard(proxy, method, session.execute(effect, () -> pass(method, arguments)));
   }
 

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * what differs, so it may stop anywhere and run again. Values travel as the database's own text.
  */
 final class Mover {
+  /** The end of an old table's name after the switch. */
+  static final String MOVED = "_moved";
+
   private static final int PAGE = 1000;
 
   private final Database source;
@@ -49,6 +52,11 @@ final class Mover {
       obstacle = "other columns or another primary key in " + target.name();
     } else if (source.transact(connection -> Shape.hasForeignKeys(connection, table))) {
       obstacle = "a foreign key, from it or to it";
+    } else if (Shape.exists(source, table + MOVED)) {
+      obstacle = "to be renamed, and " + table + MOVED + " exists";
+    } else if (source.postgresql()
+        && !source.transact(connection -> Shape.isOwn(connection, table))) {
+      obstacle = "to be renamed, which only its owner may do";
     }
     if (obstacle != null) {
       throw new IllegalArgumentException(

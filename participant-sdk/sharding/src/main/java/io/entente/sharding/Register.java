@@ -46,6 +46,10 @@ final class Register {
   void check(ShardingRule rule) throws SQLException {
     rule.databases().forEach(name -> Database.named(databases, name));
     checkHistory(rule);
+    Optional<Fence.State> fence = new Fence(first(rule)).find();
+    if (fence.isPresent() && !tables(first(rule)).keySet().containsAll(rule.placements.keySet())) {
+      requireSettled(fence.get(), rule);
+    }
     for (Map.Entry<String, Placement> entry : rule.placements.entrySet()) {
       String table = entry.getKey();
       Placement placement = entry.getValue();
@@ -71,11 +75,16 @@ final class Register {
     for (Map.Entry<String, Placement> entry : rule.placements.entrySet()) {
       try {
         if (!known.contains(entry.getKey())) {
-          first.update(
-              "INSERT INTO " + TABLE + " (rule_name, table_name, placement) VALUES (?, ?, ?)",
-              first.rule(),
-              entry.getKey(),
-              entry.getValue().text());
+          first.transact(
+              connection -> {
+                requireSettled(new Fence(first).hold(connection), rule);
+                return Database.update(
+                    connection,
+                    "INSERT INTO " + TABLE + " (rule_name, table_name, placement) VALUES (?, ?, ?)",
+                    first.rule(),
+                    entry.getKey(),
+                    entry.getValue().text());
+              });
         }
       } catch (SQLException e) {
         if (!Database.isDuplicate(e)) {
@@ -84,6 +93,15 @@ final class Register {
       }
     }
     checkHistory(rule); // Another instance may have entered another rule meanwhile.
+  }
+
+  /**
+   * A switch would rename a table that came after it had listed them, and leave its rows behind.
+   */
+  private static void requireSettled(Fence.State fence, ShardingRule rule) {
+    if (fence.phase() != Fence.Phase.OPEN || !fence.layout().equals(rule.databases())) {
+      throw new IllegalArgumentException("no table can be added during a switch; try again");
+    }
   }
 
   private void checkHistory(ShardingRule rule) throws SQLException {

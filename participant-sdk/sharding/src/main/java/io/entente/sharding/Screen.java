@@ -6,20 +6,19 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.shardingsphere.infra.hint.SQLHintUtils;
 import org.apache.shardingsphere.infra.parser.SQLParserEngine;
+import org.apache.shardingsphere.sql.parser.statement.core.extractor.SubqueryExtractor;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.assignment.ColumnAssignmentSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.assignment.InsertValuesSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.column.ColumnSegment;
-import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.BinaryOperationExpression;
-import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.ExpressionSegment;
-import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.InExpression;
-import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.ListExpression;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.simple.SimpleExpressionSegment;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.expr.subquery.SubquerySegment;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.item.ColumnProjectionSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.item.ExpressionProjectionSegment;
-import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.predicate.WhereSegment;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.item.ShorthandProjectionSegment;
+import org.apache.shardingsphere.sql.parser.statement.core.segment.dml.order.item.ExpressionOrderByItemSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.generic.table.SimpleTableSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.segment.generic.table.TableSegment;
 import org.apache.shardingsphere.sql.parser.statement.core.statement.SQLStatement;
@@ -39,23 +38,30 @@ final class Screen {
 
   private static final Pattern AGGREGATE =
       Pattern.compile(
-          "\\b(sum|count|min|max|avg|stddev\\w*|variance|var_\\w+|\\w*agg|group_concat|bool_\\w+)\\s*\\(",
+          "\\b(sum|count|min|max|avg|stddev\\w*|variance|var_\\w+|\\w*agg|group_concat|bool_\\w+"
+              + "|every|bit_(and|or|xor)|median|mode|percentile_\\w+|corr|covar_\\w+|regr_\\w+|any_value)\\s*\\(",
           Pattern.CASE_INSENSITIVE);
   private static final Pattern UNMERGED =
-      Pattern.compile("\\)\\s*over\\b|\\bfetch\\s+(first|next)\\b", Pattern.CASE_INSENSITIVE);
+      Pattern.compile(
+          "\\)\\s*over\\b|\\bfetch\\s+(first|next)\\b|\\bdistinct\\s+on\\b",
+          Pattern.CASE_INSENSITIVE);
 
   private final ShardingRule rule;
   private final SQLParserEngine parser;
+  private final Conditions conditions;
 
   enum Effect {
     READS,
+    /** It may lock a row and leave it as it was, so that the undo log keeps no image of it. */
     LOCKS,
+    /** It changes every row that it finds. */
     WRITES
   }
 
   Screen(ShardingRule rule, SQLParserEngine parser) {
     this.rule = rule;
     this.parser = parser;
+    conditions = new Conditions(rule);
   }
 
   Effect effectOf(String sql) throws SQLException {
@@ -71,36 +77,53 @@ final class Screen {
       check(insert);
     } else if (statement instanceof UpdateStatement update) {
       keepKeys(keysOf(update.getTable()), update.getSetAssignment().getAssignments());
-      check(update.getWhere());
+      conditions.check(update.getWhere());
     } else if (statement instanceof DeleteStatement delete) {
-      check(delete.getWhere());
+      conditions.check(delete.getWhere());
     } else {
       throw refusal("only SELECT, INSERT, UPDATE and DELETE run on sharded tables");
     }
     if (queriesIn(sql) > 0) {
       throw refusal("a query inside a write would see only one shard; run it first");
     }
-    return Effect.WRITES;
+    boolean changesAll =
+        statement instanceof DeleteStatement
+            || (statement instanceof InsertStatement insert
+                && insert.getOnDuplicateKeyColumns().isEmpty());
+    return changesAll ? Effect.WRITES : Effect.LOCKS;
   }
 
   private Effect effectOf(SelectStatement select, String sql) throws SQLException {
-    check(select.getWhere());
+    checkConditions(select);
+    for (SubquerySegment inner : SubqueryExtractor.extractSubquerySegments(select, true)) {
+      checkConditions(inner.getSelect());
+      if (inner.getSelect().getLock().isPresent()) {
+        throw refusal("a subquery or a union runs in memory, and would lock nothing");
+      }
+    }
     checkMerge(select, sql);
     if (select.getWithSegment().isPresent()) {
       throw refusal("WITH would run on each shard alone");
     } else if (select.getLock().isEmpty()) {
       return Effect.READS;
     } else if (queriesIn(sql) > 1
+        || select.getHaving().isPresent()
         || !(select.getFrom().orElse(null) instanceof SimpleTableSegment)) {
       throw refusal("a locking read must be of one table, since a join in memory locks nothing");
     }
     return Effect.LOCKS;
   }
 
+  private void checkConditions(SelectStatement select) throws SQLException {
+    conditions.check(select.getWhere());
+    conditions.checkJoins(select.getFrom().orElse(null));
+  }
+
   /** For these, ShardingSphere would return each shard's own answer. */
   private static void checkMerge(SelectStatement select, String sql) throws SQLException {
     if (UNMERGED.matcher(code(sql)).find()) {
-      throw refusal("windows and FETCH are not merged across shards; page with LIMIT and OFFSET");
+      throw refusal(
+          "windows, DISTINCT ON and FETCH are not merged across shards; page with LIMIT and OFFSET");
     }
     if (select.getProjections() != null
         && select.getProjections().getProjections().stream()
@@ -110,25 +133,24 @@ final class Screen {
                         && AGGREGATE.matcher(expression.getText()).find())) {
       throw refusal("only a bare COUNT, SUM, MIN, MAX or AVG is merged across shards");
     }
-  }
-
-  private void check(Optional<WhereSegment> where) throws SQLException {
-    if (where.isPresent() && hasPartlyRoutedList(where.get().getExpr())) {
-      throw refusal("an IN on a key must list only literals and parameters, or rows are missed");
+    if (select.getOrderBy().stream()
+        .flatMap(order -> order.getOrderByItems().stream())
+        .anyMatch(
+            each ->
+                each instanceof ExpressionOrderByItemSegment expression
+                    && AGGREGATE.matcher(expression.getText()).find())) {
+      throw refusal("an aggregate in ORDER BY is not merged; select it, and order by its alias");
     }
-  }
-
-  /** ShardingSphere routes by the plain values of a list, and passes over the rest. */
-  private boolean hasPartlyRoutedList(ExpressionSegment condition) {
-    if (condition instanceof BinaryOperationExpression both) {
-      return hasPartlyRoutedList(both.getLeft()) || hasPartlyRoutedList(both.getRight());
+    if (select.getProjections() != null
+        && select.getProjections().isDistinctRow()
+        && (select.getGroupBy().isPresent()
+            || !select.getProjections().getProjections().stream()
+                .allMatch(
+                    each ->
+                        each instanceof ColumnProjectionSegment
+                            || each instanceof ShorthandProjectionSegment))) {
+      throw refusal("only a DISTINCT of plain columns, with no GROUP BY, is merged across shards");
     }
-    return condition instanceof InExpression in
-        && in.getLeft() instanceof ColumnSegment column
-        && in.getRight() instanceof ListExpression list
-        && rule.placements.values().stream()
-            .anyMatch(each -> each.columns().contains(nameOf(column)))
-        && !list.getItems().stream().allMatch(SimpleExpressionSegment.class::isInstance);
   }
 
   /** ShardingSphere would place some expressions by their text, and NOW() by its own clock. */
@@ -169,7 +191,7 @@ final class Screen {
     }
   }
 
-  private static String nameOf(ColumnSegment column) {
+  static String nameOf(ColumnSegment column) {
     return column.getIdentifier().getValue().toLowerCase(Locale.ROOT);
   }
 

@@ -126,7 +126,9 @@ final class Session {
 
   private void commit(Database database, Connection shard) throws SQLException {
     if (hasLocked) {
-      // A switch waits for transactions that have images, so this keeps the locked rows here.
+      // A switch waits for a transaction with images in any database, so one pin keeps all its
+      // rows.
+      hasLocked = false;
       String pin = UUID.randomUUID().toString();
       Database.update(shard, "INSERT INTO " + PINS + " (id) VALUES (?)", pin);
       Database.update(shard, "DELETE FROM " + PINS + " WHERE id = ?", pin);

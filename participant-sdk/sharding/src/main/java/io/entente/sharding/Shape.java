@@ -43,6 +43,17 @@ record Shape(List<Column> columns, List<Integer> key, @Nullable String obstacle)
     return shape;
   }
 
+  static boolean exists(Database database, String table) throws SQLException {
+    return !database.transact(connection -> read(connection, table)).columns.isEmpty();
+  }
+
+  /** Whether the user has the rights of its owner, on PostgreSQL. */
+  static boolean isOwn(Connection connection, String table) throws SQLException {
+    String sql =
+        "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND pg_has_role(relowner, 'USAGE')";
+    return !Database.query(connection, sql, table).isEmpty();
+  }
+
   private static Shape read(Connection connection, String table) throws SQLException {
     DatabaseMetaData about = connection.getMetaData();
     String name = about.storesUpperCaseIdentifiers() ? table.toUpperCase(Locale.ROOT) : table;

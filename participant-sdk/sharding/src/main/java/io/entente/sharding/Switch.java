@@ -3,6 +3,7 @@ package io.entente.sharding;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.entente.sdk.EntenteException;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -61,6 +62,7 @@ final class Switch {
     Fence.State paused = new Fence.State(move.from(), Fence.Phase.PAUSED, found.attempt() + 1);
     Fence.State decided = new Fence.State(move.to(), Fence.Phase.SWITCHED, paused.attempt());
     if (found.phase() == Fence.Phase.OPEN) {
+      coordinator.requireMayPublish();
       prepare(movers);
     }
     long start = System.nanoTime();
@@ -70,13 +72,16 @@ final class Switch {
       for (String name : others()) {
         require(overrule(fence(name), paused));
       }
+      if (found.phase() != Fence.Phase.OPEN) {
+        coordinator.requireMayPublish(); // Only now could a refusal end the pause that it found.
+      }
       awaitUndoable();
-      // A table that has come meanwhile may have rows. One that comes from now on can have none.
+      // A table that has come meanwhile may have rows. None can come from now on.
       for (Move.Part part : prepare(movers)) {
         count = count.plus(requireNonNull(movers.get(part)).reconcile(paused::equals, heartbeat));
       }
       require(first.change(paused, decided));
-    } catch (SQLException | InterruptedException | RuntimeException e) {
+    } catch (SQLException | IOException | InterruptedException | RuntimeException e) {
       giveUp(paused, e);
       throw e;
     }
@@ -111,8 +116,9 @@ final class Switch {
   private void awaitUndoable() throws SQLException, InterruptedException {
     long start = System.nanoTime();
     for (String name : move.from()) {
-      for (String xid : Database.named(databases, name).transact(Switch::withImages)) {
-        while (coordinator.mayUndo(xid)) {
+      Database database = Database.named(databases, name);
+      for (String xid : database.transact(Switch::withImages)) {
+        while (mayUndo(xid, database)) {
           if (System.nanoTime() - start > patience.toNanos()) {
             throw new SQLTransientException(
                 "transaction " + xid + " has written to " + name + ", and may still be undone");
@@ -121,6 +127,15 @@ final class Switch {
           Thread.sleep(LOOK.toMillis());
         }
       }
+    }
+  }
+
+  /** One that this instance's token may not see has ended when its images have gone. */
+  private boolean mayUndo(String xid, Database database) throws SQLException {
+    try {
+      return coordinator.mayUndo(xid);
+    } catch (EntenteException refused) {
+      return database.transact(Switch::withImages).contains(xid);
     }
   }
 
@@ -165,7 +180,8 @@ final class Switch {
     for (Move.Part part : move.parts(databases)) {
       Database.named(databases, part.from())
           .update(
-              "ALTER TABLE IF EXISTS %s RENAME TO %s_moved".formatted(part.table(), part.table()));
+              "ALTER TABLE IF EXISTS %s RENAME TO %s"
+                  .formatted(part.table(), part.table() + Mover.MOVED));
     }
     Fence.State paused = new Fence.State(move.from(), Fence.Phase.PAUSED, decided.attempt());
     Fence.State open = new Fence.State(move.to(), Fence.Phase.OPEN, decided.attempt());

@@ -131,7 +131,12 @@ class GrowthTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"UPDATE @ SET balance = 1", "SELECT id FROM @ WHERE id = 2 FOR UPDATE"})
+  @ValueSource(
+      strings = {
+        "UPDATE @ SET balance = 1",
+        "SELECT id FROM @ WHERE id = 2 FOR UPDATE",
+        "UPDATE @ SET balance = balance WHERE id = 2"
+      })
   void theSwitchWaitsForATransactionThatBeganBeforeThePause(String sql) throws Exception {
     try (Ledger ledger = new Ledger(site)) {
       CountDownLatch waiting = new CountDownLatch(1);
@@ -176,6 +181,34 @@ class GrowthTest {
           .hasCauseInstanceOf(SQLTransactionRollbackException.class);
       grown.get();
       assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(100);
+    }
+  }
+
+  @Test
+  void aTableIsNotAddedOnceTheSwitchMayHaveListedThem() throws Exception {
+    try (Ledger ledger = new Ledger(site)) {
+      Site.update(site.pools.get("a"), ledger.sql("CREATE TABLE @x_0 (id INT PRIMARY KEY)"));
+      Map<String, String> values = new HashMap<>(ledger.values("a, b", "modulo(id, 4)"));
+      values.put(ledger.sql("table.@x"), "modulo(id, 1)");
+      ShardingRule longer = ShardingRule.parse(values);
+      Map<String, Database> databases = worker(ledger.name, () -> {});
+      Fence first = new Fence(Database.named(databases, "a"));
+      first.change(first.state(), new Fence.State(Site.TWO, Fence.Phase.PAUSED, 1));
+
+      assertThatThrownBy(() -> ledger.sharding.save(longer, 1)).hasMessageContaining("switch");
+      assertThatThrownBy(() -> new Register(databases, Set.of()).enter(longer))
+          .hasMessageContaining("switch");
+      assertThat(site.api(ledger.name).version()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aTableThatCouldNotBeRenamedStopsTheSwitchBeforeItsDecision() throws Exception {
+    try (Ledger ledger = new Ledger(site)) {
+      Site.update(site.pools.get("a"), ledger.sql("CREATE TABLE @_2_moved (id INT)"));
+      assertThatThrownBy(() -> change(ledger.name)).hasMessageContaining("_2_moved");
+      assertThat(new Fence(Database.of(ledger.name, "a", site.pools.get("a"))).state().phase())
+          .isEqualTo(Fence.Phase.OPEN);
     }
   }
 

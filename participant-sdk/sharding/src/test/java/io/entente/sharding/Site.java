@@ -21,15 +21,26 @@ final class Site implements AutoCloseable {
   final TestCoordinator coordinator;
   final Entente entente;
   private final HttpClient http = HttpClient.newHttpClient();
+  private final String httpToken;
   private int names;
 
   Site(Engine engine) throws Exception {
+    this(engine, Map.of(), "unused", "unused");
+  }
+
+  Site(Engine engine, Map<String, String> settings, String clientToken, String httpToken)
+      throws Exception {
+    this.httpToken = httpToken;
     for (String name : FOUR) {
       pools.put(name, engine.create());
     }
-    coordinator = TestCoordinator.start();
-    entente = coordinator.connect("bank");
+    coordinator = TestCoordinator.start(settings);
+    entente = connect(clientToken);
     builder(entente, newName()).open().close(); // It makes the tables that all rules share.
+  }
+
+  Entente connect(String token) {
+    return Entente.builder(coordinator.address(), "bank").token(token).connect();
   }
 
   String newName() {
@@ -38,13 +49,13 @@ final class Site implements AutoCloseable {
 
   Sharding.Builder builder(Entente client, String name) {
     Sharding.Builder builder =
-        Sharding.builder(client, name, coordinator.httpAddress()).httpClient(http);
+        Sharding.builder(client, name, coordinator.httpAddress()).httpClient(http).token(httpToken);
     pools.forEach(builder::database);
     return builder;
   }
 
   Coordinator api(String name) {
-    return new Coordinator(entente, name, coordinator.httpAddress(), http, null);
+    return new Coordinator(entente, name, coordinator.httpAddress(), http, httpToken);
   }
 
   static int update(DataSource source, String sql) throws SQLException {
@@ -66,6 +77,7 @@ final class Site implements AutoCloseable {
 
   @Override
   public void close() {
+    entente.close();
     coordinator.close();
     pools.values().forEach(HikariDataSource::close);
   }

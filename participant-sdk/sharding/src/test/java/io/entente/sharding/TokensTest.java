@@ -1,0 +1,91 @@
+package io.entente.sharding;
+
+import static io.entente.coordinator.internal.engine.Principal.Role.CALLER;
+import static io.entente.coordinator.internal.engine.Principal.Role.OPERATOR;
+import static io.entente.coordinator.internal.engine.Principal.Role.PARTICIPANT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.entente.coordinator.internal.access.TokenFile;
+import io.entente.sdk.Entente;
+import java.net.http.HttpClient;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Growth under a coordinator that has tokens, each of them for the ledgers alone. */
+class TokensTest {
+  private static final List<String> OWN = List.of("ledger*");
+
+  private Site site;
+  private Ledger ledger;
+  private String admin;
+  private String plain;
+
+  @BeforeEach
+  void start(@TempDir Path folder) throws Exception {
+    Path path = folder.resolve("tokens.json");
+    TokenFile file = new TokenFile(path);
+    admin = file.create("admin", Map.of(CALLER, OWN, OPERATOR, OWN), Instant.EPOCH);
+    plain = file.create("plain", Map.of(PARTICIPANT, OWN), Instant.EPOCH);
+    String bank = file.create("bank", Map.of(CALLER, OWN, PARTICIPANT, OWN), Instant.EPOCH);
+    site = new Site(Engine.H2, Map.of("tokens", path.toString()), bank, admin);
+    ledger = new Ledger(site);
+  }
+
+  @AfterEach
+  void stop() {
+    ledger.close();
+    site.close();
+  }
+
+  private Growth change(Entente client, String token, Duration patience) throws Exception {
+    Map<String, Database> databases = new HashMap<>();
+    site.pools.forEach(
+        (name, pool) -> databases.put(name, new Database(ledger.name, name, pool, false)));
+    Coordinator api =
+        new Coordinator(
+            client, ledger.name, site.coordinator.httpAddress(), HttpClient.newHttpClient(), token);
+    return new Switch(new Move(Site.TWO, Site.FOUR), databases, api, patience, () -> {}).run();
+  }
+
+  @Test
+  void onlyTheHttpTokenNeedsToBeAnOperators() throws Exception {
+    try (Entente client = site.connect(plain);
+        Sharding worker = site.builder(client, ledger.name).open()) {
+      worker.serveGrowth(Duration.ofMinutes(1));
+      assertThat(worker.grow(Site.FOUR).rows()).isEqualTo(4);
+      assertThat(site.api(ledger.name).version()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void aWorkerThatCouldNotSaveTheNewRuleDoesNotPauseWrites() throws Exception {
+    assertThatThrownBy(() -> change(site.entente, plain, Duration.ZERO))
+        .hasMessageContaining("403");
+    ledger.commit(() -> ledger.update("UPDATE @ SET balance = 7"));
+    assertThat(ledger.balances(Site.TWO)).hasSize(8).containsOnly(7);
+  }
+
+  @Test
+  void aWorkerWaitsForATransactionThatItMayNotSee() throws Exception {
+    try (Entente client = site.connect(plain)) {
+      ledger.rollBack(
+          () -> {
+            ledger.update("UPDATE @ SET balance = 7");
+            assertThatThrownBy(() -> change(client, admin, Duration.ZERO))
+                .hasMessageContaining("may still be undone");
+          });
+      ledger.commit(() -> ledger.update("UPDATE @ SET balance = balance + 1"));
+      change(client, admin, Duration.ofMinutes(1));
+      assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(101);
+    }
+  }
+}
