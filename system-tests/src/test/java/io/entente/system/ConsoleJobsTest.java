@@ -226,7 +226,7 @@ class ConsoleJobsTest extends ConsoleRig {
 
     browser.click("#summary", "j");
     act("#summary", "Start");
-    browser.see("dialog", "Refused", "allows no overlap");
+    browser.see("dialog", "Refused", "allows no more beside it");
     browser.click("dialog", "Cancel");
     browser.click("#runs", "job:j:");
     browser.click("#summary", "j, due");
@@ -242,10 +242,13 @@ class ConsoleJobsTest extends ConsoleRig {
   void aJobIsListedPausedStartedForATimePagedAndDeleted() {
     requestsMayFail = true;
     api.put("/v1/jobs/held", "{'every': '100ms', %s}", REPORTING).json(200);
-    api.put("/v1/jobs/j", "{'cron': '0 0 1 1 *', 'overlap': 'allow', %s}", REPORTING).json(200);
-    for (int year = 2001; year <= 2020; year++) {
-      api.post("/v1/jobs/j/runs?wait=0", "{'dueAt': '%d-06-15T12:00:00Z'}", year).json(202);
+    caller.serve(Resource.of("quick", Void.class, Void.class), (branch, none) -> null, barrier);
+    api.put("/v1/jobs/j", "{%s}", REPORTING.replace(REPORT.name(), "quick")).json(200);
+    for (int year = 2001; year < 2020; year++) {
+      api.post("/v1/jobs/j/runs?wait=1m", "{'dueAt': '%d-06-15T12:00:00Z'}", year).json(200);
     }
+    api.put("/v1/jobs/j", "{'cron': '0 0 1 1 *', 'overlap': 'allow', %s}", REPORTING).json(200);
+    api.post("/v1/jobs/j/runs", "{'dueAt': '2020-06-15T12:00:00Z'}").json(202);
     open("/jobs");
     browser.see(
         "#jobs", "Every 100ms", "Held up: the run due", "Running 2020-06-1", "0 0 1 1 * UTC");

@@ -80,6 +80,9 @@ final class Puppeteer implements AutoCloseable {
 
   @Override
   public void close() {
+    listener.close().syncUninterruptibly();
+    loop.submit(() -> instances.forEach(each -> each.wire.close("the check is over")))
+        .syncUninterruptibly();
     loop.parent().shutdownGracefully(0, 1, SECONDS).syncUninterruptibly();
   }
 

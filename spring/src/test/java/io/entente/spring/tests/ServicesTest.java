@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.sdk.Action;
+import io.entente.sdk.Barrier;
 import io.entente.sdk.Branch;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
@@ -75,5 +76,23 @@ class ServicesTest extends Contexts {
   void aServiceIsNoPartOfTransactions() {
     failsWith(application().withBean(BehindABarrier.class), "passes no barrier");
     failsWith(application().withBean(Both.class), "make it two beans");
+  }
+
+  /** The coordinator takes another kind of handler only while no instance has the old one. */
+  @Test
+  void aClosedClientLeavesNoConnectionOnThisNetty() throws Exception {
+    Resource<Item, Integer> turn = Resource.of("turn", Item.class, Integer.class);
+    for (int i = 0; i < 200; i++) {
+      try (Entente client = Entente.connect(coordinator.address(), "brief")) {
+        if (i % 2 == 0) {
+          client.serve(turn, item -> 0);
+        } else {
+          client.serve(turn, (branch, item) -> 0, Barrier.none());
+        }
+      }
+    }
+    assertThat(new Operator(coordinator).get("/v1/participants"))
+        .contains("turn")
+        .doesNotContain("brief");
   }
 }

@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.server;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
@@ -11,6 +12,8 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
@@ -27,6 +30,7 @@ final class Port {
   private static final int TOLD = 64;
 
   private final Channel channel;
+  private final ChannelGroup sockets;
   private final Exposure exposure;
   private volatile @Nullable Endpoint endpoint;
   private int connections;
@@ -38,6 +42,7 @@ final class Port {
 
   Port(String name, Exposure exposure, int port, EventLoop thread) {
     this.exposure = exposure;
+    sockets = new DefaultChannelGroup(thread, true);
     ChannelFuture bound =
         new ServerBootstrap()
             .group(thread)
@@ -63,10 +68,12 @@ final class Port {
               + Text.cause(bound.cause()));
     }
     channel = bound.channel();
+    sockets.add(channel);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows the close.
   private void accept(Channel child) {
+    sockets.add(child);
     int excess = ++connections - exposure.maxConnections();
     child.closeFuture().addListener(closed -> connections--);
     if (excess > TOLD) {
@@ -94,6 +101,11 @@ final class Port {
   void open(Endpoint served) {
     endpoint = served;
     channel.config().setAutoRead(true);
+  }
+
+  /** An event loop of Netty 4.2 that is stopped while it runs a task may close nothing. */
+  void close() {
+    sockets.close().awaitUninterruptibly(5, SECONDS);
   }
 
   InetSocketAddress address() {

@@ -58,7 +58,9 @@ public final class Server implements AutoCloseable {
       EventLoop loopThread = stops.eventLoop("entente-loop");
       EventLoop httpThread = stops.eventLoop("entente-http");
       rpc = new Port(Setting.PORT.key(), exposure, settings.port(), loopThread);
+      stops.add(rpc::close);
       http = new Port(Setting.HTTP_PORT.key(), exposure, settings.httpPort(), httpThread);
+      stops.add(http::close);
       Membership cluster = settings.cluster();
       Store store = cluster == null ? Store.open(settings.data()) : null;
       if (store != null) {

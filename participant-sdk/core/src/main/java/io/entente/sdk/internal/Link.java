@@ -88,6 +88,7 @@ public final class Link implements AutoCloseable {
   /** The causes that have been logged since the last connection. */
   private final Set<String> logged = new HashSet<>();
 
+  private @Nullable Channel latest;
   private boolean closed;
 
   public Link(
@@ -170,6 +171,10 @@ public final class Link implements AutoCloseable {
         () -> {
           closed = true;
           outstanding.giveUp(question -> true, "the client was closed");
+          if (latest != null) {
+            // An event loop of Netty 4.2 that is stopped while it runs a task may close nothing.
+            latest.close();
+          }
         });
     firstAttempt.complete(false);
     loop.parent().shutdownGracefully(0, 5, SECONDS).awaitUninterruptibly(10, SECONDS);
@@ -232,6 +237,7 @@ public final class Link implements AutoCloseable {
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
             .handler(new ChannelInboundHandlerAdapter())
             .connect(remote);
+    latest = connecting.channel();
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
