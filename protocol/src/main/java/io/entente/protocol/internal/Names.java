@@ -40,6 +40,13 @@ public final class Names {
     return version;
   }
 
+  /** Whether a pattern, which is a name or a prefix that ends in "*", covers a name. */
+  public static boolean matches(String pattern, String name) {
+    return pattern.endsWith("*")
+        ? name.regionMatches(0, pattern, 0, pattern.length() - 1)
+        : name.equals(pattern);
+  }
+
   private static boolean isWordCharacter(char c) {
     return c < 128 && (Character.isLetterOrDigit(c) || c == '_');
   }

@@ -171,8 +171,9 @@ final class Driver {
     }
     withdraw(call);
     call.since = Math.min(call.branch.since(), now);
-    call.counted = policy(call).attemptLimit().isPresent();
-    policy(call)
+    RetryPolicy policy = policy(call);
+    call.counted = policy.attemptLimit().isPresent();
+    policy
         .timeLimit()
         .ifPresent(
             limit ->

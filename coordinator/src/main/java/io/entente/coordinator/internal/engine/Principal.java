@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.engine;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.util.Arrays;
@@ -73,9 +74,7 @@ public record Principal(@Nullable String name, Map<Principal.Role, List<String>>
   /** A resource, a URL without its query, or "*" to ask about all of them. */
   public boolean covers(Role role, String resource) {
     for (String pattern : grants.getOrDefault(role, List.of())) {
-      if (pattern.endsWith("*")
-          ? resource.regionMatches(0, pattern, 0, pattern.length() - 1)
-          : resource.equals(pattern)) {
+      if (Names.matches(pattern, resource)) {
         return true;
       }
     }

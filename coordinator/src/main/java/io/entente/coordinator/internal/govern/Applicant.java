@@ -13,9 +13,6 @@ final class Applicant {
   /** Asks again from the start, since anything may have changed while it waited. */
   final ObjLongConsumer<Applicant> again;
 
-  /** Whether it has stood in a line, and so need not yield to those who stand in one now. */
-  boolean hasWaited;
-
   long bytes;
   @Nullable Meter waitingAt;
   Timers.@Nullable Timer patience;
@@ -25,6 +22,11 @@ final class Applicant {
     this.arrivedAt = arrivedAt;
     this.deadline = deadline;
     this.again = again;
+  }
+
+  /** Whether it has stood in a line, and so need not yield to those who stand in one now. */
+  boolean hasWaited() {
+    return waitingAt != null;
   }
 
   long waitsUntil(Meter meter) {

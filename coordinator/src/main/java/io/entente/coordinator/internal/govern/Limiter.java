@@ -101,7 +101,7 @@ final class Limiter {
   @Nullable Meter obstacle(List<Meter> meters, Applicant who, long now) {
     Meter worst = null;
     for (Meter meter : meters) {
-      if ((!meter.hasRoom(now) || !(who.hasWaited || meter.line.isEmpty()))
+      if ((!meter.hasRoom(now) || !(who.hasWaited() || meter.line.isEmpty()))
           && (worst == null || meter.limit.waitMs() < worst.limit.waitMs())) {
         worst = meter;
       }
@@ -115,11 +115,10 @@ final class Limiter {
     return leftMs > 0
         && waiting.size() < MAX_WAITING
         && waitingBytes < MAX_WAITING_BYTES
-        && meter.msUntil(who.hasWaited ? 1 : meter.line.size() + 1, now) <= leftMs;
+        && meter.msUntil(who.hasWaited() ? 1 : meter.line.size() + 1, now) <= leftMs;
   }
 
   void line(Meter meter, Applicant who, long bytes) {
-    who.hasWaited = true;
     who.waitingAt = meter;
     who.bytes = bytes;
     who.patience = timers.at(who.waitsUntil(meter), then -> askAgain(who, then));

@@ -163,7 +163,9 @@ final class TransactionGate {
     }
     Plan plan = open != null ? open.plan() : requireNonNull(asked.begin);
     List<String> called =
-        plan.mode() == Mode.MESSAGE ? List.of() : resources(asked.branches(), false);
+        plan.mode() == Mode.MESSAGE || health.isSound()
+            ? List.of()
+            : resources(asked.branches(), false);
     for (String resource : called) {
       if (!health.admits(resource, now)) {
         turnAway(asked, Health.refusal(resource), now);

@@ -27,8 +27,7 @@ final class Job {
 
   /** Its clock, with the times that are due by now recorded as skipped. */
   Fact.JobClock skippingToNow(long now) {
-    long last = times().catchUpFrom(clock.after(), clock.paused() ? clock.pausedAt() : now, 0);
-    return (last > clock.after() ? clock.skipping(last) : clock).past(now);
+    return skippingUpTo(clock.paused() ? clock.pausedAt() : now).past(now);
   }
 
   /**
@@ -36,10 +35,12 @@ final class Job {
    * go.
    */
   Fact.JobClock pausing(long now) {
-    long last = times().catchUpFrom(clock.after(), Math.min(now, clock.resumedAt()), 0);
-    return (last > clock.after() ? clock.skipping(last) : clock)
-        .past(clock.resumedAt())
-        .pausedFrom(now);
+    return skippingUpTo(Math.min(now, clock.resumedAt())).past(clock.resumedAt()).pausedFrom(now);
+  }
+
+  private Fact.JobClock skippingUpTo(long time) {
+    long last = times().catchUpFrom(clock.after(), time, 0);
+    return last > clock.after() ? clock.skipping(last) : clock;
   }
 
   void silence() {

@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.rules;
 
 import io.entente.coordinator.internal.document.Fields;
+import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +53,7 @@ public record Limit(Limit.Scope scope, double perSecond, int burst, int concurre
 
     private static boolean calls(String pattern, Work work) {
       for (String each : work.resources()) {
-        if (Patterns.matches(pattern, each)) {
+        if (Names.matches(pattern, each)) {
           return true;
         }
       }

@@ -29,10 +29,4 @@ final class Patterns {
   static boolean isPrefix(String pattern) {
     return pattern.endsWith("*");
   }
-
-  static boolean matches(String pattern, String resource) {
-    return isPrefix(pattern)
-        ? resource.regionMatches(0, pattern, 0, pattern.length() - 1)
-        : resource.equals(pattern);
-  }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.coordinator.internal.document.Documents;
 import io.entente.coordinator.internal.document.Fields;
 import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Names;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -119,7 +120,7 @@ public final class RuleBook {
 
   private ResourceRules byPrefix(String name) {
     for (Map.Entry<String, ResourceRules> each : prefixed) {
-      if (Patterns.matches(each.getKey(), name)) {
+      if (Names.matches(each.getKey(), name)) {
         return each.getValue();
       }
     }
