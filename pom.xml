@@ -2,35 +2,22 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>io.entente</groupId>
+  <parent>
+    <groupId>io.entente</groupId>
+    <artifactId>entente-bom</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>bom/pom.xml</relativePath>
+  </parent>
+
   <artifactId>entente-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <description>A distributed transaction coordinator.</description>
 
-  <licenses>
-    <license>
-      <name>Apache-2.0</name>
-      <url>https://www.apache.org/licenses/LICENSE-2.0</url>
-    </license>
-  </licenses>
-
   <modules>
+    <module>bom</module>
     <module>protocol</module>
     <module>coordinator</module>
-    <module>participant-sdk/core</module>
-    <module>participant-sdk/jdbc</module>
-    <module>participant-sdk/at</module>
-    <module>participant-sdk/redis</module>
-    <module>participant-sdk/mongo</module>
-    <module>participant-sdk/cache</module>
-    <module>participant-sdk/sharding</module>
-    <module>participant-sdk/retry</module>
-    <module>participant-sdk/micrometer</module>
-    <module>participant-sdk/opentelemetry</module>
-    <module>participant-sdk/logback</module>
-    <module>participant-sdk/testkit</module>
-    <module>participant-sdk/spring-boot-starter</module>
+    <module>participant-sdk</module>
     <module>examples/processes</module>
     <module>examples/bank</module>
     <module>examples/trip</module>
@@ -89,77 +76,12 @@
       </dependency>
       <dependency>
         <groupId>io.entente</groupId>
-        <artifactId>entente-protocol</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-coordinator</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-sdk</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-jdbc</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-undo</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-testkit</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-spring-boot-starter</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
         <artifactId>entente-example-processes</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.entente</groupId>
         <artifactId>entente-example-bank</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-cache</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-sharding</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-retry</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-micrometer</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-opentelemetry</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-logback</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -263,19 +185,9 @@
         <version>8.0.2</version>
       </dependency>
       <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-redis</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
         <groupId>org.mongodb</groupId>
         <artifactId>mongodb-driver-sync</artifactId>
         <version>5.15.0</version>
-      </dependency>
-      <dependency>
-        <groupId>io.entente</groupId>
-        <artifactId>entente-mongo</artifactId>
-        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>net.jqwik</groupId>
@@ -324,6 +236,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -351,6 +270,39 @@
                 <includeScope>runtime</includeScope>
                 <outputDirectory>${project.build.directory}/lib</outputDirectory>
               </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.2</version>
+          <configuration>
+            <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <quiet>true</quiet>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <additionalJOptions>
+              <option>-J-XX:TieredStopAtLevel=1</option>
+              <option>-J-XX:+UseSerialGC</option>
+            </additionalJOptions>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
             </execution>
           </executions>
         </plugin>

@@ -1,9 +1,8 @@
+# shellcheck shell=bash
 # Shared by the scripts in this folder, which set $root first.
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-stamp=$root/target/built
-# RocksDB and Netty load native code, and newer JDKs warn unless that is declared.
-java_flags=(--enable-native-access=ALL-UNNAMED)
+java_flags=(--enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow) # As in the launcher.
 
 fail() {
   echo "${0##*/}: $*" >&2
@@ -19,38 +18,61 @@ class_path() {
   echo "$root/$1/target/classes:$root/$1/target/lib/*"
 }
 
+need_build_tools() {
+  need "${java}c" "A JDK, 17 or later,"
+  need mvn Maven
+  local version
+  version=$("${java}c" -version 2>&1) || fail "a JDK, 17 or later, is needed, and ${java}c says: $version"
+  [[ ! $version =~ javac\ ([0-9]+) ]] || [ "${BASH_REMATCH[1]}" -ge 17 ] ||
+    fail "a JDK, 17 or later, is needed, and this is $version; JAVA_HOME chooses another"
+}
+
+maven() {
+  # The quick compiler alone suits a JVM that runs each plugin for a few seconds. Its own code cache would fill.
+  (cd "$root" && MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC ${MAVEN_OPTS:-}" \
+    mvn --batch-mode --no-transfer-progress --threads 2 "$@")
+}
+
 is_built() {
-  [ -f "$stamp" ] && [ -d "$root/coordinator/target/lib" ] &&
+  local stamp=$root/$1/target/lib/.built
+  [ -f "$stamp" ] &&
     [ -z "$(cd "$root" && find . \( -name target -o -name .git \) -prune -o \
       \( -name pom.xml -o -path '*/src/main/*' \) -newer "$stamp" -print -quit)" ]
 }
 
-# Runs Maven to a packaging phase, and records what it has built.
-package() {
-  mkdir -p "$root/target"
-  rm -f "$stamp"
-  touch "$stamp.new"
-  # Otherwise a library's old version would stay on the class path beside its new one.
-  rm -rf "$root"/*/target/lib "$root"/*/*/target/lib
-  (cd "$root" && mvn --batch-mode --no-transfer-progress "$@") && mv "$stamp.new" "$stamp"
+# Records that a build, which began when the first argument was made, has filled these modules' target/lib.
+mark_built() {
+  local began=$1 module
+  shift
+  for module; do touch -r "$began" "$root/$module/target/lib/.built"; done
 }
 
-# Flags go to Maven.
+# Builds those of the named modules that are older than some source, and what they depend on.
 build_if_needed() {
   need "$java" "A JDK, 17 or later,"
-  is_built && return
-  need mvn Maven
+  local module stale=()
+  for module; do is_built "$module" || stale+=("$module"); done
+  [ ${#stale[@]} -gt 0 ] || return 0
+  need_build_tools
   mkdir -p "$root/target"
   (
     # Several commands may start at once, and one build serves them all.
     if command -v flock >/dev/null; then flock 9; fi
-    is_built && exit
+    stale=()
+    for module; do is_built "$module" || stale+=("$module"); done
+    [ ${#stale[@]} -gt 0 ] || exit 0
     echo "Building Entente..." >&2
-    # The quick compiler alone suits a JVM that lives for a few seconds.
-    MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
-      package -Dmaven.test.skip "$@" package >"$root/target/build.log" 2>&1 </dev/null || {
+    touch "$root/target/build.began"
+    flags=(-Dquick -Dmaven.test.skip --also-make --projects "$(IFS=,; echo "${stale[*]}")")
+    for module in "${stale[@]}"; do
+      # Otherwise a library's old version would stay on the class path beside its new one.
+      rm -rf "$root/$module/target/lib"
+      [[ ! $module =~ (seata|boot[34])$ ]] || flags+=("-P${BASH_REMATCH[1]}")
+    done
+    maven "${flags[@]}" package >"$root/target/build.log" 2>&1 </dev/null || {
       tail -n 30 "$root/target/build.log" >&2
       fail "the build failed; its output is in $root/target/build.log"
     }
+    mark_built "$root/target/build.began" "${stale[@]}"
   ) 9>"$root/target/build.lock"
 }

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Throwaway database servers for the other scripts: on free loopback ports, in a temporary folder.
 # Each start_ function exports the URL that the tests look for.
 
@@ -60,7 +61,7 @@ broken() {
 
 find_postgresql() {
   local folder
-  for folder in "$(pg_config --bindir 2>/dev/null)" /usr/lib/postgresql/*/bin; do
+  for folder in "$(pg_config --bindir 2>/dev/null)" "$(dirname "$(command -v initdb)")" /usr/lib/postgresql/*/bin; do
     if [ -x "$folder/initdb" ]; then
       pg_bin=$folder
       return
@@ -135,7 +136,7 @@ start_redis() {
     redis-cli -h 127.0.0.1 -p "$redis_port" cluster meet 127.0.0.1 "$first" "$bus"
   } >>"$servers/Redis.log"
   for redis_port in "$redis_port" "$first"; do
-    await Redis redis_cluster_is_up "${server_pids[-1]}"
+    await Redis redis_cluster_is_up "$!"
   done
   export TEST_REDIS_CLUSTER_URL="redis://127.0.0.1:$first"
 }

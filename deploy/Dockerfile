@@ -2,15 +2,16 @@
 FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /source
 COPY . .
-RUN mvn --batch-mode --no-transfer-progress -Dmaven.test.skip -pl coordinator -am package
+RUN mvn --batch-mode --no-transfer-progress -Dmaven.test.skip -pl coordinator -am package \
+  && mkdir /opt/entente && tar -xzf coordinator/target/entente-*.tar.gz --strip-components 1 -C /opt/entente
 
 FROM eclipse-temurin:17-jre
 RUN useradd --uid 7440 --no-create-home entente && install -d -o entente /data
-COPY --from=build /source/coordinator/target/classes /opt/entente/classes
-COPY --from=build /source/coordinator/target/lib /opt/entente/lib
-COPY deploy/entente /usr/local/bin/entente
+COPY --from=build /opt/entente /opt/entente
 USER 7440
-ENV ENTENTE_DATA=/data ENTENTE_BIND=0.0.0.0
+ENV PATH=/opt/entente/bin:$PATH ENTENTE_DATA=/data ENTENTE_BIND=0.0.0.0
+# A node that moves gets a new address, so names are not kept long.
+ENV ENTENTE_JAVA_OPTS="-XX:MaxRAMPercentage=50 -Dsun.net.inetaddr.ttl=1 -Dsun.net.inetaddr.negative.ttl=1"
 VOLUME /data
 EXPOSE 7440 7441 7442
 ENTRYPOINT ["entente"]

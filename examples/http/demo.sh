@@ -5,13 +5,14 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/bin/common.sh"
 need node "Node.js, 18 or later,"
 need curl curl
+build_if_needed coordinator
 
 mkdir -p "$root/target/demo"
 folder=$(mktemp -d "$root/target/demo/http-XXXXXX")
 for variable in "${!ENTENTE_@}"; do unset "$variable"; done
 SIGNING_KEY=$(node -p 'crypto.randomUUID()')
 export SIGNING_KEY
-coordinator_pid= service_pid=
+coordinator_pid='' service_pid=''
 trap 'kill $coordinator_pid $service_pid 2>/dev/null; wait' EXIT
 
 # Waits for the address at the end of a process's first line.

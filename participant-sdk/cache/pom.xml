@@ -3,9 +3,8 @@
   <modelVersion>4.0.0</modelVersion>
   <parent>
     <groupId>io.entente</groupId>
-    <artifactId>entente-parent</artifactId>
+    <artifactId>entente-sdk-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>entente-cache</artifactId>

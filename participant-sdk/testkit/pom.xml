@@ -4,9 +4,8 @@
 
   <parent>
     <groupId>io.entente</groupId>
-    <artifactId>entente-parent</artifactId>
+    <artifactId>entente-sdk-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>entente-testkit</artifactId>
