@@ -399,6 +399,7 @@
       <id>checks</id>
       <modules>
         <module>spring</module>
+        <module>docs-tests</module>
       </modules>
       <build>
         <plugins>
