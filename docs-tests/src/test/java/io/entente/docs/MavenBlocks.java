@@ -28,7 +28,7 @@ final class MavenBlocks {
         .withFailMessage("no check for XML that names nothing of io.entente")
         .isNotEmpty();
     List<String> artifacts = artifacts(Page.ROOT);
-    String version = xpath.evaluate("/project/version", pom(Page.ROOT));
+    String version = xpath.evaluate("/project/version | /project/parent/version", pom(Page.ROOT));
     for (Node dependency : ours) {
       assertThat(xpath.evaluate("artifactId", dependency)).isIn(artifacts);
       assertThat(xpath.evaluate("version", dependency)).isIn("", version);
