@@ -351,6 +351,7 @@
       <id>checks</id>
       <modules>
         <module>spring</module>
+        <module>docs-tests</module>
       </modules>
       <build>
         <plugins>
