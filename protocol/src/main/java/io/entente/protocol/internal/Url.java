@@ -42,12 +42,10 @@ public final class Url {
   /** Reads an http or https URL. A refusal never repeats the text. */
   @JsonCreator
   public static Url parse(String text) {
-    if (text.length() > MAX_LENGTH) {
-      throw RefusedException.invalid("the URL is longer than " + MAX_LENGTH + " characters");
-    }
     URI uri;
     try {
-      uri = new URI(new URI(Text.wellFormed(text.strip())).toASCIIString());
+      // The escaped form is what is stored, and it has to pass here again when that is read.
+      uri = new URI(bounded(new URI(Text.wellFormed(bounded(text).strip())).toASCIIString()));
     } catch (URISyntaxException e) {
       throw RefusedException.invalid("it is not a URL: " + e.getReason());
     }
@@ -72,6 +70,14 @@ public final class Url {
             + authority.group(2).toLowerCase(Locale.ROOT)
             + (port == usualPort(scheme) ? "" : ":" + port),
         uri.getRawPath().isEmpty() ? "/" : uri.getRawPath());
+  }
+
+  private static String bounded(String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw RefusedException.invalid(
+          "the URL is longer than " + MAX_LENGTH + " characters, counting its % escapes");
+    }
+    return text;
   }
 
   private static int usualPort(String scheme) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Arrays;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,5 +36,14 @@ class UrlTest {
       })
   void anAmbiguousOneIsRefused(String text) {
     assertThatThrownBy(() -> Url.parse(text)).isInstanceOf(RefusedException.class);
+  }
+
+  @Test
+  void oneIsAcceptedOnlyIfItsStoredFormIsToo() {
+    Url longest = Url.parse("http://a/" + "é".repeat(339) + "12345");
+    assertThat(longest.whole()).hasSize(2048);
+    assertThat(Url.parse(longest.whole())).isEqualTo(longest);
+    assertThatThrownBy(() -> Url.parse("http://a/" + "é".repeat(340)))
+        .hasMessageContaining("longer than 2048 characters");
   }
 }
