@@ -126,11 +126,7 @@ public final class Store implements Sink, AutoCloseable {
 
   /** Lets a store that was opened to read see what the server has written since. */
   public void catchUp() {
-    try {
-      db.tryCatchUpWithPrimary();
-    } catch (RocksDBException e) {
-      throw failure("read", e);
-    }
+    read(db::tryCatchUpWithPrimary);
   }
 
   @Override
@@ -196,14 +192,10 @@ public final class Store implements Sink, AutoCloseable {
       }
       return use.run();
     } catch (RocksDBException e) {
-      throw failure(verb, e);
+      throw new JournalException("cannot " + verb + " " + directory, e);
     } finally {
       users.readLock().unlock();
     }
-  }
-
-  JournalException failure(String verb, RocksDBException cause) {
-    return new JournalException("cannot " + verb + " " + directory, cause);
   }
 
   @Override

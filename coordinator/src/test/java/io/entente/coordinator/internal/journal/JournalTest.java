@@ -212,6 +212,14 @@ class JournalTest {
   }
 
   @Test
+  void aClosedReaderRefusesToCatchUp() {
+    Store.open(folder).close();
+    Store reader = Store.openToRead(folder);
+    reader.close();
+    assertThatThrownBy(reader::catchUp).hasMessageContaining("the journal is closed");
+  }
+
+  @Test
   void verificationNamesEachKindOfDamage() throws RocksDBException {
     try (Store store = Store.open(folder)) {
       write(
