@@ -7,6 +7,8 @@ import io.entente.coordinator.internal.journal.MemberDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -23,7 +25,7 @@ class MemberRecoveryTest {
   private int begun;
 
   @Test
-  void aNodeFinishesTheInstallOfASnapshotThatACrashCutShort() throws IOException {
+  void aNodeGetsOverASnapshotOrAWriteThatACrashCutShort() throws IOException {
     try (Nodes nodes = new Nodes(folder, "127.0.0.1")) {
       nodes.start(ALL).await(ALL);
       nodes.entente("a", "cluster", "transfer", "a").ok();
@@ -51,6 +53,9 @@ class MemberRecoveryTest {
       Files.move(data.resolve("journal"), folder.resolve("journal"));
       catchesUp(nodes);
 
+      cutAWriteShort(data);
+      catchesUp(nodes);
+
       Files.move(data.resolve("raft"), folder.resolve("raft"));
       assertThatThrownBy(() -> nodes.start("c")).hasMessageContaining("has lost its raft folder");
     }
@@ -72,6 +77,16 @@ class MemberRecoveryTest {
                     folder.resolve("restored").toString())
                 .error(1))
         .contains("has not had its cluster's data");
+  }
+
+  /** Adds the start of an entry to the Raft log, and the zeros that Ratis writes ahead. */
+  private static void cutAWriteShort(Path data) throws IOException {
+    try (Stream<Path> files = Files.walk(data.resolve("raft"))) {
+      Path open =
+          files.filter(file -> file.toString().contains("log_inprogress_")).findAny().orElseThrow();
+      byte[] start = Arrays.copyOfRange(Files.readAllBytes(open), 8, 36);
+      Files.write(open, Arrays.copyOf(start, 64 << 10), StandardOpenOption.APPEND);
+    }
   }
 
   private void catchesUp(Nodes nodes) {

@@ -14,15 +14,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
-import org.apache.ratis.server.raftlog.segmented.LogSegment;
 import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
 import org.apache.ratis.server.storage.FileInfo;
 import org.apache.ratis.server.storage.RaftStorage;
@@ -33,7 +30,6 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.FileListSnapshotInfo;
 import org.apache.ratis.util.LifeCycle;
-import org.apache.ratis.util.SizeInBytes;
 import org.jspecify.annotations.Nullable;
 
 /** This node's copy of the store, to which Raft applies the committed entries on one thread. */
@@ -43,8 +39,6 @@ final class Replica extends BaseStateMachine {
    * memory.
    */
   private static final int ENTRY_WEIGHT = 1024;
-
-  private static final Pattern OPEN_SEGMENT = Pattern.compile("log_inprogress_(\\d+)");
 
   private final MemberDirectory directory;
   private final Codec codec;
@@ -127,32 +121,11 @@ final class Replica extends BaseStateMachine {
   public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage)
       throws IOException {
     super.initialize(server, group, storage);
-    dropOutrunSegment(storage);
-    getLifeCycle().startAndTransition(() -> {});
-  }
-
-  /**
-   * A crash just after a snapshot has arrived leaves an open segment that ends before it. Ratis
-   * would keep that, and then refuse every entry for the gap.
-   */
-  private void dropOutrunSegment(RaftStorage storage) throws IOException {
     SnapshotInfo latest = snapshot;
     for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(storage)) {
-      Matcher open = OPEN_SEGMENT.matcher(segment.getPath().getFileName().toString());
-      if (latest != null && open.matches() && Long.parseLong(open.group(1)) <= latest.getIndex()) {
-        int entries =
-            LogSegment.readSegmentFile(
-                segment.getPath().toFile(),
-                segment.getStartEnd(),
-                SizeInBytes.valueOf("32MB"),
-                storage.getLogCorruptionPolicy(),
-                null,
-                entry -> {});
-        if (Long.parseLong(open.group(1)) + entries <= latest.getIndex()) {
-          Files.delete(segment.getPath());
-        }
-      }
+      OpenSegment.mend(segment, latest == null ? RaftLog.INVALID_LOG_INDEX : latest.getIndex());
     }
+    getLifeCycle().startAndTransition(() -> {});
   }
 
   /** Answers with the state after the entry, or with nothing if it is ignored. */
