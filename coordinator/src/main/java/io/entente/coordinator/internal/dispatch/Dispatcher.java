@@ -38,62 +38,31 @@ public final class Dispatcher {
   private final PlainCalls plain;
   private int inFlight;
 
-  /**
-   * An attempt that has no answer yet. It keeps its place in the window after it times out, since
-   * the handler may still be running and more calls would only pile up behind it.
-   */
-  private final class Attempt implements Instance.Flight {
-    private final long id;
+  /** An attempt at one of the engine's calls. */
+  private final class Attempt extends Flight {
     private final Call call;
-    private final Seat seat;
     private final Witness.Sight sight;
-    private Timers.Timer timeout;
-    private final long startedAt;
-    private final boolean judged;
-    private boolean timedOut;
 
     private Attempt(Call call, Seat seat, Witness.Sight sight, long now) {
-      this.sight = sight;
+      super(seat, call.isDecided(), call.attempts() == 1, timeoutMs(call), timers, health, now);
       this.call = call;
-      this.seat = seat;
-      id = seat.instance.add(this);
-      startedAt = now;
-      judged = call.attempts() == 1 && !call.isDecided();
-      timeout = timers.at(now + timeoutMs(), this::timeOut);
+      this.sight = sight;
+    }
+
+    private void end(Answer answer) {
+      inFlight--;
+      sight.ended(answer);
     }
 
     @Override
-    public Seat seat() {
-      return seat;
-    }
-
-    private void end(Answer answer, long now) {
-      inFlight--;
-      sight.ended(answer);
-      health.record(seat, answer.verdict(), judged, startedAt, now);
-    }
-
-    private void hear(Message.Progress news, long now) {
-      if (!timedOut && call.take(news)) {
-        timeout.cancel();
-        timeout = timers.at(now + timeoutMs(), this::timeOut);
-      }
-    }
-
-    private long timeoutMs() {
-      return call.timeoutMs() == 0 ? callTimeoutMs : call.timeoutMs();
-    }
-
-    private void timeOut(long now) {
-      timedOut = true;
-      seat.share(call.isDecided()).overdue++;
+    void timedOut(long now) {
       Answer silence =
           Answer.failed(
               "no answer from "
                   + (call.isHttp() ? call.url() : seat.instance)
                   + " within "
-                  + Durations.format(timeoutMs()));
-      end(silence, now);
+                  + Durations.format(timeoutMs(call)));
+      end(silence);
       engine.answered(call, silence, now);
       if (call.isHttp()) {
         web.abandon(id);
@@ -101,17 +70,14 @@ public final class Dispatcher {
     }
 
     @Override
-    public void land(Answer answer, boolean heard, long now) {
+    void landed(Answer answer, boolean heard, long now) {
       call.land(heard);
-      seat.share(call.isDecided()).inFlight--;
-      seat.share(call.isDecided()).overdue -= timedOut ? 1 : 0;
-      if (!timedOut) {
-        timeout.cancel();
-        end(answer, now);
+      if (!isOverdue()) {
+        end(answer);
       }
       // A late failure was counted when it timed out, but a late yes or no still settles the call.
       Answer.Verdict verdict = answer.verdict();
-      if (!timedOut
+      if (!isOverdue()
           || verdict == Answer.Verdict.DONE
           || (verdict != Answer.Verdict.FAILED && !call.isDecided())) {
         call.ranOn(seat.version);
@@ -250,18 +216,18 @@ public final class Dispatcher {
 
   /** Takes an answer. An instance can answer only what it was sent, and only once. */
   public void answered(Instance instance, long id, Answer answer, long now) {
-    Instance.Flight flight = instance.flights.remove(id);
+    Flight flight = instance.flights.remove(id);
     if (flight != null) {
       flight.land(answer, true, now);
-      drain(flight.seat().target, now);
+      drain(flight.seat.target, now);
     }
   }
 
   /** Takes a sign of life from a handler. An instance can give it only for what it was sent. */
   public void progressed(Instance instance, Message.Progress news, long now) {
-    for (Instance.Flight flight : instance.flights.values()) {
-      if (flight instanceof Attempt attempt) {
-        attempt.hear(news, now);
+    for (Flight flight : instance.flights.values()) {
+      if (flight instanceof Attempt attempt && !attempt.isOverdue() && attempt.call.take(news)) {
+        attempt.showsLife(now);
       }
     }
   }
@@ -342,13 +308,16 @@ public final class Dispatcher {
     return seat != null;
   }
 
+  private long timeoutMs(Call call) {
+    return call.timeoutMs() == 0 ? callTimeoutMs : call.timeoutMs();
+  }
+
   private void depart(Call call, Seat seat, long now) {
     Invocation invocation = call.depart(seat.instance.id());
     if (invocation == null) {
       return;
     }
     call.ranOn(seat.version);
-    seat.share(call.isDecided()).inFlight++;
     inFlight++;
     Witness.Sight sight = witness.departed(call, invocation, seat.instance);
     long id = new Attempt(call, seat, sight, now).id;

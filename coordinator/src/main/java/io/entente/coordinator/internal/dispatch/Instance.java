@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.dispatch;
 
-import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import java.util.LinkedHashMap;
@@ -28,14 +27,6 @@ public final class Instance {
 
   /** Counts down: ids below zero are the coordinator's, and those above are the client's. */
   private long lastId;
-
-  /** An attempt that has no answer yet. */
-  interface Flight {
-    Seat seat();
-
-    /** Takes its answer, or with {@code heard} false the failure that stands for a lost one. */
-    void land(Answer answer, boolean heard, long now);
-  }
 
   public Instance(String application, String id, String address, Outlet outlet) {
     this(application, id, null, address, outlet);

@@ -225,8 +225,7 @@ public final class PlainCalls {
     private void depart(Seat seat, long now) {
       tried.add(seat);
       unanswered++;
-      seat.share(false).inFlight++;
-      seat.instance.outlet.send(seat.instance.add(new Attempt(this, seat, now)), call);
+      seat.instance.outlet.send(new Attempt(this, seat, now).id, call);
       cancelHedge();
       if (rule.hedgeAfterMs() > 0 && mayTryAgain()) {
         hedge = timers.at(now + rule.hedgeAfterMs(), this::hedge);
@@ -325,46 +324,17 @@ public final class PlainCalls {
     }
   }
 
-  /**
-   * Keeps its place in the window until it is answered, since the handler may still be running. Its
-   * silence is judged by the rules' timeout, so that an impatient caller cuts nothing off.
-   */
-  private final class Attempt implements Instance.Flight {
+  /** Its silence is judged by the rules' timeout, so that an impatient caller cuts nothing off. */
+  private final class Attempt extends Flight {
     private final Pending call;
-    private final Seat seat;
-    private final long leftAt;
-    private final boolean first;
-    private final Timers.Timer silence;
-    private boolean overdue;
 
     Attempt(Pending call, Seat seat, long now) {
+      super(seat, false, call.tried.size() == 1, usualTimeoutMs(call.rule), timers, health, now);
       this.call = call;
-      this.seat = seat;
-      leftAt = now;
-      first = call.tried.size() == 1;
-      silence = timers.at(now + usualTimeoutMs(call.rule), this::timeOut);
-    }
-
-    private void timeOut(long now) {
-      overdue = true;
-      seat.share(false).overdue++;
-      health.record(seat, Answer.Verdict.FAILED, first, leftAt, now);
     }
 
     @Override
-    public Seat seat() {
-      return seat;
-    }
-
-    @Override
-    public void land(Answer answer, boolean heard, long now) {
-      silence.cancel();
-      seat.share(false).inFlight--;
-      if (overdue) {
-        seat.share(false).overdue--;
-      } else {
-        health.record(seat, answer.verdict(), first, leftAt, now);
-      }
+    void landed(Answer answer, boolean heard, long now) {
       call.answered(answer, now);
     }
   }
