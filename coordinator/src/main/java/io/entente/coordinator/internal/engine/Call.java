@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.protocol.internal.BranchPlan;
-import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Manner;
 import io.entente.protocol.internal.Phase;
@@ -157,8 +156,8 @@ public final class Call {
     Map<String, Json> results = new LinkedHashMap<>();
     for (String name : plan.after()) {
       Json result = transaction.existing(name).lastResult();
-      if (result
-          != null) { // After a restore, a branch can be undone whose predecessor is not done.
+      // After a restore, a branch can be undone whose predecessor is not done.
+      if (result != null) {
         results.put(name, result);
       }
     }
@@ -185,7 +184,7 @@ public final class Call {
 
   /** Whether it belongs to a job's run, and so may keep a handler busy for long. */
   public boolean isTask() {
-    return JobNames.isRun(run.transaction.xid());
+    return run.ofJob;
   }
 
   /** Takes a handler's word on its progress if it is about this call, and says whether it was. */

@@ -6,7 +6,6 @@ import io.entente.protocol.Reason;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Durations;
-import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Manner;
 import io.entente.protocol.internal.Phase;
@@ -110,7 +109,7 @@ final class Driver {
               }));
     } else {
       // A job's workers get their time to come back after a restart.
-      armFlag(run, JobNames.isRun(transaction.xid()) ? now : start);
+      armFlag(run, run.ofJob ? now : start);
     }
   }
 

@@ -34,6 +34,7 @@ public final class Engine {
   private final Driver driver;
   private final Answers answers;
   private final Permits permits;
+  private final Checks checks;
   private final Requests requests;
   private final Repairs repairs;
 
@@ -58,9 +59,8 @@ public final class Engine {
         new Driver(
             terms, ledger, bindings, sequences, waiters, locks, timers, output, surroundings);
     answers = new Answers(terms.limits(), driver, headroom, surroundings, random);
-    requests =
-        new Requests(
-            terms, ledger, bindings, sequences, waiters, locks, driver, answers, surroundings);
+    checks = new Checks(terms, ledger, bindings, sequences, locks, surroundings);
+    requests = new Requests(ledger, bindings, checks, waiters, locks, driver, answers);
     permits = new Permits(ledger);
     repairs = new Repairs(ledger, driver, sequences);
     durable.forEachOpen(transaction -> recover(transaction, now));
@@ -118,7 +118,7 @@ public final class Engine {
 
   /** Throws what {@link #startRun} would for the plan's own faults. It changes nothing. */
   public void checkRun(Plan plan, long now) {
-    requests.draftRun(plan, null, now);
+    checks.draftRun(plan, null, now);
   }
 
   /** Refuses a run of so many branches, before they are made. */
@@ -129,7 +129,7 @@ public final class Engine {
   /** Begins a job's run, whose xid must be free, or throws why it cannot now. */
   public void startRun(Plan plan, @Nullable String owner, long now) {
     tick(now);
-    requests.begin(requests.draftRun(plan, owner, now), now);
+    requests.begin(checks.draftRun(plan, owner, now), now);
   }
 
   /** By branch, the calls of an open transaction that an instance is working on. */

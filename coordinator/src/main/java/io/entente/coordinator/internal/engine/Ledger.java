@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Request;
@@ -22,7 +21,7 @@ final class Ledger {
   private final DurableState durable;
   private final Map<String, Run> runs = new LinkedHashMap<>();
 
-  /** Those that are not waiting out a delay, in the order in which they began or left it. */
+  /** Those that are no job's and not waiting out a delay, in the order in which they became so. */
   private final Set<Run> moving = new LinkedHashSet<>();
 
   private long lastBegan;
@@ -93,8 +92,8 @@ final class Ledger {
   Run adopt(Transaction transaction) {
     Run run = new Run(transaction);
     runs.put(transaction.xid(), run);
-    if (!JobNames.isRun(transaction.xid())) {
-      moving.add(run); // A job may well take hours.
+    if (!run.ofJob) {
+      moving.add(run);
     }
     count(transaction, 1);
     return run;

@@ -5,56 +5,45 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.BranchPlan;
-import io.entente.protocol.internal.Graph;
-import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
-import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks what callers ask for, and sets it going. A request is refused before it records anything.
+ * Carries out what callers ask of transactions. A request is refused before it records anything.
  */
 final class Requests {
-  private final Terms terms;
   private final Ledger ledger;
   private final Bindings bindings;
-  private final Sequences sequences;
+  private final Checks checks;
   private final Waiters waiters;
   private final Locks locks;
   private final Driver driver;
   private final Answers answers;
-  private final Surroundings surroundings;
 
   Requests(
-      Terms terms,
       Ledger ledger,
       Bindings bindings,
-      Sequences sequences,
+      Checks checks,
       Waiters waiters,
       Locks locks,
       Driver driver,
-      Answers answers,
-      Surroundings surroundings) {
-    this.terms = terms;
+      Answers answers) {
     this.ledger = ledger;
     this.bindings = bindings;
-    this.sequences = sequences;
+    this.checks = checks;
     this.waiters = waiters;
     this.locks = locks;
     this.driver = driver;
     this.answers = answers;
-    this.surroundings = surroundings;
   }
 
   void serve(Request request, Principal who, Consumer<Response> to, long now) {
@@ -120,86 +109,25 @@ final class Requests {
     if (plan.check() != null && (known == null || !known.transaction.status().isDecided())) {
       bindings.checkStore(plan.check(), submit.store());
     }
-    return known != null ? known : begin(draft(plan, who, now), now);
+    return known != null ? known : begin(checks.draft(plan, who.name(), now), now);
   }
 
-  /**
-   * Checks the plan of a job's run, whose xid must be free, and returns it ready to {@link #begin}.
-   */
-  Transaction draftRun(Plan plan, @Nullable String owner, long now) {
-    terms.limits().checkRun(plan);
-    return draft(plan, new Principal(owner, Map.of()), now);
-  }
-
-  /**
-   * The transaction that this plan began earlier, or null if its xid is free. A plan that is sent
-   * again is not held to limits that have been lowered since it was accepted.
-   */
-  private @Nullable Run findSame(Plan plan, List<BranchPlan> branches) {
+  /** The transaction that this plan began earlier, or null if its xid is free and it is sound. */
+  private @Nullable Run findSame(Plan plan, List<BranchPlan> first) {
     Run known = ledger.find(plan.xid());
     if (known == null) {
-      refuseIfSwamped(plan.mode(), branches);
-    } else if (known.transaction.plan().equals(plan)) {
-      return known;
-    }
-    terms.limits().check(plan);
-    if (known != null) {
-      refuseDifference(plan.xid(), known.transaction.plan().differenceFrom(plan));
+      checks.checkNew(plan, first);
+    } else {
+      checks.checkRepeat(known.transaction.plan(), plan);
     }
     return known;
   }
 
-  /** Comes before the plan is checked, since refusing must cost far less than serving. */
-  private void refuseIfSwamped(Mode mode, List<BranchPlan> branches) {
-    for (BranchPlan branch : branches) {
-      if (mode != Mode.MESSAGE
-          && !branch.callerRun()
-          && !branch.isCallback()
-          && surroundings.turnsAway(branch.resource())) {
-        throw new RefusedException(
-            ErrorCode.OVERLOADED,
-            "calls to "
-                + Text.quote(branch.resource())
-                + " are arriving faster than it answers them (max-queued)");
-      }
-    }
-  }
-
-  /** A transaction that has been checked, and is not in the ledger yet. */
-  private Transaction draft(Plan plan, Principal who, long now) {
-    plan.targets().forEach(this::checkUrls);
-    sequences.check(plan);
-    long timeoutMs = plan.timeoutMs() == 0 ? terms.timeoutMs() : plan.timeoutMs();
-    Transaction draft =
-        new Transaction(
-            ledger.nextBegan(now), new Event.Began(now, plan, now + timeoutMs, who.name()));
-    draft.branches().forEach(branch -> bindings.checkFit(branch.plan(), branch.part()));
-    return draft;
-  }
-
-  /** Comes after the lookup, so that OVERLOADED is never said of a transaction that exists. */
   Run begin(Transaction draft, long now) {
-    Response.Refusal obstacle = surroundings.obstacle();
-    if (obstacle != null) {
-      throw new RefusedException(obstacle.code(), obstacle.detail());
-    }
-    if (ledger.runs().size() >= terms.maxOpen()) {
-      throw new RefusedException(
-          ErrorCode.OVERLOADED,
-          ledger.runs().size() + " transactions are open, which is the limit (max-open)");
-    }
-    refuseOver(terms.maxOpenBytes());
+    checks.checkRoomToBegin();
     Run run = ledger.begin(draft);
     driver.drive(run, now);
     return run;
-  }
-
-  private void refuseOver(long bytes) {
-    if (ledger.weight() >= bytes) {
-      throw new RefusedException(
-          ErrorCode.OVERLOADED,
-          "open transactions fill the memory set aside for them (max-open-size)");
-    }
   }
 
   private void addBranch(
@@ -212,7 +140,7 @@ final class Requests {
                 request.xid(),
                 request.begin(),
                 List.of(plan),
-                draft -> checkFit(request, draft),
+                draft -> checks.checkFit(request, draft),
                 who,
                 now);
     Branch branch = join(run, request, now);
@@ -226,10 +154,7 @@ final class Requests {
     Transaction transaction = run.transaction;
     Branch branch = transaction.branch(plan.name());
     if (branch != null) {
-      if (!branch.plan().equals(plan)) {
-        terms.limits().check(plan);
-        refuseDifference(transaction.xid(), branch.plan().differenceFrom(plan));
-      }
+      checks.checkRepeat(transaction.xid(), branch.plan(), plan);
       if (plan.callerRun() && branch.owed() != null && !transaction.status().isDecided()) {
         bindings.checkStore(plan, request.store());
       }
@@ -242,9 +167,9 @@ final class Requests {
               + Text.quote(plan.name())
               + " cannot join it");
     } else if (!transaction.status().isDecided()) {
-      Part part = checkFit(request, transaction);
+      Part part = checks.checkFit(request, transaction);
       if (!transaction.branches().isEmpty()) {
-        refuseOver(terms.hardOpenBytes());
+        checks.checkRoomToGrow();
       }
       ledger.record(
           run,
@@ -264,13 +189,13 @@ final class Requests {
                 request.xid(),
                 request.begin(),
                 List.of(),
-                draft -> checkFit(request, draft),
+                draft -> checks.checkFit(request, draft),
                 who,
                 now);
     if (!run.transaction.status().isDecided()) {
-      checkFit(request, run.transaction);
+      checks.checkFit(request, run.transaction);
       if (run.transaction.holdings() != null) {
-        refuseOver(terms.hardOpenBytes());
+        checks.checkRoomToGrow();
       }
       BranchPlan branch = request.branch();
       if (branch != null && locks.areFree(run, request)) {
@@ -278,27 +203,6 @@ final class Requests {
       }
     }
     locks.claim(run, request, to, now);
-  }
-
-  private void checkFit(Request.Lock request, Transaction transaction) {
-    BranchPlan branch = BranchPlan.of("locks", request.resource(), Json.NULL, List.of());
-    bindings.checkStore(branch, request.store());
-    bindings.checkFit(branch, Part.UNDO);
-    if (transaction.plan().mode() == Mode.MESSAGE) {
-      throw RefusedException.invalid("the transaction is a message, which cannot lock rows");
-    }
-    BranchPlan added = request.branch();
-    if (added != null
-        && (request.waitMs() > 0
-            || !added.callerRun()
-            || !added.resource().equals(request.resource()))) {
-      throw RefusedException.invalid(
-          "a branch that comes with locks must be caller-run, on their resource, and have no wait");
-    } else if (added != null && transaction.branch(added.name()) == null) {
-      checkFit(
-          new Request.AddBranch(request.xid(), 0, null, added, request.store(), 0), transaction);
-    }
-    locks.check(request, transaction);
   }
 
   private Run findOrBegin(
@@ -319,59 +223,9 @@ final class Requests {
       return notHeld(known);
     }
     // A first request that is refused must not leave an empty transaction behind.
-    Transaction draft = draft(plan, who, now);
+    Transaction draft = checks.draft(plan, who.name(), now);
     checkFirst.accept(draft);
     return begin(draft, now);
-  }
-
-  /** Refuses a branch that cannot join the transaction, and returns the part that it would play. */
-  private Part checkFit(Request.AddBranch request, Transaction transaction) {
-    BranchPlan plan = request.branch();
-    terms.limits().check(plan);
-    Part part = Part.added(transaction.plan().mode(), plan, bindings.kind(plan));
-    if (part == Part.ON_COMMIT && request.waitMs() > 0) {
-      throw RefusedException.invalid(
-          "branch "
-              + Text.quote(plan.name())
-              + ": the transaction is a message, whose deliveries give no result before its commit");
-    }
-    if (part == Part.PIVOT || (plan.callerRun() && !part.isUndoable())) {
-      throw RefusedException.invalid(
-          "branch "
-              + Text.quote(plan.name())
-              + ": "
-              + part
-              + " cannot be added to an open transaction"
-              + (plan.callerRun() ? " and run by its caller" : ""));
-    }
-    Graph.checkPredecessors(
-        plan,
-        name -> {
-          Branch predecessor = transaction.branch(name);
-          return predecessor == null || predecessor.part() == Part.SENDER
-              ? null
-              : predecessor.plan();
-        });
-    terms
-        .limits()
-        .checkTotals(
-            transaction.branches().size() + 1, transaction.payloadBytes() + plan.input().size());
-    bindings.checkFit(plan, part);
-    checkUrls(plan);
-    if (plan.callerRun()) {
-      bindings.checkStore(plan, request.store());
-    }
-    return part;
-  }
-
-  private void checkUrls(BranchPlan branch) {
-    for (Url url : branch.urls() == null ? List.<Url>of() : branch.urls().all()) {
-      String objection = surroundings.objection(url);
-      if (objection != null) {
-        throw new RefusedException(
-            ErrorCode.FORBIDDEN, "branch " + Text.quote(branch.name()) + ": " + objection);
-      }
-    }
   }
 
   /** Every name is checked before any branch is reported. */
@@ -450,13 +304,5 @@ final class Requests {
       throw new RefusedException(ErrorCode.UNAVAILABLE, Waiters.HELD);
     }
     return run;
-  }
-
-  private static void refuseDifference(String xid, @Nullable String difference) {
-    if (difference != null) {
-      throw new RefusedException(
-          ErrorCode.CONFLICT,
-          "xid " + Text.quote(xid) + " is in use with another plan: " + difference);
-    }
   }
 }

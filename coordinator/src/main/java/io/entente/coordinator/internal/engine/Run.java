@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.protocol.internal.JobNames;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** An open transaction, with the state around it that a restart loses and can do without. */
 final class Run {
   final Transaction transaction;
+
+  /** Whether a job has started it, so that it may well take hours. */
+  final boolean ofJob;
 
   /** The latest call of each branch that has had one. */
   final IdentityHashMap<Branch, Call> calls = new IdentityHashMap<>(2);
@@ -47,6 +51,7 @@ final class Run {
 
   Run(Transaction transaction) {
     this.transaction = transaction;
+    ofJob = JobNames.isRun(transaction.xid());
   }
 
   void setAlarm(Timers.@Nullable Timer next) {
