@@ -38,6 +38,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -172,11 +173,7 @@ public final class Loop {
 
   /** Makes a new version of the rules or of a configuration, and answers once it is in force. */
   public void revise(Edit edit, Consumer<Edit.Result> to) {
-    run(
-        now -> {
-          Edit.Result result = governor.revise(edit, now);
-          whenDurable(() -> to.accept(result));
-        });
+    answerWhenDurable(now -> governor.revise(edit, now), to);
   }
 
   /**
@@ -184,20 +181,18 @@ public final class Loop {
    * refusal.
    */
   public <T> void order(Jobs.Order<T> order, Consumer<Supplier<T>> to) {
-    run(
-        now -> {
-          try {
-            T result = order.carryOut(jobs, now);
-            whenDurable(() -> to.accept(() -> result));
-          } catch (RefusedException e) {
-            whenDurable(
-                () ->
-                    to.accept(
-                        () -> {
-                          throw e;
-                        }));
-          }
-        });
+    answerWhenDurable(now -> outcome(order, now), to);
+  }
+
+  private <T> Supplier<T> outcome(Jobs.Order<T> order, long now) {
+    try {
+      T result = order.carryOut(jobs, now);
+      return () -> result;
+    } catch (RefusedException e) {
+      return () -> {
+        throw e;
+      };
+    }
   }
 
   public void progressed(Instance instance, Message.Progress news) {
@@ -227,11 +222,7 @@ public final class Loop {
 
   /** Carries out operators' acts, and gives their results once they are durable. */
   public void act(List<Act> acts, Consumer<List<Act.Result>> to) {
-    run(
-        now -> {
-          List<Act.Result> results = acts.stream().map(act -> engine.act(act, now)).toList();
-          whenDurable(() -> to.accept(results));
-        });
+    answerWhenDurable(now -> acts.stream().map(act -> engine.act(act, now)).toList(), to);
   }
 
   public void answered(Instance instance, long id, Answer answer) {
@@ -280,19 +271,19 @@ public final class Loop {
   /** Reads a part of a transaction as it is now, and gives it once that is durable. */
   public <T> void inspect(
       String xid, Function<Transaction, @Nullable T> part, Consumer<Optional<T>> to) {
-    run(
-        now -> {
-          Optional<T> found = Optional.ofNullable(engine.find(xid)).map(part);
-          whenDurable(() -> to.accept(found));
-        });
+    answerWhenDurable(now -> Optional.ofNullable(engine.find(xid)).map(part), to);
   }
 
   /** Lists locks as they are now, and gives them once that is durable. */
   public void locks(int limit, Consumer<Locks.Listing> to) {
+    answerWhenDurable(now -> engine.locks(limit), to);
+  }
+
+  private <T> void answerWhenDurable(LongFunction<T> work, Consumer<T> to) {
     run(
         now -> {
-          Locks.Listing listing = engine.locks(limit);
-          whenDurable(() -> to.accept(listing));
+          T answer = work.apply(now);
+          whenDurable(() -> to.accept(answer));
         });
   }
 
