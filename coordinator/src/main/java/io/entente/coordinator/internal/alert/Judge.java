@@ -107,7 +107,7 @@ public final class Judge {
           switch (rule) {
             case ROLLBACK_RATE, HIGH_CPU -> limits.windowMs();
             case NO_INSTANCE -> 2 * limits.graceMs();
-            case STUCK, OLD, LOW_DISK, NO_LEADER, STALLED -> 0;
+            case STUCK, OLD, INVALID_DOCUMENT, LOW_DISK, NO_LEADER, STALLED -> 0;
           };
       boolean blind =
           rule.needsEngine
@@ -149,6 +149,13 @@ public final class Judge {
         !missing.isEmpty(),
         count(missing.size(), "resource has", "resources have") + " no instance",
         missing);
+    set(
+        AlertRule.INVALID_DOCUMENT,
+        now,
+        !vitals.invalid().isEmpty(),
+        count(vitals.invalid().size(), "stored job or rule is", "stored jobs or rules are")
+            + " no longer valid, and not in force",
+        vitals.invalid());
   }
 
   private void judgeRollbacks(Reading now, Reading then) {

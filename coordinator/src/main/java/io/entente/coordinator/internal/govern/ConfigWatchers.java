@@ -86,7 +86,7 @@ final class ConfigWatchers {
     Fact.Revision latest = revisions.latest(subject);
     return latest == null
         ? new Response.Config(0, Map.of())
-        : new Response.Config(latest.version(), ConfigDocument.read(documents, latest.content()));
+        : new Response.Config(latest.version(), ConfigDocument.stored(documents, latest.content()));
   }
 
   private final class Waiter {

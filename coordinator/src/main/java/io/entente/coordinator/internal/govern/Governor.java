@@ -14,6 +14,7 @@ import io.entente.coordinator.internal.engine.Output;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.rules.RuleBook;
+import io.entente.coordinator.internal.rules.StoredRules;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
@@ -35,6 +36,8 @@ public final class Governor {
   /** Rules that wait for their record, by version. */
   private final Map<Long, RuleBook> coming = new HashMap<>();
 
+  private Map<String, String> invalid;
+
   /** Takes an engine that has recovered, and has sent nothing yet. */
   public Governor(
       Terms terms,
@@ -42,7 +45,7 @@ public final class Governor {
       Engine engine,
       Dispatcher dispatcher,
       Output output,
-      RuleBook rules,
+      StoredRules rules,
       long now) {
     this.dispatcher = dispatcher;
     this.output = output;
@@ -52,13 +55,14 @@ public final class Governor {
         new TransactionGate(engine, limiter, dispatcher.health(), terms.limits(), output);
     calls =
         new CallGate(engine, dispatcher.plainCalls(), limiter, dispatcher.health(), terms.limits());
-    follow(rules, now);
+    invalid = rules.invalid();
+    follow(rules.book(), now);
   }
 
   /** The latest rules on disk. */
-  public static RuleBook storedRules(DurableState durable) {
+  public static StoredRules storedRules(DurableState durable) {
     Fact.Revision latest = Fact.Revision.latest(durable, Fact.Revision.RULES);
-    return latest == null ? RuleBook.EMPTY : RuleBook.read(new Documents(), latest.content());
+    return new StoredRules(latest == null ? null : latest.content());
   }
 
   /** Serves a request as the engine does, unless the rules turn it away or have it wait. */
@@ -103,6 +107,7 @@ public final class Governor {
     if (fact instanceof Fact.Revision revision) {
       revisions.durable(revision);
       if (revision.subject().equals(Fact.Revision.RULES)) {
+        invalid = Map.of();
         follow(requireNonNull(coming.remove(revision.version())), now);
       }
     }
@@ -118,6 +123,11 @@ public final class Governor {
   public void settle(long now) {
     watchers.tick(now);
     limiter.settle(now);
+  }
+
+  /** The entries of the latest rules that are not in force, and why. */
+  public Map<String, String> invalid() {
+    return invalid;
   }
 
   /** How many limits and label values it is keeping count for. */

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.jobs;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.document.BranchDocument;
@@ -48,7 +49,6 @@ public final class Definition {
       RetryPolicy.exponential(Duration.ofSeconds(1), 2, Duration.ofMinutes(1)).maxAttempts(5);
 
   final String name;
-  final JobDocument document;
   final Json content;
 
   /** What any viewer may see of it. */
@@ -57,13 +57,15 @@ public final class Definition {
   final Overlap overlap;
   final int keptMissed;
 
-  /** Why it has no due times, although its document asks for some; or null. */
+  final boolean hasCron;
+
+  /** Why it no longer validates, or null. With a flaw it has no due times. */
   final @Nullable String flaw;
 
   final Timetable timetable;
 
-  /** With its tasks whole. */
-  private final Plan tasks;
+  /** With its tasks whole. Null if the flaw is not in its times alone. */
+  private final @Nullable Plan tasks;
 
   private final Map<String, Integer> splits = new HashMap<>();
 
@@ -83,10 +85,30 @@ public final class Definition {
     return definition;
   }
 
-  /** A stored job opens even if this JVM does not know its zone. */
-  Definition(String name, Documents documents, Json given) {
+  /** Never refuses, although another release saved it, or a JVM that knew its zone. */
+  static Definition stored(String name, Documents documents, Json content) {
+    try {
+      return new Definition(name, documents, content);
+    } catch (RefusedException e) {
+      return new Definition(name, content, e.detail());
+    }
+  }
+
+  private Definition(String name, Json content, String flaw) {
+    this.name = name;
+    this.content = content;
+    this.flaw = flaw;
+    shown = Json.of("{\"plan\":{\"branches\":[]}}"); // Nothing says where its secrets are.
+    overlap = Overlap.WAIT;
+    keptMissed = 1;
+    hasCron = false;
+    timetable = after -> Timetable.NEVER;
+    tasks = null;
+  }
+
+  private Definition(String name, Documents documents, Json given) {
     this.name = checkName(name);
-    document = documents.read(given.bytes(), JobDocument.class);
+    JobDocument document = documents.read(given.bytes(), JobDocument.class);
     content = documents.write(document);
     if (content.size() > MAX_BYTES) {
       throw new RefusedException(
@@ -110,6 +132,7 @@ public final class Definition {
             : 1;
     tasks = readPlan(Fields.required("plan", document.plan()));
     shown = documents.write(document.withoutSecrets());
+    hasCron = document.cron() != null;
     Timetable times = after -> Timetable.NEVER;
     String wrong = null;
     try {
@@ -205,11 +228,26 @@ public final class Definition {
 
   /** How many branches a run has, worked out without making them. */
   int branchCount() {
-    return tasks.branches().size() + splits.values().stream().mapToInt(parts -> parts).sum();
+    return tasks().branches().size() + splits.values().stream().mapToInt(parts -> parts).sum();
   }
 
+  /** Why it does not run by itself, or null. */
+  @Nullable String holdUp() {
+    return flaw == null ? null : "the job no longer validates: " + flaw;
+  }
+
+  private Plan tasks() {
+    if (tasks == null) {
+      throw new RefusedException(ErrorCode.CONFLICT, requireNonNull(holdUp()));
+    }
+    return tasks;
+  }
+
+  /** Tasks that cannot be read could be anyone's. */
   boolean isCoveredBy(Principal who, Principal.Role role) {
-    return tasks.branches().stream().allMatch(task -> who.covers(role, task));
+    return tasks == null
+        ? who.covers(role, "*")
+        : tasks.branches().stream().allMatch(task -> who.covers(role, task));
   }
 
   void require(Principal who, Principal.Role role) {
@@ -227,11 +265,12 @@ public final class Definition {
 
   /** The plan of the run that is due at this time. */
   Plan plan(long dueAt) {
-    boolean message = tasks.mode() == Mode.MESSAGE;
-    Map<String, String> labels = new LinkedHashMap<>(tasks.labels());
+    Plan whole = tasks();
+    boolean message = whole.mode() == Mode.MESSAGE;
+    Map<String, String> labels = new LinkedHashMap<>(whole.labels());
     labels.put(JobNames.LABEL, name);
     List<BranchPlan> branches = new ArrayList<>();
-    for (BranchPlan task : tasks.branches()) {
+    for (BranchPlan task : whole.branches()) {
       List<String> after = task.after().stream().flatMap(this::lastBranchesOf).toList();
       BranchPlan timed =
           message && task.callTimeoutMs() == 0 ? task.withCallTimeout(TASK_TIMEOUT_MS) : task;
@@ -246,17 +285,17 @@ public final class Definition {
     }
     return new Plan(
         JobNames.xid(name, dueAt),
-        tasks.mode(),
+        whole.mode(),
         false,
-        tasks.timeoutMs(),
+        whole.timeoutMs(),
         labels,
         branches,
-        message && tasks.retry() == null ? TASK_RETRY : tasks.retry(),
+        message && whole.retry() == null ? TASK_RETRY : whole.retry(),
         null,
         0,
         null,
         null,
-        tasks.numbers());
+        whole.numbers());
   }
 
   private Stream<String> lastBranchesOf(String task) {

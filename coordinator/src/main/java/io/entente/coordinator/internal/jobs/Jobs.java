@@ -17,6 +17,7 @@ import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +87,7 @@ public final class Jobs {
       Fact.JobClock clock =
           (Fact.JobClock) requireNonNull(durable.fact(Fact.JOB_CLOCKS + stored.name()));
       Job job =
-          new Job(stored, new Definition(stored.name(), documents, stored.definition()), clock);
+          new Job(stored, Definition.stored(stored.name(), documents, stored.definition()), clock);
       jobs.put(stored.name(), job);
       schedule(job, now);
     }
@@ -250,6 +251,18 @@ public final class Jobs {
     return JobViews.whole(run, engine.activity(xid));
   }
 
+  /** The jobs that no longer validate, such as "job nightly", and why. */
+  public Map<String, String> invalid() {
+    Map<String, String> invalid = new LinkedHashMap<>();
+    jobs.forEach(
+        (name, job) -> {
+          if (job.definition.flaw != null) {
+            invalid.put("job " + name, job.definition.flaw);
+          }
+        });
+    return invalid;
+  }
+
   public void tick(long now) {
     startsLeft = STARTS_A_TICK;
     timers.runDue(now);
@@ -282,13 +295,11 @@ public final class Jobs {
 
   private void schedule(Job job, long now) {
     job.silence();
-    job.holdUp = job.definition.flaw;
+    job.holdUp = job.definition.holdUp();
     job.nextAt = job.clock.paused() ? Timetable.NEVER : job.times().next(job.clock.after());
     if (job.nextAt != Timetable.NEVER) {
       job.alarm = timers.at(Math.max(job.nextAt, now), then -> fire(job, then));
-    } else if (job.holdUp == null
-        && !job.clock.paused()
-        && job.definition.document.cron() != null) {
+    } else if (job.holdUp == null && !job.clock.paused() && job.definition.hasCron) {
       job.holdUp = "its cron line has no further time";
     }
   }

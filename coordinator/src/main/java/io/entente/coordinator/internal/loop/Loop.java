@@ -22,7 +22,7 @@ import io.entente.coordinator.internal.govern.Governor;
 import io.entente.coordinator.internal.jobs.Jobs;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
-import io.entente.coordinator.internal.rules.RuleBook;
+import io.entente.coordinator.internal.rules.StoredRules;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.RefusedException;
@@ -32,7 +32,9 @@ import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -124,8 +126,8 @@ public final class Loop {
     this.web = web;
     this.journal = journal;
     commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED);
-    RuleBook rules = Governor.storedRules(journal.state());
-    registry = new Registry(rules);
+    StoredRules rules = Governor.storedRules(journal.state());
+    registry = new Registry(rules.book());
     engine = new Engine(terms, journal.state(), new View(), commit, random, host.now());
     dispatcher =
         new Dispatcher(
@@ -307,7 +309,19 @@ public final class Loop {
   }
 
   public Vitals vitals() {
-    return new Vitals(load(), engine.stuck(Vitals.FEW), engine.oldest(Vitals.FEW), resources());
+    return new Vitals(
+        load(),
+        engine.stuck(Vitals.FEW),
+        engine.oldest(Vitals.FEW),
+        resources(),
+        List.copyOf(invalid().keySet()));
+  }
+
+  /** The stored rules and jobs that no longer validate, and why. */
+  public Map<String, String> invalid() {
+    Map<String, String> invalid = new LinkedHashMap<>(governor.invalid());
+    invalid.putAll(jobs.invalid());
+    return invalid;
   }
 
   public List<Registry.ResourceLoad> resources() {

@@ -10,12 +10,14 @@ import java.util.OptionalLong;
  *
  * @param stuck the xids of the oldest few that are stuck
  * @param oldest the oldest few that are open, but for messages that are waiting out a delay
+ * @param invalid the stored rules and jobs that no longer validate
  */
 public record Vitals(
     Loop.Load load,
     List<String> stuck,
     List<Engine.Age> oldest,
-    List<Registry.ResourceLoad> resources) {
+    List<Registry.ResourceLoad> resources,
+    List<String> invalid) {
   public static final int FEW = 20;
 
   public int callsWaiting() {

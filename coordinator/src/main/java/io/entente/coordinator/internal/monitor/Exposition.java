@@ -34,7 +34,7 @@ public final class Exposition implements AutoCloseable {
   private static final String REST = "(others)";
 
   private static final Vitals IDLE =
-      new Vitals(new Loop.Load(0, 0, 0, 0, 0), List.of(), List.of(), List.of());
+      new Vitals(new Loop.Load(0, 0, 0, 0, 0), List.of(), List.of(), List.of(), List.of());
 
   private final Metrics metrics;
   private final LongSupplier clock;

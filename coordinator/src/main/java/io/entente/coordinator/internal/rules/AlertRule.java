@@ -13,6 +13,7 @@ public enum AlertRule {
   OLD(true, "/#/transactions?open=true"),
   ROLLBACK_RATE(true, "/#/transactions?status=ROLLED_BACK"),
   NO_INSTANCE(true, "/#/participants"),
+  INVALID_DOCUMENT(true, "/#/"),
   LOW_DISK(false, "/#/cluster"),
   HIGH_CPU(false, "/#/"),
   NO_LEADER(false, "/#/cluster"),

@@ -30,4 +30,9 @@ public record ConfigDocument(@Nullable Map<String, @Nullable String> values) {
                 Text.wellFormed(requireNonNullElse(value, ""))));
     return values;
   }
+
+  /** Reads the values that {@link #read} once gave, whatever the limits are now. */
+  public static Map<String, String> stored(Documents documents, Json content) {
+    return Fields.labels(documents.read(content.bytes(), ConfigDocument.class).values);
+  }
 }

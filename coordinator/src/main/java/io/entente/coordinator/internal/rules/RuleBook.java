@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One version of the rules, checked and made ready for use. It is immutable.
  *
  * <p>The journal keeps the documents themselves, so whatever one release accepts here every later
- * one must.
+ * one must. {@link StoredRules} limits the harm where one does not.
  */
 public final class RuleBook {
   public static final RuleBook EMPTY = new RuleBook(new Document(null, null, null, null));

@@ -33,6 +33,7 @@ import io.entente.coordinator.internal.query.Versions;
 import io.entente.coordinator.internal.query.Views;
 import io.entente.coordinator.internal.rpc.RpcEndpoint;
 import io.entente.protocol.internal.Pem;
+import io.entente.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -121,6 +122,14 @@ final class Coordinator implements AutoCloseable {
             new SplittableRandom());
     made.complete(recovered);
     LOG.info("opened {} with {} open transactions", settings.data(), recovered.load().open());
+    recovered
+        .invalid()
+        .forEach(
+            (what, why) ->
+                LOG.error(
+                    "not in force: {} no longer validates: {}",
+                    Text.printable(what),
+                    Text.printable(why)));
     Future<?> ticks =
         commons.loopThread().scheduleWithFixedDelay(recovered::tick, 0, TICK_MS, MILLISECONDS);
     stops.add(() -> ticks.cancel(false));

@@ -113,7 +113,7 @@ final class Lookout {
       DurableState copy = role.ownCopy();
       Fact head = copy.fact(Fact.HEADS + Fact.Revision.RULES);
       if (!Objects.equals(head, rulesHead)) {
-        judge.follow(thresholds(Governor.storedRules(copy)));
+        judge.follow(thresholds(Governor.storedRules(copy).book()));
         rulesHead = head;
       }
     } catch (RefusedException e) {

@@ -25,6 +25,7 @@ class JudgeTest {
   private List<String> stuck = List.of();
   private List<Engine.Age> open = List.of();
   private List<Registry.ResourceLoad> resources = List.of();
+  private List<String> invalid = List.of();
   private long freeDisk = 2 * GIB;
   private double committed;
   private double rolledBack;
@@ -45,7 +46,8 @@ class JudgeTest {
       now += 1000;
       eachSecond.run();
       Vitals vitals =
-          new Vitals(new Loop.Load(open.size(), stuck.size(), 0, 0, 0), stuck, open, resources);
+          new Vitals(
+              new Loop.Load(open.size(), stuck.size(), 0, 0, 0), stuck, open, resources, invalid);
       verdict =
           judge.judge(
               new Reading(
@@ -93,6 +95,15 @@ class JudgeTest {
                 stuck,
                 "/#/transactions?stuck=true"));
     stuck = List.of();
+    assertThat(after(1)).isEmpty();
+  }
+
+  @Test
+  void aJobThatNoLongerValidatesIsAnAlertUntilItIsMended() {
+    invalid = List.of("job nightly");
+    assertThat(after(1)).containsExactly(AlertRule.INVALID_DOCUMENT);
+    assertThat(verdict.holding().get(AlertRule.INVALID_DOCUMENT).subjects()).isEqualTo(invalid);
+    invalid = List.of();
     assertThat(after(1)).isEmpty();
   }
 

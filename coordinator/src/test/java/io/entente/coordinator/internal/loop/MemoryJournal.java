@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A disk whose syncs end when the test says so. */
 final class MemoryJournal implements Journal, DurableState {
@@ -52,6 +53,11 @@ final class MemoryJournal implements Journal, DurableState {
     syncs++;
     whenDurable.run();
     return true;
+  }
+
+  /** Stores facts that no loop has checked, as another release might have. */
+  void plant(Fact... given) {
+    Stream.of(given).forEach(fact -> facts.put(fact.place(), fact));
   }
 
   void losePending() {
