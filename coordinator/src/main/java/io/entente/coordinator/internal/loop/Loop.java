@@ -22,7 +22,7 @@ import io.entente.coordinator.internal.govern.Governor;
 import io.entente.coordinator.internal.jobs.Jobs;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
-import io.entente.coordinator.internal.rules.RuleBook;
+import io.entente.coordinator.internal.rules.StoredRules;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.RefusedException;
@@ -32,12 +32,15 @@ import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -123,8 +126,8 @@ public final class Loop {
     this.web = web;
     this.journal = journal;
     commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED);
-    RuleBook rules = Governor.storedRules(journal.state());
-    registry = new Registry(rules);
+    StoredRules rules = Governor.storedRules(journal.state());
+    registry = new Registry(rules.book());
     engine = new Engine(terms, journal.state(), new View(), commit, random, host.now());
     dispatcher =
         new Dispatcher(
@@ -172,11 +175,7 @@ public final class Loop {
 
   /** Makes a new version of the rules or of a configuration, and answers once it is in force. */
   public void revise(Edit edit, Consumer<Edit.Result> to) {
-    run(
-        now -> {
-          Edit.Result result = governor.revise(edit, now);
-          whenDurable(() -> to.accept(result));
-        });
+    answerWhenDurable(now -> governor.revise(edit, now), to);
   }
 
   /**
@@ -184,20 +183,18 @@ public final class Loop {
    * refusal.
    */
   public <T> void order(Jobs.Order<T> order, Consumer<Supplier<T>> to) {
-    run(
-        now -> {
-          try {
-            T result = order.carryOut(jobs, now);
-            whenDurable(() -> to.accept(() -> result));
-          } catch (RefusedException e) {
-            whenDurable(
-                () ->
-                    to.accept(
-                        () -> {
-                          throw e;
-                        }));
-          }
-        });
+    answerWhenDurable(now -> outcome(order, now), to);
+  }
+
+  private <T> Supplier<T> outcome(Jobs.Order<T> order, long now) {
+    try {
+      T result = order.carryOut(jobs, now);
+      return () -> result;
+    } catch (RefusedException e) {
+      return () -> {
+        throw e;
+      };
+    }
   }
 
   public void progressed(Instance instance, Message.Progress news) {
@@ -227,11 +224,7 @@ public final class Loop {
 
   /** Carries out operators' acts, and gives their results once they are durable. */
   public void act(List<Act> acts, Consumer<List<Act.Result>> to) {
-    run(
-        now -> {
-          List<Act.Result> results = acts.stream().map(act -> engine.act(act, now)).toList();
-          whenDurable(() -> to.accept(results));
-        });
+    answerWhenDurable(now -> acts.stream().map(act -> engine.act(act, now)).toList(), to);
   }
 
   public void answered(Instance instance, long id, Answer answer) {
@@ -280,19 +273,19 @@ public final class Loop {
   /** Reads a part of a transaction as it is now, and gives it once that is durable. */
   public <T> void inspect(
       String xid, Function<Transaction, @Nullable T> part, Consumer<Optional<T>> to) {
-    run(
-        now -> {
-          Optional<T> found = Optional.ofNullable(engine.find(xid)).map(part);
-          whenDurable(() -> to.accept(found));
-        });
+    answerWhenDurable(now -> Optional.ofNullable(engine.find(xid)).map(part), to);
   }
 
   /** Lists locks as they are now, and gives them once that is durable. */
   public void locks(int limit, Consumer<Locks.Listing> to) {
+    answerWhenDurable(now -> engine.locks(limit), to);
+  }
+
+  private <T> void answerWhenDurable(LongFunction<T> work, Consumer<T> to) {
     run(
         now -> {
-          Locks.Listing listing = engine.locks(limit);
-          whenDurable(() -> to.accept(listing));
+          T answer = work.apply(now);
+          whenDurable(() -> to.accept(answer));
         });
   }
 
@@ -316,7 +309,19 @@ public final class Loop {
   }
 
   public Vitals vitals() {
-    return new Vitals(load(), engine.stuck(Vitals.FEW), engine.oldest(Vitals.FEW), resources());
+    return new Vitals(
+        load(),
+        engine.stuck(Vitals.FEW),
+        engine.oldest(Vitals.FEW),
+        resources(),
+        List.copyOf(invalid().keySet()));
+  }
+
+  /** The stored rules and jobs that no longer validate, and why. */
+  public Map<String, String> invalid() {
+    Map<String, String> invalid = new LinkedHashMap<>(governor.invalid());
+    invalid.putAll(jobs.invalid());
+    return invalid;
   }
 
   public List<Registry.ResourceLoad> resources() {
