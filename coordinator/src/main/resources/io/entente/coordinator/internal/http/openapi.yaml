@@ -903,7 +903,7 @@ components:
                     node: {type: string}
                     since: {type: string, format: date-time}
                     summary: {type: string}
-                    subjects: {description: "Up to 20 xids or resources, for viewers of every resource.", type: array, items: {type: string}}
+                    subjects: {description: "Up to 20 xids, resources, jobs or rules, for viewers of every resource.", type: array, items: {type: string}}
                     link: {description: A path in the console., type: string}
     Health:
       description: Healthy.
@@ -915,7 +915,7 @@ components:
     Name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9._:@-]*$", maxLength: 255}
     Duration: {type: string, examples: [250ms, 10s, 5m, 2h, 30d, PT1M]}
     Level: {enum: [TRACE, DEBUG, INFO, WARN, ERROR]}
-    Rule: {enum: [stuck, old, rollback-rate, no-instance, low-disk, high-cpu, no-leader, stalled]}
+    Rule: {enum: [stuck, old, rollback-rate, no-instance, invalid-document, low-disk, high-cpu, no-leader, stalled]}
     Mode: {enum: [tcc, saga, message]}
     Status: {enum: [ACTIVE, COMMITTING, COMMITTED, ROLLING_BACK, ROLLED_BACK]}
     BranchStatus: {enum: [PENDING, TRYING, TRIED, CONFIRMING, CONFIRMED, CANCELLING, CANCELLED, RUNNING, DONE, COMPENSATING, COMPENSATED, SKIPPED]}
