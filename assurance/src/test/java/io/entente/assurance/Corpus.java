@@ -120,7 +120,10 @@ public final class Corpus {
                   new Event.Done(1, "a", Phase.TRY, 1, Json.NULL),
                   new Event.CommitDecided(1, Map.of("s", 1L)),
                   new Event.RollbackDecided(
-                      1, new Reason(Reason.Code.FAILED, "a", "no"), List.of("a")),
+                      1,
+                      new Reason(Reason.Code.FAILED, "a", "no"),
+                      List.of("a"),
+                      Map.of("a", "store")),
                   new Event.Acted(1, Act.Type.PARK, "a", "by", "note"))
               .map(RecordTarget::encode)
               .toList();

@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.entente.jdbc.JdbcBarrier;
+import io.entente.sdk.Branch;
 import io.entente.sdk.EntenteBuilder;
+import io.entente.sdk.Resource;
+import io.entente.sdk.Tcc;
 import io.entente.undo.JdbcUndoLog;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -268,5 +272,44 @@ class UndoConflictTest extends UndoRig {
     rule("keep");
     awaitEnd();
     assertThat(query(ROWS)).containsExactly("2 20");
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  void theTransactionsOwnTryOnTheSameRowIsNoConflict(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    Resource<Integer, Void> take = Resource.of("take", Integer.class, Void.class);
+    caller.serve(
+        take,
+        new Tcc<Integer, Void>() {
+          @Override
+          public Void reserve(Branch branch, Integer n) throws SQLException {
+            run(branch.local(Connection.class), "UPDATE stock SET n = n - " + n);
+            return null;
+          }
+
+          @Override
+          public void confirm(Branch branch, Integer n, Void result) {}
+
+          @Override
+          public void cancel(Branch branch, Integer n, Void result) throws SQLException {
+            run(branch.local(Connection.class), "UPDATE stock SET n = n + " + n);
+          }
+        },
+        JdbcBarrier.of(plain));
+    new Running(
+            "x",
+            tx -> {
+              for (int i = 1; i <= 3; i++) {
+                run(wrapped, "UPDATE stock SET n = n * 2");
+                tx.call("take-" + i, take, i);
+              }
+              return true;
+            })
+        .await()
+        .rollBack();
+
+    awaitEnd();
+    assertThat(query(ROWS)).containsExactly("1 10", "2 20", "3 30");
   }
 }

@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.engine;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.BranchPlan;
@@ -7,8 +9,11 @@ import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +74,20 @@ final class Bindings {
   @Nullable String store(String resource) {
     Binding binding = bindings.get(resource);
     return binding == null ? null : binding.store();
+  }
+
+  /** The stores of those TCC branches that may have written the same rows as an undo-log branch. */
+  Map<String, String> sharedWithUndo(List<Branch> branches) {
+    Set<String> imaged =
+        branches.stream().map(Branch::store).filter(Objects::nonNull).collect(toSet());
+    Map<String, String> shared = new LinkedHashMap<>();
+    for (Branch branch : branches) {
+      String store = branch.part() == Part.TCC ? store(branch.plan().resource()) : null;
+      if (store != null && imaged.contains(store)) {
+        shared.put(branch.name(), store);
+      }
+    }
+    return shared;
   }
 
   @Nullable RetryPolicy retry(String resource) {

@@ -315,13 +315,13 @@ final class Driver {
   }
 
   private void rollBack(Run run, Reason reason, long now) {
-    List<String> undone =
+    List<Branch> undone =
         run.transaction.branches().stream()
             .filter(branch -> branch.part().isUndoable() && run.mayHold(branch))
-            .map(Branch::name)
             .toList();
     run.openCalls().forEach(this::close);
-    decide(run, new Event.RollbackDecided(now, reason, undone));
+    List<String> names = undone.stream().map(Branch::name).toList();
+    decide(run, new Event.RollbackDecided(now, reason, names, bindings.sharedWithUndo(undone)));
   }
 
   private void commit(Run run, long now) {

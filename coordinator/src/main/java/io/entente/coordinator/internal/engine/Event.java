@@ -94,8 +94,21 @@ public sealed interface Event {
           Map<String, Long> numbers)
       implements Event {}
 
-  /** The decision to roll back, with the branches whose forward calls may have taken effect. */
-  record RollbackDecided(long at, Reason reason, List<String> cancel) implements Event {}
+  /**
+   * The decision to roll back.
+   *
+   * @param cancel the branches whose forward calls may have taken effect
+   * @param stores for each TCC branch that shares its barrier store with an undo-log branch, that
+   *     store
+   */
+  record RollbackDecided(
+      long at,
+      Reason reason,
+      List<String> cancel,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY)
+          @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
+          Map<String, String> stores)
+      implements Event {}
 
   /** Phase two, a pivot or a check has gone on for so long that a person should look. */
   record Stuck(long at) implements Event {}

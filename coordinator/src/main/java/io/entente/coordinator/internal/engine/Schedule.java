@@ -145,7 +145,7 @@ final class Schedule {
   }
 
   /** TCC branches alone are cancelled side by side. With a step among them, order matters. */
-  void rollBack(Set<String> undone, long at) {
+  void rollBack(Set<String> undone, Map<String, String> stores, long at) {
     outstanding = 0;
     for (Branch branch : branches.values()) {
       if (undone.contains(branch.name())) {
@@ -158,7 +158,7 @@ final class Schedule {
     if (serial || undone.stream().anyMatch(name -> existing(name).part() == Part.STEP)) {
       reverseOrder(undone);
     } else {
-      reverseWithinStores();
+      reverseWithinStores(stores);
     }
     branches.values().stream()
         .filter(branch -> undone.contains(branch.name()))
@@ -187,12 +187,16 @@ final class Schedule {
     }
   }
 
-  /** An undo-log branch joins while it holds its rows, so a later one has the later images. */
-  private void reverseWithinStores() {
+  /**
+   * An undo-log branch joins while it holds its rows, so a later one has the later images. A TCC
+   * branch in the same store takes its turn among them, since its Try may be in those images.
+   */
+  private void reverseWithinStores(Map<String, String> stores) {
     Map<String, Branch> latest = new HashMap<>();
     for (Branch branch : branches.values()) {
-      if (branch.store() != null && branch.status() == BranchStatus.CANCELLING) {
-        Branch earlier = latest.put(branch.store(), branch);
+      String store = branch.store() != null ? branch.store() : stores.get(branch.name());
+      if (store != null && branch.status() == BranchStatus.CANCELLING) {
+        Branch earlier = latest.put(store, branch);
         if (earlier != null) {
           earlier.waitFor(branch);
         }

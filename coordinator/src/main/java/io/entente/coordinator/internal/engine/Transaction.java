@@ -202,7 +202,7 @@ public final class Transaction {
         "it leaves a branch that is done in effect");
     decide(Status.ROLLING_BACK, rollback.at());
     reason = rollback.reason();
-    schedule.rollBack(undone, rollback.at());
+    schedule.rollBack(undone, rollback.stores(), rollback.at());
   }
 
   private void decide(Status decision, long at) {

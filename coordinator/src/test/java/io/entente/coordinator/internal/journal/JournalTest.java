@@ -64,7 +64,7 @@ class JournalTest {
     Reason reason = new Reason(Reason.Code.TIMEOUT, null, "late");
     return List.of(
         began(began, xid),
-        new Entry(began, xid, 1, new Event.RollbackDecided(at, reason, List.of()), 0),
+        new Entry(began, xid, 1, new Event.RollbackDecided(at, reason, List.of(), Map.of()), 0),
         new Entry(began, xid, 2, new Event.Finished(at), 0));
   }
 

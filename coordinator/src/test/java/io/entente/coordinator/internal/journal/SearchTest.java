@@ -50,7 +50,8 @@ class SearchTest {
       Reason reason = new Reason(Reason.Code.TIMEOUT, null, "late");
       return rolledBack
           ? List.of(
-              new Entry(began, xid(), 1, new Event.RollbackDecided(1, reason, List.of()), 0),
+              new Entry(
+                  began, xid(), 1, new Event.RollbackDecided(1, reason, List.of(), Map.of()), 0),
               new Entry(began, xid(), 2, new Event.Finished(1), 0))
           : List.of();
     }

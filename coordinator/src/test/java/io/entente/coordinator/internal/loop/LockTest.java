@@ -141,6 +141,34 @@ class LockTest {
   }
 
   @Test
+  void aTccBranchIsCancelledInItsTurnAmongTheUndosOfItsOwnStoreOnly() {
+    scenario.serve(Kind.TCC, "near");
+    scenario.announce(scenario.instance(), new Message.Announce("pay", "db-3", Kind.TCC, null, 4));
+    lock("x", "a");
+    write("x", "first", "near");
+    write("x", "one", "db");
+    write("x", "hold", "near");
+    write("x", "charge", "pay");
+    scenario.ask(new Request.Rollback("x", 0, "no", false, 0));
+
+    scenario.expect("charge", Phase.CANCEL); // It never answers, and holds up nothing.
+    Scenario.Sent hold = scenario.expect("hold", Phase.CANCEL);
+    scenario.expectNoCall();
+    hold.done();
+    scenario.expect("one", Phase.CANCEL);
+    scenario.expectNoCall();
+
+    scenario.restart(0);
+    serve();
+    scenario.serve(Kind.TCC, "near");
+    Scenario.Sent one = scenario.expect("one", Phase.CANCEL);
+    scenario.expectNoCall();
+    one.done();
+    assertThat(held()).isEmpty();
+    scenario.expect("first", Phase.CANCEL);
+  }
+
+  @Test
   void theRequestThatClosesALongCycleIsRolledBackAtOnce() {
     int count = 2000;
     IntStream.range(0, count).forEach(i -> lock("x" + i, "r" + i));

@@ -46,7 +46,8 @@ class EventNamesTest {
                 new Event.Rejected(0, "a", 1, ""),
                 new Event.Failed(0, "a", Phase.TRY, 1, "", 0),
                 new Event.CommitDecided(0, Map.of()),
-                new Event.RollbackDecided(0, new Reason(Reason.Code.FAILED, null, ""), List.of()),
+                new Event.RollbackDecided(
+                    0, new Reason(Reason.Code.FAILED, null, ""), List.of(), Map.of()),
                 new Event.Stuck(0),
                 new Event.Finished(0)));
     Stream.of(Phase.values()).forEach(phase -> events.add(new Event.Done(0, "a", phase, 1, null)));
