@@ -2,6 +2,7 @@ package io.entente.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.entente.coordinator.internal.cli.Main;
 import io.entente.coordinator.internal.cli.Terminal;
 import io.entente.sdk.Outcome;
@@ -133,6 +134,26 @@ class CommandTest extends Rig {
                     .containsPattern("absent +1 +none")
                     .containsPattern(
                         "stock.reserve +0 +warehouse/\\w+ +- +active +127.0.0.1:\\d+"));
+  }
+
+  @Test
+  void aResourceWithNoBarrierShowsNoStore() {
+    serveStock();
+    caller.serve(Resource.of("echo", String.class, String.class), text -> text);
+    JsonNode resources = entente("participants", "--json").json().get("resources");
+    assertThat(resources.findValuesAsText("resource")).containsExactly("echo", "stock.reserve");
+    assertThat(resources.findValues("store")).map(JsonNode::isNull).containsExactly(true, false);
+  }
+
+  @Test
+  void aLimitAboveAPageTakesSeveral() {
+    Api api = new Api(coordinator.httpAddress());
+    for (int i = 1; i <= 103; i++) {
+      api.put("/v1/config/shop", "{'values': {'n': '%d'}}", i).json(200);
+    }
+    JsonNode history = entente("config", "history", "shop", "--limit", "102", "--json").json();
+    assertThat(history.findValuesAsText("version")).hasSize(102).startsWith("103").endsWith("2");
+    assertThat(entente("config", "history", "shop", "--limit", "0").error(2)).contains("--limit");
   }
 
   @Test

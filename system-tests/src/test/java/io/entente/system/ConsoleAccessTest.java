@@ -168,7 +168,7 @@ class ConsoleAccessTest extends ConsoleRig {
     open("/locks");
     signIn(token("create", "team", "--role", "viewer=" + site.url("/*")));
     browser.see("main", "Locks", "Not allowed", "is no viewer of every resource");
-    open("/logs");
+    open("/lines");
     browser.see("main", "Search", "Not allowed");
     open("/");
     browser.see("#latest", "x Committing");

@@ -39,7 +39,7 @@ class ConsolePagesTest extends ConsoleRig {
     visit("Locks", "No row is locked");
     visit("Sequences", "No sequences");
     visit("Cluster", "This is a single node", "Leader");
-    visit("Logs", "No line matches", "appender");
+    visit("Log lines", "No line matches", "appender");
 
     serveStock();
     Stock.commit(caller, "order-1");
@@ -128,11 +128,11 @@ class ConsolePagesTest extends ConsoleRig {
     finish("x", oneBranch("pay", ""));
     log("payments", line(Line.Level.ERROR, "x", "card declined", "Declined: 51\n\tat Cards.pay"));
     log("shop", line(Line.Level.INFO, "y", "order taken", null));
-    eventually().until(() -> api.get("/v1/logs").json(200).get("lines").size() == 2);
+    eventually().until(() -> api.get("/v1/lines").json(200).get("lines").size() == 2);
 
-    open("/logs?level=warn");
+    open("/lines?level=warn");
     browser.see("#results", "payments x pay card declined", "1 line, and no more");
-    open("/logs?service=shop");
+    open("/lines?application=shop");
     browser.see("#results", "order taken", "1 line, and no more");
     browser.click("form.filters", "Clear");
     browser.click("#results", "x");

@@ -190,7 +190,8 @@ class ConsoleRepairTest extends ConsoleRig {
   }
 
   @Test
-  void restoreIsNotSentForRowsThatTheOperatorHasNotSeen() throws SQLException {
+  void restoreIsRefusedForRowsThatTheOperatorHasNotSeen() throws SQLException {
+    requestsMayFail = true;
     parkAtAChangedRow();
     open("/transactions/x");
     browser.click("#cause", "Restore");
@@ -237,7 +238,8 @@ class ConsoleRepairTest extends ConsoleRig {
     browser.see("main", "invoice 1 1 gapless Held", "entente sequence release");
     open("/transactions?stuck=true");
     browser.click("#results", "Retry all");
-    browser.see("dialog", "Refused: 1 of them came from a backup");
+    browser.see(
+        "dialog", "This retries 0 transactions", "refused for 1 more", "came from a backup");
     browser.click("dialog", "Cancel");
     open("/transactions/x");
     browser.see("#cause", "It came from a backup undecided", "barrier rows first");

@@ -11,8 +11,10 @@ import io.entente.sdk.RangeTask;
 import io.entente.sdk.Resource;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -163,7 +165,7 @@ class JobsTest extends Rig {
     assertThat(entente("job", "apply", "j", file(printed)).error(1)).contains("the latest is 2");
     assertThat(entente("job", "pause", "j").ok()).contains("paused");
 
-    Command failed = entente("job", "start", "j", "--due", "2020-01-01T00:00:00Z", "--watch");
+    Command failed = entente("job", "start", "j", "2020-01-01T00:00:00Z", "--watch");
     assertThat(failed.exit()).isEqualTo(3);
     assertThat(failed.out()).contains("failed", "no \\u001b[31mprinter");
     assertThat(entente("job", "start", "j").error(1)).contains("allows no more beside it");
@@ -281,5 +283,27 @@ class JobsTest extends Rig {
             .matcher(Files.readString(Path.of("../docs/jobs.md")));
     assertThat(block.find()).isTrue();
     entente("job", "apply", "end-of-day", file(block.group(1))).ok();
+  }
+
+  /** The editor spells the policy out when a task's attempts change, and must keep its waits. */
+  @Test
+  void theConsoleKnowsTheRetryPolicyThatATaskHasByDefault() {
+    Api http = new Api(coordinator.httpAddress());
+    String script =
+        Http.send(HttpRequest.newBuilder(coordinator.httpAddress().resolve("/console/job-work.js")))
+            .body();
+    String copy = script.replaceFirst("(?s).*const MESSAGE_RETRY = (.*?);.*", "$1");
+    List<String> policies = new ArrayList<>();
+    for (String retry : List.of("null", copy.replaceAll("(\\w+):", "'$1':"))) {
+      String job = "/v1/jobs/j" + policies.size();
+      http.put(
+              job,
+              "{'plan': {'retry': %s, 'branches': [{'name': 'a', 'resource': 'nobody'}]}}",
+              retry)
+          .json(200);
+      String xid = http.post(job + "/runs", "{}").at(202, "/xid");
+      policies.add(http.get("/v1/transactions/" + xid).at(200, "/history/0/detail"));
+    }
+    assertThat(policies.get(0)).contains("; retry ").isEqualTo(policies.get(1));
   }
 }

@@ -65,7 +65,7 @@ class LogsTest {
   }
 
   private static List<String> messages(Api api, String query) {
-    return api.get("/v1/logs?" + query).json(200).findValuesAsText("message");
+    return api.get("/v1/lines?" + query).json(200).findValuesAsText("message");
   }
 
   @Test
@@ -102,20 +102,20 @@ class LogsTest {
       String error = "no\u001b[2J\nmoney";
       assertThat(messages(api, "")).containsExactly("other", error, "ordered");
       assertThat(messages(api, "xid=x")).containsExactly(error, "ordered");
-      assertThat(messages(api, "service=shop")).containsExactly("other", "ordered");
+      assertThat(messages(api, "application=shop")).containsExactly("other", "ordered");
       assertThat(messages(api, "level=Info")).containsExactly(error, "ordered");
       assertThat(messages(api, "xid=x&since=1h")).containsExactly(error);
       assertThat(messages(api, "until=1h")).containsExactly("ordered");
-      assertThat(messages(api, "after=" + api.get("/v1/logs?limit=2").at(200, "/next")))
+      assertThat(messages(api, "after=" + api.get("/v1/lines?limit=2").at(200, "/next")))
           .containsExactly("ordered");
-      assertThat(api.get("/v1/logs?level=loud").detail(400)).contains("\"loud\"");
-      assertThat(api.get("/v1/logs?after=1").detail(400)).contains("cursor");
-      assertThat(api.get("/v1/logs?since=1h&until=2h").detail(400))
+      assertThat(api.get("/v1/lines?level=loud").detail(400)).contains("\"loud\"");
+      assertThat(api.get("/v1/lines?after=1").detail(400)).contains("cursor");
+      assertThat(api.get("/v1/lines?since=1h&until=2h").detail(400))
           .contains("until is before since");
       assertThat(
               Command.run(
                       Map.of("ENTENTE_SERVER", server.httpAddress().toString()),
-                      "logs",
+                      "lines",
                       "--xid",
                       "x")
                   .ok()
@@ -175,11 +175,11 @@ class LogsTest {
 
       Api api = new Api(coordinator.httpAddress(), some);
       assertThat(api.get("/v1/identity").body())
-          .isEqualTo("{\"name\":\"some\",\"grants\":{\"viewer\":[\"stock.*\"]}}");
+          .isEqualTo("{\"name\":\"some\",\"roles\":{\"viewer\":[\"stock.*\"]}}");
 
       api.get("/v1/transactions/stock/calls").json(200);
       for (String target :
-          List.of("/v1/logs", "/v1/logs?xid=stock", "/v1/transactions/pay/calls")) {
+          List.of("/v1/lines", "/v1/lines?xid=stock", "/v1/transactions/pay/calls")) {
         api.get(target).json(403);
       }
       assertThat(api.get("/v1/alerts").body()).contains("no-instance").doesNotContain("pay.take");

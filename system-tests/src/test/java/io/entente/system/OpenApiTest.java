@@ -173,7 +173,7 @@ class OpenApiTest extends Rig {
             "/v1/overview",
             "/v1/alerts",
             "/v1/alerts/local",
-            "/v1/logs",
+            "/v1/lines",
             "/v1/watermark",
             "/v1/locks",
             "/v1/log",
@@ -223,10 +223,10 @@ class OpenApiTest extends Rig {
     String node = "{\"raft\": \"127.0.0.1:1\"}";
     description.checkRequest("PUT", "/v1/cluster/nodes/d", node);
     api.send("PUT", "/v1/cluster/nodes/d", node.getBytes(UTF_8)).json(409);
-    exercised.add("PUT /v1/cluster/nodes/{name}");
+    exercised.add("PUT /v1/cluster/nodes/{id}");
     for (String verb : List.of("remove", "transfer")) {
       api.post("/v1/cluster/nodes/d/" + verb, "").json(409);
-      exercised.add("POST /v1/cluster/nodes/{name}/" + verb);
+      exercised.add("POST /v1/cluster/nodes/{id}/" + verb);
     }
   }
 }

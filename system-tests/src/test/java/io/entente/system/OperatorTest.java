@@ -88,6 +88,8 @@ class OperatorTest extends Rig {
         .contains("400", "unknown field \\\"notes");
     assertThat(post(resolve, "{\"note\": \"n\", \"outcome\": \"maybe\"}").body())
         .contains("400", "outcome");
+    assertThat(post(resolve, "{\"note\": \"n\", \"seal\": \"s\"}").body())
+        .contains("400", "only keep and restore");
     assertThat(post("transactions/x/branches/a/park", "").body()).contains("\"unanswered\":false");
     assertThat(post(resolve, "{\"note\": \"n\", \"outcome\": \"Done\"}").body())
         .contains("\"status\":\"COMMITTED\"");
@@ -125,6 +127,35 @@ class OperatorTest extends Rig {
           .containsExactly("old/a try", "old/a confirm", "x/a try", "x/a confirm");
     }
     entente("log", "verify", "--data", data).ok();
+  }
+
+  @Test
+  void anActByConditionsTakesAHeldTransactionOnlyIfItAsksForThose() {
+    String plan = "{'xid': '%s', 'mode': 'tcc', 'open': true, 'timeout': '1h'}";
+    new Api(coordinator.httpAddress()).post("/v1/transactions", plan, "held").json(202);
+    String backup = folder.resolve("backup").toString();
+    String data = folder.resolve("data").toString();
+    entente("backup", backup).ok();
+    entente("restore", backup, "--data", data).ok();
+    TestCoordinator restored = own(TestCoordinator.start(Map.of("data", data)));
+    Api api = new Api(restored.httpAddress());
+    api.post("/v1/transactions", plan, "new").json(202);
+
+    for (String act : List.of("retry", "rollback", "commit")) {
+      assertThat(
+              api.post("/v1/acts/" + act + "?stuck=true", "{}").at(200, "/transactions/0/effect"))
+          .contains("came from a backup undecided");
+    }
+    assertThat(api.get("/v1/transactions?held=true").json(200).findValuesAsText("xid"))
+        .containsExactly("held");
+    assertThat(api.post("/v1/acts/rollback?open=true", "{}").json(200).findValuesAsText("refused"))
+        .containsExactly("false", "true");
+    assertThat(api.get("/v1/transactions/new").at(200, "/status")).isEqualTo("ROLLED_BACK");
+
+    Command.run(
+            Map.of("ENTENTE_SERVER", restored.httpAddress().toString()), "tx", "commit", "--held")
+        .ok();
+    assertThat(api.get("/v1/transactions/held").at(200, "/status")).isEqualTo("COMMITTED");
   }
 
   @Test

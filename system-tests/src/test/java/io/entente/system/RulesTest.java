@@ -123,7 +123,7 @@ class RulesTest extends Rig {
 
     assertThat(entente("rules", "get").ok())
         .isEqualTo(stale.replace("version: 1\n", "version: 3\n"));
-    assertThat(entente("rules", "get", "--version", "2").ok()).contains("percent: 50");
+    assertThat(entente("rules", "get", "2").ok()).contains("percent: 50");
     assertThat(entente("rules", "history").ok())
         .containsSubsequence(
             "version 3 (rollback to 1)",
@@ -132,9 +132,14 @@ class RulesTest extends Rig {
             "ops at 127.0.0.1",
             "a \\u001b[31mstart",
             "+ resources.a:");
-    assertThat(entente("rules", "history", "--limit", "1", "--before", "3").ok())
-        .contains("version 2", "add --before 2")
-        .doesNotContain("version 3", "version 1");
+    assertThat(entente("rules", "history", "--limit", "1").ok())
+        .contains("version 3", "raise --limit")
+        .doesNotContain("version 2");
+    String next = entente("rules", "history", "--limit", "1", "--json").json().get("next").asText();
+    Api.Answer rest = new Api(coordinator.httpAddress()).get("/v1/rules/history?after=" + next);
+    assertThat(rest.json(200).get("versions"))
+        .map(each -> each.get("version").asInt())
+        .containsExactly(2, 1);
   }
 
   @Test

@@ -46,7 +46,7 @@ class SdkLogsTest extends Rig {
 
   private List<JsonNode> lines(String query) {
     List<JsonNode> lines = new ArrayList<>();
-    api.get("/v1/logs?" + query).json(200).path("lines").forEach(lines::add);
+    api.get("/v1/lines?" + query).json(200).path("lines").forEach(lines::add);
     return lines;
   }
 
@@ -73,13 +73,13 @@ class SdkLogsTest extends Rig {
     eventually()
         .untilAsserted(
             () ->
-                assertThat(messages("service=warehouse"))
+                assertThat(messages("application=warehouse"))
                     .containsExactlyInAnyOrder(
                         "in try",
                         "Try of stock.reserve failed in transaction x",
                         "then in try",
                         "then in confirm"));
-    assertThat(lines("xid=x&service=warehouse"))
+    assertThat(lines("xid=x&application=warehouse"))
         .hasSize(4)
         .allMatch(line -> line.path("branch").asText().equals("a"))
         .anyMatch(line -> line.path("error").asText().contains("the shelf is jammed"));
@@ -95,7 +95,7 @@ class SdkLogsTest extends Rig {
           return true;
         });
     caller.close();
-    eventually().until(() -> messages("service=shop").equals(List.of("the last words")));
+    eventually().until(() -> messages("application=shop").equals(List.of("the last words")));
     assertThat(logback().getLogger(Logger.ROOT_LOGGER_NAME).getAppender("entente")).isNull();
   }
 
@@ -109,7 +109,7 @@ class SdkLogsTest extends Rig {
     }
     assertThat(counted("sent")).isZero();
     coordinator.restart();
-    eventually().until(() -> messages("xid=x&service=shop").size() == 20);
+    eventually().until(() -> messages("xid=x&application=shop").size() == 20);
     assertThat(counted("dropped")).isZero();
   }
 
@@ -128,7 +128,7 @@ class SdkLogsTest extends Rig {
     relay.reset();
     eventually().until(() -> counted("dropped") == 1);
     log("x", "found");
-    eventually().until(() -> messages("service=far").equals(List.of("found")));
+    eventually().until(() -> messages("application=far").equals(List.of("found")));
   }
 
   @Test
@@ -150,7 +150,7 @@ class SdkLogsTest extends Rig {
     logback().reset();
     new ContextInitializer(logback()).autoConfig();
     log("x", "still here");
-    eventually().until(() -> messages("service=shop").equals(List.of("still here")));
+    eventually().until(() -> messages("application=shop").equals(List.of("still here")));
   }
 
   private static LoggerContext logback() {

@@ -1,5 +1,6 @@
 package io.entente.system;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -50,6 +51,7 @@ class SettingsTest {
         "--retry-max|1ms|below retry-initial",
         "--retry-jitter|2|not a number from 0 to 1",
         "--bind|0.0.0.0|needs --tokens",
+        "--tokens|~/tokens.json|only a shell expands ~",
         "--prot|1|Unknown option"
       })
   void aBadFlagIsNamed(String flag, String value, String cause) {
@@ -83,12 +85,19 @@ class SettingsTest {
   void aBadFileIsRefusedWithItsLine() throws IOException {
     assertThat(refusal(Map.of(), "--config", file("timeout: 1s\ntimout: 2s\n")))
         .contains("line 2: unknown setting \"timout\"");
+    assertThat(refusal(Map.of(), "--config", file("call_timeout: 1s\n")))
+        .endsWith("; write call-timeout");
     assertThat(refusal(Map.of(), "--config", file("timeout: 1s\ntimeout: 2s\n")))
         .contains("Duplicate", "timeout");
     assertThat(refusal(Map.of(), "--config", file("timeout: [1s]\n")))
         .contains("line 1: timeout takes one plain value");
     assertThat(refusal(Map.of(), "--config", file("timeout=1s\n")))
         .contains("line 1: expected lines like");
+    assertThat(refusal(Map.of(), "--config", file("timeout:1s\n")))
+        .contains("space after the colon");
+    Path wide = Files.writeString(folder.resolve("wide.yaml"), "timeout: 1s\n", UTF_16);
+    assertThat(refusal(Map.of(), "--config", wide.toString()))
+        .endsWith("wide.yaml: it is not UTF-8 text; save it as that");
     assertThat(refusal(Map.of(), "--config", folder.resolve("none.yaml").toString()))
         .contains("cannot read", "none.yaml");
   }

@@ -80,7 +80,7 @@ class TokenTest {
 
   @Test
   void rulesConfigurationAndPlainCallsKeepToTheirTokensResources() {
-    String shop = create("shop", "--role", "caller", "--role", "operator", "--resource", "app.*");
+    String shop = create("shop", "--role", "caller=app.*", "--role", "operator=app.*");
     api(shop).get("/v1/rules").json(403);
     api(shop).get("/v1/rules/history").json(403);
     api(shop).put("/v1/rules", "{}").json(403);
@@ -110,7 +110,7 @@ class TokenTest {
             + site.url("/a?key=s3cret")
             + "'}}]}}";
     Api both = api(create("both", "--role", "operator,caller"));
-    Api narrow = api(create("narrow", "--role", "operator,caller", "--resource", "shop.*"));
+    Api narrow = api(create("narrow", "--role", "operator=shop.*,caller=shop.*"));
     assertThat(api(operator).put("/v1/jobs/j", job).detail(403))
         .contains("is no caller of every task");
     assertThat(both.put("/v1/jobs/j", job).body()).contains("s3cret");
@@ -191,7 +191,7 @@ class TokenTest {
     Entente narrow = client(create("narrow", "--role", "caller=pay.*,participant=pay.*"));
     assertThat(refusal(() -> stock.servedBy(narrow))).isEqualTo(ErrorCode.FORBIDDEN);
     assertThat(refusal(Stock.order(narrow, "x")::run)).isEqualTo(ErrorCode.FORBIDDEN);
-    Entente shop = client(create("shop", "--role", "caller", "--resource", "stock.*"));
+    Entente shop = client(create("shop", "--role", "caller=stock.*"));
     assertThat(refusal(() -> stock.servedBy(shop))).isEqualTo(ErrorCode.FORBIDDEN);
     stock.servedBy(client(create("warehouse", "--role", "participant=stock.reserve")));
     assertThat(Stock.order(shop, "x").run()).hasToString("x committed");
@@ -223,7 +223,14 @@ class TokenTest {
   @Test
   void aTokenTouchesOnlyTransactionsOnItsOwnResources() {
     Api shop = api(create("shop", "--role", "caller=" + site.url("/a/*")));
-    Api other = api(create("other", "--role", "caller,operator", "--resource", site.url("/b/*")));
+    Api other =
+        api(
+            create(
+                "other",
+                "--role",
+                "caller=" + site.url("/b/*"),
+                "--role",
+                "operator=" + site.url("/b/*")));
     site.on("/a/try", Site.Reply.json("\"private\""));
     shop.post("/v1/transactions", "{'xid': 'x', 'mode': 'tcc', 'open': true}").json(202);
     shop.post("/v1/transactions/x/branches?wait=1m", "{%s}", site.tcc("a")).json(200);

@@ -90,13 +90,21 @@ class UndoConflictTest extends UndoRig {
   @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
   void restoreOverwritesOnlyTheChangeThatWasShown(Flavor chosen) throws SQLException {
     conflict(chosen);
-    parked();
+    String first = parked().at("/conflict/seal").asText();
     run(plain, "UPDATE stock SET n = 77 WHERE id = 2");
     rule("restore");
     assertThat(parked().at("/conflict/rows/0/current").toString()).contains("77");
     assertThat(query(ROWS)).containsExactly("1 11", "2 77", "3 31");
 
-    rule("restore");
+    for (String act : List.of("keep", "restore")) {
+      assertThat(entente("tx", act, "x", "sql:1", "--note", "late", "--seal", first).error(1))
+          .contains("no longer those that were shown");
+    }
+    assertThat(entente("tx", "keep", "--stuck", "--note", "all", "--seal", first).error(2))
+        .contains("needs an xid");
+    String second = parked().at("/conflict/seal").asText();
+    assertThat(entente("tx", "show", "x").ok()).contains("--seal " + second).doesNotContain("late");
+    entente("tx", "restore", "x", "sql:1", "--note", "checked", "--seal", second).ok();
     awaitEnd();
     assertThat(query(ROWS)).containsExactly("1 10", "2 20", "3 30");
   }

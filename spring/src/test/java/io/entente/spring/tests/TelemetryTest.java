@@ -148,7 +148,7 @@ class TelemetryTest extends Contexts {
     try (InputStream body =
         coordinator
             .httpAddress()
-            .resolve("/v1/logs?xid=logged&service=test")
+            .resolve("/v1/lines?xid=logged&application=test")
             .toURL()
             .openStream()) {
       return new String(body.readAllBytes(), StandardCharsets.UTF_8);

@@ -8,8 +8,6 @@ import io.entente.coordinator.internal.query.Search;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,39 +18,27 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code entente tx retry}, and the other acts of an operator. */
-@Command(abbreviateSynopsis = true, sortOptions = false)
-final class ActCommand implements Runnable {
+@Command
+final class ActCommand extends Subcommand implements Runnable {
   private static final String UNANSWERED =
       "a call has had no answer and may yet take effect; look at the participant before doing its work by hand";
 
   private final Act.Type type;
-  private final Map<String, String> environment;
-  private final Terminal terminal;
 
   @Parameters(
       index = "0",
       arity = "0..1",
       paramLabel = "XID",
-      description = "One transaction. Without it, every open one that meets the conditions.")
+      description =
+          "One transaction. Without it, every open one that meets the conditions; a held one only with --held.")
   @Nullable String xid;
 
-  @Option(names = "--note", paramLabel = "TEXT", description = "Why, for the history.")
-  @Nullable String note;
-
-  @Option(
-      names = "--by",
-      paramLabel = "NAME",
-      description = "Who, for the history. Default: your user name.")
-  String by = System.getProperty("user.name", "");
-
-  @Option(names = "--dry-run", description = "Says what would happen, and changes nothing.")
-  boolean dryRun;
-
   @Mixin Conditions conditions = new Conditions();
-  @Mixin ServerOptions options = new ServerOptions();
+  @Mixin EditOptions options = new EditOptions();
 
   private final Aim aim = new Aim();
   private final Ending ending = new Ending();
+  private final Shown shown = new Shown();
 
   /** Which branch, for the acts that take one. */
   static final class Aim {
@@ -79,10 +65,18 @@ final class ActCommand implements Runnable {
     Act.@Nullable Outcome outcome;
   }
 
+  /** The flag of keep and restore. */
+  static final class Shown {
+    @Option(
+        names = "--seal",
+        paramLabel = "SEAL",
+        description = "From tx show. Refuses if the rows in the way are no longer those shown.")
+    @Nullable String seal;
+  }
+
   private ActCommand(Act.Type type, Map<String, String> environment, Terminal terminal) {
+    super(environment, terminal);
     this.type = type;
-    this.environment = environment;
-    this.terminal = terminal;
   }
 
   static CommandLine of(Act.Type type, Map<String, String> environment, Terminal terminal) {
@@ -93,6 +87,8 @@ final class ActCommand implements Runnable {
     }
     if (type == Act.Type.RESOLVE) {
       command.addMixin("ending", act.ending);
+    } else if (type.needsNote()) {
+      command.addMixin("shown", act.shown);
     }
     command
         .getCommandSpec()
@@ -104,11 +100,12 @@ final class ActCommand implements Runnable {
               case ROLLBACK -> "Rolls back a transaction that is not decided.";
               case COMMIT -> "Commits a restored open transaction whose commit the backup missed.";
               case PARK -> "Stops a branch's retries.";
-              case RESOLVE -> "Records that a person has done a parked branch's work.";
+              case RESOLVE ->
+                  "Records that a person has done a parked branch's work. It needs a --note.";
               case KEEP ->
-                  "Undoes a parked branch, but keeps the rows that were changed from outside.";
+                  "Undoes a parked branch, but keeps the rows that were changed from outside. It needs a --note.";
               case RESTORE ->
-                  "Undoes a parked branch, and overwrites the changes that tx show lists.";
+                  "Undoes a parked branch, and overwrites the changes that tx show lists. It needs a --note.";
             });
     return command;
   }
@@ -119,13 +116,13 @@ final class ActCommand implements Runnable {
     if ((xid != null) == search.hasCondition()) {
       throw RefusedException.invalid("give either an xid or conditions, such as --stuck or --open");
     }
-    if (type.needsNote() && (note == null || note.isBlank())) {
+    if (type.needsNote() && (options.note == null || options.note.isBlank())) {
       throw RefusedException.invalid(
           type
               + " needs a --note that says "
               + (type == Act.Type.RESOLVE ? "what was done" : "why"));
     }
-    Remote remote = new Remote(options, environment);
+    Remote remote = remote(options);
     if (xid == null) {
       many(remote, search);
     } else {
@@ -142,41 +139,30 @@ final class ActCommand implements Runnable {
       path +=
           "/branches/" + Remote.segment("branch name", requireNonNullElse(aim.named, aim.filter));
     }
-    Json result =
-        remote.ask(
-            path + "/" + type,
-            new Acts.Order(by, note, Objects.toString(ending.outcome, null), null, dryRun),
-            Json.class,
-            Remote.READ_MS);
-    if (options.json) {
-      terminal.json(remote.mapper, result);
-      return;
-    }
-    try {
-      print(remote.mapper.readValue(result.bytes(), Acts.Effect.class));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    terminal.show(
+        options,
+        remote.post(path + "/" + type, order(null), Json.class),
+        result -> print(remote.read(result, Acts.Effect.class)));
+  }
+
+  private Acts.Order order(@Nullable String branch) {
+    return new Acts.Order(
+        options.by,
+        options.note,
+        Objects.toString(ending.outcome, null),
+        branch,
+        shown.seal,
+        options.dryRun);
   }
 
   private void many(Remote remote, Search search) {
-    Acts.Order order =
-        new Acts.Order(by, note, Objects.toString(ending.outcome, null), aim.filter, dryRun);
     long matched = 0;
     long refused = 0;
     String next = null;
     do {
-      Acts.Many page =
-          remote.ask(
-              Remote.searching("/v1/acts/" + type, search.page(next, Search.MAX_LIMIT)),
-              order,
-              Acts.Many.class,
-              Remote.READ_MS);
-      if (options.json) {
-        terminal.json(remote.mapper, page);
-      } else {
-        page.transactions().forEach(this::print);
-      }
+      String target = Remote.searching("/v1/acts/" + type, search.page(next, Search.MAX_LIMIT));
+      Acts.Many page = remote.post(target, order(aim.filter), Acts.Many.class);
+      terminal.show(options, page, each -> each.transactions().forEach(this::print));
       terminal.out().flush(); // The act goes on even if nobody reads.
       matched += page.transactions().size();
       refused += page.transactions().stream().filter(Acts.Effect::refused).count();
@@ -186,7 +172,7 @@ final class ActCommand implements Runnable {
       throw new RefusedException(
           ErrorCode.OTHER,
           type
-              + (dryRun ? " would be" : " was")
+              + (options.dryRun ? " would be" : " was")
               + " refused for "
               + refused
               + " of "
@@ -194,14 +180,18 @@ final class ActCommand implements Runnable {
               + " transactions");
     } else if (!options.json) {
       terminal.line(
-          "Open transactions that matched: " + matched + (dryRun ? ". Nothing was changed." : "."));
+          "Open transactions that matched: "
+              + matched
+              + (options.dryRun ? ". Nothing was changed." : "."));
     }
   }
 
   private void print(Acts.Effect effect) {
     terminal.line(
         effect.xid(),
-        (dryRun ? "(dry run) " : "") + (effect.refused() ? "refused: " : "") + effect.effect());
+        (options.dryRun ? "(dry run) " : "")
+            + (effect.refused() ? "refused: " : "")
+            + effect.effect());
     if (effect.unanswered()) {
       terminal.line(effect.xid(), UNANSWERED);
     }

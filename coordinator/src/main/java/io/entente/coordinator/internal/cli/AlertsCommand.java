@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.cli;
 import io.entente.coordinator.internal.alert.Alert;
 import io.entente.coordinator.internal.http.WatchRoutes;
 import io.entente.protocol.internal.Text;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -12,9 +11,7 @@ import picocli.CommandLine.Option;
 
 /** {@code entente alerts}. */
 @Command(name = "alerts", description = "Lists the alerts that hold now.")
-final class AlertsCommand implements Runnable {
-  private final Map<String, String> environment;
-  private final Terminal terminal;
+final class AlertsCommand extends Subcommand implements Runnable {
 
   @Option(
       names = "--local",
@@ -24,32 +21,26 @@ final class AlertsCommand implements Runnable {
   @Mixin ServerOptions options = new ServerOptions();
 
   AlertsCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
   }
 
   @Override
   public void run() {
-    Remote remote = new Remote(options, environment);
-    WatchRoutes.Alerts all =
-        remote.ask(
-            local ? "/v1/alerts/local" : "/v1/alerts",
-            null,
-            WatchRoutes.Alerts.class,
-            Remote.READ_MS);
-    if (options.json) {
-      terminal.json(remote.mapper, all);
-    } else if (all.alerts().isEmpty()) {
+    String path = local ? "/v1/alerts/local" : "/v1/alerts";
+    terminal.show(options, remote(options).get(path, WatchRoutes.Alerts.class), this::print);
+  }
+
+  private void print(WatchRoutes.Alerts all) {
+    if (all.alerts().isEmpty()) {
       terminal.line("No alert holds.");
     } else {
-      List<List<Terminal.Cell>> rows = new ArrayList<>();
-      rows.add(Terminal.row("RULE", "NODE", "SINCE", "SUMMARY"));
-      for (Alert alert : all.alerts()) {
-        String subjects = alert.subjects().isEmpty() ? "" : ": " + Text.list(alert.subjects());
-        rows.add(
-            Terminal.row(alert.rule(), alert.node(), alert.since(), alert.summary() + subjects));
-      }
-      terminal.table(rows);
+      terminal.table(
+          Terminal.row("RULE", "NODE", "SINCE", "SUMMARY"), all.alerts(), AlertsCommand::row);
     }
+  }
+
+  private static List<Terminal.Cell> row(Alert alert) {
+    String subjects = alert.subjects().isEmpty() ? "" : ": " + Text.list(alert.subjects());
+    return Terminal.row(alert.rule(), alert.node(), alert.since(), alert.summary() + subjects);
   }
 }

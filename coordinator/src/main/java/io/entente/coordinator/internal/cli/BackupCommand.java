@@ -12,9 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "backup",
     description = "Copies a running coordinator's log to a folder here, and verifies the copy.")
-final class BackupCommand implements Runnable {
-  private final Map<String, String> environment;
-  private final Terminal terminal;
+final class BackupCommand extends Subcommand implements Runnable {
 
   @Parameters(paramLabel = "DIR", description = "A new or empty folder.")
   Path folder = Path.of("");
@@ -22,13 +20,12 @@ final class BackupCommand implements Runnable {
   @Mixin Credentials server = new Credentials();
 
   BackupCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
   }
 
   @Override
   public void run() {
-    Remote remote = new Remote(server, environment);
+    Remote remote = remote(server);
     Verifier.Report report =
         Backup.save(() -> remote.open("GET", "/v1/backup", null, Remote.READ_MS), folder);
     terminal.line(

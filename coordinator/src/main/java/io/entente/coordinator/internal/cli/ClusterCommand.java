@@ -7,9 +7,7 @@ import io.entente.coordinator.internal.query.Cluster;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -17,26 +15,20 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code entente cluster}. */
-@Command(
-    name = "cluster",
-    description = "Shows and changes a cluster.",
-    synopsisSubcommandLabel = "COMMAND")
-final class ClusterCommand {
-  private final Map<String, String> environment;
-  private final Terminal terminal;
+@Command(name = "cluster", description = "Shows and changes a cluster.")
+final class ClusterCommand extends Subcommand {
 
   ClusterCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
   }
 
   @Command(
       name = "status",
       description = "Lists the nodes, with each one's role and lag. Exits 1 with no leader.")
   void status(@Mixin ServerOptions options) {
-    Remote remote = new Remote(options, environment);
+    Remote remote = remote(options);
     Cluster.Status status = status(remote);
-    print(options, remote, status);
+    print(options, status);
     if (status.leader() == null) {
       throw new RefusedException(
           ErrorCode.UNAVAILABLE, "node " + status.node() + " knows no leader");
@@ -55,28 +47,22 @@ final class ClusterCommand {
       throw RefusedException.invalid(
           Text.quote(node) + " is not ID=HOST:PORT, like d=10.0.0.4:7442");
     }
-    Remote remote = new Remote(options, environment);
-    print(
-        options,
-        remote,
-        remote.ask(
-            "PUT",
-            path(parts[0]),
-            new ClusterRoutes.Address(parts[1]),
-            Cluster.Status.class,
-            Remote.READ_MS));
+    ClusterRoutes.Address address = new ClusterRoutes.Address(parts[1]);
+    print(options, remote(options).put(path(parts[0]), address, Cluster.Status.class));
   }
 
   @Command(
       name = "remove",
       description = "Takes a node out, unless the others would have no majority running.")
-  void remove(@Mixin ServerOptions options, @Parameters(paramLabel = "ID") String id) {
-    Remote remote = new Remote(options, environment);
+  void remove(
+      @Mixin ServerOptions options,
+      @Parameters(paramLabel = "ID", description = "The node.") String id) {
+    Remote remote = remote(options);
     Cluster.Status before = status(remote);
     if (id.equals(before.leader()) && before.nodes().size() > 1) {
       post(remote, successor(before), "/transfer");
     }
-    print(options, remote, post(remote, id, "/remove"));
+    print(options, post(remote, id, "/remove"));
   }
 
   @Command(name = "transfer", description = "Makes another node the leader.")
@@ -85,21 +71,21 @@ final class ClusterCommand {
       @Parameters(
               paramLabel = "ID",
               arity = "0..1",
-              description = "Default: the follower that is least behind.")
+              description = "The node. Default: the follower that is least behind.")
           @Nullable String id) {
-    Remote remote = new Remote(options, environment);
+    Remote remote = remote(options);
     post(remote, id == null ? successor(status(remote)) : id, "/transfer");
-    print(options, remote, leadersStatus(remote));
+    print(options, leadersStatus(remote));
   }
 
   /** Only the leader can tell which nodes are unreachable. */
   private static Cluster.Status status(Remote remote) {
-    Cluster.Status own = remote.ask("/v1/cluster", null, Cluster.Status.class, Remote.READ_MS);
+    Cluster.Status own = remote.get("/v1/cluster", Cluster.Status.class);
     return own.leader() == null || own.leader().equals(own.node()) ? own : leadersStatus(remote);
   }
 
   private static Cluster.Status leadersStatus(Remote remote) {
-    return remote.ask("/v1/cluster/leader", null, Cluster.Status.class, Remote.READ_MS);
+    return remote.get("/v1/cluster/leader", Cluster.Status.class);
   }
 
   private static String successor(Cluster.Status status) {
@@ -112,27 +98,23 @@ final class ClusterCommand {
   }
 
   private static Cluster.Status post(Remote remote, String id, String verb) {
-    return remote.ask(path(id) + verb, Map.of(), Cluster.Status.class, Remote.READ_MS);
+    return remote.post(path(id) + verb, Map.of(), Cluster.Status.class);
   }
 
   private static String path(String id) {
     return "/v1/cluster/nodes/" + Remote.segment("node", id);
   }
 
-  private void print(ServerOptions options, Remote remote, Cluster.Status status) {
-    if (options.json) {
-      terminal.json(remote.mapper, status);
-      return;
-    }
-    List<List<Terminal.Cell>> rows = new ArrayList<>();
-    rows.add(Terminal.row("NODE", "ROLE", "LAG", "RAFT", "SDKS", "HTTP"));
-    status
-        .nodes()
-        .forEach(
-            node ->
-                rows.add(
+  private void print(ServerOptions options, Cluster.Status status) {
+    terminal.show(
+        options,
+        status,
+        all ->
+            terminal.table(
+                Terminal.row("NODE", "ROLE", "LAG", "RAFT", "RPC", "HTTP"),
+                all.nodes(),
+                node ->
                     Terminal.row(
                         node.id(), node.role(), node.lag(), node.raft(), node.rpc(), node.http())));
-    terminal.table(rows);
   }
 }

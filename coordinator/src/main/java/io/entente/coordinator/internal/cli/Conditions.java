@@ -23,6 +23,11 @@ final class Conditions {
   boolean stuck;
 
   @Option(
+      names = "--held",
+      description = "Only those that came from a backup undecided, and wait for an operator.")
+  boolean held;
+
+  @Option(
       names = "--label",
       paramLabel = "NAME=VALUE",
       description = "Only those with this label. Repeatable.")
@@ -36,13 +41,13 @@ final class Conditions {
 
   @Option(
       names = "--since",
-      paramLabel = "AGE",
-      description = "Only those begun since, as 1h or an ISO 8601 time.")
+      paramLabel = "WHEN",
+      description = "Only those begun since: a duration ago, such as 1h, or an ISO 8601 time.")
   @Nullable String since;
 
   @Option(
       names = "--until",
-      paramLabel = "AGE",
+      paramLabel = "WHEN",
       description = "Only those begun before, in the same form.")
   @Nullable String until;
 
@@ -51,6 +56,7 @@ final class Conditions {
         status == null ? null : Search.parseStatus(status),
         open,
         stuck,
+        held,
         Search.parseLabels(labels),
         resource,
         Period.parse(since, until, Instant.now()),

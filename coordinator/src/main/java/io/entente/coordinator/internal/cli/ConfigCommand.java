@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import io.entente.coordinator.internal.query.Versions;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,48 +12,48 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code entente config}. */
 @Command(
     name = "config",
-    description = "Shows and changes applications' configuration.",
-    synopsisSubcommandLabel = "COMMAND")
-final class ConfigCommand {
-  private final Map<String, String> environment;
-  private final Terminal terminal;
+    description = "Shows and changes the configuration that is pushed to applications.")
+final class ConfigCommand extends Subcommand {
+  private static final String WHOSE = "The name that it connects with.";
 
   ConfigCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
   }
 
   private Versioned config(ServerOptions options, String application) {
     return new Versioned(
-        options, environment, terminal, "/v1/config/" + Remote.segment("application", application));
+        remote(options),
+        terminal,
+        options,
+        "/v1/config/" + Remote.segment("application", application));
   }
 
   @Command(name = "list", description = "Lists the applications that have a configuration.")
   void list(@Mixin ServerOptions options) {
-    Remote remote = new Remote(options, environment);
-    Versions.Applications all =
-        remote.ask("/v1/config", null, Versions.Applications.class, Remote.READ_MS);
-    if (options.json) {
-      terminal.json(remote.mapper, all);
-      return;
-    }
-    List<List<Terminal.Cell>> rows = new ArrayList<>();
-    rows.add(Terminal.row("APPLICATION", "VERSION"));
-    all.applications().forEach(each -> rows.add(Terminal.row(each.application(), each.version())));
-    terminal.table(rows);
+    terminal.show(
+        options,
+        remote(options).get("/v1/config", Versions.Applications.class),
+        all ->
+            terminal.table(
+                Terminal.row("APPLICATION", "VERSION"),
+                all.applications(),
+                each -> Terminal.row(each.application(), each.version())));
   }
 
   @Command(name = "get", description = "Prints the values, as a file to edit and apply.")
   void get(
       @Mixin ServerOptions options,
-      @Parameters(index = "0", paramLabel = "APPLICATION") String application,
-      @Option(names = "--version", paramLabel = "N", description = "An earlier version.")
+      @Parameters(index = "0", paramLabel = "APPLICATION", description = WHOSE) String application,
+      @Parameters(
+              index = "1",
+              arity = "0..1",
+              paramLabel = "VERSION",
+              description = "Default: the one in force.")
           @Nullable Long version) {
     config(options, application).print(version);
   }
@@ -61,8 +61,13 @@ final class ConfigCommand {
   @Command(name = "set", description = "Sets some values, and keeps the others.")
   void set(
       @Mixin EditOptions options,
-      @Parameters(index = "0", paramLabel = "APPLICATION") String application,
-      @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY=VALUE") List<String> pairs) {
+      @Parameters(index = "0", paramLabel = "APPLICATION", description = WHOSE) String application,
+      @Parameters(
+              index = "1..*",
+              arity = "1..*",
+              paramLabel = "KEY=VALUE",
+              description = "What to set.")
+          List<String> pairs) {
     Map<String, String> given = new LinkedHashMap<>();
     for (String pair : pairs) {
       String[] parts = pair.split("=", 2);
@@ -77,8 +82,13 @@ final class ConfigCommand {
   @Command(name = "unset", description = "Removes some values.")
   void unset(
       @Mixin EditOptions options,
-      @Parameters(index = "0", paramLabel = "APPLICATION") String application,
-      @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY") List<String> keys) {
+      @Parameters(index = "0", paramLabel = "APPLICATION", description = WHOSE) String application,
+      @Parameters(
+              index = "1..*",
+              arity = "1..*",
+              paramLabel = "KEY",
+              description = "What to remove.")
+          List<String> keys) {
     amend(options, application, values -> keys.forEach(values::remove));
   }
 
@@ -92,12 +102,8 @@ final class ConfigCommand {
       description = "Replaces all the values. A file whose version is not the latest is refused.")
   void apply(
       @Mixin EditOptions options,
-      @Parameters(index = "0", paramLabel = "APPLICATION") String application,
-      @Parameters(
-              index = "1",
-              paramLabel = "FILE",
-              description = "JSON or YAML; - is standard input.")
-          String file) {
+      @Parameters(index = "0", paramLabel = "APPLICATION", description = WHOSE) String application,
+      @Parameters(index = "1", paramLabel = "FILE", description = DocumentFile.FORMS) Path file) {
     config(options, application)
         .apply(DocumentFile.read(file, "a configuration is an object, with values"), options);
   }
@@ -106,9 +112,10 @@ final class ConfigCommand {
       name = "history",
       description = "Lists the versions, with their authors and differences.")
   void history(
-      @Mixin PageOptions options,
-      @Parameters(index = "0", paramLabel = "APPLICATION") String application) {
-    config(options, application).history(options.limit, options.before);
+      @Mixin ServerOptions options,
+      @Parameters(index = "0", paramLabel = "APPLICATION", description = WHOSE) String application,
+      @Mixin Limit limit) {
+    config(options, application).history(limit.most);
   }
 
   @Command(
@@ -116,8 +123,9 @@ final class ConfigCommand {
       description = "Makes a new version with the values of an earlier one.")
   void rollback(
       @Mixin EditOptions options,
-      @Parameters(index = "0", paramLabel = "APPLICATION") String application,
-      @Parameters(index = "1", paramLabel = "VERSION") long version) {
+      @Parameters(index = "0", paramLabel = "APPLICATION", description = WHOSE) String application,
+      @Parameters(index = "1", paramLabel = "VERSION", description = "The one to bring back.")
+          long version) {
     config(options, application).rollBack(version, options);
   }
 }

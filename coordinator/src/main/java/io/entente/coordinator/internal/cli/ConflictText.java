@@ -36,6 +36,7 @@ final class ConflictText {
       terminal.line();
       terminal.line(
           "  \"entente tx keep\" leaves these rows as they are, and \"entente tx restore\" overwrites them.");
+      terminal.line("  To act only on what is shown here, add --seal " + all.path("seal").asText());
     }
   }
 

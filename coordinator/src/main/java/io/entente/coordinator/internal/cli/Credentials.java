@@ -1,10 +1,9 @@
 package io.entente.coordinator.internal.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.entente.protocol.internal.Pem;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -17,38 +16,44 @@ class Credentials {
 
   @Option(
       names = "--server",
+      order = 92,
       paramLabel = "URL",
       description = "A running coordinator. Default: ENTENTE_SERVER, or " + Remote.DEFAULT_SERVER)
   @Nullable String server;
 
   @Option(
       names = "--token",
+      order = 93,
       paramLabel = "TOKEN",
-      description = "Default: ENTENTE_TOKEN, which other users of the machine cannot see.")
+      description =
+          "For a server with tokens. Default: ENTENTE_TOKEN, which other users of the machine cannot see.")
   @Nullable String token;
 
   @Option(
       names = "--ca",
+      order = 94,
       paramLabel = "FILE",
       description = "For https, the PEM certificates to trust. Default: ENTENTE_CA, or the JVM's.")
-  @Nullable String authorities;
+  @Nullable Path authorities;
 
   @Option(
       names = "--cert",
+      order = 95,
       paramLabel = "FILE",
-      description = "A client certificate. Default: ENTENTE_CERT")
-  @Nullable String certificate;
+      description = "A client certificate, in PEM. Default: ENTENTE_CERT")
+  @Nullable Path certificate;
 
   @Option(
       names = "--cert-key",
+      order = 96,
       paramLabel = "FILE",
-      description = "Its key. Default: ENTENTE_CERT_KEY")
-  @Nullable String key;
+      description = "That certificate's key. Default: ENTENTE_CERT_KEY")
+  @Nullable Path key;
 
   /** The flag if it was given, then the variable, and otherwise null. */
   static @Nullable String pick(
-      @Nullable String flag, Map<String, String> environment, String variable) {
-    String value = requireNonNullElse(flag, environment.getOrDefault(variable, "")).strip();
+      @Nullable Object flag, Map<String, String> environment, String variable) {
+    String value = Objects.toString(flag, environment.getOrDefault(variable, "")).strip();
     return value.isEmpty() ? null : value;
   }
 

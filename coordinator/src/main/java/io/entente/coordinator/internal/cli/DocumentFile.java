@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -29,14 +30,17 @@ import java.util.regex.Pattern;
  * it was.
  */
 final class DocumentFile {
+  static final String FORMS = "JSON or YAML; - is standard input.";
+
   private static final int MAX_BYTES = 64 << 20;
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
 
   private DocumentFile() {}
 
-  /** Takes a file's name, or "-" for standard input, and what to say if it holds no object. */
-  static Map<String, Json> read(String name, String shape) {
+  /** Takes a file, or "-" for standard input, and what to say if it holds no object. */
+  static Map<String, Json> read(Path file, String shape) {
+    String name = file.toString();
     byte[] bytes;
     try (InputStream in = name.equals("-") ? System.in : new FileInputStream(name)) {
       bytes = in.readNBytes(MAX_BYTES + 1);

@@ -1,16 +1,17 @@
 package io.entente.coordinator.internal.cli;
 
 import io.entente.coordinator.internal.document.Fields;
+import io.entente.coordinator.internal.http.JobRoutes;
 import io.entente.coordinator.internal.jobs.JobViews;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,71 +19,61 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code entente job}. */
-@Command(
-    name = "job",
-    description = "Defines, starts and watches batch jobs.",
-    synopsisSubcommandLabel = "COMMAND")
-final class JobCommand {
+@Command(name = "job", description = "Defines, starts and watches batch jobs.")
+final class JobCommand extends Subcommand {
   private static final long LOOK_MS = 250;
 
-  private final Map<String, String> environment;
-  private final Terminal terminal;
   private final JobText text;
 
   JobCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
     text = new JobText(terminal);
+  }
+
+  /** Which job. */
+  static class Named {
+    @Parameters(index = "0", paramLabel = "NAME", description = "The job.")
+    String name = "";
+
+    String path() {
+      return JobCommand.path(name);
+    }
+  }
+
+  /** Which of its runs. */
+  static final class Due extends Named {
+    @Parameters(
+        index = "1",
+        arity = "0..1",
+        paramLabel = "DUE",
+        description = "The run's due time, in ISO 8601. Default: the latest run.")
+    @Nullable String due;
   }
 
   private static String path(String name) {
     return "/v1/jobs/" + Remote.segment("job", name);
   }
 
-  private <T> T show(
-      ServerOptions options,
-      String method,
-      String path,
-      @Nullable Object body,
-      Class<T> type,
-      Consumer<T> print) {
-    Remote remote = new Remote(options, environment);
-    T answer = remote.ask(method, path, body, type, Remote.READ_MS);
-    print(options, remote, answer, print);
-    return answer;
-  }
-
-  private <T> void print(ServerOptions options, Remote remote, T answer, Consumer<T> print) {
-    if (options.json) {
-      terminal.json(remote.mapper, answer);
-    } else {
-      print.accept(answer);
-    }
-  }
-
-  private void change(ServerOptions options, String method, String path, Object body) {
-    show(options, method, path, body, JobViews.Job.class, job -> text.jobs(List.of(job)));
+  private void print(ServerOptions options, JobViews.Job job) {
+    terminal.show(options, job, one -> text.jobs(List.of(one)));
   }
 
   @Command(
       name = "list",
       description = "Lists the jobs, with their next times and their latest runs.")
   void list(@Mixin ServerOptions options) {
-    show(options, "GET", "/v1/jobs", null, JobViews.All.class, all -> text.jobs(all.jobs()));
+    terminal.show(
+        options, remote(options).get("/v1/jobs", JobViews.All.class), all -> text.jobs(all.jobs()));
   }
 
   @Command(name = "get", description = "Prints a job, as a file to edit and apply.")
-  void get(
-      @Mixin ServerOptions options, @Parameters(index = "0", paramLabel = "NAME") String name) {
-    show(
+  void get(@Mixin ServerOptions options, @Mixin Named job) {
+    terminal.show(
         options,
-        "GET",
-        path(name),
-        null,
-        JobViews.Job.class,
-        job -> {
-          terminal.line("version: " + job.version());
-          DocumentFile.yaml(job.definition()).lines().forEach(terminal::line);
+        remote(options).get(job.path(), JobViews.Job.class),
+        found -> {
+          terminal.line("version: " + found.version());
+          DocumentFile.yaml(found.definition()).lines().forEach(terminal::line);
         });
   }
 
@@ -90,137 +81,96 @@ final class JobCommand {
       name = "apply",
       description = "Makes or replaces a job. A file whose version is not the latest is refused.")
   void apply(
-      @Mixin ServerOptions options,
-      @Parameters(index = "0", paramLabel = "NAME") String name,
-      @Parameters(
-              index = "1",
-              paramLabel = "FILE",
-              description = "JSON or YAML; - is standard input.")
-          String file,
-      @Option(
-              names = "--dry-run",
-              description = "Checks it and shows its next time, but changes nothing.")
-          boolean dryRun) {
+      @Mixin ChangeOptions options,
+      @Mixin Named job,
+      @Parameters(index = "1", paramLabel = "FILE", description = DocumentFile.FORMS) Path file,
+      @Option(names = "--dry-run", description = EditOptions.DRY_RUN) boolean dryRun) {
     Map<String, Object> body =
         new LinkedHashMap<>(DocumentFile.read(file, "a job is an object, with a plan"));
-    body.putIfAbsent("by", System.getProperty("user.name", ""));
+    body.putIfAbsent("by", options.by);
     if (dryRun) {
       body.put("dryRun", true);
     }
-    change(options, "PUT", path(name), body);
+    print(options, remote(options).put(job.path(), body, JobViews.Job.class));
   }
 
   @Command(
       name = "pause",
       description = "Starts no run for the times from now on. Runs under way go on.")
-  void pause(
-      @Mixin ServerOptions options, @Parameters(index = "0", paramLabel = "NAME") String name) {
-    change(options, "POST", path(name) + "/pause", Map.of());
+  void pause(@Mixin ServerOptions options, @Mixin Named job) {
+    print(options, remote(options).post(job.path() + "/pause", Map.of(), JobViews.Job.class));
   }
 
   @Command(name = "resume", description = "Goes on with the next time after now.")
-  void resume(
-      @Mixin ServerOptions options, @Parameters(index = "0", paramLabel = "NAME") String name) {
-    change(options, "POST", path(name) + "/resume", Map.of());
+  void resume(@Mixin ServerOptions options, @Mixin Named job) {
+    print(options, remote(options).post(job.path() + "/resume", Map.of(), JobViews.Job.class));
   }
 
   @Command(name = "delete", description = "Deletes a job. Runs under way go on.")
-  void delete(
-      @Mixin ServerOptions options, @Parameters(index = "0", paramLabel = "NAME") String name) {
-    Map<String, String> body = Map.of("by", System.getProperty("user.name", ""));
-    show(
+  void delete(@Mixin ChangeOptions options, @Mixin Named job) {
+    terminal.show(
         options,
-        "POST",
-        path(name) + "/delete",
-        body,
-        JobViews.Job.class,
-        job -> terminal.line("Deleted " + name + "."));
+        remote(options).post(job.path() + "/delete", Map.of("by", options.by), JobViews.Job.class),
+        gone -> terminal.line("Deleted " + gone.name() + "."));
   }
 
-  @Command(
-      name = "start",
-      description = "Starts a run. With --watch it exits 3 unless that is done.")
+  @Command(name = "start", description = "Starts a run, or finds the one that its due time has.")
   int start(
       @Mixin ServerOptions options,
-      @Parameters(index = "0", paramLabel = "NAME") String name,
-      @Option(
-              names = "--due",
-              paramLabel = "TIME",
-              description =
-                  "The time that it stands for, in ISO 8601. One time has one run. Default: now")
-          @Nullable String due,
-      @Option(names = "--watch", description = "Follows it until it ends or fails.")
-          boolean watch) {
-    Map<String, String> body = due == null ? Map.of() : Map.of("dueAt", due);
-    JobViews.Run run =
-        show(options, "POST", path(name) + "/runs", body, JobViews.Run.class, text::run);
-    return watch ? follow(options, run) : 0;
-  }
-
-  @Command(name = "runs", description = "Lists a job's runs, the latest first.")
-  void runs(
-      @Mixin ServerOptions options,
-      @Parameters(index = "0", paramLabel = "NAME") String name,
-      @Option(
-              names = "--limit",
-              paramLabel = "N",
-              defaultValue = "20",
-              description = "Up to 100. Default: 20")
-          int limit) {
-    show(
-        options,
-        "GET",
-        path(name) + "/runs?limit=" + limit,
-        null,
-        JobViews.Runs.class,
-        page -> text.runs(page.runs()));
-  }
-
-  @Command(name = "show", description = "Shows a run's tasks, their progress and their errors.")
-  void show(
-      @Mixin ServerOptions options,
-      @Parameters(index = "0", paramLabel = "NAME") String name,
+      @Mixin Named job,
       @Parameters(
               index = "1",
               arity = "0..1",
               paramLabel = "DUE",
-              description = "The run's due time. Default: the latest run.")
-          @Nullable String due) {
-    show(options, "GET", runPath(options, name, due), null, JobViews.Run.class, text::run);
+              description = "The time that it stands for, in ISO 8601. Default: now")
+          @Nullable String due,
+      @Option(
+              names = "--watch",
+              description = "Follows it until it ends or fails, and exits 3 unless it is done.")
+          boolean watch) {
+    Remote remote = remote(options);
+    Map<String, String> body = due == null ? Map.of() : Map.of("dueAt", due);
+    JobViews.Run run = remote.post(job.path() + "/runs", body, JobViews.Run.class);
+    terminal.show(options, run, text::run);
+    return watch ? follow(options, remote, run) : 0;
+  }
+
+  @Command(name = "runs", description = "Lists a job's runs, the latest first.")
+  void runs(@Mixin ServerOptions options, @Mixin Named job, @Mixin Limit limit) {
+    Remote remote = remote(options);
+    Pages<JobViews.Run> found =
+        Pages.gather(
+            limit.most,
+            JobRoutes.MAX_PAGE,
+            (after, most) -> {
+              JobViews.Runs page =
+                  remote.get(Remote.page(job.path() + "/runs", after, most), JobViews.Runs.class);
+              return new Pages<>(page.runs(), page.next());
+            });
+    terminal.show(options, new JobViews.Runs(found.items(), found.next()), text::runs);
+  }
+
+  @Command(name = "show", description = "Shows a run's tasks, their progress and their errors.")
+  void show(@Mixin ServerOptions options, @Mixin Due which) {
+    terminal.show(options, find(remote(options), which), text::run);
   }
 
   @Command(
       name = "watch",
       description = "Follows a run until it ends or fails, and exits 3 unless it is done.")
-  int watch(
-      @Mixin ServerOptions options,
-      @Parameters(index = "0", paramLabel = "NAME") String name,
-      @Parameters(
-              index = "1",
-              arity = "0..1",
-              paramLabel = "DUE",
-              description = "The run's due time. Default: the latest run.")
-          @Nullable String due) {
-    return follow(
-        options,
-        show(options, "GET", runPath(options, name, due), null, JobViews.Run.class, text::run));
+  int watch(@Mixin ServerOptions options, @Mixin Due which) {
+    Remote remote = remote(options);
+    JobViews.Run run = find(remote, which);
+    terminal.show(options, run, text::run);
+    return follow(options, remote, run);
   }
 
   @Command(
       name = "rerun",
       description = "Runs a run's failed tasks again. Those that are done are not repeated.")
-  void rerun(
-      @Mixin ServerOptions options,
-      @Parameters(index = "0", paramLabel = "NAME") String name,
-      @Parameters(
-              index = "1",
-              arity = "0..1",
-              paramLabel = "DUE",
-              description = "The run's due time. Default: the latest run.")
-          @Nullable String due) {
-    Remote remote = new Remote(options, environment);
-    String path = runPath(options, name, due);
-    JobViews.Run run = remote.ask(path, null, JobViews.Run.class, Remote.READ_MS);
+  void rerun(@Mixin ChangeOptions options, @Mixin Due which) {
+    Remote remote = remote(options);
+    JobViews.Run run = find(remote, which);
     if (run.status().isFinished()) {
       throw new RefusedException(
           ErrorCode.CONFLICT,
@@ -229,43 +179,35 @@ final class JobCommand {
               + run.state()
               + "; \"entente job start\" begins a run for another due time");
     }
-    remote.ask(
-        Remote.transaction(run.xid()) + "/retry",
-        Map.of("by", System.getProperty("user.name", "")),
-        Json.class,
-        Remote.READ_MS);
-    show(options, "GET", path, null, JobViews.Run.class, text::run);
+    remote.post(Remote.transaction(run.xid()) + "/retry", Map.of("by", options.by), Json.class);
+    terminal.show(options, remote.get(pathOf(run), JobViews.Run.class), text::run);
   }
 
-  private String runPath(ServerOptions options, String name, @Nullable String due) {
-    if (due != null) {
-      return path(name) + "/runs/" + Instant.ofEpochMilli(Fields.time("DUE", due));
+  private static String pathOf(JobViews.Run run) {
+    return path(run.job()) + "/runs/" + run.dueAt();
+  }
+
+  private static JobViews.Run find(Remote remote, Due which) {
+    if (which.due != null) {
+      Instant due = Instant.ofEpochMilli(Fields.time("DUE", which.due));
+      return remote.get(which.path() + "/runs/" + due, JobViews.Run.class);
     }
-    JobViews.Run latest =
-        new Remote(options, environment)
-            .ask(path(name), null, JobViews.Job.class, Remote.READ_MS)
-            .lastRun();
+    JobViews.Run latest = remote.get(which.path(), JobViews.Job.class).lastRun();
     if (latest == null) {
       throw new RefusedException(
-          ErrorCode.NOT_FOUND, "job " + Text.quote(name) + " has no run in history");
+          ErrorCode.NOT_FOUND, "job " + Text.quote(which.name) + " has no run in history");
     }
-    return path(name) + "/runs/" + latest.dueAt();
+    return remote.get(pathOf(latest), JobViews.Run.class);
   }
 
-  private int follow(ServerOptions options, JobViews.Run first) {
-    Remote remote = new Remote(options, environment);
+  private int follow(ServerOptions options, Remote remote, JobViews.Run first) {
     JobViews.Run run = first;
     while (run.state() == JobViews.RunState.RUNNING) {
       terminal.flush();
       JobViews.Run before = run;
-      run =
-          remote.ask(
-              path(run.job()) + "/runs/" + run.dueAt() + "?wait=" + LOOK_MS + "ms",
-              null,
-              JobViews.Run.class,
-              Remote.READ_MS);
+      run = remote.get(pathOf(run) + "?wait=" + LOOK_MS + "ms", JobViews.Run.class);
       if (!run.equals(before)) {
-        print(options, remote, run, next -> text.changes(before, next));
+        terminal.show(options, run, next -> text.changes(before, next));
       }
     }
     return run.state() == JobViews.RunState.DONE ? 0 : 3;

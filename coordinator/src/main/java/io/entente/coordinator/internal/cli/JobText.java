@@ -35,23 +35,21 @@ final class JobText {
   }
 
   /** A due time is in UTC, as the other commands take it. */
-  void runs(List<JobViews.Run> runs) {
-    List<List<Terminal.Cell>> rows = new ArrayList<>();
-    rows.add(Terminal.row("DUE", "STATE", "STARTED", "FINISHED"));
-    runs.forEach(
+  void runs(JobViews.Runs page) {
+    terminal.table(
+        Terminal.row("DUE", "STATE", "STARTED", "FINISHED"),
+        page.runs(),
         run ->
-            rows.add(
-                Terminal.row(
-                    run.dueAt().toString(), run.state(), run.createdAt(), run.finishedAt())));
-    terminal.table(rows);
+            Terminal.row(run.dueAt().toString(), run.state(), run.createdAt(), run.finishedAt()));
+    if (page.next() != null) {
+      terminal.line(Pages.MORE);
+    }
   }
 
   void run(JobViews.Run run) {
     terminal.line(run.xid(), run.state());
-    List<List<Terminal.Cell>> rows = new ArrayList<>();
-    rows.add(Terminal.row("TASK", "STATE", "PROGRESS", "INSTANCES", "ERROR"));
-    tasks(run).forEach(task -> rows.add(row(task)));
-    terminal.table(rows);
+    terminal.table(
+        Terminal.row("TASK", "STATE", "PROGRESS", "INSTANCES", "ERROR"), tasks(run), JobText::row);
   }
 
   /** A line for each task that has moved, and one for the run's end. */

@@ -6,36 +6,27 @@ import io.entente.coordinator.internal.journal.Verifier;
 import io.entente.coordinator.internal.query.Views;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code entente log}. */
-@Command(
-    name = "log",
-    description = "Reads the stored records.",
-    synopsisSubcommandLabel = "COMMAND")
-final class LogCommand {
-  private final Sources sources;
-  private final Terminal terminal;
+@Command(name = "log", description = "Reads and checks the coordinator's own stored records.")
+final class LogCommand extends Subcommand {
 
-  LogCommand(Sources sources, Terminal terminal) {
-    this.sources = sources;
-    this.terminal = terminal;
+  LogCommand(Map<String, String> environment, Terminal terminal) {
+    super(environment, terminal);
   }
 
   @Command(name = "dump", description = "Prints every record, oldest transaction first.")
   void dump(@Mixin SourceOptions options) {
-    sources.use(
+    read(
         options,
-        (log, mapper) -> {
+        log -> {
           String next = null;
           do {
             Views.RecordPage page = log.dump(next);
-            if (options.json) {
-              terminal.json(mapper, page);
-            } else {
-              page.records().forEach(this::print);
-            }
+            terminal.show(options, page, each -> each.records().forEach(this::print));
             terminal.flush();
             next = page.next();
           } while (next != null);
@@ -46,29 +37,31 @@ final class LogCommand {
       name = "verify",
       description = "Checks checksums, the rules and the indexes. Exits 1 on a problem.")
   void verify(@Mixin SourceOptions options) {
-    sources.use(
+    read(
         options,
-        (log, mapper) -> {
+        log -> {
           Verifier.Report report = log.verify();
-          if (options.json) {
-            terminal.json(mapper, report);
-          } else if (report.problems().isEmpty()) {
-            terminal.line(
-                "The log is sound: "
-                    + report.transactions()
-                    + " transactions, "
-                    + report.open()
-                    + " of them open, in "
-                    + report.records()
-                    + " records.");
-          } else {
-            report.problems().forEach(terminal::line);
-          }
+          terminal.show(options, report, this::describe);
           if (!report.problems().isEmpty()) {
             throw new RefusedException(
                 ErrorCode.OTHER, "the log is damaged: " + report.problems().get(0));
           }
         });
+  }
+
+  private void describe(Verifier.Report report) {
+    if (report.problems().isEmpty()) {
+      terminal.line(
+          "The log is sound: "
+              + report.transactions()
+              + " transactions, "
+              + report.open()
+              + " of them open, in "
+              + report.records()
+              + " records.");
+    } else {
+      report.problems().forEach(terminal::line);
+    }
   }
 
   private void print(Views.RecordView stored) {

@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.engine.Act;
 import io.entente.protocol.ErrorCode;
@@ -19,16 +20,34 @@ import picocli.CommandLine.ParameterException;
 @Command(
     name = "entente",
     description = "A distributed transaction coordinator.",
-    synopsisSubcommandLabel = "COMMAND")
+    versionProvider = Main.Version.class,
+    footer = {
+      "",
+      "\"entente COMMAND --help\" describes a command.",
+      "Exit 0 is done, 1 is failed, and 2 is wrong usage."
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
+      order = 99,
       scope = CommandLine.ScopeType.INHERIT,
       description = "Shows this help.")
   boolean help;
 
+  @Option(names = "--version", versionHelp = true, description = "Prints the version.")
+  boolean version;
+
   private Main() {}
+
+  /** The version in the jar's manifest. A folder of classes has none. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String built = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"entente " + requireNonNullElse(built, "(development build)")};
+    }
+  }
 
   public static void main(String[] args) {
     LogSetup.install();
@@ -40,12 +59,10 @@ public final class Main {
 
   /** Runs one command, and returns its exit code. */
   public static int run(String[] args, Map<String, String> environment, Terminal terminal) {
-    CommandLine command =
-        new CommandLine(new Main()).addSubcommand(new ServeCommand(environment, terminal).spec());
-    // Describing the others takes a tenth of a second, which a restart can do without.
-    if (args.length == 0 || !args[0].equals("serve")) {
-      addClientCommands(command, environment, terminal);
-    }
+    // Describing the other commands takes a tenth of a second, which a restart can do without.
+    boolean serves = args.length > 0 && args[0].equals("serve");
+    CommandLine command = serves ? server(environment, terminal) : commands(environment, terminal);
+    layOutHelp(command);
     command
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
@@ -58,20 +75,23 @@ public final class Main {
     return exit;
   }
 
-  private static void addClientCommands(
-      CommandLine command, Map<String, String> environment, Terminal terminal) {
-    Sources sources = new Sources(environment);
-    CommandLine tx = new CommandLine(new TxCommand(sources, terminal));
+  private static CommandLine server(Map<String, String> environment, Terminal terminal) {
+    return new CommandLine(new Main())
+        .addSubcommand(new ServeCommand(environment, terminal).spec());
+  }
+
+  /** The whole tree of commands. */
+  static CommandLine commands(Map<String, String> environment, Terminal terminal) {
+    CommandLine tx = new CommandLine(new TxCommand(environment, terminal));
     tx.addSubcommand(new SubmitCommand(environment, terminal));
     for (Act.Type type : Act.Type.values()) {
       tx.addSubcommand(ActCommand.of(type, environment, terminal));
     }
-    command
+    return server(environment, terminal)
         .addSubcommand(tx)
-        .addSubcommand(new LogCommand(sources, terminal))
-        .addSubcommand(new LogsCommand(environment, terminal))
+        .addSubcommand(new ParticipantsCommand(environment, terminal))
         .addSubcommand(new AlertsCommand(environment, terminal))
-        .addSubcommand(new ParticipantsCommand(sources, terminal))
+        .addSubcommand(new LinesCommand(environment, terminal))
         .addSubcommand(new LocksCommand(environment, terminal))
         .addSubcommand(new SequenceCommand(environment, terminal))
         .addSubcommand(new JobCommand(environment, terminal))
@@ -79,8 +99,23 @@ public final class Main {
         .addSubcommand(new ConfigCommand(environment, terminal))
         .addSubcommand(new ClusterCommand(environment, terminal))
         .addSubcommand(new TokenCommand(environment, terminal))
+        .addSubcommand(new LogCommand(environment, terminal))
         .addSubcommand(new BackupCommand(environment, terminal))
-        .addSubcommand(new RestoreCommand(environment, terminal));
+        .addSubcommand(new RestoreCommand(environment, terminal))
+        .addSubcommand(new CompletionCommand());
+  }
+
+  /** A command's own flags come first, and the shared ones by their {@code order}. */
+  private static void layOutHelp(CommandLine command) {
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .sortOptions(false)
+        .abbreviateSynopsis(true)
+        .synopsisSubcommandLabel("COMMAND")
+        .width(100)
+        .longOptionsMaxWidth(32);
+    command.getSubcommands().values().forEach(Main::layOutHelp);
   }
 
   private static int misused(ParameterException error, Terminal terminal) {

@@ -4,6 +4,7 @@ import io.entente.coordinator.internal.dispatch.Registry;
 import io.entente.coordinator.internal.query.Views;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -11,32 +12,31 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "participants",
     description = "Lists the resources, their instances, and the calls that wait for them.")
-final class ParticipantsCommand implements Runnable {
-  private final Sources sources;
-  private final Terminal terminal;
+final class ParticipantsCommand extends Subcommand implements Runnable {
 
   @Mixin SourceOptions options = new SourceOptions();
 
-  ParticipantsCommand(Sources sources, Terminal terminal) {
-    this.sources = sources;
-    this.terminal = terminal;
+  ParticipantsCommand(Map<String, String> environment, Terminal terminal) {
+    super(environment, terminal);
   }
 
   @Override
   public void run() {
-    sources.use(
-        options,
-        (log, mapper) -> {
-          Views.Participants participants = log.participants();
-          if (options.json) {
-            terminal.json(mapper, participants);
-          } else if (participants.resources().isEmpty()) {
-            terminal.line("No resource has been served yet.");
-          } else {
-            terminal.table(
-                options.data == null ? connections(participants) : bindings(participants));
-          }
-        });
+    read(options, log -> terminal.show(options, log.participants(), this::print));
+  }
+
+  private void print(Views.Participants participants) {
+    if (participants.resources().isEmpty()) {
+      terminal.line("No resource has been served yet.");
+    } else if (options.data == null) {
+      terminal.table(connections(participants));
+    } else {
+      // A directory knows what was served, but not who is connected.
+      terminal.table(
+          Terminal.row("RESOURCE", "BARRIER STORE"),
+          participants.resources(),
+          each -> Terminal.row(each.resource(), each.store()));
+    }
   }
 
   private static List<List<Terminal.Cell>> connections(Views.Participants participants) {
@@ -51,7 +51,7 @@ final class ParticipantsCommand implements Runnable {
             "ADDRESS",
             "IN FLIGHT",
             "CALLS",
-            "FAILED",
+            "FAILURES",
             "BARRIER STORE"));
     for (Views.ResourceView resource : participants.resources()) {
       String name = resource.resource() + (resource.cutOff() ? " (cut off)" : "");
@@ -84,14 +84,6 @@ final class ParticipantsCommand implements Runnable {
                 resource.store()));
       }
     }
-    return rows;
-  }
-
-  /** A directory knows what was served, but not who is connected. */
-  private static List<List<Terminal.Cell>> bindings(Views.Participants participants) {
-    List<List<Terminal.Cell>> rows = new ArrayList<>();
-    rows.add(Terminal.row("RESOURCE", "BARRIER STORE"));
-    participants.resources().forEach(each -> rows.add(Terminal.row(each.resource(), each.store())));
     return rows;
   }
 }

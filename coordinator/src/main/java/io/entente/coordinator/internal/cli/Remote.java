@@ -9,12 +9,14 @@ import io.entente.coordinator.internal.query.Search;
 import io.entente.coordinator.internal.query.Views;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.netty.handler.codec.http.QueryStringEncoder;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -82,12 +84,23 @@ final class Remote {
     target.addParam("status", Objects.toString(search.status(), ""));
     target.addParam("open", Boolean.toString(search.open()));
     target.addParam("stuck", Boolean.toString(search.stuck()));
+    target.addParam("held", Boolean.toString(search.held()));
     search.labels().forEach((name, value) -> target.addParam("label", name + "=" + value));
     target.addParam("resource", Objects.toString(search.resource(), ""));
     addPeriod(target, search.period());
-    target.addParam("limit", Integer.toString(search.limit()));
-    target.addParam("after", Objects.toString(search.after(), ""));
+    addPage(target, search.after(), search.limit());
     return target.toString();
+  }
+
+  static String page(String path, @Nullable String after, int limit) {
+    QueryStringEncoder target = new QueryStringEncoder(path);
+    addPage(target, after, limit);
+    return target.toString();
+  }
+
+  static void addPage(QueryStringEncoder target, @Nullable String after, int limit) {
+    target.addParam("limit", Integer.toString(limit));
+    target.addParam("after", Objects.toString(after, ""));
   }
 
   static void addPeriod(QueryStringEncoder target, Period period) {
@@ -95,11 +108,28 @@ final class Remote {
     target.addParam("until", Instant.ofEpochMilli(period.untilMs()).toString());
   }
 
-  /** Posts the body or, with none, gets. A {@code readMs} of 0 waits for ever. */
-  <T> T ask(String target, @Nullable Object body, Class<T> type, int readMs) {
-    return ask(body == null ? "GET" : "POST", target, body, type, readMs);
+  <T> T get(String target, Class<T> type) {
+    return ask("GET", target, null, type, READ_MS);
   }
 
+  <T> T post(String target, Object body, Class<T> type) {
+    return ask("POST", target, body, type, READ_MS);
+  }
+
+  <T> T put(String target, Object body, Class<T> type) {
+    return ask("PUT", target, body, type, READ_MS);
+  }
+
+  /** Reads a typed view of an answer that was kept whole. */
+  <T> T read(Json answer, Class<T> type) {
+    try {
+      return mapper.readValue(answer.bytes(), type);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A {@code readMs} of 0 waits for ever. */
   <T> T ask(String method, String target, @Nullable Object body, Class<T> type, int readMs) {
     try (InputStream in = open(method, target, body, readMs)) {
       return mapper.readValue(in, type);

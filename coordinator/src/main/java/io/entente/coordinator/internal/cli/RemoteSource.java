@@ -17,36 +17,32 @@ final class RemoteSource implements LogSource {
 
   @Override
   public Views.TransactionPage list(Search search) {
-    return get(Remote.searching("/v1/transactions", search), Views.TransactionPage.class);
+    return remote.get(Remote.searching("/v1/transactions", search), Views.TransactionPage.class);
   }
 
   @Override
   public Views.TransactionView show(String xid) {
-    return get(Remote.transaction(xid), Views.TransactionView.class);
+    return remote.get(Remote.transaction(xid), Views.TransactionView.class);
   }
 
   @Override
   public Views.RecordPage dump(@Nullable String after) {
-    return get("/v1/log?after=" + Objects.toString(after, ""), Views.RecordPage.class);
+    return remote.get("/v1/log?after=" + Objects.toString(after, ""), Views.RecordPage.class);
   }
 
   @Override
   public Verifier.Report verify() {
-    return remote.ask(
-        "/v1/log/verify", null, Verifier.Report.class, 0); // It takes as long as the log is.
+    // It takes as long as the log is.
+    return remote.ask("GET", "/v1/log/verify", null, Verifier.Report.class, 0);
   }
 
   @Override
   public Views.Participants participants() {
-    return get("/v1/participants", Views.Participants.class);
-  }
-
-  private <T> T get(String target, Class<T> type) {
-    return remote.ask(target, null, type, Remote.READ_MS);
+    return remote.get("/v1/participants", Views.Participants.class);
   }
 
   @Override
   public Views.Sequences sequences() {
-    return get("/v1/sequences", Views.Sequences.class);
+    return remote.get("/v1/sequences", Views.Sequences.class);
   }
 }

@@ -26,7 +26,8 @@ final class RestoreCommand implements Runnable {
   @Option(
       names = "--data",
       paramLabel = "DIR",
-      description = "A new or empty folder. Default: ENTENTE_DATA, or entente-data")
+      description =
+          "The data directory to make: a new or empty folder. Default: ENTENTE_DATA, or entente-data")
   Path data;
 
   RestoreCommand(Map<String, String> environment, Terminal terminal) {

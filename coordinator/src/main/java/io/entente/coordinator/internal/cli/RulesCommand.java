@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.cli;
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,31 +11,37 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code entente rules}. */
 @Command(
     name = "rules",
-    description = "Shows and changes the limits, breakers, routing, retries and alerts.",
-    synopsisSubcommandLabel = "COMMAND")
-final class RulesCommand {
-  private final Map<String, String> environment;
-  private final Terminal terminal;
+    description = "Shows and changes the limits, breakers, routing, retries and alerts.")
+final class RulesCommand extends Subcommand {
 
   RulesCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
+  }
+
+  /** Whose state changes. */
+  static final class Instance {
+    @Parameters(
+        paramLabel = "APPLICATION/INSTANCE",
+        description = "As \"entente participants\" shows it.")
+    String name = "";
   }
 
   private Versioned rules(ServerOptions options) {
-    return new Versioned(options, environment, terminal, "/v1/rules");
+    return new Versioned(remote(options), terminal, options, "/v1/rules");
   }
 
   @Command(name = "get", description = "Prints the rules, as a file to edit and apply.")
   void get(
       @Mixin ServerOptions options,
-      @Option(names = "--version", paramLabel = "N", description = "An earlier version.")
+      @Parameters(
+              arity = "0..1",
+              paramLabel = "VERSION",
+              description = "Default: the one in force.")
           @Nullable Long version) {
     rules(options).print(version);
   }
@@ -44,8 +51,7 @@ final class RulesCommand {
       description = "Replaces all the rules. A file whose version is not the latest is refused.")
   void apply(
       @Mixin EditOptions options,
-      @Parameters(paramLabel = "FILE", description = "JSON or YAML; - is standard input.")
-          String file) {
+      @Parameters(paramLabel = "FILE", description = DocumentFile.FORMS) Path file) {
     rules(options)
         .apply(DocumentFile.read(file, "rules are an object; for none, write {}"), options);
   }
@@ -53,43 +59,30 @@ final class RulesCommand {
   @Command(
       name = "history",
       description = "Lists the versions, with their authors and differences.")
-  void history(@Mixin PageOptions options) {
-    rules(options).history(options.limit, options.before);
+  void history(@Mixin ServerOptions options, @Mixin Limit limit) {
+    rules(options).history(limit.most);
   }
 
   @Command(name = "rollback", description = "Makes a new version with the rules of an earlier one.")
-  void rollback(@Mixin EditOptions options, @Parameters(paramLabel = "VERSION") long version) {
+  void rollback(
+      @Mixin EditOptions options,
+      @Parameters(paramLabel = "VERSION", description = "The one to bring back.") long version) {
     rules(options).rollBack(version, options);
   }
 
   @Command(name = "drain", description = "Gives an instance no new work.")
-  void drain(
-      @Mixin EditOptions options,
-      @Parameters(
-              paramLabel = "APPLICATION/INSTANCE",
-              description = "As \"entente participants\" shows it.")
-          String instance) {
-    setState(options, instance, "draining");
+  void drain(@Mixin EditOptions options, @Mixin Instance instance) {
+    setState(options, instance.name, "draining");
   }
 
   @Command(name = "block", description = "Gives an instance no calls at all.")
-  void block(
-      @Mixin EditOptions options,
-      @Parameters(
-              paramLabel = "APPLICATION/INSTANCE",
-              description = "As \"entente participants\" shows it.")
-          String instance) {
-    setState(options, instance, "blocked");
+  void block(@Mixin EditOptions options, @Mixin Instance instance) {
+    setState(options, instance.name, "blocked");
   }
 
   @Command(name = "resume", description = "Takes back a drain or a block of one instance.")
-  void resume(
-      @Mixin EditOptions options,
-      @Parameters(
-              paramLabel = "APPLICATION/INSTANCE",
-              description = "As \"entente participants\" shows it.")
-          String instance) {
-    setState(options, instance, "active");
+  void resume(@Mixin EditOptions options, @Mixin Instance instance) {
+    setState(options, instance.name, "active");
   }
 
   private static boolean mayHoldBack(Map<String, Object> wider, Map<String, Object> instance) {

@@ -2,9 +2,7 @@ package io.entente.coordinator.internal.cli;
 
 import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.http.SequenceRoutes;
-import io.entente.coordinator.internal.query.Views;
 import io.entente.protocol.internal.SequenceKind;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,23 +12,17 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code entente sequence}. */
-@Command(
-    name = "sequence",
-    description = "Makes sequences, and draws their numbers.",
-    synopsisSubcommandLabel = "COMMAND")
-final class SequenceCommand {
-  private final Map<String, String> environment;
-  private final Terminal terminal;
+@Command(name = "sequence", description = "Makes sequences, and draws their numbers.")
+final class SequenceCommand extends Subcommand {
 
   SequenceCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
   }
 
   @Command(name = "create", description = "Makes a sequence, unless the same one exists.")
   void create(
       @Mixin ServerOptions options,
-      @Parameters(paramLabel = "NAME") String name,
+      @Parameters(paramLabel = "NAME", description = "The sequence.") String name,
       @Option(
               names = "--kind",
               required = true,
@@ -39,11 +31,8 @@ final class SequenceCommand {
           SequenceKind kind,
       @Option(names = "--start", paramLabel = "N", description = "Its first number. Default: 1")
           @Nullable Long start) {
-    change(
-        options,
-        "PUT",
-        path(name),
-        start == null ? Map.of("kind", kind) : Map.of("kind", kind, "start", start));
+    Object body = start == null ? Map.of("kind", kind) : Map.of("kind", kind, "start", start);
+    print(options, remote(options).put(path(name), body, Fact.Sequence.class));
   }
 
   @Command(
@@ -51,20 +40,22 @@ final class SequenceCommand {
       description = "Lets a restored sequence go on, from above every number in use.")
   void release(
       @Mixin ServerOptions options,
-      @Parameters(paramLabel = "NAME") String name,
+      @Parameters(paramLabel = "NAME", description = "The sequence.") String name,
       @Option(
               names = "--next",
               required = true,
               paramLabel = "N",
               description = "One more than the highest number that was given out.")
           long next) {
-    change(options, "POST", path(name) + "/release", Map.of("next", next));
+    print(
+        options,
+        remote(options).post(path(name) + "/release", Map.of("next", next), Fact.Sequence.class));
   }
 
   @Command(name = "next", description = "Prints the next number, or the first of a range.")
   void next(
       @Mixin ServerOptions options,
-      @Parameters(paramLabel = "NAME") String name,
+      @Parameters(paramLabel = "NAME", description = "The sequence.") String name,
       @Option(
               names = "--key",
               paramLabel = "KEY",
@@ -74,59 +65,34 @@ final class SequenceCommand {
               names = "--count",
               paramLabel = "N",
               defaultValue = "1",
-              description = "How many to take.")
+              description = "How many to take. Default: 1")
           int count) {
-    Remote remote = new Remote(options, environment);
-    SequenceRoutes.Numbers drawn =
-        remote.ask(
-            path(name) + "/next",
-            key == null ? Map.of("count", count) : Map.of("count", count, "key", key),
-            SequenceRoutes.Numbers.class,
-            Remote.READ_MS);
-    if (options.json) {
-      terminal.json(remote.mapper, drawn);
-    } else {
-      terminal.line(drawn.value());
-    }
+    Object body = key == null ? Map.of("count", count) : Map.of("count", count, "key", key);
+    terminal.show(
+        options,
+        remote(options).post(path(name) + "/next", body, SequenceRoutes.Numbers.class),
+        drawn -> terminal.line(drawn.value()));
   }
 
   @Command(name = "list", description = "Lists the sequences.")
   void list(@Mixin SourceOptions options) {
-    new Sources(environment)
-        .use(
-            options,
-            (log, mapper) -> {
-              Views.Sequences all = log.sequences();
-              if (options.json) {
-                terminal.json(mapper, all);
-              } else {
-                print(all.sequences());
-              }
-            });
+    read(options, log -> terminal.show(options, log.sequences(), all -> table(all.sequences())));
   }
 
-  private void change(ServerOptions options, String method, String path, Object body) {
-    Remote remote = new Remote(options, environment);
-    Fact.Sequence sequence = remote.ask(method, path, body, Fact.Sequence.class, Remote.READ_MS);
-    if (options.json) {
-      terminal.json(remote.mapper, sequence);
-    } else {
-      print(List.of(sequence));
-    }
+  private void print(ServerOptions options, Fact.Sequence sequence) {
+    terminal.show(options, sequence, one -> table(List.of(one)));
   }
 
-  private void print(List<Fact.Sequence> sequences) {
-    List<List<Terminal.Cell>> rows = new ArrayList<>();
-    rows.add(Terminal.row("SEQUENCE", "KIND", "START", "NEXT"));
-    sequences.forEach(
+  private void table(List<Fact.Sequence> sequences) {
+    terminal.table(
+        Terminal.row("SEQUENCE", "KIND", "START", "NEXT"),
+        sequences,
         each ->
-            rows.add(
-                Terminal.row(
-                    each.name(),
-                    each.kind(),
-                    each.start(),
-                    each.next() + (each.held() ? " (held)" : ""))));
-    terminal.table(rows);
+            Terminal.row(
+                each.name(),
+                each.kind(),
+                each.start(),
+                each.next() + (each.held() ? " (held)" : "")));
   }
 
   private static String path(String name) {

@@ -19,28 +19,24 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /** {@code entente serve}: gathers the settings, and runs a server until a signal or a failure. */
-final class ServeCommand implements Callable<Integer> {
+final class ServeCommand extends Subcommand implements Callable<Integer> {
   /** Variables that other parts of the command read. */
   private static final Set<String> OTHER_VARIABLES = Set.of("ENTENTE_CONFIG", "ENTENTE_JAVA_OPTS");
 
-  private final Map<String, String> environment;
-  private final Terminal terminal;
   private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this).name("serve");
 
   ServeCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
     spec.usageMessage()
-        .sortOptions(false)
-        .abbreviateSynopsis(true)
         .description(
             "Runs a coordinator.",
-            "A setting comes from its flag, then ENTENTE_<NAME>, then the YAML file.");
+            "A setting comes from its flag, then its variable, such as ENTENTE_HTTP_PORT, then the YAML file.");
     spec.addOption(
         OptionSpec.builder("--config")
             .paramLabel("FILE")
-            .type(String.class)
-            .description("A YAML file of settings.")
+            .type(Path.class)
+            .description(
+                "A YAML file of settings, whose keys are the flags' names. Default: ENTENTE_CONFIG")
             .build());
     for (Setting setting : Setting.values()) {
       OptionSpec.Builder option =
@@ -49,10 +45,12 @@ final class ServeCommand implements Callable<Integer> {
               .type(String.class)
               .description(
                   setting.description().replace("%", "%%") + " Default: " + setting.fallback());
-      if (setting == Setting.INSECURE) {
+      if (setting.isSwitch()) {
         option.arity("0..1").fallbackValue("true");
       } else if (setting.isList()) {
         option.type(String[].class);
+      } else if (setting.label().matches("FILE|DIR")) {
+        option.type(Path.class); // So that the shell completes it.
       }
       spec.addOption(option.build());
     }
@@ -108,8 +106,9 @@ final class ServeCommand implements Callable<Integer> {
     ParseResult flags = spec.commandLine().getParseResult();
     SettingValues values = new SettingValues();
     String file =
-        flags.matchedOptionValue("--config", environment.getOrDefault("ENTENTE_CONFIG", ""));
-    if (!file.isEmpty()) {
+        Credentials.pick(
+            flags.matchedOptionValue("--config", (Object) null), environment, "ENTENTE_CONFIG");
+    if (file != null) {
       SettingsFile.read(Path.of(file), values);
     }
     Set<String> unread = new TreeSet<>(environment.keySet());
@@ -126,7 +125,7 @@ final class ServeCommand implements Callable<Integer> {
             setting,
             setting.isList()
                 ? String.join(",", flags.matchedOptionValue(flag, new String[0]))
-                : flags.matchedOptionValue(flag, ""),
+                : flags.<Object>matchedOptionValue(flag, "").toString(),
             flag);
       }
     }

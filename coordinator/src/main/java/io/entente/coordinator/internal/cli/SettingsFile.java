@@ -11,6 +11,7 @@ import io.entente.coordinator.internal.server.Setting;
 import io.entente.coordinator.internal.server.SettingValues;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +30,9 @@ final class SettingsFile {
         if (document == JsonToken.START_OBJECT) {
           readMapping(file, in, into);
         } else if (!isBlank(in)) {
-          throw RefusedException.invalid(place(file, in) + ": expected lines like \"port: 7440\"");
+          throw RefusedException.invalid(
+              place(file, in)
+                  + ": expected lines like \"port: 7440\", with a plain space after the colon");
         }
       }
     } catch (IOException e) {
@@ -52,6 +55,11 @@ final class SettingsFile {
   static String cause(IOException error) {
     if (error.getCause() instanceof MarkedYAMLException yaml && yaml.getProblemMark() != null) {
       return "line " + (yaml.getProblemMark().getLine() + 1) + ": " + yaml.getProblem();
+    }
+    for (Throwable each = error; each != null; each = each.getCause()) {
+      if (each instanceof CharConversionException) {
+        return "it is not UTF-8 text; save it as that";
+      }
     }
     JsonLocation place = error instanceof JsonProcessingException json ? json.getLocation() : null;
     return (place == null ? "" : "line " + place.getLineNr() + ": ")

@@ -8,6 +8,7 @@ import picocli.CommandLine.Option;
 final class SourceOptions extends ServerOptions {
   @Option(
       names = "--data",
+      order = 91,
       paramLabel = "DIR",
       description = "Reads this data directory or backup instead, with its server up or down.")
   @Nullable Path data;

@@ -6,8 +6,8 @@ import io.entente.coordinator.internal.query.Views;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
-import java.io.IOException;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -21,14 +21,12 @@ import picocli.CommandLine.Parameters;
     name = "submit",
     description =
         "Runs a plan. Exits 0 if it has committed, 3 if it has rolled back, and 4 if it is not finished.")
-final class SubmitCommand implements Callable<Integer> {
-  private final Map<String, String> environment;
-  private final Terminal terminal;
+final class SubmitCommand extends Subcommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "FILE",
-      description = "JSON or YAML; - is standard input. With no xid in it, one is made.")
-  String file = "";
+      description = DocumentFile.FORMS + " With no xid in it, one is made.")
+  Path file = Path.of("");
 
   @Option(
       names = "--wait",
@@ -39,13 +37,12 @@ final class SubmitCommand implements Callable<Integer> {
   @Mixin ServerOptions options = new ServerOptions();
 
   SubmitCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
   }
 
   @Override
-  public Integer call() throws IOException {
-    Remote remote = new Remote(options, environment);
+  public Integer call() {
+    Remote remote = remote(options);
     Map<String, Json> plan =
         DocumentFile.read(file, "a plan is an object, with a mode and branches");
     if (plan.getOrDefault("xid", Json.NULL).equals(Json.NULL)) {
@@ -55,6 +52,7 @@ final class SubmitCommand implements Callable<Integer> {
     try {
       answer =
           remote.ask(
+              "POST",
               "/v1/transactions?wait=" + URLEncoder.encode(wait, UTF_8),
               plan,
               Json.class,
@@ -66,13 +64,8 @@ final class SubmitCommand implements Callable<Integer> {
               ? e.detail() + "; to try again safely, use the xid " + plan.get("xid")
               : e.detail());
     }
-    Views.TransactionView transaction =
-        remote.mapper.readValue(answer.bytes(), Views.TransactionView.class);
-    if (options.json) {
-      terminal.json(remote.mapper, answer);
-    } else {
-      new TransactionText(terminal).show(transaction);
-    }
+    Views.TransactionView transaction = remote.read(answer, Views.TransactionView.class);
+    terminal.show(options, answer, whole -> new TransactionText(terminal).show(transaction));
     return !transaction.status().isFinished() ? 4 : transaction.status().isCommit() ? 0 : 3;
   }
 }

@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.coordinator.internal.query.Views;
 import io.entente.protocol.internal.Text;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -11,6 +12,9 @@ import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The command's output. Every cell and message passes through here, and so stays text. */
@@ -22,6 +26,9 @@ public final class Terminal {
   private final PrintWriter out;
   private final PrintWriter err;
   private final boolean colour;
+
+  /** Made at its first use, since loading it slows a server's start. */
+  private @Nullable ObjectMapper mapper;
 
   /** Nobody reads the output any more, as after {@code | head}. */
   static final class ClosedException extends RuntimeException {}
@@ -82,8 +89,24 @@ public final class Terminal {
     rows.forEach(row -> print(row, widths));
   }
 
-  /** Prints a document on one line. */
-  void json(ObjectMapper mapper, Object document) {
+  /** Prints a row for each item, under the headings. */
+  <T> void table(List<Cell> headings, List<T> items, Function<T, List<Cell>> row) {
+    table(Stream.concat(Stream.of(headings), items.stream().map(row)).toList());
+  }
+
+  /** Prints a document as {@code --json} asks, or else as text. */
+  <T> void show(ServerOptions options, T document, Consumer<T> text) {
+    if (options.json) {
+      json(document);
+    } else {
+      text.accept(document);
+    }
+  }
+
+  private void json(Object document) {
+    if (mapper == null) {
+      mapper = Views.mapper();
+    }
     try {
       // A raw tab or line end can only be white space, and every other escape is valid in a string.
       out.println(Text.printable(mapper.writeValueAsString(document).replaceAll("[\t\r\n]", " ")));

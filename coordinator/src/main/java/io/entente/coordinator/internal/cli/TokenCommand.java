@@ -1,7 +1,5 @@
 package io.entente.coordinator.internal.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.entente.coordinator.internal.access.TokenFile;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.server.Setting;
@@ -27,30 +25,28 @@ import picocli.CommandLine.Parameters;
 /** {@code entente token}. It edits the token file, which a running server follows. */
 @Command(
     name = "token",
-    description = "Makes, lists and revokes tokens. A running server follows the file.",
-    synopsisSubcommandLabel = "COMMAND")
-final class TokenCommand {
-  private final Map<String, String> environment;
-  private final Terminal terminal;
+    description = "Makes, lists and revokes tokens. A running server follows the file.")
+final class TokenCommand extends Subcommand {
 
   /** Where the token file is, found as the server finds it. */
   static final class Place {
     @Option(
         names = "--tokens",
+        order = 90,
         paramLabel = "FILE",
         description = "The token file. Default: ENTENTE_TOKENS, or the one that --config names.")
-    @Nullable String file;
+    @Nullable Path file;
 
     @Option(
         names = "--config",
+        order = 91,
         paramLabel = "FILE",
         description = "The server's settings. Default: ENTENTE_CONFIG")
-    @Nullable String config;
+    @Nullable Path config;
   }
 
   TokenCommand(Map<String, String> environment, Terminal terminal) {
-    this.environment = environment;
-    this.terminal = terminal;
+    super(environment, terminal);
   }
 
   @Command(name = "create", description = "Prints a new token, which cannot be shown again.")
@@ -63,51 +59,39 @@ final class TokenCommand {
               split = ",",
               required = true,
               description =
-                  "caller, participant, viewer or operator; with a pattern, for those resources alone.")
-          List<String> roles,
-      @Option(
-              names = "--resource",
-              paramLabel = "PATTERN",
-              split = ",",
-              description = "For the roles with no pattern: a name, or a prefix and *. Default: *")
-          @Nullable List<String> resources) {
+                  "caller, participant, viewer or operator. With a pattern, which is a name or a prefix and *, for those resources alone. Repeatable.")
+          List<String> roles) {
     Map<Principal.Role, List<String>> grants = new EnumMap<>(Principal.Role.class);
     for (String grant : roles) {
       String[] parts = grant.split("=", 2);
-      List<String> patterns =
-          parts.length == 2
-              ? List.of(parts[1])
-              : requireNonNullElse(resources, Principal.EVERYTHING);
       grants
           .computeIfAbsent(role(parts[0].strip()), role -> new ArrayList<>())
-          .addAll(patterns.stream().map(TokenCommand::pattern).toList());
+          .add(parts.length == 2 ? pattern(parts[1]) : "*");
     }
     terminal.line(file(place).create(name, grants, Instant.now()));
   }
 
   @Command(name = "list", description = "Lists the tokens' names and roles.")
   void list(@Mixin Place place) {
-    List<List<Terminal.Cell>> rows = new ArrayList<>();
-    rows.add(Terminal.row("NAME", "CREATED", "ROLES"));
-    file(place)
-        .read()
-        .forEach(
-            token ->
-                rows.add(
-                    Terminal.row(
-                        token.name(),
-                        token.createdAt(),
-                        token.roles().entrySet().stream()
-                            .map(
-                                role -> role.getKey() + " of " + String.join(", ", role.getValue()))
-                            .collect(Collectors.joining("; ")))));
-    terminal.table(rows);
+    terminal.table(
+        Terminal.row("NAME", "CREATED", "ROLES"),
+        file(place).read(),
+        token ->
+            Terminal.row(
+                token.name(),
+                token.createdAt(),
+                token.roles().entrySet().stream()
+                    .map(role -> role.getKey() + " of " + String.join(", ", role.getValue()))
+                    .collect(Collectors.joining("; "))));
   }
 
   @Command(
       name = "revoke",
       description = "Ends a token: at once over HTTP, and within a second for SDKs.")
-  void revoke(@Mixin Place place, @Parameters(paramLabel = "NAME") String name) {
+  void revoke(
+      @Mixin Place place,
+      @Parameters(paramLabel = "NAME", description = "As \"entente token list\" shows it.")
+          String name) {
     file(place).revoke(name);
     terminal.line("Revoked " + name);
   }

@@ -32,14 +32,13 @@ final class TransactionText {
       terminal.line("No transactions match.");
       return;
     }
-    List<List<Terminal.Cell>> rows = new ArrayList<>();
-    rows.add(Terminal.row("XID", "STATUS", "CREATED", "TOOK", "REASON"));
-    for (Views.TransactionView each : page.transactions()) {
-      rows.add(Terminal.row(each.xid(), status(each), each.createdAt(), took(each), each.reason()));
-    }
-    terminal.table(rows);
+    terminal.table(
+        Terminal.row("XID", "STATUS", "CREATED", "TOOK", "REASON"),
+        page.transactions(),
+        each ->
+            Terminal.row(each.xid(), status(each), each.createdAt(), took(each), each.reason()));
     if (page.next() != null) {
-      terminal.line("There may be more: raise --limit.");
+      terminal.line(Pages.MORE);
     }
   }
 

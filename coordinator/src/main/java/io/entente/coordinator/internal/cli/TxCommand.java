@@ -1,10 +1,9 @@
 package io.entente.coordinator.internal.cli;
 
+import io.entente.coordinator.internal.query.LogSource;
 import io.entente.coordinator.internal.query.Search;
 import io.entente.coordinator.internal.query.Views;
-import io.entente.protocol.internal.RefusedException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -12,17 +11,11 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code entente tx}. */
-@Command(
-    name = "tx",
-    description = "Runs transactions, looks at them, and repairs them.",
-    synopsisSubcommandLabel = "COMMAND")
-final class TxCommand {
-  private final Sources sources;
-  private final Terminal terminal;
+@Command(name = "tx", description = "Runs transactions, looks at them, and repairs them.")
+final class TxCommand extends Subcommand {
 
-  TxCommand(Sources sources, Terminal terminal) {
-    this.sources = sources;
-    this.terminal = terminal;
+  TxCommand(Map<String, String> environment, Terminal terminal) {
+    super(environment, terminal);
   }
 
   @Command(name = "list", description = "Lists transactions, newest first.")
@@ -35,41 +28,32 @@ final class TxCommand {
               defaultValue = "" + Search.DEFAULT_LIMIT,
               description = "The most to list. Default: ${DEFAULT-VALUE}")
           int limit) {
-    if (limit < 1) {
-      throw RefusedException.invalid("--limit must be at least 1");
-    }
     Search search = conditions.search();
-    sources.use(
+    read(
         options,
-        (log, mapper) -> {
-          List<Views.TransactionView> found = new ArrayList<>();
-          String next = null;
-          do {
-            Views.TransactionPage page =
-                log.list(search.page(next, Math.min(Search.MAX_LIMIT, limit - found.size())));
-            found.addAll(page.transactions());
-            next = page.next();
-          } while (next != null && found.size() < limit);
-          Views.TransactionPage all = new Views.TransactionPage(found, next);
-          if (options.json) {
-            terminal.json(mapper, all);
-          } else {
-            new TransactionText(terminal).list(all);
-          }
-        });
+        log ->
+            terminal.show(
+                options, gather(log, search, limit), new TransactionText(terminal)::list));
+  }
+
+  private static Views.TransactionPage gather(LogSource log, Search search, int limit) {
+    Pages<Views.TransactionView> found =
+        Pages.gather(
+            limit,
+            Search.MAX_LIMIT,
+            (after, most) -> {
+              Views.TransactionPage page = log.list(search.page(after, most));
+              return new Pages<>(page.transactions(), page.next());
+            });
+    return new Views.TransactionPage(found.items(), found.next());
   }
 
   @Command(name = "show", description = "Shows one transaction: its branches and its timeline.")
-  void show(@Mixin SourceOptions options, @Parameters(paramLabel = "XID") String xid) {
-    sources.use(
-        options,
-        (log, mapper) -> {
-          if (options.json) {
-            terminal.json(mapper, log.show(xid));
-          } else {
-            new TransactionText(terminal).show(log.show(xid));
-          }
-        });
+  void show(
+      @Mixin SourceOptions options,
+      @Parameters(paramLabel = "XID", description = "The transaction.") String xid) {
+    read(
+        options, log -> terminal.show(options, log.show(xid), new TransactionText(terminal)::show));
   }
 
   @Command(
@@ -78,11 +62,15 @@ final class TxCommand {
           "Prints transactions as they begin and change, or follows one until it finishes.")
   void watch(
       @Mixin SourceOptions options,
-      @Parameters(paramLabel = "XID", arity = "0..1") @Nullable String xid) {
-    sources.use(
+      @Parameters(
+              paramLabel = "XID",
+              arity = "0..1",
+              description = "The one to follow. Default: all.")
+          @Nullable String xid) {
+    read(
         options,
-        (log, mapper) -> {
-          Watch watch = new Watch(log, terminal, options.json ? mapper : null);
+        log -> {
+          Watch watch = new Watch(log, terminal, options);
           if (xid == null) {
             watch.everything();
           } else {

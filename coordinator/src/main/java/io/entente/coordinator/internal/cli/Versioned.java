@@ -13,7 +13,6 @@ import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,30 +20,22 @@ import org.jspecify.annotations.Nullable;
 final class Versioned {
   private final Remote remote;
   private final Terminal terminal;
-  private final boolean json;
+  private final ServerOptions output;
   private final String path;
 
-  Versioned(
-      ServerOptions options, Map<String, String> environment, Terminal terminal, String path) {
-    remote = new Remote(options, environment);
+  Versioned(Remote remote, Terminal terminal, ServerOptions output, String path) {
+    this.remote = remote;
     this.terminal = terminal;
-    json = options.json;
+    this.output = output;
     this.path = path;
   }
 
   /** Prints it as a file that {@link #apply} takes. */
   void print(@Nullable Long version) {
-    Json document =
-        remote.ask(
-            path + (version == null ? "" : "?version=" + version),
-            null,
-            Json.class,
-            Remote.READ_MS);
-    if (json) {
-      terminal.json(remote.mapper, document);
-    } else {
-      DocumentFile.yaml(document).lines().forEach(terminal::line);
-    }
+    terminal.show(
+        output,
+        remote.get(path + (version == null ? "" : "?version=" + version), Json.class),
+        document -> DocumentFile.yaml(document).lines().forEach(terminal::line));
   }
 
   /** Changes one section of the latest version. If another edit comes between, it is refused. */
@@ -54,7 +45,7 @@ final class Versioned {
       String empty,
       Consumer<T> change,
       EditOptions options) {
-    Sections document = remote.ask(path, null, Sections.class, Remote.READ_MS);
+    Sections document = remote.get(path, Sections.class);
     try {
       T value =
           remote.mapper.readValue(
@@ -77,29 +68,30 @@ final class Versioned {
     if (options.dryRun) {
       body.put("dryRun", true);
     }
-    report(remote.ask("PUT", path, body, VersionRoutes.Applied.class, Remote.READ_MS));
+    terminal.show(output, remote.put(path, body, VersionRoutes.Applied.class), this::report);
   }
 
   void rollBack(long version, EditOptions options) {
-    report(
-        remote.ask(
-            path + "/rollback",
-            new VersionRoutes.Terms(version, null, options.by, options.note, options.dryRun),
-            VersionRoutes.Applied.class,
-            Remote.READ_MS));
+    VersionRoutes.Terms terms =
+        new VersionRoutes.Terms(version, null, options.by, options.note, options.dryRun);
+    terminal.show(
+        output, remote.post(path + "/rollback", terms, VersionRoutes.Applied.class), this::report);
   }
 
-  void history(int limit, @Nullable Long before) {
-    Versions.History history =
-        remote.ask(
-            path + "/history?limit=" + limit + "&before=" + Objects.toString(before, ""),
-            null,
-            Versions.History.class,
-            Remote.READ_MS);
-    if (json) {
-      terminal.json(remote.mapper, history);
-      return;
-    }
+  void history(int limit) {
+    Pages<Versions.Version> found =
+        Pages.gather(
+            limit,
+            Versions.MAX_PAGE,
+            (after, most) -> {
+              Versions.History page =
+                  remote.get(Remote.page(path + "/history", after, most), Versions.History.class);
+              return new Pages<>(page.versions(), page.next());
+            });
+    terminal.show(output, new Versions.History(found.items(), found.next()), this::describe);
+  }
+
+  private void describe(Versions.History history) {
     for (Versions.Version each : history.versions()) {
       terminal.line(
           "version "
@@ -113,15 +105,12 @@ final class Versioned {
     if (history.versions().isEmpty()) {
       terminal.line("There is no version to show.");
     } else if (history.next() != null) {
-      terminal.line("There are more: add --before " + history.next());
+      terminal.line(Pages.MORE);
     }
   }
 
   private void report(VersionRoutes.Applied applied) {
-    if (json) {
-      terminal.json(remote.mapper, applied);
-      return;
-    }
+
     list(applied.changes());
     terminal.line(
         applied.dryRun()

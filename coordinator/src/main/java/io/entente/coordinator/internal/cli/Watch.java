@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.coordinator.internal.query.LogSource;
 import io.entente.coordinator.internal.query.Search;
 import io.entente.coordinator.internal.query.Views;
@@ -18,7 +17,6 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Follows a log by asking it again and again. A status that lasts less than a poll is not seen. */
 final class Watch {
@@ -27,17 +25,17 @@ final class Watch {
 
   private final LogSource log;
   private final Terminal terminal;
-  private final @Nullable ObjectMapper json;
+  private final ServerOptions options;
 
   /** The open transactions by {@code began}, as last printed. */
   private final Map<Long, Views.TransactionView> open = new TreeMap<>();
 
   private long newest;
 
-  Watch(LogSource log, Terminal terminal, @Nullable ObjectMapper json) {
+  Watch(LogSource log, Terminal terminal, ServerOptions options) {
     this.log = log;
     this.terminal = terminal;
-    this.json = json;
+    this.options = options;
   }
 
   void one(String xid) {
@@ -47,7 +45,7 @@ final class Watch {
       List<Views.EventView> history = requireNonNull(transaction.history());
       for (Views.EventView event : history) {
         if (!printed.contains(event)) {
-          print(event);
+          terminal.show(options, event, this::print);
         }
       }
       printed = new HashSet<>(history);
@@ -107,23 +105,15 @@ final class Watch {
         && before.stuck() == transaction.stuck()) {
       return;
     }
-    if (json == null) {
-      new TransactionText(terminal).change(transaction);
-    } else {
-      terminal.json(json, transaction);
-    }
+    terminal.show(options, transaction, new TransactionText(terminal)::change);
   }
 
   private void print(Views.EventView event) {
-    if (json == null) {
-      terminal.line(
-          event.at(),
-          event.event(),
-          requireNonNullElse(event.branch(), ""),
-          requireNonNullElse(event.detail(), ""));
-    } else {
-      terminal.json(json, event);
-    }
+    terminal.line(
+        event.at(),
+        event.event(),
+        requireNonNullElse(event.branch(), ""),
+        requireNonNullElse(event.detail(), ""));
   }
 
   /** Outlasts a restart of the server, which is when people most want to watch. */

@@ -63,6 +63,7 @@ final class DtmQueries {
             null,
             open,
             false,
+            false,
             Map.of(),
             null,
             new Period(from, Period.ALWAYS.untilMs()),

@@ -189,7 +189,7 @@ public final class DtmRoutes {
   }
 
   private CompletableFuture<?> act(Act.Type type, String route, Exchange request) {
-    Acts.Order order = new Acts.Order(null, "DTM's " + route, null, null, false);
+    Acts.Order order = new Acts.Order(null, "DTM's " + route, null, null, null, false);
     return gateway
         .act(Acts.act(type, order(request).xid(), null, null, order, request))
         .thenApply(result -> SUCCESS);

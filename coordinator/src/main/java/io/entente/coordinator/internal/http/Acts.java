@@ -2,30 +2,41 @@ package io.entente.coordinator.internal.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.coordinator.internal.document.Documents;
 import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Act;
+import io.entente.coordinator.internal.engine.Branch;
 import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.query.Queries;
 import io.entente.coordinator.internal.query.Search;
 import io.entente.coordinator.internal.query.Views;
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Request;
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The routes by which operators act on transactions, singly or by filter. */
 public final class Acts {
   private static final String ONE = "/v1/transactions/{xid}";
   static final int MAX_NOTE = 500;
+  private static final String HELD =
+      "it came from a backup undecided; read its barrier rows, and then act on its xid or with the condition \"held\"";
 
   private final Documents documents = new Documents();
+  private final ObjectMapper mapper = new ObjectMapper();
   private final Gateway gateway;
   private final Queries log;
   private final Replies replies;
@@ -38,6 +49,7 @@ public final class Acts {
       @Nullable String note,
       @Nullable String outcome,
       @Nullable String branch,
+      @Nullable String seal,
       boolean dryRun) {}
 
   /** The transaction after an act, with what the act did or would do. */
@@ -85,8 +97,7 @@ public final class Acts {
     }
     String xid = request.xid();
     String branch = request.variables().size() > 1 ? request.variables().get(1) : null;
-    return gateway
-        .act(act(type, xid, branch, null, order, request))
+    return carryOut(act(type, xid, branch, null, order, request), order.seal())
         .thenCompose(
             result ->
                 gateway
@@ -108,6 +119,28 @@ public final class Acts {
                                   result.unanswered(),
                                   order.dryRun()));
                         }));
+  }
+
+  private CompletableFuture<Act.Result> carryOut(Act act, @Nullable String seal) {
+    return seal == null
+        ? gateway.act(act)
+        : gateway.actUnless(
+            act,
+            transaction -> isResealed(transaction, act, seal),
+            "the rows in the way are no longer those that were shown; look at them again");
+  }
+
+  /** False where the engine has a refusal of its own. It must not throw, since the loop runs it. */
+  private boolean isResealed(Transaction transaction, Act act, String seal) {
+    Branch branch = transaction.branch(String.valueOf(act.branch()));
+    Json conflict = branch == null ? null : branch.conflict();
+    try {
+      return conflict != null
+          && act.who().covers(Principal.Role.OPERATOR, transaction)
+          && !mapper.readTree(conflict.bytes()).path("seal").asText().equals(seal);
+    } catch (IOException e) {
+      return true;
+    }
   }
 
   /** Refuses if the transaction has been decided, and not as was asked. */
@@ -138,32 +171,40 @@ public final class Acts {
           "give an xid or a condition; \"open\" takes every open transaction");
     } else if (order.branch() != null && !type.takesBranch()) {
       throw RefusedException.invalid(type + " applies to whole transactions, and takes no branch");
+    } else if (order.seal() != null) {
+      throw RefusedException.invalid("a seal is one branch's, so it needs an xid");
     }
     act(type, "", null, null, order, request); // A bad order is refused even if nothing matches.
     return CompletableFuture.supplyAsync(
             () -> log.as(request.who()).list(search.onlyOpen()), workers)
         .thenCompose(
             page ->
-                gateway
-                    .act(
-                        page.transactions().stream()
-                            .map(
-                                each ->
-                                    act(
-                                        type,
-                                        each.xid(),
-                                        order.branch(),
-                                        search.resource(),
-                                        order,
-                                        request))
-                            .toList())
-                    .thenApply(
-                        results ->
-                            replies.ok(
-                                new Many(
-                                    results.stream().map(Acts::effect).toList(),
-                                    order.dryRun(),
-                                    page.next()))));
+                actOnPage(
+                        page.transactions(),
+                        search.held(),
+                        xid -> act(type, xid, order.branch(), search.resource(), order, request))
+                    .thenApply(all -> replies.ok(new Many(all, order.dryRun(), page.next()))));
+  }
+
+  /**
+   * A held transaction may have been decided either way, so no wider condition sweeps it up. None
+   * becomes held while a server runs, so the page is recent enough to tell.
+   */
+  private CompletableFuture<List<Effect>> actOnPage(
+      List<Views.TransactionView> page, boolean heldToo, Function<String, Act> act) {
+    Map<String, Effect> effects = new LinkedHashMap<>();
+    page.forEach(each -> effects.put(each.xid(), new Effect(each.xid(), true, HELD, false)));
+    return gateway
+        .act(
+            page.stream()
+                .filter(each -> heldToo || !each.held())
+                .map(each -> act.apply(each.xid()))
+                .toList())
+        .thenApply(
+            results -> {
+              results.forEach(result -> effects.put(result.xid(), effect(result)));
+              return List.copyOf(effects.values());
+            });
   }
 
   private static Effect effect(Act.Result result) {
@@ -179,6 +220,8 @@ public final class Acts {
       Exchange request) {
     if (order.outcome() != null && type != Act.Type.RESOLVE) {
       throw RefusedException.invalid("only resolve takes an outcome");
+    } else if (order.seal() != null && type != Act.Type.KEEP && type != Act.Type.RESTORE) {
+      throw RefusedException.invalid("only keep and restore take a seal");
     }
     Act.Outcome outcome =
         order.outcome() == null

@@ -4,7 +4,6 @@ import io.entente.coordinator.internal.document.Documents;
 import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.query.Cluster;
-import io.netty.handler.codec.http.HttpMethod;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -42,13 +41,13 @@ public final class ClusterRoutes {
 
   public List<Route> ofTheLeader() {
     Principal.Role operator = Principal.Role.OPERATOR;
-    String node = "/v1/cluster/nodes/{name}";
+    String node = "/v1/cluster/nodes/{id}";
     return List.of(
         Route.get(
             "/v1/cluster/leader",
             request -> CompletableFuture.completedFuture(replies.ok(cluster.status())),
             Principal.Role.VIEWER),
-        new Route(HttpMethod.PUT, node, List.of(operator), List.of(), asking(operator, this::add)),
+        Route.put(node, asking(operator, this::add), operator),
         Route.post(
             node + "/remove", asking(operator, request -> cluster.remove(id(request))), operator),
         Route.post(

@@ -19,9 +19,11 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -141,15 +143,35 @@ public final class Gateway {
 
   /** Fails if the act is refused. */
   public CompletableFuture<Act.Result> act(Act act) {
-    return act(List.of(act))
-        .thenApply(
-            results -> {
-              Act.Result result = results.get(0);
-              if (result.refusal() != null) {
-                throw new RefusedException(result.refusal(), result.detail());
+    return act(List.of(act)).thenApply(Gateway::accepted);
+  }
+
+  /**
+   * Like {@link #act(Act)}, but a conflict if the transaction is {@code stale}. That is asked on
+   * the loop's thread, and nothing comes between it and the act.
+   */
+  CompletableFuture<Act.Result> actUnless(Act act, Predicate<Transaction> stale, String why) {
+    List<Act.Result> refusal = List.of(new Act.Result(act.xid(), ErrorCode.CONFLICT, why, false));
+    return this.<List<Act.Result>>onLoop(
+            places,
+            answer -> {
+              AtomicBoolean refused = new AtomicBoolean();
+              loop.inspect(act.xid(), found -> refused.getAndSet(stale.test(found)), read -> {});
+              if (refused.get()) {
+                loop.whenDurable(() -> answer.accept(refusal));
+              } else {
+                loop.act(List.of(act), answer);
               }
-              return result;
-            });
+            })
+        .thenApply(Gateway::accepted);
+  }
+
+  private static Act.Result accepted(List<Act.Result> results) {
+    Act.Result result = results.get(0);
+    if (result.refusal() != null) {
+      throw new RefusedException(result.refusal(), result.detail());
+    }
+    return result;
   }
 
   private <T> CompletableFuture<T> onLoop(Semaphore room, Consumer<Consumer<T>> question) {

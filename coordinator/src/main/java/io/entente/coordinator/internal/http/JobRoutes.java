@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobRoutes {
   private static final String ONE = "/v1/jobs/{name}";
   private static final int USUAL_PAGE = 20;
-  private static final int MAX_PAGE = 100;
+  public static final int MAX_PAGE = 100;
 
   /** Sorts after every time. */
   private static final String LAST = "~";

@@ -25,10 +25,10 @@ public final class LineRoutes {
   public List<Route> routes() {
     return List.of(
         Route.get(
-                "/v1/logs",
+                "/v1/lines",
                 request -> CompletableFuture.supplyAsync(() -> search(request), workers),
                 Principal.Role.VIEWER)
-            .taking(List.of("xid", "service", "level", "since", "until", "limit", "after")));
+            .taking(List.of("xid", "application", "level", "since", "until", "limit", "after")));
   }
 
   /** Any service may log under any xid, so seeing a transaction is no right to its lines. */
@@ -41,7 +41,7 @@ public final class LineRoutes {
     return replies.ok(
         new LineSearch(
                 given.one("xid"),
-                given.one("service"),
+                given.one("application"),
                 LineSearch.parseLevel(given.one("level")),
                 period,
                 given.number("limit", Search.DEFAULT_LIMIT),

@@ -19,7 +19,17 @@ import java.util.function.BiFunction;
 /** The routes that only look at the log. They run on workers, and may block. */
 public final class LogRoutes {
   static final List<String> CONDITIONS =
-      List.of("status", "open", "stuck", "label", "resource", "since", "until", "limit", "after");
+      List.of(
+          "status",
+          "open",
+          "stuck",
+          "held",
+          "label",
+          "resource",
+          "since",
+          "until",
+          "limit",
+          "after");
 
   private final Queries log;
   private final Store store;
@@ -67,6 +77,7 @@ public final class LogRoutes {
         status == null ? null : Search.parseStatus(status),
         given.flag("open"),
         given.flag("stuck"),
+        given.flag("held"),
         Search.parseLabels(given.all("label")),
         given.one("resource"),
         Period.parse(given.one("since"), given.one("until"), Instant.now()),

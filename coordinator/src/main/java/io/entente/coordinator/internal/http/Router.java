@@ -115,7 +115,7 @@ public final class Router {
   private static Problem.Raised wrongMethod(Set<String> methods) {
     return new Problem.Raised(
         405,
-        "method",
+        "method-not-allowed",
         "this path takes " + String.join(" or ", methods),
         Map.of("allow", String.join(", ", methods)));
   }
@@ -132,7 +132,8 @@ public final class Router {
   private static void checkType(HttpRequest head, boolean hasBody) {
     String type = head.headers().get(HttpHeaderNames.CONTENT_TYPE);
     if (type == null ? hasBody : !JSON.matcher(type).matches()) {
-      throw new Problem.Raised(415, "media-type", "Content-Type must be application/json");
+      throw new Problem.Raised(
+          415, "unsupported-media-type", "Content-Type must be application/json");
     }
   }
 

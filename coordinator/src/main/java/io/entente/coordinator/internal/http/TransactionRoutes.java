@@ -245,7 +245,7 @@ public final class TransactionRoutes {
     }
     Acts.Order order =
         new Acts.Order(
-            body.by, body.note == null ? body.reason : body.note, null, null, body.dryRun);
+            body.by, body.note == null ? body.reason : body.note, null, null, null, body.dryRun);
     if (ordered) {
       return acts.one(type, request, order, body.dryRun ? 0 : waitMs(request, 0));
     }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class VersionRoutes {
   private static final String RULES = "/v1/rules";
   private static final String CONFIG = "/v1/config/{application}";
-  private static final List<String> PAGE = List.of("before", "limit");
+  private static final List<String> PAGE = List.of("after", "limit");
   private static final int MAX_BYTES = 256 << 10;
   private static final int USUAL_PAGE = 20;
 
@@ -135,7 +135,7 @@ public final class VersionRoutes {
     int limit =
         Fields.count("limit", request.query().number("limit", USUAL_PAGE), 1, Versions.MAX_PAGE, 0);
     return versions.history(
-        subject(request, false), request.query().number("before", Integer.MAX_VALUE), limit);
+        subject(request, false), request.query().number("after", Integer.MAX_VALUE), limit);
   }
 
   private CompletableFuture<Reply> apply(Exchange request) {

@@ -32,7 +32,7 @@ public final class WatchRoutes {
       int callsWaiting,
       List<Pulse.Sample> samples) {}
 
-  record Identity(@Nullable String name, Map<Principal.Role, List<String>> grants) {}
+  record Identity(@Nullable String name, Map<Principal.Role, List<String>> roles) {}
 
   /** Those that hold now. */
   public record Alerts(List<Alert> alerts) {}

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LineSearch(
     @Nullable String xid,
-    @Nullable String service,
+    @Nullable String application,
     Line.Level level,
     Period period,
     int limit,
@@ -33,7 +33,7 @@ public record LineSearch(
   public record View(
       Instant at,
       Line.Level level,
-      String service,
+      String application,
       String instance,
       String xid,
       @Nullable String branch,
@@ -97,7 +97,7 @@ public record LineSearch(
       }
       Line line = stored.line();
       if (line.level().compareTo(level) >= 0
-          && (service == null || service.equals(stored.service()))) {
+          && (application == null || application.equals(stored.service()))) {
         found.add(
             new View(
                 Instant.ofEpochMilli(line.at()),

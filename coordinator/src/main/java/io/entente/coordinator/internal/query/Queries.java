@@ -34,6 +34,9 @@ public final class Queries implements LogSource {
   private static final int DUMP_RECORDS = 2000;
   private static final int DUMP_BYTES = 4 << 20;
 
+  /** What an SDK announces for a plain service, or for a resource that has no barrier. */
+  private static final String NO_STORE = "none";
+
   private final Store store;
   private final LogReader reader;
   private final Runnable refresh;
@@ -164,7 +167,7 @@ public final class Queries implements LogSource {
           binding.resource(),
           new Views.ResourceView(
               binding.resource(),
-              binding.store(),
+              binding.store().equals(NO_STORE) ? null : binding.store(),
               binding.kind(),
               binding.retry() == null ? null : binding.retry().toString(),
               0,

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Which transactions to list. A transaction must meet every condition that is given.
  *
  * @param open only those that have not finished
+ * @param held only those that came from a backup undecided, and wait for an operator
  * @param period in which it began
  * @param after the cursor from the previous page
  */
@@ -23,6 +24,7 @@ public record Search(
     @Nullable Status status,
     boolean open,
     boolean stuck,
+    boolean held,
     Map<String, String> labels,
     @Nullable String resource,
     Period period,
@@ -42,23 +44,24 @@ public record Search(
   }
 
   public static Search all(boolean open, int limit) {
-    return new Search(null, open, false, Map.of(), null, Period.ALWAYS, limit, null);
+    return new Search(null, open, false, false, Map.of(), null, Period.ALWAYS, limit, null);
   }
 
   /** The same search, for another page. */
   public Search page(@Nullable String cursor, int pageLimit) {
-    return new Search(status, open, stuck, labels, resource, period, pageLimit, cursor);
+    return new Search(status, open, stuck, held, labels, resource, period, pageLimit, cursor);
   }
 
   /** The same search, among the transactions that have not finished. */
   public Search onlyOpen() {
-    return new Search(status, true, stuck, labels, resource, period, limit, after);
+    return new Search(status, true, stuck, held, labels, resource, period, limit, after);
   }
 
   public boolean hasCondition() {
     return status != null
         || open
         || stuck
+        || held
         || !labels.isEmpty()
         || resource != null
         || !period.equals(Period.ALWAYS);
@@ -86,7 +89,7 @@ public record Search(
   }
 
   boolean needsOnlyOpen() {
-    return open || stuck || (status != null && !status.isFinished());
+    return open || stuck || held || (status != null && !status.isFinished());
   }
 
   /** False only for a transaction that would not match once decoded. */
@@ -102,6 +105,7 @@ public record Search(
     return (status == null || status == transaction.status())
         && (!open || !transaction.status().isFinished())
         && (!stuck || transaction.isStuck())
+        && (!held || transaction.isHeld())
         && transaction.createdAt() >= period.sinceMs()
         && transaction.plan().labels().entrySet().containsAll(labels.entrySet())
         && (resource == null

@@ -37,8 +37,8 @@ public final class Versions {
       @Nullable Long restores,
       List<Differences.Change> changes) {}
 
-  /** Versions, newest first. {@code next} is the {@code before} of the following page. */
-  public record History(List<Version> versions, @Nullable Long next) {}
+  /** Versions, newest first. {@code next} is the cursor of the following page. */
+  public record History(List<Version> versions, @Nullable String next) {}
 
   /** An application that has a configuration. */
   public record Application(String application, long version) {}
@@ -88,7 +88,7 @@ public final class Versions {
               each.restores(),
               changes(subject, version - 1, each.content())));
     }
-    return new History(versions, version > 0 ? version + 1 : null);
+    return new History(versions, version > 0 ? Long.toString(version + 1) : null);
   }
 
   /** What the content changes in a version. It refuses content that it could not show. */

@@ -44,7 +44,7 @@ public record Monitoring(
         values.choice(Setting.LOG_LEVEL, "debug", "info", "warn", "error"),
         values.flag(Setting.METRICS),
         export(values),
-        values.bytes(Setting.MAX_LOGS_SIZE, 1 << 20, 4L << 30),
+        values.bytes(Setting.MAX_LINES_SIZE, 1 << 20, 4L << 30),
         new Thresholds(
             Set.copyOf(values.list(Setting.ALERT_OFF, AlertRule::named)),
             values.millis(Setting.ALERT_OLD_AFTER),

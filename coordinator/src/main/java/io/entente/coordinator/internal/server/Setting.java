@@ -2,9 +2,7 @@ package io.entente.coordinator.internal.server;
 
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
-import java.util.Arrays;
 import java.util.Locale;
-import java.util.stream.Collectors;
 
 /**
  * Everything that can be set on a server. The key names the flag, the variable and the YAML key.
@@ -20,7 +18,7 @@ public enum Setting {
       "Allows an address other than loopback with no tokens, and Raft with no TLS, although anyone who can reach it has full access."),
   TOKENS("FILE", "none", "The file of \"entente token\". With it, every request needs a token."),
   TLS_CERT("FILE", "none", "A PEM certificate and its chain, for TLS on both ports."),
-  TLS_KEY("FILE", "none", "Its PEM key."),
+  TLS_KEY("FILE", "none", "That certificate's PEM key."),
   TLS_CLIENT_CA("FILE", "none", "Makes clients show a certificate that one of these has signed."),
   NODE("ID", "none", "This node's id in a cluster."),
   CLUSTER(
@@ -36,7 +34,7 @@ public enum Setting {
       "none",
       "Makes Raft use mutual TLS, and trust every certificate that one of these has signed."),
   CLUSTER_CERT("FILE", "none", "This node's PEM certificate for Raft."),
-  CLUSTER_KEY("FILE", "none", "Its PEM key."),
+  CLUSTER_KEY("FILE", "none", "That certificate's PEM key."),
   ELECTION_TIMEOUT(
       "DURATION", "250ms", "The least silence of a leader after which another is elected."),
   MAX_RAFT_LOG("SIZE", "128MiB", "How much the Raft log grows before a snapshot trims it."),
@@ -49,16 +47,21 @@ public enum Setting {
       "The PEM certificates that HTTPS participants are trusted by, in place of the JVM's."),
   RETENTION("DURATION", "7d", "How long a finished transaction, and so its xid, is remembered."),
   TIMEOUT("DURATION", "60s", "The time until the decision, for plans that give none."),
-  CALL_TIMEOUT("DURATION", "10s", "How long one attempt at a call may take."),
+  CALL_TIMEOUT(
+      "DURATION",
+      "10s",
+      "How long one attempt at a call may take, for branches that give no time."),
   STUCK_AFTER(
       "DURATION",
       "1m",
       "How long phase two, a pivot or a check may take before it is flagged as stuck."),
   RETRY_KIND(
-      "KIND", "exponential", "How waits grow: never (one attempt), fixed, linear or exponential."),
+      "KIND",
+      "exponential",
+      "How the waits between attempts grow: never (one attempt), fixed, linear or exponential."),
   RETRY_INITIAL("DURATION", "100ms", "The wait after a call's first failure."),
   RETRY_MULTIPLIER("NUMBER", "2", "The growth of an exponential wait with each failure."),
-  RETRY_MAX("DURATION", "10s", "The cap on the wait."),
+  RETRY_MAX("DURATION", "10s", "The cap on the wait between attempts."),
   RETRY_JITTER("NUMBER", "0.2", "The largest share of a wait that chance takes off it."),
   RETRY_MAX_ATTEMPTS("COUNT", "none", "The most attempts at one phase of a branch."),
   RETRY_MAX_ELAPSED("DURATION", "none", "How long one phase of a branch may be retried."),
@@ -89,14 +92,14 @@ public enum Setting {
       "The largest request, and the most that a transaction's inputs and results add up to."),
   MAX_JSON_DEPTH("COUNT", "64", "The deepest nesting of an input or result."),
   LOG_FORMAT("FORMAT", "text", "How the server logs: text or json."),
-  LOG_LEVEL("LEVEL", "info", "debug, which logs every record, info, warn or error."),
-  MAX_LOGS_SIZE("SIZE", "256MiB", "The disk for the lines that services send, up to 4GiB."),
+  LOG_LEVEL("LEVEL", "info", "debug, info, warn or error. Debug logs every record."),
+  MAX_LINES_SIZE("SIZE", "256MiB", "The disk for the log lines that services send, up to 4GiB."),
   METRICS(
       "BOOLEAN",
       "true",
       "Whether work is counted and timed, for /metrics, the console's charts and the rollback-rate alert."),
   OTLP_ENDPOINT("URL", "none", "An OTLP/HTTP collector to export spans to."),
-  OTLP_HEADER("NAME=VALUE", "none", "A header for it. Repeatable."),
+  OTLP_HEADER("NAME=VALUE", "none", "A header for that collector. Repeatable."),
   TRACE_SAMPLE("NUMBER", "1", "Of the transactions that come with no trace, the share to export."),
   ALERT_WEBHOOK("URL", "none", "Where alerts are posted."),
   ALERT_WAIT("DURATION", "10s", "How long an alert must hold, or be over, before that is posted."),
@@ -105,7 +108,8 @@ public enum Setting {
   ALERT_OLD_AFTER("DURATION", "10m", "The age at which an open transaction is old."),
   ALERT_ROLLBACK_RATE("NUMBER", "0.25", "The share of decisions that may be rollbacks."),
   ALERT_CPU("NUMBER", "0.8", "The share of the cores, or of the engine's one, that may be in use."),
-  ALERT_WINDOW("DURATION", "2m", "The time over which those two are averaged, up to 1h."),
+  ALERT_WINDOW(
+      "DURATION", "2m", "The time over which rollbacks and CPU use are averaged, up to 1h."),
   ALERT_FREE_DISK("SIZE", "1GiB", "The free space below which the disk is low."),
   ALERT_GRACE(
       "DURATION",
@@ -123,18 +127,26 @@ public enum Setting {
     this.description = description;
   }
 
-  /** Finds a setting, or refuses the key and lists the known ones. */
+  /** Finds a setting, or refuses the key. */
   public static Setting named(String key) {
+    String hint = "; \"entente serve --help\" lists them";
     for (Setting setting : values()) {
       if (setting.key().equals(key)) {
         return setting;
+      } else if (letters(setting.key()).equals(letters(key))) {
+        hint = "; write " + setting.key();
       }
     }
-    throw RefusedException.invalid(
-        "unknown setting "
-            + Text.quote(key)
-            + "; the settings are "
-            + Arrays.stream(values()).map(Setting::key).collect(Collectors.joining(", ")));
+    throw RefusedException.invalid("unknown setting " + Text.quote(key) + hint);
+  }
+
+  private static String letters(String key) {
+    return key.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "");
+  }
+
+  /** Whether its flag alone means true. */
+  public boolean isSwitch() {
+    return this == INSECURE || this == METRICS;
   }
 
   public String key() {

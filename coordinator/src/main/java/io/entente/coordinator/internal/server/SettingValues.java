@@ -40,7 +40,16 @@ public final class SettingValues {
 
   /** Null if it is not set. */
   public @Nullable Path path(Setting setting) {
-    return isSet(setting) ? Path.of(text(setting)) : null;
+    return isSet(setting) ? pathOrDefault(setting) : null;
+  }
+
+  Path pathOrDefault(Setting setting) {
+    Path path = Path.of(text(setting));
+    if (path.startsWith("~")) {
+      // Taken as it is, it would name a new, empty folder called ~.
+      throw wrong(setting, "only a shell expands ~, so write the path out");
+    }
+    return path;
   }
 
   /** The values of a setting that takes several, with commas between them. */

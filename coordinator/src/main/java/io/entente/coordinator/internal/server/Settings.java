@@ -54,7 +54,7 @@ public record Settings(
     }
     Exposure exposure = Exposure.of(values);
     return new Settings(
-        Path.of(values.text(Setting.DATA)),
+        values.pathOrDefault(Setting.DATA),
         exposure,
         port,
         httpPort,

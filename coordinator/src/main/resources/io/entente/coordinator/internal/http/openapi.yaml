@@ -27,6 +27,7 @@ paths:
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/open"
         - $ref: "#/components/parameters/stuck"
+        - $ref: "#/components/parameters/held"
         - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/resource"
         - $ref: "#/components/parameters/since"
@@ -191,11 +192,12 @@ paths:
     parameters: [{name: act, in: path, required: true, schema: {enum: [retry, rollback, commit, park, resolve, keep, restore]}}]
     post:
       operationId: actOnMany
-      summary: Acts on one page of the open transactions that meet the conditions. For operators.
+      summary: Acts on one page of the open transactions that meet the conditions. It refuses held ones unless held is among those. For operators.
       parameters:
         - $ref: "#/components/parameters/status"
         - $ref: "#/components/parameters/open"
         - $ref: "#/components/parameters/stuck"
+        - $ref: "#/components/parameters/held"
         - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/resource"
         - $ref: "#/components/parameters/since"
@@ -282,7 +284,7 @@ paths:
     get:
       operationId: locks
       summary: Lists the locked rows, first those that transactions wait for. For viewers of every resource.
-      parameters: [{name: limit, in: query, schema: {type: integer, minimum: 1}}]
+      parameters: [{name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}]
       responses:
         "200":
           description: Up to the limit of them, and how many there are.
@@ -362,7 +364,7 @@ paths:
       operationId: listRulesVersions
       summary: Lists the versions, newest first. For viewers of every resource.
       parameters:
-        - {name: before, in: query, description: The previous page's next., schema: {type: integer}}
+        - $ref: "#/components/parameters/after"
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
       responses:
         "200": {$ref: "#/components/responses/Versions"}
@@ -417,7 +419,7 @@ paths:
       operationId: listConfigVersions
       summary: Lists the versions, newest first. For any role that covers APPLICATION.config.
       parameters:
-        - {name: before, in: query, description: The previous page's next., schema: {type: integer}}
+        - $ref: "#/components/parameters/after"
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
       responses:
         "200": {$ref: "#/components/responses/Versions"}
@@ -444,7 +446,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/name"}]
     get:
       operationId: job
-      summary: For viewers.
+      summary: Gives a job, with its latest run. For viewers.
       responses:
         "200": {$ref: "#/components/responses/Job"}
         default: {$ref: "#/components/responses/Problem"}
@@ -526,10 +528,10 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [name, grants]
+                required: [name, roles]
                 properties:
                   name: {type: [string, "null"]}
-                  grants: {description: "By role, the resources that it covers.", type: object, additionalProperties: {type: array, items: {type: string}}}
+                  roles: {description: "By role, the resources that it covers.", type: object, additionalProperties: {type: array, items: {type: string}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/overview:
     get:
@@ -579,13 +581,13 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Alerts"}
         default: {$ref: "#/components/responses/Problem"}
-  /v1/logs:
+  /v1/lines:
     get:
-      operationId: logs
+      operationId: lines
       summary: Searches the lines that services have logged inside transactions. For viewers of every resource.
       parameters:
         - {name: xid, in: query, schema: {type: string}}
-        - {name: service, in: query, description: An application's name., schema: {type: string}}
+        - {name: application, in: query, schema: {type: string}}
         - {name: level, in: query, description: The least severe one to give., schema: {$ref: "#/components/schemas/Level"}}
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
@@ -605,11 +607,11 @@ paths:
                     type: array
                     items:
                       type: object
-                      required: [at, level, service, instance, xid, branch, logger, message, error]
+                      required: [at, level, application, instance, xid, branch, logger, message, error]
                       properties:
                         at: {description: By the service's clock., type: string, format: date-time}
                         level: {$ref: "#/components/schemas/Level"}
-                        service: {type: string}
+                        application: {type: string}
                         instance: {type: string}
                         xid: {type: string}
                         branch: {type: [string, "null"]}
@@ -640,7 +642,7 @@ paths:
                         xid: {type: string}
                         sequence: {type: integer}
                         summary: {$ref: "#/components/schemas/Event"}
-                        data: {description: "The record's fields, without secrets."}
+                        data: {description: "The record's fields, without secrets. They are for people to read, and may differ in another release."}
                   next: {type: [string, "null"]}
         default: {$ref: "#/components/responses/Problem"}
   /v1/log/verify:
@@ -693,8 +695,8 @@ paths:
             application/json:
               schema: {type: object, required: [index, sha256], properties: {index: {type: integer, format: int64}, sha256: {type: string}}}
         default: {$ref: "#/components/responses/Problem"}
-  /v1/cluster/nodes/{name}:
-    parameters: [{$ref: "#/components/parameters/name"}]
+  /v1/cluster/nodes/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
     put:
       operationId: addNode
       summary: Lets a node join. For operators of every resource.
@@ -705,16 +707,16 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Cluster"}
         default: {$ref: "#/components/responses/Problem"}
-  /v1/cluster/nodes/{name}/remove:
-    parameters: [{$ref: "#/components/parameters/name"}]
+  /v1/cluster/nodes/{id}/remove:
+    parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: removeNode
       summary: Takes a node out; 409 for the leader, or if no majority would be running. For operators of every resource.
       responses:
         "200": {$ref: "#/components/responses/Cluster"}
         default: {$ref: "#/components/responses/Problem"}
-  /v1/cluster/nodes/{name}/transfer:
-    parameters: [{$ref: "#/components/parameters/name"}]
+  /v1/cluster/nodes/{id}/transfer:
+    parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: transferLead
       summary: Makes the node the leader. For operators of every resource.
@@ -724,7 +726,7 @@ paths:
   /metrics:
     get:
       operationId: metrics
-      summary: For viewers.
+      summary: Gives this node's metrics. For viewers.
       responses:
         "200": {description: Prometheus text., content: {text/plain: {}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -759,6 +761,7 @@ components:
   parameters:
     xid: {name: xid, in: path, required: true, schema: {type: string}}
     name: {name: name, in: path, required: true, schema: {type: string}}
+    id: {name: id, in: path, required: true, schema: {type: string}}
     application: {name: application, in: path, required: true, schema: {type: string}}
     wait:
       name: wait
@@ -767,8 +770,9 @@ components:
       schema: {$ref: "#/components/schemas/Duration"}
     began: {name: began, in: query, description: "The transaction's, so that a late request cannot reach another with its xid.", schema: {type: integer, format: int64}}
     status: {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
-    open: {name: open, in: query, schema: {type: boolean}}
+    open: {name: open, in: query, description: "Only those that have not finished, whatever their plans' open.", schema: {type: boolean}}
     stuck: {name: stuck, in: query, schema: {type: boolean}}
+    held: {name: held, in: query, description: "Only those that came from a backup undecided, and wait for an operator.", schema: {type: boolean}}
     label: {name: label, in: query, description: NAME=VALUE, schema: {type: array, items: {type: string}}}
     resource: {name: resource, in: query, schema: {type: string}}
     since: {name: since, in: query, description: "A duration back from now, or an ISO 8601 time.", schema: {type: string}}
@@ -797,6 +801,7 @@ components:
               by: {type: string, maxLength: 100}
               note: {type: string, maxLength: 500}
               outcome: {description: For resolve., enum: [done, rejected]}
+              seal: {description: "For keep and restore, that of the conflict that was seen. 409 if the branch now has another.", type: string}
               branch: {description: "For park, resolve, keep and restore by conditions.", type: string}
               dryRun: {type: boolean}
     Rollback:
@@ -838,7 +843,7 @@ components:
             type: object
             required: [versions, next]
             properties:
-              next: {type: [integer, "null"]}
+              next: {type: [string, "null"]}
               versions:
                 type: array
                 items:
@@ -934,12 +939,12 @@ components:
         - urn:entente:problem:foreign-site
         - urn:entente:problem:not-found
         - urn:entente:problem:no-route
-        - urn:entente:problem:method
+        - urn:entente:problem:method-not-allowed
         - urn:entente:problem:conflict
         - urn:entente:problem:decided
         - urn:entente:problem:store-mismatch
         - urn:entente:problem:too-large
-        - urn:entente:problem:media-type
+        - urn:entente:problem:unsupported-media-type
         - urn:entente:problem:overloaded
         - urn:entente:problem:limited
         - urn:entente:problem:cut-off
@@ -1095,7 +1100,7 @@ components:
       required: [resource, waiting, instances]
       properties:
         resource: {type: string}
-        store: {type: [string, "null"]}
+        store: {description: "The id of its barrier's store, or null if it has no barrier.", type: [string, "null"]}
         kind: {enum: [tcc, step, action, outbox, undo, service, null]}
         retry: {type: [string, "null"]}
         waiting: {description: The calls that queue or back off., type: integer}

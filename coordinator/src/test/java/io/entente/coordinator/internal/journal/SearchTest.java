@@ -92,7 +92,7 @@ class SearchTest {
         Status status = like.rolledBack ? Status.ROLLED_BACK : Status.ACTIVE;
         Map<String, String> labels = Map.of("channel", like.value);
         Search search =
-            new Search(status, false, false, labels, like.resource, Period.ALWAYS, 4, null);
+            new Search(status, false, false, false, labels, like.resource, Period.ALWAYS, 4, null);
         assertThat(pages(log, search).stream().flatMap(List::stream))
             .containsExactlyElementsOf(
                 newestFirst.stream()
@@ -113,7 +113,7 @@ class SearchTest {
     }
     try (Store store = Store.open(folder)) {
       Map<String, String> labels = Map.of("channel", "rare");
-      Search search = new Search(null, false, false, labels, null, Period.ALWAYS, 50, null);
+      Search search = new Search(null, false, false, false, labels, null, Period.ALWAYS, 50, null);
       assertThat(pages(fill(store, samples), search)).containsExactly(List.of(), List.of("x1000"));
     }
   }

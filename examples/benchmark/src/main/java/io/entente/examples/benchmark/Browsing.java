@@ -107,8 +107,8 @@ record Browsing(
         "by status and resource", List.of(LIST + "status=committed&resource=" + NoOp.FIRST.name()));
     pages.put("by time", List.of(LIST + "until=" + middle));
     pages.put("no match, first page", List.of(NO_MATCH));
-    pages.put("oldest transaction", List.of(one, one + "/calls", "/v1/logs?xid=" + oldest));
-    for (String name : List.of("participants", "locks", "sequences", "cluster", "logs")) {
+    pages.put("oldest transaction", List.of(one, one + "/calls", "/v1/lines?xid=" + oldest));
+    for (String name : List.of("participants", "locks", "sequences", "cluster", "lines")) {
       pages.put(name, List.of("/v1/" + name));
     }
     return pages;

@@ -1,7 +1,7 @@
 // Operators' acts: which to offer, and what they send. The server's dry run is the judge of each.
 
 import { transactionPath } from './address.js';
-import { Problem, request } from './api.js';
+import { request } from './api.js';
 import { h } from './dom.js';
 import { count, words } from './format.js';
 import { offering } from './offering.js';
@@ -71,10 +71,9 @@ export function transactionActs(visit, xid, onActed) {
       ...extra,
       subject: [branch && [`${words(branch.phase)} of `, h('code', branch.name), ' in '], h('code', xid)],
       async send(order) {
-        if (name === 'keep' || name === 'restore') {
-          await requireAsShown(xid, branch);
-        }
-        const { effect, unanswered } = await request(route, { body: order });
+        // Another person's act may have found other rows than those that this page shows.
+        const seal = name === 'keep' || name === 'restore' ? branch.conflict.seal : undefined;
+        const { effect, unanswered } = await request(route, { body: { ...order, seal } });
         return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
       },
     };
@@ -127,14 +126,4 @@ export function transactionActs(visit, xid, onActed) {
 
 function decides(branch) {
   return branch.part === 'pivot' || branch.part === 'sender';
-}
-
-/** The server rules on the rows that it found last, and another person's act may have found others. */
-async function requireAsShown(xid, { name, conflict }) {
-  const { branches } = await request(transactionPath(xid)).catch((problem) => {
-    throw new Problem(409, `it was not sent, because ${problem.message}`);
-  });
-  if (branches.find((each) => each.name === name).conflict?.seal !== conflict.seal) {
-    throw new Problem(409, 'the rows in the way are no longer those that were shown. Look at them again');
-  }
 }

@@ -51,7 +51,7 @@ function list(applications) {
 }
 
 function mayCreate(identity) {
-  return identity?.grants.operator?.some((pattern) => /^[^/]*(\*|\.config)$/.test(pattern));
+  return identity?.roles.operator?.some((pattern) => /^[^/]*(\*|\.config)$/.test(pattern));
 }
 
 function creation(identity) {

@@ -67,7 +67,7 @@ export function mayEdit(identity, job) {
 
 /** @returns {boolean} whether the token may save any job; the server judges each task */
 export function mayCreate(identity) {
-  return isOperator(identity) && identity.grants.caller?.length > 0;
+  return isOperator(identity) && identity.roles.caller?.length > 0;
 }
 
 /** @returns {Content} what stands in the editor's place for a token that may not save */

@@ -22,8 +22,8 @@ export function logTable(lines, { withXid }) {
     { title: 'Time', cell: (line) => time(line.at, { precise: true }), kind: 'tight' },
     { title: 'Level', cell: level },
     {
-      title: 'Service',
-      cell: (line) => h('span', { title: `Instance ${line.instance}` }, line.service),
+      title: 'Application',
+      cell: (line) => h('span', { title: `Instance ${line.instance}` }, line.application),
       kind: 'tight',
     },
     withXid

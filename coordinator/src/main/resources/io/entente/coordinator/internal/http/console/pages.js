@@ -27,7 +27,7 @@ const modules = await Promise.all([
   import('./locks-page.js'),
   import('./sequences-page.js'),
   import('./cluster-page.js'),
-  import('./logs-page.js'),
+  import('./lines-page.js'),
 ]);
 
 /** @type {Page[]} */

@@ -73,7 +73,7 @@ function name({ resource, kind, retry, store }) {
   return [
     h('a.name', { href: address('/transactions', { resource }) }, resource),
     h('div.muted', [kind, retry && `retry ${retry}`].filter(Boolean).join(', ')),
-    store && kind !== 'service' && h('div.name.muted.small', `barrier store ${store}`),
+    store && h('div.name.muted.small', `barrier store ${store}`),
   ];
 }
 

@@ -26,10 +26,7 @@ export function retryAll(visit, conditions, onSent) {
       ', even those that are not shown. It calls parked branches too, even one whose work someone is doing by hand.',
     ],
     async send(order) {
-      if (order.dryRun) {
-        await refuseIfHeld(conditions);
-      }
-      const effects = await everyPage('/acts/retry', conditions, order);
+      const effects = await everyPage(conditions, order);
       const refused = effects.filter((each) => each.refused);
       const idle = effects.filter((each) => each.effect.startsWith('nothing'));
       return {
@@ -45,26 +42,15 @@ export function retryAll(visit, conditions, onSent) {
   return { outcome, button: h('button', { type: 'button', onclick: () => offer(act) }, 'Retry all…') };
 }
 
-/** A retry would release them, which is safe only once someone has read their barrier rows. */
-async function refuseIfHeld(conditions) {
-  const held = (await everyPage('/transactions', conditions)).filter((each) => each.held);
-  if (held.length > 0) {
-    throw new Problem(
-      409,
-      `${number(held.length)} of them came from a backup undecided, such as ${held[0].xid}. Settle each from its own page, or narrow the search`,
-    );
-  }
-}
-
-async function everyPage(path, conditions, body) {
+async function everyPage(conditions, body) {
   const query = new URLSearchParams(conditions);
   const all = [];
   query.set('limit', MOST_AT_ONCE);
   for (let next = ''; next !== null; ) {
     query.set('after', next);
-    const page = await request(path, { query, body }).catch((problem) => {
+    const page = await request('/acts/retry', { query, body }).catch((problem) => {
       // The pages before this one have taken effect.
-      throw next && body ? new Problem(0, problem.message) : problem;
+      throw next && !body.dryRun ? new Problem(0, problem.message) : problem;
     });
     all.push(...page.transactions);
     next = page.next;

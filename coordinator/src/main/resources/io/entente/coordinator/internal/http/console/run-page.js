@@ -76,9 +76,9 @@ function summary(run, jobLink) {
 
 /** A run names only the origin of a task's URLs, so a grant for some paths there may do. */
 function mayRerun(identity, run) {
-  const grants = identity?.grants.operator ?? [];
+  const patterns = identity?.roles.operator ?? [];
   return run.tasks.every(
-    ({ resource }) => operates(identity, resource) || grants.some((pattern) => pattern.startsWith(`${resource}/`)),
+    ({ resource }) => operates(identity, resource) || patterns.some((pattern) => pattern.startsWith(`${resource}/`)),
   );
 }
 

@@ -17,15 +17,15 @@ export function keepToken(value) {
 }
 
 /**
- * @param {{grants: Record<string, string[]>} | undefined} identity
+ * @param {{roles: Record<string, string[]>} | undefined} identity
  * @returns {boolean} whether it may repair anything; the server judges each transaction
  */
 export function isOperator(identity) {
-  return identity?.grants.operator?.length > 0;
+  return identity?.roles.operator?.length > 0;
 }
 
 /**
- * @param {{grants: Record<string, string[]>} | undefined} identity
+ * @param {{roles: Record<string, string[]>} | undefined} identity
  * @param {string} resource a name, or `*` to ask about all of them
  * @returns {boolean} whether it is an operator of that, as the server would judge
  */
@@ -34,13 +34,13 @@ export function operates(identity, resource) {
 }
 
 /**
- * @param {{grants: Record<string, string[]>} | undefined} identity
+ * @param {{roles: Record<string, string[]>} | undefined} identity
  * @param {'operator' | 'caller'} role
  * @param {string} resource a name, or a URL without its query
  * @returns {boolean}
  */
 export function covers(identity, role, resource) {
-  return (identity?.grants[role] ?? []).some((pattern) =>
+  return (identity?.roles[role] ?? []).some((pattern) =>
     pattern.endsWith('*') ? resource.startsWith(pattern.slice(0, -1)) : resource === pattern,
   );
 }

@@ -90,10 +90,10 @@ function account(identity, onSignOut) {
   if (!identity?.name) {
     return null;
   }
-  const grants = Object.entries(identity.grants).map(([role, resources]) => `${role} of ${resources.join(', ')}`);
-  const role = isOperator(identity) ? 'operator' : identity.grants.viewer ? 'viewer' : 'no viewer';
+  const roles = Object.entries(identity.roles).map(([role, resources]) => `${role} of ${resources.join(', ')}`);
+  const role = isOperator(identity) ? 'operator' : identity.roles.viewer ? 'viewer' : 'no viewer';
   return [
-    h('span.account', { title: grants.join('\n') }, h('strong', identity.name), ` ${role}`),
+    h('span.account', { title: roles.join('\n') }, h('strong', identity.name), ` ${role}`),
     h('button', { type: 'button', onclick: onSignOut }, 'Sign out'),
   ];
 }

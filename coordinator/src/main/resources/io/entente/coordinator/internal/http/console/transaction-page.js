@@ -29,7 +29,7 @@ export default {
     const source = visit.watch(path, { exact: true, isFinal, onData: (data) => (finished = Boolean(data.finishedAt)) });
     const calls = visit.watch(`${path}/calls`, { isFinal });
     // Lines may come after the end, so these are never final.
-    const logs = visit.watch('/logs', { query: { xid, limit: LINES }, everyMs: 5000 });
+    const logs = visit.watch('/lines', { query: { xid, limit: LINES }, everyMs: 5000 });
     const acts = transactionActs(visit, xid, () => visit.sources.forEach((each) => each.refresh()));
     const branchPanel = branchesPanel(visit, acts);
     const callTable = waterfall(visit.redraw);
@@ -75,7 +75,7 @@ function unknown(xid) {
     'It has not begun, or history has expired it. An xid must match exactly. You can ',
     h('a', { href: address('/transactions') }, 'search by label or time'),
     ', or ',
-    h('a', { href: address('/logs', { xid }) }, 'look for its log lines'),
+    h('a', { href: address('/lines', { xid }) }, 'look for its log lines'),
     '.',
   ]);
 }
@@ -129,7 +129,7 @@ function branchesPanel(visit, acts) {
 
 function logPanel(xid, logs) {
   return panel(
-    { id: 'logs', title: 'Latest log lines', aside: h('a', { href: address('/logs', { xid }) }, 'Search its lines') },
+    { id: 'logs', title: 'Latest log lines', aside: h('a', { href: address('/lines', { xid }) }, 'Search its lines') },
     loaded(logs, ({ lines, next }) => {
       if (lines.length > 0) {
         return logTable(lines, { withXid: false });

@@ -45,7 +45,7 @@ export function versionHistory(visit, { path, spelling }) {
 
   async function showOlder() {
     const before = versions.at(-1).version;
-    const asked = request(route, { query: { before, limit: PAGE }, exact: true, signal: visit.signal });
+    const asked = request(route, { query: { after: before, limit: PAGE }, exact: true, signal: visit.signal });
     const [page] = await Promise.allSettled([asked]);
     problem = page.reason;
     visit.redraw();

@@ -96,7 +96,7 @@ export class Visit {
     this.#identity = identity;
   }
 
-  /** @returns {{name: string | null, grants: Record<string, string[]>} | undefined} once it is known */
+  /** @returns {{name: string | null, roles: Record<string, string[]>} | undefined} once it is known */
   get identity() {
     return this.#identity.data;
   }

@@ -73,7 +73,7 @@ public final class Demo {
         "apply",
         "end-of-day",
         Files.writeString(stage.folder().resolve("job.yaml"), JOB).toString());
-    command(coordinator, "job", "start", "end-of-day", "--due", DUE);
+    command(coordinator, "job", "start", "end-of-day", DUE);
 
     System.out.println("\n2. A worker dies in the middle of a part");
     System.out.println("   worker-2 " + victim.readLine());
@@ -82,7 +82,7 @@ public final class Demo {
     command(coordinator, "job", "watch", "end-of-day");
 
     System.out.println("\n3. Starting the same day again only finds its run");
-    command(coordinator, "job", "start", "end-of-day", "--due", DUE);
+    command(coordinator, "job", "start", "end-of-day", DUE);
   }
 
   private static void command(CoordinatorProcess coordinator, String... arguments)

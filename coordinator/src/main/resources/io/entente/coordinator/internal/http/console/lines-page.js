@@ -1,4 +1,4 @@
-// Finds log lines by xid, service, level and time.
+// Finds log lines by xid, application, level and time.
 
 import { choiceField, conditions, filterForm, textField, timeFields } from './filters.js';
 import { words } from './format.js';
@@ -6,22 +6,22 @@ import { LOG_HINT, logTable } from './log-table.js';
 import { Scan } from './scan.js';
 import { heading, panel } from './widgets.js';
 
-const CONDITIONS = ['xid', 'service', 'level', 'since', 'until'];
+const CONDITIONS = ['xid', 'application', 'level', 'since', 'until'];
 const LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];
 
 /** @type {import('./pages.js').Page} */
 export default {
-  path: '/logs',
-  title: 'Logs',
+  path: '/lines',
+  title: 'Log lines',
   open(visit) {
     const query = conditions(visit, CONDITIONS);
-    const scan = new Scan(visit, '/logs', 'lines', query);
+    const scan = new Scan(visit, '/lines', 'lines', query);
     return () => [
-      heading('Logs'),
+      heading('Log lines'),
       filterForm(
         visit,
         textField('xid', query.get('xid'), 'any'),
-        textField('service', query.get('service'), 'any'),
+        textField('application', query.get('application'), 'any'),
         choiceField('level', query.get('level'), LEVELS, (level) =>
           level === 'ERROR' ? 'Error' : `${words(level)} and above`,
         ),
