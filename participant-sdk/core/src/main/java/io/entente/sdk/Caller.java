@@ -20,7 +20,6 @@ import io.entente.sdk.internal.telemetry.Ending;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -284,44 +283,5 @@ final class Caller {
           callbacks.run(complete, complete);
         });
     return copy;
-  }
-
-  /** Waits for a future. An interrupt ends the wait, stays set, and gives {@code otherwise}. */
-  static <T extends @Nullable Object> T await(
-      CompletableFuture<T> future, Function<String, T> otherwise) {
-    try {
-      return future.get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return otherwise.apply("the waiting thread was interrupted");
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof EntenteException refused && refused.getStackTrace().length == 0) {
-        throw new EntenteException(refused.code(), requireNonNull(refused.getMessage()), null);
-      } else if (e.getCause() instanceof RuntimeException thrown) {
-        thrown.fillInStackTrace(); // The event loop's stack would tell the user nothing.
-        throw thrown;
-      }
-      throw new IllegalStateException(e);
-    }
-  }
-
-  static <T> T awaitKnown(String xid, CompletableFuture<T> future) {
-    return await(
-        future,
-        why -> {
-          throw new OutcomeUnknownException(xid, why, null);
-        });
-  }
-
-  static Outcome await(String xid, CompletableFuture<Outcome> outcome) {
-    return await(outcome, why -> new Outcome.Pending(xid, why));
-  }
-
-  static <T> T awaitOrFail(CompletableFuture<T> future) {
-    return await(
-        future,
-        why -> {
-          throw new EntenteException(ErrorCode.UNAVAILABLE, why, null);
-        });
   }
 }

@@ -83,7 +83,7 @@ final class Configs {
                       (RefusedException) requireNonNull(error.getCause()));
                 });
     try {
-      Config.Snapshot first = Caller.awaitOrFail(asked);
+      Config.Snapshot first = Waits.orFail(asked);
       writeCopy(application, first);
       return first;
     } catch (EntenteException e) {

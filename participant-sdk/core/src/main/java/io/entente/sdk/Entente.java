@@ -314,7 +314,7 @@ public final class Entente implements AutoCloseable {
    * it has not begun, or history has expired it.
    */
   public Optional<Outcome> outcome(String xid) {
-    return Caller.await(
+    return Waits.orElse(
         caller.lookUp(EntenteException.checkName("xid", xid)),
         why -> Optional.of(new Outcome.Pending(xid, why)));
   }

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.Pem;
-import io.entente.protocol.internal.RefusedException;
 import io.entente.sdk.internal.Address;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,11 +32,7 @@ public final class EntenteBuilder {
   Duration purgeInterval = Duration.ofHours(1);
 
   EntenteBuilder(String address, String application) {
-    try {
-      addresses = Address.parseAll(address);
-    } catch (RefusedException e) {
-      throw new EntenteException(e);
-    }
+    addresses = EntenteException.checked(() -> Address.parseAll(address));
     this.application = EntenteException.checkName("application", application);
   }
 
@@ -49,11 +44,7 @@ public final class EntenteBuilder {
 
   /** States the application's version, for canary releases. */
   public EntenteBuilder version(String version) {
-    try {
-      this.version = Names.checkVersion(version);
-    } catch (RefusedException e) {
-      throw new EntenteException(e);
-    }
+    this.version = EntenteException.checked(() -> Names.checkVersion(version));
     return this;
   }
 
@@ -87,20 +78,16 @@ public final class EntenteBuilder {
 
   /** Like {@link #tls(Path)}, and shows a client certificate. Its key is in PKCS #8. */
   public EntenteBuilder tls(Path authorities, Path certificate, Path key) {
-    return pem(requireNonNull(authorities), requireNonNull(certificate), key);
+    return pem(requireNonNull(authorities), requireNonNull(certificate), requireNonNull(key));
   }
 
   private EntenteBuilder pem(Path authorities, @Nullable Path certificate, @Nullable Path key) {
-    try {
-      return tls(Pem.context(authorities, certificate, key));
-    } catch (RefusedException e) {
-      throw new EntenteException(e);
-    }
+    return tls(EntenteException.checked(() -> Pem.context(authorities, certificate, key)));
   }
 
   /** Writes and reads inputs and results with this JSON mapper. */
   public EntenteBuilder mapper(ObjectMapper mapper) {
-    this.mapper = mapper;
+    this.mapper = requireNonNull(mapper, "mapper");
     return this;
   }
 
@@ -109,7 +96,7 @@ public final class EntenteBuilder {
    * room, it needs more threads than {@link #concurrency} times the resources served.
    */
   public EntenteBuilder executor(Executor executor) {
-    this.executor = executor;
+    this.executor = requireNonNull(executor, "executor");
     return this;
   }
 

@@ -4,6 +4,7 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.RefusedException;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request was refused or could not be served. {@link #code} says which, and why. */
@@ -37,12 +38,17 @@ public final class EntenteException extends RuntimeException {
     };
   }
 
-  static String checkName(String what, String name) {
+  /** Runs one of the protocol's checks, and gives its refusal the type that users see. */
+  static <T> T checked(Supplier<T> check) {
     try {
-      return Names.check(what, name, Names.LONGEST);
+      return check.get();
     } catch (RefusedException e) {
       throw new EntenteException(e);
     }
+  }
+
+  static String checkName(String what, String name) {
+    return checked(() -> Names.check(what, name, Names.LONGEST));
   }
 
   /** The kind of cause. */

@@ -68,7 +68,7 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
    * @throws EntenteException if the message is refused
    */
   public void send() {
-    if (Caller.await(terms.xid, submit(Mode.MESSAGE)) instanceof Outcome.Pending pending) {
+    if (Waits.outcome(terms.xid, submit(Mode.MESSAGE)) instanceof Outcome.Pending pending) {
       throw new OutcomeUnknownException(terms.xid, pending.detail(), null);
     }
   }

@@ -212,7 +212,7 @@ public final class Outbox {
                   }
                   return (Response.State) response;
                 });
-    return Caller.awaitKnown(plan.xid(), prepared);
+    return Waits.known(plan.xid(), prepared);
   }
 
   /** After any failure, even of the commit itself, the row is asked what really happened. */

@@ -51,7 +51,7 @@ public final class PlainCall<R extends @Nullable Object> {
   /** Makes the call as {@link Entente#call} does. */
   public R run() {
     return result(
-        Caller.await(
+        Waits.orElse(
             send(),
             why -> {
               throw new EntenteException(ErrorCode.CALL_FAILED, why, null);

@@ -1,7 +1,6 @@
 package io.entente.sdk;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.Urls;
 import java.lang.reflect.Type;
@@ -64,11 +63,7 @@ public final class Resource<I extends @Nullable Object, R extends @Nullable Obje
   }
 
   private static Url url(URI given) {
-    try {
-      return Url.parse(given.toString());
-    } catch (RefusedException e) {
-      throw new EntenteException(e);
-    }
+    return EntenteException.checked(() -> Url.parse(given.toString()));
   }
 
   /** The name that the coordinator routes calls by, unless they go to URLs. */

@@ -1,22 +1,14 @@
 package io.entente.sdk;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.BranchPlan;
-import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Plan;
-import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.message.Answer;
-import io.entente.protocol.internal.message.Request;
-import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.Activity;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -29,14 +21,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a body in an open transaction: its requests, its first failure, and its ending. */
+/** One run of a body in an open transaction: its steps, its first failure, and its ending. */
 final class Scope {
-  /** How long the coordinator may hold one request. Between two, its silence can be noticed. */
-  private static final long POLL_MS = 5000;
-
   private static final long USUAL_TIMEOUT_MS = 60_000;
 
   final String xid;
+  final Requests requests;
   private final Caller caller;
 
   /** The initiator's plan; null for a service that joined. */
@@ -47,19 +37,10 @@ final class Scope {
 
   private final long random = ThreadLocalRandom.current().nextLong() | 1;
 
-  /** Its branches and requests, by which the coordinator tells a whole second run from a part. */
-  private final Set<String> named = ConcurrentHashMap.newKeySet();
-
   private final Map<String, Integer> names = new ConcurrentHashMap<>();
   private final Activity tasks = new Activity();
   private final Activity steps = new Activity();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-
-  /** Whether the coordinator has accepted anything from this run. */
-  private volatile boolean accepted;
-
-  /** The transaction's identity, once the coordinator has given it. */
-  private volatile long began;
 
   private volatile boolean ended;
 
@@ -67,7 +48,6 @@ final class Scope {
   final AtomicInteger openLocally = new AtomicInteger();
 
   final UndoResource.Numbers sqlNumbers = new UndoResource.Numbers();
-  volatile boolean holdsLocks;
 
   /** Whether it stands for local work, which only respects the locks. */
   volatile boolean onlyLocks;
@@ -89,7 +69,8 @@ final class Scope {
   private Scope(Caller caller, String xid, @Nullable Plan plan, @Nullable String prefix) {
     this.caller = caller;
     this.xid = xid;
-    this.plan = plan == null ? null : plan.ofRun(random);
+    this.plan = plan;
+    requests = new Requests(caller, xid, plan, random);
     this.prefix = prefix;
   }
 
@@ -131,10 +112,7 @@ final class Scope {
       return caller.threads.within(this, work);
     } finally {
       ended = true;
-      caller.exitAfter(
-          accepted
-              ? caller.link.ask(new Request.Commit(xid, began, 0), 0)
-              : CompletableFuture.completedFuture(xid));
+      caller.exitAfter(requests.releaseLocks());
     }
   }
 
@@ -153,7 +131,7 @@ final class Scope {
             + stem
             + ":"
             + names.merge(stem, 1, Integer::sum);
-    named.add(name);
+    requests.count(name);
     return name;
   }
 
@@ -223,58 +201,6 @@ final class Scope {
     }
   }
 
-  CompletableFuture<?> begin() {
-    return plan == null || accepted
-        ? CompletableFuture.completedFuture(xid)
-        : ask(new Request.Submit(plan, null, 0), 0);
-  }
-
-  /** Adds a coordinator-run branch, and asks until it is done. */
-  CompletableFuture<Json> tried(BranchPlan branch) {
-    return add(branch, null)
-        .thenCompose(
-            state ->
-                state.result() == null
-                    ? tried(branch)
-                    : CompletableFuture.completedFuture(state.result()));
-  }
-
-  CompletableFuture<Response.BranchState> add(BranchPlan branch, @Nullable String store) {
-    named.add(branch.name());
-    return ask(
-            new Request.AddBranch(xid, began, accepted ? null : plan, branch, store, POLL_MS),
-            POLL_MS)
-        .thenApply(response -> branchState(response, null));
-  }
-
-  CompletableFuture<Response.LockState> lock(
-      String resource,
-      String store,
-      List<String> rows,
-      long waitMs,
-      boolean yields,
-      @Nullable BranchPlan branch) {
-    if (branch != null) {
-      named.add(branch.name());
-    }
-    return ask(
-            new Request.Lock(
-                xid, began, accepted ? null : plan, resource, store, rows, waitMs, yields, branch),
-            waitMs)
-        .thenApply(
-            response -> {
-              Response.LockState state = (Response.LockState) unlessRolledBack(response, null);
-              holdsLocks = holdsLocks || state.obstacle() == null;
-              return state;
-            });
-  }
-
-  CompletableFuture<Response.BranchState> report(
-      String branch, Answer answer, @Nullable Throwable thrown) {
-    return ask(new Request.Report(xid, began, branch, answer), 0)
-        .thenApply(response -> branchState(response, thrown));
-  }
-
   /**
    * Reports a branch as done, and lets the body go on at once. The initiator's commit follows the
    * report to the coordinator, and waits for it there. A service that joined has no commit, so it
@@ -285,7 +211,8 @@ final class Scope {
     if (plan == null) {
       steps.enter(Integer.MAX_VALUE);
     }
-    report(branch, done, null)
+    requests
+        .report(branch, done, null)
         .whenComplete(
             (state, error) -> {
               remember(error);
@@ -302,47 +229,12 @@ final class Scope {
   }
 
   <T> T await(CompletableFuture<T> future) {
-    return Caller.awaitKnown(xid, future);
-  }
-
-  private Response.BranchState branchState(Response response, @Nullable Throwable thrown) {
-    return (Response.BranchState) unlessRolledBack(response, thrown);
-  }
-
-  private Response unlessRolledBack(Response response, @Nullable Throwable thrown) {
-    if (response instanceof Response.State state) {
-      throw new RolledBackException(xid, requireNonNull(state.reason()), thrown);
-    }
-    return response;
-  }
-
-  private CompletableFuture<Response> ask(Request request, long waitMs) {
-    return caller
-        .link
-        .ask(request, waitMs)
-        .handle(
-            (response, error) -> {
-              if (error instanceof RefusedException refused) {
-                throw Caller.exception(xid, refused);
-              }
-              began =
-                  response instanceof Response.State state
-                      ? state.began()
-                      : response instanceof Response.LockState locks
-                          ? locks.began()
-                          : ((Response.BranchState) response).began();
-              accepted = true;
-              return response;
-            });
+    return Waits.known(xid, future);
   }
 
   private void commit() {
-    await(begin().thenApply(begun -> xid));
-    Outcome outcome =
-        Caller.await(
-            xid,
-            caller.conclude(
-                xid, waitMs -> new Request.Commit(xid, began, waitMs, random, List.copyOf(named))));
+    await(requests.begin().thenApply(begun -> xid));
+    Outcome outcome = Waits.outcome(xid, requests.commit());
     if (!(outcome instanceof Outcome.Committed)) {
       throw exception(outcome, null);
     }
@@ -355,20 +247,13 @@ final class Scope {
       Thread.currentThread().interrupt();
     }
     if (plan != null
-        && !accepted
+        && !requests.wasAccepted()
         && steps.awaitIdle(System.nanoTime())
         && failure.get() instanceof EntenteException refused) {
       // This run stored nothing, and a transaction that holds the xid is not its to roll back.
       return refused;
     }
-    String detail = Text.detail(first.toString());
-    CompletableFuture<Outcome> rollback =
-        begin()
-            .thenCompose(
-                begun ->
-                    caller.conclude(
-                        xid,
-                        waitMs -> new Request.Rollback(xid, began, detail, plan == null, waitMs)));
+    CompletableFuture<Outcome> rollback = requests.rollBack(Text.detail(first.toString()));
     if (thrown instanceof Error error) {
       // Whoever hears of the failure must not be able to commit before the rollback arrives.
       rollback.handle((outcome, failed) -> true).join();
@@ -380,7 +265,7 @@ final class Scope {
     boolean ownNews = thrown instanceof RolledBackException news && news.xid().equals(xid);
     Throwable cause = ownNews ? thrown.getCause() : thrown;
     try {
-      return exception(Caller.await(xid, rollback), cause);
+      return exception(Waits.outcome(xid, rollback), cause);
     } catch (EntenteException | OutcomeUnknownException e) {
       e.addSuppressed(thrown);
       return e;

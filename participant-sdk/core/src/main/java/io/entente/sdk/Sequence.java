@@ -1,7 +1,6 @@
 package io.entente.sdk;
 
 import io.entente.protocol.internal.Keys;
-import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.concurrent.CompletableFuture;
@@ -38,17 +37,13 @@ public final class Sequence {
 
   /** Takes up to a million numbers in a row, and returns the first. Not for a gapless sequence. */
   public long nextRange(int count) {
-    return Caller.awaitOrFail(draw(null, count));
+    return Waits.orFail(draw(null, count));
   }
 
   /** The key's number: the next one at first, and the same one for ever after. */
   public long next(String key) {
-    try {
-      Keys.check("the key", key, Keys.MAX_BYTES);
-    } catch (RefusedException e) {
-      throw new EntenteException(e);
-    }
-    return Caller.awaitOrFail(draw(key, 1));
+    EntenteException.checked(() -> Keys.check("the key", key, Keys.MAX_BYTES));
+    return Waits.orFail(draw(key, 1));
   }
 
   private CompletableFuture<Long> draw(@Nullable String key, int count) {

@@ -41,7 +41,7 @@ public final class Sequences {
 
   private Sequence define(String name, SequenceKind kind, long start) {
     Sequence sequence = named(name);
-    Caller.awaitOrFail(caller.ask(new Request.DefineSequence(name, kind, start)));
+    Waits.orFail(caller.ask(new Request.DefineSequence(name, kind, start)));
     return sequence;
   }
 
@@ -61,7 +61,7 @@ public final class Sequences {
 
   private Response.Lease lease(Response.@Nullable Lease current) {
     return (Response.Lease)
-        Caller.awaitOrFail(
+        Waits.orFail(
             caller.ask(
                 current == null
                     ? new Request.LeaseWorker(-1, 0)

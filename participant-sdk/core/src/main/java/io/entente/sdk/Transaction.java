@@ -58,7 +58,7 @@ public final class Transaction {
    * transaction has not begun on the coordinator, it does so first, so that it can be joined.
    */
   public String xid() {
-    return scope.step(() -> scope.await(scope.begin().thenApply(begun -> scope.xid)));
+    return scope.step(() -> scope.await(scope.requests.begin().thenApply(begun -> scope.xid)));
   }
 
   /**
@@ -72,7 +72,8 @@ public final class Transaction {
    */
   public <I extends @Nullable Object, R extends @Nullable Object> R call(
       String name, Resource<I, R> resource, I input) {
-    return scope.step(() -> read(scope.await(scope.tried(plan(name, resource, input))), resource));
+    return scope.step(
+        () -> read(scope.await(scope.requests.tried(plan(name, resource, input))), resource));
   }
 
   /** Like {@link #call}, without waiting. The commit waits for it. */
@@ -82,7 +83,7 @@ public final class Transaction {
         scope.stepAsync(
             () ->
                 caller
-                    .handOver(scope.tried(plan(name, resource, input)))
+                    .handOver(scope.requests.tried(plan(name, resource, input)))
                     .thenApply(result -> read(result, resource))));
   }
 
@@ -157,12 +158,14 @@ public final class Transaction {
   }
 
   private void register(String name, Resource<?, ?> resource, @Nullable Object input, Role role) {
-    scope.step(() -> scope.await(scope.add(plan(name, resource, input).withRole(role), null)));
+    scope.step(
+        () -> scope.await(scope.requests.add(plan(name, resource, input).withRole(role), null)));
   }
 
   private Json tryHere(BranchPlan plan) {
     Participant.Offer offer = participant.offer(plan.resource());
-    Response.BranchState branch = scope.await(scope.add(plan, offer.announcement().store()));
+    Response.BranchState branch =
+        scope.await(scope.requests.add(plan, offer.announcement().store()));
     if (branch.result() != null) {
       return branch.result();
     }
@@ -182,7 +185,8 @@ public final class Transaction {
       scope.reportAhead(plan.name(), answer);
       return requireNonNullElse(answer.result(), Json.NULL);
     }
-    return requireNonNull(scope.await(scope.report(plan.name(), answer, thrown.get())).result());
+    return requireNonNull(
+        scope.await(scope.requests.report(plan.name(), answer, thrown.get())).result());
   }
 
   /** A thread that the transaction was carried to may have no trace context of its own. */

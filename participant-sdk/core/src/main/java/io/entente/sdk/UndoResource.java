@@ -79,7 +79,7 @@ final class UndoResource implements Responder {
 
     @Override
     public boolean holdsLocks() {
-      return scope.holdsLocks;
+      return scope.requests.holdsLocks();
     }
 
     @Override
@@ -88,7 +88,7 @@ final class UndoResource implements Responder {
       return scope.<@Nullable String>step(
           () -> {
             CompletableFuture<Response.LockState> answer =
-                scope.lock(resource.name, resource.store, rows, waitMs, holdsRows, null);
+                scope.requests.lock(resource.name, resource.store, rows, waitMs, holdsRows, null);
             while (waitMs > 0 && !endsSoon(answer)) {
               if (givesWay.getAsBoolean()) {
                 return "a row is locked, and a transaction that holds locks needs this connection; the pool is too small";
@@ -130,7 +130,9 @@ final class UndoResource implements Responder {
           BranchPlan.of(name, resource.name, Json.of('"' + unique + '"'), List.of()).runByCaller();
       Response.LockState state =
           scope.step(
-              () -> scope.await(scope.lock(resource.name, resource.store, rows, 0, false, plan)));
+              () ->
+                  scope.await(
+                      scope.requests.lock(resource.name, resource.store, rows, 0, false, plan)));
       if (state.obstacle() != null) {
         scope.sqlNumbers.giveBack(number);
       }
