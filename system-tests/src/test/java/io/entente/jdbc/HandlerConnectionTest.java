@@ -18,6 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @ParameterizedClass
@@ -65,6 +66,34 @@ class HandlerConnectionTest {
                     }))
         .hasMessageContaining("rolled back under the handler");
     assertThat(shop.effects()).isEmpty();
+  }
+
+  /** H2 and InnoDB undo all the work of a deadlock's victim, and PostgreSQL stops at any error. */
+  private void swallowAFatalError(Object local) throws SQLException {
+    try (Statement sql = ((Connection) local).createStatement()) {
+      if (database == Database.POSTGRESQL) {
+        assertThatThrownBy(() -> sql.execute("SELECT 1 / 0")).isInstanceOf(SQLException.class);
+      } else {
+        sql.execute("ROLLBACK");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"CONFIRM", "CANCEL", "COMPENSATE"})
+  void aSecondPhaseWhoseWritesWereLostIsRunAgain(Phase phase) throws Exception {
+    shop.call("x", TRY);
+    BarrierStore.Work careless =
+        (local, result) -> {
+          Shop.write(local, "lost");
+          swallowAFatalError(local);
+          return Answer.done(null);
+        };
+    assertThatThrownBy(() -> shop.store.run(invocation(100, "x", phase), false, careless))
+        .isInstanceOf(SQLException.class);
+    assertThat(shop.call("x", phase).verdict()).isEqualTo(Answer.Verdict.DONE);
+    assertThat(shop.effects()).containsExactlyInAnyOrder("x " + TRY, "x " + phase);
+    assertThat(shop.column("SELECT state FROM entente_barrier")).hasSize(1);
   }
 
   @Test

@@ -52,6 +52,14 @@ enum Dialect {
     return this != MYSQL;
   }
 
+  /**
+   * Whether a deadlock's victim, which has lost all its work, goes on in a new transaction.
+   * PostgreSQL refuses every further statement.
+   */
+  boolean goesOnAfterRollback() {
+    return this != POSTGRESQL;
+  }
+
   /** Whether a local transaction lost a race, and can simply be started again. */
   private boolean isRace(SQLException error) {
     int code = error.getErrorCode();

@@ -1,6 +1,7 @@
 package io.entente.jdbc;
 
 import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.barrier.Row;
@@ -44,14 +45,24 @@ final class JdbcRows implements RowAccess {
     }
   }
 
-  /** A marker row, which never commits, shows that the work's transaction is still the same one. */
   @Override
   public Row lockAfter(BarrierStore.Work work) throws Exception {
+    runMarked(work, null);
+    return lockOnce(true);
+  }
+
+  @Override
+  public Answer runLocked(BarrierStore.Work work, @Nullable Json result) throws Exception {
+    return dialect.goesOnAfterRollback() ? runMarked(work, result) : work.run(local(), result);
+  }
+
+  /** A marker row, which never commits, shows that the work's transaction is still the same one. */
+  private Answer runMarked(BarrierStore.Work work, @Nullable Json result) throws Exception {
     Object marker = dialect.exact("@work-" + UUID.randomUUID());
     session.update(dialect.insert, began, xid, marker);
-    work.run(local(), null);
+    Answer answer = work.run(local(), result);
     requireOne(session.update("DELETE FROM entente_barrier" + KEY, began, xid, marker));
-    return lockOnce(true);
+    return answer;
   }
 
   /** Inserts first: on MySQL, two locking reads of a missing row deadlock when both then insert. */

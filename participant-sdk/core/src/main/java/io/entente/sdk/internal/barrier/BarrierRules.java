@@ -72,7 +72,7 @@ public final class BarrierRules {
   private Answer confirm() throws Exception {
     Row row = rows.lock(false);
     return switch (row.state()) {
-      case TRIED -> settle(row, Row.State.CONFIRMED, work.run(rows.local(), row.answer()));
+      case TRIED -> settle(row, Row.State.CONFIRMED, rows.runLocked(work, row.answer()));
       case CONFIRMED -> Answer.done(null);
       case NONE -> Answer.failed("cannot confirm: this barrier store has no Try of the branch");
       case REJECTED, CANCELLED -> contradiction(row);
@@ -84,7 +84,7 @@ public final class BarrierRules {
     boolean runUntried = outsideEffects && !isExpiredAhead();
     Row row = rows.lock(true);
     return switch (row.state()) {
-      case TRIED -> settle(row, Row.State.CANCELLED, work.run(rows.local(), row.answer()));
+      case TRIED -> settle(row, Row.State.CANCELLED, rows.runLocked(work, row.answer()));
       case NONE ->
           settle(
               row,
@@ -92,7 +92,7 @@ public final class BarrierRules {
               runUntried ? work.run(rows.local(), null) : Answer.done(null));
       case REJECTED ->
           runUntried
-              ? settle(row, Row.State.CANCELLED, work.run(rows.local(), null))
+              ? settle(row, Row.State.CANCELLED, rows.runLocked(work, null))
               : Answer.done(null);
       case CANCELLED -> Answer.done(null);
       case CONFIRMED -> contradiction(row);

@@ -1,6 +1,7 @@
 package io.entente.sdk.internal.barrier;
 
 import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.message.Answer;
 import org.jspecify.annotations.Nullable;
 
 /** One branch's row, inside the local transactions of one connection to a store. */
@@ -18,6 +19,14 @@ public interface RowAccess {
    * exception, and so is a transaction that the store rolled back under the work.
    */
   Row lockAfter(BarrierStore.Work work) throws Exception;
+
+  /**
+   * Runs work under the lock of a row that was there before. A transaction that the store rolled
+   * back under the work must fail here or in {@link #store}, although that row is as it was.
+   */
+  default Answer runLocked(BarrierStore.Work work, @Nullable Json result) throws Exception {
+    return work.run(local(), result);
+  }
 
   /** Changes the locked row, whose answer stays if none is given. */
   void store(Row.State from, Row.State to, @Nullable Json answer) throws Exception;
