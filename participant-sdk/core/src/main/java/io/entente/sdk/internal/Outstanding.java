@@ -115,7 +115,8 @@ final class Outstanding {
       question.sent = false;
       question.notBefore = System.nanoTime() + RESEND_NANOS;
       question.lastRefusal = refusal.detail();
-    } else if (refusal.code() == ErrorCode.FORBIDDEN) {
+    } else if (refusal.code() == ErrorCode.FORBIDDEN || refusal.code() == ErrorCode.OTHER) {
+      // A cause that this release does not know may hold for this copy alone, too.
       unsendable(id, refusal);
     } else {
       questions.remove(id);

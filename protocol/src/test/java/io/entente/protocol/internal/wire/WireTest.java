@@ -149,6 +149,11 @@ class WireTest {
   void aNewerPeersFieldsAndCodesAreTolerated() throws IOException {
     receiver.frame(1, 105, cbor(Map.of("code", "NEW_CODE", "detail", "no", "hint", List.of(1))));
     assertThat(receiver.received).containsEntry(1L, new Response.Refusal(ErrorCode.OTHER, "no"));
+    Map<String, Object> why = Map.of("code", "new-cause", "detail", "no", "hint", 1);
+    receiver.frame(
+        2, 102, cbor(Map.of("status", Status.ROLLED_BACK, "reason", why, "results", Map.of())));
+    assertThat(((Response.State) receiver.received.get(2L)).reason())
+        .isEqualTo(new Reason(Reason.Code.OTHER, null, "no"));
   }
 
   @Test
