@@ -78,6 +78,18 @@ class HttpParticipantTest extends Rig {
             .stepAt(URI.create(site.url("/do")), URI.create(site.url("/undo")));
     site.on("/do", Site.Reply.json("42"));
     assertThat(caller.<Integer>inTransaction("x", tx -> tx.call("a", price, "book"))).isEqualTo(42);
+
+    Resource<String, Void> hold =
+        Resource.of("hold", String.class, Void.class)
+            .tccAt(
+                URI.create(site.url("/try")),
+                URI.create(site.url("/confirm")),
+                URI.create(site.url("/cancel")));
+    Resource<String, Void> tell =
+        Resource.of("tell", String.class, Void.class).actionAt(URI.create(site.url("/tell")));
+    caller.tcc("y").branch("a", hold, "book").afterCommit("b", tell, "sold").run();
+    api.get("/v1/transactions/y?wait=1m").json(200);
+    assertThat(site.paths()).containsExactly("/do", "/try", "/confirm", "/tell");
   }
 
   @Test
