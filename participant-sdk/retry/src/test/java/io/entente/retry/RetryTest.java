@@ -218,16 +218,19 @@ class RetryTest {
   }
 
   @Test
-  void noHedgeStartsPastTheLimitOnTime() throws Exception {
+  void noHedgeStartsPastTheLimitOnTime() {
     Retry.builder(FIVE.maxElapsed(MOMENT))
         .hedge(Duration.ofMillis(2), 3)
+        .executor(Runnable::run)
         .build()
-        .call(
+        .callAsync(
             () -> {
               attempts.incrementAndGet();
-              Thread.sleep(100);
-              return 0;
-            });
+              // One thread runs all timers in order, so a hedge would start before this answer.
+              return CompletableFuture.supplyAsync(
+                  () -> 0, CompletableFuture.delayedExecutor(3, MILLISECONDS, Runnable::run));
+            })
+        .join();
     assertThat(attempts).hasValue(1);
   }
 }

@@ -10,6 +10,7 @@ import io.entente.sdk.Outcome;
 import io.entente.sdk.RolledBackException;
 import java.io.EOFException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -185,6 +186,7 @@ class GlobalTransactionalTest extends WholeApplication {
   @Test
   void theCommitWaitsForAsyncWorkAndItsFailureRollsBack() {
     CountDownLatch ended = new CountDownLatch(1);
+    Thread caller = Thread.currentThread();
     assertThatThrownBy(
             () ->
                 work.required(
@@ -193,7 +195,9 @@ class GlobalTransactionalTest extends WholeApplication {
                       work.later(
                           () -> {
                             ended.await();
-                            Thread.sleep(100);
+                            await()
+                                .atMost(Duration.ofMinutes(1))
+                                .until(() -> caller.getState() == Thread.State.TIMED_WAITING);
                             throw new IOException("in the background");
                           });
                       ended.countDown();
