@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 
 /**
  * Why a request was refused. A refused request changes nothing in the log. Later releases may add
- * codes.
+ * codes, so give a {@code switch} over them a default.
  */
 public enum ErrorCode {
   /** The request is malformed. */

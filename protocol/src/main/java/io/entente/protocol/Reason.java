@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Reason(Code code, @Nullable String branch, String detail) {
 
-  /** The kinds of cause. Later releases may add more. */
+  /** The kinds of cause. Later releases may add more, so give a {@code switch} a default. */
   public enum Code {
     /** A participant said no. */
     @JsonProperty("rejected")

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.assertj.core.api.ThrowableAssert;
@@ -53,7 +54,7 @@ class IdempotenceContractTest {
   @BeforeEach
   void open() throws Exception {
     shelf = backend.fresh();
-    keys = open(options -> options.waitFor(AGES).lease(AGES));
+    keys = open(options -> options.duplicateWait(AGES).lease(AGES));
   }
 
   @AfterEach
@@ -140,21 +141,21 @@ class IdempotenceContractTest {
     Receipt receipt = new Receipt("\u00e9 \ud83d\ude00\n", new BigDecimal("1.10"));
     for (int round = 0; round < 10; round++) {
       String key = "k" + round;
-      assertThat(
-              together(
-                  16,
-                  i ->
-                      () ->
-                          keys.run(
-                              key,
-                              "request",
-                              Receipt.class,
-                              attempt -> {
-                                runs.incrementAndGet();
-                                Thread.sleep(5);
-                                return receipt;
-                              })))
-          .containsOnly(receipt);
+      CountDownLatch asking = new CountDownLatch(16);
+      Callable<Receipt> duplicate =
+          () -> {
+            asking.countDown();
+            return keys.run(
+                key,
+                "request",
+                Receipt.class,
+                attempt -> {
+                  runs.incrementAndGet();
+                  asking.await();
+                  return receipt;
+                });
+          };
+      assertThat(together(16, i -> duplicate)).containsOnly(receipt);
     }
     assertThat(runs).hasValue(10);
     assertThat(keys.lookUp("k0", Receipt.class)).isEqualTo(new KeyState.Done<>(receipt));
@@ -185,7 +186,7 @@ class IdempotenceContractTest {
 
   @Test
   void aDuplicateInFlightIsToldSoAndAFailureFreesTheKey() {
-    Idempotence impatient = open(options -> options.waitFor(Duration.ZERO));
+    Idempotence impatient = open(options -> options.duplicateWait(Duration.ZERO));
     assertThatThrownBy(
             () ->
                 keys.run(
@@ -204,12 +205,12 @@ class IdempotenceContractTest {
   }
 
   /** A closed Idempotence renews no lease, as if its process had died. */
-  private void lapse(Idempotence holder) {
+  private void lapse(Idempotence holder, String key) {
     holder.close();
     await()
         .pollInterval(Duration.ofMillis(10))
         .atMost(AGES)
-        .until(() -> keys.lookUp("k", Integer.class) instanceof KeyState.Abandoned);
+        .until(() -> keys.lookUp(key, Integer.class) instanceof KeyState.Abandoned);
   }
 
   @ParameterizedTest
@@ -223,7 +224,7 @@ class IdempotenceContractTest {
                     1,
                     Integer.class,
                     attempt -> {
-                      lapse(dying);
+                      lapse(dying, "k");
                       assertThatThrownBy(
                               () ->
                                   keys.run(
@@ -259,12 +260,21 @@ class IdempotenceContractTest {
   @Test
   void aLivingHoldersLeaseIsRenewed() throws Exception {
     Idempotence brief = open(options -> options.lease(Duration.ofMillis(300)));
+    Idempotence dying = open(options -> options.lease(Duration.ofMillis(300)));
     brief.run(
         "k",
         1,
         Integer.class,
         attempt -> {
-          Thread.sleep(400);
+          // Once a later lease of the same length has lapsed, only a renewal can hold this one.
+          dying.run(
+              "later",
+              1,
+              Integer.class,
+              later -> {
+                lapse(dying, "later");
+                return 1;
+              });
           await()
               .pollDelay(Duration.ZERO)
               .atMost(AGES)
@@ -327,7 +337,7 @@ class IdempotenceContractTest {
                         slow,
                         "fenced",
                         () -> {
-                          lapse(slow);
+                          lapse(slow, "k");
                           return assertThat(together(12, i -> () -> charge(keys, "won", () -> 0)))
                               .containsOnly("won");
                         })))
@@ -364,7 +374,7 @@ class IdempotenceContractTest {
                 () -> keys.checkAndSetStatus("k", "a", "b"),
                 () -> keys.lookUp("k", Integer.class),
                 () -> count(keys, "k", 1),
-                () -> Idempotence.on(shelf.records())))
+                () -> Idempotence.open(shelf.records())))
         .map(IdempotenceContractTest::failure)
         .containsOnly(Code.UNAVAILABLE);
     assertThat(runs).hasValue(0);

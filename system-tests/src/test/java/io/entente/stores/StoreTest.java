@@ -178,7 +178,7 @@ class StoreTest {
     try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
       for (String policy : List.of("volatile-lru", "noeviction")) {
         shelf.redis.configSet("maxmemory-policy", policy);
-        Idempotence.on(shelf.records()).close();
+        Idempotence.open(shelf.records()).close();
         shelf.open();
       }
       assertThat(lines.list)
@@ -208,7 +208,7 @@ class StoreTest {
   @Test
   void mongoSpreadsKeysAndRefusesAnotherCountOfCollections() throws Exception {
     try (MongoShelf shelf = (MongoShelf) Backend.MONGODB.fresh();
-        Idempotence keys = Idempotence.on(shelf.records())) {
+        Idempotence keys = Idempotence.open(shelf.records())) {
       IntStream.range(0, 40).forEach(i -> keys.saveIfAbsent("k" + i));
       assertThat(
               IntStream.range(0, 2)
@@ -220,7 +220,7 @@ class StoreTest {
                               .getCollection("entente_idempotence_" + i)
                               .countDocuments()))
           .allMatch(count -> count > 10);
-      assertThatThrownBy(() -> Idempotence.on(MongoIdempotence.of(shelf.client, shelf.name)))
+      assertThatThrownBy(() -> Idempotence.open(MongoIdempotence.of(shelf.client, shelf.name)))
           .hasMessageContaining("over 2 collections, and not 1");
     }
   }
@@ -267,7 +267,7 @@ class StoreTest {
     config.setMaximumPoolSize(autoCommit ? 8 : 1);
     try (JdbcShelf shelf = new JdbcShelf(config);
         Idempotence keys =
-            Idempotence.builder(shelf.records()).waitFor(Duration.ofMinutes(1)).open()) {
+            Idempotence.builder(shelf.records()).duplicateWait(Duration.ofMinutes(1)).open()) {
       assertThat(Shop.together(8, i -> () -> keys.saveIfAbsent("s"))).containsOnlyOnce(true);
       assertThat(Shop.together(8, i -> () -> keys.checkAndSetStatus("s", "saved", "moved")))
           .containsOnlyOnce(true);
@@ -320,7 +320,7 @@ class StoreTest {
     try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
       UnifiedJedis resending = shelf.resending();
       try (resending;
-          Idempotence keys = Idempotence.on(RedisIdempotence.of(resending))) {
+          Idempotence keys = Idempotence.open(RedisIdempotence.of(resending))) {
         assertThat(
                 List.of(
                     keys.saveIfAbsent("k"),
@@ -335,7 +335,7 @@ class StoreTest {
   @Test
   void mongoWorkThatSwallowsAnErrorIsToldSo() throws Exception {
     try (MongoShelf shelf = (MongoShelf) Backend.MONGODB.fresh();
-        Idempotence keys = Idempotence.on(shelf.records())) {
+        Idempotence keys = Idempotence.open(shelf.records())) {
       var orders = shelf.client.getDatabase(shelf.name).getCollection("orders");
       orders.insertOne(new Document("_id", 1));
       assertThatThrownBy(
@@ -358,7 +358,7 @@ class StoreTest {
   @Test
   void workThatLosesARaceInTheDatabaseIsRunAgain() throws Exception {
     try (Shelf shelf = Backend.POSTGRESQL.fresh();
-        Idempotence keys = Idempotence.on(shelf.records())) {
+        Idempotence keys = Idempotence.open(shelf.records())) {
       AtomicInteger runs = new AtomicInteger();
       keys.runInTransaction(
           "k",

@@ -75,7 +75,7 @@ class StoredRowsTest {
                       store, Shop.invocation(1, "purged", Phase.TRY), false, Shelf.Then.SUCCEED, "")
                   .detail())
           .contains("horizon");
-      try (Idempotence keys = Idempotence.on(shelf.records())) {
+      try (Idempotence keys = Idempotence.open(shelf.records())) {
         Object request = Map.of("amount", 1.5, "to", List.of("\u00e9", true));
         assertThat(keys.checkAndSetStatus("status", "paid", "shipped")).isTrue();
         assertThat(keys.run("done", request, String.class, attempt -> "again"))

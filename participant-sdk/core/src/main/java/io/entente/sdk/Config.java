@@ -1,13 +1,17 @@
 package io.entente.sdk;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.entente.sdk.internal.Lane;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,16 +29,41 @@ public final class Config {
 
   private volatile Snapshot current;
 
-  /**
-   * One version, whose values belong together.
-   *
-   * @param version 0 while the application has no configuration
-   * @param values unmodifiable
-   */
-  public record Snapshot(long version, Map<String, String> values) {
-    /** Copies the values. */
-    public Snapshot {
-      values = Collections.unmodifiableMap(new TreeMap<>(values));
+  /** One version, whose values belong together. */
+  public static final class Snapshot {
+    @JsonProperty("version")
+    private final long version;
+
+    @JsonProperty("values")
+    private final Map<String, String> values;
+
+    @JsonCreator
+    Snapshot(
+        @JsonProperty("version") long version, @JsonProperty("values") Map<String, String> values) {
+      this.version = version;
+      this.values = Collections.unmodifiableMap(new TreeMap<>(values));
+    }
+
+    /** Its number, which is 0 while the application has no configuration. */
+    public long version() {
+      return version;
+    }
+
+    /** Its values by their keys, in a map that cannot be changed. */
+    public Map<String, String> values() {
+      return values;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Snapshot that
+          && version == that.version
+          && values.equals(that.values);
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(version, values);
     }
 
     /** Leaves the values out, since they may be secrets. */

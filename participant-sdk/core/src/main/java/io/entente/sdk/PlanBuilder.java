@@ -21,8 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <P> the plan's own type
  */
-public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
-    permits TccPlan, SagaPlan, MessagePlan {
+public abstract class PlanBuilder<P extends PlanBuilder<P>> {
   final Caller caller;
   final Terms terms;
   final List<BranchPlan> branches = new ArrayList<>();
@@ -126,7 +125,7 @@ public abstract sealed class PlanBuilder<P extends PlanBuilder<P>>
     return self();
   }
 
-  @SuppressWarnings("unchecked") // Each permitted class names itself.
+  @SuppressWarnings("unchecked") // Each subclass names itself.
   private P self() {
     return (P) this;
   }

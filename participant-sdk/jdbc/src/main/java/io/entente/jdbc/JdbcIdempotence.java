@@ -20,7 +20,7 @@ public final class JdbcIdempotence {
    * io/entente/jdbc/}: {@code idempotence-h2.sql}, and the same for {@code postgresql} and {@code
    * mysql}.
    */
-  public static IdempotenceStore onExistingTable(DataSource dataSource) {
+  public static IdempotenceStore onExistingTables(DataSource dataSource) {
     return new JdbcRecords(dataSource, false);
   }
 }

@@ -1,4 +1,4 @@
-/** The barrier in a participant's own SQL database. */
+/** The barrier and idempotence records in a participant's own SQL database. */
 @NullMarked
 package io.entente.jdbc;
 

@@ -32,14 +32,14 @@ public final class Retry {
   private final Executor executor;
 
   /**
-   * One attempt at a blocking call.
+   * A blocking call.
    *
    * @param <T> what it returns
    * @param <X> what it throws
    */
   @FunctionalInterface
-  public interface Attempt<T extends @Nullable Object, X extends Exception> {
-    /** Makes the attempt. */
+  public interface Work<T extends @Nullable Object, X extends Exception> {
+    /** Makes one attempt. */
     T run() throws X;
   }
 
@@ -68,7 +68,7 @@ public final class Retry {
     "unchecked",
     "FutureReturnValueIgnored"
   }) // An attempt's only checked exception is X.
-  public <T extends @Nullable Object, X extends Exception> T call(Attempt<T, X> attempt)
+  public <T extends @Nullable Object, X extends Exception> T call(Work<T, X> attempt)
       throws X, InterruptedException {
     BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
     Executor where = terms.hedges() == 0 ? Runnable::run : executor;
@@ -103,7 +103,7 @@ public final class Retry {
 
   @SuppressWarnings("FutureReturnValueIgnored") // It only passes a cancellation on.
   private static <T extends @Nullable Object> CompletableFuture<T> begin(
-      Attempt<T, ?> attempt, Executor where) {
+      Work<T, ?> attempt, Executor where) {
     CompletableFuture<T> answer = new CompletableFuture<>();
     FutureTask<Boolean> task =
         new FutureTask<>(

@@ -1,10 +1,53 @@
 package io.entente.sharding;
 
-/**
- * How the switch of a growth went. An attempt that only completes another's reports zeros.
- *
- * @param rows how many rows have moved, each read as equal in both places
- * @param caughtUp how many of them had changed since the copy
- * @param pauseMillis for how long this attempt kept the databases closed to writes
- */
-public record Growth(long rows, long caughtUp, long pauseMillis) {}
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Duration;
+
+/** How the switch of a growth went. An attempt that only completes another's reports zeros. */
+public final class Growth {
+  // A job stores this as a result, so the names must not depend on the user's mapper.
+  @JsonProperty("rows")
+  private final long rows;
+
+  @JsonProperty("caughtUp")
+  private final long caughtUp;
+
+  @JsonProperty("pauseMillis")
+  private final long pauseMillis;
+
+  @JsonCreator
+  Growth(
+      @JsonProperty("rows") long rows,
+      @JsonProperty("caughtUp") long caughtUp,
+      @JsonProperty("pauseMillis") long pauseMillis) {
+    this.rows = rows;
+    this.caughtUp = caughtUp;
+    this.pauseMillis = pauseMillis;
+  }
+
+  /** How many rows have moved, each read as equal in both places. */
+  public long rows() {
+    return rows;
+  }
+
+  /** How many of them had changed since the copy. */
+  public long caughtUp() {
+    return caughtUp;
+  }
+
+  /** For how long this attempt kept the databases closed to writes. */
+  public Duration pause() {
+    return Duration.ofMillis(pauseMillis);
+  }
+
+  @Override
+  public String toString() {
+    return rows
+        + " rows moved, "
+        + caughtUp
+        + " caught up, writes paused for "
+        + pauseMillis
+        + "ms";
+  }
+}

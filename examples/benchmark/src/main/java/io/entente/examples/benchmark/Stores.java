@@ -142,7 +142,7 @@ record Stores(List<Stores.Pair> pairs) implements Figures {
       String name, IdempotenceStore store, Clock clock, Write bareSave, Write bareSwap)
       throws SQLException {
     System.err.println("measuring " + name);
-    try (Idempotence keys = Idempotence.on(store)) {
+    try (Idempotence keys = Idempotence.open(store)) {
       List<Write> writes =
           List.of(
               bareSave,

@@ -1,5 +1,6 @@
 package io.entente.sdk.idempotence;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.fasterxml.jackson.core.type.TypeReference;
@@ -72,11 +73,11 @@ public final class Idempotence implements AutoCloseable {
   }
 
   /** Opens a store with the default options. */
-  public static Idempotence on(IdempotenceStore store) {
+  public static Idempotence open(IdempotenceStore store) {
     return builder(store).open();
   }
 
-  /** Like {@link #on}, with options. */
+  /** Like {@link #open}, with options. */
   public static Builder builder(IdempotenceStore store) {
     if (!(store instanceof Records records)) {
       throw Guarded.invalid("give a store from a store's module");
@@ -232,14 +233,14 @@ public final class Idempotence implements AutoCloseable {
     /**
      * How long a duplicate waits for a run in progress; with zero, not at all. Default: 5 seconds.
      */
-    public Builder waitFor(Duration wait) {
-      waitMs = millis("the wait", wait, 0);
+    public Builder duplicateWait(Duration wait) {
+      waitMs = millis("duplicateWait", wait, 0);
       return this;
     }
 
     /** Writes requests, and writes and reads results, with this JSON mapper. */
     public Builder mapper(ObjectMapper mapper) {
-      this.mapper = mapper;
+      this.mapper = requireNonNull(mapper, "mapper");
       return this;
     }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A call to {@link Idempotence} did not succeed. {@link #code} says what that means for its key.
  */
 public final class IdempotenceException extends RuntimeException {
-  /** The kinds of cause. Later releases may add more. */
+  /** The kinds of cause. Later releases may add more, so give a {@code switch} a default. */
   public enum Code {
     /** A key, a status, a request or a transition is not valid. Nothing has changed. */
     INVALID,

@@ -44,7 +44,7 @@ final class Growing {
       twins.check(
           twins.sharding.rule().orElseThrow().databases().equals(Databases.NAMES),
           "%,d rows moved and verified, %d of them caught up in a pause of %d ms"
-              .formatted(growth.rows(), growth.caughtUp(), growth.pauseMillis()));
+              .formatted(growth.rows(), growth.caughtUp(), growth.pause().toMillis()));
     } finally {
       thread.shutdownNow();
       traffic.stop();

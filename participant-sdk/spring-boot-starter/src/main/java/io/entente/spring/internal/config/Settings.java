@@ -55,7 +55,7 @@ record Settings(EntenteProperties given, Connection connection, ObjectMapper map
   IdempotenceStore idempotenceStore(DataSource source) {
     return given.createTables()
         ? JdbcIdempotence.of(source)
-        : JdbcIdempotence.onExistingTable(source);
+        : JdbcIdempotence.onExistingTables(source);
   }
 
   UndoLog undoLog(DataSource source) {
