@@ -49,7 +49,8 @@ public final class Snowflake {
    * Ids for a worker number that no other running generator has, from 0 to 511. The file keeps how
    * far it has got, so that a restart on a clock that was set back is safe.
    *
-   * @throws UncheckedIOException if the file cannot be used, here or when an id needs more of it
+   * @throws java.io.UncheckedIOException if the file cannot be used, here or when an id needs more
+   *     of it
    */
   public static Snowflake ofWorker(int worker, Path stateFile) {
     return new Snowflake(

@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * Retries calls that are safe to repeat. Make one for each thing that you call and share it between
  * threads: its calls share its budget and its breaker.
  *
- * <p>A {@link Rejected}, a {@link RolledBackException}, a refusal that would come again, an
- * interrupt and an {@link Error} are never retried. A {@link RetryLater} sets the next wait. A call
- * that gives up ends with its last failure.
+ * <p>A {@link io.entente.sdk.Rejected}, a {@link io.entente.sdk.RolledBackException}, a refusal
+ * that would come again, an interrupt and an {@link Error} are never retried. A {@link
+ * io.entente.sdk.RetryLater} sets the next wait. A call that gives up ends with its last failure.
  */
 public final class Retry {
   private final Terms terms;
