@@ -1,8 +1,11 @@
 package io.entente.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.entente.cache.Cache;
+import io.entente.compatibility.Directories;
 import io.entente.jdbc.Shop;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Phase;
@@ -10,11 +13,16 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.sdk.idempotence.Attempt;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.testkit.TestCoordinator;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.bson.Document;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -82,6 +90,34 @@ class StoredRowsTest {
             .isEqualTo("receipt");
         assertThat(keys.run("running", request, Boolean.class, Attempt::isTakeover)).isTrue();
       }
+    }
+  }
+
+  @Test
+  void cacheEntriesOfFormatOneStillHoldAndAPendingInvalidationArrives(@TempDir Path data)
+      throws Exception {
+    Directories.unpack("cache.zip", data);
+    try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh();
+        TestCoordinator coordinator =
+            TestCoordinator.start(Map.of("data", data.toString(), "retention", "36500d"))) {
+      Fixtures.json("cache-redis.json")
+          .properties()
+          .forEach(entry -> shelf.redis.set(entry.getKey(), entry.getValue().asText()));
+      Cache.Builder<String> names =
+          Cache.builder("names", String.class).lease(Duration.ofMillis(1));
+
+      // Its client belongs to another coordinator, so the invalidation cannot reach it.
+      try (TestCoordinator other = TestCoordinator.start()) {
+        Cache<String> cache = names.open(other.connect("shop"), shelf.redis);
+        assertThat(cache.get("value", () -> "loaded")).hasValue("b\u00fcch");
+        assertThat(cache.get("absent", () -> "loaded")).isEmpty();
+        assertThat(cache.get("leased", () -> "loaded")).hasValue("loaded");
+        assertThat(shelf.redis.get("entente:cache:names/leased")).startsWith("L");
+        assertThat(cache.put("written", "stale")).isFalse();
+      }
+
+      Cache<String> cache = names.open(coordinator.connect("shop"), shelf.redis);
+      await().atMost(Duration.ofMinutes(1)).until(() -> cache.put("written", "fresh"));
     }
   }
 }

@@ -1,0 +1,119 @@
+package io.entente.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.journal.LogReader;
+import io.entente.coordinator.internal.journal.Store;
+import io.entente.protocol.internal.wire.MessageTags;
+import io.entente.protocol.internal.wire.TaggedCodec;
+import io.entente.stores.Fixtures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.server.RaftServerConfigKeys.Log.CorruptionPolicy;
+import org.apache.ratis.server.raftlog.segmented.LogSegment;
+import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
+import org.apache.ratis.util.SizeInBytes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Whatever can be stored or sent is in a fixture. */
+class CoverageTest {
+  private static final List<String> FACT_KEYS =
+      List.of(
+          "binding/", "sequence/", "draw/", "worker/", "revision/", "head/", "job/", "job-clock/");
+
+  private final Coverage coverage = new Coverage();
+
+  record Line(String sku, int count) {}
+
+  record Order(List<Line> lines, String note) {}
+
+  record Ping() {}
+
+  @Test
+  void everyRecordAndFieldOfTheJournalTheRaftLogAndTheWire(@TempDir Path folder)
+      throws IOException {
+    try (Stream<Path> files = Files.list(Fixtures.FORMAT_1)) {
+      for (String name : files.map(file -> file.getFileName().toString()).toList()) {
+        if (name.endsWith(".zip")) {
+          Path data = Directories.unpack(name, folder.resolve(name));
+          if (!Files.exists(data.resolve("BACKUP"))) {
+            seeJournal(data);
+            seeRaftLog(data);
+          }
+        } else if (name.startsWith("frames")) {
+          coverage.see(FramesTest.messages(name));
+        }
+      }
+    }
+    List<Class<?>> records =
+        Stream.<TaggedCodec<?>>of(
+                Codecs.events(),
+                Codecs.facts(),
+                Codecs.raftEntries(),
+                Codecs.replicaStates(),
+                MessageTags.codec())
+            .flatMap(codec -> Codecs.types(codec).values().stream())
+            .toList();
+    assertThat(records).allMatch(Class::isRecord);
+    assertThat(coverage.missing(records))
+        .as("what no fixture has; docs/compatibility.md says how to add one")
+        .isEmpty();
+  }
+
+  private void seeJournal(Path data) throws IOException {
+    try (Store store = Store.openToRead(data)) {
+      LogReader log = new LogReader(store);
+      log.scanUp(
+          0,
+          entries -> {
+            coverage.see(entries);
+            return true;
+          });
+      FACT_KEYS.forEach(prefix -> coverage.see(log.facts(prefix, Fact.class)));
+      if (store.note() != null) {
+        coverage.see(Codecs.replicaStates().readAll(store.note()));
+      }
+    }
+  }
+
+  private void seeRaftLog(Path data) throws IOException {
+    List<LogEntryProto> entries = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(data)) {
+      for (Path file :
+          files.filter(each -> each.getFileName().toString().startsWith("log_")).toList()) {
+        LogSegment.readSegmentFile(
+            file.toFile(),
+            LogSegmentPath.matchLogSegment(file).getStartEnd(),
+            SizeInBytes.valueOf("32MB"),
+            CorruptionPolicy.EXCEPTION,
+            null,
+            entries::add);
+      }
+    }
+    for (LogEntryProto entry : entries) {
+      if (entry.hasStateMachineLogEntry()) {
+        coverage.see(
+            Codecs.raftEntries()
+                .readAll(entry.getStateMachineLogEntry().getLogData().toByteArray()));
+      }
+    }
+  }
+
+  @Test
+  void aRecordOrAFieldWithNoSampleIsNamed() {
+    List<Class<?>> records = List.of(Order.class, Ping.class);
+    coverage.see(new Order(List.of(new Line("book", 0)), null));
+    assertThat(coverage.missing(records))
+        .containsExactly(
+            Line.class.getName() + ".count", Order.class.getName() + ".note", Ping.class.getName());
+    coverage.see(List.of(new Order(List.of(new Line("", 1)), "gift"), new Ping()));
+    assertThat(coverage.missing(records)).isEmpty();
+  }
+}

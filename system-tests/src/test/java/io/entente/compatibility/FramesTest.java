@@ -1,0 +1,141 @@
+package io.entente.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.Reason;
+import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.BranchPlan;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Manner;
+import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.Phase;
+import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.Role;
+import io.entente.protocol.internal.Status;
+import io.entente.protocol.internal.Trace;
+import io.entente.protocol.internal.Url;
+import io.entente.protocol.internal.Urls;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Line;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.wire.MessageTags;
+import io.entente.protocol.internal.wire.TaggedCodec;
+import io.entente.stores.Fixtures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Frames of version 1 with every field set, for what the conversation in frames.txt leaves out. */
+class FramesTest {
+  private static final int HEADER_BYTES = 12;
+  private static final long BEGAN = 1_767_225_600_000_000L;
+  private static final Json BOOK = Json.of("{\"sku\":\"b\u00fcch\",\"price\":12.50}");
+  private static final Trace TRACE =
+      new Trace("0123456789abcdef".repeat(2), "0123456789abcdef", "01", "k=v");
+  private static final RetryPolicy RETRY =
+      RetryPolicy.exponential(Duration.ofMillis(50), 3, Duration.ofSeconds(4))
+          .jitter(0.5)
+          .maxAttempts(6)
+          .maxElapsed(Duration.ofMinutes(7));
+  private static final BranchPlan BRANCH =
+      new BranchPlan(
+          "pay",
+          "http://127.0.0.1:8080",
+          BOOK,
+          List.of("hold"),
+          true,
+          Role.PIVOT,
+          RETRY,
+          800,
+          new Urls(true, url("try"), url("confirm"), url("cancel")));
+  private static final Plan PLAN =
+      new Plan(
+          "x",
+          Mode.MESSAGE,
+          true,
+          60_000,
+          Map.of("channel", "web"),
+          List.of(BRANCH),
+          RETRY,
+          BranchPlan.sender("outbox"),
+          900,
+          TRACE,
+          new Manner("dtm", Map.of("X-Shop", "7"), 3000, 1000, 2, true),
+          List.of("invoice"),
+          11);
+
+  static final List<Message> FULL =
+      List.of(
+          new Message.Hello(1, 1, "shop", "shop-1", "a token", "1.10"),
+          new Message.Announce("quote", "a store", Kind.SERVICE, RETRY, 32, 16),
+          new Invocation(
+              "x",
+              BEGAN,
+              "sql:1",
+              "db",
+              Phase.CANCEL,
+              true,
+              BOOK,
+              Json.of("1"),
+              Map.of("hold", Json.of("2")),
+              Map.of("invoice", 3L),
+              new Invocation.Ruling(true, Json.of("[]")),
+              TRACE),
+          new Answer(Answer.Verdict.FAILED, BOOK, "busy", 250),
+          new Message.Lines(
+              List.of(new Line(5, Line.Level.WARN, "x", "pay", "shop.Till", "late", "a stack")), 4),
+          new Message.PlainCall("quote", BOOK, Map.of("user", "7"), 2000, TRACE),
+          new Message.Progress(BEGAN, "interest", Phase.ACTION, 0.25),
+          new Request.Submit(PLAN, "a store", 5000),
+          new Request.AddBranch("x", BEGAN, PLAN, BRANCH, "a store", 5000),
+          new Request.Commit("x", BEGAN, 5000, 11, List.of("pay")),
+          new Request.Rollback("x", BEGAN, "no", true, 5000),
+          new Request.Await("x", BEGAN, 5000),
+          new Request.LeaseWorker(7, 1_767_225_600_000L),
+          new Request.Lock("x", BEGAN, PLAN, "db", "a store", List.of("T(1)"), 5000, true, BRANCH),
+          new Request.AwaitConfig("shop", 3, 30_000),
+          new Response.State(
+              BEGAN,
+              Status.ROLLING_BACK,
+              new Reason(Reason.Code.REJECTED, "pay", "no"),
+              Map.of("hold", BOOK),
+              20,
+              "pay has no instance",
+              Map.of("invoice", 3L)),
+          new Response.Refusal(ErrorCode.LIMITED, "too many"),
+          new Response.Redirect("127.0.0.1:7440"),
+          new Response.LockState(BEGAN, "y holds T(1)"),
+          new Response.Called(BOOK, "sold out", true),
+          new Response.Config(4, Map.of("fee", "0.10")));
+
+  private static Url url(String phase) {
+    return Url.parse("http://127.0.0.1:8080/" + phase);
+  }
+
+  /** A line is the direction, a space, and a frame in hexadecimal. */
+  static List<Message> messages(String name) throws IOException {
+    TaggedCodec<Message> codec = MessageTags.codec();
+    List<Message> messages = new ArrayList<>();
+    for (String line : Files.readAllLines(Fixtures.FORMAT_1.resolve(name))) {
+      byte[] frame = HexFormat.of().parseHex(line.substring(2));
+      messages.addAll(codec.readAll(Arrays.copyOfRange(frame, HEADER_BYTES, frame.length)));
+    }
+    return messages;
+  }
+
+  @Test
+  void theyAreReadAsTheyWereMeant() throws IOException {
+    assertThat(messages("frames-full.txt")).containsExactlyElementsOf(FULL);
+  }
+}
