@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,19 +90,9 @@ class SurfaceTest {
   void commandsAndFlags() throws Exception {
     PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
     Terminal terminal = new Terminal(nowhere, nowhere, false);
-    Constructor<?> main = Main.class.getDeclaredConstructor();
-    Constructor<?> serve =
-        Class.forName(Main.class.getPackageName() + ".ServeCommand")
-            .getDeclaredConstructor(Map.class, Terminal.class);
-    Method spec = serve.getDeclaringClass().getDeclaredMethod("spec");
-    Method addOthers =
-        Main.class.getDeclaredMethod(
-            "addClientCommands", CommandLine.class, Map.class, Terminal.class);
-    Stream.of(main, serve, spec, addOthers).forEach(each -> each.setAccessible(true));
-    CommandLine command =
-        new CommandLine(main.newInstance())
-            .addSubcommand(spec.invoke(serve.newInstance(Map.of(), terminal)));
-    addOthers.invoke(null, command, Map.of(), terminal);
+    Method tree = Main.class.getDeclaredMethod("commands", Map.class, Terminal.class);
+    tree.setAccessible(true);
+    CommandLine command = (CommandLine) tree.invoke(null, Map.of(), terminal);
     hold(CommandFacts.of(command), "commands.txt");
   }
 

@@ -174,7 +174,7 @@ class FormatOneTest {
       assertThat(api.get("/v1/jobs").json(200).get("jobs"))
           .map(job -> job.get("name").asText())
           .containsExactly("by-hand", "nightly", "often");
-      assertThat(api.get("/v1/logs?xid=versioned").json(200).findValuesAsText("message"))
+      assertThat(api.get("/v1/lines?xid=versioned").json(200).findValuesAsText("message"))
           .containsExactly("late");
       assertThat(api.get("/v1/log").json(200).findValuesAsText("version")).containsOnly("1.10");
 
@@ -234,8 +234,8 @@ class FormatOneTest {
     try (TestCoordinator coordinator = TestCoordinator.start(Map.of("tokens", file.toString()))) {
       Function<String, Api.Answer> identity =
           token -> new Api(coordinator.httpAddress(), token).get("/v1/identity");
-      assertThat(identity.apply(OPS).at(200, "/grants/operator/0")).isEqualTo("*");
-      assertThat(identity.apply(TILL).json(200).get("grants"))
+      assertThat(identity.apply(OPS).at(200, "/roles/operator/0")).isEqualTo("*");
+      assertThat(identity.apply(TILL).json(200).get("roles"))
           .hasToString(
               "{\"caller\":[\"shop.*\"],\"participant\":[\"shop.stock\"],\"viewer\":[\"shop.*\"]}");
       assertThat(identity.apply(TILL + "0").status()).isEqualTo(401);
