@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.entente</groupId>
     <artifactId>entente-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

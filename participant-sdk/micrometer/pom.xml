@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.entente</groupId>
     <artifactId>entente-sdk-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>entente-micrometer</artifactId>

@@ -12,7 +12,7 @@
 
   <groupId>io.entente</groupId>
   <artifactId>entente-on-boot3</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <description>The shop and the starter's tests on Spring Boot 3.</description>
 
   <dependencyManagement>
