@@ -112,6 +112,7 @@ class FramesTest {
               Map.of("hold", BOOK),
               20,
               "pay has no instance",
+              null,
               Map.of("invoice", 3L)),
           new Response.Refusal(ErrorCode.LIMITED, "too many"),
           new Response.Redirect("127.0.0.1:7440"),
@@ -137,5 +138,14 @@ class FramesTest {
   @Test
   void theyAreReadAsTheyWereMeant() throws IOException {
     assertThat(messages("frames-full.txt")).containsExactlyElementsOf(FULL);
+  }
+
+  @Test
+  void soAreThoseThatNameAFailingBranch() throws IOException {
+    String trouble = "branch \"pay\": busy";
+    assertThat(messages("frames-trouble.txt"))
+        .containsExactly(
+            new Response.State(BEGAN, Status.ACTIVE, null, Map.of(), 0, null, trouble, Map.of()),
+            new Response.BranchState(BEGAN, null, trouble));
   }
 }

@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import ch.qos.logback.classic.Logger;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.read.ListAppender;
 import com.mongodb.client.ClientSession;
 import com.zaxxer.hikari.HikariConfig;
 import io.entente.jdbc.Database;
@@ -25,6 +22,7 @@ import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.support.Logged;
 import io.entente.testkit.TestCoordinator;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -38,7 +36,6 @@ import org.bson.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.slf4j.LoggerFactory;
 import redis.clients.jedis.UnifiedJedis;
 
 /** What is particular to one store. */
@@ -171,21 +168,16 @@ class StoreTest {
 
   @Test
   void aRedisThatEvictsIsWarnedOfAtTheStart() throws Exception {
-    Logger log = (Logger) LoggerFactory.getLogger("io.entente.redis");
-    ListAppender<ILoggingEvent> lines = new ListAppender<>();
-    lines.start();
-    log.addAppender(lines);
-    try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
+    try (Logged log = new Logged("io.entente.redis");
+        RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
       for (String policy : List.of("volatile-lru", "noeviction")) {
         shelf.redis.configSet("maxmemory-policy", policy);
         Idempotence.open(shelf.records()).close();
         shelf.open();
       }
-      assertThat(lines.list)
+      assertThat(log.warnings)
           .hasSize(2)
-          .allMatch(line -> line.getFormattedMessage().contains("volatile-lru, so it may evict"));
-    } finally {
-      log.detachAppender(lines);
+          .allMatch(line -> line.contains("volatile-lru, so it may evict"));
     }
   }
 

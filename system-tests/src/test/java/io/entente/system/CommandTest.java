@@ -7,6 +7,7 @@ import io.entente.coordinator.internal.cli.Main;
 import io.entente.coordinator.internal.cli.Terminal;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Resource;
+import io.entente.testkit.TestCoordinator;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -53,6 +54,12 @@ class CommandTest extends Rig {
                     .containsPattern("last error .*the shelf is locked"));
     assertThat(list()).containsExactly("stuck", "refused", "fine");
     assertThat(list("--stuck")).containsExactly("stuck");
+    assertThat(entente("tx", "list").ok())
+        .containsPattern("stuck +COMMITTING.* branch \"a\": .*the shelf is locked")
+        .containsPattern("refused +ROLLED_BACK.* rejected");
+    entente("tx", "park", "stuck", "b").ok();
+    assertThat(entente("tx", "list", "--stuck").ok()).contains("branch \"b\" is parked");
+    entente("tx", "retry", "stuck").ok();
     assertThat(list("--status", "Rolled_Back")).containsExactly("refused");
     assertThat(list("--label", "channel=a=b&c")).containsExactly("fine");
     assertThat(list("--resource", "other")).isEmpty();
@@ -139,7 +146,7 @@ class CommandTest extends Rig {
   @Test
   void aResourceWithNoBarrierShowsNoStore() {
     serveStock();
-    caller.serve(Resource.of("echo", String.class, String.class), text -> text);
+    caller.serveCalls(Resource.of("echo", String.class, String.class), text -> text);
     JsonNode resources = entente("participants", "--json").json().get("resources");
     assertThat(resources.findValuesAsText("resource")).containsExactly("echo", "stock.reserve");
     assertThat(resources.findValues("store")).map(JsonNode::isNull).containsExactly(true, false);
@@ -165,6 +172,7 @@ class CommandTest extends Rig {
         .contains("\"done\" is not one of");
     assertThat(entente("tx", "list", "--stuk").error(2))
         .contains("--stuk", "entente tx list --help");
+    assertThat(entente("tx", "lst").error(2)).contains("did you mean list");
     assertThat(entente("tx", "list", "--server", "ftp://127.0.0.1").error(2))
         .contains("is not a URL");
     assertThat(entente("tx", "list", "--server", coordinator.address()).error(1))
@@ -175,5 +183,18 @@ class CommandTest extends Rig {
     coordinator.stop();
     assertThat(entente("participants").error(1))
         .contains("cannot reach a coordinator at " + coordinator.httpAddress());
+  }
+
+  @Test
+  void ofSeveralServersTheFirstThatCanBeReachedIsAsked() {
+    try (TestCoordinator stopped = TestCoordinator.start()) {
+      stopped.stop();
+      String both = stopped.httpAddress() + ", " + coordinator.httpAddress();
+      entente("sequence", "create", "invoice", "--kind", "gapless", "--server", both).ok();
+      assertThat(entente("sequence", "list", "--server", both).ok()).contains("invoice");
+      coordinator.stop();
+      assertThat(entente("sequence", "list", "--server", both).error(1))
+          .contains(stopped.httpAddress() + " or " + coordinator.httpAddress());
+    }
   }
 }

@@ -12,12 +12,14 @@ import io.entente.sdk.Outcome;
 import io.entente.sdk.OutcomeUnknownException;
 import io.entente.sdk.internal.Address;
 import io.entente.sdk.internal.Link;
+import io.entente.support.Logged;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -102,6 +104,43 @@ class ConnectionTest extends Rig {
     assertThatThrownBy(
             () -> hasty.inTransaction("y", tx -> tx.call("a", Stock.RESERVE, Stock.BOOK)))
         .isInstanceOf(OutcomeUnknownException.class);
+  }
+
+  @Test
+  void aClientThatIsGivenTheHttpPortSaysSo() {
+    String http = coordinator.httpAddress().toString().replace("http://", "");
+    try (Logged log = new Logged("io.entente.sdk")) {
+      own(Entente.connect(http, "lost"));
+      eventually()
+          .untilAsserted(
+              () -> assertThat(log.warnings).anyMatch(line -> line.contains("it answers in HTTP")));
+    }
+  }
+
+  @Test
+  void aCallerThatWaitsForAResourceThatNobodyServesLogsWhy() {
+    Entente opener = own(client("opener").connect());
+    try (Logged log = new Logged("io.entente.sdk")) {
+      CompletableFuture<Outcome> submitted = Stock.order(caller, "x").runAsync();
+      CompletableFuture<?> open =
+          CompletableFuture.supplyAsync(
+              () -> opener.inTransaction("y", tx -> tx.call("a", Stock.RESERVE, Stock.BOOK)));
+      for (String xid : List.of("x", "y")) {
+        eventually()
+            .untilAsserted(
+                () ->
+                    assertThat(log.warnings)
+                        .anyMatch(
+                            line ->
+                                line.matches(
+                                    "transaction \""
+                                        + xid
+                                        + "\" is waiting for branch .*no instance.*stock.reserve.*")));
+      }
+      serveStock();
+      assertThat(submitted.join()).hasToString("x committed");
+      open.join();
+    }
   }
 
   @Test

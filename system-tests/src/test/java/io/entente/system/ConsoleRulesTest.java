@@ -246,7 +246,7 @@ class ConsoleRulesTest extends ConsoleRig {
     String breaker = "{'window': 1, 'minimum': 1, 'cutOffFor': '1h'}";
     api.put("/v1/rules", "{'resources': {'*': {'breaker': %s}}}", breaker).json(200);
     own(client("prices").connect())
-        .serve(
+        .serveCalls(
             Resource.of("prices.quote", String.class, Long.class),
             item -> {
               throw new IllegalStateException("no price list");

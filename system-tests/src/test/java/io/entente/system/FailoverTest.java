@@ -97,7 +97,7 @@ class FailoverTest {
     AtomicInteger runs = new AtomicInteger();
     try (Entente entente =
         Entente.builder(nodes.address(), "shop").patience(Duration.ofMinutes(2)).connect()) {
-      entente.serve(
+      entente.serveCalls(
           Resource.of("slow", String.class, Integer.class),
           input -> {
             gate.pass();

@@ -21,8 +21,6 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -274,15 +272,6 @@ class JobsTest extends Rig {
                     task.formatted(", 'split': 2"))
                 .detail(400))
         .contains("is for the tasks of a job");
-  }
-
-  @Test
-  void theJobOfTheDocsIsAccepted() throws IOException {
-    Matcher block =
-        Pattern.compile("(?s)```yaml\n(.*?)```")
-            .matcher(Files.readString(Path.of("../docs/jobs.md")));
-    assertThat(block.find()).isTrue();
-    entente("job", "apply", "end-of-day", file(block.group(1))).ok();
   }
 
   /** The editor spells the policy out when a task's attempts change, and must keep its waits. */

@@ -191,7 +191,7 @@ class MetricsTest extends Rig {
         new YAMLMapper()
             .readTree(SHIPPED.resolveSibling("autoscaling/keda.yaml").toFile())
             .findValuesAsText("query");
-    caller.serve(Resource.of("accounts.rate", String.class, String.class), text -> text);
+    caller.serveCalls(Resource.of("accounts.rate", String.class, String.class), text -> text);
     List<Map<String, String>> series = new ArrayList<>();
     for (String name : scrape(api).keySet()) {
       if (name.matches("entente_resource_(saturation|backlog)\\{.*")) {

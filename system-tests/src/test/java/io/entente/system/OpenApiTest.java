@@ -214,7 +214,7 @@ class OpenApiTest extends Rig {
         .forEach(rest -> call(200, "/v1/jobs" + rest, null));
     Stream.of("pause", "resume", "delete").forEach(act -> call(200, "/v1/jobs/j/" + act, "{}"));
     call(200, "/v1/config", null);
-    caller.serve(Resource.of("echo", String.class, String.class), text -> text);
+    caller.serveCalls(Resource.of("echo", String.class, String.class), text -> text);
     call(200, "/v1/calls/echo", "{'input': 'x', 'labels': {'k': 'v'}, 'timeout': '1m'}");
   }
 

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.sdk.CallHandler;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
-import io.entente.sdk.Service;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -25,9 +25,9 @@ class PlainCallTest extends Rig {
   private final Api api = new Api(coordinator.httpAddress());
   private final AtomicInteger runs = new AtomicInteger();
 
-  private Entente serve(Service<Stock.Item, BigDecimal> service) {
+  private Entente serve(CallHandler<Stock.Item, BigDecimal> service) {
     Entente prices = own(client("prices").connect());
-    prices.serve(
+    prices.serveCalls(
         PRICE,
         item -> {
           runs.incrementAndGet();

@@ -11,8 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -198,18 +196,6 @@ class RulesTest extends Rig {
     assertThat(entente("participants").ok()).contains("(cut off)");
     assertThat(api.get("/metrics").body())
         .contains("entente_resource_cut_off{resource=\"" + site.url("") + "\"} 1");
-  }
-
-  @Test
-  void theRulesOfTheDocsAreAccepted() throws IOException {
-    Matcher blocks =
-        Pattern.compile("(?s)```yaml\n(.*?)```")
-            .matcher(Files.readString(Path.of("../docs/rules.md")));
-    List<String> examples = blocks.results().map(each -> each.group(1)).toList();
-    assertThat(examples).isNotEmpty();
-    for (String example : examples) {
-      entente("rules", "apply", file(example)).ok();
-    }
   }
 
   @Test

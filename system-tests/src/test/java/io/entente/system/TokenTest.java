@@ -10,6 +10,7 @@ import io.entente.sdk.EntenteBuilder;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Resource;
 import io.entente.sdk.RolledBackException;
+import io.entente.support.Logged;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -196,6 +197,20 @@ class TokenTest {
     stock.servedBy(client(create("warehouse", "--role", "participant=stock.reserve")));
     assertThat(Stock.order(shop, "x").run()).hasToString("x committed");
     assertThat(refusal(() -> narrow.outcome("x"))).isEqualTo(ErrorCode.FORBIDDEN);
+  }
+
+  @Test
+  void clientsWithBadTokensAreLoggedButCannotFloodTheLog() {
+    try (Logged log = new Logged("io.entente.coordinator.internal.rpc")) {
+      for (int i = 0; i < 20; i++) {
+        assertThat(refusal(() -> stock.servedBy(client("guess"))))
+            .isEqualTo(ErrorCode.UNAUTHENTICATED);
+      }
+      assertThat(log.warnings)
+          .hasSizeBetween(1, 19)
+          .allMatch(
+              line -> line.startsWith("refused a client at 127.0.0.1:") && !line.contains("guess"));
+    }
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -89,5 +90,24 @@ class UndoFormatTest extends UndoRig {
       assertThat(api.get("/v1/transactions/x?wait=1m").at(200, "/status")).isEqualTo("ROLLED_BACK");
     }
     assertThat(dump("t")).isEqualTo(before);
+  }
+
+  @Test
+  void aStoredRollbackKeepsItsUndoBehindTheCancelInItsDatabase() throws Exception {
+    Fixtures.unzip("undo-and-tcc.zip", data);
+    try (TestCoordinator old =
+        TestCoordinator.start(Map.of("data", data.toString(), "retention", "36500d"))) {
+      Api api = new Api(old.httpAddress());
+      for (Map.Entry<String, List<String>> turn :
+          List.of(Map.entry("take", List.of("0", "1")), Map.entry("sql:1", List.of("1", "0")))) {
+        assertThat(api.get("/v1/participants").json(200).findValuesAsText("waiting"))
+            .as("the calls that wait for db, and for take")
+            .isEqualTo(turn.getValue());
+        api.post("/v1/transactions/x/branches/" + turn.getKey() + "/park", "{}").json(200);
+        api.post("/v1/transactions/x/branches/" + turn.getKey() + "/resolve", "{'note': 'done'}")
+            .json(200);
+      }
+      assertThat(api.get("/v1/transactions/x?wait=1m").at(200, "/status")).isEqualTo("ROLLED_BACK");
+    }
   }
 }

@@ -9,6 +9,7 @@ import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.Throttle;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.Activity;
@@ -49,6 +50,7 @@ final class Caller {
   private final Activity activity = new Activity();
   private final Brake brake = new Brake(System::nanoTime);
   private final XidChecks xids;
+  private final Throttle warnings = new Throttle();
   private volatile boolean closing;
 
   Caller(
@@ -175,6 +177,7 @@ final class Caller {
           new Outcome.Pending(xid, error == null ? "unexpected " + response : Text.cause(error)));
     }
     if (!state.status().isDecided() && state.holdUp() == null) {
+      warnOf(xid, state.trouble());
       // A longer wait would hold back a decision whose phase two is slow.
       long waitMs = Math.max(MIN_POLL_MS, patienceMs);
       return link.ask(new Request.Await(xid, state.began(), waitMs), waitMs)
@@ -189,6 +192,13 @@ final class Caller {
     // Once the decision is known, silence must not turn it into "not known".
     return link.ask(new Request.Await(xid, state.began(), leftMs), leftMs)
         .handle((last, failed) -> last instanceof Response.State end ? outcome(xid, end) : decided);
+  }
+
+  /** Says why a caller is kept waiting, which may otherwise show only at the deadline. */
+  void warnOf(String xid, @Nullable String trouble) {
+    if (trouble != null && warnings.allows()) {
+      LOG.warn("transaction {} is waiting for {}", Text.quote(xid), Text.printable(trouble));
+    }
   }
 
   /** Sends a request that is about no transaction. Its future fails with an EntenteException. */

@@ -125,13 +125,13 @@ public final class Entente implements AutoCloseable {
   }
 
   /** Serves plain calls in the same way. They pass no barrier, and no transaction can use it. */
-  public <I extends @Nullable Object, R extends @Nullable Object> void serve(
-      Resource<I, R> resource, Service<I, R> service) {
-    offers.offer(resource, service);
+  public <I extends @Nullable Object, R extends @Nullable Object> void serveCalls(
+      Resource<I, R> resource, CallHandler<I, R> handler) {
+    offers.offer(resource, handler);
   }
 
   /**
-   * Calls a {@link Service} through the coordinator, under its rules, with no transaction.
+   * Calls a {@link CallHandler} through the coordinator, under its rules, with no transaction.
    *
    * @return the service's result or, where it has none and the rules have one, the fallback
    * @throws Rejected if the service said no

@@ -68,11 +68,11 @@ final class Offers {
   }
 
   <I extends @Nullable Object, R extends @Nullable Object> void offer(
-      Resource<I, R> resource, Service<I, R> service) {
+      Resource<I, R> resource, CallHandler<I, R> service) {
     check(resource, service);
     participant.serve(
         resource.name(),
-        new ServiceHandler<>(resource, service, caller.payloads, caller.link::limits),
+        new ServedCalls<>(resource, service, caller.payloads, caller.link::limits),
         open(resource.name(), new NoBarrier()),
         Kind.SERVICE,
         null);

@@ -14,8 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call to a {@link Service}, with its terms. It is in no transaction, even within a body, and the
- * client sends it at most once.
+ * A call to a {@link CallHandler}, with its terms. It is in no transaction, even within a body, and
+ * the client sends it at most once.
  *
  * @param <R> the result
  */

@@ -72,10 +72,12 @@ final class Requests {
   CompletableFuture<Json> tried(BranchPlan branch) {
     return add(branch, null)
         .thenCompose(
-            state ->
-                state.result() == null
-                    ? tried(branch)
-                    : CompletableFuture.completedFuture(state.result()));
+            state -> {
+              caller.warnOf(xid, state.trouble());
+              return state.result() == null
+                  ? tried(branch)
+                  : CompletableFuture.completedFuture(state.result());
+            });
   }
 
   CompletableFuture<Response.BranchState> add(BranchPlan branch, @Nullable String store) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -150,7 +151,8 @@ public final class Pem {
           .map(block -> Base64.getMimeDecoder().decode(block.group(2)))
           .toList();
     } catch (IOException | IllegalArgumentException e) {
-      throw RefusedException.invalid("cannot read " + file + ": " + e);
+      throw RefusedException.invalid(
+          "cannot read " + file + ": " + (e instanceof NoSuchFileException ? "no such file" : e));
     }
   }
 

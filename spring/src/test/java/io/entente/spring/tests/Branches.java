@@ -1,10 +1,10 @@
 package io.entente.spring.tests;
 
 import io.entente.sdk.Branch;
+import io.entente.sdk.CallHandler;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
-import io.entente.sdk.Service;
 import io.entente.sdk.Tcc;
 import io.entente.spring.SagaStep;
 import io.entente.spring.Serves;
@@ -73,7 +73,7 @@ class Branches {
 
   /** The checker is offered this too, and must pass it by. */
   @Component("echo")
-  static class Echo implements Service<String, String> {
+  static class Echo implements CallHandler<String, String> {
     @Override
     public String call(String text) {
       return text;

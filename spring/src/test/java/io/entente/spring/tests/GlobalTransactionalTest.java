@@ -107,6 +107,23 @@ class GlobalTransactionalTest extends WholeApplication {
   }
 
   @Test
+  void sqlUnderAnXidThatHasRolledBackSaysSoAndIsNoLockFailure() {
+    catchThrowable(
+        () ->
+            work.named(
+                "spent",
+                () -> {
+                  throw new IOException("the first run");
+                }));
+    assertThatThrownBy(() -> work.named("spent", () -> store.note("again")))
+        .isInstanceOf(RolledBackException.class)
+        .hasMessageContaining("the first run");
+    assertThatThrownBy(() -> work.named("spent", () -> store.add(1)))
+        .isInstanceOf(RolledBackException.class);
+    assertThat(store.notes()).isEmpty();
+  }
+
+  @Test
   void aTimeoutRollsBackAMethodThatReturns() {
     assertThatThrownBy(
             () ->

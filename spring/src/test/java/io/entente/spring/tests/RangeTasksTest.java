@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.sdk.Action;
 import io.entente.sdk.Branch;
+import io.entente.sdk.CallHandler;
 import io.entente.sdk.KeyRange;
 import io.entente.sdk.RangeTask;
-import io.entente.sdk.Service;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
@@ -102,7 +102,7 @@ class RangeTasksTest extends Contexts {
     }
   }
 
-  static class AlsoAService extends Idle implements Service<Rate, Integer> {
+  static class AlsoAService extends Idle implements CallHandler<Rate, Integer> {
     @Override
     public Integer call(Rate rate) {
       return 0;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Branch;
+import io.entente.sdk.CallHandler;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
-import io.entente.sdk.Service;
 import io.entente.spring.Serves;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
@@ -20,12 +20,12 @@ class ServicesTest extends Contexts {
   static class Prices {
     @Bean
     @Serves("prices.quote")
-    Service<Item, Integer> quote() {
+    CallHandler<Item, Integer> quote() {
       return item -> item.name().length();
     }
   }
 
-  static class Refusing implements Service<Item, Integer> {
+  static class Refusing implements CallHandler<Item, Integer> {
     @Override
     public Integer call(Item item) {
       throw new Rejected("no " + item.name());
@@ -85,7 +85,7 @@ class ServicesTest extends Contexts {
     for (int i = 0; i < 200; i++) {
       try (Entente client = Entente.connect(coordinator.address(), "brief")) {
         if (i % 2 == 0) {
-          client.serve(turn, item -> 0);
+          client.serveCalls(turn, item -> 0);
         } else {
           client.serve(turn, (branch, item) -> 0, Barrier.none());
         }

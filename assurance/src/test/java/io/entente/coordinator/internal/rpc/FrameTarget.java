@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.rpc;
 import io.entente.assurance.Bench;
 import io.entente.coordinator.internal.access.Gatekeeper;
 import io.entente.protocol.internal.Limits;
+import io.entente.protocol.internal.Throttle;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.wire.MessageTags;
@@ -37,6 +38,7 @@ public final class FrameTarget {
         (from, sent) -> sent.lines().isEmpty(),
         new Gatekeeper(null),
         new Response.Welcome(1, 2000, Limits.DEFAULT),
+        new Throttle(),
         null);
     // In pieces, so that a later frame can answer a call that an earlier one has led to.
     // The channel throws any bug that the wire has met.

@@ -18,7 +18,9 @@ class Credentials {
       names = "--server",
       order = 92,
       paramLabel = "URL",
-      description = "A running coordinator. Default: ENTENTE_SERVER, or " + Remote.DEFAULT_SERVER)
+      description =
+          "A running coordinator, or a cluster's nodes with commas between. Default: ENTENTE_SERVER, or "
+              + Remote.DEFAULT_SERVER)
   @Nullable String server;
 
   @Option(

@@ -10,11 +10,13 @@ import io.entente.protocol.internal.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point. Exit 0 is done, 1 is failed with one line of cause, and 2 is wrong usage. */
 @Command(
@@ -120,8 +122,16 @@ public final class Main {
 
   private static int misused(ParameterException error, Terminal terminal) {
     CommandLine command = error.getCommandLine();
+    List<String> near =
+        error instanceof UnmatchedArgumentException unmatched
+            ? unmatched.getSuggestions()
+            : List.of();
     terminal.error(
-        Text.cause(error) + " (see " + command.getCommandSpec().qualifiedName() + " --help)");
+        Text.cause(error)
+            + (near.isEmpty() ? "" : "; did you mean " + String.join(" or ", near) + "?")
+            + " (see "
+            + command.getCommandSpec().qualifiedName()
+            + " --help)");
     if (Text.cause(error).equals("Missing required subcommand")) {
       command.usage(terminal.err());
     }

@@ -22,8 +22,10 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocketFactory;
@@ -36,23 +38,30 @@ final class Remote {
   private static final int CONNECT_MS = 5000;
 
   final ObjectMapper mapper = Views.mapper();
-  private final String server;
+  private final List<String> servers;
   private final @Nullable String token;
   private final @Nullable SSLSocketFactory tls;
 
+  /** The server that it has tried last, and tries first. */
+  private int current;
+
   Remote(Credentials flags, Map<String, String> environment) {
-    String address =
+    String addresses =
         requireNonNullElse(
             Credentials.pick(flags.server, environment, "ENTENTE_SERVER"), DEFAULT_SERVER);
+    servers = Stream.of(addresses.split(",", -1)).map(each -> url(each.strip())).toList();
     token = Credentials.pick(flags.token, environment, "ENTENTE_TOKEN");
     if (token != null && !token.matches("[!-~]+")) {
       throw RefusedException.invalid("the token holds a space, or a character that no token has");
     }
     tls =
-        address.regionMatches(true, 0, "https:", 0, 6)
+        servers.stream().anyMatch(each -> each.regionMatches(true, 0, "https:", 0, 6))
             ? flags.tls(environment).getSocketFactory()
             : null;
-    server = (address.contains("://") ? address : "http://" + address).replaceAll("/+$", "");
+  }
+
+  private static String url(String address) {
+    String server = (address.contains("://") ? address : "http://" + address).replaceAll("/+$", "");
     try {
       URI uri = new URI(server).parseServerAuthority();
       if (!uri.getScheme().matches("(?i)https?")
@@ -68,6 +77,7 @@ final class Remote {
               + " is not a URL like "
               + DEFAULT_SERVER);
     }
+    return server;
   }
 
   static String transaction(String xid) {
@@ -140,22 +150,8 @@ final class Remote {
 
   InputStream open(String method, String target, @Nullable Object body, int readMs) {
     try {
-      HttpURLConnection connection =
-          (HttpURLConnection) URI.create(server + target).toURL().openConnection();
-      connection.setRequestMethod(method);
-      connection.setConnectTimeout(CONNECT_MS);
-      connection.setReadTimeout(readMs);
-      connection.setInstanceFollowRedirects(false);
-      if (connection instanceof HttpsURLConnection secure) {
-        secure.setSSLSocketFactory(tls);
-      }
-      if (token != null) {
-        connection.setRequestProperty("Authorization", "Bearer " + token);
-      }
+      HttpURLConnection connection = connect(method, target, body != null, readMs);
       if (body != null) {
-        connection.setDoOutput(true);
-        connection.setChunkedStreamingMode(0); // Otherwise the JDK may send it twice by itself.
-        connection.setRequestProperty("Content-Type", "application/json");
         mapper.writeValue(connection.getOutputStream(), body);
       }
       if (connection.getResponseCode() / 100 == 2) {
@@ -184,11 +180,44 @@ final class Remote {
     }
   }
 
+  /** Moves on to the next server only while nothing has been sent. */
+  private HttpURLConnection connect(String method, String target, boolean hasBody, int readMs)
+      throws IOException {
+    for (int tried = 1; ; tried++) {
+      HttpURLConnection connection =
+          (HttpURLConnection) URI.create(servers.get(current) + target).toURL().openConnection();
+      connection.setRequestMethod(method);
+      connection.setConnectTimeout(CONNECT_MS);
+      connection.setReadTimeout(readMs);
+      connection.setInstanceFollowRedirects(false);
+      if (connection instanceof HttpsURLConnection secure) {
+        secure.setSSLSocketFactory(tls);
+      }
+      if (token != null) {
+        connection.setRequestProperty("Authorization", "Bearer " + token);
+      }
+      if (hasBody) {
+        connection.setDoOutput(true);
+        connection.setChunkedStreamingMode(0); // Otherwise the JDK may send it twice by itself.
+        connection.setRequestProperty("Content-Type", "application/json");
+      }
+      try {
+        connection.connect();
+        return connection;
+      } catch (IOException e) {
+        if (tried == servers.size()) {
+          throw e;
+        }
+        current = (current + 1) % servers.size();
+      }
+    }
+  }
+
   private RefusedException unreachable(IOException error) {
     return new RefusedException(
         ErrorCode.UNAVAILABLE,
         "cannot reach a coordinator at "
-            + server
+            + String.join(" or ", servers)
             + ": "
             + Text.cause(error)
             + (error instanceof SSLException

@@ -20,6 +20,7 @@ final class TransactionText {
   private static final int YELLOW = 33;
   private static final int CYAN = 36;
   private static final int MAX_PAYLOAD = 300;
+  private static final String HELD = "restored from a backup; it waits for an operator";
 
   private final Terminal terminal;
 
@@ -35,11 +36,18 @@ final class TransactionText {
     terminal.table(
         Terminal.row("XID", "STATUS", "CREATED", "TOOK", "REASON"),
         page.transactions(),
-        each ->
-            Terminal.row(each.xid(), status(each), each.createdAt(), took(each), each.reason()));
+        each -> Terminal.row(each.xid(), status(each), each.createdAt(), took(each), cause(each)));
     if (page.next() != null) {
       terminal.line(Pages.MORE);
     }
+  }
+
+  /** What it waits for matters more than why it is rolling back. */
+  private static @Nullable Object cause(Views.TransactionView transaction) {
+    if (transaction.held()) {
+      return HELD;
+    }
+    return transaction.trouble() != null ? transaction.trouble() : transaction.reason();
   }
 
   void change(Views.TransactionView transaction) {
@@ -54,10 +62,7 @@ final class TransactionText {
     List<List<Terminal.Cell>> facts = new ArrayList<>();
     facts.add(Terminal.row("Transaction", transaction.xid()));
     facts.add(Terminal.row("Status", status(transaction)));
-    addIfSet(
-        facts,
-        "Held",
-        transaction.held() ? "restored from a backup; it waits for an operator" : null);
+    addIfSet(facts, "Held", transaction.held() ? HELD : null);
     addIfSet(facts, "Reason", transaction.reason());
     facts.add(Terminal.row("Mode", transaction.mode()));
     addIfSet(facts, "Labels", transaction.labels().isEmpty() ? null : transaction.labels());

@@ -8,6 +8,7 @@ import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.Text;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -279,6 +280,21 @@ public final class Transaction {
   /** Whether it came from a backup undecided, and waits for an operator to release it. */
   public boolean isHeld() {
     return held;
+  }
+
+  /** The branch that it waits for in vain, a parked one first, and why. Null if none has failed. */
+  public @Nullable String trouble() {
+    return branches().stream()
+        .filter(
+            branch -> branch.owed() != null && (branch.isParked() || branch.lastError() != null))
+        .min(Comparator.comparing(branch -> !branch.isParked()))
+        .map(
+            branch ->
+                "branch "
+                    + Text.quote(branch.name())
+                    + (branch.isParked() ? " is parked" : "")
+                    + (branch.lastError() == null ? "" : ": " + branch.lastError()))
+        .orElse(null);
   }
 
   public long createdAt() {

@@ -87,7 +87,11 @@ final class Waiters {
       Transaction transaction, @Nullable Branch branch, Consumer<Response> to, long now) {
     Status status = transaction.status();
     if (branch != null && (branch.result() != null || transaction.reason() == null)) {
-      return new Effect.Reply(to, new Response.BranchState(transaction.began(), branch.result()));
+      // Looking for trouble reads every branch, so it is left to the waits that have run out.
+      String trouble =
+          branch.result() == null && !branch.plan().callerRun() ? transaction.trouble() : null;
+      return new Effect.Reply(
+          to, new Response.BranchState(transaction.began(), branch.result(), trouble));
     }
     Map<String, Json> results = new LinkedHashMap<>();
     if (status.isCommit()) {
@@ -105,6 +109,7 @@ final class Waiters {
             results,
             decidedForMs,
             holdUp(transaction),
+            status.isDecided() ? null : transaction.trouble(),
             transaction.numbers()));
   }
 

@@ -73,6 +73,7 @@ public final class Descriptions {
         transaction.isStuck(),
         transaction.isHeld(),
         transaction.isRestored(),
+        transaction.trouble(),
         transaction.reason(),
         transaction.plan().labels(),
         transaction.numbers(),

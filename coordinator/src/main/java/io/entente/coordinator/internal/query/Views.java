@@ -64,6 +64,7 @@ public final class Views {
       boolean stuck,
       boolean held,
       boolean restored,
+      @Nullable String trouble,
       @Nullable Reason reason,
       Map<String, String> labels,
       Map<String, Long> numbers,

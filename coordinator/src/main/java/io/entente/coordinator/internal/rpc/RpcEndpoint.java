@@ -5,6 +5,7 @@ import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.protocol.internal.Limits;
 import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Throttle;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.wire.MessageTags;
@@ -23,6 +24,7 @@ public final class RpcEndpoint {
 
   private final TaggedCodec<Message> codec = MessageTags.codec();
   private final Set<Channel> connections = new HashSet<>();
+  private final Throttle warnings = new Throttle();
   private final Loop loop;
   private final BiPredicate<Instance, Message.Lines> lines;
   private final Gatekeeper gatekeeper;
@@ -49,7 +51,7 @@ public final class RpcEndpoint {
         .config()
         .setRecvByteBufAllocator(
             new AdaptiveRecvByteBufAllocator(64, 2048, READ_BYTES).maxMessagesPerRead(1));
-    new Session(channel, codec, loop, lines, gatekeeper, terms, refusal);
+    new Session(channel, codec, loop, lines, gatekeeper, terms, warnings, refusal);
     connections.add(channel);
     channel.closeFuture().addListener(closed -> connections.remove(channel));
   }

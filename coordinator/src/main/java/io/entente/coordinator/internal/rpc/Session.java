@@ -11,6 +11,7 @@ import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.Throttle;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
@@ -37,6 +38,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
   private final Loop loop;
   private final BiPredicate<Instance, Message.Lines> lines;
   private final Response.Welcome terms;
+  private final Throttle warnings;
   private final Wire wire;
   private final String address;
   private @Nullable Instance instance;
@@ -53,6 +55,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
       BiPredicate<Instance, Message.Lines> lines,
       Gatekeeper gatekeeper,
       Response.Welcome terms,
+      Throttle warnings,
       @Nullable RefusedException turnedAway) {
     this.gatekeeper = gatekeeper;
     this.turnedAway = turnedAway;
@@ -60,6 +63,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
     this.loop = loop;
     this.lines = lines;
     this.terms = terms;
+    this.warnings = warnings;
     address = NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
     wire = new Wire(channel, codec, this);
   }
@@ -133,6 +137,9 @@ final class Session implements Wire.Listener, Instance.Outlet {
             channel.eventLoop().scheduleWithFixedDelay(() -> recheck(hello.token()), 1, 1, SECONDS);
       }
     } catch (RefusedException e) {
+      if (turnedAway == null && warnings.allows()) {
+        LOG.warn("refused a client at {}: {}", address, Text.printable(e.detail()));
+      }
       wire.refuse(Response.Refusal.of(e));
       return;
     }

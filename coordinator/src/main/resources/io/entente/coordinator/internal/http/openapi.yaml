@@ -1013,7 +1013,7 @@ components:
         detail: {type: string}
     Transaction:
       type: object
-      required: [xid, began, mode, open, status, stuck, held, restored, reason, labels, numbers, createdAt, deadline, finishedAt]
+      required: [xid, began, mode, open, status, stuck, held, restored, trouble, reason, labels, numbers, createdAt, deadline, finishedAt]
       properties:
         xid: {type: string}
         began: {description: "Its identity: microseconds since the epoch, and higher for each new one.", type: integer, format: int64}
@@ -1023,6 +1023,7 @@ components:
         restored: {description: "Whether it came from a backup undecided, even if it has been released.", type: boolean}
         stuck: {description: Whether a person should look., type: boolean}
         held: {description: "Whether it came from a backup undecided, and waits for an operator.", type: boolean}
+        trouble: {description: "In words, the failing or parked branch that it waits for.", type: [string, "null"]}
         reason: {$ref: "#/components/schemas/Reason", description: Why it rolled back.}
         labels: {type: object, additionalProperties: {type: string}}
         numbers: {description: "What its commit has drawn, by sequence.", type: object, additionalProperties: {type: integer, format: int64}}

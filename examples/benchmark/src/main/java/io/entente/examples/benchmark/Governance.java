@@ -47,7 +47,7 @@ record Governance(
   static Governance measure(Path folder, int warmup, int seconds)
       throws IOException, InterruptedException {
     try (Rig rig = new Rig(folder, Map.of())) {
-      rig.client.serve(QUOTE, Bank.Entry::amount);
+      rig.client.serveCalls(QUOTE, Bank.Entry::amount);
       Rounds.Turn bare = () -> labelled(rig, "{}");
       Rounds.Turn ruled = () -> labelled(rig, aHundredRules());
       Rounds.Turn plain = () -> Load.flatOut(() -> () -> quote(rig), Rig.CALLERS, 1);

@@ -34,6 +34,7 @@ public sealed interface Response extends Message {
    * @param results the forward results by branch, once the decision is to commit
    * @param decidedForMs how long ago the decision was made
    * @param holdUp for one that is stuck before its decision, the cause
+   * @param trouble before the decision, the failing branch that it waits for
    */
   record State(
       long began,
@@ -42,12 +43,13 @@ public sealed interface Response extends Message {
       Map<String, Json> results,
       long decidedForMs,
       @Nullable String holdUp,
+      @Nullable String trouble,
       @JsonInclude(JsonInclude.Include.NON_EMPTY)
           @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
           Map<String, Long> numbers)
       implements Response {
     public State withoutResults() {
-      return new State(began, status, reason, Map.of(), decidedForMs, holdUp, Map.of());
+      return new State(began, status, reason, Map.of(), decidedForMs, holdUp, trouble, Map.of());
     }
   }
 
@@ -56,8 +58,10 @@ public sealed interface Response extends Message {
    * done, the response is a {@link State} instead.
    *
    * @param result the forward result, or null while the branch is not done
+   * @param trouble while it is not done, the failing branch that the transaction waits for
    */
-  record BranchState(long began, @Nullable Json result) implements Response {}
+  record BranchState(long began, @Nullable Json result, @Nullable String trouble)
+      implements Response {}
 
   /**
    * The end of a request for locks. If its transaction rolls back, the response is a {@link State}.

@@ -10,6 +10,9 @@ import java.util.List;
 final class FrameDecoder extends ByteToMessageDecoder {
   static final int HEADER_BYTES = 12;
 
+  /** The start of an HTTP response, read as a length. */
+  private static final long HTTP = 0x48545450;
+
   private int maxBodyBytes;
 
   /** One frame, not yet decoded. */
@@ -40,11 +43,13 @@ final class FrameDecoder extends ByteToMessageDecoder {
     if (length > maxBodyBytes) {
       in.skipBytes(in.readableBytes());
       throw new TooLongFrameException(
-          "a frame of "
-              + length
-              + " bytes is past the limit of "
-              + maxBodyBytes
-              + "; is the other side Entente's RPC port or SDK, and does it agree on TLS?");
+          length == HTTP
+              ? "it answers in HTTP; give the port for SDKs, which is 7440 by default"
+              : "a frame of "
+                  + length
+                  + " bytes is past the limit of "
+                  + maxBodyBytes
+                  + "; is the other side an SDK or Entente's port for SDKs, and does it agree on TLS?");
     }
     if (in.readableBytes() >= HEADER_BYTES + length) {
       in.skipBytes(Integer.BYTES);

@@ -133,6 +133,7 @@ class WireTest {
                 Map.of(),
                 3,
                 null,
+                null,
                 Map.of()),
             Answer.done(Json.NULL),
             new Message.Leave());

@@ -14,7 +14,7 @@ export function transactionTable(transactions, asOf) {
     { title: 'Xid', cell: (each) => xidLink(each.xid) },
     { title: 'Status', cell: statusBadges },
     { title: 'Mode', cell: (each) => each.mode, kind: 'tight' },
-    { title: 'Labels and reason', cell: (each) => [labelLinks(each.labels), reason(each.reason)], kind: 'wide' },
+    { title: 'Labels and reason', cell: (each) => [labelLinks(each.labels), trouble(each.trouble) ?? reason(each.reason)], kind: 'wide' },
     { title: 'Began', cell: (each) => time(each.createdAt), kind: 'figure' },
     { title: 'Took', cell: (each) => took(each, asOf), kind: 'figure' },
   ]);
@@ -27,6 +27,10 @@ export function transactionTable(transactions, asOf) {
  */
 export function took({ createdAt, finishedAt }, asOf) {
   return finishedAt ? duration(Date.parse(finishedAt) - Date.parse(createdAt)) : `${age(createdAt, asOf)} so far`;
+}
+
+function trouble(text) {
+  return text && h('div.muted.clipped', h('bdi', text));
 }
 
 function reason(given) {

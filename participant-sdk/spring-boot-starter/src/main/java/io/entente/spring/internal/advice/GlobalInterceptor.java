@@ -19,10 +19,13 @@ import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.env.Environment;
+import org.springframework.dao.DataAccessException;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ReflectionUtils;
@@ -165,9 +168,23 @@ public final class GlobalInterceptor implements MethodInterceptor {
                 return ran;
               });
     } catch (RolledBackException | Error e) {
-      ending = requireNonNullElse(failed.get(), new Ending(null, e));
+      ending = failed.get();
+      if (ending == null || isDisguised(ending.failure, e)) {
+        ending = new Ending(null, e);
+      }
     }
     return ending.deliver();
+  }
+
+  /**
+   * Whether SQL has failed only because its transaction had rolled back. Spring calls that a lock
+   * failure, which invites a retry that cannot succeed under the same xid.
+   */
+  private static boolean isDisguised(@Nullable Throwable failure, Throwable outcome) {
+    return (failure instanceof DataAccessException || failure instanceof TransactionException)
+        && NestedExceptionUtils.getRootCause(failure) instanceof RolledBackException news
+        && outcome instanceof RolledBackException own
+        && news.xid().equals(own.xid());
   }
 
   private Ending run(MethodInvocation call) {

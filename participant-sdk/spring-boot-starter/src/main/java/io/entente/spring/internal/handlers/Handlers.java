@@ -80,7 +80,7 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
       throw new SetUpException(
           "bean "
               + Text.quote(name)
-              + " has @Serves, and is no Tcc, Step, Action, RangeTask or Service; implement one, or move the annotation to a method");
+              + " has @Serves, and is no Tcc, Step, Action, RangeTask or CallHandler; implement one, or move the annotation to a method");
     }
     for (Site site : Site.all(type)) {
       Declaration declared = Declaration.at(site);

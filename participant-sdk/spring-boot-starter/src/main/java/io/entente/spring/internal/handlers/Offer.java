@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.internal.Text;
 import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
+import io.entente.sdk.CallHandler;
 import io.entente.sdk.Entente;
 import io.entente.sdk.RangeTask;
 import io.entente.sdk.Resource;
-import io.entente.sdk.Service;
 import io.entente.sdk.Tcc;
 import io.entente.spring.Serves;
 import io.entente.spring.internal.advice.SetUpException;
@@ -40,7 +40,7 @@ record Offer(
 
   /** The SDK's interfaces that the class has, of those that make a bean a resource. */
   static List<Class<?>> kinds(Class<?> type) {
-    return Stream.<Class<?>>of(Service.class, RangeTask.class, Tcc.class, Action.class)
+    return Stream.<Class<?>>of(CallHandler.class, RangeTask.class, Tcc.class, Action.class)
         .filter(kind -> kind.isAssignableFrom(type))
         .toList();
   }
@@ -54,7 +54,7 @@ record Offer(
     Serves serves = beans.findAnnotationOnBean(name, Serves.class);
     HandlerRules rules = new HandlerRules(beans, serves == null ? "" : serves.barrier());
     Class<?> kind = kinds(bean.getClass()).get(0);
-    if (kind == Service.class) {
+    if (kind == CallHandler.class) {
       checkService(name, type, rules);
     } else if (kind == RangeTask.class && kinds(type).size() > 1) {
       throw new SetUpException(
@@ -102,8 +102,8 @@ record Offer(
         "bean " + Text.quote(name),
         rules.barrier(),
         (client, barrier) -> {
-          if (bean instanceof Service) {
-            client.serve(resource, (Service<@Nullable Object, @Nullable Object>) bean);
+          if (bean instanceof CallHandler) {
+            client.serveCalls(resource, (CallHandler<@Nullable Object, @Nullable Object>) bean);
           } else if (bean instanceof RangeTask) {
             client.serve(
                 resource, (RangeTask<@Nullable Object, @Nullable Object>) bean, barrier.get());
@@ -121,12 +121,12 @@ record Offer(
       throw new SetUpException(
           "bean "
               + Text.quote(name)
-              + " is both a Service and a part of transactions; make it two beans");
+              + " is both a CallHandler and a part of transactions; make it two beans");
     } else if (!rules.barrier().isEmpty()) {
       throw new SetUpException(
           "bean "
               + Text.quote(name)
-              + " is a Service, which passes no barrier; remove that from @Serves");
+              + " is a CallHandler, which passes no barrier; remove that from @Serves");
     }
     Site.all(type).stream()
         .filter(site -> site.method().getName().equals("call"))

@@ -11,8 +11,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A user's service: turns a plain call into an answer. */
-record ServiceHandler<I extends @Nullable Object, R extends @Nullable Object>(
-    Resource<I, R> resource, Service<I, R> service, Payloads payloads, Supplier<Limits> limits)
+record ServedCalls<I extends @Nullable Object, R extends @Nullable Object>(
+    Resource<I, R> resource, CallHandler<I, R> service, Payloads payloads, Supplier<Limits> limits)
     implements Responder {
   @Override
   public Answer handle(Invocation call, Consumer<Throwable> onError) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the result
  */
 @FunctionalInterface
-public interface Service<I extends @Nullable Object, R extends @Nullable Object> {
+public interface CallHandler<I extends @Nullable Object, R extends @Nullable Object> {
   /**
    * Answers a call. Any exception but {@link Rejected} is a failure.
    *
