@@ -33,6 +33,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Only the checks are strict, so that a later JDK's new warning fails no installation. -->
+    <doclint>none</doclint>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
   </properties>
@@ -289,8 +291,6 @@
           <version>3.11.2</version>
           <configuration>
             <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
-            <doclint>all,-missing</doclint>
-            <failOnWarnings>true</failOnWarnings>
             <quiet>true</quiet>
             <detectOfflineLinks>false</detectOfflineLinks>
             <additionalJOptions>
@@ -309,7 +309,6 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
           <configuration>
             <java>
               <googleJavaFormat>
@@ -349,6 +348,10 @@
     <profile>
       <!-- bin/test turns this on. A plain build leaves it off, so that bin/demo starts quickly. -->
       <id>checks</id>
+      <properties>
+        <doclint>all,-missing</doclint>
+        <maven.javadoc.failOnWarnings>true</maven.javadoc.failOnWarnings>
+      </properties>
       <modules>
         <module>spring</module>
         <module>docs-tests</module>

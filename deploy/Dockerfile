@@ -11,7 +11,7 @@ COPY --from=build /opt/entente /opt/entente
 USER 7440
 ENV PATH=/opt/entente/bin:$PATH ENTENTE_DATA=/data ENTENTE_BIND=0.0.0.0
 # A node that moves gets a new address, so names are not kept long.
-ENV ENTENTE_JAVA_OPTS="-XX:MaxRAMPercentage=50 -Dsun.net.inetaddr.ttl=1 -Dsun.net.inetaddr.negative.ttl=1"
+ENV JDK_JAVA_OPTIONS="-XX:MaxRAMPercentage=50 -Dsun.net.inetaddr.ttl=1 -Dsun.net.inetaddr.negative.ttl=1"
 VOLUME /data
 EXPOSE 7440 7441 7442
 ENTRYPOINT ["entente"]

@@ -111,23 +111,23 @@ public final class Corpus {
                   new Request.AddBranch("o", 0, null, branch.runByCaller(), "store", 0),
                   new Request.Rollback("o", 0, "no", false, 1),
                   new Answer(Answer.Verdict.CONFLICT, Json.of("{}"), "changed", 0)));
-      default ->
-          Stream.of(
-                  new Event.Began(1, saga, 2, "owner"),
-                  new Event.BranchAdded(1, branch, Part.UNDO, "store"),
-                  new Event.Locked(1, "store", List.of("t(1)")),
-                  new Event.Conflicted(1, "a", Json.NULL),
-                  new Event.Done(1, "a", Phase.TRY, 1, Json.NULL),
-                  new Event.CommitDecided(1, Map.of("s", 1L)),
-                  new Event.RollbackDecided(
-                      1,
-                      new Reason(Reason.Code.FAILED, "a", "no"),
-                      List.of("a"),
-                      Map.of("a", "store")),
-                  new Event.Acted(1, Act.Type.PARK, "a", "by", "note"))
-              .map(RecordTarget::encode)
-              .toList();
+      default -> records(saga, branch);
     };
+  }
+
+  private static List<byte[]> records(Plan saga, BranchPlan branch) {
+    return Stream.of(
+            new Event.Began(1, saga, 2, "owner"),
+            new Event.BranchAdded(1, branch, Part.UNDO, "store"),
+            new Event.Locked(1, "store", List.of("t(1)")),
+            new Event.Conflicted(1, "a", Json.NULL),
+            new Event.Done(1, "a", Phase.TRY, 1, Json.NULL),
+            new Event.CommitDecided(1, Map.of("s", 1L)),
+            new Event.RollbackDecided(
+                1, new Reason(Reason.Code.FAILED, "a", "no"), List.of("a"), Map.of("a", "store")),
+            new Event.Acted(1, Act.Type.PARK, "a", "by", "note"))
+        .map(RecordTarget::encode)
+        .toList();
   }
 
   private static byte[] frames(Message... messages) throws IOException {

@@ -57,8 +57,8 @@ class CommandTest extends Rig {
     assertThat(entente("tx", "list").ok())
         .containsPattern("stuck +COMMITTING.* branch \"a\": .*the shelf is locked")
         .containsPattern("refused +ROLLED_BACK.* rejected");
-    entente("tx", "park", "stuck", "b").ok();
-    assertThat(entente("tx", "list", "--stuck").ok()).contains("branch \"b\" is parked");
+    entente("tx", "park", "stuck", "a").ok();
+    assertThat(entente("tx", "list", "--stuck").ok()).contains("branch \"a\" is parked: ");
     entente("tx", "retry", "stuck").ok();
     assertThat(list("--status", "Rolled_Back")).containsExactly("refused");
     assertThat(list("--label", "channel=a=b&c")).containsExactly("fine");

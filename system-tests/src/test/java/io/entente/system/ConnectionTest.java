@@ -119,9 +119,10 @@ class ConnectionTest extends Rig {
 
   @Test
   void aCallerThatWaitsForAResourceThatNobodyServesLogsWhy() {
+    Entente submitter = own(client("submitter").phaseTwoWait(Duration.ofSeconds(2)).connect());
     Entente opener = own(client("opener").connect());
     try (Logged log = new Logged("io.entente.sdk")) {
-      CompletableFuture<Outcome> submitted = Stock.order(caller, "x").runAsync();
+      CompletableFuture<Outcome> submitted = Stock.order(submitter, "x").runAsync();
       CompletableFuture<?> open =
           CompletableFuture.supplyAsync(
               () -> opener.inTransaction("y", tx -> tx.call("a", Stock.RESERVE, Stock.BOOK)));
@@ -138,7 +139,7 @@ class ConnectionTest extends Rig {
                                         + "\" is waiting for branch .*no instance.*stock.reserve.*")));
       }
       serveStock();
-      assertThat(submitted.join()).hasToString("x committed");
+      assertThat(submitted.join()).isInstanceOf(Outcome.Committed.class);
       open.join();
     }
   }

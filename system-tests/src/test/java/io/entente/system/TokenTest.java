@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -274,6 +275,35 @@ class TokenTest {
     assertThat(other.get("/v1/transactions/x").body())
         .contains("COMMITTED")
         .doesNotContain("private");
+  }
+
+  @Test
+  void aServiceThatJoinedIsNotToldWhyAnothersBranchIsFailing() {
+    Api shop = api(create("shop", "--role", "caller=" + site.url("/a/*")));
+    Api other = api(create("other", "--role", "caller=" + site.url("/b/*")));
+    site.on("/a/try", new Site.Reply(503, "private"));
+    shop.post("/v1/transactions", "{'xid': 'x', 'mode': 'tcc', 'open': true}").json(202);
+    shop.post("/v1/transactions/x/branches?wait=0", "{%s}", site.tcc("a")).json(202);
+    other.post("/v1/transactions/x/branches?wait=1m", "{%s}", site.tcc("b")).json(200);
+    Rig.eventually()
+        .until(() -> shop.get("/v1/transactions/x").at(200, "/trouble").contains("private"));
+    assertThat(other.get("/v1/transactions/x").body()).contains("ACTIVE").doesNotContain("private");
+
+    site.on("/a/try", Site.Reply.json("1"));
+    CountDownLatch confirmed = new CountDownLatch(1);
+    site.on(
+        "/a/confirm",
+        call -> {
+          Rig.eventually().until(() -> confirmed.getCount() == 0);
+          return Site.Reply.json("1");
+        });
+    shop.post("/v1/transactions/x/commit?wait=0", "");
+    Rig.eventually()
+        .until(() -> shop.get("/v1/transactions/x").at(200, "/status").equals("COMMITTING"));
+    assertThat(shop.get("/v1/transactions/x").json(200).get("trouble").isNull())
+        .as("the Try's failure is not the Confirm's")
+        .isTrue();
+    confirmed.countDown();
   }
 
   @Test

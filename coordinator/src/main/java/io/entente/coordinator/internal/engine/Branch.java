@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Phase;
+import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Invocation;
 import java.util.ArrayList;
 import java.util.List;
@@ -107,6 +108,17 @@ public final class Branch {
       case COMPENSATING -> Phase.COMPENSATE;
       case PENDING, TRIED, CONFIRMED, CANCELLED, DONE, COMPENSATED, SKIPPED -> null;
     };
+  }
+
+  /** In words, why the call that it owes is not done. Null unless that has failed or is parked. */
+  @Nullable String trouble() {
+    if (owed() == null || !(parked || failedInPhase)) {
+      return null;
+    }
+    return "branch "
+        + Text.quote(name())
+        + (parked ? " is parked" : "")
+        + (failedInPhase ? ": " + lastError : "");
   }
 
   /** For an undo-log branch, the barrier store that has its rows. */

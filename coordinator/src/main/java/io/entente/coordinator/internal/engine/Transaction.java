@@ -285,15 +285,9 @@ public final class Transaction {
   /** The branch that it waits for in vain, a parked one first, and why. Null if none has failed. */
   public @Nullable String trouble() {
     return branches().stream()
-        .filter(
-            branch -> branch.owed() != null && (branch.isParked() || branch.lastError() != null))
+        .filter(branch -> branch.trouble() != null)
         .min(Comparator.comparing(branch -> !branch.isParked()))
-        .map(
-            branch ->
-                "branch "
-                    + Text.quote(branch.name())
-                    + (branch.isParked() ? " is parked" : "")
-                    + (branch.lastError() == null ? "" : ": " + branch.lastError()))
+        .map(Branch::trouble)
         .orElse(null);
   }
 

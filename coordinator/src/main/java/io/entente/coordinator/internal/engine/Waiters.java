@@ -87,11 +87,8 @@ final class Waiters {
       Transaction transaction, @Nullable Branch branch, Consumer<Response> to, long now) {
     Status status = transaction.status();
     if (branch != null && (branch.result() != null || transaction.reason() == null)) {
-      // Looking for trouble reads every branch, so it is left to the waits that have run out.
-      String trouble =
-          branch.result() == null && !branch.plan().callerRun() ? transaction.trouble() : null;
       return new Effect.Reply(
-          to, new Response.BranchState(transaction.began(), branch.result(), trouble));
+          to, new Response.BranchState(transaction.began(), branch.result(), branch.trouble()));
     }
     Map<String, Json> results = new LinkedHashMap<>();
     if (status.isCommit()) {

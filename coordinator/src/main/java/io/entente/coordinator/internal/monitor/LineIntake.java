@@ -59,9 +59,9 @@ public final class LineIntake {
     this.diskIsLow = diskIsLow;
     this.clock = clock;
     String help = "Services' log lines";
-    metrics.follow("logs.lines", help, stored::sum, "fate", "stored");
-    metrics.follow("logs.lines", help, dropped::sum, "fate", "dropped");
-    metrics.follow("logs.lines", help, unsent::sum, "fate", "unsent");
+    metrics.follow("lines", help, stored::sum, "fate", "stored");
+    metrics.follow("lines", help, dropped::sum, "fate", "dropped");
+    metrics.follow("lines", help, unsent::sum, "fate", "unsent");
   }
 
   /** Says whether it has room for them. One thread calls it, which it never blocks. */

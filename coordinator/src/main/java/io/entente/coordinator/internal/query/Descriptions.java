@@ -23,7 +23,12 @@ public final class Descriptions {
   private Descriptions() {}
 
   static Views.TransactionView summary(Transaction transaction) {
-    return view(transaction, null, null, null);
+    return view(transaction, transaction.trouble(), null, null, null);
+  }
+
+  /** For one who only takes part. It has no branch's error, since that may quote an input. */
+  static Views.TransactionView outline(Transaction transaction) {
+    return view(transaction, null, null, null, null);
   }
 
   /** Null if the transaction has no such branch. */
@@ -47,6 +52,7 @@ public final class Descriptions {
   static Views.TransactionView whole(Transaction transaction, List<Entry> entries) {
     return view(
         transaction,
+        transaction.trouble(),
         transaction.branches().stream()
             .filter(branch -> branch.part() == Part.SENDER)
             .map(Descriptions::view)
@@ -61,6 +67,7 @@ public final class Descriptions {
 
   private static Views.TransactionView view(
       Transaction transaction,
+      @Nullable String trouble,
       Views.@Nullable BranchView check,
       @Nullable List<Views.BranchView> branches,
       @Nullable List<Views.EventView> history) {
@@ -73,7 +80,7 @@ public final class Descriptions {
         transaction.isStuck(),
         transaction.isHeld(),
         transaction.isRestored(),
-        transaction.trouble(),
+        trouble,
         transaction.reason(),
         transaction.plan().labels(),
         transaction.numbers(),

@@ -111,14 +111,14 @@ public final class Queries implements LogSource {
   }
 
   /**
-   * A transaction as the disk has it, with no wait. One who only takes part in it gets a summary.
+   * A transaction as the disk has it, with no wait. One who only takes part in it gets an outline.
    */
   public Views.TransactionView current(String xid) {
     List<Entry> entries = existing(xid);
     Transaction transaction = Transaction.replay(entries);
     return who.sees(transaction)
         ? Descriptions.whole(transaction, entries)
-        : Descriptions.summary(transaction);
+        : Descriptions.outline(transaction);
   }
 
   public Views.Calls calls(String xid) {

@@ -48,8 +48,9 @@ public sealed interface Response extends Message {
           @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
           Map<String, Long> numbers)
       implements Response {
+    /** For one who only takes part. An error may quote an input, so it is left out too. */
     public State withoutResults() {
-      return new State(began, status, reason, Map.of(), decidedForMs, holdUp, trouble, Map.of());
+      return new State(began, status, reason, Map.of(), decidedForMs, holdUp, null, Map.of());
     }
   }
 
@@ -58,7 +59,7 @@ public sealed interface Response extends Message {
    * done, the response is a {@link State} instead.
    *
    * @param result the forward result, or null while the branch is not done
-   * @param trouble while it is not done, the failing branch that the transaction waits for
+   * @param trouble why it is not done, if its call has failed
    */
   record BranchState(long began, @Nullable Json result, @Nullable String trouble)
       implements Response {}

@@ -220,4 +220,19 @@ class WireTest {
     assertThat(receiver.received.keySet()).containsExactly(1L, 2L);
     assertThat(sender.wire.hasRoom()).isTrue();
   }
+
+  @Test
+  void aStateWithoutResultsHasNoBranchsError() {
+    Response.State whole =
+        new Response.State(
+            1,
+            Status.ACTIVE,
+            null,
+            Map.of("a", Json.of("\"private\"")),
+            0,
+            null,
+            "private",
+            Map.of());
+    assertThat(whole.withoutResults().toString()).doesNotContain("private");
+  }
 }
