@@ -35,6 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Only the checks are strict, so that a later JDK's new warning fails no installation. -->
     <doclint>none</doclint>
+    <google-java-format.version>1.28.0</google-java-format.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
   </properties>
@@ -312,7 +313,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${google-java-format.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -322,6 +323,16 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- No version of the formatter runs on both 17 and 25. -->
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
     <profile>
       <!-- bin/bench and bin/test turn this on. Seata's libraries are some 200 MB. -->
       <id>seata</id>
