@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.UUID;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.BeforeEach;
 import org.slf4j.MDC;
@@ -57,16 +58,17 @@ abstract class WholeApplication {
   @DynamicPropertySource
   static void database(DynamicPropertyRegistry properties) throws SQLException {
     String postgresql = System.getenv("TEST_POSTGRESQL_URL");
+    // The builds for Boot 3 and Boot 4 may run at the same time, on one server.
+    String schema = "spring_" + UUID.randomUUID().toString().replace("-", "");
     String url =
         postgresql == null
             ? "jdbc:h2:mem:whole;DB_CLOSE_DELAY=-1;USER=sa"
-            : postgresql + "&currentSchema=spring";
+            : postgresql + "&currentSchema=" + schema;
     try (Connection connection = DriverManager.getConnection(url);
         Statement sql = connection.createStatement()) {
+      sql.execute("CREATE SCHEMA " + schema);
       sql.execute(
           """
-          DROP SCHEMA IF EXISTS spring CASCADE;
-          CREATE SCHEMA spring;
           CREATE TABLE note (id VARCHAR(36) PRIMARY KEY, words VARCHAR(200));
           CREATE TABLE tally (id VARCHAR(16) PRIMARY KEY, amount INT);
           INSERT INTO tally VALUES ('jdbc', 0), ('jpa', 0), ('mybatis', 0)""");
