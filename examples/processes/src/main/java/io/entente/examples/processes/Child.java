@@ -41,6 +41,9 @@ public final class Child implements AutoCloseable {
   public static List<String> java(String... optionsAndMain) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // As in the launcher, or a newer JDK's warnings would be in the child's output.
+    command.addAll(
+        List.of("--enable-native-access=ALL-UNNAMED", "-Dsun.misc.unsafe.memory.access=allow"));
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(optionsAndMain));
     return command;
