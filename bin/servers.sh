@@ -169,11 +169,12 @@ start_mongodb() {
   export TEST_MONGODB_URL="mongodb://127.0.0.1:$port/?directConnection=true"
 }
 
+# A negative id is a process group.
 end_servers() {
   local pid
   for pid in ${server_pids[@]+"${server_pids[@]}"}; do
-    kill "$pid" 2>/dev/null || true
-    wait "$pid" 2>/dev/null || true
+    kill -- "$pid" 2>/dev/null || true
+    wait "${pid#-}" 2>/dev/null || true
   done
   server_pids=()
 }
