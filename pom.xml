@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.entente</groupId>
     <artifactId>entente-bom</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
     <relativePath>bom/pom.xml</relativePath>
   </parent>
 

@@ -5,7 +5,7 @@
   <!-- It has no parent, so that importing it sets no version but Entente's own. -->
   <groupId>io.entente</groupId>
   <artifactId>entente-bom</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
   <description>The versions of Entente's artifacts.</description>
 

@@ -53,7 +53,7 @@ spec:
               labelSelector: {matchLabels: {app: entente}}
       containers:
         - name: entente
-          image: entente:1.0.0
+          image: entente:2.0.0
           env:
             - name: ENTENTE_NODE
               valueFrom: {fieldRef: {fieldPath: metadata.name}}

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.entente</groupId>
     <artifactId>entente-sdk-parent</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>entente-opentelemetry</artifactId>

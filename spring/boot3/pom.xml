@@ -12,7 +12,7 @@
 
   <groupId>io.entente</groupId>
   <artifactId>entente-on-boot3</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <description>The shop and the starter's tests on Spring Boot 3.</description>
 
   <dependencyManagement>
