@@ -4,6 +4,7 @@ import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.SequenceKind;
+import io.entente.protocol.internal.Tickets;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Request;
@@ -25,6 +26,7 @@ final class Callers {
   private final Plans plans;
   private final List<Runnable> earlier = new ArrayList<>();
   private int count;
+  private long runs;
   private int waiting;
 
   Callers(World world, Node node, Plans plans) {
@@ -80,18 +82,29 @@ final class Callers {
           ask(xid, new Request.Submit(plan, null, WAIT_MS), response -> follow(xid, response));
     }
     List<BranchPlan> script = plans.script();
-    if (!script.isEmpty() && world.chance(0.6)) {
-      return () -> proceed(xid, 0, plan, script, 0);
-    }
-    return () ->
-        ask(
-            xid,
-            new Request.Submit(plan, null, 0),
-            response -> {
-              if (response instanceof Response.State state) {
-                proceed(xid, state.began(), null, script, 0);
-              }
-            });
+    boolean beginsLate = !script.isEmpty() && world.chance(0.6);
+    // Over HTTP, the runs of a body are not told apart.
+    boolean numbered = world.chance(0.6);
+    return () -> {
+      runs++;
+      Plan own = numbered ? plan.ofRun(runs, Tickets.hash(Long.toString(runs))) : plan;
+      if (beginsLate) {
+        proceed(xid, 0, own, script, 0);
+      } else {
+        begin(own, script);
+      }
+    };
+  }
+
+  private void begin(Plan plan, List<BranchPlan> script) {
+    ask(
+        plan.xid(),
+        new Request.Submit(plan, null, 0),
+        response -> {
+          if (response instanceof Response.State state) {
+            proceed(plan.xid(), state.began(), null, script, 0);
+          }
+        });
   }
 
   private void follow(String xid, Response response) {

@@ -248,12 +248,17 @@ final class Checker {
     Request request = question.request;
     if (response instanceof Response.State state) {
       checkState(question, story("", state.began()), state);
+      story("", state.began()).requireFirstRun(request);
+    } else if (response instanceof Response.OtherRun other) {
+      story("", other.began()).requireSecondRun(request);
+      world.count(Rare.SECOND_RUN);
     } else if (response instanceof Response.BranchState state) {
       String name =
           request instanceof Request.AddBranch add
               ? add.branch().name()
               : ((Request.Report) request).branch();
       Story story = story("", state.began());
+      story.requireFirstRun(request);
       story.require(
           meant(request, story) == story.began,
           "the xid is the key: a request is answered for another transaction");
@@ -261,6 +266,7 @@ final class Checker {
           story.actor(name).durablyDone || state.result() == null,
           "durable first: a result is told before it is durable");
     } else if (response instanceof Response.LockState state) {
+      story("", state.began()).requireFirstRun(request);
       locks.answered(story("", state.began()), (Request.Lock) request, state);
     } else if (response instanceof Response.Drawn drawn) {
       numbers.told((Request.Draw) request, drawn.first());

@@ -5,6 +5,7 @@ import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.Role;
+import io.entente.protocol.internal.message.Request;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -122,5 +123,20 @@ final class Story {
 
   Violation broken(String what) {
     return new Violation(plan.xid(), plan.xid() + " (" + began + "): " + what);
+  }
+
+  void requireFirstRun(Request request) {
+    require(
+        !isOfAnotherRun(request),
+        "one run: a second run of a body is let into the first's transaction");
+  }
+
+  void requireSecondRun(Request request) {
+    require(isOfAnotherRun(request), "one run: the first run of a body is taken for a second");
+  }
+
+  private boolean isOfAnotherRun(Request request) {
+    Plan begin = request.beginning();
+    return begin != null && begin.run() != 0 && begin.run() != plan.run();
   }
 }

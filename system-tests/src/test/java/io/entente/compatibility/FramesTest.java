@@ -14,6 +14,7 @@ import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.Role;
 import io.entente.protocol.internal.Status;
+import io.entente.protocol.internal.Tickets;
 import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.Urls;
@@ -73,7 +74,8 @@ class FramesTest {
           TRACE,
           new Manner("dtm", Map.of("X-Shop", "7"), 3000, 1000, 2, true),
           List.of("invoice"),
-          11);
+          11,
+          null);
 
   static final List<Message> FULL =
       List.of(
@@ -99,7 +101,7 @@ class FramesTest {
           new Message.Progress(BEGAN, "interest", Phase.ACTION, 0.25),
           new Request.Submit(PLAN, "a store", 5000),
           new Request.AddBranch("x", BEGAN, PLAN, BRANCH, "a store", 5000),
-          new Request.Commit("x", BEGAN, 5000, 11, List.of("pay")),
+          new Request.Commit("x", BEGAN, 5000),
           new Request.Rollback("x", BEGAN, "no", true, 5000),
           new Request.Await("x", BEGAN, 5000),
           new Request.LeaseWorker(7, 1_767_225_600_000L),
@@ -119,6 +121,17 @@ class FramesTest {
           new Response.LockState(BEGAN, "y holds T(1)"),
           new Response.Called(BOOK, "sold out", true),
           new Response.Config(4, Map.of("fee", "0.10")));
+
+  private static final String TICKET = "dGlja2V0LW9mLXgtMDEyMw";
+
+  static final List<Message> OF_TICKETS =
+      List.of(
+          new Request.Submit(PLAN.ofRun(11, "o4hkJvbgnPpcKmP-o8uNnQ"), null, 0),
+          new Request.AddBranch("x", BEGAN, null, BRANCH, null, 0, TICKET),
+          new Request.Lock("x", BEGAN, null, "db", "a store", List.of(), 0, false, null, TICKET),
+          new Request.Rollback("x", BEGAN, "no", true, 0, TICKET),
+          new Request.Await("x", BEGAN, 0, TICKET),
+          new Response.OtherRun(BEGAN));
 
   private static Url url(String phase) {
     return Url.parse("http://127.0.0.1:8080/" + phase);
@@ -147,5 +160,12 @@ class FramesTest {
         .containsExactly(
             new Response.State(BEGAN, Status.ACTIVE, null, Map.of(), 0, null, trouble, Map.of()),
             new Response.BranchState(BEGAN, null, trouble));
+  }
+
+  @Test
+  void soAreThoseWithTickets() throws IOException {
+    assertThat(messages("frames-tickets.txt")).containsExactlyElementsOf(OF_TICKETS);
+    assertThat(OF_TICKETS.get(0))
+        .isEqualTo(new Request.Submit(PLAN.ofRun(11, Tickets.hash(TICKET)), null, 0));
   }
 }

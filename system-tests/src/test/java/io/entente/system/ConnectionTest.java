@@ -197,12 +197,12 @@ class ConnectionTest extends Rig {
             new Link(
                 Address.parseAll(coordinator.address()),
                 null,
-                new Message.Hello(2, 3, "future", "i", null),
+                new Message.Hello(3, 4, "future", "i", null),
                 Duration.ofMillis(300)));
     link.start(null);
     link.awaitFirstAttempt();
     assertThatThrownBy(link.ask(new Request.GetWatermark(), 0)::join)
-        .hasMessageContaining("versions 2 to 3, and this coordinator version 1");
+        .hasMessageContaining("versions 3 to 4, and this coordinator 1 to 2");
   }
 
   @Test

@@ -61,27 +61,6 @@ class OpenTransactionTest extends Rig {
   }
 
   @Test
-  void aSecondRunThatComesByEveryBranchCommits() {
-    Transaction.Body<Stock.Hold> whole =
-        tx -> {
-          tx.call("a", RESERVE, BOOK);
-          return warehouse.join(
-              tx.xid(),
-              tx.nextName("http"),
-              joined -> joined.call(joined.nextName("b"), RESERVE, BOOK));
-        };
-    caller.inTransaction(
-        "x",
-        first -> {
-          whole.run(first);
-          caller.inTransaction("x", whole);
-          assertThat(caller.outcome("x")).containsInstanceOf(Outcome.Committed.class);
-          return true;
-        });
-    assertThat(stock.effects()).hasSize(4);
-  }
-
-  @Test
   void aBodyThatThrowsRollsBackAndIsTheCause() {
     IOException thrown = new IOException("no printer");
     assertThatThrownBy(

@@ -2,6 +2,7 @@ package io.entente.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.entente.jdbc.JdbcBarrier;
@@ -19,6 +20,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import javax.sql.DataSource;
@@ -46,21 +48,32 @@ class UndoBranchTest extends UndoRig {
                     .containsExactly("CONFIRMED", "CONFIRMED"));
     assertThatThrownBy(
             () -> caller.inTransaction("x", tx -> run(wrapped, "UPDATE stock SET n = n + 1")))
-        .hasMessageContaining("has committed");
+        .hasMessageContaining("had already committed");
     assertThat(query(COUNTS)).containsExactly("1", "30");
   }
 
   @Test
-  void aSecondRunOfABodyThatIsNotDecidedDoesNotRepeatItsSql() throws SQLException {
+  void aSecondRunOfABodyThatIsNotDecidedNeitherRepeatsItsSqlNorHarmsTheFirst() throws Exception {
     open(Flavor.H2, STOCK, ITEMS);
     Running first = start("x", "UPDATE stock SET n = n + 1 WHERE id = 1").await();
-    assertThatThrownBy(
+    CompletableFuture<Throwable> refused = new CompletableFuture<>();
+    CompletableFuture<?> second =
+        CompletableFuture.runAsync(
             () ->
                 caller.inTransaction(
-                    "x", tx -> run(wrapped, "UPDATE stock SET n = n + 1 WHERE id = 1")))
-        .isInstanceOf(RolledBackException.class);
-    first.rollBack();
-    assertThat(query(COUNTS)).containsExactly("10", "20", "30");
+                    "x",
+                    tx ->
+                        refused.complete(
+                            catchThrowable(
+                                () -> run(wrapped, "UPDATE stock SET n = n + 1 WHERE id = 1")))),
+            task -> new Thread(task).start());
+
+    assertThat(refused.get()).hasMessageContaining("another run has begun");
+    assertThat(second).isNotDone();
+    first.commit();
+
+    assertThatThrownBy(second::join).hasMessageContaining("had already committed");
+    assertThat(query(COUNTS)).containsExactly("11", "20", "30");
   }
 
   @Test

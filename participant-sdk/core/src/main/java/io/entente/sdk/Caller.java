@@ -18,6 +18,7 @@ import io.entente.sdk.internal.Lane;
 import io.entente.sdk.internal.Link;
 import io.entente.sdk.internal.XidChecks;
 import io.entente.sdk.internal.telemetry.Ending;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +46,7 @@ final class Caller {
   final Payloads payloads;
   final Observers observers;
   final Threads threads = new Threads();
+  final SecureRandom secureRandom = new SecureRandom();
   private final long phaseTwoWaitMs;
   private final Lane callbacks;
   private final Activity activity = new Activity();
@@ -52,6 +54,7 @@ final class Caller {
   private final XidChecks xids;
   private final Throttle warnings = new Throttle();
   private volatile boolean closing;
+  private volatile boolean drained;
 
   Caller(
       Link link, Payloads payloads, Observers observers, Executor executor, Duration phaseTwoWait) {
@@ -77,6 +80,16 @@ final class Caller {
       exit();
       throw closed();
     }
+  }
+
+  /** Counts the rest of work that has been admitted, which cannot be refused any more. */
+  void enterAdmitted() {
+    activity.enter(Integer.MAX_VALUE);
+  }
+
+  /** Whether a close has stopped waiting for the work in progress. */
+  boolean isClosed() {
+    return drained;
   }
 
   void exit() {
@@ -109,7 +122,9 @@ final class Caller {
   /** Admits no more work, and says whether what was admitted ended in time. */
   boolean drain(long deadlineNanos) {
     closing = true;
-    return activity.awaitIdle(deadlineNanos);
+    boolean idle = activity.awaitIdle(deadlineNanos);
+    drained = true;
+    return idle;
   }
 
   /** Submits a whole plan, and follows it to its outcome; a message only to its decision. */
@@ -164,14 +179,23 @@ final class Caller {
                 whenRefused.accept(refused);
                 throw EntenteException.passing(refused);
               }
-              return follow(xid, waitMs, response, error);
+              return follow(
+                  xid,
+                  request instanceof Request.Await await ? await.ticket() : null,
+                  waitMs,
+                  response,
+                  error);
             })
         .thenCompose(Function.identity());
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed.
   private CompletableFuture<Outcome> follow(
-      String xid, long patienceMs, @Nullable Response response, @Nullable Throwable error) {
+      String xid,
+      @Nullable String ticket,
+      long patienceMs,
+      @Nullable Response response,
+      @Nullable Throwable error) {
     if (!(response instanceof Response.State state)) {
       return CompletableFuture.completedFuture(
           new Outcome.Pending(xid, error == null ? "unexpected " + response : Text.cause(error)));
@@ -180,8 +204,8 @@ final class Caller {
       warnOf(xid, state.trouble());
       // A longer wait would hold back a decision whose phase two is slow.
       long waitMs = Math.max(MIN_POLL_MS, patienceMs);
-      return link.ask(new Request.Await(xid, state.began(), waitMs), waitMs)
-          .handle((next, failed) -> follow(xid, patienceMs, next, failed))
+      return link.ask(new Request.Await(xid, state.began(), waitMs, ticket), waitMs)
+          .handle((next, failed) -> follow(xid, ticket, patienceMs, next, failed))
           .thenCompose(Function.identity());
     }
     Outcome decided = outcome(xid, state);
@@ -190,7 +214,7 @@ final class Caller {
       return CompletableFuture.completedFuture(decided);
     }
     // Once the decision is known, silence must not turn it into "not known".
-    return link.ask(new Request.Await(xid, state.began(), leftMs), leftMs)
+    return link.ask(new Request.Await(xid, state.began(), leftMs, ticket), leftMs)
         .handle((last, failed) -> last instanceof Response.State end ? outcome(xid, end) : decided);
   }
 

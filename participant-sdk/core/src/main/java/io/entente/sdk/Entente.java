@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Tickets;
 import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Request;
 import io.entente.sdk.internal.Link;
 import io.entente.sdk.internal.Mappers;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -16,6 +19,7 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,7 +55,7 @@ public final class Entente implements AutoCloseable {
             options.addresses,
             options.tls,
             new Message.Hello(
-                1,
+                Message.VERSION,
                 Message.VERSION,
                 application,
                 requireNonNullElseGet(
@@ -235,8 +239,9 @@ public final class Entente implements AutoCloseable {
 
   /**
    * Runs a body in an open transaction, and commits if it returns and none of its calls failed.
-   * Running it again under the same xid is safe: the same calls get their stored results, and SQL
-   * on a {@link #dataSource} fails the second run before it is repeated.
+   * Running it again under the same xid is safe. A second run waits for the first one's outcome,
+   * and never changes that. After a commit the same calls get their stored results, and SQL on a
+   * {@link #dataSource} fails the second run before it is repeated.
    *
    * @return what the body returned, once the transaction has committed
    * @throws RolledBackException if it rolled back; an exception of the body's is the cause
@@ -258,7 +263,7 @@ public final class Entente implements AutoCloseable {
    * the whole transaction rolls back, and this throws as {@link #inTransaction} does.
    */
   public <T extends @Nullable Object> T join(String xid, Transaction.Body<T> body) {
-    return join(new Scope(caller, EntenteException.checkName("xid", xid), null), body);
+    return join(xid, null, null, body);
   }
 
   /**
@@ -268,16 +273,26 @@ public final class Entente implements AutoCloseable {
    * is repeated.
    */
   public <T extends @Nullable Object> T join(String xid, String request, Transaction.Body<T> body) {
-    return join(
-        new Scope(
-            caller,
-            EntenteException.checkName("xid", xid),
-            EntenteException.checkName("request", request)),
-        body);
+    return join(xid, requireNonNull(request, "request"), null, body);
   }
 
-  private <T extends @Nullable Object> T join(Scope joined, Transaction.Body<T> body) {
-    return joined.run(scope -> body.run(transaction(scope)));
+  /**
+   * Like {@link #join(String, String, Transaction.Body)}, for a request whose sender is not
+   * trusted. The coordinator lets the body add to the transaction, or roll it back, only if the
+   * ticket is the {@link Transaction#ticket transaction's}. Without a ticket, the xid is enough.
+   */
+  public <T extends @Nullable Object> T join(
+      String xid, @Nullable String request, @Nullable String ticket, Transaction.Body<T> body) {
+    if (ticket != null && ticket.length() != Tickets.LENGTH) {
+      throw new EntenteException(
+          ErrorCode.INVALID, "a ticket has " + Tickets.LENGTH + " characters", null);
+    }
+    return new Scope(
+            caller,
+            EntenteException.checkName("xid", xid),
+            request == null ? null : EntenteException.checkName("request", request),
+            ticket)
+        .run(scope -> body.run(transaction(scope)));
   }
 
   private Transaction transaction(Scope scope) {
@@ -289,6 +304,30 @@ public final class Entente implements AutoCloseable {
   public Optional<Transaction> currentTransaction() {
     Scope scope = caller.threads.current();
     return scope == null || scope.onlyLocks ? Optional.empty() : Optional.of(transaction(scope));
+  }
+
+  /**
+   * Puts this thread in a transaction, or with null in none, until the next such call. It is for
+   * libraries that propagate context, and that restore the earlier value by themselves. Other code
+   * uses {@link Transaction#carry}, which the commit waits for.
+   */
+  public void setCurrentTransaction(@Nullable Transaction transaction) {
+    if (transaction == null) {
+      caller.threads.bind(null);
+    } else {
+      transaction.bind();
+    }
+  }
+
+  /**
+   * Like {@link Transaction#whenDecided}, for a handler, which has only the xid. The listener runs
+   * in one of the client's threads.
+   */
+  public void whenDecided(String xid, Consumer<Outcome> listener) {
+    OutcomeListeners listeners =
+        new OutcomeListeners(caller, EntenteException.checkName("xid", xid));
+    listeners.add(requireNonNull(listener, "listener"));
+    listeners.tellLater(waitMs -> new Request.Await(xid, 0, waitMs));
   }
 
   /** Runs work in this thread, and in no transaction, even from within a body. */

@@ -6,18 +6,22 @@ import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Tickets;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.sdk.internal.SecondRunException;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one run of a body asks of the coordinator. Each request brings the initiator's plan along
  * until one has been accepted.
+ *
+ * <p>A run that finds its xid taken by another sends nothing more until that one is decided. After
+ * the decision no request can change the transaction, so it may then read the stored results.
  */
 final class Requests {
   /** How long the coordinator may hold one request. Between two, its silence can be noticed. */
@@ -29,10 +33,7 @@ final class Requests {
   /** The initiator's plan; null for a service that joined. */
   private final @Nullable Plan plan;
 
-  private final long run;
-
-  /** Its branches and requests, by which the coordinator tells a whole second run from a part. */
-  private final Set<String> named = ConcurrentHashMap.newKeySet();
+  private final @Nullable String ticket;
 
   /** Whether the coordinator has accepted anything from this run. */
   private volatile boolean accepted;
@@ -41,12 +42,22 @@ final class Requests {
   private volatile long began;
 
   private volatile boolean holdsLocks;
+  private volatile boolean secondRun;
 
-  Requests(Caller caller, String xid, @Nullable Plan plan, long run) {
+  /** For the initiator. */
+  Requests(Caller caller, Plan plan, long run) {
+    this.caller = caller;
+    xid = plan.xid();
+    ticket = Tickets.create(caller.secureRandom);
+    this.plan = plan.ofRun(run, Tickets.hash(ticket));
+  }
+
+  /** For a service that joins. */
+  Requests(Caller caller, String xid, @Nullable String ticket) {
     this.caller = caller;
     this.xid = xid;
-    this.plan = plan == null ? null : plan.ofRun(run);
-    this.run = run;
+    this.ticket = ticket;
+    plan = null;
   }
 
   boolean wasAccepted() {
@@ -57,34 +68,61 @@ final class Requests {
     return holdsLocks;
   }
 
-  /** Counts a name as this run's, although another service may add its branches. */
-  void count(String name) {
-    named.add(name);
+  boolean isSecondRun() {
+    return secondRun;
   }
 
-  CompletableFuture<?> begin() {
+  /** The ticket to hand on. That of a second run is not the transaction's. */
+  @Nullable String ticket() {
+    return secondRun ? null : ticket;
+  }
+
+  /** The initiator needs no ticket. */
+  private @Nullable String ticketToShow() {
+    return plan == null ? ticket : null;
+  }
+
+  private @Nullable Plan beginning() {
+    return accepted ? null : plan;
+  }
+
+  /**
+   * Begins the transaction, unless it has begun.
+   *
+   * @param holdsRows whether this run has written rows that it has not committed
+   */
+  CompletableFuture<?> begin(boolean holdsRows) {
     return plan == null || accepted
         ? CompletableFuture.completedFuture(xid)
-        : ask(new Request.Submit(plan, null, 0), 0);
+        : ask(
+            () ->
+                secondRun && accepted
+                    ? await(0)
+                    : new Request.Submit(requireNonNull(plan), null, 0),
+            0,
+            holdsRows);
   }
 
   /** Adds a coordinator-run branch, and asks until it is done. */
-  CompletableFuture<Json> tried(BranchPlan branch) {
-    return add(branch, null)
+  CompletableFuture<Json> tried(BranchPlan branch, boolean holdsRows) {
+    return add(branch, null, holdsRows)
         .thenCompose(
             state -> {
               caller.warnOf(xid, state.trouble());
               return state.result() == null
-                  ? tried(branch)
+                  ? tried(branch, holdsRows)
                   : CompletableFuture.completedFuture(state.result());
             });
   }
 
-  CompletableFuture<Response.BranchState> add(BranchPlan branch, @Nullable String store) {
-    named.add(branch.name());
+  CompletableFuture<Response.BranchState> add(
+      BranchPlan branch, @Nullable String store, boolean holdsRows) {
     return ask(
-            new Request.AddBranch(xid, began, accepted ? null : plan, branch, store, POLL_MS),
-            POLL_MS)
+            () ->
+                new Request.AddBranch(
+                    xid, began, beginning(), branch, store, POLL_MS, ticketToShow()),
+            POLL_MS,
+            holdsRows)
         .thenApply(response -> branchState(response, null));
   }
 
@@ -95,13 +133,21 @@ final class Requests {
       long waitMs,
       boolean yields,
       @Nullable BranchPlan branch) {
-    if (branch != null) {
-      named.add(branch.name());
-    }
     return ask(
-            new Request.Lock(
-                xid, began, accepted ? null : plan, resource, store, rows, waitMs, yields, branch),
-            waitMs)
+            () ->
+                new Request.Lock(
+                    xid,
+                    began,
+                    beginning(),
+                    resource,
+                    store,
+                    rows,
+                    waitMs,
+                    yields,
+                    branch,
+                    ticketToShow()),
+            waitMs,
+            true)
         .thenApply(
             response -> {
               Response.LockState state = (Response.LockState) unlessRolledBack(response, null);
@@ -112,22 +158,29 @@ final class Requests {
 
   CompletableFuture<Response.BranchState> report(
       String branch, Answer answer, @Nullable Throwable thrown) {
-    return ask(new Request.Report(xid, began, branch, answer), 0)
+    return ask(() -> new Request.Report(xid, began, branch, answer), 0, false)
         .thenApply(response -> branchState(response, thrown));
   }
 
   /** The transaction must have begun. */
   CompletableFuture<Outcome> commit() {
-    return caller.conclude(
-        xid, waitMs -> new Request.Commit(xid, began, waitMs, run, List.copyOf(named)));
+    return caller.conclude(xid, waitMs -> new Request.Commit(xid, began, waitMs));
   }
 
   CompletableFuture<Outcome> rollBack(String detail) {
-    return begin()
+    return begin(false)
         .thenCompose(
             begun ->
                 caller.conclude(
-                    xid, waitMs -> new Request.Rollback(xid, began, detail, plan == null, waitMs)));
+                    xid,
+                    waitMs ->
+                        new Request.Rollback(
+                            xid, began, detail, plan == null, waitMs, ticketToShow())));
+  }
+
+  /** Asks where the transaction stands. */
+  Request.Await await(long waitMs) {
+    return new Request.Await(xid, began, waitMs, ticketToShow());
   }
 
   /** Ends a transaction that has only taken locks. */
@@ -148,23 +201,51 @@ final class Requests {
     return response;
   }
 
-  private CompletableFuture<Response> ask(Request request, long waitMs) {
+  private CompletableFuture<Response> ask(
+      Supplier<Request> request, long waitMs, boolean holdsRows) {
     return caller
         .link
-        .ask(request, waitMs)
+        .ask(request.get(), waitMs)
         .handle(
             (response, error) -> {
               if (error instanceof RefusedException refused) {
                 throw Caller.exception(xid, refused);
               }
-              began =
-                  response instanceof Response.State state
-                      ? state.began()
-                      : response instanceof Response.LockState locks
-                          ? locks.began()
-                          : ((Response.BranchState) response).began();
-              accepted = true;
               return response;
+            })
+        .thenCompose(
+            response ->
+                response instanceof Response.OtherRun other
+                    ? awaitFirstRun(other, holdsRows)
+                        .thenCompose(decided -> ask(request, waitMs, holdsRows))
+                    : CompletableFuture.completedFuture(accept(response)));
+  }
+
+  private Response accept(Response response) {
+    began =
+        response instanceof Response.State state
+            ? state.began()
+            : response instanceof Response.LockState locks
+                ? locks.began()
+                : ((Response.BranchState) response).began();
+    accepted = true;
+    return response;
+  }
+
+  private CompletableFuture<?> awaitFirstRun(Response.OtherRun first, boolean holdsRows) {
+    secondRun = true;
+    if (holdsRows) {
+      throw new SecondRunException(xid);
+    }
+    return caller
+        .conclude(xid, waitMs -> new Request.Await(xid, first.began(), waitMs))
+        .thenAccept(
+            outcome -> {
+              if (outcome instanceof Outcome.Pending pending) {
+                throw new OutcomeUnknownException(xid, pending.detail(), null);
+              }
+              began = first.began();
+              accepted = true;
             });
   }
 }

@@ -27,6 +27,7 @@ final class Scope {
 
   final String xid;
   final Requests requests;
+  final OutcomeListeners listeners;
   private final Caller caller;
 
   /** The initiator's plan; null for a service that joined. */
@@ -44,6 +45,9 @@ final class Scope {
 
   private volatile boolean ended;
 
+  /** What the coordinator has told this run at its end. */
+  private @Nullable Outcome outcome;
+
   /** The local transactions that have written for it, and have not ended. */
   final AtomicInteger openLocally = new AtomicInteger();
 
@@ -58,20 +62,22 @@ final class Scope {
   }
 
   Scope(Caller caller, Plan plan) {
-    this(caller, plan.xid(), plan, "");
+    this.caller = caller;
+    this.plan = plan;
+    xid = plan.xid();
+    prefix = "";
+    requests = new Requests(caller, plan, random);
+    listeners = new OutcomeListeners(caller, xid);
   }
 
   /** For a service that joins. */
-  Scope(Caller caller, String xid, @Nullable String request) {
-    this(caller, xid, null, request == null ? null : request + ".");
-  }
-
-  private Scope(Caller caller, String xid, @Nullable Plan plan, @Nullable String prefix) {
+  Scope(Caller caller, String xid, @Nullable String request, @Nullable String ticket) {
     this.caller = caller;
     this.xid = xid;
-    this.plan = plan;
-    requests = new Requests(caller, xid, plan, random);
-    this.prefix = prefix;
+    plan = null;
+    prefix = request == null ? null : request + ".";
+    requests = new Requests(caller, xid, ticket);
+    listeners = new OutcomeListeners(caller, xid);
   }
 
   <T extends @Nullable Object> T run(Work<T> body) {
@@ -82,7 +88,8 @@ final class Scope {
         value = caller.threads.within(this, () -> body.run(this));
         awaitTasks();
         awaitSteps();
-        if (openLocally.get() > 0) {
+        awaitTasks(); // One may have been handed on just before the steps were closed.
+        if (holdsRows()) {
           throw new IllegalStateException(
               "its body has ended with a local transaction that is not committed");
         }
@@ -99,8 +106,34 @@ final class Scope {
       }
       return value;
     } finally {
-      caller.exit();
+      try {
+        tellListeners();
+      } finally {
+        caller.exit();
+      }
     }
+  }
+
+  /** The outcome is not a second run's doing, nor that of one which was refused at its start. */
+  private void tellListeners() {
+    if (requests.isSecondRun() || (plan != null && !requests.wasAccepted() && outcome == null)) {
+      return;
+    }
+    if (outcome == null || outcome instanceof Outcome.Pending) {
+      listeners.tellLater(requests::await);
+    } else {
+      listeners.tell(outcome);
+    }
+  }
+
+  /** Whether a local transaction has written for it, and has not ended. */
+  boolean holdsRows() {
+    return openLocally.get() > 0;
+  }
+
+  /** Begins the transaction on the coordinator, so that other services can join it. */
+  void begin() {
+    step(() -> await(requests.begin(holdsRows()).thenApply(begun -> xid)));
   }
 
   /** Runs local work, and then frees the locks that it has taken, however it has ended. */
@@ -126,13 +159,10 @@ final class Scope {
   }
 
   String nextName(String stem) {
-    String name =
-        (prefix == null ? Long.toHexString(random) + "." : prefix)
-            + stem
-            + ":"
-            + names.merge(stem, 1, Integer::sum);
-    requests.count(name);
-    return name;
+    return (prefix == null ? Long.toHexString(random) + "." : prefix)
+        + stem
+        + ":"
+        + names.merge(stem, 1, Integer::sum);
   }
 
   Runnable carry(Runnable task) {
@@ -233,8 +263,8 @@ final class Scope {
   }
 
   private void commit() {
-    await(requests.begin().thenApply(begun -> xid));
-    Outcome outcome = Waits.outcome(xid, requests.commit());
+    await(requests.begin(false).thenApply(begun -> xid));
+    outcome = Waits.outcome(xid, requests.commit());
     if (!(outcome instanceof Outcome.Committed)) {
       throw exception(outcome, null);
     }
@@ -265,17 +295,18 @@ final class Scope {
     boolean ownNews = thrown instanceof RolledBackException news && news.xid().equals(xid);
     Throwable cause = ownNews ? thrown.getCause() : thrown;
     try {
-      return exception(Waits.outcome(xid, rollback), cause);
+      outcome = Waits.outcome(xid, rollback);
+      return exception(outcome, cause);
     } catch (EntenteException | OutcomeUnknownException e) {
       e.addSuppressed(thrown);
       return e;
     }
   }
 
-  private RuntimeException exception(Outcome outcome, @Nullable Throwable cause) {
-    if (outcome instanceof Outcome.RolledBack rolledBack) {
+  private RuntimeException exception(Outcome heard, @Nullable Throwable cause) {
+    if (heard instanceof Outcome.RolledBack rolledBack) {
       return new RolledBackException(xid, rolledBack.reason(), cause);
-    } else if (outcome instanceof Outcome.Pending pending) {
+    } else if (heard instanceof Outcome.Pending pending) {
       return new OutcomeUnknownException(xid, pending.detail(), cause);
     } else if (cause instanceof EntenteException refused && refused.equals(failure.get())) {
       return refused;

@@ -34,6 +34,11 @@ final class Threads {
     };
   }
 
+  /** Like {@link #enter}, for a caller that puts the thread back by itself. */
+  void bind(@Nullable Scope scope) {
+    enter(scope);
+  }
+
   private static @Nullable String loggedXid(@Nullable Scope scope) {
     return scope == null || scope.onlyLocks ? null : scope.xid;
   }

@@ -13,9 +13,11 @@ import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Response;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,11 +56,22 @@ public final class Transaction {
   }
 
   /**
-   * The xid, to hand to another service, by convention in the {@code Entente-Xid} header. If the
-   * transaction has not begun on the coordinator, it does so first, so that it can be joined.
+   * The xid, to hand to another service in the {@code Entente-Xid} header. If the transaction has
+   * not begun on the coordinator, it does so first, so that it can be joined.
    */
   public String xid() {
-    return scope.step(() -> scope.await(scope.requests.begin().thenApply(begun -> scope.xid)));
+    scope.begin();
+    return scope.xid;
+  }
+
+  /**
+   * The secret that lets another service join, to hand to it in the {@code Entente-Ticket} header.
+   * Whoever has it can add work and roll the transaction back. It begins the transaction as {@link
+   * #xid} does. It is empty in a service that has joined with none, and in a second run.
+   */
+  public Optional<String> ticket() {
+    scope.begin();
+    return Optional.ofNullable(scope.requests.ticket());
   }
 
   /**
@@ -73,7 +86,10 @@ public final class Transaction {
   public <I extends @Nullable Object, R extends @Nullable Object> R call(
       String name, Resource<I, R> resource, I input) {
     return scope.step(
-        () -> read(scope.await(scope.requests.tried(plan(name, resource, input))), resource));
+        () ->
+            read(
+                scope.await(scope.requests.tried(plan(name, resource, input), scope.holdsRows())),
+                resource));
   }
 
   /** Like {@link #call}, without waiting. The commit waits for it. */
@@ -83,7 +99,7 @@ public final class Transaction {
         scope.stepAsync(
             () ->
                 caller
-                    .handOver(scope.requests.tried(plan(name, resource, input)))
+                    .handOver(scope.requests.tried(plan(name, resource, input), scope.holdsRows()))
                     .thenApply(result -> read(result, resource))));
   }
 
@@ -117,6 +133,21 @@ public final class Transaction {
   }
 
   /**
+   * Gives the listener the outcome, committed or rolled back, once the body has ended. It runs in
+   * no transaction: in the initiator's thread if that hears the outcome, and otherwise in one of
+   * the client's. Unlike {@link #afterCommit} it is lost if this process dies. The listeners of a
+   * second run do not run.
+   */
+  public void whenDecided(Consumer<Outcome> listener) {
+    requireNonNull(listener, "listener");
+    scope.step(
+        () -> {
+          scope.listeners.add(listener);
+          return true;
+        });
+  }
+
+  /**
    * The same transaction, but the branches that are added through it get this retry policy over
    * every other.
    */
@@ -143,6 +174,11 @@ public final class Transaction {
     return scope.carry(requireNonNull(task, "task"));
   }
 
+  /** Makes this the current transaction of the calling thread. */
+  void bind() {
+    caller.threads.bind(scope);
+  }
+
   /** Dooms the transaction: it rolls back when the body ends, with this cause. */
   public void setRollbackOnly(Throwable cause) {
     scope.remember(requireNonNull(cause, "cause"));
@@ -159,13 +195,16 @@ public final class Transaction {
 
   private void register(String name, Resource<?, ?> resource, @Nullable Object input, Role role) {
     scope.step(
-        () -> scope.await(scope.requests.add(plan(name, resource, input).withRole(role), null)));
+        () ->
+            scope.await(
+                scope.requests.add(
+                    plan(name, resource, input).withRole(role), null, scope.holdsRows())));
   }
 
   private Json tryHere(BranchPlan plan) {
     Participant.Offer offer = participant.offer(plan.resource());
     Response.BranchState branch =
-        scope.await(scope.requests.add(plan, offer.announcement().store()));
+        scope.await(scope.requests.add(plan, offer.announcement().store(), scope.holdsRows()));
     if (branch.result() != null) {
       return branch.result();
     }

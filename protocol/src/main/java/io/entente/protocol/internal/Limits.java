@@ -37,6 +37,9 @@ public record Limits(
     checkTime("delay", plan.delayMs());
     checkMessage(plan);
     checkLabels(plan.labels());
+    if (plan.ticketHash() != null && plan.ticketHash().length() != Tickets.LENGTH) {
+      throw RefusedException.invalid("a ticket's hash has " + Tickets.LENGTH + " characters");
+    }
     if (plan.numbers().size() > MAX_LABELS
         || Set.copyOf(plan.numbers()).size() < plan.numbers().size()) {
       throw RefusedException.invalid(

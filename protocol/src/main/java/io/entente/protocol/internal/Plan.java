@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param trace the trace context that it came with
  * @param numbers the gapless sequences that its commit draws from
  * @param run a random number for the run of an initiator's body that sent it, or 0
+ * @param ticketHash the {@link Tickets#hash hash} of that run's ticket
  */
 public record Plan(
     String xid,
@@ -37,7 +38,8 @@ public record Plan(
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
         List<String> numbers,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) long run) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) long run,
+    @Nullable String ticketHash) {
   /** A plan that no body stands behind. */
   public Plan(
       String xid,
@@ -54,13 +56,13 @@ public record Plan(
       List<String> numbers) {
     this(
         xid, mode, open, timeoutMs, labels, branches, retry, check, delayMs, trace, manner, numbers,
-        0);
+        0, null);
   }
 
-  public Plan ofRun(long number) {
+  public Plan ofRun(long number, @Nullable String hash) {
     return new Plan(
         xid, mode, open, timeoutMs, labels, branches, retry, check, delayMs, trace, manner, numbers,
-        number);
+        number, hash);
   }
 
   /** Its branches, after a message's sender. */

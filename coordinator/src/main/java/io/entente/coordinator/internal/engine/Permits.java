@@ -1,12 +1,17 @@
 package io.entente.coordinator.internal.engine;
 
+import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.Tickets;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Holds callers' requests to their tokens. */
+/** Holds callers' requests to their tokens and their tickets. */
 final class Permits {
   private final Ledger ledger;
 
@@ -16,11 +21,18 @@ final class Permits {
 
   /** Refuses what the principal may not ask, and returns {@code to} less what it may not hear. */
   Consumer<Response> check(Request request, Principal who, Consumer<Response> to) {
+    checkTicket(request);
     if (who.covers(Principal.Role.CALLER, "*")) {
       return to;
     } else if (request instanceof Request.Await await) {
       Transaction transaction = ledger.existing(await.xid()).transaction;
-      who.require(who.sees(transaction) || who.takesPartIn(transaction), "see", transaction);
+      who.require(
+          await.ticket() != null
+              || who.sees(transaction)
+              || who.takesPartIn(transaction)
+              || who.serves(transaction),
+          "see",
+          transaction);
       return censored(who, transaction, to);
     }
     who.require(Principal.Role.CALLER);
@@ -64,6 +76,26 @@ final class Permits {
     Transaction transaction = ledger.existing(xid).transaction;
     who.require(who.controls(transaction), "commit", transaction);
     return to;
+  }
+
+  private void checkTicket(Request request) {
+    if (request instanceof Request.AddBranch add) {
+      checkTicket(add.xid(), add.ticket());
+    } else if (request instanceof Request.Lock lock) {
+      checkTicket(lock.xid(), lock.ticket());
+    } else if (request instanceof Request.Rollback rollback) {
+      checkTicket(rollback.xid(), rollback.ticket());
+    } else if (request instanceof Request.Await await) {
+      checkTicket(await.xid(), await.ticket());
+    }
+  }
+
+  private void checkTicket(String xid, @Nullable String ticket) {
+    if (ticket != null
+        && !Tickets.hash(ticket).equals(ledger.existing(xid).transaction.plan().ticketHash())) {
+      throw new RefusedException(
+          ErrorCode.FORBIDDEN, "the ticket is not that of transaction " + Text.quote(xid));
+    }
   }
 
   private void checkBeginning(Plan plan, Principal who) {

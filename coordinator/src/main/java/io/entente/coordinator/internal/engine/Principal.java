@@ -147,6 +147,12 @@ public record Principal(@Nullable String name, Map<Principal.Role, List<String>>
         || transaction.branches().stream().anyMatch(branch -> covers(Role.CALLER, branch.plan()));
   }
 
+  /** Whether it is a participant of one of the branches, and so hears the decision in any case. */
+  boolean serves(Transaction transaction) {
+    return transaction.branches().stream()
+        .anyMatch(branch -> covers(Role.PARTICIPANT, branch.plan()));
+  }
+
   /** Whether it may see all of a transaction. */
   public boolean sees(Transaction transaction) {
     return controls(transaction) || covers(Role.VIEWER, transaction);

@@ -11,9 +11,7 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +45,10 @@ final class Requests {
   }
 
   void serve(Request request, Principal who, Consumer<Response> to, long now) {
-    if (request instanceof Request.Submit submit) {
+    Transaction taken = begunByAnotherRun(request);
+    if (taken != null) {
+      waiters.reply(to, new Response.OtherRun(taken.began()));
+    } else if (request instanceof Request.Submit submit) {
       waiters.add(submit(submit, who, now), null, submit.waitMs(), to, now);
     } else if (request instanceof Request.AddBranch add) {
       addBranch(add, who, to, now);
@@ -57,9 +58,7 @@ final class Requests {
       report(report, to, now);
     } else if (request instanceof Request.Commit commit) {
       Run run = findOpenPlan(commit.xid(), commit.began());
-      if (speaksFor(commit, run.transaction)) {
-        driver.askCommit(run, now);
-      }
+      driver.askCommit(run, now);
       waiters.add(run, null, commit.waitMs(), to, now);
     } else if (request instanceof Request.CommitDone commit) {
       Run run = findOpenPlan(commit.xid(), commit.began());
@@ -81,26 +80,25 @@ final class Requests {
   }
 
   /**
-   * A second run that has ended early, as on seeing the first one's writes, must not commit its
-   * half.
+   * The transaction that a request would begin, if another run of the same body has done so. Only
+   * the first run may add to a transaction or decide it, so a double click cannot harm it.
    */
-  private static boolean speaksFor(Request.Commit commit, Transaction transaction) {
-    if (commit.run() == 0 || commit.run() == transaction.plan().run()) {
-      return true;
+  private @Nullable Transaction begunByAnotherRun(Request request) {
+    Plan plan = request.beginning();
+    Run known = plan == null || plan.run() == 0 ? null : ledger.find(plan.xid());
+    if (plan == null || known == null || known.transaction.plan().run() == plan.run()) {
+      return null;
     }
-    Set<String> names = new HashSet<>(commit.names());
-    return transaction.branches().stream()
-        .allMatch(branch -> branch.owed() == null && isUnder(branch.name(), names));
-  }
-
-  /** The branches that a named request has brought start with its name and a dot. */
-  private static boolean isUnder(String branch, Set<String> names) {
-    for (int end = branch.length(); end > 0; end = branch.lastIndexOf('.', end - 1)) {
-      if (names.contains(branch.substring(0, end))) {
-        return true;
-      }
+    checks.checkRepeat(known.transaction.plan(), plan);
+    if (plan.ticketHash() != null) {
+      return known.transaction;
+    } else if (!known.transaction.status().isDecided()) {
+      // Version 1 of the protocol has no other answer that stops a run.
+      throw new RefusedException(
+          ErrorCode.CONFLICT,
+          "another run of transaction " + Text.quote(plan.xid()) + " is in progress");
     }
-    return false;
+    return null;
   }
 
   private Run submit(Request.Submit submit, Principal who, long now) {

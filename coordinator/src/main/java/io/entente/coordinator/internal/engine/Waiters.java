@@ -47,6 +47,10 @@ final class Waiters {
     this.timers = timers;
   }
 
+  void reply(Consumer<Response> to, Response response) {
+    output.release(new Effect.Reply(to, response));
+  }
+
   void add(Run run, @Nullable Branch branch, long waitMs, Consumer<Response> to, long now) {
     if (waitMs <= 0 || isOver(run.transaction, branch)) {
       output.release(reply(run.transaction, branch, to, now));

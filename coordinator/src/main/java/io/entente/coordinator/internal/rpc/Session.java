@@ -114,14 +114,16 @@ final class Session implements Wire.Listener, Instance.Outlet {
       if (!(message instanceof Message.Hello hello)) {
         throw RefusedException.invalid("the first message must be Hello");
       }
-      if (hello.minVersion() > Message.VERSION || hello.maxVersion() < Message.VERSION) {
+      if (hello.minVersion() > Message.VERSION || hello.maxVersion() < Message.OLDEST_VERSION) {
         throw new RefusedException(
             ErrorCode.UNSUPPORTED,
             "the client speaks protocol versions "
                 + hello.minVersion()
                 + " to "
                 + hello.maxVersion()
-                + ", and this coordinator version "
+                + ", and this coordinator "
+                + Message.OLDEST_VERSION
+                + " to "
                 + Message.VERSION);
       }
       who = gatekeeper.identify(hello.token());
@@ -166,10 +168,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
 
   /** A manner is checked by its protocol's adapter, and so can come only from there. */
   private void request(Request request, Consumer<Response> to) {
-    Plan plan =
-        request instanceof Request.Submit submit
-            ? submit.plan()
-            : request instanceof Request.AddBranch add ? add.begin() : null;
+    Plan plan = request.beginning();
     if (plan != null && plan.manner() != null) {
       to.accept(new Response.Refusal(ErrorCode.INVALID, "a plan sent over RPC has no manner"));
     } else {

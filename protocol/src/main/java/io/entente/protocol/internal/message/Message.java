@@ -23,8 +23,14 @@ public sealed interface Message
         Message.Progress,
         Message.Ping {
 
-  /** The newest protocol version, and so far the only one. */
-  int VERSION = 1;
+  /**
+   * The newest protocol version. A coordinator of version 1 would ignore tickets, so the SDK speaks
+   * only this one.
+   */
+  int VERSION = 2;
+
+  /** The oldest version that the coordinator accepts. Its messages are a subset of the newest. */
+  int OLDEST_VERSION = 1;
 
   /**
    * A client's first message: the range of versions that it speaks, and who it is.

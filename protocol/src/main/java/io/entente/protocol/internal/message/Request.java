@@ -1,9 +1,6 @@
 package io.entente.protocol.internal.message;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.SequenceKind;
@@ -16,8 +13,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Where a request has {@code began}, and that is not 0, it is for that transaction alone. A late
  * copy must not reach another that has taken the xid since history expired it.
+ *
+ * <p>Where it has a {@code ticket}, it comes from a service that has joined with that, and is
+ * refused unless that is the transaction's own.
  */
 public sealed interface Request extends Message {
+  /** The plan that it begins its transaction with, if that has not begun. */
+  default @Nullable Plan beginning() {
+    return this instanceof Submit submit
+        ? submit.plan()
+        : this instanceof AddBranch add
+            ? add.begin()
+            : this instanceof Lock lock ? lock.begin() : null;
+  }
 
   /**
    * Begins a transaction, or finds the one that the same plan began.
@@ -38,8 +46,19 @@ public sealed interface Request extends Message {
       @Nullable Plan begin,
       BranchPlan branch,
       @Nullable String store,
-      long waitMs)
-      implements Request {}
+      long waitMs,
+      @Nullable String ticket)
+      implements Request {
+    public AddBranch(
+        String xid,
+        long began,
+        @Nullable Plan begin,
+        BranchPlan branch,
+        @Nullable String store,
+        long waitMs) {
+      this(xid, began, begin, branch, store, waitMs, null);
+    }
+  }
 
   /**
    * Takes the global locks of rows, in the given order, for an open transaction.
@@ -59,9 +78,23 @@ public sealed interface Request extends Message {
       List<String> rows,
       long waitMs,
       boolean yields,
-      @Nullable BranchPlan branch)
+      @Nullable BranchPlan branch,
+      @Nullable String ticket)
       implements Request {
     public static final int MAX_ROW_LENGTH = 200;
+
+    public Lock(
+        String xid,
+        long began,
+        @Nullable Plan begin,
+        String resource,
+        String store,
+        List<String> rows,
+        long waitMs,
+        boolean yields,
+        @Nullable BranchPlan branch) {
+      this(xid, began, begin, resource, store, rows, waitMs, yields, branch, null);
+    }
   }
 
   /**
@@ -77,26 +110,8 @@ public sealed interface Request extends Message {
     }
   }
 
-  /**
-   * Commits an open transaction as soon as all its branches are done. If another run has begun it,
-   * and has branches that this one has not come by, it only waits for the outcome.
-   *
-   * @param run as in the plan, or 0 to commit whatever is there
-   * @param names the branches that this run has added, and the requests that it has named
-   */
-  record Commit(
-      String xid,
-      long began,
-      long waitMs,
-      @JsonInclude(JsonInclude.Include.NON_DEFAULT) long run,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY)
-          @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
-          List<String> names)
-      implements Request {
-    public Commit(String xid, long began, long waitMs) {
-      this(xid, began, waitMs, 0, List.of());
-    }
-  }
+  /** Commits an open transaction as soon as all its branches are done. */
+  record Commit(String xid, long began, long waitMs) implements Request {}
 
   /**
    * Reports caller-run branches as done, and commits, in one step. It is not on the wire.
@@ -111,11 +126,20 @@ public sealed interface Request extends Message {
    *
    * @param joined whether it comes from a service that joined, and not from the initiator
    */
-  record Rollback(String xid, long began, String detail, boolean joined, long waitMs)
-      implements Request {}
+  record Rollback(
+      String xid, long began, String detail, boolean joined, long waitMs, @Nullable String ticket)
+      implements Request {
+    public Rollback(String xid, long began, String detail, boolean joined, long waitMs) {
+      this(xid, began, detail, joined, waitMs, null);
+    }
+  }
 
   /** Asks where a transaction stands. */
-  record Await(String xid, long began, long waitMs) implements Request {}
+  record Await(String xid, long began, long waitMs, @Nullable String ticket) implements Request {
+    public Await(String xid, long began, long waitMs) {
+      this(xid, began, waitMs, null);
+    }
+  }
 
   /**
    * Makes a sequence, unless the same one exists. With no start, that is 1 or what it is already.

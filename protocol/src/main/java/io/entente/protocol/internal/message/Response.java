@@ -71,6 +71,12 @@ public sealed interface Response extends Message {
    */
   record LockState(long began, @Nullable String obstacle) implements Response {}
 
+  /**
+   * Answers a request that would begin a transaction which another run of its body has begun. The
+   * request has changed nothing.
+   */
+  record OtherRun(long began) implements Response {}
+
   /** The first of the numbers that were asked for. */
   record Drawn(long first) implements Response {}
 

@@ -47,6 +47,7 @@ public final class MessageTags {
             Map.entry(108, Response.Redirect.class),
             Map.entry(109, Response.LockState.class),
             Map.entry(110, Response.Called.class),
-            Map.entry(111, Response.Config.class)));
+            Map.entry(111, Response.Config.class),
+            Map.entry(112, Response.OtherRun.class)));
   }
 }
