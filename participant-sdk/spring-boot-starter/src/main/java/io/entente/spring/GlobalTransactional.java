@@ -33,6 +33,13 @@ public @interface GlobalTransactional {
    */
   String timeout() default "";
 
+  /**
+   * Labels to find the transaction by, and for rules to match, each as {@code name=value}. A value
+   * with a {@code #} is an expression over the arguments, as in {@code "customer=#order.customer"}.
+   * They count only where the method begins the transaction.
+   */
+  String[] labels() default {};
+
   /** What to do if there is a global transaction already, or none. {@code NESTED} is refused. */
   Propagation propagation() default Propagation.REQUIRED;
 

@@ -2,12 +2,13 @@ package io.entente.spring;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.Transaction;
+import io.entente.spring.internal.propagation.CarriedTasks;
 import org.springframework.core.task.TaskDecorator;
 
 /**
  * Makes the tasks that a global transaction gives to an executor part of that transaction, as
- * {@link Transaction#carry} does. Set it on an executor of your own; {@code entente.async=true}
- * sets it on Boot's.
+ * {@link Transaction#carry} does. Executors that are beans do so by themselves. Set this on one
+ * that is not.
  */
 public final class TransactionTaskDecorator implements TaskDecorator {
   private final Entente entente;
@@ -19,6 +20,6 @@ public final class TransactionTaskDecorator implements TaskDecorator {
 
   @Override
   public Runnable decorate(Runnable task) {
-    return entente.currentTransaction().map(tx -> tx.carry(task)).orElse(task);
+    return entente.currentTransaction().map(tx -> CarriedTasks.of(tx, task)).orElse(task);
   }
 }

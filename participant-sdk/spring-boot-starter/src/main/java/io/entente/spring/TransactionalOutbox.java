@@ -44,7 +44,7 @@ public final class TransactionalOutbox {
     }
     Ending ending = new Ending();
     TransactionSynchronizationManager.registerSynchronization(ending);
-    if (entente.currentTransaction().isPresent() || ServedBarrier.isUndecided()) {
+    if (entente.currentTransaction().isPresent() || ServedBarrier.undecided() != null) {
       throw new IllegalTransactionStateException(
           "a message would outlive the rollback of this global transaction; use afterCommit on entente.currentTransaction(), or send it from a confirm method");
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
+import io.entente.spring.OutsideTransaction;
 import io.entente.spring.SagaStep;
 import io.entente.spring.TccBranch;
 import io.entente.testkit.TestCoordinator;
@@ -127,6 +128,23 @@ class BadSetUpTest extends Contexts {
     }
   }
 
+  static class WrongLabel {
+    @GlobalTransactional(labels = "customer")
+    public void run() {}
+  }
+
+  @Transactional(readOnly = true)
+  static class ReadOnlyClass {
+    @GlobalTransactional
+    public void run() {}
+  }
+
+  static class InAndOut {
+    @GlobalTransactional
+    @OutsideTransaction
+    public void run() {}
+  }
+
   static class Once {
     @Idempotent(key = "#id")
     public void run(String id) {}
@@ -182,8 +200,7 @@ class BadSetUpTest extends Contexts {
   void noDataSource() {
     failsWith(application().withBean(Good.class), "no data source for the barrier");
     failsWith(application().withBean(Once.class), "no data source for idempotence");
-    failsWith(
-        application().withPropertyValues("entente.undo.enabled=true"), "there is no data source");
+
     application()
         .withBean(Work.Task.class, () -> () -> {})
         .run(context -> assertThat(context).hasNotFailed());
@@ -191,8 +208,7 @@ class BadSetUpTest extends Contexts {
 
   @Test
   void wrongSettings() {
-    failsWith(
-        application().withPropertyValues("entente.async=on"), "spring.task.execution.mode=force");
+
     application()
         .withPropertyValues("entente.embedded=off")
         .run(context -> assertThat(context).doesNotHaveBean(TestCoordinator.class));

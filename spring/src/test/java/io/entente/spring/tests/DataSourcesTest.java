@@ -20,7 +20,6 @@ import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 
 class DataSourcesTest extends Contexts {
-  private static final String UNDO = "entente.undo.enabled=true";
 
   private static int rowsAfterRollback(ApplicationContext context, String source) {
     JdbcTemplate sql = new JdbcTemplate(context.getBean(source, DataSource.class));
@@ -59,7 +58,6 @@ class DataSourcesTest extends Contexts {
   private ApplicationContextRunner withOuter(
       BiFunction<ApplicationContext, DataSource, DataSource> outer) {
     return withDatabase()
-        .withPropertyValues(UNDO)
         .withInitializer(
             context ->
                 ((org.springframework.context.support.GenericApplicationContext) context)
@@ -72,7 +70,7 @@ class DataSourcesTest extends Contexts {
   @Test
   void aPoolKeepsItsClassAndAnExcludedOneIsLeftAlone() {
     withDatabase()
-        .withPropertyValues(UNDO, "entente.undo.exclude=main")
+        .withPropertyValues("entente.undo.exclude=main")
         .withBean("pool", HikariDataSource.class, () -> pool(database()))
         .run(
             context -> {
@@ -80,6 +78,13 @@ class DataSourcesTest extends Contexts {
               assertThat(rowsAfterRollback(context, "pool")).isZero();
               assertThat(rowsAfterRollback(context, "main")).isOne();
             });
+  }
+
+  @Test
+  void turningTheUndoLogOffDeclaresAllSqlToBeOutside() {
+    withDatabase()
+        .withPropertyValues("entente.undo.enabled=false")
+        .run(context -> assertThat(rowsAfterRollback(context, "main")).isOne());
   }
 
   @Test
@@ -114,7 +119,7 @@ class DataSourcesTest extends Contexts {
 
   @Test
   void oneThatIsNotWrappedIsFoundAtStart() {
-    ApplicationContextRunner undoing = withDatabase().withPropertyValues(UNDO);
+    ApplicationContextRunner undoing = withDatabase();
     failsWith(
         undoing.withBean("sql", JdbcTemplate.class, () -> new JdbcTemplate(database())),
         "\"sql\" reaches a database with no undo log");

@@ -66,11 +66,11 @@ class HttpTest extends WholeApplication {
 
   @ParameterizedTest
   @ValueSource(strings = {"template", "built template", "client", "builder", "feign"})
-  void theXidTravelsToOpenPathsAlone(String by) throws Exception {
+  void theTransactionTravels(String by) throws Exception {
     failAfter(
         () -> {
           assertThat(post(by, "/open/undone")).startsWith(MDC.get("xid"));
-          assertThat(post(by, "/closed/outside")).startsWith("null");
+          work.outside(() -> assertThat(post(by, "/closed/outside")).startsWith("null"));
         });
     assertThat(post(by, "/open/plain")).startsWith("null");
     work.required(
@@ -116,7 +116,8 @@ class HttpTest extends WholeApplication {
     assertThatThrownBy(
             () -> work.required(() -> catchThrowable(() -> post(by, "/closed/throws?secret=1"))))
         .isInstanceOf(RolledBackException.class)
-        .hasMessageContaining("/closed/throws answered 500");
+        .hasMessageContaining("/closed/throws failed")
+        .hasMessageNotContaining("secret");
     assertThatThrownBy(() -> work.required(() -> catchThrowable(() -> post(by, "/closed/missing"))))
         .isInstanceOf(RolledBackException.class)
         .hasMessageContaining("answered 404");

@@ -52,6 +52,10 @@ class RefusalsTest extends WholeApplication {
             EntenteException.class, refusal -> assertThat(refusal.code()).isEqualTo(code));
   }
 
+  private static int statusOf(ErrorCode code) {
+    return code == ErrorCode.LIMITED ? 429 : 503;
+  }
+
   private int post(String path, String key) {
     return client
         .post()
@@ -68,7 +72,7 @@ class RefusalsTest extends WholeApplication {
     isRefused(code, () -> work.named(key, this::hold));
     isRefused(code, () -> work.named(key, () -> catchThrowable(this::hold)));
     isRefused(code, () -> work.onceGlobally(key, this::hold));
-    assertThat(post("/once/hold", key)).isEqualTo(500);
+    assertThat(post("/once/hold", key)).isEqualTo(statusOf(code));
     assertThat(store.amounts()).containsExactly(0, 0, 0);
 
     lift();
@@ -95,7 +99,7 @@ class RefusalsTest extends WholeApplication {
                 work.required(
                     () -> {
                       store.note("undone");
-                      assertThat(post("/open/hold", "unused")).isEqualTo(500);
+                      assertThat(post("/open/hold", "unused")).isEqualTo(statusOf(code));
                     }))
         .isInstanceOf(RolledBackException.class);
     assertThat(store.notes()).isEmpty();

@@ -1,20 +1,10 @@
 package io.entente.spring.tests;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import io.entente.sdk.Entente;
 import java.io.IOException;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.UUID;
 import org.aopalliance.intercept.MethodInterceptor;
-import org.junit.jupiter.api.BeforeEach;
 import org.slf4j.MDC;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
-import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -25,9 +15,8 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.Ordered;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.scheduling.annotation.EnableAsync;
-import org.springframework.test.context.DynamicPropertyRegistry;
-import org.springframework.test.context.DynamicPropertySource;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 
@@ -39,8 +28,6 @@ import org.springframework.web.client.RestTemplate;
       "spring.application.name=test",
       "server.address=127.0.0.1",
       "entente.embedded=true",
-      "entente.async=true",
-      "entente.undo.enabled=true",
       "entente.phase-two-wait=1m",
       "entente.http.join-paths=/open/**",
       "entente.http.idempotent-paths=/once/*",
@@ -49,50 +36,7 @@ import org.springframework.web.client.RestTemplate;
       "spring.jpa.hibernate.ddl-auto=none",
       "management.endpoint.health.show-components=always"
     })
-abstract class WholeApplication {
-  @Autowired Entente entente;
-  @Autowired Work work;
-  @Autowired Store store;
-  @Autowired Branches branches;
-
-  @DynamicPropertySource
-  static void database(DynamicPropertyRegistry properties) throws SQLException {
-    String postgresql = System.getenv("TEST_POSTGRESQL_URL");
-    // The builds for Boot 3 and Boot 4 may run at the same time, on one server.
-    String schema = "spring_" + UUID.randomUUID().toString().replace("-", "");
-    String url =
-        postgresql == null
-            ? "jdbc:h2:mem:whole;DB_CLOSE_DELAY=-1;USER=sa"
-            : postgresql + "&currentSchema=" + schema;
-    try (Connection connection = DriverManager.getConnection(url);
-        Statement sql = connection.createStatement()) {
-      sql.execute("CREATE SCHEMA " + schema);
-      sql.execute(
-          """
-          CREATE TABLE note (id VARCHAR(36) PRIMARY KEY, words VARCHAR(200));
-          CREATE TABLE tally (id VARCHAR(16) PRIMARY KEY, amount INT);
-          INSERT INTO tally VALUES ('jdbc', 0), ('jpa', 0), ('mybatis', 0)""");
-    }
-    properties.add("spring.datasource.url", () -> url);
-  }
-
-  @BeforeEach
-  void reset() {
-    store.reset();
-  }
-
-  void failAfter(Work.Task task) {
-    IOException failure = new IOException("the caller fails");
-    assertThatThrownBy(
-            () ->
-                work.required(
-                    () -> {
-                      task.run();
-                      throw failure;
-                    }))
-        .isSameAs(failure);
-  }
-
+abstract class WholeApplication extends DatabaseApplication {
   @Configuration(proxyBeanMethods = false)
   @EnableAutoConfiguration
   @EnableAsync
@@ -128,7 +72,8 @@ abstract class WholeApplication {
 
     @Bean
     RestClient client() {
-      return RestClient.create();
+      // Some clients repeat a request by themselves after a 429 or a 503, and this one does not.
+      return RestClient.builder().requestFactory(new JdkClientHttpRequestFactory()).build();
     }
 
     @Bean

@@ -2,6 +2,7 @@ package io.entente.spring.tests;
 
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
+import io.entente.spring.OutsideTransaction;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
@@ -111,6 +112,22 @@ class Work {
 
   @Idempotent(key = "#key", request = "#key", transactional = true)
   public void onceLocally(String key, Task task) throws Exception {
+    task.run();
+  }
+
+  @Async
+  @OutsideTransaction
+  public void laterOutside(Task task) throws Exception {
+    task.run();
+  }
+
+  @OutsideTransaction
+  public void outside(Task task) throws Exception {
+    task.run();
+  }
+
+  @Transactional(readOnly = true)
+  public void readOnly(Task task) throws Exception {
     task.run();
   }
 }

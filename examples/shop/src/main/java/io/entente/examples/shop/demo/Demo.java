@@ -5,14 +5,16 @@ import io.entente.examples.processes.Stage;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.boot.SpringBootVersion;
 
 /**
  * Orders that commit, that come twice, that are refused, that crowd, and that meet a dead service.
  */
 public final class Demo {
-  private static final int CROWD = 20;
+  private static final int CROWD = 8;
 
   private final CoordinatorProcess coordinator;
   private final Services shop;
@@ -61,15 +63,20 @@ public final class Demo {
     audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
 
     System.out.println(
-        "\n2. The same request again gets the stored response, and another with its id is refused");
-    order("1", "C-1", 2, 200);
-    order("1", "C-1", 7, 409);
-    audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
+        "\n2. A double click places one order, and the second request is told that it came late");
+    List<Integer> clicks =
+        Stream.of(shop.order("twice", "C-1", 1), shop.order("twice", "C-1", 1))
+            .map(answer -> answer.join().statusCode())
+            .sorted()
+            .toList();
+    System.out.println("   " + clicks);
+    holds &= clicks.equals(List.of(200, 409));
+    audit("2 order(s), 2 paid; 97 books; balances [970, 5], 0 held");
 
     System.out.println(
         "\n3. The payment is refused after the other two have committed locally, and they are undone");
     order("2", "C-2", 3, 409);
-    audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
+    audit("2 order(s), 2 paid; 97 books; balances [970, 5], 0 held");
 
     System.out.println(
         "\n4. " + CROWD + " orders at once, of which every other one cannot be paid");
@@ -82,25 +89,18 @@ public final class Demo {
             .count();
     System.out.println("   " + placed + " placed");
     holds &= placed == CROWD / 2;
-    audit("11 order(s), 11 paid; 88 books; balances [880, 5], 0 held");
+    audit("6 order(s), 6 paid; 93 books; balances [930, 5], 0 held");
 
     System.out.println("\n5. The payment service is killed, and an order is undone");
     shop.kill("payment");
     order("3", "C-1", 1, 500);
-    audit("11 order(s), 11 paid; 88 books");
+    audit("6 order(s), 6 paid; 93 books");
     return holds;
   }
 
   private void order(String id, String customer, int books, int expected) {
     HttpResponse<String> answer = shop.order(id, customer, books).join();
-    System.out.println(
-        "   "
-            + answer.statusCode()
-            + " "
-            + answer.body()
-            + (answer.headers().firstValue("Idempotent-Replayed").isPresent()
-                ? " (replayed)"
-                : ""));
+    System.out.println("   " + answer.statusCode() + " " + answer.body());
     holds &= answer.statusCode() == expected;
   }
 

@@ -116,7 +116,6 @@ final class Services implements AutoCloseable {
     return http.sendAsync(
         HttpRequest.newBuilder(address("order").resolve("/orders"))
             .header("Content-Type", "application/json")
-            .header("Idempotency-Key", id + "/" + books)
             .POST(HttpRequest.BodyPublishers.ofString(order))
             .build(),
         HttpResponse.BodyHandlers.ofString());

@@ -1,8 +1,6 @@
 package io.entente.examples.shop.order;
 
 import feign.FeignException;
-import io.entente.protocol.ErrorCode;
-import io.entente.sdk.EntenteException;
 import io.entente.sdk.RolledBackException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -39,15 +37,6 @@ class OrderController {
     return ResponseEntity.status(HttpStatus.CONFLICT)
         .contentType(MediaType.APPLICATION_PROBLEM_JSON)
         .body(e.contentUTF8());
-  }
-
-  /** The id is the xid, so the coordinator knows an order that has come before. */
-  @ExceptionHandler
-  ProblemDetail notAccepted(EntenteException e) {
-    return e.code() == ErrorCode.DECIDED
-        ? ProblemDetail.forStatusAndDetail(
-            HttpStatus.CONFLICT, "an order with this id has been placed already")
-        : ProblemDetail.forStatusAndDetail(HttpStatus.INTERNAL_SERVER_ERROR, e.getMessage());
   }
 
   @ExceptionHandler(RolledBackException.class)

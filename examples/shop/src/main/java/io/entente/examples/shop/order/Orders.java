@@ -18,7 +18,10 @@ class Orders {
   }
 
   /** Three databases change, or none does. */
-  @GlobalTransactional(xid = "'order-' + #order.id", timeout = "1m")
+  @GlobalTransactional(
+      xid = "'order-' + #order.id",
+      timeout = "1m",
+      labels = "customer=#order.customer")
   public void place(Order order) {
     sql.update(
         "INSERT INTO orders VALUES (?, ?, ?, ?, 'placed')",

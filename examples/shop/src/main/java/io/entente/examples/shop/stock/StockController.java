@@ -3,9 +3,7 @@ package io.entente.examples.shop.stock;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.sdk.Rejected;
-import io.entente.spring.GlobalTransactional;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.transaction.annotation.Propagation;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -21,7 +19,6 @@ class StockController {
 
   /** There is no code to put the items back: the undo log does that. */
   @PostMapping("/stock/take")
-  @GlobalTransactional(propagation = Propagation.MANDATORY)
   public long take(@RequestParam String item, @RequestParam int count) {
     if (count < 1
         || sql.update(

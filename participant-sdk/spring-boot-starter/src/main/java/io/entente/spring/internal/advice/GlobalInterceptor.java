@@ -8,6 +8,7 @@ import io.entente.sdk.Entente;
 import io.entente.sdk.OpenPlan;
 import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Transaction;
+import io.entente.sdk.internal.SecondRunException;
 import io.entente.spring.GlobalTransactional;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
   private final Propagation propagation;
   private final @Nullable ArgumentExpression xid;
   private final @Nullable Duration timeout;
+  private final Labels labels;
   private final boolean givesFuture;
   private final Supplier<Entente> client;
 
@@ -62,6 +64,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
         terms.timeout().isEmpty()
             ? null
             : timeout(site, environment.resolvePlaceholders(terms.timeout()));
+    labels = new Labels(site, terms.labels());
     givesFuture =
         Future.class.isAssignableFrom(site.method().getReturnType())
             && site.findOrInherit(Async.class) != null;
@@ -79,8 +82,21 @@ public final class GlobalInterceptor implements MethodInterceptor {
   public static MethodAdvisor.Rule rule(Environment environment, Supplier<Entente> client) {
     return site -> {
       GlobalTransactional terms = site.findOrInherit(GlobalTransactional.class);
+      if (site.isOutside()) {
+        return outside(site, client);
+      }
       return terms == null ? null : new GlobalInterceptor(site, terms, environment, client);
     };
+  }
+
+  /** Where no proxy can suspend the transaction, the annotation is only a declaration. */
+  private static @Nullable MethodInterceptor outside(Site site, Supplier<Entente> client) {
+    if (site.find(GlobalTransactional.class) != null) {
+      throw site.wrong("has both @GlobalTransactional and @OutsideTransaction; keep one");
+    }
+    return site.obstacle() != null
+        ? null
+        : call -> client.get().<@Nullable Object>withoutTransaction(() -> Proceeding.of(call));
   }
 
   /**
@@ -141,16 +157,16 @@ public final class GlobalInterceptor implements MethodInterceptor {
   }
 
   private @Nullable Object begin(Entente entente, MethodInvocation call) throws Throwable {
-    if (TransactionSynchronizationManager.isActualTransactionActive()
-        && !TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+    if (TransactionSynchronizationManager.isActualTransactionActive()) {
       throw new IllegalTransactionStateException(
           name
-              + " would begin a global transaction inside a local transaction or a handler, and the two could end differently; move @Transactional further in, or, if they are independent, call it through @Transactional(propagation = NOT_SUPPORTED)");
+              + " would begin a global transaction inside a local transaction or a handler, and the two could end differently, or a read-only one could drop its writes; move @Transactional further in, or, if they are independent, call it through @Transactional(propagation = NOT_SUPPORTED)");
     }
     OpenPlan plan =
         entente
             .open(xid == null ? entente.newXid() : xid.text(call.getArguments()))
             .label("method", name);
+    labels.addTo(plan, call.getArguments());
     if (timeout != null) {
       plan.timeout(timeout);
     }
@@ -172,19 +188,25 @@ public final class GlobalInterceptor implements MethodInterceptor {
       if (ending == null || isDisguised(ending.failure, e)) {
         ending = new Ending(null, e);
       }
+      OpenSessions.clear();
+    } catch (RuntimeException e) {
+      OpenSessions.clear();
+      throw e;
     }
     return ending.deliver();
   }
 
   /**
-   * Whether SQL has failed only because its transaction had rolled back. Spring calls that a lock
-   * failure, which invites a retry that cannot succeed under the same xid.
+   * Whether SQL has failed only because its transaction had rolled back, or was another run's.
+   * Spring calls that a lock failure, which invites a retry that cannot succeed under the same xid.
    */
   private static boolean isDisguised(@Nullable Throwable failure, Throwable outcome) {
-    return (failure instanceof DataAccessException || failure instanceof TransactionException)
-        && NestedExceptionUtils.getRootCause(failure) instanceof RolledBackException news
-        && outcome instanceof RolledBackException own
-        && news.xid().equals(own.xid());
+    Throwable root = failure == null ? null : NestedExceptionUtils.getMostSpecificCause(failure);
+    return root instanceof SecondRunException
+        || ((failure instanceof DataAccessException || failure instanceof TransactionException)
+            && root instanceof RolledBackException news
+            && outcome instanceof RolledBackException own
+            && news.xid().equals(own.xid()));
   }
 
   private Ending run(MethodInvocation call) {

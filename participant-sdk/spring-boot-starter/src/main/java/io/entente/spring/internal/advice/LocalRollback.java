@@ -6,7 +6,11 @@ import io.entente.spring.GlobalTransactional;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -26,16 +30,36 @@ public final class LocalRollback implements TransactionSynchronization {
   }
 
   public static MethodAdvisor.Rule rule(Supplier<Entente> client) {
-    return site ->
-        site.findOrInherit(GlobalTransactional.class) == null
-            ? null
-            : call -> {
-              Transaction global =
-                  TransactionSynchronizationManager.isActualTransactionActive()
-                      ? client.get().currentTransaction().orElse(null)
-                      : null;
-              return global == null ? call.proceed() : new LocalRollback(site, global).watch(call);
-            };
+    return site -> {
+      if (site.findOrInherit(GlobalTransactional.class) == null || site.isOutside()) {
+        return null;
+      }
+      TransactionAttribute local =
+          new AnnotationTransactionAttributeSource(false)
+              .getTransactionAttribute(site.method(), site.type());
+      if (local != null
+          && local.isReadOnly()
+          && site.find(Transactional.class) == null
+          && site.find(GlobalTransactional.class) != null) {
+        throw site.wrong(
+            "is read-only by its class's @Transactional, so JPA would drop its writes while the other branches commit; give it a @Transactional of its own");
+      }
+      boolean writes = local != null && !local.isReadOnly();
+      return call -> {
+        Transaction global =
+            TransactionSynchronizationManager.isActualTransactionActive()
+                ? client.get().currentTransaction().orElse(null)
+                : null;
+        if (global != null
+            && writes
+            && TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+          throw new IllegalTransactionStateException(
+              site
+                  + " writes, and was called inside a read-only local transaction, where JPA would drop its writes while the other branches commit; remove readOnly from its caller");
+        }
+        return global == null ? call.proceed() : new LocalRollback(site, global).watch(call);
+      };
+    };
   }
 
   private @Nullable Object watch(MethodInvocation call) throws Throwable {

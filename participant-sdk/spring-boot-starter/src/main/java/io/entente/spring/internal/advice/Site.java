@@ -2,6 +2,8 @@ package io.entente.spring.internal.advice;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.spring.GlobalTransactional;
+import io.entente.spring.OutsideTransaction;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -57,6 +59,13 @@ public record Site(Class<?> type, Method method) {
     return inherits
         ? AnnotatedElementUtils.findMergedAnnotation(method.getDeclaringClass(), annotation)
         : own;
+  }
+
+  /** Whether it is declared to be outside. A method's own annotation goes before its class's. */
+  public boolean isOutside() {
+    return find(OutsideTransaction.class) != null
+        || (find(GlobalTransactional.class) == null
+            && findOrInherit(OutsideTransaction.class) != null);
   }
 
   public void requireProxy() {

@@ -1,26 +1,84 @@
 package io.entente.spring.internal.config;
 
-import io.entente.sdk.Entente;
+import io.entente.spring.internal.propagation.CurrentTransaction;
+import io.entente.spring.internal.web.DiscoveredServices;
 import io.entente.spring.internal.web.FeignClients;
+import io.entente.spring.internal.web.Hosts;
 import io.entente.spring.internal.web.Outgoing;
 import io.entente.spring.internal.web.RestClients;
+import io.entente.spring.internal.web.WebClients;
+import java.util.function.Predicate;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Role;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.reactive.function.client.WebClient;
 
-/** Has the application's HTTP clients pass the xid on. Boot 4 has moved the customizers. */
+/** Has the application's HTTP clients carry the transaction. Boot 4 has moved the customizers. */
 @Configuration(proxyBeanMethods = false)
 final class ClientConfiguration {
+  private static final String DISCOVERED = "ententeDiscoveredServices";
+
+  @Bean
+  Hosts ententeHosts(
+      EntenteProperties given,
+      @Qualifier(DISCOVERED) ObjectProvider<Predicate<String>> discovered) {
+    return new Hosts(
+        given.http().insideHosts(),
+        given.http().outsideHosts(),
+        discovered.getIfAvailable(() -> name -> false));
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static Outgoing ententeOutgoing(CurrentTransaction current, ObjectProvider<Hosts> hosts) {
+    return new Outgoing(current, SingletonSupplier.of(hosts::getObject));
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(DiscoveryClient.class)
+  static final class ServiceDiscovery {
+    @Bean(name = DISCOVERED, defaultCandidate = false)
+    DiscoveredServices ententeDiscoveredServices(ObjectProvider<DiscoveryClient> clients) {
+      return new DiscoveredServices(clients);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(WebClient.class)
+  static final class ReactiveClients {
+    @Bean
+    static WebClients ententeWebClients(Outgoing outgoing) {
+      return new WebClients(outgoing);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass({
+    WebClient.class,
+    org.springframework.boot.webclient.WebClientCustomizer.class
+  })
+  static final class ReactiveOnBoot4 {
+    @Bean
+    org.springframework.boot.webclient.WebClientCustomizer ententeReactiveServiceClients(
+        WebClients clients) {
+      return clients::equip;
+    }
+  }
+
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(RestClient.class)
   static final class SpringClients {
     @Bean
-    static RestClients ententeRestClients(ObjectProvider<Entente> client) {
-      return new RestClients(new Outgoing(SingletonSupplier.of(client::getObject)));
+    static RestClients ententeRestClients(Outgoing outgoing) {
+      return new RestClients(outgoing);
     }
 
     /** For a client that the application builds by itself, and that is no bean. */
@@ -68,8 +126,8 @@ final class ClientConfiguration {
   @ConditionalOnClass(feign.Capability.class)
   static final class OpenFeign {
     @Bean
-    FeignClients ententeFeignClients(Entente entente) {
-      return new FeignClients(new Outgoing(() -> entente));
+    FeignClients ententeFeignClients(Outgoing outgoing) {
+      return new FeignClients(outgoing);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.entente.spring.internal.config;
 
 import io.entente.sdk.Entente;
 import io.entente.spring.internal.advice.SetUpException;
+import io.entente.spring.internal.propagation.CurrentTransaction;
 import io.entente.testkit.TestCoordinator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,7 +17,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
-import org.springframework.core.task.TaskDecorator;
 
 /** The client, and the rest of the starter around it. */
 @AutoConfiguration(
@@ -29,7 +29,9 @@ import org.springframework.core.task.TaskDecorator;
   AdviceConfiguration.class,
   StoreConfiguration.class,
   ClientConfiguration.class,
+  PropagationConfiguration.class,
   ServletConfiguration.class,
+  ReactiveConfiguration.class,
   HealthConfiguration.class,
   TelemetryConfiguration.class
 })
@@ -44,15 +46,19 @@ public final class EntenteAutoConfiguration {
 
   @Bean
   Entente entente(
-      Settings settings, ObjectProvider<Embedded> embedded, ObjectProvider<SslBundles> bundles) {
+      Settings settings,
+      ObjectProvider<Embedded> embedded,
+      ObjectProvider<SslBundles> bundles,
+      CurrentTransaction current) {
     Embedded own = embedded.getIfAvailable();
-    if (own != null) {
-      return settings.connect(own.address(), bundles);
-    } else if (settings.given().embedded()) {
+    if (own == null && settings.given().embedded()) {
       throw new SetUpException(
           "entente.embedded needs io.entente:entente-testkit on the class path; add it, or set entente.servers");
     }
-    return settings.connect(settings.connection().address(), bundles);
+    Entente entente =
+        settings.connect(own == null ? settings.connection().address() : own.address(), bundles);
+    current.setClient(entente);
+    return entente;
   }
 
   @Bean
@@ -64,12 +70,6 @@ public final class EntenteAutoConfiguration {
   @Bean
   Shutdown ententeShutdown(Entente entente, ApplicationContext context) {
     return new Shutdown(entente, context);
-  }
-
-  @Bean
-  @WhenOn("entente.async")
-  CarryingExecutors ententeExecutors(Entente entente, ObjectProvider<TaskDecorator> others) {
-    return new CarryingExecutors(entente, others);
   }
 
   @Configuration(proxyBeanMethods = false)

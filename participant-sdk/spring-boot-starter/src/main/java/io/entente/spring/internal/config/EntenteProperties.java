@@ -26,14 +26,14 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     SDK's own.
  * @param createTables Whether to create the barrier's and the idempotence tables where they are
  *     missing.
- * @param async Whether tasks on Boot's executor, as from Async methods, join the transaction that
- *     submits them.
+ * @param async Whether Async methods, and tasks on executors that are beans, are part of the
+ *     transaction that submits them.
  * @param concurrency How many Tries of each resource run at once, and as many of phase two.
  * @param patience How long to go on without a coordinator before an outcome is not known.
  * @param phaseTwoWait How long after the decision a caller waits for phase two.
  * @param closeTimeout How long a shutdown waits for transactions and handlers in progress.
  * @param undo The undo-log mode.
- * @param http Incoming requests.
+ * @param http Requests between services.
  * @param logs The log lines that go to the coordinator.
  */
 @ConfigurationProperties(prefix = "entente", ignoreUnknownFields = false)
@@ -48,7 +48,7 @@ public record EntenteProperties(
     @Nullable String sslBundle,
     @Nullable String mapper,
     @DefaultValue("true") boolean createTables,
-    @DefaultValue("false") boolean async,
+    @DefaultValue("true") boolean async,
     @DefaultValue("16") int concurrency,
     @DefaultValue("30s") Duration patience,
     @DefaultValue("5s") Duration phaseTwoWait,
@@ -68,22 +68,29 @@ public record EntenteProperties(
    *     out ids.
    */
   public record Undo(
-      @Nullable Boolean enabled,
+      @DefaultValue("true") boolean enabled,
       @DefaultValue Set<String> exclude,
       @DefaultValue("10s") Duration lockWait,
       @DefaultValue List<String> trusting,
       @DefaultValue List<String> ignoring) {}
 
   /**
-   * Incoming requests.
+   * Requests between services.
    *
-   * @param joinPaths The path patterns on which a request joins the transaction that its
-   *     Entente-Xid header names.
+   * @param insideHosts More hosts that are your own services, and so join transactions, such as
+   *     *.corp.example.com.
+   * @param outsideHosts The hosts whose work is no part of a transaction, such as api.example.com
+   *     or localhost:9200.
+   * @param joinPaths The path patterns on which a request joins with an Entente-Xid header alone,
+   *     and needs no ticket.
    * @param idempotentPaths The path patterns on which a request with an Idempotency-Key header runs
    *     once.
    */
   public record Http(
-      @DefaultValue List<String> joinPaths, @DefaultValue List<String> idempotentPaths) {}
+      @DefaultValue List<String> insideHosts,
+      @DefaultValue List<String> outsideHosts,
+      @DefaultValue List<String> joinPaths,
+      @DefaultValue List<String> idempotentPaths) {}
 
   /**
    * The log lines that go to the coordinator.

@@ -14,7 +14,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.env.Environment;
 
 /**
  * Once every singleton is there, finds the set-ups in which work would silently leave its
@@ -35,16 +34,11 @@ record StartUpCheck(ConfigurableListableBeanFactory beans, EntenteProperties giv
       beans.getBean(Idempotence.class);
     }
     openCaches();
-    if (given.async() && !beans.getBean(CarryingExecutors.class).isInUse(beans)) {
+    if (beans.containsBean("httpServiceProxyRegistry")
+        && !beans.containsBean("ententeServiceClients")
+        && !beans.containsBean("ententeReactiveServiceClients")) {
       throw new SetUpException(
-          "entente.async is for Boot's executor, and an Executor bean has replaced that; set spring.task.execution.mode=force, or give yours a TransactionTaskDecorator and remove the setting");
-    } else if (beans.containsBean("webHandler")
-        && !(given.http().joinPaths().isEmpty() && given.http().idempotentPaths().isEmpty())) {
-      throw new SetUpException(
-          "entente.http needs a servlet application, and this one is reactive; remove it, and call entente.join yourself");
-    }
-    if (transacts) {
-      checkWaysOut();
+          "the clients of @ImportHttpServices would not carry transactions; add spring-boot-starter-restclient");
     }
     if ((transacts || hasBranches) && beans.containsBean("openEntityManagerInViewInterceptor")) {
       LOG.warn(
@@ -63,28 +57,6 @@ record StartUpCheck(ConfigurableListableBeanFactory beans, EntenteProperties giv
     if (!reads.isEmpty() && beans.containsBean("openEntityManagerInViewInterceptor")) {
       LOG.warn(
           "with open-in-view a request may hold old entities, so @Cached stores nothing that it loads; set spring.jpa.open-in-view=false");
-    }
-  }
-
-  private void checkWaysOut() {
-    if (beans.containsBean("httpServiceProxyRegistry")
-        && !beans.containsBean("ententeServiceClients")) {
-      throw new SetUpException(
-          "the clients of @ImportHttpServices would not pass the xid on; add spring-boot-starter-restclient");
-    }
-    String[] sources = beans.getBeanNamesForType(DataSource.class);
-    if (sources.length > 0 && given.undo().enabled() == null) {
-      LOG.warn(
-          "a rollback will not undo plain SQL on {}; set entente.undo.enabled to true if it should, and to false if all writes are in handlers",
-          List.of(sources));
-    }
-    Environment environment = beans.getBean(Environment.class);
-    if (environment.getProperty(
-            "spring.cloud.openfeign.circuitbreaker.enabled", Boolean.class, false)
-        && !environment.getProperty(
-            "spring.cloud.circuitbreaker.resilience4j.disable-thread-pool", Boolean.class, false)) {
-      LOG.warn(
-          "a circuit breaker that runs Feign calls in threads of its own drops the xid; set spring.cloud.circuitbreaker.resilience4j.disable-thread-pool=true");
     }
   }
 

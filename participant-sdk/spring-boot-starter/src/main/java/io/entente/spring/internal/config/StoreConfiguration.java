@@ -6,6 +6,7 @@ import io.entente.sdk.idempotence.Idempotence;
 import io.entente.spring.SpringStores;
 import io.entente.spring.TransactionalOutbox;
 import io.entente.spring.internal.advice.SetUpException;
+import io.entente.spring.internal.events.DeferredCallbacks;
 import io.entente.spring.internal.handlers.Handlers;
 import io.entente.spring.internal.undo.UndoSources;
 import java.util.function.Supplier;
@@ -58,7 +59,7 @@ final class StoreConfiguration {
   }
 
   @Bean
-  @WhenOn("entente.undo.enabled")
+  @WhenOn(value = "entente.undo.enabled", byDefault = true)
   static UndoSources ententeUndoSources(
       ConfigurableListableBeanFactory beans, Environment environment) {
     Supplier<Settings> settings = SingletonSupplier.of(() -> beans.getBean(Settings.class));
@@ -81,7 +82,11 @@ final class StoreConfiguration {
         source,
         beans
             .getBeanProvider(PlatformTransactionManager.class)
-            .getIfUnique(() -> new DataSourceTransactionManager(source)));
+            .getIfUnique(
+                () ->
+                    beans
+                        .getBean(DeferredCallbacks.class)
+                        .watch(new DataSourceTransactionManager(source))));
   }
 
   private static DataSource primary(BeanFactory beans, String user, String instead) {

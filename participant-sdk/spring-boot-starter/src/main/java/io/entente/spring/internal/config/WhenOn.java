@@ -6,6 +6,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
+import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /**
@@ -16,13 +17,16 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 @interface WhenOn {
   String value();
 
+  boolean byDefault() default false;
+
   /** The condition. */
   final class Check implements Condition {
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+      MergedAnnotation<WhenOn> terms = metadata.getAnnotations().get(WhenOn.class);
       return Binder.get(context.getEnvironment())
-          .bind(metadata.getAnnotations().get(WhenOn.class).getString("value"), Boolean.class)
-          .orElse(false);
+          .bind(terms.getString("value"), Boolean.class)
+          .orElse(terms.getBoolean("byDefault"));
     }
   }
 }

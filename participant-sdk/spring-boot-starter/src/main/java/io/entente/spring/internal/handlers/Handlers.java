@@ -97,6 +97,7 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
                 declared.resource(),
                 site + " of bean " + Text.quote(name),
                 declared.barrier(),
+                declared.undo() != null,
                 (client, barrier) -> handler.serveOn(client, barrier.get())));
         methods.put(declared.resource(), handler);
       }
@@ -124,7 +125,9 @@ public final class Handlers implements ServedHandlers, SmartInitializingSingleto
             offer ->
                 offer
                     .serve()
-                    .accept(client, () -> ServedBarrier.of(barriers.apply(barrier(offer)))));
+                    .accept(
+                        client,
+                        () -> ServedBarrier.of(barriers.apply(barrier(offer)), offer.undoable())));
   }
 
   private Barrier barrier(Offer offer) {

@@ -9,6 +9,7 @@ import io.entente.sdk.CallHandler;
 import io.entente.sdk.Entente;
 import io.entente.sdk.RangeTask;
 import io.entente.sdk.Resource;
+import io.entente.sdk.Step;
 import io.entente.sdk.Tcc;
 import io.entente.spring.Serves;
 import io.entente.spring.internal.advice.SetUpException;
@@ -30,10 +31,15 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
  *
  * @param origin its bean or its method, for messages
  * @param barrier the name of its barrier's bean, or empty for the default
+ * @param undoable whether it is a Try or a step
  * @param serve asks for the barrier only if it needs one, since that takes a data source
  */
 record Offer(
-    String resource, String origin, String barrier, BiConsumer<Entente, Supplier<Barrier>> serve) {
+    String resource,
+    String origin,
+    String barrier,
+    boolean undoable,
+    BiConsumer<Entente, Supplier<Barrier>> serve) {
   private static final Set<String> PHASES =
       Set.of("reserve", "confirm", "cancel", "run", "compensate");
   private static final Set<String> RANGE_PHASES = Set.of("keys", "run");
@@ -101,6 +107,7 @@ record Offer(
         resource.name(),
         "bean " + Text.quote(name),
         rules.barrier(),
+        bean instanceof Tcc || bean instanceof Step,
         (client, barrier) -> {
           if (bean instanceof CallHandler) {
             client.serveCalls(resource, (CallHandler<@Nullable Object, @Nullable Object>) bean);

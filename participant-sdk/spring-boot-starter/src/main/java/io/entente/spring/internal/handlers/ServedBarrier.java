@@ -4,17 +4,25 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Marks the thread of a call that may yet be undone. */
-public record ServedBarrier(BarrierStore store) implements Barrier, BarrierStore {
-  static Barrier of(Barrier barrier) {
-    return barrier instanceof BarrierStore store ? new ServedBarrier(store) : barrier;
+/**
+ * Marks the thread of a call that comes before its transaction's decision.
+ *
+ * @param undoable whether its handler is a Try or a step, and not an action
+ */
+public record ServedBarrier(BarrierStore store, boolean undoable) implements Barrier, BarrierStore {
+  /** Such a call. */
+  public record Undecided(String xid, String resource, boolean undoable, boolean outsideEffects) {}
+
+  static Barrier of(Barrier barrier, boolean undoable) {
+    return barrier instanceof BarrierStore store ? new ServedBarrier(store, undoable) : barrier;
   }
 
-  /** Whether this thread runs a Try or a step whose transaction has not been decided. */
-  public static boolean isUndecided() {
-    return TransactionSynchronizationManager.hasResource(ServedBarrier.class);
+  /** The call that this thread runs, if its transaction has not been decided. */
+  public static @Nullable Undecided undecided() {
+    return (Undecided) TransactionSynchronizationManager.getResource(ServedBarrier.class);
   }
 
   /** Runs work whose effects are meant to stay after a rollback. */
@@ -36,9 +44,11 @@ public record ServedBarrier(BarrierStore store) implements Barrier, BarrierStore
 
   @Override
   public Answer run(Invocation call, boolean outsideEffects, Work work) throws Exception {
-    boolean marks = !call.decided() && !isUndecided();
+    boolean marks = !call.decided() && undecided() == null;
     if (marks) {
-      TransactionSynchronizationManager.bindResource(ServedBarrier.class, true);
+      TransactionSynchronizationManager.bindResource(
+          ServedBarrier.class,
+          new Undecided(call.xid(), call.resource(), undoable, outsideEffects));
     }
     try {
       return store.run(call, outsideEffects, work);

@@ -87,17 +87,13 @@ public final class UndoSources implements BeanPostProcessor, SmartInitializingSi
               + Text.quote(name)
               + " cannot have an undo log: "
               + e.getMessage()
-              + "; mend that, or name it in entente.undo.exclude");
+              + "; mend that or, if its writes need no undo, name it in entente.undo.exclude");
     }
   }
 
   @Override
   public void afterSingletonsInstantiated() {
     Map<String, DataSource> sources = beans.getBeansOfType(DataSource.class);
-    if (sources.isEmpty()) {
-      throw new SetUpException(
-          "entente.undo.enabled is set, and there is no data source; add spring-boot-starter-jdbc and set spring.datasource.url");
-    }
     for (String name : excluded) {
       DataSource source = sources.get(name);
       if (source == null) {

@@ -1,17 +1,41 @@
 package io.entente.spring.internal.web;
 
+import static java.util.Objects.requireNonNull;
+
 import feign.Capability;
 import feign.Client;
+import feign.Contract;
+import feign.InvocationHandlerFactory;
+import feign.MethodMetadata;
 import feign.Request;
 import feign.Response;
+import feign.Target;
+import io.entente.sdk.Transaction;
+import io.entente.spring.internal.propagation.Carrier;
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.net.URI;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ReflectionUtils;
 
-/** Has every OpenFeign client pass the xid on. */
-public final class FeignClients implements Capability {
+/** Has every OpenFeign client carry the transaction, and lets no fallback stand in for a write. */
+public final class FeignClients implements Capability, Carrier {
   private final Outgoing outgoing;
+
+  /** The HTTP method of each Java method that writes. */
+  private final Map<Method, String> writes = new ConcurrentHashMap<>();
+
+  /** The writes that have not succeeded yet, known by the identity of their arguments' array. */
+  private final Set<Object> pending = ConcurrentHashMap.newKeySet();
 
   public FeignClients(Outgoing outgoing) {
     this.outgoing = outgoing;
@@ -19,27 +43,124 @@ public final class FeignClients implements Capability {
 
   @Override
   public Client enrich(Client client) {
-    return (request, options) ->
-        outgoing.send(
-            request.httpMethod().name(),
-            request.url(),
-            headers -> client.execute(with(request, headers), options),
-            Response::status);
+    return new CarryingClient(client, outgoing);
   }
 
-  private static Request with(Request request, Map<String, String> added) {
-    if (added.isEmpty()) {
-      return request;
+  @Override
+  public boolean carries(Object candidate) {
+    return candidate instanceof CarryingClient;
+  }
+
+  @Override
+  public Contract enrich(Contract contract) {
+    return type -> {
+      List<MethodMetadata> methods = contract.parseAndValidateMetadata(type);
+      for (MethodMetadata each : methods) {
+        String verb = each.template().method();
+        if (verb != null && !Headers.onlyReads(verb)) {
+          writes.put(each.method(), verb);
+        }
+      }
+      return methods;
+    };
+  }
+
+  /** An open breaker calls its fallback and sends nothing, so the client alone would not see it. */
+  @Override
+  public InvocationHandlerFactory enrich(InvocationHandlerFactory factory) {
+    return (target, dispatch) -> {
+      Map<Method, InvocationHandlerFactory.MethodHandler> watched = new LinkedHashMap<>();
+      dispatch.forEach((method, handler) -> watched.put(method, watch(handler)));
+      InvocationHandler inner = factory.create(target, watched);
+      return (proxy, method, arguments) -> invoke(inner, target, proxy, method, arguments);
+    };
+  }
+
+  private InvocationHandlerFactory.MethodHandler watch(
+      InvocationHandlerFactory.MethodHandler handler) {
+    return arguments -> {
+      Object result = handler.invoke(arguments);
+      if (arguments != null) {
+        pending.remove(arguments);
+      }
+      return result;
+    };
+  }
+
+  private @Nullable Object invoke(
+      InvocationHandler inner,
+      Target<?> target,
+      Object proxy,
+      Method method,
+      Object @Nullable [] given)
+      throws Throwable {
+    if (ReflectionUtils.isEqualsMethod(method)) {
+      return proxy == requireNonNull(given)[0]; // Feign's own knows only its own handlers.
     }
-    Map<String, Collection<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    headers.putAll(request.headers());
-    added.forEach((name, value) -> headers.put(name, List.of(value)));
-    return Request.create(
-        request.httpMethod(),
-        request.url(),
-        headers,
-        request.body(),
-        request.charset(),
-        request.requestTemplate());
+    Transaction tx = outgoing.transaction();
+    String verb = tx == null ? null : writes.get(method);
+    if (tx == null || verb == null) {
+      return inner.invoke(proxy, method, given);
+    }
+    Object[] arguments = given == null ? new Object[0] : given;
+    pending.add(arguments);
+    try {
+      return inner.invoke(proxy, method, arguments);
+    } finally {
+      if (pending.remove(arguments)) {
+        outgoing.missed(tx, verb, urlOf(target, arguments));
+      }
+    }
+  }
+
+  /** A parameter that is a URI takes the place of the client's own. */
+  private static String urlOf(Target<?> target, Object[] arguments) {
+    return Stream.of(arguments)
+        .filter(URI.class::isInstance)
+        .findFirst()
+        .map(Object::toString)
+        .orElseGet(target::url);
+  }
+
+  private record CarryingClient(Client client, Outgoing outgoing) implements Client {
+    @Override
+    public Response execute(Request request, Request.Options options) throws IOException {
+      try (Outgoing.Exchange exchange =
+          outgoing.open(outgoing.transaction(), request.httpMethod().name(), request.url())) {
+        if (exchange == null) {
+          return client.execute(request, options);
+        }
+        Response response = null;
+        try {
+          response = client.execute(with(request, exchange.headers()), options);
+          exchange.answered(
+              response.status(),
+              response.headers().getOrDefault(Headers.JOINED, List.of()).stream()
+                  .findFirst()
+                  .orElse(null));
+          return response;
+        } catch (IOException | RuntimeException e) {
+          exchange.failed(e);
+          if (response != null) {
+            response.close();
+          }
+          throw e;
+        }
+      }
+    }
+
+    private static Request with(Request request, Map<String, String> own) {
+      Map<String, Collection<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+      headers.putAll(request.headers());
+      Outgoing.OWN_HEADERS.forEach(headers::remove);
+      own.forEach((name, value) -> headers.put(name, List.of(value)));
+      return Request.create(
+          request.httpMethod(),
+          request.url(),
+          headers,
+          request.body(),
+          request.charset(),
+          request.requestTemplate());
+    }
   }
 }

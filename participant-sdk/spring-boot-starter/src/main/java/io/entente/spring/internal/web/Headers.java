@@ -3,6 +3,7 @@ package io.entente.spring.internal.web;
 /** The headers that carry a transaction, and what HTTP says of methods. */
 final class Headers {
   static final String XID = "Entente-Xid";
+  static final String TICKET = "Entente-Ticket";
   static final String REQUEST = "Entente-Request";
 
   /**
@@ -10,7 +11,17 @@ final class Headers {
    */
   static final String PHASE = "Entente-Phase";
 
+  /**
+   * In a response, the method and the path of the request that has joined. A client may have
+   * followed a redirect, and the answer of a login page must not pass for that of the write.
+   */
+  static final String JOINED = "Entente-Joined";
+
   private Headers() {}
+
+  static boolean isRedirect(int status) {
+    return status >= 300 && status < 400 && status != 304;
+  }
 
   static boolean onlyReads(String method) {
     return method.equals("GET") || method.equals("HEAD") || method.equals("OPTIONS");

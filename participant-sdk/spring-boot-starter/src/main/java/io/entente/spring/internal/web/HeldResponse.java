@@ -1,8 +1,5 @@
 package io.entente.spring.internal.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -17,7 +14,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
 import org.springframework.web.util.ContentCachingResponseWrapper;
 
 /**
@@ -113,17 +109,7 @@ final class HeldResponse extends ContentCachingResponseWrapper {
   void refuse(HttpStatus status, @Nullable String detail) throws IOException {
     real.reset();
     earlier.forEach((name, values) -> values.forEach(value -> real.addHeader(name, value)));
-    real.setStatus(status.value());
-    real.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
-    real.getOutputStream()
-        .write(
-            JsonNodeFactory.instance
-                .objectNode()
-                .put("title", status.getReasonPhrase())
-                .put("status", status.value())
-                .put("detail", detail)
-                .toString()
-                .getBytes(UTF_8));
+    Problems.send(real, status, detail);
   }
 
   @Override
@@ -155,7 +141,7 @@ final class HeldResponse extends ContentCachingResponseWrapper {
     public AsyncContext startAsync() {
       wentOn = true;
       throw new IllegalStateException(
-          "a request that joins a transaction, or has an Idempotency-Key, must end in its thread; return the value itself");
+          "a request that joins a transaction, or has an Idempotency-Key, must end in its thread; return the value itself, or have the caller make the request from an @OutsideTransaction method");
     }
 
     @Override

@@ -1,35 +1,32 @@
 package io.entente.spring.internal.web;
 
-import io.entente.protocol.internal.Text;
+import static java.util.Objects.requireNonNullElse;
+
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.OutcomeUnknownException;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.RolledBackException;
-import io.entente.sdk.Transaction;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
- * Runs a request in the transaction that its header names. If it fails, the coordinator hears so
- * before the caller does, and so a caller that swallows the error cannot commit.
+ * Runs a request in the transaction that its headers name: with a ticket on any path, and with a
+ * bare xid on the paths that are open for that. If it fails, the coordinator hears so before the
+ * caller does, and so a caller that swallows the error cannot commit.
  */
 public final class JoinFilter extends OncePerRequestFilter implements Ordered {
-  private static final Logger LOG = LoggerFactory.getLogger(JoinFilter.class);
-
   private final Entente entente;
   private final OpenPaths paths;
-  private final AtomicBoolean warned = new AtomicBoolean();
 
   public JoinFilter(Entente entente, OpenPaths paths) {
     this.entente = entente;
@@ -47,28 +44,39 @@ public final class JoinFilter extends OncePerRequestFilter implements Ordered {
     if (request.getHeader(Headers.XID) == null || request.getHeader(Headers.PHASE) != null) {
       return true;
     }
-    boolean open = paths.cover(request);
-    if (!open && !warned.getAndSet(true)) {
-      LOG.warn(
-          "{} came with an xid, and runs outside its transaction; if it should join, add it to entente.http.join-paths. This is said once",
-          Text.quote(request.getRequestURI()));
-    }
-    return !open;
+    return !mayJoin(request) && Headers.onlyReads(request.getMethod());
+  }
+
+  private boolean mayJoin(HttpServletRequest request) {
+    return request.getHeader(Headers.TICKET) != null || paths.cover(request);
   }
 
   @Override
   protected void doFilterInternal(
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws ServletException, IOException {
+    if (!mayJoin(request)) {
+      Problems.send(
+          response,
+          HttpStatus.FORBIDDEN,
+          "this write has an xid and no ticket, and would run outside its transaction; send "
+              + Headers.TICKET
+              + " too, or add the path to entente.http.join-paths");
+      return;
+    }
+    response.setHeader(Headers.JOINED, request.getMethod() + " " + request.getRequestURI());
     HeldResponse held = new HeldResponse(request, response);
     AtomicBoolean failed = new AtomicBoolean();
     try {
-      join(
-          request,
+      entente.join(
+          request.getHeader(Headers.XID),
+          request.getHeader(Headers.REQUEST),
+          request.getHeader(Headers.TICKET),
           tx -> {
-            held.fill(chain);
-            String failure = held.failure();
-            if (failure != null && !isFruitlessRead(request, held)) {
+            held.fill(
+                (synchronous, unused) -> chain.doFilter(synchronous, new LimitedResponse(held)));
+            String failure = failure(request, held);
+            if (failure != null) {
               failed.set(true);
               throw new RequestFailed(failure);
             }
@@ -96,18 +104,20 @@ public final class JoinFilter extends OncePerRequestFilter implements Ordered {
     }
     return switch (refused.code()) {
       case INVALID -> HttpStatus.BAD_REQUEST;
-      case NOT_FOUND, DECIDED -> HttpStatus.CONFLICT;
-      default -> HttpStatus.SERVICE_UNAVAILABLE;
+      case FORBIDDEN -> HttpStatus.FORBIDDEN;
+      case NOT_FOUND -> HttpStatus.CONFLICT;
+      default -> requireNonNullElse(Problems.statusOf(refused), HttpStatus.SERVICE_UNAVAILABLE);
     };
   }
 
-  private void join(HttpServletRequest request, Transaction.Body<Boolean> body) {
-    String name = request.getHeader(Headers.REQUEST);
-    if (name == null) {
-      entente.join(request.getHeader(Headers.XID), body);
-    } else {
-      entente.join(request.getHeader(Headers.XID), name, body);
+  private static @Nullable String failure(HttpServletRequest request, HeldResponse held) {
+    if (!Headers.onlyReads(request.getMethod()) && Headers.isRedirect(held.getStatus())) {
+      return request.getMethod()
+          + " "
+          + request.getRequestURI()
+          + " answered with a redirect, which does not show that the write was done";
     }
+    return isFruitlessRead(request, held) ? null : held.failure();
   }
 
   /** A look-up that finds nothing is an answer, and no failure. */

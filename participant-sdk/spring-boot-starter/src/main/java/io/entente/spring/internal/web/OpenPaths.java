@@ -42,6 +42,10 @@ public final class OpenPaths {
         request.getPathInfo() != null && path.value().startsWith(servlet + "/")
             ? PathContainer.parsePath(path.value().substring(servlet.length()))
             : path;
-    return patterns.stream().anyMatch(pattern -> pattern.matches(path) || pattern.matches(within));
+    return cover(path) || cover(within);
+  }
+
+  boolean cover(PathContainer path) {
+    return patterns.stream().anyMatch(pattern -> pattern.matches(path));
   }
 }

@@ -1,27 +1,62 @@
 package io.entente.spring.internal.web;
 
+import io.entente.spring.internal.propagation.Carrier;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.http.HttpRequest;
+import org.springframework.http.client.ClientHttpRequestExecution;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
+import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 
 /** Gives the interceptor to each bean that is a RestTemplate, a RestClient or a builder of one. */
-public final class RestClients implements BeanPostProcessor {
-  private final ClientHttpRequestInterceptor interceptor;
+public final class RestClients implements BeanPostProcessor, Carrier {
+  private final Outgoing outgoing;
+  private final ClientHttpRequestInterceptor interceptor = this::send;
 
   public RestClients(Outgoing outgoing) {
-    interceptor =
-        (request, body, execution) ->
-            outgoing.send(
-                request.getMethod().name(),
-                request.getURI().toString(),
-                headers -> {
-                  headers.forEach((name, value) -> request.getHeaders().set(name, value));
-                  return execution.execute(request, body);
-                },
-                response -> response.getStatusCode().value());
+    this.outgoing = outgoing;
+  }
+
+  private ClientHttpResponse send(
+      HttpRequest request, byte[] body, ClientHttpRequestExecution execution) throws IOException {
+    try (Outgoing.Exchange exchange =
+        outgoing.open(
+            outgoing.transaction(), request.getMethod().name(), request.getURI().toString())) {
+      if (exchange == null) {
+        return execution.execute(request, body);
+      }
+      exchange.setHeaders(request.getHeaders());
+      ClientHttpResponse response = null;
+      try {
+        response = execution.execute(request, body);
+        exchange.answered(
+            response.getStatusCode().value(), response.getHeaders().getFirst(Headers.JOINED));
+        return response;
+      } catch (IOException | RuntimeException e) {
+        exchange.failed(e);
+        if (response != null) {
+          response.close();
+        }
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public boolean carries(Object candidate) {
+    List<ClientHttpRequestInterceptor> all = new ArrayList<>();
+    if (candidate instanceof RestTemplate template) {
+      all.addAll(template.getInterceptors());
+    } else if (candidate instanceof RestClient.Builder builder) {
+      builder.clone().requestInterceptors(all::addAll);
+    } else if (candidate instanceof RestClient client && isSprings(client)) {
+      client.mutate().requestInterceptors(all::addAll);
+    }
+    return all.contains(interceptor);
   }
 
   public ClientHttpRequestInterceptor interceptor() {

@@ -1,0 +1,93 @@
+package io.entente.spring.internal.propagation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.sdk.Transaction;
+import io.entente.spring.GlobalTransactional;
+import io.entente.spring.internal.advice.Proceeding;
+import io.entente.spring.internal.advice.Site;
+import java.util.Set;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
+import org.springframework.transaction.annotation.Propagation;
+
+/**
+ * Carries a transaction to the {@code @Async} methods that it calls. It goes along with the call,
+ * so the executor need not be a bean, as that of an {@code AsyncConfigurer} often is not.
+ */
+public final class AsyncMethods implements BeanPostProcessor {
+  private static final String CARRIED = AsyncMethods.class.getName();
+  private static final Set<Propagation> LEAVING =
+      Set.of(Propagation.NOT_SUPPORTED, Propagation.NEVER, Propagation.REQUIRES_NEW);
+
+  private final CurrentTransaction current;
+
+  private record Carried(Transaction tx, Runnable release) {}
+
+  public AsyncMethods(CurrentTransaction current) {
+    this.current = current;
+  }
+
+  /** It has no order, so it comes after the post-processor that adds Spring's advisor. */
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String name) {
+    if (bean instanceof Advised proxy) {
+      Advisor[] advisors = proxy.getAdvisors();
+      for (int i = advisors.length - 1; i >= 0; i--) {
+        if (advisors[i] instanceof AsyncAnnotationAdvisor async) {
+          proxy.addAdvisor(
+              i + 1,
+              new DefaultPointcutAdvisor(
+                  async.getPointcut(), (MethodInterceptor) AsyncMethods::run));
+          proxy.addAdvisor(
+              i, new DefaultPointcutAdvisor(async.getPointcut(), (MethodInterceptor) this::submit));
+        }
+      }
+    }
+    return bean;
+  }
+
+  /** Runs in the caller's thread. The executor sees no transaction, so it carries none. */
+  private @Nullable Object submit(MethodInvocation call) throws Exception {
+    Transaction tx = current.get();
+    if (tx == null) {
+      return Proceeding.of(call);
+    }
+    Carried carried = leaves(call) ? null : new Carried(tx, CurrentTransaction.holdCommit(tx));
+    ((ProxyMethodInvocation) call).setUserAttribute(CARRIED, carried);
+    try {
+      return current.client().<@Nullable Object>withoutTransaction(() -> Proceeding.of(call));
+    } catch (RuntimeException | Error e) {
+      if (carried != null) {
+        carried.release.run();
+      }
+      throw e;
+    }
+  }
+
+  private static boolean leaves(MethodInvocation call) {
+    Site site = Site.of(AopUtils.getTargetClass(requireNonNull(call.getThis())), call.getMethod());
+    GlobalTransactional terms = site.findOrInherit(GlobalTransactional.class);
+    return site.isOutside() || (terms != null && LEAVING.contains(terms.propagation()));
+  }
+
+  /** Runs in the executor's thread. */
+  private static @Nullable Object run(MethodInvocation call) throws Exception {
+    if (!(((ProxyMethodInvocation) call).getUserAttribute(CARRIED) instanceof Carried carried)) {
+      return Proceeding.of(call);
+    }
+    try {
+      return carried.tx.<@Nullable Object>attach(() -> Proceeding.of(call));
+    } finally {
+      carried.release.run();
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package io.entente.spring.internal.web;
+
+import io.entente.sdk.Transaction;
+import io.entente.spring.internal.propagation.Carrier;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Gives the filter to each bean that is a WebClient or a builder of one. */
+public final class WebClients implements BeanPostProcessor, Carrier {
+  private final Outgoing outgoing;
+  private final ExchangeFilterFunction filter = this::send;
+
+  public WebClients(Outgoing outgoing) {
+    this.outgoing = outgoing;
+  }
+
+  /**
+   * Reactor's context propagation puts the subscriber's transaction on whichever thread this is.
+   */
+  private Mono<ClientResponse> send(ClientRequest request, ExchangeFunction next) {
+    return Mono.defer(
+        () -> {
+          Transaction tx = outgoing.transaction();
+          Mono<ClientResponse> sending = Mono.defer(() -> send(tx, request, next));
+          return tx != null && Schedulers.isInNonBlockingThread()
+              ? sending.subscribeOn(Schedulers.boundedElastic())
+              : sending;
+        });
+  }
+
+  private Mono<ClientResponse> send(
+      @Nullable Transaction tx, ClientRequest request, ExchangeFunction next) {
+    Outgoing.Exchange exchange =
+        outgoing.open(tx, request.method().name(), request.url().toString());
+    if (exchange == null) {
+      return next.exchange(request);
+    }
+    AtomicBoolean answered = new AtomicBoolean();
+    return Mono.defer(
+            () -> next.exchange(ClientRequest.from(request).headers(exchange::setHeaders).build()))
+        .flatMap(
+            response -> {
+              answered.set(true);
+              return check(exchange, response);
+            })
+        .doOnError(exchange::failed)
+        .doOnCancel(
+            () -> {
+              if (!answered.get()) {
+                exchange.failed(new IOException(exchange + " was given up before its answer"));
+              }
+            })
+        .doFinally(signal -> exchange.close());
+  }
+
+  private static Mono<ClientResponse> check(Outgoing.Exchange exchange, ClientResponse response) {
+    try {
+      exchange.answered(
+          response.statusCode().value(),
+          response.headers().header(Headers.JOINED).stream().findFirst().orElse(null));
+      return Mono.just(response);
+    } catch (IllegalTransactionStateException e) {
+      return response.releaseBody().then(Mono.error(e));
+    }
+  }
+
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String name) {
+    if (bean instanceof WebClient.Builder builder) {
+      equip(builder);
+    } else if (bean instanceof WebClient client && isSprings(client)) {
+      return client.mutate().filters(this::addTo).build();
+    }
+    return bean;
+  }
+
+  /** A mock has no builder to give. */
+  private static boolean isSprings(WebClient client) {
+    return client
+        .getClass()
+        .getName()
+        .equals("org.springframework.web.reactive.function.client.DefaultWebClient");
+  }
+
+  public void equip(WebClient.Builder builder) {
+    builder.filters(this::addTo);
+  }
+
+  /** First, so that it sees a service's name before a load balancer replaces that. */
+  private void addTo(List<ExchangeFilterFunction> all) {
+    if (!all.contains(filter)) {
+      all.add(0, filter);
+    }
+  }
+
+  @Override
+  public boolean carries(Object candidate) {
+    List<ExchangeFilterFunction> all = new ArrayList<>();
+    if (candidate instanceof WebClient.Builder builder) {
+      builder.clone().filters(all::addAll);
+    } else if (candidate instanceof WebClient client && isSprings(client)) {
+      client.mutate().filters(all::addAll);
+    }
+    return all.contains(filter);
+  }
+}

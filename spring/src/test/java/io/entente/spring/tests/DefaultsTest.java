@@ -1,0 +1,200 @@
+package io.entente.spring.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.entente.protocol.ErrorCode;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.RolledBackException;
+import io.entente.spring.GlobalTransactional;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.PersistenceContext;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.client.RestClient;
+
+/** What a user gets from the starter, an address and the annotation. */
+class DefaultsTest extends DefaultApplication {
+  @Autowired RestClient.Builder rest;
+
+  @RestController
+  static class Orders {
+    @Autowired Store store;
+    @Autowired Work work;
+    @PersistenceContext EntityManager entities;
+
+    @PostMapping("/orders/{id}")
+    @GlobalTransactional(
+        xid = "'order-' + #id",
+        labels = {"channel=web", "customer = #customer"})
+    public void place(@PathVariable String id, @RequestParam(required = false) String customer) {
+      store.note("order " + id);
+    }
+
+    /** Open-in-view keeps one session for the whole request. */
+    @PostMapping("/recover")
+    public void recover() {
+      catchThrowable(
+          () ->
+              work.required(
+                  () -> {
+                    store.add(5);
+                    throw new IOException("fails");
+                  }));
+      store.add(1);
+    }
+  }
+
+  private int post(String path) {
+    // Some clients repeat a request by themselves after a 429 or a 503, and this one does not.
+    return rest.clone()
+        .requestFactory(new JdkClientHttpRequestFactory())
+        .build()
+        .post()
+        .uri(self + path)
+        .exchange((request, response) -> response.getStatusCode().value());
+  }
+
+  @Test
+  void plainSqlIsUndone() {
+    failAfter(() -> store.add(1));
+    awaitNoneOpen();
+    assertThat(store.amounts()).containsExactly(0, 0, 0);
+  }
+
+  @Test
+  void whatIsDeclaredOutsideStays() {
+    failAfter(() -> work.outside(() -> store.note("stays")));
+    assertThat(settledNotes()).containsExactly("stays");
+  }
+
+  @Test
+  void anOpenSessionDoesNotWriteBackWhatWasUndone() {
+    assertThat(post("/recover")).isEqualTo(200);
+    assertThat(store.amounts()).containsExactly(1, 1, 1);
+  }
+
+  @Test
+  void aReadOnlyFacadeIsRefusedBeforeAnythingIsWritten() {
+    Work.Task facade =
+        () ->
+            work.readOnly(
+                () ->
+                    work.both(
+                        () -> {
+                          store.add(1);
+                          branches.hold("a", 1);
+                        }));
+
+    assertThatThrownBy(facade::run).hasMessageContaining("read-only");
+    assertThatThrownBy(() -> work.required(facade)).hasMessageContaining("read-only");
+
+    assertThat(settledNotes()).isEmpty();
+    assertThat(store.amounts()).containsExactly(0, 0, 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"other row", "same row", "same key", "local transaction", "request"})
+  void aDoubleClickWaitsForTheFirstRunAndDoesNotHarmIt(String second) throws Exception {
+    JdbcTemplate sql = context.getBean(JdbcTemplate.class);
+    String id = second.replace(' ', '-');
+    Work.Task insert = () -> sql.update("INSERT INTO note VALUES ('key', 'first')");
+    Work.Task again =
+        switch (second) {
+          case "other row" -> () -> store.note("second");
+          case "same row" -> () -> store.add(1);
+          case "same key" -> insert;
+          case "request" ->
+              () -> rest.build().post().uri(self + "/closed/second").retrieve().toBodilessEntity();
+          default ->
+              () ->
+                  work.local(
+                      () -> {
+                        sql.update("INSERT INTO note VALUES ('last', 'second')");
+                        branches.hold("second", 1);
+                      });
+        };
+    FutureTask<Throwable> click =
+        new FutureTask<>(() -> catchThrowable(() -> work.named(id, again)));
+    Thread other = new Thread(click);
+
+    work.named(
+        id,
+        () -> {
+          insert.run();
+          store.add(1);
+          other.start();
+          eventually().until(() -> isWaitingForOutcome(other));
+          sql.update("INSERT INTO note VALUES ('last', 'first')");
+          assertThat(click).isNotDone();
+        });
+
+    assertThat(click.get())
+        .isInstanceOfSatisfying(
+            EntenteException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.DECIDED));
+    assertThat(settledNotes()).containsExactly("first", "first");
+    assertThat(store.amounts()).containsExactly(1, 1, 1);
+  }
+
+  private static boolean isWaitingForOutcome(Thread run) {
+    return Stream.of(run.getStackTrace())
+        .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+        .anyMatch(
+            List.of("io.entente.sdk.Waits.outcome", "io.entente.sdk.Transaction.xid")::contains);
+  }
+
+  @Test
+  void aDoubleClickHearsWhyTheFirstRunRolledBack() throws Exception {
+    FutureTask<Throwable> click =
+        new FutureTask<>(
+            () -> catchThrowable(() -> work.named("failing", () -> store.note("second"))));
+    Thread other = new Thread(click);
+
+    assertThatThrownBy(
+            () ->
+                work.named(
+                    "failing",
+                    () -> {
+                      store.note("first");
+                      other.start();
+                      eventually().until(() -> isWaitingForOutcome(other));
+                      throw new IOException("sold out");
+                    }))
+        .isInstanceOf(IOException.class);
+
+    assertThat(click.get())
+        .isInstanceOf(RolledBackException.class)
+        .hasMessageContaining("sold out");
+    assertThat(settledNotes()).isEmpty();
+  }
+
+  @Test
+  void labelsComeFromTheAnnotationAndARefusalGetsItsStatus() throws Exception {
+    Operator operator = new Operator(coordinator);
+    assertThat(post("/orders/1?customer=C-7")).isEqualTo(200);
+    assertThat(post("/orders/1")).isEqualTo(409);
+    assertThat(operator.get("/v1/transactions/order-1").replaceAll("\\s", ""))
+        .contains("\"customer\":\"C-7\"", "\"channel\":\"web\"");
+
+    operator.put("/v1/rules", "{'limits': [{'perSecond': 0.01, 'burst': 1}]}");
+    try {
+      assertThat(List.of(post("/orders/2"), post("/orders/3"))).containsExactly(200, 429);
+    } finally {
+      operator.put("/v1/rules", "{}");
+    }
+    assertThat(settledNotes()).containsExactly("order 1", "order 2");
+  }
+}

@@ -1,0 +1,159 @@
+package io.entente.spring.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.spring.internal.propagation.Carrier;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.MDC;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** A transaction's work in other threads, under default settings. */
+class ThreadsTest extends DefaultApplication {
+  @Configuration(proxyBeanMethods = false)
+  static class Pools implements AsyncConfigurer {
+    /** It is no bean. */
+    @Override
+    public Executor getAsyncExecutor() {
+      return task -> new Thread(task).start();
+    }
+
+    @Bean
+    ThreadPoolTaskExecutor springPool() {
+      ThreadPoolTaskExecutor pool = new ThreadPoolTaskExecutor();
+      pool.setTaskDecorator(
+          task ->
+              () -> {
+                MDC.put("own", "decorated");
+                task.run();
+              });
+      pool.initialize();
+      return pool;
+    }
+
+    /** Its threads are virtual where the JDK has those. */
+    @Bean
+    SimpleAsyncTaskExecutor threadPerTask() {
+      SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor();
+      executor.setVirtualThreads(Runtime.version().feature() >= 21);
+      return executor;
+    }
+
+    @Bean
+    ThreadPoolExecutor jdkPool() {
+      return (ThreadPoolExecutor) Executors.newFixedThreadPool(1);
+    }
+
+    @Bean
+    ExecutorService hiddenPool() {
+      return Executors.newSingleThreadExecutor();
+    }
+
+    @Bean
+    ScheduledExecutorService scheduledPool() {
+      return Executors.newScheduledThreadPool(1);
+    }
+
+    @Bean
+    Executor lambda() {
+      return task -> new Thread(task).start();
+    }
+  }
+
+  @Test
+  void anAsyncMethodIsPartOfItWhetherOrNotItsCallerWaits() throws Exception {
+    followsTheOutcome(
+        () -> {
+          CountDownLatch written = new CountDownLatch(1);
+          work.later(
+              () -> {
+                store.note("later");
+                written.countDown();
+              });
+          written.await();
+        });
+    store.reset();
+    dooms(
+        "in the background",
+        () ->
+            work.later(
+                () -> {
+                  throw new IOException("in the background");
+                }));
+  }
+
+  @Test
+  void theCommitDoesNotWaitForAnAsyncMethodThatIsOutside() throws Exception {
+    CountDownLatch ended = new CountDownLatch(1);
+    Work.Task slow =
+        () -> {
+          ended.await();
+          store.note("outside");
+        };
+
+    work.required(() -> work.laterOutside(slow));
+    ended.countDown();
+
+    eventually().until(() -> store.notes().equals(List.of("outside")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"springPool", "threadPerTask", "jdkPool", "hiddenPool", "scheduledPool", "lambda"})
+  void anExecutorBeanCarriesItAndLeavesItsThreadClean(String name) throws Exception {
+    Executor executor = context.getBean(name, Executor.class);
+
+    followsTheOutcome(() -> CompletableFuture.runAsync(() -> store.note("task"), executor).join());
+
+    assertThat(CompletableFuture.supplyAsync(entente::currentTransaction, executor).join())
+        .isEmpty();
+    assertThat(context.getBeansOfType(Carrier.class).values())
+        .anyMatch(carrier -> carrier.carries(executor));
+  }
+
+  @Test
+  void anExecutorKeepsItsClassAndItsOwnDecorator() throws Exception {
+    assertThat(context.getBean("jdkPool", ThreadPoolExecutor.class).getCorePoolSize()).isOne();
+    assertThat(context.getBean(ThreadPoolTaskExecutor.class).submit(() -> MDC.get("own")).get())
+        .isEqualTo("decorated");
+  }
+
+  @Test
+  void aSubmittedTaskThatFailsDoomsItThoughNobodyAsks() throws Exception {
+    Callable<Boolean> failing =
+        () -> {
+          throw new IOException("unseen");
+        };
+    ExecutorService pool = context.getBean("jdkPool", ExecutorService.class);
+
+    dooms("unseen", () -> pool.submit(failing));
+    dooms("unseen", () -> pool.invokeAll(List.of(failing)));
+    dooms("unseen", () -> context.getBean(ThreadPoolTaskExecutor.class).submit(failing));
+  }
+
+  @Test
+  void reactorsSchedulersCarryIt() throws Exception {
+    followsTheOutcome(
+        () ->
+            Mono.fromRunnable(() -> store.note("reactor"))
+                .subscribeOn(Schedulers.boundedElastic())
+                .block());
+  }
+}
