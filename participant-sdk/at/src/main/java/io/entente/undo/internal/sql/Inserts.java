@@ -1,12 +1,12 @@
 package io.entente.undo.internal.sql;
 
+import io.entente.shaded.internal.jsqlparser.statement.insert.Insert;
+import io.entente.shaded.internal.jsqlparser.statement.update.UpdateSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import net.sf.jsqlparser.statement.insert.Insert;
-import net.sf.jsqlparser.statement.update.UpdateSet;
 import org.jspecify.annotations.Nullable;
 
 /** The shapes of INSERT, and of H2's MERGE with VALUES. */

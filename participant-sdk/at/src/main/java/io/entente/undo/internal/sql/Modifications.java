@@ -1,11 +1,11 @@
 package io.entente.undo.internal.sql;
 
+import io.entente.shaded.internal.jsqlparser.statement.delete.Delete;
+import io.entente.shaded.internal.jsqlparser.statement.update.Update;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import net.sf.jsqlparser.statement.delete.Delete;
-import net.sf.jsqlparser.statement.update.Update;
 
 /** The shapes of UPDATE and DELETE. */
 final class Modifications {

@@ -1,5 +1,8 @@
 package io.entente.undo.internal.sql;
 
+import io.entente.shaded.internal.jsqlparser.schema.Table;
+import io.entente.shaded.internal.jsqlparser.statement.select.FromItem;
+import io.entente.shaded.internal.jsqlparser.statement.select.PlainSelect;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,9 +12,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import net.sf.jsqlparser.schema.Table;
-import net.sf.jsqlparser.statement.select.FromItem;
-import net.sf.jsqlparser.statement.select.PlainSelect;
 
 /** The shapes of queries. One that locks nothing needs no tree, so any syntax may be in it. */
 final class Selects {

@@ -1,17 +1,17 @@
 package io.entente.undo.internal.sql;
 
 import io.entente.protocol.internal.Text;
+import io.entente.shaded.internal.jsqlparser.parser.CCJSqlParserUtil;
+import io.entente.shaded.internal.jsqlparser.parser.ParseException;
+import io.entente.shaded.internal.jsqlparser.schema.Column;
+import io.entente.shaded.internal.jsqlparser.schema.Table;
+import io.entente.shaded.internal.jsqlparser.statement.Statement;
+import io.entente.shaded.internal.jsqlparser.statement.update.UpdateSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
-import net.sf.jsqlparser.parser.ParseException;
-import net.sf.jsqlparser.schema.Column;
-import net.sf.jsqlparser.schema.Table;
-import net.sf.jsqlparser.statement.Statement;
-import net.sf.jsqlparser.statement.update.UpdateSet;
 import org.jspecify.annotations.Nullable;
 
 /** JSqlParser's trees of masked statements. */
