@@ -1,51 +1,61 @@
 package io.entente.cache;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
+import io.entente.sdk.internal.payload.PayloadCodec;
+import io.entente.sdk.internal.payload.PayloadException;
 import java.lang.reflect.Type;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Turns values into entries, and back. */
 final class Codec<V> {
   private final String cache;
-  private final ObjectReader reader;
-  private final ObjectWriter writer;
+  private final PayloadCodec payloads;
+  private final Type type;
   private final Warnings warnings;
 
   Codec(String cache, ObjectMapper mapper, Type type) {
     this.cache = cache;
-    JavaType resolved = mapper.constructType(type);
-    reader = mapper.readerFor(resolved).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    writer = mapper.writerFor(resolved);
+    this.type = type;
+    payloads = new PayloadCodec(mapper);
     warnings = new Warnings(cache, "an entry cannot be read, and counts as a miss");
+    try {
+      payloads.check(type);
+    } catch (PayloadException e) {
+      throw unwritable("its values", e);
+    }
   }
 
   byte[] encode(V value) {
-    ByteArrayOutputStream entry = new ByteArrayOutputStream();
-    entry.write(Entries.VALUE);
+    byte[] json;
     try {
-      writer.writeValue(entry, value);
-    } catch (IOException e) {
-      throw new IllegalArgumentException(
-          "cache " + Text.quote(cache) + " cannot write a value as JSON: " + Text.cause(e), e);
+      json = payloads.write(value, type).bytes();
+    } catch (PayloadException e) {
+      throw unwritable("a value", e);
     }
-    return entry.toByteArray();
+    byte[] entry = new byte[json.length + 1];
+    entry[0] = Entries.VALUE;
+    System.arraycopy(json, 0, entry, 1, json.length);
+    return entry;
+  }
+
+  private IllegalArgumentException unwritable(String what, PayloadException cause) {
+    return new IllegalArgumentException(
+        "cache " + Text.quote(cache) + " cannot write " + what + " as JSON: " + Text.cause(cause),
+        cause);
   }
 
   /** Gives null unless the entry is a value that can be read. */
+  @SuppressWarnings("unchecked") // The builder's class or type token vouches for it.
   @Nullable V decode(byte[] entry) {
     if (entry.length == 0 || entry[0] != Entries.VALUE) {
       return null;
     }
     try {
-      return reader.readValue(entry, 1, entry.length - 1);
-    } catch (IOException | RuntimeException e) {
+      return (V) payloads.read(new Json(Arrays.copyOfRange(entry, 1, entry.length)), type);
+    } catch (PayloadException | RuntimeException e) {
       warnings.report(Text.cause(e));
       return null;
     }

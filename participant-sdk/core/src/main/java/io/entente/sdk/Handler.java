@@ -20,7 +20,6 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
   private final BarrierStore barrier;
   private final Payloads payloads;
   private final Caller caller;
-  private volatile boolean resultReadsBack;
 
   Handler(Resource<I, R> resource, Kind kind, Tcc<I, R> tcc, BarrierStore barrier, Caller caller) {
     this.resource = resource;
@@ -45,7 +44,7 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
       }
       I input;
       try {
-        input = input(call);
+        input = payloads.read("input", call.input(), resource.input);
       } catch (EntenteException e) {
         onError.accept(e);
         return Answer.of(Answer.Verdict.UNREADABLE, Text.cause(e));
@@ -63,10 +62,6 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
     }
   }
 
-  private I input(Invocation call) {
-    return payloads.read("input", call.input(), resource.input);
-  }
-
   private Answer reserve(Branch branch, I input) throws Exception {
     R value;
     try {
@@ -77,15 +72,7 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
     try {
       Json result = payloads.write("result", value, resource.result);
       Answer excess = Responder.excess(result, caller.link.limits());
-      if (excess != null) {
-        return excess;
-      }
-      // A type that can be written but not read would otherwise show only after the decision.
-      if (!resultReadsBack && value != null) {
-        payloads.read("result", result, resource.result);
-        resultReadsBack = true;
-      }
-      return Answer.done(result);
+      return excess != null ? excess : Answer.done(result);
     } catch (EntenteException e) {
       return Answer.of(Answer.Verdict.HOPELESS, Text.cause(e));
     }
@@ -95,11 +82,12 @@ final class Handler<I extends @Nullable Object, R extends @Nullable Object> impl
   private Answer finish(Invocation call, @Nullable Object local, @Nullable Json stored)
       throws Exception {
     Branch branch = new Branch(call, local, caller);
-    R result = stored == null ? null : payloads.read("result", stored, resource.result);
+    I input = payloads.readAccepted("input", call.input(), resource.input);
+    R result = stored == null ? null : payloads.readAccepted("result", stored, resource.result);
     if (call.phase() == Phase.CONFIRM) {
-      tcc.confirm(branch, input(call), result);
+      tcc.confirm(branch, input, result);
     } else {
-      tcc.cancel(branch, input(call), result);
+      tcc.cancel(branch, input, result);
     }
     return Answer.done(null);
   }

@@ -88,12 +88,13 @@ final class Offers {
     purger.add(id, store);
   }
 
-  private static void check(Resource<?, ?> resource, Object handler) {
+  private void check(Resource<?, ?> resource, Object handler) {
     requireNonNull(handler, "handler");
     if (resource.urls != null) {
       throw new EntenteException(
           ErrorCode.INVALID, "a resource with URLs is served over HTTP, and not by a client", null);
     }
+    caller.payloads.check(resource);
   }
 
   private static BarrierStore store(Barrier barrier) {

@@ -1,29 +1,45 @@
 package io.entente.sdk;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
-import java.io.IOException;
+import io.entente.sdk.internal.payload.PayloadCodec;
+import io.entente.sdk.internal.payload.PayloadException;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Inputs and results, to and from JSON. The type always comes from the resource, not the data. */
 final class Payloads {
-  private final ObjectMapper mapper;
-  private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
-  private final Map<Type, ObjectWriter> writers = new ConcurrentHashMap<>();
+  private final PayloadCodec codec;
 
   Payloads(ObjectMapper mapper) {
-    this.mapper = mapper;
+    codec = new PayloadCodec(mapper);
+  }
+
+  /** Refuses a resource whose types JSON cannot carry. Only a client knows the mapper for that. */
+  void check(Resource<?, ?> resource) {
+    check("input", resource, resource.input);
+    check("result", resource, resource.result);
+  }
+
+  private void check(String what, Resource<?, ?> resource, Type type) {
+    try {
+      codec.check(type);
+    } catch (PayloadException e) {
+      throw invalid(
+          "the " + what + " of resource " + Text.quote(resource.name()) + " cannot be sent as JSON",
+          e);
+    }
+  }
+
+  /** The result's type is checked too, since it would otherwise fail after the work is done. */
+  Json input(Resource<?, ?> resource, @Nullable Object input) {
+    check(resource);
+    return write("input", input, resource.input);
   }
 
   BranchPlan branch(String name, Resource<?, ?> resource, @Nullable Object input) {
@@ -31,41 +47,45 @@ final class Payloads {
         BranchPlan.of(
             EntenteException.checkName("branch name", name),
             resource.name(),
-            write("input", input, resource.input),
+            input(resource, input),
             List.of());
     return resource.urls == null ? branch : branch.at(resource.urls);
   }
 
   Json write(String what, @Nullable Object value, Type type) {
-    if (value == null) {
-      return Json.NULL;
-    }
     try {
-      return new Json(writers.computeIfAbsent(type, this::writer).writeValueAsBytes(value));
-    } catch (JsonProcessingException e) {
-      throw new EntenteException(
-          ErrorCode.INVALID, "cannot write the " + what + " as JSON: " + Text.cause(e), e);
+      return codec.write(value, type);
+    } catch (PayloadException e) {
+      throw invalid("cannot write the " + what + " as JSON", e);
     }
   }
 
-  /** A container's type is pinned, since its own class has lost its elements' type. */
-  private ObjectWriter writer(Type type) {
-    JavaType declared = mapper.constructType(type);
-    return declared.isContainerType() ? mapper.writerFor(declared) : mapper.writer();
-  }
-
-  @SuppressWarnings("TypeParameterUnusedInFormals") // The resource's type parameters vouch for it.
+  // The resource's type parameters vouch for it.
+  @SuppressWarnings({"TypeParameterUnusedInFormals", "unchecked", "NullAway"})
   <T extends @Nullable Object> T read(String what, Json json, Type type) {
     try {
-      return readers
-          .computeIfAbsent(type, unused -> mapper.readerFor(mapper.constructType(type)))
-          .readValue(json.bytes());
-    } catch (IOException e) {
-      throw new EntenteException(
-          ErrorCode.INVALID,
-          "cannot read the " + what + " as " + type.getTypeName() + ": " + Text.cause(e),
-          e);
+      return (T) codec.read(json, type);
+    } catch (PayloadException e) {
+      throw unreadable(what, type, e);
     }
+  }
+
+  /** Reads what a Try or an action has already accepted, for a later phase. */
+  @SuppressWarnings({"TypeParameterUnusedInFormals", "unchecked", "NullAway"})
+  <T extends @Nullable Object> T readAccepted(String what, Json json, Type type) {
+    try {
+      return (T) codec.readAccepted(json, type);
+    } catch (PayloadException e) {
+      throw unreadable(what, type, e);
+    }
+  }
+
+  private static EntenteException unreadable(String what, Type type, PayloadException cause) {
+    return invalid("cannot read the " + what + " as " + type.getTypeName(), cause);
+  }
+
+  private static EntenteException invalid(String what, PayloadException cause) {
+    return new EntenteException(ErrorCode.INVALID, what + ": " + Text.cause(cause), cause);
   }
 
   <R extends @Nullable Object> R resultOf(

@@ -33,7 +33,7 @@ public final class PlainCall<R extends @Nullable Object> {
     }
     this.caller = caller;
     this.resource = resource;
-    this.input = caller.payloads.write("input", input, resource.input);
+    this.input = caller.payloads.input(resource, input);
   }
 
   /** Adds a label, which limits and canaries may go by. */

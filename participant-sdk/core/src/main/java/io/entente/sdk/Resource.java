@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A named operation with the types of its input and its result. Callers and handlers share the name
  * and the JSON, and need not share the classes.
  *
+ * <p>A type that JSON cannot carry is refused when a client first serves or calls the resource. A
+ * value that would not arrive as it is, such as a subclass, is refused before it is sent.
+ *
  * @param <I> the input
  * @param <R> the result of its Try or action; {@code Void} for none
  */

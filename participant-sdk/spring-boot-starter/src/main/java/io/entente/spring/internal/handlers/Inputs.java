@@ -1,23 +1,25 @@
 package io.entente.spring.internal.handlers;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JavaType;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.util.RawValue;
+import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
 import io.entente.sdk.Branch;
 import io.entente.sdk.Rejected;
+import io.entente.sdk.internal.payload.PayloadCodec;
+import io.entente.sdk.internal.payload.PayloadException;
 import io.entente.spring.internal.advice.Site;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The parameters of a handler's method as one JSON input: null for none, the value of a single one,
@@ -28,6 +30,9 @@ final class Inputs {
   private final ObjectMapper mapper;
   private final List<Input> inputs;
 
+  /** Only for several parameters: the SDK itself writes and reads a single one. */
+  private final Supplier<PayloadCodec> codec;
+
   private record Input(int position, String name, JavaType type) {}
 
   Inputs(Site site, ObjectMapper mapper) {
@@ -37,6 +42,22 @@ final class Inputs {
     if (inputs.size() > 1 && !site.method().getParameters()[0].isNamePresent()) {
       throw site.wrong(
           "has several parameters, whose names are not known; compile with -parameters, or take one record");
+    }
+    codec = SingletonSupplier.of(() -> new PayloadCodec(mapper));
+    if (inputs.size() > 1) {
+      inputs.forEach(this::check);
+    }
+  }
+
+  private void check(Input input) {
+    try {
+      codec.get().check(input.type);
+    } catch (PayloadException e) {
+      throw site.wrong(
+          "has a parameter "
+              + Text.quote(input.name)
+              + " that cannot be sent as JSON: "
+              + Text.cause(e));
     }
   }
 
@@ -52,7 +73,7 @@ final class Inputs {
   }
 
   JavaType type() {
-    return inputs.size() == 1 ? inputs.get(0).type : mapper.constructType(JsonNode.class);
+    return inputs.size() == 1 ? inputs.get(0).type : mapper.constructType(Json.class);
   }
 
   /** Whether a later phase's method takes these parameters, and then at most the result. */
@@ -89,19 +110,15 @@ final class Inputs {
         : own + ", and then its " + result.getSimpleName() + " result if it wants that";
   }
 
-  @Nullable Object pack(@Nullable Object[] arguments) throws JsonProcessingException {
+  @Nullable Object pack(@Nullable Object[] arguments) throws PayloadException {
     if (inputs.size() < 2) {
       return inputs.isEmpty() ? null : arguments[inputs.get(0).position];
     }
-    ObjectNode packed = mapper.createObjectNode();
+    Map<String, Json> fields = new LinkedHashMap<>();
     for (Input input : inputs) {
-      // A container's own class has lost its elements' type.
-      ObjectWriter writer =
-          input.type.isContainerType() ? mapper.writerFor(input.type) : mapper.writer();
-      packed.putRawValue(
-          input.name, new RawValue(writer.writeValueAsString(arguments[input.position])));
+      fields.put(input.name, codec.get().write(arguments[input.position], input.type));
     }
-    return packed;
+    return JsonFields.join(fields);
   }
 
   /** The arguments for the method itself, or for one that {@link #fit}s. */
@@ -109,29 +126,35 @@ final class Inputs {
       Method method, Branch branch, @Nullable Object packed, @Nullable Object result) {
     Class<?>[] types = method.getParameterTypes();
     @Nullable Object[] arguments = new Object[types.length];
+    Map<String, Json> fields =
+        inputs.size() > 1 && packed instanceof Json json ? JsonFields.split(json) : Map.of();
+    boolean forward = method.equals(site.method());
     int next = 0;
     for (int i = 0; i < types.length; i++) {
       if (types[i] == Branch.class) {
         arguments[i] = branch;
+      } else if (next == inputs.size()) {
+        arguments[i] = result;
       } else {
-        arguments[i] = next == inputs.size() ? result : read(inputs.get(next++), packed);
+        Input input = inputs.get(next++);
+        arguments[i] = inputs.size() == 1 ? packed : read(input, fields, forward);
       }
     }
     return arguments;
   }
 
-  private @Nullable Object read(Input input, @Nullable Object packed) {
-    if (inputs.size() == 1) {
-      return packed;
-    } else if (!(packed instanceof JsonNode fields) || !fields.has(input.name)) {
+  private @Nullable Object read(Input input, Map<String, Json> fields, boolean forward) {
+    Json json = fields.get(input.name);
+    if (json == null) {
       throw new Rejected("the input of " + site + " has no field " + Text.quote(input.name));
-    } else {
-      try {
-        return mapper.treeToValue(fields.get(input.name), input.type);
-      } catch (JsonProcessingException e) {
-        throw new Rejected(
-            "cannot read " + Text.quote(input.name) + " for " + site + ": " + Text.cause(e));
-      }
+    }
+    try {
+      return forward
+          ? codec.get().read(json, input.type)
+          : codec.get().readAccepted(json, input.type);
+    } catch (PayloadException e) {
+      throw new Rejected(
+          "cannot read " + Text.quote(input.name) + " for " + site + ": " + Text.cause(e));
     }
   }
 }

@@ -3,7 +3,6 @@ package io.entente.spring.internal.handlers;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.internal.Text;
 import io.entente.sdk.Action;
@@ -15,6 +14,7 @@ import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Step;
 import io.entente.sdk.Tcc;
 import io.entente.sdk.Transaction;
+import io.entente.sdk.internal.payload.PayloadException;
 import io.entente.spring.internal.advice.Proceeding;
 import io.entente.spring.internal.advice.Site;
 import io.entente.spring.internal.advice.Token;
@@ -168,7 +168,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
       return tx.callLocal(tx.nextName(stem), resource, inputs.pack(call.getArguments()));
     } catch (RolledBackException e) {
       throw requireNonNullElse(own.thrown, e);
-    } catch (JsonProcessingException e) {
+    } catch (PayloadException e) {
       tx.setRollbackOnly(e);
       throw new IllegalArgumentException(
           "cannot write the arguments of " + site + " as JSON: " + Text.cause(e), e);
