@@ -14,6 +14,7 @@ import io.entente.sdk.idempotence.StateMachine;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -184,6 +185,30 @@ class IdempotenceContractTest {
     assertThat(runs).hasValue(1);
   }
 
+  static final class Booking {
+    public ZonedDateTime at = ZonedDateTime.parse("2024-01-02T03:04:05+01:00[Europe/Paris]");
+    long amount = 100;
+  }
+
+  @Test
+  void aRequestStillMatchesTheRecordThatHasLessOfIt() {
+    // Release 1 wrote neither the zone nor the field with no getter.
+    count(keys, "old", Map.of("at", "2024-01-02T03:04:05+01:00"));
+    assertThat(count(keys, "old", new Booking())).isEqualTo(1);
+
+    count(keys, "new", new Booking());
+    Booking other = new Booking();
+    other.amount = 200;
+    assertThat(failure(() -> count(keys, "new", other))).isEqualTo(Code.MISMATCH);
+  }
+
+  @Test
+  void aResultTypeThatCannotBeReadIsRefusedBeforeTheWork() {
+    assertThat(failure(() -> keys.run("k", 1, Runnable.class, attempt -> runs::incrementAndGet)))
+        .isEqualTo(Code.INVALID);
+    assertThat(keys.lookUp("k", Integer.class)).isInstanceOf(KeyState.Absent.class);
+  }
+
   @Test
   void aDuplicateInFlightIsToldSoAndAFailureFreesTheKey() {
     Idempotence impatient = open(options -> options.duplicateWait(Duration.ZERO));
@@ -225,9 +250,10 @@ class IdempotenceContractTest {
                     Integer.class,
                     attempt -> {
                       lapse(dying, "k");
+                      assertThat(failure(() -> count(keys, "k", 1))).isEqualTo(Code.ABANDONED);
                       assertThatThrownBy(
                               () ->
-                                  keys.run(
+                                  keys.runRepeatable(
                                       "k",
                                       1,
                                       Integer.class,
@@ -241,7 +267,7 @@ class IdempotenceContractTest {
                                   8,
                                   i ->
                                       () ->
-                                          keys.run(
+                                          keys.runRepeatable(
                                               "k",
                                               1,
                                               Integer.class,

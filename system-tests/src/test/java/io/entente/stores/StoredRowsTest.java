@@ -88,7 +88,8 @@ class StoredRowsTest {
         assertThat(keys.checkAndSetStatus("status", "paid", "shipped")).isTrue();
         assertThat(keys.run("done", request, String.class, attempt -> "again"))
             .isEqualTo("receipt");
-        assertThat(keys.run("running", request, Boolean.class, Attempt::isTakeover)).isTrue();
+        assertThat(keys.runRepeatable("running", request, Boolean.class, Attempt::isTakeover))
+            .isTrue();
       }
     }
   }

@@ -10,6 +10,10 @@ import java.lang.annotation.Target;
 /**
  * Runs a method once for each key, and gives a repeated call the stored result. An exception frees
  * the key. The same key with another request is an {@link IdempotenceException}.
+ *
+ * <p>A method with a plain {@code @Transactional} commits together with its key, so after a crash
+ * it simply runs again. So does one whose {@link GlobalTransactional} gives an xid. Any other may
+ * have taken effect before the crash, and its key is refused as {@code ABANDONED}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -29,7 +33,14 @@ public @interface Idempotent {
 
   /**
    * Whether the method runs in a new local transaction that also stores the result, so that its
-   * writes take effect exactly once. Otherwise a crash between the two lets it run again.
+   * writes take effect exactly once. A plain {@code @Transactional} implies this, unless the
+   * application has an {@code Idempotence} bean of its own.
    */
   boolean transactional() default false;
+
+  /**
+   * Whether a second run does no harm, so that the method may run again after a run that died or
+   * did not learn its transaction's outcome.
+   */
+  boolean repeatable() default false;
 }

@@ -20,8 +20,8 @@ public final class Attempt {
   }
 
   /**
-   * Whether it took the key from a holder whose lease lapsed, and which may have done part of the
-   * work.
+   * Whether it took the key from a holder whose lease lapsed, and which may have done part or all
+   * of the work. That never happens under {@link Idempotence#run}.
    */
   public boolean isTakeover() {
     return takeover;

@@ -49,7 +49,7 @@ public final class Idempotence implements AutoCloseable {
   public interface Work<R extends @Nullable Object, X extends Exception> {
     /**
      * Does the work. An exception frees the key, so return a refusal that duplicates should get
-     * too.
+     * too. The key is not freed after an {@link io.entente.sdk.OutcomeUnknownException}.
      */
     R run(Attempt attempt) throws X;
   }
@@ -58,10 +58,15 @@ public final class Idempotence implements AutoCloseable {
   private Idempotence(Builder options) {
     records = options.records;
     keepMs = options.keepMs;
-    results = new Results(options.mapper == null ? Mappers.standard() : options.mapper);
+    ObjectMapper mapper = options.mapper == null ? Mappers.standard() : options.mapper;
+    results = new Results(mapper);
     runner =
         new Runner(
-            records, results, threads, new Runner.Times(keepMs, options.leaseMs, options.waitMs));
+            records,
+            results,
+            new Fingerprints(mapper),
+            threads,
+            new Runner.Times(keepMs, options.leaseMs, options.waitMs));
     Guarded.ask(
         () -> {
           records.open();
@@ -87,20 +92,35 @@ public final class Idempotence implements AutoCloseable {
 
   /**
    * Runs the work unless it has run for this key, and returns its result or the stored one. While
-   * it runs, a duplicate waits and is then told {@code IN_PROGRESS}. If its process dies, a
-   * duplicate takes the key over after the lease and runs the work again.
+   * it runs, a duplicate waits and is then told {@code IN_PROGRESS}. If its process dies, the work
+   * may have taken effect, so after the lease a duplicate is told {@code ABANDONED}.
    *
    * @param request what the key was sent with, compared as JSON; another one is a {@code MISMATCH}
    */
   public <R extends @Nullable Object, X extends Exception> R run(
       String key, @Nullable Object request, Class<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result, false, work);
+    return runner.run(key, request, result, Runner.Safety.AT_MOST_ONCE, work);
   }
 
   /** The same, for a generic result. */
   public <R extends @Nullable Object, X extends Exception> R run(
       String key, @Nullable Object request, TypeReference<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result.getType(), false, work);
+    return runner.run(key, request, result.getType(), Runner.Safety.AT_MOST_ONCE, work);
+  }
+
+  /**
+   * Like {@link #run}, for work that may safely run again, such as a call that passes {@link
+   * Attempt#key} on. A duplicate takes an abandoned key over, and runs the work.
+   */
+  public <R extends @Nullable Object, X extends Exception> R runRepeatable(
+      String key, @Nullable Object request, Class<R> result, Work<R, X> work) throws X {
+    return runner.run(key, request, result, Runner.Safety.REPEATABLE, work);
+  }
+
+  /** The same, for a generic result. */
+  public <R extends @Nullable Object, X extends Exception> R runRepeatable(
+      String key, @Nullable Object request, TypeReference<R> result, Work<R, X> work) throws X {
+    return runner.run(key, request, result.getType(), Runner.Safety.REPEATABLE, work);
   }
 
   /**
@@ -110,13 +130,21 @@ public final class Idempotence implements AutoCloseable {
    */
   public <R extends @Nullable Object, X extends Exception> R runInTransaction(
       String key, @Nullable Object request, Class<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result, true, work);
+    return runner.run(key, request, result, Runner.Safety.SHARED_TRANSACTION, work);
   }
 
   /** The same, for a generic result. */
   public <R extends @Nullable Object, X extends Exception> R runInTransaction(
       String key, @Nullable Object request, TypeReference<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result.getType(), true, work);
+    return runner.run(key, request, result.getType(), Runner.Safety.SHARED_TRANSACTION, work);
+  }
+
+  /**
+   * Throws {@code INVALID} if results of this type cannot be stored. Every run checks that before
+   * its work, so call this only to learn it at start-up.
+   */
+  public void checkResultType(TypeReference<?> result) {
+    results.check(result.getType());
   }
 
   /** Says what has become of a key that was given to {@link #run}, and runs nothing. */
@@ -134,7 +162,9 @@ public final class Idempotence implements AutoCloseable {
     if (entry == null) {
       return new KeyState.Absent<>();
     } else if (entry.status().equals(Records.DONE)) {
-      return new KeyState.Done<>(results.<R>read(key, entry.result(), type));
+      return Doubt.ofResult(entry.result()) != null
+          ? new KeyState.Abandoned<>()
+          : new KeyState.Done<>(results.<R>read(key, entry.result(), type));
     }
     return entry.lapsed() ? new KeyState.Abandoned<>() : new KeyState.Running<>();
   }
@@ -224,7 +254,7 @@ public final class Idempotence implements AutoCloseable {
       return this;
     }
 
-    /** How long a dead holder keeps its key. Default: 30 seconds. */
+    /** How long after a holder has died its key counts as abandoned. Default: 30 seconds. */
     public Builder lease(Duration lease) {
       leaseMs = millis("the lease", lease, 1);
       return this;

@@ -20,7 +20,12 @@ public final class IdempotenceException extends RuntimeException {
     /** The key is done, but its result could not be stored or read. */
     NO_RESULT,
     /** The store could not be heard, so the call may or may not have taken effect. */
-    UNAVAILABLE
+    UNAVAILABLE,
+    /**
+     * An earlier run died, or did not learn its transaction's outcome, so the work may have taken
+     * effect. It has not been run again. The key stays so until someone settles it.
+     */
+    ABANDONED
   }
 
   private final Code code;

@@ -18,7 +18,8 @@ public sealed interface KeyState<R extends @Nullable Object> {
   record Running<R extends @Nullable Object>() implements KeyState<R> {}
 
   /**
-   * Its holder's lease has lapsed. The next run takes it over, unless that holder finishes first.
+   * Its holder's lease has lapsed, or its work did not learn a transaction's outcome. The work may
+   * have taken effect, so {@link Idempotence#run} refuses the key. A slow holder may yet finish.
    */
   record Abandoned<R extends @Nullable Object>() implements KeyState<R> {}
 

@@ -24,53 +24,75 @@ final class Runner {
 
   private final Records records;
   private final Results results;
+  private final Fingerprints fingerprints;
   private final ScheduledExecutorService renewals;
   private final Times times;
 
   record Times(long keepMs, long leaseMs, long waitMs) {}
 
-  /** How a claim ended: with the key, or with the result of whoever had it. */
-  private record Turn(boolean takeover, @Nullable String result) {}
+  /** Whether work may run again after a run that never ended, and why. */
+  enum Safety {
+    AT_MOST_ONCE,
+    /** The user has said that a second run does no harm. */
+    REPEATABLE,
+    /** Its writes commit with the key, so a run that never ended has left none. */
+    SHARED_TRANSACTION
+  }
 
-  Runner(Records records, Results results, ScheduledExecutorService renewals, Times times) {
+  /** How a claim ended: with the key, or with the result of whoever had it. */
+  private record Turn(Records.Claim claim, boolean takeover, @Nullable String result) {}
+
+  Runner(
+      Records records,
+      Results results,
+      Fingerprints fingerprints,
+      ScheduledExecutorService renewals,
+      Times times) {
     this.records = records;
     this.results = results;
+    this.fingerprints = fingerprints;
     this.renewals = renewals;
     this.times = times;
   }
 
   <R extends @Nullable Object, X extends Exception> R run(
-      String key, @Nullable Object request, Type type, boolean shared, Idempotence.Work<R, X> work)
+      String key, @Nullable Object request, Type type, Safety safety, Idempotence.Work<R, X> work)
       throws X {
+    boolean shared = safety == Safety.SHARED_TRANSACTION;
     Guarded.checkKey(key);
     if (shared && !records.hasTransactions()) {
       throw Guarded.invalid("this store has no transactions to share; use run");
     } else if (renewals.isShutdown()) {
       throw new IllegalStateException("this Idempotence is closed");
     }
+    results.check(type);
     Records.Claim claim =
         new Records.Claim(
             key,
-            results.fingerprint(request),
+            fingerprints.of(request),
             UUID.randomUUID().toString(),
             times.leaseMs,
             times.keepMs + times.leaseMs);
-    Turn turn = awaitTurn(claim);
-    if (turn.result != null) {
-      return results.read(key, turn.result, type);
+    Turn turn = awaitTurn(claim, request, safety);
+    if (turn.result == null) {
+      return shared ? runShared(turn, type, work) : runLeased(turn, safety, type, work);
     }
-    return shared ? runShared(claim, turn, type, work) : runLeased(claim, turn, type, work);
+    Doubt doubt = Doubt.ofResult(turn.result);
+    if (doubt != null) {
+      throw doubt.refusal(key);
+    }
+    return results.read(key, turn.result, type);
   }
 
-  private Turn awaitTurn(Records.Claim claim) {
+  private Turn awaitTurn(Records.Claim claim, @Nullable Object request, Safety safety) {
     long deadline = System.nanoTime() + MILLISECONDS.toNanos(times.waitMs);
     Records.Entry entry = null;
     for (long pauseMs = 2; ; pauseMs = Math.min(MAX_POLL_MS, 2 * pauseMs)) {
       if (entry == null && Guarded.ask(() -> records.claim(claim))) {
-        return new Turn(false, null);
+        return new Turn(claim, false, null);
       }
       entry = Guarded.ask(() -> records.read(claim.key()));
-      Turn turn = entry == null ? null : judge(claim, entry);
+      Turn turn = entry == null ? null : judge(matching(claim, request, entry), entry, safety);
       if (turn != null) {
         return turn;
       }
@@ -82,27 +104,45 @@ final class Runner {
     }
   }
 
+  /** The claim with the record's own fingerprint, if that is one of this request. */
+  private Records.Claim matching(
+      Records.Claim claim, @Nullable Object request, Records.Entry entry) {
+    if (entry.request().equals(claim.request())) {
+      return claim;
+    } else if (fingerprints.isFirstFormOf(request, entry.request())) {
+      return new Records.Claim(
+          claim.key(), entry.request(), claim.holder(), claim.leaseMs(), claim.keepMs());
+    }
+    throw IdempotenceException.about(
+        claim.key(),
+        IdempotenceException.Code.MISMATCH,
+        entry.request().isEmpty()
+            ? "holds a status, and cannot be run"
+            : "is in use for another request");
+  }
+
   /** Returns null while another holder is at work. */
-  private @Nullable Turn judge(Records.Claim claim, Records.Entry entry) {
-    if (!entry.request().equals(claim.request())) {
+  private @Nullable Turn judge(Records.Claim claim, Records.Entry entry, Safety safety) {
+    if (entry.status().equals(Records.DONE)) {
+      return new Turn(claim, false, entry.result());
+    } else if (entry.holder().equals(claim.holder())) {
+      return new Turn(claim, false, null); // A driver has sent the claim twice.
+    } else if (!entry.lapsed()) {
+      return null;
+    } else if (safety == Safety.AT_MOST_ONCE) {
       throw IdempotenceException.about(
           claim.key(),
-          IdempotenceException.Code.MISMATCH,
-          entry.request().isEmpty()
-              ? "holds a status, and cannot be run"
-              : "is in use for another request");
-    } else if (entry.status().equals(Records.DONE)) {
-      return new Turn(false, entry.result());
-    } else if (entry.holder().equals(claim.holder())) {
-      return new Turn(false, null); // A driver has sent the claim twice.
+          IdempotenceException.Code.ABANDONED,
+          "was left by a run that never finished, so its work may have taken effect; find out, and if it has not, free the key with Idempotence.delete; or, if a second run does no harm, use runRepeatable or @Idempotent(repeatable = true)");
     }
-    return entry.lapsed() && Guarded.ask(() -> records.takeOver(claim, entry.holder()))
-        ? new Turn(true, null)
+    return Guarded.ask(() -> records.takeOver(claim, entry.holder()))
+        ? new Turn(claim, true, null)
         : null;
   }
 
   private <R extends @Nullable Object, X extends Exception> R runLeased(
-      Records.Claim claim, Turn turn, Type type, Idempotence.Work<R, X> work) throws X {
+      Turn turn, Safety safety, Type type, Idempotence.Work<R, X> work) throws X {
+    Records.Claim claim = turn.claim;
     long period = Math.max(1, claim.leaseMs() / 3);
     Future<?> renewing =
         renewals.scheduleWithFixedDelay(() -> renew(claim), period, period, MILLISECONDS);
@@ -111,7 +151,8 @@ final class Runner {
       try {
         value = work.run(new Attempt(claim.key(), turn.takeover, null));
       } catch (Exception | Error e) {
-        release(claim, turn, e);
+        renewing.cancel(false);
+        release(turn, safety, e);
         throw e;
       }
       String json;
@@ -133,7 +174,8 @@ final class Runner {
    */
   @SuppressWarnings({"unchecked", "ReferenceEquality"}) // The work's only checked exception is X.
   private <R extends @Nullable Object, X extends Exception> R runShared(
-      Records.Claim claim, Turn turn, Type type, Idempotence.Work<R, X> work) throws X {
+      Turn turn, Type type, Idempotence.Work<R, X> work) throws X {
+    Records.Claim claim = turn.claim;
     List<R> values = new ArrayList<>();
     List<Exception> thrown = new ArrayList<>();
     boolean committed;
@@ -151,14 +193,15 @@ final class Runner {
                 }
               });
     } catch (Exception e) {
-      release(claim, turn, e); // If the commit went through after all, the key is done and stays.
+      // If the commit went through after all, the key is done and stays.
+      release(turn, Safety.SHARED_TRANSACTION, e);
       if (thrown.contains(e)) {
         throw (X) e;
       }
       throw Guarded.unavailable(
           "key " + Text.quote(claim.key()) + " may or may not have committed; ", e);
     } catch (Error e) {
-      release(claim, turn, e);
+      release(turn, Safety.SHARED_TRANSACTION, e);
       throw e;
     }
     if (!committed) {
@@ -167,7 +210,7 @@ final class Runner {
     return values.get(0);
   }
 
-  /** Tried a few times, since a result that is not stored means that the work runs again. */
+  /** Tried a few times, since a result that is not stored leaves the key abandoned. */
   private void finish(Records.Claim claim, String json) {
     boolean stored = false;
     for (int attempt = 1; ; attempt++) {
@@ -177,7 +220,10 @@ final class Runner {
       } catch (Exception e) {
         if (attempt == FINISH_ATTEMPTS || !pause(50L << attempt)) {
           throw Guarded.unavailable(
-              "the work of key " + Text.quote(claim.key()) + " has run, and may run again; ", e);
+              "the work of key "
+                  + Text.quote(claim.key())
+                  + " has run, but its result is not stored; ",
+              e);
         }
       }
     }
@@ -198,13 +244,19 @@ final class Runner {
   }
 
   /**
-   * After a takeover the key stays, lapsed, so that the next run still hears of the first holder.
+   * Frees the key of work that has thrown, unless it or an earlier run may have taken effect. Then
+   * the key stays, lapsed, for repeatable work to take over. Other work in doubt is closed with its
+   * xid, since a shared transaction takes over any lapsed key, and cannot undo a global one.
    */
-  private void release(Records.Claim claim, Turn turn, Throwable cause) {
+  private void release(Turn turn, Safety safety, Throwable cause) {
+    Records.Claim claim = turn.claim;
+    Doubt doubt = Doubt.in(cause);
     try {
       uninterrupted(
           () -> {
-            if (turn.takeover) {
+            if (doubt != null && safety != Safety.REPEATABLE) {
+              records.finish(claim, doubt.asResult());
+            } else if (doubt != null || turn.takeover) {
               records.renew(
                   new Records.Claim(
                       claim.key(), claim.request(), claim.holder(), -1, claim.keepMs()));
@@ -214,7 +266,8 @@ final class Runner {
             return true;
           });
     } catch (Exception e) {
-      cause.addSuppressed(Guarded.unavailable("the key stays taken until its lease lapses; ", e));
+      cause.addSuppressed(
+          Guarded.unavailable("the key could not be freed, and will count as abandoned; ", e));
     }
   }
 

@@ -19,7 +19,8 @@ public interface Records {
    * @param request for a run, the fingerprint of its request, and otherwise empty
    * @param holder for a run, who runs it or ran it, and otherwise empty
    * @param lapsed whether the holder's lease has run out
-   * @param result for a run that is done, its JSON; empty if that could not be stored
+   * @param result for a run that is done, its JSON; empty if that could not be stored; {@code ?}
+   *     and an xid if the run did not learn that transaction's outcome
    */
   record Entry(String status, String request, String holder, boolean lapsed, String result) {}
 

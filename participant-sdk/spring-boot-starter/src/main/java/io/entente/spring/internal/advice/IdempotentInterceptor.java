@@ -5,20 +5,26 @@ import static java.util.Objects.requireNonNull;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Transaction;
 import io.entente.sdk.idempotence.Idempotence;
+import io.entente.sdk.idempotence.IdempotenceException;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.function.SingletonSupplier;
 
 /** What {@link Idempotent} does at one method. */
 public final class IdempotentInterceptor implements MethodInterceptor {
@@ -27,6 +33,12 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   private final ArgumentExpression key;
   private final @Nullable ArgumentExpression request;
   private final boolean transactional;
+  private final boolean repeatable;
+  private final @Nullable GlobalTransactional globalTerms;
+
+  /** Asked late, since advisors are made before the transaction manager. */
+  private final Supplier<Boolean> plainlyTransactional;
+
   private final Token result;
   private final Supplier<String> application;
   private final Supplier<Entente> client;
@@ -35,6 +47,7 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   private IdempotentInterceptor(
       Site site,
       Idempotent terms,
+      ListableBeanFactory beans,
       Supplier<String> application,
       Supplier<Entente> client,
       Supplier<Idempotence> store) {
@@ -47,32 +60,42 @@ public final class IdempotentInterceptor implements MethodInterceptor {
     key = new ArgumentExpression(site, terms.key());
     request = terms.request().isEmpty() ? null : new ArgumentExpression(site, terms.request());
     transactional = terms.transactional();
+    repeatable = terms.repeatable();
+    globalTerms = site.findOrInherit(GlobalTransactional.class);
+    plainlyTransactional =
+        SingletonSupplier.of(
+            () -> globalTerms == null && new PlainTransactions(beans).include(site));
+    result = resultOf(site);
     Class<?> returned = site.method().getReturnType();
-    result =
-        new Token(
-            returned == void.class
-                ? Void.class
-                : GenericTypeResolver.resolveType(
-                    site.method().getGenericReturnType(), site.type()));
     if (site.returnsEarly()
         || returned.getName().equals("org.springframework.http.ResponseEntity")) {
       throw site.wrong(
           "returns a "
               + returned.getSimpleName()
               + ", which cannot be stored; return the value itself, or use entente.http.idempotent-paths");
-    } else if (transactional && site.findOrInherit(GlobalTransactional.class) != null) {
+    } else if (transactional && globalTerms != null) {
       throw site.wrong(
           "would run its global transaction inside a local one; remove transactional = true, and take the xid from the key");
     }
   }
 
+  private static Token resultOf(Site site) {
+    return new Token(
+        site.method().getReturnType() == void.class
+            ? Void.class
+            : GenericTypeResolver.resolveType(site.method().getGenericReturnType(), site.type()));
+  }
+
   public static MethodAdvisor.Rule rule(
-      Supplier<String> application, Supplier<Entente> client, Supplier<Idempotence> store) {
+      ListableBeanFactory beans,
+      Supplier<String> application,
+      Supplier<Entente> client,
+      Supplier<Idempotence> store) {
     return site -> {
       Idempotent terms = site.find(Idempotent.class);
       return terms == null
           ? null
-          : new IdempotentInterceptor(site, terms, application, client, store);
+          : new IdempotentInterceptor(site, terms, beans, application, client, store);
     };
   }
 
@@ -90,6 +113,17 @@ public final class IdempotentInterceptor implements MethodInterceptor {
     }
   }
 
+  /** A result that cannot be stored would otherwise show only at the first call. */
+  public static void requireStorableResults(List<Site> sites, Idempotence store) {
+    for (Site each : sites) {
+      try {
+        store.checkResultType(resultOf(each));
+      } catch (IdempotenceException e) {
+        throw each.wrong("is @Idempotent, and " + e.getMessage());
+      }
+    }
+  }
+
   @Override
   @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
   public @Nullable Object invoke(MethodInvocation call) throws Exception {
@@ -102,13 +136,15 @@ public final class IdempotentInterceptor implements MethodInterceptor {
             site
                 + " has transactional = true, and was called inside a global transaction; remove that");
       }
-      return store.get().runInTransaction(fullKey, asked, result, attempt -> Proceeding.of(call));
+      return runWithKey(fullKey, asked, call);
     } else if (TransactionSynchronizationManager.isActualTransactionActive()) {
       throw new IllegalTransactionStateException(
           site
               + " was called inside a local transaction, whose rollback would leave its key done; call it outside, or give it one of its own with transactional = true");
     } else if (global == null) {
-      return store.get().run(fullKey, asked, result, attempt -> Proceeding.of(call));
+      return plainlyTransactional.get()
+          ? runWithKey(fullKey, asked, call)
+          : run(fullKey, asked, false, attempt -> Proceeding.of(call));
     }
     // This transaction may yet be undone, so no other may be given its result.
     List<@Nullable Object> askedHere = Arrays.asList(asked, Map.of("xid", global.xid()));
@@ -116,12 +152,71 @@ public final class IdempotentInterceptor implements MethodInterceptor {
         .get()
         .<@Nullable Object>withoutTransaction(
             () ->
-                store
-                    .get()
-                    .run(
-                        fullKey,
-                        askedHere,
-                        result,
-                        attempt -> global.<@Nullable Object>attach(() -> Proceeding.of(call))));
+                run(
+                    fullKey,
+                    askedHere,
+                    true,
+                    attempt -> global.<@Nullable Object>attach(() -> Proceeding.of(call))));
+  }
+
+  @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
+  private @Nullable Object run(
+      String fullKey,
+      @Nullable Object asked,
+      boolean insideGlobal,
+      Idempotence.Work<@Nullable Object, Exception> work)
+      throws Exception {
+    return repeatable || beginsUnderOwnXid(insideGlobal)
+        ? store.get().runRepeatable(fullKey, asked, result, work)
+        : store.get().run(fullKey, asked, result, work);
+  }
+
+  /** Then a second run is the same global transaction, which takes effect once. */
+  private boolean beginsUnderOwnXid(boolean insideGlobal) {
+    return globalTerms != null
+        && !globalTerms.xid().isEmpty()
+        && (globalTerms.propagation() == Propagation.REQUIRES_NEW
+            || (globalTerms.propagation() == Propagation.REQUIRED && !insideGlobal));
+  }
+
+  /** Runs the method in the local transaction that stores its result. */
+  @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
+  private @Nullable Object runWithKey(String fullKey, @Nullable Object asked, MethodInvocation call)
+      throws Exception {
+    Object callers = currentLocalTransaction();
+    AtomicBoolean returned = new AtomicBoolean();
+    try {
+      return store
+          .get()
+          .runInTransaction(
+              fullKey,
+              asked,
+              result,
+              attempt -> {
+                requireOwnTransaction(callers);
+                Object value = Proceeding.of(call);
+                returned.set(true);
+                return value;
+              });
+    } catch (IdempotenceException e) {
+      // JPA writes at the commit, and listeners run there. Callers catch those errors by type.
+      if (returned.get() && e.getCause() instanceof RuntimeException ofCommit) {
+        throw ofCommit;
+      }
+      throw e;
+    }
+  }
+
+  /** A new transaction binds new resources, so these tell one from another. */
+  private static Object currentLocalTransaction() {
+    return new HashMap<>(TransactionSynchronizationManager.getResourceMap());
+  }
+
+  private void requireOwnTransaction(Object callers) {
+    if (currentLocalTransaction().equals(callers)) {
+      throw new IllegalTransactionStateException(
+          site
+              + " has transactional = true, but the Idempotence bean's transactions are not Spring's, so its writes would commit apart from its key; build that bean on JdbcIdempotence.of(SpringStores.managed(dataSource, transactionManager))");
+    }
   }
 }

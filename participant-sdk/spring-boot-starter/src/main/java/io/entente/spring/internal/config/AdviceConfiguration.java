@@ -63,6 +63,7 @@ final class AdviceConfiguration {
   MethodAdvisor ententeIdempotentAdvisor() {
     return new MethodAdvisor(
         IdempotentInterceptor.rule(
+            beans,
             SingletonSupplier.of(() -> beans.getBean(Settings.class).application()),
             later(Entente.class),
             later(Idempotence.class)),

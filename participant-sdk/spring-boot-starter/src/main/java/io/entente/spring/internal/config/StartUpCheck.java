@@ -31,7 +31,7 @@ record StartUpCheck(ConfigurableListableBeanFactory beans, EntenteProperties giv
     List<Site> idempotent = verify("ententeIdempotentAdvisor");
     if (!idempotent.isEmpty()) {
       IdempotentInterceptor.requireDistinctNames(idempotent);
-      beans.getBean(Idempotence.class);
+      IdempotentInterceptor.requireStorableResults(idempotent, beans.getBean(Idempotence.class));
     }
     openCaches();
     if (beans.containsBean("httpServiceProxyRegistry")

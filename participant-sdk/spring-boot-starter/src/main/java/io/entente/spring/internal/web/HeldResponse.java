@@ -58,9 +58,16 @@ final class HeldResponse extends ContentCachingResponseWrapper {
         : thrown;
   }
 
+  /** What the request has failed with, even if a handler has turned that into an answer. */
+  @Nullable Throwable exception() {
+    return thrown == null && request.getAttribute(HANDLED) instanceof Throwable handled
+        ? handled
+        : thrown();
+  }
+
   /** Why the request has failed, even if its status hides that, or null if it has not. */
   @Nullable String failure() {
-    Object cause = thrown == null ? request.getAttribute(HANDLED) : thrown();
+    Throwable cause = exception();
     if (cause == null && getStatus() < 400) {
       return null;
     }

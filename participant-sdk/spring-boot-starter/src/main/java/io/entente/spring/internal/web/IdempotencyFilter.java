@@ -110,7 +110,8 @@ public final class IdempotencyFilter extends OncePerRequestFilter
         return;
       }
     } catch (RequestFailed e) {
-      LOG.debug("key {} is free again: {}", Text.quote(key), Text.printable(e.toString()));
+      LOG.debug(
+          "the request with key {} has failed: {}", Text.quote(key), Text.printable(e.toString()));
     } catch (IdempotenceException e) {
       if (!ran.get()) {
         refuse(held, e);
@@ -134,7 +135,8 @@ public final class IdempotencyFilter extends OncePerRequestFilter
       return new Stored(
           HttpStatus.INTERNAL_SERVER_ERROR.value(), Map.of(), ""); // The key must not become free.
     } else if (failure != null) {
-      throw new RequestFailed(failure);
+      // The cause tells whether the request may have committed, and so must keep its key.
+      throw new RequestFailed(failure, held.exception());
     }
     Map<String, List<String>> headers = held.ownHeaders();
     List.of("Set-Cookie", "Content-Length", "Date").forEach(headers::remove);
@@ -169,6 +171,14 @@ public final class IdempotencyFilter extends OncePerRequestFilter
           held.refuse(
               HttpStatus.GONE,
               "the request with this " + KEY + " is done, and its response was too large to keep");
+      case ABANDONED -> {
+        LOG.error("a request with an {} is refused: {}", KEY, e.getMessage());
+        held.refuse(
+            HttpStatus.INTERNAL_SERVER_ERROR,
+            "an earlier request with this "
+                + KEY
+                + " did not finish, and may have taken effect; find out, and if it has not, send it with a new key");
+      }
       default -> {
         LOG.warn("cannot look up an {}", KEY, e);
         held.refuse(

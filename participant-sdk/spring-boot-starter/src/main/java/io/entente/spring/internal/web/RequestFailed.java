@@ -1,9 +1,15 @@
 package io.entente.spring.internal.web;
 
+import org.jspecify.annotations.Nullable;
+
 /** Carries a failed request's reason out of the work that ran it. */
 final class RequestFailed extends RuntimeException {
   RequestFailed(String reason) {
-    super(reason, null, false, false);
+    this(reason, null);
+  }
+
+  RequestFailed(String reason, @Nullable Throwable cause) {
+    super(reason, cause, false, false);
   }
 
   @Override
