@@ -3,6 +3,7 @@ package io.entente.sharding;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.sdk.Entente;
+import io.entente.sdk.UndoLog;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -38,7 +39,8 @@ final class LogicalSource implements InvocationHandler {
       case "equals" -> proxy == requireNonNull(arguments)[0];
       case "hashCode" -> System.identityHashCode(proxy);
       case "toString" -> "sharded tables";
-      case "isWrapperFor" -> false;
+      // Each database has an undo log, so this must not be given another.
+      case "isWrapperFor" -> requireNonNull(arguments)[0] == UndoLog.class;
       case "getLoginTimeout" -> 0;
       case "getLogWriter" -> null;
       default -> throw Screen.refusal(method.getName() + " belongs to the pools of the databases");

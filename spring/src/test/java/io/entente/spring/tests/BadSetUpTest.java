@@ -18,6 +18,7 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.web.context.request.async.DeferredResult;
 
 class BadSetUpTest extends Contexts {
   static class Settled {
@@ -128,6 +129,13 @@ class BadSetUpTest extends Contexts {
     }
   }
 
+  static class Defers {
+    @GlobalTransactional
+    public DeferredResult<String> run() {
+      return new DeferredResult<>();
+    }
+  }
+
   static class WrongLabel {
     @GlobalTransactional(labels = "customer")
     public void run() {}
@@ -170,6 +178,10 @@ class BadSetUpTest extends Contexts {
           WrongBarrier   | names the barrier "other"
       WrongVariable  | has no parameter #order; use one of [#id]
       WrongTimeout   | "soon" is not a duration
+      Defers         | would commit before its DeferredResult has ended
+      WrongLabel     | has the label "customer"
+      ReadOnlyClass  | give it a @Transactional of its own
+      InAndOut       | keep one
       Savepoints     | asks for NESTED
       ReturnsEarly   | would commit before its CompletableFuture has ended
       """)

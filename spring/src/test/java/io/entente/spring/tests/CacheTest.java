@@ -155,7 +155,6 @@ class CacheTest extends Contexts {
 
   private ApplicationContextRunner withCaches() {
     return withDatabase()
-        .withPropertyValues("entente.undo.enabled=true")
         .withBean(UnifiedJedis.class, server::connect)
         .withUserConfiguration(Beans.class);
   }

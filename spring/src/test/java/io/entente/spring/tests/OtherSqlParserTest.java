@@ -26,7 +26,6 @@ class OtherSqlParserTest extends Contexts {
   void theUndoLogParsesWhatTheApplicationsParserCannot() {
     assertThatThrownBy(() -> CCJSqlParserUtil.parse(SQL)).isInstanceOf(JSQLParserException.class);
     withDatabase()
-        .withPropertyValues("entente.undo.enabled=true")
         .withBean(Cleaner.class)
         .run(
             context -> {

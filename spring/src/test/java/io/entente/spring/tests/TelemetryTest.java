@@ -79,7 +79,6 @@ class TelemetryTest extends Contexts {
             "entente.servers=" + coordinator.address(),
             "spring.application.name=test",
             "entente.phase-two-wait=1m",
-            "entente.undo.enabled=true",
             "management.tracing.sampling.probability=1")
         .withBean(SpanProcessor.class, () -> SimpleSpanProcessor.create(exporter))
         .run(

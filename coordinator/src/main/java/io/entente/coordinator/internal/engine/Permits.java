@@ -25,15 +25,7 @@ final class Permits {
     if (who.covers(Principal.Role.CALLER, "*")) {
       return to;
     } else if (request instanceof Request.Await await) {
-      Transaction transaction = ledger.existing(await.xid()).transaction;
-      who.require(
-          await.ticket() != null
-              || who.sees(transaction)
-              || who.takesPartIn(transaction)
-              || who.serves(transaction),
-          "see",
-          transaction);
-      return censored(who, transaction, to);
+      return checkAwait(await, who, to);
     }
     who.require(Principal.Role.CALLER);
     if (request instanceof Request.Submit submit) {
@@ -76,6 +68,18 @@ final class Permits {
     Transaction transaction = ledger.existing(xid).transaction;
     who.require(who.controls(transaction), "commit", transaction);
     return to;
+  }
+
+  private Consumer<Response> checkAwait(Request.Await await, Principal who, Consumer<Response> to) {
+    Transaction transaction = ledger.existing(await.xid()).transaction;
+    who.require(
+        await.ticket() != null
+            || who.sees(transaction)
+            || who.takesPartIn(transaction)
+            || who.serves(transaction),
+        "see",
+        transaction);
+    return censored(who, transaction, to);
   }
 
   private void checkTicket(Request request) {

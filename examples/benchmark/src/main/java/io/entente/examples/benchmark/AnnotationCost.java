@@ -69,13 +69,11 @@ record AnnotationCost(Rounds noOp, Rounds onPostgresql) implements Figures {
                       "entente.application",
                       "bench",
                       "entente.phase-two-wait",
-                      "1m",
-                      "entente.undo.enabled",
-                      false)));
+                      "1m")));
       if (pool == null) {
         spring.registerBean("ententeBarrier", Barrier.class, Barrier::none);
       } else {
-        spring.getBeanFactory().registerSingleton("pool", pool);
+        spring.registerBean("pool", DataSource.class, () -> pool);
       }
       spring.registerBean(Sides.class, () -> new Sides(out, in));
       SimpleMeterRegistry meters = new SimpleMeterRegistry();

@@ -9,12 +9,14 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ClassUtils;
@@ -22,6 +24,12 @@ import org.springframework.util.ReflectionUtils;
 
 /** A method, as the class of a bean has it. */
 public record Site(Class<?> type, Method method) {
+  /** Spring MVC's own ways to finish a request in another thread. */
+  private static final List<String> DEFERRED_RESULTS =
+      List.of(
+          "org.springframework.web.context.request.async.",
+          "org.springframework.web.servlet.mvc.method.annotation.");
+
   public static Site of(Class<?> given, Method method) {
     Class<?> type = ClassUtils.getUserClass(given);
     return new Site(type, AopUtils.getMostSpecificMethod(method, type));
@@ -96,6 +104,9 @@ public record Site(Class<?> type, Method method) {
     Class<?> result = method.getReturnType();
     return Future.class.isAssignableFrom(result)
         || CompletionStage.class.isAssignableFrom(result)
+        || Callable.class.isAssignableFrom(result)
+        || DEFERRED_RESULTS.stream().anyMatch(result.getName()::startsWith)
+        || KotlinDetector.isSuspendingFunction(method)
         || Flow.Publisher.class.isAssignableFrom(result)
         || ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) != null;
   }
