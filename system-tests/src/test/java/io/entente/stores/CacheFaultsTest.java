@@ -56,7 +56,7 @@ class CacheFaultsTest extends CacheRig {
         Connection local = pool.getConnection()) {
       Outbox own = outbox(dying);
       MessagePlan message = dying.message(name).timeout(LONG);
-      options().open(dying, line.client).begin(message, A);
+      options().acceptStaleReads().open(dying, line.client).begin(message, A);
       local.setAutoCommit(false);
       message.enlist(own, local);
       set(local, 70);
@@ -88,7 +88,7 @@ class CacheFaultsTest extends CacheRig {
   @Test
   void aStrictWriteThatCannotMarkDoesNotRun() throws Exception {
     Line line = new Line();
-    Cache<Integer> strict = options().strict().open(entente, line.client);
+    Cache<Integer> strict = options().open(entente, line.client);
     line.cut = true;
     assertThatThrownBy(() -> strict.write(name, outbox, A, setTo(70)))
         .isInstanceOf(CacheUnavailableException.class)
@@ -105,7 +105,7 @@ class CacheFaultsTest extends CacheRig {
   @Test
   void aTransactionThatAStrictCacheRefusesEndsWhileRedisIsDown() {
     Line line = new Line();
-    Cache<Integer> strict = options().strict().open(entente, line.client);
+    Cache<Integer> strict = options().open(entente, line.client);
     line.cut = true;
     Future<Boolean> refused =
         background(
@@ -125,7 +125,7 @@ class CacheFaultsTest extends CacheRig {
   @Test
   void aTransactionThatWaitsForRedisHoldsNoRow() throws Exception {
     Line line = new Line();
-    Cache<Integer> cache = options().open(entente, line.client);
+    Cache<Integer> cache = options().acceptStaleReads().open(entente, line.client);
     DataSource source = entente.dataSource(name + ".db", JdbcUndoLog.of(pool));
     line.cut = true;
     for (boolean commits : List.of(true, false, true)) {
@@ -156,7 +156,8 @@ class CacheFaultsTest extends CacheRig {
   @ValueSource(strings = {"message", "saga", "open"})
   void aTransactionsOwnRetryPolicyDoesNotEndItsInvalidation(String mode) throws Exception {
     Line line = new Line();
-    Cache<Integer> cache = options().outagePause(LONG).open(entente, line.client);
+    Cache<Integer> cache =
+        options().acceptStaleReads().outagePause(LONG).open(entente, line.client);
     Resource<Integer, Integer> pay = Resource.of(name + ".pay", Integer.class, Integer.class);
     entente.serve(pay, (Action<Integer, Integer>) (branch, amount) -> amount, Barrier.none());
     read(cache, "a");
@@ -194,7 +195,7 @@ class CacheFaultsTest extends CacheRig {
   void aNodeThatIsDownKeepsNoOldEntryOnTheOthers() throws Exception {
     Cache<Integer> reader = reader();
     Line line = new Line();
-    Cache<Integer> cache = options().open(entente, line.client);
+    Cache<Integer> cache = options().acceptStaleReads().open(entente, line.client);
     read(reader, "b");
     line.deadKey = "a";
     cache.write(name, outbox, List.of("a", "b"), branch -> sql("UPDATE account SET balance = 70"));
@@ -220,7 +221,7 @@ class CacheFaultsTest extends CacheRig {
   void aStrictWriteReturnsOnlyOnceItHasClearedWithoutHelpFromItsMessage() throws Exception {
     Cache<Integer> reader = reader();
     Line line = new Line();
-    Cache<Integer> strict = options().strict().strictWait(LONG).open(entente, line.client);
+    Cache<Integer> strict = options().strictWait(LONG).open(entente, line.client);
     Thread writer = Thread.currentThread();
     Gate message = gate();
     Runnable failTwice =
@@ -244,7 +245,7 @@ class CacheFaultsTest extends CacheRig {
   void aStrictWriteThatCannotClearSaysThatItHasCommitted() throws Exception {
     Cache<Integer> reader = reader();
     Line line = new Line();
-    Cache<Integer> strict = options().strict().strictWait(BRIEF).open(entente, line.client);
+    Cache<Integer> strict = options().strictWait(BRIEF).open(entente, line.client);
     assertThatThrownBy(
             () -> strict.write(name, outbox, A, losingItsMark(reader, () -> line.cut = true)))
         .isInstanceOf(InvalidationPendingException.class)
@@ -299,7 +300,7 @@ class CacheFaultsTest extends CacheRig {
   void aRedisThatComesBackWithAnOldEntryLosesIt(@TempDir Path folder) throws Exception {
     try (RedisProcess server = new RedisProcess(folder);
         RedisClient client = RedisClient.create("127.0.0.1", server.port)) {
-      Cache<Integer> cache = options().outagePause(BRIEF).open(entente, client);
+      Cache<Integer> cache = options().acceptStaleReads().outagePause(BRIEF).open(entente, client);
       read(cache, "a");
       read(cache, "b");
       server.kill();
@@ -308,9 +309,9 @@ class CacheFaultsTest extends CacheRig {
 
       server.start();
       awaitDelivery(name);
-      eventually().until(() -> cache.get("b").isPresent());
+      eventually().until(() -> read(cache, "b").equals(cache.get("b")));
       assertThat(read(cache, "a")).contains(70);
-      assertThat(client.get(inRedis("a"))).isEqualTo("V70");
+      assertThat(cache.get("a")).contains(70);
     }
   }
 }

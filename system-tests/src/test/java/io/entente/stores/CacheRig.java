@@ -130,8 +130,10 @@ abstract class CacheRig {
     return "entente:cache:" + name + "/" + key;
   }
 
+  /** Without the stamp that ties it to the server. */
   String entry(String key) {
-    return redis.get(inRedis(key));
+    String stored = redis.get(inRedis(key));
+    return stored == null ? null : stored.replaceFirst("^R[0-9a-f]{40}", "");
   }
 
   Integer load(String id) throws SQLException {

@@ -209,12 +209,14 @@ class CacheTest extends CacheRig {
   @ParameterizedTest
   @ValueSource(strings = {"", "V", "V{", "Vnull", "V\"text\"", "V1 2", "Anything", "?", "a list"})
   void anEntryThatCannotBeReadIsAMissAndIsReplaced(String junk) throws Exception {
+    Cache<Integer> cache = options().open(entente, redis);
+    cache.put("a", 1);
+    String stamp = redis.getDel(inRedis("a")).replace("V1", "");
     if (junk.equals("a list")) {
       redis.rpush(inRedis("a"), junk);
     } else {
-      redis.set(inRedis("a"), junk);
+      redis.set(inRedis("a"), stamp + junk);
     }
-    Cache<Integer> cache = options().open(entente, redis);
     assertThat(cache.get("a")).isEmpty();
     assertThat(read(cache, "a")).contains(100);
     assertThat(entry("a")).isEqualTo("V100");

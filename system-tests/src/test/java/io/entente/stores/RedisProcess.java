@@ -6,19 +6,32 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import redis.clients.jedis.Jedis;
 
 /** A Redis of one test's own, which keeps its data when it is killed. */
 final class RedisProcess implements AutoCloseable {
   final int port = freePort();
   private final Path folder;
+  private final List<String> command = new ArrayList<>();
   private Process process;
 
   RedisProcess(Path folder) throws IOException {
-    this.folder = folder;
+    this(folder, "redis-server", "--appendonly yes --appendfsync always");
+  }
+
+  /** With the program's stock settings, but for these options. */
+  RedisProcess(Path folder, String program, String options) throws IOException {
+    this.folder = Files.createDirectories(folder);
+    command.add(program);
+    command.addAll(List.of(("--bind 127.0.0.1 --port " + port + " " + options).strip().split(" ")));
     start();
   }
 
@@ -38,9 +51,9 @@ final class RedisProcess implements AutoCloseable {
   }
 
   void start() throws IOException {
-    String command = "redis-server --bind 127.0.0.1 --appendonly yes --appendfsync always --port ";
+
     process =
-        new ProcessBuilder((command + port).split(" "))
+        new ProcessBuilder(command)
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve("log").toFile())
@@ -55,6 +68,25 @@ final class RedisProcess implements AutoCloseable {
                 return probe.dbSize() >= 0;
               }
             });
+  }
+
+  /** Runs commands on a connection of their own. */
+  <T> T ask(Function<Jedis, T> commands) {
+    try (Jedis connection = new Jedis("127.0.0.1", port)) {
+      return commands.apply(connection);
+    }
+  }
+
+  /** Makes this a replica, and waits until it has all that the primary has now. */
+  void follow(RedisProcess primary) {
+    primary.ask(node -> node.configSet("repl-diskless-sync-delay", "0"));
+    ask(node -> node.replicaof("127.0.0.1", primary.port));
+    String token = UUID.randomUUID().toString();
+    primary.ask(node -> node.set("synced", token));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(() -> token.equals(ask(node -> node.get("synced"))));
   }
 
   void kill() {

@@ -95,7 +95,7 @@ class StoredRowsTest {
   }
 
   @Test
-  void cacheEntriesOfFormatOneStillHoldAndAPendingInvalidationArrives(@TempDir Path data)
+  void cacheMarksOfFormatOneStillHoldAndAPendingInvalidationArrives(@TempDir Path data)
       throws Exception {
     Directories.unpack("cache.zip", data);
     try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh();
@@ -110,10 +110,10 @@ class StoredRowsTest {
       // Its client belongs to another coordinator, so the invalidation cannot reach it.
       try (TestCoordinator other = TestCoordinator.start()) {
         Cache<String> cache = names.open(other.connect("shop"), shelf.redis);
-        assertThat(cache.get("value", () -> "loaded")).hasValue("b\u00fcch");
-        assertThat(cache.get("absent", () -> "loaded")).isEmpty();
-        assertThat(cache.get("leased", () -> "loaded")).hasValue("loaded");
-        assertThat(shelf.redis.get("entente:cache:names/leased")).startsWith("L");
+        // These do not say which server stored them, so any of them may predate a failover.
+        for (String key : List.of("value", "absent", "leased")) {
+          assertThat(cache.get(key, () -> "loaded")).hasValue("loaded");
+        }
         assertThat(cache.put("written", "stale")).isFalse();
       }
 

@@ -258,7 +258,7 @@ public final class Cache<V> {
     private Duration mark = Duration.ofMinutes(2);
     private Duration outagePause = Duration.ofSeconds(1);
     private Duration strictWait = Duration.ofSeconds(5);
-    private boolean strict;
+    private boolean strict = true;
 
     private Builder(String name, Type type) {
       try {
@@ -306,11 +306,12 @@ public final class Cache<V> {
     }
 
     /**
-     * Lets no read that starts after a {@link Cache#write} has returned give the old value. The
-     * price is that writes fail while Redis is down. It is the writers that must be strict.
+     * Lets writes go on while Redis is down. The price is that a read may then give the old value
+     * after a {@link Cache#write} has returned, until the invalidation arrives. Without this the
+     * cache is strict: such a write fails. It is the writers' choice that counts.
      */
-    public Builder<V> strict() {
-      strict = true;
+    public Builder<V> acceptStaleReads() {
+      strict = false;
       return this;
     }
 
@@ -330,7 +331,7 @@ public final class Cache<V> {
      * Opens the cache, and serves its invalidations as the resource {@code name.cache} until the
      * client is closed. Redis need not be up.
      *
-     * @param redis a pooled or cluster client that reads from primaries; it stays yours to close
+     * @param redis a pooled or cluster client whose user may run INFO; it stays yours to close
      */
     public Cache<V> open(Entente entente, UnifiedJedis redis) {
       Cache<V> cache =

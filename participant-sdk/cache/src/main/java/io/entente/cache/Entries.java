@@ -8,10 +8,10 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import redis.clients.jedis.UnifiedJedis;
-import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 
 /**
@@ -23,6 +23,11 @@ final class Entries {
   static final byte ABSENT = 'A';
   static final byte LEASE = 'L';
   static final byte WRITTEN = 'W';
+
+  /** In Redis, this and the server's replication id stand before every entry but a mark. */
+  private static final byte STAMP = 'R';
+
+  private static final int STAMP_BYTES = 41;
 
   private final UnifiedJedis redis;
   private final byte[] script;
@@ -44,16 +49,12 @@ final class Entries {
     return new byte[0];
   }
 
+  /** Gives no entry for one from before a failover or a restart, since it may be out of date. */
   byte[] get(byte[] key) {
-    try {
-      byte[] entry = redis.get(key);
-      return entry == null ? none() : entry;
-    } catch (JedisDataException e) {
-      if (String.valueOf(e.getMessage()).startsWith("WRONGTYPE")) {
-        return none();
-      }
-      throw e;
-    }
+    byte[] stored = (byte[]) evaluate(key, text("get"));
+    return stored.length > 0 && stored[0] == STAMP
+        ? Arrays.copyOfRange(stored, STAMP_BYTES, stored.length)
+        : stored;
   }
 
   /** Replaces the entry if it is still the expected one, and says whether it did. */
@@ -77,13 +78,15 @@ final class Entries {
   }
 
   private boolean run(byte[] key, byte[]... arguments) {
-    Object reply;
+    return Long.valueOf(1).equals(evaluate(key, arguments));
+  }
+
+  private Object evaluate(byte[] key, byte[]... arguments) {
     try {
-      reply = redis.evalsha(hash, List.of(key), List.of(arguments));
+      return redis.evalsha(hash, List.of(key), List.of(arguments));
     } catch (JedisNoScriptException e) {
-      reply = redis.eval(script, List.of(key), List.of(arguments));
+      return redis.eval(script, List.of(key), List.of(arguments));
     }
-    return Long.valueOf(1).equals(reply);
   }
 
   private static byte[] text(Object value) {

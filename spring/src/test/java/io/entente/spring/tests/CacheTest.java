@@ -49,14 +49,13 @@ class CacheTest extends Contexts {
       return Cache.builder("accounts", Account.class)
           .absentExpiry(Duration.ofHours(1))
           .lease(Duration.ofHours(1))
-          .strict()
           .strictWait(Duration.ofMillis(1))
           .open(entente, redis);
     }
 
     @Bean
     Cache<Integer> totals(Entente entente, UnifiedJedis redis) {
-      return Cache.builder("totals", Integer.class).open(entente, redis);
+      return Cache.builder("totals", Integer.class).acceptStaleReads().open(entente, redis);
     }
 
     @Bean
