@@ -117,12 +117,28 @@ launch_redis() {
   redis_port=$(free_port)
   mkdir "$servers/redis-$redis_port"
   launch Redis redis_is_up redis-server --bind 127.0.0.1 --port "$redis_port" --dir "$servers/redis-$redis_port" \
-    --save '' --appendonly yes "$@"
+    --save '' --appendonly yes --appendfsync always "$@"
+}
+
+# A hash's field can expire from Redis 7.4 on. Debian 12 has 7.0, so the test of that starts one from conda-forge.
+find_recent_redis() {
+  local home=${XDG_CACHE_HOME:-$HOME/.cache}/entente/redis
+  if ! redis-server --version | grep -qE ' v=([0-6]\.|7\.[0-3]\.)'; then
+    export TEST_RECENT_REDIS_SERVER=redis-server
+    return
+  elif [ ! -x "$home/bin/redis-server" ]; then
+    command -v micromamba >/dev/null || return 1
+    echo "Installing redis-server 7.4 or later..."
+    micromamba create -y -p "$home" -c conda-forge 'redis-server>=7.4' >"$servers/install.log" 2>&1 ||
+      { tail -n 5 "$servers/install.log" >&2; return 1; }
+  fi
+  export TEST_RECENT_REDIS_SERVER=$home/bin/redis-server
 }
 
 # One plain server, and a cluster of two.
 start_redis() {
   command -v redis-server >/dev/null || install_package redis-server || { skip_server Redis; return; }
+  find_recent_redis || skip_server Redis-7.4
   launch_redis
   export TEST_REDIS_URL="redis://127.0.0.1:$redis_port"
   local first bus
@@ -186,7 +202,7 @@ stop_servers() {
 
 # Starts the named servers, or all.
 start_servers() {
-  unset TEST_POSTGRESQL_URL TEST_MARIADB_URL TEST_REDIS_URL TEST_REDIS_CLUSTER_URL TEST_MONGODB_URL
+  unset TEST_POSTGRESQL_URL TEST_MARIADB_URL TEST_REDIS_URL TEST_REDIS_CLUSTER_URL TEST_MONGODB_URL TEST_RECENT_REDIS_SERVER
   servers=$(mktemp -d)
   chmod 755 "$servers"
   trap stop_servers EXIT

@@ -45,9 +45,10 @@ function run(data, operation, phase, input) {
 }
 
 // The barrier: what each phase does, by the state of the branch's row.
-function barrier(data, id, phase, work) {
+function barrier(data, id, phase, tried, work) {
   const row = data.rows[id] ?? { state: 'NONE' };
   const settle = (state, answer) => (data.rows[id] = { state, answer }).answer;
+  if (tried && ['NONE', 'REJECTED'].includes(row.state)) return [500, 'the row of a Try that succeeded has been lost'];
   switch (`${phase} ${row.state}`) {
     case 'try NONE':
       try {
@@ -108,7 +109,8 @@ function serve(request, body) {
   if (!isSigned(request, body)) return [401, 'the call is not signed by the coordinator'];
   const id = ['began', 'xid', 'branch'].map((name) => request.headers[`entente-${name}`]).join('/');
   const data = load();
-  const answer = barrier(data, id, phase, () => run(data, operation, phase, JSON.parse(body).input));
+  const { input, tried } = JSON.parse(body);
+  const answer = barrier(data, id, phase, tried, () => run(data, operation, phase, input));
   commit(data);
   return answer;
 }

@@ -30,6 +30,12 @@
   <dependencies>
     <dependency>
       <groupId>io.entente</groupId>
+      <artifactId>entente-redis</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
       <artifactId>entente-example-shop</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -17,7 +17,10 @@ public enum ErrorCode {
   NOT_FOUND,
   /** The transaction has committed, so the request came too late. */
   DECIDED,
-  /** The resource is bound to another barrier store than this instance uses. */
+  /**
+   * The resource is bound to another barrier store than this instance uses, or the store to another
+   * coordinator.
+   */
   STORE_MISMATCH,
   /**
    * There is no room for new work; try again later. The transaction does not exist, unless the

@@ -26,7 +26,15 @@ import org.junit.jupiter.api.io.TempDir;
 class CoverageTest {
   private static final List<String> FACT_KEYS =
       List.of(
-          "binding/", "sequence/", "draw/", "worker/", "revision/", "head/", "job/", "job-clock/");
+          "binding/",
+          "sequence/",
+          "draw/",
+          "worker/",
+          "revision/",
+          "head/",
+          "job/",
+          "job-clock/",
+          "identity");
 
   private final Coverage coverage = new Coverage();
 

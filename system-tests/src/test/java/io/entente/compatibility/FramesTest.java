@@ -35,6 +35,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 
 /** Frames of version 1 with every field set, for what the conversation in frames.txt leaves out. */
@@ -151,6 +152,14 @@ class FramesTest {
   @Test
   void theyAreReadAsTheyWereMeant() throws IOException {
     assertThat(messages("frames-full.txt")).containsExactlyElementsOf(FULL);
+  }
+
+  @Test
+  void soIsAWelcomeThatNamesItsCoordinator() throws IOException {
+    assertThat(messages("frames-identity.txt"))
+        .singleElement(InstanceOfAssertFactories.type(Response.Welcome.class))
+        .extracting(Response.Welcome::coordinator)
+        .isEqualTo("3f2c9a54-7d1e-4b6a-9c08-5e41d7a2b6f3");
   }
 
   @Test

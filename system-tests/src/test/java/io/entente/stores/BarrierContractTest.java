@@ -187,6 +187,60 @@ class BarrierContractTest {
     assertThat(shelf.effects()).hasSize(2);
   }
 
+  /** As the coordinator sends it once it has heard that the Try succeeded. */
+  private static Invocation cancelOfADoneTry(long began, String xid) {
+    return new Invocation(
+        xid, began, "b", "stock", CANCEL, true, Json.NULL, Json.NULL, Map.of(), Map.of(), null);
+  }
+
+  @Test
+  void aCancelWhoseTryIsKnownToHaveSucceededFailsEachTimeIfTheRowIsGone() throws Exception {
+    call("rejected since", TRY, Shelf.Then.REJECT);
+
+    for (boolean outsideEffects : List.of(false, true, false)) {
+      for (String xid : List.of("lost", "rejected since")) {
+        Answer answer = call(store, cancelOfADoneTry(100, xid), outsideEffects);
+        assertThat(answer.verdict()).isEqualTo(Answer.Verdict.FAILED);
+        assertThat(answer.detail()).contains("has lost its row");
+      }
+    }
+    assertThat(shelf.effects()).isEmpty();
+  }
+
+  @Test
+  void aCancelThatIsRepeatedIsDoneEvenAfterItsRowWasPurged() throws Exception {
+    call("x", TRY);
+    assertThat(call(store, cancelOfADoneTry(100, "x"), false)).isEqualTo(DONE);
+    assertThat(call(store, cancelOfADoneTry(100, "x"), false)).isEqualTo(DONE);
+
+    store.purge(101);
+
+    assertThat(call(store, cancelOfADoneTry(100, "x"), true)).isEqualTo(DONE);
+    assertThat(call(store, cancelOfADoneTry(101, "y"), false).detail()).contains("lost its row");
+    assertThat(shelf.effects()).containsExactlyInAnyOrder("x Try", "x Cancel of " + HOLD);
+  }
+
+  @Test
+  void ofCoordinatorsThatComeTogetherOneGetsTheStoreForGood() throws Exception {
+    assertThat(store.bind(null)).isNull();
+
+    List<String> owners = together(8, i -> () -> store.bind("coordinator-" + i));
+
+    assertThat(owners).doesNotContainNull().containsOnly(owners.get(0));
+    assertThat(shelf.open().bind("late")).isEqualTo(store.bind(null)).isEqualTo(owners.get(0));
+  }
+
+  @Test
+  void theCommandsThatItGivesAnOperatorRebindAndUnbindIt() throws Exception {
+    store.bind("first");
+
+    shelf.administer(store.rebindCommand("second"));
+    assertThat(store.bind("first")).isEqualTo("second");
+
+    shelf.administer(store.rebindCommand(null));
+    assertThat(store.bind(null)).isNull();
+  }
+
   @Test
   void keysDifferByLetterCaseAndByBegan() throws Exception {
     call("order", CANCEL);

@@ -37,6 +37,11 @@ final class JdbcShelf extends Shelf {
   }
 
   @Override
+  void administer(String command) throws SQLException {
+    shop.execute(command);
+  }
+
+  @Override
   void disconnect() {
     shop.close();
   }

@@ -1,5 +1,7 @@
 package io.entente.stores;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
@@ -13,6 +15,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.bson.Document;
 
 final class MongoShelf extends Shelf {
@@ -47,6 +51,16 @@ final class MongoShelf extends Shelf {
   @Override
   List<String> effects() {
     return effects.find().map(each -> each.getString("note")).into(new ArrayList<>());
+  }
+
+  @Override
+  void administer(String command) {
+    Matcher call = Pattern.compile("db\\.(\\w+)\\.updateOne\\((\\{.*?}), (.*)\\)").matcher(command);
+    assertThat(call.matches()).as(command).isTrue();
+    client
+        .getDatabase(name)
+        .getCollection(call.group(1))
+        .updateOne(Document.parse(call.group(2)), Document.parse(call.group(3)));
   }
 
   @Override

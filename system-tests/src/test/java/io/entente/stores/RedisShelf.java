@@ -89,7 +89,7 @@ final class RedisShelf extends Shelf {
 
   @Override
   Barrier barrier() {
-    return new RedisRows(redis);
+    return new RedisRows(redis, Set.of());
   }
 
   @Override
@@ -122,6 +122,12 @@ final class RedisShelf extends Shelf {
                   List.of(call.xid() + " " + call.phase(), then.name(), NO, result));
           return Answer.failed("the script's answer is the one that counts");
         });
+  }
+
+  @Override
+  void administer(String command) {
+    List<String> words = List.of(command.split(" "));
+    redis.eval("return redis.call(unpack(ARGV))", words.subList(1, 2), words);
   }
 
   /** The server drops the connections of a user that is deleted, and takes no new ones. */

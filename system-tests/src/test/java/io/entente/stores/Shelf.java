@@ -29,6 +29,9 @@ abstract class Shelf implements AutoCloseable {
 
   abstract List<String> effects() throws Exception;
 
+  /** Runs a command as an operator would type it into the store's shell. */
+  abstract void administer(String command) throws Exception;
+
   /** Makes the store unreachable. */
   abstract void disconnect();
 

@@ -22,7 +22,6 @@ import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.support.Logged;
 import io.entente.testkit.TestCoordinator;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -167,21 +166,6 @@ class StoreTest {
   }
 
   @Test
-  void aRedisThatEvictsIsWarnedOfAtTheStart() throws Exception {
-    try (Logged log = new Logged("io.entente.redis");
-        RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
-      for (String policy : List.of("volatile-lru", "noeviction")) {
-        shelf.redis.configSet("maxmemory-policy", policy);
-        Idempotence.open(shelf.records()).close();
-        shelf.open();
-      }
-      assertThat(log.warnings)
-          .hasSize(2)
-          .allMatch(line -> line.contains("volatile-lru, so it may evict"));
-    }
-  }
-
-  @Test
   void aResourceOnOneStoreRefusesAnInstanceOnAnother() throws Exception {
     try (RedisShelf one = (RedisShelf) Backend.REDIS.fresh();
         RedisShelf other = (RedisShelf) Backend.REDIS_CLUSTER.fresh();
@@ -292,7 +276,8 @@ class StoreTest {
   void aWriteThatItsUserCouldNotUndoIsNotMade() throws Exception {
     try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
       shelf.write(null, "there before");
-      shelf.onEachNode(node -> node.aclSetUser(RedisShelf.USER, "-@dangerous"));
+      shelf.onEachNode(
+          node -> node.aclSetUser(RedisShelf.USER, "-@dangerous", "+info", "+config|get"));
       assertThat(
               shelf
                   .call(

@@ -62,6 +62,7 @@ class StoredRowsTest {
     try (Shelf shelf = backend.fresh()) {
       load(backend, shelf);
       BarrierStore store = shelf.open();
+      assertThat(store.bind("first")).isEqualTo("first");
       List<Answer> repeats = new ArrayList<>();
       for (String xid : List.of("tried", "confirmed", "rejected", "cancelled")) {
         repeats.add(

@@ -152,6 +152,17 @@ class HttpParticipantTest extends Rig {
   }
 
   @Test
+  void aCancelSaysWhetherItsTryIsKnownToHaveSucceededEvenWithNoResult() {
+    site.on("/a/try", new Site.Reply(204, ""));
+    site.on("/b/try", new Site.Reply(409, "no"));
+
+    api.run("tcc", site.tcc("a"), site.tcc("b") + ", 'after': ['a']");
+
+    assertThat(site.last("/a/cancel").body()).contains("\"result\":null", "\"tried\":true");
+    assertThat(site.last("/b/cancel").body()).doesNotContain("tried");
+  }
+
+  @Test
   void afterTheDecisionEverythingButSuccessIsRetried() {
     site.on(
         "/a/confirm",

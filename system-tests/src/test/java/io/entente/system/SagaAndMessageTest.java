@@ -226,7 +226,7 @@ class SagaAndMessageTest extends Rig {
     assertThat(sender.awaitExit()).isEqualTo(9);
     try (Stock orders = new Stock(url);
         Entente successor = client("orders").connect()) {
-      successor.outbox("outbox", JdbcBarrier.of(orders.database));
+      successor.outbox("outbox", JdbcBarrier.of(orders.database, Stock.H2_FILE));
       boolean committed = when.equals("after");
       awaitEnd("x", committed ? "COMMITTED" : "ROLLED_BACK");
       assertThat(orders.effects()).hasSize(committed ? 1 : 0);
@@ -282,7 +282,7 @@ class SagaAndMessageTest extends Rig {
           .to("a", TELL, "")
           .timeout(Duration.ofSeconds(5))
           .send(
-              entente.outbox("outbox", JdbcBarrier.of(fatal)),
+              entente.outbox("outbox", JdbcBarrier.of(fatal, Stock.H2_FILE)),
               branch -> {
                 orders.note(branch, "work");
                 armed.set(true);

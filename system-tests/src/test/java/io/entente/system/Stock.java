@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import io.entente.jdbc.JdbcBarrier;
 import io.entente.sdk.Branch;
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
@@ -18,6 +19,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -27,6 +29,9 @@ final class Stock implements Tcc<Stock.Item, Stock.Hold>, AutoCloseable {
   static final Resource<Item, Hold> RESERVE = Resource.of("stock.reserve", Item.class, Hold.class);
   static final Item BOOK = new Item("book", 2);
   static final Item TOO_MANY = new Item("book", 1000);
+
+  /** Some tests keep it in a file, which outlasts a killed process though not a power cut. */
+  static final Set<DataLoss> H2_FILE = Set.of(DataLoss.ON_CRASH);
 
   final HikariDataSource database = new HikariDataSource();
 
@@ -54,7 +59,7 @@ final class Stock implements Tcc<Stock.Item, Stock.Hold>, AutoCloseable {
   }
 
   Entente servedBy(Entente entente) {
-    entente.serve(RESERVE, this, JdbcBarrier.of(database));
+    entente.serve(RESERVE, this, JdbcBarrier.of(database, H2_FILE));
     return entente;
   }
 

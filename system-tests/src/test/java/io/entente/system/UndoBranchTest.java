@@ -18,6 +18,7 @@ import io.entente.undo.JdbcUndoLog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -146,6 +147,31 @@ class UndoBranchTest extends UndoRig {
         .isInstanceOf(RolledBackException.class)
         .hasMessageContaining("local commit failed");
     assertThat(query(COUNTS)).containsExactly("10", "20", "30");
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  void anUndoWhoseImagesAreGoneFailsAndDoesNotReportARollback(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    Entente hasty = own(client("hasty").phaseTwoWait(Duration.ofMillis(1)).connect());
+    DataSource source = hasty.dataSource("hasty.db", JdbcUndoLog.of(plain));
+
+    assertThatThrownBy(
+            () ->
+                hasty.inTransaction(
+                    "x",
+                    tx -> {
+                      run(source, "UPDATE stock SET n = 0");
+                      run(plain, "DELETE FROM entente_barrier");
+                      throw new IllegalStateException("no");
+                    }))
+        .isInstanceOf(RolledBackException.class);
+
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(entente("tx", "show", "x", "--json").json().toString())
+                    .contains("ROLLING_BACK", "has lost its row"));
   }
 
   private Barrier opened() throws Exception {

@@ -3,6 +3,7 @@ package io.entente.undo;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.jdbc.JdbcBarrier;
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.UndoLog;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.undo.internal.jdbc.SourceWrapper;
@@ -43,6 +44,7 @@ public final class JdbcUndoLog {
     private final Set<String> ignored = new HashSet<>();
     private Duration lockWait = Duration.ofSeconds(10);
     private boolean createTables = true;
+    private Set<DataLoss> accepted = Set.of();
 
     private Builder(DataSource source) {
       this.source = source;
@@ -84,6 +86,12 @@ public final class JdbcUndoLog {
       return this;
     }
 
+    /** Allows a database that may lose its commits in these ways, and is otherwise refused. */
+    public Builder accepting(Set<DataLoss> losses) {
+      accepted = Set.copyOf(losses);
+      return this;
+    }
+
     /** Makes the undo log, without touching the database. */
     public UndoLog build() {
       if (SourceWrapper.isWrapped(source)) {
@@ -92,7 +100,9 @@ public final class JdbcUndoLog {
       return new JdbcUndoStore(
           source,
           (BarrierStore)
-              (createTables ? JdbcBarrier.of(source) : JdbcBarrier.onExistingTables(source)),
+              (createTables
+                  ? JdbcBarrier.of(source, accepted)
+                  : JdbcBarrier.onExistingTables(source, accepted)),
           Set.copyOf(trusted),
           Set.copyOf(ignored),
           lockWait.toMillis());

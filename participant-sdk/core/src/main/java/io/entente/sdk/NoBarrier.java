@@ -3,12 +3,19 @@ package io.entente.sdk;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import org.jspecify.annotations.Nullable;
 
 /** Passes every call through, with the result that the coordinator holds. */
 final class NoBarrier implements Barrier, BarrierStore {
   @Override
   public String open() {
     return "none";
+  }
+
+  /** With no rows, it has nothing that another coordinator could harm. */
+  @Override
+  public @Nullable String bind(@Nullable String coordinator) {
+    return null;
   }
 
   @Override

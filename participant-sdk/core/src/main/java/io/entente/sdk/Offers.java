@@ -36,10 +36,10 @@ final class Offers {
           ErrorCode.INVALID, "an outbox needs a barrier in the sender's database", null);
     }
     BarrierStore store = store(barrier);
-    String id = open(name, store);
-    Outbox outbox = new Outbox(name, id, store, caller);
-    participant.serve(name, outbox::check, id, Kind.OUTBOX, null);
-    purger.add(id, store);
+    StoreBinding binding = open(name, store);
+    Outbox outbox = new Outbox(name, binding, store, caller);
+    participant.serve(name, outbox::check, binding, Kind.OUTBOX, null);
+    purger.add(binding);
     return outbox;
   }
 
@@ -61,10 +61,14 @@ final class Offers {
       @Nullable RetryPolicy retry) {
     check(resource, handler);
     BarrierStore store = store(barrier);
-    String id = open(resource.name(), store);
+    StoreBinding binding = open(resource.name(), store);
     participant.serve(
-        resource.name(), new Handler<>(resource, kind, handler, store, caller), id, kind, retry);
-    purger.add(id, store);
+        resource.name(),
+        new Handler<>(resource, kind, handler, store, caller),
+        binding,
+        kind,
+        retry);
+    purger.add(binding);
   }
 
   <I extends @Nullable Object, R extends @Nullable Object> void offer(
@@ -82,10 +86,14 @@ final class Offers {
       Resource<I, R> resource, RangeTask<I, R> task, Barrier barrier) {
     check(resource, task);
     BarrierStore store = store(barrier);
-    String id = open(resource.name(), store);
+    StoreBinding binding = open(resource.name(), store);
     participant.serve(
-        resource.name(), new RangeHandler<>(resource, task, store, caller), id, Kind.ACTION, null);
-    purger.add(id, store);
+        resource.name(),
+        new RangeHandler<>(resource, task, store, caller),
+        binding,
+        Kind.ACTION,
+        null);
+    purger.add(binding);
   }
 
   private void check(Resource<?, ?> resource, Object handler) {
@@ -105,18 +113,22 @@ final class Offers {
     return store;
   }
 
-  private String open(String resource, BarrierStore store) {
+  private StoreBinding open(String resource, BarrierStore store) {
     if (closed) {
       throw Caller.closed();
     }
+    StoreBinding binding;
     try {
-      return store.open();
+      binding = new StoreBinding(store.open(), store, caller.link);
     } catch (Exception e) {
       throw new EntenteException(
           ErrorCode.UNAVAILABLE,
           "cannot open the barrier of " + Text.quote(resource) + ": " + Text.cause(e),
           e);
     }
+    caller.link.awaitFirstAttempt();
+    binding.verify();
+    return binding;
   }
 
   DataSource dataSource(String name, UndoLog log) {
@@ -124,11 +136,11 @@ final class Offers {
     if (!(log instanceof UndoStore store)) {
       throw new EntenteException(ErrorCode.INVALID, "give an undo log from JdbcUndoLog", null);
     }
-    String id = open(name, store.barrier());
-    UndoResource resource = new UndoResource(name, id, application, store, caller);
+    StoreBinding binding = open(name, store.barrier());
+    UndoResource resource = new UndoResource(name, binding, application, store, caller);
     databases.add(resource);
-    participant.serve(name, resource, id, Kind.UNDO, null);
-    purger.add(id, store.barrier());
+    participant.serve(name, resource, binding, Kind.UNDO, null);
+    purger.add(binding);
     return resource.database.dataSource();
   }
 

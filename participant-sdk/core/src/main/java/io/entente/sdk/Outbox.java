@@ -32,7 +32,7 @@ public final class Outbox {
   private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
 
   final String name;
-  private final String storeId;
+  private final StoreBinding binding;
   private final BarrierStore store;
   private final Caller caller;
 
@@ -43,9 +43,9 @@ public final class Outbox {
     void run(Branch branch) throws Exception;
   }
 
-  Outbox(String name, String storeId, BarrierStore store, Caller caller) {
+  Outbox(String name, StoreBinding binding, BarrierStore store, Caller caller) {
     this.name = name;
-    this.storeId = storeId;
+    this.binding = binding;
     this.store = store;
     this.caller = caller;
   }
@@ -76,7 +76,7 @@ public final class Outbox {
     caller.enter();
     CompletableFuture<?> told = CompletableFuture.completedFuture(true);
     try {
-      Response.State prepared = prepare(plan);
+      Response.State prepared = binding.around(() -> prepare(plan));
       if (prepared.reason() != null) {
         throw new RolledBackException(plan.xid(), prepared.reason(), null);
       } else if (prepared.status().isCommit()) {
@@ -120,7 +120,7 @@ public final class Outbox {
     Response.State prepared;
     caller.enter();
     try {
-      prepared = prepare(plan);
+      prepared = binding.around(() -> prepare(plan));
     } finally {
       caller.exit();
     }
@@ -204,7 +204,7 @@ public final class Outbox {
     CompletableFuture<Response.State> prepared =
         caller
             .link
-            .ask(new Request.Submit(plan, storeId, 0), 0)
+            .ask(new Request.Submit(plan, binding.storeId, 0), 0)
             .handle(
                 (response, error) -> {
                   if (error instanceof RefusedException refused) {

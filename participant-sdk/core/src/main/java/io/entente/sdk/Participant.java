@@ -39,7 +39,12 @@ final class Participant implements Link.Peer {
   private static final long REANNOUNCE_SECONDS = 5;
 
   /** A served resource. Phase two has a lane of its own, which blocked Tries cannot fill. */
-  record Offer(Responder handler, Message.Announce announcement, Lane forward, Lane phaseTwo) {}
+  record Offer(
+      Responder handler,
+      StoreBinding store,
+      Message.Announce announcement,
+      Lane forward,
+      Lane phaseTwo) {}
 
   private record CallKey(long began, String xid, String branch, Phase phase) {}
 
@@ -65,13 +70,18 @@ final class Participant implements Link.Peer {
 
   /** Offers a resource, and throws if the coordinator is there and refuses it. */
   void serve(
-      String resource, Responder handler, String store, Kind kind, @Nullable RetryPolicy retry) {
-    link.awaitFirstAttempt();
+      String resource,
+      Responder handler,
+      StoreBinding store,
+      Kind kind,
+      @Nullable RetryPolicy retry) {
+
     Offer offer =
         new Offer(
-            handler,
+            store.guard(handler),
+            store,
             new Message.Announce(
-                resource, store, kind, retry, concurrency * WINDOW_FACTOR, concurrency),
+                resource, store.storeId, kind, retry, concurrency * WINDOW_FACTOR, concurrency),
             lane(),
             lane());
     if (offers.putIfAbsent(resource, offer) != null) {
@@ -92,6 +102,7 @@ final class Participant implements Link.Peer {
     return new Lane(executor, concurrency, 2 * concurrency * WINDOW_FACTOR, link.loop());
   }
 
+  /** Gives a resource whose branch the caller is about to run. */
   Offer offer(String resource) {
     Offer offer = offers.get(resource);
     if (offer == null) {
@@ -100,6 +111,7 @@ final class Participant implements Link.Peer {
           "this client does not serve " + Text.quote(resource) + ", so it cannot run its branch",
           null);
     }
+    offer.store.require();
     return offer;
   }
 
@@ -110,11 +122,29 @@ final class Participant implements Link.Peer {
     offers.values().forEach(offer -> announce(offer, connection));
   }
 
-  /** A refusal is tried again, since the store that is in the way may fall out of use. */
+  /**
+   * A refusal is tried again, since the store that is in the way may fall out of use, and an
+   * operator may rebind one that another coordinator has.
+   */
   private void announce(Offer offer, int connection) {
     String resource = offer.announcement.resource();
     if (leaving || connection != connections || !offer.equals(offers.get(resource))) {
       return;
+    }
+    if (offer.store.isForeign()) {
+      offer.phaseTwo.run(
+          () -> {
+            if (verifyStore(offer)) {
+              announce(offer, connection);
+            } else {
+              announceLater(offer, connection);
+            }
+          },
+          () -> announceLater(offer, connection));
+      return;
+    } else if (offer.store.needsBinding()) {
+      // The first call would do it too, but might hold the pool's last connection by then.
+      offer.phaseTwo.run(() -> verifyStore(offer), () -> {});
     }
     link.tell(offer.announcement)
         .whenComplete(
@@ -123,10 +153,25 @@ final class Participant implements Link.Peer {
                 if (refused.code() != ErrorCode.UNAVAILABLE) {
                   LOG.error("cannot serve {}: {}", resource, Text.printable(refused.detail()));
                 }
-                CompletableFuture.delayedExecutor(REANNOUNCE_SECONDS, SECONDS, Runnable::run)
-                    .execute(() -> announce(offer, connection));
+                announceLater(offer, connection);
               }
             });
+  }
+
+  private void announceLater(Offer offer, int connection) {
+    CompletableFuture.delayedExecutor(REANNOUNCE_SECONDS, SECONDS, Runnable::run)
+        .execute(() -> announce(offer, connection));
+  }
+
+  private static boolean verifyStore(Offer offer) {
+    try {
+      offer.store.verify();
+      return true;
+    } catch (EntenteException e) {
+      LOG.error(
+          "cannot serve {}: {}", offer.announcement.resource(), Text.printable(Text.cause(e)));
+      return false;
+    }
   }
 
   @Override

@@ -6,7 +6,6 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.Link;
-import io.entente.sdk.internal.barrier.BarrierStore;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.Set;
@@ -38,21 +37,26 @@ final class Purger implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
-  void add(String id, BarrierStore store) {
-    if (stores.add(id)) {
+  void add(StoreBinding store) {
+    if (stores.add(store.storeId)) {
       thread.scheduleWithFixedDelay(
-          () -> purge(id, store), Math.min(FIRST_PURGE_MS, intervalMs), intervalMs, MILLISECONDS);
+          () -> purge(store), Math.min(FIRST_PURGE_MS, intervalMs), intervalMs, MILLISECONDS);
     }
   }
 
-  private void purge(String id, BarrierStore store) {
+  private void purge(StoreBinding store) {
     try {
-      if (link.ask(new Request.GetWatermark(), 0).get() instanceof Response.Watermark mark) {
-        store.purge(mark.began() - MARGIN);
+      Link.Coordinator asked = link.coordinator();
+      // Across a reconnect, it cannot be told whose watermark has come.
+      if (link.ask(new Request.GetWatermark(), 0).get() instanceof Response.Watermark mark
+          && asked != null
+          && asked.equals(link.coordinator())) {
+        store.purge(asked, mark.began() - MARGIN);
       }
     } catch (Exception e) {
       if (!thread.isShutdown()) {
-        LOG.warn("cannot purge barrier store {} now: {}", id, Text.printable(e.toString()));
+        LOG.warn(
+            "cannot purge barrier store {} now: {}", store.storeId, Text.printable(e.toString()));
       }
     }
   }

@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class UndoResource implements Responder {
   private final String name;
-  private final String store;
+  private final StoreBinding store;
   private final String application;
   private final Caller caller;
   final UndoStore.Opened database;
 
-  UndoResource(String name, String store, String application, UndoStore log, Caller caller) {
+  UndoResource(String name, StoreBinding store, String application, UndoStore log, Caller caller) {
     this.name = name;
     this.store = store;
     this.application = application;
@@ -87,8 +87,10 @@ final class UndoResource implements Responder {
         List<String> rows, long waitMs, boolean holdsRows, BooleanSupplier givesWay) {
       return scope.<@Nullable String>step(
           () -> {
+            resource.store.require();
             CompletableFuture<Response.LockState> answer =
-                scope.requests.lock(resource.name, resource.store, rows, waitMs, holdsRows, null);
+                scope.requests.lock(
+                    resource.name, resource.store.storeId, rows, waitMs, holdsRows, null);
             while (waitMs > 0 && !endsSoon(answer)) {
               if (givesWay.getAsBoolean()) {
                 return "a row is locked, and a transaction that holds locks needs this connection; the pool is too small";
@@ -131,8 +133,11 @@ final class UndoResource implements Responder {
       Response.LockState state =
           scope.step(
               () ->
-                  scope.await(
-                      scope.requests.lock(resource.name, resource.store, rows, 0, false, plan)));
+                  resource.store.around(
+                      () ->
+                          scope.await(
+                              scope.requests.lock(
+                                  resource.name, resource.store.storeId, rows, 0, false, plan))));
       if (state.obstacle() != null) {
         scope.sqlNumbers.giveBack(number);
       }

@@ -1,6 +1,8 @@
 package io.entente.jdbc;
 
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.idempotence.IdempotenceStore;
+import java.util.Set;
 import javax.sql.DataSource;
 
 /**
@@ -12,7 +14,12 @@ public final class JdbcIdempotence {
 
   /** A store that creates its table if it is missing. */
   public static IdempotenceStore of(DataSource dataSource) {
-    return new JdbcRecords(dataSource, true);
+    return of(dataSource, Set.of());
+  }
+
+  /** The same on a database that may lose its commits in these ways, and is otherwise refused. */
+  public static IdempotenceStore of(DataSource dataSource, Set<DataLoss> accepted) {
+    return new JdbcRecords(dataSource, true, accepted);
   }
 
   /**
@@ -21,6 +28,11 @@ public final class JdbcIdempotence {
    * mysql}.
    */
   public static IdempotenceStore onExistingTables(DataSource dataSource) {
-    return new JdbcRecords(dataSource, false);
+    return onExistingTables(dataSource, Set.of());
+  }
+
+  /** The same on a database that may lose its commits in these ways, and is otherwise refused. */
+  public static IdempotenceStore onExistingTables(DataSource dataSource, Set<DataLoss> accepted) {
+    return new JdbcRecords(dataSource, false, accepted);
   }
 }

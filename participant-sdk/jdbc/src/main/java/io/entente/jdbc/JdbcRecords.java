@@ -3,6 +3,7 @@ package io.entente.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.idempotence.IdempotenceStore;
 import io.entente.sdk.internal.idempotence.Records;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class JdbcRecords implements IdempotenceStore, Records {
   private final DataSource source;
   private final boolean createTable;
+  private final Set<DataLoss> accepted;
   private volatile @Nullable RecordSql statements;
 
-  JdbcRecords(DataSource source, boolean createTable) {
+  JdbcRecords(DataSource source, boolean createTable, Set<DataLoss> accepted) {
+    this.accepted = Set.copyOf(accepted);
     this.source = requireNonNull(source, "dataSource");
     this.createTable = createTable;
   }
@@ -35,6 +39,7 @@ final class JdbcRecords implements IdempotenceStore, Records {
           createTable,
           probe ->
               probe.first(found.read + " AND expires_at = 0", row -> 0, found.dialect.exact("")));
+      DurabilityCheck.run(session, found.dialect, accepted, "entente_idempotence");
       statements = found;
     }
   }

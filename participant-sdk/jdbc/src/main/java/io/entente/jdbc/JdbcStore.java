@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.Barrier;
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.internal.barrier.BarrierRules;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.barrier.OutboxRules;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +26,13 @@ final class JdbcStore implements Barrier, BarrierStore {
 
   private final DataSource source;
   private final boolean createTables;
+  private final Set<DataLoss> accepted;
   private volatile @Nullable Dialect dialect;
 
   private record Identity(int format, String id) {}
 
-  JdbcStore(DataSource source, boolean createTables) {
+  JdbcStore(DataSource source, boolean createTables, Set<DataLoss> accepted) {
+    this.accepted = Set.copyOf(accepted);
     this.source = requireNonNull(source, "dataSource");
     this.createTables = createTables;
   }
@@ -46,6 +50,7 @@ final class JdbcStore implements Barrier, BarrierStore {
                 + ", which is newer than this release's format "
                 + FORMAT);
       }
+      DurabilityCheck.run(session, found, accepted, "entente_barrier", "entente_barrier_store");
       dialect = found;
       return identity.id;
     }
@@ -66,6 +71,42 @@ final class JdbcStore implements Barrier, BarrierStore {
           identity.id);
     }
     return identity;
+  }
+
+  /** The coordinator's id is in a second row, so that tables from before it need no migration. */
+  @Override
+  public @Nullable String bind(@Nullable String coordinator) throws SQLException {
+    try (Session session = new Session(source)) {
+      Optional<String> owner = owner(session);
+      if (owner.isPresent() || coordinator == null) {
+        return owner.orElse(null);
+      }
+      session.connection.rollback(); // A serializable read's lock would deadlock two inserts.
+      try {
+        session.update(
+            "INSERT INTO entente_barrier_store (id, format, store_id, horizon) VALUES (2, ?, ?, 0)",
+            FORMAT,
+            coordinator);
+        session.connection.commit();
+        return coordinator;
+      } catch (SQLException e) {
+        // Another instance may have been first.
+        session.connection.rollback();
+        return owner(session).orElseThrow(() -> e);
+      }
+    }
+  }
+
+  private static Optional<String> owner(Session session) throws SQLException {
+    return session.first(
+        "SELECT store_id FROM entente_barrier_store WHERE id = 2", row -> row.getString(1));
+  }
+
+  @Override
+  public String rebindCommand(@Nullable String coordinator) {
+    return coordinator == null
+        ? "DELETE FROM entente_barrier_store WHERE id = 2"
+        : "UPDATE entente_barrier_store SET store_id = '" + coordinator + "' WHERE id = 2";
   }
 
   @Override

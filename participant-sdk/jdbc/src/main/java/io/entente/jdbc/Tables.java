@@ -28,9 +28,7 @@ final class Tables {
    */
   static <T> T setUp(Session session, Dialect dialect, String kind, boolean create, Probe<T> probe)
       throws SQLException, IOException {
-    if (dialect == Dialect.H2) {
-      refuseDelayedWrites(session);
-    }
+
     String file = kind + "-" + dialect.name().toLowerCase(Locale.ROOT) + ".sql";
     for (int attempt = 1; ; attempt++) {
       try {
@@ -61,16 +59,6 @@ final class Tables {
       return Arrays.stream(new String(in.readAllBytes(), UTF_8).split(";"))
           .filter(sql -> !sql.isBlank())
           .toList();
-    }
-  }
-
-  /** By default H2 acknowledges a commit before it writes it, so a crash would undo a Confirm. */
-  private static void refuseDelayedWrites(Session session) throws SQLException {
-    String delayed =
-        "SELECT 1 FROM INFORMATION_SCHEMA.SETTINGS WHERE DATABASE_PATH() IS NOT NULL AND SETTING_NAME = 'WRITE_DELAY' AND SETTING_VALUE <> '0'";
-    if (session.first(delayed, row -> true).isPresent()) {
-      throw new SQLException(
-          "this H2 file would lose its latest commits in a crash; add ;WRITE_DELAY=0 to its URL");
     }
   }
 }

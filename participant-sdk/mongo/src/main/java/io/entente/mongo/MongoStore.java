@@ -16,11 +16,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.bson.Document;
+import org.jspecify.annotations.Nullable;
 
 /** The barrier's collection in one database: its set-up, its identity, and the purge. */
 final class MongoStore implements Barrier, BarrierStore {
   static final String NAME = "barrier";
 
+  private static final String COORDINATOR = "coordinator";
   private static final int PURGE_BATCH = 500;
 
   private final Place place;
@@ -45,6 +47,30 @@ final class MongoStore implements Barrier, BarrierStore {
     return place
         .identify(NAME, new Document("storeId", UUID.randomUUID().toString()).append("horizon", 0L))
         .getString("storeId");
+  }
+
+  @Override
+  public @Nullable String bind(@Nullable String coordinator) {
+    if (coordinator != null) {
+      place
+          .stores()
+          .updateOne(
+              Filters.and(Filters.eq(NAME), Filters.exists(COORDINATOR, false)),
+              Updates.set(COORDINATOR, coordinator));
+    }
+    Document store = place.stores().find(Filters.eq(NAME)).first();
+    if (store == null) {
+      throw new IllegalStateException("the barrier's document in entente_store has been deleted");
+    }
+    return store.getString(COORDINATOR);
+  }
+
+  @Override
+  public String rebindCommand(@Nullable String coordinator) {
+    return "db.entente_store.updateOne({_id: 'barrier'}, "
+        + (coordinator == null
+            ? "{$unset: {coordinator: 1}})"
+            : "{$set: {coordinator: '" + coordinator + "'}})");
   }
 
   @Override

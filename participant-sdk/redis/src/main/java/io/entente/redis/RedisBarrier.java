@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.entente.redis.internal.RedisRows;
 import io.entente.sdk.Action;
 import io.entente.sdk.Branch;
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
 import io.entente.sdk.Step;
 import io.entente.sdk.Tcc;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.UnifiedJedis;
@@ -32,7 +34,12 @@ public final class RedisBarrier {
 
   /** A barrier on the user's pooled or cluster client. */
   public static RedisBarrier of(UnifiedJedis redis) {
-    return new RedisBarrier(new RedisRows(requireNonNull(redis, "redis")));
+    return of(redis, Set.of());
+  }
+
+  /** The same on a Redis that may lose its writes in these ways, and is otherwise refused. */
+  public static RedisBarrier of(UnifiedJedis redis, Set<DataLoss> accepted) {
+    return new RedisBarrier(new RedisRows(requireNonNull(redis, "redis"), accepted));
   }
 
   /**

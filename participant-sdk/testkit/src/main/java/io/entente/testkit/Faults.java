@@ -9,6 +9,7 @@ import io.entente.sdk.internal.barrier.BarrierStore;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** What happens to the next calls on their way through a barrier. */
 final class Faults {
@@ -33,6 +34,12 @@ final class Faults {
     @Override
     public String open() throws Exception {
       return store.open();
+    }
+
+    /** The checker's rows are its own, so it may use a store that any coordinator has. */
+    @Override
+    public @Nullable String bind(@Nullable String coordinator) {
+      return null;
     }
 
     @Override

@@ -98,7 +98,7 @@ final class Puppeteer implements AutoCloseable {
       if (message instanceof Answer answer) {
         requireNonNull(unanswered.remove(id)).complete(answer);
       } else if (message instanceof Message.Hello) {
-        wire.send(id, new Response.Welcome(Message.VERSION, HEARTBEAT_MS, Limits.DEFAULT));
+        wire.send(id, new Response.Welcome(Message.VERSION, HEARTBEAT_MS, Limits.DEFAULT, null));
         wire.establish(Limits.DEFAULT.requestBytes(), Limits.DEFAULT.requestBytes(), HEARTBEAT_MS);
       } else if (message instanceof Message.Announce offer) {
         kinds.put(offer.resource(), offer.kind());

@@ -27,24 +27,29 @@ import java.util.stream.Stream;
  *   Entente entente = coordinator.connect("accounts");
  * }
  * }</pre>
+ *
+ * <p>Unless it is given a {@code data} directory, it has no id: it never binds or purges a barrier
+ * store, and a store that is bound to another coordinator is refused.
  */
 public final class TestCoordinator implements AutoCloseable {
   private final SettingValues settings = new SettingValues();
   private final List<Entente> clients = new ArrayList<>();
   private final Path data;
+  private final boolean temporary;
   private final String address;
   private final URI httpAddress;
   private Server server;
 
   private TestCoordinator(Map<String, String> given) throws IOException {
     data = Files.createTempDirectory("entente-test");
+    temporary = !given.containsKey(Setting.DATA.key());
     set(Setting.PORT, 0);
     set(Setting.HTTP_PORT, 0);
     set(Setting.DATA, data);
     set(Setting.MIN_FREE_DISK, 0);
     try {
       given.forEach((key, value) -> set(Setting.named(key), value));
-      server = new Server(Settings.of(settings), InstantSource.system());
+      server = startServer();
     } catch (RuntimeException e) {
       deleteData();
       throw e instanceof RefusedException ? new IllegalArgumentException(e.getMessage()) : e;
@@ -98,7 +103,7 @@ public final class TestCoordinator implements AutoCloseable {
   /** Stops the coordinator if it is running, and starts it on the same data and ports. */
   public synchronized void restart() {
     stop();
-    server = new Server(Settings.of(settings), InstantSource.system());
+    server = startServer();
   }
 
   /** Closes the clients that {@link #connect} made, stops, and deletes the data. */
@@ -110,6 +115,12 @@ public final class TestCoordinator implements AutoCloseable {
     } finally {
       deleteData();
     }
+  }
+
+  private Server startServer() {
+    return temporary
+        ? Server.temporary(Settings.of(settings), InstantSource.system())
+        : new Server(Settings.of(settings), InstantSource.system());
   }
 
   private void set(Setting setting, Object value) {

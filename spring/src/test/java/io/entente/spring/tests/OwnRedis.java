@@ -15,7 +15,7 @@ import redis.clients.jedis.providers.PooledConnectionProvider;
 
 /** A Redis for one class of tests, since those of other modules empty the shared one. */
 final class OwnRedis implements AutoCloseable {
-  private final int port;
+  final int port;
   private final Process process;
 
   OwnRedis(Path folder) throws IOException {

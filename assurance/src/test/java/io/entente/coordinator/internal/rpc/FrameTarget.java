@@ -37,7 +37,7 @@ public final class FrameTarget {
         bench.loop,
         (from, sent) -> sent.lines().isEmpty(),
         new Gatekeeper(null),
-        new Response.Welcome(1, 2000, Limits.DEFAULT),
+        new Response.Welcome(1, 2000, Limits.DEFAULT, "an id"),
         new Throttle(),
         null);
     // In pieces, so that a later frame can answer a call that an earlier one has led to.

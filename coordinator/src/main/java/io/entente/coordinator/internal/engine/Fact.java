@@ -15,7 +15,8 @@ public sealed interface Fact
         Fact.Revision,
         Fact.Head,
         Fact.Job,
-        Fact.JobClock {
+        Fact.JobClock,
+        Fact.Identity {
   String BINDINGS = "binding/";
   String SEQUENCES = "sequence/";
   String DRAWS = "draw/";
@@ -23,6 +24,7 @@ public sealed interface Fact
   String HEADS = "head/";
   String JOBS = "job/";
   String JOB_CLOCKS = "job-clock/";
+  String IDENTITY = "identity";
 
   String place();
 
@@ -154,6 +156,14 @@ public sealed interface Fact
 
     public JobClock skipping(long dueAt) {
       return new JobClock(name, Math.max(after, dueAt), dueAt, paused, pausedAt, resumedAt);
+    }
+  }
+
+  /** What tells this log from any other. It is written once, and backups and members share it. */
+  record Identity(String id) implements Fact {
+    @Override
+    public String place() {
+      return IDENTITY;
     }
   }
 

@@ -58,7 +58,9 @@ final class Format {
               7,
               Fact.Job.class,
               8,
-              Fact.JobClock.class));
+              Fact.JobClock.class,
+              9,
+              Fact.Identity.class));
 
   static byte[] eventKey(long began, int sequence) {
     return ByteBuffer.allocate(Long.BYTES + Integer.BYTES).putLong(began).putInt(sequence).array();

@@ -35,6 +35,8 @@ final class OwnDialect implements Dialect {
                 + object(call.results())
                 + ",\"numbers\":"
                 + object(call.numbers())
+                // The result alone would not show it, since a forward call's result may be null.
+                + (call.phase().isUndo() && call.result() != null ? ",\"tried\":true" : "")
                 + "}"));
   }
 

@@ -36,11 +36,12 @@ public final class RpcEndpoint {
       BiPredicate<Instance, Message.Lines> lines,
       Gatekeeper gatekeeper,
       Limits limits,
-      long heartbeatMs) {
+      long heartbeatMs,
+      @Nullable String coordinatorId) {
     this.lines = lines;
     this.loop = loop;
     this.gatekeeper = gatekeeper;
-    terms = new Response.Welcome(Message.VERSION, heartbeatMs, limits);
+    terms = new Response.Welcome(Message.VERSION, heartbeatMs, limits, coordinatorId);
   }
 
   /** Serves a connection or, given a refusal, answers its handshake with that. */

@@ -20,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a server keeps for its whole life, while engines may come and go.
  *
+ * @param temporary whether its log will be thrown away, so that it has no id
  * @param clock epoch milliseconds that never go back
  * @param ownPorts those that no branch may call
  */
 record Commons(
     Settings settings,
+    boolean temporary,
     Gatekeeper gatekeeper,
     EventLoop loopThread,
     EventLoop httpThread,

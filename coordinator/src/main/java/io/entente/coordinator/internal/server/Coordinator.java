@@ -17,6 +17,7 @@ import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.http.SequenceRoutes;
 import io.entente.coordinator.internal.http.TransactionRoutes;
 import io.entente.coordinator.internal.http.VersionRoutes;
+import io.entente.coordinator.internal.journal.CoordinatorId;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.journal.LogReader;
 import io.entente.coordinator.internal.journal.Retention;
@@ -69,6 +70,10 @@ final class Coordinator implements AutoCloseable {
             commons.loopThread(), commons.clock(), commons.observatory().telemetry, failure);
     stops.add(host::end);
     try {
+      String id = commons.temporary() ? null : CoordinatorId.readOrCreate(store, sink);
+      if (id != null) {
+        LOG.info("this coordinator's id is {}", id);
+      }
       RocksJournal journal = new RocksJournal(store, sink, leaseMs, host);
       stops.add(journal::close);
       loop = startLoop(journal);
@@ -78,7 +83,8 @@ final class Coordinator implements AutoCloseable {
               commons.observatory().intake::offer,
               commons.gatekeeper(),
               settings.terms().limits(),
-              settings.heartbeatMs());
+              settings.heartbeatMs(),
+              id);
       stops.add(() -> commons.loopThread().submit(loop::halt).awaitUninterruptibly());
       Future<?> expiry =
           commons

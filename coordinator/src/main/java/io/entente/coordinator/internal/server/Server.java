@@ -49,6 +49,15 @@ public final class Server implements AutoCloseable {
    * by then; a member goes on to find its leader.
    */
   public Server(Settings settings, InstantSource wallClock) {
+    this(settings, wallClock, false);
+  }
+
+  /** A server whose log will be thrown away. It has no id, so no barrier store is bound to it. */
+  public static Server temporary(Settings settings, InstantSource wallClock) {
+    return new Server(settings, wallClock, true);
+  }
+
+  private Server(Settings settings, InstantSource wallClock, boolean temporary) {
     this.settings = settings;
     try {
       // Loading Micrometer takes as long as opening the journal, so the two overlap.
@@ -72,6 +81,7 @@ public final class Server implements AutoCloseable {
       Commons commons =
           new Commons(
               settings,
+              temporary,
               gatekeeper,
               loopThread,
               httpThread,

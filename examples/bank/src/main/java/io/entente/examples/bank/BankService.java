@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.zaxxer.hikari.HikariDataSource;
 import io.entente.jdbc.JdbcBarrier;
 import io.entente.sdk.Barrier;
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
+import java.util.Set;
 
 /** One bank's process. Arguments: its name and the coordinator. BANK_JDBC_URL is its database. */
 public final class BankService {
@@ -25,7 +27,10 @@ public final class BankService {
                   entente.close();
                   database.close();
                 }));
-    Barrier barrier = JdbcBarrier.of(database);
+    // The demo's H2 files would not survive a power cut. A real database has no such excuse.
+    Set<DataLoss> accepted =
+        database.getJdbcUrl().startsWith("jdbc:h2:") ? Set.of(DataLoss.ON_CRASH) : Set.of();
+    Barrier barrier = JdbcBarrier.of(database, accepted);
     try {
       entente.serve(bank.debit(), new Debit(), barrier);
       entente.serve(bank.credit(), new Credit(), barrier);

@@ -69,6 +69,14 @@ public final class Link implements AutoCloseable {
     void called(Message.PlainCall call, Consumer<Answer> reply);
   }
 
+  /**
+   * The coordinator as one connection found it.
+   *
+   * @param connection the connection's number, from 1
+   * @param id null for a temporary coordinator
+   */
+  public record Coordinator(long connection, @Nullable String id) {}
+
   private final Itinerary itinerary;
   private final @Nullable SSLContext tls;
   private final Message.Hello hello;
@@ -79,6 +87,7 @@ public final class Link implements AutoCloseable {
   private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
   private final AtomicLong connections = new AtomicLong();
   private volatile Limits limits = Limits.DEFAULT;
+  private volatile @Nullable Coordinator coordinator;
   private volatile @Nullable Wire established;
   private String lastFailure = "no attempt has ended yet";
 
@@ -150,6 +159,11 @@ public final class Link implements AutoCloseable {
   /** The limits that the coordinator last stated. */
   public Limits limits() {
     return limits;
+  }
+
+  /** The coordinator of the latest connection, or null if there has been none. */
+  public @Nullable Coordinator coordinator() {
+    return coordinator;
   }
 
   public boolean isConnected() {
@@ -332,7 +346,7 @@ public final class Link implements AutoCloseable {
     private void welcomed(Response.Welcome welcome) {
       limits = welcome.limits();
       wire.establish(MAX_RECEIVE_BYTES, welcome.limits().requestBytes(), welcome.heartbeatMs());
-      connections.incrementAndGet();
+      coordinator = new Coordinator(connections.incrementAndGet(), welcome.coordinator());
       established = wire;
       denial = null;
       welcomed = true;

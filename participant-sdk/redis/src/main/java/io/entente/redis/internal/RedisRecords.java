@@ -1,9 +1,11 @@
 package io.entente.redis.internal;
 
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.idempotence.IdempotenceStore;
 import io.entente.sdk.internal.idempotence.Records;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.UnifiedJedis;
@@ -19,14 +21,16 @@ public final class RedisRecords implements IdempotenceStore, Records {
   private final Script swap = new Script(Script.resource("swap.lua"));
   private final Script runs = new Script(Script.resource("runs.lua"));
   private final UnifiedJedis redis;
+  private final Set<DataLoss> accepted;
 
-  public RedisRecords(UnifiedJedis redis) {
+  public RedisRecords(UnifiedJedis redis, Set<DataLoss> accepted) {
+    this.accepted = Set.copyOf(accepted);
     this.redis = redis;
   }
 
   @Override
   public void open() {
-    Health.warn(redis, PREFIX);
+    DurabilityCheck.run(redis, PREFIX, accepted);
   }
 
   @Override

@@ -7,18 +7,19 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.Barrier;
+import io.entente.sdk.DataLoss;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.JedisCluster;
-import redis.clients.jedis.RedisClusterClient;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.params.SetParams;
 import redis.clients.jedis.util.JedisClusterCRC16;
@@ -30,6 +31,7 @@ import redis.clients.jedis.util.JedisClusterCRC16;
 public final class RedisRows implements Barrier, BarrierStore {
   private static final String PREFIX = "entente:barrier:";
   private static final String IDENTITY = PREFIX + "store";
+  private static final String COORDINATOR = PREFIX + "coordinator";
   private static final String FORMAT = "1 ";
   private static final int SLOTS = 16_384;
   private static final String HANDLER = "--[[handler]]";
@@ -38,6 +40,7 @@ public final class RedisRows implements Barrier, BarrierStore {
   private final Script purge = new Script(Script.resource("purge.lua"));
   private final Map<String, Script> scripts = new ConcurrentHashMap<>();
   private final UnifiedJedis redis;
+  private final Set<DataLoss> accepted;
   private final boolean cluster;
 
   /** For each slot, the lowest positive number whose decimal digits hash to it. A stored format. */
@@ -78,7 +81,8 @@ public final class RedisRows implements Barrier, BarrierStore {
                   call.began() + "/" + call.xid() + "/" + call.branch(),
                   Long.toString(call.began()),
                   Boolean.toString(call.decided()),
-                  numbers()));
+                  numbers(),
+                  Boolean.toString(wasDone())));
       values.addAll(arguments);
       List<?> reply =
           (List<?>)
@@ -97,7 +101,8 @@ public final class RedisRows implements Barrier, BarrierStore {
     }
   }
 
-  public RedisRows(UnifiedJedis redis) {
+  public RedisRows(UnifiedJedis redis, Set<DataLoss> accepted) {
+    this.accepted = Set.copyOf(accepted);
     this.redis = redis;
     cluster = isCluster(redis);
     for (int tag = 1, found = 0; found < SLOTS; tag++) {
@@ -109,9 +114,13 @@ public final class RedisRows implements Barrier, BarrierStore {
     }
   }
 
-  @SuppressWarnings("deprecation") // Users still have the older client.
+  /** By name, since the Jedis of Spring Boot 3.5 has only the older of the two clients. */
   private static boolean isCluster(UnifiedJedis redis) {
-    return redis instanceof RedisClusterClient || redis instanceof JedisCluster;
+    return Stream.<Class<?>>iterate(redis.getClass(), Objects::nonNull, Class::getSuperclass)
+        .map(Class::getName)
+        .anyMatch(
+            Set.of("redis.clients.jedis.RedisClusterClient", "redis.clients.jedis.JedisCluster")
+                ::contains);
   }
 
   /** Throws if the script does not compile. */
@@ -133,13 +142,26 @@ public final class RedisRows implements Barrier, BarrierStore {
 
   @Override
   public String open() {
-    Health.warn(redis, IDENTITY);
+    DurabilityCheck.run(redis, IDENTITY, accepted);
     redis.set(IDENTITY, FORMAT + UUID.randomUUID(), SetParams.setParams().nx());
     String identity = redis.get(IDENTITY);
     if (identity == null || !identity.startsWith(FORMAT)) {
       throw new IllegalStateException(IDENTITY + " has a format that is newer than this release's");
     }
     return identity.substring(FORMAT.length());
+  }
+
+  @Override
+  public @Nullable String bind(@Nullable String coordinator) {
+    if (coordinator != null) {
+      redis.set(COORDINATOR, coordinator, SetParams.setParams().nx());
+    }
+    return redis.get(COORDINATOR);
+  }
+
+  @Override
+  public String rebindCommand(@Nullable String coordinator) {
+    return coordinator == null ? "DEL " + COORDINATOR : "SET " + COORDINATOR + " " + coordinator;
   }
 
   @Override

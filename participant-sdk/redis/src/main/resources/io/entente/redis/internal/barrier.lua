@@ -1,7 +1,8 @@
 local function handler(redis, KEYS, ARGV, result, numbers, reject) --[[handler]]
 end
 -- The user's script is on the first line, so that its errors have its own line numbers.
--- KEYS: the slot's rows, their index, and the user's. ARGV: phase, row, began, decided, numbers, and the user's.
+-- KEYS: the slot's rows, their index, and the user's. ARGV: phase, row, began, decided, numbers,
+-- whether the coordinator knows that the forward call took effect, and the user's.
 local rows, index = KEYS[1], KEYS[2]
 local phase, id, began, decided = ARGV[1], ARGV[2], ARGV[3], ARGV[4] == 'true'
 local keys = {unpack(KEYS, 3)}
@@ -36,6 +37,14 @@ local function journalled(undo)
     undo[#undo + 1] = {...}
   end
 
+  -- From Redis 7.4 on, a field may have its own expiry, which the HSET that puts it back would erase.
+  local function keepFieldExpiry(key, field)
+    local exists, allowed = pcall(redis.acl_check_cmd, 'HPEXPIRETIME', key, 'FIELDS', 1, field)
+    if not exists then return end
+    if not allowed then error('this user may not run HPEXPIRETIME, which the undo of a write needs', 0) end
+    local ends = redis.call('HPEXPIRETIME', key, 'FIELDS', 1, field)[1]
+    if ends > 0 then keep('HPEXPIREAT', key, string.format('%.0f', ends), 'FIELDS', 1, field) end
+  end
   local function note(name, ...)
     name = string.upper(name)
     if reads[name] then return end
@@ -49,6 +58,7 @@ local function journalled(undo)
         if not copied[key] then
           for i = 2, #arguments, fieldStep[name] do
             local old = redis.call('HGET', key, arguments[i])
+            if old then keepFieldExpiry(key, arguments[i]) end
             if old then keep('HSET', key, arguments[i], old) else keep('HDEL', key, arguments[i]) end
           end
         elseif kind == 'none' then
@@ -79,7 +89,7 @@ local function run(next)
   local undo, reason = {}, nil
   local ok, outcome = pcall(function()
     local result = phase ~= 'try' and answer ~= 'null' and cjson.decode(answer) or nil
-    return encode(handler(journalled(undo), keys, {unpack(ARGV, 6)}, result, cjson.decode(ARGV[5]),
+    return encode(handler(journalled(undo), keys, {unpack(ARGV, 7)}, result, cjson.decode(ARGV[5]),
       function(why) reason = tostring(why) end))
   end)
   if ok and not reason then
@@ -93,17 +103,25 @@ local function run(next)
   return {'REJECTED', reason}
 end
 
+local function belowHorizon()
+  return tonumber(began) < tonumber(redis.call('HGET', rows, 'horizon') or 0)
+end
+
 if phase == 'try' then
   if state == 'TRIED' or state == 'CONFIRMED' then return {'DONE', answer} end
   if state == 'REJECTED' then return {'REJECTED', answer} end
   if state == 'CANCELLED' then return {'REJECTED', 'the branch has been cancelled'} end
-  if tonumber(began) < tonumber(redis.call('HGET', rows, 'horizon') or 0) then
+  if belowHorizon() then
     return {'REJECTED', "the transaction began before the barrier's purge horizon"}
   end
   return run('TRIED')
 end
 local settled = phase == 'confirm' and 'CONFIRMED' or 'CANCELLED'
 if state == 'TRIED' then return run(settled) end
+if phase == 'cancel' and ARGV[6] == 'true' and (state == 'NONE' or state == 'REJECTED') and not belowHorizon() then
+  return {'FAILED', 'cancel cannot run: the coordinator knows that the branch took effect, but the barrier store has lost its row; ' ..
+    'undo the work by hand, and resolve the branch'}
+end
 if phase == 'cancel' and state == 'NONE' then store(settled, '') return {'DONE', ''} end
 if state == settled or (phase == 'cancel' and state == 'REJECTED') then return {'DONE', ''} end
 return {'FAILED', phase .. " cannot run: the barrier's row is " .. state}

@@ -15,8 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** The coordinator's reply, in a frame with the id of the one that asked. */
 public sealed interface Response extends Message {
 
-  /** Accepts a {@link Message.Hello}, and states the terms of the connection. */
-  record Welcome(int version, long heartbeatMs, Limits limits) implements Response {}
+  /**
+   * Accepts a {@link Message.Hello}, and states the terms of the connection.
+   *
+   * @param coordinator the id of its log, or null if that log is temporary, as a test's is
+   */
+  record Welcome(int version, long heartbeatMs, Limits limits, @Nullable String coordinator)
+      implements Response {}
 
   /**
    * Answers a {@link Message.Hello} at a node that does not lead, which then closes the connection.

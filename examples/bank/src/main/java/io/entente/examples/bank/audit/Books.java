@@ -38,6 +38,16 @@ public record Books(Bank bank, String url) {
     }
   }
 
+  /**
+   * Frees the barrier from a coordinator that will not run again, so that the next one may use it.
+   */
+  public void unbind() throws SQLException {
+    try (Connection connection = DriverManager.getConnection(url);
+        Statement statement = connection.createStatement()) {
+      statement.execute("DELETE FROM entente_barrier_store WHERE id = 2");
+    }
+  }
+
   public Map<String, Sums> read() throws SQLException {
     Map<String, Sums> accounts = new TreeMap<>();
     try (Connection connection = DriverManager.getConnection(url);

@@ -15,6 +15,7 @@ import io.entente.sdk.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -89,14 +90,22 @@ public final class Demo implements Callable<Integer> {
             + " and two banks, each in its own process, each bank with its own database.");
 
     Path data;
+    // A bank that has started is bound to this run's coordinator, and to nobody else's.
+    List<Books> bound = new ArrayList<>();
     try (Coordination coordinator = cluster ? stage.cluster(Map.of(), null) : stage.coordinator();
         Child northService = service(north, coordinator, folder);
         Child southService = service(south, coordinator, folder);
         Entente client = Entente.connect(coordinator.address(), "teller")) {
       northService.readLine();
+      bound.add(north);
       southService.readLine();
+      bound.add(south);
       perform(client, north, south, coordinator);
       data = Crowd.leader(coordinator).data();
+    } finally {
+      for (Books books : bound) {
+        books.unbind();
+      }
     }
     boolean balanced = audit(north, south);
     stage.suggest(data, "tx list --limit 10", "tx show rent", "tx show yacht", "log verify");

@@ -83,6 +83,11 @@ public final class BarrierRules {
     // Below the horizon, a missing row is one that was settled and purged.
     boolean runUntried = outsideEffects && !isExpiredAhead();
     Row row = rows.lock(true);
+    if (hasLostItsTry(row)) {
+      return Answer.failed(
+          call.phase()
+              + " cannot run: the coordinator knows that the branch took effect, but the barrier store has lost its row; undo the work by hand, and resolve the branch");
+    }
     return switch (row.state()) {
       case TRIED -> settle(row, Row.State.CANCELLED, rows.runLocked(work, row.answer()));
       case NONE ->
@@ -97,6 +102,16 @@ public final class BarrierRules {
       case CANCELLED -> Answer.done(null);
       case CONFIRMED -> contradiction(row);
     };
+  }
+
+  /**
+   * A result shows that the row was TRIED. If it is REJECTED now, a duplicate of the Try has come
+   * since the loss. Below the horizon the branch was settled, and its row purged.
+   */
+  private boolean hasLostItsTry(Row row) throws Exception {
+    return call.result() != null
+        && (row.state() == Row.State.NONE || row.state() == Row.State.REJECTED)
+        && call.began() >= rows.horizon();
   }
 
   private Answer settle(Row row, Row.State next, Answer answer) throws Exception {

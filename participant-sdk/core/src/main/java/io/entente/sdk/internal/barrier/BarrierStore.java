@@ -22,6 +22,23 @@ public interface BarrierStore {
   /** Prepares the store, and returns an id that is the same for all who share it. */
   String open() throws Exception;
 
+  /**
+   * Binds the store to a coordinator, unless it is bound already.
+   *
+   * @param coordinator its id, or null to bind nothing and only look
+   * @return the id that the store is bound to now, or null if there is none
+   */
+  @Nullable String bind(@Nullable String coordinator) throws Exception;
+
+  /**
+   * The command with which an operator binds the store to another coordinator.
+   *
+   * @param coordinator its id, or null for the command that leaves the store unbound
+   */
+  default String rebindCommand(@Nullable String coordinator) {
+    throw new UnsupportedOperationException("this barrier is never bound");
+  }
+
   /** Runs the work if the call has yet to take effect, and answers as the first time if it has. */
   Answer run(Invocation call, boolean outsideEffects, Work work) throws Exception;
 

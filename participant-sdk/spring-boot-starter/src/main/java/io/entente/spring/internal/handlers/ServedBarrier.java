@@ -43,6 +43,16 @@ public record ServedBarrier(BarrierStore store, boolean undoable) implements Bar
   }
 
   @Override
+  public @Nullable String bind(@Nullable String coordinator) throws Exception {
+    return store.bind(coordinator);
+  }
+
+  @Override
+  public String rebindCommand(@Nullable String coordinator) {
+    return store.rebindCommand(coordinator);
+  }
+
+  @Override
   public Answer run(Invocation call, boolean outsideEffects, Work work) throws Exception {
     boolean marks = !call.decided() && undecided() == null;
     if (marks) {
