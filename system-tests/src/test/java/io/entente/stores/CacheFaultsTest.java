@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.entente.cache.Cache;
 import io.entente.cache.CacheUnavailableException;
 import io.entente.cache.InvalidationPendingException;
+import io.entente.jdbc.JdbcIdempotence;
 import io.entente.protocol.RetryPolicy;
+import io.entente.retry.Retry;
 import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
@@ -14,6 +16,7 @@ import io.entente.sdk.MessagePlan;
 import io.entente.sdk.Outbox;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Resource;
+import io.entente.sdk.idempotence.Idempotence;
 import io.entente.undo.JdbcUndoLog;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -23,8 +26,12 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
+import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -256,6 +263,33 @@ class CacheFaultsTest extends CacheRig {
     line.cut = false;
     awaitDelivery(name);
     assertThat(read(reader, "a")).contains(70);
+  }
+
+  @Test
+  void aWriteThatHasCommittedIsRepeatedNeitherByARetryNorUnderItsKey() throws Exception {
+    Line line = new Line();
+    Cache<Integer> strict = options().strictWait(BRIEF).open(entente, line.client);
+    AtomicInteger runs = new AtomicInteger();
+    Callable<Boolean> write =
+        () -> {
+          runs.incrementAndGet();
+          strict.write(name, outbox, A, losingItsMark(reader(), () -> line.cut = true));
+          return true;
+        };
+    JdbcDataSource keys = new JdbcDataSource();
+    keys.setURL("jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1");
+    Retry retry = Retry.of(RetryPolicy.fixed(Duration.ofMillis(1)).maxAttempts(3));
+
+    try (Idempotence once = Idempotence.open(JdbcIdempotence.of(keys))) {
+      assertThatThrownBy(() -> once.run("k", 1, Boolean.class, attempt -> retry.call(write::call)))
+          .isInstanceOf(InvalidationPendingException.class);
+      assertThatThrownBy(() -> once.run("k", 1, Boolean.class, attempt -> write.call()))
+          .hasMessageContaining("may have taken effect");
+    }
+
+    assertThat(runs).hasValue(1);
+    line.cut = false;
+    awaitDelivery(name);
   }
 
   @Test

@@ -89,6 +89,7 @@ final class Marks {
       } catch (JedisException e) {
         if (System.nanoTime() - endNanos >= 0 || !pause()) {
           throw new InvalidationPendingException(
+              xid,
               "write "
                   + Text.quote(xid)
                   + " has committed, but cache "

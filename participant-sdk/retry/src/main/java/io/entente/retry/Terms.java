@@ -3,6 +3,7 @@ package io.entente.retry;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Refusals;
+import io.entente.sdk.CommittedException;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.RetryLater;
@@ -28,6 +29,7 @@ record Terms(
     Throwable error = unwrap(thrown);
     boolean settled =
         error instanceof Rejected
+            || error instanceof CommittedException
             || error instanceof RolledBackException
             || (error instanceof EntenteException refused
                 && !Refusals.turnsAway(refused.code())

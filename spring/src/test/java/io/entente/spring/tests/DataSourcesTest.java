@@ -7,14 +7,17 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
 import io.entente.undo.JdbcUndoLog;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.BiFunction;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -85,6 +88,25 @@ class DataSourcesTest extends Contexts {
     withDatabase()
         .withPropertyValues("entente.undo.enabled=false")
         .run(context -> assertThat(rowsAfterRollback(context, "main")).isOne());
+  }
+
+  @Test
+  void aDatabaseThatCanLoseACommitStartsOnlyOnceThatIsAccepted(@TempDir Path folder) {
+    ApplicationContextRunner onFile =
+        application()
+            .withBean(
+                "main",
+                DataSource.class,
+                () ->
+                    new DriverManagerDataSource(
+                        "jdbc:h2:" + folder.resolve("db") + ";WRITE_DELAY=0"))
+            .withBean(BadSetUpTest.Good.class)
+            .withBean(BadSetUpTest.Once.class);
+
+    failsWith(onFile, "entente.accept-data-loss");
+    onFile
+        .withPropertyValues("entente.accept-data-loss=on-crash")
+        .run(context -> assertThat(context).hasNotFailed());
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.entente.sdk.idempotence;
 
 import io.entente.protocol.internal.Text;
+import io.entente.sdk.CommittedException;
 import io.entente.sdk.OutcomeUnknownException;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,8 @@ record Doubt(String xid) {
     for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
       if (cause instanceof OutcomeUnknownException unknown) {
         return new Doubt(unknown.xid());
+      } else if (cause instanceof CommittedException committed) {
+        return new Doubt(committed.xid());
       }
       cause = cause.getCause();
     }
@@ -35,7 +38,7 @@ record Doubt(String xid) {
     return IdempotenceException.about(
         key,
         IdempotenceException.Code.ABANDONED,
-        "had work that did not learn the outcome of transaction "
+        "had work that failed at or after the commit of transaction  "
             + Text.quote(xid)
             + ", so it may have taken effect; look that transaction up, and if it has rolled back or is unknown, free the key with Idempotence.delete");
   }

@@ -1,5 +1,6 @@
 package io.entente.spring.internal.config;
 
+import io.entente.sdk.DataLoss;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -26,6 +27,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     SDK's own.
  * @param createTables Whether to create the barrier's and the idempotence tables where they are
  *     missing.
+ * @param acceptDataLoss The ways in which the databases may lose a write that they have confirmed.
+ *     A database that can lose one in any other way is refused.
  * @param async Whether Async methods, and tasks on executors that are beans, are part of the
  *     transaction that submits them.
  * @param concurrency How many Tries of each resource run at once, and as many of phase two.
@@ -48,6 +51,7 @@ public record EntenteProperties(
     @Nullable String sslBundle,
     @Nullable String mapper,
     @DefaultValue("true") boolean createTables,
+    @DefaultValue Set<DataLoss> acceptDataLoss,
     @DefaultValue("true") boolean async,
     @DefaultValue("16") int concurrency,
     @DefaultValue("30s") Duration patience,

@@ -49,19 +49,22 @@ record Settings(EntenteProperties given, Connection connection, ObjectMapper map
   }
 
   Barrier barrier(DataSource source) {
-    return given.createTables() ? JdbcBarrier.of(source) : JdbcBarrier.onExistingTables(source);
+    return given.createTables()
+        ? JdbcBarrier.of(source, given.acceptDataLoss())
+        : JdbcBarrier.onExistingTables(source, given.acceptDataLoss());
   }
 
   IdempotenceStore idempotenceStore(DataSource source) {
     return given.createTables()
-        ? JdbcIdempotence.of(source)
-        : JdbcIdempotence.onExistingTables(source);
+        ? JdbcIdempotence.of(source, given.acceptDataLoss())
+        : JdbcIdempotence.onExistingTables(source, given.acceptDataLoss());
   }
 
   UndoLog undoLog(DataSource source) {
     EntenteProperties.Undo undo = given.undo();
     JdbcUndoLog.Builder builder =
         JdbcUndoLog.builder(source)
+            .accepting(given.acceptDataLoss())
             .lockWait(undo.lockWait())
             .trusting(undo.trusting().toArray(String[]::new))
             .ignoring(undo.ignoring().toArray(String[]::new));
