@@ -27,6 +27,7 @@ import org.springframework.context.annotation.Import;
 @EnableConfigurationProperties(EntenteProperties.class)
 @Import({
   AdviceConfiguration.class,
+  EscapeCheckConfiguration.class,
   StoreConfiguration.class,
   ClientConfiguration.class,
   PropagationConfiguration.class,

@@ -1,0 +1,97 @@
+package io.entente.spring.internal.startup;
+
+import org.springframework.core.BridgeMethodResolver;
+import java.lang.reflect.AnnotatedElement;
+import  org.springframework.core.BridgeMethodResolver;
+import io.entente.spring.GlobalTransactional;
+import java.util.HashMap;
+import java.util.Map;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import io.entente.spring.OutsideTransaction;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.asm.Type;
+
+/** Reads the annotations of each method and class once. */
+final class AnnotationReader {
+  private final Map<Method, MethodAnnotations> byMethod = new HashMap<>();
+  private final Map<Class<?>, Map<String, Method>> declared = new HashMap<>();
+  private final Map<Class<?>, Map<String, MergedAnnotation<?>>> byClass = new HashMap<>();
+  private final Map<Class<?>, Boolean> outside = new HashMap<>();
+
+  MethodAnnotations of(MethodCode code) {
+    Method method =
+        declared.computeIfAbsent(code.owner, AnnotationReader::methods).get(code.name + code.descriptor);
+    return method == null ? MethodAnnotations.NONE : of(method);
+  }
+
+  MethodAnnotations of(Method method) {
+    return byMethod.computeIfAbsent(
+        method, each -> read(BridgeMethodResolver.findBridgedMethod(each)));
+  }
+
+  /** Whether the method, the receiver's class or a class around the method is declared outside. */
+  boolean isOutside(Target.Body body) {
+    MethodCode code = body.frame().method;
+    return of(code).has(OutsideTransaction.class)
+        || isOutside(code.owner)
+        || isOutside(body.type());
+  }
+
+  private boolean isOutside(Class<?> type) {
+    Boolean known = outside.get(type);
+    if (known == null) {
+      // A static nested class is a class of its own, and the others are part of their outer one.
+      Class<?> outer = Modifier.isStatic(type.getModifiers()) ? null : type.getEnclosingClass();
+      known =
+          ofClass(type).containsKey(OutsideTransaction.class.getName())
+              || (outer != null && isOutside(outer));
+      outside.put(type, known);
+    }
+    return known;
+  }
+
+  private MethodAnnotations read(Method method) {
+    if (method.isSynthetic()) {
+      return MethodAnnotations.NONE;
+    }
+    Map<String, MergedAnnotation<?>> own = merged(method);
+    MergedAnnotation<?> global = own.get(GlobalTransactional.class.getName());
+    if (global == null
+        && (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0
+        && !ReflectionUtils.isObjectMethod(method)) {
+      global = ofClass(method.getDeclaringClass()).get(GlobalTransactional.class.getName());
+    }
+    return new MethodAnnotations(
+        method, global == null ? null : global.getEnum("propagation", Propagation.class), own);
+  }
+
+  private Map<String, MergedAnnotation<?>> ofClass(Class<?> type) {
+    return byClass.computeIfAbsent(type, AnnotationReader::merged);
+  }
+
+  private static Map<String, MergedAnnotation<?>> merged(AnnotatedElement element) {
+    Map<String, MergedAnnotation<?>> found = new HashMap<>();
+    for (MergedAnnotation<?> each :
+        MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)) {
+      found.putIfAbsent(each.getType().getName(), each);
+    }
+    return found;
+  }
+
+  private static Map<String, Method> methods(Class<?> type) {
+    Map<String, Method> methods = new HashMap<>();
+    try {
+      for (Method method : type.getDeclaredMethods()) {
+        methods.put(method.getName() + Type.getMethodDescriptor(method), method);
+      }
+    } catch (LinkageError e) {
+      // A signature names an absent class. Spring cannot proxy such a class either.
+      return Map.of();
+    }
+    return methods;
+  }
+}

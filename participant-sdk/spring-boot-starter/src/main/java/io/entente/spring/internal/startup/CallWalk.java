@@ -1,0 +1,100 @@
+package io.entente.spring.internal.startup;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+
+/**
+ * Follows calls through the application's code, breadth first, so that each path is a shortest one.
+ * A frame is entered once in each state.
+ *
+ * @param <S> what the visitor knows at a point, such as whether there is a transaction
+ */
+final class CallWalk<S> {
+  /** A method reference may stand for another, even for itself. */
+  private static final int MAX_HOPS = 6;
+
+  /** Judges the calls, and says which to follow. */
+  interface Visitor<S> {
+    /** Sees a call whose code is not read. */
+    void unread(Invocation call, @Nullable Value receiver, CallPath path, S state);
+
+    /** Gives the state inside the called method, or null to stay out of it. */
+    @Nullable S enter(Invocation call, Target.Body body, CallPath path, S state);
+
+    /** Gives the state inside a callback, or null to stay out of it. */
+    @Nullable S enter(Callbacks.Context context, S state);
+  }
+
+  private record Visit<S>(Frame frame, S state) {}
+
+  private record Pending<S>(Invocation call, CallPath path, S state, int hops) {}
+
+  private final Evaluator evaluator;
+  private final Callbacks callbacks;
+  private final Visitor<S> visitor;
+  private final Set<Visit<S>> visited = new HashSet<>();
+  private final Deque<Pending<S>> pending = new ArrayDeque<>();
+
+  CallWalk(Analysis analysis, Visitor<S> visitor) {
+    evaluator = analysis.evaluator;
+    callbacks = analysis.callbacks;
+    this.visitor = visitor;
+  }
+
+  void add(Frame frame, S state) {
+    enter(new CallPath(frame, null), state);
+  }
+
+  void add(Invocation call, S state) {
+    pending.add(new Pending<>(call, new CallPath(call.frame, null), state, 0));
+  }
+
+  private void enter(CallPath path, S state) {
+    if (visited.add(new Visit<>(path.frame(), state))) {
+      Set<MethodRef> deferred = callbacks.deferredBy(path.frame());
+      for (Invocation call : evaluator.calls(path.frame())) {
+        if (deferred.isEmpty() || !deferred.contains(call.method)) {
+          pending.add(new Pending<>(call, path, state, 0));
+        }
+      }
+    }
+  }
+
+  /** Follows everything that has been added. */
+  void run() {
+    while (!pending.isEmpty()) {
+      visit(pending.remove());
+    }
+  }
+
+  private void visit(Pending<S> next) {
+    boolean unread = false;
+    for (Target target : evaluator.dispatcher.targets(next.call)) {
+      if (target instanceof Target.Body body) {
+        S inside = visitor.enter(next.call, body, next.path, next.state);
+        if (inside != null) {
+          enter(next.path.then(body.frame()), inside);
+        }
+      } else if (target instanceof Target.Forward forward) {
+        hop(next, forward.call(), next.state);
+      } else if (target instanceof Target.Unread library) {
+        visitor.unread(next.call, library.receiver(), next.path, next.state);
+        unread = true;
+      }
+    }
+    if (unread) {
+      for (Callbacks.Callback callback : callbacks.of(next.call)) {
+        hop(next, callback.call(), visitor.enter(callback.context(), next.state));
+      }
+    }
+  }
+
+  private void hop(Pending<S> from, Invocation call, @Nullable S state) {
+    if (state != null && from.hops < MAX_HOPS) {
+      pending.add(new Pending<>(call, from.path, state, from.hops + 1));
+    }
+  }
+}

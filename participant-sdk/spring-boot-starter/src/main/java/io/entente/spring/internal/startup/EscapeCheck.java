@@ -1,0 +1,128 @@
+package io.entente.spring.internal.startup;
+
+import org.springframework.aop.support.AopUtils;
+import java.util.ArrayList;
+import io.entente.spring.internal.propagation.Carrier;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.lang.reflect.Method;
+import org.springframework.core.MethodClassKey;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import java.util.Objects;
+import java.util.Optional;
+import io.entente.spring.internal.advice.SetUpException;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+
+/** Stops the start if work would escape a transaction, and judges the methods that requests join. */
+public final class EscapeCheck implements SmartInitializingSingleton {
+  private static final Logger LOG = LoggerFactory.getLogger(EscapeCheck.class);
+
+  private final ConfigurableListableBeanFactory factory;
+  private final ObjectProvider<Carrier> carriers;
+  private final Map<MethodClassKey, Optional<String>> handlers = new ConcurrentHashMap<>();
+  private volatile @Nullable BeanIndex index;
+
+  public EscapeCheck(ConfigurableListableBeanFactory factory, ObjectProvider<Carrier> carriers) {
+    this.factory = factory;
+    this.carriers = carriers;
+  }
+
+  /**
+   * Checks the beans that have Entente's annotations.
+   *
+   * @throws SetUpException with every finding
+   */
+  @Override
+  public void afterSingletonsInstantiated() {
+    long start = System.nanoTime();
+    AnnotationReader annotations = new AnnotationReader();
+    BeanIndex all = index(annotations);
+    Optional<String> report =
+        all.advised().isEmpty() ? Optional.empty() : checkAdvised(all, analysis(all, annotations));
+    LOG.debug("checked {} beans in {} ms", all.advised().size(), (System.nanoTime() - start) / 1_000_000);
+    if (report.isPresent()) {
+      throw new SetUpException(report.get());
+    }
+  }
+
+  private static Optional<String> checkAdvised(BeanIndex all, Analysis analysis) {
+    Findings findings = new Findings(analysis.beans);
+    EscapeSearch escapes = new EscapeSearch(analysis, findings);
+    all.advised()
+        .forEach(
+            (name, methods) -> {
+              Class<?> type = Objects.requireNonNull(all.classes().get(name));
+              Value self = analysis.beans.self(name);
+              new SelfCallSearch(analysis, findings, type, self).run();
+              methods.stream()
+                  .filter(each -> each.propagation() != null || each.branch() != null)
+                  .map(each -> analysis.entry(type, Objects.requireNonNull(each.method()), self))
+                  .filter(Objects::nonNull)
+                  .sorted(Comparator.comparing(body -> body.frame().method.name))
+                  .forEach(escapes::add);
+            });
+    escapes.run();
+    return findings.report();
+  }
+
+  /**
+   * Describes the work that would escape if this method of a bean ran in a transaction. The first
+   * call for a method reads the code, and later ones get the same answer. Any thread may call it.
+   */
+  public Optional<String> escapes(Class<?> beanType, Method handler) {
+    MethodClassKey key = new MethodClassKey(handler, beanType);
+    Optional<String> known = handlers.get(key);
+    // Not computeIfAbsent, which would hold up other methods' requests meanwhile.
+    if (known == null) {
+      known = checkHandler(Beans.userClass(beanType), handler);
+      handlers.put(key, known);
+    }
+    return known;
+  }
+
+  private Optional<String> checkHandler(Class<?> type, Method handler) {
+    if (type.getName().startsWith("org.springframework.")) {
+      return Optional.empty();
+    }
+    AnnotationReader annotations = new AnnotationReader();
+    BeanIndex all = index(annotations).with(type);
+    Analysis analysis = analysis(all, annotations);
+    List<Value> selves = new ArrayList<>();
+    all.classes()
+        .forEach(
+            (name, each) -> {
+              if (each == type) {
+                selves.add(analysis.beans.self(name));
+              }
+            });
+    if (selves.isEmpty()) {
+      selves.add(new Value.Instance(type, false));
+    }
+    Findings findings = new Findings(analysis.beans);
+    EscapeSearch escapes = new EscapeSearch(analysis, findings);
+    Method specific = AopUtils.getMostSpecificMethod(handler, type);
+    selves.stream().map(self -> analysis.entry(type, specific, self)).filter(Objects::nonNull).forEach(escapes::add);
+    escapes.run();
+    return findings.report();
+  }
+
+  private BeanIndex index(AnnotationReader annotations) {
+    BeanIndex known = index;
+    if (known == null) {
+      known = BeanIndex.of(factory, annotations);
+      index = known;
+    }
+    return known;
+  }
+
+  private Analysis analysis(BeanIndex all, AnnotationReader annotations) {
+    Beans beans = new Beans(factory, all.classes(), carriers.stream().toList());
+    return new Analysis(all, beans, annotations, factory.getBeanClassLoader());
+  }
+}

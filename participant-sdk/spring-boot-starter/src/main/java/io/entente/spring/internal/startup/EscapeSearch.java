@@ -1,0 +1,125 @@
+package io.entente.spring.internal.startup;
+
+import org.springframework.core.annotation.MergedAnnotation;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the calls of transactional methods and of handlers, and reports the work that escapes. */
+final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
+  private static final String OR_OUTSIDE =
+      ", or mark the method @OutsideTransaction if this work is to stay after a rollback";
+  private static final String DECLARE_EFFECTS =
+      "set outsideEffects = true on the handler, so that it is undone even if it fails halfway, or mark the method @OutsideTransaction";
+
+  /** Where a path has begun. */
+  enum Origin {
+    TRANSACTION,
+    /** A Try or a step that declares no outside effects. */
+    HANDLER
+  }
+
+  private final Analysis analysis;
+  private final Findings findings;
+  private final Threads threads;
+  private final CallWalk<Origin> walk;
+
+  EscapeSearch(Analysis analysis, Findings findings) {
+    this.analysis = analysis;
+    this.findings = findings;
+    threads = new Threads(analysis);
+    walk = new CallWalk<>(analysis, this);
+  }
+
+  /** Adds a bean's method, unless it runs outside or has declared its effects. */
+  void add(Target.Body body) {
+    MethodAnnotations annotations = analysis.annotations.of(body.frame().method);
+    MergedAnnotation<?> branch = annotations.branch();
+    if (annotations.suspends() || analysis.annotations.isOutside(body)) {
+      return;
+    }
+    if (branch == null) {
+      walk.add(body.frame(), Origin.TRANSACTION);
+    } else if (!branch.getBoolean("outsideEffects")) {
+      walk.add(body.frame(), Origin.HANDLER);
+    }
+  }
+
+  void run() {
+    walk.run();
+  }
+
+  @Override
+  public void unread(Invocation call, @Nullable Value receiver, CallPath path, Origin origin) {
+    if (reportWrite(call, receiver, path, origin)) {
+      return;
+    }
+    if (analysis.http.escapes(call, receiver)) {
+      if (origin == Origin.TRANSACTION) {
+        findings.add(
+            path,
+            call,
+            "calls " + call.method + " on an HTTP client that does not carry the transaction",
+            "use a RestClient, RestTemplate or WebClient that is a bean or comes from an injected builder, or an OpenFeign client" + OR_OUTSIDE);
+      } else if (!analysis.http.onlyReads(call)) {
+        findings.add(
+            path, call, "sends a request with " + call.method + ", which the handler's barrier does not cover", DECLARE_EFFECTS);
+      }
+    } else if (origin == Origin.TRANSACTION) {
+      Threads.Launch launch = threads.escape(call, receiver);
+      if (launch != null) {
+        report(launch, call, path);
+      }
+    }
+  }
+
+  private boolean reportWrite(Invocation call, @Nullable Value receiver, CallPath path, Origin origin) {
+    UncoveredWrites.Write write = analysis.writes.of(call, receiver);
+    if (write == null) {
+      return false;
+    }
+    String action = write.action + " with " + call.method;
+    if (origin == Origin.TRANSACTION) {
+      findings.add(
+          path,
+          call,
+          action + ", which no rollback undoes",
+          (write == UncoveredWrites.Write.CONNECTION
+                  ? "use a DataSource bean"
+                  : "move it to a @TransactionalEventListener or to afterCommit")
+              + OR_OUTSIDE);
+    } else if (!write.toStore) {
+      findings.add(path, call, action + ", which the handler's barrier does not cover", DECLARE_EFFECTS);
+    }
+    return true;
+  }
+
+  private void report(Threads.Launch launch, Invocation call, CallPath path) {
+    findings.add(path, call, "calls " + call.method + " and so " + launch.action, launch.remedy + OR_OUTSIDE);
+  }
+
+  @Override
+  public @Nullable Origin enter(Invocation call, Target.Body body, CallPath path, Origin origin) {
+    // A gRPC stub is generated into the application's own packages.
+    if (analysis.annotations.isOutside(body) || reportWrite(call, null, path, origin)) {
+      return null;
+    }
+    MethodAnnotations annotations = analysis.annotations.of(body.frame().method);
+    if (origin == Origin.HANDLER) {
+      return body.proxied() && annotations.suspends() ? null : origin;
+    } else if (annotations.suspends()) {
+      if (!body.proxied() && !SelfCallSearch.continuesCaller(call, path)) {
+        SelfCallSearch.report(findings, call, path, annotations, "@GlobalTransactional");
+      }
+      return null;
+    } else if (body.proxied()
+        && annotations.runsInBulkheadPool()
+        && TaskEffects.matter(analysis, analysis.evaluator.calls(body.frame()))) {
+      report(Threads.Launch.BULKHEAD, call, path);
+    }
+    return annotations.branch() == null ? origin : null;
+  }
+
+  @Override
+  public @Nullable Origin enter(Callbacks.Context context, Origin origin) {
+    return context == Callbacks.Context.NONE ? null : origin;
+  }
+}

@@ -1,0 +1,265 @@
+package io.entente.spring.internal.startup;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import org.springframework.context.annotation.Bean;
+import java.util.Deque;
+import java.util.function.IntFunction;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.Set;
+import java.util.function.Supplier;
+import io.entente.spring.internal.startup.Value.Closure;
+import io.entente.spring.internal.startup.Value.Result;
+import io.entente.spring.internal.startup.Value.Unknown;
+
+/** Gives the values that an expression may have in a frame. */
+final class Evaluator {
+  /** Bounds the Java stack where one method returns the result of the next, and so on. */
+  private static final int MAX_NESTING = 100;
+
+  private static final int MAX_VALUES = 64;
+  private static final Set<String> RETURN_ARGUMENT = Set.of("requireNonNull", "checkNotNull");
+  private static final Set<String> RETURN_ELEMENT =
+      Set.of("get", "getOrDefault", "getFirst", "computeIfAbsent", "orElse", "orElseGet", "orElseThrow");
+  private static final Set<String> ADD_ELEMENT = Set.of("add", "addAll", "put", "offer", "set");
+
+  final Dispatcher dispatcher;
+  private final Types types;
+  private final ApplicationCode code;
+  private final Frames frames;
+  private final AnnotationReader annotations;
+  private final FieldValues fields;
+  private int nesting;
+
+  Evaluator(
+      Types types, ApplicationCode code, Frames frames, Beans beans, AnnotationReader annotations) {
+    this.types = types;
+    this.code = code;
+    this.frames = frames;
+    this.annotations = annotations;
+    dispatcher = new Dispatcher(types, code, frames, beans, this);
+    fields = new FieldValues(types, code, frames, beans, this);
+  }
+
+  /** The calls that the frame's method makes, in the order of its code. */
+  List<Invocation> calls(Frame frame) {
+    List<Invocation> calls = new ArrayList<>(frame.method.calls.size());
+    for (Expression.Call call : frame.method.calls) {
+      calls.add(invocation(call, frame));
+    }
+    return calls;
+  }
+
+  private Invocation invocation(Expression.Call call, Frame frame) {
+    return frame.invocations.computeIfAbsent(
+        call,
+        each ->
+            new Invocation(
+                call.method(),
+                frame,
+                call.line(),
+                call,
+                index -> evaluate(call.operands().get(index), frame)));
+  }
+
+  /** The call that a closure makes when it is given these arguments. */
+  Invocation invocation(Closure closure, IntFunction<List<Value>> arguments) {
+    List<Expression> captured = closure.lambda().captured();
+    return new Invocation(
+        closure.lambda().body(),
+        closure.frame(),
+        closure.lambda().line(),
+        null,
+        index ->
+            index < captured.size()
+                ? evaluate(captured.get(index), closure.frame())
+                : arguments.apply(index - captured.size()));
+  }
+
+  Invocation invocation(Closure closure) {
+    return invocation(closure, index -> List.of());
+  }
+
+  List<Value> evaluate(Expression expression, Frame frame) {
+    if (expression instanceof Expression.Argument argument) {
+      int index = argument.index();
+      return index < frame.arguments.size() && !frame.arguments.get(index).isEmpty()
+          ? frame.arguments.get(index)
+          : List.of(new Unknown(argument.type()));
+    }
+    List<Value> values = frame.values.get(expression);
+    if (values == null) {
+      // An expression that depends on itself gets nothing from that.
+      frame.values.put(expression, List.of());
+      values = nested(() -> compute(expression, frame));
+      frame.values.put(expression, values);
+    }
+    return values;
+  }
+
+  private List<Value> nested(Supplier<List<Value>> computation) {
+    if (nesting >= MAX_NESTING) {
+      return List.of();
+    }
+    nesting++;
+    List<Value> values = computation.get();
+    nesting--;
+    return values.size() < 2 ? values : values.stream().distinct().limit(MAX_VALUES).toList();
+  }
+
+  private List<Value> compute(Expression expression, Frame frame) {
+    List<Value> values = new ArrayList<>(1);
+    if (expression instanceof Expression.Call call) {
+      return results(invocation(call, frame));
+    } else if (expression instanceof Expression.FieldRead field) {
+      return fields.read(field, frame);
+    } else if (expression instanceof Expression.Lambda lambda) {
+      values.add(new Closure(lambda, frame));
+    } else if (expression instanceof Expression.Untraced untraced) {
+      values.add(new Unknown(untraced.type()));
+    } else if (expression instanceof Expression.Either either) {
+      either.choices().forEach(choice -> values.addAll(evaluate(choice, frame)));
+    } else if (expression instanceof Expression.Cast cast) {
+      for (Value value : evaluate(cast.value(), frame)) {
+        boolean vague =
+            (value instanceof Unknown || value instanceof Result) && !frames.isTraced(value);
+        values.add(vague && code.contains(cast.type()) ? new Unknown(cast.type()) : value);
+      }
+    }
+    return values;
+  }
+
+  /** What the call may return. */
+  List<Value> results(Invocation call) {
+    MethodRef method = call.method;
+    if (Types.isPlainValue(method.result())) {
+      return List.of();
+    } else if (method.kind() == MethodRef.Kind.NEW) {
+      return List.of(created(call));
+    }
+    List<Value> values = new ArrayList<>(1);
+    for (Target target : dispatcher.targets(call)) {
+      if (target instanceof Target.Forward forward) {
+        values.addAll(nested(() -> results(forward.call())));
+      } else if (target instanceof Target.Unread unread) {
+        values.addAll(unreadResults(call, unread.receiver()));
+      } else if (target instanceof Target.Body body) {
+        Frame frame = body.frame();
+        if (!frame.method.isStatic() && annotations.of(frame.method).has(Bean.class)) {
+          values.add(new Unknown(method.result())); // Spring answers with the bean.
+        } else {
+          frame.method.results.forEach(result -> values.addAll(evaluate(result, frame)));
+        }
+      }
+    }
+    return values;
+  }
+
+  /** Objects of one class that hold nothing of interest need not be told apart. */
+  private Value created(Invocation call) {
+    Result result = new Result(call);
+    Class<?> type = code.contains(result.typeName()) ? types.load(result.typeName()) : null;
+    return type == null || call.operands().stream().anyMatch(frames::isTraced)
+        ? result
+        : new Value.Instance(type, false);
+  }
+
+  private List<Value> unreadResults(Invocation call, @Nullable Value receiver) {
+    String name = call.method.name();
+    if (receiver == null && RETURN_ARGUMENT.contains(name)) {
+      return call.argument(0);
+    } else if (receiver == null
+        || !RETURN_ELEMENT.contains(name)
+        || !call.method.result().equals(Object.class.getName())) {
+      return List.of(new Result(call));
+    }
+    List<Value> values = new ArrayList<>(elements(receiver));
+    if (!name.equals("get") && !name.equals("orElseThrow")) {
+      values.addAll(supplied(call.argument(call.method.parameters().size() == 2 ? 1 : 0)));
+    }
+    if (!(receiver instanceof Value.Live) || values.isEmpty()) {
+      values.add(new Result(call));
+    }
+    return values;
+  }
+
+  /** What a collection, an optional or a lazy holder is known to contain. */
+  private List<Value> elements(Value container) {
+    if (container instanceof Value.Live live) {
+      return Containers.elements(live.object()).stream().<Value>map(Value.Live::new).toList();
+    } else if (container instanceof Result made && !made.call().method.hasReceiver()) {
+      List<Value> given = new ArrayList<>(made.call().operands());
+      given.addAll(added(made));
+      return supplied(given);
+    }
+    return List.of();
+  }
+
+  /** The values themselves, or for a lambda that makes the element, what that returns. */
+  private List<Value> supplied(List<Value> given) {
+    List<Value> values = new ArrayList<>();
+    for (Value value : given) {
+      if (value instanceof Closure closure && value.typeName().startsWith("java.util.function.")) {
+        values.addAll(nested(() -> results(invocation(closure))));
+      }
+      if (frames.isTraced(value)) {
+        values.add(value);
+      }
+    }
+    return values;
+  }
+
+  /** What the method that made a collection or an array puts into it. */
+  @SuppressWarnings("ReferenceEquality")
+  List<Value> added(Result collection) {
+    List<Value> values = new ArrayList<>();
+    Frame frame = collection.call().frame;
+    for (Expression.Call call : frame.method.calls) {
+      if (addsElement(call.method()) && call.operands().get(0) == collection.call().source) {
+        invocation(call, frame).arguments().forEach(values::addAll);
+      }
+    }
+    return values;
+  }
+
+  static boolean addsElement(MethodRef method) {
+    return method.hasReceiver()
+        && ADD_ELEMENT.contains(method.name())
+        && method.owner().startsWith("java.");
+  }
+
+  /** The values, and all that went into the calls that gave them. */
+  Set<Value> withOrigins(List<Value> values) {
+    Set<Value> all = new LinkedHashSet<>();
+    Deque<Value> open = new ArrayDeque<>(values);
+    while (!open.isEmpty() && all.size() < 4 * MAX_VALUES) {
+      Value value = open.remove();
+      if (!all.add(value)) {
+        continue;
+      }
+      if (value instanceof Result result) {
+        open.addAll(result.call().operands());
+        open.addAll(added(result));
+      } else if (value instanceof Closure closure) {
+        open.addAll(results(invocation(closure)));
+      }
+    }
+    return all;
+  }
+
+  /** Whether the frame's method, or a lambda in it, passes such a value to any call. */
+  boolean mentions(Frame frame, Predicate<Value> wanted) {
+    List<Invocation> calls = calls(frame);
+    for (Expression.Lambda lambda : frame.method.lambdas) {
+      for (Target target : dispatcher.targets(invocation(new Closure(lambda, frame)))) {
+        if (target instanceof Target.Body body) {
+          calls.addAll(calls(body.frame()));
+        }
+      }
+    }
+    return calls.stream().anyMatch(call -> call.operands().stream().anyMatch(wanted));
+  }
+}

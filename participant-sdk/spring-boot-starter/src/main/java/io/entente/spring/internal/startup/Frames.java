@@ -1,0 +1,109 @@
+package io.entente.spring.internal.startup;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+
+/**
+ * Makes frames. A method is read once for each distinct list of arguments, so this keeps only the
+ * arguments that can change a finding, and bounds the number of frames of one method.
+ */
+final class Frames {
+  /** Recursion can wrap a lambda in a new one at each level. */
+  private static final int MAX_DEPTH = 6;
+
+  private static final int MAX_WITH_OBJECTS = 32;
+  private static final int MAX_WITH_ARGUMENTS = 1024;
+
+  /** The library types whose origin a rule asks for. */
+  private static final Set<String> TRACED =
+      Set.of(
+          "java.lang.Runnable",
+          "java.net.URL",
+          "java.util.concurrent.Callable",
+          "java.util.concurrent.CompletionService",
+          "java.util.concurrent.Executor",
+          "java.util.stream.BaseStream",
+          "org.reactivestreams.Publisher");
+
+  private final Types types;
+  private final ApplicationCode code;
+  private final Map<MethodCode, Map<List<List<Value>>, Frame>> frames = new HashMap<>();
+
+  Frames(Types types, ApplicationCode code) {
+    this.types = types;
+    this.code = code;
+  }
+
+  /** The method, with nothing known of its parameters. A static one ignores the receiver. */
+  Frame of(MethodCode method, @Nullable Value receiver) {
+    return of(method, receiver, List.of());
+  }
+
+  Frame of(MethodCode method, @Nullable Value receiver, List<List<Value>> given) {
+    Map<List<List<Value>>, Frame> known = frames.computeIfAbsent(method, each -> new HashMap<>());
+    List<List<Value>> arguments = new ArrayList<>();
+    if (!method.isStatic()) {
+      // The receiver tells most, so it is the last to be given up.
+arguments.add(receiver == null ? List.of() : reduce(List.of(receiver), known.size() / MAX_WITH_OBJECTS));
+    }
+    for (List<Value> argument : given) {
+      arguments.add(reduce(argument, known.size()));
+    }
+    while (arguments.size() > 1 && arguments.get(arguments.size() - 1).isEmpty()) {
+      arguments.remove(arguments.size() - 1);
+    }
+    return known.computeIfAbsent(arguments, each -> new Frame(method, each, deepest(each)));
+  }
+
+  private List<Value> reduce(List<Value> values, int existing) {
+    if (values.isEmpty() || existing > MAX_WITH_ARGUMENTS) {
+      return List.of();
+    }
+    List<Value> kept = new ArrayList<>(values.size());
+    for (Value value : values) {
+      Class<?> created =
+          value instanceof Value.Result result && result.isNew() && code.contains(value.typeName())
+              ? types.load(value.typeName())
+              : null;
+      if (created != null && (existing > MAX_WITH_OBJECTS || depth(value) > MAX_DEPTH)) {
+        kept.add(new Value.Instance(created, false));
+      } else if (depth(value) <= MAX_DEPTH && isTraced(value)) {
+        kept.add(value);
+      }
+    }
+    return kept;
+  }
+
+  /** Whether knowing this value tells more than the declared type of its variable does. */
+  boolean isTraced(Value value) {
+    if (value instanceof Value.Result result) {
+      return (result.isNew() && code.contains(value.typeName()))
+          || types.isAny(value, TRACED)
+          || HttpClients.isPartOfClient(result.call().method);
+    }
+    return value instanceof Value.Unknown
+        ? value.typeName().equals(UncoveredWrites.DUBBO_REFERENCE)
+        : !Types.isPlainValue(value.typeName());
+  }
+
+  private static int deepest(List<List<Value>> arguments) {
+    int deepest = 0;
+    for (List<Value> argument : arguments) {
+      for (Value value : argument) {
+        deepest = Math.max(deepest, depth(value));
+      }
+    }
+    return deepest;
+  }
+
+  private static int depth(Value value) {
+    if (value instanceof Value.Closure closure) {
+      return closure.frame().depth + 1;
+    }
+    return value instanceof Value.Result result ? result.call().frame.depth + 1 : 0;
+  }
+}

@@ -1,0 +1,68 @@
+package io.entente.spring.internal.startup;
+
+import java.lang.annotation.Annotation;
+import io.entente.spring.Idempotent;
+import io.entente.spring.Invalidates;
+import java.util.List;
+import java.util.Map;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
+import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.annotation.Propagation;
+import io.entente.spring.SagaStep;
+import io.entente.spring.TccBranch;
+
+/**
+ * What a method's annotations, and those of its class, mean to the check.
+ *
+ * @param propagation that of its {@link GlobalTransactional}, or null if it has none
+ * @param merged the method's own annotations, with those of the methods that it overrides
+ */
+record MethodAnnotations(
+    @Nullable Method method,
+    @Nullable Propagation propagation,
+    Map<String, MergedAnnotation<?>> merged) {
+  static final MethodAnnotations NONE = new MethodAnnotations(null, null, Map.of());
+
+  boolean has(Class<? extends Annotation> type) {
+    return merged.containsKey(type.getName());
+  }
+
+  @Nullable MergedAnnotation<?> get(Class<? extends Annotation> type) {
+    return merged.get(type.getName());
+  }
+
+  /** Its {@link TccBranch} or its {@link SagaStep}. */
+  @Nullable MergedAnnotation<?> branch() {
+    return has(TccBranch.class) ? get(TccBranch.class) : get(SagaStep.class);
+  }
+
+  List<Invalidates> invalidates() {
+    return method == null || !(has(Invalidates.class) || has(Invalidates.Several.class))
+        ? List.of()
+        : MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream(
+                Invalidates.class)
+            .map(MergedAnnotation::synthesize)
+            .toList();
+  }
+
+  /** Whether one of Entente's annotations needs calls to go through the proxy. */
+  boolean needsProxy() {
+    return propagation != null
+        || branch() != null
+        || has(Idempotent.class)
+        || !invalidates().isEmpty();
+  }
+
+  /** Whether a call through the proxy runs with no global transaction. */
+  boolean suspends() {
+    return propagation == Propagation.NOT_SUPPORTED || propagation == Propagation.NEVER;
+  }
+
+  boolean runsInBulkheadPool() {
+    MergedAnnotation<?> bulkhead = merged.get("io.github.resilience4j.bulkhead.annotation.Bulkhead");
+    return bulkhead != null
+        && bulkhead.getValue("type").map(Object::toString).orElse("").equals("THREADPOOL");
+  }
+}

@@ -1,0 +1,55 @@
+package io.entente.spring.internal.startup;
+
+import java.util.ArrayList;
+import org.springframework.util.ClassUtils;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.asm.Opcodes;
+
+/** What one method does with references. {@link MethodReader} fills the lists. */
+final class MethodCode {
+  final Class<?> owner;
+  final String name;
+  final String descriptor;
+  final @Nullable String file;
+  final List<Expression.Call> calls = new ArrayList<>();
+  final List<Expression.Lambda> lambdas = new ArrayList<>();
+  final List<Expression> results = new ArrayList<>();
+  final List<Assignment> assignments = new ArrayList<>();
+  private final int access;
+
+  /** A value that the method stores in a field. */
+  record Assignment(String field, Expression value) {}
+
+  MethodCode(Class<?> owner, int access, String name, String descriptor, @Nullable String file) {
+    this.owner = owner;
+    this.access = access;
+    this.name = name;
+    this.descriptor = descriptor;
+    this.file = file;
+  }
+
+  boolean has(int flags) {
+    return (access & flags) != 0;
+  }
+
+  boolean isStatic() {
+    return has(Opcodes.ACC_STATIC);
+  }
+
+  boolean isConstructor() {
+    return name.equals("<init>");
+  }
+
+  /** The name in the source. For a lambda's body, that is the name of the method around it. */
+  String sourceName() {
+    return name.startsWith("lambda$") ? name.split("\\$", -1)[1] : name;
+  }
+
+  @Override
+  public String toString() {
+    String type =
+        owner.isAnonymousClass() ? ClassUtils.getShortName(owner) : owner.getSimpleName();
+    return isConstructor() || sourceName().equals("new") ? "new " + type : type + "." + sourceName();
+  }
+}

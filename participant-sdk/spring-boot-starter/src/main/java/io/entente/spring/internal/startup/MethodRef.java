@@ -1,0 +1,47 @@
+package io.entente.spring.internal.startup;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.asm.Type;
+
+/** A method as a call names it, with the names of its parameter types and its result type. */
+record MethodRef(
+    Kind kind,
+    String owner,
+    String name,
+    String descriptor,
+    List<String> parameters,
+    String result) {
+  /** How the method is called. */
+  enum Kind {
+    STATIC,
+    VIRTUAL,
+    /** Without a look at the receiver's class, as in {@code super.m()}. */
+    SPECIAL,
+    /** A constructor, whose result is the new object. */
+    NEW
+  }
+
+  static MethodRef of(Kind kind, String owner, String name, String descriptor) {
+    List<String> parameters = new ArrayList<>();
+    for (Type parameter : Type.getArgumentTypes(descriptor)) {
+      parameters.add(parameter.getClassName());
+    }
+    String result = kind == Kind.NEW ? owner : Type.getReturnType(descriptor).getClassName();
+    return new MethodRef(kind, owner, name, descriptor, parameters, result);
+  }
+
+  boolean hasReceiver() {
+    return kind == Kind.VIRTUAL || kind == Kind.SPECIAL;
+  }
+
+  boolean is(String type, String method) {
+    return name.equals(method) && owner.equals(type);
+  }
+
+  @Override
+  public String toString() {
+    String type = owner.substring(owner.lastIndexOf('.') + 1).replace('$', '.');
+    return name.equals("<init>") ? "new " + type : type + "." + name;
+  }
+}

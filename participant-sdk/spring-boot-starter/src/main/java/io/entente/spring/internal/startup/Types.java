@@ -1,0 +1,85 @@
+package io.entente.spring.internal.startup;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+
+/** Looks up classes by name, without initializing them. A class that is absent is no error. */
+final class Types {
+  private static final Set<String> PLAIN =
+      Set.of(
+          "void", "boolean", "byte", "char", "short", "int", "long", "float", "double",
+          "java.lang.String", "java.lang.StringBuilder", "java.lang.Boolean", "java.lang.Integer",
+          "java.lang.Long", "java.lang.Double", "java.lang.Math", "java.math.BigDecimal",
+          "java.util.UUID", "java.time.Instant", "java.time.Duration", "java.time.LocalDate",
+          "java.time.LocalDateTime", "org.slf4j.Logger");
+
+  private final @Nullable ClassLoader loader;
+  private final Map<String, Optional<Class<?>>> classes = new HashMap<>();
+  private final Map<String, Set<String>> supertypes = new HashMap<>();
+
+  Types(@Nullable ClassLoader loader) {
+    this.loader = loader;
+  }
+
+  /** Whether it is one of the frequent types that lead nowhere, and so need no tracing. */
+  static boolean isPlainValue(String type) {
+    return PLAIN.contains(type);
+  }
+
+  @Nullable Class<?> load(String name) {
+    return classes.computeIfAbsent(name, this::find).orElse(null);
+  }
+
+  private Optional<Class<?>> find(String name) {
+    try {
+      return Optional.of(Class.forName(name, false, loader));
+    } catch (ClassNotFoundException | LinkageError e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The names of the type and of all that it extends and implements, the nearest first. */
+  Set<String> supertypes(String name) {
+    Set<String> known = supertypes.get(name);
+    if (known != null) {
+      return known;
+    }
+    Class<?> type = load(name);
+    return type == null ? Set.of(name) : supertypes(type);
+  }
+
+  Set<String> supertypes(Class<?> type) {
+    Set<String> names = supertypes.get(type.getName());
+    if (names == null) {
+      names = new LinkedHashSet<>();
+      names.add(type.getName());
+      if (type.getSuperclass() != null) {
+        names.addAll(supertypes(type.getSuperclass()));
+      }
+      for (Class<?> each : type.getInterfaces()) {
+        names.addAll(supertypes(each));
+      }
+      supertypes.put(type.getName(), names);
+    }
+    return names;
+  }
+
+  Set<String> supertypes(Value value) {
+    return value instanceof Value.Live live
+        ? supertypes(live.object().getClass())
+        : supertypes(value.typeName());
+  }
+
+  boolean isA(String type, String supertype) {
+    return supertypes(type).contains(supertype);
+  }
+
+  boolean isAny(Value value, Set<String> wanted) {
+    return !Collections.disjoint(wanted, supertypes(value));
+  }
+}
