@@ -194,7 +194,9 @@ final class Evaluator {
       List<Value> given = new ArrayList<>(made.call().operands());
       given.addAll(added(made));
       return supplied(given);
-    }
+} else if (container instanceof Result mapped && mapped.call().method.name().equals("map")) {
+return supplied(mapped.call().argument(0));
+}
     return List.of();
   }
 
