@@ -65,7 +65,19 @@ final class HttpClientCases {
     }
   }
 
-  @Stops("RestOperations.delete")
+  @Stops("RestClient.post")
+static class ChosenInLoop {
+@GlobalTransactional
+public void run(List<String> hosts) {
+RestClient last = null;
+for (String host : hosts) {
+last = RestClient.create(host);
+}
+last.post();
+}
+}
+
+@Stops("RestOperations.delete")
   static class InField extends Service {
     private final RestOperations own = new RestTemplate();
 

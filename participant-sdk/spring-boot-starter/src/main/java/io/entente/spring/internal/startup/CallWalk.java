@@ -1,5 +1,7 @@
 package io.entente.spring.internal.startup;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -13,7 +15,9 @@ import java.util.Set;
  * @param <S> what the visitor knows at a point, such as whether there is a transaction
  */
 final class CallWalk<S> {
-  /** A method reference may stand for another, even for itself. */
+  private static final Logger LOG = LoggerFactory.getLogger(CallWalk.class);
+
+/** A method reference may stand for another, even for itself. */
   private static final int MAX_HOPS = 6;
 
   /** Judges the calls, and says which to follow. */
@@ -66,7 +70,13 @@ final class CallWalk<S> {
   /** Follows everything that has been added. */
   void run() {
     while (!pending.isEmpty()) {
-      visit(pending.remove());
+      Pending<S> next = pending.remove();
+try {
+visit(next);
+} catch (LinkageError e) {
+// Code for an optional library may name classes that are absent, and is then never run.
+LOG.debug("cannot follow {} from {}", next.call.method, next.path, e);
+}
     }
   }
 

@@ -105,9 +105,12 @@ final class Evaluator {
       return List.of();
     }
     nesting++;
-    List<Value> values = computation.get();
-    nesting--;
-    return values.size() < 2 ? values : values.stream().distinct().limit(MAX_VALUES).toList();
+    try {
+List<Value> values = computation.get();
+return values.size() < 2 ? values : values.stream().distinct().limit(MAX_VALUES).toList();
+} finally {
+nesting--;
+}
   }
 
   private List<Value> compute(Expression expression, Frame frame) {

@@ -17,8 +17,7 @@ import io.entente.spring.internal.startup.Expression.Untraced;
 import io.entente.spring.internal.startup.MethodRef.Kind;
 
 /**
- * Turns a method's bytecode into expressions, in one pass. Branches are merged where they meet. A
- * jump backwards is not followed, so a loop is read as if it ran once.
+ * Turns a method's bytecode into expressions, in one pass. Branches are merged where they meet. A loop is read as if it ran at most once.
  */
 final class MethodReader extends MethodVisitor {
   /** Arrays are read as collections of this type, so that one rule covers both. */
@@ -36,7 +35,13 @@ final class MethodReader extends MethodVisitor {
   private final MethodCode code;
   private final Map<Label, Slots> jumps = new HashMap<>();
   private final Map<Label, List<Label>> handlers = new HashMap<>();
-  private Slots slots = new Slots();
+  
+/** For each label that has been passed, how many came before it. */
+private final Map<Label, Integer> passed = new HashMap<>();
+
+/** For each target of a jump, how many labels had been passed at its first jump. */
+private final Map<Label, Integer> awaited = new HashMap<>();
+private Slots slots = new Slots();
   private boolean fallsThrough = true;
   private int line;
 
@@ -70,7 +75,8 @@ final class MethodReader extends MethodVisitor {
 
   @Override
   public void visitLabel(Label label) {
-    Slots jumped = jumps.remove(label);
+    passed.put(label, passed.size());
+Slots jumped = jumps.remove(label);
     if (jumped != null) {
       slots = fallsThrough ? slots.merge(jumped) : jumped;
     }
@@ -87,9 +93,20 @@ final class MethodReader extends MethodVisitor {
       fallsThrough = false;
     } else {
       slots.change(opcode >= Opcodes.IF_ICMPEQ && opcode <= Opcodes.IF_ACMPNE ? 2 : 1, 0);
-    }
-    jumps.merge(label, slots.copy(), Slots::merge);
-  }
+}
+Integer loop = passed.get(label);
+if (loop == null) {
+awaited.putIfAbsent(label, passed.size());
+jumps.merge(label, slots.copy(), Slots::merge);
+} else {
+// The next round may leave the loop by any of the jumps that were met inside it.
+jumps.forEach((exit, state) -> {
+if (awaited.getOrDefault(exit, 0) > loop) {
+state.merge(slots);
+}
+});
+}
+}
 
   @Override
   public void visitTableSwitchInsn(int min, int max, Label otherwise, Label... labels) {

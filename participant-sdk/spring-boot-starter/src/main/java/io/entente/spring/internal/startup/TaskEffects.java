@@ -1,5 +1,6 @@
 package io.entente.spring.internal.startup;
 
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.annotation.Propagation;
@@ -81,10 +82,10 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
     return analysis.beans.isSingleton(receiver)
         && !method.owner().equals("java.lang.Object")
         && !method.name().equals("currentTransaction")
-        && !startsWithAny(Set.of(method.owner(), receiver.typeName()), HARMLESS);
+        && !startsWithAny(List.of(method.owner(), receiver.typeName()), HARMLESS);
   }
 
-  private static boolean startsWithAny(Set<String> names, List<String> prefixes) {
+  private static boolean startsWithAny(Collection<String> names, List<String> prefixes) {
     return names.stream().anyMatch(name -> prefixes.stream().anyMatch(name::startsWith));
   }
 
