@@ -23,8 +23,11 @@ final class AnnotationReader {
   private final Map<Class<?>, Boolean> outside = new HashMap<>();
 
   MethodAnnotations of(MethodCode code) {
+if (code.isConstructor() || code.name.startsWith("lambda$")) {
+return MethodAnnotations.NONE;
+}
     Method method =
-        declared.computeIfAbsent(code.owner, AnnotationReader::methods).get(code.name + code.descriptor);
+        declared.computeIfAbsent(code.owner, AnnotationReader::methods).get(code.name.concat(code.descriptor));
     return method == null ? MethodAnnotations.NONE : of(method);
   }
 

@@ -14,6 +14,7 @@ final class ApiTable<T> {
 
   private final Types types;
   private final Map<String, List<Entry<T>>> entries = new HashMap<>();
+private final Map<String, List<Entry<T>>> inherited = new HashMap<>();
 
   ApiTable(Types types) {
     this.types = types;
@@ -28,20 +29,32 @@ final class ApiTable<T> {
     return this;
   }
 
-  /** Looks at the type that the call names, and then at the receiver's own. */
-  @Nullable T find(MethodRef method, @Nullable Value receiver) {
-    T found = find(types.supertypes(method.owner()), method.name());
-    return found != null || receiver == null ? found : find(types.supertypes(receiver), method.name());
-  }
+/** Looks at the type that the call names, and then at the receiver's own. */
+@Nullable T find(MethodRef method, @Nullable Value receiver) {
+List<Entry<T>> named = inherited.get(method.owner());
+T found = find(named == null ? inherit(method.owner(), types.supertypes(method.owner())) : named, method);
+if (found != null || receiver == null) {
+return found;
+}
+List<Entry<T>> own = inherited.get(receiver.typeName());
+return find(own == null ? inherit(receiver.typeName(), types.supertypes(receiver)) : own, method);
+}
 
-  private @Nullable T find(Set<String> owners, String name) {
-    for (String owner : owners) {
-      for (Entry<T> entry : entries.getOrDefault(owner, List.of())) {
-        if (entry.names.matcher(name).matches()) {
-          return entry.meaning;
-        }
-      }
-    }
-    return null;
-  }
+private List<Entry<T>> inherit(String type, Set<String> supertypes) {
+List<Entry<T>> all = new ArrayList<>();
+for (String each : supertypes) {
+all.addAll(entries.getOrDefault(each, List.of()));
+}
+inherited.put(type, all);
+return all;
+}
+
+private @Nullable T find(List<Entry<T>> candidates, MethodRef method) {
+for (Entry<T> entry : candidates) {
+if (entry.names.matcher(method.name()).matches()) {
+return entry.meaning;
+}
+}
+return null;
+}
 }

@@ -24,6 +24,8 @@ final class ApplicationCode {
   private static final Logger LOG = LoggerFactory.getLogger(ApplicationCode.class);
 
   private final ApplicationPackages packages;
+private final MethodRefs refs = new MethodRefs();
+private final Map<Class<?>, Set<Class<?>>> interfaces = new HashMap<>();
   private final Map<Class<?>, Map<String, MethodCode>> classes = new HashMap<>();
 
   ApplicationCode(ApplicationPackages packages) {
@@ -52,7 +54,8 @@ final class ApplicationCode {
   }
 
   @Nullable MethodCode declared(Class<?> type, String name, String descriptor) {
-    return methods(type).get(name + descriptor);
+    Map<String, MethodCode> methods = methods(type);
+return methods.isEmpty() ? null : methods.get(name.concat(descriptor));
   }
 
   /** The method that runs on an object of this class, or null if that is not the application's. */
@@ -74,7 +77,12 @@ final class ApplicationCode {
   }
 
   private Set<Class<?>> interfaces(Class<?> type) {
-    Set<Class<?>> all = new LinkedHashSet<>();
+    Set<Class<?>> all = interfaces.get(type);
+if (all != null) {
+return all;
+}
+all = new LinkedHashSet<>();
+interfaces.put(type, all);
     for (Class<?> each = type; each != null; each = each.getSuperclass()) {
       for (Class<?> direct : each.getInterfaces()) {
         if (contains(direct.getName()) && all.add(direct)) {
@@ -86,10 +94,15 @@ final class ApplicationCode {
   }
 
   private Map<String, MethodCode> methods(Class<?> type) {
-    return classes.computeIfAbsent(type, each -> contains(each.getName()) ? read(each) : Map.of());
+    Map<String, MethodCode> methods = classes.get(type);
+if (methods == null) {
+methods = contains(type.getName()) ? read(type) : Map.of();
+classes.put(type, methods);
+}
+return methods;
   }
 
-  private static Map<String, MethodCode> read(Class<?> type) {
+  private Map<String, MethodCode> read(Class<?> type) {
     Map<String, MethodCode> methods = new LinkedHashMap<>();
     // A generated class, such as a proxy's, has no file.
     try (InputStream file =
@@ -104,7 +117,7 @@ final class ApplicationCode {
     return methods;
   }
 
-  private static final class Collector extends ClassVisitor {
+  private final class Collector extends ClassVisitor {
     private final Class<?> type;
     private final Map<String, MethodCode> methods;
     private @Nullable String file;
@@ -132,7 +145,7 @@ final class ApplicationCode {
       }
       MethodCode code = new MethodCode(type, access, name, descriptor, file);
       methods.put(name + descriptor, code);
-      return new MethodReader(code);
+      return new MethodReader(code, refs);
     }
   }
 }

@@ -31,7 +31,8 @@ final class ApplicationPackages {
       Pattern.compile("([a-z]{2,3}|info|tech|cloud)\\.((github|gitlab|gitee|com?|org|net|edu|gov|ac)\\.)?");
 
   private final Set<String> prefixes = new HashSet<>();
-  private final Map<String, Boolean> known = new HashMap<>();
+  private final Map<String, Boolean> byPackage = new HashMap<>();
+private final Map<String, Boolean> byClass = new HashMap<>();
   private final @Nullable ClassLoader loader;
 
   /** Takes some packages that are known to be the application's. */
@@ -56,7 +57,16 @@ final class ApplicationPackages {
   }
 
   boolean contains(String className) {
-    return known.computeIfAbsent(
+Boolean known = byClass.get(className);
+if (known == null) {
+known = containsPackageOf(className);
+byClass.put(className, known);
+}
+return known;
+}
+
+private boolean containsPackageOf(String className) {
+return byPackage.computeIfAbsent(
         ClassUtils.getPackageName(className) + ".",
         prefix ->
             prefixes.stream().anyMatch(prefix::startsWith)

@@ -59,9 +59,7 @@ final class CallWalk<S> {
   private void enter(CallPath path, S state) {
     if (visited.add(new Visit<>(path.frame(), state))) {
       Set<MethodRef> deferred = callbacks.deferredBy(path.frame());
-      for (Invocation call : evaluator.calls(path.frame())) {
-        if (deferred.isEmpty() || !deferred.contains(call.method)) {
-          pending.add(new Pending<>(call, path, state, 0));
+      for (Expression.Call call : path.frame().method.steps) { if (deferred.isEmpty() || !deferred.contains(call.method())) { pending.add(new Pending<>(evaluator.invocation(call, path.frame()), path, state, 0));
         }
       }
     }

@@ -152,8 +152,7 @@ return carriesTask(method) || method.is(TRANSACTION, "attach") || method.is(ENTE
    */
   Set<MethodRef> deferredBy(Frame frame) {
     boolean asks = false;
-    for (Expression.Call call : frame.method.calls) {
-      asks |= call.method().owner().equals(SYNCHRONIZATIONS) && call.method().name().endsWith("Active");
+    for (Expression.Call call : frame.method.steps) { asks |= call.method().owner().equals(SYNCHRONIZATIONS) && call.method().name().endsWith("Active");
     }
     if (!asks) {
       return Set.of();

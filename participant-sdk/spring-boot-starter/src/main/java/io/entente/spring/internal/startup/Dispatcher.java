@@ -1,5 +1,7 @@
 package io.entente.spring.internal.startup;
 
+import java.util.HashMap;
+import java.util.Map;
 import org.springframework.aop.framework.Advised;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +18,7 @@ final class Dispatcher {
   private final Frames frames;
   private final Beans beans;
   private final Evaluator evaluator;
+private final Map<Class<?>, List<Object>> fragments = new HashMap<>();
 
   Dispatcher(Types types, ApplicationCode code, Frames frames, Beans beans, Evaluator evaluator) {
     this.types = types;
@@ -102,20 +105,27 @@ final class Dispatcher {
   }
 
   /** Spring Data passes the methods of a repository's own interfaces to beans that implement them. */
-  private void addFragments(Invocation call, Class<?> repository, List<Target> targets) {
-    for (String name : types.supertypes(repository)) {
-      Class<?> fragment = applicationClass(name);
-      for (Value bean : fragment == null ? List.<Value>of() : beans.ofType(fragment)) {
-        if (bean instanceof Live live && !Proxy.isProxyClass(live.object().getClass())) {
-          Object target = Beans.unwrap(live.object());
-          Target body = body(call, target.getClass(), new Live(target), true);
-          if (body != null) {
-            targets.add(body);
-          }
-        }
-      }
-    }
-  }
+private void addFragments(Invocation call, Class<?> repository, List<Target> targets) {
+for (Object fragment : fragments.computeIfAbsent(repository, this::findFragments)) {
+Target body = body(call, fragment.getClass(), new Live(fragment), true);
+if (body != null) {
+targets.add(body);
+}
+}
+}
+
+private List<Object> findFragments(Class<?> repository) {
+List<Object> found = new ArrayList<>();
+for (String name : types.supertypes(repository)) {
+Class<?> type = applicationClass(name);
+for (Value bean : type == null ? List.<Value>of() : beans.ofType(type)) {
+if (bean instanceof Live live && !Proxy.isProxyClass(Beans.unwrap(live.object()).getClass()) && !repository.isInstance(live.object())) {
+found.add(Beans.unwrap(live.object()));
+}
+}
+}
+return found;
+}
 
   /** The object is unknown, so it may be any bean of its type, or else any class of that type. */
   private void onAnyOf(Invocation call, Class<?> type, List<Target> targets) {

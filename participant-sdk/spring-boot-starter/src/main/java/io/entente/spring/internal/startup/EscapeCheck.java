@@ -59,7 +59,7 @@ public final class EscapeCheck implements SmartInitializingSingleton {
             (name, methods) -> {
               Class<?> type = Objects.requireNonNull(all.classes().get(name));
               Value self = analysis.beans.self(name);
-              new SelfCallSearch(analysis, findings, type, self).run();
+              new SelfCallSearch(analysis, findings, type, self).run(methods);
               methods.stream()
                   .filter(each -> each.propagation() != null || each.branch() != null)
                   .map(each -> analysis.entry(type, Objects.requireNonNull(each.method()), self))

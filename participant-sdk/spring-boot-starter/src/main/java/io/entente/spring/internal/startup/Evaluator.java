@@ -53,17 +53,14 @@ final class Evaluator {
     return calls;
   }
 
-  private Invocation invocation(Expression.Call call, Frame frame) {
-    return frame.invocations.computeIfAbsent(
-        call,
-        each ->
-            new Invocation(
-                call.method(),
-                frame,
-                call.line(),
-                call,
-                index -> evaluate(call.operands().get(index), frame)));
-  }
+  Invocation invocation(Expression.Call call, Frame frame) {
+Invocation known = frame.invocations.get(call);
+if (known == null) {
+known = new Invocation(call.method(), frame, call.line(), call, index -> evaluate(call.operands().get(index), frame));
+frame.invocations.put(call, known);
+}
+return known;
+}
 
   /** The call that a closure makes when it is given these arguments. */
   Invocation invocation(Closure closure, IntFunction<List<Value>> arguments) {

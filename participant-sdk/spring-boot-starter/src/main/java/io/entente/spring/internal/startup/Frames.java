@@ -15,7 +15,9 @@ final class Frames {
   /** Recursion can wrap a lambda in a new one at each level. */
   private static final int MAX_DEPTH = 6;
 
-  private static final int MAX_WITH_OBJECTS = 32;
+  /** After so many frames of a method, further ones lose what objects hold, then their classes, and then all. */
+private static final int MAX_WITH_OBJECTS = 8;
+private static final int MAX_WITH_CLASSES = 64;
   private static final int MAX_WITH_ARGUMENTS = 1024;
 
   /** The library types whose origin a rule asks for. */
@@ -48,7 +50,7 @@ final class Frames {
     List<List<Value>> arguments = new ArrayList<>();
     if (!method.isStatic()) {
       // The receiver tells most, so it is the last to be given up.
-arguments.add(receiver == null ? List.of() : reduce(List.of(receiver), known.size() / MAX_WITH_OBJECTS));
+arguments.add(receiver == null ? List.of() : reduce(List.of(receiver), Math.min(known.size() / MAX_WITH_OBJECTS, MAX_WITH_CLASSES)));
     }
     for (List<Value> argument : given) {
       arguments.add(reduce(argument, known.size()));
@@ -69,7 +71,10 @@ arguments.add(receiver == null ? List.of() : reduce(List.of(receiver), known.siz
           value instanceof Value.Result result && result.isNew() && code.contains(value.typeName())
               ? types.load(value.typeName())
               : null;
-      if (created != null && (existing > MAX_WITH_OBJECTS || depth(value) > MAX_DEPTH)) {
+      if (existing > MAX_WITH_CLASSES && (created != null || value instanceof Value.Instance)) {
+continue;
+}
+if (created != null && (existing > MAX_WITH_OBJECTS || depth(value) > MAX_DEPTH)) {
         kept.add(new Value.Instance(created, false));
       } else if (depth(value) <= MAX_DEPTH && isTraced(value)) {
         kept.add(value);

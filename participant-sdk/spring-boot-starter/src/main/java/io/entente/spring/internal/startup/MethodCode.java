@@ -13,7 +13,11 @@ final class MethodCode {
   final String descriptor;
   final @Nullable String file;
   final List<Expression.Call> calls = new ArrayList<>();
-  final List<Expression.Lambda> lambdas = new ArrayList<>();
+  
+/** The calls that a search has to look at. The others matter only for their results. */
+final List<Expression.Call> steps = new ArrayList<>();
+
+final List<Expression.Lambda> lambdas = new ArrayList<>();
   final List<Expression> results = new ArrayList<>();
   final List<Assignment> assignments = new ArrayList<>();
   private final int access;

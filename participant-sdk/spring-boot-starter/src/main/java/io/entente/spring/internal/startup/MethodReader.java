@@ -33,6 +33,7 @@ final class MethodReader extends MethodVisitor {
   private static final String CONVERSIONS = "12 11 12 21 21 22 11 12 12 21 22 21 11 11 11 41 21 21 41 41";
 
   private final MethodCode code;
+private final MethodRefs methods;
   private final Map<Label, Slots> jumps = new HashMap<>();
   private final Map<Label, List<Label>> handlers = new HashMap<>();
   
@@ -45,21 +46,19 @@ private Slots slots = new Slots();
   private boolean fallsThrough = true;
   private int line;
 
-  MethodReader(MethodCode code) {
-    super(SpringAsmInfo.ASM_VERSION);
+  MethodReader(MethodCode code, MethodRefs methods) {
+super(SpringAsmInfo.ASM_VERSION);
+this.methods = methods;
     this.code = code;
     int slot = 0;
     int index = 0;
     if (!code.isStatic()) {
       slots.store(slot++, new Expression.Argument(index++, code.owner.getName()));
     }
-    for (Type type : Type.getArgumentTypes(code.descriptor)) {
-      if (type.getSort() >= Type.ARRAY) {
-        slots.store(slot, new Expression.Argument(index, type.getClassName()));
-      }
-      slot += type.getSize();
-      index++;
-    }
+    for (String type : signature(code.descriptor).parameters()) {
+slots.store(slot, new Expression.Argument(index++, type));
+slot += type.equals("long") || type.equals("double") ? 2 : 1;
+}
   }
 
   @Override
@@ -169,11 +168,11 @@ state.merge(slots);
 
   @Override
   public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
-    Type type = Type.getType(descriptor);
+    String type = Type.getType(descriptor).getClassName();
     if (opcode == Opcodes.GETFIELD || opcode == Opcodes.GETSTATIC) {
       Expression holder = opcode == Opcodes.GETFIELD ? slots.pop() : null;
       slots.push(
-          type, new Expression.FieldRead(className(owner), name, type.getClassName(), holder));
+          type, new Expression.FieldRead(className(owner), name, type, holder));
     } else {
       code.assignments.add(new MethodCode.Assignment(name, slots.pop(type)));
       slots.change(opcode == Opcodes.PUTFIELD ? 1 : 0, 0);
@@ -183,30 +182,27 @@ state.merge(slots);
   @Override
   public void visitMethodInsn(
       int opcode, String owner, String name, String descriptor, boolean onInterface) {
-    List<Expression> operands = popArguments(descriptor);
-    Expression receiver = opcode == Opcodes.INVOKESTATIC ? null : slots.pop();
-    String type = className(owner);
-    if (Types.isPlainValue(type)) {
-      Type result = Type.getReturnType(descriptor);
-      slots.push(result, new Untraced(result.getClassName()));
-    } else if (receiver instanceof Untraced && name.equals("<init>")) {
-      slots.replace(receiver, call(MethodRef.of(Kind.NEW, type, name, descriptor), operands));
-    } else {
-      Kind kind = Kind.STATIC;
-      if (receiver != null) {
-        operands.add(0, receiver);
-        kind = opcode == Opcodes.INVOKESPECIAL ? Kind.SPECIAL : Kind.VIRTUAL;
-      }
-      Call call = call(MethodRef.of(kind, type, name, descriptor), operands);
-      slots.push(Type.getReturnType(descriptor), call);
-    }
-  }
+Kind kind = opcode == Opcodes.INVOKESPECIAL ? Kind.SPECIAL : Kind.VIRTUAL;
+MethodRef method = methods.of(opcode == Opcodes.INVOKESTATIC ? Kind.STATIC : kind, owner, name, descriptor);
+List<Expression> operands = popArguments(method);
+Expression receiver = method.hasReceiver() ? slots.pop() : null;
+if (Types.isPlainValue(method.owner())) {
+slots.push(method.result(), new Untraced(method.result()));
+} else if (receiver instanceof Untraced && name.equals("<init>")) {
+slots.replace(receiver, call(methods.of(Kind.NEW, owner, name, descriptor), operands));
+} else {
+if (receiver != null) {
+operands.add(0, receiver);
+}
+slots.push(method.result(), call(method, operands));
+}
+}
 
   @Override
   public void visitInvokeDynamicInsn(
       String name, String descriptor, Handle bootstrap, Object... constants) {
-    List<Expression> captured = popArguments(descriptor);
-    Type result = Type.getReturnType(descriptor);
+    List<Expression> captured = popArguments(signature(descriptor));
+String result = signature(descriptor).result();
     if (bootstrap.getOwner().equals("java/lang/invoke/LambdaMetafactory")
         && constants[1] instanceof Handle body) {
       Kind kind =
@@ -216,17 +212,17 @@ state.merge(slots);
             case Opcodes.H_NEWINVOKESPECIAL -> Kind.NEW;
             default -> Kind.VIRTUAL;
           };
-      MethodRef method =
-          MethodRef.of(kind, className(body.getOwner()), body.getName(), body.getDesc());
+      // Its own object, by which a search tells this reference from a plain call.
+MethodRef method = MethodRef.of(kind, className(body.getOwner()), body.getName(), body.getDesc());
       Expression.Lambda lambda =
-          new Expression.Lambda(result.getClassName(), name, method, captured, line);
+          new Expression.Lambda(result, name, method, captured, line);
       code.lambdas.add(lambda);
       slots.push(lambda);
     } else if (name.equals("makeConcatWithConstants") && constants[0] instanceof String recipe) {
       // The constant start of an address tells its protocol.
       slots.push(new Expression.Text(recipe));
     } else {
-      slots.push(result, new Untraced(result.getClassName()));
+      slots.push(result, new Untraced(result));
     }
   }
 
@@ -299,15 +295,26 @@ state.merge(slots);
   private Call call(MethodRef method, List<Expression> operands) {
     Call call = new Call(method, operands, line);
     code.calls.add(call);
+boolean matters = !method.onlyData() || Evaluator.addsElement(method);
+for (Expression operand : operands) {
+matters |= operand instanceof Expression.Lambda;
+}
+if (matters) {
+code.steps.add(call);
+}
     return call;
   }
 
-  private List<Expression> popArguments(String descriptor) {
-    Type[] types = Type.getArgumentTypes(descriptor);
-    List<Expression> arguments = new ArrayList<>(types.length + 1);
-    for (int i = types.length - 1; i >= 0; i--) {
-      arguments.add(0, slots.pop(types[i]));
-    }
+  private MethodRef signature(String descriptor) {
+return methods.of(Kind.STATIC, "", descriptor, descriptor);
+}
+
+private List<Expression> popArguments(MethodRef method) {
+List<String> types = method.parameters();
+List<Expression> arguments = new ArrayList<>(types.size() + 1);
+for (int i = types.size() - 1; i >= 0; i--) {
+arguments.add(0, slots.pop(types.get(i)));
+}
     return arguments;
   }
 

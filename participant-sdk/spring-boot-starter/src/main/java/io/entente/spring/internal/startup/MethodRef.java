@@ -1,17 +1,24 @@
 package io.entente.spring.internal.startup;
 
+import java.util.regex.Pattern;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.asm.Type;
 
-/** A method as a call names it, with the names of its parameter types and its result type. */
+/**
+ * A method as a call names it, with the names of its parameter types and its result type.
+ *
+ * @param onlyData whether it is one of the JDK's methods that move data and call nothing back
+ */
 record MethodRef(
     Kind kind,
     String owner,
     String name,
     String descriptor,
     List<String> parameters,
-    String result) {
+    String result, boolean onlyData) {
+private static final Pattern DATA_TYPES = Pattern.compile("java\\.(util\\.(?!Timer)\\w+(\\$Entry)?|time\\..*|lang\\.(Object|Record|Enum|\\w*Exception))");
+
   /** How the method is called. */
   enum Kind {
     STATIC,
@@ -28,7 +35,8 @@ record MethodRef(
       parameters.add(parameter.getClassName());
     }
     String result = kind == Kind.NEW ? owner : Type.getReturnType(descriptor).getClassName();
-    return new MethodRef(kind, owner, name, descriptor, parameters, result);
+    boolean onlyData = owner.startsWith("java.") && DATA_TYPES.matcher(owner).matches() && !descriptor.contains("java/util/function/") && !descriptor.contains("Comparator");
+return new MethodRef(kind, owner, name, descriptor, parameters, result, onlyData);
   }
 
   boolean hasReceiver() {

@@ -1,5 +1,7 @@
 package io.entente.spring.internal.startup;
 
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -56,8 +58,38 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
     walk = new CallWalk<>(analysis, this);
   }
 
-  void run() {
-    List<MethodCode> methods = analysis.code.inHierarchy(type).stream().filter(this::isCallable).toList();
+  /** Searches the bean, given its methods that need the proxy. */
+void run(List<MethodAnnotations> advised) {
+Set<String> names = new HashSet<>();
+advised.forEach(each -> names.add(Objects.requireNonNull(each.method()).getName()));
+List<MethodCode> all = analysis.code.inHierarchy(type);
+if (all.stream().anyMatch(method -> mayCallItself(method, names))) {
+search(all.stream().filter(this::isCallable).toList());
+}
+}
+
+/** Most beans neither name one of those methods nor give {@code this} away, and need no search. */
+private boolean mayCallItself(MethodCode method, Set<String> advised) {
+Predicate<MethodRef> own = callee -> advised.contains(callee.name()) && analysis.types.supertypes(type).contains(callee.owner());
+for (Expression.Call call : method.calls) {
+
+if (own.test(call.method()) || (!method.isStatic() && passesThis(call))) {
+return true;
+}
+}
+return method.lambdas.stream().anyMatch(lambda -> own.test(lambda.body()));
+}
+
+private static boolean passesThis(Expression.Call call) {
+for (int i = call.method().hasReceiver() ? 1 : 0; i < call.operands().size(); i++) {
+if (call.operands().get(i) instanceof Expression.Argument argument && argument.index() == 0) {
+return true;
+}
+}
+return false;
+}
+
+private void search(List<MethodCode> methods) {
     for (MethodCode method : methods) {
       MergedAnnotation<?> branch = analysis.annotations.of(method).branch();
       for (String phase : branch == null ? List.<String>of() : List.of("confirm", "cancel", "compensate")) {

@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import org.springframework.asm.Type;
+
 import io.entente.spring.internal.startup.Expression.Either;
 import io.entente.spring.internal.startup.Expression.None;
 
@@ -48,22 +48,25 @@ final class Slots {
   }
 
   /** Pushes a value of this type, which for void is nothing. */
-  void push(Type type, Expression value) {
-    if (type.getSort() >= Type.ARRAY) {
-      push(value);
-    } else {
-      change(0, type.getSize());
-    }
-  }
+  void push(String type, Expression value) {
+switch (type) {
+case "void" -> {}
+case "long", "double" -> change(0, 2);
+case "boolean", "byte", "char", "short", "int", "float" -> change(0, 1);
+default -> push(value);
+}
+}
 
   Expression pop() {
     return stack.isEmpty() ? None.INSTANCE : stack.remove(stack.size() - 1);
   }
 
-  Expression pop(Type type) {
-    change(type.getSize() - 1, 0);
-    return pop();
-  }
+  Expression pop(String type) {
+if (type.equals("long") || type.equals("double")) {
+pop();
+}
+return pop();
+}
 
   /** Drops some slots, and pushes some that hold primitives. */
   void change(int popped, int pushed) {
