@@ -1,28 +1,28 @@
 package io.entente.spring.bookshop;
 
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.context.annotation.Bean;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.web.service.invoker.HttpServiceProxyFactory;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.springframework.util.ReflectionUtils;
-import org.springframework.web.client.RestClient;
-import org.springframework.web.client.support.RestClientAdapter;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.spring.internal.startup.EscapeCheck;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.cloud.openfeign.EnableFeignClients;
-import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.test.annotation.DirtiesContext;
+import org.springframework.util.ReflectionUtils;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.client.support.RestClientAdapter;
+import org.springframework.web.service.invoker.HttpServiceProxyFactory;
 
 /** An application in the usual style, with JPA, MyBatis and Feign. The check must let it start. */
 @SpringBootTest(
@@ -97,6 +97,7 @@ class BookshopTest {
   }
 
   private Optional<String> escapes(String handler) {
-    return check.escapes(Counter.class, ReflectionUtils.findMethod(Counter.class, handler, (Class<?>[]) null));
+    return check.escapes(
+        Counter.class, ReflectionUtils.findMethod(Counter.class, handler, (Class<?>[]) null));
   }
 }

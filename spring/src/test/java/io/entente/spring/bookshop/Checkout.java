@@ -1,17 +1,6 @@
 package io.entente.spring.bookshop;
 
-import org.springframework.context.ApplicationEventPublisher;
-import org.springframework.beans.factory.annotation.Autowired;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import io.entente.spring.GlobalTransactional;
-import org.springframework.context.annotation.Lazy;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.transaction.annotation.Propagation;
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.transaction.annotation.Transactional;
 import io.entente.spring.bookshop.Collaborators.History;
 import io.entente.spring.bookshop.Collaborators.Json;
 import io.entente.spring.bookshop.Collaborators.Loyalty;
@@ -22,7 +11,18 @@ import io.entente.spring.bookshop.Collaborators.Shipping;
 import io.entente.spring.bookshop.Collaborators.Visitor;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.math.BigDecimal;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
 
 @Service
@@ -60,7 +60,8 @@ class Checkout {
     if (!mail.isValid(basket.customer())) {
       throw new IllegalArgumentException("no such address: " + basket.customer());
     }
-    BigDecimal total = basket.lines().parallelStream().map(Line::total).reduce(BigDecimal.ZERO, BigDecimal::add);
+    BigDecimal total =
+        basket.lines().parallelStream().map(Line::total).reduce(BigDecimal.ZERO, BigDecimal::add);
     Purchase purchase = purchases.save(new Purchase(basket.id(), basket.customer(), total));
     List<String> isbns = basket.lines().stream().map(Line::isbn).peek(visitor::saw).toList();
     local.executeWithoutResult(status -> shelves.takeAll(isbns));

@@ -1,33 +1,33 @@
 package io.entente.spring.bookshop;
 
-import java.util.ArrayList;
-import org.springframework.scheduling.annotation.Async;
-import org.springframework.beans.factory.annotation.Autowired;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.context.event.EventListener;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.spring.OutsideTransaction;
+import io.entente.spring.TccBranch;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.net.URL;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import org.springframework.jdbc.core.JdbcTemplate;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.entente.spring.OutsideTransaction;
-import org.springframework.web.service.annotation.PostExchange;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.cloud.openfeign.FeignClient;
+import org.springframework.context.event.EventListener;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
-import java.util.function.Supplier;
-import io.entente.spring.TccBranch;
-import org.springframework.transaction.event.TransactionalEventListener;
-import java.net.URI;
-import java.net.URL;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.math.BigDecimal;
-import org.springframework.cloud.openfeign.FeignClient;
-import org.springframework.stereotype.Component;
-import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.context.annotation.RequestScope;
+import org.springframework.web.service.annotation.PostExchange;
 
 /** What the checkout calls. */
 final class Collaborators {
@@ -86,7 +86,13 @@ final class Collaborators {
 
     @Override
     protected void charge(String customer, BigDecimal amount) {
-      builder.clone().defaultHeader("Customer", customer).build().get().retrieve().toBodilessEntity();
+      builder
+          .clone()
+          .defaultHeader("Customer", customer)
+          .build()
+          .get()
+          .retrieve()
+          .toBodilessEntity();
       Retries.run(3, () -> client.post().body(amount).retrieve().toBodilessEntity());
     }
   }
@@ -124,7 +130,11 @@ final class Collaborators {
     }
 
     private void send(String action) {
-      provider.sendAsync(HttpRequest.newBuilder(URI.create(URL + action)).build(), HttpResponse.BodyHandlers.discarding()).join();
+      provider
+          .sendAsync(
+              HttpRequest.newBuilder(URI.create(URL + action)).build(),
+              HttpResponse.BodyHandlers.discarding())
+          .join();
     }
   }
 

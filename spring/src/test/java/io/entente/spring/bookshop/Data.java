@@ -1,13 +1,13 @@
 package io.entente.spring.bookshop;
 
-import java.util.Collection;
-import java.util.List;
-import org.springframework.web.client.RestTemplate;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceContext;
+import java.util.Collection;
+import java.util.List;
 import org.apache.ibatis.annotations.Mapper;
 import org.apache.ibatis.annotations.Update;
 import org.springframework.data.jpa.repository.JpaRepository;
+import org.springframework.web.client.RestTemplate;
 
 /** The shop's repositories and mappers. */
 final class Data {

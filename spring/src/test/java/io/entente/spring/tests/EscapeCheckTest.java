@@ -1,27 +1,27 @@
 package io.entente.spring.tests;
 
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import java.util.concurrent.atomic.AtomicLong;
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.util.ClassUtils;
-import java.util.concurrent.Executor;
-import java.util.function.Function;
-import io.entente.spring.GlobalTransactional;
-import java.util.stream.IntStream;
-import org.springframework.context.annotation.Lazy;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.mockito.Mockito;
-import java.util.Optional;
-import io.entente.spring.OutsideTransaction;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.springframework.web.client.RestTemplate;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import java.net.URL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.spring.GlobalTransactional;
+import io.entente.spring.OutsideTransaction;
 import io.entente.spring.internal.startup.EscapeCheck;
+import java.net.URL;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.mockito.Mockito;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.client.RestTemplate;
 
 class EscapeCheckTest extends EscapeContexts {
   static Stream<Class<?>> cases() {
@@ -61,7 +61,8 @@ class EscapeCheckTest extends EscapeContexts {
                     .contains("Executor bean", "@OutsideTransaction"),
             request ->
                 assertThat(request)
-                    .matches("- Orders.cancel -> Orders.tell \\(EscapeCheckTest.java:\\d+\\) calls RestTemplate.delete .*")
+                    .matches(
+                        "- Orders.cancel -> Orders.tell \\(EscapeCheckTest.java:\\d+\\) calls RestTemplate.delete .*")
                     .contains("injected builder", "@OutsideTransaction"));
   }
 
@@ -73,7 +74,8 @@ class EscapeCheckTest extends EscapeContexts {
           made.incrementAndGet();
           return new Orders();
         };
-    assertThat(findings(with().withBean(Orders.class, orders, bean -> bean.setLazyInit(true)))).hasSize(2);
+    assertThat(findings(with().withBean(Orders.class, orders, bean -> bean.setLazyInit(true))))
+        .hasSize(2);
     assertThat(made).hasValue(0);
   }
 
@@ -102,7 +104,10 @@ class EscapeCheckTest extends EscapeContexts {
           made.incrementAndGet();
           return new Notifier();
         };
-    assertThat(findings(with(UsesNotifier.class).withBean(Notifier.class, notifier, bean -> bean.setLazyInit(true))))
+    assertThat(
+            findings(
+                with(UsesNotifier.class)
+                    .withBean(Notifier.class, notifier, bean -> bean.setLazyInit(true))))
         .singleElement()
         .asString()
         .contains("UsesNotifier.run -> Notifier.tell");
@@ -112,8 +117,10 @@ class EscapeCheckTest extends EscapeContexts {
   @Test
   void aMockedBeanIsNoFindingAndASpyIs() {
     ApplicationContextRunner application = with(UsesNotifier.class);
-    assertThat(findings(application.withBean(Notifier.class, () -> Mockito.mock(Notifier.class)))).isEmpty();
-    assertThat(findings(application.withBean(Notifier.class, () -> Mockito.spy(new Notifier())))).hasSize(1);
+    assertThat(findings(application.withBean(Notifier.class, () -> Mockito.mock(Notifier.class))))
+        .isEmpty();
+    assertThat(findings(application.withBean(Notifier.class, () -> Mockito.spy(new Notifier()))))
+        .hasSize(1);
   }
 
   static class HoldsMocks extends Service {
@@ -156,12 +163,21 @@ class EscapeCheckTest extends EscapeContexts {
             context -> {
               EscapeCheck check = context.getBean(EscapeCheck.class);
               Function<String, Optional<String>> escapes =
-                  name -> check.escapes(Controller.class, ClassUtils.getMethod(Controller.class, name));
+                  name ->
+                      check.escapes(Controller.class, ClassUtils.getMethod(Controller.class, name));
               assertThat(escapes.apply("safe")).isEmpty();
               assertThat(escapes.apply("declared")).isEmpty();
-              assertThat(IntStream.range(0, 16).parallel().mapToObj(i -> escapes.apply("unsafe")).distinct().toList())
+              assertThat(
+                      IntStream.range(0, 16)
+                          .parallel()
+                          .mapToObj(i -> escapes.apply("unsafe"))
+                          .distinct()
+                          .toList())
                   .singleElement()
-                  .satisfies(text -> assertThat(text.orElseThrow()).contains("Controller.unsafe -> Notifier.tell"));
+                  .satisfies(
+                      text ->
+                          assertThat(text.orElseThrow())
+                              .contains("Controller.unsafe -> Notifier.tell"));
               assertThat(escapes.apply("unsafe")).isSameAs(escapes.apply("unsafe"));
             });
   }

@@ -1,30 +1,29 @@
 package io.entente.spring.tests;
 
-import org.springframework.context.ApplicationContext;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import java.util.ArrayList;
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.context.annotation.Bean;
-import io.entente.spring.internal.propagation.Carrier;
-import java.util.Comparator;
-import org.springframework.context.annotation.Configuration;
-import javax.sql.DataSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.entente.sdk.Entente;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import org.springframework.jdbc.core.JdbcTemplate;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.web.client.RestClient;
-import org.springframework.web.client.RestTemplate;
+import io.entente.spring.internal.advice.SetUpException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
-import io.entente.spring.internal.advice.SetUpException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
-import java.net.URL;
-import static org.assertj.core.api.Assertions.assertThat;
+import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.client.RestTemplate;
+import org.springframework.web.reactive.function.client.WebClient;
 
 /** Applications for the start-up check. Their methods are read, and never run. */
 abstract class EscapeContexts extends Contexts {
@@ -83,9 +82,8 @@ abstract class EscapeContexts extends Contexts {
     }
 
     @Bean
-    Carrier standIn(ApplicationContext context) {
-      return candidate ->
-          Stream.of("pool", "template", "client").anyMatch(name -> context.getBean(name) == candidate);
+    WebClient web() {
+      return WebClient.create();
     }
   }
 
@@ -100,14 +98,16 @@ abstract class EscapeContexts extends Contexts {
   static Stream<Class<?>> casesIn(Class<?>... holders) {
     return Stream.of(holders)
         .flatMap(holder -> Stream.of(holder.getDeclaredClasses()))
-        .filter(each -> each.isAnnotationPresent(Stops.class) || each.isAnnotationPresent(Starts.class))
+        .filter(
+            each -> each.isAnnotationPresent(Stops.class) || each.isAnnotationPresent(Starts.class))
         .sorted(Comparator.comparing(Class::getName));
   }
 
   void check(Class<?> bean) {
     Stops stops = bean.getAnnotation(Stops.class);
     List<Class<?>> beans =
-        new ArrayList<>(List.of(stops == null ? bean.getAnnotation(Starts.class).with() : stops.with()));
+        new ArrayList<>(
+            List.of(stops == null ? bean.getAnnotation(Starts.class).with() : stops.with()));
     beans.add(bean);
     List<String> found = findings(with(beans.toArray(Class<?>[]::new)));
     if (stops == null) {
@@ -124,7 +124,9 @@ abstract class EscapeContexts extends Contexts {
         context -> {
           Throwable failure = context.getStartupFailure();
           if (failure != null) {
-            assertThat(failure).isInstanceOf(SetUpException.class).hasMessageStartingWith("work would escape");
+            assertThat(failure)
+                .isInstanceOf(SetUpException.class)
+                .hasMessageStartingWith("work would escape");
             found.addAll(failure.getMessage().lines().skip(1).toList());
           }
         });

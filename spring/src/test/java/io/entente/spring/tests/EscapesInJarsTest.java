@@ -1,24 +1,25 @@
 package io.entente.spring.tests;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.ByteArrayOutputStream;
-import org.springframework.util.ClassUtils;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.jar.JarEntry;
-import java.util.jar.JarOutputStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import javax.tools.ToolProvider;
 import java.net.URL;
 import java.net.URLClassLoader;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.util.ClassUtils;
 
 /**
  * Applications that are compiled here and loaded from jars. The brokers' and clients' types are
@@ -140,19 +141,30 @@ class EscapesInJarsTest extends EscapeContexts {
         .contains("Orders.own -> Client.send");
   }
 
-  /** Compiles the sources, puts each class into a jar of its own, and starts with Orders as a bean. */
+  /**
+   * Compiles the sources, puts each class into a jar of its own, and starts with Orders as a bean.
+   */
   private List<String> findingsIn(Map<String, String> sources) throws Exception {
     Path classes = folder.resolve("classes");
     List<String> arguments =
-        new ArrayList<>(List.of("-proc:none", "-d", classes.toString(), "-cp", System.getProperty("java.class.path")));
+        new ArrayList<>(
+            List.of(
+                "-proc:none",
+                "-d",
+                classes.toString(),
+                "-cp",
+                System.getProperty("java.class.path")));
     for (Map.Entry<String, String> source : sources.entrySet()) {
       Path file = folder.resolve(source.getKey().replace('.', '/') + ".java");
       Files.createDirectories(file.getParent());
-      Files.writeString(file, "package " + ClassUtils.getPackageName(source.getKey()) + "; " + source.getValue());
+      Files.writeString(
+          file, "package " + ClassUtils.getPackageName(source.getKey()) + "; " + source.getValue());
       arguments.add(file.toString());
     }
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, errors, arguments.toArray(String[]::new)))
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(null, null, errors, arguments.toArray(String[]::new)))
         .as("%s", errors)
         .isZero();
     try (URLClassLoader loader = new URLClassLoader(jars(classes), getClass().getClassLoader())) {

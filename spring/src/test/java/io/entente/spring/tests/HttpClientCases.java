@@ -1,34 +1,36 @@
 package io.entente.spring.tests;
 
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.http.client.ClientHttpRequestInterceptor;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import feign.Feign;
-import io.entente.spring.GlobalTransactional;
-import java.net.http.HttpClient;
-import org.springframework.http.HttpMethod;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import org.springframework.web.service.invoker.HttpServiceProxyFactory;
-import java.net.HttpURLConnection;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import org.springframework.web.service.annotation.PostExchange;
-import org.springframework.beans.factory.annotation.Qualifier;
 import feign.RequestLine;
-import org.springframework.web.client.RestClient;
-import org.springframework.web.client.support.RestClientAdapter;
-import org.springframework.web.client.RestOperations;
-import org.springframework.web.client.RestTemplate;
+import io.entente.spring.GlobalTransactional;
 import io.entente.spring.SagaStep;
 import io.entente.spring.TccBranch;
-import java.net.URI;
-import java.net.URL;
 import io.entente.spring.tests.EscapeContexts.Service;
 import io.entente.spring.tests.EscapeContexts.Starts;
 import io.entente.spring.tests.EscapeContexts.Stops;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URL;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.ClientHttpRequestInterceptor;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.client.RestOperations;
+import org.springframework.web.client.RestTemplate;
+import org.springframework.web.client.support.RestClientAdapter;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.service.annotation.PostExchange;
+import org.springframework.web.service.invoker.HttpServiceProxyFactory;
 
 /** Beans that send requests. */
 final class HttpClientCases {
@@ -41,7 +43,9 @@ final class HttpClientCases {
   }
 
   static Payments over(RestClient client) {
-    return HttpServiceProxyFactory.builderFor(RestClientAdapter.create(client)).build().createClient(Payments.class);
+    return HttpServiceProxyFactory.builderFor(RestClientAdapter.create(client))
+        .build()
+        .createClient(Payments.class);
   }
 
   @Stops({"RestClient.post", "HTTP client that does not carry"})
@@ -66,18 +70,28 @@ final class HttpClientCases {
   }
 
   @Stops("RestClient.post")
-static class ChosenInLoop {
-@GlobalTransactional
-public void run(List<String> hosts) {
-RestClient last = null;
-for (String host : hosts) {
-last = RestClient.create(host);
-}
-last.post();
-}
-}
+  static class ChosenInLoop {
+    @GlobalTransactional
+    public void run(List<String> hosts) {
+      RestClient last = null;
+      for (String host : hosts) {
+        last = RestClient.create(host);
+      }
+      last.post();
+    }
+  }
 
-@Stops("RestOperations.delete")
+  @Stops("WebClient.post")
+  static class ReactiveInField {
+    private final WebClient own = WebClient.builder().build();
+
+    @GlobalTransactional
+    public void run() {
+      own.post().retrieve().toBodilessEntity().block();
+    }
+  }
+
+  @Stops("RestOperations.delete")
   static class InField extends Service {
     private final RestOperations own = new RestTemplate();
 
@@ -151,7 +165,7 @@ last.post();
   }
 
   @Stops("Patient.delete")
-static class Subclassed extends Service {
+  static class Subclassed extends Service {
     static class Patient extends RestTemplate {}
 
     @GlobalTransactional
@@ -164,7 +178,10 @@ static class Subclassed extends Service {
   static class OfTheJdk extends Service {
     @GlobalTransactional
     public void run() throws Exception {
-      HttpClient.newHttpClient().send(HttpRequest.newBuilder(URI.create(URL)).build(), HttpResponse.BodyHandlers.discarding());
+      HttpClient.newHttpClient()
+          .send(
+              HttpRequest.newBuilder(URI.create(URL)).build(),
+              HttpResponse.BodyHandlers.discarding());
     }
   }
 

@@ -1,23 +1,23 @@
 package io.entente.spring.tests;
 
-import org.springframework.context.ApplicationEventPublisher;
-import org.springframework.beans.factory.annotation.Autowired;
-import java.sql.DriverManager;
-import org.springframework.context.event.EventListener;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
-import java.util.List;
-import java.util.Map;
 import io.entente.spring.OutsideTransaction;
-import org.springframework.transaction.annotation.Propagation;
-import org.springframework.beans.factory.annotation.Qualifier;
-import java.sql.SQLException;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.transaction.event.TransactionalEventListener;
 import io.entente.spring.tests.EscapeContexts.Service;
 import io.entente.spring.tests.EscapeContexts.Starts;
 import io.entente.spring.tests.EscapeContexts.Stops;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.event.EventListener;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Ways from a transactional method to an escape, and the places where such a way ends. */
 final class ReachCases {
@@ -53,7 +53,10 @@ final class ReachCases {
   }
 
   @Stops(
-      value = {"ByInterface.run -> Channel.sendTwice -> Unsafe.send -> ReachCases.escape", "use a DataSource bean"},
+      value = {
+        "ByInterface.run -> Channel.sendTwice -> Unsafe.send -> ReachCases.escape",
+        "use a DataSource bean"
+      },
       with = {Safe.class, Unsafe.class})
   static class ByInterface {
     @Autowired
@@ -79,21 +82,26 @@ final class ReachCases {
   }
 
   static class Proxied implements Runnable {
-@Override
-@Idempotent(key = "'one'")
-    public void run() { escape(); } }
-
-@Stops(value = "ThroughProxy.run -> Proxied.run", with = Proxied.class)
-  static class ThroughProxy {
-    @Autowired Runnable task;
-
-@GlobalTransactional
-public void run() {
-task.run();
+    @Override
+    @Idempotent(key = "'one'")
+    public void run() {
+      escape();
     }
   }
 
-  @Stops(value = "Unsafe.send", with = {Safe.class, Unsafe.class})
+  @Stops(value = "ThroughProxy.run -> Proxied.run", with = Proxied.class)
+  static class ThroughProxy {
+    @Autowired Runnable task;
+
+    @GlobalTransactional
+    public void run() {
+      task.run();
+    }
+  }
+
+  @Stops(
+      value = "Unsafe.send",
+      with = {Safe.class, Unsafe.class})
   static class ByName {
     @Autowired Map<String, Channel> channels;
 
@@ -103,7 +111,9 @@ task.run();
     }
   }
 
-  @Stops(value = "Unsafe.send", with = {Safe.class, Unsafe.class})
+  @Stops(
+      value = "Unsafe.send",
+      with = {Safe.class, Unsafe.class})
   static class ToEach {
     @Autowired List<Channel> channels;
 

@@ -1,28 +1,27 @@
 package io.entente.spring.tests;
 
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import io.entente.spring.Invalidates;
-import org.mockito.Mockito;
 import io.entente.cache.Cache;
-import  org.springframework.context.ApplicationContext;
-import org.springframework.beans.factory.annotation.Autowired;
-import java.util.function.Consumer;
 import io.entente.spring.GlobalTransactional;
-import java.util.HashMap;
 import io.entente.spring.Idempotent;
-import org.springframework.context.annotation.Lazy;
-import java.util.List;
-import java.util.Map;
-import org.springframework.beans.factory.ObjectProvider;
-import jakarta.annotation.PostConstruct;
-import org.springframework.transaction.annotation.Propagation;
+import io.entente.spring.Invalidates;
 import io.entente.spring.SagaStep;
 import io.entente.spring.TccBranch;
 import io.entente.spring.tests.EscapeContexts.Service;
 import io.entente.spring.tests.EscapeContexts.Starts;
 import io.entente.spring.tests.EscapeContexts.Stops;
+import jakarta.annotation.PostConstruct;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.mockito.Mockito;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.transaction.annotation.Propagation;
 
 /** Beans that call their own annotated methods. */
 final class SelfCallCases {
@@ -197,7 +196,9 @@ final class SelfCallCases {
     public void tell() {}
   }
 
-  @Stops(value = {"ReachesSuspension.run -> Suspends.plain", "NOT_SUPPORTED"}, with = Suspends.class)
+  @Stops(
+      value = {"ReachesSuspension.run -> Suspends.plain", "NOT_SUPPORTED"},
+      with = Suspends.class)
   static class ReachesSuspension {
     @Autowired Suspends other;
 
@@ -333,37 +334,37 @@ final class SelfCallCases {
   }
 
   @Configuration(proxyBeanMethods = false)
-static class Caches {
-@Bean
-Cache<?> accounts() {
-return Mockito.mock(Cache.class);
-}
-}
+  static class Caches {
+    @Bean
+    Cache<?> accounts() {
+      return Mockito.mock(Cache.class);
+    }
+  }
 
-static class Accounts {
-@Invalidates(cache = "accounts", key = "#id")
-public void change(String id) {}
-}
+  static class Accounts {
+    @Invalidates(cache = "accounts", key = "#id")
+    public void change(String id) {}
+  }
 
-@Stops(value = "@Invalidates", with = Caches.class)
-static class ForgetsAKey extends Accounts {
-@Invalidates(cache = "accounts", key = "#from")
-public void move(String from, String to) {
-change(from);
-change(to);
-}
-}
+  @Stops(value = "@Invalidates", with = Caches.class)
+  static class ForgetsAKey extends Accounts {
+    @Invalidates(cache = "accounts", key = "#from")
+    public void move(String from, String to) {
+      change(from);
+      change(to);
+    }
+  }
 
-@Starts(with = Caches.class)
-static class NamesBothKeys extends Accounts {
-@Invalidates(cache = "accounts", key = "{#from, #to}")
-public void move(String from, String to) {
-change(from);
-change(to);
-}
-}
+  @Starts(with = Caches.class)
+  static class NamesBothKeys extends Accounts {
+    @Invalidates(cache = "accounts", key = "{#from, #to}")
+    public void move(String from, String to) {
+      change(from);
+      change(to);
+    }
+  }
 
-static class Runner {
+  static class Runner {
     @GlobalTransactional
     public void run(Runnable work) {
       work.run();

@@ -1,11 +1,18 @@
 package io.entente.spring.tests;
 
-import org.springframework.core.env.Environment;
+import io.entente.sdk.Transaction;
+import io.entente.spring.GlobalTransactional;
+import io.entente.spring.OutsideTransaction;
+import io.entente.spring.tests.EscapeContexts.Service;
+import io.entente.spring.tests.EscapeContexts.Starts;
+import io.entente.spring.tests.EscapeContexts.Stops;
+import java.net.URL;
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import org.springframework.beans.factory.annotation.Autowired;
+import java.util.List;
+import java.util.Map;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -13,25 +20,23 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
-import java.util.function.Function;
 import java.util.concurrent.FutureTask;
-import io.entente.spring.GlobalTransactional;
-import java.util.stream.IntStream;
-import org.springframework.jdbc.core.JdbcTemplate;
-import java.util.List;
-import java.util.Map;
-import io.entente.spring.OutsideTransaction;
 import java.util.concurrent.RecursiveAction;
-import org.springframework.web.client.RestTemplate;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.Timer;
-import java.util.TimerTask;
-import io.entente.sdk.Transaction;
-import java.net.URL;
-import io.entente.spring.tests.EscapeContexts.Service;
-import io.entente.spring.tests.EscapeContexts.Starts;
-import io.entente.spring.tests.EscapeContexts.Stops;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.web.client.RestTemplate;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.Flux;
 
 /** Beans that give tasks to other threads. */
 final class ThreadCases {
@@ -93,7 +98,8 @@ final class ThreadCases {
   static class Completions extends Service {
     @GlobalTransactional
     public void run() {
-      new ExecutorCompletionService<Integer>(Executors.newCachedThreadPool()).submit(() -> sql.update("DELETE FROM t"));
+      new ExecutorCompletionService<Integer>(Executors.newCachedThreadPool())
+          .submit(() -> sql.update("DELETE FROM t"));
     }
   }
 
@@ -184,7 +190,10 @@ final class ThreadCases {
   static class MadeParallelLater extends Service {
     @GlobalTransactional
     public int run() {
-      return IntStream.range(0, 9).map(id -> sql.update("DELETE FROM t WHERE id = ?", id)).parallel().sum();
+      return IntStream.range(0, 9)
+          .map(id -> sql.update("DELETE FROM t WHERE id = ?", id))
+          .parallel()
+          .sum();
     }
   }
 
@@ -195,6 +204,75 @@ final class ThreadCases {
     @GlobalTransactional
     public void run() {
       CompletableFuture.runAsync(() -> stock.hold("book"));
+    }
+  }
+
+  @Stops({"Mono.subscribe", "block()"})
+  static class Subscribes {
+    @Autowired WebClient web;
+
+    @GlobalTransactional
+    public void run() {
+      web.post().retrieve().bodyToMono(String.class).map(String::strip).subscribe();
+    }
+  }
+
+  @Starts
+  static class Blocks extends Service {
+    @Autowired WebClient web;
+
+    @GlobalTransactional
+    public void run() {
+      web.post().retrieve().toBodilessEntity().block();
+      web.mutate().baseUrl(URL).build().get().retrieve().toBodilessEntity().toFuture().join();
+      Flux.range(1, 3).map(each -> each * 2).subscribe(each -> LOG.info("{}", each));
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  static class OwnExecutors {
+    @Bean
+    Executor delegating() {
+      return new Executor() {
+        private final Executor inner = Executors.newCachedThreadPool();
+
+        @Override
+        public void execute(Runnable task) {
+          inner.execute(task);
+        }
+      };
+    }
+
+    @Bean
+    ThreadPoolTaskExecutor springs() {
+      return new ThreadPoolTaskExecutor();
+    }
+
+    @Bean
+    ForkJoinPool forkJoin() {
+      return new ForkJoinPool(1);
+    }
+  }
+
+  @Starts(with = OwnExecutors.class)
+  static class OnExecutorBeans extends Service {
+    @Autowired Executor delegating;
+    @Autowired ThreadPoolTaskExecutor springs;
+
+    @GlobalTransactional
+    public void run() {
+      delegating.execute(this::write);
+      springs.submitCompletable(this::write).join();
+    }
+  }
+
+  @Stops(value = "ForkJoinPool.execute", with = OwnExecutors.class)
+  static class OnForkJoinBean extends Service {
+    @Autowired ForkJoinPool forkJoin;
+
+    @GlobalTransactional
+    public void run() {
+      forkJoin.execute(this::write);
     }
   }
 
@@ -236,7 +314,9 @@ final class ThreadCases {
       new Thread(tx.carry(this::write)).start();
       Background.run(tx.carry(this::write));
       Background.run(carried(this::write));
-      Executors.newCachedThreadPool().submit(() -> tx.attach(() -> sql.update("DELETE FROM t"))).get();
+      Executors.newCachedThreadPool()
+          .submit(() -> tx.attach(() -> sql.update("DELETE FROM t")))
+          .get();
     }
 
     private Runnable carried(Runnable task) {

@@ -1,12 +1,12 @@
 package io.entente.spring.internal.config;
 
-import org.springframework.context.annotation.Bean;
 import io.entente.spring.internal.propagation.Carrier;
+import io.entente.spring.internal.startup.EscapeCheck;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.beans.factory.ObjectProvider;
-import io.entente.spring.internal.startup.EscapeCheck;
 
 /** The check for work that leaves a transaction where no proxy can see it. */
 @Configuration(proxyBeanMethods = false)

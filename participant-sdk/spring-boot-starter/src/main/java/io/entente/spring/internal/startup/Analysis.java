@@ -16,14 +16,16 @@ final class Analysis {
   final HttpClients http;
   final UncoveredWrites writes;
 
-  Analysis(BeanIndex index, Beans beans, AnnotationReader annotations, @Nullable ClassLoader loader) {
+  Analysis(
+      BeanIndex index, Beans beans, AnnotationReader annotations, @Nullable ClassLoader loader) {
     this.beans = beans;
     types = new Types(loader);
     code = new ApplicationCode(new ApplicationPackages(index.packages(), loader));
     this.annotations = annotations;
     frames = new Frames(types, code);
     evaluator = new Evaluator(types, code, frames, beans, annotations);
-    callbacks = new Callbacks(types, code, evaluator, new EventListeners(types, beans, index.listeners()));
+    callbacks =
+        new Callbacks(types, code, evaluator, new EventListeners(types, beans, index.listeners()));
     http = new HttpClients(types, code, beans, evaluator);
     writes = new UncoveredWrites(types);
   }

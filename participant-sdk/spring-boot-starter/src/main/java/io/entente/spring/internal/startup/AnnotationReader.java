@@ -1,19 +1,18 @@
 package io.entente.spring.internal.startup;
 
-import org.springframework.core.BridgeMethodResolver;
-import java.lang.reflect.AnnotatedElement;
-import  org.springframework.core.BridgeMethodResolver;
 import io.entente.spring.GlobalTransactional;
-import java.util.HashMap;
-import java.util.Map;
-import org.springframework.core.annotation.MergedAnnotation;
-import org.springframework.core.annotation.MergedAnnotations;
+import io.entente.spring.OutsideTransaction;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import io.entente.spring.OutsideTransaction;
+import java.util.HashMap;
+import java.util.Map;
+import org.springframework.asm.Type;
+import org.springframework.core.BridgeMethodResolver;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.util.ReflectionUtils;
-import org.springframework.asm.Type;
 
 /** Reads the annotations of each method and class once. */
 final class AnnotationReader {
@@ -23,11 +22,13 @@ final class AnnotationReader {
   private final Map<Class<?>, Boolean> outside = new HashMap<>();
 
   MethodAnnotations of(MethodCode code) {
-if (code.isConstructor() || code.name.startsWith("lambda$")) {
-return MethodAnnotations.NONE;
-}
+    if (code.isConstructor() || code.name.startsWith("lambda$")) {
+      return MethodAnnotations.NONE;
+    }
     Method method =
-        declared.computeIfAbsent(code.owner, AnnotationReader::methods).get(code.name.concat(code.descriptor));
+        declared
+            .computeIfAbsent(code.owner, AnnotationReader::methods)
+            .get(code.name.concat(code.descriptor));
     return method == null ? MethodAnnotations.NONE : of(method);
   }
 

@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Some methods of library types, by name, so that the libraries need not be present. */
 final class ApiTable<T> {
@@ -14,7 +14,7 @@ final class ApiTable<T> {
 
   private final Types types;
   private final Map<String, List<Entry<T>>> entries = new HashMap<>();
-private final Map<String, List<Entry<T>>> inherited = new HashMap<>();
+  private final Map<String, List<Entry<T>>> inherited = new HashMap<>();
 
   ApiTable(Types types) {
     this.types = types;
@@ -29,32 +29,36 @@ private final Map<String, List<Entry<T>>> inherited = new HashMap<>();
     return this;
   }
 
-/** Looks at the type that the call names, and then at the receiver's own. */
-@Nullable T find(MethodRef method, @Nullable Value receiver) {
-List<Entry<T>> named = inherited.get(method.owner());
-T found = find(named == null ? inherit(method.owner(), types.supertypes(method.owner())) : named, method);
-if (found != null || receiver == null) {
-return found;
-}
-List<Entry<T>> own = inherited.get(receiver.typeName());
-return find(own == null ? inherit(receiver.typeName(), types.supertypes(receiver)) : own, method);
-}
+  /** Looks at the type that the call names, and then at the receiver's own. */
+  @Nullable T find(MethodRef method, @Nullable Value receiver) {
+    List<Entry<T>> named = inherited.get(method.owner());
+    T found =
+        find(
+            named == null ? inherit(method.owner(), types.supertypes(method.owner())) : named,
+            method);
+    if (found != null || receiver == null) {
+      return found;
+    }
+    List<Entry<T>> own = inherited.get(receiver.typeName());
+    return find(
+        own == null ? inherit(receiver.typeName(), types.supertypes(receiver)) : own, method);
+  }
 
-private List<Entry<T>> inherit(String type, Set<String> supertypes) {
-List<Entry<T>> all = new ArrayList<>();
-for (String each : supertypes) {
-all.addAll(entries.getOrDefault(each, List.of()));
-}
-inherited.put(type, all);
-return all;
-}
+  private List<Entry<T>> inherit(String type, Set<String> supertypes) {
+    List<Entry<T>> all = new ArrayList<>();
+    for (String each : supertypes) {
+      all.addAll(entries.getOrDefault(each, List.of()));
+    }
+    inherited.put(type, all);
+    return all;
+  }
 
-private @Nullable T find(List<Entry<T>> candidates, MethodRef method) {
-for (Entry<T> entry : candidates) {
-if (entry.names.matcher(method.name()).matches()) {
-return entry.meaning;
-}
-}
-return null;
-}
+  private @Nullable T find(List<Entry<T>> candidates, MethodRef method) {
+    for (Entry<T> entry : candidates) {
+      if (entry.names.matcher(method.name()).matches()) {
+        return entry.meaning;
+      }
+    }
+    return null;
+  }
 }

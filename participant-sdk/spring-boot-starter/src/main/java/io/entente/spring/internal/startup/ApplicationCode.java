@@ -1,22 +1,22 @@
 package io.entente.spring.internal.startup;
 
-import java.util.ArrayList;
-import org.springframework.asm.ClassReader;
-import org.springframework.asm.ClassVisitor;
-import java.util.Collection;
-import java.util.HashMap;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
+import org.springframework.asm.ClassReader;
+import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.MethodVisitor;
-import org.jspecify.annotations.Nullable;
 import org.springframework.asm.Opcodes;
-import java.util.Set;
 import org.springframework.asm.SpringAsmInfo;
 
 /** The methods of the application's classes. A class file is read when it is first needed. */
@@ -24,8 +24,8 @@ final class ApplicationCode {
   private static final Logger LOG = LoggerFactory.getLogger(ApplicationCode.class);
 
   private final ApplicationPackages packages;
-private final MethodRefs refs = new MethodRefs();
-private final Map<Class<?>, Set<Class<?>>> interfaces = new HashMap<>();
+  private final MethodRefs refs = new MethodRefs();
+  private final Map<Class<?>, Set<Class<?>>> interfaces = new HashMap<>();
   private final Map<Class<?>, Map<String, MethodCode>> classes = new HashMap<>();
 
   ApplicationCode(ApplicationPackages packages) {
@@ -55,7 +55,7 @@ private final Map<Class<?>, Set<Class<?>>> interfaces = new HashMap<>();
 
   @Nullable MethodCode declared(Class<?> type, String name, String descriptor) {
     Map<String, MethodCode> methods = methods(type);
-return methods.isEmpty() ? null : methods.get(name.concat(descriptor));
+    return methods.isEmpty() ? null : methods.get(name.concat(descriptor));
   }
 
   /** The method that runs on an object of this class, or null if that is not the application's. */
@@ -78,11 +78,11 @@ return methods.isEmpty() ? null : methods.get(name.concat(descriptor));
 
   private Set<Class<?>> interfaces(Class<?> type) {
     Set<Class<?>> all = interfaces.get(type);
-if (all != null) {
-return all;
-}
-all = new LinkedHashSet<>();
-interfaces.put(type, all);
+    if (all != null) {
+      return all;
+    }
+    all = new LinkedHashSet<>();
+    interfaces.put(type, all);
     for (Class<?> each = type; each != null; each = each.getSuperclass()) {
       for (Class<?> direct : each.getInterfaces()) {
         if (contains(direct.getName()) && all.add(direct)) {
@@ -95,11 +95,11 @@ interfaces.put(type, all);
 
   private Map<String, MethodCode> methods(Class<?> type) {
     Map<String, MethodCode> methods = classes.get(type);
-if (methods == null) {
-methods = contains(type.getName()) ? read(type) : Map.of();
-classes.put(type, methods);
-}
-return methods;
+    if (methods == null) {
+      methods = contains(type.getName()) ? read(type) : Map.of();
+      classes.put(type, methods);
+    }
+    return methods;
   }
 
   private Map<String, MethodCode> read(Class<?> type) {

@@ -1,17 +1,16 @@
 package io.entente.spring.internal.startup;
 
-import org.springframework.util.ClassUtils;
-import java.util.regex.Matcher;
-import  org.springframework.util.ClassUtils;
+import java.net.URL;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.Set;
-import java.net.URL;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 
 /**
  * Tells the application's classes from those of libraries. A class is the application's if it lies
@@ -21,18 +20,39 @@ import java.net.URL;
 final class ApplicationPackages {
   private static final List<String> LIBRARIES =
       List.of(
-          "java.", "javax.", "jakarta.", "jdk.", "sun.", "com.sun.", "kotlin.", "reactor.",
-          "org.springframework.", "org.springdoc.", "org.apache.", "org.eclipse.", "org.hibernate.",
-          "org.mybatis.", "com.alibaba.", "com.baomidou.", "com.fasterxml.", "com.google.",
-          "cn.hutool.", "io.grpc.", "io.github.resilience4j.", "io.entente.", "okhttp3.", "feign.");
+          "java.",
+          "javax.",
+          "jakarta.",
+          "jdk.",
+          "sun.",
+          "com.sun.",
+          "kotlin.",
+          "reactor.",
+          "org.springframework.",
+          "org.springdoc.",
+          "org.apache.",
+          "org.eclipse.",
+          "org.hibernate.",
+          "org.mybatis.",
+          "com.alibaba.",
+          "com.baomidou.",
+          "com.fasterxml.",
+          "com.google.",
+          "cn.hutool.",
+          "io.grpc.",
+          "io.github.resilience4j.",
+          "io.entente.",
+          "okhttp3.",
+          "feign.");
 
   /** A top-level domain, with the second level where many organizations share that too. */
   private static final Pattern DOMAIN =
-      Pattern.compile("([a-z]{2,3}|info|tech|cloud)\\.((github|gitlab|gitee|com?|org|net|edu|gov|ac)\\.)?");
+      Pattern.compile(
+          "([a-z]{2,3}|info|tech|cloud)\\.((github|gitlab|gitee|com?|org|net|edu|gov|ac)\\.)?");
 
   private final Set<String> prefixes = new HashSet<>();
   private final Map<String, Boolean> byPackage = new HashMap<>();
-private final Map<String, Boolean> byClass = new HashMap<>();
+  private final Map<String, Boolean> byClass = new HashMap<>();
   private final @Nullable ClassLoader loader;
 
   /** Takes some packages that are known to be the application's. */
@@ -57,16 +77,16 @@ private final Map<String, Boolean> byClass = new HashMap<>();
   }
 
   boolean contains(String className) {
-Boolean known = byClass.get(className);
-if (known == null) {
-known = containsPackageOf(className);
-byClass.put(className, known);
-}
-return known;
-}
+    Boolean known = byClass.get(className);
+    if (known == null) {
+      known = containsPackageOf(className);
+      byClass.put(className, known);
+    }
+    return known;
+  }
 
-private boolean containsPackageOf(String className) {
-return byPackage.computeIfAbsent(
+  private boolean containsPackageOf(String className) {
+    return byPackage.computeIfAbsent(
         ClassUtils.getPackageName(className) + ".",
         prefix ->
             prefixes.stream().anyMatch(prefix::startsWith)

@@ -1,16 +1,16 @@
 package io.entente.spring.internal.startup;
 
-import java.util.ArrayList;
-import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import io.entente.spring.internal.advice.BeanClasses;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import io.entente.spring.internal.advice.Site;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.springframework.context.annotation.ScannedGenericBeanDefinition;
 import java.util.Set;
-import io.entente.spring.internal.advice.Site;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
+import org.springframework.context.annotation.ScannedGenericBeanDefinition;
 
 /**
  * What the beans' annotations say, which takes no bytecode to find. It never changes.
@@ -26,7 +26,8 @@ record BeanIndex(
 
   static BeanIndex of(ConfigurableListableBeanFactory factory, AnnotationReader annotations) {
     BeanIndex index =
-        new BeanIndex(BeanClasses.of(factory), new HashSet<>(), new LinkedHashMap<>(), new ArrayList<>());
+        new BeanIndex(
+            BeanClasses.of(factory), new HashSet<>(), new LinkedHashMap<>(), new ArrayList<>());
     index.classes.replaceAll((name, type) -> Beans.userClass(type));
     if (AutoConfigurationPackages.has(factory)) {
       index.packages.addAll(AutoConfigurationPackages.get(factory));

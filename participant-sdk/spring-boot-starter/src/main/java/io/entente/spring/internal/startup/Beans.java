@@ -1,23 +1,21 @@
 package io.entente.spring.internal.startup;
 
-import org.springframework.aop.framework.Advised;
-import org.springframework.beans.factory.FactoryBean;
-import  org.springframework.aop.framework.Advised;
-import org.springframework.aop.framework.AopProxyUtils;
-import java.util.ArrayList;
-import io.entente.spring.internal.advice.BeanClasses;
 import io.entente.spring.internal.propagation.Carrier;
-import org.springframework.util.ClassUtils;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.lang.reflect.Method;
 import java.util.Objects;
-import java.util.function.Predicate;
-import org.springframework.util.ReflectionUtils;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** The application's beans as they are now. Nothing here creates one. */
 final class Beans {
@@ -27,7 +25,10 @@ final class Beans {
   private final Map<Class<?>, List<Value>> byType = new HashMap<>();
   private final Set<Value> singletons = new HashSet<>();
 
-  Beans(ConfigurableListableBeanFactory factory, Map<String, Class<?>> classes, List<Carrier> carriers) {
+  Beans(
+      ConfigurableListableBeanFactory factory,
+      Map<String, Class<?>> classes,
+      List<Carrier> carriers) {
     this.factory = factory;
     this.carriers = carriers;
     this.classes = classes;
@@ -38,8 +39,6 @@ final class Beans {
       }
     }
   }
-
-  
 
   /** The bean as other beans get it. */
   Value value(String name) {

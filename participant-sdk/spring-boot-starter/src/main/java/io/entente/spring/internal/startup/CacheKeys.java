@@ -1,14 +1,14 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.Invalidates;
+import java.lang.reflect.Parameter;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.function.IntFunction;
-import io.entente.spring.Invalidates;
 import java.util.List;
 import java.util.Map;
-import java.lang.reflect.Parameter;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 
 /** Compares the keys of two methods' {@link Invalidates}, where one calls the other. */
 final class CacheKeys {
@@ -22,13 +22,15 @@ final class CacheKeys {
    *
    * @param operands those of the call, with the receiver first
    */
-  static boolean covers(MethodAnnotations caller, MethodAnnotations callee, List<Expression> operands) {
+  static boolean covers(
+      MethodAnnotations caller, MethodAnnotations callee, List<Expression> operands) {
     Set<String> own = keys(caller, index -> "#" + index);
     return own.containsAll(
         keys(
             callee,
             index ->
-                index < operands.size() && operands.get(index) instanceof Expression.Argument argument
+                index < operands.size()
+                        && operands.get(index) instanceof Expression.Argument argument
                     ? "#" + argument.index()
                     : "#unknown"));
   }
@@ -50,7 +52,8 @@ final class CacheKeys {
               .matcher(each.key().strip())
               .replaceAll(match -> variables.getOrDefault(match.group(1), match.group()));
       boolean isList = text.matches("\\{[^(){}']*}");
-      for (String key : isList ? text.substring(1, text.length() - 1).split(",", -1) : new String[] {text}) {
+      for (String key :
+          isList ? text.substring(1, text.length() - 1).split(",", -1) : new String[] {text}) {
         keys.add(each.cache() + ":" + key.strip());
       }
     }

@@ -1,12 +1,12 @@
 package io.entente.spring.internal.startup;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Follows calls through the application's code, breadth first, so that each path is a shortest one.
@@ -17,7 +17,7 @@ import java.util.Set;
 final class CallWalk<S> {
   private static final Logger LOG = LoggerFactory.getLogger(CallWalk.class);
 
-/** A method reference may stand for another, even for itself. */
+  /** A method reference may stand for another, even for itself. */
   private static final int MAX_HOPS = 6;
 
   /** Judges the calls, and says which to follow. */
@@ -59,7 +59,9 @@ final class CallWalk<S> {
   private void enter(CallPath path, S state) {
     if (visited.add(new Visit<>(path.frame(), state))) {
       Set<MethodRef> deferred = callbacks.deferredBy(path.frame());
-      for (Expression.Call call : path.frame().method.steps) { if (deferred.isEmpty() || !deferred.contains(call.method())) { pending.add(new Pending<>(evaluator.invocation(call, path.frame()), path, state, 0));
+      for (Expression.Call call : path.frame().method.steps) {
+        if (deferred.isEmpty() || !deferred.contains(call.method())) {
+          pending.add(new Pending<>(evaluator.invocation(call, path.frame()), path, state, 0));
         }
       }
     }
@@ -69,12 +71,12 @@ final class CallWalk<S> {
   void run() {
     while (!pending.isEmpty()) {
       Pending<S> next = pending.remove();
-try {
-visit(next);
-} catch (LinkageError e) {
-// Code for an optional library may name classes that are absent, and is then never run.
-LOG.debug("cannot follow {} from {}", next.call.method, next.path, e);
-}
+      try {
+        visit(next);
+      } catch (LinkageError e) {
+        // Code for an optional library may name classes that are absent, and is then never run.
+        LOG.debug("cannot follow {} from {}", next.call.method, next.path, e);
+      }
     }
   }
 

@@ -1,17 +1,17 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.TransactionTaskDecorator;
+import io.entente.spring.internal.startup.Value.Closure;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.lang.reflect.Method;
-import org.jspecify.annotations.Nullable;
-import org.springframework.util.ReflectionUtils;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.asm.Type;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import io.entente.spring.TransactionTaskDecorator;
-import org.springframework.asm.Type;
-import io.entente.spring.internal.startup.Value.Closure;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Tells what a library runs of the application's code. A lambda or an object that is given to a
@@ -86,7 +86,10 @@ final class Callbacks {
     }
     Class<?> own = knownClass(value);
     Class<?> declared = own == null ? null : types.load(type);
-    if (own == null || declared == null || declared == Object.class || !declared.isAssignableFrom(own)) {
+    if (own == null
+        || declared == null
+        || declared == Object.class
+        || !declared.isAssignableFrom(own)) {
       return List.of();
     }
     List<Invocation> calls = new ArrayList<>();
@@ -96,7 +99,8 @@ final class Callbacks {
           && !ReflectionUtils.isObjectMethod(method)
           && code.resolve(own, method.getName(), descriptor) != null) {
         calls.add(
-            at.callback(MethodRef.of(MethodRef.Kind.VIRTUAL, type, method.getName(), descriptor), value));
+            at.callback(
+                MethodRef.of(MethodRef.Kind.VIRTUAL, type, method.getName(), descriptor), value));
       }
     }
     if (types.isA(type, "java.util.concurrent.ForkJoinTask")) {
@@ -104,7 +108,9 @@ final class Callbacks {
         if (method.name.equals("compute")) {
           calls.add(
               at.callback(
-                  MethodRef.of(MethodRef.Kind.VIRTUAL, own.getName(), method.name, method.descriptor), value));
+                  MethodRef.of(
+                      MethodRef.Kind.VIRTUAL, own.getName(), method.name, method.descriptor),
+                  value));
         }
       }
     }
@@ -133,12 +139,15 @@ final class Callbacks {
       return Context.NONE;
     }
     return bindsTask(method) ? Context.EXPLICIT : Context.CALLERS;
-}
+  }
 
-/** Whether the method says itself in which transaction its task runs, if in any. */
-static boolean bindsTask(MethodRef method) {
-return carriesTask(method) || method.is(TRANSACTION, "attach") || method.is(ENTENTE, "withoutTransaction") || method.parameters().contains(TRANSACTION + "$Body");
-}
+  /** Whether the method says itself in which transaction its task runs, if in any. */
+  static boolean bindsTask(MethodRef method) {
+    return carriesTask(method)
+        || method.is(TRANSACTION, "attach")
+        || method.is(ENTENTE, "withoutTransaction")
+        || method.parameters().contains(TRANSACTION + "$Body");
+  }
 
   /** Whether the method returns its task as part of the transaction. */
   static boolean carriesTask(MethodRef method) {
@@ -152,7 +161,9 @@ return carriesTask(method) || method.is(TRANSACTION, "attach") || method.is(ENTE
    */
   Set<MethodRef> deferredBy(Frame frame) {
     boolean asks = false;
-    for (Expression.Call call : frame.method.steps) { asks |= call.method().owner().equals(SYNCHRONIZATIONS) && call.method().name().endsWith("Active");
+    for (Expression.Call call : frame.method.steps) {
+      asks |=
+          call.method().owner().equals(SYNCHRONIZATIONS) && call.method().name().endsWith("Active");
     }
     if (!asks) {
       return Set.of();

@@ -1,17 +1,17 @@
 package io.entente.spring.internal.startup;
 
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.Collection;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
-import java.lang.reflect.Modifier;
 import java.util.Objects;
 import java.util.Optional;
-import org.springframework.util.ReflectionUtils;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.springframework.util.ReflectionUtils;
 
 /** Looks into live objects without running any code but the JDK's. */
 final class Containers {

@@ -1,15 +1,16 @@
 package io.entente.spring.internal.startup;
 
-import java.util.HashMap;
-import java.util.Map;
-import org.springframework.aop.framework.Advised;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.springframework.asm.Opcodes;
-import java.lang.reflect.Proxy;
 import io.entente.spring.internal.startup.Value.Instance;
 import io.entente.spring.internal.startup.Value.Live;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
+import org.springframework.asm.Opcodes;
 
 /** Finds the code that a call may run. */
 final class Dispatcher {
@@ -18,7 +19,7 @@ final class Dispatcher {
   private final Frames frames;
   private final Beans beans;
   private final Evaluator evaluator;
-private final Map<Class<?>, List<Object>> fragments = new HashMap<>();
+  private final Map<Class<?>, List<Object>> fragments = new HashMap<>();
 
   Dispatcher(Types types, ApplicationCode code, Frames frames, Beans beans, Evaluator evaluator) {
     this.types = types;
@@ -58,7 +59,7 @@ private final Map<Class<?>, List<Object>> fragments = new HashMap<>();
     Class<?> owner = applicationClass(call.method.owner());
     if (receiver instanceof Value.Closure closure
         && closure.lambda().name().equals(call.method.name())) {
-      targets.add(new Target.Forward( evaluator.invocation(closure, call::argument)));
+      targets.add(new Target.Forward(evaluator.invocation(closure, call::argument)));
     } else if (receiver instanceof Live live) {
       onLive(call, live, targets);
     } else if (receiver instanceof Instance instance) {
@@ -72,14 +73,27 @@ private final Map<Class<?>, List<Object>> fragments = new HashMap<>();
       targets.add(new Target.Unread(receiver));
     } else {
       Class<?> declared = applicationClass(receiver.typeName());
-      onAnyOf(call, declared != null && owner.isAssignableFrom(declared) ? declared : owner, targets);
+      onAnyOf(
+          call, declared != null && owner.isAssignableFrom(declared) ? declared : owner, targets);
     }
+  }
+
+  private boolean isCarriedSubmission(Invocation call, Object bean) {
+    return bean instanceof Executor
+        && bean instanceof Advised
+        && call.method.name().matches("execute|submit.*|invoke.*")
+        && beans.carries(bean);
   }
 
   private void onLive(Invocation call, Live receiver, List<Target> targets) {
     Object bean = receiver.object();
     if (!types.supertypes(receiver).contains(call.method.owner()) && !bean.getClass().isArray()) {
       return; // An element of a mixed collection, which this call is not for.
+    }
+    if (isCarriedSubmission(call, bean)) {
+      // Its proxy has wrapped the task, whichever threads its own code then uses.
+      targets.add(new Target.Unread(receiver));
+      return;
     }
     Object target = Beans.unwrap(bean);
     Class<?> deferred = target instanceof Advised proxy ? proxy.getTargetClass() : null;
@@ -104,28 +118,32 @@ private final Map<Class<?>, List<Object>> fragments = new HashMap<>();
     }
   }
 
-  /** Spring Data passes the methods of a repository's own interfaces to beans that implement them. */
-private void addFragments(Invocation call, Class<?> repository, List<Target> targets) {
-for (Object fragment : fragments.computeIfAbsent(repository, this::findFragments)) {
-Target body = body(call, fragment.getClass(), new Live(fragment), true);
-if (body != null) {
-targets.add(body);
-}
-}
-}
+  /**
+   * Spring Data passes the methods of a repository's own interfaces to beans that implement them.
+   */
+  private void addFragments(Invocation call, Class<?> repository, List<Target> targets) {
+    for (Object fragment : fragments.computeIfAbsent(repository, this::findFragments)) {
+      Target body = body(call, fragment.getClass(), new Live(fragment), true);
+      if (body != null) {
+        targets.add(body);
+      }
+    }
+  }
 
-private List<Object> findFragments(Class<?> repository) {
-List<Object> found = new ArrayList<>();
-for (String name : types.supertypes(repository)) {
-Class<?> type = applicationClass(name);
-for (Value bean : type == null ? List.<Value>of() : beans.ofType(type)) {
-if (bean instanceof Live live && !Proxy.isProxyClass(Beans.unwrap(live.object()).getClass()) && !repository.isInstance(live.object())) {
-found.add(Beans.unwrap(live.object()));
-}
-}
-}
-return found;
-}
+  private List<Object> findFragments(Class<?> repository) {
+    List<Object> found = new ArrayList<>();
+    for (String name : types.supertypes(repository)) {
+      Class<?> type = applicationClass(name);
+      for (Value bean : type == null ? List.<Value>of() : beans.ofType(type)) {
+        if (bean instanceof Live live
+            && !Proxy.isProxyClass(Beans.unwrap(live.object()).getClass())
+            && !repository.isInstance(live.object())) {
+          found.add(Beans.unwrap(live.object()));
+        }
+      }
+    }
+    return found;
+  }
 
   /** The object is unknown, so it may be any bean of its type, or else any class of that type. */
   private void onAnyOf(Invocation call, Class<?> type, List<Target> targets) {

@@ -1,25 +1,27 @@
 package io.entente.spring.internal.startup;
 
-import org.springframework.aop.support.AopUtils;
-import java.util.ArrayList;
+import io.entente.spring.internal.advice.SetUpException;
 import io.entente.spring.internal.propagation.Carrier;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import java.lang.reflect.Method;
-import org.springframework.core.MethodClassKey;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.entente.spring.internal.advice.SetUpException;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.MethodClassKey;
 
-/** Stops the start if work would escape a transaction, and judges the methods that requests join. */
+/**
+ * Stops the start if work would escape a transaction, and judges the methods that requests join.
+ */
 public final class EscapeCheck implements SmartInitializingSingleton {
   private static final Logger LOG = LoggerFactory.getLogger(EscapeCheck.class);
 
@@ -45,7 +47,8 @@ public final class EscapeCheck implements SmartInitializingSingleton {
     BeanIndex all = index(annotations);
     Optional<String> report =
         all.advised().isEmpty() ? Optional.empty() : checkAdvised(all, analysis(all, annotations));
-    LOG.debug("checked {} beans in {} ms", all.advised().size(), (System.nanoTime() - start) / 1_000_000);
+    LOG.debug(
+        "checked {} beans in {} ms", all.advised().size(), (System.nanoTime() - start) / 1_000_000);
     if (report.isPresent()) {
       throw new SetUpException(report.get());
     }
@@ -107,7 +110,10 @@ public final class EscapeCheck implements SmartInitializingSingleton {
     Findings findings = new Findings(analysis.beans);
     EscapeSearch escapes = new EscapeSearch(analysis, findings);
     Method specific = AopUtils.getMostSpecificMethod(handler, type);
-    selves.stream().map(self -> analysis.entry(type, specific, self)).filter(Objects::nonNull).forEach(escapes::add);
+    selves.stream()
+        .map(self -> analysis.entry(type, specific, self))
+        .filter(Objects::nonNull)
+        .forEach(escapes::add);
     escapes.run();
     return findings.report();
   }

@@ -1,9 +1,11 @@
 package io.entente.spring.internal.startup;
 
-import org.springframework.core.annotation.MergedAnnotation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.MergedAnnotation;
 
-/** Follows the calls of transactional methods and of handlers, and reports the work that escapes. */
+/**
+ * Follows the calls of transactional methods and of handlers, and reports the work that escapes.
+ */
 final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
   private static final String OR_OUTSIDE =
       ", or mark the method @OutsideTransaction if this work is to stay after a rollback";
@@ -58,10 +60,14 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
             path,
             call,
             "calls " + call.method + " on an HTTP client that does not carry the transaction",
-            "use a RestClient, RestTemplate or WebClient that is a bean or comes from an injected builder, or an OpenFeign client" + OR_OUTSIDE);
+            "use a RestClient, RestTemplate or WebClient that is a bean or comes from an injected builder, or an OpenFeign client"
+                + OR_OUTSIDE);
       } else if (!analysis.http.onlyReads(call)) {
         findings.add(
-            path, call, "sends a request with " + call.method + ", which the handler's barrier does not cover", DECLARE_EFFECTS);
+            path,
+            call,
+            "sends a request with " + call.method + ", which the handler's barrier does not cover",
+            DECLARE_EFFECTS);
       }
     } else if (origin == Origin.TRANSACTION) {
       Threads.Launch launch = threads.escape(call, receiver);
@@ -71,7 +77,8 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
     }
   }
 
-  private boolean reportWrite(Invocation call, @Nullable Value receiver, CallPath path, Origin origin) {
+  private boolean reportWrite(
+      Invocation call, @Nullable Value receiver, CallPath path, Origin origin) {
     UncoveredWrites.Write write = analysis.writes.of(call, receiver);
     if (write == null) {
       return false;
@@ -87,13 +94,18 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
                   : "move it to a @TransactionalEventListener or to afterCommit")
               + OR_OUTSIDE);
     } else if (!write.toStore) {
-      findings.add(path, call, action + ", which the handler's barrier does not cover", DECLARE_EFFECTS);
+      findings.add(
+          path, call, action + ", which the handler's barrier does not cover", DECLARE_EFFECTS);
     }
     return true;
   }
 
   private void report(Threads.Launch launch, Invocation call, CallPath path) {
-    findings.add(path, call, "calls " + call.method + " and so " + launch.action, launch.remedy + OR_OUTSIDE);
+    findings.add(
+        path,
+        call,
+        "calls " + call.method + " and so " + launch.action,
+        launch.remedy + OR_OUTSIDE);
   }
 
   @Override

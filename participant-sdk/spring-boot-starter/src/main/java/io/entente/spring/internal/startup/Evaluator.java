@@ -1,19 +1,19 @@
 package io.entente.spring.internal.startup;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import org.springframework.context.annotation.Bean;
-import java.util.Deque;
-import java.util.function.IntFunction;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.Set;
-import java.util.function.Supplier;
 import io.entente.spring.internal.startup.Value.Closure;
 import io.entente.spring.internal.startup.Value.Result;
 import io.entente.spring.internal.startup.Value.Unknown;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Bean;
 
 /** Gives the values that an expression may have in a frame. */
 final class Evaluator {
@@ -23,7 +23,14 @@ final class Evaluator {
   private static final int MAX_VALUES = 64;
   private static final Set<String> RETURN_ARGUMENT = Set.of("requireNonNull", "checkNotNull");
   private static final Set<String> RETURN_ELEMENT =
-      Set.of("get", "getOrDefault", "getFirst", "computeIfAbsent", "orElse", "orElseGet", "orElseThrow");
+      Set.of(
+          "get",
+          "getOrDefault",
+          "getFirst",
+          "computeIfAbsent",
+          "orElse",
+          "orElseGet",
+          "orElseThrow");
   private static final Set<String> ADD_ELEMENT = Set.of("add", "addAll", "put", "offer", "set");
 
   final Dispatcher dispatcher;
@@ -54,13 +61,19 @@ final class Evaluator {
   }
 
   Invocation invocation(Expression.Call call, Frame frame) {
-Invocation known = frame.invocations.get(call);
-if (known == null) {
-known = new Invocation(call.method(), frame, call.line(), call, index -> evaluate(call.operands().get(index), frame));
-frame.invocations.put(call, known);
-}
-return known;
-}
+    Invocation known = frame.invocations.get(call);
+    if (known == null) {
+      known =
+          new Invocation(
+              call.method(),
+              frame,
+              call.line(),
+              call,
+              index -> evaluate(call.operands().get(index), frame));
+      frame.invocations.put(call, known);
+    }
+    return known;
+  }
 
   /** The call that a closure makes when it is given these arguments. */
   Invocation invocation(Closure closure, IntFunction<List<Value>> arguments) {
@@ -103,11 +116,11 @@ return known;
     }
     nesting++;
     try {
-List<Value> values = computation.get();
-return values.size() < 2 ? values : values.stream().distinct().limit(MAX_VALUES).toList();
-} finally {
-nesting--;
-}
+      List<Value> values = computation.get();
+      return values.size() < 2 ? values : values.stream().distinct().limit(MAX_VALUES).toList();
+    } finally {
+      nesting--;
+    }
   }
 
   private List<Value> compute(Expression expression, Frame frame) {
@@ -194,9 +207,9 @@ nesting--;
       List<Value> given = new ArrayList<>(made.call().operands());
       given.addAll(added(made));
       return supplied(given);
-} else if (container instanceof Result mapped && mapped.call().method.name().equals("map")) {
-return supplied(mapped.call().argument(0));
-}
+    } else if (container instanceof Result mapped && mapped.call().method.name().equals("map")) {
+      return supplied(mapped.call().argument(0));
+    }
     return List.of();
   }
 

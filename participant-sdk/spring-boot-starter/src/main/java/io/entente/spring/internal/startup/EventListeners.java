@@ -1,38 +1,38 @@
 package io.entente.spring.internal.startup;
 
-import org.jspecify.annotations.Nullable;
-import org.springframework.context.ApplicationListener;
-import java.util.ArrayList;
-import org.springframework.context.event.EventListener;
-import java.util.List;
-import org.springframework.core.annotation.MergedAnnotation;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.asm.Type;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.transaction.event.TransactionPhase;
 import org.springframework.transaction.event.TransactionalEventListener;
-import org.springframework.asm.Type;
 
 /** The application's listeners that run when an event is published, or before the commit. */
 final class EventListeners {
   private final Types types;
   private final Beans beans;
-private final List<Listener> listeners;
+  private final List<Listener> listeners;
 
   /** A method of the named bean, and the types of event that it hears. */
-record Listener(String bean, MethodRef method, List<Class<?>> events) {}
+  record Listener(String bean, MethodRef method, List<Class<?>> events) {}
 
   EventListeners(Types types, Beans beans, List<Listener> listeners) {
-this.beans = beans;
-this.listeners = listeners;
+    this.beans = beans;
+    this.listeners = listeners;
     this.types = types;
   }
 
   /** Gives null if the method is no such listener. */
-static @Nullable Listener listener(String bean, MethodAnnotations annotations) {
-Method method = annotations.method();
-if (method == null) {
-return null;
-}
+  static @Nullable Listener listener(String bean, MethodAnnotations annotations) {
+    Method method = annotations.method();
+    if (method == null) {
+      return null;
+    }
     MergedAnnotation<?> listens = annotations.get(EventListener.class);
     MergedAnnotation<?> waits = annotations.get(TransactionalEventListener.class);
     boolean implemented =
@@ -40,17 +40,18 @@ return null;
             && ApplicationListener.class.isAssignableFrom(method.getDeclaringClass());
     if ((listens == null && !implemented)
         || (waits != null
-            && waits.getEnum("phase", TransactionPhase.class) != TransactionPhase.BEFORE_COMMIT)) { return null;
+            && waits.getEnum("phase", TransactionPhase.class) != TransactionPhase.BEFORE_COMMIT)) {
+      return null;
     }
     Class<?>[] named = listens == null ? new Class<?>[0] : listens.getClassArray("classes");
     return new Listener(
-            bean,
-            MethodRef.of(
-                MethodRef.Kind.VIRTUAL,
-                method.getDeclaringClass().getName(),
-                method.getName(),
-                Type.getMethodDescriptor(method)),
-            List.of(named.length > 0 ? named : method.getParameterTypes()));
+        bean,
+        MethodRef.of(
+            MethodRef.Kind.VIRTUAL,
+            method.getDeclaringClass().getName(),
+            method.getName(),
+            Type.getMethodDescriptor(method)),
+        List.of(named.length > 0 ? named : method.getParameterTypes()));
   }
 
   List<Invocation> calledBy(Invocation publish) {

@@ -1,19 +1,19 @@
 package io.entente.spring.internal.startup;
 
-import java.lang.annotation.Annotation;
-import java.util.ArrayList;
-import java.lang.reflect.Field;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.lang.reflect.Modifier;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.function.Supplier;
 import io.entente.spring.internal.startup.Expression.FieldRead;
 import io.entente.spring.internal.startup.Value.Live;
 import io.entente.spring.internal.startup.Value.Result;
 import io.entente.spring.internal.startup.Value.Unknown;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a field's value: the one that it has now, or else those that its class assigns to it. */
 final class FieldValues {
@@ -156,7 +156,9 @@ final class FieldValues {
     return values;
   }
 
-  /** Adds the constructor that is called, and those that it calls by {@code this} or {@code super}. */
+  /**
+   * Adds the constructor that is called, and those that it calls by {@code this} or {@code super}.
+   */
   private void addConstructors(Invocation call, List<Frame> found) {
     for (Target target : evaluator.dispatcher.targets(call)) {
       if (target instanceof Target.Body body) {

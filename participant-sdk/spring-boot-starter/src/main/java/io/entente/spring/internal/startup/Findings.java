@@ -25,7 +25,10 @@ final class Findings {
           new Place(method, call.line, problem),
           "%s (%s) %s; %s"
               .formatted(
-                  path.then(call.frame), call.line == 0 ? file : file + ":" + call.line, problem, remedy));
+                  path.then(call.frame),
+                  call.line == 0 ? file : file + ":" + call.line,
+                  problem,
+                  remedy));
     }
   }
 
@@ -39,6 +42,9 @@ final class Findings {
     }
     String places = found.size() == 1 ? "1 place" : found.size() + " places";
     return Optional.of(
-        "work would escape its transaction in " + places + ":\n- " + String.join("\n- ", found.values()));
+        "work would escape its transaction in "
+            + places
+            + ":\n- "
+            + String.join("\n- ", found.values()));
   }
 }

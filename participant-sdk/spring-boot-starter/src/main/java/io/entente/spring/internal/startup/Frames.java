@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes frames. A method is read once for each distinct list of arguments, so this keeps only the
@@ -15,9 +15,13 @@ final class Frames {
   /** Recursion can wrap a lambda in a new one at each level. */
   private static final int MAX_DEPTH = 6;
 
-  /** After so many frames of a method, further ones lose what objects hold, then their classes, and then all. */
-private static final int MAX_WITH_OBJECTS = 8;
-private static final int MAX_WITH_CLASSES = 64;
+  /**
+   * After so many frames of a method, further ones lose what objects hold, then their classes, and
+   * then all.
+   */
+  private static final int MAX_WITH_OBJECTS = 8;
+
+  private static final int MAX_WITH_CLASSES = 64;
   private static final int MAX_WITH_ARGUMENTS = 1024;
 
   /** The library types whose origin a rule asks for. */
@@ -50,7 +54,11 @@ private static final int MAX_WITH_CLASSES = 64;
     List<List<Value>> arguments = new ArrayList<>();
     if (!method.isStatic()) {
       // The receiver tells most, so it is the last to be given up.
-arguments.add(receiver == null ? List.of() : reduce(List.of(receiver), Math.min(known.size() / MAX_WITH_OBJECTS, MAX_WITH_CLASSES)));
+      arguments.add(
+          receiver == null
+              ? List.of()
+              : reduce(
+                  List.of(receiver), Math.min(known.size() / MAX_WITH_OBJECTS, MAX_WITH_CLASSES)));
     }
     for (List<Value> argument : given) {
       arguments.add(reduce(argument, known.size()));
@@ -72,9 +80,9 @@ arguments.add(receiver == null ? List.of() : reduce(List.of(receiver), Math.min(
               ? types.load(value.typeName())
               : null;
       if (existing > MAX_WITH_CLASSES && (created != null || value instanceof Value.Instance)) {
-continue;
-}
-if (created != null && (existing > MAX_WITH_OBJECTS || depth(value) > MAX_DEPTH)) {
+        continue;
+      }
+      if (created != null && (existing > MAX_WITH_OBJECTS || depth(value) > MAX_DEPTH)) {
         kept.add(new Value.Instance(created, false));
       } else if (depth(value) <= MAX_DEPTH && isTraced(value)) {
         kept.add(value);

@@ -1,20 +1,20 @@
 package io.entente.spring.internal.startup;
 
-import org.springframework.aop.framework.Advised;
+import io.entente.spring.internal.startup.Value.Live;
+import io.entente.spring.internal.startup.Value.Result;
+import java.lang.reflect.Proxy;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.springframework.core.annotation.MergedAnnotations;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.lang.reflect.Proxy;
 import java.util.Set;
-import java.net.URL;
-import io.entente.spring.internal.startup.Value.Live;
-import io.entente.spring.internal.startup.Value.Result;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
+import org.springframework.core.annotation.MergedAnnotations;
 
 /** Recognizes HTTP requests, and tells whether their client carries the transaction. */
 final class HttpClients {
@@ -31,9 +31,14 @@ final class HttpClients {
 
   /** The classes that lie between an interface's proxy and the client that it uses. */
   private static final List<String> ADAPTERS =
-      List.of("feign.", WEB + "service.", WEB + "client.support.", WEB + "reactive.function.client.support.");
+      List.of(
+          "feign.",
+          WEB + "service.",
+          WEB + "client.support.",
+          WEB + "reactive.function.client.support.");
 
-  private static final Pattern READS = Pattern.compile("(?i)(get|head|options|download|openStream).*");
+  private static final Pattern READS =
+      Pattern.compile("(?i)(get|head|options|download|openStream).*");
   private static final Pattern LOCAL = Pattern.compile("(?s)(file|jar|classpath):.*");
   private static final int MAX_ADAPTER_DEPTH = 8;
 
@@ -58,8 +63,15 @@ final class HttpClients {
     this.evaluator = evaluator;
     requests =
         new ApiTable<Family>(types)
-            .add(Family.SPRING, "(get|head|post|patch|options)For.*|put|delete|exchange|execute", REST_OPERATIONS)
-            .add(Family.SPRING, "get|head|post|put|patch|delete|options|method", REST_CLIENT, WEB_CLIENT)
+            .add(
+                Family.SPRING,
+                "(get|head|post|patch|options)For.*|put|delete|exchange|execute",
+                REST_OPERATIONS)
+            .add(
+                Family.SPRING,
+                "get|head|post|put|patch|delete|options|method",
+                REST_CLIENT,
+                WEB_CLIENT)
             .add(Family.URL, "openConnection|openStream|getContent", "java.net.URL")
             .add(Family.OTHER, "send|sendAsync", "java.net.http.HttpClient")
             .add(Family.OTHER, "newCall", "okhttp3.Call$Factory")
@@ -75,15 +87,19 @@ final class HttpClients {
                 "cn.hutool.http.HttpRequest",
                 "retrofit2.Call")
             .add(Family.OTHER, "get|post|download.*", "cn.hutool.http.HttpUtil")
-            .add(Family.OTHER, "get|head|post|put|delete|options|method", "jakarta.ws.rs.client.SyncInvoker");
+            .add(
+                Family.OTHER,
+                "get|head|post|put|delete|options|method",
+                "jakarta.ws.rs.client.SyncInvoker");
   }
 
   /** Whether the method gives a client, or a step on the way to one. */
   static boolean isPartOfClient(MethodRef method) {
-    return isClientType(method.result().equals("java.lang.Object") ? method.owner() : method.result());
-}
+    return isClientType(
+        method.result().equals("java.lang.Object") ? method.owner() : method.result());
+  }
 
-private static boolean isClientType(String type) {
+  private static boolean isClientType(String type) {
     return type.startsWith(WEB + "client.Rest")
         || type.startsWith(WEB_CLIENT)
         || type.endsWith(".RestTemplateBuilder")
@@ -101,7 +117,8 @@ private static boolean isClientType(String type) {
     }
     return READS.matcher(call.method.name()).matches()
         || call.sourceOperands().stream()
-            .anyMatch(each -> each instanceof Expression.FieldRead field && field.name().equals("GET"));
+            .anyMatch(
+                each -> each instanceof Expression.FieldRead field && field.name().equals("GET"));
   }
 
   /** Whether the call is a request, and there is evidence that its client drops the transaction. */
@@ -120,7 +137,9 @@ private static boolean isClientType(String type) {
     }
     return receiver instanceof Live live
         ? proxies.computeIfAbsent(live, each -> hasClientBuiltByHand(live))
-        : receiver instanceof Result result && isPartOfClient(result.call().method) && isBuiltByHand(result);
+        : receiver instanceof Result result
+            && isPartOfClient(result.call().method)
+            && isBuiltByHand(result);
   }
 
   /** A URL may also name a file or a resource. */
@@ -135,7 +154,10 @@ private static boolean isClientType(String type) {
         if (method.name().startsWith("getResource")
             || method.name().equalsIgnoreCase("toURI")
             || result.call().sourceOperands().stream()
-                .anyMatch(each -> each instanceof Expression.Text text && LOCAL.matcher(text.text()).matches())) {
+                .anyMatch(
+                    each ->
+                        each instanceof Expression.Text text
+                            && LOCAL.matcher(text.text()).matches())) {
           return false;
         }
         parsed |= method.is("java.net.URL", "<init>") || method.is("java.net.URI", "toURL");
@@ -177,8 +199,6 @@ private static boolean isClientType(String type) {
         : sources.stream().anyMatch(source -> isBuiltByHand(source, seen));
   }
 
-  
-
   /** An argument that decides how requests are sent, whatever the builder that it is given to. */
   private boolean suppliesClient(Value argument) {
     return types.isAny(argument, CLIENTS)
@@ -187,7 +207,8 @@ private static boolean isClientType(String type) {
 
   private boolean mayBeEntentes(Value value) {
     if (value instanceof Live live) {
-      return value.typeName().startsWith("io.entente.spring.internal.") && types.isAny(live, INTERCEPTORS);
+      return value.typeName().startsWith("io.entente.spring.internal.")
+          && types.isAny(live, INTERCEPTORS);
     }
     return value instanceof Value.Unknown && INTERCEPTORS.contains(value.typeName());
   }
@@ -229,7 +250,8 @@ private static boolean isClientType(String type) {
     return Arrays.stream(proxy.object().getClass().getInterfaces())
         .anyMatch(
             type ->
-                MergedAnnotations.from(type).isPresent("org.springframework.cloud.openfeign.FeignClient")
+                MergedAnnotations.from(type)
+                        .isPresent("org.springframework.cloud.openfeign.FeignClient")
                     && !beans.ofType(type).isEmpty());
   }
 }

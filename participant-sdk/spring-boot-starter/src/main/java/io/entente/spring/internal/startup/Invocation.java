@@ -1,8 +1,8 @@
 package io.entente.spring.internal.startup;
 
 import java.util.ArrayList;
-import java.util.function.IntFunction;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A call in a frame. Its operands are evaluated when they are asked for. */

@@ -1,17 +1,17 @@
 package io.entente.spring.internal.startup;
 
-import java.lang.annotation.Annotation;
 import io.entente.spring.Idempotent;
 import io.entente.spring.Invalidates;
-import java.util.List;
-import java.util.Map;
-import org.springframework.core.annotation.MergedAnnotation;
-import org.springframework.core.annotation.MergedAnnotations;
-import java.lang.reflect.Method;
-import org.jspecify.annotations.Nullable;
-import org.springframework.transaction.annotation.Propagation;
 import io.entente.spring.SagaStep;
 import io.entente.spring.TccBranch;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.transaction.annotation.Propagation;
 
 /**
  * What a method's annotations, and those of its class, mean to the check.
@@ -61,7 +61,8 @@ record MethodAnnotations(
   }
 
   boolean runsInBulkheadPool() {
-    MergedAnnotation<?> bulkhead = merged.get("io.github.resilience4j.bulkhead.annotation.Bulkhead");
+    MergedAnnotation<?> bulkhead =
+        merged.get("io.github.resilience4j.bulkhead.annotation.Bulkhead");
     return bulkhead != null
         && bulkhead.getValue("type").map(Object::toString).orElse("").equals("THREADPOOL");
   }

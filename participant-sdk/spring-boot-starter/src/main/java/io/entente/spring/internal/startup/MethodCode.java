@@ -1,10 +1,10 @@
 package io.entente.spring.internal.startup;
 
 import java.util.ArrayList;
-import org.springframework.util.ClassUtils;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.asm.Opcodes;
+import org.springframework.util.ClassUtils;
 
 /** What one method does with references. {@link MethodReader} fills the lists. */
 final class MethodCode {
@@ -13,11 +13,11 @@ final class MethodCode {
   final String descriptor;
   final @Nullable String file;
   final List<Expression.Call> calls = new ArrayList<>();
-  
-/** The calls that a search has to look at. The others matter only for their results. */
-final List<Expression.Call> steps = new ArrayList<>();
 
-final List<Expression.Lambda> lambdas = new ArrayList<>();
+  /** The calls that a search has to look at. The others matter only for their results. */
+  final List<Expression.Call> steps = new ArrayList<>();
+
+  final List<Expression.Lambda> lambdas = new ArrayList<>();
   final List<Expression> results = new ArrayList<>();
   final List<Assignment> assignments = new ArrayList<>();
   private final int access;
@@ -52,8 +52,9 @@ final List<Expression.Lambda> lambdas = new ArrayList<>();
 
   @Override
   public String toString() {
-    String type =
-        owner.isAnonymousClass() ? ClassUtils.getShortName(owner) : owner.getSimpleName();
-    return isConstructor() || sourceName().equals("new") ? "new " + type : type + "." + sourceName();
+    String type = owner.isAnonymousClass() ? ClassUtils.getShortName(owner) : owner.getSimpleName();
+    return isConstructor() || sourceName().equals("new")
+        ? "new " + type
+        : type + "." + sourceName();
   }
 }

@@ -1,23 +1,24 @@
 package io.entente.spring.internal.startup;
 
-import java.util.ArrayList;
-import org.springframework.asm.Handle;
-import java.util.HashMap;
-import org.springframework.asm.Label;
-import java.util.List;
-import java.util.Map;
-import org.springframework.asm.MethodVisitor;
-import org.jspecify.annotations.Nullable;
-import org.springframework.asm.Opcodes;
-import org.springframework.asm.SpringAsmInfo;
-import org.springframework.asm.Type;
 import io.entente.spring.internal.startup.Expression.Call;
 import io.entente.spring.internal.startup.Expression.None;
 import io.entente.spring.internal.startup.Expression.Untraced;
 import io.entente.spring.internal.startup.MethodRef.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.asm.Handle;
+import org.springframework.asm.Label;
+import org.springframework.asm.MethodVisitor;
+import org.springframework.asm.Opcodes;
+import org.springframework.asm.SpringAsmInfo;
+import org.springframework.asm.Type;
 
 /**
- * Turns a method's bytecode into expressions, in one pass. Branches are merged where they meet. A loop is read as if it ran at most once.
+ * Turns a method's bytecode into expressions, in one pass. Branches are merged where they meet. A
+ * loop is read as if it ran at most once.
  */
 final class MethodReader extends MethodVisitor {
   /** Arrays are read as collections of this type, so that one rule covers both. */
@@ -30,25 +31,27 @@ final class MethodReader extends MethodVisitor {
       MethodRef.of(Kind.VIRTUAL, ARRAY, "add", "(Ljava/lang/Object;)V");
 
   /** The slots that each conversion and comparison pops and pushes, from I2L to DCMPG. */
-  private static final String CONVERSIONS = "12 11 12 21 21 22 11 12 12 21 22 21 11 11 11 41 21 21 41 41";
+  private static final String CONVERSIONS =
+      "12 11 12 21 21 22 11 12 12 21 22 21 11 11 11 41 21 21 41 41";
 
   private final MethodCode code;
-private final MethodRefs methods;
+  private final MethodRefs methods;
   private final Map<Label, Slots> jumps = new HashMap<>();
   private final Map<Label, List<Label>> handlers = new HashMap<>();
-  
-/** For each label that has been passed, how many came before it. */
-private final Map<Label, Integer> passed = new HashMap<>();
 
-/** For each target of a jump, how many labels had been passed at its first jump. */
-private final Map<Label, Integer> awaited = new HashMap<>();
-private Slots slots = new Slots();
+  /** For each label that has been passed, how many came before it. */
+  private final Map<Label, Integer> passed = new HashMap<>();
+
+  /** For each target of a jump, how many labels had been passed at its first jump. */
+  private final Map<Label, Integer> awaited = new HashMap<>();
+
+  private Slots slots = new Slots();
   private boolean fallsThrough = true;
   private int line;
 
   MethodReader(MethodCode code, MethodRefs methods) {
-super(SpringAsmInfo.ASM_VERSION);
-this.methods = methods;
+    super(SpringAsmInfo.ASM_VERSION);
+    this.methods = methods;
     this.code = code;
     int slot = 0;
     int index = 0;
@@ -56,9 +59,9 @@ this.methods = methods;
       slots.store(slot++, new Expression.Argument(index++, code.owner.getName()));
     }
     for (String type : signature(code.descriptor).parameters()) {
-slots.store(slot, new Expression.Argument(index++, type));
-slot += type.equals("long") || type.equals("double") ? 2 : 1;
-}
+      slots.store(slot, new Expression.Argument(index++, type));
+      slot += type.equals("long") || type.equals("double") ? 2 : 1;
+    }
   }
 
   @Override
@@ -75,7 +78,7 @@ slot += type.equals("long") || type.equals("double") ? 2 : 1;
   @Override
   public void visitLabel(Label label) {
     passed.put(label, passed.size());
-Slots jumped = jumps.remove(label);
+    Slots jumped = jumps.remove(label);
     if (jumped != null) {
       slots = fallsThrough ? slots.merge(jumped) : jumped;
     }
@@ -92,20 +95,21 @@ Slots jumped = jumps.remove(label);
       fallsThrough = false;
     } else {
       slots.change(opcode >= Opcodes.IF_ICMPEQ && opcode <= Opcodes.IF_ACMPNE ? 2 : 1, 0);
-}
-Integer loop = passed.get(label);
-if (loop == null) {
-awaited.putIfAbsent(label, passed.size());
-jumps.merge(label, slots.copy(), Slots::merge);
-} else {
-// The next round may leave the loop by any of the jumps that were met inside it.
-jumps.forEach((exit, state) -> {
-if (awaited.getOrDefault(exit, 0) > loop) {
-state.merge(slots);
-}
-});
-}
-}
+    }
+    Integer loop = passed.get(label);
+    if (loop == null) {
+      awaited.putIfAbsent(label, passed.size());
+      jumps.merge(label, slots.copy(), Slots::merge);
+    } else {
+      // The next round may leave the loop by any of the jumps that were met inside it.
+      jumps.forEach(
+          (exit, state) -> {
+            if (awaited.getOrDefault(exit, 0) > loop) {
+              state.merge(slots);
+            }
+          });
+    }
+  }
 
   @Override
   public void visitTableSwitchInsn(int min, int max, Label otherwise, Label... labels) {
@@ -171,8 +175,7 @@ state.merge(slots);
     String type = Type.getType(descriptor).getClassName();
     if (opcode == Opcodes.GETFIELD || opcode == Opcodes.GETSTATIC) {
       Expression holder = opcode == Opcodes.GETFIELD ? slots.pop() : null;
-      slots.push(
-          type, new Expression.FieldRead(className(owner), name, type, holder));
+      slots.push(type, new Expression.FieldRead(className(owner), name, type, holder));
     } else {
       code.assignments.add(new MethodCode.Assignment(name, slots.pop(type)));
       slots.change(opcode == Opcodes.PUTFIELD ? 1 : 0, 0);
@@ -182,27 +185,28 @@ state.merge(slots);
   @Override
   public void visitMethodInsn(
       int opcode, String owner, String name, String descriptor, boolean onInterface) {
-Kind kind = opcode == Opcodes.INVOKESPECIAL ? Kind.SPECIAL : Kind.VIRTUAL;
-MethodRef method = methods.of(opcode == Opcodes.INVOKESTATIC ? Kind.STATIC : kind, owner, name, descriptor);
-List<Expression> operands = popArguments(method);
-Expression receiver = method.hasReceiver() ? slots.pop() : null;
-if (Types.isPlainValue(method.owner())) {
-slots.push(method.result(), new Untraced(method.result()));
-} else if (receiver instanceof Untraced && name.equals("<init>")) {
-slots.replace(receiver, call(methods.of(Kind.NEW, owner, name, descriptor), operands));
-} else {
-if (receiver != null) {
-operands.add(0, receiver);
-}
-slots.push(method.result(), call(method, operands));
-}
-}
+    Kind kind = opcode == Opcodes.INVOKESPECIAL ? Kind.SPECIAL : Kind.VIRTUAL;
+    MethodRef method =
+        methods.of(opcode == Opcodes.INVOKESTATIC ? Kind.STATIC : kind, owner, name, descriptor);
+    List<Expression> operands = popArguments(method);
+    Expression receiver = method.hasReceiver() ? slots.pop() : null;
+    if (Types.isPlainValue(method.owner())) {
+      slots.push(method.result(), new Untraced(method.result()));
+    } else if (receiver instanceof Untraced && name.equals("<init>")) {
+      slots.replace(receiver, call(methods.of(Kind.NEW, owner, name, descriptor), operands));
+    } else {
+      if (receiver != null) {
+        operands.add(0, receiver);
+      }
+      slots.push(method.result(), call(method, operands));
+    }
+  }
 
   @Override
   public void visitInvokeDynamicInsn(
       String name, String descriptor, Handle bootstrap, Object... constants) {
     List<Expression> captured = popArguments(signature(descriptor));
-String result = signature(descriptor).result();
+    String result = signature(descriptor).result();
     if (bootstrap.getOwner().equals("java/lang/invoke/LambdaMetafactory")
         && constants[1] instanceof Handle body) {
       Kind kind =
@@ -213,9 +217,9 @@ String result = signature(descriptor).result();
             default -> Kind.VIRTUAL;
           };
       // Its own object, by which a search tells this reference from a plain call.
-MethodRef method = MethodRef.of(kind, className(body.getOwner()), body.getName(), body.getDesc());
-      Expression.Lambda lambda =
-          new Expression.Lambda(result, name, method, captured, line);
+      MethodRef method =
+          MethodRef.of(kind, className(body.getOwner()), body.getName(), body.getDesc());
+      Expression.Lambda lambda = new Expression.Lambda(result, name, method, captured, line);
       code.lambdas.add(lambda);
       slots.push(lambda);
     } else if (name.equals("makeConcatWithConstants") && constants[0] instanceof String recipe) {
@@ -295,26 +299,26 @@ MethodRef method = MethodRef.of(kind, className(body.getOwner()), body.getName()
   private Call call(MethodRef method, List<Expression> operands) {
     Call call = new Call(method, operands, line);
     code.calls.add(call);
-boolean matters = !method.onlyData() || Evaluator.addsElement(method);
-for (Expression operand : operands) {
-matters |= operand instanceof Expression.Lambda;
-}
-if (matters) {
-code.steps.add(call);
-}
+    boolean matters = !method.onlyData() || Evaluator.addsElement(method);
+    for (Expression operand : operands) {
+      matters |= operand instanceof Expression.Lambda;
+    }
+    if (matters) {
+      code.steps.add(call);
+    }
     return call;
   }
 
   private MethodRef signature(String descriptor) {
-return methods.of(Kind.STATIC, "", descriptor, descriptor);
-}
+    return methods.of(Kind.STATIC, "", descriptor, descriptor);
+  }
 
-private List<Expression> popArguments(MethodRef method) {
-List<String> types = method.parameters();
-List<Expression> arguments = new ArrayList<>(types.size() + 1);
-for (int i = types.size() - 1; i >= 0; i--) {
-arguments.add(0, slots.pop(types.get(i)));
-}
+  private List<Expression> popArguments(MethodRef method) {
+    List<String> types = method.parameters();
+    List<Expression> arguments = new ArrayList<>(types.size() + 1);
+    for (int i = types.size() - 1; i >= 0; i--) {
+      arguments.add(0, slots.pop(types.get(i)));
+    }
     return arguments;
   }
 

@@ -1,8 +1,8 @@
 package io.entente.spring.internal.startup;
 
-import java.util.regex.Pattern;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.springframework.asm.Type;
 
 /**
@@ -16,8 +16,11 @@ record MethodRef(
     String name,
     String descriptor,
     List<String> parameters,
-    String result, boolean onlyData) {
-private static final Pattern DATA_TYPES = Pattern.compile("java\\.(util\\.(?!Timer)\\w+(\\$Entry)?|time\\..*|lang\\.(Object|Record|Enum|\\w*Exception))");
+    String result,
+    boolean onlyData) {
+  private static final Pattern DATA_TYPES =
+      Pattern.compile(
+          "java\\.(util\\.(?!Timer)\\w+(\\$Entry)?|time\\..*|lang\\.(Object|Record|Enum|\\w*Exception))");
 
   /** How the method is called. */
   enum Kind {
@@ -35,8 +38,12 @@ private static final Pattern DATA_TYPES = Pattern.compile("java\\.(util\\.(?!Tim
       parameters.add(parameter.getClassName());
     }
     String result = kind == Kind.NEW ? owner : Type.getReturnType(descriptor).getClassName();
-    boolean onlyData = owner.startsWith("java.") && DATA_TYPES.matcher(owner).matches() && !descriptor.contains("java/util/function/") && !descriptor.contains("Comparator");
-return new MethodRef(kind, owner, name, descriptor, parameters, result, onlyData);
+    boolean onlyData =
+        owner.startsWith("java.")
+            && DATA_TYPES.matcher(owner).matches()
+            && !descriptor.contains("java/util/function/")
+            && !descriptor.contains("Comparator");
+    return new MethodRef(kind, owner, name, descriptor, parameters, result, onlyData);
   }
 
   boolean hasReceiver() {

@@ -1,29 +1,30 @@
 package io.entente.spring.internal.startup;
 
-import java.util.Objects;
-import java.util.function.Predicate;
+import io.entente.spring.GlobalTransactional;
+import io.entente.spring.Idempotent;
+import io.entente.spring.OutsideTransaction;
+import io.entente.spring.Serves;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
-import io.entente.spring.GlobalTransactional;
 import java.util.HashSet;
-import io.entente.spring.Idempotent;
 import java.util.IdentityHashMap;
 import java.util.List;
-import org.springframework.core.annotation.MergedAnnotation;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.asm.Opcodes;
-import io.entente.spring.OutsideTransaction;
-import java.util.regex.Pattern;
+import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.util.ReflectionUtils;
-import io.entente.spring.Serves;
-import java.util.Set;
 
 /** Finds the calls that one bean makes on itself, where missing the proxy changes the result. */
 final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
   /** The annotations by which Spring calls even a private method. */
-  private static final Pattern ENTRY = Pattern.compile(".*(Listener|Scheduled|PostConstruct|PreDestroy|Mapping)");
+  private static final Pattern ENTRY =
+      Pattern.compile(".*(Listener|Scheduled|PostConstruct|PreDestroy|Mapping)");
 
   /** What is known of the transaction at a call. */
   enum State {
@@ -32,7 +33,9 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
     UNSURE,
     /** Behind a barrier, where another handler's method can only be called as plain Java. */
     HANDLER,
-    /** In a constructor or in toString and the like, which a class's annotation is not meant for. */
+    /**
+     * In a constructor or in toString and the like, which a class's annotation is not meant for.
+     */
     INCIDENTAL
   }
 
@@ -59,41 +62,48 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
   }
 
   /** Searches the bean, given its methods that need the proxy. */
-void run(List<MethodAnnotations> advised) {
-Set<String> names = new HashSet<>();
-advised.forEach(each -> names.add(Objects.requireNonNull(each.method()).getName()));
-List<MethodCode> all = analysis.code.inHierarchy(type);
-if (all.stream().anyMatch(method -> mayCallItself(method, names))) {
-search(all.stream().filter(this::isCallable).toList());
-}
-}
+  void run(List<MethodAnnotations> advised) {
+    Set<String> names = new HashSet<>();
+    advised.forEach(each -> names.add(Objects.requireNonNull(each.method()).getName()));
+    List<MethodCode> all = analysis.code.inHierarchy(type);
+    if (all.stream().anyMatch(method -> mayCallItself(method, names))) {
+      search(all.stream().filter(this::isCallable).toList());
+    }
+  }
 
-/** Most beans neither name one of those methods nor give {@code this} away, and need no search. */
-private boolean mayCallItself(MethodCode method, Set<String> advised) {
-Predicate<MethodRef> own = callee -> advised.contains(callee.name()) && analysis.types.supertypes(type).contains(callee.owner());
-for (Expression.Call call : method.calls) {
+  /**
+   * Most beans neither name one of those methods nor give {@code this} away, and need no search.
+   */
+  private boolean mayCallItself(MethodCode method, Set<String> advised) {
+    Predicate<MethodRef> own =
+        callee ->
+            advised.contains(callee.name())
+                && analysis.types.supertypes(type).contains(callee.owner());
+    for (Expression.Call call : method.calls) {
 
-if (own.test(call.method()) || (!method.isStatic() && passesThis(call))) {
-return true;
-}
-}
-return method.lambdas.stream().anyMatch(lambda -> own.test(lambda.body()));
-}
+      if (own.test(call.method()) || (!method.isStatic() && passesThis(call))) {
+        return true;
+      }
+    }
+    return method.lambdas.stream().anyMatch(lambda -> own.test(lambda.body()));
+  }
 
-private static boolean passesThis(Expression.Call call) {
-for (int i = call.method().hasReceiver() ? 1 : 0; i < call.operands().size(); i++) {
-if (call.operands().get(i) instanceof Expression.Argument argument && argument.index() == 0) {
-return true;
-}
-}
-return false;
-}
+  private static boolean passesThis(Expression.Call call) {
+    for (int i = call.method().hasReceiver() ? 1 : 0; i < call.operands().size(); i++) {
+      if (call.operands().get(i) instanceof Expression.Argument argument && argument.index() == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
 
-private void search(List<MethodCode> methods) {
+  private void search(List<MethodCode> methods) {
     for (MethodCode method : methods) {
       MergedAnnotation<?> branch = analysis.annotations.of(method).branch();
-      for (String phase : branch == null ? List.<String>of() : List.of("confirm", "cancel", "compensate")) {
-        branch.getValue(phase, String.class).ifPresent(laterPhases::add);
+      if (branch != null) {
+        for (String phase : List.of("confirm", "cancel", "compensate")) {
+          branch.getValue(phase, String.class).ifPresent(laterPhases::add);
+        }
       }
     }
     for (MethodCode method : methods) {
@@ -121,7 +131,9 @@ private void search(List<MethodCode> methods) {
     }
   }
 
-  /** An overridden method runs only through {@code super}, and a synthetic one through its source. */
+  /**
+   * An overridden method runs only through {@code super}, and a synthetic one through its source.
+   */
   @SuppressWarnings("ReferenceEquality")
   private boolean isCallable(MethodCode method) {
     if (method.has(Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) {
@@ -137,7 +149,8 @@ private void search(List<MethodCode> methods) {
   /** The compiler adds one to a public class for each public method of a superclass that is not. */
   private static boolean isVisibilityBridge(MethodCode method) {
     return method.has(Opcodes.ACC_BRIDGE)
-        && method.calls.stream().anyMatch(call -> call.method().descriptor().equals(method.descriptor));
+        && method.calls.stream()
+            .anyMatch(call -> call.method().descriptor().equals(method.descriptor));
   }
 
   private boolean isEntry(MethodCode method) {
@@ -200,7 +213,9 @@ private void search(List<MethodCode> methods) {
           helpers.add(analysis.frames.of(method, frame.receiver().get(0)));
         }
       }
-    } else if (frame.receiver().contains(self) && annotations.needsProxy() && !continuesCaller(call, path)) {
+    } else if (frame.receiver().contains(self)
+        && annotations.needsProxy()
+        && !continuesCaller(call, path)) {
       String missed = missed(call, annotations, path, state);
       if (missed != null) {
         report(findings, call, path, annotations, missed);
@@ -225,15 +240,19 @@ private void search(List<MethodCode> methods) {
     return false;
   }
 
-  /** A bridge, and an override that calls {@code super}, continue a call that has had its advice. */
+  /**
+   * A bridge, and an override that calls {@code super}, continue a call that has had its advice.
+   */
   static boolean continuesCaller(Invocation call, CallPath path) {
     return call.frame.method.has(Opcodes.ACC_BRIDGE)
         || (call.method.kind() == MethodRef.Kind.SPECIAL
-            && path.frames().stream().anyMatch(frame -> frame.method.name.equals(call.method.name())));
+            && path.frames().stream()
+                .anyMatch(frame -> frame.method.name.equals(call.method.name())));
   }
 
   /** The annotation whose effect the call loses, if there is one. */
-  private @Nullable String missed(Invocation call, MethodAnnotations callee, CallPath path, State state) {
+  private @Nullable String missed(
+      Invocation call, MethodAnnotations callee, CallPath path, State state) {
     MergedAnnotation<?> branch = callee.branch();
     if (branch != null && state != State.HANDLER) {
       return "@" + branch.getType().getSimpleName();
@@ -243,7 +262,8 @@ private void search(List<MethodCode> methods) {
       return "@Invalidates";
     }
     Propagation propagation = callee.propagation();
-    if (propagation == null || (state == State.INCIDENTAL && !callee.has(GlobalTransactional.class))) {
+    if (propagation == null
+        || (state == State.INCIDENTAL && !callee.has(GlobalTransactional.class))) {
       return null;
     }
     boolean differs =
@@ -264,14 +284,21 @@ private void search(List<MethodCode> methods) {
   }
 
   static void report(
-      Findings findings, Invocation call, CallPath path, MethodAnnotations callee, String annotation) {
+      Findings findings,
+      Invocation call,
+      CallPath path,
+      MethodAnnotations callee,
+      String annotation) {
     Propagation propagation = callee.propagation();
-    boolean special = annotation.equals("@GlobalTransactional") && propagation != Propagation.REQUIRED;
+    boolean special =
+        annotation.equals("@GlobalTransactional") && propagation != Propagation.REQUIRED;
     findings.add(
         path,
         call,
         "calls %s on this, so its %s has no effect"
-            .formatted(call.method.name(), special ? annotation + "(propagation = " + propagation + ")" : annotation),
+            .formatted(
+                call.method.name(),
+                special ? annotation + "(propagation = " + propagation + ")" : annotation),
         "move %s to another bean, or call it through a field into which this bean is injected with @Lazy"
             .formatted(call.method.name()));
   }

@@ -1,13 +1,12 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.internal.startup.Expression.Either;
+import io.entente.spring.internal.startup.Expression.None;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-
-import io.entente.spring.internal.startup.Expression.Either;
-import io.entente.spring.internal.startup.Expression.None;
 
 /** The local variables and the operand stack at one point. A long or a double takes two slots. */
 final class Slots {
@@ -49,24 +48,24 @@ final class Slots {
 
   /** Pushes a value of this type, which for void is nothing. */
   void push(String type, Expression value) {
-switch (type) {
-case "void" -> {}
-case "long", "double" -> change(0, 2);
-case "boolean", "byte", "char", "short", "int", "float" -> change(0, 1);
-default -> push(value);
-}
-}
+    switch (type) {
+      case "void" -> {}
+      case "long", "double" -> change(0, 2);
+      case "boolean", "byte", "char", "short", "int", "float" -> change(0, 1);
+      default -> push(value);
+    }
+  }
 
   Expression pop() {
     return stack.isEmpty() ? None.INSTANCE : stack.remove(stack.size() - 1);
   }
 
   Expression pop(String type) {
-if (type.equals("long") || type.equals("double")) {
-pop();
-}
-return pop();
-}
+    if (type.equals("long") || type.equals("double")) {
+      pop();
+    }
+    return pop();
+  }
 
   /** Drops some slots, and pushes some that hold primitives. */
   void change(int popped, int pushed) {

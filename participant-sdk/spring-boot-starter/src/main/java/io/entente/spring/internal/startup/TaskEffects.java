@@ -2,41 +2,79 @@ package io.entente.spring.internal.startup;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.annotation.Propagation;
-import java.util.Set;
 
-/** Tells whether a task does anything that belongs in the transaction, or only computes and logs. */
+/**
+ * Tells whether a task does anything that belongs in the transaction, or only computes and logs.
+ */
 final class TaskEffects implements CallWalk.Visitor<Boolean> {
   private static final String SPRING = "org.springframework.";
 
   /** Calls on these, or on their subtypes, reach a database, a service or the coordinator. */
   private static final List<String> TRANSACTIONAL =
       List.of(
-          "java.sql.Connection", "java.sql.Statement", "javax.sql.DataSource",
-          "jakarta.persistence.EntityManager", "jakarta.persistence.Query",
-          "org.hibernate.SharedSessionContract", "org.apache.ibatis.session.",
-          "com.baomidou.mybatisplus.core.mapper.", "com.baomidou.mybatisplus.extension.service.",
-          "com.baomidou.mybatisplus.extension.repository.", "com.baomidou.mybatisplus.extension.toolkit.Db",
-          "org.jooq.DSLContext", "org.jooq.Query",
-          SPRING + "jdbc.core.Jdbc", SPRING + "jdbc.core.simple.",
-          SPRING + "jdbc.core.namedparam.NamedParameterJdbc", SPRING + "data.repository.",
-          SPRING + "transaction.support.TransactionOperations", SPRING + "web.reactive.function.client.WebClient",
-          SPRING + "web.client.RestClient$", "io.entente.sdk.Transaction", "io.entente.spring.TransactionalOutbox");
+          "java.sql.Connection",
+          "java.sql.Statement",
+          "javax.sql.DataSource",
+          "jakarta.persistence.EntityManager",
+          "jakarta.persistence.Query",
+          "org.hibernate.SharedSessionContract",
+          "org.apache.ibatis.session.",
+          "com.baomidou.mybatisplus.core.mapper.",
+          "com.baomidou.mybatisplus.extension.service.",
+          "com.baomidou.mybatisplus.extension.repository.",
+          "com.baomidou.mybatisplus.extension.toolkit.Db",
+          "org.jooq.DSLContext",
+          "org.jooq.Query",
+          SPRING + "jdbc.core.Jdbc",
+          SPRING + "jdbc.core.simple.",
+          SPRING + "jdbc.core.namedparam.NamedParameterJdbc",
+          SPRING + "data.repository.",
+          SPRING + "transaction.support.TransactionOperations",
+          SPRING + "web.reactive.function.client.WebClient",
+          SPRING + "web.client.RestClient$",
+          "io.entente.sdk.Transaction",
+          "io.entente.spring.TransactionalOutbox");
 
   /** Library beans that are known to leave the transaction's data alone. */
   private static final List<String> HARMLESS =
       List.of(
-          "java.time.", "java.util.", "java.text.", "java.security.", "com.fasterxml.", "tools.jackson.",
-          "com.google.gson.", "com.google.common.cache.", "com.github.benmanes.caffeine.",
-          "io.micrometer.", "io.opentelemetry.", "io.entente.cache.", "jakarta.validation.",
-          "org.modelmapper.", "org.redisson.", "org.thymeleaf.", "io.lettuce.", "redis.clients.",
-          SPRING + "cache.", SPRING + "context.", SPRING + "core.env.", SPRING + "core.convert.",
-          SPRING + "core.io.", SPRING + "data.redis.", SPRING + "security.crypto.");
+          "java.time.",
+          "java.util.",
+          "java.text.",
+          "java.security.",
+          "com.fasterxml.",
+          "tools.jackson.",
+          "com.google.gson.",
+          "com.google.common.cache.",
+          "com.github.benmanes.caffeine.",
+          "io.micrometer.",
+          "io.opentelemetry.",
+          "io.entente.cache.",
+          "jakarta.validation.",
+          "org.modelmapper.",
+          "org.redisson.",
+          "org.thymeleaf.",
+          "io.lettuce.",
+          "redis.clients.",
+          SPRING + "cache.",
+          SPRING + "context.",
+          SPRING + "core.env.",
+          SPRING + "core.convert.",
+          SPRING + "core.io.",
+          SPRING + "data.redis.",
+          SPRING + "security.crypto.");
 
   private static final Set<String> FUNCTIONS =
-      Set.of("java.lang.Runnable", "java.util.concurrent.Callable", "java.util.function.Supplier",
-          "java.util.function.Consumer", "java.util.function.Function", "java.util.function.BiConsumer");
+      Set.of(
+          "java.lang.Runnable",
+          "java.util.concurrent.Callable",
+          "java.util.function.Supplier",
+          "java.util.function.Consumer",
+          "java.util.function.Function",
+          "java.util.function.BiConsumer");
 
   private final Analysis analysis;
   private boolean found;
@@ -58,7 +96,8 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
     found =
         found
             || (!Callbacks.bindsTask(call.method)
-                && (isTransactional(call, receiver) || (receiver != null && isUnknownCode(call, receiver))));
+                && (isTransactional(call, receiver)
+                    || (receiver != null && isUnknownCode(call, receiver))));
   }
 
   private boolean isTransactional(Invocation call, @Nullable Value receiver) {

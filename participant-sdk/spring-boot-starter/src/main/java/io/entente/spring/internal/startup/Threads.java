@@ -1,16 +1,16 @@
 package io.entente.spring.internal.startup;
 
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import org.springframework.core.task.SyncTaskExecutor;
 import io.entente.spring.TransactionTaskDecorator;
 import io.entente.spring.internal.startup.Value.Closure;
 import io.entente.spring.internal.startup.Value.Live;
 import io.entente.spring.internal.startup.Value.Result;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.SyncTaskExecutor;
 
 /** Recognizes the calls that run a task in a thread to which the transaction is not carried. */
 final class Threads {
@@ -21,19 +21,28 @@ final class Threads {
   private static final String THREAD = "java.lang.Thread";
   private static final String STREAM = "java.util.stream.BaseStream";
   private static final String PUBLISHER = "org.reactivestreams.Publisher";
-  private static final List<String> TASKS = List.of(RUNNABLE, CONCURRENT + "Callable", FORK_JOIN_TASK);
+  private static final List<String> TASKS =
+      List.of(RUNNABLE, CONCURRENT + "Callable", FORK_JOIN_TASK);
   private static final String USE_BEAN =
       "give the task to an Executor bean, or wrap it with Transaction.carry";
 
   /** How a call hands its task over. */
   enum Launch {
     EXECUTOR("runs a task on an executor that does not carry the transaction", USE_BEAN),
-    FUTURE("runs a task on threads that do not carry the transaction", "pass an Executor bean as the last argument"),
+    FUTURE(
+        "runs a task on threads that do not carry the transaction",
+        "pass an Executor bean as the last argument"),
     THREAD("runs a task in a thread that does not carry the transaction", USE_BEAN),
-    SCHEDULE("schedules a task, which then runs without the transaction", "do the work at once, or schedule it after the commit"),
+    SCHEDULE(
+        "schedules a task, which then runs without the transaction",
+        "do the work at once, or schedule it after the commit"),
     SUBSCRIBE("starts work that the transaction does not wait for", "end the chain with block()"),
-    BULKHEAD("runs a task in a bulkhead's thread pool, which does not carry the transaction", "use a semaphore bulkhead"),
-    PARALLEL("runs a parallel stream, whose threads do not carry the transaction", "use a sequential stream, or give the tasks to an Executor bean");
+    BULKHEAD(
+        "runs a task in a bulkhead's thread pool, which does not carry the transaction",
+        "use a semaphore bulkhead"),
+    PARALLEL(
+        "runs a parallel stream, whose threads do not carry the transaction",
+        "use a sequential stream, or give the tasks to an Executor bean");
 
     final String action;
     final String remedy;
@@ -55,12 +64,17 @@ final class Threads {
     evaluator = analysis.evaluator;
     launches =
         new ApiTable<Launch>(types)
-            .add(Launch.EXECUTOR, "execute|submit.*|invoke.*", EXECUTOR, CONCURRENT + "CompletionService")
+            .add(
+                Launch.EXECUTOR,
+                "execute|submit.*|invoke.*",
+                EXECUTOR,
+                CONCURRENT + "CompletionService")
             .add(Launch.FUTURE, ".*Async", CONCURRENT + "CompletionStage")
             .add(Launch.THREAD, "<init>|start|startVirtualThread", THREAD)
             .add(Launch.THREAD, "start|unstarted", THREAD + "$Builder")
             .add(Launch.THREAD, "newThread", CONCURRENT + "ThreadFactory")
-            .add(Launch.THREAD, "fork|invokeAll", FORK_JOIN_TASK, CONCURRENT + "StructuredTaskScope")
+            .add(
+                Launch.THREAD, "fork|invokeAll", FORK_JOIN_TASK, CONCURRENT + "StructuredTaskScope")
             .add(Launch.THREAD, "execute|execAsync", "cn.hutool.core.thread.ThreadUtil")
             .add(
                 Launch.SCHEDULE,
@@ -69,8 +83,15 @@ final class Threads {
                 "java.util.Timer",
                 "org.springframework.scheduling.TaskScheduler",
                 "reactor.core.scheduler.Scheduler")
-            .add(Launch.SUBSCRIBE, "subscribe|subscribeWith", "reactor.core.publisher.Mono", "reactor.core.publisher.Flux")
-            .add(Launch.BULKHEAD, "submit|execute.*|decorate.*", "io.github.resilience4j.bulkhead.ThreadPoolBulkhead")
+            .add(
+                Launch.SUBSCRIBE,
+                "subscribe|subscribeWith",
+                "reactor.core.publisher.Mono",
+                "reactor.core.publisher.Flux")
+            .add(
+                Launch.BULKHEAD,
+                "submit|execute.*|decorate.*",
+                "io.github.resilience4j.bulkhead.ThreadPoolBulkhead")
             .add(Launch.PARALLEL, ".*", STREAM);
   }
 
@@ -86,7 +107,8 @@ final class Threads {
           case EXECUTOR -> receiver != null && drops(receiver, 0) && givenTasksMatter(call);
           case FUTURE ->
               (!parameters.contains(EXECUTOR)
-                      || call.argument(parameters.indexOf(EXECUTOR)).stream().anyMatch(each -> drops(each, 0)))
+                      || call.argument(parameters.indexOf(EXECUTOR)).stream()
+                          .anyMatch(each -> drops(each, 0)))
                   && givenTasksMatter(call);
           case THREAD -> givenTasksMatter(call) || ownWorkMatters(call, receiver);
           case SCHEDULE, BULKHEAD -> givenTasksMatter(call);
@@ -115,14 +137,18 @@ final class Threads {
           each -> each.typeName().equals(TransactionTaskDecorator.class.getName()))) {
         return false;
       }
-      parts = result.call().method.name().equals("delayedExecutor") ? List.of() : result.call().operands();
+      parts =
+          result.call().method.name().equals("delayedExecutor")
+              ? List.of()
+              : result.call().operands();
     } else {
       return executor instanceof Value.Instance instance
           ? !instance.proxied()
           : types.isA(executor.typeName(), CONCURRENT + "ForkJoinPool");
     }
     // A wrapper is as good as the executor inside it.
-    return parts.stream().filter(part -> types.supertypes(part).contains(EXECUTOR))
+    return parts.stream()
+        .filter(part -> types.supertypes(part).contains(EXECUTOR))
         .allMatch(part -> drops(part, depth + 1));
   }
 
@@ -136,8 +162,6 @@ final class Threads {
             && !method.result().equals("java.lang.Object")
             && !method.name().matches("directExecutor|newDirect.*"));
   }
-
-  
 
   private boolean givenTasksMatter(Invocation call) {
     List<String> parameters = call.method.parameters();
@@ -186,10 +210,13 @@ final class Threads {
     return receiver != null
         && (name.equals("start") || name.equals("fork"))
         && TaskEffects.matter(
-            analysis, analysis.callbacks.on(receiver, name.equals("fork") ? FORK_JOIN_TASK : RUNNABLE, call));
+            analysis,
+            analysis.callbacks.on(receiver, name.equals("fork") ? FORK_JOIN_TASK : RUNNABLE, call));
   }
 
-  /** Whether one of Reactor's operators, or the source of the chain, does something that matters. */
+  /**
+   * Whether one of Reactor's operators, or the source of the chain, does something that matters.
+   */
   private boolean chainMatters(Invocation call, Set<Invocation> seen) {
     if (!seen.add(call)) {
       return false;
@@ -245,6 +272,8 @@ final class Threads {
       }
     }
     String name = stage.method.name();
-    return name.equals("parallel") || name.equals("parallelStream") || (parallel && !name.equals("sequential"));
+    return name.equals("parallel")
+        || name.equals("parallelStream")
+        || (parallel && !name.equals("sequential"));
   }
 }

@@ -4,19 +4,37 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Looks up classes by name, without initializing them. A class that is absent is no error. */
 final class Types {
   private static final Set<String> PLAIN =
       Set.of(
-          "void", "boolean", "byte", "char", "short", "int", "long", "float", "double",
-          "java.lang.String", "java.lang.StringBuilder", "java.lang.Boolean", "java.lang.Integer",
-          "java.lang.Long", "java.lang.Double", "java.lang.Math", "java.math.BigDecimal",
-          "java.util.UUID", "java.time.Instant", "java.time.Duration", "java.time.LocalDate",
-          "java.time.LocalDateTime", "org.slf4j.Logger");
+          "void",
+          "boolean",
+          "byte",
+          "char",
+          "short",
+          "int",
+          "long",
+          "float",
+          "double",
+          "java.lang.String",
+          "java.lang.StringBuilder",
+          "java.lang.Boolean",
+          "java.lang.Integer",
+          "java.lang.Long",
+          "java.lang.Double",
+          "java.lang.Math",
+          "java.math.BigDecimal",
+          "java.util.UUID",
+          "java.time.Instant",
+          "java.time.Duration",
+          "java.time.LocalDate",
+          "java.time.LocalDateTime",
+          "org.slf4j.Logger");
 
   private final @Nullable ClassLoader loader;
   private final Map<String, Optional<Class<?>>> classes = new HashMap<>();

@@ -1,8 +1,8 @@
 package io.entente.spring.internal.startup;
 
-import org.springframework.aop.framework.Advised;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
 
 /** Recognizes the calls whose effects no global transaction can undo. */
 final class UncoveredWrites {
@@ -108,7 +108,9 @@ final class UncoveredWrites {
     boolean reads =
         write == Write.R2DBC
             && call.sourceOperands().stream()
-                .anyMatch(each -> each instanceof Expression.Text sql && QUERY.matcher(sql.text()).matches());
+                .anyMatch(
+                    each ->
+                        each instanceof Expression.Text sql && QUERY.matcher(sql.text()).matches());
     return reads ? null : write;
   }
 }

@@ -1,7 +1,7 @@
 /**
  * Finds the work that would leave a transaction where no proxy can see it. It reads the
- * application's bytecode and the fields of its singletons. It creates no bean, and calls none of the
- * application's methods.
+ * application's bytecode and the fields of its singletons. It creates no bean, and calls none of
+ * the application's methods.
  *
  * <p>{@code MethodReader} turns bytecode into expressions, {@code Evaluator} gives those their
  * possible values, and {@code Dispatcher} finds the code that a call runs. {@code EscapeSearch} and
