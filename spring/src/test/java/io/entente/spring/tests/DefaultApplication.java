@@ -100,7 +100,7 @@ abstract class DefaultApplication extends DatabaseApplication {
     Branches.class,
     Endpoints.class,
     RequestsTest.Fallback.class,
-    RequestsTest.Redirects.class,
+    RequestsTest.OddEndpoints.class,
     ThreadsTest.Pools.class,
     ListenersTest.Listeners.class,
     DefaultsTest.Orders.class

@@ -12,6 +12,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -87,7 +88,9 @@ class RequestsTest extends DefaultApplication {
   }
 
   @RestController
-  static class Redirects {
+  static class OddEndpoints {
+    @Autowired Store store;
+
     @RequestMapping("/redirect")
     void redirect(@RequestParam String to, HttpServletResponse response) throws IOException {
       response.sendRedirect(to);
@@ -107,6 +110,11 @@ class RequestsTest extends DefaultApplication {
           default -> response.addHeader("Content-Length", "2000000000");
         }
       }
+    }
+
+    @PostMapping("/unmanaged")
+    void unmanaged() {
+      CompletableFuture.runAsync(() -> store.note("unmanaged")).join();
     }
 
     @RequestMapping("/login")
@@ -317,6 +325,15 @@ class RequestsTest extends DefaultApplication {
     dooms(
         "at most 32 MiB",
         () -> rest.build().get().uri(self + "/large/" + by).retrieve().toBodilessEntity());
+  }
+
+  @Test
+  void aControllerWhoseWorkWouldEscapeServesOnlyRequestsThatDoNotJoin() throws Exception {
+    dooms("OddEndpoints.unmanaged", () -> post("RestClient", self + "/unmanaged"));
+
+    post("RestClient", self + "/unmanaged");
+
+    assertThat(store.notes()).containsExactly("unmanaged");
   }
 
   @Test

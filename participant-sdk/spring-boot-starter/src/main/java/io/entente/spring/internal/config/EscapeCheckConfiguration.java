@@ -1,12 +1,17 @@
 package io.entente.spring.internal.config;
 
 import io.entente.spring.internal.propagation.Carrier;
+import io.entente.spring.internal.propagation.CurrentTransaction;
 import io.entente.spring.internal.startup.EscapeCheck;
+import io.entente.spring.internal.startup.ReadAhead;
+import io.entente.spring.internal.web.ControllerCheck;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** The check for work that leaves a transaction where no proxy can see it. */
 @Configuration(proxyBeanMethods = false)
@@ -15,7 +20,21 @@ final class EscapeCheckConfiguration {
   @Bean
   @Lazy(false)
   EscapeCheck ententeEscapeCheck(
-      ConfigurableListableBeanFactory beans, ObjectProvider<Carrier> carriers) {
-    return new EscapeCheck(beans, carriers);
+      ConfigurableListableBeanFactory beans, ObjectProvider<Carrier> carriers, ReadAhead ahead) {
+    return new EscapeCheck(beans, carriers, ahead);
+  }
+
+  @Bean
+  static ReadAhead ententeReadAhead() {
+    return new ReadAhead();
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(MappedInterceptor.class)
+  static final class Controllers {
+    @Bean
+    MappedInterceptor ententeControllerCheck(EscapeCheck check, CurrentTransaction current) {
+      return new MappedInterceptor(null, new ControllerCheck(check, current));
+    }
   }
 }

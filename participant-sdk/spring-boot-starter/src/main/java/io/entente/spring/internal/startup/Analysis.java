@@ -17,10 +17,14 @@ final class Analysis {
   final UncoveredWrites writes;
 
   Analysis(
-      BeanIndex index, Beans beans, AnnotationReader annotations, @Nullable ClassLoader loader) {
+      BeanIndex index,
+      Beans beans,
+      AnnotationReader annotations,
+      ClassFiles files,
+      @Nullable ClassLoader loader) {
     this.beans = beans;
     types = new Types(loader);
-    code = new ApplicationCode(new ApplicationPackages(index.packages(), loader));
+    code = new ApplicationCode(new ApplicationPackages(index.packages(), loader), files);
     this.annotations = annotations;
     frames = new Frames(types, code);
     evaluator = new Evaluator(types, code, frames, beans, annotations);

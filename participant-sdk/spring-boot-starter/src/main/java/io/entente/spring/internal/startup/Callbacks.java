@@ -65,8 +65,13 @@ final class Callbacks {
         continue; // Its threads are judged by the tasks of their executor.
       }
       for (Value value : call.argument(i)) {
-        for (Invocation each : on(value, type, call)) {
-          boolean late = type.equals(SYNCHRONIZATION) && AFTER_OUTCOME.contains(each.method.name());
+        List<Invocation> calls = on(value, type, call);
+        // A synchronization waits for the global outcome only if it has an afterCommit.
+        boolean waits =
+            type.equals(SYNCHRONIZATION)
+                && calls.stream().anyMatch(each -> each.method.name().equals("afterCommit"));
+        for (Invocation each : calls) {
+          boolean late = waits && AFTER_OUTCOME.contains(each.method.name());
           found.add(new Callback(each, late ? Context.NONE : context));
         }
       }

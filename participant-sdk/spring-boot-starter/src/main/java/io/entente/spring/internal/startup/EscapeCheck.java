@@ -27,10 +27,13 @@ public final class EscapeCheck implements SmartInitializingSingleton {
 
   private final ConfigurableListableBeanFactory factory;
   private final ObjectProvider<Carrier> carriers;
+  private final ReadAhead ahead;
   private final Map<MethodClassKey, Optional<String>> handlers = new ConcurrentHashMap<>();
   private volatile @Nullable BeanIndex index;
 
-  public EscapeCheck(ConfigurableListableBeanFactory factory, ObjectProvider<Carrier> carriers) {
+  public EscapeCheck(
+      ConfigurableListableBeanFactory factory, ObjectProvider<Carrier> carriers, ReadAhead ahead) {
+    this.ahead = ahead;
     this.factory = factory;
     this.carriers = carriers;
   }
@@ -43,10 +46,10 @@ public final class EscapeCheck implements SmartInitializingSingleton {
   @Override
   public void afterSingletonsInstantiated() {
     long start = System.nanoTime();
-    AnnotationReader annotations = new AnnotationReader();
-    BeanIndex all = index(annotations);
+    ReadAhead.Read read = ahead.finish();
+    BeanIndex all = index(read.annotations());
     Optional<String> report =
-        all.advised().isEmpty() ? Optional.empty() : checkAdvised(all, analysis(all, annotations));
+        all.advised().isEmpty() ? Optional.empty() : checkAdvised(all, analysis(all, read));
     LOG.debug(
         "checked {} beans in {} ms", all.advised().size(), (System.nanoTime() - start) / 1_000_000);
     if (report.isPresent()) {
@@ -93,9 +96,9 @@ public final class EscapeCheck implements SmartInitializingSingleton {
     if (type.getName().startsWith("org.springframework.")) {
       return Optional.empty();
     }
-    AnnotationReader annotations = new AnnotationReader();
-    BeanIndex all = index(annotations).with(type);
-    Analysis analysis = analysis(all, annotations);
+    ReadAhead.Read read = ReadAhead.Read.nothing();
+    BeanIndex all = index(read.annotations()).with(type);
+    Analysis analysis = analysis(all, read);
     List<Value> selves = new ArrayList<>();
     all.classes()
         .forEach(
@@ -127,8 +130,8 @@ public final class EscapeCheck implements SmartInitializingSingleton {
     return known;
   }
 
-  private Analysis analysis(BeanIndex all, AnnotationReader annotations) {
+  private Analysis analysis(BeanIndex all, ReadAhead.Read read) {
     Beans beans = new Beans(factory, all.classes(), carriers.stream().toList());
-    return new Analysis(all, beans, annotations, factory.getBeanClassLoader());
+    return new Analysis(all, beans, read.annotations(), read.files(), factory.getBeanClassLoader());
   }
 }
