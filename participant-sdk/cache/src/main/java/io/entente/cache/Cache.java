@@ -305,6 +305,12 @@ public final class Cache<V> {
       return this;
     }
 
+    /** Fails a write whose invalidation Redis cannot confirm. This is the default. */
+    public Builder<V> strict() {
+      strict = true;
+      return this;
+    }
+
     /**
      * Lets writes go on while Redis is down. The price is that a read may then give the old value
      * after a {@link Cache#write} has returned, until the invalidation arrives. Without this the

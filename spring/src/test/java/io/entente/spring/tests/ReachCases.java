@@ -209,6 +209,20 @@ final class ReachCases {
     }
   }
 
+  @Stops("afterCompletion")
+  static class AfterTheLocalCompletion {
+    @GlobalTransactional
+    public void run() {
+      TransactionSynchronizationManager.registerSynchronization(
+          new TransactionSynchronization() {
+            @Override
+            public void afterCompletion(int status) {
+              escape();
+            }
+          });
+    }
+  }
+
   @Starts(with = Listeners.class)
   static class AfterTheOutcome {
     @Autowired ApplicationEventPublisher events;
