@@ -1,9 +1,15 @@
 package io.entente.system;
 
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.wire.MessageTags;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -16,6 +22,7 @@ final class Relay implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final ByteArrayOutputStream sent = new ByteArrayOutputStream();
   volatile boolean losingRequests;
   volatile boolean losingResponses;
 
@@ -27,8 +34,9 @@ final class Relay implements AutoCloseable {
             Socket client = listener.accept();
             Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
             sockets.addAll(List.of(client, server));
-            threads.submit(() -> pump(client, server, () -> losingRequests));
-            threads.submit(() -> pump(server, client, () -> losingResponses));
+            threads.submit(() -> pump(client, server, () -> losingRequests, sent));
+            threads.submit(
+                () -> pump(server, client, () -> losingResponses, OutputStream.nullOutputStream()));
           }
         });
   }
@@ -37,8 +45,21 @@ final class Relay implements AutoCloseable {
     return "127.0.0.1:" + listener.getLocalPort();
   }
 
+  /** What a client on one connection has sent so far. */
+  List<Message> messages() throws IOException {
+    List<Message> messages = new ArrayList<>();
+    for (ByteBuffer frames = ByteBuffer.wrap(sent.toByteArray()); frames.hasRemaining(); ) {
+      byte[] body = new byte[frames.getInt()];
+      frames.getLong();
+      frames.get(body);
+      messages.add(MessageTags.codec().read(body));
+    }
+    return messages;
+  }
+
   /** Passes on no close either, as a dead link would not. */
-  private Void pump(Socket from, Socket to, BooleanSupplier losing) throws IOException {
+  private Void pump(Socket from, Socket to, BooleanSupplier losing, OutputStream copy)
+      throws IOException {
     byte[] buffer = new byte[8192];
     boolean lost = false;
     for (int read = from.getInputStream().read(buffer);
@@ -46,6 +67,7 @@ final class Relay implements AutoCloseable {
         read = from.getInputStream().read(buffer)) {
       lost |= losing.getAsBoolean();
       if (!lost) {
+        copy.write(buffer, 0, read);
         to.getOutputStream().write(buffer, 0, read);
       }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.message.Request;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Outcome;
@@ -14,6 +15,7 @@ import io.entente.stores.Fixtures;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -93,5 +95,26 @@ class TicketTest extends Rig {
       assertThatThrownBy(() -> joiner.join("ticketed", null, "QxbSJpWQzBKn2pBUjjZDZB", late))
           .hasMessageContaining("the ticket is not");
     }
+  }
+
+  @Test
+  void itCostsNoRoundTrip() throws IOException {
+    Relay relay = own(new Relay(coordinator.address()));
+    Entente both =
+        own(Entente.builder(relay.address(), "both").phaseTwoWait(Duration.ofMinutes(1)).connect());
+
+    both.inTransaction(
+        "x",
+        tx ->
+            both.join(
+                tx.xid(),
+                "r",
+                tx.ticket().orElseThrow(),
+                joined -> joined.call("a", RESERVE, BOOK)));
+
+    assertThat(relay.messages())
+        .filteredOn(Request.class::isInstance)
+        .extracting(request -> request.getClass().getSimpleName())
+        .containsExactly("Submit", "AddBranch", "Commit");
   }
 }
