@@ -306,17 +306,19 @@ public final class Entente implements AutoCloseable {
     return scope == null || scope.onlyLocks ? Optional.empty() : Optional.of(transaction(scope));
   }
 
+  /** This thread's context, or null if it has none. */
+  public @Nullable TransactionContext currentContext() {
+    Scope scope = caller.threads.current();
+    return scope == null ? null : new TransactionContext(scope);
+  }
+
   /**
-   * Puts this thread in a transaction, or with null in none, until the next such call. It is for
-   * libraries that propagate context, and that restore the earlier value by themselves. Other code
-   * uses {@link Transaction#carry}, which the commit waits for.
+   * Gives this thread a context, or with null none, until the next such call. It is for libraries
+   * that restore the earlier one by themselves. Other code uses {@link Transaction#carry}, which
+   * the commit waits for.
    */
-  public void setCurrentTransaction(@Nullable Transaction transaction) {
-    if (transaction == null) {
-      caller.threads.bind(null);
-    } else {
-      transaction.bind();
-    }
+  public void setCurrentContext(@Nullable TransactionContext context) {
+    caller.threads.bind(context == null ? null : context.scope);
   }
 
   /**

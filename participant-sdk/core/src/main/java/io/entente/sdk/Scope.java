@@ -149,6 +149,10 @@ final class Scope {
     }
   }
 
+  boolean hasEnded() {
+    return ended;
+  }
+
   boolean isInitiator() {
     return plan != null;
   }

@@ -174,11 +174,6 @@ public final class Transaction {
     return scope.carry(requireNonNull(task, "task"));
   }
 
-  /** Makes this the current transaction of the calling thread. */
-  void bind() {
-    caller.threads.bind(scope);
-  }
-
   /** Dooms the transaction: it rolls back when the body ends, with this cause. */
   public void setRollbackOnly(Throwable cause) {
     scope.remember(requireNonNull(cause, "cause"));

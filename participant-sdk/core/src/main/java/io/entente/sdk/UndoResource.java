@@ -78,6 +78,11 @@ final class UndoResource implements Responder {
     }
 
     @Override
+    public boolean hasEnded() {
+      return scope.hasEnded();
+    }
+
+    @Override
     public boolean holdsLocks() {
       return scope.requests.holdsLocks();
     }

@@ -163,6 +163,16 @@ final class JdbcRecords implements IdempotenceStore, Records {
   }
 
   @Override
+  public boolean lock(Claim claim, Object local) throws SQLException {
+    return new Session((Connection) local)
+        .first(
+            "SELECT 1 FROM entente_idempotence WHERE id = ? AND holder = ? FOR UPDATE",
+            row -> true,
+            exact(claim.key(), claim.holder()))
+        .isPresent();
+  }
+
+  @Override
   public void purge() throws SQLException {
     long now;
     try (Session session = new Session(source)) {

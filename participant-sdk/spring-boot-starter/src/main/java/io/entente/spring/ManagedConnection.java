@@ -2,14 +2,13 @@ package io.entente.spring;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.spring.internal.advice.OpenSessions;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.Map;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
@@ -17,7 +16,6 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
-import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -27,7 +25,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 final class ManagedConnection implements InvocationHandler {
   private final DataSource source;
   private final PlatformTransactionManager manager;
-  private final Map<Object, Object> setAside = new HashMap<>();
+  private @Nullable OpenSessions setAside;
   private @Nullable TransactionStatus transaction;
 
   private ManagedConnection(DataSource source, PlatformTransactionManager manager) {
@@ -77,21 +75,8 @@ final class ManagedConnection implements InvocationHandler {
     return holder.getConnection();
   }
 
-  /**
-   * A manager would take over the EntityManager that open-in-view has bound, and so write the
-   * request's changed entities as if they were the handler's.
-   */
   private void begin() {
-    TransactionSynchronizationManager.getResourceMap()
-        .forEach(
-            (key, resource) -> {
-              if (resource instanceof ResourceHolderSupport holder
-                  && !(holder instanceof ConnectionHolder)
-                  && !holder.isSynchronizedWithTransaction()) {
-                setAside.put(key, resource);
-              }
-            });
-    setAside.keySet().forEach(TransactionSynchronizationManager::unbindResource);
+    setAside = OpenSessions.setAside();
     try {
       transaction =
           manager.getTransaction(
@@ -104,8 +89,7 @@ final class ManagedConnection implements InvocationHandler {
   }
 
   private void putBack() {
-    setAside.forEach(TransactionSynchronizationManager::bindResource);
-    setAside.clear();
+    requireNonNull(setAside).close();
   }
 
   private void end(boolean commit) throws SQLException {

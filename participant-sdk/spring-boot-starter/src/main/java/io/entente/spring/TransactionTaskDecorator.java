@@ -2,7 +2,7 @@ package io.entente.spring;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.Transaction;
-import io.entente.spring.internal.propagation.CarriedTasks;
+import io.entente.spring.internal.propagation.CarriedTask;
 import org.springframework.core.task.TaskDecorator;
 
 /**
@@ -20,6 +20,7 @@ public final class TransactionTaskDecorator implements TaskDecorator {
 
   @Override
   public Runnable decorate(Runnable task) {
-    return entente.currentTransaction().map(tx -> CarriedTasks.of(tx, task)).orElse(task);
+    CarriedTask.Source source = CarriedTask.Source.of(entente.currentTransaction().orElse(null));
+    return source == null ? task : source.newTask().wrap(task);
   }
 }

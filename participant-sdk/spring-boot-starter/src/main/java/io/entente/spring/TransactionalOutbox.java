@@ -3,7 +3,7 @@ package io.entente.spring;
 import io.entente.sdk.Entente;
 import io.entente.sdk.MessagePlan;
 import io.entente.sdk.Outbox;
-import io.entente.spring.internal.handlers.ServedBarrier;
+import io.entente.spring.internal.advice.ServedBarrier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;

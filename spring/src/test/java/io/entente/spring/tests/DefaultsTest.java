@@ -29,6 +29,7 @@ import org.springframework.web.client.RestClient;
 /** What a user gets from the starter, an address and the annotation. */
 class DefaultsTest extends DefaultApplication {
   @Autowired RestClient.Builder rest;
+  @PersistenceContext EntityManager entities;
 
   @RestController
   static class Orders {
@@ -42,6 +43,14 @@ class DefaultsTest extends DefaultApplication {
         labels = {"channel=web", "customer = #customer"})
     public void place(@PathVariable String id, @RequestParam(required = false) String customer) {
       store.note("order " + id);
+    }
+
+    @PostMapping("/audited")
+    @GlobalTransactional
+    public void audited() throws Exception {
+      entities.find(Tally.class, "jpa").amount = 10;
+      work.outside(() -> work.local(() -> store.note("audit")));
+      throw new IOException("fails");
     }
 
     /** Open-in-view keeps one session for the whole request. */
@@ -79,6 +88,50 @@ class DefaultsTest extends DefaultApplication {
   void whatIsDeclaredOutsideStays() {
     failAfter(() -> work.outside(() -> store.note("stays")));
     assertThat(settledNotes()).containsExactly("stays");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"annotation", "propagation", "lambda"})
+  void outsideWorkDoesNotFlushItsCallersChangesPastTheUndoLog(String by) {
+    Work.Task query = () -> entities.createQuery("SELECT COUNT(t) FROM Tally t").getSingleResult();
+    failAfter(
+        () ->
+            work.local(
+                () -> {
+                  entities.find(Tally.class, "jpa").amount = 10;
+                  switch (by) {
+                    case "annotation" -> work.outside(query);
+                    case "propagation" -> work.notSupported(query);
+                    default ->
+                        entente.withoutTransaction(
+                            () -> {
+                              query.run();
+                              return true;
+                            });
+                  }
+                }));
+    awaitNoneOpen();
+    assertThat(store.amounts()).containsExactly(0, 0, 0);
+  }
+
+  @Test
+  void outsideWorkStaysThoughItsCallerHasWrittenInALocalTransaction() {
+    failAfter(
+        () ->
+            work.local(
+                () -> {
+                  store.note("undone");
+                  work.outside(() -> store.note("stays"));
+                  store.note("undone too");
+                }));
+    assertThat(settledNotes()).containsExactly("stays");
+  }
+
+  @Test
+  void outsideWorkDoesNotFlushTheOpenSession() {
+    assertThat(post("/audited")).isEqualTo(500);
+    assertThat(settledNotes()).containsExactly("audit");
+    assertThat(store.amounts()).containsExactly(0, 0, 0);
   }
 
   @Test

@@ -8,8 +8,12 @@ import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 class IdempotentTest extends WholeApplication {
+  @Autowired JdbcTemplate sql;
+
   @Test
   void aRepeatGetsTheStoredResultAndAFailureFreesTheKey() throws Exception {
     assertThatThrownBy(
@@ -49,6 +53,22 @@ class IdempotentTest extends WholeApplication {
     work.onceLocally("k", () -> store.add(2));
     work.onceLocally("k", () -> store.add(4));
     assertThat(store.amounts()).containsExactly(2, 2, 2);
+  }
+
+  @Test
+  void aSlowTransactionalRunKeepsItsKeyLocked() throws Exception {
+
+    work.onceInTransaction(
+        "slow",
+        () ->
+            work.suspended(
+                () ->
+                    assertThat(
+                            sql.queryForList(
+                                "SELECT status FROM entente_idempotence FOR UPDATE SKIP LOCKED"))
+                        .hasSize(
+                            sql.queryForObject(
+                                "SELECT COUNT(*) - 1 FROM entente_idempotence", Integer.class))));
   }
 
   @Test

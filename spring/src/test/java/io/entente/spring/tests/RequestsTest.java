@@ -1,8 +1,11 @@
 package io.entente.spring.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.entente.spring.TccBranch;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.URI;
@@ -12,7 +15,9 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -30,6 +35,7 @@ import org.springframework.http.client.support.HttpRequestWrapper;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
@@ -92,17 +98,17 @@ class RequestsTest extends DefaultApplication {
     @Autowired Store store;
 
     @RequestMapping("/redirect")
-    void redirect(@RequestParam String to, HttpServletResponse response) throws IOException {
+    public void redirect(@RequestParam String to, HttpServletResponse response) throws IOException {
       response.sendRedirect(to);
     }
 
     @GetMapping("/moved")
-    ResponseEntity<Void> moved(@RequestParam URI to) {
+    public ResponseEntity<Void> moved(@RequestParam URI to) {
       return ResponseEntity.status(302).location(to).build();
     }
 
     @GetMapping("/large/{by}")
-    void large(@PathVariable String by, HttpServletResponse response) throws IOException {
+    public void large(@PathVariable String by, HttpServletResponse response) throws IOException {
       for (int i = 0; i <= 32; i++) {
         switch (by) {
           case "writer" -> response.getWriter().write("x".repeat(1 << 20));
@@ -112,13 +118,33 @@ class RequestsTest extends DefaultApplication {
       }
     }
 
+    private volatile Work.Task duringTry = () -> {};
+
+    public void duringTry(Work.Task task) {
+      duringTry = task;
+    }
+
+    @TccBranch("test.attempt")
+    public void attempt() throws Exception {
+      duringTry.run();
+    }
+
+    public void confirm() {}
+
+    public void cancel() {}
+
+    @PostMapping("/headers")
+    public String headers(@RequestHeader Map<String, String> headers, HttpServletRequest request) {
+      return headers.keySet() + " " + request.getHeader("Entente-Ticket");
+    }
+
     @PostMapping("/unmanaged")
-    void unmanaged() {
+    public void unmanaged() {
       CompletableFuture.runAsync(() -> store.note("unmanaged")).join();
     }
 
     @RequestMapping("/login")
-    String login() {
+    public String login() {
       return "please sign in";
     }
   }
@@ -163,6 +189,11 @@ class RequestsTest extends DefaultApplication {
               .build()
               .createClient(Exchanges.class)
               .post(address);
+      case "executor" ->
+          context
+              .getBean("jdkPool", ExecutorService.class)
+              .submit(() -> post("RestClient", url))
+              .get();
       case "Feign" -> feign.post(address);
       case "Feign with a fallback" -> guarded.post(address);
       case "breaker" ->
@@ -183,6 +214,7 @@ class RequestsTest extends DefaultApplication {
         "interface on WebClient",
         "Feign",
         "Feign with a fallback",
+        "executor",
         "breaker");
   }
 
@@ -334,6 +366,30 @@ class RequestsTest extends DefaultApplication {
     post("RestClient", self + "/unmanaged");
 
     assertThat(store.notes()).containsExactly("unmanaged");
+  }
+
+  @Test
+  void aJoinedServiceHasNoHeadersOfEntentesToCopy() throws Exception {
+    work.required(
+        () ->
+            assertThat(post("RestClient", self + "/headers"))
+                .containsIgnoringCase("host")
+                .doesNotContainIgnoringCase("entente")
+                .endsWith("null"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("clients")
+  void aTrysWriteIsRefusedOnWhicheverThread(String by) throws Exception {
+    OddEndpoints handler = context.getBean(OddEndpoints.class);
+    handler.duringTry(() -> post(by, outsider.address() + "/200"));
+    assertThatThrownBy(() -> work.required(handler::attempt))
+        .hasStackTraceContaining("outsideEffects = true");
+    assertThat(outsider.requests).isEmpty();
+
+    handler.duringTry(() -> work.outside(() -> post(by, outsider.address() + "/200")));
+    work.required(handler::attempt);
+    assertThat(outsider.requests).containsExactly("POST []");
   }
 
   @Test

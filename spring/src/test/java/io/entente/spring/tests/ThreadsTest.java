@@ -1,9 +1,11 @@
 package io.entente.spring.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.spring.internal.propagation.Carrier;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -11,8 +13,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +74,13 @@ class ThreadsTest extends DefaultApplication {
     @Bean
     ScheduledExecutorService scheduledPool() {
       return Executors.newScheduledThreadPool(1);
+    }
+
+    @Bean
+    Executor full() {
+      return task -> {
+        throw new RejectedExecutionException();
+      };
     }
 
     @Bean
@@ -146,6 +158,39 @@ class ThreadsTest extends DefaultApplication {
     dooms("unseen", () -> pool.submit(failing));
     dooms("unseen", () -> pool.invokeAll(List.of(failing)));
     dooms("unseen", () -> context.getBean(ThreadPoolTaskExecutor.class).submit(failing));
+  }
+
+  @Test
+  void theCommitDoesNotWaitForATaskThatIsCancelledOrRejected() throws Exception {
+    ExecutorService pool = context.getBean("jdkPool", ExecutorService.class);
+    CountDownLatch committed = new CountDownLatch(1);
+    Future<Boolean> blocking = pool.submit(() -> committed.await(1, TimeUnit.HOURS));
+    try {
+      work.required(
+          () -> {
+            assertThat(pool.submit(() -> store.note("cancelled")).cancel(true)).isTrue();
+            assertThatThrownBy(
+                    () ->
+                        context
+                            .getBean("full", Executor.class)
+                            .execute(() -> store.note("rejected")))
+                .isInstanceOf(RejectedExecutionException.class);
+            store.note("caller");
+          });
+    } finally {
+      committed.countDown();
+    }
+    assertThat(blocking.get()).isTrue();
+    assertThat(settledNotes()).containsExactly("caller");
+  }
+
+  @Test
+  void aReactorChainLeavesWorkThatRespectsTheLocksAsItWas() throws Exception {
+    entente.respectingLocks(
+        () -> {
+          Mono.delay(Duration.ofMillis(1)).contextWrite(context -> context.put("a", 1)).block();
+          return assertThat(entente.currentContext()).isNotNull();
+        });
   }
 
   @Test

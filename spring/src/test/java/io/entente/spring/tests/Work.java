@@ -130,4 +130,10 @@ class Work {
   public void readOnly(Task task) throws Exception {
     task.run();
   }
+
+  @Idempotent(key = "#key", request = "#key")
+  @Transactional
+  public void onceInTransaction(String key, Task task) throws Exception {
+    task.run();
+  }
 }

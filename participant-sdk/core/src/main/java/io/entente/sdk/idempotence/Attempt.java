@@ -7,8 +7,10 @@ public final class Attempt {
   private final String key;
   private final boolean takeover;
   private final @Nullable Object local;
+  private final Runnable lockKey;
 
-  Attempt(String key, boolean takeover, @Nullable Object local) {
+  Attempt(String key, boolean takeover, @Nullable Object local, Runnable lockKey) {
+    this.lockKey = lockKey;
     this.key = key;
     this.takeover = takeover;
     this.local = local;
@@ -37,5 +39,14 @@ public final class Attempt {
           "this run has no local " + type.getName() + "; only runInTransaction has its store's");
     }
     return type.cast(local);
+  }
+
+  /**
+   * Under {@link Idempotence#runInTransaction} on JDBC, locks the key until the local transaction
+   * ends. A duplicate then waits for this run even after its lease has lapsed, so call it first in
+   * work that may be slow and has effects outside the database. Other runs renew their lease.
+   */
+  public void lockKey() {
+    lockKey.run();
   }
 }

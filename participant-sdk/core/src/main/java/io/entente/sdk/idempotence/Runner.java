@@ -149,7 +149,7 @@ final class Runner {
     try {
       R value;
       try {
-        value = work.run(new Attempt(claim.key(), turn.takeover, null));
+        value = work.run(new Attempt(claim.key(), turn.takeover, null, () -> {}));
       } catch (Exception | Error e) {
         renewing.cancel(false);
         release(turn, safety, e);
@@ -185,7 +185,11 @@ final class Runner {
               claim,
               local -> {
                 try {
-                  values.add(0, work.run(new Attempt(claim.key(), turn.takeover, local)));
+                  values.add(
+                      0,
+                      work.run(
+                          new Attempt(
+                              claim.key(), turn.takeover, local, () -> lock(claim, local))));
                   return results.write(claim.key(), values.get(0), type);
                 } catch (Exception e) {
                   thrown.add(e);
@@ -208,6 +212,12 @@ final class Runner {
       throw fenced(claim);
     }
     return values.get(0);
+  }
+
+  private void lock(Records.Claim claim, Object local) {
+    if (!Guarded.ask(() -> records.lock(claim, local))) {
+      throw fenced(claim);
+    }
   }
 
   /** Tried a few times, since a result that is not stored leaves the key abandoned. */

@@ -93,6 +93,7 @@ final class ConnectionWrapper extends Wrapper {
         local.commit();
       }
       local.reset();
+      local.begin();
     }
     connection.setAutoCommit(on);
   }

@@ -46,6 +46,9 @@ public final class Local {
   /** The one that it has written for, and must end with. */
   private @Nullable Enlistment owner;
 
+  /** The one that it has begun in, or has last run a statement in. */
+  private @Nullable Enlistment opener;
+
   /** How many of the changes have their locks. */
   private int locked;
 
@@ -63,7 +66,11 @@ public final class Local {
     this.database = database;
   }
 
-  /** The global transaction that a statement would now run in, or null. */
+  /**
+   * The global transaction that a statement would now run in, or null. A local transaction that has
+   * begun inside one stays inside, since an ORM may flush that one's changes at any later
+   * statement.
+   */
   public @Nullable Enlistment global() throws SQLException {
     Enlistment current = database.current().get();
     if (owner != null && current != null && !owner.equals(current)) {
@@ -72,7 +79,18 @@ public final class Local {
               + Text.quote(owner.xid())
               + ", and has not committed");
     }
-    return owner == null ? current : owner;
+    if (owner != null) {
+      return owner;
+    } else if (current != null) {
+      opener = current;
+      return current;
+    }
+    return opener == null || opener.hasEnded() || connection.getAutoCommit() ? null : opener;
+  }
+
+  /** Notes that the user has begun a local transaction. */
+  public void begin() {
+    opener = database.current().get();
   }
 
   /**
@@ -333,6 +351,7 @@ public final class Local {
       owner.countOpen(-1);
     }
     owner = null;
+    opener = null;
     changes.clear();
     savepoints.clear();
     tables.clear();

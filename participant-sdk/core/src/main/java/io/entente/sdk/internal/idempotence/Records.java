@@ -64,6 +64,11 @@ public interface Records {
   /** Commits the work together with {@link #finish}, or neither, and says which. */
   boolean transact(Claim claim, Work work) throws Exception;
 
+  /** Locks the key's record in the work's local transaction, and says whether it is still held. */
+  default boolean lock(Claim claim, Object local) throws Exception {
+    throw new UnsupportedOperationException("this store cannot lock a key");
+  }
+
   /** Deletes the records that have expired, unless the store does that itself. */
   default void purge() throws Exception {}
 }

@@ -14,6 +14,9 @@ public interface Enlistment {
   /** False for local work that only respects the locks, and is never undone. */
   boolean isUndone();
 
+  /** Whether its body has ended. */
+  boolean hasEnded();
+
   /** Whether others may be waiting for it. */
   boolean holdsLocks();
 

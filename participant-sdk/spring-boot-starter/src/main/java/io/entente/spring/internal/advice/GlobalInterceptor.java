@@ -13,6 +13,7 @@ import io.entente.spring.GlobalTransactional;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
@@ -20,6 +21,7 @@ import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.env.Environment;
@@ -39,6 +41,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
   private final @Nullable ArgumentExpression xid;
   private final @Nullable Duration timeout;
   private final Labels labels;
+  private final LocalSuspension local;
   private final boolean givesFuture;
   private final Supplier<Entente> client;
 
@@ -53,8 +56,13 @@ public final class GlobalInterceptor implements MethodInterceptor {
   }
 
   private GlobalInterceptor(
-      Site site, GlobalTransactional terms, Environment environment, Supplier<Entente> client) {
+      Site site,
+      GlobalTransactional terms,
+      Environment environment,
+      BeanFactory beans,
+      Supplier<Entente> client) {
     site.requireProxy();
+    local = new LocalSuspension(beans);
     name = site.toString();
     this.terms = terms;
     this.client = client;
@@ -79,31 +87,41 @@ public final class GlobalInterceptor implements MethodInterceptor {
     }
   }
 
-  public static MethodAdvisor.Rule rule(Environment environment, Supplier<Entente> client) {
+  public static MethodAdvisor.Rule rule(
+      Environment environment, BeanFactory beans, Supplier<Entente> client) {
     return site -> {
       GlobalTransactional terms = site.findOrInherit(GlobalTransactional.class);
       if (site.isOutside()) {
-        return outside(site, client);
+        return outside(site, new LocalSuspension(beans), client);
       }
-      return terms == null ? null : new GlobalInterceptor(site, terms, environment, client);
+      return terms == null ? null : new GlobalInterceptor(site, terms, environment, beans, client);
     };
   }
 
   /** Where no proxy can suspend the transaction, the annotation is only a declaration. */
-  private static @Nullable MethodInterceptor outside(Site site, Supplier<Entente> client) {
+  private static @Nullable MethodInterceptor outside(
+      Site site, LocalSuspension local, Supplier<Entente> client) {
     if (site.find(GlobalTransactional.class) != null) {
       throw site.wrong("has both @GlobalTransactional and @OutsideTransaction; keep one");
     }
-    return site.obstacle() != null
-        ? null
-        : call -> client.get().<@Nullable Object>withoutTransaction(() -> Proceeding.of(call));
+    return site.obstacle() != null ? null : call -> leave(client.get(), local, call);
+  }
+
+  private static @Nullable Object leave(
+      Entente entente, LocalSuspension local, MethodInvocation call) throws Exception {
+    Callable<@Nullable Object> outside =
+        () -> entente.<@Nullable Object>withoutTransaction(() -> Proceeding.of(call));
+    return entente.currentTransaction().isPresent()
+        ? local.around(outside)
+        : ServedBarrier.<@Nullable Object>within(null, outside);
   }
 
   /**
    * Makes the failure of an {@link Async} method doom the transaction that was carried to it. The
    * executor's decorator cannot see that, since Spring catches the exception inside the task.
    */
-  public static MethodAdvisor.Rule asyncRule(Environment environment, Supplier<Entente> client) {
+  public static MethodAdvisor.Rule asyncRule(
+      Environment environment, BeanFactory beans, Supplier<Entente> client) {
     GlobalTransactional supports =
         MergedAnnotation.of(GlobalTransactional.class, Map.of("propagation", Propagation.SUPPORTS))
             .synthesize();
@@ -114,7 +132,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
               && site.findOrInherit(GlobalTransactional.class) == null
               && site.obstacle() == null
               && (result == void.class || Future.class.isAssignableFrom(result));
-      return applies ? new GlobalInterceptor(site, supports, environment, client) : null;
+      return applies ? new GlobalInterceptor(site, supports, environment, beans, client) : null;
     };
   }
 
@@ -140,9 +158,8 @@ public final class GlobalInterceptor implements MethodInterceptor {
               + " a global transaction");
     }
     return switch (propagation) {
-      case NEVER, NOT_SUPPORTED ->
-          entente.<@Nullable Object>withoutTransaction(() -> Proceeding.of(call));
-      case REQUIRES_NEW -> begin(entente, call);
+      case NEVER, NOT_SUPPORTED -> leave(entente, local, call);
+      case REQUIRES_NEW -> current == null ? begin(entente, call) : beginApart(entente, call);
       case SUPPORTS -> current == null ? call.proceed() : takePart(current, call);
       default -> current == null ? begin(entente, call) : takePart(current, call);
     };
@@ -154,6 +171,13 @@ public final class GlobalInterceptor implements MethodInterceptor {
       tx.setRollbackOnly(ending.failure);
     }
     return ending.deliver();
+  }
+
+  /** The caller's changed entities must not be flushed into a transaction that is not theirs. */
+  private @Nullable Object beginApart(Entente entente, MethodInvocation call) throws Throwable {
+    try (OpenSessions aside = OpenSessions.setAside()) {
+      return begin(entente, call);
+    }
   }
 
   private @Nullable Object begin(Entente entente, MethodInvocation call) throws Throwable {

@@ -194,6 +194,9 @@ public final class IdempotentInterceptor implements MethodInterceptor {
               result,
               attempt -> {
                 requireOwnTransaction(callers);
+                if (!transactional) {
+                  attempt.lockKey(); // Its author has not promised that it ends within the lease.
+                }
                 Object value = Proceeding.of(call);
                 returned.set(true);
                 return value;

@@ -1,13 +1,44 @@
 package io.entente.spring.internal.advice;
 
+import java.util.HashMap;
+import java.util.Map;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The JPA sessions that open-in-view keeps on a thread from one local transaction to the next. */
-final class OpenSessions {
+public final class OpenSessions implements AutoCloseable {
   private static final String HOLDER = "org.springframework.orm.jpa.EntityManagerHolder";
 
+  private final Map<Object, Object> sessions = new HashMap<>();
+
   private OpenSessions() {}
+
+  /**
+   * Takes them off the thread until the result is closed. The next local transaction would
+   * otherwise take one over, and write the request's changed entities as if they were its own.
+   */
+  public static OpenSessions setAside() {
+    OpenSessions aside = new OpenSessions();
+    TransactionSynchronizationManager.getResourceMap()
+        .forEach(
+            (key, resource) -> {
+              if (resource instanceof ResourceHolderSupport holder
+                  && !(holder instanceof ConnectionHolder)
+                  && !holder.isSynchronizedWithTransaction()) {
+                aside.sessions.put(key, resource);
+              }
+            });
+    aside.sessions.keySet().forEach(TransactionSynchronizationManager::unbindResource);
+    return aside;
+  }
+
+  @Override
+  public void close() {
+    sessions.forEach(TransactionSynchronizationManager::bindResource);
+    sessions.clear();
+  }
 
   /**
    * Forgets their entities, as Spring does after a local rollback. They hold what a global rollback

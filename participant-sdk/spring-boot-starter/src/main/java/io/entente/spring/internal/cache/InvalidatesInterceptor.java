@@ -8,12 +8,13 @@ import io.entente.sdk.Transaction;
 import io.entente.spring.Invalidates;
 import io.entente.spring.TransactionalOutbox;
 import io.entente.spring.internal.advice.ArgumentExpression;
+import io.entente.spring.internal.advice.ServedBarrier;
 import io.entente.spring.internal.advice.Site;
-import io.entente.spring.internal.handlers.ServedBarrier;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -68,13 +69,13 @@ final class InvalidatesInterceptor implements MethodInterceptor {
     return call.proceed();
   }
 
-  private void enlist(Map<Cache<?>, List<String>> keys) {
+  private void enlist(Map<Cache<?>, List<String>> keys) throws Exception {
     MessagePlan message = client.get().message();
     Ending ending = new Ending();
     TransactionSynchronizationManager.registerSynchronization(ending);
     keys.forEach((cache, own) -> ending.open.add(cache.begin(message, own)));
     // Unlike other messages it may outlive a rollback: the Try's write did happen.
-    ServedBarrier.asIfDecided(() -> outbox.get().send(message));
+    ServedBarrier.within(null, Executors.callable(() -> outbox.get().send(message)));
   }
 
   private static final class Ending implements TransactionSynchronization {

@@ -73,13 +73,15 @@ final class AdviceConfiguration {
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeGlobalAdvisor(Environment environment) {
-    return new MethodAdvisor(GlobalInterceptor.rule(environment, later(Entente.class)), ORDER);
+    return new MethodAdvisor(
+        GlobalInterceptor.rule(environment, beans, later(Entente.class)), ORDER);
   }
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeAsyncAdvisor(Environment environment) {
-    return new MethodAdvisor(GlobalInterceptor.asyncRule(environment, later(Entente.class)), ORDER);
+    return new MethodAdvisor(
+        GlobalInterceptor.asyncRule(environment, beans, later(Entente.class)), ORDER);
   }
 
   @Bean

@@ -2,7 +2,7 @@ package io.entente.spring.internal.events;
 
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Transaction;
-import io.entente.spring.internal.handlers.ServedBarrier;
+import io.entente.spring.internal.advice.ServedBarrier;
 import io.entente.spring.internal.propagation.CurrentTransaction;
 import java.util.ArrayList;
 import java.util.List;

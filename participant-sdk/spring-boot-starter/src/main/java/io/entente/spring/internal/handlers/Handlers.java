@@ -8,6 +8,7 @@ import io.entente.spring.ServedHandlers;
 import io.entente.spring.Serves;
 import io.entente.spring.internal.advice.BeanClasses;
 import io.entente.spring.internal.advice.MethodAdvisor;
+import io.entente.spring.internal.advice.ServedBarrier;
 import io.entente.spring.internal.advice.SetUpException;
 import io.entente.spring.internal.advice.Site;
 import java.util.LinkedHashMap;

@@ -2,11 +2,11 @@ package io.entente.spring.internal.propagation;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.sdk.Transaction;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.internal.advice.Proceeding;
 import io.entente.spring.internal.advice.Site;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +29,6 @@ public final class AsyncMethods implements BeanPostProcessor {
       Set.of(Propagation.NOT_SUPPORTED, Propagation.NEVER, Propagation.REQUIRES_NEW);
 
   private final CurrentTransaction current;
-
-  private record Carried(Transaction tx, Runnable release) {}
 
   public AsyncMethods(CurrentTransaction current) {
     this.current = current;
@@ -57,20 +55,18 @@ public final class AsyncMethods implements BeanPostProcessor {
 
   /** Runs in the caller's thread. The executor sees no transaction, so it carries none. */
   private @Nullable Object submit(MethodInvocation call) throws Exception {
-    Transaction tx = current.get();
-    if (tx == null) {
+    CarriedTask.Source source = current.source();
+    if (source == null) {
       return Proceeding.of(call);
     }
-    Carried carried = leaves(call) ? null : new Carried(tx, CurrentTransaction.holdCommit(tx));
-    ((ProxyMethodInvocation) call).setUserAttribute(CARRIED, carried);
-    try {
-      return current.client().<@Nullable Object>withoutTransaction(() -> Proceeding.of(call));
-    } catch (RuntimeException | Error e) {
-      if (carried != null) {
-        carried.release.run();
-      }
-      throw e;
+    Callable<@Nullable Object> submission =
+        () -> current.<@Nullable Object>outside(() -> Proceeding.of(call));
+    if (leaves(call)) {
+      return submission.call();
     }
+    CarriedTask task = source.newTask();
+    ((ProxyMethodInvocation) call).setUserAttribute(CARRIED, task);
+    return task.submit(call.getMethod().getReturnType(), submission);
   }
 
   private static boolean leaves(MethodInvocation call) {
@@ -81,13 +77,8 @@ public final class AsyncMethods implements BeanPostProcessor {
 
   /** Runs in the executor's thread. */
   private static @Nullable Object run(MethodInvocation call) throws Exception {
-    if (!(((ProxyMethodInvocation) call).getUserAttribute(CARRIED) instanceof Carried carried)) {
-      return Proceeding.of(call);
-    }
-    try {
-      return carried.tx.<@Nullable Object>attach(() -> Proceeding.of(call));
-    } finally {
-      carried.release.run();
-    }
+    return ((ProxyMethodInvocation) call).getUserAttribute(CARRIED) instanceof CarriedTask task
+        ? task.<@Nullable Object>call(() -> Proceeding.of(call))
+        : Proceeding.of(call);
   }
 }

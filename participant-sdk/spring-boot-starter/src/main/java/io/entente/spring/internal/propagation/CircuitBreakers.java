@@ -1,7 +1,5 @@
 package io.entente.spring.internal.propagation;
 
-import io.entente.sdk.Transaction;
-import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -44,31 +42,18 @@ public final class CircuitBreakers implements BeanPostProcessor {
       implements CircuitBreaker {
     @Override
     public <T> T run(Supplier<T> work, Function<Throwable, T> fallback) {
-      Transaction tx = current.get();
-      if (tx == null) {
+      CarriedTask.Source source = current.source();
+      if (source == null) {
         return breaker.run(work, fallback);
       }
-      Callable<T> carrying =
-          () ->
-              breaker.run(
-                  () -> within(tx, work::get),
-                  failure -> within(tx, () -> fallback.apply(failure)));
-      return unchecked(() -> current.client().withoutTransaction(carrying));
-    }
-
-    /** Work that goes on after its breaker has stopped waiting still keeps the commit waiting. */
-    private static <T> T within(Transaction tx, Callable<T> work) {
-      Runnable release = CurrentTransaction.holdCommit(tx);
+      // Work that goes on after its breaker has stopped waiting still keeps the commit waiting.
+      Supplier<T> carried = () -> source.newTask().callUnchecked(work::get);
       try {
-        return unchecked(() -> tx.attach(work));
-      } finally {
-        release.run();
-      }
-    }
-
-    private static <T> T unchecked(Callable<T> work) {
-      try {
-        return work.call();
+        return current.outside(
+            () ->
+                breaker.run(
+                    carried,
+                    failure -> source.newTask().callUnchecked(() -> fallback.apply(failure))));
       } catch (Exception e) {
         ReflectionUtils.rethrowRuntimeException(e);
         throw new AssertionError(e);

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.Transaction;
+import io.entente.spring.internal.advice.ServedBarrier;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,16 @@ public final class CurrentTransaction {
   public @Nullable Transaction get() {
     Entente client = entente;
     return client == null ? null : client.currentTransaction().orElse(null);
+  }
+
+  /** What this thread's tasks take along, or null if there is nothing. */
+  CarriedTask.@Nullable Source source() {
+    return CarriedTask.Source.of(get());
+  }
+
+  /** Runs work so that the executors which it uses find nothing to take along. */
+  <T extends @Nullable Object> T outside(Callable<T> work) throws Exception {
+    return client().withoutTransaction(() -> ServedBarrier.within(null, work));
   }
 
   /** Makes the commit wait until the result has been run. */

@@ -2,8 +2,8 @@ package io.entente.spring.internal.propagation;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.entente.sdk.Transaction;
 import io.entente.spring.TransactionTaskDecorator;
+import io.entente.spring.internal.advice.Proceeding;
 import java.lang.reflect.Modifier;
 import java.util.Collection;
 import java.util.List;
@@ -87,8 +87,8 @@ public final class ExecutorBeans implements BeanPostProcessor, Carrier {
   }
 
   private Runnable decorate(Runnable task) {
-    Transaction tx = current.get();
-    return tx == null ? task : CarriedTasks.of(tx, task);
+    CarriedTask.Source source = current.source();
+    return source == null ? task : source.newTask().wrap(task);
   }
 
   @Override
@@ -142,25 +142,28 @@ public final class ExecutorBeans implements BeanPostProcessor, Carrier {
   }
 
   private @Nullable Object submit(MethodInvocation call) throws Throwable {
-    Transaction tx = current.get();
+    CarriedTask.Source source = current.source();
     String name = call.getMethod().getName();
     Object[] arguments = call.getArguments();
-    if (tx == null
+    if (source == null
         || arguments.length == 0
         || !(name.equals("execute") || name.startsWith("submit") || name.startsWith("invoke"))) {
       return call.proceed();
     }
     Class<?> given = call.getMethod().getParameterTypes()[0];
-    if (given == Runnable.class) {
-      arguments[0] = CarriedTasks.of(tx, (Runnable) arguments[0]);
-    } else if (given == Callable.class) {
-      arguments[0] = CarriedTasks.of(tx, (Callable<?>) arguments[0]);
+    if (given == Runnable.class || given == Callable.class) {
+      CarriedTask task = source.newTask();
+      arguments[0] =
+          given == Runnable.class
+              ? task.wrap((Runnable) arguments[0])
+              : task.wrap((Callable<?>) arguments[0]);
+      return task.submit(call.getMethod().getReturnType(), () -> Proceeding.of(call));
     } else if (given == Collection.class) {
       // The caller waits for these, and those that it gives up may never start.
       arguments[0] =
           ((Collection<?>) arguments[0])
               .stream()
-                  .<Callable<?>>map(task -> () -> CarriedTasks.of(tx, (Callable<?>) task).call())
+                  .<Callable<?>>map(task -> () -> source.newTask().wrap((Callable<?>) task).call())
                   .toList();
     }
     return call.proceed();

@@ -1,6 +1,5 @@
 package io.entente.spring.internal.propagation;
 
-import io.entente.sdk.Transaction;
 import java.util.function.UnaryOperator;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -25,12 +24,12 @@ public final class ReactorHooks implements AutoCloseable {
 
   /** Reactor captures a thread's context by itself for block, but not for toFuture or subscribe. */
   private Publisher<Object> capture(Publisher<Object> chain) {
-    Transaction tx = accessor.getValue();
-    if (tx == null) {
+    TransactionAccessor.Captured captured = accessor.getValue();
+    if (captured == null) {
       return chain;
     }
     UnaryOperator<Context> add =
-        context -> context.hasKey(accessor.key()) ? context : context.put(accessor.key(), tx);
+        context -> context.hasKey(accessor.key()) ? context : context.put(accessor.key(), captured);
     return chain instanceof Mono<Object> mono
         ? mono.contextWrite(add)
         : chain instanceof Flux<Object> flux ? flux.contextWrite(add) : chain;

@@ -1,16 +1,22 @@
 package io.entente.spring.internal.propagation;
 
 import io.entente.sdk.Entente;
-import io.entente.sdk.Transaction;
+import io.entente.sdk.TransactionContext;
+import io.entente.spring.internal.advice.ServedBarrier;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Lets Micrometer's context propagation, and so Reactor, carry one client's transactions. */
-public final class TransactionAccessor implements ThreadLocalAccessor<Transaction>, AutoCloseable {
+public final class TransactionAccessor
+    implements ThreadLocalAccessor<TransactionAccessor.Captured>, AutoCloseable {
   private final String key = "io.entente.transaction." + UUID.randomUUID();
   private final Entente entente;
+
+  /** A thread is in a transaction or in a handler. */
+  public record Captured(
+      @Nullable TransactionContext context, ServedBarrier.@Nullable Undecided handler) {}
 
   private TransactionAccessor(Entente entente) {
     this.entente = entente;
@@ -28,18 +34,21 @@ public final class TransactionAccessor implements ThreadLocalAccessor<Transactio
   }
 
   @Override
-  public @Nullable Transaction getValue() {
-    return entente.currentTransaction().orElse(null);
+  public @Nullable Captured getValue() {
+    TransactionContext context = entente.currentContext();
+    ServedBarrier.Undecided handler = ServedBarrier.undecided();
+    return context == null && handler == null ? null : new Captured(context, handler);
   }
 
   @Override
-  public void setValue(Transaction tx) {
-    entente.setCurrentTransaction(tx);
+  public void setValue(Captured value) {
+    entente.setCurrentContext(value.context);
+    ServedBarrier.mark(value.handler);
   }
 
   @Override
   public void setValue() {
-    entente.setCurrentTransaction(null);
+    setValue(new Captured(null, null));
   }
 
   @Override

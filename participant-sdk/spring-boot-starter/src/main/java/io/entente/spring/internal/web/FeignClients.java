@@ -11,6 +11,7 @@ import feign.Request;
 import feign.Response;
 import feign.Target;
 import io.entente.sdk.Transaction;
+import io.entente.spring.internal.advice.ServedBarrier;
 import io.entente.spring.internal.propagation.Carrier;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -98,7 +99,11 @@ public final class FeignClients implements Capability, Carrier {
       return proxy == requireNonNull(given)[0]; // Feign's own knows only its own handlers.
     }
     Transaction tx = outgoing.transaction();
-    String verb = tx == null ? null : writes.get(method);
+    String verb = writes.get(method);
+    if (verb != null && tx == null && ServedBarrier.undecided() != null) {
+      // Here no fallback can hide the refusal.
+      outgoing.requireDeclaredByHandler(verb, urlOf(target, given == null ? new Object[0] : given));
+    }
     if (tx == null || verb == null) {
       return inner.invoke(proxy, method, given);
     }

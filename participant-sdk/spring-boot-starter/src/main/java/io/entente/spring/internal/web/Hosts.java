@@ -97,7 +97,7 @@ public final class Hosts {
   Kind kindOf(String url) {
     Matcher parts = URL.matcher(url);
     if (!parts.matches()) {
-      return isRelative(url) ? Kind.INSIDE : Kind.UNKNOWN;
+      return Kind.UNKNOWN;
     }
     Host host =
         Host.of(

@@ -65,7 +65,8 @@ public final class JoinFilter extends OncePerRequestFilter implements Ordered {
       return;
     }
     response.setHeader(Headers.JOINED, request.getMethod() + " " + request.getRequestURI());
-    HeldResponse held = new HeldResponse(request, response);
+    HeldResponse held =
+        new HeldResponse(new JoinedRequest(request, paths.cover(request)), response);
     AtomicBoolean failed = new AtomicBoolean();
     try {
       entente.join(

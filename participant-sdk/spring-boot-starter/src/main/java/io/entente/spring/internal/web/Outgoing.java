@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.entente.protocol.internal.Text;
 import io.entente.sdk.Transaction;
-import io.entente.spring.internal.handlers.ServedBarrier;
+import io.entente.spring.internal.advice.ServedBarrier;
 import io.entente.spring.internal.propagation.CurrentTransaction;
 import java.io.IOException;
 import java.util.HashMap;
@@ -52,9 +52,12 @@ public final class Outgoing {
       throw doom(
           tx,
           describe(method, url)
-              + " was not sent, since a rollback could not undo it; if that is one of your services, add "
-              + Hosts.nameOf(url)
-              + " to entente.http.inside-hosts, and otherwise to entente.http.outside-hosts");
+              + " was not sent, since a rollback could not undo it; "
+              + (Hosts.isRelative(url)
+                  ? "give the client a base URL, so that its host can be seen"
+                  : "if that is one of your services, add "
+                      + Hosts.nameOf(url)
+                      + " to entente.http.inside-hosts, and otherwise to entente.http.outside-hosts"));
     }
     if (kind != Hosts.Kind.INSIDE) {
       return new Exchange(null, method, url, Map.of(), () -> {});
@@ -73,7 +76,7 @@ public final class Outgoing {
   }
 
   /** The barrier skips the Cancel of a Try that has failed, unless the handler says otherwise. */
-  private void requireDeclaredByHandler(String method, String url) {
+  void requireDeclaredByHandler(String method, String url) {
     ServedBarrier.Undecided call = ServedBarrier.undecided();
     if (call != null
         && call.undoable()

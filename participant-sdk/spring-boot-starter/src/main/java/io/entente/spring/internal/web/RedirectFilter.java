@@ -88,6 +88,7 @@ public final class RedirectFilter extends OncePerRequestFilter implements Ordere
 
     private boolean isRefused(@Nullable String location) {
       if (location == null
+          || Hosts.isRelative(location)
           || Hosts.nameOf(location).equalsIgnoreCase(request.getHeader("Host"))
           || hosts.kindOf(location) == Hosts.Kind.INSIDE) {
         return false;

@@ -1,9 +1,10 @@
-package io.entente.spring.internal.handlers;
+package io.entente.spring.internal.advice;
 
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -16,7 +17,7 @@ public record ServedBarrier(BarrierStore store, boolean undoable) implements Bar
   /** Such a call. */
   public record Undecided(String xid, String resource, boolean undoable, boolean outsideEffects) {}
 
-  static Barrier of(Barrier barrier, boolean undoable) {
+  public static Barrier of(Barrier barrier, boolean undoable) {
     return barrier instanceof BarrierStore store ? new ServedBarrier(store, undoable) : barrier;
   }
 
@@ -25,15 +26,25 @@ public record ServedBarrier(BarrierStore store, boolean undoable) implements Bar
     return (Undecided) TransactionSynchronizationManager.getResource(ServedBarrier.class);
   }
 
-  /** Runs work whose effects are meant to stay after a rollback. */
-  public static void asIfDecided(Runnable work) {
-    Object mark = TransactionSynchronizationManager.unbindResourceIfPossible(ServedBarrier.class);
+  /** Marks this thread as running that call, or with null none. Returns the earlier mark. */
+  public static @Nullable Undecided mark(@Nullable Undecided call) {
+    Object before = TransactionSynchronizationManager.unbindResourceIfPossible(ServedBarrier.class);
+    if (call != null) {
+      TransactionSynchronizationManager.bindResource(ServedBarrier.class, call);
+    }
+    return (Undecided) before;
+  }
+
+  /**
+   * Runs work as a part of that call. With null, its effects are meant to stay after a rollback.
+   */
+  public static <T extends @Nullable Object> T within(@Nullable Undecided call, Callable<T> work)
+      throws Exception {
+    Undecided before = mark(call);
     try {
-      work.run();
+      return work.call();
     } finally {
-      if (mark != null) {
-        TransactionSynchronizationManager.bindResource(ServedBarrier.class, mark);
-      }
+      mark(before);
     }
   }
 
@@ -54,19 +65,12 @@ public record ServedBarrier(BarrierStore store, boolean undoable) implements Bar
 
   @Override
   public Answer run(Invocation call, boolean outsideEffects, Work work) throws Exception {
-    boolean marks = !call.decided() && undecided() == null;
-    if (marks) {
-      TransactionSynchronizationManager.bindResource(
-          ServedBarrier.class,
-          new Undecided(call.xid(), call.resource(), undoable, outsideEffects));
-    }
-    try {
+    if (call.decided() || undecided() != null) {
       return store.run(call, outsideEffects, work);
-    } finally {
-      if (marks) {
-        TransactionSynchronizationManager.unbindResource(ServedBarrier.class);
-      }
     }
+    return within(
+        new Undecided(call.xid(), call.resource(), undoable, outsideEffects),
+        () -> store.run(call, outsideEffects, work));
   }
 
   @Override

@@ -1,0 +1,13 @@
+package io.entente.sdk;
+
+/**
+ * What a thread's SQL belongs to: a transaction, or work that respects the locks. It is for
+ * libraries that move context between threads, through {@link Entente#currentContext}.
+ */
+public final class TransactionContext {
+  final Scope scope;
+
+  TransactionContext(Scope scope) {
+    this.scope = scope;
+  }
+}
