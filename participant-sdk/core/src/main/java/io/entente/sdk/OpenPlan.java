@@ -15,6 +15,7 @@ public final class OpenPlan {
   private final Caller caller;
   private final Participant participant;
   private final Terms terms;
+  private boolean beginsOnlyWithWork;
 
   OpenPlan(Caller caller, Participant participant, String xid) {
     this.caller = caller;
@@ -51,14 +52,25 @@ public final class OpenPlan {
     return this;
   }
 
+  /**
+   * Leaves the xid free if the body ends before it has asked anything of the coordinator. Such a
+   * run may be the duplicate of one that has not reached the coordinator yet, as when it has found
+   * a lock of the application's taken. It must not then decide the transaction with no work in it.
+   */
+  public OpenPlan beginOnlyWithWork() {
+    beginsOnlyWithWork = true;
+    return this;
+  }
+
   <T extends @Nullable Object> T runLocking(Callable<T> work) throws Exception {
-    return new Scope(caller, terms.plan(Mode.TCC, true, List.of(), null)).runLocking(work);
+    return new Scope(caller, terms.plan(Mode.TCC, true, List.of(), null), false).runLocking(work);
   }
 
   /** Runs the body as {@link Entente#inTransaction} does. */
   public <T extends @Nullable Object> T run(Transaction.Body<T> body) {
     Plan plan = terms.plan(Mode.TCC, true, List.of(), null);
     Scope.Work<T> work = scope -> body.run(new Transaction(scope, caller, participant, "", null));
-    return caller.observers.transact(plan, () -> new Scope(caller, plan).run(work));
+    return caller.observers.transact(
+        plan, () -> new Scope(caller, plan, beginsOnlyWithWork).run(work));
   }
 }

@@ -2,17 +2,21 @@ package io.entente.sdk;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.protocol.Reason;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.Tickets;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.SecondRunException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +48,12 @@ final class Requests {
   private volatile boolean holdsLocks;
   private volatile boolean secondRun;
 
+  /** Whether it has sent nothing, and need not begin the transaction only to end it. */
+  private volatile boolean mayStayUnbegun;
+
   /** For the initiator. */
-  Requests(Caller caller, Plan plan, long run) {
+  Requests(Caller caller, Plan plan, long run, boolean beginsOnlyWithWork) {
+    mayStayUnbegun = beginsOnlyWithWork && plan.numbers().isEmpty();
     this.caller = caller;
     xid = plan.xid();
     ticket = Tickets.create(caller.secureRandom);
@@ -162,20 +170,43 @@ final class Requests {
         .thenApply(response -> branchState(response, thrown));
   }
 
-  /** The transaction must have begun. */
   CompletableFuture<Outcome> commit() {
-    return caller.conclude(xid, waitMs -> new Request.Commit(xid, began, waitMs));
+    return end(null, waitMs -> new Request.Commit(xid, began, waitMs));
   }
 
   CompletableFuture<Outcome> rollBack(String detail) {
-    return begin(false)
+    return end(
+        detail,
+        waitMs -> new Request.Rollback(xid, began, detail, plan == null, waitMs, ticketToShow()));
+  }
+
+  /** Takes the cause of a rollback, or null for a commit. */
+  private CompletableFuture<Outcome> end(@Nullable String detail, LongFunction<Request> decision) {
+    if (!mayStayUnbegun) {
+      return begin(false).thenCompose(begun -> caller.conclude(xid, decision));
+    }
+    mayStayUnbegun = false;
+    return caller
+        .lookUp(xid)
         .thenCompose(
-            begun ->
-                caller.conclude(
-                    xid,
-                    waitMs ->
-                        new Request.Rollback(
-                            xid, began, detail, plan == null, waitMs, ticketToShow())));
+            known ->
+                known.isPresent()
+                    ? end(detail, decision)
+                    : CompletableFuture.completedFuture(unbegun(detail)));
+  }
+
+  private Outcome unbegun(@Nullable String detail) {
+    return caller.outcome(
+        xid,
+        new Response.State(
+            0,
+            detail == null ? Status.COMMITTED : Status.ROLLED_BACK,
+            detail == null ? null : new Reason(Reason.Code.REQUESTED, null, detail),
+            Map.of(),
+            0,
+            null,
+            null,
+            Map.of()));
   }
 
   /** Asks where the transaction stands. */
@@ -203,6 +234,7 @@ final class Requests {
 
   private CompletableFuture<Response> ask(
       Supplier<Request> request, long waitMs, boolean holdsRows) {
+    mayStayUnbegun = false;
     return caller
         .link
         .ask(request.get(), waitMs)

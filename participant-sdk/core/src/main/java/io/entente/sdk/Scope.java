@@ -61,12 +61,12 @@ final class Scope {
     T run(Scope scope) throws Exception;
   }
 
-  Scope(Caller caller, Plan plan) {
+  Scope(Caller caller, Plan plan, boolean beginsOnlyWithWork) {
     this.caller = caller;
     this.plan = plan;
     xid = plan.xid();
     prefix = "";
-    requests = new Requests(caller, plan, random);
+    requests = new Requests(caller, plan, random, beginsOnlyWithWork);
     listeners = new OutcomeListeners(caller, xid);
   }
 
@@ -267,7 +267,6 @@ final class Scope {
   }
 
   private void commit() {
-    await(requests.begin(false).thenApply(begun -> xid));
     outcome = Waits.outcome(xid, requests.commit());
     if (!(outcome instanceof Outcome.Committed)) {
       throw exception(outcome, null);

@@ -19,6 +19,7 @@ import org.springframework.cloud.openfeign.EnableFeignClients;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.scheduling.annotation.EnableAsync;
 
 /** An application that has no setting of Entente's but its coordinator, and that calls itself. */
@@ -90,6 +91,7 @@ abstract class DefaultApplication extends DatabaseApplication {
   @Configuration(proxyBeanMethods = false)
   @EnableAutoConfiguration
   @EnableAsync
+  @EnableJpaRepositories(considerNestedRepositories = true)
   @EnableFeignClients(clients = {Endpoints.Self.class, RequestsTest.Guarded.class})
   @org.mybatis.spring.annotation.MapperScan(
       basePackageClasses = Store.class,

@@ -14,10 +14,15 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.apache.ibatis.annotations.CacheNamespace;
+import org.apache.ibatis.annotations.Mapper;
+import org.apache.ibatis.annotations.Select;
+import org.apache.ibatis.annotations.Update;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.data.repository.CrudRepository;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -30,6 +35,18 @@ import org.springframework.web.client.RestClient;
 class DefaultsTest extends DefaultApplication {
   @Autowired RestClient.Builder rest;
   @PersistenceContext EntityManager entities;
+
+  interface Tallies extends CrudRepository<Tally, String> {}
+
+  @Mapper
+  @CacheNamespace
+  interface CachedTally {
+    @Select("SELECT amount FROM tally WHERE id = 'mybatis'")
+    int get();
+
+    @Update("UPDATE tally SET amount = #{amount} WHERE id = 'mybatis'")
+    void set(int amount);
+  }
 
   @RestController
   static class Orders {
@@ -207,6 +224,54 @@ class DefaultsTest extends DefaultApplication {
         .map(frame -> frame.getClassName() + "." + frame.getMethodName())
         .anyMatch(
             List.of("io.entente.sdk.Waits.outcome", "io.entente.sdk.Transaction.xid")::contains);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDoubleClickThatEndsBeforeTheFirstRunHasBegunDecidesNothing(boolean fails) throws Exception {
+    String id = "guarded-" + fails;
+    Work.Task turnedAway =
+        () -> {
+          if (fails) {
+            throw new IOException("already in progress");
+          }
+        };
+
+    work.named(
+        id,
+        () -> {
+          FutureTask<Throwable> click =
+              new FutureTask<>(() -> catchThrowable(() -> work.named(id, turnedAway)));
+          new Thread(click).start();
+          assertThat(click.get() instanceof IOException).isEqualTo(fails);
+          store.note("first");
+        });
+
+    assertThat(settledNotes()).containsExactly("first");
+  }
+
+  @Test
+  void aRepositorysWriteInAReadOnlyTransactionIsRefused() throws Exception {
+    Tallies tallies = context.getBean(Tallies.class);
+    Tally fresh = new Tally();
+    fresh.id = "fresh";
+
+    work.required(() -> work.readOnly(() -> assertThat(tallies.count()).isEqualTo(3)));
+    assertThatThrownBy(() -> work.required(() -> work.readOnly(() -> tallies.save(fresh))))
+        .hasMessageContaining(
+            "read-only local transaction of " + Work.class.getName() + ".readOnly");
+  }
+
+  @Test
+  void aMappersCacheForgetsWhatWasUndone() {
+    CachedTally cached = context.getBean(CachedTally.class);
+    failAfter(
+        () -> {
+          cached.set(7);
+          assertThat(cached.get()).isEqualTo(7);
+        });
+    awaitNoneOpen();
+    assertThat(cached.get()).isZero();
   }
 
   @Test

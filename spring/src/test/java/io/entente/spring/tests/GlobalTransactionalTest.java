@@ -113,6 +113,7 @@ class GlobalTransactionalTest extends WholeApplication {
             work.named(
                 "spent",
                 () -> {
+                  store.note("undone");
                   throw new IOException("the first run");
                 }));
     assertThatThrownBy(() -> work.named("spent", () -> store.note("again")))

@@ -193,6 +193,39 @@ class ThreadsTest extends DefaultApplication {
         });
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"async", "async, and an executor", "reactor", "submitCompletable"})
+  void aFuturesContinuationIsPartOfIt(String by) throws Exception {
+    followsTheOutcome(
+        () -> {
+          CompletableFuture<Boolean> attached = new CompletableFuture<>();
+          CompletableFuture<?> source =
+              switch (by) {
+                case "reactor" ->
+                    Mono.fromFuture(attached)
+                        .publishOn(Schedulers.boundedElastic())
+                        .contextWrite(all -> all.put("a", 1))
+                        .toFuture();
+                case "submitCompletable" ->
+                    context.getBean(ThreadPoolTaskExecutor.class).submitCompletable(attached::join);
+                default -> work.soon(attached::join);
+              };
+          CountDownLatch written = new CountDownLatch(1);
+          Runnable write =
+              () -> {
+                store.note("continuation");
+                written.countDown();
+              };
+          CompletableFuture<?> last =
+              by.endsWith("executor")
+                  ? source.thenRunAsync(write, context.getBean("jdkPool", Executor.class))
+                  : source.thenRun(write);
+          attached.complete(true);
+          written.await(); // A thread that joins a future may run its continuation itself.
+          last.join();
+        });
+  }
+
   @Test
   void reactorsSchedulersCarryIt() throws Exception {
     followsTheOutcome(

@@ -136,4 +136,10 @@ class Work {
   public void onceInTransaction(String key, Task task) throws Exception {
     task.run();
   }
+
+  @Async
+  public CompletableFuture<Boolean> soon(Task task) throws Exception {
+    task.run();
+    return CompletableFuture.completedFuture(true);
+  }
 }

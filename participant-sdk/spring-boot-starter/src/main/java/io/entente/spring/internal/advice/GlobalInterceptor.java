@@ -190,6 +190,9 @@ public final class GlobalInterceptor implements MethodInterceptor {
         entente
             .open(xid == null ? entente.newXid() : xid.text(call.getArguments()))
             .label("method", name);
+    if (xid != null) {
+      plan.beginOnlyWithWork();
+    }
     labels.addTo(plan, call.getArguments());
     if (timeout != null) {
       plan.timeout(timeout);

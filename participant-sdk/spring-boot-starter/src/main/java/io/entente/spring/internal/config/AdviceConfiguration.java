@@ -6,8 +6,10 @@ import io.entente.spring.internal.advice.GlobalInterceptor;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
 import io.entente.spring.internal.advice.LocalRollback;
 import io.entente.spring.internal.advice.MethodAdvisor;
+import io.entente.spring.internal.advice.RepositoryWrites;
 import io.entente.spring.internal.cache.CacheRules;
 import io.entente.spring.internal.handlers.Handlers;
+import io.entente.spring.internal.propagation.CurrentTransaction;
 import java.util.function.Supplier;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -102,6 +104,11 @@ final class AdviceConfiguration {
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeInvalidatesAdvisor() {
     return new MethodAdvisor(CacheRules.writes(beans), Ordered.LOWEST_PRECEDENCE);
+  }
+
+  @Bean
+  static RepositoryWrites ententeRepositoryWrites(CurrentTransaction current) {
+    return new RepositoryWrites(() -> current.get() != null);
   }
 
   @Bean

@@ -3,11 +3,13 @@ package io.entente.spring.internal.config;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
 import io.entente.sdk.idempotence.Idempotence;
+import io.entente.sdk.internal.undo.UndoStore;
 import io.entente.spring.SpringStores;
 import io.entente.spring.TransactionalOutbox;
 import io.entente.spring.internal.advice.SetUpException;
 import io.entente.spring.internal.events.DeferredCallbacks;
 import io.entente.spring.internal.handlers.Handlers;
+import io.entente.spring.internal.undo.CacheClearingLog;
 import io.entente.spring.internal.undo.UndoSources;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -73,7 +75,8 @@ final class StoreConfiguration {
             beans
                 .getBean(Entente.class)
                 .dataSource(
-                    settings.get().application() + "." + name, settings.get().undoLog(source)));
+                    settings.get().application() + "." + name,
+                    new CacheClearingLog((UndoStore) settings.get().undoLog(source), beans)));
   }
 
   private static DataSource managed(BeanFactory beans, String user, String instead) {

@@ -135,10 +135,29 @@ public final class CarriedTask {
     }
     if (result instanceof CompletableFuture<?> future) {
       future.whenComplete((value, error) -> drop());
+      return declared.isAssignableFrom(CompletableFuture.class) ? completingInside(future) : future;
     } else if (declared == Future.class && result instanceof Future<?> future) {
       return new Cancellable<>(future, this::drop);
     }
     return result;
+  }
+
+  /** A future runs its continuations in the thread that completes it, after the task has left. */
+  @SuppressWarnings("FutureReturnValueIgnored") // They only listen.
+  private CompletableFuture<?> completingInside(CompletableFuture<?> future) {
+    CarriedTask continuations = new CarriedTask(tx, handler);
+    CompletableFuture<@Nullable Object> copy = new CompletableFuture<>();
+    future.whenComplete(
+        (value, error) ->
+            continuations.callUnchecked(
+                () -> error == null ? copy.complete(value) : copy.completeExceptionally(error)));
+    copy.whenComplete(
+        (value, error) -> {
+          if (copy.isCancelled()) {
+            future.cancel(true);
+          }
+        });
+    return copy;
   }
 
   private void drop() {

@@ -113,7 +113,8 @@ public final class FeignClients implements Capability, Carrier {
       return inner.invoke(proxy, method, arguments);
     } finally {
       if (pending.remove(arguments)) {
-        outgoing.missed(tx, verb, urlOf(target, arguments));
+        outgoing.missed(
+            tx, target.type().getSimpleName() + "." + method.getName(), urlOf(target, arguments));
       }
     }
   }

@@ -94,12 +94,13 @@ public final class Outgoing {
   }
 
   /** Hears that a write has not succeeded, which a breaker may have kept from being sent at all. */
-  void missed(Transaction tx, String method, String url) {
+  void missed(Transaction tx, String call, String url) {
     if (hosts.get().kindOf(url) != Hosts.Kind.OUTSIDE) {
       tx.setRollbackOnly(
           new IllegalTransactionStateException(
-              describe(method, url)
-                  + "  has not succeeded, and no fallback can stand in for it; if the transaction may commit without it, make the call from an @OutsideTransaction method"));
+              "the write "
+                  + describe(call + " to", url)
+                  + " has not succeeded, and no fallback can stand in for it; if the transaction may commit without it, make the call from an @OutsideTransaction method"));
     }
   }
 
@@ -155,7 +156,7 @@ public final class Outgoing {
         throw doom(
             written,
             answer
-                + " and did not say that it had joined the transaction, so it was redirected or cannot be undone; give that service Entente's starter, or add "
+                + " and did not say that it had joined the transaction, so it cannot be undone; if it was redirected, as to a login page, send the credentials that it needs, and otherwise give that service Entente's starter, or add "
                 + Hosts.nameOf(url)
                 + " to entente.http.outside-hosts");
       }
