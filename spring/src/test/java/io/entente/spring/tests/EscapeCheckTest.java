@@ -25,7 +25,13 @@ import org.springframework.web.client.RestTemplate;
 
 class EscapeCheckTest extends EscapeContexts {
   static Stream<Class<?>> cases() {
-    return casesIn(SelfCallCases.class, HttpClientCases.class, ThreadCases.class, ReachCases.class);
+    return casesIn(
+        SelfCallCases.class,
+        HttpClientCases.class,
+        ThreadCases.class,
+        FutureCases.class,
+        OutsideCases.class,
+        ReachCases.class);
   }
 
   @ParameterizedTest
@@ -64,6 +70,26 @@ class EscapeCheckTest extends EscapeContexts {
                     .matches(
                         "- Orders.cancel -> Orders.tell \\(EscapeCheckTest.java:\\d+\\) calls RestTemplate.delete .*")
                     .contains("injected builder", "@OutsideTransaction"));
+  }
+
+  static class SharesHelper extends Service {
+    @GlobalTransactional
+    public void place() {
+      ThreadCases.Background.run(this::write);
+    }
+
+    @GlobalTransactional
+    public void cancel() {
+      ThreadCases.Background.run(() -> sql.update("DELETE FROM t"));
+    }
+  }
+
+  @Test
+  void aLineIsListedForEachTaskThatEscapesThere() {
+    assertThat(findings(with(SharesHelper.class)))
+        .satisfiesExactlyInAnyOrder(
+            first -> assertThat(first).contains("SharesHelper.place -> Background.run"),
+            second -> assertThat(second).contains("SharesHelper.cancel -> Background.run"));
   }
 
   @Test

@@ -11,6 +11,7 @@ import org.springframework.asm.Type;
 import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.util.ReflectionUtils;
 
@@ -43,6 +44,18 @@ final class AnnotationReader {
     return of(code).has(OutsideTransaction.class)
         || isOutside(code.owner)
         || isOutside(body.type());
+  }
+
+  /** Whether the call passes a proxy that suspends the caller's transaction. */
+  boolean leavesCallersTransaction(Target.Body body) {
+    MethodAnnotations own = of(body.frame().method);
+    return body.proxied()
+        && (own.suspends() || own.propagation() == Propagation.REQUIRES_NEW || isOutside(body));
+  }
+
+  boolean isAsync(Target.Body body) {
+    return of(body.frame().method).has(Async.class)
+        || ofClass(body.type()).containsKey(Async.class.getName());
   }
 
   private boolean isOutside(Class<?> type) {

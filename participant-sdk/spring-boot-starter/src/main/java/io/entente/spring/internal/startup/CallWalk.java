@@ -3,6 +3,7 @@ package io.entente.spring.internal.startup;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,6 +31,11 @@ final class CallWalk<S> {
 
     /** Gives the state inside a callback, or null to stay out of it. */
     @Nullable S enter(Callbacks.Context context, S state);
+
+    /** Gives the state in which a library runs the callbacks of this call, or null to skip them. */
+    default @Nullable S handOver(Invocation call, S state) {
+      return state;
+    }
   }
 
   private record Visit<S>(Frame frame, S state) {}
@@ -95,9 +101,11 @@ final class CallWalk<S> {
         unread = true;
       }
     }
-    if (unread) {
-      for (Callbacks.Callback callback : callbacks.of(next.call)) {
-        hop(next, callback.call(), visitor.enter(callback.context(), next.state));
+    List<Callbacks.Callback> given = unread ? callbacks.of(next.call) : List.of();
+    S handedOver = given.isEmpty() ? null : visitor.handOver(next.call, next.state);
+    if (handedOver != null) {
+      for (Callbacks.Callback callback : given) {
+        hop(next, callback.call(), visitor.enter(callback.context(), handedOver));
       }
     }
   }

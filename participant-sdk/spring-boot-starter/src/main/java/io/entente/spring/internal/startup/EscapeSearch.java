@@ -15,6 +15,8 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
   /** Where a path has begun. */
   enum Origin {
     TRANSACTION,
+    /** A transaction, from which the path has gone on to a thread that does not carry it. */
+    OTHER_THREAD,
     /** A Try or a step that declares no outside effects. */
     HANDLER
   }
@@ -55,7 +57,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
       return;
     }
     if (analysis.http.escapes(call, receiver)) {
-      if (origin == Origin.TRANSACTION) {
+      if (origin != Origin.HANDLER) {
         findings.add(
             path,
             call,
@@ -69,7 +71,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
             "sends a request with " + call.method + ", which the handler's barrier does not cover",
             DECLARE_EFFECTS);
       }
-    } else if (origin == Origin.TRANSACTION) {
+    } else if (origin != Origin.HANDLER) {
       Threads.Launch launch = threads.escape(call, receiver);
       if (launch != null) {
         report(launch, call, path);
@@ -84,7 +86,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
       return false;
     }
     String action = write.action + " with " + call.method;
-    if (origin == Origin.TRANSACTION) {
+    if (origin != Origin.HANDLER) {
       findings.add(
           path,
           call,
@@ -110,8 +112,14 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
 
   @Override
   public @Nullable Origin enter(Invocation call, Target.Body body, CallPath path, Origin origin) {
+    if (analysis.annotations.isOutside(body)) {
+      if (origin == Origin.TRANSACTION && !body.proxied()) {
+        reportCarriedWork(call, body, path);
+      }
+      return null;
+    }
     // A gRPC stub is generated into the application's own packages.
-    if (analysis.annotations.isOutside(body) || reportWrite(call, null, path, origin)) {
+    if (reportWrite(call, null, path, origin)) {
       return null;
     }
     MethodAnnotations annotations = analysis.annotations.of(body.frame().method);
@@ -130,8 +138,35 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
     return annotations.branch() == null ? origin : null;
   }
 
+  /** Only the proxy suspends the transaction for a method that is declared outside. */
+  private void reportCarriedWork(Invocation call, Target.Body body, CallPath path) {
+    MethodRef work = CarriedWork.in(analysis, threads, body.frame());
+    if (work != null) {
+      findings.add(
+          path,
+          call,
+          "calls the @OutsideTransaction method "
+              + body.frame().method
+              + " without a proxy, so its call of "
+              + work
+              + " is still part of the transaction, and a rollback undoes it",
+          "move the method to another bean");
+    }
+  }
+
   @Override
   public @Nullable Origin enter(Callbacks.Context context, Origin origin) {
-    return context == Callbacks.Context.NONE ? null : origin;
+    return switch (context) {
+      case NONE -> null;
+      case CALLERS -> origin;
+      case EXPLICIT -> origin == Origin.OTHER_THREAD ? Origin.TRANSACTION : origin;
+    };
+  }
+
+  @Override
+  public Origin handOver(Invocation call, Origin origin) {
+    return origin == Origin.TRANSACTION && threads.leavesTransaction(call)
+        ? Origin.OTHER_THREAD
+        : origin;
   }
 }

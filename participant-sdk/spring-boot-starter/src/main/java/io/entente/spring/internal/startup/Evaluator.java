@@ -163,6 +163,8 @@ final class Evaluator {
         Frame frame = body.frame();
         if (!frame.method.isStatic() && annotations.of(frame.method).has(Bean.class)) {
           values.add(new Unknown(method.result())); // Spring answers with the bean.
+        } else if (body.proxied() && types.isA(method.result(), Futures.STAGE)) {
+          values.add(new Result(call)); // The proxy has a say in which thread completes it.
         } else {
           frame.method.results.forEach(result -> values.addAll(evaluate(result, frame)));
         }

@@ -118,6 +118,7 @@ final class FieldValues {
                 value ->
                     value instanceof Result result
                         && !code.contains(result.call().method.owner())
+                        && !types.isA(value.typeName(), Futures.STAGE)
                         && frames.isTraced(value));
   }
 

@@ -1,16 +1,20 @@
 package io.entente.spring.internal.startup;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What the searches have found. Each place is reported once, with the first path to it. */
+/**
+ * What the searches have found. A place is reported once for each object and each lambda that it is
+ * used with, since each may need its own remedy, and with the first path that brings those there.
+ */
 final class Findings {
   private final Beans beans;
   private final Map<Place, String> found = new LinkedHashMap<>();
 
-  private record Place(MethodCode method, int line, String problem) {}
+  private record Place(MethodCode method, int line, String problem, List<Object> operands) {}
 
   Findings(Beans beans) {
     this.beans = beans;
@@ -22,7 +26,7 @@ final class Findings {
         && path.frames().stream().noneMatch(frame -> isMocked(frame.receiver()))) {
       String file = method.file == null ? method.owner.getName() : method.file;
       found.putIfAbsent(
-          new Place(method, call.line, problem),
+          new Place(method, call.line, problem, knownOperands(call)),
           "%s (%s) %s; %s"
               .formatted(
                   path.then(call.frame),
@@ -30,6 +34,17 @@ final class Findings {
                   problem,
                   remedy));
     }
+  }
+
+  private static List<Object> knownOperands(Invocation call) {
+    List<Object> known = new ArrayList<>();
+    call.receiver().stream().filter(Value.Live.class::isInstance).forEach(known::add);
+    for (Value operand : call.operands()) {
+      if (operand instanceof Value.Closure closure) {
+        known.add(closure.lambda().body());
+      }
+    }
+    return known;
   }
 
   private boolean isMocked(List<Value> receivers) {
@@ -40,11 +55,9 @@ final class Findings {
     if (found.isEmpty()) {
       return Optional.empty();
     }
-    String places = found.size() == 1 ? "1 place" : found.size() + " places";
+    List<String> entries = found.values().stream().distinct().toList();
+    String places = entries.size() == 1 ? "1 place" : entries.size() + " places";
     return Optional.of(
-        "work would escape its transaction in "
-            + places
-            + ":\n- "
-            + String.join("\n- ", found.values()));
+        "work would escape its transaction in " + places + ":\n- " + String.join("\n- ", entries));
   }
 }

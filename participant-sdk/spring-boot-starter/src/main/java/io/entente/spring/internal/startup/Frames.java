@@ -31,6 +31,7 @@ final class Frames {
           "java.net.URL",
           "java.util.concurrent.Callable",
           "java.util.concurrent.CompletionService",
+          Futures.STAGE,
           "java.util.concurrent.Executor",
           "java.util.stream.BaseStream",
           "org.reactivestreams.Publisher");

@@ -4,7 +4,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.transaction.annotation.Propagation;
 
 /**
  * Tells whether a task does anything that belongs in the transaction, or only computes and logs.
@@ -12,11 +11,9 @@ import org.springframework.transaction.annotation.Propagation;
 final class TaskEffects implements CallWalk.Visitor<Boolean> {
   private static final String SPRING = "org.springframework.";
 
-  /** Calls on these, or on their subtypes, reach a database, a service or the coordinator. */
-  private static final List<String> TRANSACTIONAL =
+  /** Calls on these, or on their subtypes, take a connection from a data source. */
+  static final List<String> DATABASES =
       List.of(
-          "java.sql.Connection",
-          "java.sql.Statement",
           "javax.sql.DataSource",
           "jakarta.persistence.EntityManager",
           "jakarta.persistence.Query",
@@ -32,11 +29,17 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
           SPRING + "jdbc.core.simple.",
           SPRING + "jdbc.core.namedparam.NamedParameterJdbc",
           SPRING + "data.repository.",
+          "io.entente.spring.TransactionalOutbox");
+
+  /** Calls on these reach a database, a service or the coordinator too. */
+  private static final List<String> TRANSACTIONAL =
+      List.of(
+          "java.sql.Connection",
+          "java.sql.Statement",
           SPRING + "transaction.support.TransactionOperations",
           SPRING + "web.reactive.function.client.WebClient",
           SPRING + "web.client.RestClient$",
-          "io.entente.sdk.Transaction",
-          "io.entente.spring.TransactionalOutbox");
+          "io.entente.sdk.Transaction");
 
   /** Library beans that are known to leave the transaction's data alone. */
   private static final List<String> HARMLESS =
@@ -101,10 +104,11 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
   }
 
   private boolean isTransactional(Invocation call, @Nullable Value receiver) {
+    Set<String> owners = analysis.types.supertypes(call.method.owner());
     return analysis.http.isRequest(call, receiver)
         || analysis.writes.of(call, receiver) != null
         || (!call.method.name().equals("xid")
-            && startsWithAny(analysis.types.supertypes(call.method.owner()), TRANSACTIONAL));
+            && (startsWithAny(owners, DATABASES) || startsWithAny(owners, TRANSACTIONAL)));
   }
 
   private boolean isUnknownCode(Invocation call, Value receiver) {
@@ -124,16 +128,16 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
         && !startsWithAny(List.of(method.owner(), receiver.typeName()), HARMLESS);
   }
 
-  private static boolean startsWithAny(Collection<String> names, List<String> prefixes) {
+  static boolean startsWithAny(Collection<String> names, List<String> prefixes) {
     return names.stream().anyMatch(name -> prefixes.stream().anyMatch(name::startsWith));
   }
 
   @Override
   public @Nullable Boolean enter(Invocation call, Target.Body body, CallPath path, Boolean state) {
     MethodAnnotations annotations = analysis.annotations.of(body.frame().method);
-    boolean independent =
-        annotations.suspends() || annotations.propagation() == Propagation.REQUIRES_NEW;
-    if (found || analysis.annotations.isOutside(body) || (body.proxied() && independent)) {
+    if (found
+        || analysis.annotations.isOutside(body)
+        || analysis.annotations.leavesCallersTransaction(body)) {
       return null;
     }
     found = annotations.branch() != null || analysis.writes.of(call, null) != null;

@@ -32,6 +32,9 @@ final class Threads {
     FUTURE(
         "runs a task on threads that do not carry the transaction",
         "pass an Executor bean as the last argument"),
+    CONTINUATION(
+        "runs a task in whichever thread completes the future, and that may not carry the transaction",
+        "join the future first, and do the work in the method itself"),
     THREAD("runs a task in a thread that does not carry the transaction", USE_BEAN),
     SCHEDULE(
         "schedules a task, which then runs without the transaction",
@@ -57,11 +60,13 @@ final class Threads {
   private final Types types;
   private final Evaluator evaluator;
   private final ApiTable<Launch> launches;
+  private final Futures futures;
 
   Threads(Analysis analysis) {
     this.analysis = analysis;
     types = analysis.types;
     evaluator = analysis.evaluator;
+    futures = new Futures(analysis, this);
     launches =
         new ApiTable<Launch>(types)
             .add(
@@ -97,28 +102,50 @@ final class Threads {
 
   /** How the call lets a task that matters escape, or null if it does not. */
   @Nullable Launch escape(Invocation call, @Nullable Value receiver) {
-    Launch launch = launches.find(call.method, receiver);
+    Launch launch =
+        futures.continuesOutside(call) ? Launch.CONTINUATION : launches.find(call.method, receiver);
     if (launch == null) {
       return null;
     }
-    List<String> parameters = call.method.parameters();
     boolean escapes =
         switch (launch) {
-          case EXECUTOR -> receiver != null && drops(receiver, 0) && givenTasksMatter(call);
-          case FUTURE ->
-              (!parameters.contains(EXECUTOR)
-                      || call.argument(parameters.indexOf(EXECUTOR)).stream()
-                          .anyMatch(each -> drops(each, 0)))
-                  && givenTasksMatter(call);
+          case EXECUTOR -> receiver != null && drops(receiver) && givenTasksMatter(call);
+          case FUTURE -> lacksCarryingExecutor(call) && givenTasksMatter(call);
           case THREAD -> givenTasksMatter(call) || ownWorkMatters(call, receiver);
-          case SCHEDULE, BULKHEAD -> givenTasksMatter(call);
+          case CONTINUATION, SCHEDULE, BULKHEAD -> givenTasksMatter(call);
           case SUBSCRIBE -> chainMatters(call, new HashSet<>());
           case PARALLEL -> parallelStreamMatters(call);
         };
     return escapes ? launch : null;
   }
 
+  /** Whether the call's tasks run without the transaction, or are only kept for someone to run. */
+  boolean leavesTransaction(Invocation call) {
+    List<Value> receivers = call.receiver();
+    Launch launch = launches.find(call.method, receivers.isEmpty() ? null : receivers.get(0));
+    if (launch == null) {
+      return Evaluator.addsElement(call.method)
+          || call.method.is(CONCURRENT + "FutureTask", "<init>");
+    }
+    return switch (launch) {
+      case EXECUTOR -> receivers.stream().allMatch(this::drops);
+      case FUTURE -> lacksCarryingExecutor(call);
+      case THREAD, SCHEDULE, BULKHEAD -> true;
+      case CONTINUATION, SUBSCRIBE, PARALLEL -> false; // The caller's thread may do the work.
+    };
+  }
+
+  /** Whether an asynchronous stage of a future runs on threads without the transaction. */
+  boolean lacksCarryingExecutor(Invocation stage) {
+    int executor = stage.method.parameters().indexOf(EXECUTOR);
+    return executor < 0 || stage.argument(executor).stream().anyMatch(this::drops);
+  }
+
   /** Whether there is evidence that the executor does not carry the transaction. */
+  boolean drops(Value executor) {
+    return drops(executor, 0);
+  }
+
   private boolean drops(Value executor, int depth) {
     if (depth > 4) {
       return true;
@@ -186,6 +213,10 @@ final class Threads {
     List<Invocation> tasks = new ArrayList<>();
     boolean unreadable = false;
     for (Value value : given) {
+      if (value instanceof Result made
+          && made.call().method.is("java.util.function.Function", "identity")) {
+        continue;
+      }
       List<Invocation> own = analysis.callbacks.on(value, type, at);
       if (own.isEmpty()) {
         own = new ArrayList<>();
