@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Comparison {
   private static final String CHANGES =
-      "would arrive with another value; make the mapper write and read all of it, as the default mapper does for a record, or annotate the field with @JsonIgnore if it need not be sent";
+      "would arrive with another value; if the mapper skips the field, annotate it with @JsonProperty; otherwise make the mapper write and read all of it, as the default mapper does for a record; use @JsonIgnore only if it need not be sent";
 
   private final StateFields fields;
   private final String root;
@@ -238,7 +238,9 @@ final class Comparison {
         return Difference.under(String.valueOf(key), found);
       }
     }
-    return null;
+    // A setter may add the entries to the receiver's defaults.
+    long kept = sent.keySet().stream().filter(arrived::containsKey).count();
+    return changedUnless(arrived.size() <= kept);
   }
 
   /** JSON keeps only the elements of a class such as {@code Page extends ArrayList}. */

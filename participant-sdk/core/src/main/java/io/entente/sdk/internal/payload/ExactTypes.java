@@ -104,7 +104,7 @@ final class ExactTypes {
         || components.stream().anyMatch(each -> each.getAccessor().equals(method))) {
       return false;
     }
-    String name = PlainClasses.propertyOf(method);
+    String name = Accessors.propertyOf(method);
     return components.stream().anyMatch(each -> each.getName().equals(name))
         || Collection.class.isAssignableFrom(method.getReturnType())
         || Map.class.isAssignableFrom(method.getReturnType());

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
+import com.fasterxml.jackson.databind.introspect.AnnotatedField;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
@@ -22,11 +23,8 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +37,40 @@ final class PlainClasses extends NopAnnotationIntrospector {
   public VisibilityChecker<?> findAutoDetectVisibility(
       AnnotatedClass type, VisibilityChecker<?> checker) {
     return isPlain(type.getRawType()) && !type.hasAnnotation(JsonAutoDetect.class)
-        ? checker.withFieldVisibility(JsonAutoDetect.Visibility.ANY)
+        ? new AllFields(type.getRawType())
         : checker;
+  }
+
+  /** Jackson's defaults, and every field that its accessors do not carry under another name. */
+  private static final class AllFields extends VisibilityChecker.Std {
+    private final Class<?> type;
+
+    AllFields(Class<?> type) {
+      super(JsonAutoDetect.Visibility.DEFAULT);
+      this.type = type;
+    }
+
+    @Override
+    public boolean isFieldVisible(Field field) {
+      return super.isFieldVisible(field)
+          || (new Accessors(type).carriedAs(field) == null
+              && !CollectionGetters.carry(type, field));
+    }
+  }
+
+  /** Release 1 wrote a property that it could not pair with a field after those that it could. */
+  @Override
+  public String @Nullable [] findSerializationPropertyOrder(AnnotatedClass type) {
+    if (!isPlain(type.getRawType())) {
+      return null;
+    }
+    List<Field> fields = Classes.instanceFields(type.getRawType());
+    String[] first =
+        fields.stream()
+            .filter(field -> Accessors.renamedTo(field) == null)
+            .map(Field::getName)
+            .toArray(String[]::new);
+    return first.length == fields.size() ? null : first;
   }
 
   @Override
@@ -57,6 +87,11 @@ final class PlainClasses extends NopAnnotationIntrospector {
         && parameter.getMember() instanceof Constructor<?> constructor) {
       List<String> names = fieldsTakenBy(constructor);
       return names.isEmpty() ? null : names.get(parameter.getIndex());
+    } else if (member instanceof AnnotatedField field) {
+      Class<?> owner = field.getDeclaringClass();
+      return isPlain(owner) && !owner.isAnnotationPresent(JsonAutoDetect.class)
+          ? Accessors.renamedTo(field.getAnnotated())
+          : null;
     }
     return null;
   }
@@ -72,15 +107,14 @@ final class PlainClasses extends NopAnnotationIntrospector {
         : null;
   }
 
-  private static boolean isPlain(Class<?> type) {
+  static boolean isPlain(Class<?> type) {
     if (type.isRecord() || type.isSynthetic() || !extendsOnlyObject(type) || hasOwnForm(type)) {
       return false;
     }
-    Set<String> fields =
-        Classes.instanceFields(type).stream().map(Field::getName).collect(Collectors.toSet());
+    Accessors accessors = new Accessors(type);
     return Stream.concat(Stream.of(type.getMethods()), Stream.of(type.getDeclaredMethods()))
             .filter(PlainClasses::mapsState)
-            .allMatch(method -> fields.contains(propertyOf(method)))
+            .noneMatch(method -> mayStandForAnyField(method, accessors))
         && Stream.of(type.getDeclaredConstructors()).noneMatch(PlainClasses::isAnnotated);
   }
 
@@ -109,11 +143,20 @@ final class PlainClasses extends NopAnnotationIntrospector {
   }
 
   private static boolean mapsState(Method method) {
-    boolean sets =
-        method.getName().startsWith("set")
-            && method.getParameterCount() == 1
-            && !Modifier.isStatic(method.getModifiers());
-    return (sets || isAnnotated(method)) && !method.isAnnotationPresent(JsonIgnore.class);
+    return (Accessors.isSetter(method) || isAnnotated(method))
+        && !method.isAnnotationPresent(JsonIgnore.class);
+  }
+
+  /**
+   * A setter with no getter sends nothing. But it may be how a receiver fills a primitive field,
+   * which must then not be asked of the sender. A method such as {@code settle} is not meant so.
+   */
+  private static boolean mayStandForAnyField(Method method, Accessors accessors) {
+    String property = Accessors.propertyOf(method);
+    return accessors.fieldOf(property) == null
+        && (isAnnotated(method)
+            || accessors.hasGetter(property)
+            || (!method.getName().matches("set[a-z].*") && accessors.hasPrimitiveWithoutGetter()));
   }
 
   private static boolean isAnnotated(Executable member) {
@@ -121,17 +164,8 @@ final class PlainClasses extends NopAnnotationIntrospector {
         || Stream.of(member.getParameters()).anyMatch(Classes::hasJacksonAnnotation);
   }
 
-  /** As Jackson names it, which lowers every leading capital. */
-  static String propertyOf(Method accessor) {
-    char[] name = accessor.getName().replaceFirst("^(get|set|is)", "").toCharArray();
-    for (int i = 0; i < name.length && Character.isUpperCase(name[i]); i++) {
-      name[i] = Character.toLowerCase(name[i]);
-    }
-    return new String(name);
-  }
-
   /**
-   * The field for each parameter, or none if this is not the constructor to use. Without {@code
+   * The property for each parameter, or none if this is not the constructor to use. Without {@code
    * -parameters} only the types tell, so they must all differ: a guess could swap two accounts.
    */
   private static List<String> fieldsTakenBy(Constructor<?> constructor) {
@@ -142,35 +176,36 @@ final class PlainClasses extends NopAnnotationIntrospector {
         || !isPlain(type)) {
       return List.of();
     }
-    List<String> names = match(constructor, fields);
     long rivals =
         Stream.of(type.getDeclaredConstructors()).filter(c -> !match(c, fields).isEmpty()).count();
-    return rivals == 1 ? names : List.of();
+    return rivals == 1
+        ? match(constructor, fields).stream().map(new Accessors(type)::nameOf).toList()
+        : List.of();
   }
 
-  private static List<String> match(Constructor<?> constructor, List<Field> fields) {
-    List<String> names =
+  private static List<Field> match(Constructor<?> constructor, List<Field> fields) {
+    List<Field> taken =
         Stream.of(constructor.getParameters())
             .map(parameter -> fieldFor(parameter, fields))
             .flatMap(Stream::ofNullable)
             .distinct()
             .toList();
-    return names.size() == fields.size() && names.size() == constructor.getParameterCount()
-        ? names
+    return taken.size() == fields.size() && taken.size() == constructor.getParameterCount()
+        ? taken
         : List.of();
   }
 
-  private static @Nullable String fieldFor(Parameter parameter, List<Field> fields) {
-    List<String> fitting =
+  private static @Nullable Field fieldFor(Parameter parameter, List<Field> fields) {
+    List<Field> fitting =
         fields.stream()
             .filter(field -> field.getGenericType().equals(parameter.getParameterizedType()))
-            .map(Field::getName)
             .toList();
     if (fitting.size() == 1) {
       return fitting.get(0);
     }
-    return parameter.isNamePresent() && fitting.contains(parameter.getName())
-        ? parameter.getName()
-        : null;
+    return fitting.stream()
+        .filter(field -> parameter.isNamePresent() && field.getName().equals(parameter.getName()))
+        .findFirst()
+        .orElse(null);
   }
 }

@@ -12,6 +12,7 @@ public final class StandardModule extends SimpleModule {
   public StandardModule() {
     super(NAME);
     addAbstractTypeMapping(Set.class, LinkedHashSet.class);
+    setDeserializerModifier(new CollectionGetters());
     Dates.addTo(this);
   }
 

@@ -68,11 +68,13 @@ final class StateFields {
     JsonIgnoreProperties.Value ignorals = config.getDefaultPropertyIgnorals(type, annotated);
     Set<String> ignored = ignorals == null ? Set.of() : ignorals.getIgnored();
     JsonIncludeProperties only = annotated.getAnnotation(JsonIncludeProperties.class);
+    Accessors accessors = new Accessors(type);
     List<State> found = new ArrayList<>();
     for (Field field : Classes.instanceFields(type)) {
-      List<AnnotatedMember> members = membersOf(field, annotated);
-      if (!ignored.contains(field.getName())
-          && (only == null || List.of(only.value()).contains(field.getName()))
+      List<AnnotatedMember> members = membersOf(field, annotated, accessors);
+      List<String> names = List.of(field.getName(), accessors.nameOf(field));
+      if (names.stream().noneMatch(ignored::contains)
+          && (only == null || names.stream().anyMatch(List.of(only.value())::contains))
           && !field.getType().isAnnotationPresent(JsonIgnoreType.class)
           && members.stream().noneMatch(StateFields::isExempt)
           && field.trySetAccessible()) {
@@ -83,7 +85,9 @@ final class StateFields {
   }
 
   /** The field and its accessors, with the annotations that they inherit or have mixed in. */
-  private static List<AnnotatedMember> membersOf(Field field, AnnotatedClass type) {
+  private static List<AnnotatedMember> membersOf(
+      Field field, AnnotatedClass type, Accessors accessors) {
+    String property = accessors.nameOf(field);
     List<AnnotatedMember> members = new ArrayList<>();
     type.fields()
         .forEach(
@@ -93,8 +97,10 @@ final class StateFields {
               }
             });
     for (AnnotatedMethod method : type.memberMethods()) {
+      String name = Accessors.propertyOf(method.getAnnotated());
       if (method.getName().equals(field.getName())
-          || PlainClasses.propertyOf(method.getAnnotated()).equalsIgnoreCase(field.getName())) {
+          || name.equalsIgnoreCase(field.getName())
+          || name.equals(property)) {
         members.add(method);
       }
     }
@@ -133,10 +139,17 @@ final class StateFields {
    * @param properties by their names in Java
    */
   void requireCovered(Class<?> type, Set<String> properties) throws PayloadException {
-    Set<String> unmatched = new HashSet<>(properties);
-    Classes.instanceFields(type).forEach(field -> unmatched.remove(field.getName()));
+    Accessors accessors = new Accessors(type);
+    Set<String> covered = new HashSet<>();
+    for (String property : properties) {
+      Field field = accessors.fieldOf(property);
+      if (field == null) {
+        return;
+      }
+      covered.add(field.getName());
+    }
     for (State state : of(type)) {
-      if (unmatched.isEmpty() && !properties.contains(state.field.getName())) {
+      if (!covered.contains(state.field.getName())) {
         throw PayloadException.at(
             type.getName(),
             state.field.getName(),
