@@ -12,8 +12,8 @@ import java.lang.annotation.Target;
  *
  * <p>A bean's method that is called from another bean runs with the transaction suspended, as under
  * propagation {@code NOT_SUPPORTED}. Any method or class that has it may use HTTP clients and
- * threads that do not carry the transaction: the start-up check accepts those. A call that passes no
- * proxy suspends nothing, so the check refuses it if the method has SQL or another kind of work
+ * threads that do not carry the transaction: the start-up check accepts those. A call that passes
+ * no proxy suspends nothing, so the check refuses it if the method has SQL or another kind of work
  * that would still be part of the transaction.
  */
 @Documented

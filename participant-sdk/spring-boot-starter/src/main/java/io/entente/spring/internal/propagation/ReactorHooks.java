@@ -1,15 +1,14 @@
 package io.entente.spring.internal.propagation;
 
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.MonoOperator;
-import reactor.core.Scannable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.Scannable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
-import reactor.core.publisher.Operators;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoOperator;
 import reactor.util.context.Context;
 
 /** Has each Reactor chain keep the transaction of the thread that subscribes to it. */
@@ -34,7 +33,8 @@ public final class ReactorHooks implements AutoCloseable {
       return chain;
     }
     if (chain instanceof Flux<Object> flux) {
-      return flux.contextWrite(all -> all.hasKey(accessor.key()) ? all : all.put(accessor.key(), captured));
+      return flux.contextWrite(
+          all -> all.hasKey(accessor.key()) ? all : all.put(accessor.key(), captured));
     }
     return chain instanceof Mono<Object> mono ? new Carrying(mono.hide(), captured) : chain;
   }
@@ -50,7 +50,8 @@ public final class ReactorHooks implements AutoCloseable {
 
     @Override
     public void subscribe(CoreSubscriber<? super Object> last) {
-      source.subscribe(last.currentContext().hasKey(accessor.key()) ? last : new Inside(last, captured));
+      source.subscribe(
+          last.currentContext().hasKey(accessor.key()) ? last : new Inside(last, captured));
     }
 
     /** Reactor does the same after any operator that does not pass for one of its own. */
