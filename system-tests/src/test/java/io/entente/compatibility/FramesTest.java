@@ -102,7 +102,7 @@ class FramesTest {
           new Message.Progress(BEGAN, "interest", Phase.ACTION, 0.25),
           new Request.Submit(PLAN, "a store", 5000),
           new Request.AddBranch("x", BEGAN, PLAN, BRANCH, "a store", 5000),
-          new Request.Commit("x", BEGAN, 5000),
+          new Request.Commit("x", BEGAN, 5000, 11, List.of("pay")),
           new Request.Rollback("x", BEGAN, "no", true, 5000),
           new Request.Await("x", BEGAN, 5000),
           new Request.LeaseWorker(7, 1_767_225_600_000L),

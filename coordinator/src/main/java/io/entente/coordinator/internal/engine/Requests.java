@@ -11,7 +11,9 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +60,9 @@ final class Requests {
       report(report, to, now);
     } else if (request instanceof Request.Commit commit) {
       Run run = findOpenPlan(commit.xid(), commit.began());
-      driver.askCommit(run, now);
+      if (speaksFor(commit, run.transaction)) {
+        driver.askCommit(run, now);
+      }
       waiters.add(run, null, commit.waitMs(), to, now);
     } else if (request instanceof Request.CommitDone commit) {
       Run run = findOpenPlan(commit.xid(), commit.began());
@@ -99,6 +103,29 @@ final class Requests {
           "another run of transaction " + Text.quote(plan.xid()) + " is in progress");
     }
     return null;
+  }
+
+  /**
+   * A coordinator of version 1 let a second run in, and that may outlast an upgrade. If it has
+   * ended early, as on seeing the first one's writes, it must not commit its half.
+   */
+  private static boolean speaksFor(Request.Commit commit, Transaction transaction) {
+    if (commit.run() == 0 || commit.run() == transaction.plan().run()) {
+      return true;
+    }
+    Set<String> names = new HashSet<>(commit.names());
+    return transaction.branches().stream()
+        .allMatch(branch -> branch.owed() == null && isUnder(branch.name(), names));
+  }
+
+  /** The branches that a named request has brought start with its name and a dot. */
+  private static boolean isUnder(String branch, Set<String> names) {
+    for (int end = branch.length(); end > 0; end = branch.lastIndexOf('.', end - 1)) {
+      if (names.contains(branch.substring(0, end))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Run submit(Request.Submit submit, Principal who, long now) {

@@ -1,6 +1,9 @@
 package io.entente.protocol.internal.message;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.SequenceKind;
@@ -110,8 +113,29 @@ public sealed interface Request extends Message {
     }
   }
 
-  /** Commits an open transaction as soon as all its branches are done. */
-  record Commit(String xid, long began, long waitMs) implements Request {}
+  /**
+   * Commits an open transaction as soon as all its branches are done. If another run has begun it,
+   * and has branches that this one has not come by, it only waits for the outcome.
+   *
+   * <p>Only version 1 of the protocol has these two fields, since a second run of version 2 never
+   * gets this far before the decision.
+   *
+   * @param run as in the plan, or 0 to commit whatever is there
+   * @param names the branches that this run has added, and the requests that it has named
+   */
+  record Commit(
+      String xid,
+      long began,
+      long waitMs,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) long run,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY)
+          @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
+          List<String> names)
+      implements Request {
+    public Commit(String xid, long began, long waitMs) {
+      this(xid, began, waitMs, 0, List.of());
+    }
+  }
 
   /**
    * Reports caller-run branches as done, and commits, in one step. It is not on the wire.
