@@ -1,6 +1,5 @@
 package io.entente.spring.internal.advice;
 
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +9,6 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Refuses to start with an annotation that no call would ever pass through. */
 public final class ProxyCheck {
@@ -55,18 +53,6 @@ public final class ProxyCheck {
 
   /** A test's mock takes a bean's place with no proxy. */
   private static boolean isMock(Object bean) {
-    ClassLoader loader = bean.getClass().getClassLoader();
-    if (bean instanceof Advised || !ClassUtils.isPresent("org.mockito.Mockito", loader)) {
-      return false;
-    }
-    Method details =
-        ClassUtils.getMethod(
-            ClassUtils.resolveClassName("org.mockito.Mockito", loader),
-            "mockingDetails",
-            Object.class);
-    return Boolean.TRUE.equals(
-        ReflectionUtils.invokeMethod(
-            ClassUtils.getMethod(details.getReturnType(), "isMock"),
-            ReflectionUtils.invokeMethod(details, null, bean)));
+    return !(bean instanceof Advised) && Mocks.isMock(bean, bean.getClass().getClassLoader());
   }
 }

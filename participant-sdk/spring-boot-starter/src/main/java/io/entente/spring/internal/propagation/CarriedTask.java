@@ -64,8 +64,12 @@ public final class CarriedTask {
   }
 
   <T extends @Nullable Object> T callUnchecked(Callable<T> task) {
+    return unchecked(() -> call(task));
+  }
+
+  static <T extends @Nullable Object> T unchecked(Callable<T> work) {
     try {
-      return call(task);
+      return work.call();
     } catch (Exception e) {
       ReflectionUtils.rethrowRuntimeException(e);
       throw new AssertionError(e);

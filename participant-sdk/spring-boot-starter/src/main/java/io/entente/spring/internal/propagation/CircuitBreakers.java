@@ -7,7 +7,6 @@ import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.cloud.client.circuitbreaker.CircuitBreaker;
 import org.springframework.cloud.client.circuitbreaker.CircuitBreakerFactory;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * Carries a transaction into the work of Spring Cloud's circuit breakers, on whichever threads they
@@ -48,16 +47,10 @@ public final class CircuitBreakers implements BeanPostProcessor {
       }
       // Work that goes on after its breaker has stopped waiting still keeps the commit waiting.
       Supplier<T> carried = () -> source.newTask().callUnchecked(work::get);
-      try {
-        return current.outside(
-            () ->
-                breaker.run(
-                    carried,
-                    failure -> source.newTask().callUnchecked(() -> fallback.apply(failure))));
-      } catch (Exception e) {
-        ReflectionUtils.rethrowRuntimeException(e);
-        throw new AssertionError(e);
-      }
+      Function<Throwable, T> carriedFallback =
+          failure -> source.newTask().callUnchecked(() -> fallback.apply(failure));
+      return CarriedTask.unchecked(
+          () -> current.outside(() -> breaker.run(carried, carriedFallback)));
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.internal.advice.Mocks;
 import io.entente.spring.internal.propagation.Carrier;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -9,13 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** The application's beans as they are now. Nothing here creates one. */
 final class Beans {
@@ -104,18 +102,8 @@ final class Beans {
   /** Mockito takes a second to load, so ask this only about what would otherwise be reported. */
   boolean isMock(Value value) {
     ClassLoader loader = factory.getBeanClassLoader();
-    if (!(value instanceof Value.Live live)
-        || !ClassUtils.isPresent("org.mockito.Mockito", loader)) {
-      return false;
-    }
-    Class<?> mockito = ClassUtils.resolveClassName("org.mockito.Mockito", loader);
-    Method describe = ClassUtils.getMethod(mockito, "mockingDetails", Object.class);
-    Object details = ReflectionUtils.invokeMethod(describe, null, unwrap(live.object()));
-    Predicate<String> says =
-        question ->
-            Boolean.TRUE.equals(
-                ReflectionUtils.invokeMethod(
-                    ClassUtils.getMethod(describe.getReturnType(), question), details));
-    return says.test("isMock") && !says.test("isSpy");
+    return value instanceof Value.Live live
+        && Mocks.isMock(unwrap(live.object()), loader)
+        && !Mocks.isSpy(unwrap(live.object()), loader);
   }
 }
