@@ -23,13 +23,13 @@ final class Fingerprints {
   private final RequestWriter writer;
   private final ObjectReader trees;
 
-  /** A mapper of the user's writes what it always has, and so needs no second one. */
-  private final @Nullable ObjectMapper first;
+  /** Writes what release 1 did. */
+  private final ObjectMapper first;
 
   Fingerprints(ObjectMapper mapper) {
     writer = new RequestWriter(mapper);
     trees = mapper.reader().with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
-    first = StandardModule.isIn(mapper) ? Mappers.ofFirstFingerprints() : null;
+    first = StandardModule.isIn(mapper) ? Mappers.ofFirstFingerprints() : mapper;
   }
 
   String of(@Nullable Object request) {
@@ -43,7 +43,7 @@ final class Fingerprints {
   /** Whether release 1, which wrote less of some requests, stored this fingerprint for this one. */
   boolean isFirstFormOf(@Nullable Object request, String stored) {
     try {
-      return first != null && digest(first.writeValueAsBytes(request)).equals(stored);
+      return digest(first.writeValueAsBytes(request)).equals(stored);
     } catch (IOException | NoSuchAlgorithmException e) {
       return false; // What it could not write, it did not store.
     }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** For each class, the fields that must arrive: all that its author has not declared otherwise. */
 final class StateFields {
@@ -140,21 +141,21 @@ final class StateFields {
    */
   void requireCovered(Class<?> type, Set<String> properties) throws PayloadException {
     Accessors accessors = new Accessors(type);
-    Set<String> covered = new HashSet<>();
-    for (String property : properties) {
-      Field field = accessors.fieldOf(property);
-      if (field == null) {
-        return;
-      }
-      covered.add(field.getName());
+    List<Field> uncovered = uncovered(type, properties);
+    if (!uncovered.isEmpty()
+        && properties.stream().allMatch(each -> accessors.fieldOf(each) != null)) {
+      throw PayloadException.at(
+          type.getName(),
+          uncovered.get(0).getName(),
+          "is hidden from the mapper, and would be lost; annotate it with @JsonProperty, or with @JsonIgnore if it need not be sent");
     }
-    for (State state : of(type)) {
-      if (!covered.contains(state.field.getName())) {
-        throw PayloadException.at(
-            type.getName(),
-            state.field.getName(),
-            "is hidden from the mapper, and would be lost; annotate it with @JsonProperty, or with @JsonIgnore if it need not be sent");
-      }
-    }
+  }
+
+  /** The fields that none of these properties stands for by its name. */
+  List<Field> uncovered(Class<?> type, Set<String> properties) {
+    Accessors accessors = new Accessors(type);
+    List<Field> covered =
+        properties.stream().map(accessors::fieldOf).flatMap(Stream::ofNullable).toList();
+    return of(type).stream().map(State::field).filter(field -> !covered.contains(field)).toList();
   }
 }

@@ -326,7 +326,9 @@ class AccessorNamesTest {
     for (Object value : List.of(flag, user, unrelated, list, basket, writable)) {
       String first = Mappers.ofFirstFingerprints().writeValueAsString(value);
       assertThat(codec.write(value, value.getClass())).hasToString(first);
-      assertThat(new RequestWriter(Mappers.standard()).write(value)).asString().isEqualTo(first);
+      assertThat(new RequestWriter(Mappers.standard()).write(value))
+          .asString()
+          .startsWith(first.substring(0, first.length() - 1));
       assertTravels(value, first);
     }
     assertThat(((Received) codec.read(Json.of("{\"amount\":0}"), Received.class)).total).isZero();
@@ -340,6 +342,19 @@ class AccessorNamesTest {
     RequestWriter own = new RequestWriter(new ObjectMapper());
     assertThatThrownBy(() -> own.write(flagAndCard())).hasMessageContaining("field \"card\"");
     assertThat(own.write(new Flag())).asString().contains("active");
+  }
+
+  @Test
+  void requestsDifferByAFieldThatNoNameAccountsFor() throws Exception {
+    UnrelatedAndCard one = new UnrelatedAndCard();
+    one.card = "4111";
+    UnrelatedAndCard other = new UnrelatedAndCard();
+    other.card = "5500";
+    for (ObjectMapper mapper : List.of(Mappers.standard(), new ObjectMapper())) {
+      RequestWriter writer = new RequestWriter(mapper);
+      assertThat(writer.write(one)).asString().contains("4111");
+      assertThat(writer.write(other)).asString().contains("5500");
+    }
   }
 
   @Test
