@@ -263,7 +263,19 @@ class DefaultsTest extends DefaultApplication {
   }
 
   @Test
-  void aMappersCacheForgetsWhatWasUndone() {
+  void anEntityManagersWriteInAReadOnlyTransactionIsRefused() {
+    EntityManager entities = context.getBean(EntityManager.class);
+    Tally fresh = new Tally();
+    fresh.id = "fresh";
+
+    for (Work.Task write : List.<Work.Task>of(() -> entities.persist(fresh), () -> entities.remove(entities.find(Tally.class, "jpa")))) {
+      assertThatThrownBy(() -> work.required(() -> { store.note("first"); work.readOnly(write); }))
+          .hasMessageContaining("EntityManager.persist or remove writes in the read-only");
+    }
+    assertThat(settledNotes()).isEmpty();
+  }
+
+  @Test void aMappersCacheForgetsWhatWasUndone() {
     CachedTally cached = context.getBean(CachedTally.class);
     failAfter(
         () -> {

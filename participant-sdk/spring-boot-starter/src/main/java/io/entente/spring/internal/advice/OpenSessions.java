@@ -1,11 +1,16 @@
 package io.entente.spring.internal.advice;
 
+import jakarta.persistence.EntityManager;
+import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** The JPA sessions that open-in-view keeps on a thread from one local transaction to the next. */
 public final class OpenSessions implements AutoCloseable {
@@ -53,12 +58,35 @@ public final class OpenSessions implements AutoCloseable {
     }
   }
 
+  /** Whether the local transaction's session has rows to insert or delete at its next flush. */
+  static boolean haveQueuedRows() {
+    return TransactionSynchronizationManager.getResourceMap().values().stream()
+        .anyMatch(
+            resource ->
+                resource.getClass().getName().equals(HOLDER) && Jpa.hasQueuedRows(resource));
+  }
+
   /** Loaded only where the application has JPA. */
   private static final class Jpa {
     private Jpa() {}
 
     static void clear(Object holder) {
       ((EntityManagerHolder) holder).getEntityManager().clear();
+    }
+
+    /** JPA has no way to ask, so this asks Hibernate. */
+    static boolean hasQueuedRows(Object holder) {
+      EntityManager entities = ((EntityManagerHolder) holder).getEntityManager();
+      if (!entities.isJoinedToTransaction()) {
+        return false;
+      }
+      Object queue = ask(entities.getDelegate(), "getActionQueue");
+      return queue != null && Boolean.TRUE.equals(ask(queue, "areInsertionsOrDeletionsQueued"));
+    }
+
+    private static @Nullable Object ask(Object target, String name) {
+      Method method = ClassUtils.getMethodIfAvailable(target.getClass(), name);
+      return method == null ? null : ReflectionUtils.invokeMethod(method, target);
     }
   }
 }

@@ -6,7 +6,7 @@ import io.entente.spring.internal.advice.GlobalInterceptor;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
 import io.entente.spring.internal.advice.LocalRollback;
 import io.entente.spring.internal.advice.MethodAdvisor;
-import io.entente.spring.internal.advice.RepositoryWrites;
+import io.entente.spring.internal.advice.ReadOnlyWrites;
 import io.entente.spring.internal.cache.CacheRules;
 import io.entente.spring.internal.handlers.Handlers;
 import io.entente.spring.internal.propagation.CurrentTransaction;
@@ -107,13 +107,13 @@ final class AdviceConfiguration {
   }
 
   @Bean
-  static RepositoryWrites ententeRepositoryWrites(CurrentTransaction current) {
-    return new RepositoryWrites(() -> current.get() != null);
+  static ReadOnlyWrites ententeReadOnlyWrites(CurrentTransaction current) {
+    return new ReadOnlyWrites(() -> current.get() != null);
   }
 
   @Bean
-  SmartInitializingSingleton ententeAnnotationCheck(Settings settings) {
-    return new StartUpCheck(beans, settings.given());
+  SmartInitializingSingleton ententeAnnotationCheck() {
+    return new StartUpCheck(beans);
   }
 
   @Bean

@@ -19,15 +19,13 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
  * Once every singleton is there, finds the set-ups in which work would silently leave its
  * transaction.
  */
-record StartUpCheck(ConfigurableListableBeanFactory beans, EntenteProperties given)
-    implements SmartInitializingSingleton {
+record StartUpCheck(ConfigurableListableBeanFactory beans) implements SmartInitializingSingleton {
   private static final Logger LOG = LoggerFactory.getLogger(StartUpCheck.class);
 
   @Override
   public void afterSingletonsInstantiated() {
-    boolean hasBranches = !verify("ententeBranchAdvisor").isEmpty();
-    boolean transacts =
-        !verify("ententeGlobalAdvisor").isEmpty() || !given.http().joinPaths().isEmpty();
+    verify("ententeBranchAdvisor");
+    verify("ententeGlobalAdvisor");
     List<Site> idempotent = verify("ententeIdempotentAdvisor");
     if (!idempotent.isEmpty()) {
       IdempotentInterceptor.requireDistinctNames(idempotent);
@@ -40,7 +38,7 @@ record StartUpCheck(ConfigurableListableBeanFactory beans, EntenteProperties giv
       throw new SetUpException(
           "the clients of @ImportHttpServices would not carry transactions; add spring-boot-starter-restclient");
     }
-    if ((transacts || hasBranches) && beans.containsBean("openEntityManagerInViewInterceptor")) {
+    if (beans.containsBean("openEntityManagerInViewInterceptor")) {
       LOG.warn(
           "with open-in-view a request keeps its connection while its branches wait for one; set spring.jpa.open-in-view=false");
     }
