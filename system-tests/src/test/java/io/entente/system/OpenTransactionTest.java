@@ -140,7 +140,7 @@ class OpenTransactionTest extends Rig {
     ThrowingCallable join = () -> warehouse.join("x", tx -> tx.callLocal("a", RESERVE, BOOK));
     assertThat(catchThrowableOfType(EntenteException.class, join).code())
         .isEqualTo(ErrorCode.NOT_FOUND);
-    caller.inTransaction("x", tx -> null);
+    caller.inTransaction("x", tx -> tx.xid());
     assertThat(catchThrowableOfType(EntenteException.class, join).code())
         .isEqualTo(ErrorCode.DECIDED);
     assertThat(stock.effects()).isEmpty();

@@ -64,6 +64,28 @@ class SecondRunTest extends Rig {
   }
 
   @Test
+  void aDuplicateThatEndsBeforeTheFirstHasAnyWorkLeavesTheXidToIt() {
+    caller.inTransaction(
+        "x",
+        first -> {
+          String guarded = warehouse.inTransaction("x", second -> "busy");
+          assertThat(guarded).isEqualTo("busy");
+          assertThatThrownBy(
+                  () ->
+                      warehouse.inTransaction(
+                          "x",
+                          second -> {
+                            throw new IllegalStateException("busy");
+                          }))
+              .isInstanceOf(RolledBackException.class);
+          return first.call("a", RESERVE, BOOK);
+        });
+
+    assertThat(caller.outcome("x")).containsInstanceOf(Outcome.Committed.class);
+    eventually().untilAsserted(() -> assertThat(stock.effects()).hasSize(2));
+  }
+
+  @Test
   void neitherItsFailureNorItsOtherBranchesReachTheFirst() {
     List<Future<?>> others =
         caller.inTransaction(

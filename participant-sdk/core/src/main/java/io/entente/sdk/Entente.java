@@ -199,7 +199,7 @@ public final class Entente implements AutoCloseable {
   public <T extends @Nullable Object> T respectingLocks(Callable<T> work) throws Exception {
     return caller.threads.current() != null
         ? work.call()
-        : open(newXid()).label("locks", "only").runLocking(work);
+        : open().label("locks", "only").runLocking(work);
   }
 
   /**
@@ -254,7 +254,12 @@ public final class Entente implements AutoCloseable {
 
   /** Like {@link #inTransaction}, with a timeout, a retry policy or labels. */
   public OpenPlan open(String xid) {
-    return new OpenPlan(caller, participant, xid);
+    return new OpenPlan(caller, participant, xid, true);
+  }
+
+  /** Like {@link #open(String)}, under a new xid. */
+  public OpenPlan open() {
+    return new OpenPlan(caller, participant, newXid(), false);
   }
 
   /**

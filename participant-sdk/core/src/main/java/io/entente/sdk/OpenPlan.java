@@ -15,9 +15,17 @@ public final class OpenPlan {
   private final Caller caller;
   private final Participant participant;
   private final Terms terms;
-  private boolean beginsOnlyWithWork;
 
-  OpenPlan(Caller caller, Participant participant, String xid) {
+  /**
+   * Whether to leave the xid free if the body ends before it has asked anything of the coordinator.
+   * Such a run may be the duplicate of one that has not reached the coordinator yet, as when it has
+   * found a lock of the application's taken, and must not decide the transaction with no work in
+   * it.
+   */
+  private final boolean beginsOnlyWithWork;
+
+  OpenPlan(Caller caller, Participant participant, String xid, boolean beginsOnlyWithWork) {
+    this.beginsOnlyWithWork = beginsOnlyWithWork;
     this.caller = caller;
     this.participant = participant;
     terms = new Terms(caller.observers, xid);
@@ -49,16 +57,6 @@ public final class OpenPlan {
   /** Adds a label to find the transaction by. */
   public OpenPlan label(String name, String value) {
     terms.label(name, value);
-    return this;
-  }
-
-  /**
-   * Leaves the xid free if the body ends before it has asked anything of the coordinator. Such a
-   * run may be the duplicate of one that has not reached the coordinator yet, as when it has found
-   * a lock of the application's taken. It must not then decide the transaction with no work in it.
-   */
-  public OpenPlan beginOnlyWithWork() {
-    beginsOnlyWithWork = true;
     return this;
   }
 

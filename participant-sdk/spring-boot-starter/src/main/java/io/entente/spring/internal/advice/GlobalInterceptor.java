@@ -187,12 +187,8 @@ public final class GlobalInterceptor implements MethodInterceptor {
               + " would begin a global transaction inside a local transaction or a handler, and the two could end differently, or a read-only one could drop its writes; move @Transactional further in, or, if they are independent, call it through @Transactional(propagation = NOT_SUPPORTED)");
     }
     OpenPlan plan =
-        entente
-            .open(xid == null ? entente.newXid() : xid.text(call.getArguments()))
+        (xid == null ? entente.open() : entente.open(xid.text(call.getArguments())))
             .label("method", name);
-    if (xid != null) {
-      plan.beginOnlyWithWork();
-    }
     labels.addTo(plan, call.getArguments());
     if (timeout != null) {
       plan.timeout(timeout);
