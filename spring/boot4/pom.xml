@@ -175,4 +175,28 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For RedirectsTest. Spring would make these the default client of every other test. -->
+    <profile>
+      <id>transports</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.httpcomponents.client5</groupId>
+          <artifactId>httpclient5</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.httpcomponents.core5</groupId>
+          <artifactId>httpcore5-reactive</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.eclipse.jetty</groupId>
+          <artifactId>jetty-reactive-httpclient</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

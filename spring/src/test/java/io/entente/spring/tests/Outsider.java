@@ -13,6 +13,7 @@ import org.springframework.web.client.RestClient;
 /** A web server with no Entente, which notes the headers of Entente's that it gets. */
 final class Outsider implements AutoCloseable {
   final List<String> requests = new CopyOnWriteArrayList<>();
+  final List<String> credentials = new CopyOnWriteArrayList<>();
   private final HttpServer server =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
@@ -28,6 +29,7 @@ final class Outsider implements AutoCloseable {
                       .filter(name -> name.startsWith("Entente"))
                       .sorted()
                       .toList());
+          credentials.addAll(exchange.getRequestHeaders().getOrDefault("Authorization", List.of()));
           if (exchange.getRequestURI().getQuery() != null) {
             exchange.getResponseHeaders().set("Location", exchange.getRequestURI().getQuery());
           }

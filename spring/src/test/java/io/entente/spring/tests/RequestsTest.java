@@ -13,7 +13,6 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -29,8 +28,6 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.cloud.client.circuitbreaker.CircuitBreakerFactory;
 import org.springframework.cloud.openfeign.FeignClient;
-import org.springframework.http.ResponseEntity;
-import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.http.client.support.HttpRequestWrapper;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -100,11 +97,6 @@ class RequestsTest extends DefaultApplication {
     @RequestMapping("/redirect")
     public void redirect(@RequestParam String to, HttpServletResponse response) throws IOException {
       response.sendRedirect(to);
-    }
-
-    @GetMapping("/moved")
-    public ResponseEntity<Void> moved(@RequestParam URI to) {
-      return ResponseEntity.status(302).location(to).build();
     }
 
     @GetMapping("/large/{by}")
@@ -330,25 +322,6 @@ class RequestsTest extends DefaultApplication {
     dooms("was not sent", () -> client.post().uri(address).retrieve().toBodilessEntity());
 
     assertThat(outsider.requests).containsExactly("GET []");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"/redirect", "/moved"})
-  void aServiceDoesNotRedirectATicketToAnOutsider(String path) {
-    // Without the guard this client would follow nothing either, and the status would be 302.
-    RestClient client = rest.clone().requestFactory(new JdkClientHttpRequestFactory()).build();
-    List<Integer> statuses = new ArrayList<>();
-    Work.Task get =
-        () ->
-            statuses.add(
-                client
-                    .get()
-                    .uri(self + path + "?to=https://files.example/a")
-                    .exchange((request, response) -> response.getStatusCode().value()));
-
-    dooms("answered 502", get);
-
-    assertThat(statuses).containsExactly(502);
   }
 
   @ParameterizedTest

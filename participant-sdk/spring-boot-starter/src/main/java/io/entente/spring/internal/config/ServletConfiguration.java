@@ -2,11 +2,9 @@ package io.entente.spring.internal.config;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.idempotence.Idempotence;
-import io.entente.spring.internal.web.Hosts;
 import io.entente.spring.internal.web.IdempotencyFilter;
 import io.entente.spring.internal.web.JoinFilter;
 import io.entente.spring.internal.web.OpenPaths;
-import io.entente.spring.internal.web.RedirectFilter;
 import io.entente.spring.internal.web.RefusalFilter;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -30,11 +28,6 @@ final class ServletConfiguration {
         SingletonSupplier.of(store::getObject),
         settings.application(),
         new OpenPaths("entente.http.idempotent-paths", settings.given().http().idempotentPaths()));
-  }
-
-  @Bean
-  RedirectFilter ententeRedirectFilter(Hosts hosts) {
-    return new RedirectFilter(hosts);
   }
 
   @Bean

@@ -138,12 +138,12 @@ public final class FeignClients implements Capability, Carrier {
         }
         Response response = null;
         try {
-          response = client.execute(with(request, exchange.headers()), options);
-          exchange.answered(
-              response.status(),
-              response.headers().getOrDefault(Headers.JOINED, List.of()).stream()
-                  .findFirst()
-                  .orElse(null));
+          Request sent = with(request, request.url(), Outgoing.OWN_HEADERS, exchange.headers());
+          response =
+              exchange.carries() && options.isFollowRedirects()
+                  ? follow(sent, options, outgoing.redirectsOf(exchange))
+                  : client.execute(sent, options);
+          exchange.answered(response.status(), header(response, Headers.JOINED));
           return response;
         } catch (IOException | RuntimeException e) {
           exchange.failed(e);
@@ -155,14 +155,56 @@ public final class FeignClients implements Capability, Carrier {
       }
     }
 
-    private static Request with(Request request, Map<String, String> own) {
+    private Response follow(Request first, Request.Options given, Redirects redirects)
+        throws IOException {
+      Request.Options options =
+          new Request.Options(
+              given.connectTimeout(),
+              given.connectTimeoutUnit(),
+              given.readTimeout(),
+              given.readTimeoutUnit(),
+              false);
+      Response response = client.execute(first, options);
+      while (true) {
+        Request last = response.request(); // A load balancer has put an instance's address in it.
+        Redirects.Hop hop;
+        try {
+          hop = redirects.next(last.url(), response.status(), header(response, "Location"));
+        } catch (IOException e) {
+          response.close();
+          throw e;
+        }
+        if (hop == null) {
+          return response;
+        }
+        response.close();
+        Request next = with(last, hop.address().toString(), hop.dropped(), hop.added());
+        response = direct().execute(next, options);
+      }
+    }
+
+    /** Spring Cloud's load balancer would take a redirect's host for the name of a service. */
+    private Client direct() {
+      return Fields.layers(client, Client.class).stream()
+          .filter(layer -> layer.getClass().getName().endsWith("LoadBalancerClient"))
+          .findFirst()
+          .map(balancer -> Fields.find(balancer, "delegate") instanceof Client own ? own : client)
+          .orElse(client);
+    }
+
+    private static @Nullable String header(Response response, String name) {
+      return response.headers().getOrDefault(name, List.of()).stream().findFirst().orElse(null);
+    }
+
+    private static Request with(
+        Request request, String url, List<String> dropped, Map<String, String> added) {
       Map<String, Collection<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       headers.putAll(request.headers());
-      Outgoing.OWN_HEADERS.forEach(headers::remove);
-      own.forEach((name, value) -> headers.put(name, List.of(value)));
+      dropped.forEach(headers::remove);
+      added.forEach((name, value) -> headers.put(name, List.of(value)));
       return Request.create(
           request.httpMethod(),
-          request.url(),
+          url,
           headers,
           request.body(),
           request.charset(),

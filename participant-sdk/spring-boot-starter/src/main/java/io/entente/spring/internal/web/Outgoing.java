@@ -75,6 +75,17 @@ public final class Outgoing {
     }
   }
 
+  Redirects redirectsOf(Exchange exchange) {
+    return new Redirects(hosts.get(), exchange);
+  }
+
+  static void replace(HttpHeaders sent, List<String> dropped, Map<String, String> added) {
+    // The method that removes one header differs between Spring 6 and 7.
+    sent.headerSet()
+        .removeIf(header -> dropped.stream().anyMatch(header.getKey()::equalsIgnoreCase));
+    added.forEach(sent::set);
+  }
+
   /** The barrier skips the Cancel of a Try that has failed, unless the handler says otherwise. */
   void requireDeclaredByHandler(String method, String url) {
     ServedBarrier.Undecided call = ServedBarrier.undecided();
@@ -128,11 +139,12 @@ public final class Outgoing {
       Map<String, String> headers,
       Runnable release)
       implements AutoCloseable {
+    boolean carries() {
+      return !headers.isEmpty();
+    }
+
     void setHeaders(HttpHeaders sent) {
-      // The method that removes one header differs between Spring 6 and 7.
-      sent.headerSet()
-          .removeIf(header -> OWN_HEADERS.stream().anyMatch(header.getKey()::equalsIgnoreCase));
-      headers.forEach(sent::set);
+      replace(sent, OWN_HEADERS, headers);
     }
 
     /**
@@ -156,7 +168,7 @@ public final class Outgoing {
         throw doom(
             written,
             answer
-                + " and did not say that it had joined the transaction, so it cannot be undone; if it was redirected, as to a login page, send the credentials that it needs, and otherwise give that service Entente's starter, or add "
+                + " and did not say that it had joined the transaction, so it cannot be undone; if a login page has answered, send the credentials that it needs, and otherwise give that service Entente's starter, or add "
                 + Hosts.nameOf(url)
                 + " to entente.http.outside-hosts");
       }

@@ -16,6 +16,7 @@ import org.springframework.web.client.RestTemplate;
 public final class RestClients implements BeanPostProcessor, Carrier {
   private final Outgoing outgoing;
   private final ClientHttpRequestInterceptor interceptor = this::send;
+  private final BlockingRedirects redirects = new BlockingRedirects();
 
   public RestClients(Outgoing outgoing) {
     this.outgoing = outgoing;
@@ -32,7 +33,11 @@ public final class RestClients implements BeanPostProcessor, Carrier {
       exchange.setHeaders(request.getHeaders());
       ClientHttpResponse response = null;
       try {
-        response = execution.execute(request, body);
+        ClientHttpRequestExecution rest =
+            exchange.carries()
+                ? redirects.after(interceptor, request, outgoing.redirectsOf(exchange))
+                : execution;
+        response = rest.execute(request, body);
         exchange.answered(
             response.getStatusCode().value(), response.getHeaders().getFirst(Headers.JOINED));
         return response;

@@ -20,20 +20,44 @@ import reactor.core.scheduler.Schedulers;
 /** Gives the filter to each bean that is a WebClient or a builder of one. */
 public final class WebClients implements BeanPostProcessor, Carrier {
   private final Outgoing outgoing;
-  private final ExchangeFilterFunction filter = this::send;
+  private final ExchangeFilterFunction filter = new Chain((request, end) -> end.exchange(request));
+  private final ReactiveRedirects redirects = new ReactiveRedirects();
 
   public WebClients(Outgoing outgoing) {
     this.outgoing = outgoing;
   }
 
   /**
+   * The starter's filter, with those that come after it. It takes them in so that it can follow
+   * redirects below the last, which would otherwise add its credentials for a new host.
+   */
+  private final class Chain implements ExchangeFilterFunction {
+    private final ExchangeFilterFunction later;
+
+    Chain(ExchangeFilterFunction later) {
+      this.later = later;
+    }
+
+    @Override
+    public ExchangeFilterFunction andThen(ExchangeFilterFunction next) {
+      return new Chain(later.andThen(next));
+    }
+
+    @Override
+    public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction end) {
+      return send(request, later, end);
+    }
+  }
+
+  /**
    * Reactor's context propagation puts the subscriber's transaction on whichever thread this is.
    */
-  private Mono<ClientResponse> send(ClientRequest request, ExchangeFunction next) {
+  private Mono<ClientResponse> send(
+      ClientRequest request, ExchangeFilterFunction later, ExchangeFunction end) {
     return Mono.defer(
         () -> {
           Transaction tx = outgoing.transaction();
-          Mono<ClientResponse> sending = Mono.defer(() -> send(tx, request, next));
+          Mono<ClientResponse> sending = Mono.defer(() -> send(tx, request, later, end));
           return tx != null && Schedulers.isInNonBlockingThread()
               ? sending.subscribeOn(Schedulers.boundedElastic())
               : sending;
@@ -41,12 +65,18 @@ public final class WebClients implements BeanPostProcessor, Carrier {
   }
 
   private Mono<ClientResponse> send(
-      @Nullable Transaction tx, ClientRequest request, ExchangeFunction next) {
+      @Nullable Transaction tx,
+      ClientRequest request,
+      ExchangeFilterFunction later,
+      ExchangeFunction end) {
     Outgoing.Exchange exchange =
         outgoing.open(tx, request.method().name(), request.url().toString());
     if (exchange == null) {
-      return next.exchange(request);
+      return later.filter(request, end);
     }
+    ExchangeFunction following =
+        last -> Mono.defer(() -> redirects.follow(last, end, outgoing.redirectsOf(exchange)));
+    ExchangeFunction next = later.apply(exchange.carries() ? following : end);
     AtomicBoolean answered = new AtomicBoolean();
     return Mono.defer(
             () -> next.exchange(ClientRequest.from(request).headers(exchange::setHeaders).build()))
