@@ -79,13 +79,6 @@ public final class Outgoing {
     return new Redirects(hosts.get(), exchange);
   }
 
-  static void replace(HttpHeaders sent, List<String> dropped, Map<String, String> added) {
-    // The method that removes one header differs between Spring 6 and 7.
-    sent.headerSet()
-        .removeIf(header -> dropped.stream().anyMatch(header.getKey()::equalsIgnoreCase));
-    added.forEach(sent::set);
-  }
-
   /** The barrier skips the Cancel of a Try that has failed, unless the handler says otherwise. */
   void requireDeclaredByHandler(String method, String url) {
     ServedBarrier.Undecided call = ServedBarrier.undecided();
@@ -139,6 +132,14 @@ public final class Outgoing {
       Map<String, String> headers,
       Runnable release)
       implements AutoCloseable {
+    /** Here, since an application with no web has an Outgoing too, and lacks this class. */
+    static void replace(HttpHeaders sent, List<String> dropped, Map<String, String> added) {
+      // The method that removes one header differs between Spring 6 and 7.
+      sent.headerSet()
+          .removeIf(header -> dropped.stream().anyMatch(header.getKey()::equalsIgnoreCase));
+      added.forEach(sent::set);
+    }
+
     boolean carries() {
       return !headers.isEmpty();
     }

@@ -37,7 +37,7 @@ final class Redirects {
     }
 
     void setHeaders(HttpHeaders sent) {
-      Outgoing.replace(sent, dropped, added);
+      Outgoing.Exchange.replace(sent, dropped, added);
     }
 
     @Override
