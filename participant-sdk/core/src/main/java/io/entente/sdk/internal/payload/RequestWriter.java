@@ -80,7 +80,7 @@ public final class RequestWriter {
                   null,
                   null,
                   null,
-                  true,
+                  false, // With no null, it would pass for a fingerprint of release 1.
                   null,
                   null));
         }
