@@ -268,14 +268,24 @@ class DefaultsTest extends DefaultApplication {
     Tally fresh = new Tally();
     fresh.id = "fresh";
 
-    for (Work.Task write : List.<Work.Task>of(() -> entities.persist(fresh), () -> entities.remove(entities.find(Tally.class, "jpa")))) {
-      assertThatThrownBy(() -> work.required(() -> { store.note("first"); work.readOnly(write); }))
+    for (Work.Task write :
+        List.<Work.Task>of(
+            () -> entities.persist(fresh),
+            () -> entities.remove(entities.find(Tally.class, "jpa")))) {
+      assertThatThrownBy(
+              () ->
+                  work.required(
+                      () -> {
+                        store.note("first");
+                        work.readOnly(write);
+                      }))
           .hasMessageContaining("EntityManager.persist or remove writes in the read-only");
     }
     assertThat(settledNotes()).isEmpty();
   }
 
-  @Test void aMappersCacheForgetsWhatWasUndone() {
+  @Test
+  void aMappersCacheForgetsWhatWasUndone() {
     CachedTally cached = context.getBean(CachedTally.class);
     failAfter(
         () -> {

@@ -1,5 +1,6 @@
 package io.entente.spring.tests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.springframework.test.web.client.match.MockRestRequestMatchers.header;
@@ -32,6 +33,7 @@ import org.springframework.http.HttpMethod;
 import org.springframework.http.client.BufferingClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
+import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.http.client.InterceptingClientHttpRequestFactory;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.http.client.ReactorClientHttpRequestFactory;
@@ -47,7 +49,9 @@ import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
 import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ExchangeFilterFunctions;
 import org.springframework.web.reactive.function.client.WebClient;
+import reactor.netty.resources.ConnectionProvider;
 
 /**
  * Redirects of a transaction's requests. The profile {@code transports} adds Apache's and Jetty's
@@ -312,17 +316,102 @@ class RedirectsTest extends DefaultApplication {
     assertThat(inside.requests).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"Jdk", "Reactor"})
+  void aWebClientMayHaveAFilterThatComesFirst(String transport) throws Exception {
+    WebClient client =
+        web.clone()
+            .clientConnector(connector(transport, true))
+            .filters(all -> all.add(0, (request, next) -> next.exchange(request)))
+            .filter(ExchangeFilterFunctions.basicAuthentication("user", "secret"))
+            .build();
+
+    work.required(() -> readOutside(client));
+
+    assertThat(inside.credentials).hasSize(1);
+    assertThat(outside.requests).containsExactly("GET []");
+    assertThat(outside.credentials).isEmpty();
+  }
+
   @Test
   void aRedirectThatWouldPassTheFiltersAgainIsRefused() {
     WebClient client =
         web.clone()
             .clientConnector(connector("Reactor", true))
-            .filters(all -> all.add(0, (request, next) -> next.exchange(request)))
+            .filters(
+                all ->
+                    all.replaceAll(own -> (request, next) -> own.filter(request, next::exchange)))
             .build();
 
     assertThatThrownBy(() -> work.required(() -> readOutside(client)))
         .hasStackTraceContaining("filters might add credentials");
     assertThat(outside.requests).isEmpty();
+  }
+
+  @Test
+  void anInterceptorThatComesFirstMayRetry() throws Exception {
+    ClientHttpRequestInterceptor retrying =
+        (request, body, execution) -> {
+          execution.execute(request, body).close();
+          return execution.execute(request, body);
+        };
+    RestClient client =
+        rest.clone()
+            .requestFactory(factory("Jdk", true))
+            .requestInterceptors(all -> all.add(0, retrying))
+            .build();
+
+    work.required(() -> client.get().uri(leadingOutside(302)).retrieve().toBodilessEntity());
+
+    assertThat(inside.requests).containsExactly("GET " + CARRIED, "GET " + CARRIED);
+    assertThat(outside.requests).containsExactly("GET []", "GET []");
+  }
+
+  @Test
+  void aTemplatesOwnFactoryMayBeWrappedToBuffer() throws Exception {
+    RestTemplate template = new RestTemplate();
+    context.getAutowireCapableBeanFactory().initializeBean(template, "template");
+    template.setRequestFactory(new BufferingClientHttpRequestFactory(template.getRequestFactory()));
+    List<String> logged = new ArrayList<>();
+    template
+        .getInterceptors()
+        .add(
+            (request, body, execution) -> {
+              ClientHttpResponse response = execution.execute(request, body);
+              logged.add(new String(response.getBody().readAllBytes(), UTF_8));
+              return response;
+            });
+
+    followsTheOutcome(
+        () ->
+            assertThat(template.postForObject(self + "/closed/buffered", "body", String.class))
+                .isNotEmpty()
+                .isIn(logged));
+    work.required(() -> template.getForEntity(URI.create(leadingOutside(302)), Void.class));
+
+    assertThat(outside.requests).containsExactly("GET []");
+  }
+
+  @Test
+  void followedRedirectsGiveTheirConnectionsBack() throws Exception {
+    ConnectionProvider one = ConnectionProvider.create("one", 1);
+    var pooled = reactor.netty.http.client.HttpClient.create(one).followRedirect(true);
+    WebClient reactive =
+        web.clone().clientConnector(new ReactorClientHttpConnector(pooled)).build();
+    RestClient blocking =
+        rest.clone().requestFactory(new ReactorClientHttpRequestFactory(pooled)).build();
+    String chain = inside.address() + "/302?/302?/200";
+    try {
+      work.required(
+          () -> {
+            reactive.get().uri(chain).retrieve().toBodilessEntity().block();
+            blocking.get().uri(chain).retrieve().toBodilessEntity();
+          });
+    } finally {
+      one.dispose();
+    }
+
+    assertThat(inside.requests).hasSize(6);
   }
 
   private static void readOutside(WebClient client) {

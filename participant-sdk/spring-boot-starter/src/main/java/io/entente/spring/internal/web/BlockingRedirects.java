@@ -29,7 +29,10 @@ final class BlockingRedirects {
 
   /** Gives what comes after the starter's interceptor. */
   ClientHttpRequestExecution after(
-      ClientHttpRequestInterceptor own, HttpRequest request, Redirects redirects) {
+      ClientHttpRequestInterceptor own,
+      HttpRequest request,
+      ClientHttpRequestExecution springs,
+      Redirects redirects) {
     Object chain =
         Fields.layers(request, HttpRequest.class).stream()
             .filter(layer -> layer.getClass().getName().equals(CHAIN))
@@ -41,14 +44,13 @@ final class BlockingRedirects {
                         "make ententeInterceptor the client's first interceptor"));
     List<Object> later = new ArrayList<>(interceptorsOf(chain));
     later.subList(0, later.indexOf(own)).clear();
-    ClientHttpRequestFactory factory =
-        Fields.get(chain, "requestFactory", ClientHttpRequestFactory.class);
-    while (factory instanceof InterceptingClientHttpRequestFactory nested) {
-      later.addAll(interceptorsOf(nested));
-      factory = nested.getDelegate();
+    if (Fields.find(springs, "iterator") != null) {
+      // Spring 6 would go on after the starter's interceptor when an earlier one retries.
+      Fields.set(springs, "iterator", List.copyOf(later).iterator());
     }
+    ClientHttpRequestFactory transport =
+        unwrap(Fields.get(chain, "requestFactory", ClientHttpRequestFactory.class), later);
     later.removeIf(own::equals);
-    ClientHttpRequestFactory transport = factory;
     ClientHttpRequestExecution execution =
         (last, body) -> follow(buffered(transport, chain, last), last, body, redirects);
     for (int i = later.size() - 1; i >= 0; i--) {
@@ -57,6 +59,19 @@ final class BlockingRedirects {
       execution = (passed, body) -> interceptor.intercept(passed, body, next);
     }
     return execution;
+  }
+
+  /** A RestTemplate gives its factory out with its interceptors, which this moves to the list. */
+  private static ClientHttpRequestFactory unwrap(
+      ClientHttpRequestFactory factory, List<Object> interceptors) {
+    if (factory instanceof InterceptingClientHttpRequestFactory nested) {
+      interceptors.addAll(interceptorsOf(nested));
+      return unwrap(nested.getDelegate(), interceptors);
+    } else if (factory.getClass() == BufferingClientHttpRequestFactory.class) {
+      return new BufferingClientHttpRequestFactory(
+          unwrap(((BufferingClientHttpRequestFactory) factory).getDelegate(), interceptors));
+    }
+    return factory;
   }
 
   private static List<?> interceptorsOf(Object owner) {

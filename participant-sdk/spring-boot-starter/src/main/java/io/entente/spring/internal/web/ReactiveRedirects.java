@@ -51,7 +51,7 @@ final class ReactiveRedirects {
         throw new IllegalTransactionStateException(
             "the redirect to "
                 + hop
-                + " was not followed, since the WebClient's filters might add credentials to it; put no filter before Entente's");
+                + " was not followed, since the WebClient's filters might add credentials to it; leave Entente's filter in the builder's list, with no wrapper");
       }
       next.cookies(cookies -> cookies.clear());
     }

@@ -35,7 +35,7 @@ public final class RestClients implements BeanPostProcessor, Carrier {
       try {
         ClientHttpRequestExecution rest =
             exchange.carries()
-                ? redirects.after(interceptor, request, outgoing.redirectsOf(exchange))
+                ? redirects.after(interceptor, request, execution, outgoing.redirectsOf(exchange))
                 : execution;
         response = rest.execute(request, body);
         exchange.answered(

@@ -82,7 +82,7 @@ final class Transports {
 
   private static RuntimeException hiddenConnector() {
     return Redirects.unstoppable(
-        "give the WebClient its connector with no wrapper or subclass, and put no filter before Entente's");
+        "give the WebClient its connector with no wrapper or subclass, and put no wrapper around Entente's filter");
   }
 
   private static boolean follows(HttpClient client) {

@@ -20,7 +20,8 @@ import reactor.core.scheduler.Schedulers;
 /** Gives the filter to each bean that is a WebClient or a builder of one. */
 public final class WebClients implements BeanPostProcessor, Carrier {
   private final Outgoing outgoing;
-  private final ExchangeFilterFunction filter = new Chain((request, end) -> end.exchange(request));
+  private final ExchangeFilterFunction filter =
+      (request, next) -> descend(request, (last, end) -> end.exchange(last), next);
   private final ReactiveRedirects redirects = new ReactiveRedirects();
 
   public WebClients(Outgoing outgoing) {
@@ -28,25 +29,17 @@ public final class WebClients implements BeanPostProcessor, Carrier {
   }
 
   /**
-   * The starter's filter, with those that come after it. It takes them in so that it can follow
-   * redirects below the last, which would otherwise add its credentials for a new host.
+   * Parts the later filters from the connector, so that redirects are followed below the last,
+   * which would otherwise add its credentials for a new host. Spring joins each filter to the rest
+   * with a lambda that has captured the two.
    */
-  private final class Chain implements ExchangeFilterFunction {
-    private final ExchangeFilterFunction later;
-
-    Chain(ExchangeFilterFunction later) {
-      this.later = later;
-    }
-
-    @Override
-    public ExchangeFilterFunction andThen(ExchangeFilterFunction next) {
-      return new Chain(later.andThen(next));
-    }
-
-    @Override
-    public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction end) {
-      return send(request, later, end);
-    }
+  private Mono<ClientResponse> descend(
+      ClientRequest request, ExchangeFilterFunction later, ExchangeFunction next) {
+    return next.getClass().getNestHost() == ExchangeFilterFunction.class
+            && Fields.find(next, "arg$1") instanceof ExchangeFilterFunction following
+            && Fields.find(next, "arg$2") instanceof ExchangeFunction rest
+        ? descend(request, later.andThen(following), rest)
+        : send(request, later, next);
   }
 
   /**
