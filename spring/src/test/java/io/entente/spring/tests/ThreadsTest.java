@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -182,6 +183,36 @@ class ThreadsTest extends DefaultApplication {
     }
     assertThat(blocking.get()).isTrue();
     assertThat(settledNotes()).containsExactly("caller");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theCommitDoesNotWaitForATaskThatOneOfSpringsExecutorsRejects(boolean pooled)
+      throws Exception {
+    ThreadPoolTaskExecutor pool = new ThreadPoolTaskExecutor();
+    pool.setMaxPoolSize(1);
+    pool.setQueueCapacity(0);
+    pool.setTaskDecorator(task -> task::run);
+    SimpleAsyncTaskExecutor limited = new SimpleAsyncTaskExecutor();
+    limited.setConcurrencyLimit(1);
+    limited.setRejectTasksWhenLimitReached(true);
+    AsyncTaskExecutor executor =
+        (AsyncTaskExecutor)
+            context.getAutowireCapableBeanFactory().initializeBean(pooled ? pool : limited, "one");
+    CompletableFuture<Boolean> rejected = new CompletableFuture<>();
+    try {
+      work.briefly(
+          () -> {
+            executor.execute(() -> store.note("task " + rejected.join()));
+            assertThatThrownBy(() -> executor.submit(() -> store.note("rejected")))
+                .isInstanceOf(RejectedExecutionException.class);
+            rejected.complete(true);
+          });
+    } finally {
+      rejected.complete(false);
+      pool.shutdown();
+    }
+    assertThat(settledNotes()).containsExactly("task true");
   }
 
   @Test

@@ -36,6 +36,11 @@ class Work {
     task.run();
   }
 
+  @GlobalTransactional(timeout = "10s")
+  public void briefly(Task task) throws Exception {
+    task.run();
+  }
+
   @GlobalTransactional(noRollbackFor = IOException.class, rollbackFor = EOFException.class)
   public void lenient(Task task) throws Exception {
     task.run();
@@ -108,6 +113,11 @@ class Work {
   public List<UUID> once(String key, int amount, Task task) throws Exception {
     task.run();
     return List.of(UUID.randomUUID());
+  }
+
+  @Idempotent(key = "#key", request = "#key", repeatable = true)
+  public void repeatably(String key, Task task) throws Exception {
+    task.run();
   }
 
   @Idempotent(key = "#key", request = "#key", transactional = true)

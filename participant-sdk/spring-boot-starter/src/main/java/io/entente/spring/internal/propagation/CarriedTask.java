@@ -164,7 +164,8 @@ public final class CarriedTask {
     return copy;
   }
 
-  private void drop() {
+  /** Lets the commit go on, unless the task has started. */
+  void drop() {
     if (state.compareAndSet(State.QUEUED, State.DROPPED)) {
       release.run();
     }

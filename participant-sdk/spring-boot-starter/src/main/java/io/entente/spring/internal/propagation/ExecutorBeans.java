@@ -1,14 +1,15 @@
 package io.entente.spring.internal.propagation;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.spring.TransactionTaskDecorator;
 import io.entente.spring.internal.advice.Proceeding;
 import java.lang.reflect.Modifier;
 import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -33,11 +34,8 @@ import org.springframework.util.ClassUtils;
 
 /** Has each executor that is a bean carry transactions to the tasks that they give it. */
 public final class ExecutorBeans implements BeanPostProcessor, Carrier {
-  private static final String DECORATOR = "taskDecorator";
-
   private final CurrentTransaction current;
   private final ConfigurableListableBeanFactory beans;
-  private final TaskDecorator decorator = this::decorate;
   private final MethodInterceptor submissions = this::submit;
 
   /** The class of a pool's proxy. No subclass can be defined in the JDK's own packages. */
@@ -63,11 +61,11 @@ public final class ExecutorBeans implements BeanPostProcessor, Carrier {
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
     if (takesDecorator(bean) && !carries(bean)) {
-      TaskDecorator own = decoratorOf(bean);
       TaskDecorator both =
-          own == null ? decorator : new CompositeTaskDecorator(List.of(decorator, own));
+          new Carrying(current, requireNonNullElse(decoratorOf(bean), task -> task));
       if (bean instanceof ThreadPoolTaskExecutor pool) {
         pool.setTaskDecorator(both);
+        dropRejectedTasks(pool);
       } else {
         ((SimpleAsyncTaskExecutor) bean).setTaskDecorator(both);
       }
@@ -75,20 +73,61 @@ public final class ExecutorBeans implements BeanPostProcessor, Carrier {
     return bean;
   }
 
+  /** A caller that catches a rejection may still commit, so the commit must not wait. */
+  private static void dropRejectedTasks(ThreadPoolTaskExecutor pool) {
+    var own = (RejectedExecutionHandler) requireNonNull(fieldOf(pool, "rejectedExecutionHandler"));
+    pool.setRejectedExecutionHandler(
+        (task, executor) -> {
+          try {
+            own.rejectedExecution(task, executor);
+          } catch (RuntimeException e) {
+            if (task instanceof Queued queued) {
+              queued.carried.drop();
+            }
+            throw e;
+          }
+        });
+  }
+
   /** A scheduler would decorate the tasks that it runs later too, and the commit would wait. */
   private static boolean takesDecorator(Object bean) {
     return (bean instanceof ThreadPoolTaskExecutor || bean instanceof SimpleAsyncTaskExecutor)
         && !(bean instanceof TaskScheduler)
-        && !(bean instanceof Advised);
+        && !(bean instanceof Advised)
+        && !rejectsWithNoHandler(bean);
+  }
+
+  /** Only a proxy can see such a rejection. */
+  private static boolean rejectsWithNoHandler(Object bean) {
+    return bean instanceof SimpleAsyncTaskExecutor
+        && Boolean.TRUE.equals(fieldOf(bean, "rejectTasksWhenLimitReached"));
+  }
+
+  private static @Nullable Object fieldOf(Object owner, String name) {
+    return new DirectFieldAccessor(owner).getPropertyValue(name);
   }
 
   private static @Nullable TaskDecorator decoratorOf(Object executor) {
-    return (TaskDecorator) new DirectFieldAccessor(executor).getPropertyValue(DECORATOR);
+    return (TaskDecorator) fieldOf(executor, "taskDecorator");
   }
 
-  private Runnable decorate(Runnable task) {
-    CarriedTask.Source source = current.source();
-    return source == null ? task : source.newTask().wrap(task);
+  private record Carrying(CurrentTransaction current, TaskDecorator own) implements TaskDecorator {
+    @Override
+    public Runnable decorate(Runnable task) {
+      CarriedTask.Source source = current.source();
+      if (source == null) {
+        return own.decorate(task);
+      }
+      CarriedTask carried = source.newTask();
+      return new Queued(own.decorate(carried.wrap(task)), carried);
+    }
+  }
+
+  private record Queued(Runnable task, CarriedTask carried) implements Runnable {
+    @Override
+    public void run() {
+      task.run();
+    }
   }
 
   @Override
@@ -124,7 +163,10 @@ public final class ExecutorBeans implements BeanPostProcessor, Carrier {
     } else if (type == ScheduledThreadPoolExecutor.class) {
       return ScheduledPool.class;
     }
-    boolean pool = bean instanceof ThreadPoolExecutor || bean instanceof ConcurrentTaskExecutor;
+    boolean pool =
+        bean instanceof ThreadPoolExecutor
+            || bean instanceof ConcurrentTaskExecutor
+            || rejectsWithNoHandler(bean);
     return pool && !Modifier.isFinal(type.getModifiers()) && !type.getModule().isNamed()
         ? type
         : null;
@@ -180,10 +222,9 @@ public final class ExecutorBeans implements BeanPostProcessor, Carrier {
 
   private boolean includesOurs(@Nullable Object given) {
     if (given instanceof CompositeTaskDecorator
-        && new DirectFieldAccessor(given).getPropertyValue("taskDecorators")
-            instanceof Collection<?> parts) {
+        && fieldOf(given, "taskDecorators") instanceof Collection<?> parts) {
       return parts.stream().anyMatch(this::includesOurs);
     }
-    return decorator.equals(given) || given instanceof TransactionTaskDecorator;
+    return given instanceof Carrying || given instanceof TransactionTaskDecorator;
   }
 }
