@@ -40,7 +40,8 @@ public @interface Idempotent {
 
   /**
    * Whether a second run does no harm, so that the method may run again after a run that died or
-   * did not learn its transaction's outcome.
+   * did not learn its transaction's outcome, and after its caller's global transaction has rolled
+   * back.
    */
   boolean repeatable() default false;
 }

@@ -178,6 +178,26 @@ class HttpTest extends WholeApplication {
     assertThat(store.notes()).containsExactly("a");
   }
 
+  /** A coordinator forgets an xid before the key expires, and the xid can then be used again. */
+  @Test
+  void aResponseIsNotReplayedToAnotherTransactionOfTheSameXid() throws Exception {
+    String[] headers = {
+      "Idempotency-Key", "reused", "Entente-Xid", "named-reused", "Entente-Ticket", ""
+    };
+    work.named(
+        "reused",
+        () -> {
+          headers[5] = entente.currentTransaction().orElseThrow().ticket().orElseThrow();
+          assertThat(send("/once/a", "", headers).statusCode()).isEqualTo(201);
+          HttpResponse<String> repeat = send("/once/a", "", headers);
+          assertThat(repeat.statusCode()).isEqualTo(201);
+          assertThat(repeat.headers().allValues("Entente-Ticket")).isEmpty();
+        });
+
+    headers[5] = "0".repeat(headers[5].length());
+    assertThat(send("/once/a", "", headers).statusCode()).isEqualTo(422);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"throws", "handled", "missing"})
   void aFailedRequestFreesItsKey(String how) throws Exception {

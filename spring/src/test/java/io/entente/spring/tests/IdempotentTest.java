@@ -72,6 +72,16 @@ class IdempotentTest extends WholeApplication {
   }
 
   @Test
+  void aRollbackFreesTheKeyOfRepeatableWork() throws Exception {
+    failAfter(() -> work.repeatably("again", () -> store.note("undone")));
+    work.required(() -> work.repeatably("again", () -> store.note("kept")));
+
+    assertThatThrownBy(() -> work.required(() -> work.repeatably("again", () -> {})))
+        .hasStackTraceContaining("another global transaction");
+    assertThat(store.notes()).containsExactly("kept");
+  }
+
+  @Test
   void aResultThatWasUndoneIsNeverGivenOut() {
     failAfter(() -> work.once("undone", 1, () -> store.note("undone")));
     assertThatThrownBy(() -> work.once("undone", 1, () -> {}))

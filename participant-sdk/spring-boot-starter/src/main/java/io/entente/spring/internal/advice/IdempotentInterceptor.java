@@ -1,8 +1,11 @@
 package io.entente.spring.internal.advice;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.entente.protocol.internal.Text;
 import io.entente.sdk.Entente;
+import io.entente.sdk.Outcome;
 import io.entente.sdk.Transaction;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.idempotence.IdempotenceException;
@@ -14,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -146,17 +150,62 @@ public final class IdempotentInterceptor implements MethodInterceptor {
           ? runWithKey(fullKey, asked, call)
           : run(fullKey, asked, false, attempt -> Proceeding.of(call));
     }
-    // This transaction may yet be undone, so no other may be given its result.
-    List<@Nullable Object> askedHere = Arrays.asList(asked, Map.of("xid", global.xid()));
     return client
         .get()
-        .<@Nullable Object>withoutTransaction(
-            () ->
-                run(
-                    fullKey,
-                    askedHere,
-                    true,
-                    attempt -> global.<@Nullable Object>attach(() -> Proceeding.of(call))));
+        .<@Nullable Object>withoutTransaction(() -> runInside(global, fullKey, asked, call));
+  }
+
+  /** The transaction may yet be undone, so no other may be given its result. */
+  @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
+  private @Nullable Object runInside(
+      Transaction global, String fullKey, @Nullable Object asked, MethodInvocation call)
+      throws Exception {
+    String xid = global.xid();
+    AtomicBoolean ran = new AtomicBoolean();
+    Object value;
+    try {
+      value =
+          run(
+              fullKey,
+              Arrays.asList(asked, Map.of("xid", xid)),
+              true,
+              attempt -> {
+                ran.set(true);
+                return global.<@Nullable Object>attach(() -> Proceeding.of(call));
+              });
+    } catch (IdempotenceException e) {
+      if (!ran.get() && e.code() == IdempotenceException.Code.MISMATCH) {
+        e.addSuppressed(spent(fullKey, "is bound to another global transaction or request"));
+      }
+      throw e;
+    }
+    // A coordinator forgets an xid before the key expires, and the xid can then be used again.
+    // This is a stored format.
+    String undone = "undone:" + UUID.nameUUIDFromBytes((xid + "\n" + fullKey).getBytes(UTF_8));
+    if (ran.get()) {
+      global.whenDecided(
+          outcome -> {
+            if (outcome instanceof Outcome.RolledBack && repeatable) {
+              store.get().delete(fullKey);
+            } else if (outcome instanceof Outcome.RolledBack) {
+              store.get().saveIfAbsent(undone);
+            }
+          });
+    } else if (store.get().checkStatus(undone).isPresent()) {
+      throw spent(fullKey, "ran in an earlier transaction of this xid, which has rolled back");
+    }
+    return value;
+  }
+
+  private IllegalTransactionStateException spent(String fullKey, String why) {
+    return new IllegalTransactionStateException(
+        "key "
+            + Text.quote(fullKey)
+            + " "
+            + why
+            + "; to run it again after a rollback, use a new key, or give "
+            + site
+            + " repeatable = true if a rollback undoes all its work");
   }
 
   @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.

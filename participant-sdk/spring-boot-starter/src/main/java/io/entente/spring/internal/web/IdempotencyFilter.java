@@ -43,7 +43,7 @@ public final class IdempotencyFilter extends OncePerRequestFilter
 
   /**
    * This is a stored format, whatever names the application's mapper gives to fields. The body is
-   * in Base64.
+   * in Base64. The headers also have the hash of the request's ticket, which is not replayed.
    */
   record Stored(
       @JsonProperty("status") int status,
@@ -92,6 +92,7 @@ public final class IdempotencyFilter extends OncePerRequestFilter
           "a request with an " + KEY + " has at most " + ReadRequest.MAX_BYTES + " bytes");
       return;
     }
+    List<String> ticket = ticketOf(given);
     AtomicBoolean ran = new AtomicBoolean();
     try {
       Stored stored =
@@ -103,10 +104,17 @@ public final class IdempotencyFilter extends OncePerRequestFilter
                   Stored.class,
                   attempt -> {
                     ran.set(true);
-                    return run(held, chain);
+                    return run(held, chain, ticket);
                   });
       if (!ran.get()) {
-        replay(stored, response);
+        // An xid can be used again once it is forgotten, and the first use may have been undone.
+        if (ticket.isEmpty()
+            || ticket.equals(stored.headers.getOrDefault(Headers.TICKET, ticket))) {
+          replay(stored, response);
+        } else {
+          held.refuse(
+              HttpStatus.valueOf(422), "this " + KEY + " is in use for another transaction");
+        }
         return;
       }
     } catch (RequestFailed e) {
@@ -128,7 +136,14 @@ public final class IdempotencyFilter extends OncePerRequestFilter
     return "http:" + ReadRequest.hash(new ByteArrayInputStream(whole.getBytes(UTF_8)));
   }
 
-  private static Stored run(HeldResponse held, FilterChain chain) {
+  private static List<String> ticketOf(HttpServletRequest request) throws IOException {
+    String ticket = request.getHeader(Headers.TICKET);
+    return ticket == null
+        ? List.of()
+        : List.of(ReadRequest.hash(new ByteArrayInputStream(ticket.getBytes(UTF_8))));
+  }
+
+  private static Stored run(HeldResponse held, FilterChain chain, List<String> ticket) {
     held.fill(chain);
     String failure = held.failure();
     if (held.wentOn()) {
@@ -143,6 +158,9 @@ public final class IdempotencyFilter extends OncePerRequestFilter
     if (held.getContentType() != null) {
       headers.put("Content-Type", List.of(held.getContentType()));
     }
+    if (!ticket.isEmpty()) {
+      headers.put(Headers.TICKET, ticket);
+    }
     return new Stored(
         held.getStatus(),
         headers,
@@ -153,8 +171,10 @@ public final class IdempotencyFilter extends OncePerRequestFilter
     response.setStatus(stored.status);
     stored.headers.forEach(
         (name, values) -> {
-          response.setHeader(name, values.get(0));
-          values.stream().skip(1).forEach(value -> response.addHeader(name, value));
+          if (!name.equals(Headers.TICKET)) {
+            response.setHeader(name, values.get(0));
+            values.stream().skip(1).forEach(value -> response.addHeader(name, value));
+          }
         });
     response.setHeader("Idempotent-Replayed", "true");
     response.getOutputStream().write(Base64.getDecoder().decode(stored.body));
