@@ -19,6 +19,15 @@ install_package() {
     >"$servers/install.log" 2>&1 || { tail -n 5 "$servers/install.log" >&2; return 1; }
 }
 
+# Installs a package from conda-forge into a folder of its own.
+install_from_conda() {
+  local home=$1 package=$2
+  command -v micromamba >/dev/null || return 1
+  echo "Installing $package..."
+  micromamba create -y -p "$home" -c conda-forge "$package" >"$servers/install.log" 2>&1 ||
+    { tail -n 5 "$servers/install.log" >&2; return 1; }
+}
+
 skip_server() {
   [ "${CI:-}" != true ] || fail "cannot install $1, and CI=true forbids skipping its tests"
   echo "SKIPPING the tests on $1: it is not installed, and cannot be installed here." >&2
@@ -105,6 +114,35 @@ start_mariadb() {
   export TEST_MARIADB_URL="jdbc:mariadb://127.0.0.1:$port/entente?user=root&sslMode=disable"
 }
 
+mysql_is_up() {
+  grep -q 'ready for connections' "$servers/MySQL.log"
+}
+
+# Debian's mysqld is MariaDB, so MySQL comes from conda-forge, unless TEST_MYSQL_SERVER names another mysqld.
+find_mysql() {
+  local home=${XDG_CACHE_HOME:-$HOME/.cache}/entente/mysql
+  if [ -n "${TEST_MYSQL_SERVER:-}" ]; then
+    TEST_MYSQL_SERVER=$(realpath -e "$(command -v "$TEST_MYSQL_SERVER")" 2>/dev/null) || fail "TEST_MYSQL_SERVER names no program"
+    return
+  fi
+  [ -x "$home/bin/mysqld" ] || install_from_conda "$home" mysql-server=9.6 || return
+  export TEST_MYSQL_SERVER=$home/bin/mysqld
+}
+
+# It syncs as it does by default, except while it makes its folder.
+start_mysql() {
+  find_mysql || { skip_server MySQL; return; }
+  local port flags=(--no-defaults --datadir="$servers/mysql" --user="$(id -un)" --mysqlx=OFF --innodb-redo-log-capacity=32M)
+  echo 'CREATE DATABASE entente;' >"$servers/mysql.sql"
+  "$TEST_MYSQL_SERVER" "${flags[@]}" --initialize-insecure --init-file="$servers/mysql.sql" \
+    --innodb-flush-method=nosync --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=OFF \
+    >"$servers/MySQL.log" 2>&1 || broken MySQL
+  port=$(free_port)
+  launch MySQL mysql_is_up "$TEST_MYSQL_SERVER" "${flags[@]}" --bind-address=127.0.0.1 --port="$port" \
+    --socket="$servers/mysql.sock" --pid-file="$servers/mysql.pid" --max-connections=200
+  export TEST_MYSQL_URL="jdbc:mysql://127.0.0.1:$port/entente?user=root&sslMode=DISABLED&allowPublicKeyRetrieval=true"
+}
+
 redis_is_up() {
   [ "$(redis-cli -h 127.0.0.1 -p "$redis_port" ping)" = PONG ]
 }
@@ -127,10 +165,7 @@ find_recent_redis() {
     export TEST_RECENT_REDIS_SERVER=redis-server
     return
   elif [ ! -x "$home/bin/redis-server" ]; then
-    command -v micromamba >/dev/null || return 1
-    echo "Installing redis-server 7.4 or later..."
-    micromamba create -y -p "$home" -c conda-forge 'redis-server>=7.4' >"$servers/install.log" 2>&1 ||
-      { tail -n 5 "$servers/install.log" >&2; return 1; }
+    install_from_conda "$home" 'redis-server>=7.4' || return
   fi
   export TEST_RECENT_REDIS_SERVER=$home/bin/redis-server
 }
@@ -166,11 +201,7 @@ find_mongodb() {
   local home=${XDG_CACHE_HOME:-$HOME/.cache}/entente/mongodb
   mongod=$(command -v mongod) && return
   mongod=$home/bin/mongod
-  [ -x "$mongod" ] && return
-  command -v micromamba >/dev/null || return 1
-  echo "Installing mongodb..."
-  micromamba create -y -p "$home" -c conda-forge mongodb >"$servers/install.log" 2>&1 ||
-    { tail -n 5 "$servers/install.log" >&2; return 1; }
+  [ -x "$mongod" ] || install_from_conda "$home" mongodb
 }
 
 # Its package has no shell, so its first client makes it a replica set.
@@ -202,10 +233,10 @@ stop_servers() {
 
 # Starts the named servers, or all.
 start_servers() {
-  unset TEST_POSTGRESQL_URL TEST_MARIADB_URL TEST_REDIS_URL TEST_REDIS_CLUSTER_URL TEST_MONGODB_URL TEST_RECENT_REDIS_SERVER
+  unset TEST_POSTGRESQL_URL TEST_MARIADB_URL TEST_MYSQL_URL TEST_REDIS_URL TEST_REDIS_CLUSTER_URL TEST_MONGODB_URL TEST_RECENT_REDIS_SERVER
   servers=$(mktemp -d)
   chmod 755 "$servers"
   trap stop_servers EXIT
-  [ $# -gt 0 ] || set -- postgresql mariadb redis mongodb
+  [ $# -gt 0 ] || set -- postgresql mariadb mysql redis mongodb
   for server; do "start_$server"; done
 }

@@ -13,7 +13,8 @@ import java.util.UUID;
 public enum Database {
   H2,
   POSTGRESQL,
-  MARIADB;
+  MARIADB,
+  MYSQL;
 
   /** Makes an empty schema, and returns the settings of a pool on it. */
   public HikariConfig fresh() throws SQLException {
@@ -28,13 +29,17 @@ public enum Database {
     String url = url(name());
     try (Connection connection = DriverManager.getConnection(url);
         Statement sql = connection.createStatement()) {
-      sql.execute("CREATE SCHEMA " + schema + (this == MARIADB ? " CHARACTER SET utf8mb4" : ""));
+      sql.execute("CREATE SCHEMA " + schema + (isMySql() ? " CHARACTER SET utf8mb4" : ""));
     }
     pool.setJdbcUrl(
-        this == MARIADB
+        isMySql()
             ? url.replace("/entente?", "/" + schema + "?")
             : url + "&currentSchema=" + schema);
     return pool;
+  }
+
+  private boolean isMySql() {
+    return this == MARIADB || this == MYSQL;
   }
 
   /**

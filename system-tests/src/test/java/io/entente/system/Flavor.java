@@ -9,14 +9,13 @@ enum Flavor {
   H2,
   POSTGRESQL,
   MARIADB,
-  /** MariaDB under MySQL's name, which takes the ways that need no RETURNING. */
   MYSQL;
 
   HikariConfig fresh() throws SQLException {
-    HikariConfig pool = (this == MYSQL ? Database.MARIADB : Database.valueOf(name())).fresh();
-    pool.setJdbcUrl(
-        pool.getJdbcUrl()
-            + (this == MYSQL ? "&useMysqlMetadata=true" : this == H2 ? ";LOCK_TIMEOUT=60000" : ""));
+    HikariConfig pool = Database.valueOf(name()).fresh();
+    if (this == H2) {
+      pool.setJdbcUrl(pool.getJdbcUrl() + ";LOCK_TIMEOUT=60000");
+    }
     return pool;
   }
 
