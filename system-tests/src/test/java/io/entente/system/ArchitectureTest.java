@@ -62,7 +62,7 @@ class ArchitectureTest {
     "coordinator,''",
     "sdk,''",
     "jdbc,sdk",
-    "undo,jdbc sdk shaded",
+    "undo,jdbc sdk",
     "redis,sdk",
     "mongo,sdk",
     "retry,sdk",

@@ -92,7 +92,7 @@ class UndoBranchTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aLocalCommitAfterTheRollbackIsRefused(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     assertThatThrownBy(
@@ -113,7 +113,7 @@ class UndoBranchTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aCancelThatOvertakesTheLocalCommitFencesIt(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     assertThatThrownBy(
@@ -150,7 +150,7 @@ class UndoBranchTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void anUndoWhoseImagesAreGoneFailsAndDoesNotReportARollback(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     Entente hasty = own(client("hasty").phaseTwoWait(Duration.ofMillis(1)).connect());

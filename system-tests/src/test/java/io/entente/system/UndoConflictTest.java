@@ -65,7 +65,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aRowChangedFromOutsideParksTheBranchAndCanBeKept(Flavor chosen) throws SQLException {
     conflict(chosen);
 
@@ -91,7 +91,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void restoreOverwritesOnlyTheChangeThatWasShown(Flavor chosen) throws SQLException {
     conflict(chosen);
     String first = parked().at("/conflict/seal").asText();
@@ -114,7 +114,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aRowThatIsBackAtItsOldValueIsAChangeAllTheSame(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     Running running = start("x", "UPDATE stock SET n = n - 5 WHERE id = 1").await();
@@ -124,7 +124,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void anUndoNeitherCascadesToOthersRowsNorBreaksAConstraint(Flavor chosen) throws SQLException {
     open(
         chosen,
@@ -146,7 +146,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void columnsThatTheDatabaseMaintainsAreNoChangeFromOutside(Flavor chosen) throws SQLException {
     open(
         chosen,
@@ -192,7 +192,7 @@ class UndoConflictTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void whatATriggerDoesToItsRowIsNoChangeFromOutside(Flavor chosen) throws SQLException {
     open(
         chosen,
@@ -228,7 +228,7 @@ class UndoConflictTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aTriggerOrAFunctionThatWritesOtherRowsIsRefusedUnlessItIsTrusted(Flavor chosen)
       throws SQLException {
     open(
@@ -237,7 +237,7 @@ class UndoConflictTest extends UndoRig {
         "CREATE TABLE audit (id INT)",
         "CREATE FUNCTION noted(x INT) RETURNS INT "
             + chosen
-                .pick("", "LANGUAGE plpgsql AS '%s'", "%s")
+                .pick("", "LANGUAGE plpgsql AS '%s'", "DETERMINISTIC %s")
                 .formatted("BEGIN INSERT INTO audit VALUES (x); RETURN x; END"));
     trigger("auditing", "INSERT", "SET NEW.id = noted(NEW.id)");
     rollBack(
@@ -259,7 +259,7 @@ class UndoConflictTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aTriggerThatKeepsARowFromGoingBackParksTheBranch(Flavor chosen) throws SQLException {
     open(chosen, "CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)");
     trigger("ratchet", "UPDATE", "SET NEW.n = GREATEST(OLD.n, NEW.n)");
@@ -283,7 +283,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void theTransactionsOwnTryOnTheSameRowIsNoConflict(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     Resource<Integer, Void> take = Resource.of("take", Integer.class, Void.class);

@@ -53,8 +53,8 @@ class UndoFormatTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
-  void aParkedUndoKeepsItsLocksAndRestoresItsImages(Flavor chosen) throws Exception {
+  @EnumSource(Flavor.class)
+ void aParkedUndoKeepsItsLocksAndRestoresItsImages(Flavor chosen) throws Exception {
     prepare(chosen);
     List<String> before = dump("t");
     try (Connection connection = plain.getConnection()) {
@@ -69,7 +69,7 @@ class UndoFormatTest extends UndoRig {
                 "INSERT INTO entente_barrier VALUES (?, 'x', 'sql:1', 'TRIED', ?)")) {
       insert.setLong(1, stored.get("began").asLong());
       insert.setBytes(
-          2, stored.get(chosen.name()).toString().replace("PUBLIC", schema).getBytes(UTF_8));
+          2, stored.get(chosen.pick("H2", "POSTGRESQL", "MARIADB")).toString().replace("PUBLIC", schema).getBytes(UTF_8));
       insert.executeUpdate();
       run(
           connection,

@@ -99,7 +99,7 @@ class UndoLibrariesTest extends UndoRig {
         chosen,
         BASKET.formatted(chosen.serial()),
         LINE,
-        "CREATE SEQUENCE line_ids START WITH 10",
+        chosen == Flavor.MYSQL ? "CREATE TABLE line_ids AS SELECT 10 AS next_val" : "CREATE SEQUENCE line_ids START WITH 10",
         "INSERT INTO basket (owner, version) VALUES ('a', 0), ('b', 0)",
         "INSERT INTO line VALUES (1, 1, 1), (2, 1, 2), (3, 2, 3)");
   }
@@ -116,7 +116,7 @@ class UndoLibrariesTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void hibernate(Flavor chosen) throws SQLException {
     prepare(chosen);
     org.hibernate.cfg.Configuration settings =
@@ -169,7 +169,7 @@ class UndoLibrariesTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void myBatis(Flavor chosen) throws SQLException {
     prepare(chosen);
     Configuration settings =

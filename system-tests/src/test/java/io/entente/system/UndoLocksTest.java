@@ -37,7 +37,7 @@ class UndoLocksTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void waitersQueueInOrderAndOutlastAHoldersRollback(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     Running holder = start("holder", add(1, 1000), add(1, 1000)).await();
@@ -58,7 +58,7 @@ class UndoLocksTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void manyTransactionsOnOneHotRowAllGetTheirTurn(Flavor chosen) throws Exception {
     open(chosen, STOCK, ITEMS);
     ExecutorService threads = Executors.newFixedThreadPool(12);
@@ -83,7 +83,7 @@ class UndoLocksTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aDeadlockRollsOneBackAtOnce(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     CompletableFuture<Boolean> go = new CompletableFuture<>();
@@ -106,7 +106,7 @@ class UndoLocksTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void selectForUpdateReadsOnlyWhatHasCommittedGlobally(Flavor chosen) throws SQLException {
     open(
         chosen,
@@ -145,7 +145,7 @@ class UndoLocksTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aKeyOrAUniqueValueThatAnotherHasFreedCannotBeTakenYet(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     Running holder = start("holder", "DELETE FROM stock WHERE id = 1").await();
@@ -169,7 +169,7 @@ class UndoLocksTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aRowHasOneLockUnderEveryNameAndNoOtherRowHasThat(Flavor chosen) throws SQLException {
     String table = chosen.quote("Mixed.Case");
     String create =
@@ -229,7 +229,7 @@ class UndoLocksTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aLocalWriteCanRespectTheLocks(Flavor chosen) throws Exception {
     open(chosen, STOCK, ITEMS);
     Running holder = start("holder", add(1, 1000)).await();
@@ -294,7 +294,7 @@ class UndoLocksTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aRowThatIsNamedByItsKeyIsAwaitedEvenIfItDoesNotMatchNow(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     Running holder =

@@ -69,10 +69,7 @@ class UndoStatementsTest extends UndoRig {
                 .isEqualTo(2);
             assertThat(rows(statement.getGeneratedKeys()).get(0))
                 .isEqualTo(chosen == Flavor.POSTGRESQL ? "4 4" : "4");
-            if (chosen != Flavor.MYSQL) {
-              assertThat(statement.executeUpdate("INSERT INTO t (v) SELECT v FROM t WHERE v > 1"))
-                  .isEqualTo(4);
-            }
+            assertThat(statement.executeUpdate("INSERT INTO t (v) SELECT v FROM t WHERE v > 1")).isEqualTo(4);
           }
         },
         "t");
@@ -144,37 +141,30 @@ class UndoStatementsTest extends UndoRig {
         chosen,
         STOCK,
         ITEMS,
-        "CREATE TABLE keyless (v INT)",
         "CREATE VIEW seen AS SELECT * FROM stock",
-        "CREATE TABLE part (id INT PRIMARY KEY, item INT, name VARCHAR(20), FOREIGN KEY (item) REFERENCES stock (id) ON DELETE CASCADE, FOREIGN KEY (name) REFERENCES stock (name) ON UPDATE CASCADE)",
-        "INSERT INTO part VALUES (1, 1, NULL)");
-    List<String> before = dump("stock", "part", "keyless");
+        "CREATE TABLE part (id INT PRIMARY KEY, item INT)",
+        "INSERT INTO part VALUES (1, 1)");
+    List<String> before = dump("stock", "part");
     rollBack(
         connection -> {
           for (String line :
               """
-          INSERT INTO keyless VALUES (1) | has no primary key
-          DELETE FROM stock | would cascade to
-          UPDATE stock SET name = 'x' WHERE id = 2 | would cascade to
-          UPDATE stock SET id = 9 WHERE id = 2 | in the primary key
-          TRUNCATE TABLE part | DDL
-          DROP TABLE part | DDL
-          CALL anything() | stored procedure
-          UPDATE stock SET n = = 1 | does not parse
-          SELECT 1; DELETE FROM part | several statements
-          WITH gone AS (DELETE FROM part RETURNING id) SELECT * FROM gone | a write inside
-          SELECT * INTO copy FROM stock | SELECT INTO
-          UPDATE stock JOIN part ON item = stock.id SET n = 0 | more than one table
-          UPDATE stock SET n = 0 FROM part | more than one table
-          DELETE FROM part USING stock | more than one table
-          REPLACE INTO stock VALUES (1, 'x', 0) | REPLACE
-          MERGE INTO stock USING part ON item = stock.id WHEN MATCHED THEN UPDATE SET n = 0 | MERGE
-          COMMIT | connection's own methods
-          SET autocommit = 1 | only SELECT
-          SELECT COUNT(*) FROM stock FOR UPDATE | plain rows
-          SELECT * FROM (SELECT * FROM stock FOR UPDATE) s | in a subquery
-          DELETE FROM entente_barrier | Entente's own
-          """
+              UPDATE stock SET id = id + 100 * LENGTH(CONCAT('', NOW())) | cannot be worked out beforehand
+              TRUNCATE TABLE part | DDL
+              DROP TABLE part | DDL
+              CALL anything() | stored procedure
+              UPDATE stock SET n = | has no value
+              UPDATE stock SET n = (1 | not closed
+              DELETE FROM stock WHERE id = 1) OR (1 = 1 | not open
+              DELETE FROM stock WHERE | has no condition
+              WITH gone AS (DELETE FROM part RETURNING id) SELECT * FROM gone | a write inside
+              SELECT * INTO copy FROM stock | SELECT INTO
+              EXPLAIN ANALYZE DELETE FROM part | only queries
+              COMMIT | connection's own methods
+              SET autocommit = 1 | only queries
+              SELECT * FROM (SELECT * FROM stock FOR UPDATE) s | in a subquery
+              DELETE FROM entente_barrier | Entente's own
+              """
                   .lines()
                   .toList()) {
             String[] parts = line.split(" \\| ");
@@ -192,15 +182,18 @@ class UndoStatementsTest extends UndoRig {
               .hasMessageContaining("updatable");
           assertThatThrownBy(() -> connection.prepareCall("{call abs(1)}").execute())
               .hasMessageContaining("stored procedure");
-          assertThat(dump("stock", "part", "keyless")).isEqualTo(before);
+          if (chosen.isMySql()) {
+  assertThatThrownBy(() -> run(connection, "SELECT 1; DELETE FROM part")).hasMessageContaining("its connection does not allow");
+}
+assertThat(dump("stock", "part")).isEqualTo(before);
         });
     assertUndone(
         connection -> run(connection, "DELETE FROM part", "DELETE FROM stock"), "stock", "part");
-    assertThat(run(wrapped, "INSERT INTO keyless VALUES (1)")).as("outside a transaction").isOne();
+    assertThat(run(wrapped, "DROP TABLE part")).as("outside a transaction").isZero();
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void textThatLooksLikeSqlStaysText(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     String comment = chosen.pick("// '; DELETE\n", "/* /* ' */ ; DELETE */", "# '; DELETE\n");
@@ -220,7 +213,7 @@ class UndoStatementsTest extends UndoRig {
           }
           assertThat(query(connection, "SELECT name, n, 'DELETE' FROM stock WHERE id = 2"))
               .containsExactly("'?; WHERE -- 7 DELETE");
-          if (chosen == Flavor.MARIADB) {
+          if (chosen.isMySql()) {
             assertThatThrownBy(() -> run(connection, "SELECT 1 /*! INTO @a */"))
                 .hasMessageContaining("comment");
             assertThat(
@@ -337,9 +330,9 @@ class UndoStatementsTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void tenThousandRowsAreUndoneAndOneMoreIsRefused(Flavor chosen) throws SQLException {
-    String numbers = chosen.pick("", "generate_series(0, 10000) s (seq)", "seq_0_to_10000");
+    String numbers = "(WITH RECURSIVE r (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM r WHERE i < 100) SELECT 101 * x.i + y.i AS seq FROM r x, r y) s WHERE seq <= 10000";
     open(
         chosen,
         "CREATE TABLE t (a INT, b INT, v INT, PRIMARY KEY (a, b))",
@@ -363,7 +356,7 @@ class UndoStatementsTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void rowsThatReferToOneAnotherComeBackInAnOrderThatWorks(Flavor chosen) throws SQLException {
     open(
         chosen,

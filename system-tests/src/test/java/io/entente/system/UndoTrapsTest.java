@@ -65,7 +65,7 @@ class UndoTrapsTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aTableUnderAnotherBarrierIsRefused(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     String table =
@@ -87,7 +87,7 @@ class UndoTrapsTest extends UndoRig {
         STOCK,
         ITEMS,
         "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, at TIMESTAMP NULL)",
-        "INSERT INTO t VALUES (1, 0), (2, 0)",
+        "INSERT IGNORE INTO t VALUES (1, 0), (2, 0)",
         "UPDATE t SET id = 0 WHERE id = 1",
         "CREATE TABLE hold (item INT PRIMARY KEY)");
     assertUndone(
@@ -106,10 +106,7 @@ class UndoTrapsTest extends UndoRig {
                       connection,
                       "DELETE FROM stock WHERE NOT EXISTS (SELECT 1 FROM hold WHERE item = id)"))
               .isEqualTo(2);
-          assertThatThrownBy(
-                  () -> run(connection, "SELECT COALESCE(SUM(n), 0) FROM stock FOR UPDATE"))
-              .hasMessageContaining("plain rows");
-          connection.commit();
+          assertThat(query(connection, "SELECT COALESCE(SUM(n), 0) FROM stock FOR UPDATE")).containsExactly("10");connection.commit();
         },
         "t",
         "stock");
@@ -130,7 +127,7 @@ class UndoTrapsTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void resultSetsAndMetadataLeadBackToTheWrapper(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     assertUndone(
@@ -144,7 +141,7 @@ class UndoTrapsTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void namesThatOnlyTheParserReservesAreNames(Flavor chosen) throws SQLException {
     String names = "number, settings, output, final, sample, prior, absent";
     open(
@@ -164,7 +161,7 @@ class UndoTrapsTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void aRowThatIsItsOwnParentIsUndone(Flavor chosen) throws SQLException {
     open(
         chosen,
@@ -185,7 +182,7 @@ class UndoTrapsTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void statementsOnAnIgnoredTableRunAsTheyAre(Flavor chosen) throws SQLException {
     open(
         chosen,
@@ -232,7 +229,7 @@ class UndoTrapsTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aSavepointWhoseNameHasBeenTakenCannotBeRolledBackTo(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     assertUndone(

@@ -32,9 +32,14 @@ class UndoTypesTest extends UndoRig {
       CHAR(5) | 'ab' | ' c'
       DATE | '1582-10-10' | '9999-12-31'
       TIME(6) | '23:59:59.999999' | '00:00:00.000001'
-      UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'
       """
           .formatted(EMOJI);
+  private static final String UUID = "UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'\n";
+  private static final String MARIADB =
+      """
+      INET6 | '2001:db8::1' | '::'
+      DATETIME | '2026-03-29 02:30:00' | '0000-00-00 00:00:00'
+      """;
   private static final String POSTGRESQL =
       """
       TIMESTAMPTZ | '2026-03-29 02:30:00.123456+05:45' | 'infinity'
@@ -66,7 +71,7 @@ class UndoTypesTest extends UndoRig {
       BIT(64) | 0xFFFFFFFFFFFFFFFE | b'1'
       FLOAT | 1.2345678 | 16777215
       TIMESTAMP(6) | '2026-10-25 02:30:00.123456' | '1971-01-01 00:00:00'
-      DATETIME(6) | '2026-03-29 02:30:00.123456' | '0000-00-00 00:00:00'
+      DATETIME(6) | '2026-03-29 02:30:00.123456' | '1000-01-01 00:00:00'
       TIME(3) | '-838:59:59' | '100:00:00.5'
       YEAR | 2026 | 0
       VARBINARY(9) | 0x00FF5C27 | ''
@@ -74,7 +79,6 @@ class UndoTypesTest extends UndoRig {
       VARCHAR(9) CHARACTER SET latin1 | 'a\\\\b' | '\u00e9'
       ENUM('2', '1', 'x') | '1' | 'x'
       SET('a', 'b') | 'a,b' | ''
-      INET6 | '2001:db8::1' | '::'
       -JSON | '{"b": 1.0,  "a": []}' | 'null'
       -LONGBLOB | REPEAT(0x00FF, 50000) | ''
       -LONGTEXT | REPEAT('x\\n', 50000) | ' '
@@ -98,7 +102,7 @@ class UndoTypesTest extends UndoRig {
       """;
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "MYSQL")
+  @EnumSource(Flavor.class)
   void everyTypeComesBackExactly(Flavor chosen) throws SQLException {
     open(
         chosen,
@@ -106,7 +110,8 @@ class UndoTypesTest extends UndoRig {
             ? "CREATE TYPE mood AS ENUM ('sad', 'very, happy')"
             : "SELECT 1");
     int number = 0;
-    for (String line : (COMMON + chosen.pick(H2, POSTGRESQL, MYSQL)).lines().toList()) {
+    String more = chosen == Flavor.MYSQL ? "" : chosen == Flavor.MARIADB ? UUID + MARIADB : UUID;
+ for (String line : (COMMON + chosen.pick(H2, POSTGRESQL, MYSQL) + more).lines().toList()) {
       String[] parts = line.split(" \\| ");
       String type = parts[0].replaceFirst("^-", "");
       String table = "t" + number++;
@@ -159,7 +164,7 @@ class UndoTypesTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(
       value = Flavor.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aSessionInAnotherZoneLocksAndRestoresTheSameRows(Flavor chosen) throws SQLException {
     String type = chosen.pick("", "TIMESTAMPTZ", "TIMESTAMP(6)");
     open(

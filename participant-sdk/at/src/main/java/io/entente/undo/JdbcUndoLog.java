@@ -7,6 +7,7 @@ import io.entente.sdk.DataLoss;
 import io.entente.sdk.UndoLog;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.undo.internal.jdbc.SourceWrapper;
+import io.entente.undo.internal.schema.Mappings;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Locale;
@@ -41,7 +42,8 @@ public final class JdbcUndoLog {
 
     private final DataSource source;
     private final Set<String> trusted = new HashSet<>();
-    private final Set<String> ignored = new HashSet<>();
+    private final Mappings mappings = new Mappings();
+    private boolean assumesNoTriggers;
     private Duration lockWait = Duration.ofSeconds(10);
     private boolean createTables = true;
     private Set<DataLoss> accepted = Set.of();
@@ -72,11 +74,30 @@ public final class JdbcUndoLog {
 
     /**
      * Lets statements on these tables, named without their schema, run as they are: no lock, no
-     * image and no undo. A table from which ids are handed out must be among them, or a rollback
-     * would wind it back.
+     * image and no undo. A table from which ids are handed out must not be wound back. Those of
+     * Hibernate and the usual others are recognized, and any of your own belongs here.
      */
     public Builder ignoring(String... tables) {
-      Stream.of(tables).forEach(name -> ignored.add(name.toLowerCase(Locale.ROOT)));
+      Stream.of(tables).forEach(mappings::ignore);
+      return this;
+    }
+
+    /**
+     * Names the column of a table that counts for optimistic locking. An undo then raises it, so
+     * that a row which was read before the rollback cannot be saved after it. Hibernate's are
+     * recognized.
+     */
+    public Builder versioning(String table, String column) {
+      mappings.addVersion(table, requireNonNull(column, "column"));
+      return this;
+    }
+
+    /**
+     * Allows a MySQL or MariaDB account that lacks the TRIGGER privilege, and so cannot see
+     * triggers. What a trigger writes in other rows is then neither refused nor undone.
+     */
+    public Builder assumingNoTriggers() {
+      assumesNoTriggers = true;
       return this;
     }
 
@@ -97,6 +118,8 @@ public final class JdbcUndoLog {
       if (SourceWrapper.isWrapped(source)) {
         throw new IllegalArgumentException("the data source has an undo log already");
       }
+      Mappings copy = new Mappings();
+      copy.addAll(mappings);
       return new JdbcUndoStore(
           source,
           (BarrierStore)
@@ -104,7 +127,8 @@ public final class JdbcUndoLog {
                   ? JdbcBarrier.of(source, accepted)
                   : JdbcBarrier.onExistingTables(source, accepted)),
           Set.copyOf(trusted),
-          Set.copyOf(ignored),
+          copy,
+          assumesNoTriggers,
           lockWait.toMillis());
     }
   }

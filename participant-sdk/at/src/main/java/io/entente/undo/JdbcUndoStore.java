@@ -17,6 +17,10 @@ import io.entente.undo.internal.record.Database;
 import io.entente.undo.internal.record.Demand;
 import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.Dialect;
+import io.entente.undo.internal.schema.Exemptions;
+import io.entente.undo.internal.schema.Mappings;
+import io.entente.undo.internal.schema.TableReader;
+import io.entente.undo.internal.schema.Writers;
 import io.entente.undo.internal.sql.Parser;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -30,7 +34,8 @@ record JdbcUndoStore(
     DataSource source,
     BarrierStore barrier,
     Set<String> trusted,
-    Set<String> ignored,
+    Mappings given,
+    boolean assumesNoTriggers,
     long lockWaitMs)
     implements UndoLog, UndoStore {
   @Override
@@ -40,15 +45,20 @@ record JdbcUndoStore(
         throw new SQLException("the data source leads to one that has an undo log already");
       }
       Dialect dialect = Dialect.of(connection);
+      Writers writers = new Writers(dialect, trusted);
+      String home = dialect.find(connection, "entente_barrier").name().schema();
+      Mappings mappings = new Mappings();
+      mappings.addAll(given);
       Database database =
           new Database(
               dialect,
               new Parser(dialect.syntax()),
-              new Catalog(
-                  dialect, dialect.find(connection, "entente_barrier").name().schema(), trusted),
+              new Catalog(dialect, new TableReader(dialect, writers, home, assumesNoTriggers)),
+              writers,
+              mappings,
+              new Exemptions(dialect, mappings),
               new Shelf(connection, dialect),
               new Demand(System::nanoTime),
-              ignored,
               lockWaitMs,
               current);
       if (!connection.getAutoCommit()) {

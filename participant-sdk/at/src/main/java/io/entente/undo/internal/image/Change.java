@@ -3,6 +3,7 @@ package io.entente.undo.internal.image;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Form;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
@@ -15,23 +16,45 @@ import org.jspecify.annotations.Nullable;
  * @param set the columns that it assigned, as opposed to those that triggers did
  */
 public record Change(Layout layout, List<String> set, List<Edit> edits) {
+  /** Leaves out the large values that the statement has not touched. */
+  public static Change of(
+      Catalog.Found found,
+      List<Column> columns,
+      List<Column> set,
+      @Nullable String version,
+      List<Edit> edits) {
+    List<Heading> headings =
+        columns.stream()
+            .filter(column -> edits.stream().noneMatch(edit -> edit.leavesOut(column)))
+            .map(column -> new Heading(column.name(), column.type(), column.form()))
+            .toList();
+    Table.Name name = found.table().name();
+    return new Change(
+        new Layout(
+            name.schema(),
+            name.table(),
+            headings,
+            found.settings(),
+            headings.size() < columns.size(),
+            version),
+        set.stream().map(Column::name).toList(),
+        edits);
+  }
+
   /**
    * A table as it was then. Component names, here and below, are the stored format.
    *
-   * @param settings those of the session that the text of its values depends on
+   * @param settings those of the session that its rows and the text of their values depend on
+   * @param partial whether columns with large values are left out
+   * @param version the column that counts for optimistic locking, if there is one
    */
-  public record Layout(String schema, String table, List<Heading> columns, List<String> settings) {
-    public static Layout of(Catalog.Found found) {
-      Table table = found.table();
-      return new Layout(
-          table.name().schema(),
-          table.name().table(),
-          table.columns().stream()
-              .map(column -> new Heading(column.name(), column.type(), column.form()))
-              .toList(),
-          found.settings());
-    }
-
+  public record Layout(
+      String schema,
+      String table,
+      List<Heading> columns,
+      List<String> settings,
+      boolean partial,
+      @Nullable String version) {
     Table.Name name() {
       return new Table.Name(schema, table);
     }
@@ -42,8 +65,18 @@ public record Change(Layout layout, List<String> set, List<Edit> edits) {
 
   /** One row. It has no before if it was inserted, and no after if it was deleted. */
   public record Edit(@Nullable Row before, @Nullable Row after) {
-    Row either() {
+    public Row either() {
       return before != null ? before : requireNonNull(after);
+    }
+
+    /** The version that has the key under which the row is now. */
+    Row latest() {
+      return after != null ? after : requireNonNull(before);
+    }
+
+    private boolean leavesOut(Column column) {
+      return (before != null && column.isLeftOut(before.get(column)))
+          || (after != null && column.isLeftOut(after.get(column)));
     }
   }
 }

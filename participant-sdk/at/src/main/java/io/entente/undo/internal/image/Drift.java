@@ -1,40 +1,73 @@
 package io.entente.undo.internal.image;
 
+import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that a trigger has changed again while they were restored. An earlier change of such a
- * row must expect what the trigger has made of it.
+ * The rows that have not gone back exactly, because of a trigger or a version that goes on
+ * counting. An earlier change of such a row must expect what has become of it.
  */
 final class Drift {
-  private final Map<Version, Row> became = new HashMap<>();
+  private final Map<Table.Name, Rows> tables = new HashMap<>();
 
-  private record Version(Table.Name table, Row row) {}
+  private record Shift(Row imaged, Row actual) {}
 
-  void add(Table.Name table, Row restored, Row actual) {
-    became.put(new Version(table, restored), actual);
+  /** For each key, its latest shift. */
+  private record Rows(List<String> key, Map<List<@Nullable String>, Shift> shifts) {
+    List<@Nullable String> keyOf(Row row) {
+      List<@Nullable String> values = new ArrayList<>();
+      key.forEach(name -> values.add(row.values().get(name)));
+      return values;
+    }
+  }
+
+  void add(Table table, Row imaged, Row actual) {
+    Rows rows =
+        tables.computeIfAbsent(
+            table.name(),
+            name -> new Rows(table.key().stream().map(Column::name).toList(), new HashMap<>()));
+    rows.shifts.put(rows.keyOf(imaged), new Shift(imaged, actual));
   }
 
   boolean isEmpty() {
-    return became.isEmpty();
+    return tables.isEmpty();
   }
 
   Change applyTo(Change change) {
-    Table.Name table = change.layout().name();
-    return new Change(
-        change.layout(),
-        change.set(),
-        change.edits().stream()
-            .map(
-                edit ->
-                    edit.after() == null
-                        ? edit
-                        : new Change.Edit(
-                            edit.before(),
-                            became.getOrDefault(new Version(table, edit.after()), edit.after())))
-            .toList());
+    Rows rows = tables.get(change.layout().name());
+    return rows == null
+        ? change
+        : new Change(
+            change.layout(),
+            change.set(),
+            change.edits().stream().map(edit -> apply(rows, edit)).toList());
+  }
+
+  /** Two images of a row need not have the same columns. */
+  private static Change.Edit apply(Rows rows, Change.Edit edit) {
+    Row after = edit.after();
+    Shift shift = after == null ? null : rows.shifts.get(rows.keyOf(after));
+    if (after == null || shift == null) {
+      return edit;
+    }
+    Map<String, @Nullable String> expected = new LinkedHashMap<>(after.values());
+    for (Map.Entry<String, @Nullable String> value : shift.actual.values().entrySet()) {
+      String name = value.getKey();
+      if (expected.containsKey(name)) {
+        if (!Objects.equals(expected.get(name), shift.imaged.values().get(name))) {
+          return edit;
+        }
+        expected.put(name, value.getValue());
+      }
+    }
+    return new Change.Edit(edit.before(), new Row(expected));
   }
 }

@@ -8,19 +8,29 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.entente.undo.internal.schema.Row;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A local transaction's changes as the JSON in its barrier row, which docs/undo-log.md describes.
  */
 public final class Images {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
+
+  /** Longer documents are compressed, since a value's digits take twice its bytes. */
+  private static final int MAX_PLAIN_BYTES = 1 << 20;
+
   private static final byte[] OPENING = "{\"undo\":".getBytes(UTF_8);
 
   private final ObjectMapper mapper =
@@ -33,6 +43,10 @@ public final class Images {
           .build();
 
   private record Document(int undo, List<Change.Layout> tables, List<Statement> changes) {}
+
+  /** A whole document, compressed. */
+  @SuppressWarnings("ArrayRecordComponent") // It is only written and read.
+  private record Packed(int undo, byte @Nullable [] deflated) {}
 
   private record Statement(int table, List<String> set, List<Pair> rows) {}
 
@@ -55,7 +69,16 @@ public final class Images {
                               values(change.layout(), edit.after())))
                   .toList()));
     }
-    return mapper.writeValueAsBytes(new Document(FORMAT, List.copyOf(tables.keySet()), statements));
+    byte[] json =
+        mapper.writeValueAsBytes(new Document(FORMAT, List.copyOf(tables.keySet()), statements));
+    if (json.length <= MAX_PLAIN_BYTES) {
+      return json;
+    }
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new DeflaterOutputStream(packed)) {
+      out.write(json);
+    }
+    return mapper.writeValueAsBytes(new Packed(FORMAT, packed.toByteArray()));
   }
 
   /** Tells images from the results that other branches keep in the same table. */
@@ -65,10 +88,20 @@ public final class Images {
   }
 
   List<Change> decode(byte[] bytes) throws IOException {
-    Document document = mapper.readValue(bytes, Document.class);
-    if (document.undo != FORMAT) {
+    Packed outer = mapper.readValue(bytes, Packed.class);
+    if (outer.undo < 1 || outer.undo > FORMAT) {
       throw new IOException(
-          "the images have format " + document.undo + ", and this release reads format " + FORMAT);
+          "the images have format "
+              + outer.undo
+              + ", and this release reads formats up to "
+              + FORMAT);
+    }
+    Document document;
+    try (InputStream in =
+        outer.deflated == null
+            ? new ByteArrayInputStream(bytes)
+            : new InflaterInputStream(new ByteArrayInputStream(outer.deflated))) {
+      document = mapper.readValue(in, Document.class);
     }
     return document.changes.stream()
         .map(

@@ -1,209 +1,225 @@
 package io.entente.undo.internal.image;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.entente.protocol.internal.Text;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Column;
-import io.entente.undo.internal.schema.Form;
 import io.entente.undo.internal.schema.LockNames;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
-import io.entente.undo.internal.sql.Syntax;
+import io.entente.undo.internal.schema.Writer;
+import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts back the rows of one statement, where they still are as it left them. */
 final class Restoration {
-  /**
-   * The classes of SQLSTATE in which the data is at fault: bad values, constraints, and a trigger's
-   * no.
-   */
-  private static final Pattern REFUSED = Pattern.compile("(22|23|44|45|P0).*");
-
+  static final String NOT_TAKEN = "the database does not take it back as it was";
   private static final Pattern TIME = Pattern.compile("(?i)timestamp|datetime");
 
   private final Access access;
+  private final Writer writer;
   private final Table table;
+  private final List<Column> columns;
   private final Change change;
+  private final Attempts attempts;
   private final Drift drift;
   private final Conflicts left;
 
-  /** The stored columns that the table had then, and still has. */
-  private final List<Column> columns;
+  /** A row as it is, and as it should be. Null stands for no row. */
+  private record Step(Change.Edit edit, @Nullable Row current, @Nullable Row wanted) {
+    boolean isLike(Step other) {
+      return (current == null) == (other.current == null)
+          && (wanted == null) == (other.wanted == null);
+    }
 
-  /** Returns what is in its way, or null. */
-  private interface Write {
-    @Nullable String run() throws SQLException;
+    Writer.Update update() {
+      return new Writer.Update(requireNonNull(current), requireNonNull(wanted));
+    }
   }
 
-  private record Step(Change.Edit edit, @Nullable Row current) {}
-
-  Restoration(Access access, Change change, Drift drift, Conflicts left) throws SQLException {
+  /** The access reads the columns of the images. */
+  Restoration(Access access, Change change, Attempts attempts, Drift drift, Conflicts left) {
     this.access = access;
     this.change = change;
+    this.attempts = attempts;
     this.drift = drift;
     this.left = left;
+    writer = new Writer(access);
     table = access.table();
-    Map<String, Form> then =
-        change.layout().columns().stream()
-            .collect(Collectors.toMap(Change.Heading::name, Change.Heading::form));
     columns =
-        table.columns().stream()
-            .filter(column -> then.containsKey(column.name()) && !column.is(Column.Trait.COMPUTED))
-            .toList();
-    for (Column column : Stream.concat(columns.stream(), table.key().stream()).toList()) {
-      if (then.get(column.name()) != column.form()) {
-        throw new SQLException(
-            "column "
-                + Text.quote(column.name())
-                + " of "
-                + table.name()
-                + " has another type, or is new in its key, so the images do not fit");
-      }
-    }
+        access.columns().stream().filter(column -> !column.is(Column.Trait.COMPUTED)).toList();
   }
 
   /** With somewhere to note them, it writes over changes from outside. */
   void run(@Nullable Conflicts overwritten) throws SQLException {
-    Map<List<@Nullable String>, Row> now = read(change.edits());
+    Map<List<@Nullable String>, Row> now =
+        table.byKey(access.lock(change.edits().stream().map(Change.Edit::latest).toList()));
     List<Step> steps = new ArrayList<>();
     for (Change.Edit edit : change.edits()) {
-      Row current = now.get(edit.either().get(table.key()));
+      Row current = now.get(table.keyOf(edit.latest()));
       if (left.absorbs(id(edit), edit)) {
         continue;
       }
       boolean intact = isSame(edit.after(), current);
       if (!intact) {
         requireNonNullElse(overwritten, left)
-            .changed(id(edit), LockNames.of(table, edit.either()), edit, current);
+            .changed(id(edit), LockNames.of(table, edit.latest()), edit, current);
       }
-      if (intact || overwritten != null) {
-        steps.add(new Step(edit, current));
+      Step step = new Step(edit, current, wanted(edit.before(), current));
+      if (overwritten != null
+          && current == null
+          && step.wanted != null
+          && change.layout().partial()) {
+        fail(
+            step,
+            "it cannot be inserted again, since its image lacks the large values that the statement left alone");
+      } else if (intact || overwritten != null) {
+        steps.add(step);
       }
     }
-    verify(writeTogether(steps) ? steps : writeAll(steps));
+    Collections.reverse(steps);
+    restore(steps);
   }
 
   /**
-   * PostgreSQL checks foreign keys once a statement has ended, so there may be no order for single
-   * rows.
+   * A version goes on counting, or an entity that was read before the rollback could match it
+   * again.
    */
-  private boolean writeTogether(List<Step> steps) throws SQLException {
-    if (steps.size() < 2 || access.dialect().syntax().family() != Syntax.Family.POSTGRESQL) {
-      return false;
+  private @Nullable Row wanted(@Nullable Row before, @Nullable Row current) {
+    Column version =
+        change.layout().version() == null ? null : table.column(change.layout().version());
+    if (before == null || current == null || version == null || table.key().contains(version)) {
+      return before;
     }
-    List<Row> rows = steps.stream().map(step -> step.edit.either()).toList();
-    boolean inserts =
-        steps.stream().allMatch(step -> step.current == null && step.edit.before() != null);
-    boolean deletes =
-        steps.stream().allMatch(step -> step.current != null && step.edit.before() == null);
-    return (inserts || deletes) && attempt(() -> inserts ? insert(rows) : delete(rows)) == null;
+    String reached = current.get(version);
+    return reached == null || reached.equals(before.get(version))
+        ? before
+        : before.with(version, new BigDecimal(reached).add(BigDecimal.ONE).toPlainString());
   }
 
-  private @Nullable String insert(List<Row> rows) throws SQLException {
-    access.insert(columns, rows);
-    return null;
+  /**
+   * A row that has not gone back as it was must stay as it is, so the others are then written anew.
+   */
+  private void restore(List<Step> all) throws SQLException {
+    List<Step> steps = all;
+    Savepoint mark = attempts.mark();
+    while (true) {
+      List<Step> written = write(steps);
+      Set<Step> wrong = verify(written);
+      if (wrong.isEmpty()) {
+        return;
+      }
+      attempts.takeBack(mark);
+      wrong.forEach(step -> fail(step, NOT_TAKEN));
+      steps = written.stream().filter(step -> !wrong.contains(step)).toList();
+    }
   }
 
-  private @Nullable String delete(List<Row> rows) throws SQLException {
-    Table.Name child = access.delete(rows);
-    return child == null ? null : "deleting it would change rows of " + child + " that refer to it";
+  private List<Step> write(List<Step> steps) throws SQLException {
+    List<Attempts.Failure<Step>> failed = attempts.writeAll(steps, this::writeInOrder);
+    List<Step> stuck = failed.stream().map(Attempts.Failure::item).toList();
+    boolean maySwap =
+        stuck.size() > 1
+            && stuck.size() <= Access.CHUNK
+            && stuck.stream().allMatch(step -> step.current != null && step.wanted != null);
+    if (stuck.isEmpty()
+        || (maySwap
+            && attempts.attempt(
+                    () -> writer.updateAtOnce(columns, stuck.stream().map(Step::update).toList()))
+                == null)) {
+      return steps;
+    }
+    failed.forEach(failure -> fail(failure.item(), failure.problem()));
+    Set<Step> skipped = Set.copyOf(stuck);
+    return steps.stream().filter(step -> !skipped.contains(step)).toList();
   }
 
-  /** A constraint may need the rows in an order of its own, so those that fail are tried again. */
-  private List<Step> writeAll(List<Step> steps) throws SQLException {
-    List<Step> written = new ArrayList<>();
-    List<Step> due = steps;
-    List<String> problems = new ArrayList<>();
-    for (int before = -1; written.size() > before && !due.isEmpty(); ) {
-      before = written.size();
-      List<Step> failed = new ArrayList<>();
-      problems.clear();
-      for (int i = due.size() - 1; i >= 0; i--) {
-        Step step = due.get(i);
-        String problem = attempt(() -> write(step.edit.before(), step.current));
-        (problem == null ? written : failed).add(due.get(i));
-        if (problem != null) {
-          problems.add(problem);
+  private void writeInOrder(List<Step> steps) throws SQLException {
+    for (int start = 0, end = 1; start < steps.size(); end++) {
+      if (end == steps.size() || !steps.get(end).isLike(steps.get(start))) {
+        List<Step> alike = steps.subList(start, end);
+        Step first = alike.get(0);
+        if (first.current != null && first.wanted != null) {
+          writer.update(columns, alike.stream().map(Step::update).toList());
+        } else if (first.current != null) {
+          writer.delete(alike.stream().map(step -> requireNonNull(step.current)).toList());
+        } else if (first.wanted != null) {
+          writer.insert(columns, alike.stream().map(step -> requireNonNull(step.wanted)).toList());
         }
-      }
-      due = failed;
-    }
-    for (int i = 0; i < due.size(); i++) {
-      fail(due.get(i), problems.get(i));
-    }
-    return written;
-  }
-
-  private @Nullable String attempt(Write write) throws SQLException {
-    Savepoint mark = access.connection().setSavepoint();
-    String problem;
-    try {
-      problem = write.run();
-    } catch (SQLException e) {
-      if (!REFUSED.matcher(String.valueOf(e.getSQLState())).matches()) {
-        throw e;
-      }
-      access.connection().rollback(mark);
-      problem = "the database refuses it: " + Text.cause(e);
-    }
-    access.connection().releaseSavepoint(mark);
-    return problem;
-  }
-
-  private @Nullable String write(@Nullable Row wanted, @Nullable Row current) throws SQLException {
-    if (wanted == null) {
-      return current == null ? null : delete(List.of(current));
-    } else if (current == null) {
-      return insert(List.of(wanted));
-    } else {
-      access.update(
-          columns.stream()
-              .filter(
-                  column ->
-                      column.is(Column.Trait.ON_UPDATE)
-                          || !Objects.equals(wanted.get(column), current.get(column)))
-              .toList(),
-          wanted);
-    }
-    return null;
-  }
-
-  /** Only a trigger may make a restored row differ. What one has set on an insert is set back. */
-  private void verify(List<Step> written) throws SQLException {
-    List<Change.Edit> edits = written.stream().map(Step::edit).toList();
-    Map<List<@Nullable String>, Row> first = read(edits);
-    for (Step step : table.triggered() ? written : List.<Step>of()) {
-      Row actual = first.get(step.edit.either().get(table.key()));
-      if (step.current == null && actual != null && !isSame(step.edit.before(), actual)) {
-        attempt(() -> write(step.edit.before(), actual));
+        start = end;
       }
     }
-    Map<List<@Nullable String>, Row> now = table.triggered() ? read(edits) : first;
+  }
+
+  /** Gives the steps whose rows are not as they should be. Only a trigger may make one differ. */
+  private Set<Step> verify(List<Step> written) throws SQLException {
+    List<Row> keys =
+        written.stream()
+            .filter(step -> step.wanted != null || table.triggered())
+            .map(step -> step.edit.either())
+            .toList();
+    Map<List<@Nullable String>, Row> first = table.byKey(access.lock(keys));
+    Map<List<@Nullable String>, Row> now =
+        table.triggered() && setBack(written, first) ? table.byKey(access.lock(keys)) : first;
+    Set<Step> wrong = new LinkedHashSet<>();
     for (Step step : written) {
-      List<@Nullable String> key = step.edit.either().get(table.key());
-      Row wanted = step.edit.before();
-      Row actual = now.get(key);
-      if (isSame(wanted, actual)) {
-        continue;
-      }
-      if (wanted != null
-          && actual != null
-          && isUpkeep(wanted, actual, step.current == null ? first.get(key) : null)) {
-        drift.add(table.name(), wanted, actual);
-      } else {
-        fail(step, "the database does not take it back as it was");
+      List<@Nullable String> key = table.keyOf(step.edit.either());
+      Row actual = step.wanted == null && !table.triggered() ? null : now.get(key);
+      if (!isSame(step.wanted, actual)
+          && !isUpkeep(step.wanted, actual, step.current == null ? first.get(key) : null)) {
+        wrong.add(step);
       }
     }
+    if (wrong.isEmpty()) {
+      noteDrift(written, now);
+    }
+    return wrong;
+  }
+
+  /** Sets back what a trigger has set on an insert, and returns whether there was any. */
+  private boolean setBack(List<Step> written, Map<List<@Nullable String>, Row> now)
+      throws SQLException {
+    List<Step> again = new ArrayList<>();
+    for (Step step : written) {
+      Row actual = now.get(table.keyOf(step.edit.either()));
+      if (step.current == null
+          && step.wanted != null
+          && actual != null
+          && !isSame(step.wanted, actual)) {
+        again.add(new Step(step.edit, actual, step.wanted));
+      }
+    }
+    attempts.writeAll(again, this::writeInOrder);
+    return !again.isEmpty();
+  }
+
+  private void noteDrift(List<Step> written, Map<List<@Nullable String>, Row> now) {
+    for (Step step : written) {
+      Row imaged = step.edit.before();
+      Row actual = now.get(table.keyOf(step.edit.either()));
+      if (imaged != null && actual != null && !isSame(imaged, actual)) {
+        drift.add(table, plain(imaged), actual);
+      }
+    }
+  }
+
+  /** The row as reading it would give it. */
+  private Row plain(Row row) {
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    access.columns().forEach(column -> values.put(column.name(), column.plain(row.get(column))));
+    return new Row(values);
   }
 
   /**
@@ -211,20 +227,20 @@ final class Restoration {
    *
    * @param inserted what it made of the row on its insert, if it was deleted
    */
-  private boolean isUpkeep(Row wanted, Row actual, @Nullable Row inserted) {
-    return table.triggered()
+  private boolean isUpkeep(@Nullable Row wanted, @Nullable Row actual, @Nullable Row inserted) {
+    return wanted != null
+        && actual != null
+        && table.triggered()
         && columns.stream()
-            .filter(column -> !Objects.equals(wanted.get(column), actual.get(column)))
+            .filter(column -> !Objects.equals(column.plain(wanted.get(column)), actual.get(column)))
             .allMatch(
                 column ->
-                    TIME.matcher(column.type()).lookingAt()
-                        || !(change.set().contains(column.name())
-                            || (inserted != null
-                                && !Objects.equals(wanted.get(column), inserted.get(column)))));
-  }
-
-  private Map<List<@Nullable String>, Row> read(List<Change.Edit> edits) throws SQLException {
-    return table.byKey(access.lock(edits.stream().map(Change.Edit::either).toList()));
+                    table.hooks().mentioned().contains(column.name())
+                        && (TIME.matcher(column.type()).lookingAt()
+                            || !(change.set().contains(column.name())
+                                || (inserted != null
+                                    && !Objects.equals(
+                                        column.plain(wanted.get(column)), inserted.get(column))))));
   }
 
   private boolean isSame(@Nullable Row one, @Nullable Row other) {
@@ -235,10 +251,10 @@ final class Restoration {
 
   private void fail(Step step, String problem) {
     left.failed(
-        id(step.edit), LockNames.of(table, step.edit.either()), problem, step.edit, step.current);
+        id(step.edit), LockNames.of(table, step.edit.latest()), problem, step.edit, step.current);
   }
 
   private Object id(Change.Edit edit) {
-    return List.of(table.name(), edit.either().get(table.key()));
+    return List.of(table.name(), table.keyOf(edit.latest()));
   }
 }

@@ -53,7 +53,17 @@ public final class Shelf {
   public void commit(Connection connection, Place place, List<Change> changes) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(insert)) {
       bind(statement, 0, place);
-      statement.setBytes(4, images.encode(changes));
+      byte[] encoded = images.encode(changes);
+      if (encoded.length > dialect.maxImageBytes()) {
+        throw new SQLException(
+            "the images of this local transaction have "
+                + encoded.length
+                + " bytes, and the database takes "
+                + dialect.maxImageBytes()
+                + " at once, so it has been rolled back; write less in one local transaction, or on MySQL raise max_allowed_packet",
+            "54000");
+      }
+      statement.setBytes(4, encoded);
       statement.setLong(5, place.began);
       statement.execute();
     } catch (IOException e) {

@@ -1,11 +1,16 @@
 package io.entente.undo.internal.image;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Dialect;
+import io.entente.undo.internal.schema.Form;
 import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
@@ -13,9 +18,18 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One Cancel: restores a branch's rows, last change first, in the barrier's local transaction. */
 public final class Undo {
@@ -24,14 +38,6 @@ public final class Undo {
   private final Catalog catalog;
   private final Shelf shelf;
   private final Invocation call;
-  private final Map<Table.Name, Table> tables = new HashMap<>();
-  private final Drift drift = new Drift();
-
-  /** The rows that stay as they are. */
-  private final Conflicts left = new Conflicts();
-
-  /** The changes from outside that it has written over, on an operator's word. */
-  private final Conflicts overwritten = new Conflicts();
 
   public Undo(
       Connection connection, Dialect dialect, Catalog catalog, Shelf shelf, Invocation call) {
@@ -44,59 +50,178 @@ public final class Undo {
 
   /**
    * Any answer but "done" must roll the local transaction back. Constraints that can be deferred
-   * are, since the writes may have needed that. If one then fails, a second pass shows at which
-   * row.
+   * are, since the writes may have needed that. If one then fails, a last pass shows at which row.
    */
   public Answer run(Json images) throws SQLException, IOException {
-    if (dialect.syntax().family() != Syntax.Family.POSTGRESQL) {
-      return restore(images);
-    }
-    Savepoint start = connection.setSavepoint();
-    Sql.of("SET CONSTRAINTS ALL DEFERRED").update(connection);
-    Answer answer = restore(images);
-    Sql check = Sql.of("SET CONSTRAINTS ALL IMMEDIATE");
-    try {
-      check.update(connection);
-      return answer;
-    } catch (SQLException e) {
-      connection.rollback(start);
-      check.update(connection);
-      return new Undo(connection, dialect, catalog, shelf, call).restore(images);
-    }
-  }
-
-  private Answer restore(Json images) throws SQLException, IOException {
-    Invocation.Ruling ruling = call.ruling();
-    boolean overwrites = ruling != null && ruling.restore();
     List<Change> changes = shelf.read(images);
-    for (int i = changes.size() - 1; i >= 0; i--) {
-      Change change = changes.get(i);
-      Table table = table(change.layout().name());
-      try (Dialect.Reset reset =
-          dialect.prepareUndo(connection, table, change.layout().settings())) {
-        new Restoration(
-                new Access(connection, dialect, table, 0), drift.applyTo(change), drift, left)
-            .run(overwrites ? overwritten : null);
+    Savepoint start = connection.setSavepoint();
+    for (boolean careful : new boolean[] {false, true}) {
+      try {
+        constraints("DEFERRED");
+        Pass pass = new Pass(careful);
+        pass.restore(changes);
+        constraints("IMMEDIATE");
+        return pass.answer();
+      } catch (SQLException e) {
+        if (dialect.isTransient(e)) {
+          throw e;
+        }
+        connection.rollback(start);
       }
     }
-    if (ruling != null && !overwritten.isEmpty() && !overwritten.areAsShown(ruling.conflict())) {
-      return overwritten.answer();
-    } else if (!left.isEmpty() && (ruling == null || overwrites)) {
-      return left.answer();
-    }
-    if (!drift.isEmpty()) {
-      shelf.amendOthers(
-          connection, new Shelf.Place(call.began(), call.xid(), call.branch()), drift::applyTo);
-    }
-    return Answer.done(Json.NULL); // It takes the place of the images.
+    constraints("IMMEDIATE");
+    Pass last = new Pass(true);
+    last.restore(changes);
+    return last.answer();
   }
 
-  private Table table(Table.Name name) throws SQLException {
-    Table table = tables.get(name);
-    if (table == null) {
-      table = catalog.find(connection, dialect.quote(name), false).table();
-      tables.put(name, table);
+  private void constraints(String when) throws SQLException {
+    if (dialect.syntax().family() == Syntax.Family.POSTGRESQL) {
+      Sql.of("SET CONSTRAINTS ALL " + when).update(connection);
     }
-    return table;
+  }
+
+  /** One try at all the changes. */
+  private final class Pass {
+    private final Attempts attempts;
+    private final Map<Table.Name, Table> tables = new HashMap<>();
+    private final Drift drift = new Drift();
+    private final Invocation.@Nullable Ruling ruling = call.ruling();
+
+    /** The rows that stay as they are. */
+    private final Conflicts left = new Conflicts();
+
+    /** The changes from outside that it has written over, on an operator's word. */
+    private final Conflicts overwritten = new Conflicts();
+
+    Pass(boolean careful) {
+      attempts = new Attempts(connection, dialect, careful);
+    }
+
+    void restore(List<Change> changes) throws SQLException {
+      Dialect.UndoSession session = dialect.undoSession(connection);
+      try (session) {
+        Deque<Change> due = new ArrayDeque<>(changes);
+        while (!due.isEmpty()) {
+          restoreLast(due, session);
+        }
+      }
+    }
+
+    private void restoreLast(Deque<Change> due, Dialect.UndoSession session) throws SQLException {
+      Change last = due.removeLast();
+      Table.Name name = last.layout().name();
+      List<Change.Edit> edits = new ArrayList<>(last.edits());
+      String problem =
+          tables.containsKey(name)
+              ? null
+              : attempts.attempt(() -> tables.put(name, catalog.findCurrent(connection, name)));
+      Table table = tables.get(name);
+      if (table != null) {
+        edits = withEarlier(last, due, table);
+        Change whole = drift.applyTo(new Change(last.layout(), last.set(), edits));
+        problem = attempts.attempt(() -> session.prepare(table, last.layout().settings()));
+        problem =
+            problem != null
+                ? problem
+                : attempts.attempt(() -> restore(access(table, whole.layout()), whole));
+      }
+      for (Change.Edit edit : problem == null ? List.<Change.Edit>of() : edits) {
+        left.failed(edit, "of " + name, requireNonNull(problem), edit, edit.after());
+      }
+    }
+
+    private void restore(Access access, Change change) throws SQLException {
+      Conflicts overwrites = ruling != null && ruling.restore() ? overwritten : null;
+      if (access.table().keyless()) {
+        new KeylessRestoration(access, change, attempts, left).run(overwrites);
+      } else {
+        new Restoration(access, change, attempts, drift, left).run(overwrites);
+      }
+    }
+
+    Answer answer() throws SQLException, IOException {
+      if (ruling != null && !overwritten.isEmpty() && !overwritten.areAsShown(ruling.conflict())) {
+        return overwritten.answer();
+      } else if (!left.isEmpty() && (ruling == null || ruling.restore())) {
+        return left.answer();
+      }
+      if (!drift.isEmpty()) {
+        shelf.amendOthers(
+            connection, new Shelf.Place(call.began(), call.xid(), call.branch()), drift::applyTo);
+      }
+      return Answer.done(Json.NULL); // It takes the place of the images.
+    }
+  }
+
+  /** Adds the edits of the like changes before it that have other rows, as those of a batch do. */
+  private static List<Change.Edit> withEarlier(Change last, Deque<Change> earlier, Table table) {
+    Deque<Change> run = new ArrayDeque<>(List.of(last));
+    Set<List<@Nullable String>> keys = keys(table, last);
+    // Restoring one row may change another through a cascade.
+    boolean apart =
+        table.references().stream()
+            .noneMatch(
+                reference ->
+                    reference.child().equals(table.name())
+                        && reference.onUpdate() != Table.Action.NONE);
+    while (apart
+        && !earlier.isEmpty()
+        && keys.size() < Access.MAX_ROWS
+        && isLike(earlier.getLast(), last)) {
+      Set<List<@Nullable String>> more = keys(table, earlier.getLast());
+      if (!Collections.disjoint(keys, more)) {
+        break;
+      }
+      keys.addAll(more);
+      run.addFirst(earlier.removeLast());
+    }
+    return run.stream().flatMap(change -> change.edits().stream()).toList();
+  }
+
+  private static boolean isLike(Change one, Change other) {
+    Change.Edit first = one.edits().get(0);
+    Change.Edit second = other.edits().get(0);
+    return one.layout().equals(other.layout())
+        && one.set().equals(other.set())
+        && (first.before() == null) == (second.before() == null)
+        && (first.after() == null) == (second.after() == null);
+  }
+
+  private static Set<List<@Nullable String>> keys(Table table, Change change) {
+    return change.edits().stream()
+        .flatMap(edit -> Stream.of(edit.either(), edit.latest()))
+        .map(table::keyOf)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  /** Reads the columns that the table had then, and still has. */
+  private Access access(Table table, Change.Layout layout) throws SQLException {
+    Map<String, Form> then =
+        layout.columns().stream()
+            .collect(Collectors.toMap(Change.Heading::name, Change.Heading::form));
+    Table imaged =
+        table.keyless()
+            ? table.keylessBy(
+                table.key().stream().filter(column -> then.containsKey(column.name())).toList())
+            : table;
+    List<Column> columns =
+        table.columns().stream()
+            .filter(
+                column ->
+                    imaged.key().contains(column)
+                        || (then.containsKey(column.name()) && !column.is(Column.Trait.COMPUTED)))
+            .toList();
+    for (Column column : columns) {
+      if (then.get(column.name()) != column.form()) {
+        throw new SQLException(
+            "column "
+                + Text.quote(column.name())
+                + " of "
+                + table.name()
+                + " has another type, or is new in its key, so the images do not fit");
+      }
+    }
+    return new Access(connection, dialect, imaged, columns, 0);
   }
 }

@@ -20,10 +20,14 @@ final class Answers {
 
   private final List<Results> all;
   private final Object statement;
-  private boolean passed;
+  private final boolean batch;
 
-  Answers(List<Results> all, Object statement) {
+  /** Which of several statements in one text the user has come to. */
+  private int current;
+
+  Answers(List<Results> all, boolean batch, Object statement) {
     this.all = all;
+    this.batch = batch;
     this.statement = statement;
   }
 
@@ -32,9 +36,8 @@ final class Answers {
   }
 
   @Nullable Object give(String method) throws SQLException {
-    boolean hasRows =
-        !passed && all.size() == 1 && all.get(0).rows() != null && !all.get(0).areKeys();
-    long count = passed || hasRows || all.size() != 1 ? -1 : all.get(0).count();
+    boolean hasRows = hasRows();
+    long count = batch || hasRows || current >= all.size() ? -1 : all.get(current).count();
     return method.startsWith("execute")
         ? ofExecution(method, hasRows)
         : switch (method) {
@@ -43,10 +46,17 @@ final class Answers {
           case "getLargeUpdateCount" -> (Object) count;
           case "getGeneratedKeys" -> rows(true);
           default -> {
-            passed = true;
-            yield false;
+            current++;
+            yield hasRows();
           }
         };
+  }
+
+  private boolean hasRows() {
+    return !batch
+        && current < all.size()
+        && all.get(current).rows() != null
+        && !all.get(current).areKeys();
   }
 
   private Object ofExecution(String method, boolean hasRows) throws SQLException {
@@ -71,7 +81,9 @@ final class Answers {
     return Wrapper.proxy(
         ResultSet.class,
         new RowsWrapper(
-            all.stream().filter(each -> each.rows() != null && each.areKeys() == keys).toList(),
+            keys
+                ? all.stream().filter(each -> each.rows() != null && each.areKeys()).toList()
+                : List.of(all.get(current)),
             statement));
   }
 

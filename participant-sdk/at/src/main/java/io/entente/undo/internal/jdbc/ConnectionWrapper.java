@@ -101,6 +101,7 @@ final class ConnectionWrapper extends Wrapper {
   /** Some pools and drivers would commit what is pending, and without its images. */
   private void close() throws SQLException {
     try (connection) {
+      local.forgetTables();
       if (local.hasImages()) {
         local.lose();
         local.rollback();

@@ -2,6 +2,7 @@ package io.entente.undo.internal.jdbc;
 
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.record.Database;
+import io.entente.undo.internal.schema.Mappings;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -22,6 +23,12 @@ public final class SourceWrapper extends Wrapper {
 
   public static DataSource wrap(DataSource source, Database database) {
     return proxy(DataSource.class, new SourceWrapper(source, database));
+  }
+
+  /** Lets an ORM's integration reach the mappings through whatever stands in front of this. */
+  @Override
+  @Nullable Object unwrap(Class<?> type) {
+    return type == Mappings.class ? database.mappings() : null;
   }
 
   public static boolean isWrapped(DataSource source) {

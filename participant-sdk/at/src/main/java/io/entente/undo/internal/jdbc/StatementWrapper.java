@@ -122,7 +122,7 @@ final class StatementWrapper extends Wrapper {
       return runAsItIs(method, arguments);
     }
     execution.run();
-    answers = new Answers(execution.done(), proxy);
+    answers = new Answers(execution.done(), false, proxy);
     return answers.give(method.getName());
   }
 
@@ -135,8 +135,7 @@ final class StatementWrapper extends Wrapper {
   }
 
   private @Nullable Object runAsItIs(Method method, Object[] arguments) throws SQLException {
-    local.use();
-    local.forgetTables(); // It may change the search path.
+    local.runsAsItIs();
     try {
       return arguments.length == 0 && method.getName().equals("executeQuery")
           ? ((PreparedStatement) statement).executeQuery()
@@ -166,11 +165,13 @@ final class StatementWrapper extends Wrapper {
     }
     if (asTheyAre > 0 && asTheyAre < orders.size()) {
       throw Refusal.because("a batch cannot mix writes that are undone with other statements");
+    } else if (execution.size() > orders.size()) {
+      throw Refusal.because("an entry of its batch is several statements");
     } else if (asTheyAre > 0) {
       handOver(orders);
       return runAsItIs(method, new Object[0]);
     }
-    answers = new Answers(execution.done(), proxy);
+    answers = new Answers(execution.done(), true, proxy);
     try {
       execution.run();
     } catch (SQLException e) {

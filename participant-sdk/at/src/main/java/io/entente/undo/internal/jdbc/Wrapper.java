@@ -23,6 +23,11 @@ abstract class Wrapper implements InvocationHandler {
   /** What it passes calls to. */
   abstract Object target() throws SQLException;
 
+  /** What it has of its own to give for a type, or null. */
+  @Nullable Object unwrap(Class<?> type) {
+    return null;
+  }
+
   abstract @Nullable Object call(Object proxy, Method method, Object[] arguments)
       throws SQLException;
 
@@ -33,8 +38,11 @@ abstract class Wrapper implements InvocationHandler {
     return switch (method.getName()) {
       case "equals" -> proxy == arguments[0];
       case "hashCode" -> System.identityHashCode(proxy);
-      case "unwrap" ->
-          ((Class<?>) arguments[0]).isInstance(proxy) ? proxy : pass(method, arguments);
+      case "unwrap" -> {
+        Object own =
+            ((Class<?>) arguments[0]).isInstance(proxy) ? proxy : unwrap((Class<?>) arguments[0]);
+        yield own != null ? own : pass(method, arguments);
+      }
       case "isWrapperFor" ->
           arguments[0] == UndoLog.class || Boolean.TRUE.equals(pass(method, arguments));
       default -> call(proxy, method, arguments);

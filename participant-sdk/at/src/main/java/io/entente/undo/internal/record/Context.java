@@ -1,7 +1,5 @@
 package io.entente.undo.internal.record;
 
-import static java.util.Objects.requireNonNull;
-
 import io.entente.protocol.internal.Text;
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.image.Change;
@@ -12,6 +10,7 @@ import io.entente.undo.internal.schema.LockNames;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Fragment;
+import io.entente.undo.internal.sql.Parser;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
@@ -20,30 +19,25 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One order in its transactions, and the ways of running that its kinds of work share. */
-record Context(Local local, Enlistment global, Order order) {
-  /**
-   * The end of a statement.
-   *
-   * @param rows those that it has written, if it could give them
-   */
-  record Written(Results results, @Nullable List<Row> rows) {}
-
+/** One statement in its transactions, and what its kinds of work share. */
+record Context(Local local, Enlistment global, Order order, Parser.Parsed parsed) {
   Dialect dialect() {
     return local.database.dialect();
   }
 
-  Access access(Table table) {
-    return new Access(local.connection, dialect(), table, order.timeoutSeconds());
+  boolean isOn(Syntax.Family family) {
+    return dialect().syntax().family() == family;
+  }
+
+  Access access(Table table, List<Column> columns) {
+    return new Access(local.connection, dialect(), table, columns, order.timeoutSeconds());
   }
 
   Sql sql(Fragment... pieces) throws SQLException {
@@ -54,133 +48,85 @@ record Context(Local local, Enlistment global, Order order) {
     return sql;
   }
 
-  /**
-   * Refuses assignments that would move a row to another key, or change the rows that refer to it.
-   */
-  static void check(Table table, List<Shape.Assignment> assignments) throws SQLException {
+  /** A part of a write, so that by itself it reads the rows that it would read in the write. */
+  Sql current(Shape.Query query) throws SQLException {
+    return sql(
+        query.current().equals(query.plain()) || local.readsCommitted()
+            ? query.plain()
+            : query.current());
+  }
+
+  @Nullable String constant(Shape.@Nullable Value value) {
+    return value == null ? null : value.text().constant(order.values());
+  }
+
+  /** Whether working a value out once more gives the same, and has no effect. */
+  boolean isRepeatable(Shape.Value value) {
+    return value.repeatable() && !local.database.writers().hasFunctionAmong(value.names());
+  }
+
+  /** The columns that are set. Refuses a default that writes. */
+  static List<Column> columns(Table table, List<Shape.Assignment> assignments) throws SQLException {
+    List<Column> columns = new ArrayList<>();
     for (Shape.Assignment assignment : assignments) {
-      Column column = table.column(assignment.column());
-      if (column == null) {
-        throw Refusal.because(table.name() + " has no column " + Text.quote(assignment.column()));
-      } else if (table.key().contains(column) && !assignment.toItself()) {
-        throw Refusal.because(
-            "it sets "
-                + Text.quote(column.name())
-                + ", which is in the primary key of "
-                + table.name());
+      Column column = table.require(assignment.column());
+      if (assignment.value() != null && assignment.value().is("DEFAULT")) {
+        requireHarmlessDefault(table, column);
       }
-      for (Table.Cascade cascade : table.cascades()) {
-        if (cascade.onUpdate()
-            && cascade.columns().contains(column)
-            && !table.key().contains(column)) {
-          throw Refusal.because(
-              "a change of " + Text.quote(column.name()) + " would cascade to " + cascade.child());
-        }
-      }
+      columns.add(column);
+    }
+    return columns;
+  }
+
+  static void requireHarmlessDefault(Table table, Column column) throws SQLException {
+    if (table.hooks().writingDefaults().contains(column.name())) {
+      throw Refusal.because(
+          "the default of "
+              + Text.quote(column.name())
+              + " in "
+              + table.name()
+              + " calls a function that may write rows; see JdbcUndoLog.trusting");
     }
   }
 
-  static List<String> names(Table table, List<Shape.Assignment> checked) {
-    return checked.stream()
-        .map(each -> requireNonNull(table.column(each.column())).name())
-        .toList();
-  }
-
-  /**
-   * The lock of the row that a WHERE names by its whole key, if it does. That no row matches may be
-   * the work of a transaction that will be undone.
-   */
-  List<String> named(Table table, Map<String, Fragment> equalities) {
+  /** The key that a WHERE names whole, if it does. */
+  @Nullable Row named(Table table, Map<String, Fragment> equalities) {
     Map<String, @Nullable String> key = new HashMap<>();
     for (Column column : table.key()) {
       Fragment value = equalities.get(column.name().toLowerCase(Locale.ROOT));
       key.put(column.name(), value == null ? null : value.constant(order.values()));
     }
-    return key.containsValue(null) ? List.of() : List.of(LockNames.of(table, new Row(key)));
+    return key.containsValue(null) ? null : new Row(key);
   }
 
-  /** Runs a write that also gives what the user has asked for and, where it can, these columns. */
-  Written write(Sql write, Shape shape, Fragment returning, Table table, List<Column> wanted)
-      throws SQLException {
-    boolean keyed =
-        order.keys() != null && !(shape instanceof Shape.Modify modify && modify.deletes());
-    boolean able = dialect().returnsRows(shape);
-    if (!able && !returning.isEmpty()) {
-      throw Refusal.because("this database has no RETURNING for it");
-    }
-    String keys = able && keyed && returning.isEmpty() ? keys(table) : "";
-    List<Sql> list =
-        Stream.of(
-                returning.isEmpty() ? Sql.of(keys) : sql(returning),
-                Sql.of(Row.select(wanted, "", 0)))
-            .filter(part -> !part.text().isEmpty())
-            .toList();
-    if (!able || list.isEmpty()) {
-      return new Written(plain(write, keyed), null);
-    }
-    return returning(dialect().returning(write, Sql.join(", ", list)), wanted, keyed);
+  /**
+   * The locks of the rows that have been found, or else of the one that a WHERE names. That no row
+   * matches may be the work of a transaction that will be undone.
+   */
+  List<String> locksOrNamed(List<String> found, Table table, Map<String, Fragment> equalities) {
+    Row key = found.isEmpty() ? named(table, equalities) : null;
+    return key == null ? found : List.of(LockNames.of(table, key));
   }
 
-  private Written returning(Sql write, List<Column> wanted, boolean keyed) throws SQLException {
-    PreparedStatement statement = scrollable(write);
-    try {
-      statement.setMaxRows(Access.MAX_ROWS + 1);
-      execute(statement);
-      ResultSet given = statement.getResultSet();
-      int shown = given.getMetaData().getColumnCount() - wanted.size();
-      List<Row> rows = Sql.all(given, row -> Row.read(row, shown, wanted));
-      if (rows.size() > Access.MAX_ROWS) {
-        throw new SQLException(
-            "the statement has written more than "
-                + Access.MAX_ROWS
-                + " rows, which is the limit, so the local transaction has been rolled back",
-            "54000");
-      }
-      given.beforeFirst();
-      if (shown == 0) {
-        statement.close();
-      }
-      return new Written(
-          new Results(rows.size(), shown == 0 ? null : given, wanted.size(), keyed, statement),
-          rows);
-    } catch (SQLException | RuntimeException e) {
-      statement.close();
-      throw e;
-    }
-  }
-
-  private Results plain(Sql write, boolean keyed) throws SQLException {
-    PreparedStatement statement =
-        keyed
-            ? local.connection.prepareStatement(write.text(), Statement.RETURN_GENERATED_KEYS)
-            : local.connection.prepareStatement(write.text());
-    try {
-      setUp(statement, write);
-      execute(statement);
-      Results results =
-          new Results(
-              statement.getUpdateCount(),
-              keyed ? statement.getGeneratedKeys() : null,
-              0,
-              true,
-              statement);
-      if (!keyed) {
-        statement.close();
-      }
-      return results;
-    } catch (SQLException | RuntimeException e) {
-      statement.close();
-      throw e;
-    }
+  static List<String> locks(Table table, List<Row> rows) {
+    return rows.stream().map(row -> LockNames.of(table, row)).toList();
   }
 
   /** A statement whose rows can be read here first, and by the user after that. */
   PreparedStatement scrollable(Sql sql) throws SQLException {
-    PreparedStatement statement =
+    return setUp(
         local.connection.prepareStatement(
-            sql.text(), ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY);
+            sql.text(), ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY),
+        sql);
+  }
+
+  /** Gives a statement its values and its time limit, or else closes it. */
+  PreparedStatement setUp(PreparedStatement statement, Sql sql) throws SQLException {
     try {
-      setUp(statement, sql);
+      sql.bind(statement);
+      if (order.timeoutSeconds() > 0) {
+        statement.setQueryTimeout(order.timeoutSeconds());
+      }
       return statement;
     } catch (SQLException | RuntimeException e) {
       statement.close();
@@ -188,65 +134,34 @@ record Context(Local local, Enlistment global, Order order) {
     }
   }
 
-  private void setUp(PreparedStatement statement, Sql sql) throws SQLException {
-    sql.bind(statement);
-    if (order.timeoutSeconds() > 0) {
-      statement.setQueryTimeout(order.timeoutSeconds());
-    }
-  }
-
-  /**
-   * A statement that the database has refused has written nothing. After any other failure it may
-   * have.
-   */
-  private void execute(PreparedStatement statement) throws SQLException {
-    // On H2 the write is inside a query, and a query that fails is not rolled back.
-    Savepoint mark =
-        dialect().syntax().family() == Syntax.Family.H2 ? local.connection.setSavepoint() : null;
-    local.setUnrecorded(true);
-    try {
-      statement.execute();
-    } catch (SQLException e) {
-      if (mark != null && !dialect().hasRolledBack(e)) {
-        local.connection.rollback(mark);
-      }
-      local.setUnrecorded(!String.valueOf(e.getSQLState()).matches("(2|3|4|5|P0).*"));
-      throw e;
-    }
-  }
-
-  private String keys(Table table) throws SQLException {
-    List<String> names = new ArrayList<>();
-    for (Object key : requireNonNull(order.keys())) {
-      Column column =
-          key instanceof Integer number
-              ? table.columns().stream().skip(Math.max(0, number - 1)).findFirst().orElse(null)
-              : table.column(key.toString());
-      if (column == null) {
-        throw new SQLException(
-            table.name()
-                + " has no column "
-                + Text.quote(key.toString())
-                + " to give as a generated key",
-            "42703");
-      }
-      names.add(column.quoted());
-    }
-    return names.isEmpty() ? dialect().generatedKeys(table) : String.join(", ", names);
+  /** Takes a write back, which has not been recorded. */
+  void takeBack(Savepoint mark, Written written) throws SQLException {
+    written.results().statement().close();
+    local.connection.rollback(mark);
+    local.setUnrecorded(false);
   }
 
   /** Pairs the rows from before a write with those after it, and leaves out the unchanged. */
   static List<Change.Edit> edits(Table table, List<Row> before, List<Row> after) {
-    Map<List<@Nullable String>, Row> unpaired = table.byKey(after);
     List<Change.Edit> edits = new ArrayList<>();
+    if (table.keyless()) {
+      table.without(before, after).forEach(row -> edits.add(new Change.Edit(row, null)));
+      table.without(after, before).forEach(row -> edits.add(new Change.Edit(null, row)));
+      return edits;
+    }
+    Map<List<@Nullable String>, Row> unpaired = table.byKey(after);
     for (Row old : before) {
-      Row now = unpaired.remove(old.get(table.key()));
-      if (!old.equals(now)) {
-        edits.add(new Change.Edit(old, now));
-      }
+      addIfChanged(old, unpaired.remove(table.keyOf(old)), edits);
     }
     unpaired.values().forEach(row -> edits.add(new Change.Edit(null, row)));
     return edits;
+  }
+
+  /** Two JSON values with one text may differ in their types, so a typed one counts as changed. */
+  static void addIfChanged(Row before, @Nullable Row after, List<Change.Edit> edits) {
+    if (!before.equals(after)) {
+      edits.add(new Change.Edit(before, after));
+    }
   }
 
   static SQLException untraceable(Table table) {
@@ -255,5 +170,10 @@ record Context(Local local, Enlistment global, Order order) {
             + table.name()
             + " cannot be found by their keys, so the local transaction has been rolled back",
         "0A000");
+  }
+
+  static Contention raced(Table table) {
+    return new Contention(
+        "rows of " + table.name() + " have appeared while the statement ran", List.of());
   }
 }

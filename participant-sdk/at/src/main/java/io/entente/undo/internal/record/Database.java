@@ -4,23 +4,26 @@ import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.image.Shelf;
 import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.Dialect;
+import io.entente.undo.internal.schema.Exemptions;
+import io.entente.undo.internal.schema.Mappings;
+import io.entente.undo.internal.schema.Writers;
 import io.entente.undo.internal.sql.Parser;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What all connections to one database share.
  *
- * @param ignored the tables, in lower case, whose statements run as they are
  * @param current gives the calling thread's global transaction, or null
  */
 public record Database(
     Dialect dialect,
     Parser parser,
     Catalog catalog,
+    Writers writers,
+    Mappings mappings,
+    Exemptions exemptions,
     Shelf shelf,
     Demand demand,
-    Set<String> ignored,
     long lockWaitMs,
     Supplier<@Nullable Enlistment> current) {}

@@ -2,20 +2,18 @@ package io.entente.undo.internal.record;
 
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.sql.Parser;
+import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a statement, or a batch of them, in a global transaction. */
 public final class Execution {
   private static final int MAX_ATTEMPTS = 5;
-
-  private static final Pattern LOCK = Pattern.compile("(?i)\\bFOR\\b");
 
   private final Local local;
   private final Enlistment global;
@@ -31,28 +29,72 @@ public final class Execution {
   }
 
   /**
-   * Adds a statement, or returns false if it can run as it is: a plain read, or one on an ignored
-   * table.
+   * Adds the statements of one text, or returns false if it can run as it is: a plain read, or a
+   * statement on a table that is exempt.
    */
   public boolean add(Order order) throws SQLException {
-    Parser.Parsed parsed = local.database.parser().parse(order.sql(), order.prepared());
-    local.database.catalog().refuseWriters(local.connection, parsed.calls());
-    if (parsed.shape().targets().stream()
-        .allMatch(target -> local.database.ignored().contains(target.table()))) {
+    Parser parser = local.database.parser();
+    List<Parser.Parsed> statements = parser.parse(order.sql(), order.prepared());
+    // The database's own would count the queries that ran after the user's last write.
+    boolean counts =
+        isOnMySql() && statements.stream().anyMatch(each -> each.calls().contains("row_count"));
+    Long rowCount = counts ? local.rowCount() : null;
+    if (counts && statements.size() > 1) {
+      throw Refusal.because(
+          "it asks for ROW_COUNT() among several statements; run them one by one");
+    } else if (rowCount != null) {
+      statements =
+          parser.parse(
+              parser.withRowCount(order.sql(), order.prepared(), rowCount), order.prepared());
+    }
+    List<Work> added = new ArrayList<>();
+    for (Parser.Parsed parsed : statements) {
+      local.database.writers().refuse(local::look, parsed);
+      added.add(work(new Context(local, global, order, parsed)));
+    }
+    if (rowCount == null && added.stream().allMatch(Unrecorded.class::isInstance)) {
       return false;
     }
-    Context context = new Context(local, global, order);
-    locksAhead |=
-        parsed.shape() instanceof Shape.Modify modify
-            && LOCK.matcher(modify.filter().text()).find();
-    if (parsed.shape() instanceof Shape.Modify modify) {
-      works.add(new Modifying(context, modify));
-    } else if (parsed.shape() instanceof Shape.Insert insert) {
-      works.add(new Inserting(context, insert));
-    } else if (parsed.shape() instanceof Shape.LockingRead read) {
-      works.add(new Locking(context, read));
-    }
+    works.addAll(added);
     return true;
+  }
+
+  private Work work(Context context) throws SQLException {
+    Shape shape = context.parsed().shape();
+    List<Shape.Target> tracked = new ArrayList<>();
+    for (Shape.Target target : shape.targets()) {
+      if (!local.database.exemptions().include(local::look, target)) {
+        tracked.add(target);
+      }
+    }
+    if (tracked.isEmpty()) {
+      return new Unrecorded(context);
+    } else if (shape instanceof Shape.Modify modify) {
+      locksAhead |= modify.filter().locks();
+      return new Modifying(context, modify);
+    } else if (shape instanceof Shape.Merge merge) {
+      return new Merging(context, merge);
+    } else if (shape instanceof Shape.LockingRead read) {
+      return new Locking(context, read, tracked);
+    }
+    Shape.Insert insert = (Shape.Insert) shape;
+    if (insert.upsert() != null) {
+      return context.isOn(Syntax.Family.POSTGRESQL)
+          ? new PostgreSqlUpserting(context, insert)
+          : new Upserting(context, insert);
+    }
+    return insert.conflict() == Shape.Conflict.REPLACE
+        ? new Replacing(context, insert)
+        : new Inserting(context, insert);
+  }
+
+  private boolean isOnMySql() {
+    return local.database.dialect().syntax().family() == Syntax.Family.MYSQL;
+  }
+
+  /** How many statements have been added. */
+  public int size() {
+    return works.size();
   }
 
   /** The results of the statements that have run, and that no rollback has taken back. */
@@ -62,6 +104,12 @@ public final class Execution {
 
   /** With auto-commit, all of them are one local transaction. */
   public void run() throws SQLException {
+    local.setRowCount(null);
+    runInTransaction();
+    local.setRowCount(done.isEmpty() ? null : done.get(done.size() - 1).count());
+  }
+
+  private void runInTransaction() throws SQLException {
     Connection connection = local.connection;
     if (!connection.getAutoCommit()) {
       runAgainIfFirst(false);
@@ -87,6 +135,9 @@ public final class Execution {
    */
   private void runAgainIfFirst(boolean commits) throws SQLException {
     boolean first = !local.isUsed();
+    if (first) {
+      dropSnapshot();
+    }
     List<String> awaited =
         first && works.size() == 1 ? runBoldly(works.get(0), commits) : List.of();
     if (awaited == null) {
@@ -119,15 +170,23 @@ public final class Execution {
     for (Work work : works) {
       needed.addAll(work.foresee());
     }
-    if (first
-        && (locksAhead || local.database.dialect().syntax().family() == Syntax.Family.MYSQL)) {
-      local
-          .rollback(); // Or it would wait with those rows, or with a snapshot from before the wait.
+    if (first && locksAhead) {
+      local.rollback(); // Or it would wait with those rows.
+    } else if (first) {
+      dropSnapshot();
     }
     local.await(global, needed, !first);
     local.use();
     for (Work work : works) {
       done.add(work.run());
+      local.noteRun();
+    }
+  }
+
+  /** On MySQL the first plain read fixes the snapshot, which must not be from before a wait. */
+  private void dropSnapshot() throws SQLException {
+    if (isOnMySql() && local.hasLooked()) {
+      local.rollback();
     }
   }
 
@@ -154,6 +213,7 @@ public final class Execution {
       written = true;
       done.add(results);
       local.use();
+      local.noteRun();
       finish(commits);
       return null;
     } catch (SQLException e) {

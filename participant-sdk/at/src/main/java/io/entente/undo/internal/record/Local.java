@@ -5,9 +5,8 @@ import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.image.Shelf;
 import io.entente.undo.internal.schema.Catalog;
-import io.entente.undo.internal.schema.LockNames;
-import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -38,6 +37,7 @@ public final class Local {
   private final List<Recorded> changes = new ArrayList<>();
   private final IdentityHashMap<Savepoint, Mark> savepoints = new IdentityHashMap<>(2);
   private final Map<String, Catalog.Found> tables = new HashMap<>();
+  private final Map<String, Catalog.Held> written = new HashMap<>();
   private final Set<String> held = new HashSet<>();
 
   /** The global transaction that has those locks. */
@@ -53,13 +53,24 @@ public final class Local {
   private int locked;
 
   private boolean used;
+
+  /** Whether one of the user's statements has run, and whether the undo log has read anything. */
+  private boolean hasRun;
+
+  private boolean looked;
+  private @Nullable Boolean readsCommitted;
+
+  /** What the user's last statement has counted, if others have run in its place. */
+  private @Nullable Long rowCount;
+
   private boolean unrecorded;
   private @Nullable SQLException aborted;
 
   /** A savepoint, and how many changes came before it. */
   private record Mark(int kept, @Nullable String name) {}
 
-  private record Recorded(Change change, List<String> locks) {}
+  /** What one statement has done. */
+  private record Recorded(List<Change> changes, List<String> locks) {}
 
   public Local(Connection connection, Database database) {
     this.connection = connection;
@@ -116,19 +127,85 @@ public final class Local {
     return owner != null;
   }
 
-  /** Forgets what names meant. */
-  public void forgetTables() {
-    tables.clear();
+  /** Hears of a statement that runs as it is, and may change what names mean. */
+  public void runsAsItIs() {
+    used = true;
+    hasRun = true;
+    rowCount = null;
+    if (database.dialect().syntax().family() != Syntax.Family.MYSQL || owner == null) {
+      forgetTables();
+    }
   }
 
-  Catalog.Found find(String name, boolean toWrite) throws SQLException {
-    String key = toWrite + name;
-    Catalog.Found found = tables.get(key);
+  void noteRun() {
+    hasRun = true;
+  }
+
+  boolean hasRun() {
+    return hasRun;
+  }
+
+  /** The connection, for a read of the undo log's own. */
+  Connection look() {
+    looked = true;
+    return connection;
+  }
+
+  boolean hasLooked() {
+    return looked;
+  }
+
+  @Nullable Long rowCount() {
+    return rowCount;
+  }
+
+  void setRowCount(@Nullable Long count) {
+    rowCount = count;
+  }
+
+  /** Whether each plain read sees the latest commits, and a write's queries lock nothing. */
+  boolean readsCommitted() throws SQLException {
+    if (readsCommitted == null) {
+      readsCommitted =
+          connection.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED;
+    }
+    return readsCommitted;
+  }
+
+  /** Forgets what names meant. This must come before the database lets go of the tables. */
+  public void forgetTables() {
+    tables.clear();
+    written.values().forEach(held -> held.release().run());
+    written.clear();
+  }
+
+  Catalog.Found find(String name) throws SQLException {
+    Catalog.Found found = tables.get(name);
     if (found == null) {
-      found = database.catalog().find(connection, name, toWrite);
-      tables.put(key, found);
+      found = database.catalog().find(look(), name);
+      tables.put(name, found);
     }
     return found;
+  }
+
+  /** Finds a table to write. */
+  Catalog.Found hold(String name) throws SQLException {
+    Catalog.Held table = written.get(name);
+    return table != null
+        ? table.found()
+        : keep(name, database.catalog().hold(connection, name, find(name).seen()));
+  }
+
+  /** The same for a table that it has used as if the guess were right. */
+  Catalog.Found hold(String name, Catalog.Guess guess) throws SQLException {
+    Catalog.Held table = guess.join();
+    return table != null ? keep(name, table) : hold(name);
+  }
+
+  private Catalog.Found keep(String name, Catalog.Held table) {
+    written.put(name, table);
+    tables.put(name, table.found());
+    return table.found();
   }
 
   /** Waits for locks. Those that it owes come first, since it holds their rows. */
@@ -207,36 +284,28 @@ public final class Local {
   }
 
   /**
-   * A row that a write has left as it was needs its lock too, or another's undo could change it.
+   * Takes what a statement has done.
+   *
+   * @param unchanged the locks of rows that it has reached and left as they were
    */
-  void record(
-      Enlistment global,
-      Catalog.Found found,
-      List<String> set,
-      List<Row> imaged,
-      List<Change.Edit> edits)
+  void record(Enlistment global, List<Change> made, List<String> locks, List<String> unchanged)
       throws SQLException {
-    if (edits.stream().filter(edit -> edit.before() != null).count() < imaged.size()) {
-      seize(global, imaged.stream().map(row -> LockNames.of(found.table(), row)).toList());
-    }
-    List<String> locks =
-        edits.stream()
-            .flatMap(edit -> LockNames.of(found.table(), edit.before(), edit.after()).stream())
-            .toList();
+    seize(global, unchanged);
     if (!global.isUndone()) {
       seize(global, locks);
-    } else if (!edits.isEmpty()) {
+    } else if (!made.isEmpty()) {
       if (owner == null) {
         owner = global;
         global.countOpen(1);
       }
-      changes.add(new Recorded(new Change(Change.Layout.of(found), set, edits), locks));
+      changes.add(new Recorded(made, locks));
     }
     unrecorded = false;
   }
 
   /** Hears of a failure. If the images may no longer be those of the writes, it rolls both back. */
   public void failed(Throwable error) {
+    forgetTables();
     if (unrecorded
         || error instanceof Contention
         || (owner != null
@@ -259,6 +328,7 @@ public final class Local {
     requireAlive();
     try {
       if (owner == null || changes.isEmpty()) {
+        forgetTables();
         connection.commit();
       } else {
         commitAsBranch(owner);
@@ -280,13 +350,14 @@ public final class Local {
       throw new Contention(admission.obstacle(), missing);
     }
     held.addAll(missing);
+    forgetTables();
     try {
       database
           .shelf()
           .commit(
               connection,
               new Shelf.Place(admission.began(), global.xid(), admission.branch()),
-              changes.stream().map(Recorded::change).toList());
+              changes.stream().flatMap(each -> each.changes.stream()).toList());
     } catch (SQLException | RuntimeException | Error e) {
       global.report(admission.branch(), e);
       throw e;
@@ -295,6 +366,7 @@ public final class Local {
   }
 
   public void rollback() throws SQLException {
+    forgetTables();
     try {
       connection.rollback();
     } finally {
@@ -331,12 +403,12 @@ public final class Local {
           "the savepoint is not one of this local transaction, or a later one has its name",
           "3B001");
     }
+    forgetTables();
     connection.rollback(savepoint);
     if (mark != null) {
       changes.subList(Math.min(mark.kept, changes.size()), changes.size()).clear();
       locked = Math.min(locked, changes.size());
       savepoints.values().removeIf(later -> later.kept > mark.kept);
-      tables.clear();
     }
   }
 
@@ -354,7 +426,11 @@ public final class Local {
     opener = null;
     changes.clear();
     savepoints.clear();
-    tables.clear();
+    forgetTables();
+    hasRun = false;
+    looked = false;
+    readsCommitted = null;
+    rowCount = null;
     locked = 0;
     used = false;
     unrecorded = false;

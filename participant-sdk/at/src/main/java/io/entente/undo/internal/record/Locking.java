@@ -4,7 +4,6 @@ import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.LockNames;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
-import io.entente.undo.internal.sql.Fragment;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import java.sql.PreparedStatement;
@@ -12,31 +11,43 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A SELECT that locks. It runs with its tables' keys as further columns, and its rows go to the
- * user only once they are locked globally too, when no other transaction can undo them.
+ * user only once they are locked globally too, when no other transaction can undo them. One that
+ * sums rows up has a query for their keys run before it.
  */
-record Locking(Context context, Shape.LockingRead shape) implements Work {
+record Locking(Context context, Shape.LockingRead shape, List<Shape.Target> targets)
+    implements Work {
+  @Override
+  public void check() throws SQLException {
+    tables();
+  }
+
   @Override
   public List<String> foresee() throws SQLException {
     List<Table> tables = tables();
     if (!shape.waits()) {
       return List.of();
     }
-    try (PreparedStatement statement = prepare(tables, shape.paging())) {
-      List<String> names = names(statement.executeQuery(), tables);
-      return names.isEmpty() ? context.named(tables.get(0), shape.equalities()) : names;
+    try (PreparedStatement statement = prepare(tables, false)) {
+      return context.locksOrNamed(
+          names(statement.executeQuery(), tables), tables.get(0), shape.equalities());
     }
   }
 
   @Override
   public Results run() throws SQLException {
     List<Table> tables = tables();
-    PreparedStatement statement = prepare(tables, shape.lock());
+    PreparedStatement statement = prepare(tables, true);
     try {
       ResultSet rows = statement.executeQuery();
       context.local().seize(context.global(), names(rows, tables));
+      if (shape.summary() != null) {
+        statement.close();
+        return new Unrecorded(context).run();
+      }
       rows.beforeFirst();
       return new Results(-1, rows, keyColumns(tables), false, statement);
     } catch (SQLException | RuntimeException e) {
@@ -50,25 +61,31 @@ record Locking(Context context, Shape.LockingRead shape) implements Work {
 
   private List<Table> tables() throws SQLException {
     List<Table> tables = new ArrayList<>();
-    for (Shape.Target target : shape.targets()) {
-      tables.add(context.local().find(target.name(), false).table());
+    for (Shape.Target target : targets) {
+      tables.add(context.local().find(target.name()).table());
     }
     return tables;
   }
 
-  private PreparedStatement prepare(List<Table> tables, Fragment ending) throws SQLException {
-    Sql query = context.sql(shape.head());
+  private PreparedStatement prepare(List<Table> tables, boolean locks) throws SQLException {
+    Shape.Summary summary = shape.summary();
+    Sql query =
+        summary == null ? context.sql(shape.head()) : context.sql(summary.with()).add("SELECT 1");
     for (int i = 0; i < tables.size(); i++) {
       query.add(
           ", "
               + Row.select(
                   tables.get(i).key(),
-                  shape.targets().get(i).qualifier() + ".",
+                  targets.get(i).qualifier() + ".",
                   keyColumns(tables.subList(0, i))));
     }
-    PreparedStatement statement =
-        context.scrollable(query.add(context.sql(shape.source(), ending)));
-    int wanted = context.order().maxRows();
+    if (summary == null) {
+      query.add(context.sql(shape.source(), locks ? shape.lock() : shape.paging()));
+    } else {
+      query.add(context.sql(summary.source())).add(locks ? context.sql(summary.lock()) : new Sql());
+    }
+    PreparedStatement statement = context.scrollable(query);
+    int wanted = summary == null ? context.order().maxRows() : 0;
     statement.setMaxRows(wanted == 0 ? Access.MAX_ROWS + 1 : Math.min(wanted, Access.MAX_ROWS + 1));
     return statement;
   }
@@ -84,7 +101,8 @@ record Locking(Context context, Shape.LockingRead shape) implements Work {
       for (Table table : tables) {
         Row key = Row.read(rows, skipped, table.key());
         skipped += table.key().size();
-        if (!key.values().containsValue(null)) { // An outer join may have found no row.
+        if (key.values().values().stream()
+            .anyMatch(Objects::nonNull)) { // An outer join may have found no row.
           names.add(LockNames.of(table, key));
         }
       }

@@ -1,15 +1,17 @@
 package io.entente.undo.internal.record;
 
-import io.entente.undo.internal.image.Change;
+import static java.util.Objects.requireNonNull;
+
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
-import io.entente.undo.internal.schema.LockNames;
+import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
-import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,65 +22,113 @@ import org.jspecify.annotations.Nullable;
 final class Modifying implements Work {
   private final Context context;
   private final Shape.Modify shape;
+  private final Selection selection;
   private Catalog.@Nullable Guess guess;
 
   Modifying(Context context, Shape.Modify shape) {
     this.context = context;
     this.shape = shape;
+    selection = new Selection(context, shape);
+  }
+
+  @Override
+  public void check() throws SQLException {
+    for (Shape.Target target : selection.targets()) {
+      change(target, context.local().hold(target.name())).check();
+    }
+  }
+
+  private TableChange change(Shape.Target target, Catalog.Found found) throws SQLException {
+    return found.table().keyless()
+        ? new KeylessChange(selection, target, found)
+        : new KeyedChange(selection, target, found);
   }
 
   @Override
   public List<String> foresee() throws SQLException {
-    Table table = context.local().find(shape.target().name(), true).table();
-    Context.check(table, shape.assignments());
-    List<Row> rows =
-        context.access(table).select(table.key(), context.sql(shape.source(), shape.filter()));
-    return rows.isEmpty()
-        ? context.named(table, shape.equalities())
-        : rows.stream().map(row -> LockNames.of(table, row)).toList();
+    List<String> names = new ArrayList<>();
+    for (Shape.Target target :
+        selection.assignsVariables() ? List.<Shape.Target>of() : selection.targets()) {
+      Table table = context.local().find(target.name()).table();
+      boolean cascades = shape.deletes() && Cascades.followDeletes(table);
+      Row key = context.named(table, shape.filter().equalities());
+      boolean known =
+          key != null
+              && !cascades
+              && table.key().stream()
+                  .allMatch(column -> column.keeps(requireNonNull(key.get(column))));
+      List<Row> rows =
+          known
+              ? List.of()
+              : selection.peek(
+                  target,
+                  context.access(table, cascades ? table.imageFor(List.of()) : table.key()));
+      names.addAll(
+          context.locksOrNamed(Context.locks(table, rows), table, shape.filter().equalities()));
+      if (cascades) {
+        Cascades children = new Cascades(context, true);
+        children.deleting(table, rows);
+        names.addAll(children.locks());
+      }
+    }
+    return names;
   }
 
+  /**
+   * On MySQL, asking for triggers fixes the snapshot of plain reads, so the rows are locked first.
+   */
   @Override
   public Results run() throws SQLException {
-    Catalog.Found found = context.local().find(shape.target().name(), true);
-    return write(found, context.access(found.table()).select(found.table().columns(), locking()));
+    List<TableChange> changes = new ArrayList<>();
+    for (Shape.Target target : selection.targets()) {
+      TableChange change;
+      do {
+        change = change(target, context.local().find(target.name()));
+        change.before = selection.lock(target, change.access);
+      } while (!change.table.equals(context.local().hold(target.name()).table()));
+      changes.add(change);
+    }
+    return write(changes);
   }
 
-  /** One query takes the image, and shows that the table is as it was. */
+  /** One query takes the image, and shows that the name still means the same table. */
   @Override
   public @Nullable Results runBoldly() throws SQLException {
-    Sql stamp = context.dialect().stamp(shape.target().name());
+    Shape.Target target = shape.targets().get(0);
+    Sql stamp =
+        shape.join() != null || selection.assignsVariables()
+            ? null
+            : context.dialect().stamp(target.name());
     Catalog.Guess used =
-        stamp == null ? null : context.local().database.catalog().guess(shape.target().name());
+        stamp == null ? null : context.local().database.catalog().guess(target.name());
     if (stamp == null || used == null) {
       return null;
     }
     guess = used;
-    Table table = used.found.table();
-    Context.check(table, shape.assignments());
-    Sql query =
-        Sql.of("SELECT ")
-            .add(stamp)
-            .add(", " + Row.select(table.columns(), "", 0) + " FROM ")
-            .add(locking())
-            .add(" NOWAIT");
-    List<Row> before =
-        context
-            .access(table)
-            .query(
-                query,
-                row -> {
-                  if (!used.stamp.equals(row.getString(1))) {
-                    throw new SQLException(table.name() + " has changed");
-                  }
-                  return Row.read(row, 1, table.columns());
-                });
-    if (before.size() > Access.MAX_ROWS) {
-      throw Access.tooMany();
+    TableChange change = change(target, used.found);
+    List<Column> columns = change.access.columns();
+    change.before =
+        change.access.select(
+            selection.query(stamp.add(", " + Row.select(columns, "", 0)), true, new Sql()),
+            selection.isLimited(),
+            selection.rowLock(change.table) + " NOWAIT",
+            row -> {
+              if (!used.stamp.equals(row.getString(1))) {
+                throw changed(change.table);
+              }
+              return Row.read(row, 1, columns);
+            });
+    if (change.before.isEmpty()) {
+      return null; // Its row may be one that another has changed.
+    } else if (context.isOn(Syntax.Family.MYSQL)
+        && !context.local().hold(target.name(), used).table().equals(change.table)) {
+      throw changed(change.table);
     }
-    return before.isEmpty()
-        ? null
-        : write(used.found, before); // Its row may be one that another has changed.
+    return write(List.of(change));
+  }
+
+  private static SQLException changed(Table table) {
+    return new SQLException(table.name() + " has changed");
   }
 
   @Override
@@ -88,44 +138,61 @@ final class Modifying implements Work {
     }
   }
 
-  private Sql locking() throws SQLException {
-    return context
-        .sql(shape.source(), shape.currentFilter())
-        .add(shape.deletes() ? " FOR UPDATE" : context.dialect().updateLock());
+  private Results write(List<TableChange> changes) throws SQLException {
+    Cascades cascades = new Cascades(context, false);
+    changes.forEach(change -> cascades.exclude(change.table, change.before));
+    List<Sql> guards = new ArrayList<>();
+    for (TableChange change : changes) {
+      change.check();
+      change.prepare(cascades);
+      Sql among = change.access.among(change.qualifier, change.before);
+      // An outer join writes one table also where it finds no row of another.
+      guards.add(
+          changes.size() == 1
+              ? among
+              : Sql.of("(")
+                  .add(among)
+                  .add(
+                      " OR "
+                          + change.qualifier
+                          + change.table.key().get(0).quoted()
+                          + " IS NULL)"));
+    }
+    TableChange first = changes.get(0);
+    Written written =
+        new Sending(context, first.table, shape.returning())
+            .write(
+                restricted(first, Sql.join(" AND ", guards)),
+                shape.deletes() ? List.of() : first.access.columns());
+    Effects effects = new Effects(context);
+    for (TableChange change : changes) {
+      cascades.add(effects, change.part(change.edits(written, changes.size() == 1)), change.before);
+    }
+    cascades.record(effects);
+    return written.results();
   }
 
-  private Results write(Catalog.Found found, List<Row> before) throws SQLException {
-    Table table = found.table();
-    Access access = context.access(table);
-    Table.Name child = shape.deletes() ? access.cascade(before) : null;
-    if (child != null) {
-      throw Refusal.because("it would cascade to rows of " + child + "; delete those first");
-    }
+  /**
+   * The user's condition stays only where keys cannot take its place, since it may give other rows
+   * a second time.
+   */
+  private Sql restricted(TableChange first, Sql guard) throws SQLException {
+    Shape.Filter filter = shape.filter();
+    boolean whole = shape.join() != null || first.table.keyless();
     Sql write =
         context
             .sql(shape.head())
-            .add("WHERE ")
-            .add(context.dialect().among(table, "", before))
-            .add(context.sql(shape.order()));
-    Context.Written written =
-        context.write(
-            write, shape, shape.returning(), table, shape.deletes() ? List.of() : table.columns());
-    boolean asExpected = !table.triggered() && written.results().count() == before.size();
-    List<Row> returned = shape.deletes() ? List.of() : written.rows();
-    List<Change.Edit> edits =
-        Context.edits(
-            table, before, asExpected && returned != null ? returned : access.lock(before));
-    // A key that does not pick its own row, or a trigger that has moved one.
-    long count = written.results().count();
-    long gone = edits.stream().filter(edit -> edit.after() == null).count();
-    if (count > before.size()
-        || gone != (shape.deletes() ? count : 0)
-        || edits.stream().anyMatch(edit -> edit.before() == null)) {
-      throw Context.untraceable(table);
+            .add(
+                Selection.where(whole ? context.sql(filter.condition().plain()) : new Sql(), guard))
+            .add(context.sql(filter.order()));
+    if (whole) {
+      return write.add(context.sql(filter.limit()));
     }
-    context
-        .local()
-        .record(context.global(), found, Context.names(table, shape.assignments()), before, edits);
-    return written.results();
+    // MySQL's safe-update mode wants a key or a limit, and the user's statement may have had
+    // either.
+    boolean limits =
+        context.isOn(Syntax.Family.MYSQL)
+            && !(filter.condition().isEmpty() && filter.limit().isEmpty());
+    return write.add(limits ? " LIMIT " + Access.MAX_ROWS : "");
   }
 }

@@ -1,144 +1,175 @@
 package io.entente.undo.internal.record;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Table;
-import io.entente.undo.internal.sql.Binding;
-import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Conditions that find rows by the unique values in an INSERT's VALUES. */
-record Probes(Context context, Shape.Insert shape, Table table) {
-  /** The rows that it may conflict with. */
-  Sql existing() throws SQLException {
-    List<Sql> any = new ArrayList<>();
-    for (List<Column> key : keys(true)) {
-      Sql some = among(key, shape.rows().stream().filter(row -> gives(row, key)).toList());
-      if (some != null) {
-        any.add(some);
-      }
+/** Conditions that find rows by the values that an INSERT proposes. */
+record Probes(Proposal proposal) {
+  /** The keys on which it may meet a row. */
+  List<Table.Unique> keys() throws SQLException {
+    Table table = proposal.table;
+    Shape.Upsert upsert = proposal.shape.upsert();
+    List<Column> named = new ArrayList<>();
+    for (String name : upsert == null ? List.<String>of() : upsert.key()) {
+      named.add(table.require(name));
     }
-    return any.isEmpty() ? Sql.of("1 = 0") : Sql.of("(").add(Sql.join(" OR ", any)).add(")");
+    if (!named.isEmpty()) {
+      return List.of(plain(named));
+    }
+    return table.keyless()
+        ? table.uniques()
+        : Stream.concat(Stream.of(plain(table.key())), table.uniques().stream()).toList();
   }
 
-  /**
-   * The rows that it has written, on a database that cannot say. Refuses if they cannot be known.
-   */
-  Sql written() throws SQLException {
-    if (shape.rows().isEmpty() || shape.ignores()) {
-      throw Refusal.because(
-          "MySQL cannot say which rows an INSERT has written unless it has VALUES, and no IGNORE");
-    }
-    Column first = table.key().get(0);
-    List<Shape.Value> given =
-        shape.rows().stream()
-            .map(row -> value(row, first))
-            .filter(value -> !isAbsent(value))
-            .map(Objects::requireNonNull)
+  private static Table.Unique plain(List<Column> columns) {
+    return new Table.Unique(
+        columns.stream().map(column -> new Table.Part(column, "", 0)).toList(), false);
+  }
+
+  /** The columns whose values decide which rows it meets. */
+  Set<Column> columns() throws SQLException {
+    Set<Column> all = new LinkedHashSet<>();
+    keys().forEach(key -> key.parts().forEach(part -> all.addAll(columns(part))));
+    return all;
+  }
+
+  private List<Column> columns(Table.Part part) {
+    String expression = expression(part);
+    return expression == null
+        ? List.of(requireNonNull(part.column()))
+        : proposal.table.columns().stream()
+            .filter(column -> expression.contains(column.quoted()))
             .toList();
-    boolean serial =
-        first.is(Column.Trait.SERIAL) && context.dialect().syntax().family() == Syntax.Family.MYSQL;
-    if (shape.upsert() == null
-        && serial
-        && given.stream()
-            .allMatch(value -> "0".equals(value.text().constant(context.order().values())))) {
-      // The numbers of one statement with VALUES are set aside together. A 0 usually asks for one
-      // too.
-      return Sql.of(
-              "%1$s >= LAST_INSERT_ID() AND %1$s < LAST_INSERT_ID() + %2$d * @@auto_increment_increment AND (%1$s - LAST_INSERT_ID()) %% @@auto_increment_increment = 0"
-                  .formatted(first.quoted(), shape.rows().size()))
-          .add(given.isEmpty() ? "" : " AND NOT FIND_IN_SET('NO_AUTO_VALUE_ON_ZERO', @@sql_mode)");
-    }
-    for (List<Column> key : keys(false)) {
-      if (shape.rows().stream().allMatch(row -> gives(row, key))) {
-        return (shape.upsert() == null ? requireNonNull(among(key, shape.rows())) : existing())
-            .add(serial ? " AND " + first.quoted() + " <> 0" : "");
+  }
+
+  /** What a part is computed by, if it is. It is empty where only the database knows. */
+  private static @Nullable String expression(Table.Part part) {
+    Column column = part.column();
+    return column == null
+        ? part.expression()
+        : column.is(Column.Trait.COMPUTED) ? requireNonNullElse(column.fallback(), "") : null;
+  }
+
+  /** An index on the elements of a JSON array has no one value for a row. */
+  static boolean canProbe(Table.Unique key) {
+    return key.parts().stream()
+        .map(Probes::expression)
+        .noneMatch(text -> text != null && (text.isEmpty() || text.endsWith(" array)")));
+  }
+
+  /** The rows that it will meet, as far as its known values lead to them. */
+  List<Sql> conflicts() throws SQLException {
+    List<Sql> all = new ArrayList<>();
+    for (Table.Unique key : keys()) {
+      if (key.parts().stream().allMatch(part -> expression(part) == null && part.prefix() == 0)) {
+        all.addAll(matching(key.columns()));
+      } else if (canProbe(key)) {
+        all.addAll(computed(key));
       }
     }
-    throw Refusal.because(
-        "the rows that it writes could not be found; give each a unique key as constants, or leave all keys to AUTO_INCREMENT");
+    return all;
   }
 
-  private List<List<Column>> keys(boolean partialToo) {
-    List<List<Column>> keys = new ArrayList<>(List.of(table.key()));
-    table.uniques().stream()
-        .filter(unique -> partialToo || !unique.partial())
-        .forEach(unique -> keys.add(unique.columns()));
-    Shape.Upsert upsert = shape.upsert();
-    if (upsert != null && !upsert.key().isEmpty()) {
-      return List.of(upsert.key().stream().map(table::column).filter(Objects::nonNull).toList());
-    }
-    return keys;
+  /** The locks of those rows, for waiting before it runs. */
+  List<String> locks() throws SQLException {
+    Table table = proposal.table;
+    return Context.locks(table, proposal.context.access(table, table.key()).find(conflicts(), ""));
   }
 
-  private @Nullable Sql among(List<Column> key, List<List<Shape.Value>> rows) throws SQLException {
-    Syntax.Family family = context.dialect().syntax().family();
+  /** The rows that have its values in these columns. */
+  List<Sql> matching(List<Column> columns) throws SQLException {
+    boolean h2 = proposal.context.isOn(Syntax.Family.H2);
     List<Sql> tuples = new ArrayList<>();
-    for (List<Shape.Value> row : rows) {
+    for (int row = 0; row < proposal.size(); row++) {
       List<Sql> values = new ArrayList<>();
-      for (Column column : key) {
-        Sql value =
-            context
-                .dialect()
-                .comparable(column, context.sql(requireNonNull(value(row, column)).text()));
-        values.add(
-            family == Syntax.Family.H2
-                ? Sql.of(column.quoted() + " = (").add(value).add(")")
-                : value);
+      for (Column column : columns) {
+        Proposal.Cell cell = proposal.cell(row, column);
+        if (cell != null && cell.known()) {
+          values.add(Sql.of(h2 ? column.quoted() + " = " : "").add(column.cast(cell.value())));
+        }
       }
-      tuples.add(
-          Sql.of("(").add(Sql.join(family == Syntax.Family.H2 ? " AND " : ", ", values)).add(")"));
+      if (values.size() == columns.size()) {
+        tuples.add(Sql.of("(").add(Sql.join(h2 ? " AND " : ", ", values)).add(")"));
+      }
     }
-    if (tuples.isEmpty()) {
-      return null;
-    } else if (family == Syntax.Family.H2) {
-      return Sql.join(" OR ", tuples); // It confuses the columns of a list of constant tuples.
+    if (h2) {
+      return anyOf(tuples); // It confuses the columns of a list of constant tuples.
     }
-    String names = key.stream().map(Column::quoted).collect(Collectors.joining(", "));
-    return Sql.of(
-            "("
-                + names
-                + ") IN ("
-                + (family == Syntax.Family.POSTGRESQL && tuples.size() > 1 ? "VALUES " : ""))
-        .add(Sql.join(", ", tuples))
-        .add(")");
+    String opening =
+        columns.stream().map(Column::quoted).collect(Collectors.joining(", ", "(", ") IN ("));
+    return Access.chunks(tuples, Access.CHUNK).stream()
+        .map(
+            some ->
+                Sql.of(
+                        opening
+                            + (proposal.context.isOn(Syntax.Family.POSTGRESQL) && some.size() > 1
+                                ? "VALUES "
+                                : ""))
+                    .add(Sql.join(", ", some))
+                    .add(")"))
+        .toList();
   }
 
-  private boolean gives(List<Shape.Value> row, List<Column> key) {
-    return key.stream()
-        .map(column -> value(row, column))
-        .allMatch(value -> value != null && !isAbsent(value) && value.repeatable());
+  private static List<Sql> anyOf(List<Sql> terms) {
+    return Access.chunks(terms, Access.CHUNK / 5).stream()
+        .map(some -> Sql.of("(").add(Sql.join(" OR ", some)).add(")"))
+        .toList();
   }
 
-  private boolean isAbsent(Shape.@Nullable Value value) {
-    if (value == null || value.absent()) {
-      return true;
+  private List<Sql> computed(Table.Unique key) throws SQLException {
+    List<Sql> rows = new ArrayList<>();
+    for (int row = 0; row < proposal.size(); row++) {
+      List<Sql> terms = new ArrayList<>();
+      for (Table.Part part : key.parts()) {
+        terms.addAll(Stream.ofNullable(term(row, part)).toList());
+      }
+      if (terms.size() == key.parts().size()) {
+        rows.add(Sql.of("(").add(Sql.join(" AND ", terms)).add(")"));
+      }
     }
-    Binding given = value.text().bound(context.order().values());
-    return given != null && given.isNull();
+    return anyOf(rows);
   }
 
-  private Shape.@Nullable Value value(List<Shape.Value> row, Column column) {
-    int index =
-        shape.columns().isEmpty()
-            ? table.columns().stream()
-                .filter(each -> !each.is(Column.Trait.INVISIBLE))
-                .toList()
-                .indexOf(column)
-            : IntStream.range(0, shape.columns().size())
-                .filter(i -> shape.columns().get(i).equalsIgnoreCase(column.name()))
-                .findFirst()
-                .orElse(-1);
-    return index >= 0 && index < row.size() ? row.get(index) : null;
+  private @Nullable Sql term(int row, Table.Part part) throws SQLException {
+    List<Sql> inputs = new ArrayList<>(List.of(Sql.of("1")));
+    Sql value = new Sql();
+    for (Column column : columns(part)) {
+      Proposal.Cell cell = proposal.cell(row, column);
+      if (cell != null && !cell.known()) {
+        return null;
+      }
+      value = column.cast(cell == null ? Sql.of("NULL") : cell.value());
+      inputs.add(new Sql().add(value).add(" AS " + column.quoted()));
+    }
+    String expression = expression(part);
+    if (expression != null) {
+      value =
+          Sql.of("(SELECT " + expression + " FROM (SELECT ")
+              .add(Sql.join(", ", inputs))
+              .add(") entente_row)");
+    }
+    String own = part.column() == null ? "(" + expression + ")" : part.column().quoted();
+    Sql start = Sql.of("LEFT(").add(value).add(", " + part.prefix() + ")");
+    return part.prefix() == 0
+        ? Sql.of(own + " = ").add(value)
+        : Sql.of(own + " LIKE CONCAT(")
+            .add(start)
+            .add(", '%') AND LEFT(" + own + ", " + part.prefix() + ") = ")
+            .add(start);
   }
 }

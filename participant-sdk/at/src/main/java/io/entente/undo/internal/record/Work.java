@@ -6,7 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One of a user's statements that writes or locks. */
 interface Work {
-  /** Refuses it if it cannot be undone, and otherwise names the rows that it will probably need. */
+  /** Refuses it if its text and its tables show that it cannot be undone. Reads no rows. */
+  void check() throws SQLException;
+
+  /** Names the rows that it will probably need. */
   List<String> foresee() throws SQLException;
 
   Results run() throws SQLException;

@@ -1,47 +1,89 @@
 package io.entente.undo.internal.schema;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes the rows of one table by their keys.
+ * Reads the rows of one table.
  *
+ * @param columns those that it reads
  * @param timeoutSeconds for each query, or 0
  */
-public record Access(Connection connection, Dialect dialect, Table table, int timeoutSeconds) {
+public record Access(
+    Connection connection, Dialect dialect, Table table, List<Column> columns, int timeoutSeconds) {
   /** The most rows that one statement may write or lock. */
   public static final int MAX_ROWS = 10_000;
+
+  /** With many more keys in a list, MySQL gives up on the index and locks the whole table. */
+  public static final int CHUNK = 500;
 
   public static SQLException tooMany() {
     return Refusal.because(
         "it reaches more than " + MAX_ROWS + " rows, which is the limit for one statement");
   }
 
-  /** Selects columns, and refuses more rows than the limit. What follows FROM is the source. */
-  public List<Row> select(List<Column> columns, Sql source) throws SQLException {
-    List<Row> rows =
+  public static <T> List<List<T>> chunks(List<T> all, int size) {
+    List<List<T>> chunks = new ArrayList<>();
+    for (int from = 0; from < all.size(); from += size) {
+      chunks.add(all.subList(from, Math.min(all.size(), from + size)));
+    }
+    return chunks;
+  }
+
+  /** The same for other columns. */
+  public Access of(List<Column> others) {
+    return new Access(connection, dialect, table, others, timeoutSeconds);
+  }
+
+  /** Runs a query whose rows are known to be few enough. */
+  public <T> List<T> query(Sql query, Sql.Reader<T> reader) throws SQLException {
+    return query(query, 0, reader);
+  }
+
+  /**
+   * Runs a query, and refuses more rows than the limit.
+   *
+   * @param limited whether it has a LIMIT of its own
+   * @param lock what ends it
+   */
+  public <T> List<T> select(Sql query, boolean limited, String lock, Sql.Reader<T> reader)
+      throws SQLException {
+    // For a statement's own maximum, MySQL's driver takes two more round trips.
+    boolean inText = !limited && dialect.syntax().family() == Syntax.Family.MYSQL;
+    List<T> rows =
         query(
-            Sql.of("SELECT " + Row.select(columns, "", 0) + " FROM ").add(source),
-            row -> Row.read(row, 0, columns));
+            query.add(inText ? " LIMIT " + (MAX_ROWS + 1) : "").add(lock),
+            inText ? 0 : MAX_ROWS + 1,
+            reader);
     if (rows.size() > MAX_ROWS) {
       throw tooMany();
     }
     return rows;
   }
 
-  /** Gives up to one row more than the limit. */
-  public <T> List<T> query(Sql query, Sql.Reader<T> reader) throws SQLException {
+  private <T> List<T> query(Sql query, int maxRows, Sql.Reader<T> reader) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(query.text())) {
       query.bind(statement);
-      statement.setMaxRows(MAX_ROWS + 1);
+      statement.setMaxRows(maxRows);
       if (timeoutSeconds > 0) {
         statement.setQueryTimeout(timeoutSeconds);
       }
@@ -51,82 +93,138 @@ public record Access(Connection connection, Dialect dialect, Table table, int ti
     }
   }
 
-  /** Locks the rows that meet a condition. A plain read might see an older snapshot. */
-  public List<Row> lock(Sql condition) throws SQLException {
-    return select(
-        table.columns(), Sql.of(table.sql() + " WHERE ").add(condition).add(dialect.updateLock()));
+  /**
+   * The rows that meet any of the conditions. With no lock, they may be those of an older snapshot.
+   */
+  public List<Row> find(List<Sql> conditions, String lock) throws SQLException {
+    List<Row> all = new ArrayList<>();
+    Set<List<@Nullable String>> seen = new HashSet<>();
+    for (Sql condition : conditions) {
+      List<Row> rows =
+          select(
+              Sql.of("SELECT " + Row.select(columns, "", 0) + " FROM " + table.sql() + " WHERE ")
+                  .add(condition),
+              false,
+              lock,
+              row -> Row.read(row, 0, columns));
+      if (conditions.size() == 1) {
+        return rows;
+      }
+      rows.stream().filter(row -> !seen.contains(table.keyOf(row))).forEach(all::add);
+      rows.forEach(row -> seen.add(table.keyOf(row)));
+    }
+    return all;
   }
 
-  /** The rows that have the keys of these, as they are now. */
+  /** Locks the rows that have the keys of these, and gives them as they are now. */
   public List<Row> lock(List<Row> rows) throws SQLException {
-    return rows.isEmpty() ? List.of() : lock(dialect.among(table, "", rows));
+    return find(byKeys(rows), dialect.updateLock());
   }
 
-  /** A table in which deleting these rows, which must be locked for that, would change others. */
-  public Table.@Nullable Name cascade(List<Row> rows) throws SQLException {
-    for (Table.Cascade cascade : table.cascades()) {
-      // The rows may refer to themselves. Only PostgreSQL counts those that refer to one another.
-      boolean own =
-          cascade.child().equals(table.name())
-              && (rows.size() == 1 || dialect.syntax().family() == Syntax.Family.POSTGRESQL);
-      Sql others =
-          own ? Sql.of(" AND NOT (").add(dialect.among(table, "", rows)).add(")") : new Sql();
-      if (cascade.onDelete()
-          && !query(
-                  Sql.of("SELECT 1 FROM " + cascade.childSql() + " WHERE ")
-                      .add(dialect.among(cascade.childColumns(), cascade.columns(), rows))
-                      .add(others)
-                      .add(" LIMIT 1 FOR UPDATE"),
-                  row -> true)
-              .isEmpty()) {
-        return cascade.child();
+  /** Conditions that together pick the rows that have the keys of these. */
+  public List<Sql> byKeys(List<Row> rows) {
+    return batches(rows).stream().map(some -> among("", some)).toList();
+  }
+
+  /** As many rows at a time as one statement should name. With no key, each may scan the table. */
+  public List<List<Row>> batches(List<Row> rows) {
+    return chunks(
+        rows,
+        table.keyless() || dialect.syntax().family() == Syntax.Family.POSTGRESQL
+            ? Integer.MAX_VALUE / 2
+            : CHUNK);
+  }
+
+  /**
+   * The condition that picks rows by the keys of these. The qualifier is empty, or ends in a dot.
+   */
+  public Sql among(String qualifier, List<Row> rows) {
+    return table.keyless()
+        ? alike(table.key(), qualifier, rows)
+        : dialect.among(
+            table.key().stream().map(column -> qualifier + column.quoted()).toList(),
+            table.key(),
+            rows);
+  }
+
+  /**
+   * The condition that a row has just the values of one of these in some columns. SQL's own
+   * equality takes no NULL and not every type, and may ignore case, so it serves only to reach an
+   * index.
+   */
+  public Sql alike(List<Column> compared, String qualifier, List<Row> rows) {
+    if (rows.isEmpty() || compared.isEmpty()) {
+      return Sql.of(rows.isEmpty() ? "1 = 0" : "1 = 1");
+    }
+    List<Sql> terms = new ArrayList<>();
+    for (Column column : compared) {
+      Map<@Nullable String, Row> values = new LinkedHashMap<>();
+      rows.forEach(row -> values.put(row.get(column), row));
+      if ((column.isInteger() || column.type().matches("(?i)(var)?(char|binary).*|uuid"))
+          && !values.containsKey(null)) {
+        terms.add(
+            dialect.among(
+                List.of(qualifier + column.quoted()),
+                List.of(column),
+                List.copyOf(values.values())));
       }
     }
-    return null;
+    terms.add(
+        Sql.of(
+            rows.stream()
+                .map(row -> "'" + sha256(row.encode(compared)) + "'")
+                .distinct()
+                .collect(
+                    Collectors.joining(
+                        ", ",
+                        dialect.sha256(Row.encoded(dialect, compared, qualifier)) + " IN (",
+                        ")"))));
+    return Sql.of("(").add(Sql.join(" AND ", terms)).add(")");
   }
 
-  public void insert(List<Column> columns, List<Row> rows) throws SQLException {
-    Sql.of(
-            "INSERT INTO "
-                + table.sql()
-                + columns.stream().map(Column::quoted).collect(Collectors.joining(", ", " (", ")"))
-                + dialect.overriding()
-                + " ")
-        .add(dialect.values(columns, rows))
-        .update(connection);
-  }
-
-  public void update(List<Column> columns, Row row) throws SQLException {
-    if (!columns.isEmpty()) {
-      Sql.of("UPDATE " + table.sql() + " SET ")
-          .add(
-              Sql.join(
-                  ", ",
-                  columns.stream()
-                      .map(
-                          column ->
-                              Sql.of(column.quoted() + " = ").add(column.value(row.get(column))))
-                      .toList()))
-          .add(where(List.of(row)))
-          .update(connection);
+  private static String sha256(String text) {
+    try {
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
     }
   }
 
-  /** Deletes rows unless that would cascade, and otherwise returns the table that is in the way. */
-  public Table.@Nullable Name delete(List<Row> rows) throws SQLException {
-    if (!table.cascades().isEmpty()) {
-      query(
-          Sql.of("SELECT 1 FROM " + table.sql()).add(where(rows)).add(" FOR UPDATE"),
-          found -> true);
+  /** Completes the images of locked rows, so that these columns can be written back exactly. */
+  public List<Row> restorable(List<Row> rows, Collection<Column> written) throws SQLException {
+    List<Row> complete = rows;
+    for (Column column : written) {
+      if (column.is(Column.Trait.TYPED_JSON) && !column.is(Column.Trait.COMPUTED)) {
+        complete = JsonValues.withTypes(this, column, complete);
+      }
     }
-    Table.Name child = cascade(rows);
-    if (child == null) {
-      Sql.of("DELETE FROM " + table.sql()).add(where(rows)).update(connection);
-    }
-    return child;
+    return complete;
   }
 
-  private Sql where(List<Row> rows) {
-    return Sql.of(" WHERE ").add(dialect.among(table, "", rows));
+  /** Conditions on a foreign key's table, which together pick the rows that refer to these. */
+  public List<Sql> referringTo(Table.Reference reference, List<Row> rows) {
+    List<String> names = reference.childColumns().stream().map(dialect::quote).toList();
+    return batches(
+            rows.stream().filter(row -> !row.get(reference.columns()).contains(null)).toList())
+        .stream()
+        .map(some -> dialect.among(names, reference.columns(), some))
+        .toList();
+  }
+
+  /** Whether the foreign key's table has a row that meets one of the conditions. */
+  public boolean hasChild(Table.Reference reference, List<Sql> conditions, String lock)
+      throws SQLException {
+    for (Sql condition : conditions) {
+      if (!query(
+              Sql.of("SELECT 1 FROM " + dialect.quote(reference.child()) + " WHERE ")
+                  .add(condition)
+                  .add(" LIMIT 1" + lock),
+              row -> true)
+          .isEmpty()) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -1,6 +1,5 @@
 package io.entente.undo.internal.schema;
 
-import io.entente.undo.internal.sql.Binding;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
@@ -8,7 +7,11 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTimeoutException;
+import java.sql.SQLTransientException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -20,20 +23,27 @@ public interface Dialect {
    *
    * @param version changes when its columns do
    * @param settings those of the session that the text of its values depends on
+   * @param columns the names of its visible columns, or empty if finding it has not given them
    */
-  record Sighting(Table.Name name, String version, List<String> settings) {
+  record Sighting(Table.Name name, String version, List<String> settings, List<String> columns) {
     String stamp() {
       return version + String.join("|", settings);
     }
   }
 
-  /** A trigger or a function. Its body is null if it cannot be read. */
+  /**
+   * A trigger, a function, or an expression that the schema keeps. Its body is null if it cannot be
+   * read.
+   */
   record Routine(String name, @Nullable String body) {}
 
-  /** Puts a session's settings back. */
-  interface Reset extends AutoCloseable {
+  /** The settings of a connection that restores rows. Closing it puts them back. */
+  interface UndoSession extends AutoCloseable {
+    /** Sets it up for rows that were read under these settings. */
+    void prepare(Table table, List<String> settings) throws SQLException;
+
     @Override
-    void close() throws SQLException;
+    default void close() throws SQLException {}
   }
 
   static Dialect of(Connection connection) throws SQLException {
@@ -58,14 +68,74 @@ public interface Dialect {
   Sighting find(Connection connection, String written) throws SQLException;
 
   /**
-   * An expression for the {@link Sighting#stamp} of a table, or null if only a query of its own can
-   * tell.
+   * An expression that shows whether a name still means the same table, or null if only a query of
+   * its own can tell. On PostgreSQL it is the {@link Sighting#stamp}, and on MySQL the schema.
    */
   default @Nullable Sql stamp(String written) {
     return null;
   }
 
+  /**
+   * What changes with a table's triggers and with the foreign keys that refer to it, if its version
+   * does not.
+   */
+  default String dependents(Connection connection, Table.Name table) throws SQLException {
+    return "";
+  }
+
+  /** Whether only this connection has the table. */
+  boolean isTemporary(Connection connection, Table.Name table) throws SQLException;
+
   /** Refuses a table of a kind that cannot be restored. */
+  void requireRestorable(Connection connection, Table.Name table) throws SQLException;
+
+  /** Refuses a table whose triggers the account may not see. */
+  default void requireVisibleTriggers(Connection connection, Table.Name table)
+      throws SQLException {}
+
+  /** Whether a call that is no known function's may be that of one which the account cannot see. */
+  default boolean isHiddenFunction(Connection connection, String name) throws SQLException {
+    return false;
+  }
+
+  /**
+   * For each part of each unique key, in order: the key's name, whether it is the primary one,
+   * whether it is partial, and the part's column, expression and prefix length.
+   */
+  Sql uniqueKeys(Table.Name table);
+
+  /**
+   * For each column of each foreign key that refers to the table, in order: the key's name, its
+   * schema, table and column, the column that it refers to, its rules on delete and on update, and
+   * whether its table has row-level security.
+   */
+  Sql foreignKeys(Table.Name table);
+
+  /** The defaults of a table, each under its column's name, and its checks under no name. */
+  default List<Routine> expressions(Connection connection, Table.Name table) throws SQLException {
+    return List.of();
+  }
+
+  /** The conditions of its row-level security, or null if that is off. */
+  default @Nullable String policies(Connection connection, Table.Name table) throws SQLException {
+    return null;
+  }
+
+  /**
+   * How many of a table's rows have lately been updated or deleted on this connection, seen or not.
+   */
+  default long rowsChanged(Connection connection, Table.Name table) throws SQLException {
+    return 0;
+  }
+
+  /** Each of these names, followed by the session's value for it. */
+  default List<String> settings(Connection connection, List<String> names) throws SQLException {
+    return List.of();
+  }
+
+  /** What runs a function when a statement only mentions it, such as a view or an operator. */
+  List<Routine> callers(Connection connection) throws SQLException;
+
   List<Column> columns(Connection connection, Table.Name table) throws SQLException;
 
   List<Routine> triggers(Connection connection, Table.Name table) throws SQLException;
@@ -76,7 +146,9 @@ public interface Dialect {
   /** The condition that some columns have the values that these rows have in others. */
   default Sql among(List<String> names, List<Column> columns, List<Row> rows) {
     if (rows.isEmpty()) {
-      return Sql.of("1 = 0");
+      return Sql.of(
+          names.get(0) + " = NULL"); // MariaDB's safe-update mode takes no plain falsehood.
+
     } else if (rows.size() == 1) {
       return Sql.join(
           " AND ",
@@ -117,19 +189,24 @@ public interface Dialect {
             .toList());
   }
 
-  /**
-   * The condition that picks these rows by their keys. The qualifier is empty, or ends in a dot.
-   */
-  default Sql among(Table table, String qualifier, List<Row> rows) {
-    return among(
-        table.key().stream().map(column -> qualifier + column.quoted()).toList(),
-        table.key(),
-        rows);
+  /** The text of a column's value as hexadecimal digits, in lower case. */
+  String hex(Column column, String value);
+
+  default String concat(List<String> parts) {
+    return "(" + String.join(" || ", parts) + ")";
   }
 
-  /** A value from an INSERT, made fit to compare with its column. */
-  default Sql comparable(Column column, Sql value) {
-    return value;
+  /** The digest of a text as hexadecimal digits, in lower case. */
+  String sha256(String text);
+
+  /** Deletes so many of the rows that meet a condition. */
+  default Sql deleteSome(Table table, Sql condition, int count) {
+    return Sql.of("DELETE FROM " + table.sql() + " WHERE ").add(condition).add(" LIMIT " + count);
+  }
+
+  /** The lock that a write with a join would take, given the aliases of its tables. */
+  default String joinLock(List<String> written, List<String> read) {
+    return " FOR UPDATE";
   }
 
   /** The lock that an UPDATE would take. */
@@ -147,24 +224,32 @@ public interface Dialect {
   /** The list that gives what the driver would as generated keys. It may be empty. */
   String generatedKeys(Table table);
 
-  /** Ends an upsert so that it fails, rather than update a row that is not among the imaged. */
-  Sql guard(
-      Sql head,
-      Shape.Upsert upsert,
-      List<? extends @Nullable Binding> values,
-      String anyKey,
-      Sql imaged)
-      throws SQLException;
-
-  boolean isGuard(SQLException error);
-
   /** What stands before VALUES, for an INSERT to set columns that are always generated. */
   default String overriding() {
     return " OVERRIDING SYSTEM VALUE";
   }
 
-  /** Sets a session up to restore rows that were read under these settings. */
-  Reset prepareUndo(Connection connection, Table table, List<String> settings) throws SQLException;
+  UndoSession undoSession(Connection connection) throws SQLException;
+
+  /** Whether the database has refused a statement, which has then written nothing. */
+  default boolean hasRefused(SQLException error) {
+    return !(error instanceof SQLTimeoutException)
+        && String.valueOf(error.getSQLState()).matches("(0[^8]|[2-59PX]).*");
+  }
+
+  /**
+   * Whether the same work may succeed later with nobody's help, as after a deadlock or a failover.
+   */
+  default boolean isTransient(SQLException error) {
+    return error instanceof SQLTransientException
+        || error instanceof SQLRecoverableException
+        || String.valueOf(error.getSQLState()).matches("(08|25|40|53|55P03|57|58|70|HYT).*");
+  }
+
+  /** The most bytes of images that one statement can store. */
+  default long maxImageBytes() {
+    return 1L << 28;
+  }
 
   /** Whether the database may have rolled the whole local transaction back. */
   default boolean hasRolledBack(SQLException error) {
@@ -176,13 +261,19 @@ public interface Dialect {
     return text;
   }
 
+  static List<Routine> routines(Connection connection, Sql query) throws SQLException {
+    return query.query(connection, row -> new Routine(row.getString(1), row.getString(2)));
+  }
+
   /** Finds a table by the description of an empty query on it. */
   static Sighting describe(Connection connection, String written) throws SQLException {
     try (Statement query = connection.createStatement();
         ResultSet none = query.executeQuery("SELECT * FROM " + written + " WHERE 1 = 0")) {
       ResultSetMetaData columns = none.getMetaData();
       StringBuilder version = new StringBuilder();
+      List<String> names = new ArrayList<>();
       for (int i = 1; i <= columns.getColumnCount(); i++) {
+        names.add(columns.getColumnName(i));
         version
             .append(columns.getColumnName(i))
             .append(' ')
@@ -197,7 +288,8 @@ public interface Dialect {
               schema == null || schema.isEmpty() ? columns.getCatalogName(1) : schema,
               columns.getTableName(1)),
           version.toString(),
-          List.of());
+          List.of(),
+          names);
     }
   }
 }

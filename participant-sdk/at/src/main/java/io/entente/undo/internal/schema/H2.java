@@ -3,7 +3,6 @@ package io.entente.undo.internal.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.entente.protocol.internal.Text;
-import io.entente.undo.internal.sql.Binding;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
@@ -16,23 +15,36 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** H2, which gives the rows that a statement has written as a table. */
 final class H2 implements Dialect {
   private static final String COLUMNS =
       """
       SELECT COLUMN_NAME, DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER), IS_GENERATED = 'ALWAYS',
-        COLUMN_ON_UPDATE IS NOT NULL, IS_IDENTITY = 'YES', IS_VISIBLE
+        COLUMN_ON_UPDATE IS NOT NULL, IS_IDENTITY = 'YES', IS_VISIBLE, IS_NULLABLE = 'YES'
       FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""";
 
+  private static final String UNIQUE_KEYS =
+      """
+      SELECT i.INDEX_NAME, INDEX_TYPE_NAME = 'PRIMARY KEY', FALSE, COLUMN_NAME, NULL, 0
+      FROM INFORMATION_SCHEMA.INDEXES i JOIN INFORMATION_SCHEMA.INDEX_COLUMNS c
+        ON c.INDEX_SCHEMA = i.INDEX_SCHEMA AND c.INDEX_NAME = i.INDEX_NAME AND c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ?
+      WHERE i.TABLE_SCHEMA = ? AND i.TABLE_NAME = ? AND IS_UNIQUE ORDER BY 1, ORDINAL_POSITION""";
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT r.CONSTRAINT_NAME, c.TABLE_SCHEMA, c.TABLE_NAME, c.COLUMN_NAME, p.COLUMN_NAME, DELETE_RULE, UPDATE_RULE, FALSE
+      FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS r
+      JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE p ON p.CONSTRAINT_SCHEMA = r.UNIQUE_CONSTRAINT_SCHEMA AND p.CONSTRAINT_NAME = r.UNIQUE_CONSTRAINT_NAME
+      JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE c ON c.CONSTRAINT_SCHEMA = r.CONSTRAINT_SCHEMA AND c.CONSTRAINT_NAME = r.CONSTRAINT_NAME
+        AND c.POSITION_IN_UNIQUE_CONSTRAINT = p.ORDINAL_POSITION
+      WHERE p.TABLE_SCHEMA = ? AND p.TABLE_NAME = ? ORDER BY 1, c.ORDINAL_POSITION""";
   private static final Pattern BYTES =
       Pattern.compile("(BINARY|JAVA_OBJECT|JSON|GEOMETRY).*", Pattern.DOTALL);
   private static final Pattern ARRAY = Pattern.compile("(.*) ARRAY(\\[\\d+])?", Pattern.DOTALL);
 
   @Override
   public Syntax syntax() {
-    return new Syntax(Syntax.Family.H2, false, true);
+    return new Syntax(Syntax.Family.H2, false, true, false, true);
   }
 
   @Override
@@ -41,16 +53,71 @@ final class H2 implements Dialect {
   }
 
   @Override
-  public List<Column> columns(Connection connection, Table.Name table) throws SQLException {
-    List<String> kind =
+  public String dependents(Connection connection, Table.Name table) throws SQLException {
+    return triggers(connection, table)
+        + " "
+        + Sql.of(
+                "SELECT CONCAT(CONSTRAINT_NAME, DELETE_RULE, UPDATE_RULE) FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS WHERE UNIQUE_CONSTRAINT_SCHEMA = ?",
+                table.schema())
+            .query(connection, row -> row.getString(1));
+  }
+
+  private static String kind(Connection connection, Table.Name table) throws SQLException {
+    return String.join(
+        "",
         Sql.of(
                 "SELECT TABLE_TYPE FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
                 table.schema(),
                 table.table())
-            .query(connection, row -> row.getString(1));
-    if (!kind.equals(List.of("BASE TABLE"))) {
+            .query(connection, row -> row.getString(1)));
+  }
+
+  @Override
+  public boolean isTemporary(Connection connection, Table.Name table) throws SQLException {
+    return kind(connection, table).equals("LOCAL TEMPORARY");
+  }
+
+  @Override
+  public void requireRestorable(Connection connection, Table.Name table) throws SQLException {
+    if (!kind(connection, table).equals("BASE TABLE")) {
       throw Refusal.because(table + " is not a plain, lasting table");
     }
+  }
+
+  @Override
+  public Sql uniqueKeys(Table.Name table) {
+    return Sql.of(UNIQUE_KEYS, table.schema(), table.table(), table.schema(), table.table());
+  }
+
+  @Override
+  public Sql foreignKeys(Table.Name table) {
+    return Sql.of(FOREIGN_KEYS, table.schema(), table.table());
+  }
+
+  @Override
+  public List<Routine> callers(Connection connection) throws SQLException {
+    return Dialect.routines(
+        connection,
+        Sql.of(
+            "SELECT TABLE_NAME, VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA <> 'INFORMATION_SCHEMA'"));
+  }
+
+  @Override
+  public List<Routine> expressions(Connection connection, Table.Name table) throws SQLException {
+    return Dialect.routines(
+        connection,
+        Sql.of(
+            """
+            SELECT COLUMN_NAME, COLUMN_DEFAULT FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND COLUMN_DEFAULT IS NOT NULL
+            UNION ALL SELECT '', CONCAT(COLUMN_ON_UPDATE, ' ', GENERATION_EXPRESSION) FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?""",
+            table.schema(),
+            table.table(),
+            table.schema(),
+            table.table()));
+  }
+
+  @Override
+  public List<Column> columns(Connection connection, Table.Name table) throws SQLException {
     return Sql.of(COLUMNS, table.schema(), table.table())
         .query(connection, row -> column(table, row));
   }
@@ -70,11 +137,17 @@ final class H2 implements Dialect {
         row.getString(1),
         quote(row.getString(1)),
         type,
-        form,
-        form == Form.LIST
-            ? "CAST(%s AS VARCHAR ARRAY)"
-            : bytes ? "CAST(%s AS VARBINARY)" : "CAST(%s AS VARCHAR)",
-        "CAST(? AS " + type + ")",
+        new Column.Conversion(
+            form,
+            form == Form.LIST
+                ? "CAST(%s AS VARCHAR ARRAY)"
+                : bytes ? "CAST(%s AS VARBINARY)" : "CAST(%s AS VARCHAR)",
+            "CAST(? AS " + type + ")",
+            "CAST(%s AS " + type + ")",
+            form != Form.LIST
+                    && type.matches("(CHARACTER|BINARY) (LARGE OBJECT.*|VARYING(\\(\\d{5,}\\))?)")
+                ? "OCTET_LENGTH(%s)"
+                : null),
         Column.traits(
             Map.of(
                 Column.Trait.COMPUTED,
@@ -86,7 +159,10 @@ final class H2 implements Dialect {
                 Column.Trait.CASELESS,
                 type.contains("IGNORECASE"),
                 Column.Trait.INVISIBLE,
-                !row.getBoolean(6))));
+                !row.getBoolean(6),
+                Column.Trait.NULLABLE,
+                row.getBoolean(7))),
+        null);
   }
 
   /** Its triggers and functions are Java, which cannot be read. */
@@ -109,7 +185,7 @@ final class H2 implements Dialect {
   public boolean returnsRows(Shape write) {
     return write instanceof Shape.Insert insert
         ? insert.upsert() == null
-        : !((Shape.Modify) write).deletes();
+        : !(write instanceof Shape.Modify modify && modify.deletes());
   }
 
   @Override
@@ -125,29 +201,21 @@ final class H2 implements Dialect {
         .collect(Collectors.joining(", "));
   }
 
-  /** A MERGE has no place for a condition, so this is a query that fails once it has run. */
   @Override
-  public Sql guard(
-      Sql head,
-      Shape.Upsert upsert,
-      List<? extends @Nullable Binding> values,
-      String anyKey,
-      Sql imaged) {
-    return Sql.of("SELECT MAX(CASE WHEN ")
-        .add(imaged)
-        .add(" THEN 0 ELSE 1 / (0 * LENGTH(CAST(" + anyKey + " AS VARCHAR))) END) FROM OLD TABLE (")
-        .add(head)
-        .add(")");
+  public String hex(Column column, String value) {
+    return "RAWTOHEX("
+        + (column.form() == Form.BYTES ? value : "STRINGTOUTF8(" + value + ")")
+        + ")";
   }
 
   @Override
-  public boolean isGuard(SQLException error) {
-    return "22012".equals(error.getSQLState());
+  public String sha256(String text) {
+    return "RAWTOHEX(HASH('SHA-256', STRINGTOUTF8(" + text + ")))";
   }
 
   @Override
-  public Reset prepareUndo(Connection connection, Table table, List<String> settings) {
-    return () -> {};
+  public UndoSession undoSession(Connection connection) {
+    return (table, settings) -> {};
   }
 
   @Override

@@ -38,9 +38,12 @@ public final class LockNames {
   public static List<String> of(Table table, @Nullable Row before, @Nullable Row after) {
     List<Row> versions = Stream.of(before, after).filter(Objects::nonNull).toList();
     List<String> names = new ArrayList<>(List.of(of(table, versions.get(0))));
+    if (before != null && after != null && !table.keyOf(before).equals(table.keyOf(after))) {
+      names.add(of(table, after));
+    }
     for (Table.Unique unique : table.uniques()) {
       List<Column> columns = unique.columns();
-      if (!unique.partial()
+      if (unique.tellsRowsApart()
           && (before == null || after == null || !before.get(columns).equals(after.get(columns)))) {
         String label =
             columns.stream()
@@ -61,7 +64,7 @@ public final class LockNames {
             + quote(table.name().table())
             + label
             + columns.stream()
-                .map(column -> quote(fold(column, String.valueOf(row.get(column)))))
+                .map(column -> quote(fold(column, String.valueOf(column.plain(row.get(column))))))
                 .collect(Collectors.joining(",", "(", ")"));
     return Text.wellFormed(
         name.length() <= Request.Lock.MAX_ROW_LENGTH
@@ -70,7 +73,7 @@ public final class LockNames {
   }
 
   /** Close to what the usual collations take for equal. */
-  private static String fold(Column column, String value) {
+  public static String fold(Column column, String value) {
     return column.is(Column.Trait.CASELESS)
         ? MARKS
             .matcher(Normalizer.normalize(value, Normalizer.Form.NFD))

@@ -1,46 +1,86 @@
 package io.entente.undo.internal.schema;
 
 import io.entente.protocol.internal.Text;
-import io.entente.undo.internal.sql.Binding;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** MariaDB, and MySQL, which has no RETURNING. */
+/** MySQL, which has no RETURNING, and MariaDB. */
 final class MySql implements Dialect {
-  private static final String WHERE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
-  private static final Pattern BYTES =
-      Pattern.compile(".*(binary|blob|point|linestring|polygon|geom|vector).*");
-  private static final Pattern NUMBER = Pattern.compile("(tiny|small|medium|big)?int|decimal");
-  private static final Pattern STRING = Pattern.compile(".*(char|text)|enum|set|json");
-  private static final int OUT_OF_RANGE = 1690;
-  private static final int LOCK_WAIT_TIMEOUT = 1205;
+  private static final String UNIQUE_KEYS =
+      """
+      SELECT INDEX_NAME, INDEX_NAME = 'PRIMARY', FALSE, COLUMN_NAME, %s, SUB_PART FROM information_schema.STATISTICS
+      WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND NON_UNIQUE = 0 ORDER BY INDEX_NAME, SEQ_IN_INDEX""";
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT k.CONSTRAINT_NAME, k.TABLE_SCHEMA, k.TABLE_NAME, COLUMN_NAME, REFERENCED_COLUMN_NAME, DELETE_RULE, UPDATE_RULE, FALSE
+      FROM information_schema.KEY_COLUMN_USAGE k JOIN information_schema.REFERENTIAL_CONSTRAINTS r
+        ON r.CONSTRAINT_SCHEMA = k.CONSTRAINT_SCHEMA AND r.CONSTRAINT_NAME = k.CONSTRAINT_NAME AND r.TABLE_NAME = k.TABLE_NAME
+      WHERE REFERENCED_TABLE_SCHEMA = ? AND k.REFERENCED_TABLE_NAME = ? ORDER BY 2, 3, 1, ORDINAL_POSITION""";
+  private static final String TRIGGERS =
+      " FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?";
+  private static final String VIEW_USAGE =
+      """
+      SELECT TABLE_NAME, CONCAT('`', SPECIFIC_NAME, '`(') FROM information_schema.VIEW_ROUTINE_USAGE WHERE TABLE_SCHEMA <> 'sys'
+      UNION ALL SELECT VIEW_NAME, TABLE_NAME FROM information_schema.VIEW_TABLE_USAGE WHERE VIEW_SCHEMA <> 'sys'""";
+  private static final Pattern GRANT =
+      Pattern.compile(
+          "(GRANT|REVOKE) (.*\\b(?:ALL PRIVILEGES|TRIGGER)\\b.*?) ON (\\*|[`\"](.*)[`\"])\\.\\* .*");
+  private static final Pattern STRICT_MODE =
+      Pattern.compile("STRICT_.*|NO_ZERO_.*|TRADITIONAL|ERROR_FOR_.*|EMPTY_STRING_IS_NULL|ORACLE");
+
   private static final int RECORD_CHANGED = 1020;
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+  private static final int ROUTINE_DENIED = 1370;
+
+  /**
+   * A full disk or table, no memory, a server that stops or only reads, a lock, and a time limit.
+   */
+  private static final Set<Integer> TRANSIENT =
+      Set.of(1021, 1037, 1041, 1053, 1114, 1290, 1317, 1412, 1836, 1927, 1969, 3024, 3572);
 
   private final Syntax syntax;
-  private final boolean returning;
+  private final boolean mariadb;
+  private final long maxPacket;
+
+  private record Server(String mode, String version, long maxPacket) {}
 
   MySql(Connection connection) throws SQLException {
-    String mode = Sql.of("SELECT @@sql_mode").query(connection, row -> row.getString(1)).get(0);
+    Server server =
+        Sql.of("SELECT @@sql_mode, @@version, @@max_allowed_packet")
+            .query(
+                connection, row -> new Server(row.getString(1), row.getString(2), row.getLong(3)))
+            .get(0);
+    mariadb = server.version.contains("MariaDB");
     syntax =
         new Syntax(
             Syntax.Family.MYSQL,
-            !mode.contains("NO_BACKSLASH_ESCAPES"),
-            mode.contains("ANSI_QUOTES"));
-    DatabaseMetaData server = connection.getMetaData();
-    returning =
-        server.getDatabaseProductName().equals("MariaDB")
-            && 100 * server.getDatabaseMajorVersion() + server.getDatabaseMinorVersion() >= 1005;
+            !server.mode.contains("NO_BACKSLASH_ESCAPES"),
+            server.mode.contains("ANSI_QUOTES"),
+            !mariadb,
+            allowsSeveral(connection));
+    maxPacket = server.maxPacket;
+  }
+
+  /** Running them one by one must not open a way for an injection that the driver keeps shut. */
+  private static boolean allowsSeveral(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("DO 0; DO 0");
+      return true;
+    } catch (SQLException e) {
+      return false;
+    }
   }
 
   @Override
@@ -59,90 +99,170 @@ final class MySql implements Dialect {
   }
 
   @Override
-  public List<Column> columns(Connection connection, Table.Name table) throws SQLException {
-    List<String> kind =
-        Sql.of(
-                "SELECT CONCAT_WS(' ', TABLE_TYPE, ENGINE) FROM information_schema.TABLES" + WHERE,
-                table.schema(),
-                table.table())
-            .query(connection, row -> row.getString(1));
-    if (!kind.equals(List.of("BASE TABLE InnoDB"))) {
-      throw Refusal.because(table + " is not a plain, lasting InnoDB table");
-    }
-    return Sql.of(
-            "SELECT COLUMN_NAME, COLUMN_TYPE, DATA_TYPE, LOWER(EXTRA), COLLATION_NAME FROM information_schema.COLUMNS"
-                + WHERE
-                + " ORDER BY ORDINAL_POSITION",
-            table.schema(),
-            table.table())
-        .query(connection, this::column);
+  public Sql stamp(String written) {
+    return Sql.of("DATABASE()");
   }
 
-  /** Large values are read as they are, since a function's result past the packet limit is NULL. */
-  private Column column(ResultSet row) throws SQLException {
-    String type = row.getString(3);
-    String extra = row.getString(4);
-    Form form = Form.TEXT;
-    String read = "CAST(%s AS CHAR)";
-    String write = "?";
-    if (BYTES.matcher(type).matches()) {
-      form = Form.BYTES;
-      read = "%s";
-    } else if (STRING.matcher(type).matches()) {
-      read = "%s";
-    } else if (NUMBER.matcher(type).matches()) {
-      form = Form.NUMBER;
-    } else if (type.equals("bit")) {
-      form = Form.NUMBER;
-      read = "CAST(CAST(%s AS UNSIGNED) AS CHAR)";
-    } else if (type.equals("float") || type.equals("double")) {
-      read = "CAST(%s + 0e0 AS CHAR)"; // A FLOAT's own text has only six digits.
-      write = "(? + 0e0)";
-    } else if (type.equals("timestamp")) {
-      form = Form.NUMBER;
-      read = "CAST(UNIX_TIMESTAMP(%s) AS CHAR)";
-      write = "REPLACE(FROM_UNIXTIME(?), '1970-01-01 00:00:00', '0000-00-00 00:00:00')";
+  /** MariaDB opens every table of the schemas that it is asked about. */
+  @Override
+  public String dependents(Connection connection, Table.Name table) throws SQLException {
+    return Sql.of(
+            "SELECT CONCAT(TRIGGER_NAME, CREATED)"
+                + TRIGGERS
+                + " UNION ALL SELECT CONCAT(CONSTRAINT_NAME, DELETE_RULE, UPDATE_RULE) FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE "
+                + (mariadb ? "" : "UNIQUE_")
+                + "CONSTRAINT_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?",
+            table.schema(),
+            table.table(),
+            table.schema(),
+            table.table())
+        .query(connection, row -> row.getString(1))
+        .toString();
+  }
+
+  @Override
+  public boolean isTemporary(Connection connection, Table.Name table) throws SQLException {
+    return kind(connection, table).isEmpty()
+        && Sql.of("SHOW CREATE TABLE " + quote(table))
+            .query(connection, row -> row.getString(2))
+            .get(0)
+            .startsWith("CREATE TEMPORARY");
+  }
+
+  private static String kind(Connection connection, Table.Name table) throws SQLException {
+    return String.join(
+        "",
+        Sql.of(
+                "SELECT CONCAT_WS(' ', TABLE_TYPE, ENGINE) FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND TABLE_TYPE <> 'TEMPORARY'",
+                table.schema(),
+                table.table())
+            .query(connection, row -> row.getString(1)));
+  }
+
+  @Override
+  public void requireRestorable(Connection connection, Table.Name table) throws SQLException {
+    if (!kind(connection, table).equals("BASE TABLE InnoDB")) {
+      throw Refusal.because(table + " is not a plain, lasting InnoDB table");
     }
-    return new Column(
-        row.getString(1),
-        quote(row.getString(1)),
-        row.getString(2),
-        form,
-        read,
-        write,
-        Column.traits(
-            Map.of(
-                Column.Trait.COMPUTED,
-                extra.matches(".*(virtual|stored|persistent).*"),
-                Column.Trait.ON_UPDATE,
-                extra.contains("on update"),
-                Column.Trait.SERIAL,
-                extra.contains("auto_increment"),
-                Column.Trait.CASELESS,
-                String.valueOf(row.getString(5)).endsWith("_ci"),
-                Column.Trait.INVISIBLE,
-                extra.contains("invisible"))));
+  }
+
+  /** A grant on the whole schema also shows the foreign keys of its other tables. */
+  @Override
+  public void requireVisibleTriggers(Connection connection, Table.Name table) throws SQLException {
+    Set<String> verbs = new HashSet<>();
+    for (String line : Sql.of("SHOW GRANTS").query(connection, row -> row.getString(1))) {
+      Matcher grant = GRANT.matcher(line);
+      if (grant.matches()
+          && (grant.group(4) == null
+              || Sql.of(
+                      "SELECT CAST(? AS BINARY) LIKE CAST(? AS BINARY) ESCAPE '|'",
+                      table.schema(),
+                      grant.group(4).replace('\\', '|'))
+                  .query(connection, row -> row.getBoolean(1))
+                  .get(0))) {
+        verbs.add(grant.group(1));
+      }
+    }
+    if (!verbs.equals(Set.of("GRANT"))) {
+      throw Refusal.because(
+          "the account cannot see whether "
+              + table
+              + " has triggers, whose writes would not be undone; run GRANT TRIGGER ON "
+              + Text.printable(quote(table.schema()))
+              + ".* for it and reconnect, or if there are none, say so with JdbcUndoLog.assumingNoTriggers or entente.undo.assume-no-triggers");
+    }
+  }
+
+  @Override
+  public boolean isHiddenFunction(Connection connection, String name) throws SQLException {
+    // The server tells a built-in function by its complaint about the arguments.
+    try {
+      Sql.of("SELECT " + name + "() FROM DUAL WHERE FALSE").query(connection, row -> true);
+      return false;
+    } catch (SQLException e) {
+      if (isTransient(e)) {
+        throw e;
+      }
+      return e.getErrorCode() == ROUTINE_DENIED
+          && !name.matches("(?i)date(time)?|time(stamp)?|bit|enum|until|text");
+    }
+  }
+
+  @Override
+  public List<Column> columns(Connection connection, Table.Name table) throws SQLException {
+    return Sql.of(MySqlColumns.QUERY, table.schema(), table.table())
+        .query(connection, new MySqlColumns(this, mariadb)::read);
+  }
+
+  @Override
+  public Sql uniqueKeys(Table.Name table) {
+    return Sql.of(
+        UNIQUE_KEYS.formatted(
+            mariadb
+                ? "NULL"
+                : "REPLACE(EXPRESSION, CHAR(92, 39 USING utf8mb4), CHAR(39 USING utf8mb4))"),
+        table.schema(),
+        table.table());
+  }
+
+  @Override
+  public Sql foreignKeys(Table.Name table) {
+    return Sql.of(FOREIGN_KEYS, table.schema(), table.table());
   }
 
   @Override
   public List<Routine> triggers(Connection connection, Table.Name table) throws SQLException {
-    return Sql.of(
-            "SELECT TRIGGER_NAME, ACTION_STATEMENT FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?",
-            table.schema(),
-            table.table())
-        .query(connection, row -> new Routine(row.getString(1), row.getString(2)));
+    return Dialect.routines(
+        connection,
+        Sql.of("SELECT TRIGGER_NAME, ACTION_STATEMENT" + TRIGGERS, table.schema(), table.table()));
   }
 
   @Override
   public List<Routine> functions(Connection connection) throws SQLException {
-    return Sql.of(
-            "SELECT ROUTINE_NAME, ROUTINE_DEFINITION FROM information_schema.ROUTINES WHERE ROUTINE_TYPE = 'FUNCTION' AND ROUTINE_SCHEMA <> 'sys'")
-        .query(connection, row -> new Routine(row.getString(1), row.getString(2)));
+    return Dialect.routines(
+        connection,
+        Sql.of(
+            "SELECT ROUTINE_NAME, ROUTINE_DEFINITION FROM information_schema.ROUTINES WHERE ROUTINE_TYPE = 'FUNCTION' AND ROUTINE_SCHEMA <> 'sys'"));
+  }
+
+  @Override
+  public List<Routine> callers(Connection connection) throws SQLException {
+    return Dialect.routines(
+        connection,
+        Sql.of(
+            mariadb
+                ? "SELECT TABLE_NAME, VIEW_DEFINITION FROM information_schema.VIEWS WHERE TABLE_SCHEMA <> 'sys'"
+                : VIEW_USAGE));
+  }
+
+  @Override
+  public String hex(Column column, String value) {
+    return "LOWER(HEX(" + value + "))";
+  }
+
+  @Override
+  public String concat(List<String> parts) {
+    return "CONCAT(" + String.join(", ", parts) + ")";
+  }
+
+  @Override
+  public String sha256(String text) {
+    return "SHA2(" + text + ", 256)";
+  }
+
+  @Override
+  public String joinLock(List<String> written, List<String> read) {
+    return mariadb
+        ? " FOR UPDATE"
+        : " FOR UPDATE OF "
+            + String.join(", ", written)
+            + (read.isEmpty() ? "" : " FOR SHARE OF " + String.join(", ", read));
   }
 
   @Override
   public boolean returnsRows(Shape write) {
-    return returning && !(write instanceof Shape.Modify modify && !modify.deletes());
+    return mariadb
+        && !(write instanceof Shape.Modify modify && (!modify.deletes() || modify.join() != null));
   }
 
   @Override
@@ -154,44 +274,49 @@ final class MySql implements Dialect {
   }
 
   @Override
-  public Sql guard(
-      Sql head,
-      Shape.Upsert upsert,
-      List<? extends @Nullable Binding> values,
-      String anyKey,
-      Sql imaged)
-      throws SQLException {
-    return head.add(anyKey + " = IF(")
-        .add(imaged)
-        .add(" OR EXP(1000 + LENGTH(" + anyKey + ")) > 0, " + anyKey + ", " + anyKey + "),")
-        .add(upsert.action(), values);
-  }
-
-  @Override
-  public boolean isGuard(SQLException error) {
-    return error.getErrorCode() == OUT_OF_RANGE
-        && Text.cause(error).replace("((", "(").contains("exp(1000");
-  }
-
-  @Override
   public String overriding() {
     return "";
   }
 
-  /** In a zone with summer time, one hour a year has no way back from its text. */
+  /**
+   * Old values may be ones that today's mode refuses, and each row is read back in any case. In a
+   * zone with summer time, one hour a year has no way back from its text.
+   */
   @Override
-  public Reset prepareUndo(Connection connection, Table table, List<String> settings)
-      throws SQLException {
+  public UndoSession undoSession(Connection connection) throws SQLException {
     List<String> before =
         Sql.of("SELECT @@sql_mode, @@time_zone")
             .query(connection, row -> List.of(row.getString(1), row.getString(2)))
             .get(0);
-    boolean zoned =
-        table.columns().stream().anyMatch(column -> column.type().startsWith("timestamp"));
-    String set = "SET sql_mode = ?, time_zone = ?";
-    Sql.of(set, before.get(0) + ",NO_AUTO_VALUE_ON_ZERO", zoned ? "+00:00" : before.get(1))
-        .update(connection);
-    return () -> Sql.of(set, before.get(0), before.get(1)).update(connection);
+    String lenient =
+        Stream.concat(
+                Stream.of(before.get(0).split(",", -1))
+                    .filter(mode -> !mode.isEmpty() && !STRICT_MODE.matcher(mode).matches()),
+                Stream.of("NO_AUTO_VALUE_ON_ZERO", "ALLOW_INVALID_DATES"))
+            .collect(Collectors.joining(","));
+    return new UndoSession() {
+      private List<String> current = before;
+
+      @Override
+      public void prepare(Table table, List<String> settings) throws SQLException {
+        boolean zoned =
+            table.columns().stream().anyMatch(column -> column.type().startsWith("timestamp"));
+        set(List.of(lenient, zoned ? "+00:00" : before.get(1)));
+      }
+
+      @Override
+      public void close() throws SQLException {
+        set(before);
+      }
+
+      private void set(List<String> wanted) throws SQLException {
+        if (!wanted.equals(current)) {
+          Sql.of("SET sql_mode = ?, time_zone = ?", wanted.get(0), wanted.get(1))
+              .update(connection);
+          current = wanted;
+        }
+      }
+    };
   }
 
   @Override
@@ -199,5 +324,26 @@ final class MySql implements Dialect {
     return Dialect.super.hasRolledBack(error)
         || error.getErrorCode() == LOCK_WAIT_TIMEOUT
         || error.getErrorCode() == RECORD_CHANGED;
+  }
+
+  /** Many errors in the data have the general state HY000. Those of the driver have no number. */
+  @Override
+  public boolean hasRefused(SQLException error) {
+    return Dialect.super.hasRefused(error) || (error.getErrorCode() >= 1000 && !isTransient(error));
+  }
+
+  @Override
+  public boolean isTransient(SQLException error) {
+    // MariaDB's driver calls every HY000 transient.
+    return TRANSIENT.contains(error.getErrorCode())
+        || hasRolledBack(error)
+        || (!("HY000".equals(error.getSQLState()) && error.getErrorCode() >= 1000)
+            && Dialect.super.isTransient(error));
+  }
+
+  /** A driver may send each byte as two digits. */
+  @Override
+  public long maxImageBytes() {
+    return maxPacket / 2 - 4096;
   }
 }

@@ -1,14 +1,15 @@
 package io.entente.undo.internal.schema;
 
 import io.entente.protocol.internal.Text;
-import io.entente.undo.internal.sql.Binding;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLTransactionRollbackException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -25,42 +26,85 @@ final class PostgreSql implements Dialect {
       """
       ARRAY(SELECT xmin FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0
         UNION ALL SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid UNION ALL SELECT c.xmin)::text || c.oid
-        || CASE WHEN has_column_privilege(c.oid, (c.relnatts + 1)::int2, 'SELECT') IS NULL THEN '' ELSE '!' END""";
+      || CASE WHEN has_column_privilege(c.oid, (c.relnatts + 1)::int2, 'SELECT') IS NULL THEN '' ELSE '!' END""";
 
-  private static final List<String> SETTINGS =
-      List.of(
-          "current_setting('TimeZone')",
-          "current_setting('IntervalStyle')",
-          "current_setting('bytea_output')");
-  private static final String NAMED = " FROM pg_class c WHERE c.oid = to_regclass(?)";
+  private static final List<String> SETTINGS = List.of("TimeZone", "IntervalStyle", "bytea_output");
+  private static final List<String> CURRENT =
+      SETTINGS.stream().map(name -> "current_setting('" + name + "')").toList();
+
+  /** A partition stands for its whole table, so that its rows have one name. */
   private static final String FIND =
-      "SELECT (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace), c.relname, "
+      "SELECT (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace), c.relname, c.relkind = 'p', "
           + VERSION
           + ", "
-          + String.join(", ", SETTINGS)
-          + NAMED;
+          + String.join(", ", CURRENT)
+          + " FROM pg_class c WHERE c.oid = coalesce(pg_partition_root(to_regclass(?)), to_regclass(?))";
+
   private static final String STAMP =
-      "(SELECT " + VERSION + " || " + String.join(" || '|' || ", SETTINGS) + NAMED + ")";
+      "(SELECT "
+          + VERSION
+          + " || "
+          + String.join(" || '|' || ", CURRENT)
+          + " FROM pg_class c WHERE c.oid = to_regclass(?))";
+
+  /** Begins a query in which "tree" is a table and its partitions. */
+  private static final String TREE =
+      "WITH tree AS (SELECT to_regclass(?)::oid AS id UNION SELECT relid FROM pg_partition_tree(to_regclass(?))) ";
 
   private static final String KIND =
       """
       SELECT CASE WHEN relkind NOT IN ('r', 'p') THEN 'is a view or a foreign table'
         WHEN relpersistence = 't' THEN 'is temporary'
         WHEN EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid) THEN 'has rules'
-        WHEN relispartition THEN 'is a partition; write through its parent'
         WHEN relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) THEN 'is inherited from'
-        ELSE '' END
-      FROM pg_class c WHERE oid = to_regclass(?)""";
-
+        ELSE '' END FROM pg_class c WHERE oid = to_regclass(?)""";
   private static final String COLUMNS =
       """
-      SELECT attname, format_type(atttypid, atttypmod), attgenerated <> '', atttypid = 'timestamptz'::regtype
+      SELECT attname, format_type(atttypid, atttypmod), attgenerated <> '', atttypid = 'timestamptz'::regtype, NOT attnotnull,
+        attlen = -1 AND attstorage <> 'm' AND atttypmod NOT BETWEEN 0 AND 2000
       FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
+  private static final String UNIQUE_KEYS =
+      """
+      SELECT indexrelid::regclass::text, indisprimary, indpred IS NOT NULL OR NOT indisvalid, attname, NULL, 0
+      FROM pg_index CROSS JOIN unnest(indkey::int2[]) WITH ORDINALITY k (number, place)
+      LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = number
+      WHERE indrelid = to_regclass(?) AND indisunique AND place <= indnkeyatts ORDER BY indexrelid, place""";
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT f.oid, nspname, relname, c.attname, p.attname, confdeltype, confupdtype, t.relrowsecurity
+      FROM pg_constraint f JOIN tree ON confrelid = id CROSS JOIN unnest(conkey, confkey) WITH ORDINALITY k (own, other, place)
+      JOIN pg_attribute c ON c.attrelid = conrelid AND c.attnum = own
+      JOIN pg_attribute p ON p.attrelid = confrelid AND p.attnum = other
+      JOIN pg_class t ON t.oid = coalesce(pg_partition_root(conrelid), conrelid) JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE contype = 'f' AND conparentid = 0 ORDER BY f.oid, place""";
+  private static final String EXPRESSIONS =
+      """
+      SELECT attname::text, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN tree ON adrelid = id JOIN pg_attribute ON attrelid = id AND attnum = adnum
+      UNION ALL SELECT '', pg_get_constraintdef(oid) FROM pg_constraint JOIN tree ON conrelid = id WHERE contype = 'c'
+      UNION ALL SELECT '', substring(pg_get_triggerdef(oid) FROM ' WHEN (.*) EXECUTE ') FROM pg_trigger JOIN tree ON tgrelid = id WHERE tgqual IS NOT NULL
+      UNION ALL SELECT '', atttypid::regtype::text FROM pg_attribute JOIN tree ON attrelid = id WHERE attnum > 0 AND atttypid >= 16384""";
+  private static final String POLICY =
+      "concat(pg_get_expr(polqual, polrelid), ' ', pg_get_expr(polwithcheck, polrelid))";
+
+  /** What users have made has an oid from 16384 up. */
+  private static final String CALLERS =
+      """
+      SELECT relname::text, pg_get_viewdef(oid) FROM pg_class WHERE relkind = 'v' AND oid >= 16384
+      UNION ALL SELECT relname, %s FROM pg_policy JOIN pg_class c ON c.oid = polrelid
+      UNION ALL SELECT typname, concat(typdefault, ' ', pg_get_constraintdef(c.oid), ' ', typbasetype::regtype)
+        FROM pg_type t LEFT JOIN pg_constraint c ON contypid = t.oid WHERE typtype = 'd' AND t.oid >= 16384
+      UNION ALL SELECT oprname, oprcode || '(' FROM pg_operator WHERE oid >= 16384
+      UNION ALL SELECT casttarget::regtype::text, castfunc::regproc || '(' FROM pg_cast WHERE oid >= 16384
+      UNION ALL SELECT proname, concat(aggtransfn, '( ', aggfinalfn, '(') FROM pg_aggregate JOIN pg_proc p ON p.oid = aggfnoid WHERE p.oid >= 16384
+      UNION ALL SELECT proname, quote_ident(proname) || '(' FROM pg_proc p JOIN pg_type t ON t.oid = proargtypes[0]
+        WHERE p.oid >= 16384 AND typtype = 'c' AND pronargs - pronargdefaults <= 1"""
+          .formatted(POLICY);
 
   private static final String BODY =
-      "CASE WHEN lanname IN ('c', 'internal') THEN '' WHEN lanname IN ('sql', 'plpgsql') THEN nullif(prosrc, '') END";
-  private static final String ROUTINES = " FROM pg_proc p JOIN pg_language l ON l.oid = prolang ";
-  private static final String DIVISION_BY_ZERO = "22012";
+      """
+      CASE WHEN lanname IN ('sql', 'plpgsql') THEN coalesce(pg_get_function_sqlbody(p.oid), prosrc)
+        WHEN lanname IN ('c', 'internal') OR provolatile = 'i' THEN '' END
+      FROM pg_proc p JOIN pg_language l ON l.oid = prolang""";
 
   private final Syntax syntax;
 
@@ -69,7 +113,7 @@ final class PostgreSql implements Dialect {
         Sql.of("SHOW standard_conforming_strings")
             .query(connection, row -> row.getString(1))
             .contains("on");
-    syntax = new Syntax(Syntax.Family.POSTGRESQL, !standard, true);
+    syntax = new Syntax(Syntax.Family.POSTGRESQL, !standard, true, false, true);
   }
 
   @Override
@@ -77,28 +121,45 @@ final class PostgreSql implements Dialect {
     return syntax;
   }
 
+  private Sql onTree(Table.Name table, String query) {
+    return Sql.of(TREE + query, quote(table), quote(table));
+  }
+
+  private record Seen(Sighting sighting, boolean partitioned) {}
+
   @Override
   public Sighting find(Connection connection, String written) throws SQLException {
-    Sighting seen =
-        Sql.of(FIND, written)
+    Seen seen =
+        Sql.of(FIND, written, written)
             .query(
                 connection,
                 row ->
-                    new Sighting(
-                        new Table.Name(row.getString(1), row.getString(2)),
-                        row.getString(3),
-                        List.of(row.getString(4), row.getString(5), row.getString(6))))
+                    new Seen(
+                        new Sighting(
+                            new Table.Name(row.getString(1), row.getString(2)),
+                            row.getString(4),
+                            List.of(row.getString(5), row.getString(6), row.getString(7)),
+                            List.of()),
+                        row.getBoolean(3)))
             .stream()
             .findAny()
             .orElseThrow(
                 () ->
                     new SQLException(
                         "relation " + Text.printable(written) + " does not exist", "42P01"));
-    if (seen.version().endsWith("!")) {
-      throw new SQLTransactionRollbackException(
-          seen.name() + " has got a column since this local transaction began", "40001");
+    Sighting table = seen.sighting;
+    if (table.version().endsWith("!")) {
+      throw Catalog.changed(table.name());
+    } else if (!seen.partitioned) {
+      return table;
     }
-    return seen;
+    // No stamp matches this version, so a partitioned table is always looked up.
+    List<String> triggers =
+        onTree(
+                table.name(),
+                "SELECT t.xmin FROM pg_trigger t JOIN tree ON tgrelid = id ORDER BY t.oid")
+            .query(connection, row -> row.getString(1));
+    return new Sighting(table.name(), table.version() + triggers, table.settings(), List.of());
   }
 
   @Override
@@ -107,62 +168,124 @@ final class PostgreSql implements Dialect {
   }
 
   @Override
-  public List<Column> columns(Connection connection, Table.Name table) throws SQLException {
+  public boolean isTemporary(Connection connection, Table.Name table) {
+    return table.schema().startsWith("pg_temp_");
+  }
+
+  @Override
+  public void requireRestorable(Connection connection, Table.Name table) throws SQLException {
     String flaw = Sql.of(KIND, quote(table)).query(connection, row -> row.getString(1)).get(0);
     if (!flaw.isEmpty()) {
       throw Refusal.because(table + " " + flaw);
     }
-    return Sql.of(COLUMNS, quote(table))
-        .query(
-            connection,
-            row -> {
-              String type = row.getString(2);
-              boolean zoned =
-                  row.getBoolean(4); // As a key, it must read the same in every session.
-              return new Column(
-                  row.getString(1),
-                  quote(row.getString(1)),
-                  type,
-                  Form.TEXT,
-                  zoned
-                      ? "(%s AT TIME ZONE 'UTC')::text"
-                      : type.equals("bpchar") ? "textin(bpcharout(%s))" : "%s::text",
-                  zoned ? "(CAST(? AS timestamp) AT TIME ZONE 'UTC')" : "CAST(? AS " + type + ")",
-                  Column.traits(
-                      Map.of(
-                          Column.Trait.COMPUTED,
-                          row.getBoolean(3),
-                          Column.Trait.CASELESS,
-                          type.endsWith("citext"))));
-            });
   }
 
   @Override
+  public List<Column> columns(Connection connection, Table.Name table) throws SQLException {
+    return Sql.of(COLUMNS, quote(table)).query(connection, this::column);
+  }
+
+  private Column column(ResultSet row) throws SQLException {
+    String type = row.getString(2);
+    boolean zoned = row.getBoolean(4); // As a key, it must read the same in every session.
+    return new Column(
+        row.getString(1),
+        quote(row.getString(1)),
+        type,
+        new Column.Conversion(
+            Form.TEXT,
+            zoned
+                ? "(%s AT TIME ZONE 'UTC')::text"
+                : type.equals("bpchar") ? "textin(bpcharout(%s))" : "%s::text",
+            zoned ? "(CAST(? AS timestamp) AT TIME ZONE 'UTC')" : "CAST(? AS " + type + ")",
+            "CAST(%s AS " + type + ")",
+            !row.getBoolean(6)
+                ? null
+                : type.matches("text|bytea|character varying.*")
+                    ? "octet_length(%s)"
+                    : "pg_column_size(%s)"),
+        Column.traits(
+            Map.of(
+                Column.Trait.COMPUTED, row.getBoolean(3),
+                Column.Trait.CASELESS, type.endsWith("citext"),
+                Column.Trait.NULLABLE, row.getBoolean(5))),
+        null);
+  }
+
+  @Override
+  public Sql uniqueKeys(Table.Name table) {
+    return Sql.of(UNIQUE_KEYS, quote(table));
+  }
+
+  @Override
+  public Sql foreignKeys(Table.Name table) {
+    return onTree(table, FOREIGN_KEYS);
+  }
+
+  /** A trigger's arguments may name columns, as those of the built-in ones do. */
+  @Override
   public List<Routine> triggers(Connection connection, Table.Name table) throws SQLException {
-    return routines(
+    return Dialect.routines(
         connection,
-        Sql.of(
-            "SELECT tgname, "
+        onTree(
+            table,
+            "SELECT tgname, replace(encode(tgargs, 'escape'), chr(92) || '000', '_argument ') || "
                 + BODY
-                + ROUTINES
-                + "JOIN pg_trigger ON tgfoid = p.oid WHERE NOT tgisinternal AND tgenabled <> 'D' AND tgrelid IN (SELECT to_regclass(?) UNION SELECT relid FROM pg_partition_tree(to_regclass(?)))",
-            quote(table),
-            quote(table)));
+                + " JOIN pg_trigger ON tgfoid = p.oid JOIN tree ON tgrelid = id WHERE NOT tgisinternal AND tgenabled <> 'D'"));
   }
 
   @Override
   public List<Routine> functions(Connection connection) throws SQLException {
-    return routines(
+    return Dialect.routines(
         connection,
         Sql.of(
             "SELECT proname, "
                 + BODY
-                + ROUTINES
-                + "WHERE pronamespace NOT IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace) AND provolatile <> 'i'"));
+                + " WHERE p.oid >= 16384 AND prorettype <> 'trigger'::regtype"));
   }
 
-  private static List<Routine> routines(Connection connection, Sql query) throws SQLException {
-    return query.query(connection, row -> new Routine(row.getString(1), row.getString(2)));
+  @Override
+  public List<Routine> callers(Connection connection) throws SQLException {
+    return Dialect.routines(connection, Sql.of(CALLERS));
+  }
+
+  @Override
+  public List<Routine> expressions(Connection connection, Table.Name table) throws SQLException {
+    return Dialect.routines(connection, onTree(table, EXPRESSIONS));
+  }
+
+  @Override
+  public @Nullable String policies(Connection connection, Table.Name table) throws SQLException {
+    List<String> found =
+        Sql.of(
+                "SELECT "
+                    + POLICY
+                    + " FROM pg_class c LEFT JOIN pg_policy ON polrelid = c.oid WHERE relrowsecurity AND c.oid = to_regclass(?)",
+                quote(table))
+            .query(connection, row -> row.getString(1));
+    return found.isEmpty() ? null : String.join(" ", found);
+  }
+
+  @Override
+  public long rowsChanged(Connection connection, Table.Name table) throws SQLException {
+    return onTree(
+            table,
+            "SELECT sum(pg_stat_get_xact_tuples_updated(id) + pg_stat_get_xact_tuples_deleted(id)) FROM tree")
+        .query(connection, row -> row.getLong(1))
+        .get(0);
+  }
+
+  @Override
+  public List<String> settings(Connection connection, List<String> names) throws SQLException {
+    return Sql.join(
+            " UNION ALL ",
+            names.stream()
+                .map(name -> Sql.of("SELECT ?, coalesce(current_setting(?, true), '')", name, name))
+                .toList())
+        .query(connection, row -> List.of(row.getString(1), row.getString(2)))
+        .stream()
+        .flatMap(List::stream)
+        .toList();
   }
 
   /**
@@ -173,7 +296,7 @@ final class PostgreSql implements Dialect {
   public Sql values(List<Column> columns, List<Row> rows) {
     List<String> typed =
         IntStream.range(0, columns.size())
-            .mapToObj(i -> columns.get(i).write().replaceFirst("\\?", "entente_" + i))
+            .mapToObj(i -> columns.get(i).conversion().write().replaceFirst("\\?", "entente_" + i))
             .toList();
     List<Sql> arrays =
         columns.stream()
@@ -198,8 +321,22 @@ final class PostgreSql implements Dialect {
   }
 
   @Override
-  public Sql comparable(Column column, Sql value) {
-    return Sql.of("CAST(").add(value).add(" AS " + column.type() + ")");
+  public String hex(Column column, String value) {
+    return "encode(convert_to(" + value + ", 'UTF8'), 'hex')";
+  }
+
+  @Override
+  public String sha256(String text) {
+    return "encode(sha256(convert_to(" + text + ", 'UTF8')), 'hex')";
+  }
+
+  @Override
+  public Sql deleteSome(Table table, Sql condition, int count) {
+    return Sql.of(
+            "DELETE FROM %1$s WHERE (tableoid, ctid) IN (SELECT tableoid, ctid FROM %1$s WHERE "
+                .formatted(table.sql()))
+        .add(condition)
+        .add(" LIMIT " + count + ")");
   }
 
   @Override
@@ -209,40 +346,69 @@ final class PostgreSql implements Dialect {
 
   @Override
   public boolean returnsRows(Shape write) {
-    return true;
+    return !(write instanceof Shape.Merge);
   }
 
   @Override
   public String generatedKeys(Table table) {
-    return table.columns().stream().map(Column::quoted).collect(Collectors.joining(", "));
+    return "*";
   }
 
   @Override
-  public Sql guard(
-      Sql head,
-      Shape.Upsert upsert,
-      List<? extends @Nullable Binding> values,
-      String anyKey,
-      Sql imaged)
-      throws SQLException {
-    head.add(upsert.action(), values).add("WHERE CASE WHEN ").add(imaged).add(" THEN ");
-    return (upsert.condition().isEmpty() ? head.add("true") : head.add(upsert.condition(), values))
-        .add(" ELSE 1 / (0 * length(" + anyKey + "::text)) = 0 END");
+  public UndoSession undoSession(Connection connection) {
+    return new LocalSettings(connection);
   }
 
-  @Override
-  public boolean isGuard(SQLException error) {
-    return DIVISION_BY_ZERO.equals(error.getSQLState());
-  }
+  /**
+   * Sets the stored settings until the end of the transaction, or until others take their place.
+   */
+  private final class LocalSettings implements UndoSession {
+    private final Connection connection;
+    private List<String> current = List.of();
 
-  @Override
-  public Reset prepareUndo(Connection connection, Table table, List<String> settings)
-      throws SQLException {
+    /** The names and values that the named settings had before. */
+    private List<String> replaced = List.of();
 
-    Sql.of(
-            "SELECT set_config('TimeZone', ?, true), set_config('IntervalStyle', ?, true), set_config('bytea_output', ?, true)",
-            settings.toArray(String[]::new))
-        .query(connection, row -> true);
-    return () -> {}; // They end with the transaction.
+    LocalSettings(Connection connection) {
+      this.connection = connection;
+    }
+
+    @Override
+    public void prepare(Table table, List<String> settings) throws SQLException {
+      if (settings.equals(current)) {
+        return;
+      }
+      close();
+      List<String> pairs = new ArrayList<>(settings.subList(SETTINGS.size(), settings.size()));
+      if (!pairs.isEmpty()) {
+        replaced =
+            settings(
+                connection,
+                IntStream.range(0, pairs.size() / 2).mapToObj(i -> pairs.get(2 * i)).toList());
+      }
+      IntStream.range(0, SETTINGS.size())
+          .forEach(i -> pairs.addAll(List.of(SETTINGS.get(i), settings.get(i))));
+      set(pairs);
+      current = settings;
+    }
+
+    /** The barrier's own tables may be closed to a tenant's role. */
+    @Override
+    public void close() throws SQLException {
+      if (!replaced.isEmpty()) {
+        set(replaced);
+      }
+      replaced = List.of();
+      current = List.of();
+    }
+
+    private void set(List<String> pairs) throws SQLException {
+      Sql.of(
+              "SELECT "
+                  + String.join(
+                      ", ", Collections.nCopies(pairs.size() / 2, "set_config(?, ?, true)")),
+              pairs.toArray(String[]::new))
+          .query(connection, row -> true);
+    }
   }
 }

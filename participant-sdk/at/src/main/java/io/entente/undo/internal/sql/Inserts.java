@@ -1,152 +1,167 @@
 package io.entente.undo.internal.sql;
 
-import io.entente.shaded.internal.jsqlparser.statement.insert.Insert;
-import io.entente.shaded.internal.jsqlparser.statement.update.UpdateSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The shapes of INSERT, and of H2's MERGE with VALUES. */
+/** The shapes of INSERT and REPLACE, and of H2's MERGE with KEY. */
 final class Inserts {
-  /** Functions and types whose calls give the same value each time. */
-  private static final Pattern PURE =
-      Pattern.compile(
-          "(?i)CAST|LOWER|UPPER|TRIM|CONCAT|COALESCE|UNHEX|UUID_TO_BIN|DATE|CURDATE|VARCHAR|CHAR|NUMERIC|DECIMAL|TIMESTAMP");
-
   private final Tokens tokens;
-  private final List<List<Shape.Value>> rows = new ArrayList<>();
+  private final Syntax syntax;
+  private final int verb;
   private final int returning;
 
-  /** Where its first row ends, and its last. The parser needs to see only one. */
-  private int firstRowEnd;
+  /** Where its rows or its query end. */
+  private final int conflict;
 
-  private int lastRowEnd;
+  private final List<String> columns = new ArrayList<>();
+  private final List<String> key = new ArrayList<>();
+  private final List<List<Shape.Value>> rows = new ArrayList<>();
+  private boolean ignores;
 
-  private Inserts(Tokens tokens) {
+  /** The place that has been read up to. */
+  private int at;
+
+  private Inserts(Tokens tokens, int verb, Syntax syntax) {
     this.tokens = tokens;
-    returning = tokens.find(0, "RETURNING");
+    this.verb = verb;
+    this.syntax = syntax;
+    returning = tokens.findReturning();
+    conflict = Math.min(returning, tokens.find(verb, "ON CONFLICT", "ON DUPLICATE KEY"));
+    at = verb + 1;
   }
 
-  static Shape shape(Tokens tokens, Syntax.Family family) throws SQLException {
-    Inserts reader = new Inserts(tokens);
-    int values =
-        tokens.find(
-            0,
-            i ->
-                tokens.has(i, "SELECT")
-                    || tokens.has(i, "SET")
-                    || (tokens.get(i).is("VALUES", "VALUE") && !tokens.get(i - 1).is("INTO", ".")));
-    if (tokens.get(values).is("VALUES", "VALUE")) {
-      reader.readRows(values + 1);
-    }
-    return tokens.get(0).is("MERGE") ? reader.merge(values) : reader.insert(family);
+  static Shape shape(Tokens tokens, int verb, Syntax syntax) throws SQLException {
+    return new Inserts(tokens, verb, syntax).read();
   }
 
-  private void readRows(int start) {
-    int next = start;
-    while (tokens.get(next).is("(")) {
-      int end = tokens.closing(next);
-      rows.add(row(next + 1, end));
-      firstRowEnd = rows.size() == 1 ? end + 1 : firstRowEnd;
-      lastRowEnd = end + 1;
-      next = tokens.get(end + 1).is(",") ? end + 2 : tokens.size();
+  private Shape read() throws SQLException {
+    Shape.Target target = target();
+    Fragment opening = tokens.cut(0, at);
+    names(columns);
+    if (tokens.has(at, "KEY", "(")) {
+      at++;
+      names(key);
     }
-    if (lastRowEnd < tokens.size() && !tokens.get(lastRowEnd).is("ON", "AS", "RETURNING")) {
+    at += tokens.has(at, "OVERRIDING") ? 3 : 0;
+    int query = at;
+    readRows();
+    int tail = rows.isEmpty() ? conflict : at;
+    int action =
+        Math.min(returning, tokens.find(conflict, "DO UPDATE SET", "DUPLICATE KEY UPDATE") + 3);
+    return new Shape.Insert(
+        target,
+        tokens.get(verb).is("REPLACE")
+            ? Shape.Conflict.REPLACE
+            : ignores || tokens.find(conflict, "DO NOTHING") < returning
+                ? Shape.Conflict.IGNORE
+                : Shape.Conflict.FAIL,
+        tokens.cut(0, action),
+        opening,
+        columns,
+        rows,
+        select(rows.isEmpty() ? query : tail, tail),
+        tokens.cut(tail, action),
+        upsert(action),
+        tokens.cut(returning + 1, tokens.size()));
+  }
+
+  private Shape.Select select(int start, int end) throws SQLException {
+    Shape.Query query = Expressions.query(tokens, start, end, syntax);
+    int from = Math.min(end, tokens.findFrom(start));
+    List<Tokens.Range> items = tokens.items(start + 1, from);
+    boolean plain =
+        tokens.has(start, "SELECT")
+            && tokens.find(
+                    start, i -> Expressions.isSetOperator(tokens, i) || tokens.has(i, ":", "="))
+                >= end
+            && items.stream().noneMatch(item -> tokens.get(item.to() - 1).is("*"));
+    return plain
+        ? new Shape.Select(
+            query,
+            items.stream().map(item -> Expressions.value(tokens, item)).toList(),
+            Expressions.dependsOnlyOnTime(tokens, from, end))
+        : new Shape.Select(query, List.of(), Expressions.isRepeatable(tokens, start, end));
+  }
+
+  private Shape.Target target() throws SQLException {
+    while (tokens.get(at).is("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "IGNORE", "INTO")) {
+      ignores |= tokens.get(at++).is("IGNORE");
+    }
+    int start = at;
+    at = tokens.afterName(start);
+    at += tokens.has(at, "AS") ? 2 : 0;
+    Shape.Target target = Sources.table(tokens, start, at);
+    at = tokens.has(at, "PARTITION", "(") ? tokens.closing(at + 1) + 1 : at;
+    return target;
+  }
+
+  /** Reads a list of columns, if one stands here. On PostgreSQL a dot leads into a column. */
+  private void names(List<String> names) throws SQLException {
+    if (tokens.get(at).is("(") && !tokens.isQuery(at)) {
+      for (Tokens.Range item : tokens.itemsIn(at)) {
+        names.add(
+            tokens.name(
+                syntax.family() == Syntax.Family.POSTGRESQL
+                    ? item.from()
+                    : tokens.afterName(item.from()) - 1));
+      }
+      at = tokens.closing(at) + 1;
+    }
+  }
+
+  private void readRows() throws SQLException {
+    if (tokens.has(at, "SET")) {
+      int end = Math.min(conflict, tokens.find(at, "AS"));
+      List<Shape.Value> row = new ArrayList<>();
+      for (Shape.Assignment each : Expressions.assignments(tokens, at + 1, end, syntax)) {
+        columns.add(each.column());
+        row.addAll(Stream.ofNullable(each.value()).toList());
+      }
+      rows.add(row);
+      at = end;
+    } else if (tokens.has(at, "DEFAULT", "VALUES")) {
+      rows.add(List.of());
+      at += 2;
+    } else if (tokens.get(at).is("VALUES", "VALUE")) {
+      readValues();
+    } else if (at >= conflict) {
+      throw Refusal.because("it has neither values nor a query");
+    }
+  }
+
+  private void readValues() {
+    int end = at;
+    do {
+      int open = tokens.has(end + 1, "ROW") ? end + 2 : end + 1;
+      if (!tokens.get(open).is("(")) {
+        break;
+      }
+      rows.add(tokens.itemsIn(open).stream().map(item -> Expressions.value(tokens, item)).toList());
+      end = tokens.closing(open) + 1;
+    } while (tokens.get(end).is(","));
+    if (end == conflict || tokens.has(end, "AS")) {
+      at = end;
+    } else {
       rows.clear(); // It is a query that begins with VALUES.
     }
   }
 
-  private List<Shape.Value> row(int from, int to) {
-    List<Shape.Value> row = new ArrayList<>();
-    for (int start = from, i = from; i <= to && from < to; i++) {
-      if (i == to || (tokens.get(i).depth() == 1 && tokens.get(i).is(","))) {
-        row.add(
-            new Shape.Value(
-                tokens.cut(start, i),
-                i == start + 1 && tokens.get(start).is("NULL", "DEFAULT"),
-                IntStream.range(start, i).allMatch(this::isRepeatable)));
-        start = i + 1;
-      }
+  private Shape.@Nullable Upsert upsert(int action) throws SQLException {
+    if (tokens.get(verb).is("MERGE")) {
+      return new Shape.Upsert(tokens.cut(0, 0), tokens.cut(0, 0), List.of(), key);
+    } else if (action == returning) {
+      return null;
+    } else if (syntax.family() == Syntax.Family.H2) {
+      throw Refusal.because("on H2, write an upsert as a MERGE");
     }
-    return row;
-  }
-
-  private boolean isRepeatable(int i) {
-    return !tokens.get(i).is("SELECT", "NEXT", "NEXTVAL", "@")
-        && (!tokens.isCall(i) || PURE.matcher(tokens.get(i).text()).matches());
-  }
-
-  private Shape insert(Syntax.Family family) throws SQLException {
-    String masked =
-        rows.isEmpty()
-            ? tokens.masked(0, returning)
-            : tokens.masked(0, firstRowEnd) + tokens.masked(lastRowEnd, returning);
-    Insert insert =
-        Trees.parse(
-            masked.replaceFirst("(?i)(\\( ?\\) ?)?VALUES? ?\\( ?\\)", " DEFAULT VALUES"),
-            Insert.class);
-    boolean ignores = insert.isModifierIgnore() || tokens.find(0, "DO NOTHING") < returning;
-    int opening = tokens.find(0, "DO UPDATE SET", "DUPLICATE KEY UPDATE");
-    if (opening >= returning) {
-      return shape(insert, returning, ignores, null);
-    } else if (ignores || rows.isEmpty()) {
-      throw Refusal.because("an upsert must have VALUES, and no IGNORE");
-    } else if (family == Syntax.Family.H2) {
-      throw Refusal.because("on H2, write an upsert as MERGE INTO ... KEY (...) VALUES");
-    }
-    int where = tokens.find(opening, "WHERE", "RETURNING");
-    List<UpdateSet> sets =
-        insert.getConflictAction() == null
-            ? insert.getDuplicateUpdateSets()
-            : insert.getConflictAction().getUpdateSets();
-    return shape(
-        insert,
-        opening + 3,
-        false,
-        new Shape.Upsert(
-            tokens.cut(opening + 3, where),
-            tokens.cut(where + 1, returning),
-            Trees.assignments(tokens, sets, true),
-            List.of()));
-  }
-
-  /** The parser does not know this form, and reads it as the INSERT that it resembles. */
-  private Shape merge(int values) throws SQLException {
-    if (rows.isEmpty() || tokens.find(0, "USING") < values) {
-      throw Refusal.because("MERGE is supported only as MERGE INTO ... KEY (...) VALUES");
-    }
-    int key = Math.min(values, tokens.find(0, "KEY ("));
-    Insert insert =
-        Trees.parse(
-            "INSERT" + tokens.masked(1, key) + tokens.masked(values, firstRowEnd), Insert.class);
-    List<String> keyColumns =
-        IntStream.range(key + 2, values - 1)
-            .mapToObj(tokens::get)
-            .filter(token -> !token.is(","))
-            .map(token -> Tokens.unquote(token.text()))
-            .toList();
-    return shape(
-        insert,
-        returning,
-        false,
-        new Shape.Upsert(tokens.cut(0, 0), tokens.cut(0, 0), List.of(), keyColumns));
-  }
-
-  private Shape shape(Insert insert, int headEnd, boolean ignores, Shape.@Nullable Upsert upsert) {
-    List<String> columns =
-        insert.getColumns() == null
-            ? List.of()
-            : insert.getColumns().stream().map(column -> Trees.name(tokens, column)).toList();
-    return new Shape.Insert(
-        Trees.target(tokens, insert.getTable()),
-        tokens.cut(0, headEnd),
-        columns,
-        rows,
-        ignores,
-        upsert,
-        tokens.cut(returning + 1, tokens.size()));
+    int where = Math.min(returning, tokens.find(action, "WHERE"));
+    return new Shape.Upsert(
+        tokens.cut(action, where),
+        tokens.cut(where + 1, returning),
+        Expressions.assignments(tokens, action, where, syntax),
+        List.of());
   }
 }

@@ -6,10 +6,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * Splits a statement as its database would. The parser has its own idea of comments and strings,
- * and where the two differed, a write could hide in what looks like a read.
- */
+/** Splits SQL as its database would, or else a write could hide in what looks like a read. */
 final class Lexer {
   private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([\\p{L}_][\\p{L}\\w]*)?\\$");
 
@@ -29,16 +26,24 @@ final class Lexer {
     mysql = syntax.family() == Syntax.Family.MYSQL;
   }
 
-  /** The tokens of one statement, less a semicolon at its end. */
-  static Tokens read(String sql, Syntax syntax, boolean prepared) throws SQLException {
+  /** The tokens of each statement, without the semicolons. */
+  static List<Tokens> read(String sql, Syntax syntax, boolean prepared) throws SQLException {
+    List<Tokens> statements = new ArrayList<>();
     List<Token> tokens = new Lexer(sql, syntax, prepared).all();
-    while (!tokens.isEmpty() && tokens.get(tokens.size() - 1).is(";")) {
-      tokens.remove(tokens.size() - 1);
+    for (int start = 0, i = 0; i <= tokens.size(); i++) {
+      if (i == tokens.size() || tokens.get(i).is(";")) {
+        if (i > start) {
+          statements.add(new Tokens(List.copyOf(tokens.subList(start, i))));
+        }
+        start = i + 1;
+      }
     }
-    if (tokens.stream().anyMatch(token -> token.is(";"))) {
-      throw Refusal.because("it is several statements; run them one by one");
+    if (statements.isEmpty()) {
+      throw Refusal.because("it is empty");
+    } else if (statements.size() > 1 && !syntax.severalStatements()) {
+      throw Refusal.because("it is several statements, which its connection does not allow");
     }
-    return new Tokens(tokens, false);
+    return statements;
   }
 
   private List<Token> all() throws SQLException {
@@ -47,6 +52,9 @@ final class Lexer {
       Token.Type type = next();
       String text = sql.substring(start, at);
       depth -= text.equals(")") || text.equals("]") ? 1 : 0;
+      if (depth < 0) {
+        throw Refusal.because("it closes a bracket that is not open");
+      }
       // What runs in a plain statement's place is prepared, where the operator is written twice.
       tokens.add(
           new Token(
@@ -56,6 +64,9 @@ final class Lexer {
               depth,
               type == Token.Type.PARAMETER ? ++parameters : 0));
       depth += text.equals("(") || text.equals("[") ? 1 : 0;
+    }
+    if (depth > 0) {
+      throw Refusal.because("a bracket is not closed");
     }
     return tokens;
   }

@@ -1,94 +1,150 @@
 package io.entente.undo.internal.sql;
 
-import io.entente.shaded.internal.jsqlparser.statement.delete.Delete;
-import io.entente.shaded.internal.jsqlparser.statement.update.Update;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The shapes of UPDATE and DELETE. */
 final class Modifications {
-  private Modifications() {}
+  private final Tokens tokens;
+  private final Syntax syntax;
+  private final boolean mysql;
 
-  static Shape shape(Tokens tokens, Syntax.Family family) throws SQLException {
-    boolean deletes = tokens.get(0).is("DELETE");
-    int returning = tokens.find(0, "RETURNING");
-    int filter = tokens.find(0, "WHERE", "ORDER BY", "LIMIT", "FETCH FIRST", "RETURNING");
-    int sourceStart = deletes ? tokens.find(0, "FROM") + 1 : 1;
-    int sourceEnd = deletes ? filter : tokens.find(0, "SET");
-    if (hasModifier(tokens) || sourceStart > sourceEnd) {
-      throw Refusal.because("it has " + tokens.get(1).text() + " after " + tokens.get(0).text());
-    } else if (tokens.find(
-            1,
-            i ->
-                i < sourceEnd
-                    && tokens.get(i).is(",", "JOIN", "STRAIGHT_JOIN", "USING", "(", "FOR")
-                    && !tokens.get(i - 1).is("INDEX"))
-        < tokens.size()) {
-      throw several();
-    }
-    Shape.Target target;
-    List<Shape.Assignment> assignments = List.of();
-    if (deletes) {
-      target =
-          Trees.target(tokens, Trees.parse(tokens.masked(0, returning), Delete.class).getTable());
-    } else {
-      Update update =
-          Trees.parse(
-              tokens
-                  .masked(0, returning)
-                  .replaceAll("(?i) (FORCE|USE|IGNORE) INDEX ?\\([^)]*\\)", ""),
-              Update.class);
-      if (update.getFromItem() != null) {
-        throw several();
-      }
-      target = Trees.target(tokens, update.getTable());
-      assignments = Trees.assignments(tokens, update.getUpdateSets(), false);
-    }
-    int order = tokens.find(filter, "ORDER BY");
-    return new Shape.Modify(
-        target,
-        deletes,
-        tokens.cut(0, filter),
-        tokens.cut(sourceStart, sourceEnd),
-        tokens.cut(filter, returning),
-        tokens.cut(
-            filter,
+  /** Where its verb is, after any WITH clause. */
+  private final int verb;
+
+  private final boolean deletes;
+  private final int returning;
+
+  /** Where its WHERE is, or else whatever would follow that. */
+  private final int filter;
+
+  private int start;
+  private boolean ignores;
+
+  private Modifications(Tokens tokens, int verb, Syntax syntax) {
+    this.tokens = tokens;
+    this.verb = verb;
+    this.syntax = syntax;
+    mysql = syntax.family() == Syntax.Family.MYSQL;
+    deletes = tokens.get(verb).is("DELETE");
+    returning = tokens.findReturning();
+    filter =
+        Math.min(
             returning,
-            family == Syntax.Family.MYSQL ? shareLocks(tokens, filter) : Map.of()),
-        tokens.cut(order, tokens.find(order, "LIMIT", "FETCH", "RETURNING")),
-        tokens.cut(returning + 1, tokens.size()),
-        assignments,
-        tokens.equalities());
-  }
-
-  private static boolean hasModifier(Tokens tokens) {
-    return tokens.get(1).is("IGNORE", "LOW_PRIORITY", "QUICK", "TOP", "ONLY", "HISTORY")
-        && !tokens.get(2).is("SET", "AS", ".")
-        && (tokens.get(0).is("DELETE") || !tokens.get(1).is("QUICK", "HISTORY"));
-  }
-
-  /**
-   * A write's subqueries lock what they read, and so read the latest. Those of a query must be told
-   * to.
-   */
-  private static Map<Integer, String> shareLocks(Tokens tokens, int from) throws SQLException {
-    Map<Integer, String> endings = new HashMap<>();
-    for (int i = from; i < tokens.size(); i++) {
-      if (tokens.has(i, "SELECT") && !tokens.get(i - 1).is("(")) {
-        throw Refusal.because("a subquery in its WHERE has a UNION or a WITH");
-      } else if (tokens.has(i, "SELECT")
-          && !tokens
-              .get(tokens.closing(i - 1) - 1)
-              .is("UPDATE", "SHARE", "MODE", "LOCKED", "NOWAIT")) {
-        endings.put(tokens.closing(i - 1), " LOCK IN SHARE MODE");
-      }
+            tokens.find(verb, "WHERE", "ORDER BY", "LIMIT", "FETCH FIRST", "FETCH NEXT"));
+    start = verb + 1;
+    while (mysql
+        && (tokens.get(start).is("IGNORE", "LOW_PRIORITY")
+            || (deletes && tokens.has(start, "QUICK")))) {
+      ignores |= tokens.get(start++).is("IGNORE");
     }
-    return endings;
   }
 
-  private static SQLException several() {
-    return Refusal.because("it names more than one table; put the others in a subquery");
+  static Shape shape(Tokens tokens, int verb, Syntax syntax) throws SQLException {
+    Modifications reader = new Modifications(tokens, verb, syntax);
+    if (tokens.has(reader.filter, "WHERE", "CURRENT", "OF")) {
+      throw Refusal.because("it writes through a cursor; give the row's key instead");
+    } else if (syntax.family() == Syntax.Family.H2
+        && tokens.has(verb + 1, "TOP")
+        && !tokens.has(verb + 2, "SET")) {
+      throw Refusal.because("it has TOP; write that as FETCH FIRST");
+    }
+    return reader.deletes ? reader.delete() : reader.update();
+  }
+
+  private Shape update() throws SQLException {
+    int set = tokens.find(start, "SET");
+    if (set >= filter) {
+      throw Refusal.because("it has no SET");
+    }
+    int from = mysql ? filter : Math.min(filter, tokens.findFrom(set));
+    List<Shape.Assignment> assignments = Expressions.assignments(tokens, set + 1, from, syntax);
+    if (!mysql) {
+      return standard(start, set, from, assignments);
+    }
+    Sources sources = new Sources(tokens, verb, start, set);
+    Set<String> owners =
+        assignments.stream().map(Shape.Assignment::owner).collect(Collectors.toSet());
+    List<Shape.Target> targets =
+        sources.tables.stream()
+            .filter(
+                table ->
+                    sources.isOneTable() || owners.contains("") || owners.contains(table.alias()))
+            .toList();
+    return shape(targets, start, set, sources.isOneTable() ? null : join(sources), assignments);
+  }
+
+  private Shape delete() throws SQLException {
+    int from = tokens.findFrom(start);
+    int using =
+        Math.min(
+            filter, tokens.find(start, i -> tokens.has(i, "USING") && (!mysql || from == start)));
+    if (from >= filter) {
+      return standard(start, filter, filter, List.of()); // H2 needs no FROM.
+    } else if (!mysql || (from == start && using == filter)) {
+      return standard(from + 1, using, using, List.of());
+    }
+    int first = from == start ? using + 1 : from + 1;
+    Sources sources = new Sources(tokens, verb, first, filter);
+    List<Shape.Target> targets = new ArrayList<>();
+    for (Tokens.Range name :
+        from == start ? tokens.items(from + 1, using) : tokens.items(start, from)) {
+      targets.add(sources.named(tokens.lowerName(tokens.afterName(name.from()) - 1)));
+    }
+    return shape(targets, first, filter, join(sources), List.of());
+  }
+
+  private Shape.Join join(Sources sources) {
+    return new Shape.Join(tokens.cut(0, 0), sources.tables);
+  }
+
+  /** One table is written, and any others follow FROM or USING. */
+  private Shape standard(int from, int to, int others, List<Shape.Assignment> assignments)
+      throws SQLException {
+    return shape(
+        List.of(Sources.table(tokens, from, to)),
+        from,
+        to,
+        others < filter ? new Shape.Join(tokens.cut(others + 1, filter), List.of()) : null,
+        assignments);
+  }
+
+  private Shape shape(
+      List<Shape.Target> targets,
+      int from,
+      int to,
+      Shape.@Nullable Join join,
+      List<Shape.Assignment> assignments)
+      throws SQLException {
+    if (targets.isEmpty()) {
+      throw Refusal.because("what it writes is not a table");
+    }
+    int limit = Math.min(returning, tokens.find(filter, "LIMIT", "FETCH FIRST", "FETCH NEXT"));
+    int order = Math.min(limit, tokens.find(filter, "ORDER BY"));
+    if (tokens.has(filter, "WHERE") && order == filter + 1) {
+      throw Refusal.because("its WHERE has no condition");
+    }
+    return new Shape.Modify(
+        targets,
+        deletes,
+        ignores,
+        Expressions.query(tokens, 0, verb, syntax),
+        tokens.cut(0, filter),
+        Expressions.query(tokens, from, to, syntax),
+        join,
+        new Shape.Filter(
+            Expressions.query(tokens, filter + 1, order, syntax),
+            tokens.cut(order, limit),
+            tokens.cut(limit, returning),
+            IntStream.range(0, returning).anyMatch(i -> Selects.isLock(tokens, i)),
+            join == null ? Expressions.equalities(tokens, filter + 1, order) : Map.of()),
+        tokens.cut(returning + 1, tokens.size()),
+        assignments);
   }
 }

@@ -2,27 +2,32 @@ package io.entente.undo.internal.sql;
 
 import io.entente.protocol.internal.Text;
 import java.sql.SQLException;
-import java.util.Locale;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Tells what statements do, and remembers the latest. Safe for many threads. */
+/**
+ * Tells what statements do, and remembers the latest. It finds their clauses, and leaves their
+ * expressions to the database. Safe for many threads.
+ */
 public final class Parser {
   private static final int MAX_CACHED = 2000;
   private static final int MAX_CACHED_LENGTH = 20_000;
 
   private final Syntax syntax;
-  private final Map<Source, Parsed> cache = new ConcurrentHashMap<>();
+  private final Map<Source, List<Parsed>> cache = new ConcurrentHashMap<>();
 
   /**
    * A statement.
    *
    * @param calls the names, in lower case, of the functions that it may call
+   * @param mentions all its names in lower case, and its operators
    */
-  public record Parsed(Shape shape, Set<String> calls) {}
+  public record Parsed(Shape shape, Fragment whole, Set<String> calls, Set<String> mentions) {}
 
   private record Source(String sql, boolean prepared) {}
 
@@ -30,12 +35,17 @@ public final class Parser {
     this.syntax = syntax;
   }
 
-  public Parsed parse(String sql, boolean prepared) throws SQLException {
+  /** The statements in a text, of which there is at least one. */
+  public List<Parsed> parse(String sql, boolean prepared) throws SQLException {
     Source source = new Source(sql, prepared);
-    Parsed parsed = cache.get(source);
+    List<Parsed> parsed = cache.get(source);
     if (parsed == null) {
-      Tokens tokens = Lexer.read(sql, syntax, prepared);
-      parsed = new Parsed(shapeEitherWay(tokens), calls(tokens));
+      parsed = new ArrayList<>();
+      for (Tokens tokens : Lexer.read(sql, syntax, prepared)) {
+        parsed.add(
+            new Parsed(
+                shape(tokens), tokens.cut(0, tokens.size()), calls(tokens), mentions(tokens)));
+      }
       if (cache.size() >= MAX_CACHED) {
         cache.clear(); // Statements with literals never return, and the others soon do.
       }
@@ -46,39 +56,130 @@ public final class Parser {
     return parsed;
   }
 
-  private static Set<String> calls(Tokens tokens) {
-    return IntStream.range(0, tokens.size())
-        .filter(i -> tokens.isCall(i) && !tokens.get(i - 1).is("INTO"))
-        .mapToObj(i -> Tokens.unquote(tokens.get(i).text()).toLowerCase(Locale.ROOT))
-        .collect(Collectors.toSet());
+  /** Puts a number in the place of MySQL's ROW_COUNT(), and keeps the label of its column. */
+  public String withRowCount(String sql, boolean prepared, long count) throws SQLException {
+    StringBuilder text = new StringBuilder();
+    List<Tokens> statements = Lexer.read(sql, syntax, prepared);
+    Tokens tokens = statements.get(0);
+    for (int i = 0; i < tokens.size(); i++) {
+      text.append(tokens.get(i).gap());
+      if (tokens.has(i, "ROW_COUNT", "(", ")")) {
+        boolean column =
+            tokens.get(i).depth() == 0
+                && tokens.has(0, "SELECT")
+                && tokens.get(i - 1).is("SELECT", ",")
+                && (i + 3 == tokens.size() || tokens.get(i + 3).is(",", "FROM"));
+        text.append("CAST(" + count + " AS SIGNED)")
+            .append(column ? " AS `" + tokens.joined(i, i + 3) + "`" : "");
+        i += 2;
+      } else {
+        text.append(tokens.get(i).text());
+      }
+    }
+    return statements.size() == 1 ? text.toString() : sql;
   }
 
-  private Shape shapeEitherWay(Tokens tokens) throws SQLException {
-    try {
-      return shape(tokens);
-    } catch (SQLException e) {
-      return shape(new Tokens(tokens.all(), true));
+  private static Set<String> calls(Tokens tokens) {
+    return tokens.names(0, tokens.size(), i -> tokens.isCall(i) && !tokens.get(i - 1).is("INTO"));
+  }
+
+  private static Set<String> mentions(Tokens tokens) {
+    Set<String> all =
+        new HashSet<>(
+            tokens.names(
+                0, tokens.size(), i -> !Character.isDigit(tokens.get(i).text().charAt(0))));
+    StringBuilder operator = new StringBuilder();
+    for (int i = 0; i < tokens.size(); i++) {
+      if (isOperator(tokens.get(i))) {
+        operator.append(tokens.get(i).text().charAt(0));
+        if (!isOperator(tokens.get(i + 1)) || !tokens.get(i + 1).gap().isEmpty()) {
+          all.add(operator.toString());
+          operator.setLength(0);
+        }
+      }
     }
+    return all;
+  }
+
+  private static boolean isOperator(Token token) {
+    return token.type() == Token.Type.SYMBOL
+        && !token.text().isEmpty()
+        && "+-*/<>=~!@#%^&|?".indexOf(token.text().charAt(0)) >= 0;
   }
 
   private Shape shape(Tokens tokens) throws SQLException {
-    Token first = tokens.get(0);
-    if (first.is("SELECT", "WITH", "VALUES", "TABLE", "(")) {
-      return Selects.shape(tokens);
-    } else if (first.is("SHOW")
-        || tokens.has(0, "CALL", "NEXT", "VALUE")
-        || (tokens.has(0, "SET", "LOCAL") && syntax.family() == Syntax.Family.POSTGRESQL)) {
-      return first.is("CALL") ? Selects.shape(tokens) : new Shape.Read();
-    }
+    int verb =
+        tokens.has(0, "WITH")
+            ? tokens.find(
+                1,
+                i ->
+                    tokens.get(i).is("SELECT", "VALUES", "TABLE", "INSERT", "UPDATE", "DELETE")
+                        || tokens.has(i, "MERGE", "INTO")
+                        || (tokens.get(i).is("(") && tokens.get(i - 1).is(")")))
+            : 0;
     if (IntStream.range(1, tokens.size())
-        .anyMatch(i -> tokens.get(i).depth() > 0 && Selects.isWrite(tokens, i))) {
-      throw Refusal.because("it has a write inside another statement");
-    } else if (first.is("UPDATE", "DELETE")) {
-      return Modifications.shape(tokens, syntax.family());
-    } else if (first.is("INSERT") || (first.is("MERGE") && syntax.family() == Syntax.Family.H2)) {
-      return Inserts.shape(tokens, syntax.family());
+        .anyMatch(i -> tokens.get(i).depth() > 0 && isWrite(tokens, i))) {
+      throw Refusal.because("it has a write inside another statement; run that by itself");
+    }
+    Token first = tokens.get(verb);
+    boolean mysql = syntax.family() == Syntax.Family.MYSQL;
+    if (tokens.isQuery(verb)
+        || tokens.has(0, "CALL", "NEXT", "VALUE")
+        || (mysql && setsUserVariables(tokens))) {
+      return Selects.shape(tokens, verb);
+    } else if (writesNothing(tokens)
+        || (syntax.family() != Syntax.Family.H2 && isTemporaryDdl(tokens))) {
+      return new Shape.Read();
+    }
+    return write(tokens, verb, first);
+  }
+
+  private Shape write(Tokens tokens, int verb, Token first) throws SQLException {
+    if (first.is("UPDATE", "DELETE")) {
+      return Modifications.shape(tokens, verb, syntax);
+    } else if (tokens.has(verb, "MERGE", "INTO") && syntax.family() != Syntax.Family.MYSQL) {
+      return tokens.find(verb, "WHEN MATCHED", "WHEN NOT MATCHED") < tokens.size()
+              || syntax.family() != Syntax.Family.H2
+          ? Merges.shape(tokens, verb, syntax)
+          : Inserts.shape(tokens, verb, syntax);
+    } else if (first.is("INSERT")
+        || (first.is("REPLACE") && syntax.family() == Syntax.Family.MYSQL)) {
+      return Inserts.shape(tokens, verb, syntax);
     }
     throw Refusal.because(reason(first));
+  }
+
+  /** INSERT is a function too, and UPDATE the end of a lock. */
+  private static boolean isWrite(Tokens tokens, int i) {
+    return tokens.has(i, "INSERT", "INTO")
+        || tokens.has(i, "MERGE", "INTO")
+        || (tokens.get(i).is("UPDATE", "DELETE")
+            && tokens.get(i - 1).is("(", ")")
+            && tokens.isName(i + 1));
+  }
+
+  private static boolean setsUserVariables(Tokens tokens) {
+    return tokens.has(0, "SET")
+        && tokens.items(1, tokens.size()).stream()
+            .allMatch(
+                item -> tokens.get(item.from()).is("@") && !tokens.get(item.from() + 1).is("@"));
+  }
+
+  private boolean writesNothing(Tokens tokens) {
+    return tokens.has(0, "SHOW")
+        || (tokens.get(0).is("EXPLAIN", "DESCRIBE", "DESC")
+            && tokens.all().stream()
+                .noneMatch(token -> token.text().matches("(?i)\"?ANALY[SZ]E\"?")))
+        || (syntax.family() == Syntax.Family.POSTGRESQL
+            && (tokens.has(0, "SET", "LOCAL") || tokens.has(0, "SET", "CONSTRAINTS")));
+  }
+
+  /** These commit nothing, and Hibernate's bulk statements need them. */
+  private static boolean isTemporaryDdl(Tokens tokens) {
+    int at = tokens.get(1).is("LOCAL", "GLOBAL") ? 2 : 1;
+    return tokens.get(0).is("CREATE", "DROP")
+        && tokens.get(at).is("TEMPORARY", "TEMP")
+        && tokens.has(at + 1, "TABLE");
   }
 
   private static String reason(Token first) {
@@ -88,10 +189,7 @@ public final class Parser {
       return "it is DDL";
     } else if (first.is("BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "END")) {
       return "transactions and savepoints must go through the connection's own methods";
-    } else if (first.is("REPLACE", "MERGE")) {
-      return first.text() + " is not supported; write it as an INSERT that updates on a conflict";
     }
-    return "only SELECT, INSERT, UPDATE and DELETE are supported, and not "
-        + Text.quote(first.text());
+    return "only queries and writes of rows are supported, and not " + Text.quote(first.text());
   }
 }

@@ -2,9 +2,10 @@ package io.entente.undo.internal.sql;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a statement does, cut into the pieces that its stand-ins are built from. */
+/** What a statement does, cut into the pieces that its replacements are built from. */
 public sealed interface Shape {
   /**
    * A table in a statement.
@@ -12,13 +13,14 @@ public sealed interface Shape {
    * @param name as it was written
    * @param qualifier what stands before its columns: its alias, or else its name
    * @param table its name in lower case, with no schema and no quotes
+   * @param alias its alias in the same form, or else the same as the table
    */
-  record Target(String name, String qualifier, String table) {}
+  record Target(String name, String qualifier, String table, String alias) {}
 
-  /** The tables that it writes or locks. */
+  /** The tables that it may write or lock. */
   List<Target> targets();
 
-  /** It locks nothing and writes nothing. */
+  /** It locks nothing and writes nothing that needs an undo. */
   record Read() implements Shape {
     @Override
     public List<Target> targets() {
@@ -33,7 +35,8 @@ public sealed interface Shape {
    * @param source from FROM up to the lock
    * @param lock the lock, and whatever follows it
    * @param paging whatever follows the lock
-   * @param equalities as in {@link Modify}, if it has one table
+   * @param summary null unless its rows are made from several of the tables' rows
+   * @param equalities as in {@link Filter}, if it has one table
    */
   record LockingRead(
       List<Target> targets,
@@ -42,51 +45,91 @@ public sealed interface Shape {
       Fragment lock,
       Fragment paging,
       boolean waits,
+      @Nullable Summary summary,
       Map<String, Fragment> equalities)
       implements Shape {}
 
   /**
+   * What a query with aggregates, DISTINCT or GROUP BY is made from.
+   *
+   * @param source from FROM to the end of its WHERE
+   */
+  record Summary(Fragment with, Fragment source, Fragment lock) {}
+
+  /**
    * An UPDATE or a DELETE.
    *
+   * @param with the WITH clause before it
    * @param head all that comes before its WHERE
-   * @param source its table, with any alias
-   * @param filter its WHERE, ORDER BY and LIMIT
-   * @param currentFilter the same, with subqueries that read what a write's would, and no older
-   *     snapshot
+   * @param source its table with any alias, or all the tables of MySQL's join
+   * @param join null if it names one table
    * @param returning the list after RETURNING
-   * @param equalities the values that its WHERE requires of columns, by their names in lower case
    */
   record Modify(
-      Target target,
+      List<Target> targets,
       boolean deletes,
+      boolean ignores,
+      Query with,
       Fragment head,
-      Fragment source,
-      Fragment filter,
-      Fragment currentFilter,
-      Fragment order,
+      Query source,
+      @Nullable Join join,
+      Filter filter,
       Fragment returning,
-      List<Assignment> assignments,
-      Map<String, Fragment> equalities)
-      implements Shape {
-    @Override
-    public List<Target> targets() {
-      return List.of(target);
+      List<Assignment> assignments)
+      implements Shape {}
+
+  /**
+   * The other tables of an UPDATE or a DELETE.
+   *
+   * @param from the list after PostgreSQL's FROM or USING
+   * @param tables all the plain tables of MySQL's join
+   */
+  record Join(Fragment from, List<Target> tables) {}
+
+  /**
+   * What picks the rows of an UPDATE or a DELETE.
+   *
+   * @param condition the expression after WHERE
+   * @param locks whether a subquery in the statement locks rows
+   * @param equalities the values that the condition requires of columns, by their names in lower
+   *     case
+   */
+  record Filter(
+      Query condition,
+      Fragment order,
+      Fragment limit,
+      boolean locks,
+      Map<String, Fragment> equalities) {}
+
+  /**
+   * A part of a write that may have queries in it.
+   *
+   * @param current the same, with queries that read what a write's would, and no older snapshot
+   */
+  record Query(Fragment plain, Fragment current) {
+    public boolean isEmpty() {
+      return plain.isEmpty();
     }
   }
 
   /**
-   * An INSERT.
+   * An INSERT or a REPLACE, or H2's MERGE with KEY.
    *
-   * @param head all but what follows here
+   * @param head all that comes before an upsert's assignments, or before RETURNING
+   * @param opening from its start to the end of its table
    * @param columns as they were listed, or empty
-   * @param rows empty unless it has VALUES
+   * @param rows empty if it has a query
+   * @param tail the part of the head that follows the rows or the query
    */
   record Insert(
       Target target,
+      Conflict conflict,
       Fragment head,
+      Fragment opening,
       List<String> columns,
       List<List<Value>> rows,
-      boolean ignores,
+      Select select,
+      Fragment tail,
       @Nullable Upsert upsert,
       Fragment returning)
       implements Shape {
@@ -96,8 +139,24 @@ public sealed interface Shape {
     }
   }
 
+  /** What an INSERT does with a row that exists, unless it updates that. */
+  enum Conflict {
+    FAIL,
+    IGNORE,
+    REPLACE
+  }
+
   /**
-   * What an INSERT does to a row that exists.
+   * The query of an INSERT, which may be empty.
+   *
+   * @param columns its columns, or empty if they cannot be told apart
+   * @param repeatable whether running it once more gives the same rows, and has no effect; the
+   *     columns say so for themselves
+   */
+  record Select(Query query, List<Value> columns, boolean repeatable) {}
+
+  /**
+   * How an INSERT updates a row that exists.
    *
    * @param action the assignments, which follow the head
    * @param condition the expression after its WHERE
@@ -107,17 +166,55 @@ public sealed interface Shape {
       Fragment action, Fragment condition, List<Assignment> assignments, List<String> key) {}
 
   /**
-   * A column that is set.
+   * A MERGE with USING.
    *
-   * @param toItself whether to its own value, or to the one that an upsert has proposed for it
+   * @param table its table, with any alias
+   * @param using what follows USING, up to ON
+   * @param head all that comes before its first WHEN
    */
-  record Assignment(String column, boolean toItself) {}
+  record Merge(
+      Target target,
+      Fragment with,
+      Fragment table,
+      Fragment using,
+      Fragment on,
+      Fragment head,
+      List<When> clauses,
+      List<Assignment> assignments,
+      boolean deletes)
+      implements Shape {
+    @Override
+    public List<Target> targets() {
+      return List.of(target);
+    }
+  }
 
   /**
-   * One of the VALUES.
+   * A clause of a MERGE.
    *
-   * @param absent whether it is NULL or DEFAULT
-   * @param repeatable whether it gives the same value each time, and has no effect
+   * @param condition the expression after its AND
+   * @param action from THEN to its end
    */
-  record Value(Fragment text, boolean absent, boolean repeatable) {}
+  record When(boolean matched, Fragment condition, Fragment action) {}
+
+  /**
+   * A column that is set.
+   *
+   * @param owner the alias or table before it in lower case, or empty
+   * @param value null if only a part of it is set, or one query sets several
+   * @param toItself whether to its own value
+   */
+  record Assignment(String owner, String column, @Nullable Value value, boolean toItself) {}
+
+  /**
+   * An expression that a column is given.
+   *
+   * @param repeatable whether it gives the same value each time, and has no effect
+   * @param names the words in it, in lower case
+   */
+  record Value(Fragment text, boolean repeatable, Set<String> names) {
+    public boolean is(String keyword) {
+      return text.text().equalsIgnoreCase(keyword);
+    }
+  }
 }

@@ -57,6 +57,16 @@ public final class Sql {
     return this;
   }
 
+  /** Puts a value in the place of each %s. */
+  public static Sql fill(String template, Sql value) {
+    Sql all = new Sql();
+    String[] parts = template.split("%s", -1);
+    for (int i = 0; i < parts.length; i++) {
+      all.add(i == 0 ? new Sql() : value).add(parts[i]);
+    }
+    return all;
+  }
+
   public static Sql join(String separator, List<Sql> parts) {
     Sql all = new Sql();
     parts.forEach(part -> all.add(all.text.isEmpty() ? "" : separator).add(part));

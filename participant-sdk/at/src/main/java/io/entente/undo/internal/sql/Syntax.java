@@ -5,8 +5,15 @@ package io.entente.undo.internal.sql;
  *
  * @param backslashes whether a backslash escapes the next character in every string
  * @param doubleQuotedNames whether double quotes hold a name, and not a string
+ * @param namesLockedTables whether MySQL's FOR SHARE OF is there
+ * @param severalStatements whether one text may have several statements
  */
-public record Syntax(Family family, boolean backslashes, boolean doubleQuotedNames) {
+public record Syntax(
+    Family family,
+    boolean backslashes,
+    boolean doubleQuotedNames,
+    boolean namesLockedTables,
+    boolean severalStatements) {
   /** The kinds of database. */
   public enum Family {
     POSTGRESQL,

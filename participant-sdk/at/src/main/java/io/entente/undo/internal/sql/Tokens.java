@@ -1,27 +1,23 @@
 package io.entente.undo.internal.sql;
 
+import io.entente.protocol.internal.Text;
+import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntPredicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * A statement's tokens, and the ways to find and cut its clauses.
- *
- * @param masksNames whether to quote the words that stand where names do, since the parser reserves
- *     more than the databases
- */
-record Tokens(List<Token> all, boolean masksNames) {
-  private static final int MAX_GROUPING = 8;
+/** A statement's tokens, and the ways to find and cut its clauses. */
+record Tokens(List<Token> all) {
   private static final Token END = new Token(Token.Type.SYMBOL, "", "", 0, 0);
-  private static final Pattern DATE_ESCAPE = Pattern.compile("(?i)\\{ ?(d|t|ts) ?'s' ?}");
-  private static final Pattern MASK = Pattern.compile("\"q(\\d+)\"");
+
+  /** The tokens from one place up to another. */
+  record Range(int from, int to) {}
 
   int size() {
     return all.size();
@@ -32,9 +28,9 @@ record Tokens(List<Token> all, boolean masksNames) {
     return index >= 0 && index < all.size() ? all.get(index) : END;
   }
 
-  /** Whether these words follow one another from here. A name after a dot is no keyword. */
+  /** Whether these words follow one another from here. A name after a dot or an @ is no keyword. */
   boolean has(int index, String... words) {
-    return !get(index - 1).is(".")
+    return !(get(index - 1).is(".", "@") && get(index).gap().isEmpty())
         && IntStream.range(0, words.length).allMatch(i -> get(index + i).is(words[i]));
   }
 
@@ -52,6 +48,21 @@ record Tokens(List<Token> all, boolean masksNames) {
     return find(from, i -> openings.stream().anyMatch(words -> has(i, words)));
   }
 
+  /** The FROM that begins a clause, and not that of IS DISTINCT FROM. */
+  int findFrom(int from) {
+    return find(from, i -> has(i, "FROM") && !get(i - 1).is("DISTINCT"));
+  }
+
+  /** MySQL does not reserve the word, so it may be a column's name. */
+  int findReturning() {
+    return find(
+        1,
+        i ->
+            has(i, "RETURNING")
+                && !get(i - 1)
+                    .is("SET", "WHERE", "AND", "OR", "NOT", "BY", "UPDATE", ",", "=", "<", ">"));
+  }
+
   /** The place of the bracket that closes this one, or the end. */
   int closing(int open) {
     int index = open + 1;
@@ -61,9 +72,78 @@ record Tokens(List<Token> all, boolean masksNames) {
     return index;
   }
 
+  /** The items of a list with commas. */
+  List<Range> items(int from, int to) {
+    List<Range> items = new ArrayList<>();
+    for (int start = from, i = from; i <= to && from < to; i++) {
+      if (i == to || (get(i).depth() == get(from).depth() && get(i).is(","))) {
+        items.add(new Range(start, i));
+        start = i + 1;
+      }
+    }
+    return items;
+  }
+
+  /** The items in the brackets that open here. */
+  List<Range> itemsIn(int open) {
+    return items(open + 1, closing(open));
+  }
+
+  boolean isName(int index) {
+    return get(index).type() == Token.Type.WORD || get(index).type() == Token.Type.QUOTED;
+  }
+
   boolean isCall(int index) {
-    return (get(index).type() == Token.Type.WORD || get(index).type() == Token.Type.QUOTED)
-        && get(index + 1).is("(");
+    return isName(index) && get(index + 1).is("(");
+  }
+
+  /** Whether a query begins here, perhaps in brackets. */
+  boolean isQuery(int index) {
+    int first = index;
+    while (get(first).is("(")) {
+      first++;
+    }
+    return get(first).is("SELECT", "WITH", "VALUES", "TABLE");
+  }
+
+  /** The place after a name that may have several parts. */
+  int afterName(int from) throws SQLException {
+    int last = from;
+    while (get(last + 1).is(".") && isName(last + 2)) {
+      last += 2;
+    }
+    if (!isName(from)) {
+      throw Refusal.because("it has " + Text.quote(get(from).text()) + " where a name should be");
+    }
+    return last + 1;
+  }
+
+  /** A name without its quotes. */
+  String name(int index) {
+    String name = get(index).text();
+    if (get(index).type() != Token.Type.QUOTED) {
+      return name;
+    }
+    String quote = name.substring(0, 1);
+    return name.substring(1, name.length() - 1).replace(quote + quote, quote);
+  }
+
+  String lowerName(int index) {
+    return name(index).toLowerCase(Locale.ROOT);
+  }
+
+  /** The names in lower case at the places that pass the test. */
+  Set<String> names(int from, int to, IntPredicate test) {
+    return IntStream.range(from, to)
+        .filter(this::isName)
+        .filter(test)
+        .mapToObj(this::lowerName)
+        .collect(Collectors.toSet());
+  }
+
+  /** The tokens with nothing between them. */
+  String joined(int from, int to) {
+    return IntStream.range(from, to).mapToObj(i -> get(i).text()).collect(Collectors.joining());
   }
 
   /** The text as it was written, which is empty if {@code to} is not past {@code from}. */
@@ -71,7 +151,7 @@ record Tokens(List<Token> all, boolean masksNames) {
     return cut(from, to, Map.of());
   }
 
-  /** The same, with more text before some of the tokens. */
+  /** The same, with more text before some of the tokens, or at the end. */
   Fragment cut(int from, int to, Map<Integer, String> insertions) {
     StringBuilder text = new StringBuilder();
     List<Integer> parameters = new ArrayList<>();
@@ -83,104 +163,6 @@ record Tokens(List<Token> all, boolean masksNames) {
         parameters.add(get(i).parameter());
       }
     }
-    return new Fragment(text.toString(), parameters);
-  }
-
-  /** The text with no comments, and with strings and quoted names that any parser reads alike. */
-  String masked(int from, int to) {
-    StringBuilder text = new StringBuilder(" ");
-    for (int i = from; i < to; i++) {
-      Token token = get(i);
-      text.append(token.gap().isEmpty() && !token.is("-", "/") ? "" : " ");
-      text.append(
-          switch (token.type()) {
-            case STRING -> "'s'";
-            case QUOTED -> "\"q" + i + '"';
-            case WORD -> masksNames && isName(i) ? "\"q" + i + '"' : token.text();
-            case PARAMETER -> token.text();
-            case SYMBOL -> token.is("??") ? "+" : token.text();
-          });
-    }
-    return DATE_ESCAPE.matcher(text).replaceAll("'s'");
-  }
-
-  private boolean isName(int i) {
-    Token next = get(i + 1);
-    return !Character.isDigit(get(i).text().charAt(0))
-        && !get(i)
-            .is(
-                "SELECT",
-                "DISTINCT",
-                "ALL",
-                "FROM",
-                "SET",
-                "WHERE",
-                "AND",
-                "OR",
-                "NOT",
-                "CASE",
-                "WHEN",
-                "THEN",
-                "ELSE",
-                "END",
-                "INTERVAL",
-                "ARRAY",
-                "NULL",
-                "DEFAULT")
-        && get(i - 1)
-            .is(
-                "(", ",", ".", "=", "<", ">", "+", "-", "*", "/", "SELECT", "FROM", "INTO",
-                "UPDATE", "SET", "WHERE", "AND", "OR", "NOT", "BY")
-        && (next.type() == Token.Type.SYMBOL
-            ? !next.is("(") || get(i - 1).is("INTO")
-            : next.is(
-                "IS", "IN", "NOT", "LIKE", "BETWEEN", "AND", "OR", "FROM", "SET", "WHERE", "VALUES",
-                "ASC", "DESC", "ORDER", "LIMIT"));
-  }
-
-  /** The terms {@code column = value} of a WHERE that is all ANDs. */
-  Map<String, Fragment> equalities() {
-    int where = find(0, "WHERE");
-    int end = find(where, "ORDER BY", "LIMIT", "OFFSET", "FETCH", "RETURNING", "FOR", "LOCK IN");
-    Map<String, Fragment> found = new HashMap<>();
-    addEqualities(where + 1, end, found);
-    return found;
-  }
-
-  private void addEqualities(int from, int to, Map<String, Fragment> found) {
-    int depth = get(from).depth();
-    int[] joints =
-        IntStream.rangeClosed(from, to)
-            .filter(
-                i ->
-                    i == to || (get(i).depth() == depth && get(i).is("AND", "OR", "XOR", "SELECT")))
-            .toArray();
-    if (depth > MAX_GROUPING || IntStream.of(joints).anyMatch(i -> i < to && !get(i).is("AND"))) {
-      return;
-    }
-    int start = from;
-    for (int end : joints) {
-      int name = get(start + 1).is(".") ? start + 2 : start;
-      if (get(start).is("(") && closing(start) == end - 1) {
-        addEqualities(start + 1, end - 1, found);
-      } else if (get(name + 1).is("=") && name + 3 == end) {
-        found.put(unquote(get(name).text()).toLowerCase(Locale.ROOT), cut(name + 2, end));
-      }
-      start = end + 1;
-    }
-  }
-
-  /** A name from the masked text, as it was written. */
-  String unmask(String name) {
-    return MASK.matcher(name)
-        .replaceAll(
-            found -> Matcher.quoteReplacement(get(Integer.parseInt(found.group(1))).text()));
-  }
-
-  static String unquote(String name) {
-    String quote = name.substring(0, 1);
-    return quote.equals("\"") || quote.equals("`")
-        ? name.substring(1, name.length() - 1).replace(quote + quote, quote)
-        : name;
+    return new Fragment(text + insertions.getOrDefault(to, ""), parameters);
   }
 }

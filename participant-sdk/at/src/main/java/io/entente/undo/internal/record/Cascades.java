@@ -1,0 +1,343 @@
+package io.entente.undo.internal.record;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Sql;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that foreign keys will delete or change along with those of one statement. */
+final class Cascades {
+  private final Context context;
+
+  /** Whether it only looks, and locks nothing. */
+  private final boolean ahead;
+
+  private final Map<Table.Name, Reached> tables = new LinkedHashMap<>();
+
+  /**
+   * The keys of the statement's own rows, and of those among them that it has been told may change.
+   */
+  private final Map<Table.Name, Set<List<@Nullable String>>> own = new HashMap<>();
+
+  private final Map<Table.Name, Set<List<@Nullable String>>> followed = new HashMap<>();
+
+  /** For each table that may hide rows, the database's own count of changes. */
+  private final Map<Table.Name, Long> counts = new HashMap<>();
+
+  private int total;
+
+  /** Rows that go, if no columns are given, or whose columns change. */
+  private record Wave(Table table, List<Row> rows, List<Column> changed) {}
+
+  private static final class Reached {
+    final Catalog.Found found;
+    final List<Row> deleted = new ArrayList<>();
+    final List<Row> updated = new ArrayList<>();
+    final Set<List<@Nullable String>> deletedKeys = new HashSet<>();
+    final Set<List<@Nullable String>> updatedKeys = new HashSet<>();
+    final Set<List<Object>> visits = new HashSet<>();
+
+    /** The columns that are set, and those that take their parent's new value. */
+    final Set<Column> set = new LinkedHashSet<>();
+
+    final Set<Column> following = new HashSet<>();
+
+    Reached(Catalog.Found found) {
+      this.found = found;
+    }
+  }
+
+  Cascades(Context context, boolean ahead) {
+    this.context = context;
+    this.ahead = ahead;
+  }
+
+  /** Whether deleting a row of the table can reach others. */
+  static boolean followDeletes(Table table) {
+    return table.references().stream()
+        .anyMatch(reference -> reference.onDelete() != Table.Action.NONE);
+  }
+
+  /** Whether changing this column can reach other rows. */
+  static boolean follow(Table table, Column column) {
+    return table.references().stream()
+        .anyMatch(
+            reference ->
+                reference.onUpdate() != Table.Action.NONE && reference.columns().contains(column));
+  }
+
+  /** Hears of rows that the statement images by itself. */
+  void exclude(Table table, List<Row> rows) {
+    if (!table.references().isEmpty()) {
+      rows.forEach(
+          row -> own.computeIfAbsent(table.name(), name -> new HashSet<>()).add(table.keyOf(row)));
+    }
+  }
+
+  void deleting(Table table, List<Row> rows) throws SQLException {
+    spread(new Wave(table, rows, List.of()));
+  }
+
+  void updating(Table table, List<Row> rows, List<Column> changed) throws SQLException {
+    if (!changed.isEmpty()) {
+      rows.forEach(
+          row ->
+              followed
+                  .computeIfAbsent(table.name(), name -> new HashSet<>())
+                  .add(table.keyOf(row)));
+      spread(new Wave(table, rows, changed));
+    }
+  }
+
+  private void spread(Wave first) throws SQLException {
+    Deque<Wave> waves = new ArrayDeque<>(List.of(first));
+    while (!waves.isEmpty()) {
+      Wave wave = waves.remove();
+      for (Table.Reference reference :
+          wave.rows.isEmpty() ? List.<Table.Reference>of() : wave.table.references()) {
+        Table.Action action =
+            wave.changed.isEmpty()
+                ? reference.onDelete()
+                : Collections.disjoint(reference.columns(), wave.changed)
+                    ? Table.Action.NONE
+                    : reference.onUpdate();
+        if (action != Table.Action.NONE) {
+          waves.addAll(reach(wave, reference, action));
+        }
+      }
+    }
+  }
+
+  private List<Wave> reach(Wave wave, Table.Reference reference, Table.Action action)
+      throws SQLException {
+    Local local = context.local();
+    Access parents = context.access(wave.table, wave.table.key());
+    List<Sql> conditions = parents.referringTo(reference, wave.rows);
+    String lock = ahead ? "" : " FOR UPDATE";
+    if (reference.hidden() && !ahead && !counts.containsKey(reference.child())) {
+      counts.put(
+          reference.child(), context.dialect().rowsChanged(local.connection, reference.child()));
+    }
+    Reached reached = tables.get(reference.child());
+    if (reached == null) {
+      if (!parents.hasChild(reference, conditions, lock)) {
+        return List.of();
+      }
+      String name = context.dialect().quote(reference.child());
+      reached = new Reached(ahead ? local.find(name) : local.hold(name));
+      tables.put(reference.child(), reached);
+    }
+    Table child = reached.found.table();
+    boolean deletes = wave.changed.isEmpty() && action == Table.Action.CASCADE;
+    Access access = context.access(child, deletes && !ahead ? child.columns() : imageOf(child));
+    Set<List<@Nullable String>> skipped = own.getOrDefault(child.name(), Set.of());
+    Set<List<@Nullable String>> gone = reached.deletedKeys;
+    List<Row> rows =
+        access.find(conditions, lock).stream()
+            .filter(row -> !gone.contains(child.keyOf(row)))
+            .toList();
+    List<Row> others = rows.stream().filter(row -> !skipped.contains(child.keyOf(row))).toList();
+    if (!deletes) {
+      return List.of(update(reached, reference, action, rows, others));
+    }
+    reached.deleted.addAll(counted(ahead ? others : access.restorable(others, child.columns())));
+    others.forEach(row -> gone.add(child.keyOf(row)));
+    return List.of(new Wave(child, others, List.of()));
+  }
+
+  private static List<Column> imageOf(Table child) {
+    return child.imageFor(List.of());
+  }
+
+  /** Takes all the rows that the foreign key reaches, and those of them that need an image here. */
+  private Wave update(
+      Reached reached,
+      Table.Reference reference,
+      Table.Action action,
+      List<Row> rows,
+      List<Row> others)
+      throws SQLException {
+    Table child = reached.found.table();
+    List<Column> columns = new ArrayList<>();
+    for (String name : reference.childColumns()) {
+      columns.add(child.require(name));
+    }
+    if (action == Table.Action.SET_DEFAULT
+        && (child.keyless() || !Collections.disjoint(columns, child.key()))) {
+      throw Refusal.because(
+          "a foreign key would give rows of "
+              + child.name()
+              + " a default, by which they could not be found");
+    }
+    (action == Table.Action.CASCADE ? reached.following : reached.set).addAll(columns);
+    List<Row> fresh =
+        others.stream().filter(row -> !reached.updatedKeys.contains(child.keyOf(row))).toList();
+    reached.updated.addAll(
+        counted(
+            ahead || !child.keyless()
+                ? fresh
+                : context.access(child, child.columns()).restorable(fresh, child.columns())));
+    fresh.forEach(row -> reached.updatedKeys.add(child.keyOf(row)));
+    return new Wave(
+        child,
+        rows.stream()
+            .filter(row -> reached.visits.add(List.of(reference.childColumns(), child.keyOf(row))))
+            .toList(),
+        columns);
+  }
+
+  private List<Row> counted(List<Row> rows) throws SQLException {
+    total += rows.size();
+    if (total > Access.MAX_ROWS) {
+      throw Access.tooMany();
+    }
+    return rows;
+  }
+
+  List<String> locks() {
+    return tables.values().stream()
+        .flatMap(
+            each ->
+                Stream.of(each.deleted, each.updated)
+                    .flatMap(rows -> Context.locks(each.found.table(), rows).stream()))
+        .toList();
+  }
+
+  /**
+   * Adds the statement's own edits, which may have set off only the cascades that were foreseen.
+   */
+  void add(Effects effects, Effects.Part part, List<Row> reached) throws SQLException {
+    Table table = part.table();
+    List<Column> referred =
+        table.columns().stream().filter(column -> follow(table, column)).toList();
+    List<Row> moved = new ArrayList<>();
+    for (Change.Edit edit : referred.isEmpty() ? List.<Change.Edit>of() : part.edits()) {
+      if (edit.before() != null
+          && edit.after() != null
+          && !edit.before().get(referred).equals(edit.after().get(referred))) {
+        if (!followed.getOrDefault(table.name(), Set.of()).contains(table.keyOf(edit.before()))) {
+          throw Context.untraceable(table);
+        }
+        moved.add(edit.after());
+      }
+    }
+    if (!moved.isEmpty()) { // The rows that have followed may have new keys.
+      Cascades now = new Cascades(context, true);
+      now.updating(table, moved, referred);
+      effects.addLocks(now.locks());
+    }
+    effects.add(part, reached);
+  }
+
+  /** Adds what has become of the rows that it has imaged, and records the whole. */
+  void record(Effects effects) throws SQLException {
+    for (Reached reached : tables.values()) {
+      Table table = reached.found.table();
+      Access access = context.access(table, table.columns());
+      // A locking read of a row that is gone would lock the gap that it has left.
+      List<Row> left = access.lock(access.of(table.key()).find(access.byKeys(reached.deleted), ""));
+      effects.addCascaded(
+          new Effects.Part(
+              reached.found,
+              table.columns(),
+              List.of(),
+              Context.edits(table, reached.deleted, left)),
+          reached.deleted);
+      List<Row> updated =
+          reached.updated.stream()
+              .filter(row -> !reached.deletedKeys.contains(table.keyOf(row)))
+              .toList();
+      List<Column> set = Stream.concat(reached.set.stream(), reached.following.stream()).toList();
+      effects.addCascaded(
+          new Effects.Part(
+              reached.found,
+              imageOf(table),
+              set,
+              table.keyless() ? keylessUpdates(reached, updated) : updates(reached, updated)),
+          updated);
+    }
+    for (Map.Entry<Table.Name, Long> before : counts.entrySet()) {
+      Reached reached = tables.get(before.getKey());
+      int seen =
+          own.getOrDefault(before.getKey(), Set.of()).size()
+              + (reached == null ? 0 : reached.deleted.size() + reached.updated.size());
+      if (context.dialect().rowsChanged(context.local().connection, before.getKey())
+              - before.getValue()
+          > seen) {
+        throw new SQLException(
+            "a foreign key has changed rows of "
+                + before.getKey()
+                + " that row-level security hides, so the local transaction has been rolled back",
+            "0A000");
+      }
+    }
+    effects.record();
+  }
+
+  /**
+   * A column that has taken its parent's new value goes back with the parent, and needs no undo.
+   */
+  private List<Change.Edit> updates(Reached reached, List<Row> before) throws SQLException {
+    Table table = reached.found.table();
+    Map<List<@Nullable String>, Row> now =
+        table.byKey(context.access(table, imageOf(table)).lock(before));
+    List<Column> all = Stream.concat(reached.set.stream(), reached.following.stream()).toList();
+    List<Change.Edit> edits = new ArrayList<>();
+    for (Row old : before) {
+      Row after = now.get(table.keyOf(old));
+      if (after == null
+          && (!reached.set.isEmpty() || Collections.disjoint(reached.following, table.key()))) {
+        throw Context.untraceable(table);
+      } else if (after != null) {
+        for (Column column : reached.following) {
+          after = after.get(column) == null ? after : after.with(column, old.get(column));
+        }
+        if (!after.get(all).equals(old.get(all))) {
+          edits.add(new Change.Edit(old, after));
+        }
+      }
+    }
+    return edits;
+  }
+
+  /** With no key, a row is found by what it must have become. */
+  private List<Change.Edit> keylessUpdates(Reached reached, List<Row> before) throws SQLException {
+    Table table = reached.found.table();
+    Access access = context.access(table, table.columns());
+    List<Row> changed =
+        reached.set.isEmpty() ? List.of() : table.without(before, access.lock(before));
+    List<Row> expected = new ArrayList<>();
+    for (Row old : changed) {
+      Row row = old;
+      for (Column column : reached.set) {
+        row = row.with(column, null);
+      }
+      expected.add(row);
+    }
+    if (!table.without(expected, access.lock(expected)).isEmpty()) {
+      throw Context.untraceable(table);
+    }
+    return IntStream.range(0, changed.size())
+        .mapToObj(i -> new Change.Edit(changed.get(i), expected.get(i)))
+        .toList();
+  }
+}

@@ -1,0 +1,129 @@
+package io.entente.undo.internal.record;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.LockNames;
+import io.entente.undo.internal.schema.Mappings;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** All that one statement has done, put in an order in which it can be undone. */
+final class Effects {
+  private final Context context;
+  private final List<Part> own = new ArrayList<>();
+  private final List<Part> cascaded = new ArrayList<>();
+  private final List<String> locks = new ArrayList<>();
+
+  /** The rows that it has reached and left as they were. Another's undo could still change them. */
+  private final List<String> unchanged = new ArrayList<>();
+
+  /**
+   * Edits of one table.
+   *
+   * @param columns those of the images
+   * @param set those that the statement has assigned
+   */
+  record Part(
+      Catalog.Found found, List<Column> columns, List<Column> set, List<Change.Edit> edits) {
+    Table table() {
+      return found.table();
+    }
+
+    Part with(List<Change.Edit> others) {
+      return new Part(found, columns, set, others);
+    }
+  }
+
+  Effects(Context context) {
+    this.context = context;
+  }
+
+  /** Adds what it has done to a table that it names, in which it has reached these rows. */
+  Effects add(Part part, List<Row> reached) {
+    own.add(noted(part, reached));
+    return this;
+  }
+
+  /** Adds what foreign keys have done. */
+  void addCascaded(Part part, List<Row> reached) {
+    cascaded.add(noted(part, reached));
+  }
+
+  void addLocks(List<String> more) {
+    unchanged.addAll(more);
+  }
+
+  private Part noted(Part part, List<Row> reached) {
+    Table table = part.table();
+    part.edits.forEach(edit -> locks.addAll(LockNames.of(table, edit.before(), edit.after())));
+    List<Row> changed =
+        part.edits.stream().map(Change.Edit::before).flatMap(Stream::ofNullable).toList();
+    if (changed.size() < reached.size()) {
+      unchanged.addAll(Context.locks(table, table.without(reached, changed)));
+    }
+    return table.keyless() ? part.with(part.edits.stream().flatMap(Effects::split).toList()) : part;
+  }
+
+  /** An update as a delete and an insert. */
+  static Stream<Change.Edit> split(Change.Edit edit) {
+    return edit.before() == null || edit.after() == null
+        ? Stream.of(edit)
+        : Stream.of(new Change.Edit(edit.before(), null), new Change.Edit(null, edit.after()));
+  }
+
+  /**
+   * An undo first takes back its own inserts and updates, then inserts the deleted rows, and last
+   * lets other rows refer to those again.
+   */
+  void record() throws SQLException {
+    ParentsFirst deleted =
+        new ParentsFirst(
+            select(Stream.concat(own.stream(), cascaded.stream()).toList(), true), true);
+    List<Part> parts = new ArrayList<>(select(cascaded, false));
+    parts.addAll(deleted.unlinked());
+    for (int i = deleted.parts().size() - 1; i >= 0; i--) {
+      List<Change.Edit> edits = new ArrayList<>(deleted.parts().get(i).edits);
+      Collections.reverse(edits);
+      parts.add(deleted.parts().get(i).with(edits));
+    }
+    for (Part part : select(own, false)) {
+      parts.addAll(
+          part.edits.stream().allMatch(edit -> edit.before() == null)
+              ? new ParentsFirst(List.of(part), false).parts()
+              : List.of(part));
+    }
+    Mappings mappings = context.local().database.mappings();
+    context
+        .local()
+        .record(
+            context.global(),
+            parts.stream()
+                .map(
+                    part ->
+                        Change.of(
+                            part.found,
+                            part.columns,
+                            part.set,
+                            mappings.version(part.table()),
+                            part.edits))
+                .toList(),
+            locks,
+            unchanged);
+  }
+
+  private static List<Part> select(List<Part> parts, boolean deletes) {
+    return parts.stream()
+        .map(
+            part ->
+                part.with(
+                    part.edits.stream().filter(edit -> (edit.after() == null) == deletes).toList()))
+        .filter(part -> !part.edits.isEmpty())
+        .toList();
+  }
+}

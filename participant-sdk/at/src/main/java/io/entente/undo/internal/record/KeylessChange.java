@@ -1,0 +1,104 @@
+package io.entente.undo.internal.record;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * An UPDATE or a DELETE of rows that have no key, and may be equal. What it has done is the
+ * difference between two readings of all the rows that look like those before it or after it.
+ */
+final class KeylessChange extends TableChange {
+  /** Picks those rows. It is empty if the write itself will tell enough. */
+  private List<Sql> alike = List.of();
+
+  private List<Row> alikeBefore = List.of();
+
+  KeylessChange(Selection selection, Shape.Target target, Catalog.Found found) throws SQLException {
+    super(selection, target, found);
+  }
+
+  @Override
+  void check() throws SQLException {
+    if (!shape.deletes() && !table.references().isEmpty()) {
+      throw Refusal.because(
+          "other rows refer to those of "
+              + table.name()
+              + ", which has no key to update them by; give it a primary key");
+    }
+  }
+
+  @Override
+  void prepare(Cascades cascades) throws SQLException {
+    before = access.restorable(before, table.columns());
+    if (shape.deletes()) {
+      cascades.deleting(table, before);
+    }
+    boolean tells =
+        (shape.deletes() || context.dialect().returnsRows(shape))
+            && shape.join() == null
+            && !selection.isLimited()
+            && !shape.ignores()
+            && !table.triggered();
+    if (!tells) {
+      alike =
+          shape.deletes()
+              ? access.byKeys(before)
+              : List.of(
+                  Sql.of("(").add(access.among("", before)).add(" OR ").add(afterwards()).add(")"));
+      alikeBefore = access.restorable(access.find(alike, " FOR UPDATE"), table.columns());
+    }
+  }
+
+  /** The condition for the updated rows, by the columns whose values are certain. */
+  private Sql afterwards() {
+    List<Column> certain = new ArrayList<>(table.key());
+    certain.removeIf(
+        column ->
+            column.is(Column.Trait.ON_UPDATE) || table.hooks().mentioned().contains(column.name()));
+    List<Row> rows = before;
+    for (int i = 0; i < set.size(); i++) {
+      Column column = set.get(i);
+      String constant = context.constant(assignments.get(i).value());
+      if (constant != null && column.keeps(constant) && !shape.ignores()) {
+        rows = rows.stream().map(row -> row.with(column, constant)).toList();
+      } else {
+        certain.remove(column);
+      }
+    }
+    return access.alike(certain, "", rows);
+  }
+
+  @Override
+  List<Change.Edit> edits(Written written, boolean alone) throws SQLException {
+    if (alike.isEmpty()) {
+      if (alone && written.count() != before.size()) {
+        throw Context.raced(table);
+      }
+      return Context.edits(
+          table,
+          before,
+          shape.deletes() ? List.of() : requireNonNullElse(written.rows(), List.of()));
+    }
+    List<Change.Edit> edits = Context.edits(table, alikeBefore, access.find(alike, " FOR UPDATE"));
+    long added = edits.stream().filter(edit -> edit.before() == null).count();
+    long removed = edits.size() - added;
+    if (added < removed && !shape.deletes()) {
+      throw Context.untraceable(table);
+    } else if (shape.deletes()
+        ? added > 0 || (alone && removed != written.count())
+        : added > removed) {
+      throw Context.raced(table);
+    }
+    return edits;
+  }
+}

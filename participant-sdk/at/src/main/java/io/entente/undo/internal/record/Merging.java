@@ -1,0 +1,142 @@
+package io.entente.undo.internal.record;
+
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Fragment;
+import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A MERGE with USING. It images the rows that its source leads to, and may meet no other. On
+ * PostgreSQL the new rows are those that the source leads to afterwards, and its count must agree.
+ */
+record Merging(Context context, Shape.Merge shape) implements Work {
+  private static final String DIVISION_BY_ZERO = "22012";
+
+  @Override
+  public void check() throws SQLException {
+    Table table = context.local().hold(shape.target().name()).table();
+    Context.columns(table, shape.assignments());
+    if (table.keyless()) {
+      throw Refusal.because(
+          "a MERGE cannot tell apart the rows of " + table.name() + ", which has no key");
+    } else if (shape.clauses().stream().anyMatch(clause -> !clause.matched())) {
+      for (String name : table.hooks().writingDefaults()) {
+        Context.requireHarmlessDefault(table, table.require(name));
+      }
+    }
+  }
+
+  @Override
+  public List<String> foresee() throws SQLException {
+    Table table = context.local().find(shape.target().name()).table();
+    return Context.locks(table, matched(context.access(table, table.key()), ""));
+  }
+
+  private List<Row> matched(Access access, String lock) throws SQLException {
+    return access.select(
+        context
+            .sql(shape.with())
+            .add("SELECT " + Row.select(access.columns(), "", 0) + " FROM ")
+            .add(context.sql(shape.table()))
+            .add("WHERE EXISTS (SELECT 1 FROM ")
+            .add(context.sql(shape.using()))
+            .add("WHERE ")
+            .add(context.sql(shape.on()))
+            .add(")"),
+        false,
+        lock,
+        row -> Row.read(row, 0, access.columns()));
+  }
+
+  @Override
+  public Results run() throws SQLException {
+    check();
+    Catalog.Found found = context.local().hold(shape.target().name());
+    Table table = found.table();
+    List<Column> set = Context.columns(table, shape.assignments());
+    List<Column> followed = set.stream().filter(column -> Cascades.follow(table, column)).toList();
+    // A row's address shows that it was updated, even to the values that it had.
+    Column address =
+        Column.expression(
+            "entente:address", context.isOn(Syntax.Family.POSTGRESQL) ? "ctid::text" : "NULL");
+    Access access =
+        context.access(table, Stream.concat(table.columns().stream(), Stream.of(address)).toList());
+    List<Row> before =
+        matched(
+            access,
+            shape.deletes() || !followed.isEmpty()
+                ? " FOR UPDATE"
+                : context.dialect().updateLock());
+    List<Row> imaged = before.stream().map(row -> row.without(address)).toList();
+    Cascades cascades = new Cascades(context, false);
+    cascades.exclude(table, imaged);
+    cascades.deleting(table, shape.deletes() ? imaged : List.of());
+    cascades.updating(table, imaged, followed);
+    Written written = write(access, imaged);
+    List<Row> returned = written.rows();
+    List<Row> after = new ArrayList<>(access.lock(before));
+    int gone = before.size() - after.size();
+    after.addAll(
+        table.without(returned == null ? matched(access, "") : access.lock(returned), before));
+    long changed = Context.edits(table, before, after).size();
+    if ((gone > 0 && !shape.deletes()) || (returned == null && changed < written.count())) {
+      throw Context.untraceable(table);
+    } else if (returned == null && changed > written.count()) {
+      throw Context.raced(table);
+    }
+    Effects effects = new Effects(context);
+    cascades.add(
+        effects,
+        new Effects.Part(
+            found,
+            table.columns(),
+            set,
+            Context.edits(table, imaged, after.stream().map(row -> row.without(address)).toList())),
+        imaged);
+    cascades.record(effects);
+    return returned == null ? written.results() : written.counting((long) returned.size() + gone);
+  }
+
+  private Written write(Access access, List<Row> imaged) throws SQLException {
+    Table table = access.table();
+    String qualifier = shape.target().qualifier() + ".";
+    Sql write = context.sql(shape.head());
+    for (Shape.When clause : shape.clauses()) {
+      Sql condition =
+          clause.condition().isEmpty() ? Sql.of("TRUE") : context.sql(clause.condition());
+      if (clause.matched()) {
+        write
+            .add("WHEN MATCHED AND CASE WHEN ")
+            .add(access.among(qualifier, imaged))
+            .add(" THEN ")
+            .add(condition)
+            .add(
+                " ELSE 1 / (0 * LENGTH(CAST("
+                    + qualifier
+                    + table.key().get(0).quoted()
+                    + " AS VARCHAR))) = 0 END");
+      } else {
+        write.add("WHEN NOT MATCHED AND ").add(condition);
+      }
+      write.add(context.sql(clause.action()));
+    }
+    try {
+      return new Sending(context, table, new Fragment("", List.of())).write(write, table.key());
+    } catch (SQLException e) {
+      // The user's own division would fail on the next attempt too, and is then the cause.
+      throw DIVISION_BY_ZERO.equals(e.getSQLState())
+          ? (SQLException) Context.raced(table).initCause(e)
+          : e;
+    }
+  }
+}

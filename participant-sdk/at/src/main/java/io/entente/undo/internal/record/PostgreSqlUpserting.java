@@ -1,0 +1,96 @@
+package io.entente.undo.internal.record;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An upsert on PostgreSQL. Its condition leaves the image of each row that it meets in a setting,
+ * and its RETURNING, which runs next, takes that out again.
+ */
+record PostgreSqlUpserting(Context context, Shape.Insert shape) implements Work {
+  private static final String SETTING = "'entente.met'";
+
+  @Override
+  public void check() throws SQLException {
+    new Upsert(context, shape).followed();
+  }
+
+  @Override
+  public List<String> foresee() throws SQLException {
+    return Upsert.foresee(context, shape);
+  }
+
+  @Override
+  public Results run() throws SQLException {
+    Upsert upsert = new Upsert(context, shape);
+    Access access = upsert.access;
+    Table table = access.table();
+    Cascades cascades =
+        upsert.cascades(
+            upsert.followed().isEmpty()
+                ? List.of()
+                : access.find(new Probes(upsert.proposal).conflicts(), " FOR UPDATE"));
+    Sql write =
+        context
+            .sql(shape.head(), upsert.clause.action())
+            .add("WHERE CASE WHEN ")
+            .add(
+                upsert.clause.condition().isEmpty()
+                    ? Sql.of("true")
+                    : context.sql(upsert.clause.condition()))
+            .add(
+                " THEN set_config("
+                    + SETTING
+                    + ", "
+                    + Row.encoded(
+                        context.dialect(), access.columns(), shape.target().qualifier() + ".")
+                    + ", true) IS NOT NULL ELSE false END");
+    Column image =
+        Column.expression(
+            "entente:met",
+            "concat(current_setting("
+                + SETTING
+                + ", true), set_config("
+                + SETTING
+                + ", '', true))");
+    Written written =
+        new Sending(context, table, shape.returning())
+            .write(write, Stream.concat(access.columns().stream(), Stream.of(image)).toList());
+    List<Row> returned = requireNonNull(written.rows());
+    Map<List<@Nullable String>, Row> triggered =
+        table.triggered() && !table.keyless() ? table.byKey(access.lock(returned)) : Map.of();
+    List<Row> met = new ArrayList<>();
+    List<Change.Edit> edits = new ArrayList<>();
+    for (Row row : returned) {
+      Row after = triggered.getOrDefault(table.keyOf(row), row.without(image));
+      String text = requireNonNull(row.get(image));
+      Row before = text.isEmpty() ? null : Row.decode(text, access.columns());
+      // A trigger that skips an update leaves its image to the next row.
+      if (before == null
+          || (table.triggered()
+              && !table.keyless()
+              && !table.keyOf(before).equals(table.keyOf(after))
+              && access.lock(List.of(before)).size() == 1)) {
+        edits.add(new Change.Edit(null, after));
+      } else {
+        met.add(before);
+        Context.addIfChanged(before, after, edits);
+      }
+    }
+    upsert.record(cascades, edits, met);
+    return written.results();
+  }
+}

@@ -1,0 +1,162 @@
+package io.entente.undo.internal.record;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A REPLACE, which deletes the rows that it meets and cannot report them. So all its unique values
+ * must be known beforehand, and its count must show that it has met no other row.
+ */
+record Replacing(Context context, Shape.Insert shape) implements Work {
+  @Override
+  public void check() throws SQLException {
+    Table table = context.local().hold(shape.target().name()).table();
+    Proposal proposal = new Proposal(context, shape, table);
+    check(proposal);
+    new NewRows(proposal, Upserting.keyed(table)).identity();
+  }
+
+  private static void check(Proposal proposal) throws SQLException {
+    Probes probes = new Probes(proposal);
+    if (!probes.keys().stream().allMatch(Probes::canProbe)
+        || !probes.columns().stream().allMatch(proposal::isSure)) {
+      throw Refusal.because(
+          "the rows that it would replace in "
+              + proposal.table.name()
+              + " cannot be known, since the database works a unique value out; write it as an INSERT with ON DUPLICATE KEY UPDATE");
+    }
+  }
+
+  /** With the locks of its own keys too, no other transaction adds one of those meanwhile. */
+  @Override
+  public List<String> foresee() throws SQLException {
+    Table table = context.local().find(shape.target().name()).table();
+    Proposal proposal = new Proposal(context, shape, table);
+    List<String> names = new ArrayList<>(new Probes(proposal).locks());
+    names.addAll(
+        table.keyless() ? List.of() : Context.locks(table, constants(proposal, table.key())));
+    return names;
+  }
+
+  /** The values of these columns in the rows that have constants for them all. */
+  private static List<Row> constants(Proposal proposal, List<Column> columns) throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    for (int row = 0; row < proposal.size(); row++) {
+      Map<String, @Nullable String> values = new HashMap<>();
+      for (Column column : columns) {
+        Proposal.Cell cell = proposal.cell(row, column);
+        String constant = cell == null ? null : cell.constant();
+        values.put(
+            column.name(),
+            column.is(Column.Trait.SERIAL) && "0".equals(constant) ? null : constant);
+      }
+      if (!values.containsValue(null)) {
+        rows.add(new Row(values));
+      }
+    }
+    return rows;
+  }
+
+  @Override
+  public Results run() throws SQLException {
+    boolean mayBeStale = context.local().hasRun();
+    Catalog.Found found = context.local().hold(shape.target().name());
+    Table table = Upserting.keyed(found.table());
+    Access access = context.access(table, table.columns());
+    try (Proposal proposal = new Proposal(context, shape, found.table())) {
+      check(proposal);
+      Probes probes = new Probes(proposal);
+      NewRows traced = new NewRows(proposal, table);
+      proposal.settle(
+          Stream.concat(traced.identity().stream(), probes.columns().stream()).toList(), List.of());
+      traced.prepare();
+      List<Sql> conflicts = probes.conflicts();
+      if (table.keyless() || (conflicts.isEmpty() && !traced.isCertain())) {
+        traced.lookBefore(access);
+      }
+      Results results =
+          attempt(
+              found,
+              access,
+              proposal,
+              traced,
+              access.lock(access.of(table.key()).find(conflicts, "")),
+              !mayBeStale);
+      if (results == null) {
+        results =
+            attempt(found, access, proposal, traced, access.find(conflicts, " FOR UPDATE"), true);
+      }
+      if (results == null) {
+        throw Context.raced(table);
+      }
+      return results;
+    }
+  }
+
+  /**
+   * Returns null if it has been taken back.
+   *
+   * @param current whether the rows were looked for as they are now, and not in an older snapshot
+   */
+  private @Nullable Results attempt(
+      Catalog.Found found,
+      Access access,
+      Proposal proposal,
+      NewRows traced,
+      List<Row> locked,
+      boolean current)
+      throws SQLException {
+    Table table = access.table();
+    List<Row> imaged = access.restorable(locked, table.columns());
+    Cascades cascades = new Cascades(context, false);
+    cascades.exclude(found.table(), imaged);
+    cascades.deleting(found.table(), imaged);
+    Savepoint mark = context.local().connection.setSavepoint();
+    Written written =
+        new Sending(context, table, shape.returning()).writeToTrace(proposal.head(), table.key());
+    int size = proposal.size();
+    List<Row> kept = access.lock(access.of(table.key()).find(access.byKeys(imaged), ""));
+    List<Row> returned = written.rows();
+    List<Row> fresh =
+        returned == null
+            ? traced.find(access, (long) size - kept.size(), written.firstId(), imaged)
+            : table.without(access.lock(returned), imaged);
+    // A row that is replaced by an equal one may count once, and any other counts twice.
+    int equal = imaged.size() - Context.edits(table, imaged, kept).size();
+    int twice = size - fresh.size() - kept.size();
+    int most = size + imaged.size() + twice;
+    List<Row> keys = constants(proposal, traced.identity());
+    int doubtful =
+        equal + (traced.identity().isEmpty() ? 0 : keys.size() - Set.copyOf(keys).size());
+    boolean counted =
+        returned != null ? current : written.count() <= most && written.count() >= most - doubtful;
+    if (twice < 0 || !counted || (doubtful > 0 && !fresh.isEmpty() && !current)) {
+      context.takeBack(mark, written);
+      return null;
+    }
+    List<Change.Edit> edits =
+        Context.edits(table, imaged, Stream.concat(kept.stream(), fresh.stream()).toList()).stream()
+            .flatMap(Effects::split)
+            .toList();
+    Effects effects = new Effects(context);
+    cascades.add(effects, new Effects.Part(found, table.columns(), List.of(), edits), imaged);
+    cascades.record(effects);
+    return written.results();
+  }
+}

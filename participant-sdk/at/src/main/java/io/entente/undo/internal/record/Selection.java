@@ -1,0 +1,184 @@
+package io.entente.undo.internal.record;
+
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** The queries that find the rows of an UPDATE or a DELETE. */
+record Selection(Context context, Shape.Modify shape) {
+  /** The tables that it writes. In MySQL's join, a column with no alias may be that of any. */
+  List<Shape.Target> targets() throws SQLException {
+    if (shape.deletes() || shape.targets().size() == 1) {
+      return shape.targets();
+    }
+    List<Shape.Target> written = new ArrayList<>();
+    for (Shape.Target target : shape.targets()) {
+      if (!assignments(target).isEmpty()) {
+        written.add(target);
+      }
+    }
+    if (written.isEmpty()) {
+      throw Refusal.because("the columns that it sets are in none of its tables");
+    }
+    return written;
+  }
+
+  List<Shape.Assignment> assignments(Shape.Target target) throws SQLException {
+    if (shape.join() == null || !context.isOn(Syntax.Family.MYSQL)) {
+      return shape.assignments();
+    }
+    List<String> columns =
+        shape.assignments().stream().anyMatch(each -> each.owner().isEmpty())
+            ? context.dialect().find(context.local().connection, target.name()).columns()
+            : List.of();
+    return shape.assignments().stream()
+        .filter(
+            each ->
+                each.owner().isEmpty()
+                    ? columns.stream().anyMatch(each.column()::equalsIgnoreCase)
+                    : each.owner().equals(target.alias()))
+        .toList();
+  }
+
+  /** What stands before a target's columns. */
+  String qualifier(Shape.Target target) {
+    return shape.join() == null ? "" : target.qualifier() + ".";
+  }
+
+  /** Whether running its condition twice would change its outcome. */
+  boolean assignsVariables() {
+    return context.isOn(Syntax.Family.MYSQL)
+        && shape.filter().condition().plain().text().contains(":=");
+  }
+
+  /** The rows that it would reach now, with no lock. */
+  List<Row> peek(Shape.Target target, Access access) throws SQLException {
+    return select(target, access, false, new Sql(), "");
+  }
+
+  /** Locks the rows that it reaches, and no more than it would lock by itself. */
+  List<Row> lock(Shape.Target target, Access access) throws SQLException {
+    Shape.Join join = shape.join();
+    Table table = access.table();
+    if (!context.isOn(Syntax.Family.MYSQL)) {
+      return select(target, access, true, new Sql(), rowLock(table));
+    } else if (join != null) {
+      List<String> written = targets().stream().map(Shape.Target::qualifier).toList();
+      List<String> read =
+          context.local().readsCommitted()
+              ? List.of()
+              : join.tables().stream()
+                  .map(Shape.Target::qualifier)
+                  .filter(each -> !written.contains(each))
+                  .toList();
+      return access.lock(
+          select(
+              target,
+              access.of(table.key()),
+              true,
+              new Sql(),
+              context.dialect().joinLock(written, read)));
+    }
+    // An UPDATE that reads what is committed passes over locked rows that do not match, and a query
+    // waits for them.
+    boolean narrowed =
+        !shape.deletes()
+            && shape.filter().limit().isEmpty()
+            && !assignsVariables()
+            && context.named(table, shape.filter().equalities()) == null
+            && context.local().readsCommitted();
+    return select(
+        target,
+        access,
+        true,
+        narrowed ? access.among("", peek(target, access.of(table.key()))) : new Sql(),
+        " FOR UPDATE");
+  }
+
+  /**
+   * On PostgreSQL, only the stronger lock keeps out a new child, which a cascade would reach
+   * unseen.
+   */
+  String rowLock(Table table) {
+    return shape.deletes()
+            || shape.assignments().stream()
+                .map(each -> table.column(each.column()))
+                .anyMatch(column -> column != null && Cascades.follow(table, column))
+        ? " FOR UPDATE"
+        : context.dialect().updateLock();
+  }
+
+  private List<Row> select(
+      Shape.Target target, Access access, boolean current, Sql narrowing, String lock)
+      throws SQLException {
+    boolean repeats = shape.join() != null && context.isOn(Syntax.Family.MYSQL);
+    Sql list =
+        Sql.of((repeats ? "DISTINCT " : "") + Row.select(access.columns(), qualifier(target), 0));
+    List<Row> rows =
+        access.select(
+            query(list, current, narrowing),
+            isLimited(),
+            lock,
+            row -> Row.read(row, 0, access.columns()));
+    // An outer join may have found no row.
+    return repeats
+        ? rows.stream()
+            .filter(row -> access.table().keyOf(row).stream().anyMatch(Objects::nonNull))
+            .toList()
+        : rows;
+  }
+
+  boolean isLimited() {
+    return !shape.filter().limit().isEmpty();
+  }
+
+  /** A query for its rows, with a further condition that may be empty. */
+  Sql query(Sql list, boolean current, Sql narrowing) throws SQLException {
+    Shape.Join join = shape.join();
+    Sql where =
+        where(
+            shape.filter().condition().isEmpty()
+                ? new Sql()
+                : part(shape.filter().condition(), current),
+            narrowing);
+    if (join != null && !join.from().isEmpty()) {
+      where =
+          Sql.of(" WHERE EXISTS (SELECT 1 FROM ").add(context.sql(join.from())).add(where).add(")");
+    }
+    return from(list, current)
+        .add(where)
+        .add(context.sql(shape.filter().order(), shape.filter().limit()));
+  }
+
+  /** The start of a query on its table. */
+  Sql from(Sql list, boolean current) throws SQLException {
+    return part(shape.with(), current)
+        .add("SELECT ")
+        .add(list)
+        .add(" FROM ")
+        .add(part(shape.source(), current));
+  }
+
+  private Sql part(Shape.Query part, boolean current) throws SQLException {
+    return current ? context.current(part) : context.sql(part.plain());
+  }
+
+  /** A WHERE with those of two conditions that are not empty. */
+  static Sql where(Sql one, Sql other) {
+    List<Sql> terms =
+        Stream.of(one, other)
+            .filter(term -> !term.text().isBlank())
+            .map(term -> Sql.of("(").add(term).add(")"))
+            .toList();
+    return terms.isEmpty() ? new Sql() : Sql.of(" WHERE ").add(Sql.join(" AND ", terms));
+  }
+}

@@ -1,0 +1,57 @@
+package io.entente.undo.internal.record;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Shape;
+import java.sql.SQLException;
+import java.util.List;
+
+/** What an UPDATE or a DELETE does to one of its tables. */
+abstract class TableChange {
+  final Selection selection;
+  final Context context;
+  final Shape.Modify shape;
+  final Table table;
+  final String qualifier;
+  final List<Shape.Assignment> assignments;
+
+  /** The column of each assignment. */
+  final List<Column> set;
+
+  /** Reads the columns of its images. */
+  final Access access;
+
+  /** The rows that it reaches, once they are locked. */
+  List<Row> before = List.of();
+
+  private final Catalog.Found found;
+
+  TableChange(Selection selection, Shape.Target target, Catalog.Found found) throws SQLException {
+    this.selection = selection;
+    this.found = found;
+    context = selection.context();
+    shape = selection.shape();
+    table = found.table();
+    qualifier = selection.qualifier(target);
+    assignments = selection.assignments(target);
+    set = Context.columns(table, assignments);
+    access = context.access(table, shape.deletes() ? table.columns() : table.imageFor(set));
+  }
+
+  /** Refuses what cannot be undone, whatever the rows are. */
+  void check() throws SQLException {}
+
+  /** Reads what else must be known before the write. */
+  abstract void prepare(Cascades cascades) throws SQLException;
+
+  /** Takes whether the write's count is this table's alone. */
+  abstract List<Change.Edit> edits(Written written, boolean alone) throws SQLException;
+
+  final Effects.Part part(List<Change.Edit> edits) {
+    return new Effects.Part(found, access.columns(), set, edits);
+  }
+}

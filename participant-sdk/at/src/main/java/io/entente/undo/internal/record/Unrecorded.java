@@ -1,0 +1,30 @@
+package io.entente.undo.internal.record;
+
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A statement that needs no image, and runs among some that do. */
+record Unrecorded(Context context) implements Work {
+  @Override
+  public void check() {}
+
+  @Override
+  public List<String> foresee() {
+    return List.of();
+  }
+
+  @Override
+  public Results run() throws SQLException {
+    PreparedStatement statement = context.scrollable(context.sql(context.parsed().whole()));
+    try {
+      statement.setMaxRows(context.order().maxRows());
+      return statement.execute()
+          ? new Results(-1, statement.getResultSet(), 0, false, statement)
+          : new Results(statement.getUpdateCount(), null, 0, false, statement);
+    } catch (SQLException | RuntimeException e) {
+      statement.close();
+      throw e;
+    }
+  }
+}

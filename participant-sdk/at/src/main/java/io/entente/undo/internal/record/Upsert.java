@@ -1,0 +1,104 @@
+package io.entente.undo.internal.record;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Catalog;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Shape;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the databases' upserts share: the columns that one sets, and the rows that it is likely to
+ * meet.
+ */
+final class Upsert {
+  private static final Pattern PROPOSED =
+      Pattern.compile(
+          "(?i)VALUES?\\s*\\(\\s*[`\"]?([^`\"]+?)[`\"]?\\s*\\)|\\S+\\.[`\"]?([^`\"]+)[`\"]?");
+
+  final Context context;
+  final Catalog.Found found;
+  final Proposal proposal;
+  final Shape.Upsert clause;
+  final List<Column> set;
+
+  /** Reads the columns of its images. */
+  final Access access;
+
+  Upsert(Context context, Shape.Insert shape) throws SQLException {
+    this.context = context;
+    found = context.local().hold(shape.target().name());
+    Table table = found.table();
+    proposal = new Proposal(context, shape, table);
+    clause = requireNonNull(shape.upsert());
+    set =
+        clause.action().isEmpty() ? proposal.listed : Context.columns(table, clause.assignments());
+    access =
+        context.access(
+            table, table.imageFor(Stream.concat(set.stream(), proposal.listed.stream()).toList()));
+  }
+
+  static List<String> foresee(Context context, Shape.Insert shape) throws SQLException {
+    return new Probes(
+            new Proposal(context, shape, context.local().find(shape.target().name()).table()))
+        .locks();
+  }
+
+  /** The columns that it may change, and that other rows follow. */
+  List<Column> followed() {
+    return IntStream.range(0, set.size())
+        .filter(i -> clause.assignments().isEmpty() || !clause.assignments().get(i).toItself())
+        .mapToObj(set::get)
+        .filter(column -> Cascades.follow(found.table(), column))
+        .toList();
+  }
+
+  /** Images what foreign keys may do when these rows are met. */
+  Cascades cascades(List<Row> met) throws SQLException {
+    Cascades cascades = new Cascades(context, false);
+    cascades.exclude(found.table(), met);
+    for (Column column : followed()) {
+      Set<@Nullable String> same = new HashSet<>();
+      for (int row = 0; row < proposal.size() && takesProposed(column); row++) {
+        Proposal.Cell cell = proposal.cell(row, column);
+        same.addAll(Stream.ofNullable(cell == null ? null : cell.constant()).toList());
+      }
+      cascades.updating(
+          found.table(),
+          met.stream().filter(row -> !same.contains(row.get(column))).toList(),
+          List.of(column));
+    }
+    return cascades;
+  }
+
+  /** Mappers set even the key to its proposed value, which it usually has already. */
+  private boolean takesProposed(Column column) {
+    Shape.Value value =
+        clause.assignments().isEmpty()
+            ? null
+            : clause.assignments().get(set.indexOf(column)).value();
+    Matcher parts = PROPOSED.matcher(value == null ? "" : value.text().text());
+    return clause.assignments().isEmpty()
+        || (parts.matches()
+            && column.name().equalsIgnoreCase(requireNonNullElse(parts.group(1), parts.group(2))));
+  }
+
+  void record(Cascades cascades, List<Change.Edit> edits, List<Row> met) throws SQLException {
+    Effects effects = new Effects(context);
+    cascades.add(effects, new Effects.Part(found, access.columns(), set, edits), met);
+    cascades.record(effects);
+  }
+}

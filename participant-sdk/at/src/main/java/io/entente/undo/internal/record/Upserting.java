@@ -1,0 +1,251 @@
+package io.entente.undo.internal.record;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.undo.internal.image.Change;
+import io.entente.undo.internal.schema.Access;
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An upsert on MySQL, MariaDB or H2. It first images the rows that its values lead to. The write
+ * then reports each row that it meets, with an image if it has none yet: such a row has just
+ * appeared, or is met through a key that could not be worked out, or is one that the statement
+ * itself has added.
+ */
+final class Upserting implements Work {
+  private static final String VARIABLE = "@entente_met";
+  private static final int MAX_ATTEMPTS = 5;
+
+  private final Context context;
+  private final Shape.Insert shape;
+
+  /**
+   * The end of the write.
+   *
+   * @param count how often it has met a row
+   * @param unforeseen those that had no image, each as it was when it was first met
+   */
+  private record Meetings(Written written, int count, List<Row> unforeseen) {}
+
+  Upserting(Context context, Shape.Insert shape) {
+    this.context = context;
+    this.shape = shape;
+  }
+
+  @Override
+  public void check() throws SQLException {
+    Upsert upsert = new Upsert(context, shape);
+    new NewRows(upsert.proposal, keyed(upsert.found.table())).identity();
+  }
+
+  @Override
+  public List<String> foresee() throws SQLException {
+    return Upsert.foresee(context, shape);
+  }
+
+  /** A row that is met has a unique value, even where the table's other rows need not. */
+  static Table keyed(Table table) {
+    return table.uniques().stream()
+        .filter(unique -> table.keyless() && unique.tellsRowsApart())
+        .findFirst()
+        .map(unique -> table.keyedBy(unique.columns()))
+        .orElse(table);
+  }
+
+  @Override
+  public Results run() throws SQLException {
+    Upsert upsert = new Upsert(context, shape);
+    if (context.isOn(Syntax.Family.H2) && context.order().keys() != null) {
+      throw Refusal.because("a MERGE with KEY cannot give generated keys");
+    }
+    Table table = keyed(upsert.found.table());
+    Access access = context.access(table, upsert.access.columns());
+    try (Proposal proposal = upsert.proposal) {
+      Probes probes = new Probes(proposal);
+      NewRows traced = new NewRows(proposal, table);
+      proposal.settle(traced.identity(), probes.columns());
+      traced.prepare();
+      List<Sql> conflicts = probes.conflicts();
+      List<Row> likely = access.of(table.key()).find(conflicts, "");
+      if (table.keyless() || (conflicts.isEmpty() && !traced.isCertain())) {
+        traced.lookBefore(access);
+      }
+      for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+        List<Row> more = new ArrayList<>();
+        Results results = attempt(upsert, access, traced, access.lock(likely), more);
+        if (results != null) {
+          return results;
+        }
+        likely = Stream.concat(likely.stream(), more.stream()).toList();
+      }
+      throw Context.raced(table);
+    }
+  }
+
+  /** Returns null if it has been taken back, and then gives more rows to image. */
+  private @Nullable Results attempt(
+      Upsert upsert, Access access, NewRows traced, List<Row> locked, List<Row> more)
+      throws SQLException {
+    Table table = access.table();
+    List<Column> restored =
+        upsert.found.table().keyless() ? table.columns() : table.mayChange(upsert.set);
+    List<Row> imaged = access.restorable(locked, restored);
+    Cascades cascades = upsert.cascades(imaged);
+    // An image that the write has taken lacks JSON's types, and the rows that follow it.
+    boolean needsOwnImages =
+        !upsert.followed().isEmpty()
+            || restored.stream().anyMatch(column -> column.is(Column.Trait.TYPED_JSON));
+    int size = upsert.proposal.size();
+    Savepoint mark = needsOwnImages || size > 1 ? context.local().connection.setSavepoint() : null;
+    Meetings met =
+        context.isOn(Syntax.Family.H2)
+            ? merge(upsert, access, imaged)
+            : insert(upsert, access, imaged);
+    int inserted = size - met.count;
+    List<Row> reached = Stream.concat(imaged.stream(), met.unforeseen.stream()).toList();
+    Map<List<@Nullable String>, Row> now = table.byKey(access.lock(reached));
+    List<Row> moved = follow(access, reached, now);
+    List<Row> known = Stream.concat(imaged.stream(), moved.stream()).toList();
+    List<Row> fresh = fresh(access, traced, met, inserted, known);
+    List<Row> others = table.without(met.unforeseen, fresh);
+    if (fresh.size() != inserted || (needsOwnImages && !others.isEmpty())) {
+      if (mark == null || met.unforeseen.isEmpty()) {
+        throw fresh.size() > inserted ? Context.raced(table) : Context.untraceable(table);
+      }
+      context.takeBack(mark, met.written);
+      more.addAll(met.unforeseen);
+      return null;
+    }
+    List<Row> before = Stream.concat(imaged.stream(), others.stream()).toList();
+    List<Change.Edit> edits = new ArrayList<>();
+    before.forEach(row -> Context.addIfChanged(row, now.get(table.keyOf(row)), edits));
+    fresh.forEach(row -> edits.add(new Change.Edit(null, row)));
+    upsert.record(cascades, edits, before);
+    return context.isOn(Syntax.Family.H2) ? met.written.counting(size) : met.written.results();
+  }
+
+  /** A row that was met unforeseen is one of its own only if the count has room for it. */
+  private List<Row> fresh(Access access, NewRows traced, Meetings met, int count, List<Row> known)
+      throws SQLException {
+    Table table = access.table();
+    List<Row> returned = context.isOn(Syntax.Family.H2) ? null : met.written.rows();
+    List<Row> found =
+        returned == null
+            ? traced.find(access, count, met.written.firstId(), known)
+            : table.without(access.lock(returned), known);
+    return found.size() == count ? found : table.without(found, met.unforeseen);
+  }
+
+  /**
+   * Finds the rows that have been given new keys by their other unique values, and files them under
+   * the old.
+   */
+  private static List<Row> follow(
+      Access access, List<Row> reached, Map<List<@Nullable String>, Row> now) throws SQLException {
+    Table table = access.table();
+    List<Row> moved = new ArrayList<>();
+    for (Row old : table.without(reached, now.values())) {
+      List<Sql> conditions =
+          table.uniques().stream()
+              .filter(
+                  unique -> unique.tellsRowsApart() && !old.get(unique.columns()).contains(null))
+              .map(
+                  unique ->
+                      access
+                          .dialect()
+                          .among(
+                              unique.columns().stream().map(Column::quoted).toList(),
+                              unique.columns(),
+                              List.of(old)))
+              .toList();
+      List<Row> found = access.find(conditions, "");
+      if (found.size() != 1 || now.containsKey(table.keyOf(found.get(0)))) {
+        throw Context.untraceable(table);
+      }
+      moved.add(found.get(0));
+      now.put(table.keyOf(old), found.get(0));
+    }
+    return moved;
+  }
+
+  /** The first assignment sets a column to itself, and adds an entry to a variable. */
+  private Meetings insert(Upsert upsert, Access access, List<Row> imaged) throws SQLException {
+    String qualifier = shape.target().qualifier() + ".";
+    String any =
+        qualifier
+            + Stream.concat(access.table().key().stream(), access.table().columns().stream())
+                .filter(
+                    column ->
+                        !column.is(Column.Trait.COMPUTED) && !column.is(Column.Trait.ON_UPDATE))
+                .findFirst()
+                .orElse(access.table().key().get(0))
+                .quoted();
+    Sql write =
+        upsert
+            .proposal
+            .head()
+            .add(any + " = IF((" + VARIABLE + " := CONCAT(" + VARIABLE + ", IF(")
+            .add(access.among(qualifier, imaged))
+            .add(
+                ", '', "
+                    + Row.encoded(context.dialect(), access.columns(), qualifier)
+                    + "), ';')) IS NULL, "
+                    + any
+                    + ", "
+                    + any
+                    + "),")
+            .add(context.sql(upsert.clause.action()));
+    Sql.of("SET " + VARIABLE + " = ''").update(context.local().connection);
+    Written written =
+        new Sending(context, access.table(), shape.returning())
+            .writeToTrace(write, access.table().key());
+    String report =
+        access
+            .query(Sql.of("SELECT COALESCE(" + VARIABLE + ", '!')"), row -> row.getString(1))
+            .get(0);
+    if (report.equals("!")) {
+      throw Context.untraceable(access.table()); // It has grown past the packet limit.
+    }
+    List<Row> unforeseen = new ArrayList<>();
+    List<String> entries = List.of(report.split(";", -1));
+    for (String entry : entries) {
+      if (!entry.isEmpty()) {
+        unforeseen.add(Row.decode(entry, access.columns()));
+      }
+    }
+    return new Meetings(written, entries.size() - 1, firstOfEach(access.table(), unforeseen));
+  }
+
+  private Meetings merge(Upsert upsert, Access access, List<Row> imaged) throws SQLException {
+    Sql write =
+        Sql.of("SELECT " + Row.select(access.columns(), "", 0) + " FROM OLD TABLE (")
+            .add(upsert.proposal.head())
+            .add(")");
+    Written written =
+        new Sending(context, access.table(), shape.returning())
+            .query(write, access.columns(), false);
+    List<Row> met = requireNonNull(written.rows());
+    return new Meetings(
+        written, met.size(), access.table().without(firstOfEach(access.table(), met), imaged));
+  }
+
+  private static List<Row> firstOfEach(Table table, List<Row> rows) {
+    Set<List<@Nullable String>> seen = new HashSet<>();
+    return rows.stream().filter(row -> seen.add(table.keyOf(row))).toList();
+  }
+}

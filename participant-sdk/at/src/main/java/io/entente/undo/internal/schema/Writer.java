@@ -1,0 +1,187 @@
+package io.entente.undo.internal.schema;
+
+import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Writes images back into one table, and never lets a foreign key change other rows with them. */
+public record Writer(Access access) {
+  /** Keeps a statement well below the size that a server takes. */
+  private static final int MAX_CHARACTERS = 1 << 20;
+
+  /** A row as it is, and as it should be. */
+  public record Update(Row current, Row wanted) {}
+
+  private Table table() {
+    return access.table();
+  }
+
+  public void insert(List<Column> columns, List<Row> rows) throws SQLException {
+    boolean whole = access.dialect().syntax().family() == Syntax.Family.POSTGRESQL;
+    long characters = 0;
+    for (int start = 0, i = 0; i < rows.size(); i++) {
+      characters +=
+          rows.get(i).values().values().stream()
+              .mapToLong(value -> value == null ? 0 : value.length())
+              .sum();
+      if (i == rows.size() - 1
+          || (!whole && (characters > MAX_CHARACTERS || i + 1 - start == Access.CHUNK))) {
+        Sql.of(
+                "INSERT INTO "
+                    + table().sql()
+                    + columns.stream()
+                        .map(Column::quoted)
+                        .collect(Collectors.joining(", ", " (", ")"))
+                    + access.dialect().overriding()
+                    + " ")
+            .add(access.dialect().values(columns, rows.subList(start, i + 1)))
+            .update(access.connection());
+        start = i + 1;
+        characters = 0;
+      }
+    }
+  }
+
+  /** Updates the rows in their order. Those that need the same SQL go in one batch. */
+  public void update(List<Column> columns, List<Update> updates) throws SQLException {
+    requireNoChildFollows(updates);
+    List<Sql> batch = new ArrayList<>();
+    for (Update update : updates) {
+      List<Sql> assignments =
+          changed(columns, List.of(update)).stream()
+              .map(
+                  column ->
+                      Sql.of(column.quoted() + " = ").add(column.value(update.wanted.get(column))))
+              .toList();
+      if (!assignments.isEmpty()) {
+        Sql next =
+            Sql.of("UPDATE " + table().sql() + " SET ")
+                .add(Sql.join(", ", assignments))
+                .add(where(List.of(update.current)));
+        if (!batch.isEmpty() && !batch.get(0).text().equals(next.text())) {
+          run(batch);
+        }
+        batch.add(next);
+      }
+    }
+    run(batch);
+  }
+
+  /** One statement, for rows that swap unique values where those are checked at its end. */
+  public void updateAtOnce(List<Column> columns, List<Update> updates) throws SQLException {
+    requireNoChildFollows(updates);
+    List<Sql> assignments = new ArrayList<>();
+    for (Column column : changed(columns, updates)) {
+      Sql choice = Sql.of(column.quoted() + " = CASE");
+      for (Update update : updates) {
+        choice
+            .add(" WHEN ")
+            .add(access.among("", List.of(update.current)))
+            .add(" THEN ")
+            .add(column.value(update.wanted.get(column)));
+      }
+      assignments.add(choice.add(" END"));
+    }
+    Sql.of("UPDATE " + table().sql() + " SET ")
+        .add(Sql.join(", ", assignments))
+        .add(where(updates.stream().map(Update::current).toList()))
+        .update(access.connection());
+  }
+
+  private static List<Column> changed(List<Column> columns, List<Update> updates) {
+    return columns.stream()
+        .filter(
+            column ->
+                column.is(Column.Trait.ON_UPDATE)
+                    || updates.stream()
+                        .anyMatch(
+                            each ->
+                                !Objects.equals(each.wanted.get(column), each.current.get(column))))
+        .toList();
+  }
+
+  private void run(List<Sql> batch) throws SQLException {
+    if (batch.size() == 1) {
+      batch.get(0).update(access.connection());
+    } else if (!batch.isEmpty()) {
+      try (PreparedStatement statement =
+          access.connection().prepareStatement(batch.get(0).text())) {
+        for (Sql each : batch) {
+          each.bind(statement);
+          statement.addBatch();
+        }
+        statement.executeBatch();
+      }
+    }
+    batch.clear();
+  }
+
+  /** Deletes every row that has the key of one of these. */
+  public void delete(List<Row> rows) throws SQLException {
+    for (List<Row> some : access.batches(rows)) {
+      requireNoChildGoes(some);
+      Sql.of("DELETE FROM " + table().sql()).add(where(some)).update(access.connection());
+    }
+  }
+
+  /** Deletes so many of the rows that equal this one. */
+  public void deleteCopies(Row row, int count) throws SQLException {
+    requireNoChildGoes(List.of(row));
+    access
+        .dialect()
+        .deleteSome(table(), access.among("", List.of(row)), count)
+        .update(access.connection());
+  }
+
+  private void requireNoChildGoes(List<Row> rows) throws SQLException {
+    for (Table.Reference reference : table().references()) {
+      if (reference.onDelete() != Table.Action.NONE) {
+        requireNoChild(reference, rows, "deleting");
+      }
+    }
+  }
+
+  /** A cascade back to a value is the undo of the cascade away from it. */
+  private void requireNoChildFollows(List<Update> updates) throws SQLException {
+    for (Table.Reference reference : table().references()) {
+      if (reference.onUpdate() != Table.Action.NONE) {
+        List<Column> referred = reference.columns();
+        requireNoChild(
+            reference,
+            updates.stream()
+                .filter(each -> !each.current.get(referred).equals(each.wanted.get(referred)))
+                .filter(
+                    each ->
+                        reference.onUpdate() != Table.Action.CASCADE
+                            || each.wanted.get(referred).contains(null))
+                .map(Update::current)
+                .toList(),
+            "restoring");
+      }
+    }
+  }
+
+  private void requireNoChild(Table.Reference reference, List<Row> rows, String doing)
+      throws SQLException {
+    // On PostgreSQL, only this lock keeps a new child out.
+    access.of(table().key()).find(access.byKeys(rows), " FOR UPDATE");
+    List<Sql> conditions = access.referringTo(reference, rows);
+    if (reference.child().equals(table().name())) {
+      conditions.forEach(
+          condition -> condition.add(" AND NOT (").add(access.among("", rows)).add(")"));
+    }
+    if (access.hasChild(reference, conditions, " FOR UPDATE")) {
+      throw new SQLException(
+          doing + " it would change rows of " + reference.child() + " that refer to it", "23000");
+    }
+  }
+
+  private Sql where(List<Row> rows) {
+    return Sql.of(" WHERE ").add(access.among("", rows));
+  }
+}
