@@ -1,5 +1,6 @@
 package io.entente.undo.internal.record;
 
+import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.undo.internal.image.Change;
@@ -186,16 +187,7 @@ final class Upserting implements Work {
   /** The first assignment sets a column to itself, and adds an entry to a variable. */
   private Meetings insert(Upsert upsert, Access access, List<Row> imaged) throws SQLException {
     String qualifier = shape.target().qualifier() + ".";
-    String any =
-        qualifier
-            + Stream.concat(access.table().key().stream(), access.table().columns().stream())
-                .filter(
-                    column ->
-                        !column.is(Column.Trait.COMPUTED) && !column.is(Column.Trait.ON_UPDATE))
-                .findFirst()
-                .orElse(access.table().key().get(0))
-                .quoted();
-    Sql write =
+    String any = qualifier + access.table().columns().stream().min(Comparator.comparingInt(Upserting::riskOfSetting)).orElseThrow().quoted();Sql write =
         upsert
             .proposal
             .head()
@@ -229,6 +221,14 @@ final class Upserting implements Work {
       }
     }
     return new Meetings(written, entries.size() - 1, firstOfEach(access.table(), unforeseen));
+  }
+
+  /** MySQL converts the result of an IF, and refuses to set a number that the statement has given out. */
+  private static int riskOfSetting(Column column) {
+    if (column.is(Column.Trait.COMPUTED) || column.is(Column.Trait.ON_UPDATE)) {
+      return 3;
+    }
+    return column.is(Column.Trait.SERIAL) ? 1 : column.isInteger() || column.type().matches("((var)?(char|binary)|decimal)\\(.*") ? 0 : 2;
   }
 
   private Meetings merge(Upsert upsert, Access access, List<Row> imaged) throws SQLException {

@@ -1,0 +1,192 @@
+package io.entente.system;
+
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariConfig;
+import org.junit.jupiter.params.provider.EnumSource;
+import io.entente.undo.JdbcUndoLog;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+/** Writes that a statement does not show, and rows that a session cannot see. */
+class UndoHiddenWritesTest extends UndoRig {
+  private static final String COUNTER = "CREATE TABLE counter (id INT PRIMARY KEY, n INT)";
+  private static final String TOUCH = "UPDATE stock SET n = n + 1 WHERE id = 1";
+
+  private String schema() throws SQLException {
+    return query(flavor.pick("", "SELECT current_schema", "SELECT DATABASE()")).get(0);
+  }
+
+  private void createWriter() throws SQLException {
+    run(
+        plain,
+        COUNTER,
+        "INSERT INTO counter VALUES (1, 0)",
+        "CREATE FUNCTION draw(x INT) RETURNS INT "
+            + flavor.pick("", "LANGUAGE plpgsql AS '%s'", "DETERMINISTIC %s").formatted("BEGIN UPDATE counter SET n = n + 1; RETURN 1; END"));
+  }
+
+  private void assertRefused(String reason, String... statements) {
+    rollBack(
+        connection -> {
+          for (String sql : statements) {
+            assertThatThrownBy(() -> run(connection, sql), sql).isInstanceOf(SQLFeatureNotSupportedException.class).hasMessageContaining(reason);
+          }
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  void aNewFunctionThatWritesIsRefusedAtOnceAlsoBehindViews(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    assertUndone(connection -> run(connection, TOUCH), "stock");
+    createWriter();
+    run(plain, "CREATE VIEW drawn AS SELECT draw(1) AS n", "CREATE VIEW outer_view AS SELECT * FROM drawn");
+
+    assertRefused("may write rows", "SELECT draw(1)", "SELECT * FROM drawn", "UPDATE stock SET n = (SELECT n FROM outer_view)");
+    assertThat(query("SELECT n FROM counter")).containsExactly("0");
+  }
+
+  @Test
+  void soIsOneThatPostgreSqlReachesWithoutItsName() throws SQLException {
+    open(Flavor.POSTGRESQL, STOCK, ITEMS);
+    createWriter();
+    run(
+        plain,
+        "CREATE TABLE bill (id INT PRIMARY KEY, number INT DEFAULT draw(1))",
+        "CREATE TABLE checked (id INT PRIMARY KEY CHECK (draw(id) > 0))",
+        "CREATE DOMAIN counted AS INT CHECK (draw(VALUE) > 0)",
+        "CREATE TABLE typed (id counted PRIMARY KEY)",
+        "CREATE OPERATOR ### (RIGHTARG = INT, FUNCTION = draw)",
+        "CREATE FUNCTION next_number(stock) RETURNS INT LANGUAGE sql RETURN draw(1)");
+
+    assertRefused(
+        "may write rows",
+        "INSERT INTO bill (id) VALUES (1)",
+        "INSERT INTO bill VALUES (1)",
+        "UPDATE bill SET number = DEFAULT",
+        "INSERT INTO checked VALUES (1)",
+        "INSERT INTO typed VALUES (1)",
+        "SELECT 1::counted",
+        "SELECT ### 1",
+        "SELECT s.next_number FROM stock s");
+    assertUndone(connection -> run(connection, "INSERT INTO bill VALUES (1, 7)"), "bill");
+    assertThat(query("SELECT n FROM counter")).containsExactly("0");
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  void theNextStatementSeesANewForeignKeyAndANewTrigger(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS, COUNTER);
+    assertUndone(connection -> run(connection, TOUCH, "DELETE FROM stock"), "stock");
+    run(
+        plain,
+        "CREATE TABLE part (id INT PRIMARY KEY, item INT, FOREIGN KEY (item) REFERENCES stock (id) ON DELETE CASCADE)",
+        "INSERT INTO part VALUES (1, 1)");
+    assertUndone(connection -> run(connection, "DELETE FROM stock"), "stock", "part");
+
+    if (chosen == Flavor.POSTGRESQL) {
+      run(plain, "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO counter VALUES (1, 1); RETURN NEW; END'");
+    }
+    run(plain, "CREATE TRIGGER noting AFTER UPDATE ON stock FOR EACH ROW " + chosen.pick("", "EXECUTE FUNCTION note()", "INSERT INTO counter VALUES (1, 1)"));
+    assertRefused("trigger \"noting\"", TOUCH);
+  }
+
+  /** A pool for a new account that has these privileges on the schema. */
+  private HikariDataSource account(String privileges) throws SQLException {
+    String user = "u" + UUID.randomUUID().toString().substring(0, 8);
+    for (String host : List.of("%", "localhost")) {
+      run(plain, "CREATE USER '" + user + "'@'" + host + "'", "GRANT " + privileges + " ON " + schema() + ".* TO '" + user + "'@'" + host + "'");
+    }
+    HikariConfig settings = new HikariConfig();
+    settings.setJdbcUrl(plain.getJdbcUrl().replace("user=root", "user=" + user));
+    settings.setMinimumIdle(0);
+    return pool(settings);
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, names = {"MARIADB", "MYSQL"})
+  void anAccountThatCannotSeeTriggersOrTheirFunctionsIsRefused(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    String rows = "SELECT, INSERT, UPDATE, DELETE";
+    HikariDataSource blind = account(rows);
+    wrapped = caller.dataSource("blind", JdbcUndoLog.builder(blind).onExistingTables().build());
+    assertRefused("GRANT TRIGGER ON", TOUCH);
+    wrapped = caller.dataSource("assuming", JdbcUndoLog.builder(blind).onExistingTables().assumingNoTriggers().build());
+    assertUndone(connection -> run(connection, TOUCH), "stock");
+
+    wrapped = caller.dataSource("seeing", JdbcUndoLog.builder(account(rows + ", TRIGGER")).onExistingTables().build());
+    run(plain, "CREATE TRIGGER tidy BEFORE UPDATE ON stock FOR EACH ROW SET NEW.name = IF((NEW.n > 0), LOWER(NEW.name), CONCAT(NOW()))");
+    assertUndone(connection -> run(connection, TOUCH), "stock");
+    createWriter();
+    run(plain, "CREATE TRIGGER drawing BEFORE INSERT ON stock FOR EACH ROW SET NEW.n = draw(1)");
+    assertRefused("trigger \"drawing\"", "INSERT INTO stock VALUES (9, 'x', 0)");
+  }
+
+  @Test
+  void aKeyThatATriggerGivesIsNotMistakenForAnEarlierOne() throws SQLException {
+    open(
+        Flavor.MYSQL,
+        "CREATE TABLE visit (id INT AUTO_INCREMENT PRIMARY KEY)",
+        "CREATE TABLE guest (id INT AUTO_INCREMENT PRIMARY KEY, name VARCHAR(9) UNIQUE, age INT)",
+        "INSERT INTO guest VALUES (1, 'old', 0)",
+        "CREATE TRIGGER numbering BEFORE INSERT ON guest FOR EACH ROW SET NEW.id = NEW.id + 500");
+
+    assertRefused("could not be found", "INSERT INTO guest (age) VALUES (1)", "INSERT INTO guest (id) VALUES (1)");
+    assertUndone(connection -> run(connection, "INSERT INTO visit VALUES ()", "INSERT INTO guest (name) VALUES ('new')"), "visit", "guest");
+  }
+
+  private void tenants() throws SQLException {
+    open(
+        Flavor.POSTGRESQL,
+        "CREATE TABLE folder (id INT PRIMARY KEY, tenant TEXT, n INT)",
+        "CREATE TABLE file (id INT PRIMARY KEY, tenant TEXT, folder INT REFERENCES folder ON DELETE CASCADE)",
+        "INSERT INTO folder VALUES (1, 'a', 0), (2, 'a', 0), (3, 'b', 0)",
+        "INSERT INTO file VALUES (1, 'a', 1), (2, 'b', 2)",
+        "CREATE FUNCTION tenant() RETURNS TEXT LANGUAGE sql STABLE RETURN current_setting('app.tenant', true)");
+    String role = "r" + UUID.randomUUID().toString().substring(0, 8);
+    run(
+        plain,
+        "CREATE ROLE " + role + " LOGIN",
+        "GRANT USAGE ON SCHEMA " + schema() + " TO " + role,
+        "GRANT ALL ON ALL TABLES IN SCHEMA " + schema() + " TO " + role);
+    for (String table : List.of("folder", "file")) {
+      run(plain, "ALTER TABLE " + table + " ENABLE ROW LEVEL SECURITY", "CREATE POLICY own ON " + table + " USING (tenant = tenant())");
+    }
+    HikariConfig settings = new HikariConfig();
+    settings.setJdbcUrl(plain.getJdbcUrl().replace("user=postgres", "user=" + role));
+    settings.setMinimumIdle(0);
+    wrapped = caller.dataSource("tenants", JdbcUndoLog.builder(pool(settings)).onExistingTables().build());
+  }
+
+  @Test
+  void anUndoRunsAsTheTenantThatWrote() throws SQLException {
+    tenants();
+    assertUndone(
+        connection -> {
+          connection.setAutoCommit(false);
+          run(connection, "SET LOCAL app.tenant = 'a'", "UPDATE folder SET n = 1", "DELETE FROM folder WHERE id = 1");
+          run(connection, "SELECT set_config('app.tenant', 'b', true)", "UPDATE folder SET n = 2", "INSERT INTO folder VALUES (4, 'b', 0)");
+          connection.commit();
+        },
+        "folder",
+        "file");
+  }
+
+  @Test
+  void aCascadeIntoAnotherTenantsRowsIsRolledBack() throws SQLException {
+    tenants();
+    rollBack(
+        connection -> {
+          connection.setAutoCommit(false);
+          run(connection, "SET LOCAL app.tenant = 'a'");
+          assertThatThrownBy(() -> run(connection, "DELETE FROM folder WHERE id = 2")).hasMessageContaining("row-level security hides");
+          assertThatThrownBy(connection::commit).hasMessageContaining("rolled back");
+        });
+    assertThat(query("SELECT id FROM file")).hasSize(2);
+  }
+}
