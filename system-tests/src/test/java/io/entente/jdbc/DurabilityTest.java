@@ -1,7 +1,6 @@
 package io.entente.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
@@ -11,12 +10,8 @@ import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.testkit.TestCoordinator;
 import io.entente.undo.JdbcUndoLog;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -24,6 +19,8 @@ import javax.sql.DataSource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A database that can lose a commit is refused, until that loss is accepted. */
 class DurabilityTest {
@@ -77,47 +74,44 @@ class DurabilityTest {
     }
   }
 
-  /** The setting is global, so this has a server of its own. */
   @Test
   void mariadbThatDoesNotWaitForItsDisk() throws Exception {
-    Database.url("MARIADB");
-    int port;
-    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = probe.getLocalPort();
-    }
-    Process server =
-        new ProcessBuilder(
-                "mariadbd",
-                "--no-defaults",
-                "--datadir=" + folder,
-                "--user=" + System.getProperty("user.name"),
-                "--bind-address=127.0.0.1",
-                "--port=" + port,
-                "--socket=",
-                "--skip-grant-tables",
-                "--innodb-log-file-size=4M",
-                "--innodb-flush-log-at-trx-commit=2")
-            .redirectErrorStream(true)
-            .redirectOutput(folder.resolve("log").toFile())
-            .start();
-    try (HikariDataSource pool = new HikariDataSource()) {
-      pool.setJdbcUrl(
-          "jdbc:mariadb://127.0.0.1:"
-              + port
-              + "/shop?user=root&sslMode=disable&createDatabaseIfNotExist=true");
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .ignoreExceptions()
-          .untilAsserted(() -> DriverManager.getConnection(pool.getJdbcUrl()).close());
-      assertRefusedUntilAccepted(pool, "innodb_flush_log_at_trx_commit is 2");
-    } finally {
-      server.destroyForcibly().onExit().join();
+    try (OwnServer server = OwnServer.mariadb(folder)) {
+      assertBothLogsMustBeSynced(server);
+
+      server.execute("SET GLOBAL sync_binlog = 0, GLOBAL innodb_flush_log_at_trx_commit = 3");
+      Idempotence.open(JdbcIdempotence.of(server.pool)).close();
     }
   }
 
   @Test
-  void aTableWithNoTransactionsCannotEvenBeAccepted() throws Exception {
-    try (Shop shop = new Shop(Database.MARIADB.fresh())) {
+  void mysqlThatDoesNotWaitForItsDisk() throws Exception {
+    try (OwnServer server = OwnServer.mysql(folder)) {
+      assertBothLogsMustBeSynced(server);
+
+      server.execute("ALTER INSTANCE DISABLE INNODB REDO_LOG");
+      assertRefusedUntilAccepted(server.pool, "the redo log is disabled");
+    }
+  }
+
+  private static void assertBothLogsMustBeSynced(OwnServer server) throws SQLException {
+    server.execute("SET GLOBAL sync_binlog = 1, GLOBAL innodb_flush_log_at_trx_commit = 2");
+    assertRefusedUntilAccepted(server.pool, "innodb_flush_log_at_trx_commit is 2");
+    for (int commits : List.of(0, 100)) {
+      server.execute(
+          "SET GLOBAL innodb_flush_log_at_trx_commit = 1, GLOBAL sync_binlog = " + commits);
+      server.execute("DELETE FROM entente_barrier_store WHERE id = 2");
+      assertRefusedUntilAccepted(server.pool, "sync_binlog is " + commits);
+    }
+    server.execute("SET GLOBAL sync_binlog = 1");
+    server.execute("DELETE FROM entente_barrier_store WHERE id = 2");
+    Idempotence.open(JdbcIdempotence.of(server.pool)).close();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void aTableWithNoTransactionsCannotEvenBeAccepted(Database database) throws Exception {
+    try (Shop shop = new Shop(database.fresh())) {
       shop.execute("ALTER TABLE entente_barrier ENGINE=MyISAM");
 
       BarrierStore store = (BarrierStore) JdbcBarrier.of(shop.pool, EnumSet.allOf(DataLoss.class));

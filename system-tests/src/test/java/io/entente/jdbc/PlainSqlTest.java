@@ -23,7 +23,7 @@ class PlainSqlTest {
   @ParameterizedTest
   @EnumSource(
       value = Database.class,
-      names = {"POSTGRESQL", "MARIADB"})
+      names = {"POSTGRESQL", "MARIADB", "MYSQL"})
   void itFencesATryAndPurges(Database database) throws Exception {
     String page = Files.readString(Path.of("../docs/http-participants.md"));
     Map<String, String> sql =

@@ -10,6 +10,7 @@ enum Backend {
   H2_REPLANNING,
   POSTGRESQL,
   MARIADB,
+  MYSQL,
   REDIS,
   REDIS_CLUSTER,
   MONGODB;
@@ -17,7 +18,7 @@ enum Backend {
   /** An empty store. */
   Shelf fresh() throws Exception {
     return switch (this) {
-      case H2, POSTGRESQL, MARIADB -> new JdbcShelf(Database.valueOf(name()).fresh());
+      case H2, POSTGRESQL, MARIADB, MYSQL -> new JdbcShelf(Database.valueOf(name()).fresh());
       case H2_REPLANNING -> new JdbcShelf(Replanning.of(Database.H2.fresh()));
       case REDIS, REDIS_CLUSTER ->
           new RedisShelf(URI.create(Database.url(name())), this == REDIS_CLUSTER);

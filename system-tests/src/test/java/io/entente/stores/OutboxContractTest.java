@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource(
     value = Backend.class,
-    names = {"H2", "H2_REPLANNING", "POSTGRESQL", "MARIADB", "MONGODB"})
+    names = {"H2", "H2_REPLANNING", "POSTGRESQL", "MARIADB", "MYSQL", "MONGODB"})
 class OutboxContractTest {
   @Parameter Backend backend;
   @AutoClose private Shelf shelf;

@@ -233,7 +233,9 @@ class StoreTest {
     "POSTGRESQL,false,SERIALIZABLE",
     "POSTGRESQL,true,REPEATABLE_READ",
     "MARIADB,false,SERIALIZABLE",
-    "MARIADB,true,READ_COMMITTED"
+    "MARIADB,true,READ_COMMITTED",
+    "MYSQL,false,SERIALIZABLE",
+    "MYSQL,true,READ_COMMITTED"
   })
   void jdbcRecordsWorkOnAnyPoolAndNoticeASwallowedRollback(
       Database database, boolean autoCommit, String isolation) throws Exception {

@@ -18,6 +18,7 @@ enum Dialect {
   private static final int H2_LOCK_TIMEOUT = 50_200;
   private static final int H2_CONCURRENT_UPDATE = 90_131;
   private static final int MYSQL_RECORD_CHANGED = 1020;
+  private static final int MYSQL_LOCK_TIMEOUT = 1205;
 
   final String insert;
 
@@ -41,10 +42,11 @@ enum Dialect {
 
   /**
    * Text for a column that compares as bytes. H2 takes a string there only until it plans the
-   * statement again, which any other connection can bring about.
+   * statement again, which any other connection can bring about. On MySQL a string would pass
+   * through the connection's character set, which may turn different keys into the same "?".
    */
   Object exact(String text) {
-    return this == H2 ? text.getBytes(UTF_8) : text;
+    return this == POSTGRESQL ? text : text.getBytes(UTF_8);
   }
 
   /** Whether an insert's count of 1 shows that the row is new. MySQL's drivers count found rows. */
@@ -63,6 +65,10 @@ enum Dialect {
   /** Whether a local transaction lost a race, and can simply be started again. */
   private boolean isRace(SQLException error) {
     int code = error.getErrorCode();
+    if (this == MYSQL && code == MYSQL_LOCK_TIMEOUT) {
+      return false; // Connector/J gives it a deadlock's state, but each go would wait as long
+      // again.
+    }
     return String.valueOf(error.getSQLState()).startsWith("40")
         || (this == H2 && (code == H2_LOCK_TIMEOUT || code == H2_CONCURRENT_UPDATE))
         || (this == MYSQL && code == MYSQL_RECORD_CHANGED);

@@ -26,7 +26,10 @@ final class DurabilityCheck {
     switch (dialect) {
       case H2 -> check.h2();
       case POSTGRESQL -> check.postgresql(tables);
-      case MYSQL -> check.mysql(tables);
+      case MYSQL -> {
+        check.mysqlLogs();
+        check.mysqlEngines(tables);
+      }
     }
     check.findings.refuseUnaccepted(
         "this database",
@@ -48,7 +51,7 @@ final class DurabilityCheck {
     }
     findings.add(
         DataLoss.ON_CRASH,
-        "H2 does not sync its file at a commit, whatever its settings, so use PostgreSQL or MariaDB to survive a power cut");
+        "H2 does not sync its file at a commit, whatever its settings, so use PostgreSQL, MariaDB or MySQL to survive a power cut");
   }
 
   private void postgresql(String... tables) throws SQLException {
@@ -65,13 +68,26 @@ final class DurabilityCheck {
     }
   }
 
-  private void mysql(String... tables) throws SQLException {
+  private void mysqlLogs() throws SQLException {
     String flush = text("SELECT @@innodb_flush_log_at_trx_commit");
     // MariaDB's 3 syncs at the prepare as well as at the commit.
     if (!flush.equals("1") && !flush.equals("3")) {
       findings.add(
           DataLoss.ON_CRASH, "innodb_flush_log_at_trx_commit is " + flush + ", and should be 1");
     }
+    // After a crash, InnoDB rolls back a prepared transaction that the binary log has lost.
+    String binlog = text("SELECT @@sync_binlog FROM DUAL WHERE @@log_bin AND @@sync_binlog <> 1");
+    if (!binlog.isEmpty() && !flush.equals("3")) {
+      findings.add(DataLoss.ON_CRASH, "sync_binlog is " + binlog + ", and should be 1");
+    }
+    if (!text("SHOW GLOBAL STATUS WHERE Variable_name = 'Innodb_redo_log_enabled' AND Value = 'OFF'")
+        .isEmpty()) {
+      findings.add(
+          DataLoss.ON_CRASH, "the redo log is disabled; run ALTER INSTANCE ENABLE INNODB REDO_LOG");
+    }
+  }
+
+  private void mysqlEngines(String... tables) throws SQLException {
     for (String table : tables) {
       String engine =
           text(

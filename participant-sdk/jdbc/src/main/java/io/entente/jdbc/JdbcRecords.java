@@ -55,7 +55,12 @@ final class JdbcRecords implements IdempotenceStore, Records {
 
   @Override
   public boolean swap(String key, String expected, String next, long keepMs) throws SQLException {
-    return update(sql().swap, keepMs, next, key, expected) == 1;
+    if (update(sql().swap, keepMs, next, key, expected) == 1) {
+      return true;
+    }
+    // With useAffectedRows, a row that was given the values that it had is not counted.
+    Entry entry = sql().dialect == Dialect.MYSQL && expected.equals(next) ? read(key) : null;
+    return entry != null && entry.status().equals(expected);
   }
 
   @Override

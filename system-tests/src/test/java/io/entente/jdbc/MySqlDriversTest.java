@@ -1,0 +1,96 @@
+package io.entente.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariConfig;
+import io.entente.protocol.internal.Phase;
+import io.entente.sdk.idempotence.Idempotence;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The answers do not depend on which driver reaches MySQL or MariaDB, or on its options. */
+class MySqlDriversTest {
+  private static Shop shop(Database database, String options) throws Exception {
+    HikariConfig config = database.fresh();
+    config.setJdbcUrl(config.getJdbcUrl() + "&" + options);
+    return new Shop(config);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "characterEncoding=ISO-8859-1",
+        "characterEncoding=GBK",
+        "characterEncoding=GBK&useServerPrepStmts=true",
+        "connectionCollation=utf8mb3_general_ci"
+      })
+  void keysAreTheSameBytesInEveryCharacterSet(String options) throws Exception {
+    List<String> keys =
+        List.of("\u8ba2", "\u5355", "\ud83d\ude00", "\ud83d\ude01", "e", "E", "\u00e9");
+    try (Shop shop = shop(Database.MYSQL, options);
+        Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool))) {
+      for (String key : keys) {
+        assertThat(records.saveIfAbsent(key)).as(key).isTrue();
+      }
+      assertThat(shop.column("SELECT HEX(id) FROM entente_idempotence"))
+          .containsExactlyInAnyOrder(
+              "E8AEA2", "E58D95", "F09F9880", "F09F9881", "65", "45", "C3A9");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"MARIADB,true", "MARIADB,false", "MYSQL,true", "MYSQL,false"})
+  void aRowThatIsFoundCountsThoughItIsNotChanged(Database database, boolean affected)
+      throws Exception {
+    // The clock stands still, as it does for two calls in one millisecond.
+    String options = "sessionVariables=timestamp=2000000000&useAffectedRows=" + affected;
+    try (Shop shop = shop(database, options);
+        Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool))) {
+      assertThat(records.saveStatusIfAbsent("k", "paid")).isTrue();
+      assertThat(records.saveStatusIfAbsent("k", "paid")).isFalse();
+      assertThat(records.checkAndSetStatus("k", "paid", "paid")).isTrue();
+      assertThat(records.checkAndSetStatus("k", "sent", "sent")).isFalse();
+      assertThat(records.checkAndSetStatus("none", "paid", "paid")).isFalse();
+      for (Phase phase : List.of(Phase.TRY, Phase.TRY, Phase.CONFIRM, Phase.CONFIRM)) {
+        shop.call("x", phase);
+      }
+      assertThat(shop.effects()).hasSize(2);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void workThatHasWaitedOutALockIsNotRunAgain(Database database) throws Exception {
+    try (Shop shop = shop(database, "sessionVariables=innodb_lock_wait_timeout=1");
+        Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool));
+        Connection holder = shop.pool.getConnection()) {
+      holder.setAutoCommit(false);
+      Shop.write(holder, "held");
+      AtomicInteger runs = new AtomicInteger();
+
+      assertThatThrownBy(
+              () ->
+                  records.runInTransaction(
+                      "k",
+                      1,
+                      Integer.class,
+                      attempt -> {
+                        runs.incrementAndGet();
+                        try (Statement sql = attempt.local(Connection.class).createStatement()) {
+                          return sql.executeUpdate("DELETE FROM effect");
+                        }
+                      }))
+          .isInstanceOf(SQLException.class)
+          .hasMessageContaining("Lock wait timeout");
+      assertThat(runs).hasValue(1);
+    }
+  }
+}
