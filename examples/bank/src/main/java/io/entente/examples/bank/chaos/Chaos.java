@@ -38,7 +38,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The command line of {@code bin/chaos}, which has prepared the two databases. */
+/** The command line of {@code bin/chaos}, which has prepared the databases. */
 @Command(
     name = "bin/chaos",
     description = "Runs the bank on PostgreSQL and MariaDB under faults, and audits it.")
@@ -62,7 +62,7 @@ public final class Chaos implements Callable<Integer> {
 
   @Option(
       names = "--undo",
-      description = "Moves the money by plain SQL under the undo log, and not by TCC.")
+      description = "Moves the money by plain SQL under the undo log, and adds a bank on MySQL.")
   boolean undo;
 
   @Option(
@@ -89,7 +89,11 @@ public final class Chaos implements Callable<Integer> {
     System.out.println("Seed " + seed + "; the logs are in " + stage.folder());
     try (sql) {
       List<Books> banks =
-          List.of(database("PostgreSQL", "north", stage), database("MariaDB", "south", stage));
+          new ArrayList<>(
+              List.of(database("PostgreSQL", "north", stage), database("MariaDB", "south", stage)));
+      if (undo) {
+        banks.add(database("MySQL", "east", stage));
+      }
       return (cluster ? onACluster(stage, banks, random) : onOneNode(stage, banks, random)) ? 0 : 1;
     } finally {
       for (Cable cable : cables) {
@@ -190,7 +194,8 @@ public final class Chaos implements Callable<Integer> {
       accounts.putAll(bank.read());
     }
     List<String> problems =
-        new ArrayList<>(tally.audit(accounts, 2 * Books.ACCOUNTS * Books.OPENING_BALANCE));
+        new ArrayList<>(
+            tally.audit(accounts, Books.OPENING_BALANCE * Books.ACCOUNTS * banks.size()));
     JsonNode log =
         new ObjectMapper()
             .readTree(coordinator.httpAddress().resolve("/v1/log/verify").toURL().openStream());

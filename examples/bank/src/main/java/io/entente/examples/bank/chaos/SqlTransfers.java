@@ -14,6 +14,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -21,13 +22,14 @@ import java.util.concurrent.locks.LockSupport;
 /** Transfers whose two sides are plain SQL, each in its {@link SqlBank}. */
 final class SqlTransfers implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final List<String> BANKS = List.of("north", "south", "east");
 
-  private final Ports ports = new Ports(2);
+  private final Ports ports = new Ports(BANKS.size());
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   int port(Bank bank) {
-    return ports.get(bank.name().equals("north") ? 0 : 1);
+    return ports.get(BANKS.indexOf(bank.name()));
   }
 
   /**

@@ -42,9 +42,9 @@ final class Tellers {
 
   private void work(Function<Transfer, Outcome> way, List<Books> banks, RandomGenerator random) {
     while (!stopping) {
-      int side = random.nextInt(2);
+      int side = random.nextInt(banks.size());
       Books from = banks.get(side);
-      Books to = banks.get(1 - side);
+      Books to = banks.get((side + 1 + random.nextInt(banks.size() - 1)) % banks.size());
       Transfer transfer =
           new Transfer(
               "transfer-" + started.incrementAndGet(),
