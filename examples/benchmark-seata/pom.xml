@@ -65,7 +65,7 @@
       <artifactId>seata-all</artifactId>
       <version>2.0.0</version>
     </dependency>
-    <!-- With either of these two, it dies at start. -->
+    <!-- With either of the first two, it dies at start. -->
     <dependency>
       <groupId>io.seata</groupId>
       <artifactId>seata-server</artifactId>
@@ -79,6 +79,11 @@
           <groupId>javax.servlet</groupId>
           <artifactId>servlet-api</artifactId>
         </exclusion>
+        <!-- Both systems use the same driver. -->
+        <exclusion>
+          <groupId>mysql</groupId>
+          <artifactId>mysql-connector-java</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -88,6 +93,11 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
       <scope>runtime</scope>
     </dependency>
   </dependencies>

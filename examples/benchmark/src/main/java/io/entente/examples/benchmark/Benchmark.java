@@ -48,6 +48,11 @@ public final class Benchmark implements Callable<Integer> {
     CACHE
   }
 
+  enum Database {
+    POSTGRESQL,
+    MYSQL
+  }
+
   private static final int MAX_SECONDS = 3600;
 
   @Option(
@@ -64,6 +69,12 @@ public final class Benchmark implements Callable<Integer> {
       description =
           "For throughput, bank, undo and hot, the systems to compare. Default: ${DEFAULT-VALUE}")
   Set<Contender> systems = new LinkedHashSet<>();
+
+  @Option(
+      names = "--database",
+      paramLabel = "NAME",
+      description = "For undo, hot and wrapper, postgresql or mysql. Default: postgresql")
+  Database database = Database.POSTGRESQL;
 
   @Option(
       names = "--concurrency",
@@ -149,6 +160,10 @@ public final class Benchmark implements Callable<Integer> {
     within("--waiting", waiting, 1, 150_000);
     within("--history", history, 1, 100_000_000);
     within("--kills", kills, 1, 100);
+    if (database == Database.MYSQL
+        && !Set.of(Scenario.UNDO, Scenario.HOT, Scenario.WRAPPER).contains(scenario)) {
+      throw new WrongUsage("--database mysql is only for the scenarios undo, hot and wrapper");
+    }
     Figures report =
         measure(
             Path.of(System.getProperty("entente.scratch")),
@@ -201,7 +216,7 @@ public final class Benchmark implements Callable<Integer> {
 
   private Ledger ledger() {
     return new Ledger(
-        requireNonNull(System.getenv("TEST_POSTGRESQL_URL"), "it needs PostgreSQL"),
+        requireNonNull(System.getenv("TEST_" + database + "_URL"), "it needs " + database),
         scenario == Scenario.BANK
             ? Ledger.Way.TCC
             : scenario == Scenario.HOT ? Ledger.Way.HOT : Ledger.Way.UNDO,

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -57,13 +58,21 @@ record WrapperCost(double readRatio, double writeRatio, List<WrapperCost.Size> s
       ratio(pool, wrapped, WrapperCost::read, warmup);
       double reads = ratio(pool, wrapped, WrapperCost::read, seconds);
       double writes = ratio(pool, wrapped, write, seconds);
+      // MySQL has no LIMIT in such a subquery, and PostgreSQL has none in an UPDATE.
+      IntFunction<String> update =
+          rows ->
+              "UPDATE demo_account SET held = 1 "
+                  + (ledger.isMySql()
+                      ? "ORDER BY id LIMIT " + rows
+                      : "WHERE id IN (SELECT id FROM demo_account ORDER BY id LIMIT " + rows + ")");
       int rounds = warmup == 0 ? 1 : ROUNDS;
-      size(rig.client, wrapped, 1000, rounds);
+      size(rig.client, wrapped, update, 1000, rounds);
       return new WrapperCost(
           reads,
           writes,
           List.of(
-              size(rig.client, wrapped, 1000, rounds), size(rig.client, wrapped, 10_000, rounds)));
+              size(rig.client, wrapped, update, 1000, rounds),
+              size(rig.client, wrapped, update, 10_000, rounds)));
     }
   }
 
@@ -98,8 +107,12 @@ record WrapperCost(double readRatio, double writeRatio, List<WrapperCost.Size> s
     return (double) (System.nanoTime() - start);
   }
 
-  private static Size size(Entente entente, DataSource wrapped, int rows, int rounds) {
-    List<Size> all = Stream.generate(() -> once(entente, wrapped, rows)).limit(rounds).toList();
+  private static Size size(
+      Entente entente, DataSource wrapped, IntFunction<String> update, int rows, int rounds) {
+    List<Size> all =
+        Stream.generate(() -> once(entente, wrapped, update.apply(rows), rows))
+            .limit(rounds)
+            .toList();
     return new Size(
         rows,
         Rounds.median(all.stream().mapToDouble(Size::statementMs)),
@@ -107,7 +120,7 @@ record WrapperCost(double readRatio, double writeRatio, List<WrapperCost.Size> s
         Rounds.median(all.stream().mapToDouble(Size::allocatedMiB)));
   }
 
-  private static Size once(Entente entente, DataSource wrapped, int rows) {
+  private static Size once(Entente entente, DataSource wrapped, String sql, int rows) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     String xid = entente.newXid();
     long start = System.nanoTime();
@@ -120,12 +133,7 @@ record WrapperCost(double readRatio, double writeRatio, List<WrapperCost.Size> s
           tx -> {
             try (Connection connection = wrapped.getConnection();
                 Statement update = connection.createStatement()) {
-              Rig.expect(
-                  rows,
-                  update.executeUpdate(
-                      "UPDATE demo_account SET held = 1 WHERE id IN (SELECT id FROM demo_account ORDER BY id LIMIT "
-                          + rows
-                          + ")"));
+              Rig.expect(rows, update.executeUpdate(sql));
             }
             allocated.set(threads.getCurrentThreadAllocatedBytes() - before);
             written.set(System.nanoTime());

@@ -14,10 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The accounts that transfers run between, in a PostgreSQL schema that is made anew for each
- * system.
- */
+/** The accounts that transfers run between, in a schema that is made anew for each system. */
 public record Ledger(String url, Ledger.Way way, boolean manualCommit) {
   /** How the money moves. */
   public enum Way {
@@ -84,20 +81,45 @@ public record Ledger(String url, Ledger.Way way, boolean manualCommit) {
     return pool;
   }
 
+  public boolean isMySql() {
+    return url.startsWith("jdbc:mysql:");
+  }
+
   public void reset() throws SQLException {
-    try (Connection connection = DriverManager.getConnection(inSchema());
+    try (Connection connection = DriverManager.getConnection(isMySql() ? url : inSchema());
         Statement statement = connection.createStatement()) {
-      statement.execute("DROP SCHEMA IF EXISTS bench CASCADE; CREATE SCHEMA bench");
-      statement.execute(Accounts.DDL);
-      statement.execute(
-          "INSERT INTO demo_account (id, balance) SELECT side || n, "
-              + OPENING_BALANCE
-              + " FROM generate_series(0, "
-              + (ACCOUNTS - 1)
-              + ") n, unnest(ARRAY['A-', 'B-']) side");
-      statement.execute("ANALYZE demo_account");
-      statement.execute("CHECKPOINT");
+      for (String sql : isMySql() ? mysqlSetUp() : postgresqlSetUp()) {
+        statement.execute(sql);
+      }
     }
+  }
+
+  private static List<String> postgresqlSetUp() {
+    return List.of(
+        "DROP SCHEMA IF EXISTS bench CASCADE; CREATE SCHEMA bench",
+        Accounts.DDL,
+        "INSERT INTO demo_account (id, balance) SELECT side || n, "
+            + OPENING_BALANCE
+            + " FROM generate_series(0, "
+            + (ACCOUNTS - 1)
+            + ") n, unnest(ARRAY['A-', 'B-']) side",
+        "ANALYZE demo_account",
+        "CHECKPOINT");
+  }
+
+  private static List<String> mysqlSetUp() {
+    return List.of(
+        "DROP SCHEMA IF EXISTS bench",
+        "CREATE SCHEMA bench",
+        "USE bench",
+        Accounts.DDL,
+        "SET cte_max_recursion_depth = " + ACCOUNTS,
+        "INSERT INTO demo_account (id, balance) WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < "
+            + (ACCOUNTS - 1)
+            + ") SELECT CONCAT(side, n), "
+            + OPENING_BALANCE
+            + " FROM numbers, (SELECT 'A-' AS side UNION SELECT 'B-') sides",
+        "ANALYZE TABLE demo_account");
   }
 
   /** Fails unless exactly this many transfers have moved their money, and none is held. */
@@ -106,7 +128,7 @@ public record Ledger(String url, Ledger.Way way, boolean manualCommit) {
         Statement statement = connection.createStatement();
         ResultSet sums =
             statement.executeQuery(
-                "SELECT sum(balance) FILTER (WHERE id LIKE 'A-%'), sum(balance) FILTER (WHERE id LIKE 'B-%'), sum(abs(held) + abs(incoming)) FROM demo_account")) {
+                "SELECT sum(CASE WHEN id LIKE 'A-%' THEN balance END), sum(CASE WHEN id LIKE 'B-%' THEN balance END), sum(abs(held) + abs(incoming)) FROM demo_account")) {
       sums.next();
       long paid = ACCOUNTS * OPENING_BALANCE - sums.getLong(1);
       long received = sums.getLong(2) - ACCOUNTS * OPENING_BALANCE;
@@ -125,7 +147,11 @@ public record Ledger(String url, Ledger.Way way, boolean manualCommit) {
     }
   }
 
+  /** Every system gets the same driver options, which on MySQL are the usual ones for speed. */
   private String inSchema() {
-    return url + "&currentSchema=bench";
+    return isMySql()
+        ? url.replace("/entente?", "/bench?")
+            + "&useLocalSessionState=true&cachePrepStmts=true&prepStmtCacheSqlLimit=2048&rewriteBatchedStatements=true"
+        : url + "&currentSchema=bench";
   }
 }
