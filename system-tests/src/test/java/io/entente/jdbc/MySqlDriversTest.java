@@ -2,6 +2,7 @@ package io.entente.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariConfig;
 import io.entente.protocol.internal.Phase;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -43,6 +45,25 @@ class MySqlDriversTest {
       assertThat(shop.column("SELECT HEX(id) FROM entente_idempotence"))
           .containsExactlyInAnyOrder(
               "E8AEA2", "E58D95", "F09F9880", "F09F9881", "65", "45", "C3A9");
+    }
+  }
+
+  @Test
+  void keysInTheConnectionsCharacterSetAreRefusedUntilTheyAreConverted() throws Exception {
+    try (Shop shop = shop(Database.MYSQL, "characterEncoding=GBK");
+        Connection connection = shop.pool.getConnection();
+        Statement sql = connection.createStatement()) {
+      Idempotence.open(JdbcIdempotence.of(shop.pool)).close();
+      sql.execute(
+          "INSERT INTO entente_idempotence (id, status, expires_at) VALUES ('\u8ba2\u5355', '\u597d', 9000000000000)");
+
+      String refusal =
+          catchThrowable(() -> Idempotence.open(JdbcIdempotence.of(shop.pool))).getMessage();
+      sql.execute(refusal.substring(refusal.indexOf("UPDATE ")));
+
+      try (Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool))) {
+        assertThat(records.checkAndSetStatus("\u8ba2\u5355", "\u597d", "done")).isTrue();
+      }
     }
   }
 

@@ -40,7 +40,28 @@ final class JdbcRecords implements IdempotenceStore, Records {
           probe ->
               probe.first(found.read + " AND expires_at = 0", row -> 0, found.dialect.exact("")));
       DurabilityCheck.run(session, found.dialect, accepted, "entente_idempotence");
+      if (found.dialect == Dialect.MYSQL) {
+        requireUtf8Keys(session);
+      }
       statements = found;
+    }
+  }
+
+  /**
+   * Release 1 stored keys in the connection's character set, and work under those would run again.
+   */
+  private static void requireUtf8Keys(Session session) throws SQLException {
+    String charset =
+        session.first("SELECT @@character_set_client", row -> row.getString(1)).orElseThrow();
+    String foreign =
+        "NOT CAST(CONVERT(CONCAT(id, ' ', status) USING utf8mb4) AS BINARY) <=> CONCAT(id, ' ', status)";
+    if (!charset.startsWith("utf8")
+        && session
+            .first("SELECT 1 FROM entente_idempotence WHERE " + foreign + " LIMIT 1", row -> true)
+            .isPresent()) {
+      throw new SQLException(
+          "entente_idempotence has keys that release 1 stored in %1$s; stop the instances that still run it, and run this once: UPDATE entente_idempotence SET id = CONVERT(CONVERT(id USING %1$s) USING utf8mb4), status = CONVERT(CONVERT(status USING %1$s) USING utf8mb4)"
+              .formatted(charset));
     }
   }
 
