@@ -1,23 +1,25 @@
 package io.entente.system;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
 import java.io.IOException;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.io.InputStream;
-import com.zaxxer.hikari.HikariDataSource;
-import org.junit.jupiter.params.provider.MethodSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /**
- * Statements of each kind give what they give on a bare database, and are then undone. In the files,
- * a line with = names a case and any databases that it is limited to. Its set-up follows, and then
- * its statements, each after a >.
+ * Statements of each kind give what they give on a bare database, and are then undone. In the
+ * files, a line with = names a case and any databases that it is limited to. Its set-up follows,
+ * and then its statements, each after a >.
  */
 class UndoCasesTest extends UndoRig {
   private record Case(String name, List<String> setUp, List<String> statements) {
@@ -27,23 +29,33 @@ class UndoCasesTest extends UndoRig {
     }
 
     String[] tables() {
-      return setUp.stream().filter(line -> line.startsWith("CREATE TABLE ")).map(line -> line.split(" ", -1)[2]).toArray(String[]::new);
+      return setUp.stream()
+          .filter(line -> line.startsWith("CREATE TABLE "))
+          .map(line -> line.split(" ", -1)[2])
+          .toArray(String[]::new);
     }
   }
 
   static List<Arguments> cases() throws IOException {
     List<Arguments> all = new ArrayList<>();
     for (String kind : List.of("cascades", "keyless", "joins", "inserts", "values")) {
-      try (InputStream file = UndoCasesTest.class.getResourceAsStream("/undo-cases/" + kind + ".txt")) {
+      try (InputStream file =
+          UndoCasesTest.class.getResourceAsStream("/undo-cases/" + kind + ".txt")) {
         for (String block : new String(file.readAllBytes(), UTF_8).split("\n\n", -1)) {
           List<String> lines = block.lines().toList();
           Case each =
               new Case(
                   lines.get(0).substring(2),
                   lines.stream().skip(1).filter(line -> !line.startsWith("> ")).toList(),
-                  lines.stream().filter(line -> line.startsWith("> ")).map(line -> line.substring(2)).toList());
+                  lines.stream()
+                      .filter(line -> line.startsWith("> "))
+                      .map(line -> line.substring(2))
+                      .toList());
           Stream.of(Flavor.values())
-              .filter(flavor -> !each.name.endsWith("]") || each.name.matches(".*\\[.*\\b" + flavor + "\\b.*"))
+              .filter(
+                  flavor ->
+                      !each.name.endsWith("]")
+                          || each.name.matches(".*\\[.*\\b" + flavor + "\\b.*"))
               .forEach(flavor -> all.add(Arguments.of(flavor, each)));
         }
       }
@@ -86,7 +98,12 @@ class UndoCasesTest extends UndoRig {
     List<String> seen = new ArrayList<>();
     for (String sql : each.statements) {
       try (Statement statement = connection.createStatement()) {
-        seen.add(sql + ": " + (statement.execute(sql) ? rows(statement.getResultSet()).stream().sorted().toList() : statement.getUpdateCount()));
+        seen.add(
+            sql
+                + ": "
+                + (statement.execute(sql)
+                    ? rows(statement.getResultSet()).stream().sorted().toList()
+                    : statement.getUpdateCount()));
       }
     }
     for (String table : each.tables()) {

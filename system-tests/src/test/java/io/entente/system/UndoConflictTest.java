@@ -190,9 +190,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void whatATriggerDoesToItsRowIsNoChangeFromOutside(Flavor chosen) throws SQLException {
     open(
         chosen,
@@ -226,9 +224,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aTriggerOrAFunctionThatWritesOtherRowsIsRefusedUnlessItIsTrusted(Flavor chosen)
       throws SQLException {
     open(
@@ -257,9 +253,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aTriggerThatKeepsARowFromGoingBackParksTheBranch(Flavor chosen) throws SQLException {
     open(chosen, "CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)");
     trigger("ratchet", "UPDATE", "SET NEW.n = GREATEST(OLD.n, NEW.n)");

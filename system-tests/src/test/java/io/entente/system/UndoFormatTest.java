@@ -54,7 +54,7 @@ class UndoFormatTest extends UndoRig {
 
   @ParameterizedTest
   @EnumSource(Flavor.class)
- void aParkedUndoKeepsItsLocksAndRestoresItsImages(Flavor chosen) throws Exception {
+  void aParkedUndoKeepsItsLocksAndRestoresItsImages(Flavor chosen) throws Exception {
     prepare(chosen);
     List<String> before = dump("t");
     try (Connection connection = plain.getConnection()) {
@@ -69,7 +69,12 @@ class UndoFormatTest extends UndoRig {
                 "INSERT INTO entente_barrier VALUES (?, 'x', 'sql:1', 'TRIED', ?)")) {
       insert.setLong(1, stored.get("began").asLong());
       insert.setBytes(
-          2, stored.get(chosen.pick("H2", "POSTGRESQL", "MARIADB")).toString().replace("PUBLIC", schema).getBytes(UTF_8));
+          2,
+          stored
+              .get(chosen.pick("H2", "POSTGRESQL", "MARIADB"))
+              .toString()
+              .replace("PUBLIC", schema)
+              .getBytes(UTF_8));
       insert.executeUpdate();
       run(
           connection,

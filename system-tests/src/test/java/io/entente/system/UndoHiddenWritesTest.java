@@ -1,17 +1,19 @@
 package io.entente.system;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.entente.undo.JdbcUndoLog;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
-import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.HikariConfig;
 import org.junit.jupiter.params.provider.EnumSource;
-import io.entente.undo.JdbcUndoLog;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** Writes that a statement does not show, and rows that a session cannot see. */
 class UndoHiddenWritesTest extends UndoRig {
   private static final String COUNTER = "CREATE TABLE counter (id INT PRIMARY KEY, n INT)";
@@ -27,14 +29,18 @@ class UndoHiddenWritesTest extends UndoRig {
         COUNTER,
         "INSERT INTO counter VALUES (1, 0)",
         "CREATE FUNCTION draw(x INT) RETURNS INT "
-            + flavor.pick("", "LANGUAGE plpgsql AS '%s'", "DETERMINISTIC %s").formatted("BEGIN UPDATE counter SET n = n + 1; RETURN 1; END"));
+            + flavor
+                .pick("", "LANGUAGE plpgsql AS '%s'", "DETERMINISTIC %s")
+                .formatted("BEGIN UPDATE counter SET n = n + 1; RETURN 1; END"));
   }
 
   private void assertRefused(String reason, String... statements) {
     rollBack(
         connection -> {
           for (String sql : statements) {
-            assertThatThrownBy(() -> run(connection, sql), sql).isInstanceOf(SQLFeatureNotSupportedException.class).hasMessageContaining(reason);
+            assertThatThrownBy(() -> run(connection, sql), sql)
+                .isInstanceOf(SQLFeatureNotSupportedException.class)
+                .hasMessageContaining(reason);
           }
         });
   }
@@ -45,9 +51,16 @@ class UndoHiddenWritesTest extends UndoRig {
     open(chosen, STOCK, ITEMS);
     assertUndone(connection -> run(connection, TOUCH), "stock");
     createWriter();
-    run(plain, "CREATE VIEW drawn AS SELECT draw(1) AS n", "CREATE VIEW outer_view AS SELECT * FROM drawn");
+    run(
+        plain,
+        "CREATE VIEW drawn AS SELECT draw(1) AS n",
+        "CREATE VIEW outer_view AS SELECT * FROM drawn");
 
-    assertRefused("may write rows", "SELECT draw(1)", "SELECT * FROM drawn", "UPDATE stock SET n = (SELECT n FROM outer_view)");
+    assertRefused(
+        "may write rows",
+        "SELECT draw(1)",
+        "SELECT * FROM drawn",
+        "UPDATE stock SET n = (SELECT n FROM outer_view)");
     assertThat(query("SELECT n FROM counter")).containsExactly("0");
   }
 
@@ -90,9 +103,14 @@ class UndoHiddenWritesTest extends UndoRig {
     assertUndone(connection -> run(connection, "DELETE FROM stock"), "stock", "part");
 
     if (chosen == Flavor.POSTGRESQL) {
-      run(plain, "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO counter VALUES (1, 1); RETURN NEW; END'");
+      run(
+          plain,
+          "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO counter VALUES (1, 1); RETURN NEW; END'");
     }
-    run(plain, "CREATE TRIGGER noting AFTER UPDATE ON stock FOR EACH ROW " + chosen.pick("", "EXECUTE FUNCTION note()", "INSERT INTO counter VALUES (1, 1)"));
+    run(
+        plain,
+        "CREATE TRIGGER noting AFTER UPDATE ON stock FOR EACH ROW "
+            + chosen.pick("", "EXECUTE FUNCTION note()", "INSERT INTO counter VALUES (1, 1)"));
     assertRefused("trigger \"noting\"", TOUCH);
   }
 
@@ -100,7 +118,10 @@ class UndoHiddenWritesTest extends UndoRig {
   private HikariDataSource account(String privileges) throws SQLException {
     String user = "u" + UUID.randomUUID().toString().substring(0, 8);
     for (String host : List.of("%", "localhost")) {
-      run(plain, "CREATE USER '" + user + "'@'" + host + "'", "GRANT " + privileges + " ON " + schema() + ".* TO '" + user + "'@'" + host + "'");
+      run(
+          plain,
+          "CREATE USER '" + user + "'@'" + host + "'",
+          "GRANT " + privileges + " ON " + schema() + ".* TO '" + user + "'@'" + host + "'");
     }
     HikariConfig settings = new HikariConfig();
     settings.setJdbcUrl(plain.getJdbcUrl().replace("user=root", "user=" + user));
@@ -109,18 +130,26 @@ class UndoHiddenWritesTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, names = {"MARIADB", "MYSQL"})
+  @EnumSource(
+      value = Flavor.class,
+      names = {"MARIADB", "MYSQL"})
   void anAccountThatCannotSeeTriggersOrTheirFunctionsIsRefused(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     String rows = "SELECT, INSERT, UPDATE, DELETE";
     HikariDataSource blind = account(rows);
     wrapped = caller.dataSource("blind", JdbcUndoLog.builder(blind).onExistingTables().build());
     assertRefused("GRANT TRIGGER ON", TOUCH);
-    wrapped = caller.dataSource("assuming", JdbcUndoLog.builder(blind).onExistingTables().assumingNoTriggers().build());
+    wrapped =
+        caller.dataSource(
+            "assuming", JdbcUndoLog.builder(blind).onExistingTables().assumingNoTriggers().build());
     assertUndone(connection -> run(connection, TOUCH), "stock");
 
-    wrapped = caller.dataSource("seeing", JdbcUndoLog.builder(account(rows + ", TRIGGER")).onExistingTables().build());
-    run(plain, "CREATE TRIGGER tidy BEFORE UPDATE ON stock FOR EACH ROW SET NEW.name = IF((NEW.n > 0), LOWER(NEW.name), CONCAT(NOW()))");
+    wrapped =
+        caller.dataSource(
+            "seeing", JdbcUndoLog.builder(account(rows + ", TRIGGER")).onExistingTables().build());
+    run(
+        plain,
+        "CREATE TRIGGER tidy BEFORE UPDATE ON stock FOR EACH ROW SET NEW.name = IF((NEW.n > 0), LOWER(NEW.name), CONCAT(NOW()))");
     assertUndone(connection -> run(connection, TOUCH), "stock");
     createWriter();
     run(plain, "CREATE TRIGGER drawing BEFORE INSERT ON stock FOR EACH ROW SET NEW.n = draw(1)");
@@ -136,8 +165,18 @@ class UndoHiddenWritesTest extends UndoRig {
         "INSERT INTO guest VALUES (1, 'old', 0)",
         "CREATE TRIGGER numbering BEFORE INSERT ON guest FOR EACH ROW SET NEW.id = NEW.id + 500");
 
-    assertRefused("could not be found", "INSERT INTO guest (age) VALUES (1)", "INSERT INTO guest (id) VALUES (1)");
-    assertUndone(connection -> run(connection, "INSERT INTO visit VALUES ()", "INSERT INTO guest (name) VALUES ('new')"), "visit", "guest");
+    assertRefused(
+        "could not be found",
+        "INSERT INTO guest (age) VALUES (1)",
+        "INSERT INTO guest (id) VALUES (1)");
+    assertUndone(
+        connection ->
+            run(
+                connection,
+                "INSERT INTO visit VALUES ()",
+                "INSERT INTO guest (name) VALUES ('new')"),
+        "visit",
+        "guest");
   }
 
   private void tenants() throws SQLException {
@@ -155,12 +194,17 @@ class UndoHiddenWritesTest extends UndoRig {
         "GRANT USAGE ON SCHEMA " + schema() + " TO " + role,
         "GRANT ALL ON ALL TABLES IN SCHEMA " + schema() + " TO " + role);
     for (String table : List.of("folder", "file")) {
-      run(plain, "ALTER TABLE " + table + " ENABLE ROW LEVEL SECURITY", "CREATE POLICY own ON " + table + " USING (tenant = tenant())");
+      run(
+          plain,
+          "ALTER TABLE " + table + " ENABLE ROW LEVEL SECURITY",
+          "CREATE POLICY own ON " + table + " USING (tenant = tenant())");
     }
     HikariConfig settings = new HikariConfig();
     settings.setJdbcUrl(plain.getJdbcUrl().replace("user=postgres", "user=" + role));
     settings.setMinimumIdle(0);
-    wrapped = caller.dataSource("tenants", JdbcUndoLog.builder(pool(settings)).onExistingTables().build());
+    wrapped =
+        caller.dataSource(
+            "tenants", JdbcUndoLog.builder(pool(settings)).onExistingTables().build());
   }
 
   @Test
@@ -169,8 +213,16 @@ class UndoHiddenWritesTest extends UndoRig {
     assertUndone(
         connection -> {
           connection.setAutoCommit(false);
-          run(connection, "SET LOCAL app.tenant = 'a'", "UPDATE folder SET n = 1", "DELETE FROM folder WHERE id = 1");
-          run(connection, "SELECT set_config('app.tenant', 'b', true)", "UPDATE folder SET n = 2", "INSERT INTO folder VALUES (4, 'b', 0)");
+          run(
+              connection,
+              "SET LOCAL app.tenant = 'a'",
+              "UPDATE folder SET n = 1",
+              "DELETE FROM folder WHERE id = 1");
+          run(
+              connection,
+              "SELECT set_config('app.tenant', 'b', true)",
+              "UPDATE folder SET n = 2",
+              "INSERT INTO folder VALUES (4, 'b', 0)");
           connection.commit();
         },
         "folder",
@@ -184,7 +236,8 @@ class UndoHiddenWritesTest extends UndoRig {
         connection -> {
           connection.setAutoCommit(false);
           run(connection, "SET LOCAL app.tenant = 'a'");
-          assertThatThrownBy(() -> run(connection, "DELETE FROM folder WHERE id = 2")).hasMessageContaining("row-level security hides");
+          assertThatThrownBy(() -> run(connection, "DELETE FROM folder WHERE id = 2"))
+              .hasMessageContaining("row-level security hides");
           assertThatThrownBy(connection::commit).hasMessageContaining("rolled back");
         });
     assertThat(query("SELECT id FROM file")).hasSize(2);

@@ -99,7 +99,9 @@ class UndoLibrariesTest extends UndoRig {
         chosen,
         BASKET.formatted(chosen.serial()),
         LINE,
-        chosen == Flavor.MYSQL ? "CREATE TABLE line_ids AS SELECT 10 AS next_val" : "CREATE SEQUENCE line_ids START WITH 10",
+        chosen == Flavor.MYSQL
+            ? "CREATE TABLE line_ids AS SELECT 10 AS next_val"
+            : "CREATE SEQUENCE line_ids START WITH 10",
         "INSERT INTO basket (owner, version) VALUES ('a', 0), ('b', 0)",
         "INSERT INTO line VALUES (1, 1, 1), (2, 1, 2), (3, 2, 3)");
   }

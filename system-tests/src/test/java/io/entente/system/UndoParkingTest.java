@@ -1,12 +1,14 @@
 package io.entente.system;
 
-import java.time.Duration;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.entente.sdk.EntenteBuilder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.entente.sdk.EntenteBuilder;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** An undo that cannot finish parks with the database's answer, and keeping it harms no row. */
 class UndoParkingTest extends UndoRig {
   private static final String ROWS = "SELECT id, n FROM stock ORDER BY id";
@@ -16,13 +18,18 @@ class UndoParkingTest extends UndoRig {
     return super.client(application).phaseTwoWait(Duration.ofMillis(200));
   }
 
-  /** Runs the statement, and then the others from outside. Gives the problem that the undo parks with. */
+  /**
+   * Runs the statement, and then the others from outside. Gives the problem that the undo parks
+   * with.
+   */
   private String problem(String statement, String... outside) throws SQLException {
     Running running = start("x", statement).await();
     run(plain, outside);
     running.rollBack();
     return eventually()
-        .until(() -> entente("tx", "show", "x", "--json").json().at("/branches/0"), branch -> branch.get("parked").asBoolean())
+        .until(
+            () -> entente("tx", "show", "x", "--json").json().at("/branches/0"),
+            branch -> branch.get("parked").asBoolean())
         .at("/conflict/rows/0/problem")
         .asText();
   }
@@ -40,7 +47,11 @@ class UndoParkingTest extends UndoRig {
   @EnumSource(Flavor.class)
   void aCheckThatRefusesTheOldValue(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
-    assertThat(problem("UPDATE stock SET n = n + 10", "ALTER TABLE stock ADD CONSTRAINT enough CHECK (n > 15)")).containsIgnoringCase("enough");
+    assertThat(
+            problem(
+                "UPDATE stock SET n = n + 10",
+                "ALTER TABLE stock ADD CONSTRAINT enough CHECK (n > 15)"))
+        .containsIgnoringCase("enough");
     keep();
     assertThat(query(ROWS)).containsExactly("1 20", "2 20", "3 30");
   }
@@ -49,7 +60,13 @@ class UndoParkingTest extends UndoRig {
   @EnumSource(Flavor.class)
   void aColumnThatHasBecomeTooNarrow(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
-    assertThat(problem("DELETE FROM stock", chosen.pick("ALTER TABLE stock ALTER name VARCHAR(3)", "ALTER TABLE stock ALTER name TYPE VARCHAR(3)", "ALTER TABLE stock MODIFY name VARCHAR(3)")))
+    assertThat(
+            problem(
+                "DELETE FROM stock",
+                chosen.pick(
+                    "ALTER TABLE stock ALTER name VARCHAR(3)",
+                    "ALTER TABLE stock ALTER name TYPE VARCHAR(3)",
+                    "ALTER TABLE stock MODIFY name VARCHAR(3)")))
         .contains("the database");
     keep();
     assertThat(query("SELECT name FROM stock ORDER BY id")).containsExactly("pen", "ink");
@@ -59,7 +76,9 @@ class UndoParkingTest extends UndoRig {
   @EnumSource(Flavor.class)
   void aTableThatIsGone(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
-    assertThat(problem("UPDATE stock SET n = 0", "DROP TABLE stock")).containsIgnoringCase("stock").contains("the database refuses");
+    assertThat(problem("UPDATE stock SET n = 0", "DROP TABLE stock"))
+        .containsIgnoringCase("stock")
+        .contains("the database refuses");
     keep();
   }
 
@@ -67,30 +86,42 @@ class UndoParkingTest extends UndoRig {
   @EnumSource(Flavor.class)
   void aRowWithNoKeyThatIsGone(Flavor chosen) throws SQLException {
     open(chosen, "CREATE TABLE link (a INT, b INT)");
-    assertThat(problem("INSERT INTO link VALUES (1, 1), (2, 2)", "UPDATE link SET b = 9 WHERE a = 1")).contains("from outside");
+    assertThat(
+            problem("INSERT INTO link VALUES (1, 1), (2, 2)", "UPDATE link SET b = 9 WHERE a = 1"))
+        .contains("from outside");
     keep();
     assertThat(query("SELECT * FROM link")).containsExactly("1 9");
   }
 
   @ParameterizedTest
   @EnumSource(Flavor.class)
-  void aDeletedRowWhoseImageLacksALargeValueIsNotInsertedWithoutIt(Flavor chosen) throws SQLException {
-    open(chosen, "CREATE TABLE t (id INT PRIMARY KEY, n INT, body " + chosen.pick("CLOB", "TEXT", "TEXT") + ")", "INSERT INTO t VALUES (1, 1, REPEAT('x', 5000))");
+  void aDeletedRowWhoseImageLacksALargeValueIsNotInsertedWithoutIt(Flavor chosen)
+      throws SQLException {
+    open(
+        chosen,
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT, body "
+            + chosen.pick("CLOB", "TEXT", "TEXT")
+            + ")",
+        "INSERT INTO t VALUES (1, 1, REPEAT('x', 5000))");
     assertThat(problem("UPDATE t SET n = 2", "DELETE FROM t")).contains("deleted from outside");
     rule("restore");
-    eventually().untilAsserted(() -> assertThat(entente("tx", "show", "x").ok()).contains("lacks the large values"));
+    eventually()
+        .untilAsserted(
+            () -> assertThat(entente("tx", "show", "x").ok()).contains("lacks the large values"));
     assertThat(query("SELECT * FROM t")).isEmpty();
   }
 
   @ParameterizedTest
   @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "POSTGRESQL")
-  void aCheckThatTheApplicationCatchesLeavesItsLocalTransactionWhole(Flavor chosen) throws SQLException {
+  void aCheckThatTheApplicationCatchesLeavesItsLocalTransactionWhole(Flavor chosen)
+      throws SQLException {
     open(chosen, STOCK, ITEMS, "ALTER TABLE stock ADD CHECK (n >= 0)");
     assertUndone(
         connection -> {
           connection.setAutoCommit(false);
           run(connection, "UPDATE stock SET n = 1 WHERE id = 1");
-          assertThatThrownBy(() -> run(connection, "UPDATE stock SET n = n - 25")).isInstanceOf(SQLException.class);
+          assertThatThrownBy(() -> run(connection, "UPDATE stock SET n = n - 25"))
+              .isInstanceOf(SQLException.class);
           connection.commit();
           assertThat(query(ROWS)).containsExactly("1 1", "2 20", "3 30");
         },

@@ -69,7 +69,8 @@ class UndoStatementsTest extends UndoRig {
                 .isEqualTo(2);
             assertThat(rows(statement.getGeneratedKeys()).get(0))
                 .isEqualTo(chosen == Flavor.POSTGRESQL ? "4 4" : "4");
-            assertThat(statement.executeUpdate("INSERT INTO t (v) SELECT v FROM t WHERE v > 1")).isEqualTo(4);
+            assertThat(statement.executeUpdate("INSERT INTO t (v) SELECT v FROM t WHERE v > 1"))
+                .isEqualTo(4);
           }
         },
         "t");
@@ -183,9 +184,10 @@ class UndoStatementsTest extends UndoRig {
           assertThatThrownBy(() -> connection.prepareCall("{call abs(1)}").execute())
               .hasMessageContaining("stored procedure");
           if (chosen.isMySql()) {
-  assertThatThrownBy(() -> run(connection, "SELECT 1; DELETE FROM part")).hasMessageContaining("its connection does not allow");
-}
-assertThat(dump("stock", "part")).isEqualTo(before);
+            assertThatThrownBy(() -> run(connection, "SELECT 1; DELETE FROM part"))
+                .hasMessageContaining("its connection does not allow");
+          }
+          assertThat(dump("stock", "part")).isEqualTo(before);
         });
     assertUndone(
         connection -> run(connection, "DELETE FROM part", "DELETE FROM stock"), "stock", "part");
@@ -328,11 +330,10 @@ assertThat(dump("stock", "part")).isEqualTo(before);
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void tenThousandRowsAreUndoneAndOneMoreIsRefused(Flavor chosen) throws SQLException {
-    String numbers = "(WITH RECURSIVE r (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM r WHERE i < 100) SELECT 101 * x.i + y.i AS seq FROM r x, r y) s WHERE seq <= 10000";
+    String numbers =
+        "(WITH RECURSIVE r (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM r WHERE i < 100) SELECT 101 * x.i + y.i AS seq FROM r x, r y) s WHERE seq <= 10000";
     open(
         chosen,
         "CREATE TABLE t (a INT, b INT, v INT, PRIMARY KEY (a, b))",
@@ -354,9 +355,7 @@ assertThat(dump("stock", "part")).isEqualTo(before);
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void rowsThatReferToOneAnotherComeBackInAnOrderThatWorks(Flavor chosen) throws SQLException {
     open(
         chosen,

@@ -63,9 +63,7 @@ class UndoTrapsTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aTableUnderAnotherBarrierIsRefused(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     String table =
@@ -106,7 +104,9 @@ class UndoTrapsTest extends UndoRig {
                       connection,
                       "DELETE FROM stock WHERE NOT EXISTS (SELECT 1 FROM hold WHERE item = id)"))
               .isEqualTo(2);
-          assertThat(query(connection, "SELECT COALESCE(SUM(n), 0) FROM stock FOR UPDATE")).containsExactly("10");connection.commit();
+          assertThat(query(connection, "SELECT COALESCE(SUM(n), 0) FROM stock FOR UPDATE"))
+              .containsExactly("10");
+          connection.commit();
         },
         "t",
         "stock");
@@ -227,9 +227,7 @@ class UndoTrapsTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aSavepointWhoseNameHasBeenTakenCannotBeRolledBackTo(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     assertUndone(

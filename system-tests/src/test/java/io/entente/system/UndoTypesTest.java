@@ -34,7 +34,8 @@ class UndoTypesTest extends UndoRig {
       TIME(6) | '23:59:59.999999' | '00:00:00.000001'
       """
           .formatted(EMOJI);
-  private static final String UUID = "UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'\n";
+  private static final String UUID =
+      "UUID | '123e4567-e89b-12d3-a456-426614174000' | '00000000-0000-0000-0000-000000000000'\n";
   private static final String MARIADB =
       """
       INET6 | '2001:db8::1' | '::'
@@ -111,7 +112,7 @@ class UndoTypesTest extends UndoRig {
             : "SELECT 1");
     int number = 0;
     String more = chosen == Flavor.MYSQL ? "" : chosen == Flavor.MARIADB ? UUID + MARIADB : UUID;
- for (String line : (COMMON + chosen.pick(H2, POSTGRESQL, MYSQL) + more).lines().toList()) {
+    for (String line : (COMMON + chosen.pick(H2, POSTGRESQL, MYSQL) + more).lines().toList()) {
       String[] parts = line.split(" \\| ");
       String type = parts[0].replaceFirst("^-", "");
       String table = "t" + number++;
@@ -162,9 +163,7 @@ class UndoTypesTest extends UndoRig {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aSessionInAnotherZoneLocksAndRestoresTheSameRows(Flavor chosen) throws SQLException {
     String type = chosen.pick("", "TIMESTAMPTZ", "TIMESTAMP(6)");
     open(

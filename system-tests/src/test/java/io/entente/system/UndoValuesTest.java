@@ -1,28 +1,35 @@
 package io.entente.system;
 
-import java.util.List;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariConfig;
+import io.entente.undo.JdbcUndoLog;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import com.zaxxer.hikari.HikariConfig;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.entente.undo.JdbcUndoLog;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** Large values, narrow connections, versions and id tables. */
 class UndoValuesTest extends UndoRig {
   private void createFiles(Flavor chosen) throws SQLException {
-    open(chosen, "CREATE TABLE file (id INT PRIMARY KEY, title VARCHAR(9), content " + chosen.pick("BLOB", "BYTEA", "LONGBLOB") + ")");
+    open(
+        chosen,
+        "CREATE TABLE file (id INT PRIMARY KEY, title VARCHAR(9), content "
+            + chosen.pick("BLOB", "BYTEA", "LONGBLOB")
+            + ")");
   }
 
   private static void store(Connection connection, int id, int size) throws SQLException {
     byte[] content = new byte[size];
     new Random(id).nextBytes(content);
-    try (PreparedStatement insert = connection.prepareStatement("INSERT INTO file VALUES (?, 'draft', ?)")) {
+    try (PreparedStatement insert =
+        connection.prepareStatement("INSERT INTO file VALUES (?, 'draft', ?)")) {
       insert.setInt(1, id);
       insert.setBytes(2, content);
       insert.executeUpdate();
@@ -39,8 +46,14 @@ class UndoValuesTest extends UndoRig {
     }
     assertUndone(
         connection -> {
-          run(connection, "UPDATE file SET title = 'final'", chosen.upsert("file", "id, title", "id", "(1, 'again')", "title"));
-          assertThat(query("SELECT COUNT(*) FROM entente_barrier WHERE state = 'TRIED' AND OCTET_LENGTH(answer) < 1000")).containsExactly("2");
+          run(
+              connection,
+              "UPDATE file SET title = 'final'",
+              chosen.upsert("file", "id, title", "id", "(1, 'again')", "title"));
+          assertThat(
+                  query(
+                      "SELECT COUNT(*) FROM entente_barrier WHERE state = 'TRIED' AND OCTET_LENGTH(answer) < 1000"))
+              .containsExactly("2");
           run(connection, "DELETE FROM file");
         },
         "file");
@@ -69,26 +82,40 @@ class UndoValuesTest extends UndoRig {
 
   @Test
   void textSurvivesAConnectionWhoseCharacterSetLacksIt() throws SQLException {
-    open(Flavor.MYSQL, "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, body TEXT, doc JSON)", "INSERT INTO t VALUES ('\u732b', '\uD83D\uDE00', '{\"\u732b\": 1.5}')");
+    open(
+        Flavor.MYSQL,
+        "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, body TEXT, doc JSON)",
+        "INSERT INTO t VALUES ('\u732b', '\uD83D\uDE00', '{\"\u732b\": 1.5}')");
     reconnect("characterEncoding=ISO-8859-1");
     assertUndone(connection -> run(connection, "UPDATE t SET body = 'x'", "DELETE FROM t"), "t");
   }
 
   @Test
   void jsonThatSqlCannotWriteBackIsRefused() throws SQLException {
-    open(Flavor.MYSQL, "CREATE TABLE t (id INT PRIMARY KEY, flag BIT, doc JSON)", "INSERT INTO t VALUES (1, 1, NULL)", "UPDATE t SET doc = JSON_ARRAY(flag)");
-    rollBack(connection -> assertThatThrownBy(() -> run(connection, "DELETE FROM t")).hasMessageContaining("SQL cannot write back"));
+    open(
+        Flavor.MYSQL,
+        "CREATE TABLE t (id INT PRIMARY KEY, flag BIT, doc JSON)",
+        "INSERT INTO t VALUES (1, 1, NULL)",
+        "UPDATE t SET doc = JSON_ARRAY(flag)");
+    rollBack(
+        connection ->
+            assertThatThrownBy(() -> run(connection, "DELETE FROM t"))
+                .hasMessageContaining("SQL cannot write back"));
     assertUndone(connection -> run(connection, "UPDATE t SET flag = 0"), "t");
   }
 
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, names = {"MARIADB", "MYSQL"})
+  @EnumSource(
+      value = Flavor.class,
+      names = {"MARIADB", "MYSQL"})
   void severalStatementsRunWhereTheConnectionAllowsThat(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     reconnect("allowMultiQueries=true");
     assertUndone(
         connection -> {
-          try (PreparedStatement both = connection.prepareStatement("UPDATE stock SET n = ? WHERE id < ?; SELECT SUM(n) FROM stock WHERE id > ?;")) {
+          try (PreparedStatement both =
+              connection.prepareStatement(
+                  "UPDATE stock SET n = ? WHERE id < ?; SELECT SUM(n) FROM stock WHERE id > ?;")) {
             both.setInt(1, 1);
             both.setInt(2, 3);
             both.setInt(3, 1);
@@ -106,9 +133,14 @@ class UndoValuesTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(Flavor.class)
   void aVersionNeverTakesAValueTwice(Flavor chosen) throws SQLException {
-    open(chosen, options -> options.versioning("T", "Version"), "CREATE TABLE t (id INT PRIMARY KEY, n INT, version INT)", "INSERT INTO t VALUES (1, 0, 0), (2, 0, 0)");
+    open(
+        chosen,
+        options -> options.versioning("T", "Version"),
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT, version INT)",
+        "INSERT INTO t VALUES (1, 0, 0), (2, 0, 0)");
     String counted = "UPDATE t SET n = n + 1, version = version + 1 WHERE id = 1";
-    rollBack(connection -> run(connection, counted, "UPDATE t SET n = n + 1", counted, "DELETE FROM t"));
+    rollBack(
+        connection -> run(connection, counted, "UPDATE t SET n = n + 1", counted, "DELETE FROM t"));
 
     assertThat(query("SELECT id, n FROM t WHERE version > 2")).containsExactly("1 0");
     assertThat(query("SELECT id, n FROM t WHERE version = 0")).containsExactly("2 0");
@@ -125,7 +157,12 @@ class UndoValuesTest extends UndoRig {
         "INSERT INTO order_seq VALUES (1)");
     rollBack(
         connection ->
-            run(connection, "SELECT next_val FROM order_seq FOR UPDATE", "UPDATE order_seq SET next_val = 51", "INSERT INTO ids VALUES ('a', 50)", "INSERT INTO quota VALUES ('a', 50)"));
+            run(
+                connection,
+                "SELECT next_val FROM order_seq FOR UPDATE",
+                "UPDATE order_seq SET next_val = 51",
+                "INSERT INTO ids VALUES ('a', 50)",
+                "INSERT INTO quota VALUES ('a', 50)"));
 
     assertThat(query("SELECT * FROM order_seq")).containsExactly("51");
     assertThat(query("SELECT * FROM ids")).containsExactly("a 50");
@@ -134,7 +171,9 @@ class UndoValuesTest extends UndoRig {
 
   /** The lock is what makes it safe to read the entries after it. */
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, names = {"MARIADB", "MYSQL"})
+  @EnumSource(
+      value = Flavor.class,
+      names = {"MARIADB", "MYSQL"})
   void aPlainReadAfterALockSeesWhatWasCommittedDuringTheWait(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS, "CREATE TABLE entry (id INT PRIMARY KEY)");
     List<String> seen = new ArrayList<>();
@@ -153,7 +192,12 @@ class UndoValuesTest extends UndoRig {
                 }
                 return true;
               });
-      eventually().until(() -> !query("SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT CAST%FOR UPDATE'").isEmpty());
+      eventually()
+          .until(
+              () ->
+                  !query(
+                          "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT CAST%FOR UPDATE'")
+                      .isEmpty());
       other.commit();
       waiter.await().commit();
     }

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +77,10 @@ public final class Shelf {
     return images.decode(answer.bytes());
   }
 
-  /** Marks branches as confirmed, and drops their images. */
+  /**
+   * Marks branches as confirmed, and drops their images. It must be the first in its local
+   * transaction.
+   */
   void drop(Connection connection, List<Place> places) throws SQLException {
     String update =
         "UPDATE " + table + " SET state = 'CONFIRMED', answer = NULL WHERE state = 'TRIED' AND ";
@@ -104,12 +108,17 @@ public final class Shelf {
           .update(connection);
       return;
     }
-    try (PreparedStatement statement = connection.prepareStatement(update + KEY)) {
-      for (Place place : places) {
-        bind(statement, 0, place);
-        statement.addBatch();
+    if (dialect.syntax().family() == Syntax.Family.MYSQL) {
+      // In a small table it may choose a scan, which would lock the gaps that commits insert into.
+      Sql.of("SET TRANSACTION ISOLATION LEVEL READ COMMITTED").update(connection);
+    }
+    try (PreparedStatement statement =
+        connection.prepareStatement(
+            update + "(" + String.join(" OR ", Collections.nCopies(places.size(), KEY)) + ")")) {
+      for (int i = 0; i < places.size(); i++) {
+        bind(statement, 3 * i, places.get(i));
       }
-      statement.executeBatch();
+      statement.executeUpdate();
     }
   }
 

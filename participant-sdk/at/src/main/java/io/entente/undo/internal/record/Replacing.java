@@ -150,9 +150,11 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
       context.takeBack(mark, written);
       return null;
     }
-    List<Change.Edit> edits = Context.edits(table, imaged, Stream.concat(kept.stream(), fresh.stream()).toList());
+    List<Change.Edit> edits =
+        Context.edits(table, imaged, Stream.concat(kept.stream(), fresh.stream()).toList());
     if (table.references().isEmpty()) {
-      // Rows that have swapped unique values cannot be updated back. But MySQL may leave a replaced row its children.
+      // Rows that have swapped unique values cannot be updated back. But MySQL may leave a replaced
+      // row its children.
       edits = edits.stream().flatMap(Effects::split).toList();
     }
     Effects effects = new Effects(context);

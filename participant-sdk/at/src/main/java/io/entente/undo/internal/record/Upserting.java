@@ -1,6 +1,5 @@
 package io.entente.undo.internal.record;
 
-import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.undo.internal.image.Change;
@@ -15,6 +14,7 @@ import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -187,7 +187,13 @@ final class Upserting implements Work {
   /** The first assignment sets a column to itself, and adds an entry to a variable. */
   private Meetings insert(Upsert upsert, Access access, List<Row> imaged) throws SQLException {
     String qualifier = shape.target().qualifier() + ".";
-    String any = qualifier + access.table().columns().stream().min(Comparator.comparingInt(Upserting::riskOfSetting)).orElseThrow().quoted();Sql write =
+    String any =
+        qualifier
+            + access.table().columns().stream()
+                .min(Comparator.comparingInt(Upserting::riskOfSetting))
+                .orElseThrow()
+                .quoted();
+    Sql write =
         upsert
             .proposal
             .head()
@@ -223,12 +229,17 @@ final class Upserting implements Work {
     return new Meetings(written, entries.size() - 1, firstOfEach(access.table(), unforeseen));
   }
 
-  /** MySQL converts the result of an IF, and refuses to set a number that the statement has given out. */
+  /**
+   * MySQL converts the result of an IF, and refuses to set a number that the statement has given
+   * out.
+   */
   private static int riskOfSetting(Column column) {
     if (column.is(Column.Trait.COMPUTED) || column.is(Column.Trait.ON_UPDATE)) {
       return 3;
     }
-    return column.is(Column.Trait.SERIAL) ? 1 : column.isInteger() || column.type().matches("((var)?(char|binary)|decimal)\\(.*") ? 0 : 2;
+    return column.is(Column.Trait.SERIAL)
+        ? 1
+        : column.isInteger() || column.type().matches("((var)?(char|binary)|decimal)\\(.*") ? 0 : 2;
   }
 
   private Meetings merge(Upsert upsert, Access access, List<Row> imaged) throws SQLException {

@@ -1,5 +1,7 @@
 package io.entente.undo.internal.schema;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
@@ -258,7 +260,7 @@ public interface Dialect {
 
   /** Text for the barrier's columns that compare as bytes. */
   default Object exact(String text) {
-    return text;
+    return text.getBytes(UTF_8);
   }
 
   static List<Routine> routines(Connection connection, Sql query) throws SQLException {

@@ -1,7 +1,5 @@
 package io.entente.undo.internal.schema;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.entente.protocol.internal.Text;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
@@ -216,10 +214,5 @@ final class H2 implements Dialect {
   @Override
   public UndoSession undoSession(Connection connection) {
     return (table, settings) -> {};
-  }
-
-  @Override
-  public Object exact(String text) {
-    return text.getBytes(UTF_8);
   }
 }

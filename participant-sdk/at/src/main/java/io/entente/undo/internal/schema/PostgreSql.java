@@ -340,6 +340,11 @@ final class PostgreSql implements Dialect {
   }
 
   @Override
+  public Object exact(String text) {
+    return text;
+  }
+
+  @Override
   public String updateLock() {
     return " FOR NO KEY UPDATE";
   }
