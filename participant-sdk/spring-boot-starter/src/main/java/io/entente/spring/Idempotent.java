@@ -14,6 +14,9 @@ import java.lang.annotation.Target;
  * <p>A method with a plain {@code @Transactional} commits together with its key, so after a crash
  * it simply runs again. So does one whose {@link GlobalTransactional} gives an xid. Any other may
  * have taken effect before the crash, and its key is refused as {@code ABANDONED}.
+ *
+ * <p>Inside a global transaction that rolls back, a transactional method's key becomes free again,
+ * unless the method may do work that is declared to be outside.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -105,6 +105,9 @@ abstract class DefaultApplication extends DatabaseApplication {
     RequestsTest.OddEndpoints.class,
     ThreadsTest.Pools.class,
     ListenersTest.Listeners.class,
+    LocalRollbacksTest.Payments.class,
+    IdempotentRetryTest.Provider.class,
+    IdempotentRetryTest.Charges.class,
     DefaultsTest.Orders.class
   })
   static class Beans {}

@@ -30,6 +30,7 @@ class EscapeCheckTest extends EscapeContexts {
         HttpClientCases.class,
         ThreadCases.class,
         FutureCases.class,
+        DroppedFutureCases.class,
         OutsideCases.class,
         ReachCases.class);
   }

@@ -227,7 +227,7 @@ final class FutureCases {
 
     @GlobalTransactional
     public void run() {
-      later.inside().thenAccept(each -> write());
+      later.inside().thenAccept(each -> write()).join();
     }
   }
 
@@ -239,15 +239,15 @@ final class FutureCases {
     public void run(CompletableFuture<Integer> given) {
       CompletableFuture.supplyAsync(() -> 1, pool)
           .thenApplyAsync(each -> each + 1, pool)
-          .thenAccept(each -> write());
-      CompletableFuture.completedFuture(1).thenAccept(each -> write());
+          .thenAccept(each -> write()).join();
+      CompletableFuture.completedFuture(1).thenAccept(each -> write()).join();
       CompletableFuture.failedFuture(new IllegalStateException())
           .whenComplete((value, error) -> write());
-      springs.submitCompletable(() -> 1).thenAccept(each -> write());
-      Mono.just(1).toFuture().thenAccept(each -> write());
-      given.thenAccept(each -> write());
+      springs.submitCompletable(() -> 1).thenAccept(each -> write()).join();
+      Mono.just(1).toFuture().thenAccept(each -> write()).join();
+      given.thenAccept(each -> write()).join();
       CompletableFuture.allOf(CompletableFuture.supplyAsync(() -> 1, pool), given)
-          .thenRun(this::write);
+          .thenRun(this::write).join();
       CompletableFuture.supplyAsync(() -> 1, pool)
           .thenAccept(each -> write())
           .orTimeout(1, TimeUnit.SECONDS)
@@ -257,13 +257,13 @@ final class FutureCases {
               first -> {
                 write();
                 return CompletableFuture.supplyAsync(() -> 1);
-              });
+              }).join();
       List<String> items = CompletableFuture.supplyAsync(() -> List.of("book")).join();
       CompletableFuture.allOf(
               items.stream()
                   .map(item -> CompletableFuture.supplyAsync(() -> 1, pool))
                   .toArray(CompletableFuture<?>[]::new))
-          .thenRun(this::write);
+          .thenRun(this::write).join();
     }
   }
 

@@ -305,8 +305,8 @@ final class ThreadCases {
     public void run(Executor given) throws Exception {
       pool.submit(this::write).get();
       CompletableFuture.runAsync(this::write, pool).thenRun(this::write).join();
-      CompletableFuture.runAsync(this::write, sameThread);
-      CompletableFuture.runAsync(this::write, given);
+      CompletableFuture.runAsync(this::write, sameThread).join();
+      CompletableFuture.runAsync(this::write, given).join();
       new ExecutorCompletionService<Integer>(pool).submit(() -> sql.update("DELETE FROM t"));
       Executors.unconfigurableExecutorService(pool).execute(this::write);
 

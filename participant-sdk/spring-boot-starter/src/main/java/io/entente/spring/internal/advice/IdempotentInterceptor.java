@@ -1,6 +1,5 @@
 package io.entente.spring.internal.advice;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.internal.Text;
@@ -11,14 +10,13 @@ import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.idempotence.IdempotenceException;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -26,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.function.SingletonSupplier;
@@ -43,6 +42,9 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   /** Asked late, since advisors are made before the transaction manager. */
   private final Supplier<Boolean> plainlyTransactional;
 
+  /** Whether the method may run again once its caller's global transaction has been undone. */
+  private final Supplier<Boolean> undoable;
+
   private final Token result;
   private final Supplier<String> application;
   private final Supplier<Entente> client;
@@ -54,7 +56,8 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       ListableBeanFactory beans,
       Supplier<String> application,
       Supplier<Entente> client,
-      Supplier<Idempotence> store) {
+      Supplier<Idempotence> store,
+      Predicate<Site> hasLastingWork) {
     site.requireProxy();
     this.site = site;
     this.application = application;
@@ -69,6 +72,9 @@ public final class IdempotentInterceptor implements MethodInterceptor {
     plainlyTransactional =
         SingletonSupplier.of(
             () -> globalTerms == null && new PlainTransactions(beans).include(site));
+    undoable =
+        SingletonSupplier.of(
+            () -> repeatable || (declaresTransaction() && !hasLastingWork.test(site)));
     result = resultOf(site);
     Class<?> returned = site.method().getReturnType();
     if (site.returnsEarly()
@@ -83,6 +89,14 @@ public final class IdempotentInterceptor implements MethodInterceptor {
     }
   }
 
+  /** Any other method is likely to guard work that no check sees, such as a vendor's SDK. */
+  private boolean declaresTransaction() {
+    return globalTerms != null
+        || new AnnotationTransactionAttributeSource(false)
+                .getTransactionAttribute(site.method(), site.type())
+            != null;
+  }
+
   private static Token resultOf(Site site) {
     return new Token(
         site.method().getReturnType() == void.class
@@ -94,12 +108,13 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       ListableBeanFactory beans,
       Supplier<String> application,
       Supplier<Entente> client,
-      Supplier<Idempotence> store) {
+      Supplier<Idempotence> store,
+      Predicate<Site> hasLastingWork) {
     return site -> {
       Idempotent terms = site.find(Idempotent.class);
       return terms == null
           ? null
-          : new IdempotentInterceptor(site, terms, beans, application, client, store);
+          : new IdempotentInterceptor(site, terms, beans, application, client, store, hasLastingWork);
     };
   }
 
@@ -145,7 +160,31 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       throw new IllegalTransactionStateException(
           site
               + " was called inside a local transaction, whose rollback would leave its key done; call it outside, or give it one of its own with transactional = true");
-    } else if (global == null) {
+    }
+    try {
+      return runOnce(global, fullKey, asked, call);
+    } catch (IdempotenceException e) {
+      if (e.code() != IdempotenceException.Code.MISMATCH || !freeIfUndone(fullKey, asked)) {
+        throw e;
+      }
+      return runOnce(global, fullKey, asked, call);
+    }
+  }
+
+  private boolean freeIfUndone(String fullKey, @Nullable Object asked) throws Exception {
+    return undoable.get()
+        && client.get().withoutTransaction(() -> keys().freeIfUndone(fullKey, asked, result));
+  }
+
+  private BoundKeys keys() {
+    return new BoundKeys(client.get(), store.get());
+  }
+
+  @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
+  private @Nullable Object runOnce(
+      @Nullable Transaction global, String fullKey, @Nullable Object asked, MethodInvocation call)
+      throws Exception {
+    if (global == null) {
       return plainlyTransactional.get()
           ? runWithKey(fullKey, asked, call)
           : run(fullKey, asked, false, attempt -> Proceeding.of(call));
@@ -161,37 +200,39 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       Transaction global, String fullKey, @Nullable Object asked, MethodInvocation call)
       throws Exception {
     String xid = global.xid();
-    AtomicBoolean ran = new AtomicBoolean();
+    BoundKeys keys = keys();
+    boolean binds = undoable.get();
+    AtomicReference<@Nullable String> ran = new AtomicReference<>();
     Object value;
     try {
       value =
           run(
               fullKey,
-              Arrays.asList(asked, Map.of("xid", xid)),
+              BoundKeys.request(asked, xid),
               true,
               attempt -> {
-                ran.set(true);
+                ran.set(binds ? keys.bind(fullKey, xid) : xid);
                 return global.<@Nullable Object>attach(() -> Proceeding.of(call));
               });
     } catch (IdempotenceException e) {
-      if (!ran.get() && e.code() == IdempotenceException.Code.MISMATCH) {
+      if (ran.get() == null && e.code() == IdempotenceException.Code.MISMATCH) {
         e.addSuppressed(spent(fullKey, "is bound to another global transaction or request"));
       }
       throw e;
     }
-    // A coordinator forgets an xid before the key expires, and the xid can then be used again.
-    // This is a stored format.
-    String undone = "undone:" + UUID.nameUUIDFromBytes((xid + "\n" + fullKey).getBytes(UTF_8));
-    if (ran.get()) {
+    String run = ran.get();
+    if (run != null) {
       global.whenDecided(
           outcome -> {
             if (outcome instanceof Outcome.RolledBack && repeatable) {
-              store.get().delete(fullKey);
+              keys.free(fullKey, run);
             } else if (outcome instanceof Outcome.RolledBack) {
-              store.get().saveIfAbsent(undone);
+              keys.markUndone(fullKey, xid);
+            } else if (binds) {
+              keys.unbind(fullKey);
             }
           });
-    } else if (store.get().checkStatus(undone).isPresent()) {
+    } else if (keys.isMarkedUndone(fullKey, xid)) {
       throw spent(fullKey, "ran in an earlier transaction of this xid, which has rolled back");
     }
     return value;
@@ -203,9 +244,11 @@ public final class IdempotentInterceptor implements MethodInterceptor {
             + Text.quote(fullKey)
             + " "
             + why
-            + "; to run it again after a rollback, use a new key, or give "
-            + site
-            + " repeatable = true if a rollback undoes all its work");
+            + (undoable.get()
+                ? "; the same request runs again, under a new xid, once that transaction has been wholly undone"
+                : "; to run it again after a rollback, use a new key, or give "
+                    + site
+                    + " repeatable = true if a rollback undoes all its work"));
   }
 
   @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.

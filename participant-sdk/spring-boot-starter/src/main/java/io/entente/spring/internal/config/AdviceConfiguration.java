@@ -2,14 +2,17 @@ package io.entente.spring.internal.config;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.idempotence.Idempotence;
+import io.entente.spring.internal.advice.ExplicitRollbacks;
 import io.entente.spring.internal.advice.GlobalInterceptor;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
 import io.entente.spring.internal.advice.LocalRollback;
 import io.entente.spring.internal.advice.MethodAdvisor;
 import io.entente.spring.internal.advice.ReadOnlyWrites;
+import io.entente.spring.internal.advice.Site;
 import io.entente.spring.internal.cache.CacheRules;
 import io.entente.spring.internal.handlers.Handlers;
 import io.entente.spring.internal.propagation.CurrentTransaction;
+import io.entente.spring.internal.startup.EscapeCheck;
 import java.util.function.Supplier;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -68,8 +71,21 @@ final class AdviceConfiguration {
             beans,
             SingletonSupplier.of(() -> beans.getBean(Settings.class).application()),
             later(Entente.class),
-            later(Idempotence.class)),
+            later(Idempotence.class),
+            this::hasLastingWork),
         ORDER);
+  }
+
+  /** The check cannot tell which data source or executor a call uses. */
+  private boolean hasLastingWork(Site site) {
+    EntenteProperties properties = beans.getBean(EntenteProperties.class);
+    return !properties.async()
+        || !properties.undo().enabled()
+        || !properties.undo().exclude().isEmpty()
+        || beans
+            .getBean(EscapeCheck.class)
+            .hasLastingWork(
+                site.type(), site.method(), !properties.http().outsideHosts().isEmpty());
   }
 
   @Bean
@@ -109,6 +125,11 @@ final class AdviceConfiguration {
   @Bean
   static ReadOnlyWrites ententeReadOnlyWrites(CurrentTransaction current) {
     return new ReadOnlyWrites(() -> current.get() != null);
+  }
+
+  @Bean
+  static ExplicitRollbacks ententeExplicitRollbacks(CurrentTransaction current) {
+    return new ExplicitRollbacks(current::get);
   }
 
   @Bean

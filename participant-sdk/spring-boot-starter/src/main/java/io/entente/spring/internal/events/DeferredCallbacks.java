@@ -6,6 +6,7 @@ import io.entente.spring.internal.advice.ServedBarrier;
 import io.entente.spring.internal.propagation.CurrentTransaction;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,11 +18,13 @@ import org.springframework.transaction.support.AbstractPlatformTransactionManage
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Holds back the callbacks of a local transaction that a global one may yet undo. Event listeners
  * and the application's own {@code afterCommit} then hear the global outcome. Frameworks' callbacks
- * release resources, so they run at once.
+ * release resources, so they run at once. What hears a local rollback runs at once too, but outside
+ * the global transaction, which would undo its writes.
  */
 public final class DeferredCallbacks implements BeanPostProcessor, TransactionExecutionListener {
   private static final String EVENT_LISTENERS = "org.springframework.transaction.event.";
@@ -50,23 +53,44 @@ public final class DeferredCallbacks implements BeanPostProcessor, TransactionEx
     return manager;
   }
 
-  /** Spring calls this after the callbacks that come before a commit. */
+  /** A manager tells its listeners too late of a rollback that follows a failed commit. */
+  @Override
+  public void afterBegin(TransactionExecution local, @Nullable Throwable failure) {
+    if (failure == null && ownsCallbacks(local) && whenDecided() != null) {
+      TransactionSynchronizationManager.registerSynchronization(
+          new TransactionSynchronization() {
+            @Override
+            public void beforeCompletion() {
+              wrapCallbacks();
+            }
+          });
+    }
+  }
+
+  /** Spring calls this after the callbacks that come before a commit, which may add others. */
   @Override
   public void beforeCommit(TransactionExecution local) {
-    if (!local.isNewTransaction() || !TransactionSynchronizationManager.isSynchronizationActive()) {
-      return;
+    if (ownsCallbacks(local)) {
+      wrapCallbacks();
     }
+  }
+
+  private static boolean ownsCallbacks(TransactionExecution local) {
+    return local.isNewTransaction() && TransactionSynchronizationManager.isSynchronizationActive();
+  }
+
+  private void wrapCallbacks() {
     Consumer<Consumer<Outcome>> whenDecided = whenDecided();
     if (whenDecided == null) {
       return;
     }
     List<TransactionSynchronization> all = TransactionSynchronizationManager.getSynchronizations();
-    if (all.stream().anyMatch(DeferredCallbacks::waitsForCommit)) {
+    if (all.stream().anyMatch(DeferredCallbacks::isApplications)) {
       TransactionSynchronizationManager.clearSynchronization();
       TransactionSynchronizationManager.initSynchronization();
       for (TransactionSynchronization each : all) {
         TransactionSynchronizationManager.registerSynchronization(
-            waitsForCommit(each) ? new Deferred(each, whenDecided) : each);
+            isApplications(each) ? new Deferred(each, whenDecided, current) : each);
       }
     }
   }
@@ -83,16 +107,22 @@ public final class DeferredCallbacks implements BeanPostProcessor, TransactionEx
         : listener -> current.client().whenDecided(call.xid(), listener);
   }
 
+  private static boolean isApplications(TransactionSynchronization callback) {
+    String type = callback.getClass().getName();
+    return type.startsWith(EVENT_LISTENERS) || FRAMEWORKS.stream().noneMatch(type::startsWith);
+  }
+
   private static boolean waitsForCommit(TransactionSynchronization callback) {
     Class<?> type = callback.getClass();
     return type.getName().startsWith(EVENT_LISTENERS)
-        || (FRAMEWORKS.stream().noneMatch(type.getName()::startsWith)
-            && ClassUtils.getMethod(type, "afterCommit").getDeclaringClass()
-                != TransactionSynchronization.class);
+        || ClassUtils.getMethod(type, "afterCommit").getDeclaringClass()
+            != TransactionSynchronization.class;
   }
 
   private record Deferred(
-      TransactionSynchronization callback, Consumer<Consumer<Outcome>> whenDecided)
+      TransactionSynchronization callback,
+      Consumer<Consumer<Outcome>> whenDecided,
+      CurrentTransaction current)
       implements TransactionSynchronization {
     @Override
     public int getOrder() {
@@ -100,11 +130,31 @@ public final class DeferredCallbacks implements BeanPostProcessor, TransactionEx
     }
 
     @Override
+    public void suspend() {
+      callback.suspend();
+    }
+
+    @Override
+    public void resume() {
+      callback.resume();
+    }
+
+    @Override
     public void afterCompletion(int status) {
-      if (status == STATUS_COMMITTED) {
+      if (status != STATUS_COMMITTED) {
+        tellOutside(status);
+      } else if (waitsForCommit(callback)) {
         whenDecided.accept(this::tell);
       } else {
         callback.afterCompletion(status);
+      }
+    }
+
+    private void tellOutside(int status) {
+      try {
+        current.outside(Executors.callable(() -> callback.afterCompletion(status)));
+      } catch (Exception e) {
+        ReflectionUtils.rethrowRuntimeException(e);
       }
     }
 

@@ -34,8 +34,8 @@ public final class CurrentTransaction {
     return CarriedTask.Source.of(get());
   }
 
-  /** Runs work so that the executors which it uses find nothing to take along. */
-  <T extends @Nullable Object> T outside(Callable<T> work) throws Exception {
+  /** Runs work outside this thread's transaction or handler, and so its tasks too. */
+  public <T extends @Nullable Object> T outside(Callable<T> work) throws Exception {
     return client().withoutTransaction(() -> ServedBarrier.within(null, work));
   }
 

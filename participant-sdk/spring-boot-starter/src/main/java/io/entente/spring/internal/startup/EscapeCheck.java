@@ -96,11 +96,32 @@ public final class EscapeCheck implements SmartInitializingSingleton {
     if (type.getName().startsWith("org.springframework.")) {
       return Optional.empty();
     }
+    Analysis analysis = analysisWith(type);
+    Findings findings = new Findings(analysis.beans);
+    EscapeSearch escapes = new EscapeSearch(analysis, findings);
+    entries(analysis, type, handler).forEach(escapes::add);
+    escapes.run();
+    return findings.report();
+  }
+
+  /** Whether this method of a bean may do work that a global rollback does not undo. */
+  public boolean hasLastingWork(Class<?> type, Method method, boolean hasOutsideHosts) {
+    Analysis analysis = analysisWith(type);
+    List<Target.Body> entries = entries(analysis, type, method);
+    return entries.isEmpty()
+        || entries.stream().anyMatch(body -> LastingWork.isIn(analysis, body, hasOutsideHosts));
+  }
+
+  private Analysis analysisWith(Class<?> type) {
     ReadAhead.Read read = ReadAhead.Read.nothing();
-    BeanIndex all = index(read.annotations()).with(type);
-    Analysis analysis = analysis(all, read);
+    return analysis(index(read.annotations()).with(type), read);
+  }
+
+  /** The method in each bean of this class. */
+  private List<Target.Body> entries(Analysis analysis, Class<?> type, Method method) {
     List<Value> selves = new ArrayList<>();
-    all.classes()
+    index(analysis.annotations)
+        .classes()
         .forEach(
             (name, each) -> {
               if (each == type) {
@@ -110,15 +131,11 @@ public final class EscapeCheck implements SmartInitializingSingleton {
     if (selves.isEmpty()) {
       selves.add(new Value.Instance(type, false));
     }
-    Findings findings = new Findings(analysis.beans);
-    EscapeSearch escapes = new EscapeSearch(analysis, findings);
-    Method specific = AopUtils.getMostSpecificMethod(handler, type);
-    selves.stream()
+    Method specific = AopUtils.getMostSpecificMethod(method, type);
+    return selves.stream()
         .map(self -> analysis.entry(type, specific, self))
         .filter(Objects::nonNull)
-        .forEach(escapes::add);
-    escapes.run();
-    return findings.report();
+        .toList();
   }
 
   private BeanIndex index(AnnotationReader annotations) {

@@ -75,7 +75,21 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
       Threads.Launch launch = threads.escape(call, receiver);
       if (launch != null) {
         report(launch, call, path);
+      } else {
+        reportDroppedFuture(call, path, origin);
       }
+    }
+  }
+
+  private void reportDroppedFuture(Invocation call, CallPath path, Origin origin) {
+    DroppedFutures.Loss loss =
+        origin == Origin.TRANSACTION ? DroppedFutures.lossAt(analysis, threads, call) : null;
+    if (loss != null) {
+      findings.add(
+          path,
+          call,
+          "discards the future of " + call.method + " and so " + loss.action,
+          loss.remedy + OR_OUTSIDE);
     }
   }
 
@@ -135,6 +149,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
         && TaskEffects.matter(analysis, analysis.evaluator.calls(body.frame()))) {
       report(Threads.Launch.BULKHEAD, call, path);
     }
+    reportDroppedFuture(call, path, origin);
     return annotations.branch() == null ? origin : null;
   }
 

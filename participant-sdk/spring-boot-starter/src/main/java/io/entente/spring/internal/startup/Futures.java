@@ -126,11 +126,15 @@ final class Futures {
     } else if (method.name().equals("submitCompletable")) {
       return !threads.drops(receiver);
     }
-    return (method.name().equals("toFuture")
-            && types.isA(method.owner(), "reactor.core.publisher.Mono"))
+    return comesFromReactor(types, method)
         || (analysis.code.contains(method.owner())
             && (receiver instanceof Value.Unknown || isDeclaredAsync(method)))
         || analysis.beans.isMock(receiver);
+  }
+
+  static boolean comesFromReactor(Types types, MethodRef method) {
+    return method.name().equals("toFuture")
+        && types.isA(method.owner(), "reactor.core.publisher.Mono");
   }
 
   /** A repository's method has annotations, but no code. */

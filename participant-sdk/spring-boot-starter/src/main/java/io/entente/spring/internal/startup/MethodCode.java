@@ -20,6 +20,13 @@ final class MethodCode {
   final List<Expression.Lambda> lambdas = new ArrayList<>();
   final List<Expression> results = new ArrayList<>();
   final List<Assignment> assignments = new ArrayList<>();
+
+  /** The futures that a statement discards. */
+  final List<Expression.Call> discarded = new ArrayList<>(0);
+
+  /** The futures and the arrays that are put into a variable. */
+  final List<Expression.Call> stored = new ArrayList<>(0);
+
   private final int access;
 
   /** A value that the method stores in a field. */
@@ -35,6 +42,19 @@ final class MethodCode {
 
   boolean has(int flags) {
     return (access & flags) != 0;
+  }
+
+  boolean discards(Expression.Call call) {
+    return holds(discarded, call);
+  }
+
+  boolean stores(Expression.Call call) {
+    return holds(stored, call);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean holds(List<Expression.Call> calls, Expression.Call call) {
+    return !calls.isEmpty() && calls.stream().anyMatch(each -> each == call);
   }
 
   boolean isStatic() {

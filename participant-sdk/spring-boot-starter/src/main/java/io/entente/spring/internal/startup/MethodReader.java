@@ -129,7 +129,7 @@ final class MethodReader extends MethodVisitor {
   public void visitVarInsn(int opcode, int index) {
     switch (opcode) {
       case Opcodes.ALOAD -> slots.push(slots.load(index));
-      case Opcodes.ASTORE -> slots.store(index, slots.pop());
+      case Opcodes.ASTORE -> slots.store(index, popInto(code.stored));
       case Opcodes.ILOAD, Opcodes.FLOAD -> slots.change(0, 1);
       case Opcodes.LLOAD, Opcodes.DLOAD -> slots.change(0, 2);
       case Opcodes.ISTORE, Opcodes.FSTORE -> slots.change(1, 0);
@@ -265,11 +265,24 @@ final class MethodReader extends MethodVisitor {
           slots.change(0, 2);
       case Opcodes.LALOAD, Opcodes.DALOAD -> slots.change(2, 2);
       case Opcodes.LASTORE, Opcodes.DASTORE -> slots.change(4, 0);
-      case Opcodes.POP, Opcodes.MONITORENTER, Opcodes.MONITOREXIT -> slots.change(1, 0);
+      case Opcodes.POP -> popInto(code.discarded);
+      case Opcodes.MONITORENTER, Opcodes.MONITOREXIT -> slots.change(1, 0);
       case Opcodes.POP2 -> slots.change(2, 0);
       case Opcodes.ARRAYLENGTH -> slots.change(1, 1);
       default -> compute(opcode);
     }
+  }
+
+  /** Pops a value, and notes it if it is a future or an array that a call has just made. */
+  private Expression popInto(List<Call> noted) {
+    Expression value = slots.pop();
+    if (value instanceof Call call
+        && (call.method().result().endsWith("Future")
+            || call.method().result().equals(Futures.STAGE)
+            || call.method().is(ARRAY, "<init>"))) {
+      noted.add(call);
+    }
+    return value;
   }
 
   /** The remaining instructions have only primitive results, and come in ranges. */

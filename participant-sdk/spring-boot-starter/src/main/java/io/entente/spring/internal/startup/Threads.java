@@ -113,7 +113,7 @@ final class Threads {
           case FUTURE -> lacksCarryingExecutor(call) && givenTasksMatter(call);
           case THREAD -> givenTasksMatter(call) || ownWorkMatters(call, receiver);
           case CONTINUATION, SCHEDULE, BULKHEAD -> givenTasksMatter(call);
-          case SUBSCRIBE -> chainMatters(call, new HashSet<>());
+          case SUBSCRIBE -> chainMatters(call);
           case PARALLEL -> parallelStreamMatters(call);
         };
     return escapes ? launch : null;
@@ -190,7 +190,7 @@ final class Threads {
             && !method.name().matches("directExecutor|newDirect.*"));
   }
 
-  private boolean givenTasksMatter(Invocation call) {
+  boolean givenTasksMatter(Invocation call) {
     List<String> parameters = call.method.parameters();
     for (int i = 0; i < parameters.size(); i++) {
       String type = parameters.get(i);
@@ -248,6 +248,10 @@ final class Threads {
   /**
    * Whether one of Reactor's operators, or the source of the chain, does something that matters.
    */
+  boolean chainMatters(Invocation last) {
+    return chainMatters(last, new HashSet<>());
+  }
+
   private boolean chainMatters(Invocation call, Set<Invocation> seen) {
     if (!seen.add(call)) {
       return false;

@@ -1,0 +1,76 @@
+package io.entente.spring.internal.startup;
+
+import java.lang.reflect.AnnotatedElement;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds work that may stay when the global transaction in which a method runs has rolled back. */
+final class LastingWork implements CallWalk.Visitor<Boolean> {
+  private static final List<String> HTTP_ANNOTATIONS =
+      List.of("org.springframework.cloud.openfeign.", "org.springframework.web.", "feign.");
+
+  private final Analysis analysis;
+  private final Threads threads;
+  private final boolean hasOutsideHosts;
+  private boolean found;
+
+  private LastingWork(Analysis analysis, boolean hasOutsideHosts) {
+    this.analysis = analysis;
+    this.hasOutsideHosts = hasOutsideHosts;
+    threads = new Threads(analysis);
+  }
+
+  static boolean isIn(Analysis analysis, Target.Body method, boolean hasOutsideHosts) {
+    LastingWork work = new LastingWork(analysis, hasOutsideHosts);
+    CallWalk<Boolean> walk = new CallWalk<>(analysis, work);
+    walk.add(method.frame(), true);
+    walk.run();
+    return work.found || work.leaves(method);
+  }
+
+  @Override
+  public void unread(Invocation call, @Nullable Value receiver, CallPath path, Boolean state) {
+    found =
+        found
+            || analysis.writes.of(call, receiver) != null
+            || threads.escape(call, receiver) != null
+            || call.method.is("io.entente.sdk.Entente", "withoutTransaction")
+            || (mayReachOutsideHost(call, receiver) && !analysis.http.onlyReads(call));
+  }
+
+  /** A request's host is not known before it is sent. */
+  private boolean mayReachOutsideHost(Invocation call, @Nullable Value receiver) {
+    return analysis.http.escapes(call, receiver)
+        || (hasOutsideHosts
+            && (analysis.http.isRequest(call, receiver) || isHttpInterface(call.method.owner())));
+  }
+
+  private boolean isHttpInterface(String name) {
+    Class<?> type = analysis.code.contains(name) ? analysis.types.load(name) : null;
+    return type != null
+        && TaskEffects.startsWithAny(
+            Stream.<AnnotatedElement>concat(Stream.of(type), Stream.of(type.getMethods()))
+                .flatMap(element -> Stream.of(element.getAnnotations()))
+                .map(annotation -> annotation.annotationType().getName())
+                .toList(),
+            HTTP_ANNOTATIONS);
+  }
+
+  @Override
+  public @Nullable Boolean enter(Invocation call, Target.Body body, CallPath path, Boolean state) {
+    found = found || leaves(body) || analysis.writes.of(call, null) != null;
+    // A branch has its own undo.
+    return found || analysis.annotations.of(body.frame().method).branch() != null ? null : state;
+  }
+
+  private boolean leaves(Target.Body body) {
+    return analysis.annotations.isOutside(body)
+        || analysis.annotations.leavesCallersTransaction(body);
+  }
+
+  @Override
+  public @Nullable Boolean enter(Callbacks.Context context, Boolean state) {
+    return context == Callbacks.Context.NONE ? null : state;
+  }
+}
