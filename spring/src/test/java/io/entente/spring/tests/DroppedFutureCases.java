@@ -43,7 +43,7 @@ final class DroppedFutureCases {
     }
   }
 
-  @Stops("discards the future of FromHelper.start")
+  @Stops("discards the future of DroppedFutureCases.FromHelper.start")
   static class FromHelper extends Service {
     @GlobalTransactional
     public void run() {

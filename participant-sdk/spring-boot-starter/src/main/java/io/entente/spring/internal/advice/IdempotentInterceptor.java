@@ -114,7 +114,8 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       Idempotent terms = site.find(Idempotent.class);
       return terms == null
           ? null
-          : new IdempotentInterceptor(site, terms, beans, application, client, store, hasLastingWork);
+          : new IdempotentInterceptor(
+              site, terms, beans, application, client, store, hasLastingWork);
     };
   }
 
