@@ -239,7 +239,8 @@ final class FutureCases {
     public void run(CompletableFuture<Integer> given) {
       CompletableFuture.supplyAsync(() -> 1, pool)
           .thenApplyAsync(each -> each + 1, pool)
-          .thenAccept(each -> write()).join();
+          .thenAccept(each -> write())
+          .join();
       CompletableFuture.completedFuture(1).thenAccept(each -> write()).join();
       CompletableFuture.failedFuture(new IllegalStateException())
           .whenComplete((value, error) -> write());
@@ -247,7 +248,8 @@ final class FutureCases {
       Mono.just(1).toFuture().thenAccept(each -> write()).join();
       given.thenAccept(each -> write()).join();
       CompletableFuture.allOf(CompletableFuture.supplyAsync(() -> 1, pool), given)
-          .thenRun(this::write).join();
+          .thenRun(this::write)
+          .join();
       CompletableFuture.supplyAsync(() -> 1, pool)
           .thenAccept(each -> write())
           .orTimeout(1, TimeUnit.SECONDS)
@@ -257,13 +259,15 @@ final class FutureCases {
               first -> {
                 write();
                 return CompletableFuture.supplyAsync(() -> 1);
-              }).join();
+              })
+          .join();
       List<String> items = CompletableFuture.supplyAsync(() -> List.of("book")).join();
       CompletableFuture.allOf(
               items.stream()
                   .map(item -> CompletableFuture.supplyAsync(() -> 1, pool))
                   .toArray(CompletableFuture<?>[]::new))
-          .thenRun(this::write).join();
+          .thenRun(this::write)
+          .join();
     }
   }
 

@@ -60,8 +60,8 @@ final class LastingWork implements CallWalk.Visitor<Boolean> {
   @Override
   public @Nullable Boolean enter(Invocation call, Target.Body body, CallPath path, Boolean state) {
     found = found || leaves(body) || analysis.writes.of(call, null) != null;
-    // A branch has its own undo.
-    return found || analysis.annotations.of(body.frame().method).branch() != null ? null : state;
+    boolean hasOwnUndo = analysis.annotations.of(body.frame().method).branch() != null;
+    return (found || hasOwnUndo) ? null : state;
   }
 
   private boolean leaves(Target.Body body) {
