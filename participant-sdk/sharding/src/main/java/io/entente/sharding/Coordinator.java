@@ -11,7 +11,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What a rule needs of the coordinator. Configurations and jobs are changed only over HTTP. */
@@ -43,6 +45,17 @@ final class Coordinator {
 
   long version() throws IOException {
     return send("GET", "/v1/config/" + rule, null).path("version").asLong();
+  }
+
+  /** The tables that the latest configuration names, whether or not an instance has taken it up. */
+  Set<String> tables() throws IOException {
+    Set<String> tables = new TreeSet<>();
+    for (var entry : send("GET", "/v1/config/" + rule, null).path("values").properties()) {
+      if (entry.getKey().startsWith(ShardingRule.TABLE)) {
+        tables.add(entry.getKey().substring(ShardingRule.TABLE.length()));
+      }
+    }
+    return tables;
   }
 
   /** Throws unless this instance can reach the configuration, and may change it. */

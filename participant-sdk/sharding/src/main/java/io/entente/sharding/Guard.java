@@ -11,6 +11,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.Objects;
 import java.util.Set;
@@ -80,7 +81,7 @@ final class Guard implements InvocationHandler {
       case "close", "abort" -> session.close();
       case "prepareStatement" -> {
         Screen.Effect effect = session.router.screen.effectOf((String) arguments[0]);
-        return new Guard(session, requireNonNull(pass(method, arguments)), proxy, effect)
+        return new Guard(session, requireNonNull(pass(method, widened(arguments))), proxy, effect)
             .as(PreparedStatement.class);
       }
       default -> {
@@ -103,7 +104,20 @@ final class Guard implements InvocationHandler {
         arguments.length > 0
             ? session.router.screen.effectOf((String) arguments[0])
             : Objects.requireNonNullElse(prepared, Screen.Effect.LOCKS);
-    return guard(proxy, method, session.execute(effect, () -> pass(method, arguments)));
+    return guard(proxy, method, session.execute(effect, () -> pass(method, widened(arguments))));
+  }
+
+  /** The SQL comes first, if there is any. */
+  private Object[] widened(Object[] arguments) throws SQLException {
+    Object[] copy = arguments.clone();
+    try {
+      if (copy.length > 0) {
+        copy[0] = session.router.sums.widen((String) copy[0]);
+      }
+    } catch (RuntimeException e) {
+      throw new SQLException(e);
+    }
+    return copy;
   }
 
   private @Nullable Object guard(Object proxy, Method method, @Nullable Object result) {
@@ -120,6 +134,11 @@ final class Guard implements InvocationHandler {
     } catch (InvocationTargetException e) {
       if (e.getCause() instanceof Error error) {
         throw error;
+      }
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof SQLFeatureNotSupportedException refusal) {
+          throw refusal;
+        }
       }
       throw e.getCause() instanceof SQLException sql ? sql : new SQLException(e.getCause());
     } catch (IllegalAccessException e) {

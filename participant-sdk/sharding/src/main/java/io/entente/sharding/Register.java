@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * What the databases have been filled by, which a rule must agree with. It is kept in them, since a
@@ -49,6 +50,9 @@ final class Register {
     Optional<Fence.State> fence = new Fence(first(rule)).find();
     if (fence.isPresent() && !tables(first(rule)).keySet().containsAll(rule.placements.keySet())) {
       requireSettled(fence.get(), rule);
+      if (fence.get().attempt() > 0) {
+        checkLeftBehind(rule);
+      }
     }
     for (Map.Entry<String, Placement> entry : rule.placements.entrySet()) {
       String table = entry.getKey();
@@ -102,6 +106,34 @@ final class Register {
     if (fence.phase() != Fence.Phase.OPEN || !fence.layout().equals(rule.databases())) {
       throw new IllegalArgumentException("no table can be added during a switch; try again");
     }
+  }
+
+  /** A growth moves only the tables that are listed here, so a new one may have missed it. */
+  private void checkLeftBehind(ShardingRule rule) throws SQLException {
+    Set<String> added = new TreeSet<>(rule.placements.keySet());
+    added.removeAll(tables(first(rule)).keySet());
+    List<String> layout = rule.databases();
+    for (String table : added) {
+      for (ShardingRule.Shard shard : rule.shards(table)) {
+        int now = layout.indexOf(shard.database());
+        for (int count = 1; count <= now; count++) {
+          Database old = Database.named(databases, layout.get(now % count));
+          if (layout.size() % count == 0 && hasRows(old, shard.table())) {
+            throw wrong(
+                table,
+                "%s.%s has rows that a growth has left behind; move them to database %s"
+                    .formatted(old.name(), shard.table(), shard.database()));
+          }
+        }
+      }
+    }
+  }
+
+  private static boolean hasRows(Database database, String table) throws SQLException {
+    return Shape.exists(database, table)
+        && !database
+            .transact(c -> Database.query(c, "SELECT 1 FROM " + table + " LIMIT 1"))
+            .isEmpty();
   }
 
   private void checkHistory(ShardingRule rule) throws SQLException {

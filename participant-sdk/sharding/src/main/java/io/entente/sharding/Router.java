@@ -2,6 +2,7 @@ package io.entente.sharding;
 
 import static java.util.stream.Collectors.joining;
 
+import io.entente.sharding.internal.Hooks;
 import io.entente.sharding.internal.MemoryRepository;
 import io.entente.sharding.internal.PlacementAlgorithm;
 import io.entente.sharding.internal.ShardSource;
@@ -45,6 +46,7 @@ final class Router {
   final ShardingRule rule;
   final Map<String, Database> databases;
   final Screen screen;
+  final Sums sums;
   private final ShardingSphereDataSource source;
   private int users = 1;
 
@@ -61,6 +63,7 @@ final class Router {
       String scheme = database.postgresql() ? "jdbc:postgresql://shard.invalid/" : "jdbc:h2:mem:";
       sources.put(name, new ShardSource(database.source(), scheme + name));
     }
+    Audit audit = new Audit(rule, new Catalog(rule, databases));
     source =
         new ShardingSphereDataSource(
             LOGICAL,
@@ -89,12 +92,13 @@ final class Router {
       rule.placements.forEach(
           (table, placement) ->
               algorithms.put(table, new PlacementAlgorithm(placement.keys(), functions)));
-      screen =
-          new Screen(
-              rule,
-              all.getGlobalRuleMetaData()
-                  .getSingleRule(SQLParserRule.class)
-                  .getSQLParserEngine(logical.getProtocolType()));
+      logical.getRuleMetaData().getRules().add(new Hooks(audit::before, audit::merge));
+      var parser =
+          all.getGlobalRuleMetaData()
+              .getSingleRule(SQLParserRule.class)
+              .getSQLParserEngine(logical.getProtocolType());
+      screen = new Screen(rule, parser);
+      sums = new Sums(parser, all, logical);
     }
   }
 

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  */
 public final class ShardingRule {
   static final String DATABASES = "databases";
-  private static final String TABLE = "table.";
+  static final String TABLE = "table.";
 
   private final List<String> databases;
   final SortedMap<String, Placement> placements;

@@ -80,6 +80,7 @@ final class Switch {
       for (Move.Part part : prepare(movers)) {
         count = count.plus(requireNonNull(movers.get(part)).reconcile(paused::equals, heartbeat));
       }
+      requireAllListed();
       require(first.change(paused, decided));
     } catch (SQLException | IOException | InterruptedException | RuntimeException e) {
       giveUp(paused, e);
@@ -98,6 +99,16 @@ final class Switch {
       }
     }
     return parts;
+  }
+
+  /** A table is listed, and so moved, only once an instance has taken up a rule that has it. */
+  private void requireAllListed() throws SQLException, IOException {
+    Set<String> unlisted = coordinator.tables();
+    unlisted.removeAll(Register.tables(Database.named(databases, move.from().get(0))).keySet());
+    if (!unlisted.isEmpty()) {
+      throw new SQLTransientException(
+          "no instance has taken up the rule with " + unlisted + ", whose rows would stay behind");
+    }
   }
 
   /** Sets a fence, unless a later attempt has come by. */

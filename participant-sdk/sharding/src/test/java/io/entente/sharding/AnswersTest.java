@@ -52,6 +52,9 @@ class AnswersTest {
       SELECT SUM(DISTINCT k) FROM t
       SELECT k, COUNT(DISTINCT v) FROM t GROUP BY k
       SELECT (SUM(v)) FROM t
+      SELECT u.*, t.v FROM t JOIN u ON t.id = u.id ORDER BY t.v, t.id
+      SELECT AVG(v), AVG(id) FROM t WHERE id > 0
+      SELECT k, AVG(v) FROM t GROUP BY k
       SELECT DISTINCT k FROM t
       SELECT DISTINCT k FROM t ORDER BY k LIMIT 2 OFFSET 1
       SELECT DISTINCT * FROM t

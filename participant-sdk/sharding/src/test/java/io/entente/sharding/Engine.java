@@ -15,8 +15,15 @@ enum Engine {
   H2,
   POSTGRESQL;
 
+  /** Options for a database on PostgreSQL whose text is not in Java's order. */
+  static final String ENGLISH = " TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'";
+
   /** Makes an empty database. ShardingSphere would not look in a schema of the test's own. */
   HikariDataSource create() throws SQLException {
+    return create("");
+  }
+
+  HikariDataSource create(String options) throws SQLException {
     String name = "shard_" + UUID.randomUUID().toString().replace("-", "");
     HikariDataSource pool = new HikariDataSource();
     pool.setMinimumIdle(1);
@@ -31,7 +38,7 @@ enum Engine {
     assumeTrue(server != null, "TEST_POSTGRESQL_URL is not set");
     try (Connection connection = DriverManager.getConnection(server);
         Statement sql = connection.createStatement()) {
-      sql.execute("CREATE DATABASE " + name);
+      sql.execute("CREATE DATABASE " + name + options);
     }
     pool.setJdbcUrl(server.replaceFirst("(//[^/]*/)[^?]*", "$1" + name));
     return pool;

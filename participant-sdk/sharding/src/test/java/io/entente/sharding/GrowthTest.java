@@ -202,6 +202,51 @@ class GrowthTest {
     }
   }
 
+  /** Makes a table whose third shard has a row in its old database, and a rule that has it. */
+  private Map<String, String> withFilledTable(String name, String databases) throws SQLException {
+    for (String shard : List.of("a.0", "b.1", "a.2", "c.2")) {
+      String[] parts = shard.split("\\.");
+      Site.update(
+          site.pools.get(parts[0]),
+          "CREATE TABLE %sx_%s (id INT PRIMARY KEY)".formatted(name, parts[1]));
+    }
+    Site.update(site.pools.get("a"), "INSERT INTO " + name + "x_2 VALUES (2)");
+    return Map.of(
+        "databases",
+        databases,
+        "table." + name,
+        "modulo(id, 3)",
+        "table." + name + "x",
+        "modulo(id, 3)");
+  }
+
+  @Test
+  void aSwitchDoesNotLeaveATableBehindThatNoInstanceHasTakenUp() throws Exception {
+    String name = newRule("id INT PRIMARY KEY");
+    Map<String, String> values = withFilledTable(name, "a, b");
+    site.api(name).save(values, 1);
+
+    assertThatThrownBy(() -> change(name)).hasMessageContaining(name + "x");
+
+    new Register(worker(name, () -> {}), Set.of()).enter(ShardingRule.parse(values));
+    change(name);
+    assertThat(Site.rows(site.pools.get("c"), "SELECT id FROM " + name + "x_2"))
+        .containsExactly("2");
+  }
+
+  @Test
+  void aTableWhoseRowsAGrowthHasLeftBehindIsRefused() throws Exception {
+    String name = newRule("id INT PRIMARY KEY");
+    ShardingRule late = ShardingRule.parse(withFilledTable(name, "a, b, c, d"));
+    change(name);
+    Register register = new Register(worker(name, () -> {}), Set.of());
+
+    assertThatThrownBy(() -> register.enter(late)).hasMessageContaining("a." + name + "x_2");
+
+    Site.update(site.pools.get("a"), "DELETE FROM " + name + "x_2");
+    register.enter(late);
+  }
+
   @Test
   void aTableThatCouldNotBeRenamedStopsTheSwitchBeforeItsDecision() throws Exception {
     try (Ledger ledger = new Ledger(site)) {

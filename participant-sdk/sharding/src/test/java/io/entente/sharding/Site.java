@@ -10,6 +10,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import javax.sql.DataSource;
 
 /** A coordinator and four databases, which many ledgers share. */
@@ -30,9 +31,22 @@ final class Site implements AutoCloseable {
 
   Site(Engine engine, Map<String, String> settings, String clientToken, String httpToken)
       throws Exception {
+    this(engine::create, settings, clientToken, httpToken);
+  }
+
+  Site(Callable<HikariDataSource> databases) throws Exception {
+    this(databases, Map.of(), "unused", "unused");
+  }
+
+  private Site(
+      Callable<HikariDataSource> databases,
+      Map<String, String> settings,
+      String clientToken,
+      String httpToken)
+      throws Exception {
     this.httpToken = httpToken;
     for (String name : FOUR) {
-      pools.put(name, engine.create());
+      pools.put(name, databases.call());
     }
     coordinator = TestCoordinator.start(settings);
     entente = connect(clientToken);

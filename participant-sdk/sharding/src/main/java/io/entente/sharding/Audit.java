@@ -1,0 +1,116 @@
+package io.entente.sharding;
+
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
+import org.apache.shardingsphere.infra.binder.context.statement.SQLStatementContext;
+import org.apache.shardingsphere.infra.binder.context.statement.dml.SelectStatementContext;
+import org.apache.shardingsphere.infra.exception.core.external.sql.type.wrapper.SQLWrapperException;
+import org.apache.shardingsphere.infra.executor.sql.execute.result.query.QueryResult;
+import org.apache.shardingsphere.infra.merge.result.MergedResult;
+import org.apache.shardingsphere.infra.merge.result.impl.transparent.TransparentMergedResult;
+import org.apache.shardingsphere.infra.metadata.ShardingSphereMetaData;
+import org.apache.shardingsphere.infra.metadata.database.ShardingSphereDatabase;
+import org.apache.shardingsphere.infra.session.connection.ConnectionContext;
+import org.apache.shardingsphere.infra.session.query.QueryContext;
+import org.apache.shardingsphere.sharding.decider.ShardingSQLFederationDecider;
+
+/**
+ * Judges each run of a statement, where {@link Screen} judges only its text. Its parameters decide
+ * whether one shard answers it, and that shard's answer needs no judging.
+ */
+final class Audit {
+  private static final Set<String> MERGED = Set.of("count", "sum", "min", "max", "avg", "bit_xor");
+
+  private final Catalog catalog;
+  private final KeyRanges ranges;
+
+  /** Why a query must not be merged. Only its text tells that, which a merge is not given. */
+  private final Map<SQLStatementContext, String> obstacles =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  Audit(ShardingRule rule, Catalog catalog) {
+    this.catalog = catalog;
+    ranges = new KeyRanges(rule, catalog);
+  }
+
+  void before(QueryContext query) {
+    try {
+      ranges.check(query.getSqlStatementContext(), query.getParameters());
+      if (query.getSqlStatementContext() instanceof SelectStatementContext select) {
+        Tokens tokens = new Tokens(query.getSql());
+        if (isFederated(select, query.getMetaData(), query.getUsedDatabase())) {
+          new Federation(catalog, tokens, select.getTablesContext().getTableNames()).check();
+        } else {
+          obstacleIn(tokens).ifPresent(why -> obstacles.put(select, why));
+        }
+      }
+    } catch (SQLException e) {
+      throw new SQLWrapperException(e);
+    }
+  }
+
+  /** Parameters play no part in it. */
+  static boolean isFederated(
+      SelectStatementContext select, ShardingSphereMetaData all, ShardingSphereDatabase database) {
+    return new ShardingSQLFederationDecider()
+        .decide(
+            select,
+            List.of(),
+            all.getGlobalRuleMetaData(),
+            database,
+            database
+                .getRuleMetaData()
+                .getSingleRule(org.apache.shardingsphere.sharding.rule.ShardingRule.class),
+            new HashSet<>());
+  }
+
+  private Optional<String> obstacleIn(Tokens tokens) throws SQLException {
+    List<String> calls = tokens.calls();
+    List<String> words = tokens.all();
+    if (calls.contains("rollup") || calls.contains("cube") || tokens.has("grouping", "sets")) {
+      return Optional.of("grouping sets are not merged across shards; run a query for each set");
+    } else if (calls.contains("filter") && (calls.contains("avg") || words.contains("distinct"))) {
+      return Optional.of("FILTER is not merged beside AVG or DISTINCT; put a CASE in the argument");
+    } else if (tokens.has("using", "<") || tokens.has("using", ">") || tokens.has("using", "~")) {
+      return Optional.of("ORDER BY with USING is not merged across shards; say ASC or DESC");
+    } else if (tokens.has(")", "over")) {
+      return Optional.of(unmerged("a window"));
+    }
+    for (String call : calls) {
+      if (!MERGED.contains(call) && catalog.isAggregate(call)) {
+        return Optional.of(unmerged(call));
+      }
+    }
+    return Optional.empty();
+  }
+
+  static String unmerged(String aggregate) {
+    return aggregate
+        + " is not merged across shards, as COUNT, SUM, MIN, MAX and AVG are; ask one shard by its"
+        + " key, or select the rows and compute it in the application";
+  }
+
+  MergedResult merge(
+      List<QueryResult> shards,
+      SQLStatementContext statement,
+      ShardingSphereDatabase database,
+      ConnectionContext connection)
+      throws SQLException {
+    // The shards of one database may come as one result, joined by UNION ALL.
+    if (!(statement instanceof SelectStatementContext select)
+        || (shards.size() == 1 && !select.isNeedAggregateRewrite())) {
+      return new TransparentMergedResult(shards.get(0));
+    }
+    String obstacle = obstacles.get(select);
+    if (obstacle != null) {
+      throw Screen.refusal(obstacle);
+    }
+    return new Merge(catalog, select, shards).run(database);
+  }
+}
