@@ -105,6 +105,7 @@ final class Federation {
       String token = tokens.at(i);
       checkArithmetic(i);
       checkMembership(i);
+      checkSetOperation(i);
       if (ORDERINGS.contains(token)) {
         require(edge(i, -1, TERM_ENDS), edge(i, 1, TERM_ENDS), Use.ORDERED, false);
       } else if (token.equals("/")) {
@@ -152,6 +153,31 @@ final class Federation {
     if (types > 1 || widens) {
       throw refusal("IN with a subquery that may be of another type");
     }
+  }
+
+  /** To the engine, an integer on one side is not equal to a long on the other. */
+  private void checkSetOperation(int i) throws SQLException {
+    String token = tokens.at(i);
+    if (!Set.of("union", "intersect", "except").contains(token)
+        || (token.equals("union") && tokens.at(i + 1).equals("all"))) {
+      return;
+    }
+    List<String> left = numberTypes(edge(i, -1, Set.of("select")));
+    List<String> right = numberTypes(edge(i, 1, Set.of("select")));
+    if (!left.isEmpty() && !right.isEmpty() && !left.equals(right)) {
+      throw refusal("a set operation on numbers of different types");
+    }
+  }
+
+  private List<String> numberTypes(int select) {
+    if (!tokens.at(select).equals("select")) {
+      return List.of();
+    }
+    return tokens.all().subList(select, edge(select, 1, Set.of("from"))).stream()
+        .flatMap(name -> columns.stream().filter(column -> column.name().equals(name)).limit(1))
+        .filter(column -> column.kind() == Kind.WHOLE || column.kind() == Kind.DECIMAL)
+        .map(Catalog.Column::type)
+        .toList();
   }
 
   private void limitAliases() {
