@@ -102,23 +102,27 @@ final class Federation {
       limitAliases();
     }
     for (int i = 0; i < size; i++) {
-      String token = tokens.at(i);
       checkArithmetic(i);
       checkMembership(i);
       checkSetOperation(i);
-      if (ORDERINGS.contains(token)) {
-        require(edge(i, -1, TERM_ENDS), edge(i, 1, TERM_ENDS), Use.ORDERED, false);
-      } else if (token.equals("/")) {
-        require(edge(i, -1, TERM_ENDS), edge(i, 1, TERM_ENDS), Use.DIVIDED, false);
-      } else if ((token.equals("min") || token.equals("max")) && tokens.at(i + 1).equals("(")) {
-        require(i + 1, edge(i + 1, 1, Set.of()), Use.ORDERED, true);
-      } else if (token.equals("order") && tokens.at(i + 1).equals("by")) {
-        checkOrder(i + 1, edge(i, 1, CLAUSES));
-      } else if (token.equals("natural") && able.get("*") == Use.SELECTED) {
-        throw refusal("a NATURAL join");
-      } else if (!isOnlySelected(i)) {
-        require(i - 1, i + 1, Use.MATCHED, false);
-      }
+      checkUse(i);
+    }
+  }
+
+  private void checkUse(int i) throws SQLException {
+    String token = tokens.at(i);
+    if (ORDERINGS.contains(token)) {
+      require(edge(i, -1, TERM_ENDS), edge(i, 1, TERM_ENDS), Use.ORDERED, false);
+    } else if (token.equals("/")) {
+      require(edge(i, -1, TERM_ENDS), edge(i, 1, TERM_ENDS), Use.DIVIDED, false);
+    } else if ((token.equals("min") || token.equals("max")) && tokens.at(i + 1).equals("(")) {
+      require(i + 1, edge(i + 1, 1, Set.of()), Use.ORDERED, true);
+    } else if (token.equals("order") && tokens.at(i + 1).equals("by")) {
+      checkOrder(i + 1, edge(i, 1, CLAUSES));
+    } else if (token.equals("natural") && able.get("*") == Use.SELECTED) {
+      throw refusal("a NATURAL join");
+    } else if (!isOnlySelected(i)) {
+      require(i - 1, i + 1, Use.MATCHED, false);
     }
   }
 
@@ -225,25 +229,26 @@ final class Federation {
    * NULL.
    */
   private boolean isOnlySelected(int i) {
-    int start = tokens.at(i - 1).equals(".") ? i - 2 : i;
-    String next = tokens.at(i + 1);
-    if (next.equals("is") && (tokens.at(i + 2).equals("null") || tokens.at(i + 3).equals("null"))) {
+    if (tokens.at(i + 1).equals("is")
+        && (tokens.at(i + 2).equals("null") || tokens.at(i + 3).equals("null"))) {
       return true;
     }
     int list = edge(i, -1, CLAUSES);
-    boolean whole =
-        (ITEM_ENDS.contains(tokens.at(start - 1)) || tokens.isWord(start - 1))
-            && (ITEM_ENDS.contains(next)
-                || next.equals("as")
-                || ITEM_ENDS.contains(tokens.at(i + 2)));
     boolean free = list == 0 || Set.of("exists", "from", "join").contains(tokens.at(list - 2));
-    return whole
+    return isWholeItem(i)
         && tokens.at(list).equals("select")
         && (free || tokens.at(list - 1).equals("all"))
         && !tokens.at(list + 1).equals("distinct")
         && onlyUnionsAll()
         && Collections.disjoint(tokens.all(), List.of("intersect", "except", "case"))
         && !tokens.at(edge(list, 1, Set.of("group"))).equals("group");
+  }
+
+  private boolean isWholeItem(int i) {
+    int start = tokens.at(i - 1).equals(".") ? i - 2 : i;
+    String next = tokens.at(i + 1);
+    return (ITEM_ENDS.contains(tokens.at(start - 1)) || tokens.isWord(start - 1))
+        && (ITEM_ENDS.contains(next) || next.equals("as") || ITEM_ENDS.contains(tokens.at(i + 2)));
   }
 
   private boolean onlyUnionsAll() {
