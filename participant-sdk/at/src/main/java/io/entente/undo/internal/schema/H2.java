@@ -194,7 +194,10 @@ final class H2 implements Dialect {
   @Override
   public String generatedKeys(Table table) {
     return table.columns().stream()
-        .filter(column -> column.is(Column.Trait.SERIAL) || table.key().contains(column))
+        .filter(
+            column ->
+                column.is(Column.Trait.SERIAL)
+                    || (!table.keyless() && table.key().contains(column)))
         .map(Column::quoted)
         .collect(Collectors.joining(", "));
   }
