@@ -159,17 +159,27 @@ final class Modifying implements Work {
                           + " IS NULL)"));
     }
     TableChange first = changes.get(0);
-    Written written =
-        new Sending(context, first.table, shape.returning())
-            .write(
-                restricted(first, Sql.join(" AND ", guards)),
-                shape.deletes() ? List.of() : first.access.columns());
+    Written written = send(first, Sql.join(" AND ", guards));
     Effects effects = new Effects(context);
     for (TableChange change : changes) {
       cascades.add(effects, change.part(change.edits(written, changes.size() == 1)), change.before);
     }
     cascades.record(effects);
     return written.results();
+  }
+
+  private Written send(TableChange first, Sql guard) throws SQLException {
+    Sending sending = new Sending(context, first.table, shape.returning());
+    // MariaDB gives no result set for a DELETE whose condition is plainly false.
+    if (first.before.isEmpty()
+        && !shape.returning().isEmpty()
+        && context.isOn(Syntax.Family.MYSQL)
+        && context.dialect().returnsRows(shape)) {
+      Sql none = selection.from(context.sql(shape.returning()), false).add(" WHERE 1 = 0");
+      return sending.query(none, List.of(), false);
+    }
+    return sending.write(
+        restricted(first, guard), shape.deletes() ? List.of() : first.access.columns());
   }
 
   /**
