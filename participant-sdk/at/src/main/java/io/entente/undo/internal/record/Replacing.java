@@ -133,12 +133,19 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
     int size = proposal.size();
     List<Row> kept = access.lock(access.of(table.key()).find(access.byKeys(imaged), ""));
     List<Row> returned = written.rows();
+    // A row may keep its key in another spelling, such as another letter case.
+    List<Row> known = Stream.concat(imaged.stream(), kept.stream()).toList();
     List<Row> fresh =
-        returned == null
-            ? traced.find(access, (long) size - kept.size(), written.firstId(), imaged)
-            : table.without(access.lock(returned), imaged);
+        returned == null || table.keyless()
+            ? traced.find(access, (long) size - kept.size(), written.firstId(), known)
+            : table.without(access.lock(returned), known);
     // A row that is replaced by an equal one may count once, and any other counts twice.
-    int equal = imaged.size() - Context.edits(table, imaged, kept).size();
+    int equal =
+        kept.size()
+            - (int)
+                Context.edits(table, imaged, kept).stream()
+                    .filter(edit -> edit.after() != null)
+                    .count();
     int twice = size - fresh.size() - kept.size();
     int most = size + imaged.size() + twice;
     List<Row> keys = constants(proposal, traced.identity());
