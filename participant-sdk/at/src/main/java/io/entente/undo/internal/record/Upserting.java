@@ -117,10 +117,13 @@ final class Upserting implements Work {
         context.isOn(Syntax.Family.H2)
             ? merge(upsert, access, imaged)
             : insert(upsert, access, imaged);
-    int inserted = size - met.count;
     List<Row> reached = Stream.concat(imaged.stream(), met.unforeseen.stream()).toList();
     Map<List<@Nullable String>, Row> now = table.byKey(access.lock(reached));
     List<Row> moved = follow(access, reached, now);
+    int inserted = size - met.count;
+    if (shape.conflict() == Shape.Conflict.IGNORE) { // It may have passed over some of its rows.
+      inserted = (int) Math.min(inserted, met.written.count() - counted(met, table, reached, now));
+    }
     List<Row> known = Stream.concat(imaged.stream(), moved.stream()).toList();
     List<Row> fresh = fresh(access, traced, met, inserted, known);
     List<Row> others = table.without(met.unforeseen, fresh);
@@ -140,13 +143,25 @@ final class Upserting implements Work {
     return context.isOn(Syntax.Family.H2) ? met.written.counting(size) : met.written.results();
   }
 
+  /** The least that the rows which it has met have added to its count. */
+  private static long counted(
+      Meetings met, Table table, List<Row> reached, Map<List<@Nullable String>, Row> now) {
+    List<Column> plain =
+        table.columns().stream().filter(column -> !column.is(Column.Trait.TYPED_JSON)).toList();
+    long changed =
+        reached.stream()
+            .filter(row -> !row.get(plain).equals(now.getOrDefault(table.keyOf(row), row).get(plain)))
+            .count();
+    return met.written.rows() == null ? 2 * changed : changed;
+  }
+
   /** A row that was met unforeseen is one of its own only if the count has room for it. */
   private List<Row> fresh(Access access, NewRows traced, Meetings met, int count, List<Row> known)
       throws SQLException {
     Table table = access.table();
     List<Row> returned = context.isOn(Syntax.Family.H2) ? null : met.written.rows();
     List<Row> found =
-        returned == null
+        returned == null || table.keyless()
             ? traced.find(access, count, met.written.firstId(), known)
             : table.without(access.lock(returned), known);
     return found.size() == count ? found : table.without(found, met.unforeseen);
@@ -174,8 +189,10 @@ final class Upserting implements Work {
                               unique.columns(),
                               List.of(old)))
               .toList();
-      List<Row> found = access.find(conditions, "");
-      if (found.size() != 1 || now.containsKey(table.keyOf(found.get(0)))) {
+      // The database may take the new key for the old one, as in another letter case.
+      List<Row> respelled = table.without(access.lock(List.of(old)), reached);
+      List<Row> found = respelled.isEmpty() ? access.find(conditions, "") : respelled;
+      if (found.size() != 1 || (respelled.isEmpty() && now.containsKey(table.keyOf(found.get(0))))) {
         throw Context.untraceable(table);
       }
       moved.add(found.get(0));
