@@ -29,7 +29,7 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
     Table table = context.local().hold(shape.target().name()).table();
     Proposal proposal = new Proposal(context, shape, table);
     check(proposal);
-    new NewRows(proposal, Upserting.keyed(table)).identity();
+    new NewRows(proposal, Upserting.keyed(proposal)).identity();
   }
 
   private static void check(Proposal proposal) throws SQLException {
@@ -77,9 +77,9 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
   public Results run() throws SQLException {
     boolean mayBeStale = context.local().hasRun();
     Catalog.Found found = context.local().hold(shape.target().name());
-    Table table = Upserting.keyed(found.table());
-    Access access = context.access(table, table.columns());
     try (Proposal proposal = new Proposal(context, shape, found.table())) {
+      Table table = Upserting.keyed(proposal);
+      Access access = context.access(table, table.columns());
       check(proposal);
       Probes probes = new Probes(proposal);
       NewRows traced = new NewRows(proposal, table);

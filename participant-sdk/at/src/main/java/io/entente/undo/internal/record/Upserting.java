@@ -51,7 +51,7 @@ final class Upserting implements Work {
   @Override
   public void check() throws SQLException {
     Upsert upsert = new Upsert(context, shape);
-    new NewRows(upsert.proposal, keyed(upsert.found.table())).identity();
+    new NewRows(upsert.proposal, keyed(upsert.proposal)).identity();
   }
 
   @Override
@@ -59,13 +59,28 @@ final class Upserting implements Work {
     return Upsert.foresee(context, shape);
   }
 
-  /** A row that is met has a unique value, even where the table's other rows need not. */
-  static Table keyed(Table table) {
-    return table.uniques().stream()
-        .filter(unique -> table.keyless() && unique.tellsRowsApart())
-        .findFirst()
-        .map(unique -> table.keyedBy(unique.columns()))
-        .orElse(table);
+  /**
+   * A table's only unique key tells apart the rows that are met, even where other rows have NULL in
+   * it. It does so for the new rows too, if each has a value there.
+   */
+  static Table keyed(Proposal proposal) throws SQLException {
+    Table table = proposal.table;
+    if (!table.keyless()
+        || proposal.hasQuery()
+        || table.uniques().size() != 1
+        || !table.uniques().get(0).tellsRowsApart()) {
+      return table;
+    }
+    List<Column> columns = table.uniques().get(0).columns();
+    for (Column column : columns) {
+      for (int row = 0; row < proposal.size(); row++) {
+        Proposal.Cell cell = proposal.cell(row, column);
+        if (cell == null || !proposal.canKnow(column)) {
+          return table;
+        }
+      }
+    }
+    return table.keyedBy(columns);
   }
 
   @Override
@@ -74,7 +89,7 @@ final class Upserting implements Work {
     if (context.isOn(Syntax.Family.H2) && context.order().keys() != null) {
       throw Refusal.because("a MERGE with KEY cannot give generated keys");
     }
-    Table table = keyed(upsert.found.table());
+    Table table = keyed(upsert.proposal);
     Access access = context.access(table, upsert.access.columns());
     try (Proposal proposal = upsert.proposal) {
       Probes probes = new Probes(proposal);
