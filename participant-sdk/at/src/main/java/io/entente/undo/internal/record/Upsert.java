@@ -76,6 +76,11 @@ final class Upsert {
         Proposal.Cell cell = proposal.cell(row, column);
         same.addAll(Stream.ofNullable(cell == null ? null : cell.constant()).toList());
       }
+      // Through another key or another spelling, a row may be met by other values than its own.
+      if (proposal.size() > 1
+          && (!found.table().uniques().isEmpty() || column.is(Column.Trait.CASELESS))) {
+        same.clear();
+      }
       cascades.updating(
           found.table(),
           met.stream().filter(row -> !same.contains(row.get(column))).toList(),
