@@ -66,11 +66,10 @@ record MySqlColumns(Dialect dialect, boolean mariadb) {
   private @Nullable String fallback(String kind, @Nullable String given, boolean expression) {
     if (given == null || (mariadb && given.equals("NULL"))) {
       return null;
-    } else if (mariadb
-        || expression
-        || kind.equals("bit")
-        || (kind.endsWith("binary") && given.matches("0x\\p{XDigit}+"))) {
+    } else if (mariadb || expression || kind.equals("bit")) {
       return unescape(given);
+    } else if (kind.endsWith("binary") && given.matches("0x\\p{XDigit}*")) {
+      return "X'" + given.substring(2) + "'"; // It is shown only up to its first zero.
     }
     return "_utf8mb4 X'" + HexFormat.of().formatHex(given.getBytes(UTF_8)) + "'";
   }
