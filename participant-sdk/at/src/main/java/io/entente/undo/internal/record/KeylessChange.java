@@ -6,6 +6,7 @@ import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
@@ -29,7 +30,14 @@ final class KeylessChange extends TableChange {
 
   @Override
   void check() throws SQLException {
-    if (!shape.deletes() && !table.references().isEmpty()) {
+    if (!shape.deletes()) {
+      requireUpdatable(table);
+    }
+  }
+
+  /** The undo of an update with no key is a delete and an insert, which children would not survive. */
+  static void requireUpdatable(Table table) throws SQLException {
+    if (table.keyless() && !table.references().isEmpty()) {
       throw Refusal.because(
           "other rows refer to those of "
               + table.name()

@@ -42,6 +42,7 @@ final class Upsert {
     this.context = context;
     found = context.local().hold(shape.target().name());
     Table table = found.table();
+    KeylessChange.requireUpdatable(table);
     proposal = new Proposal(context, shape, table);
     clause = requireNonNull(shape.upsert());
     set =
