@@ -157,16 +157,34 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
       context.takeBack(mark, written);
       return null;
     }
-    List<Change.Edit> edits =
-        Context.edits(table, imaged, Stream.concat(kept.stream(), fresh.stream()).toList());
-    if (table.references().isEmpty()) {
-      // Rows that have swapped unique values cannot be updated back. But MySQL may leave a replaced
-      // row its children.
+    List<Row> after = Stream.concat(kept.stream(), fresh.stream()).toList();
+    List<Change.Edit> edits = Context.edits(table, imaged, after);
+    if (imaged.isEmpty() || !hasChildren(access, after, after)) {
       edits = edits.stream().flatMap(Effects::split).toList();
+    } else if (found.table().keyless() || hasChildren(access, fresh, after)) {
+      throw Context.untraceable(table);
     }
     Effects effects = new Effects(context);
     cascades.add(effects, new Effects.Part(found, table.columns(), List.of(), edits), imaged);
     cascades.record(effects);
     return written.results();
+  }
+
+  /**
+   * Whether rows other than its own refer to some that it has written. MySQL 9.6 may update a row
+   * where others delete it and insert another, and the row then keeps its children.
+   */
+  private static boolean hasChildren(Access access, List<Row> parents, List<Row> own)
+      throws SQLException {
+    for (Table.Reference reference : access.table().references()) {
+      List<Sql> conditions = access.referringTo(reference, parents);
+      if (reference.child().equals(access.table().name())) {
+        conditions.forEach(each -> each.add(" AND NOT (").add(access.among("", own)).add(")"));
+      }
+      if (access.hasChild(reference, conditions, " FOR UPDATE")) {
+        return true;
+      }
+    }
+    return false;
   }
 }
