@@ -96,20 +96,14 @@ final class ParentsFirst {
       own.add(children.get(0).part.table().require(name));
     }
     Map<List<String>, Node> byValue = new HashMap<>();
-    parents.forEach(parent -> byValue.put(folded(parent.row, reference.columns()), parent));
+    parents.forEach(parent -> byValue.put(LockNames.fold(reference.columns(), parent.row), parent));
     for (Node child : children) {
-      Node parent = child.row.get(own).contains(null) ? null : byValue.get(folded(child.row, own));
+      Node parent = child.row.get(own).contains(null) ? null : byValue.get(LockNames.fold(own, child.row));
       if (parent != null && !parent.equals(child)) {
         parent.children.add(new Link(child, own));
         child.parents++;
       }
     }
-  }
-
-  private static List<String> folded(Row row, List<Column> columns) {
-    return columns.stream()
-        .map(column -> LockNames.fold(column, String.valueOf(row.get(column))))
-        .toList();
   }
 
   private static boolean cut(Link link) {

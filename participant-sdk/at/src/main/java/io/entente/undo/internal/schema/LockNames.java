@@ -73,7 +73,11 @@ public final class LockNames {
   }
 
   /** Close to what the usual collations take for equal. */
-  public static String fold(Column column, String value) {
+  public static List<String> fold(List<Column> columns, Row row) {
+    return columns.stream().map(column -> fold(column, String.valueOf(row.get(column)))).toList();
+  }
+
+  private static String fold(Column column, String value) {
     return column.is(Column.Trait.CASELESS)
         ? MARKS
             .matcher(Normalizer.normalize(value, Normalizer.Form.NFD))

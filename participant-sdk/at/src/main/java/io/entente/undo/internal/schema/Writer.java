@@ -125,7 +125,34 @@ public record Writer(Access access) {
   public void delete(List<Row> rows) throws SQLException {
     for (List<Row> some : access.batches(rows)) {
       requireNoChildGoes(some);
+      if (access.dialect().syntax().family() == Syntax.Family.MYSQL) {
+        unlinkFromThemselves(some);
+      }
       Sql.of("DELETE FROM " + table().sql()).add(where(some)).update(access.connection());
+    }
+  }
+
+  /** MySQL lets a row hold back its own delete, as a root does that is its own parent. */
+  private void unlinkFromThemselves(List<Row> rows) throws SQLException {
+    for (Table.Reference reference : table().references()) {
+      if (reference.onDelete() != Table.Action.NONE || !reference.child().equals(table().name())) {
+        continue;
+      }
+      List<Column> own = new ArrayList<>();
+      for (String name : reference.childColumns()) {
+        own.add(table().require(name));
+      }
+      List<Row> roots =
+          rows.stream()
+              .filter(row -> !row.get(own).contains(null))
+              .filter(row -> LockNames.fold(own, row).equals(LockNames.fold(reference.columns(), row)))
+              .toList();
+      own.removeIf(column -> !column.is(Column.Trait.NULLABLE) || table().key().contains(column));
+      if (!roots.isEmpty() && !own.isEmpty()) {
+        Sql.of("UPDATE " + table().sql() + " SET " + own.get(0).quoted() + " = NULL")
+            .add(where(roots))
+            .update(access.connection());
+      }
     }
   }
 
