@@ -72,9 +72,10 @@ record KeylessRestoration(Access access, Change change, Attempts attempts, Confl
         attempts.writeAll(
             reversed,
             some -> {
-              int before = access.lock(some).size();
+              // A lock would take in the gaps, where other undos insert.
+              int before = access.find(access.byKeys(some), "").size();
               new Writer(access).insert(table.key(), some);
-              if (access.lock(some).size() < before + some.size()) {
+              if (access.find(access.byKeys(some), "").size() < before + some.size()) {
                 throw new SQLException(Restoration.NOT_TAKEN);
               }
             })) {

@@ -64,8 +64,7 @@ final class Restoration {
 
   /** With somewhere to note them, it writes over changes from outside. */
   void run(@Nullable Conflicts overwritten) throws SQLException {
-    Map<List<@Nullable String>, Row> now =
-        table.byKey(access.lock(change.edits().stream().map(Change.Edit::latest).toList()));
+    Map<List<@Nullable String>, Row> now = table.byKey(access.lock(likelyPresent()));
     List<Step> steps = new ArrayList<>();
     for (Change.Edit edit : change.edits()) {
       Row current = now.get(table.keyOf(edit.latest()));
@@ -91,6 +90,15 @@ final class Restoration {
     }
     Collections.reverse(steps);
     restore(steps);
+  }
+
+  /** Locking a deleted row would lock its gap, and two undos that then insert there deadlock. */
+  private List<Row> likelyPresent() throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    List<Row> deleted = new ArrayList<>();
+    change.edits().forEach(edit -> (edit.after() == null ? deleted : rows).add(edit.latest()));
+    rows.addAll(access.of(table.key()).find(access.byKeys(deleted), ""));
+    return rows;
   }
 
   /**
