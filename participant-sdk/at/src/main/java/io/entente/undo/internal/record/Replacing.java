@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -140,12 +141,9 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
             ? traced.find(access, (long) size - kept.size(), written.firstId(), known)
             : table.without(access.lock(returned), known);
     // A row that is replaced by an equal one may count once, and any other counts twice.
-    int equal =
-        kept.size()
-            - (int)
-                Context.edits(table, imaged, kept).stream()
-                    .filter(edit -> edit.after() != null)
-                    .count();
+    Set<List<@Nullable String>> old = new HashSet<>();
+    imaged.forEach(row -> old.add(row.get(table.columns())));
+    int equal = (int) kept.stream().filter(row -> old.contains(row.get(table.columns()))).count();
     int twice = size - fresh.size() - kept.size();
     int most = size + imaged.size() + twice;
     List<Row> keys = constants(proposal, traced.identity());

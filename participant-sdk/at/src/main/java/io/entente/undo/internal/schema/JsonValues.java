@@ -120,9 +120,9 @@ final class JsonValues {
                 + " holds a BIT or BLOB column's value, which SQL cannot write back");
       }
     }
-    return types.equals(scalars.stream().map(Scalar::likely).toList())
-        ? text(value)
-        : text(value) + "\n" + String.join(",", types);
+    // The line break alone shows that a write may change the types and keep the text.
+    boolean likely = types.equals(scalars.stream().map(Scalar::likely).toList());
+    return text(value) + "\n" + (likely ? "" : String.join(",", types));
   }
 
   /** Takes what makes a JSON value of a text. */
@@ -130,7 +130,7 @@ final class JsonValues {
     String text = text(value);
     List<Scalar> scalars = scalars(text);
     List<String> types =
-        text.length() == value.length()
+        value.length() <= text.length() + 1
             ? scalars.stream().map(Scalar::likely).toList()
             : List.of(value.substring(text.length() + 1).split(",", -1));
     Sql replacements = new Sql();
