@@ -129,8 +129,8 @@ record Selection(Context context, Shape.Modify shape) {
             isLimited(),
             lock,
             row -> Row.read(row, 0, access.columns()));
-    // An outer join may have found no row.
-    return repeats
+    // An outer join may have found no row. With no key, a real row may be all NULL too.
+    return repeats && !access.table().keyless()
         ? rows.stream()
             .filter(row -> access.table().keyOf(row).stream().anyMatch(Objects::nonNull))
             .toList()
