@@ -1,7 +1,5 @@
 package io.entente.undo.internal.record;
 
-import static java.util.Objects.requireNonNull;
-
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
@@ -16,12 +14,9 @@ import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A MERGE with USING. It images the rows that its source leads to, and may meet no other. On
@@ -93,19 +88,13 @@ record Merging(Context context, Shape.Merge shape) implements Work {
     Written written = write(access, imaged);
     List<Row> returned = written.rows();
     List<Row> after = new ArrayList<>(access.lock(before));
-    List<Row> vacated = table.without(before, after);
-    List<Row> fresh =
-        table.without(returned == null ? matched(access, "") : access.lock(returned), before);
-    after.addAll(fresh);
-    List<Change.Edit> moves =
-        Collections.disjoint(set, table.key()) ? List.of() : moves(table, vacated, fresh);
-    int gone = vacated.size() - moves.size();
-    List<Change.Edit> edits = new ArrayList<>(moves);
-    edits.addAll(
-        Context.edits(
-            table,
-            table.without(before, moves.stream().map(Change.Edit::either).toList()),
-            table.without(after, moves.stream().map(move -> requireNonNull(move.after())).toList())));
+    after.addAll(
+        table.without(returned == null ? matched(access, "") : access.lock(returned), before));
+    List<Change.Edit> edits =
+        Collections.disjoint(set, table.key())
+            ? Context.edits(table, before, after)
+            : Moves.edits(table, before, after);
+    long gone = edits.stream().filter(edit -> edit.after() == null).count();
     long changed = edits.size();
     if ((gone > 0 && !shape.deletes()) || (returned == null && changed < written.count())) {
       throw Context.untraceable(table);
@@ -116,28 +105,7 @@ record Merging(Context context, Shape.Merge shape) implements Work {
     cascades.add(
         effects, new Effects.Part(found, table.columns(), set, without(address, edits)), imaged);
     cascades.record(effects);
-    return returned == null ? written.results() : written.counting((long) returned.size() + gone);
-  }
-
-  /** Pairs the rows that have been given new keys, by their other unique values. */
-  private static List<Change.Edit> moves(Table table, List<Row> vacated, List<Row> fresh) {
-    Map<List<@Nullable String>, Row> old = table.byKey(vacated);
-    Map<List<@Nullable String>, Row> now = table.byKey(fresh);
-    List<Change.Edit> moves = new ArrayList<>();
-    for (Table.Unique unique : table.uniques()) {
-      Map<List<@Nullable String>, Row> byValue = new HashMap<>();
-      now.values().forEach(row -> byValue.put(row.get(unique.columns()), row));
-      for (Row before : List.copyOf(old.values())) {
-        List<@Nullable String> values = before.get(unique.columns());
-        Row after = unique.tellsRowsApart() && !values.contains(null) ? byValue.get(values) : null;
-        if (after != null) {
-          old.remove(table.keyOf(before));
-          now.remove(table.keyOf(after));
-          moves.add(new Change.Edit(before, after));
-        }
-      }
-    }
-    return moves;
+    return returned == null ? written.results() : written.counting(returned.size() + gone);
   }
 
   private static List<Change.Edit> without(Column address, List<Change.Edit> edits) {

@@ -35,6 +35,7 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
 
   private static void check(Proposal proposal) throws SQLException {
     Probes probes = new Probes(proposal);
+    KeylessChange.requireUpdatable(proposal.table);
     if (!probes.keys().stream().allMatch(Probes::canProbe)
         || !probes.columns().stream().allMatch(proposal::isSure)) {
       throw Refusal.because(
@@ -155,13 +156,8 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
       context.takeBack(mark, written);
       return null;
     }
-    List<Row> after = Stream.concat(kept.stream(), fresh.stream()).toList();
-    List<Change.Edit> edits = Context.edits(table, imaged, after);
-    if (imaged.isEmpty() || !hasChildren(access, after, after)) {
-      edits = edits.stream().flatMap(Effects::split).toList();
-    } else if (found.table().keyless() || hasChildren(access, fresh, after)) {
-      throw Context.untraceable(table);
-    }
+    List<Change.Edit> edits =
+        edits(access, imaged, Stream.concat(kept.stream(), fresh.stream()).toList());
     Effects effects = new Effects(context);
     cascades.add(effects, new Effects.Part(found, table.columns(), List.of(), edits), imaged);
     cascades.record(effects);
@@ -169,9 +165,25 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
   }
 
   /**
-   * Whether rows other than its own refer to some that it has written. MySQL 9.6 may update a row
-   * where others delete it and insert another, and the row then keeps its children.
+   * Deletes and inserts, unless a row has kept its children. MySQL 9.6 may update a row in place,
+   * where others delete it and insert another.
    */
+  private static List<Change.Edit> edits(Access access, List<Row> imaged, List<Row> after)
+      throws SQLException {
+    Table table = access.table();
+    if (imaged.isEmpty() || !hasChildren(access, after, after)) {
+      return Context.edits(table, imaged, after).stream().flatMap(Effects::split).toList();
+    }
+    List<Change.Edit> edits = Moves.edits(table, imaged, after);
+    List<Row> added =
+        edits.stream().filter(edit -> edit.before() == null).map(Change.Edit::either).toList();
+    if (hasChildren(access, added, after)) {
+      throw Context.untraceable(table);
+    }
+    return edits;
+  }
+
+  /** Whether rows other than its own refer to these. */
   private static boolean hasChildren(Access access, List<Row> parents, List<Row> own)
       throws SQLException {
     for (Table.Reference reference : access.table().references()) {
