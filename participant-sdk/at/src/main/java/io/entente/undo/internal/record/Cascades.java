@@ -61,6 +61,9 @@ final class Cascades {
 
     final Set<Column> following = new HashSet<>();
 
+    /** The rows that spell their parent's value in a way of their own, by their keys. */
+    final Map<List<@Nullable String>, List<Respelling>> respelled = new HashMap<>();
+
     Reached(Catalog.Found found) {
       this.found = found;
     }
@@ -151,12 +154,19 @@ final class Cascades {
     Access access = context.access(child, deletes && !ahead ? child.columns() : imageOf(child));
     Set<List<@Nullable String>> skipped = own.getOrDefault(child.name(), Set.of());
     Set<List<@Nullable String>> gone = reached.deletedKeys;
+    Map<List<@Nullable String>, List<Respelling>> respelled = reached.respelled;
     List<Row> rows =
         access.find(conditions, lock).stream()
             .filter(row -> !gone.contains(child.keyOf(row)))
             .toList();
     List<Row> others = rows.stream().filter(row -> !skipped.contains(child.keyOf(row))).toList();
     if (!deletes) {
+      if (action == Table.Action.CASCADE && !ahead) {
+        Respelling.find(wave.table, wave.rows, reference, child, others)
+            .forEach(
+                (key, each) ->
+                    respelled.computeIfAbsent(key, none -> new ArrayList<>()).add(each));
+      }
       return List.of(update(reached, reference, action, rows, others));
     }
     reached.deleted.addAll(counted(ahead ? others : access.restorable(others, child.columns())));
@@ -310,6 +320,9 @@ final class Cascades {
       } else if (after != null) {
         for (Column column : reached.following) {
           after = after.get(column) == null ? after : after.with(column, old.get(column));
+        }
+        for (Respelling each : reached.respelled.getOrDefault(table.keyOf(old), List.of())) {
+          after = each.applyTo(after, context);
         }
         if (!after.get(all).equals(old.get(all))) {
           edits.add(new Change.Edit(old, after));
