@@ -80,6 +80,7 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
     boolean mayBeStale = context.local().hasRun();
     Catalog.Found found = context.local().hold(shape.target().name());
     try (Proposal proposal = new Proposal(context, shape, found.table())) {
+      Upserting.lookForNulls(proposal);
       Table table = Upserting.keyed(proposal);
       Access access = context.access(table, table.columns());
       check(proposal);

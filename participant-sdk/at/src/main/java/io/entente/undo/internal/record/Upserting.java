@@ -66,7 +66,6 @@ final class Upserting implements Work {
   static Table keyed(Proposal proposal) throws SQLException {
     Table table = proposal.table;
     if (!table.keyless()
-        || proposal.hasQuery()
         || table.uniques().size() != 1
         || !table.uniques().get(0).tellsRowsApart()) {
       return table;
@@ -83,12 +82,20 @@ final class Upserting implements Work {
     return table.keyedBy(columns);
   }
 
+  /** Runs a query ahead, where its values decide that key. */
+  static void lookForNulls(Proposal proposal) throws SQLException {
+    if (proposal.hasQuery() && proposal.table.keyless() && proposal.table.uniques().size() == 1) {
+      proposal.settle(List.of(), proposal.table.uniques().get(0).columns());
+    }
+  }
+
   @Override
   public Results run() throws SQLException {
     Upsert upsert = new Upsert(context, shape);
     if (context.isOn(Syntax.Family.H2) && context.order().keys() != null) {
       throw Refusal.because("a MERGE with KEY cannot give generated keys");
     }
+    lookForNulls(upsert.proposal);
     Table table = keyed(upsert.proposal);
     Access access = context.access(table, upsert.access.columns());
     try (Proposal proposal = upsert.proposal) {
