@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -141,14 +142,28 @@ final class Upserting implements Work {
             : insert(upsert, access, imaged);
     List<Row> reached = Stream.concat(imaged.stream(), met.unforeseen.stream()).toList();
     Map<List<@Nullable String>, Row> now = table.byKey(access.lock(reached));
-    List<Row> moved = follow(access, reached, now);
+    follow(access, reached, now);
+    UnaryOperator<Row> current = row -> requireNonNull(now.get(table.keyOf(row)));
     int inserted = size - met.count;
     if (shape.conflict() == Shape.Conflict.IGNORE) { // It may have passed over some of its rows.
       inserted = (int) Math.min(inserted, met.written.count() - counted(met, table, reached, now));
     }
-    List<Row> known = Stream.concat(imaged.stream(), moved.stream()).toList();
-    List<Row> fresh = fresh(access, traced, met, inserted, known);
-    List<Row> others = table.without(met.unforeseen, fresh);
+    List<Row> known =
+        Stream.concat(
+                imaged.stream(),
+                table.without(imaged.stream().map(current).toList(), imaged).stream())
+            .toList();
+    List<Row> found = found(access, traced, met, inserted, known);
+    // A row that was met unforeseen is one of its own only if the count has room for it.
+    List<Row> fresh =
+        found.size() == inserted
+            ? found
+            : table.without(found, met.unforeseen.stream().map(current).toList());
+    Set<List<@Nullable String>> added = table.byKey(fresh).keySet();
+    List<Row> others =
+        met.unforeseen.stream()
+            .filter(row -> !added.contains(table.keyOf(current.apply(row))))
+            .toList();
     if (fresh.size() != inserted || (needsOwnImages && !others.isEmpty())) {
       if (mark == null || met.unforeseen.isEmpty()) {
         throw fresh.size() > inserted ? Context.raced(table) : Context.untraceable(table);
@@ -177,26 +192,23 @@ final class Upserting implements Work {
     return met.written.rows() == null ? 2 * changed : changed;
   }
 
-  /** A row that was met unforeseen is one of its own only if the count has room for it. */
-  private List<Row> fresh(Access access, NewRows traced, Meetings met, int count, List<Row> known)
+  /** The rows that may be new. */
+  private List<Row> found(Access access, NewRows traced, Meetings met, int count, List<Row> known)
       throws SQLException {
     Table table = access.table();
     List<Row> returned = context.isOn(Syntax.Family.H2) ? null : met.written.rows();
-    List<Row> found =
-        returned == null || table.keyless()
-            ? traced.find(access, count, met.written.firstId(), known)
-            : table.without(access.lock(returned), known);
-    return found.size() == count ? found : table.without(found, met.unforeseen);
+    return returned == null || table.keyless()
+        ? traced.find(access, count, met.written.firstId(), known)
+        : table.without(access.lock(returned), known);
   }
 
   /**
    * Finds the rows that have been given new keys by their other unique values, and files them under
    * the old.
    */
-  private static List<Row> follow(
+  private static void follow(
       Access access, List<Row> reached, Map<List<@Nullable String>, Row> now) throws SQLException {
     Table table = access.table();
-    List<Row> moved = new ArrayList<>();
     for (Row old : table.without(reached, now.values())) {
       List<Sql> conditions =
           table.uniques().stream()
@@ -217,10 +229,8 @@ final class Upserting implements Work {
       if (found.size() != 1 || (respelled.isEmpty() && now.containsKey(table.keyOf(found.get(0))))) {
         throw Context.untraceable(table);
       }
-      moved.add(found.get(0));
       now.put(table.keyOf(old), found.get(0));
     }
-    return moved;
   }
 
   /** The first assignment sets a column to itself, and adds an entry to a variable. */
