@@ -148,7 +148,9 @@ final class KeyedChange extends TableChange {
   /** If a row is still under its old key, the one under its new key is another. */
   private void requireMoved() throws SQLException {
     List<Row> vacated = table.without(before, expected);
-    if (!vacated.isEmpty() && !access.of(table.key()).find(access.byKeys(vacated), "").isEmpty()) {
+    // The old key also finds the new one, if that differs only in its letter case.
+    List<Row> found = access.of(table.key()).find(access.byKeys(vacated), "");
+    if (!table.without(found, expected).isEmpty()) {
       throw Context.untraceable(table);
     }
   }
