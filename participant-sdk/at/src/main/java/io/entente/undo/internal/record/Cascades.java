@@ -198,6 +198,9 @@ final class Cascades {
               + child.name()
               + " a default, by which they could not be found");
     }
+    if (action != Table.Action.CASCADE && !others.isEmpty()) {
+      KeylessChange.requireUpdatable(child);
+    }
     (action == Table.Action.CASCADE ? reached.following : reached.set).addAll(columns);
     List<Row> fresh =
         others.stream().filter(row -> !reached.updatedKeys.contains(child.keyOf(row))).toList();

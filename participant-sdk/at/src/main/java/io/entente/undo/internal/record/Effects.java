@@ -85,13 +85,17 @@ final class Effects {
     ParentsFirst deleted =
         new ParentsFirst(
             select(Stream.concat(own.stream(), cascaded.stream()).toList(), true), true);
-    List<Part> parts = new ArrayList<>(select(cascaded, false));
+    List<Part> updated = select(cascaded, false);
+    List<Part> parts =
+        new ArrayList<>(updated.stream().filter(part -> !part.table().keyless()).toList());
     parts.addAll(deleted.unlinked());
     for (int i = deleted.parts().size() - 1; i >= 0; i--) {
       List<Change.Edit> edits = new ArrayList<>(deleted.parts().get(i).edits);
       Collections.reverse(edits);
       parts.add(deleted.parts().get(i).with(edits));
     }
+    // With no key, a row's new version must go before its old one comes back.
+    updated.stream().filter(part -> part.table().keyless()).forEach(parts::add);
     for (Part part : select(own, false)) {
       parts.addAll(
           part.edits.stream().allMatch(edit -> edit.before() == null)
