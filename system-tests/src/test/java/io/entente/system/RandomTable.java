@@ -1,147 +1,203 @@
 package io.entente.system;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.StringJoiner;
 
-/**
- * A table of random columns and keys, and random statements on it. Values are few, so that they
- * collide.
- */
+/** A table of random columns and keys. Each has a plain number n, by which tables are joined. */
 final class RandomTable {
-  private static final List<Type> TYPES =
-      List.of(
-          new Type("INT", "-1", "0", "1", "2", "3", "2147483647"),
-          new Type("VARCHAR(9)", "'a'", "'b,'", "''", "'it''s'", "'WHERE'", "'?'"),
-          new Type("DECIMAL(20,4)", "0.5", "-0.0001", "9007199254740993", "7", "0", "1.25"),
-          new Type(
-              "DATE",
-              "DATE '2024-02-29'",
-              "DATE '1970-01-01'",
-              "DATE '1999-12-31'",
-              "DATE '2026-01-01'"),
-          new Type("TIME(6)", "TIME '00:00:00'", "TIME '23:59:59.999999'", "TIME '12:00:00.5'"),
-          new Type("BIGINT", "9007199254740992", "9007199254740993", "0", "-5"));
-
   final String name;
+  final List<Column> columns = new ArrayList<>();
+  final List<Column> key = new ArrayList<>();
+
+  /** The keys that are made of whole columns, with the primary one. */
+  final List<List<Column>> uniques = new ArrayList<>();
+
+  /** What can stand after ON CONFLICT. */
+  final List<String> arbiters = new ArrayList<>();
+
+  final Column number = new Column("n", ColumnType.INT, Role.PLAIN, true, "");
+
+  /** Where the numbers that the server gives out begin. */
+  private final int firstSerial;
+
   private final Flavor flavor;
-  private final Random random;
-  private final List<Type> types = new ArrayList<>();
-  private final int keys;
-  private final boolean unique;
+  private final Dice dice;
+  private final List<String> extras = new ArrayList<>();
+  private final List<String> indexes = new ArrayList<>();
 
-  private record Type(String sql, String... values) {}
+  /** What statements may do with a column. */
+  enum Role {
+    PLAIN,
+    /** It is written, and never compared. */
+    LOAD,
+    REFERENCE,
+    SERIAL,
+    /** The server gives it a value that differs from run to run. */
+    RANDOM
+  }
 
-  RandomTable(String name, Flavor flavor, Random random) {
-    this.name = name;
+  /** The clause is what follows the type, such as a default. */
+  record Column(String name, ColumnType type, Role role, boolean nullable, String clause) {
+    boolean isOptional() {
+      return nullable || !clause.isEmpty();
+    }
+  }
+
+  RandomTable(String prefix, int index, Flavor flavor, Dice dice) {
+    name = prefix + (char) ('a' + index);
+    firstSerial = 70_000_000 + 1000 * index;
     this.flavor = flavor;
-    this.random = random;
-    keys = 1 + random.nextInt(3);
-    unique = random.nextInt(3) == 0;
-    for (int i = keys + 1 + random.nextInt(4); i > 0; i--) {
-      types.add(TYPES.get(random.nextInt(TYPES.size())));
+    this.dice = dice;
+    addKey();
+    columns.addAll(key);
+    if (!key.isEmpty()) {
+      addUnique(key, "PRIMARY KEY");
+    }
+    columns.add(number);
+    for (int i = dice.below(3); i > 0; i--) {
+      ColumnType type = dice.among(ColumnType.keys(flavor));
+      boolean defaulted = dice.oneIn(3);
+      Column column =
+          add(type, Role.PLAIN, !dice.oneIn(4), defaulted ? "DEFAULT " + type.constant() : "");
+      if (dice.oneIn(3)) {
+        addUnique(key.size() == 2 ? List.of(column, key.get(1)) : List.of(column), "UNIQUE");
+      }
+    }
+    for (int i = dice.below(3); i > 0; i--) {
+      ColumnType type = dice.among(ColumnType.loads(flavor));
+      // On H2, a table with an array and no key is refused whole.
+      if (flavor != Flavor.H2 || !key.isEmpty() || !type.sql().endsWith("ARRAY")) {
+        add(type, Role.LOAD, true, "");
+      }
+    }
+    if (dice.oneIn(4)) {
+      addPartialUnique(add(ColumnType.TEXT, Role.PLAIN, true, ""));
+    }
+    if (flavor != Flavor.POSTGRESQL && dice.oneIn(5)) {
+      extras.add(
+          "touched "
+              + flavor.pick("TIMESTAMP(6)", "", "DATETIME(6)")
+              + " DEFAULT CURRENT_TIMESTAMP(6) ON UPDATE CURRENT_TIMESTAMP(6)");
     }
   }
 
-  private static String list(int count, IntFunction<String> item) {
-    return IntStream.range(0, count).mapToObj(item).collect(Collectors.joining(", "));
-  }
-
-  private String column(int index) {
-    return index % 2 == 0 ? "c" + index : flavor.quote("C " + index);
-  }
-
-  String create() {
-    return "CREATE TABLE "
-        + name
-        + " ("
-        + list(types.size(), i -> column(i) + " " + types.get(i).sql)
-        + ", PRIMARY KEY ("
-        + list(keys, this::column)
-        + ")"
-        + (unique ? ", UNIQUE (" + column(keys) + ")" : "")
-        + ")";
-  }
-
-  private String value(int column) {
-    String[] values = types.get(column).values;
-    return column >= keys && random.nextInt(5) == 0
-        ? "NULL"
-        : values[random.nextInt(values.length)];
-  }
-
-  /** Rows with different keys, since an upsert that has a new one twice fails. */
-  private String values(int most) {
-    Map<String, String> rows = new LinkedHashMap<>();
-    for (int i = random.nextInt(most); i >= 0; i--) {
-      rows.put(list(keys, this::value), list(types.size() - keys, column -> value(keys + column)));
+  private void addKey() {
+    switch (dice.below(10)) {
+      case 0, 1 -> {
+        // It has no key.
+      }
+      case 2, 3 ->
+          key.add(
+              new Column(
+                  "id",
+                  ColumnType.INT,
+                  Role.SERIAL,
+                  false,
+                  flavor.isMySql()
+                      ? "AUTO_INCREMENT"
+                      : "GENERATED BY DEFAULT AS IDENTITY (START WITH " + firstSerial + ")"));
+      case 4 ->
+          key.add(
+              new Column(
+                  "id",
+                  new ColumnType(flavor.pick("UUID", "UUID", "CHAR(36)"), List.of()),
+                  Role.RANDOM,
+                  false,
+                  "DEFAULT " + flavor.pick("RANDOM_UUID()", "gen_random_uuid()", "(UUID())")));
+      case 5, 6 -> key.addAll(List.of(keyColumn("id"), keyColumn(flavor.quote("Id 2"))));
+      default -> key.add(keyColumn("id"));
     }
-    return rows.entrySet().stream()
-        .map(row -> "(" + row.getKey() + ", " + row.getValue() + ")")
-        .collect(Collectors.joining(", "));
   }
 
-  String insert() {
-    return "INSERT INTO " + name + " VALUES " + values(2);
+  private Column keyColumn(String called) {
+    return new Column(called, dice.among(ColumnType.keys(flavor)), Role.PLAIN, false, "");
   }
 
-  private String condition() {
-    int column = random.nextInt(types.size());
-    return switch (random.nextInt(7)) {
-      case 0 -> column(column) + " IS NOT NULL";
-      case 1 -> "(" + condition() + " OR " + condition() + ")";
-      case 2 -> column(column) + " IN (" + value(column) + ", " + value(column) + ")";
-      case 3 -> "NOT (" + condition() + " AND " + condition() + ")";
-      default ->
-          column(column)
-              + List.of(" = ", " < ", " >= ", " <> ").get(random.nextInt(4))
-              + value(column);
-    };
+  Column add(ColumnType type, Role role, boolean nullable, String clause) {
+    Column column = new Column("c" + columns.size(), type, role, nullable, clause);
+    columns.add(column);
+    return column;
   }
 
-  String statement() {
-    String where = random.nextInt(6) == 0 ? "" : " WHERE " + condition();
-    int set = keys + random.nextInt(types.size() - keys);
-    String limit =
-        flavor.isMySql() && random.nextInt(3) == 0
-            ? " ORDER BY " + list(keys, i -> column(i) + " DESC") + " LIMIT 2"
-            : "";
-    return switch (random.nextInt(8)) {
-      case 0 -> "DELETE FROM " + name + where + limit;
-      case 1, 2 -> insert();
-      // On MySQL, one fails whose keys lead to two rows.
-      case 3 ->
-          flavor == Flavor.MYSQL && unique
-              ? insert()
-              : flavor.upsert(
-                  name,
-                  list(types.size(), this::column),
-                  list(keys, this::column),
-                  values(unique ? 1 : 3),
-                  column(set));
-      case 4 -> "SELECT * FROM " + name + where + " FOR UPDATE";
-      default ->
-          "UPDATE "
-              + name
-              + " SET "
-              + column(set)
-              + " = "
-              + (random.nextBoolean()
-                  ? value(set)
-                  : "COALESCE(NULLIF("
-                      + column(set)
-                      + ", "
-                      + types.get(set).values[0]
-                      + "), "
-                      + value(set)
-                      + ")")
-              + where
-              + limit;
-    };
+  private void addUnique(List<Column> parts, String kind) {
+    uniques.add(parts);
+    arbiters.add("(" + names(parts) + ")");
+    extras.add(kind + " (" + names(parts) + ")");
+  }
+
+  /** A unique key on the start of a text: by a prefix, an expression or a computed column. */
+  private void addPartialUnique(Column text) {
+    String start = "LEFT(" + text.name + ", 2)";
+    String index = "CREATE UNIQUE INDEX " + name + "_u ON " + name;
+    int kind = dice.below(3);
+    if (kind == 0 && flavor.isMySql()) {
+      indexes.add(index + " (" + text.name + "(2))");
+    } else if (kind == 1 && (flavor == Flavor.MYSQL || flavor == Flavor.POSTGRESQL)) {
+      indexes.add(index + " ((" + start + "))");
+      arbiters.add("((" + start + "))");
+    } else {
+      extras.add(
+          "made VARCHAR(12) GENERATED ALWAYS AS ("
+              + start
+              + ")"
+              + flavor.pick("", " STORED", dice.of(" STORED", " VIRTUAL")));
+      indexes.add(index + " (made)");
+      arbiters.add("(made)");
+    }
+  }
+
+  List<String> create() {
+    List<String> parts = new ArrayList<>();
+    for (Column column : columns) {
+      parts.add(
+          String.join(" ", column.name, column.type.sql(), column.clause).strip()
+              + (column.nullable ? "" : " NOT NULL"));
+    }
+    parts.addAll(extras);
+    List<String> all = new ArrayList<>();
+    all.add(
+        "CREATE TABLE "
+            + name
+            + " ("
+            + String.join(", ", parts)
+            + ")"
+            + (flavor.isMySql() ? " AUTO_INCREMENT = " + firstSerial : ""));
+    all.addAll(indexes);
+    return all;
+  }
+
+  /** The columns that statements give values to. */
+  List<Column> written() {
+    return columns.stream().filter(column -> column.role != Role.RANDOM).toList();
+  }
+
+  /** Whether it has a key whose values are the same in every run. */
+  boolean hasStableKey() {
+    return !key.isEmpty() && key.get(0).role != Role.RANDOM;
+  }
+
+  /** Whether it has no column that the server keeps up, and no stand-in for a primary key. */
+  boolean isPlain() {
+    return extras.size() == uniques.size() && (uniques.isEmpty() || !key.isEmpty());
+  }
+
+  /** A query for all its rows, with what MySQL's text of a JSON value or a float leaves out. */
+  String select() {
+    StringJoiner list = new StringJoiner(", ", "SELECT ", " FROM " + name + " t").add("t.*");
+    for (Column column : flavor.isMySql() ? columns : List.<Column>of()) {
+      if (column.type.sql().equals("JSON")) {
+        list.add("JSON_TYPE(JSON_EXTRACT(" + column.name + ", '$.a'))");
+      } else if (column.type.sql().equals("FLOAT")) {
+        list.add(column.name + " + 0e0");
+      }
+    }
+    return list.toString();
+  }
+
+  static String names(List<Column> columns) {
+    return columns.stream().map(Column::name).collect(joining(", "));
   }
 }
