@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -171,7 +172,7 @@ final class NewRows {
     }
     List<Row> matching = matching(access);
     List<Row> rows = table.without(table.without(matching, earlier), known);
-    if (rows.size() < count && numbering != Proposal.Numbering.NONE && firstId.signum() > 0) {
+    if (rows.size() < count && hasNumbered(firstId, matching, known)) {
       rows.addAll(
           table.without(
               table.without(access.find(List.of(numbered(firstId, count)), ""), matching), known));
@@ -184,6 +185,16 @@ final class NewRows {
           .forEach(rows::add);
     }
     return rows;
+  }
+
+  /** If it has given out no number, MySQL tells that of a row which has brought its own. */
+  private boolean hasNumbered(BigDecimal firstId, List<Row> matching, List<Row> known) {
+    Column serial = proposal.serial();
+    if (serial == null || numbering == Proposal.Numbering.NONE || firstId.signum() <= 0) {
+      return false;
+    }
+    return Stream.concat(matching.stream(), known.stream())
+        .noneMatch(row -> firstId.toPlainString().equals(row.get(serial)));
   }
 
   /**
