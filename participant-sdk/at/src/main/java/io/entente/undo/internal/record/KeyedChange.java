@@ -127,7 +127,9 @@ final class KeyedChange extends TableChange {
   @Override
   List<Change.Edit> edits(Written written, boolean alone) throws SQLException {
     boolean asExpected = alone && !table.triggered() && written.count() == before.size();
-    List<Row> returned = shape.deletes() ? List.of() : written.rows();
+    // A cascade may come back to a row after the write has returned it.
+    boolean cascades = set.stream().anyMatch(column -> Cascades.follow(table, column));
+    List<Row> returned = shape.deletes() ? List.of() : cascades ? null : written.rows();
     Map<List<@Nullable String>, Row> after =
         table.byKey(asExpected && returned != null ? returned : access.lock(expected));
     List<Change.Edit> edits = new ArrayList<>();

@@ -70,8 +70,11 @@ record PostgreSqlUpserting(Context context, Shape.Insert shape) implements Work 
         new Sending(context, table, shape.returning())
             .write(write, Stream.concat(access.columns().stream(), Stream.of(image)).toList());
     List<Row> returned = requireNonNull(written.rows());
+    // A trigger or a cascade may change a row after the write has returned it.
     Map<List<@Nullable String>, Row> triggered =
-        table.triggered() && !table.keyless() ? table.byKey(access.lock(returned)) : Map.of();
+        (table.triggered() || !upsert.followed().isEmpty()) && !table.keyless()
+            ? table.byKey(access.lock(returned))
+            : Map.of();
     List<Row> met = new ArrayList<>();
     List<Change.Edit> edits = new ArrayList<>();
     for (Row row : returned) {
