@@ -12,6 +12,7 @@ import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -85,15 +86,20 @@ record Merging(Context context, Shape.Merge shape) implements Work {
     cascades.exclude(table, imaged);
     cascades.deleting(table, shape.deletes() ? imaged : List.of());
     cascades.updating(table, imaged, followed);
+    Savepoint mark =
+        context.isOn(Syntax.Family.POSTGRESQL) ? context.local().connection.setSavepoint() : null;
     Written written = write(access, imaged);
     List<Row> returned = written.rows();
-    List<Row> after = new ArrayList<>(access.lock(before));
-    after.addAll(
-        table.without(returned == null ? matched(access, "") : access.lock(returned), before));
     List<Change.Edit> edits =
-        Collections.disjoint(set, table.key())
-            ? Context.edits(table, before, after)
-            : Moves.edits(table, before, after);
+        edits(access, set, before, returned == null ? matched(access, "") : access.lock(returned));
+    if (mark != null && returned == null && edits.size() < written.count()) {
+      // Its source does not lead to a new row, as with NULL in the ON. So the table is scanned.
+      context.takeBack(mark, written);
+      List<Sql> recent = List.of(Sql.of("age(xmin) <= 0"));
+      List<Row> earlier = access.find(recent, "");
+      written = write(access, imaged);
+      edits = edits(access, set, before, table.without(access.find(recent, ""), earlier));
+    }
     long gone = edits.stream().filter(edit -> edit.after() == null).count();
     long changed = edits.size();
     if ((gone > 0 && !shape.deletes()) || (returned == null && changed < written.count())) {
@@ -106,6 +112,17 @@ record Merging(Context context, Shape.Merge shape) implements Work {
         effects, new Effects.Part(found, table.columns(), set, without(address, edits)), imaged);
     cascades.record(effects);
     return returned == null ? written.results() : written.counting(returned.size() + gone);
+  }
+
+  /** Takes the rows that it has met, and some that include those which it has added. */
+  private static List<Change.Edit> edits(
+      Access access, List<Column> set, List<Row> before, List<Row> found) throws SQLException {
+    Table table = access.table();
+    List<Row> after = new ArrayList<>(access.lock(before));
+    after.addAll(table.without(found, before));
+    return Collections.disjoint(set, table.key())
+        ? Context.edits(table, before, after)
+        : Moves.edits(table, before, after);
   }
 
   private static List<Change.Edit> without(Column address, List<Change.Edit> edits) {
