@@ -9,6 +9,7 @@ import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
+import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
@@ -131,8 +132,7 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
     cascades.exclude(found.table(), imaged);
     cascades.deleting(found.table(), imaged);
     Savepoint mark = context.local().connection.setSavepoint();
-    Written written =
-        new Sending(context, table, shape.returning()).writeToTrace(proposal.head(), table.key());
+    Written written = write(access, proposal);
     int size = proposal.size();
     List<Row> kept = access.lock(access.of(table.key()).find(access.byKeys(imaged), ""));
     List<Row> returned = written.rows();
@@ -163,6 +163,24 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
     cascades.add(effects, new Effects.Part(found, table.columns(), List.of(), edits), imaged);
     cascades.record(effects);
     return written.results();
+  }
+
+  /** MySQL's driver tells no id if the statement has replaced as many rows as it has written. */
+  private Written write(Access access, Proposal proposal) throws SQLException {
+    Proposal.Numbering numbering = proposal.numbering();
+    BigDecimal stale = numbering == Proposal.Numbering.SOME ? lastId(access) : BigDecimal.ZERO;
+    Written written =
+        new Sending(context, access.table(), shape.returning())
+            .writeToTrace(proposal.head(), access.table().key());
+    if (numbering == Proposal.Numbering.NONE || written.firstId().signum() > 0) {
+      return written;
+    }
+    BigDecimal id = lastId(access);
+    return id.equals(stale) ? written : new Written(written.results(), written.rows(), id);
+  }
+
+  private static BigDecimal lastId(Access access) throws SQLException {
+    return access.query(Sql.of("SELECT LAST_INSERT_ID()"), row -> row.getBigDecimal(1)).get(0);
   }
 
   /**
