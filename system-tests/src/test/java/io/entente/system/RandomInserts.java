@@ -54,10 +54,10 @@ final class RandomInserts {
     if (flavor.isMySql()) {
       boolean ignores = dice.oneIn(8);
       // The count cannot tell a row that IGNORE has passed over from one that was met.
-      return dice.oneIn(3)
-          ? "REPLACE" + into() + terms.returning(true, "")
+      return dice.oneIn(3) && suitsReplace()
+          ? "REPLACE" + meeting() + terms.returning(true, "")
           : (ignores ? "INSERT IGNORE" : "INSERT")
-              + (ignores && terms.schema().hasParent(table) ? set() : into())
+              + (ignores && terms.schema().hasParent(table) ? set() : meeting())
               + " ON DUPLICATE KEY UPDATE "
               + assignments("VALUES(%s)", table.name)
               + terms.returning(true, "");
@@ -76,6 +76,18 @@ final class RandomInserts {
               terms.returning(false, ""));
     }
     return keys.isEmpty() ? insert() : merge(dice.among(keys));
+  }
+
+  /** MySQL 9.6 may replace a parent in place and change what its children refer to, unforeseen. */
+  private boolean suitsReplace() {
+    return flavor != Flavor.MYSQL
+        || table.arbiters.size() == 1
+        || terms.schema().below(table).isEmpty();
+  }
+
+  /** In a table with no key, a row that one statement meets twice cannot always be traced. */
+  private String meeting() {
+    return table.key.isEmpty() && table.hasPartialUnique() ? set() : into();
   }
 
   /** On H2, whether a row of the source meets the one before it depends on the plan. */

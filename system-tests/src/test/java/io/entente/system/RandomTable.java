@@ -184,6 +184,10 @@ final class RandomTable {
     return extras.size() == uniques.size() && (uniques.isEmpty() || !key.isEmpty());
   }
 
+  boolean hasPartialUnique() {
+    return !indexes.isEmpty();
+  }
+
   /** A query for all its rows, with what MySQL's text of a JSON value or a float leaves out. */
   String select() {
     StringJoiner list = new StringJoiner(", ", "SELECT ", " FROM " + name + " t").add("t.*");

@@ -117,6 +117,53 @@ class UndoCornersTest extends UndoRig {
         "child");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"H2", "POSTGRESQL"})
+  void aMergeMayAddARowThatItsSourceDoesNotLeadTo(Flavor chosen) throws SQLException {
+    open(chosen, PARENT, PARENTS);
+    assertUndone(
+        connection ->
+            run(
+                connection,
+                "INSERT INTO parent VALUES ('c', NULL, 0)",
+                "MERGE INTO parent p USING (VALUES ('d', NULL), ('e', 2)) s (id, code)"
+                    + " ON p.code = s.code WHEN MATCHED THEN UPDATE SET n = 1"
+                    + " WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.code, 0)"),
+        "parent");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void aReplaceWithOneIdTwiceLeavesTheLaterRowsAlone(Flavor chosen) throws SQLException {
+    open(
+        chosen,
+        "CREATE TABLE item (id INT AUTO_INCREMENT PRIMARY KEY, n INT)",
+        "INSERT INTO item VALUES (9, 0)");
+    assertUndone("REPLACE INTO item SELECT 2, 1 UNION ALL SELECT 2, 1", "item");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void aReplaceMayGiveEachOfItsRowsANewNumber(Flavor chosen) throws SQLException {
+    open(
+        chosen,
+        "CREATE TABLE item (id INT AUTO_INCREMENT PRIMARY KEY, code INT UNIQUE)",
+        "INSERT INTO item (code) VALUES (1), (2)");
+    assertUndone("REPLACE INTO item (code) VALUES (1), (2)", "item");
+    assertUndone("REPLACE INTO item VALUES (NULL, 1), (2, 2)", "item");
+  }
+
+  @Test
+  void aCascadeMayComeBackToItsOwnRow() throws SQLException {
+    open(
+        Flavor.POSTGRESQL,
+        "CREATE TABLE node (id INT PRIMARY KEY, code INT UNIQUE,"
+            + " up INT REFERENCES node (code) ON UPDATE CASCADE)",
+        "INSERT INTO node VALUES (1, 1, 1)");
+    assertUndone("UPDATE node SET code = 2", "node");
+    assertUndone("INSERT INTO node VALUES (1) ON CONFLICT (id) DO UPDATE SET code = 2", "node");
+  }
+
   @Test
   void aBinaryDefaultMayBeZeros() throws SQLException {
     open(Flavor.MYSQL, "CREATE TABLE flag (n INT, bits BINARY(3) DEFAULT X'00')");
