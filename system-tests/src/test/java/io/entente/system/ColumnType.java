@@ -38,11 +38,20 @@ record ColumnType(String sql, List<String> values) {
             "TIMESTAMP '2020-02-29 10:00:01'",
             "TIMESTAMP '1999-12-31 23:59:59.6'",
             "TIMESTAMP '2001-01-01 00:00:00.2'"),
-        of("DATE", "DATE '2024-02-29'", "DATE '1970-01-01'", "DATE '1999-12-31'", "DATE '2000-01-01'"),
+        of(
+            "DATE",
+            "DATE '2024-02-29'",
+            "DATE '1970-01-01'",
+            "DATE '1999-12-31'",
+            "DATE '2000-01-01'"),
         new ColumnType(
             flavor.pick("VARBINARY(4)", "BYTEA", "BINARY(3)"),
             Stream.of("00", "ff00", "ff", "275c", "c328", "010203")
-                .map(hex -> flavor == Flavor.POSTGRESQL ? "decode(«'" + hex + "'», 'hex')" : "«X'" + hex + "'»")
+                .map(
+                    hex ->
+                        flavor == Flavor.POSTGRESQL
+                            ? "decode(«'" + hex + "'», 'hex')"
+                            : "«X'" + hex + "'»")
                 .toList()));
   }
 
@@ -54,8 +63,7 @@ record ColumnType(String sql, List<String> values) {
     all.add(of("BOOLEAN").and("TRUE", "FALSE"));
     all.add(of("TIME(6)").and("TIME '00:00:00'", "TIME '23:59:59.999999'"));
     all.add(
-        of(flavor.pick("CLOB", "TEXT", "MEDIUMTEXT"), "'short'", "''")
-            .and("REPEAT(«'xy'», 9000)"));
+        of(flavor.pick("CLOB", "TEXT", "MEDIUMTEXT"), "'short'", "''").and("REPEAT(«'xy'», 9000)"));
     all.add(json(flavor));
     if (flavor.isMySql()) {
       all.add(of("ENUM('x','y','z')", "'x'", "'y'", "'Z'"));
@@ -68,8 +76,7 @@ record ColumnType(String sql, List<String> values) {
   }
 
   private static ColumnType json(Flavor flavor) {
-    String form =
-        flavor.pick("%s FORMAT JSON", "CAST(%s AS JSONB)", "%s");
+    String form = flavor.pick("%s FORMAT JSON", "CAST(%s AS JSONB)", "%s");
     ColumnType json =
         new ColumnType(
             flavor == Flavor.POSTGRESQL ? "JSONB" : "JSON",

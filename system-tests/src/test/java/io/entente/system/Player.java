@@ -123,7 +123,8 @@ final class Player {
     TreeSet<String> serials = new TreeSet<>();
     lines.forEach(line -> SERIAL.matcher(line).results().forEach(id -> serials.add(id.group())));
     Function<MatchResult, String> rank =
-        id -> "#" + id.group(1) + "." + serials.subSet(id.group().substring(0, 5), id.group()).size();
+        id ->
+            "#" + id.group(1) + "." + serials.subSet(id.group().substring(0, 5), id.group()).size();
     return lines.stream()
         .map(line -> RANDOM.matcher(line).replaceAll("*"))
         .map(line -> SERIAL.matcher(line).replaceAll(rank))

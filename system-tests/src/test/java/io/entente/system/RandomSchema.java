@@ -66,7 +66,8 @@ final class RandomSchema {
     List<Column> own = new ArrayList<>();
     for (Column column : target) {
       String clause = defaulted ? "DEFAULT " + column.type().constant() : other;
-      own.add(inKey ? child.key.get(0) : child.add(column.type(), Role.REFERENCE, nullable, clause));
+      own.add(
+          inKey ? child.key.get(0) : child.add(column.type(), Role.REFERENCE, nullable, clause));
     }
     links.add(
         new Link(

@@ -150,7 +150,7 @@ class UndoCornersTest extends UndoRig {
         "CREATE TABLE item (id INT AUTO_INCREMENT PRIMARY KEY, code INT UNIQUE)",
         "INSERT INTO item (code) VALUES (1), (2)");
     assertUndone("REPLACE INTO item (code) VALUES (1), (2)", "item");
-    assertUndone("REPLACE INTO item VALUES (NULL, 1), (2, 2)", "item");
+    assertUndone("REPLACE INTO item VALUES (NULL, 1), (70, 2)", "item");
   }
 
   @Test

@@ -150,7 +150,8 @@ class UndoDifferentialTest extends UndoRig {
     compare(undone, expected);
     awaitRollback(xid);
     assertSame("after the rollback", exactly(schema), before);
-    compare(impatient.inTransaction(impatient.newXid(), tx -> play(wrapped, script, null)), expected);
+    compare(
+        impatient.inTransaction(impatient.newXid(), tx -> play(wrapped, script, null)), expected);
     assertSame(
         "after the commit",
         Player.comparable(tables(plain, schema)),

@@ -164,8 +164,7 @@ final class Cascades {
       if (action == Table.Action.CASCADE && !ahead) {
         Respelling.find(wave.table, wave.rows, reference, child, others)
             .forEach(
-                (key, each) ->
-                    respelled.computeIfAbsent(key, none -> new ArrayList<>()).add(each));
+                (key, each) -> respelled.computeIfAbsent(key, none -> new ArrayList<>()).add(each));
       }
       return List.of(update(reached, reference, action, rows, others));
     }

@@ -35,7 +35,9 @@ final class KeylessChange extends TableChange {
     }
   }
 
-  /** The undo of an update with no key is a delete and an insert, which children would not survive. */
+  /**
+   * The undo of an update with no key is a delete and an insert, which children would not survive.
+   */
   static void requireUpdatable(Table table) throws SQLException {
     if (table.keyless() && !table.references().isEmpty()) {
       throw Refusal.because(

@@ -24,7 +24,8 @@ final class Moves {
         Context.edits(
             table,
             table.without(before, moves.stream().map(Change.Edit::either).toList()),
-            table.without(after, moves.stream().map(move -> requireNonNull(move.after())).toList())));
+            table.without(
+                after, moves.stream().map(move -> requireNonNull(move.after())).toList())));
     return edits;
   }
 

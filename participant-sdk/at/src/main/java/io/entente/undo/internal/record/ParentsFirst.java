@@ -98,7 +98,8 @@ final class ParentsFirst {
     Map<List<String>, Node> byValue = new HashMap<>();
     parents.forEach(parent -> byValue.put(LockNames.fold(reference.columns(), parent.row), parent));
     for (Node child : children) {
-      Node parent = child.row.get(own).contains(null) ? null : byValue.get(LockNames.fold(own, child.row));
+      Node parent =
+          child.row.get(own).contains(null) ? null : byValue.get(LockNames.fold(own, child.row));
       if (parent != null && !parent.equals(child)) {
         parent.children.add(new Link(child, own));
         child.parents++;

@@ -187,7 +187,8 @@ final class Upserting implements Work {
         table.columns().stream().filter(column -> !column.is(Column.Trait.TYPED_JSON)).toList();
     long changed =
         reached.stream()
-            .filter(row -> !row.get(plain).equals(now.getOrDefault(table.keyOf(row), row).get(plain)))
+            .filter(
+                row -> !row.get(plain).equals(now.getOrDefault(table.keyOf(row), row).get(plain)))
             .count();
     return met.written.rows() == null ? 2 * changed : changed;
   }
@@ -206,8 +207,8 @@ final class Upserting implements Work {
    * Finds the rows that have been given new keys by their other unique values, and files them under
    * the old.
    */
-  private static void follow(
-      Access access, List<Row> reached, Map<List<@Nullable String>, Row> now) throws SQLException {
+  private static void follow(Access access, List<Row> reached, Map<List<@Nullable String>, Row> now)
+      throws SQLException {
     Table table = access.table();
     for (Row old : table.without(reached, now.values())) {
       List<Sql> conditions =
@@ -226,7 +227,8 @@ final class Upserting implements Work {
       // The database may take the new key for the old one, as in another letter case.
       List<Row> respelled = table.without(access.lock(List.of(old)), reached);
       List<Row> found = respelled.isEmpty() ? access.find(conditions, "") : respelled;
-      if (found.size() != 1 || (respelled.isEmpty() && now.containsKey(table.keyOf(found.get(0))))) {
+      if (found.size() != 1
+          || (respelled.isEmpty() && now.containsKey(table.keyOf(found.get(0))))) {
         throw Context.untraceable(table);
       }
       now.put(table.keyOf(old), found.get(0));

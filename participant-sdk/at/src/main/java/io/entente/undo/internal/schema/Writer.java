@@ -145,7 +145,8 @@ public record Writer(Access access) {
       List<Row> roots =
           rows.stream()
               .filter(row -> !row.get(own).contains(null))
-              .filter(row -> LockNames.fold(own, row).equals(LockNames.fold(reference.columns(), row)))
+              .filter(
+                  row -> LockNames.fold(own, row).equals(LockNames.fold(reference.columns(), row)))
               .toList();
       own.removeIf(column -> !column.is(Column.Trait.NULLABLE) || table().key().contains(column));
       if (!roots.isEmpty() && !own.isEmpty()) {
