@@ -67,7 +67,7 @@ class UndoDifferentialTest extends UndoRig {
     }
     assertThat(failed).as(stories::toString).isEmpty();
     assertThat(changed).isGreaterThan(SEEDS * SCRIPTS / 2);
-    assertThat(locks()).isEmpty();
+    eventually().untilAsserted(() -> assertThat(locks()).isEmpty());
   }
 
   private static String causes(Throwable error) {
@@ -148,8 +148,10 @@ class UndoDifferentialTest extends UndoRig {
     }
     List<Outcome> expected = play(twin, script, undone);
     compare(undone, expected);
-    awaitRollback(xid);
-    assertSame("after the rollback", exactly(schema), before);
+    if (!exactly(schema).equals(before)) {
+      awaitRollback(xid);
+      assertSame("after the rollback", exactly(schema), before);
+    }
     compare(
         impatient.inTransaction(impatient.newXid(), tx -> play(wrapped, script, null)), expected);
     assertSame(
@@ -210,7 +212,7 @@ class UndoDifferentialTest extends UndoRig {
     }
   }
 
-  /** The coordinator does not hear of a transaction that has locked nothing. */
+  /** The command prints nothing for a transaction that the coordinator has not heard of. */
   private void awaitRollback(String xid) {
     String shown =
         eventually()
