@@ -106,18 +106,17 @@ final class Modifying implements Work {
     }
     guess = used;
     TableChange change = change(target, used.found);
-    List<Column> columns = change.access.columns();
+    List<Column> columns = change.access.columns(); Forecast forecast = new Forecast(change);
     change.before =
         change.access.select(
-            selection.query(stamp.add(", " + Row.select(columns, "", 0)), true, new Sql()),
+            selection.query(stamp.add(", " + Row.select(columns, "", 0)).add(forecast.list()), true, new Sql()),
             selection.isLimited(),
             selection.rowLock(change.table) + " NOWAIT",
             row -> {
               if (!used.stamp.equals(row.getString(1))) {
                 throw changed(change.table);
               }
-              return Row.read(row, 1, columns);
-            });
+              Row before = Row.read(row, 1, columns); forecast.read(before, row, 1 + columns.size()); return before; }); change.forecast = forecast.rows();
     if (change.before.isEmpty()) {
       return null; // Its row may be one that another has changed.
     } else if (context.isOn(Syntax.Family.MYSQL)

@@ -1,5 +1,6 @@
 package io.entente.undo.internal.record;
 
+import org.jspecify.annotations.Nullable;
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
@@ -28,7 +29,10 @@ abstract class TableChange {
   /** The rows that it reaches, once they are locked. */
   List<Row> before = List.of();
 
-  private final Catalog.Found found;
+  /** The same rows after the write, if that is known beforehand. */
+ @Nullable List<Row> forecast;
+
+ private final Catalog.Found found;
 
   TableChange(Selection selection, Shape.Target target, Catalog.Found found) throws SQLException {
     this.selection = selection;
