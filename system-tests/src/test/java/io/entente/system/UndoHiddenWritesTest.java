@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.entente.undo.JdbcUndoLog;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
@@ -230,7 +231,25 @@ class UndoHiddenWritesTest extends UndoRig {
   }
 
   @Test
-  void aCascadeIntoAnotherTenantsRowsIsRolledBack() throws SQLException {
+  void anUndoDoesNotCascadeIntoAnotherTenantsRows() throws SQLException {
+    tenants();
+    Running running = new Running("x", tx -> {
+      try (Connection connection = wrapped.getConnection()) {
+        connection.setAutoCommit(false);
+        run(connection, "SET LOCAL app.tenant = 'a'", "INSERT INTO folder VALUES (4, 'a', 0)");
+        connection.commit();
+      }
+      return true;
+    }).await();
+    run(plain, "INSERT INTO file VALUES (3, 'b', 4)");
+    running.commits.complete(false);
+
+    eventually().untilAsserted(() -> assertThat(entente("tx", "show", "x").ok()).contains("hidden rows"));
+    assertThat(query("SELECT id FROM file")).hasSize(3);
+    entente("tx", "keep", "x", "sql:1", "--note", "checked").ok();
+  }
+
+  @Test void aCascadeIntoAnotherTenantsRowsIsRolledBack() throws SQLException {
     tenants();
     rollBack(
         connection -> {

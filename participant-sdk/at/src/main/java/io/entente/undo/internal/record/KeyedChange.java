@@ -75,7 +75,7 @@ final class KeyedChange extends TableChange {
     Shape.Value value = assignments.get(index).value();
     return value != null
         && context.isRepeatable(value)
-        && !value.is("DEFAULT")
+        && !value.is("DEFAULT") && !value.names().contains("select")
         && shape.join() == null
         && !shape.ignores()
         && !table.hooks().assigned().contains(set.get(index).name())

@@ -29,7 +29,7 @@ final class KeylessChange extends TableChange {
   }
 
   @Override
-  void check() throws SQLException {
+  void check() throws SQLException { super.check();
     if (!shape.deletes()) {
       requireUpdatable(table);
     }

@@ -1,5 +1,6 @@
 package io.entente.undo.internal.record;
 
+import java.util.stream.IntStream;
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
@@ -29,19 +30,22 @@ record Merging(Context context, Shape.Merge shape) implements Work {
   @Override
   public void check() throws SQLException {
     Table table = context.local().hold(shape.target().name()).table();
-    Context.columns(table, shape.assignments());
-    if (table.keyless()) {
+    List<Column> set = Context.columns(table, shape.assignments());
+    if (shape.deletes() && IntStream.range(0, set.size()).anyMatch(i -> table.key().contains(set.get(i)) && !shape.assignments().get(i).toItself())) {
+      throw Refusal.because("a MERGE that deletes rows cannot also set a key, since a row that has moved would look deleted");
+    } else if (table.keyless()) {
       throw Refusal.because(
           "a MERGE cannot tell apart the rows of " + table.name() + ", which has no key");
-    } else if (shape.clauses().stream().anyMatch(clause -> !clause.matched())) {
+    } else if (inserts()) {
       for (String name : table.hooks().writingDefaults()) {
         Context.requireHarmlessDefault(table, table.require(name));
       }
     }
   }
 
-  @Override
-  public List<String> foresee() throws SQLException {
+  private boolean inserts() { return shape.clauses().stream().anyMatch(clause -> !clause.matched()); }
+
+@Override public List<String> foresee() throws SQLException {
     Table table = context.local().find(shape.target().name()).table();
     return Context.locks(table, matched(context.access(table, table.key()), ""));
   }
@@ -87,11 +91,11 @@ record Merging(Context context, Shape.Merge shape) implements Work {
     cascades.deleting(table, shape.deletes() ? imaged : List.of());
     cascades.updating(table, imaged, followed);
     Savepoint mark =
-        context.isOn(Syntax.Family.POSTGRESQL) ? context.local().connection.setSavepoint() : null;
+        context.isOn(Syntax.Family.POSTGRESQL) ? context.mark() : null;
     Written written = write(access, imaged);
     List<Row> returned = written.rows();
     List<Change.Edit> edits =
-        edits(access, set, before, returned == null ? matched(access, "") : access.lock(returned));
+        edits(access, set, before, returned != null ? access.lock(returned) : inserts() || !Collections.disjoint(set, table.key()) ? matched(access, "") : List.of());
     if (mark != null && returned == null && edits.size() < written.count()) {
       // Its source does not lead to a new row, as with NULL in the ON. So the table is scanned.
       context.takeBack(mark, written);
@@ -100,18 +104,19 @@ record Merging(Context context, Shape.Merge shape) implements Work {
       written = write(access, imaged);
       edits = edits(access, set, before, table.without(access.find(recent, ""), earlier));
     }
+    if (mark != null) { context.local().connection.releaseSavepoint(mark); }
     long gone = edits.stream().filter(edit -> edit.after() == null).count();
-    long changed = edits.size();
-    if ((gone > 0 && !shape.deletes()) || (returned == null && changed < written.count())) {
-      throw Context.untraceable(table);
-    } else if (returned == null && changed > written.count()) {
-      throw Context.raced(table);
-    }
+    requireAll(table, gone, returned == null ? edits.size() - written.count() : 0);
     Effects effects = new Effects(context);
     cascades.add(
         effects, new Effects.Part(found, table.columns(), set, without(address, edits)), imaged);
     cascades.record(effects);
     return returned == null ? written.results() : written.counting(returned.size() + gone);
+  }
+
+  /** Takes how many rows have gone, and how many more it has found than the database has counted. */
+  private void requireAll(Table table, long gone, long surplus) throws SQLException {
+    if ((gone > 0 && !shape.deletes()) || surplus < 0) { throw Context.untraceable(table); } else if (surplus > 0) { throw Context.raced(table); }
   }
 
   /** Takes the rows that it has met, and some that include those which it has added. */

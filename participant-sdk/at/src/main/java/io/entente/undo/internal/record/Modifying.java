@@ -1,5 +1,9 @@
 package io.entente.undo.internal.record;
 
+import java.util.Set;
+import java.util.HashSet;
+import java.util.function.Function;
+import io.entente.undo.internal.image.Change;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.undo.internal.schema.Access;
@@ -160,8 +164,12 @@ final class Modifying implements Work {
     TableChange first = changes.get(0);
     Written written = send(first, Sql.join(" AND ", guards));
     Effects effects = new Effects(context);
+    Set<List<Object>> recorded = new HashSet<>(); // A row may be reached by two aliases.
     for (TableChange change : changes) {
-      cascades.add(effects, change.part(change.edits(written, changes.size() == 1)), change.before);
+      Function<Change.Edit, List<Object>> id = edit -> List.of(change.table.name(), change.table.keyOf(edit.either()), edit.before() == null);
+      List<Change.Edit> edits = change.edits(written, changes.size() == 1).stream().filter(edit -> recorded.isEmpty() || !recorded.contains(id.apply(edit))).toList();
+      if (changes.size() > 1) { edits.stream().map(id).forEach(recorded::add); }
+      cascades.add(effects, change.part(edits), change.before);
     }
     cascades.record(effects);
     return written.results();
@@ -182,17 +190,18 @@ final class Modifying implements Work {
   }
 
   /**
-   * The user's condition stays only where keys cannot take its place, since it may give other rows
-   * a second time.
+   * The user's condition stays where keys cannot take its place. On MySQL it also stays where it may,
+   * since only a write fails on a comparison that a query merely warns of.
    */
   private Sql restricted(TableChange first, Sql guard) throws SQLException {
     Shape.Filter filter = shape.filter();
     boolean whole = shape.join() != null || first.table.keyless();
+    boolean strict = context.isOn(Syntax.Family.MYSQL) && filter.repeatable() && !filter.locks() && !context.local().database.writers().hasFunctionAmong(context.parsed().calls());
     Sql write =
         context
             .sql(shape.head())
             .add(
-                Selection.where(whole ? context.sql(filter.condition().plain()) : new Sql(), guard))
+                Selection.where(whole || strict ? context.sql(filter.condition().plain()) : new Sql(), guard))
             .add(context.sql(filter.order()));
     if (whole) {
       return write.add(context.sql(filter.limit()));

@@ -47,11 +47,10 @@ final class NewRows {
   private List<Column> comparable() throws SQLException {
     List<Column> columns = new ArrayList<>();
     for (Column column : table.key()) {
-      if (column.type().matches("(?i).*(int|char|binary|date|decimal).*")
+      if (column.type().matches("(?i).*(int|char|text|binary|date|timestamp|decimal).*")
           && column.conversion().cast() != null
           && !column.is(Column.Trait.SERIAL)
-          && proposal.isSure(column)
-          && proposal.isRepeatable(column)) {
+          && proposal.isSure(column) && (proposal.isRepeatable(column) || (!proposal.hasQuery() && proposal.context.isOn(Syntax.Family.MYSQL)))) {
         columns.add(column);
       }
     }

@@ -70,6 +70,9 @@ record PostgreSqlUpserting(Context context, Shape.Insert shape) implements Work 
         new Sending(context, table, shape.returning())
             .write(write, Stream.concat(access.columns().stream(), Stream.of(image)).toList());
     List<Row> returned = requireNonNull(written.rows());
+    if (table.triggered()) { // One may have skipped the last update, and left its image.
+      access.query(Sql.of("SELECT set_config(" + SETTING + ", '', true)"), row -> true);
+    }
     // A trigger or a cascade may change a row after the write has returned it.
     Map<List<@Nullable String>, Row> triggered =
         (table.triggered() || !upsert.followed().isEmpty()) && !table.keyless()

@@ -242,22 +242,15 @@ final class Proposal implements AutoCloseable {
     Sql.of("SET ").add(Sql.join(", ", assignments)).update(context.local().connection);
   }
 
+  /** A name for the query and its columns. */
+  private String queryName() { return IntStream.range(0, listed.size()).mapToObj(i -> "c" + i).collect(Collectors.joining(", ", "entente_query (", ")")); }
+
+  private Sql with(Sql query) { return Sql.of("WITH " + queryName() + " AS (").add(query).add(") "); }
+
   private void runQuery(List<Column> read) throws SQLException {
-    String names =
-        IntStream.range(0, listed.size())
-            .mapToObj(i -> "c" + i)
-            .collect(Collectors.joining(", ", "entente_query (", ")"));
     boolean mysql = context.isOn(Syntax.Family.MYSQL);
-    Sql with =
-        mysql
-            ? Sql.of("WITH " + names + " AS (")
-                .add(context.current(shape.select().query()))
-                .add(") ")
-            : new Sql();
-    Sql from =
-        mysql
-            ? Sql.of("entente_query")
-            : Sql.of("(").add(context.sql(shape.select().query().plain())).add(") " + names);
+    Sql with = mysql ? with(context.current(shape.select().query())) : new Sql();
+    Sql from = mysql ? Sql.of("entente_query") : Sql.of("(").add(context.sql(shape.select().query().plain())).add(") " + queryName());
     if (rewritten) {
       Sql create =
           Sql.of("CREATE TEMPORARY TABLE " + STAGED + " AS ")
@@ -301,7 +294,9 @@ final class Proposal implements AutoCloseable {
 
   /** The statement up to an upsert's assignments, or up to RETURNING. */
   Sql head() throws SQLException {
-    if (!rewritten) {
+    // The columns that an upsert's image reads must not be the query's too.
+    boolean hidesQuery = shape.upsert() != null && shape.select().namesTarget();
+    if (!rewritten && !hidesQuery) {
       return context.sql(shape.head());
     }
     Sql head =
@@ -312,7 +307,7 @@ final class Proposal implements AutoCloseable {
                     .map(Column::quoted)
                     .collect(Collectors.joining(", ", "(", ") ")));
     if (hasQuery()) {
-      return head.add("SELECT * FROM " + STAGED).add(context.sql(shape.tail()));
+      return head.add(rewritten ? new Sql() : with(context.sql(shape.select().query().plain()))).add("SELECT * FROM " + (rewritten ? STAGED : "entente_query")).add(context.sql(shape.tail()));
     }
     List<Sql> rows = new ArrayList<>();
     for (int row = 0; row < size; row++) {

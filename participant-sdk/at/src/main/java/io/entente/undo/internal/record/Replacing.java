@@ -131,7 +131,7 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
     Cascades cascades = new Cascades(context, false);
     cascades.exclude(found.table(), imaged);
     cascades.deleting(found.table(), imaged);
-    Savepoint mark = context.local().connection.setSavepoint();
+    Savepoint mark = context.mark();
     Written written = write(access, proposal);
     int size = proposal.size();
     List<Row> kept = access.lock(access.of(table.key()).find(access.byKeys(imaged), ""));

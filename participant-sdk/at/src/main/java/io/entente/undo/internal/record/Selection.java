@@ -22,7 +22,7 @@ record Selection(Context context, Shape.Modify shape) {
     }
     List<Shape.Target> written = new ArrayList<>();
     for (Shape.Target target : shape.targets()) {
-      if (!assignments(target).isEmpty()) {
+      if (!own(target).isEmpty()) {
         written.add(target);
       }
     }
@@ -32,7 +32,16 @@ record Selection(Context context, Shape.Modify shape) {
     return written;
   }
 
+  /** Those under all the aliases of its table, since one row may be reached by several. */
   List<Shape.Assignment> assignments(Shape.Target target) throws SQLException {
+    List<Shape.Assignment> all = new ArrayList<>();
+    for (Shape.Target alias : shape.targets()) {
+      all.addAll(alias.name().equals(target.name()) ? own(alias) : List.of());
+    }
+    return all;
+  }
+
+  private List<Shape.Assignment> own(Shape.Target target) throws SQLException {
     if (shape.join() == null || !context.isOn(Syntax.Family.MYSQL)) {
       return shape.assignments();
     }
@@ -57,7 +66,7 @@ record Selection(Context context, Shape.Modify shape) {
   /** Whether running its condition twice would change its outcome. */
   boolean assignsVariables() {
     return context.isOn(Syntax.Family.MYSQL)
-        && shape.filter().condition().plain().text().contains(":=");
+        && !shape.filter().repeatable() && shape.filter().condition().plain().text().contains(":=");
   }
 
   /** The rows that it would reach now, with no lock. */

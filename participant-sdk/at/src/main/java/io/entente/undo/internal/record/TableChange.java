@@ -1,5 +1,6 @@
 package io.entente.undo.internal.record;
 
+import io.entente.undo.internal.sql.Refusal;
 import org.jspecify.annotations.Nullable;
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
@@ -47,7 +48,11 @@ abstract class TableChange {
   }
 
   /** Refuses what cannot be undone, whatever the rows are. */
-  void check() throws SQLException {}
+  void check() throws SQLException {
+    if ((shape.join() != null || table.keyless()) && !shape.filter().repeatable()) {
+      throw Refusal.because("it picks its rows by chance, or with an effect, and they would be picked twice; pick their keys in a query of their own first");
+    }
+  }
 
   /** Reads what else must be known before the write. */
   abstract void prepare(Cascades cascades) throws SQLException;

@@ -135,7 +135,7 @@ final class Upserting implements Work {
         !upsert.followed().isEmpty()
             || restored.stream().anyMatch(column -> column.is(Column.Trait.TYPED_JSON));
     int size = upsert.proposal.size();
-    Savepoint mark = needsOwnImages || size > 1 ? context.local().connection.setSavepoint() : null;
+    Savepoint mark = needsOwnImages || size > 1 ? context.mark() : null;
     Meetings met =
         context.isOn(Syntax.Family.H2)
             ? merge(upsert, access, imaged)

@@ -1,5 +1,7 @@
 package io.entente.undo.internal.schema;
 
+import java.util.Map;
+import java.util.HashMap;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.PreparedStatement;
@@ -128,7 +130,7 @@ public record Writer(Access access) {
       if (access.dialect().syntax().family() == Syntax.Family.MYSQL) {
         unlinkFromThemselves(some);
       }
-      Sql.of("DELETE FROM " + table().sql()).add(where(some)).update(access.connection());
+      deleteSeen(Sql.of("DELETE FROM " + table().sql()).add(where(some)));
     }
   }
 
@@ -160,10 +162,22 @@ public record Writer(Access access) {
   /** Deletes so many of the rows that equal this one. */
   public void deleteCopies(Row row, int count) throws SQLException {
     requireNoChildGoes(List.of(row));
-    access
-        .dialect()
-        .deleteSome(table(), access.among("", List.of(row)), count)
-        .update(access.connection());
+    deleteSeen(access.dialect().deleteSome(table(), access.among("", List.of(row)), count)); }
+
+  /** A child that row-level security hides shows only in the database's own counts. */
+  private void deleteSeen(Sql delete) throws SQLException {
+    Map<Table.Name, Long> counts = new HashMap<>();
+    for (Table.Reference reference : table().references()) {
+      if (reference.hidden() && reference.onDelete() != Table.Action.NONE) {
+        counts.put(reference.child(), access.dialect().rowsChanged(access.connection(), reference.child()));
+      }
+    }
+    int deleted = delete.update(access.connection());
+    for (Map.Entry<Table.Name, Long> child : counts.entrySet()) {
+      if (access.dialect().rowsChanged(access.connection(), child.getKey()) - child.getValue() > (child.getKey().equals(table().name()) ? deleted : 0)) {
+        throw new SQLException("deleting it would change hidden rows of " + child.getKey() + " that refer to it", "23000");
+      }
+    }
   }
 
   private void requireNoChildGoes(List<Row> rows) throws SQLException {

@@ -17,7 +17,7 @@ final class Expressions {
   private static final Pattern VOLATILE_CALL =
       Pattern.compile(
           "(?i)RAND(OM\\w*)?|(GEN_RANDOM_)?UUID(_SHORT|_GENERATE\\w*|_?V\\d)?|SYS_GUID|(NEXT|SET|LAST|CURR)VAL"
-              + "|ROW_COUNT|FOUND_ROWS|LAST_INSERT_ID|SLEEP|PG_\\w+|\\w+_LOCK|SET_CONFIG");
+              + "|ROW_COUNT|FOUND_ROWS|LAST_INSERT_ID|SLEEP|GET_LOCK|RELEASE_LOCK|PG_(SLEEP|NOTIFY|(TRY_)?ADVISORY_(UN)?LOCK)\\w*|SET_CONFIG");
 
   private static final Pattern CLOCK_CALL =
       Pattern.compile("(?i)NOW|SYSDATE|CUR(DATE|TIME)|\\w+_TIMESTAMP|TIMEOFDAY");
@@ -48,9 +48,11 @@ final class Expressions {
         .noneMatch(
             i ->
                 tokens.has(i, "NEXT", "VALUE")
-                    || tokens.has(i, ":", "=")
-                    || (tokens.isCall(i) && matches(tokens, i, VOLATILE_CALL)));
+                    || (tokens.has(i, ":", "=") && !isReset(tokens, i)) || (tokens.isCall(i) && matches(tokens, i, VOLATILE_CALL)));
   }
+
+  /** Giving a variable a number, as in (SELECT @rank := 0), can be repeated. */
+  private static boolean isReset(Tokens tokens, int sign) { return tokens.get(sign + 2).text().matches("\\d+") && tokens.get(sign + 3).is(")", ","); }
 
   private static boolean matches(Tokens tokens, int index, Pattern words) {
     return tokens.get(index).type() == Token.Type.WORD

@@ -62,13 +62,13 @@ final class Inserts {
         opening,
         columns,
         rows,
-        select(rows.isEmpty() ? query : tail, tail),
+        select(rows.isEmpty() ? query : tail, tail, target),
         tokens.cut(tail, action),
         upsert(action),
         tokens.cut(returning + 1, tokens.size()));
   }
 
-  private Shape.Select select(int start, int end) throws SQLException {
+  private Shape.Select select(int start, int end, Shape.Target target) throws SQLException {
     Shape.Query query = Expressions.query(tokens, start, end, syntax);
     int from = Math.min(end, tokens.findFrom(start));
     List<Tokens.Range> items = tokens.items(start + 1, from);
@@ -78,12 +78,13 @@ final class Inserts {
                     start, i -> Expressions.isSetOperator(tokens, i) || tokens.has(i, ":", "="))
                 >= end
             && items.stream().noneMatch(item -> tokens.get(item.to() - 1).is("*"));
-    return plain
-        ? new Shape.Select(
+    int where = Math.min(end, tokens.find(from, "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "UNION"));
+    boolean namesTarget = syntax.family() == Syntax.Family.MYSQL && new Sources(tokens, 0, from + 1, where).tables.stream().anyMatch(table -> table.alias().equals(target.table()));
+    return plain ? new Shape.Select(
             query,
             items.stream().map(item -> Expressions.value(tokens, item)).toList(),
-            Expressions.dependsOnlyOnTime(tokens, from, end))
-        : new Shape.Select(query, List.of(), Expressions.isRepeatable(tokens, start, end));
+            Expressions.dependsOnlyOnTime(tokens, from, end), namesTarget)
+        : new Shape.Select(query, List.of(), Expressions.isRepeatable(tokens, start, end), namesTarget);
   }
 
   private Shape.Target target() throws SQLException {

@@ -91,6 +91,7 @@ public sealed interface Shape {
    *
    * @param condition the expression after WHERE
    * @param locks whether a subquery in the statement locks rows
+   * @param repeatable whether picking them once more has no effect, and depends on no chance
    * @param equalities the values that the condition requires of columns, by their names in lower
    *     case
    */
@@ -98,8 +99,7 @@ public sealed interface Shape {
       Query condition,
       Fragment order,
       Fragment limit,
-      boolean locks,
-      Map<String, Fragment> equalities) {}
+      boolean locks, boolean repeatable, Map<String, Fragment> equalities) {}
 
   /**
    * A part of a write that may have queries in it.
@@ -152,8 +152,8 @@ public sealed interface Shape {
    * @param columns its columns, or empty if they cannot be told apart
    * @param repeatable whether running it once more gives the same rows, and has no effect; the
    *     columns say so for themselves
-   */
-  record Select(Query query, List<Value> columns, boolean repeatable) {}
+   * @param namesTarget whether it reads the INSERT's own table with no alias
+ */ record Select(Query query, List<Value> columns, boolean repeatable, boolean namesTarget) {}
 
   /**
    * How an INSERT updates a row that exists.
