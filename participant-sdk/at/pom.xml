@@ -16,5 +16,12 @@
       <groupId>io.entente</groupId>
       <artifactId>entente-jdbc</artifactId>
     </dependency>
+    <!-- It is used only where the application has it. -->
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <version>6.6.53.Final</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

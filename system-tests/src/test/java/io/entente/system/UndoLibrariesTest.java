@@ -127,7 +127,8 @@ class UndoLibrariesTest extends UndoRig {
             .setProperty("hibernate.jdbc.batch_size", "10");
     settings.getProperties().put("jakarta.persistence.nonJtaDataSource", wrapped);
     SessionFactory sessions = own(settings.buildSessionFactory());
-    assertUndone(
+    List<String> lines = dump("line");
+    rollBack(
         unused -> {
           sessions.inTransaction(
               session -> {
@@ -165,9 +166,11 @@ class UndoLibrariesTest extends UndoRig {
           assertThat(query("SELECT * FROM basket ORDER BY id"))
               .containsExactly("1 RENAMED 2", "3 C 1");
           assertThat(query("SELECT n FROM line ORDER BY id")).containsExactly("12", "0", "0", "0");
-        },
-        "basket",
-        "line");
+        });
+    assertThat(dump("line")).isEqualTo(lines);
+    // The version that had reached 2 has gone on counting, once for each update that was undone.
+    assertThat(query("SELECT * FROM basket ORDER BY id")).containsExactly("1 a 4", "2 b 0");
+    assertThat(locks()).isEmpty();
   }
 
   @ParameterizedTest

@@ -113,13 +113,27 @@ public final class JdbcUndoLog {
       return this;
     }
 
-    /** Makes the undo log, without touching the database. */
-    public UndoLog build() {
+    /** Makes a survey of what an undo log with these options would refuse, and no undo log. */
+    public UndoSurvey survey() {
+      requireUnwrapped();
+      return new UndoSurvey(source, Set.copyOf(trusted), copyOfMappings(), assumesNoTriggers);
+    }
+
+    private void requireUnwrapped() {
       if (SourceWrapper.isWrapped(source)) {
         throw new IllegalArgumentException("the data source has an undo log already");
       }
+    }
+
+    private Mappings copyOfMappings() {
       Mappings copy = new Mappings();
       copy.addAll(mappings);
+      return copy;
+    }
+
+    /** Makes the undo log, without touching the database. */
+    public UndoLog build() {
+      requireUnwrapped();
       return new JdbcUndoStore(
           source,
           (BarrierStore)
@@ -127,7 +141,7 @@ public final class JdbcUndoLog {
                   ? JdbcBarrier.of(source, accepted)
                   : JdbcBarrier.onExistingTables(source, accepted)),
           Set.copyOf(trusted),
-          copy,
+          copyOfMappings(),
           assumesNoTriggers,
           lockWait.toMillis());
     }

@@ -111,7 +111,7 @@ final class StatementWrapper extends Wrapper {
     local.requireAlive();
     Enlistment global = local.global();
     if (global != null) {
-      refuseUnseen(proxy);
+      refuseUnseen(proxy, statement);
     }
     if (method.getName().endsWith("Batch")) {
       return executeBatch(proxy, method, global);
@@ -126,7 +126,7 @@ final class StatementWrapper extends Wrapper {
     return answers.give(method.getName());
   }
 
-  private void refuseUnseen(Object proxy) throws SQLException {
+  static void refuseUnseen(Object proxy, Statement statement) throws SQLException {
     if (proxy instanceof CallableStatement) {
       throw Refusal.because("what a stored procedure writes cannot be seen");
     } else if (statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE) {
@@ -159,15 +159,7 @@ final class StatementWrapper extends Wrapper {
       return runAsItIs(method, new Object[0]);
     }
     Execution execution = new Execution(local, global);
-    int asTheyAre = 0;
-    for (Order order : orders) {
-      asTheyAre += execution.add(order) ? 0 : 1;
-    }
-    if (asTheyAre > 0 && asTheyAre < orders.size()) {
-      throw Refusal.because("a batch cannot mix writes that are undone with other statements");
-    } else if (execution.size() > orders.size()) {
-      throw Refusal.because("an entry of its batch is several statements");
-    } else if (asTheyAre > 0) {
+    if (!execution.addBatch(orders)) {
       handOver(orders);
       return runAsItIs(method, new Object[0]);
     }
@@ -210,7 +202,7 @@ final class StatementWrapper extends Wrapper {
         statement.getMaxRows());
   }
 
-  private static @Nullable List<?> keys(@Nullable Object request) {
+  static @Nullable List<?> keys(@Nullable Object request) {
     List<?> columns =
         request instanceof String[] names
             ? List.of(names)

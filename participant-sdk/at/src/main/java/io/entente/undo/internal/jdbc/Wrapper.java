@@ -28,6 +28,10 @@ abstract class Wrapper implements InvocationHandler {
     return null;
   }
 
+  boolean isUndoLog() {
+    return true;
+  }
+
   abstract @Nullable Object call(Object proxy, Method method, Object[] arguments)
       throws SQLException;
 
@@ -44,7 +48,8 @@ abstract class Wrapper implements InvocationHandler {
         yield own != null ? own : pass(method, arguments);
       }
       case "isWrapperFor" ->
-          arguments[0] == UndoLog.class || Boolean.TRUE.equals(pass(method, arguments));
+          (arguments[0] == UndoLog.class && isUndoLog())
+              || Boolean.TRUE.equals(pass(method, arguments));
       default -> call(proxy, method, arguments);
     };
   }

@@ -1,5 +1,7 @@
 package io.entente.undo.internal.record;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.protocol.internal.Text;
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.image.Change;
@@ -26,8 +28,16 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One statement in its transactions, and what its kinds of work share. */
-record Context(Local local, Enlistment global, Order order, Parser.Parsed parsed) {
+/**
+ * One statement in its transactions, and what its kinds of work share.
+ *
+ * @param enlistment null if the statement is only checked
+ */
+record Context(Local local, @Nullable Enlistment enlistment, Order order, Parser.Parsed parsed) {
+  Enlistment global() {
+    return requireNonNull(enlistment);
+  }
+
   Dialect dialect() {
     return local.database.dialect();
   }

@@ -1,5 +1,7 @@
 package io.entente.undo.internal.record;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.image.Shelf;
 import io.entente.undo.internal.schema.Catalog;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What all connections to one database share.
  *
+ * @param images null in a survey, which stores none
  * @param current gives the calling thread's global transaction, or null
  */
 public record Database(
@@ -23,7 +26,11 @@ public record Database(
     Writers writers,
     Mappings mappings,
     Exemptions exemptions,
-    Shelf shelf,
+    @Nullable Shelf images,
     Demand demand,
     long lockWaitMs,
-    Supplier<@Nullable Enlistment> current) {}
+    Supplier<@Nullable Enlistment> current) {
+  public Shelf shelf() {
+    return requireNonNull(images);
+  }
+}

@@ -1,5 +1,7 @@
 package io.entente.undo.internal.record;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.sql.Parser;
 import io.entente.undo.internal.sql.Refusal;
@@ -16,14 +18,15 @@ public final class Execution {
   private static final int MAX_ATTEMPTS = 5;
 
   private final Local local;
-  private final Enlistment global;
+  private final @Nullable Enlistment global;
   private final List<Work> works = new ArrayList<>();
   private final List<Results> done = new ArrayList<>();
 
   /** Whether the look ahead itself takes rows, through a subquery. */
   private boolean locksAhead;
 
-  public Execution(Local local, Enlistment global) {
+  /** With no global transaction, it can be checked and cannot be run. */
+  public Execution(Local local, @Nullable Enlistment global) {
     this.local = local;
     this.global = global;
   }
@@ -59,6 +62,27 @@ public final class Execution {
     return true;
   }
 
+  /** The same for the entries of a batch. Returns false if there are some that run as they are. */
+  public boolean addBatch(List<Order> orders) throws SQLException {
+    int asTheyAre = 0;
+    for (Order order : orders) {
+      asTheyAre += add(order) ? 0 : 1;
+    }
+    if (asTheyAre > 0 && asTheyAre < orders.size()) {
+      throw Refusal.because("a batch cannot mix writes that are undone with other statements");
+    } else if (works.size() > orders.size()) {
+      throw Refusal.because("an entry of its batch is several statements");
+    }
+    return asTheyAre == 0;
+  }
+
+  /** Refuses what the texts and the tables show that it cannot undo. Reads no rows. */
+  public void check() throws SQLException {
+    for (Work work : works) {
+      work.check();
+    }
+  }
+
   private Work work(Context context) throws SQLException {
     Shape shape = context.parsed().shape();
     List<Shape.Target> tracked = new ArrayList<>();
@@ -90,11 +114,6 @@ public final class Execution {
 
   private boolean isOnMySql() {
     return local.database.dialect().syntax().family() == Syntax.Family.MYSQL;
-  }
-
-  /** How many statements have been added. */
-  public int size() {
-    return works.size();
   }
 
   /** The results of the statements that have run, and that no rollback has taken back. */
@@ -175,7 +194,7 @@ public final class Execution {
     } else if (first) {
       dropSnapshot();
     }
-    local.await(global, needed, !first);
+    local.await(requireNonNull(global), needed, !first);
     local.use();
     for (Work work : works) {
       done.add(work.run());

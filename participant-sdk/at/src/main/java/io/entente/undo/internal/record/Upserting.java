@@ -52,7 +52,14 @@ final class Upserting implements Work {
   @Override
   public void check() throws SQLException {
     Upsert upsert = new Upsert(context, shape);
+    refuseKeys();
     new NewRows(upsert.proposal, keyed(upsert.proposal)).identity();
+  }
+
+  private void refuseKeys() throws SQLException {
+    if (context.isOn(Syntax.Family.H2) && context.order().keys() != null) {
+      throw Refusal.because("a MERGE with KEY cannot give generated keys");
+    }
   }
 
   @Override
@@ -93,9 +100,7 @@ final class Upserting implements Work {
   @Override
   public Results run() throws SQLException {
     Upsert upsert = new Upsert(context, shape);
-    if (context.isOn(Syntax.Family.H2) && context.order().keys() != null) {
-      throw Refusal.because("a MERGE with KEY cannot give generated keys");
-    }
+    refuseKeys();
     lookForNulls(upsert.proposal);
     Table table = keyed(upsert.proposal);
     Access access = context.access(table, upsert.access.columns());

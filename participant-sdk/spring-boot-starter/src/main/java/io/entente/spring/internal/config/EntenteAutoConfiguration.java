@@ -24,6 +24,7 @@ import org.springframework.context.annotation.Import;
       "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration",
       "org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration"
     })
+@WhenOn(value = "entente.undo.survey", negated = true)
 @EnableConfigurationProperties(EntenteProperties.class)
 @Import({
   AdviceConfiguration.class,

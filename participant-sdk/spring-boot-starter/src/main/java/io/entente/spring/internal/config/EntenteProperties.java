@@ -70,13 +70,21 @@ public record EntenteProperties(
    * @param trusting Triggers and functions to accept, although what they write is not undone.
    * @param ignoring Tables whose statements run with no lock and no undo, such as one that hands
    *     out ids.
+   * @param versioning Columns that count for optimistic locking, each as table.column, which an
+   *     undo raises. Those of Hibernate, MyBatis-Plus and Spring Data JDBC are recognized.
+   * @param assumeNoTriggers Whether to allow a MySQL or MariaDB account that cannot see triggers.
+   * @param survey Whether only to log, at shutdown, the statements that a global transaction would
+   *     refuse. It needs no coordinator, and turns the rest of the starter off.
    */
   public record Undo(
       @DefaultValue("true") boolean enabled,
       @DefaultValue Set<String> exclude,
       @DefaultValue("10s") Duration lockWait,
       @DefaultValue List<String> trusting,
-      @DefaultValue List<String> ignoring) {}
+      @DefaultValue List<String> ignoring,
+      @DefaultValue List<String> versioning,
+      @DefaultValue("false") boolean assumeNoTriggers,
+      @DefaultValue("false") boolean survey) {}
 
   /**
    * Requests between services.

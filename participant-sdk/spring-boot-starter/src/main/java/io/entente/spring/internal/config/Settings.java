@@ -3,12 +3,14 @@ package io.entente.spring.internal.config;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.jdbc.JdbcBarrier;
 import io.entente.jdbc.JdbcIdempotence;
+import io.entente.protocol.internal.Text;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteBuilder;
 import io.entente.sdk.UndoLog;
 import io.entente.sdk.idempotence.IdempotenceStore;
 import io.entente.sdk.internal.Mappers;
+import io.entente.spring.internal.advice.SetUpException;
 import io.entente.undo.JdbcUndoLog;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
@@ -61,13 +63,25 @@ record Settings(EntenteProperties given, Connection connection, ObjectMapper map
   }
 
   UndoLog undoLog(DataSource source) {
-    EntenteProperties.Undo undo = given.undo();
+    JdbcUndoLog.Builder builder =
+        undoOptions(given.undo(), source).accepting(given.acceptDataLoss());
+    return (given.createTables() ? builder : builder.onExistingTables()).build();
+  }
+
+  static JdbcUndoLog.Builder undoOptions(EntenteProperties.Undo undo, DataSource source) {
     JdbcUndoLog.Builder builder =
         JdbcUndoLog.builder(source)
-            .accepting(given.acceptDataLoss())
             .lockWait(undo.lockWait())
             .trusting(undo.trusting().toArray(String[]::new))
             .ignoring(undo.ignoring().toArray(String[]::new));
-    return (given.createTables() ? builder : builder.onExistingTables()).build();
+    for (String name : undo.versioning()) {
+      int dot = name.lastIndexOf('.');
+      if (dot < 1 || dot == name.length() - 1) {
+        throw new SetUpException(
+            "entente.undo.versioning has " + Text.quote(name) + "; write each as table.column");
+      }
+      builder.versioning(name.substring(0, dot), name.substring(dot + 1));
+    }
+    return undo.assumeNoTriggers() ? builder.assumingNoTriggers() : builder;
   }
 }

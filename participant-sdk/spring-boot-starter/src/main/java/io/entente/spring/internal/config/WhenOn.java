@@ -19,14 +19,18 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 
   boolean byDefault() default false;
 
+  /** Whether it holds when the switch is off instead. */
+  boolean negated() default false;
+
   /** The condition. */
   final class Check implements Condition {
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
       MergedAnnotation<WhenOn> terms = metadata.getAnnotations().get(WhenOn.class);
       return Binder.get(context.getEnvironment())
-          .bind(terms.getString("value"), Boolean.class)
-          .orElse(terms.getBoolean("byDefault"));
+              .bind(terms.getString("value"), Boolean.class)
+              .orElse(terms.getBoolean("byDefault"))
+          != terms.getBoolean("negated");
     }
   }
 }

@@ -75,7 +75,7 @@ public final class UndoSources implements BeanPostProcessor, SmartInitializingSi
     if (started) {
       log.open();
     }
-    return log.proxy(source, beans.getBeanClassLoader());
+    return UndoSwitch.proxy(source, log, beans.getBeanClassLoader());
   }
 
   private DataSource open(String name, DataSource source) {
@@ -107,6 +107,7 @@ public final class UndoSources implements BeanPostProcessor, SmartInitializingSi
     }
     sources.forEach(this::requireCovered);
     USERS.forEach(this::checkUsers);
+    VersionColumns.read(beans);
     started = true;
     switches.forEach(UndoSwitch::open);
   }

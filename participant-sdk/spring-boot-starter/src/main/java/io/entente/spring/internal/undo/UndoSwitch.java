@@ -1,7 +1,10 @@
 package io.entente.spring.internal.undo;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.sdk.Entente;
 import io.entente.sdk.UndoLog;
+import io.entente.undo.internal.schema.Mappings;
 import java.lang.reflect.Modifier;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.function.Supplier;
@@ -18,6 +21,10 @@ import org.springframework.aop.framework.ProxyFactory;
 final class UndoSwitch implements MethodInterceptor {
   private final Supplier<DataSource> opening;
   private final Supplier<Entente> client;
+
+  /** An ORM starts, and fills these, before the log is open. */
+  private final Mappings mappings = new Mappings();
+
   private volatile @Nullable DataSource wrapped;
 
   UndoSwitch(Supplier<DataSource> opening, Supplier<Entente> client) {
@@ -25,18 +32,22 @@ final class UndoSwitch implements MethodInterceptor {
     this.client = client;
   }
 
-  Object proxy(DataSource bean, @Nullable ClassLoader loader) {
+  static Object proxy(DataSource bean, MethodInterceptor advice, @Nullable ClassLoader loader) {
     ProxyFactory factory = new ProxyFactory(bean);
     factory.setProxyTargetClass(
         !Modifier.isFinal(bean.getClass().getModifiers())
             && Modifier.isPublic(bean.getClass().getModifiers()));
-    factory.addAdvice(this);
+    factory.addAdvice(advice);
     return factory.getProxy(loader);
   }
 
   synchronized DataSource open() {
-    DataSource opened = wrapped == null ? opening.get() : wrapped;
-    wrapped = opened;
+    DataSource opened = wrapped;
+    if (opened == null) {
+      opened = opening.get();
+      requireNonNull(Mappings.of(opened)).follow(mappings);
+      wrapped = opened;
+    }
     return opened;
   }
 
@@ -46,6 +57,8 @@ final class UndoSwitch implements MethodInterceptor {
     Object[] arguments = call.getArguments();
     if (name.equals("isWrapperFor") && arguments[0] == UndoLog.class) {
       return true;
+    } else if (name.equals("unwrap") && arguments[0] == Mappings.class) {
+      return mappings;
     } else if (name.equals("createConnectionBuilder")) {
       return open().createConnectionBuilder();
     } else if (!name.equals("getConnection")) {
