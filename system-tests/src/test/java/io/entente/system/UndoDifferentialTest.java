@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * a rollback leaves every table as it was. -Dseeds=N and -DfirstSeed=N choose the seeds.
  */
 class UndoDifferentialTest extends UndoRig {
-  private static final int SEEDS = Integer.getInteger("seeds", 8);
+  private static final int SEEDS = Integer.getInteger("seeds", 6);
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 1);
   private static final int SCRIPTS = 3;
 

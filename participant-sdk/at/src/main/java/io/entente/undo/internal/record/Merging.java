@@ -106,7 +106,7 @@ record Merging(Context context, Shape.Merge shape) implements Work {
     }
     if (mark != null) { context.local().connection.releaseSavepoint(mark); }
     long gone = edits.stream().filter(edit -> edit.after() == null).count();
-    requireAll(table, gone, returned == null ? edits.size() - written.count() : 0);
+    requireTraced(table, written, edits.size(), gone);
     Effects effects = new Effects(context);
     cascades.add(
         effects, new Effects.Part(found, table.columns(), set, without(address, edits)), imaged);
@@ -114,9 +114,14 @@ record Merging(Context context, Shape.Merge shape) implements Work {
     return returned == null ? written.results() : written.counting(returned.size() + gone);
   }
 
-  /** Takes how many rows have gone, and how many more it has found than the database has counted. */
-  private void requireAll(Table table, long gone, long surplus) throws SQLException {
-    if ((gone > 0 && !shape.deletes()) || surplus < 0) { throw Context.untraceable(table); } else if (surplus > 0) { throw Context.raced(table); }
+  private void requireTraced(Table table, Written written, int changed, long gone)
+      throws SQLException {
+    boolean counted = written.rows() == null;
+    if ((gone > 0 && !shape.deletes()) || (counted && changed < written.count())) {
+      throw Context.untraceable(table);
+    } else if (counted && changed > written.count()) {
+      throw Context.raced(table);
+    }
   }
 
   /** Takes the rows that it has met, and some that include those which it has added. */
