@@ -176,7 +176,7 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
       return written;
     }
     BigDecimal id = lastId(access);
-    return id.equals(stale) ? written : new Written(written.results(), written.rows(), id);
+    return id.compareTo(stale) == 0 ? written : new Written(written.results(), written.rows(), id);
   }
 
   private static BigDecimal lastId(Access access) throws SQLException {
