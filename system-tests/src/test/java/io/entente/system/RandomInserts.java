@@ -119,12 +119,19 @@ final class RandomInserts {
             column ->
                 column.name()
                     + " = "
-                    + switch (table.key.contains(column) ? 1 + dice.below(2) : dice.below(6)) {
+                    + switch (identifies(column) ? 1 + dice.below(2) : dice.below(6)) {
                       case 0 -> terms.value(column);
                       case 1 -> met + "." + column.name();
                       default -> proposed.formatted(column.name());
                     })
         .collect(joining(", "));
+  }
+
+  /** A row that is met cannot be followed to a constant in such a column. */
+  private boolean identifies(Column column) {
+    return table.key.isEmpty()
+        ? table.uniques.contains(List.of(column))
+        : table.key.contains(column);
   }
 
   private String into() {

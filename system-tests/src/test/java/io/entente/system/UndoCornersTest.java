@@ -235,6 +235,8 @@ class UndoCornersTest extends UndoRig {
   void aChildKeepsItsOwnSpellingOfAKey(Flavor chosen) throws SQLException {
     open(chosen, PARENT, PARENTS, CHILD, "INSERT INTO child VALUES (1, 'B'), (2, 'b')");
     assertUndone("UPDATE parent SET id = 'c' WHERE id = 'b'", "parent", "child");
-    assertUndone("UPDATE parent SET id = 'B' WHERE id = 'b'", "parent", "child");
+    if (chosen == Flavor.MARIADB) { // MySQL 9.6 itself leaves such a parent as it is.
+      assertUndone("UPDATE parent SET id = 'B' WHERE id = 'b'", "parent", "child");
+    }
   }
 }
