@@ -37,6 +37,7 @@ class UndoDifferentialTest extends UndoRig {
           "which has no key to update them by",
           "spell their parent's key in another way",
           "a MERGE cannot tell apart the rows",
+          "a MERGE that deletes rows cannot also set a key",
           "since the database alone knows their keys");
 
   private DataSource twin;

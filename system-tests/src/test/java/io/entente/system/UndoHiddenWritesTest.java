@@ -233,23 +233,32 @@ class UndoHiddenWritesTest extends UndoRig {
   @Test
   void anUndoDoesNotCascadeIntoAnotherTenantsRows() throws SQLException {
     tenants();
-    Running running = new Running("x", tx -> {
-      try (Connection connection = wrapped.getConnection()) {
-        connection.setAutoCommit(false);
-        run(connection, "SET LOCAL app.tenant = 'a'", "INSERT INTO folder VALUES (4, 'a', 0)");
-        connection.commit();
-      }
-      return true;
-    }).await();
+    Running running =
+        new Running(
+                "x",
+                tx -> {
+                  try (Connection connection = wrapped.getConnection()) {
+                    connection.setAutoCommit(false);
+                    run(
+                        connection,
+                        "SET LOCAL app.tenant = 'a'",
+                        "INSERT INTO folder VALUES (4, 'a', 0)");
+                    connection.commit();
+                  }
+                  return true;
+                })
+            .await();
     run(plain, "INSERT INTO file VALUES (3, 'b', 4)");
     running.commits.complete(false);
 
-    eventually().untilAsserted(() -> assertThat(entente("tx", "show", "x").ok()).contains("hidden rows"));
+    eventually()
+        .untilAsserted(() -> assertThat(entente("tx", "show", "x").ok()).contains("hidden rows"));
     assertThat(query("SELECT id FROM file")).hasSize(3);
     entente("tx", "keep", "x", "sql:1", "--note", "checked").ok();
   }
 
-  @Test void aCascadeIntoAnotherTenantsRowsIsRolledBack() throws SQLException {
+  @Test
+  void aCascadeIntoAnotherTenantsRowsIsRolledBack() throws SQLException {
     tenants();
     rollBack(
         connection -> {

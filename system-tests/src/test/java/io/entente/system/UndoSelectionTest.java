@@ -1,20 +1,26 @@
 package io.entente.system;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import org.junit.jupiter.params.provider.EnumSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** The query that picks a write's rows must not pick other rows than the write would. */
 class UndoSelectionTest extends UndoRig {
   @ParameterizedTest
-  @EnumSource(value = Flavor.class, names = {"MARIADB", "MYSQL"})
+  @EnumSource(
+      value = Flavor.class,
+      names = {"MARIADB", "MYSQL"})
   void aComparisonThatStrictModeRefusesFailsAsItWould(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
     caller.inTransaction(
         "x",
-        tx -> assertThatThrownBy(() -> run(wrapped, "UPDATE stock SET n = 0 WHERE name = 0")).hasMessageContaining("Truncated incorrect"));
+        tx ->
+            assertThatThrownBy(() -> run(wrapped, "UPDATE stock SET n = 0 WHERE name = 0"))
+                .hasMessageContaining("Truncated incorrect"));
     assertThat(query("SELECT n FROM stock ORDER BY id")).containsExactly("10", "20", "30");
   }
 
@@ -22,14 +28,30 @@ class UndoSelectionTest extends UndoRig {
   @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void whatWouldComeOutOtherwiseASecondTimeIsRefused(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
-    String some = "(SELECT id FROM stock ORDER BY " + chosen.pick("", "random()", "RAND()") + " LIMIT 2) s";
+    String some =
+        "(SELECT id FROM stock ORDER BY " + chosen.pick("", "random()", "RAND()") + " LIMIT 2) s";
     assertUndone(
         connection -> {
-          assertThatThrownBy(() -> run(connection, chosen.pick("", "UPDATE stock SET n = 0 FROM %s WHERE s.id = stock.id", "UPDATE stock JOIN %s USING (id) SET n = 0").formatted(some)))
+          assertThatThrownBy(
+                  () ->
+                      run(
+                          connection,
+                          chosen
+                              .pick(
+                                  "",
+                                  "UPDATE stock SET n = 0 FROM %s WHERE s.id = stock.id",
+                                  "UPDATE stock JOIN %s USING (id) SET n = 0")
+                              .formatted(some)))
               .hasMessageContaining("picked twice");
-          assertThatThrownBy(() -> run(connection, "UPDATE stock SET id = (SELECT 7) WHERE id = 1")).hasMessageContaining("worked out beforehand");
-          assertThatThrownBy(() -> run(connection, "(SELECT * FROM stock) FOR UPDATE")).hasMessageContaining("no brackets around it");
-          assertThat(run(connection, "UPDATE stock SET n = 0 WHERE id IN (SELECT id FROM " + some + ")")).isEqualTo(2);
+          assertThatThrownBy(() -> run(connection, "UPDATE stock SET id = (SELECT 7) WHERE id = 1"))
+              .hasMessageContaining("worked out beforehand");
+          assertThatThrownBy(() -> run(connection, "(SELECT * FROM stock) FOR UPDATE"))
+              .hasMessageContaining("no brackets around it");
+          assertThat(
+                  run(
+                      connection,
+                      "UPDATE stock SET n = 0 WHERE id IN (SELECT id FROM " + some + ")"))
+              .isEqualTo(2);
         },
         "stock");
   }
@@ -39,7 +61,12 @@ class UndoSelectionTest extends UndoRig {
   void anInsertThatIgnoresAnUndecidedRowWaitsForIt(Flavor chosen) throws SQLException {
     open(chosen, STOCK);
     Running holder = start("holder", "INSERT INTO stock VALUES (1, 'book', 1)").await();
-    Running ensurer = start("ensurer", chosen.pick("", "INSERT INTO %s ON CONFLICT DO NOTHING", "INSERT IGNORE INTO %s").formatted("stock VALUES (2, 'book', 2)"));
+    Running ensurer =
+        start(
+            "ensurer",
+            chosen
+                .pick("", "INSERT INTO %s ON CONFLICT DO NOTHING", "INSERT IGNORE INTO %s")
+                .formatted("stock VALUES (2, 'book', 2)"));
     awaitWaiters("ensurer");
     holder.rollBack();
     ensurer.await().commit();
@@ -64,7 +91,8 @@ class UndoSelectionTest extends UndoRig {
           connection.setAutoCommit(false);
           run(connection, "SET TRANSACTION READ ONLY");
           assertThat(query(connection, "SELECT COUNT(*) FROM stock")).containsExactly("3");
-          assertThatThrownBy(() -> run(connection, "DELETE FROM stock")).hasMessageMatching("(?is).*read.only.*");
+          assertThatThrownBy(() -> run(connection, "DELETE FROM stock"))
+              .hasMessageMatching("(?is).*read.only.*");
           connection.rollback();
         });
   }

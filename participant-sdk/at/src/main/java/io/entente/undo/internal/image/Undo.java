@@ -78,7 +78,7 @@ public final class Undo {
   private void constraints(String when) throws SQLException {
     if (dialect.syntax().family() == Syntax.Family.POSTGRESQL) {
       // A time limit that is meant for requests would fail a large undo each time.
- Sql.of("SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL " + when).update(connection);
+      Sql.of("SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL " + when).update(connection);
     }
   }
 

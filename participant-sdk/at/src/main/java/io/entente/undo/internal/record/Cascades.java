@@ -1,6 +1,7 @@
 package io.entente.undo.internal.record;
 
 import static java.util.Objects.requireNonNull;
+
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
@@ -64,7 +65,6 @@ final class Cascades {
 
     /** For a table with no key, the columns that each row has set. */
     final Map<List<@Nullable String>, Set<Column>> setIn = new HashMap<>();
-
 
     /** The rows that spell their parent's value in a way of their own, by their keys. */
     final Map<List<@Nullable String>, List<Respelling>> respelled = new HashMap<>();
@@ -207,7 +207,12 @@ final class Cascades {
     }
     (action == Table.Action.CASCADE ? reached.following : reached.set).addAll(columns);
     if (child.keyless() && action != Table.Action.CASCADE) {
-      others.forEach(row -> reached.setIn.computeIfAbsent(child.keyOf(row), key -> new HashSet<>()).addAll(columns));
+      others.forEach(
+          row ->
+              reached
+                  .setIn
+                  .computeIfAbsent(child.keyOf(row), key -> new HashSet<>())
+                  .addAll(columns));
     }
     List<Row> fresh =
         others.stream().filter(row -> !reached.updatedKeys.contains(child.keyOf(row))).toList();
@@ -346,12 +351,14 @@ final class Cascades {
   private List<Change.Edit> keylessUpdates(Reached reached, List<Row> before) throws SQLException {
     Table table = reached.found.table();
     Access access = context.access(table, table.columns());
-    List<Row> nulled = before.stream().filter(row -> reached.setIn.containsKey(table.keyOf(row))).toList();
+    List<Row> nulled =
+        before.stream().filter(row -> reached.setIn.containsKey(table.keyOf(row))).toList();
     List<Row> changed = table.without(nulled, access.lock(nulled));
     List<Row> expected = new ArrayList<>();
     for (Row old : changed) {
       Row row = old;
-      for (Column column : requireNonNull(reached.setIn.get(table.keyOf(old)))) { row = row.with(column, null);
+      for (Column column : requireNonNull(reached.setIn.get(table.keyOf(old)))) {
+        row = row.with(column, null);
       }
       expected.add(row);
     }

@@ -145,7 +145,9 @@ record Context(Local local, @Nullable Enlistment enlistment, Order order, Parser
   }
 
   /** Each takes the last one's place, or a batch would pile them up. */
-  Savepoint mark() throws SQLException { return local.connection.setSavepoint("entente_statement"); }
+  Savepoint mark() throws SQLException {
+    return local.connection.setSavepoint("entente_statement");
+  }
 
   /** Takes a write back, which has not been recorded. */
   void takeBack(Savepoint mark, Written written) throws SQLException {

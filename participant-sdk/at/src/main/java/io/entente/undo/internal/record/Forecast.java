@@ -1,24 +1,25 @@
 package io.entente.undo.internal.record;
 
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.ArrayList;
-import java.util.Map;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
-import java.util.Collections;
-import java.util.regex.Pattern;
+import java.util.Map;
 import java.util.regex.Matcher;
-import java.math.BigDecimal;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import io.entente.undo.internal.sql.Sql;
-import io.entente.undo.internal.sql.Shape;
-import io.entente.undo.internal.sql.Syntax;
-import io.entente.undo.internal.schema.Table;
-import io.entente.undo.internal.schema.Row;
-import io.entente.undo.internal.schema.Column;
+
 /**
  * The rows as an UPDATE will leave them, worked out by the query that images them. On MySQL, which
  * has no RETURNING, that saves reading them again. It covers constants and plain arithmetic, and
@@ -26,10 +27,12 @@ import io.entente.undo.internal.schema.Column;
  */
 final class Forecast {
   /** Names, numbers, parameters and operators, with no call, variable, string or comment. */
-  private static final Pattern ARITHMETIC = Pattern.compile("(?!.*([\\w`]\\s*\\(|--))[\\w`.?+*\\-()\\s]+", Pattern.DOTALL);
+  private static final Pattern ARITHMETIC =
+      Pattern.compile("(?!.*([\\w`]\\s*\\(|--))[\\w`.?+*\\-()\\s]+", Pattern.DOTALL);
 
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d+),(\\d+)\\)");
-  private static final Map<String, Integer> BITS = Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
+  private static final Map<String, Integer> BITS =
+      Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
   private final Map<String, @Nullable String> constants = new HashMap<>();
   private final List<Column> computed = new ArrayList<>();
@@ -45,7 +48,10 @@ final class Forecast {
             && !change.shape.ignores()
             && !table.keyless()
             && !table.triggered()
-            && table.columns().stream().noneMatch(column -> column.is(Column.Trait.ON_UPDATE) || column.is(Column.Trait.COMPUTED));
+            && table.columns().stream()
+                .noneMatch(
+                    column ->
+                        column.is(Column.Trait.ON_UPDATE) || column.is(Column.Trait.COMPUTED));
     for (int i = 0; i < change.set.size() && holds; i++) {
       holds = add(change, i);
     }
@@ -55,14 +61,20 @@ final class Forecast {
     Column column = change.set.get(index);
     List<Column> earlier = change.set.subList(0, index);
     Shape.Value value = change.assignments.get(index).value();
-    if (value == null || earlier.contains(column) || change.table.key().contains(column) || Cascades.follow(change.table, column)) {
+    if (value == null
+        || earlier.contains(column)
+        || change.table.key().contains(column)
+        || Cascades.follow(change.table, column)) {
       return false;
     }
     String constant = change.context.constant(value);
     if (constant != null && !column.isInteger() && !DECIMAL.matcher(column.type()).matches()) {
-      // A number in the SQL may lose its leading zeros, and a character set may lack other characters.
+      // A number in the SQL may lose its leading zeros, and a character set may lack other
+      // characters.
       constants.put(column.name(), constant);
-      return column.type().startsWith("varchar") && column.keeps(constant) && constant.matches("[A-Za-z][ -~]*");
+      return column.type().startsWith("varchar")
+          && column.keeps(constant)
+          && constant.matches("[A-Za-z][ -~]*");
     }
     computed.add(column);
     list.add(", CAST((").add(change.context.sql(value.text())).add(") + 0 AS CHAR)");
@@ -70,7 +82,8 @@ final class Forecast {
         && ARITHMETIC.matcher(value.text().text()).matches()
         && value.repeatable()
         && Collections.disjoint(value.names(), List.of("select", "default"))
-        && earlier.stream().noneMatch(each -> value.names().contains(each.name().toLowerCase(Locale.ROOT)));
+        && earlier.stream()
+            .noneMatch(each -> value.names().contains(each.name().toLowerCase(Locale.ROOT)));
   }
 
   /** The further columns of the query, each after a comma. */
@@ -106,7 +119,8 @@ final class Forecast {
     boolean fits =
         decimal.matches()
             ? number.precision() <= Integer.parseInt(decimal.group(1))
-            : number.toBigInteger().bitLength() + (unsigned ? 0 : 1) <= BITS.getOrDefault(column.type().replaceFirst("\\W.*", ""), 0)
+            : number.toBigInteger().bitLength() + (unsigned ? 0 : 1)
+                    <= BITS.getOrDefault(column.type().replaceFirst("\\W.*", ""), 0)
                 && (!unsigned || number.signum() >= 0);
     return fits ? number.toPlainString() : null;
   }

@@ -1,7 +1,5 @@
 package io.entente.undo.internal.record;
 
-import io.entente.undo.internal.sql.Sql;
-import io.entente.undo.internal.sql.Syntax;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.undo.internal.schema.Access;
@@ -11,6 +9,8 @@ import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.schema.Writer;
 import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
@@ -28,7 +28,9 @@ record Inserting(Context context, Shape.Insert shape) implements Work {
   }
 
   @Override
-  public List<String> foresee() throws SQLException { return shape.conflict() == Shape.Conflict.IGNORE ? Upsert.foresee(context, shape) : List.of(); }
+  public List<String> foresee() throws SQLException {
+    return shape.conflict() == Shape.Conflict.IGNORE ? Upsert.foresee(context, shape) : List.of();
+  }
 
   /** Null if the database will give the rows. */
   private @Nullable NewRows traced(Proposal proposal) throws SQLException {
@@ -54,17 +56,29 @@ record Inserting(Context context, Shape.Insert shape) implements Work {
       new Effects(context)
           .add(
               new Effects.Part(
-                  found, table.columns(), List.of(), Context.edits(table, List.of(), rows)), passedOver(proposal, rows)).record(); return written.results(); } }
+                  found, table.columns(), List.of(), Context.edits(table, List.of(), rows)),
+              passedOver(proposal, rows))
+          .record();
+      return written.results();
+    }
+  }
 
-  /** The rows that have kept its own out. They need their locks, or an undo could still take them away. */
+  /**
+   * The rows that have kept its own out. They need their locks, or an undo could still take them
+   * away.
+   */
   private List<Row> passedOver(Proposal proposal, List<Row> inserted) throws SQLException {
-    if (shape.conflict() != Shape.Conflict.IGNORE || inserted.size() >= proposal.size()) { return List.of(); }
+    if (shape.conflict() != Shape.Conflict.IGNORE || inserted.size() >= proposal.size()) {
+      return List.of();
+    }
     Table table = proposal.table;
     Access access = context.access(table, table.key());
     List<Sql> conflicts = new Probes(proposal).conflicts();
     List<Row> met = table.without(access.find(conflicts, ""), inserted);
     // They may be too new for the snapshot.
-    return met.isEmpty() && context.isOn(Syntax.Family.MYSQL) ? table.without(access.find(conflicts, " LOCK IN SHARE MODE"), inserted) : met;
+    return met.isEmpty() && context.isOn(Syntax.Family.MYSQL)
+        ? table.without(access.find(conflicts, " LOCK IN SHARE MODE"), inserted)
+        : met;
   }
 
   private Written trace(Proposal proposal, NewRows traced, Sending sending, Access access)

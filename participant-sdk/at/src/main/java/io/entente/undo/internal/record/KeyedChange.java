@@ -75,7 +75,8 @@ final class KeyedChange extends TableChange {
     Shape.Value value = assignments.get(index).value();
     return value != null
         && context.isRepeatable(value)
-        && !value.is("DEFAULT") && !value.names().contains("select")
+        && !value.is("DEFAULT")
+        && !value.names().contains("select")
         && shape.join() == null
         && !shape.ignores()
         && !table.hooks().assigned().contains(set.get(index).name())
@@ -129,7 +130,10 @@ final class KeyedChange extends TableChange {
     boolean asExpected = alone && !table.triggered() && written.count() == before.size();
     // A cascade may come back to a row after the write has returned it.
     boolean cascades = set.stream().anyMatch(column -> Cascades.follow(table, column));
-    List<Row> returned = shape.deletes() ? List.of() : cascades ? null : forecast != null ? forecast : written.rows();
+    List<Row> returned =
+        shape.deletes()
+            ? List.of()
+            : cascades ? null : forecast != null ? forecast : written.rows();
     Map<List<@Nullable String>, Row> after =
         table.byKey(asExpected && returned != null ? returned : access.lock(expected));
     List<Change.Edit> edits = new ArrayList<>();

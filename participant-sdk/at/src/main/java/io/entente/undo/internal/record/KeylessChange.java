@@ -29,7 +29,8 @@ final class KeylessChange extends TableChange {
   }
 
   @Override
-  void check() throws SQLException { super.check();
+  void check() throws SQLException {
+    super.check();
     if (!shape.deletes()) {
       requireUpdatable(table);
     }

@@ -1,6 +1,5 @@
 package io.entente.undo.internal.record;
 
-import java.util.stream.IntStream;
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -31,8 +31,12 @@ record Merging(Context context, Shape.Merge shape) implements Work {
   public void check() throws SQLException {
     Table table = context.local().hold(shape.target().name()).table();
     List<Column> set = Context.columns(table, shape.assignments());
-    if (shape.deletes() && IntStream.range(0, set.size()).anyMatch(i -> table.key().contains(set.get(i)) && !shape.assignments().get(i).toItself())) {
-      throw Refusal.because("a MERGE that deletes rows cannot also set a key, since a row that has moved would look deleted");
+    if (shape.deletes()
+        && IntStream.range(0, set.size())
+            .anyMatch(
+                i -> table.key().contains(set.get(i)) && !shape.assignments().get(i).toItself())) {
+      throw Refusal.because(
+          "a MERGE that deletes rows cannot also set a key, since a row that has moved would look deleted");
     } else if (table.keyless()) {
       throw Refusal.because(
           "a MERGE cannot tell apart the rows of " + table.name() + ", which has no key");
@@ -43,9 +47,12 @@ record Merging(Context context, Shape.Merge shape) implements Work {
     }
   }
 
-  private boolean inserts() { return shape.clauses().stream().anyMatch(clause -> !clause.matched()); }
+  private boolean inserts() {
+    return shape.clauses().stream().anyMatch(clause -> !clause.matched());
+  }
 
-@Override public List<String> foresee() throws SQLException {
+  @Override
+  public List<String> foresee() throws SQLException {
     Table table = context.local().find(shape.target().name()).table();
     return Context.locks(table, matched(context.access(table, table.key()), ""));
   }
@@ -90,12 +97,19 @@ record Merging(Context context, Shape.Merge shape) implements Work {
     cascades.exclude(table, imaged);
     cascades.deleting(table, shape.deletes() ? imaged : List.of());
     cascades.updating(table, imaged, followed);
-    Savepoint mark =
-        context.isOn(Syntax.Family.POSTGRESQL) ? context.mark() : null;
+    Savepoint mark = context.isOn(Syntax.Family.POSTGRESQL) ? context.mark() : null;
     Written written = write(access, imaged);
     List<Row> returned = written.rows();
     List<Change.Edit> edits =
-        edits(access, set, before, returned != null ? access.lock(returned) : inserts() || !Collections.disjoint(set, table.key()) ? matched(access, "") : List.of());
+        edits(
+            access,
+            set,
+            before,
+            returned != null
+                ? access.lock(returned)
+                : inserts() || !Collections.disjoint(set, table.key())
+                    ? matched(access, "")
+                    : List.of());
     if (mark != null && returned == null && edits.size() < written.count()) {
       // Its source does not lead to a new row, as with NULL in the ON. So the table is scanned.
       context.takeBack(mark, written);
@@ -104,7 +118,9 @@ record Merging(Context context, Shape.Merge shape) implements Work {
       written = write(access, imaged);
       edits = edits(access, set, before, table.without(access.find(recent, ""), earlier));
     }
-    if (mark != null) { context.local().connection.releaseSavepoint(mark); }
+    if (mark != null) {
+      context.local().connection.releaseSavepoint(mark);
+    }
     long gone = edits.stream().filter(edit -> edit.after() == null).count();
     requireTraced(table, written, edits.size(), gone);
     Effects effects = new Effects(context);

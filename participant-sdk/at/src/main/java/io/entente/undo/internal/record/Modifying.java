@@ -1,11 +1,8 @@
 package io.entente.undo.internal.record;
 
-import java.util.Set;
-import java.util.HashSet;
-import java.util.function.Function;
-import io.entente.undo.internal.image.Change;
 import static java.util.Objects.requireNonNull;
 
+import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.Column;
@@ -16,7 +13,10 @@ import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,17 +110,23 @@ final class Modifying implements Work {
     }
     guess = used;
     TableChange change = change(target, used.found);
-    List<Column> columns = change.access.columns(); Forecast forecast = new Forecast(change);
+    List<Column> columns = change.access.columns();
+    Forecast forecast = new Forecast(change);
     change.before =
         change.access.select(
-            selection.query(stamp.add(", " + Row.select(columns, "", 0)).add(forecast.list()), true, new Sql()),
+            selection.query(
+                stamp.add(", " + Row.select(columns, "", 0)).add(forecast.list()), true, new Sql()),
             selection.isLimited(),
             selection.rowLock(change.table) + " NOWAIT",
             row -> {
               if (!used.stamp.equals(row.getString(1))) {
                 throw changed(change.table);
               }
-              Row before = Row.read(row, 1, columns); forecast.read(before, row, 1 + columns.size()); return before; }); change.forecast = forecast.rows();
+              Row before = Row.read(row, 1, columns);
+              forecast.read(before, row, 1 + columns.size());
+              return before;
+            });
+    change.forecast = forecast.rows();
     if (change.before.isEmpty()) {
       return null; // Its row may be one that another has changed.
     } else if (context.isOn(Syntax.Family.MYSQL)
@@ -166,9 +172,17 @@ final class Modifying implements Work {
     Effects effects = new Effects(context);
     Set<List<Object>> recorded = new HashSet<>(); // A row may be reached by two aliases.
     for (TableChange change : changes) {
-      Function<Change.Edit, List<Object>> id = edit -> List.of(change.table.name(), change.table.keyOf(edit.either()), edit.before() == null);
-      List<Change.Edit> edits = change.edits(written, changes.size() == 1).stream().filter(edit -> recorded.isEmpty() || !recorded.contains(id.apply(edit))).toList();
-      if (changes.size() > 1) { edits.stream().map(id).forEach(recorded::add); }
+      Function<Change.Edit, List<Object>> id =
+          edit ->
+              List.of(
+                  change.table.name(), change.table.keyOf(edit.either()), edit.before() == null);
+      List<Change.Edit> edits =
+          change.edits(written, changes.size() == 1).stream()
+              .filter(edit -> recorded.isEmpty() || !recorded.contains(id.apply(edit)))
+              .toList();
+      if (changes.size() > 1) {
+        edits.stream().map(id).forEach(recorded::add);
+      }
       cascades.add(effects, change.part(edits), change.before);
     }
     cascades.record(effects);
@@ -190,18 +204,23 @@ final class Modifying implements Work {
   }
 
   /**
-   * The user's condition stays where keys cannot take its place. On MySQL it also stays where it may,
-   * since only a write fails on a comparison that a query merely warns of.
+   * The user's condition stays where keys cannot take its place. On MySQL it also stays where it
+   * may, since only a write fails on a comparison that a query merely warns of.
    */
   private Sql restricted(TableChange first, Sql guard) throws SQLException {
     Shape.Filter filter = shape.filter();
     boolean whole = shape.join() != null || first.table.keyless();
-    boolean strict = context.isOn(Syntax.Family.MYSQL) && filter.repeatable() && !filter.locks() && !context.local().database.writers().hasFunctionAmong(context.parsed().calls());
+    boolean strict =
+        context.isOn(Syntax.Family.MYSQL)
+            && filter.repeatable()
+            && !filter.locks()
+            && !context.local().database.writers().hasFunctionAmong(context.parsed().calls());
     Sql write =
         context
             .sql(shape.head())
             .add(
-                Selection.where(whole || strict ? context.sql(filter.condition().plain()) : new Sql(), guard))
+                Selection.where(
+                    whole || strict ? context.sql(filter.condition().plain()) : new Sql(), guard))
             .add(context.sql(filter.order()));
     if (whole) {
       return write.add(context.sql(filter.limit()));

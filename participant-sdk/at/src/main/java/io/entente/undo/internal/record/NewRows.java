@@ -50,7 +50,9 @@ final class NewRows {
       if (column.type().matches("(?i).*(int|char|text|binary|date|timestamp|decimal).*")
           && column.conversion().cast() != null
           && !column.is(Column.Trait.SERIAL)
-          && proposal.isSure(column) && (proposal.isRepeatable(column) || (!proposal.hasQuery() && proposal.context.isOn(Syntax.Family.MYSQL)))) {
+          && proposal.isSure(column)
+          && (proposal.isRepeatable(column)
+              || (!proposal.hasQuery() && proposal.context.isOn(Syntax.Family.MYSQL)))) {
         columns.add(column);
       }
     }

@@ -167,7 +167,14 @@ record Probes(Proposal proposal) {
     Sql start = Sql.of("LEFT(").add(value).add(", " + part.prefix() + ")");
     return part.prefix() == 0
         ? Sql.of(own + " = ").add(value)
-        : Sql.of(own + " LIKE CONCAT(REPLACE(").add(start).add(", CHAR(92 USING ascii), '_'), '%') AND LEFT(" + own + ", " + part.prefix() + ") = ")
+        : Sql.of(own + " LIKE CONCAT(REPLACE(")
+            .add(start)
+            .add(
+                ", CHAR(92 USING ascii), '_'), '%') AND LEFT("
+                    + own
+                    + ", "
+                    + part.prefix()
+                    + ") = ")
             .add(start);
   }
 }

@@ -243,14 +243,23 @@ final class Proposal implements AutoCloseable {
   }
 
   /** A name for the query and its columns. */
-  private String queryName() { return IntStream.range(0, listed.size()).mapToObj(i -> "c" + i).collect(Collectors.joining(", ", "entente_query (", ")")); }
+  private String queryName() {
+    return IntStream.range(0, listed.size())
+        .mapToObj(i -> "c" + i)
+        .collect(Collectors.joining(", ", "entente_query (", ")"));
+  }
 
-  private Sql with(Sql query) { return Sql.of("WITH " + queryName() + " AS (").add(query).add(") "); }
+  private Sql with(Sql query) {
+    return Sql.of("WITH " + queryName() + " AS (").add(query).add(") ");
+  }
 
   private void runQuery(List<Column> read) throws SQLException {
     boolean mysql = context.isOn(Syntax.Family.MYSQL);
     Sql with = mysql ? with(context.current(shape.select().query())) : new Sql();
-    Sql from = mysql ? Sql.of("entente_query") : Sql.of("(").add(context.sql(shape.select().query().plain())).add(") " + queryName());
+    Sql from =
+        mysql
+            ? Sql.of("entente_query")
+            : Sql.of("(").add(context.sql(shape.select().query().plain())).add(") " + queryName());
     if (rewritten) {
       Sql create =
           Sql.of("CREATE TEMPORARY TABLE " + STAGED + " AS ")
@@ -307,7 +316,9 @@ final class Proposal implements AutoCloseable {
                     .map(Column::quoted)
                     .collect(Collectors.joining(", ", "(", ") ")));
     if (hasQuery()) {
-      return head.add(rewritten ? new Sql() : with(context.sql(shape.select().query().plain()))).add("SELECT * FROM " + (rewritten ? STAGED : "entente_query")).add(context.sql(shape.tail()));
+      return head.add(rewritten ? new Sql() : with(context.sql(shape.select().query().plain())))
+          .add("SELECT * FROM " + (rewritten ? STAGED : "entente_query"))
+          .add(context.sql(shape.tail()));
     }
     List<Sql> rows = new ArrayList<>();
     for (int row = 0; row < size; row++) {

@@ -66,7 +66,8 @@ record Selection(Context context, Shape.Modify shape) {
   /** Whether running its condition twice would change its outcome. */
   boolean assignsVariables() {
     return context.isOn(Syntax.Family.MYSQL)
-        && !shape.filter().repeatable() && shape.filter().condition().plain().text().contains(":=");
+        && !shape.filter().repeatable()
+        && shape.filter().condition().plain().text().contains(":=");
   }
 
   /** The rows that it would reach now, with no lock. */

@@ -138,7 +138,8 @@ record Sending(Context context, Table table, Fragment returning) {
   private void execute(PreparedStatement statement) throws SQLException {
     Local local = context.local();
     // On H2 the write is inside a query, and a query that fails is not rolled back.
-    Savepoint mark = context.isOn(Syntax.Family.H2) ? local.connection.setSavepoint("entente_write") : null;
+    Savepoint mark =
+        context.isOn(Syntax.Family.H2) ? local.connection.setSavepoint("entente_write") : null;
     local.setUnrecorded(true);
     try {
       statement.execute();

@@ -1,16 +1,16 @@
 package io.entente.undo.internal.record;
 
-import io.entente.undo.internal.sql.Refusal;
-import org.jspecify.annotations.Nullable;
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What an UPDATE or a DELETE does to one of its tables. */
 abstract class TableChange {
@@ -31,9 +31,9 @@ abstract class TableChange {
   List<Row> before = List.of();
 
   /** The same rows after the write, if that is known beforehand. */
- @Nullable List<Row> forecast;
+  @Nullable List<Row> forecast;
 
- private final Catalog.Found found;
+  private final Catalog.Found found;
 
   TableChange(Selection selection, Shape.Target target, Catalog.Found found) throws SQLException {
     this.selection = selection;
@@ -50,7 +50,8 @@ abstract class TableChange {
   /** Refuses what cannot be undone, whatever the rows are. */
   void check() throws SQLException {
     if ((shape.join() != null || table.keyless()) && !shape.filter().repeatable()) {
-      throw Refusal.because("it picks its rows by chance, or with an effect, and they would be picked twice; pick their keys in a query of their own first");
+      throw Refusal.because(
+          "it picks its rows by chance, or with an effect, and they would be picked twice; pick their keys in a query of their own first");
     }
   }
 

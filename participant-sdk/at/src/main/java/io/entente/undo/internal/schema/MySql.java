@@ -280,11 +280,19 @@ final class MySql implements Dialect {
 
   /**
    * Old values may be ones that today's mode refuses, and each row is read back in any case. In a
-   * zone with summer time, one hour a year has no way back from its text. A time limit that is meant for requests would fail a large undo each time.
+   * zone with summer time, one hour a year has no way back from its text. A time limit that is
+   * meant for requests would fail a large undo each time.
    */
   @Override
   public UndoSession undoSession(Connection connection) throws SQLException {
-    String limit = mariadb ? "max_statement_time" : "max_execution_time"; List<String> before = Sql.of("SELECT @@sql_mode, @@time_zone, @@" + limit).query(connection, row -> List.of(row.getString(1), row.getString(2), row.getBigDecimal(3).toPlainString()))
+    String limit = mariadb ? "max_statement_time" : "max_execution_time";
+    List<String> before =
+        Sql.of("SELECT @@sql_mode, @@time_zone, @@" + limit)
+            .query(
+                connection,
+                row ->
+                    List.of(
+                        row.getString(1), row.getString(2), row.getBigDecimal(3).toPlainString()))
             .get(0);
     String lenient =
         Stream.concat(
@@ -309,7 +317,10 @@ final class MySql implements Dialect {
 
       private void set(List<String> wanted) throws SQLException {
         if (!wanted.equals(current)) {
-          Sql.of("SET sql_mode = ?, time_zone = ?, " + limit + " = " + wanted.get(2), wanted.get(0), wanted.get(1))
+          Sql.of(
+                  "SET sql_mode = ?, time_zone = ?, " + limit + " = " + wanted.get(2),
+                  wanted.get(0),
+                  wanted.get(1))
               .update(connection);
           current = wanted;
         }

@@ -1,13 +1,13 @@
 package io.entente.undo.internal.schema;
 
-import java.util.Map;
-import java.util.HashMap;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
@@ -162,20 +162,26 @@ public record Writer(Access access) {
   /** Deletes so many of the rows that equal this one. */
   public void deleteCopies(Row row, int count) throws SQLException {
     requireNoChildGoes(List.of(row));
-    deleteSeen(access.dialect().deleteSome(table(), access.among("", List.of(row)), count)); }
+    deleteSeen(access.dialect().deleteSome(table(), access.among("", List.of(row)), count));
+  }
 
   /** A child that row-level security hides shows only in the database's own counts. */
   private void deleteSeen(Sql delete) throws SQLException {
     Map<Table.Name, Long> counts = new HashMap<>();
     for (Table.Reference reference : table().references()) {
       if (reference.hidden() && reference.onDelete() != Table.Action.NONE) {
-        counts.put(reference.child(), access.dialect().rowsChanged(access.connection(), reference.child()));
+        counts.put(
+            reference.child(),
+            access.dialect().rowsChanged(access.connection(), reference.child()));
       }
     }
     int deleted = delete.update(access.connection());
     for (Map.Entry<Table.Name, Long> child : counts.entrySet()) {
-      if (access.dialect().rowsChanged(access.connection(), child.getKey()) - child.getValue() > (child.getKey().equals(table().name()) ? deleted : 0)) {
-        throw new SQLException("deleting it would change hidden rows of " + child.getKey() + " that refer to it", "23000");
+      if (access.dialect().rowsChanged(access.connection(), child.getKey()) - child.getValue()
+          > (child.getKey().equals(table().name()) ? deleted : 0)) {
+        throw new SQLException(
+            "deleting it would change hidden rows of " + child.getKey() + " that refer to it",
+            "23000");
       }
     }
   }

@@ -81,8 +81,11 @@ public final class Writers {
 
   /** Asks for the connection only if it has to read. */
   public void refuse(Supplier<Connection> connection, Parser.Parsed statement) throws SQLException {
-    if (statement.mentions().isEmpty()) { return; // A setting, which may have to come before any query.
- } Reading known = latest; if (Collections.disjoint(statement.mentions(), ABOUT_LAST_STATEMENT) || known == null) {
+    if (statement.mentions().isEmpty()) {
+      return; // A setting, which may have to come before any query.
+    }
+    Reading known = latest;
+    if (Collections.disjoint(statement.mentions(), ABOUT_LAST_STATEMENT) || known == null) {
       if (known == null
           || System.nanoTime() - known.staleAt > 0
           || !seen.containsAll(statement.mentions())) {

@@ -48,11 +48,14 @@ final class Expressions {
         .noneMatch(
             i ->
                 tokens.has(i, "NEXT", "VALUE")
-                    || (tokens.has(i, ":", "=") && !isReset(tokens, i)) || (tokens.isCall(i) && matches(tokens, i, VOLATILE_CALL)));
+                    || (tokens.has(i, ":", "=") && !isReset(tokens, i))
+                    || (tokens.isCall(i) && matches(tokens, i, VOLATILE_CALL)));
   }
 
   /** Giving a variable a number, as in (SELECT @rank := 0), can be repeated. */
-  private static boolean isReset(Tokens tokens, int sign) { return tokens.get(sign + 2).text().matches("\\d+") && tokens.get(sign + 3).is(")", ","); }
+  private static boolean isReset(Tokens tokens, int sign) {
+    return tokens.get(sign + 2).text().matches("\\d+") && tokens.get(sign + 3).is(")", ",");
+  }
 
   private static boolean matches(Tokens tokens, int index, Pattern words) {
     return tokens.get(index).type() == Token.Type.WORD

@@ -78,13 +78,20 @@ final class Inserts {
                     start, i -> Expressions.isSetOperator(tokens, i) || tokens.has(i, ":", "="))
                 >= end
             && items.stream().noneMatch(item -> tokens.get(item.to() - 1).is("*"));
-    int where = Math.min(end, tokens.find(from, "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "UNION"));
-    boolean namesTarget = syntax.family() == Syntax.Family.MYSQL && new Sources(tokens, 0, from + 1, where).tables.stream().anyMatch(table -> table.alias().equals(target.table()));
-    return plain ? new Shape.Select(
+    int where =
+        Math.min(end, tokens.find(from, "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "UNION"));
+    boolean namesTarget =
+        syntax.family() == Syntax.Family.MYSQL
+            && new Sources(tokens, 0, from + 1, where)
+                .tables.stream().anyMatch(table -> table.alias().equals(target.table()));
+    return plain
+        ? new Shape.Select(
             query,
             items.stream().map(item -> Expressions.value(tokens, item)).toList(),
-            Expressions.dependsOnlyOnTime(tokens, from, end), namesTarget)
-        : new Shape.Select(query, List.of(), Expressions.isRepeatable(tokens, start, end), namesTarget);
+            Expressions.dependsOnlyOnTime(tokens, from, end),
+            namesTarget)
+        : new Shape.Select(
+            query, List.of(), Expressions.isRepeatable(tokens, start, end), namesTarget);
   }
 
   private Shape.Target target() throws SQLException {

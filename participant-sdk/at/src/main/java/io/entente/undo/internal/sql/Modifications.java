@@ -142,7 +142,11 @@ final class Modifications {
             Expressions.query(tokens, filter + 1, order, syntax),
             tokens.cut(order, limit),
             tokens.cut(limit, returning),
-            IntStream.range(0, returning).anyMatch(i -> Selects.isLock(tokens, i)), Expressions.dependsOnlyOnTime(tokens, 0, to) && Expressions.dependsOnlyOnTime(tokens, deletes ? to : Math.min(filter, tokens.findFrom(to)), returning), join == null ? Expressions.equalities(tokens, filter + 1, order) : Map.of()),
+            IntStream.range(0, returning).anyMatch(i -> Selects.isLock(tokens, i)),
+            Expressions.dependsOnlyOnTime(tokens, 0, to)
+                && Expressions.dependsOnlyOnTime(
+                    tokens, deletes ? to : Math.min(filter, tokens.findFrom(to)), returning),
+            join == null ? Expressions.equalities(tokens, filter + 1, order) : Map.of()),
         tokens.cut(returning + 1, tokens.size()),
         assignments);
   }

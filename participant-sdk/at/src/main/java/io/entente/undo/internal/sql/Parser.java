@@ -1,9 +1,9 @@
 package io.entente.undo.internal.sql;
 
-import java.util.Collections;
 import io.entente.protocol.internal.Text;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,10 @@ public final class Parser {
       for (Tokens tokens : Lexer.read(sql, syntax, prepared)) {
         parsed.add(
             new Parsed(
-                shape(tokens), tokens.cut(0, tokens.size()), calls(tokens), isSetting(tokens) ? Set.of() : mentions(tokens)));
+                shape(tokens),
+                tokens.cut(0, tokens.size()),
+                calls(tokens),
+                isSetting(tokens) ? Set.of() : mentions(tokens)));
       }
       if (cache.size() >= MAX_CACHED) {
         cache.clear(); // Statements with literals never return, and the others soon do.
@@ -167,17 +170,19 @@ public final class Parser {
   }
 
   private boolean writesNothing(Tokens tokens) {
-    return tokens.has(0, "SHOW") || isSetting(tokens)
+    return tokens.has(0, "SHOW")
+        || isSetting(tokens)
         || (tokens.get(0).is("EXPLAIN", "DESCRIBE", "DESC")
             && tokens.all().stream()
-                .noneMatch(token -> token.text().matches("(?i)\"?ANALY[SZ]E\"?")))
-        ;
+                .noneMatch(token -> token.text().matches("(?i)\"?ANALY[SZ]E\"?")));
   }
 
   /** A setting that changes neither how SQL is read nor when it commits. */
   private boolean isSetting(Tokens tokens) {
     if (syntax.family() == Syntax.Family.POSTGRESQL) {
-      return tokens.has(0, "SET") && Collections.disjoint(tokens.names(1, 3, i -> true), List.of("autocommit", "standard_conforming_strings"));
+      return tokens.has(0, "SET")
+          && Collections.disjoint(
+              tokens.names(1, 3, i -> true), List.of("autocommit", "standard_conforming_strings"));
     }
     return tokens.has(0, "SET", "TRANSACTION", "READ") && tokens.size() == 4;
   }

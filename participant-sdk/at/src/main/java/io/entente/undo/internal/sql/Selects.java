@@ -30,9 +30,9 @@ final class Selects {
         lock = lock < 0 ? i : lock;
       }
     }
-    boolean hasTable = IntStream.range(0, lock).anyMatch(i -> tokens.has(i, "FROM") || tokens.has(i, "TABLE"));
- return !hasTable ? new Shape.Read()
-        : locking(tokens, verb, lock);
+    boolean hasTable =
+        IntStream.range(0, lock).anyMatch(i -> tokens.has(i, "FROM") || tokens.has(i, "TABLE"));
+    return !hasTable ? new Shape.Read() : locking(tokens, verb, lock);
   }
 
   static boolean isLock(Tokens tokens, int i) {
@@ -44,9 +44,12 @@ final class Selects {
   }
 
   private static Shape locking(Tokens tokens, int verb, int lock) throws SQLException {
-    if (!tokens.has(verb, "SELECT") || tokens.findFrom(verb) > lock || tokens.find(verb, i -> Expressions.isSetOperator(tokens, i) || tokens.has(i, "INTO"))
+    if (!tokens.has(verb, "SELECT")
+        || tokens.findFrom(verb) > lock
+        || tokens.find(verb, i -> Expressions.isSetOperator(tokens, i) || tokens.has(i, "INTO"))
             < tokens.size()) {
-      throw Refusal.because("a query that locks must be one SELECT on tables, with no brackets around it, no UNION and no INTO");
+      throw Refusal.because(
+          "a query that locks must be one SELECT on tables, with no brackets around it, no UNION and no INTO");
     }
     int from = tokens.findFrom(verb);
     int rest = Math.min(lock, tokens.find(from, i -> endsCondition(tokens, i)));

@@ -99,7 +99,9 @@ public sealed interface Shape {
       Query condition,
       Fragment order,
       Fragment limit,
-      boolean locks, boolean repeatable, Map<String, Fragment> equalities) {}
+      boolean locks,
+      boolean repeatable,
+      Map<String, Fragment> equalities) {}
 
   /**
    * A part of a write that may have queries in it.
@@ -153,7 +155,8 @@ public sealed interface Shape {
    * @param repeatable whether running it once more gives the same rows, and has no effect; the
    *     columns say so for themselves
    * @param namesTarget whether it reads the INSERT's own table with no alias
- */ record Select(Query query, List<Value> columns, boolean repeatable, boolean namesTarget) {}
+   */
+  record Select(Query query, List<Value> columns, boolean repeatable, boolean namesTarget) {}
 
   /**
    * How an INSERT updates a row that exists.
