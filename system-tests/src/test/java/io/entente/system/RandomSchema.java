@@ -45,17 +45,9 @@ final class RandomSchema {
       return;
     }
     List<Column> target = dice.among(targets);
-    boolean inKey =
-        downwards
-            && target.size() == 1
-            && !child.key.isEmpty()
-            && child.key.get(0).role() == Role.PLAIN
-            && child.key.get(0).type().equals(target.get(0).type());
+    boolean inKey = downwards && fitsKey(child, target);
     boolean nullable = !inKey && !(downwards && dice.oneIn(5));
-    List<String> actions = new ArrayList<>(List.of("CASCADE", "CASCADE", "CASCADE"));
-    actions.add(dice.of("RESTRICT", "NO ACTION"));
-    actions.addAll(nullable ? List.of("SET NULL", "SET NULL") : List.of());
-    actions.addAll(!nullable || flavor.isMySql() ? List.of() : List.of("SET DEFAULT"));
+    List<String> actions = actions(nullable);
     String onDelete = dice.among(actions);
     String rules = " ON DELETE " + onDelete + " ON UPDATE " + dice.among(actions);
     // A key that changes to its children's default cannot go back while they refer to it.
@@ -76,6 +68,21 @@ final class RandomSchema {
             !onDelete.matches("CASCADE|SET NULL"),
             "ALTER TABLE %s ADD FOREIGN KEY (%s) REFERENCES %s (%s)%s"
                 .formatted(child.name, names(own), parent.name, names(target), rules)));
+  }
+
+  private List<String> actions(boolean nullable) {
+    List<String> actions = new ArrayList<>(List.of("CASCADE", "CASCADE", "CASCADE"));
+    actions.add(dice.of("RESTRICT", "NO ACTION"));
+    actions.addAll(nullable ? List.of("SET NULL", "SET NULL") : List.of());
+    actions.addAll(!nullable || flavor.isMySql() ? List.of() : List.of("SET DEFAULT"));
+    return actions;
+  }
+
+  private static boolean fitsKey(RandomTable child, List<Column> target) {
+    return target.size() == 1
+        && !child.key.isEmpty()
+        && child.key.get(0).role() == Role.PLAIN
+        && child.key.get(0).type().equals(target.get(0).type());
   }
 
   List<String> create() {

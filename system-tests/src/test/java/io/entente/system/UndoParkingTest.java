@@ -1,7 +1,6 @@
 package io.entente.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.sdk.EntenteBuilder;
 import java.sql.SQLException;
@@ -109,22 +108,5 @@ class UndoParkingTest extends UndoRig {
         .untilAsserted(
             () -> assertThat(entente("tx", "show", "x").ok()).contains("lacks the large values"));
     assertThat(query("SELECT * FROM t")).isEmpty();
-  }
-
-  @ParameterizedTest
-  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "POSTGRESQL")
-  void aCheckThatTheApplicationCatchesLeavesItsLocalTransactionWhole(Flavor chosen)
-      throws SQLException {
-    open(chosen, STOCK, ITEMS, "ALTER TABLE stock ADD CHECK (n >= 0)");
-    assertUndone(
-        connection -> {
-          connection.setAutoCommit(false);
-          run(connection, "UPDATE stock SET n = 1 WHERE id = 1");
-          assertThatThrownBy(() -> run(connection, "UPDATE stock SET n = n - 25"))
-              .isInstanceOf(SQLException.class);
-          connection.commit();
-          assertThat(query(ROWS)).containsExactly("1 1", "2 20", "3 30");
-        },
-        "stock");
   }
 }

@@ -3,7 +3,9 @@ package io.entente.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -73,6 +75,44 @@ class UndoSelectionTest extends UndoRig {
     assertThat(query("SELECT * FROM stock")).containsExactly("2 book 2");
   }
 
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  void aLaterUpsertWaitsForAKeyThatTheClockGivesAlsoWhileItsRowIsGone(Flavor chosen)
+      throws SQLException {
+    String year = "EXTRACT(YEAR FROM CURRENT_DATE) > 2000";
+    open(
+        chosen,
+        STOCK,
+        "CREATE TABLE tally (recent BOOLEAN PRIMARY KEY, n INT)",
+        "INSERT INTO tally VALUES (TRUE, 1)");
+    for (String held : List.of("UPDATE tally SET n = 100", "DELETE FROM tally")) {
+      Running holder = start("holder" + held.length(), held).await();
+      Running waiter =
+          new Running(
+              "waiter" + held.length(),
+              tx -> {
+                try (Connection connection = wrapped.getConnection()) {
+                  connection.setAutoCommit(false);
+                  run(
+                      connection,
+                      "SELECT * FROM stock",
+                      "INSERT INTO tally VALUES ("
+                          + year
+                          + ", 1) "
+                          + chosen.pick(
+                              "", "ON CONFLICT (recent) DO UPDATE SET", "ON DUPLICATE KEY UPDATE")
+                          + " n = tally.n + 1");
+                  connection.commit();
+                }
+                return true;
+              });
+      awaitWaiters("waiter" + held.length());
+      holder.rollBack();
+      waiter.await().commit();
+    }
+    assertThat(query("SELECT n FROM tally")).containsExactly("3");
+  }
+
   @Test
   void aLongLogWithNoKeyTakesAnotherLine() throws SQLException {
     open(
@@ -95,5 +135,23 @@ class UndoSelectionTest extends UndoRig {
               .hasMessageMatching("(?is).*read.only.*");
           connection.rollback();
         });
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "POSTGRESQL")
+  void aCheckThatTheApplicationCatchesLeavesItsLocalTransactionWhole(Flavor chosen)
+      throws SQLException {
+    open(chosen, STOCK, ITEMS, "ALTER TABLE stock ADD CHECK (n >= 0)");
+    assertUndone(
+        connection -> {
+          connection.setAutoCommit(false);
+          run(connection, "UPDATE stock SET n = 1 WHERE id = 1");
+          assertThatThrownBy(() -> run(connection, "UPDATE stock SET n = n - 25"))
+              .isInstanceOf(SQLException.class);
+          connection.commit();
+          assertThat(query("SELECT id, n FROM stock ORDER BY id"))
+              .containsExactly("1 1", "2 20", "3 30");
+        },
+        "stock");
   }
 }

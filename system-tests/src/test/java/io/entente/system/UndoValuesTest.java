@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariConfig;
 import io.entente.undo.JdbcUndoLog;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -88,6 +90,36 @@ class UndoValuesTest extends UndoRig {
         "INSERT INTO t VALUES ('\u732b', '\uD83D\uDE00', '{\"\u732b\": 1.5}')");
     reconnect("characterEncoding=ISO-8859-1");
     assertUndone(connection -> run(connection, "UPDATE t SET body = 'x'", "DELETE FROM t"), "t");
+  }
+
+  @Test
+  void aBatchThatTheDriverWouldJoinIsOneStatement() throws SQLException {
+    open(Flavor.MYSQL, "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, code INT UNIQUE)");
+    reconnect("rewriteBatchedStatements=true");
+    assertUndone(
+        connection -> {
+          connection.setAutoCommit(false);
+          try (PreparedStatement insert =
+              connection.prepareStatement(
+                  "INSERT INTO t (code) VALUES (?)", Statement.RETURN_GENERATED_KEYS)) {
+            addAll(insert, 1, 2, 3);
+            assertThat(insert.executeBatch()).hasSize(3).containsOnly(Statement.SUCCESS_NO_INFO);
+            assertThat(rows(insert.getGeneratedKeys())).containsExactly("1", "2", "3");
+            assertThat(query(connection, "SELECT LAST_INSERT_ID()")).containsExactly("1");
+            addAll(insert, 4, 5, 1);
+            assertThatThrownBy(insert::executeBatch).isInstanceOf(BatchUpdateException.class);
+          }
+          connection.commit();
+          assertThat(query("SELECT code FROM t ORDER BY code")).containsExactly("1", "2", "3");
+        },
+        "t");
+  }
+
+  private static void addAll(PreparedStatement batch, int... values) throws SQLException {
+    for (int value : values) {
+      batch.setInt(1, value);
+      batch.addBatch();
+    }
   }
 
   @Test

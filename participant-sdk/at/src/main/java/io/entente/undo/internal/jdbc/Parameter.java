@@ -77,6 +77,14 @@ final class Parameter implements Binding {
   }
 
   @Override
+  public long size() {
+    Object value = content != null ? content : arguments[1];
+    return value instanceof byte[] bytes
+        ? bytes.length
+        : value instanceof CharSequence text ? text.length() : 0;
+  }
+
+  @Override
   public boolean isNull() {
     return arguments[1] == null || setter.getName().equals("setNull");
   }

@@ -95,10 +95,8 @@ final class Cascades {
 
   /** Hears of rows that the statement images by itself. */
   void exclude(Table table, List<Row> rows) {
-    if (!table.references().isEmpty()) {
-      rows.forEach(
-          row -> own.computeIfAbsent(table.name(), name -> new HashSet<>()).add(table.keyOf(row)));
-    }
+    Set<List<@Nullable String>> keys = own.computeIfAbsent(table.name(), name -> new HashSet<>());
+    rows.forEach(row -> keys.add(table.keyOf(row)));
   }
 
   void deleting(Table table, List<Row> rows) throws SQLException {

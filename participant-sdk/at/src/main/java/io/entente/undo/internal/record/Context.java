@@ -75,6 +75,11 @@ record Context(Local local, @Nullable Enlistment enlistment, Order order, Parser
     return value.repeatable() && !local.database.writers().hasFunctionAmong(value.names());
   }
 
+  /** The same, but for the time. */
+  boolean isSteady(Shape.Value value) {
+    return value.steady() && !local.database.writers().hasFunctionAmong(value.names());
+  }
+
   /** The columns that are set. Refuses a default that writes. */
   static List<Column> columns(Table table, List<Shape.Assignment> assignments) throws SQLException {
     List<Column> columns = new ArrayList<>();

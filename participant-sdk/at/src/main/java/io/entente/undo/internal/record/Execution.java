@@ -22,6 +22,9 @@ public final class Execution {
   private final List<Work> works = new ArrayList<>();
   private final List<Results> done = new ArrayList<>();
 
+  /** What each work stands for, if the entries of a batch have been joined. */
+  private List<Rewriting.Joined> joined = List.of();
+
   /** Whether the look ahead itself takes rows, through a subquery. */
   private boolean locksAhead;
 
@@ -64,6 +67,15 @@ public final class Execution {
 
   /** The same for the entries of a batch. Returns false if there are some that run as they are. */
   public boolean addBatch(List<Order> orders) throws SQLException {
+    joined =
+        local.database.dialect().rewritesBatches()
+            ? Rewriting.join(local.database.parser(), orders)
+            : List.of();
+    return addEach(
+        joined.isEmpty() ? orders : joined.stream().map(Rewriting.Joined::order).toList());
+  }
+
+  private boolean addEach(List<Order> orders) throws SQLException {
     int asTheyAre = 0;
     for (Order order : orders) {
       asTheyAre += add(order) ? 0 : 1;
@@ -196,8 +208,10 @@ public final class Execution {
     }
     local.await(requireNonNull(global), needed, !first);
     local.use();
-    for (Work work : works) {
-      done.add(work.run());
+    for (int i = 0; i < works.size(); i++) {
+      Results results = works.get(i).run();
+      done.addAll(
+          joined.isEmpty() ? List.of(results) : Rewriting.split(results, joined.get(i).entries()));
       local.noteRun();
     }
   }

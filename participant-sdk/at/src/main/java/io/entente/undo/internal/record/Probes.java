@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.LockNames;
+import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
@@ -89,6 +91,34 @@ record Probes(Proposal proposal) {
   List<String> locks() throws SQLException {
     Table table = proposal.table;
     return Context.locks(table, proposal.context.access(table, table.key()).find(conflicts(), ""));
+  }
+
+  /** The locks that its one row would take, as far as its values are known. */
+  List<String> locksOfNewRow() throws SQLException {
+    Table table = proposal.table;
+    List<Column> known = new ArrayList<>();
+    Sql query = Sql.of("SELECT 1");
+    for (Column column : columns()) {
+      Proposal.Cell cell = proposal.cell(0, column);
+      if (cell != null
+          && cell.known()
+          && !(column.is(Column.Trait.SERIAL) && "0".equals(cell.constant()))) {
+        known.add(column);
+        query
+            .add(", ")
+            .add(
+                Sql.fill(
+                    column.conversion().read(),
+                    Sql.of("(").add(column.cast(cell.value())).add(")")));
+      }
+    }
+    if (known.isEmpty()) {
+      return List.of();
+    }
+    Row row =
+        proposal.context.access(table, known).query(query, each -> Row.read(each, 1, known)).get(0);
+    List<String> names = LockNames.of(table, null, row);
+    return names.subList(known.containsAll(table.key()) ? 0 : 1, names.size());
   }
 
   /** The rows that have its values in these columns. */

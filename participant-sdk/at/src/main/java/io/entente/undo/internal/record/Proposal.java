@@ -42,6 +42,9 @@ final class Proposal implements AutoCloseable {
   private boolean rewritten;
   private boolean staged;
 
+  /** Whether its values are only for choosing locks, where the time of day is near enough. */
+  private boolean ahead;
+
   /**
    * A value that is not NULL.
    *
@@ -84,6 +87,11 @@ final class Proposal implements AutoCloseable {
     }
   }
 
+  Proposal ahead() {
+    ahead = true;
+    return this;
+  }
+
   boolean hasQuery() {
     return shape.rows().isEmpty();
   }
@@ -122,7 +130,8 @@ final class Proposal implements AutoCloseable {
         : new Cell(
             context.sql(value.text()),
             context.constant(value),
-            context.isRepeatable(value) && !value.names().contains("select"));
+            (ahead ? context.isSteady(value) : context.isRepeatable(value))
+                && !value.names().contains("select"));
   }
 
   /**

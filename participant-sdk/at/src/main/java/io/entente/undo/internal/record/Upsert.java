@@ -52,10 +52,18 @@ final class Upsert {
             table, table.imageFor(Stream.concat(set.stream(), proposal.listed.stream()).toList()));
   }
 
+  /**
+   * Only a first statement can run again, so a later one also waits for the keys that it would add.
+   */
   static List<String> foresee(Context context, Shape.Insert shape) throws SQLException {
-    return new Probes(
-            new Proposal(context, shape, context.local().find(shape.target().name()).table()))
-        .locks();
+    Probes probes =
+        new Probes(
+            new Proposal(context, shape, context.local().find(shape.target().name()).table())
+                .ahead());
+    List<String> met = probes.locks();
+    return met.isEmpty() && context.local().isUsed() && shape.rows().size() == 1
+        ? probes.locksOfNewRow()
+        : met;
   }
 
   /** The columns that it may change, and that other rows follow. */

@@ -211,6 +211,11 @@ public interface Dialect {
     return " FOR UPDATE";
   }
 
+  /** Whether the driver would join a batch of inserts into one statement. */
+  default boolean rewritesBatches() {
+    return false;
+  }
+
   /** The lock that an UPDATE would take. */
   default String updateLock() {
     return " FOR UPDATE";

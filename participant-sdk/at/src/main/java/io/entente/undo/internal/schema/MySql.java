@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,6 +54,7 @@ final class MySql implements Dialect {
   private final Syntax syntax;
   private final boolean mariadb;
   private final long maxPacket;
+  private final boolean rewritesBatches;
 
   private record Server(String mode, String version, long maxPacket) {}
 
@@ -71,6 +73,12 @@ final class MySql implements Dialect {
             !mariadb,
             allowsSeveral(connection));
     maxPacket = server.maxPacket;
+    rewritesBatches =
+        connection
+            .getMetaData()
+            .getURL()
+            .toLowerCase(Locale.ROOT)
+            .contains("rewritebatchedstatements=true");
   }
 
   /** Running them one by one must not open a way for an injection that the driver keeps shut. */
@@ -271,6 +279,11 @@ final class MySql implements Dialect {
         .filter(column -> column.is(Column.Trait.SERIAL))
         .map(column -> column.quoted() + " AS insert_id")
         .collect(Collectors.joining());
+  }
+
+  @Override
+  public boolean rewritesBatches() {
+    return rewritesBatches;
   }
 
   @Override

@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 public interface Binding {
   void bind(PreparedStatement statement, int index) throws SQLException;
 
+  /** About how many bytes it has, if those may be many. */
+  default long size() {
+    return 0;
+  }
+
   default boolean isNull() {
     return false;
   }

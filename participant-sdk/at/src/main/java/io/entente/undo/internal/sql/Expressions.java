@@ -30,6 +30,7 @@ final class Expressions {
     return new Shape.Value(
         tokens.cut(range.from(), range.to()),
         isRepeatable(tokens, range.from(), range.to()),
+        dependsOnlyOnTime(tokens, range.from(), range.to()),
         tokens.names(range.from(), range.to(), i -> true));
   }
 

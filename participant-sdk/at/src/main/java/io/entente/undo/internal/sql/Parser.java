@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells what statements do, and remembers the latest. It finds their clauses, and leaves their
@@ -81,6 +82,43 @@ public final class Parser {
       }
     }
     return statements.size() == 1 ? text.toString() : sql;
+  }
+
+  /**
+   * Repeats the row of a prepared INSERT. Null unless it has one row, with all its parameters, and
+   * no RETURNING.
+   */
+  public @Nullable String withRows(String sql, int parameters, int rows) throws SQLException {
+    List<Parsed> parsed = parse(sql, true);
+    if (parsed.size() > 1
+        || !(parsed.get(0).shape() instanceof Shape.Insert insert)
+        || insert.rows().size() != 1
+        || !insert.returning().isEmpty()) {
+      return null;
+    }
+    Tokens tokens = Lexer.read(sql, syntax, true).get(0);
+    int open =
+        tokens.find(
+                2,
+                i ->
+                    (tokens.has(i, "VALUES", "(") || tokens.has(i, "VALUE", "("))
+                        && !tokens.get(i - 1).is("INTO", "="))
+            + 1;
+    int end = Math.min(tokens.size(), tokens.closing(open) + 1);
+    Fragment row = tokens.cut(open, end);
+    boolean whole =
+        row.parameters().size() == parameters
+            && parsed.get(0).whole().parameters().size() == parameters;
+    return !whole
+            || tokens.find(0, "SET", "ON DUPLICATE") < open
+            || open > tokens.size()
+            || parsed.get(0).calls().contains("last_insert_id")
+        ? null
+        : tokens.cut(0, open).text()
+            + " "
+            + String.join(", ", Collections.nCopies(rows, row.text()))
+            + " "
+            + tokens.cut(end, tokens.size()).text();
   }
 
   private static Set<String> calls(Tokens tokens) {
@@ -184,7 +222,19 @@ public final class Parser {
           && Collections.disjoint(
               tokens.names(1, 3, i -> true), List.of("autocommit", "standard_conforming_strings"));
     }
-    return tokens.has(0, "SET", "TRANSACTION", "READ") && tokens.size() == 4;
+    int name = tokens.get(1).is("SESSION", "LOCAL") ? 2 : 1;
+    return tokens.has(0, "SET")
+        && tokens.all().stream().noneMatch(token -> token.is(",", "("))
+        && (tokens.has(1, "TRANSACTION", "READ")
+            || tokens
+                .get(name)
+                .is(
+                    "NAMES",
+                    "group_concat_max_len",
+                    "time_zone",
+                    "innodb_lock_wait_timeout",
+                    "max_execution_time",
+                    "cte_max_recursion_depth"));
   }
 
   /** These commit nothing, and Hibernate's bulk statements need them. */

@@ -213,9 +213,10 @@ public sealed interface Shape {
    * An expression that a column is given.
    *
    * @param repeatable whether it gives the same value each time, and has no effect
+   * @param steady whether at most the time changes it
    * @param names the words in it, in lower case
    */
-  record Value(Fragment text, boolean repeatable, Set<String> names) {
+  record Value(Fragment text, boolean repeatable, boolean steady, Set<String> names) {
     public boolean is(String keyword) {
       return text.text().equalsIgnoreCase(keyword);
     }
