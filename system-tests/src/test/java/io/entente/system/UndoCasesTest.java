@@ -71,6 +71,14 @@ class UndoCasesTest extends UndoRig {
     run(twin, each.setUp.toArray(String[]::new));
     for (boolean autoCommit : new boolean[] {false, true}) {
       List<String> bare;
+      for (String table :
+          autoCommit && each.setUp.toString().contains("AUTO_INCREMENT")
+              ? each.tables()
+              : new String[0]) {
+        // A counter forgets the numbers that it has set aside whenever its table leaves the cache.
+        run(plain, "ALTER TABLE " + table + " AUTO_INCREMENT = 1");
+        run(twin, "ALTER TABLE " + table + " AUTO_INCREMENT = 1");
+      }
       try (Connection connection = twin.getConnection()) {
         connection.setAutoCommit(autoCommit);
         bare = play(connection, each);

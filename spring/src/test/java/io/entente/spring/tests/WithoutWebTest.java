@@ -1,23 +1,28 @@
 package io.entente.spring.tests;
 
-import io.entente.sdk.Entente;
-import io.entente.spring.GlobalTransactional;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
-import org.springframework.beans.factory.annotation.Autowired;
-import io.entente.testkit.TestCoordinator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.sdk.Entente;
+import io.entente.spring.GlobalTransactional;
+import io.entente.spring.internal.config.EntenteAutoConfiguration;
+import io.entente.testkit.TestCoordinator;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import io.entente.spring.internal.config.EntenteAutoConfiguration;
-/** A worker that has only Boot's core, so that every class of the web and of the ORMs is missing. */
+
+/**
+ * A worker that has only Boot's core, so that every class of the web and of the ORMs is missing.
+ */
 class WithoutWebTest {
   private static final Pattern MISSING =
-      Pattern.compile(".*[/\\\\](spring-(web|orm|data|cloud|security)|feign|reactor|hibernate|mybatis|tomcat|jakarta\\.(servlet|persistence))[^/\\\\]*\\.jar");
+      Pattern.compile(
+          ".*[/\\\\](spring-(web|orm|data|cloud|security)|feign|reactor|hibernate|mybatis|tomcat|jakarta\\.(servlet|persistence))[^/\\\\]*\\.jar");
 
   static class Worker {
     @Autowired Entente entente;
@@ -28,7 +33,8 @@ class WithoutWebTest {
     }
 
     public static void main(String[] arguments) {
-      try (AnnotationConfigApplicationContext spring = new AnnotationConfigApplicationContext(Worker.class, EntenteAutoConfiguration.class)) {
+      try (AnnotationConfigApplicationContext spring =
+          new AnnotationConfigApplicationContext(Worker.class, EntenteAutoConfiguration.class)) {
         System.out.println(spring.getBean(Worker.class).work());
       }
     }
@@ -53,7 +59,8 @@ class WithoutWebTest {
                   Worker.class.getName())
               .redirectErrorStream(true)
               .start();
-      assertThat(new String(worker.getInputStream().readAllBytes(), UTF_8)).contains("inside: true");
+      assertThat(new String(worker.getInputStream().readAllBytes(), UTF_8))
+          .contains("inside: true");
       assertThat(worker.waitFor()).isZero();
     }
   }
