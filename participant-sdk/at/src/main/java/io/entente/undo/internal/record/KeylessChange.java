@@ -1,5 +1,7 @@
 package io.entente.undo.internal.record;
 
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.undo.internal.image.Change;
@@ -100,7 +102,12 @@ final class KeylessChange extends TableChange {
           before,
           shape.deletes() ? List.of() : requireNonNullElse(written.rows(), List.of()));
     }
-    List<Change.Edit> edits = Context.edits(table, alikeBefore, access.find(alike, " FOR UPDATE"));
+    List<Row> now = access.restorable(access.find(alike, " FOR UPDATE"), table.columns());
+    Map<List<@Nullable String>, Row> old = table.byKey(alikeBefore);
+    if (now.stream().anyMatch(row -> !row.equals(old.getOrDefault(table.keyOf(row), row)))) {
+      throw Context.untraceable(table); // Only the types inside its JSON have changed.
+    }
+    List<Change.Edit> edits = Context.edits(table, alikeBefore, now);
     long added = edits.stream().filter(edit -> edit.before() == null).count();
     long removed = edits.size() - added;
     if (added < removed && !shape.deletes()) {

@@ -53,7 +53,7 @@ final class JsonValues {
   }
 
   /** Adds the types to the values of a column, in rows that are locked. */
-  static List<Row> withTypes(Access access, Column column, List<Row> rows) throws SQLException {
+  static List<Row> withTypes(Access access, Column column, List<Row> rows, String lock) throws SQLException {
     Map<List<String>, List<Row>> byPaths = new HashMap<>();
     for (Row row : rows) {
       byPaths
@@ -66,7 +66,7 @@ final class JsonValues {
     for (Map.Entry<List<String>, List<Row>> alike : byPaths.entrySet()) {
       for (List<String> paths : Access.chunks(alike.getKey(), PATHS_A_QUERY)) {
         for (List<Row> some : Access.chunks(alike.getValue(), Access.CHUNK)) {
-          readTypes(access, column, paths, some)
+          readTypes(access, column, paths, some, lock)
               .forEach(
                   (key, found) ->
                       types.computeIfAbsent(key, none -> new ArrayList<>()).addAll(found));
@@ -85,7 +85,7 @@ final class JsonValues {
   }
 
   private static Map<List<@Nullable String>, List<String>> readTypes(
-      Access access, Column column, List<String> paths, List<Row> rows) throws SQLException {
+      Access access, Column column, List<String> paths, List<Row> rows, String lock) throws SQLException {
     Table table = access.table();
     Sql query = Sql.of("SELECT CONCAT_WS(','");
     for (String path : paths) {
@@ -94,16 +94,15 @@ final class JsonValues {
     query
         .add("), " + Row.select(table.key(), "", 0) + " FROM " + table.sql() + " WHERE ")
         .add(access.among("", rows))
-        .add(" FOR UPDATE");
+        .add(lock);
     Map<List<@Nullable String>, List<String>> types = new HashMap<>();
-    access
-        .query(
-            query,
-            row ->
-                Map.entry(
-                    table.keyOf(Row.read(row, 1, table.key())),
-                    List.of(row.getString(1).split(",", -1))))
-        .forEach(each -> types.put(each.getKey(), each.getValue()));
+    for (Map.Entry<List<@Nullable String>, List<String>> each :
+        access.query(query, row -> Map.entry(table.keyOf(Row.read(row, 1, table.key())), List.of(row.getString(1).split(",", -1))))) {
+      List<String> twin = types.put(each.getKey(), each.getValue());
+      if (twin != null && !twin.equals(each.getValue())) {
+        throw Refusal.because("rows of " + table.name() + ", which has no key, differ only in the types inside their JSON; give it a primary key");
+      }
+    }
     return types;
   }
 
