@@ -113,8 +113,19 @@ class UndoSelectionTest extends UndoRig {
     assertThat(query("SELECT n FROM tally")).containsExactly("3");
   }
 
-  @Test
-  void aLongLogWithNoKeyTakesAnotherLine() throws SQLException {
+  @ParameterizedTest
+  @EnumSource(Flavor.class)
+  void rowsWithNoKeyMayNotFollowTheirParentToNull(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS, "CREATE TABLE wish (name VARCHAR(20), FOREIGN KEY (name) REFERENCES stock (name) ON UPDATE CASCADE)", "INSERT INTO wish VALUES ('book')");
+    assertUndone(
+        connection -> {
+          assertThatThrownBy(() -> run(connection, "UPDATE stock SET name = NULL WHERE id = 1")).hasMessageContaining("cannot be found");
+          run(connection, "UPDATE stock SET name = 'novel' WHERE id = 1");
+        },
+        "stock", "wish");
+  }
+
+  @Test void aLongLogWithNoKeyTakesAnotherLine() throws SQLException {
     open(
         Flavor.MYSQL,
         "CREATE TABLE log (level INT, at DATETIME(6) DEFAULT CURRENT_TIMESTAMP(6))",

@@ -263,12 +263,20 @@ final class Cascades {
         moved.add(edit.after());
       }
     }
+    if (moved.stream().anyMatch(row -> row.get(referred).contains(null))) { requireKeysToFollowNull(); }
     if (!moved.isEmpty()) { // The rows that have followed may have new keys.
       Cascades now = new Cascades(context, true);
       now.updating(table, moved, referred);
       effects.addLocks(now.locks());
     }
     effects.add(part, reached);
+  }
+
+  /** A row that has followed its parent to NULL does not come back with it, and needs a key to be found by. */
+  private void requireKeysToFollowNull() throws SQLException {
+    for (Reached reached : tables.values()) {
+      if (reached.found.table().keyless() && !reached.following.isEmpty()) { throw Context.untraceable(reached.found.table()); }
+    }
   }
 
   /** Adds what has become of the rows that it has imaged, and records the whole. */
