@@ -116,16 +116,24 @@ class UndoSelectionTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(Flavor.class)
   void rowsWithNoKeyMayNotFollowTheirParentToNull(Flavor chosen) throws SQLException {
-    open(chosen, STOCK, ITEMS, "CREATE TABLE wish (name VARCHAR(20), FOREIGN KEY (name) REFERENCES stock (name) ON UPDATE CASCADE)", "INSERT INTO wish VALUES ('book')");
+    open(
+        chosen,
+        STOCK,
+        ITEMS,
+        "CREATE TABLE wish (name VARCHAR(20), FOREIGN KEY (name) REFERENCES stock (name) ON UPDATE CASCADE)",
+        "INSERT INTO wish VALUES ('book')");
     assertUndone(
         connection -> {
-          assertThatThrownBy(() -> run(connection, "UPDATE stock SET name = NULL WHERE id = 1")).hasMessageContaining("cannot be found");
+          assertThatThrownBy(() -> run(connection, "UPDATE stock SET name = NULL WHERE id = 1"))
+              .hasMessageContaining("cannot be found");
           run(connection, "UPDATE stock SET name = 'novel' WHERE id = 1");
         },
-        "stock", "wish");
+        "stock",
+        "wish");
   }
 
-  @Test void aLongLogWithNoKeyTakesAnotherLine() throws SQLException {
+  @Test
+  void aLongLogWithNoKeyTakesAnotherLine() throws SQLException {
     open(
         Flavor.MYSQL,
         "CREATE TABLE log (level INT, at DATETIME(6) DEFAULT CURRENT_TIMESTAMP(6))",

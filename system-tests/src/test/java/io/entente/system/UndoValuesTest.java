@@ -125,15 +125,22 @@ class UndoValuesTest extends UndoRig {
   @Test
   void rowsWithNoKeyThatDifferOnlyInJsonTypesAreNeverConfused() throws SQLException {
     String date = "JSON_ARRAY(DATE '2020-01-02')";
-    open(Flavor.MYSQL, "CREATE TABLE t (n INT, doc JSON)", "INSERT INTO t VALUES (1, '[\"2020-01-02\"]')");
-    rollBack(connection -> {
-      assertThatThrownBy(() -> run(connection, "UPDATE t SET doc = " + date)).hasMessageContaining("cannot be found");
-      assertThatThrownBy(() -> run(connection, "INSERT INTO t VALUES (1, " + date + ")")).hasMessageContaining("differ only in the types");
-    });
+    open(
+        Flavor.MYSQL,
+        "CREATE TABLE t (n INT, doc JSON)",
+        "INSERT INTO t VALUES (1, '[\"2020-01-02\"]')");
+    rollBack(
+        connection -> {
+          assertThatThrownBy(() -> run(connection, "UPDATE t SET doc = " + date))
+              .hasMessageContaining("cannot be found");
+          assertThatThrownBy(() -> run(connection, "INSERT INTO t VALUES (1, " + date + ")"))
+              .hasMessageContaining("differ only in the types");
+        });
     assertThat(query("SELECT JSON_TYPE(doc->'$[0]') FROM t")).containsExactly("STRING");
   }
 
-  @Test void jsonThatSqlCannotWriteBackIsRefused() throws SQLException {
+  @Test
+  void jsonThatSqlCannotWriteBackIsRefused() throws SQLException {
     open(
         Flavor.MYSQL,
         "CREATE TABLE t (id INT PRIMARY KEY, flag BIT, doc JSON)",

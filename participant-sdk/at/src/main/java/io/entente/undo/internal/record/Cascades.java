@@ -263,7 +263,9 @@ final class Cascades {
         moved.add(edit.after());
       }
     }
-    if (moved.stream().anyMatch(row -> row.get(referred).contains(null))) { requireKeysToFollowNull(); }
+    if (moved.stream().anyMatch(row -> row.get(referred).contains(null))) {
+      requireKeysToFollowNull();
+    }
     if (!moved.isEmpty()) { // The rows that have followed may have new keys.
       Cascades now = new Cascades(context, true);
       now.updating(table, moved, referred);
@@ -272,10 +274,15 @@ final class Cascades {
     effects.add(part, reached);
   }
 
-  /** A row that has followed its parent to NULL does not come back with it, and needs a key to be found by. */
+  /**
+   * A row that has followed its parent to NULL does not come back with it, and needs a key to be
+   * found by.
+   */
   private void requireKeysToFollowNull() throws SQLException {
     for (Reached reached : tables.values()) {
-      if (reached.found.table().keyless() && !reached.following.isEmpty()) { throw Context.untraceable(reached.found.table()); }
+      if (reached.found.table().keyless() && !reached.following.isEmpty()) {
+        throw Context.untraceable(reached.found.table());
+      }
     }
   }
 

@@ -51,9 +51,10 @@ record Inserting(Context context, Shape.Insert shape) implements Work {
               : trace(proposal, traced, sending, access);
       List<Row> rows = requireNonNull(written.rows());
       if (traced == null && table.triggered() && !table.keyless()) {
-        rows = access.lock(rows); } else if (table.keyless()) {
+        rows = access.lock(rows);
+      } else if (table.keyless()) {
         access.requireNoTwins(rows);
-}
+      }
       new Effects(context)
           .add(
               new Effects.Part(

@@ -1,7 +1,5 @@
 package io.entente.undo.internal.record;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.undo.internal.image.Change;
@@ -15,6 +13,8 @@ import io.entente.undo.internal.sql.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An UPDATE or a DELETE of rows that have no key, and may be equal. What it has done is the

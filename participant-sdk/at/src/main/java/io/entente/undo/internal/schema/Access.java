@@ -192,12 +192,20 @@ public record Access(
   }
 
   /** Completes the images of locked rows, so that these columns can be written back exactly. */
-  public List<Row> restorable(List<Row> rows, Collection<Column> written) throws SQLException { return withTypes(rows, written, " FOR UPDATE"); }
+  public List<Row> restorable(List<Row> rows, Collection<Column> written) throws SQLException {
+    return withTypes(rows, written, " FOR UPDATE");
+  }
 
-  /** Refuses new rows with no key if others differ from them only in the types inside their JSON. */
-  public void requireNoTwins(List<Row> rows) throws SQLException { withTypes(rows, table.columns(), ""); }
+  /**
+   * Refuses new rows with no key if others differ from them only in the types inside their JSON.
+   */
+  public void requireNoTwins(List<Row> rows) throws SQLException {
+    withTypes(rows, table.columns(), "");
+  }
 
-  private List<Row> withTypes(List<Row> rows, Collection<Column> written, String lock) throws SQLException { List<Row> complete = rows;
+  private List<Row> withTypes(List<Row> rows, Collection<Column> written, String lock)
+      throws SQLException {
+    List<Row> complete = rows;
     for (Column column : written) {
       if (column.is(Column.Trait.TYPED_JSON) && !column.is(Column.Trait.COMPUTED)) {
         complete = JsonValues.withTypes(this, column, complete, lock);

@@ -53,7 +53,8 @@ final class JsonValues {
   }
 
   /** Adds the types to the values of a column, in rows that are locked. */
-  static List<Row> withTypes(Access access, Column column, List<Row> rows, String lock) throws SQLException {
+  static List<Row> withTypes(Access access, Column column, List<Row> rows, String lock)
+      throws SQLException {
     Map<List<String>, List<Row>> byPaths = new HashMap<>();
     for (Row row : rows) {
       byPaths
@@ -85,7 +86,8 @@ final class JsonValues {
   }
 
   private static Map<List<@Nullable String>, List<String>> readTypes(
-      Access access, Column column, List<String> paths, List<Row> rows, String lock) throws SQLException {
+      Access access, Column column, List<String> paths, List<Row> rows, String lock)
+      throws SQLException {
     Table table = access.table();
     Sql query = Sql.of("SELECT CONCAT_WS(','");
     for (String path : paths) {
@@ -97,10 +99,18 @@ final class JsonValues {
         .add(lock);
     Map<List<@Nullable String>, List<String>> types = new HashMap<>();
     for (Map.Entry<List<@Nullable String>, List<String>> each :
-        access.query(query, row -> Map.entry(table.keyOf(Row.read(row, 1, table.key())), List.of(row.getString(1).split(",", -1))))) {
+        access.query(
+            query,
+            row ->
+                Map.entry(
+                    table.keyOf(Row.read(row, 1, table.key())),
+                    List.of(row.getString(1).split(",", -1))))) {
       List<String> twin = types.put(each.getKey(), each.getValue());
       if (twin != null && !twin.equals(each.getValue())) {
-        throw Refusal.because("rows of " + table.name() + ", which has no key, differ only in the types inside their JSON; give it a primary key");
+        throw Refusal.because(
+            "rows of "
+                + table.name()
+                + ", which has no key, differ only in the types inside their JSON; give it a primary key");
       }
     }
     return types;
