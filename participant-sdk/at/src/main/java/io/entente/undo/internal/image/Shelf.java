@@ -48,10 +48,10 @@ public final class Shelf {
   }
 
   /**
-   * Commits a local transaction with its row. That fails if a Cancel has come first, and below the
-   * purge horizon, where the state would be NULL.
+   * Inserts a branch's row, after which its local transaction must commit at once. That fails if a
+   * Cancel has come first, and below the purge horizon, where the state would be NULL.
    */
-  public void commit(Connection connection, Place place, List<Change> changes) throws SQLException {
+  public void store(Connection connection, Place place, List<Change> changes) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(insert)) {
       bind(statement, 0, place);
       byte[] encoded = images.encode(changes);
@@ -70,7 +70,6 @@ public final class Shelf {
     } catch (IOException e) {
       throw new SQLException(e);
     }
-    connection.commit();
   }
 
   List<Change> read(Json answer) throws IOException {

@@ -149,7 +149,7 @@ final class Cascades {
         return List.of();
       }
       String name = context.dialect().quote(reference.child());
-      reached = new Reached(ahead ? local.find(name) : local.hold(name));
+      reached = new Reached(ahead ? local.tables.find(name) : local.tables.hold(name));
       tables.put(reference.child(), reached);
     }
     Table child = reached.found.table();
@@ -189,10 +189,7 @@ final class Cascades {
       List<Row> others)
       throws SQLException {
     Table child = reached.found.table();
-    List<Column> columns = new ArrayList<>();
-    for (String name : reference.childColumns()) {
-      columns.add(child.require(name));
-    }
+    List<Column> columns = child.require(reference.childColumns());
     if (action == Table.Action.SET_DEFAULT
         && (child.keyless() || !Collections.disjoint(columns, child.key()))) {
       throw Refusal.because(
@@ -203,7 +200,9 @@ final class Cascades {
     if (action != Table.Action.CASCADE && !others.isEmpty()) {
       KeylessChange.requireUpdatable(child);
     }
-    (action == Table.Action.CASCADE ? reached.following : reached.set).addAll(columns);
+    if (!rows.isEmpty()) {
+      (action == Table.Action.CASCADE ? reached.following : reached.set).addAll(columns);
+    }
     if (child.keyless() && action != Table.Action.CASCADE) {
       others.forEach(
           row ->

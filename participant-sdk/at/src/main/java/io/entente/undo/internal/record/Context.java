@@ -38,6 +38,10 @@ record Context(Local local, @Nullable Enlistment enlistment, Order order, Parser
     return requireNonNull(enlistment);
   }
 
+  LocalTables tables() {
+    return local.tables;
+  }
+
   Dialect dialect() {
     return local.database.dialect();
   }

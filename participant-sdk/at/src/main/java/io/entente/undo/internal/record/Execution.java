@@ -152,13 +152,13 @@ public final class Execution {
       runAgainIfFirst(true);
     } catch (SQLException | RuntimeException | Error e) {
       discard();
+      connection.setAutoCommit(false); // A driver may have noted a change that has failed.
       connection.rollback(); // If this fails, turning auto-commit on would commit.
       connection.setAutoCommit(true);
       throw e;
     } finally {
       local.reset();
     }
-    connection.setAutoCommit(true);
   }
 
   /**
@@ -169,14 +169,22 @@ public final class Execution {
     if (first) {
       dropSnapshot();
     }
-    List<String> awaited =
-        first && works.size() == 1 ? runBoldly(works.get(0), commits) : List.of();
-    if (awaited == null) {
-      return;
+    List<String> awaited = first && works.size() == 1 ? runBoldly(commits, false) : List.of();
+    if (awaited != null) {
+      runWithLocks(awaited, first, commits);
     }
+  }
+
+  private void runWithLocks(List<String> known, boolean first, boolean commits)
+      throws SQLException {
+    boolean alone = first && works.size() == 1;
+    List<String> awaited = known;
     for (int attempt = 1; ; attempt++) {
       try {
-        runOnce(awaited, first);
+        if (awaitLocks(awaited, first) && alone && attempt == 1 && runBoldlyWithLocks(commits)) {
+          return;
+        }
+        runAll();
         if (first) {
           finish(commits);
         }
@@ -196,7 +204,8 @@ public final class Execution {
     }
   }
 
-  private void runOnce(List<String> awaited, boolean first) throws SQLException {
+  /** Returns whether it has asked for any. */
+  private boolean awaitLocks(List<String> awaited, boolean first) throws SQLException {
     List<String> needed = new ArrayList<>(awaited);
     for (Work work : works) {
       needed.addAll(work.foresee());
@@ -207,6 +216,20 @@ public final class Execution {
       dropSnapshot();
     }
     local.await(requireNonNull(global), needed, !first);
+    return !needed.isEmpty();
+  }
+
+  /** Others wait for its locks too, and a bold run is the shortest. Returns whether it has run. */
+  private boolean runBoldlyWithLocks(boolean commits) throws SQLException {
+    List<String> more = runBoldly(commits, true);
+    if (more != null) {
+      dropSnapshot();
+      local.await(requireNonNull(global), more, false);
+    }
+    return more == null;
+  }
+
+  private void runAll() throws SQLException {
     local.use();
     for (int i = 0; i < works.size(); i++) {
       Results results = works.get(i).run();
@@ -226,7 +249,7 @@ public final class Execution {
   /** Takes the locks that are owed, while a refusal can still lead to another attempt. */
   private void finish(boolean commits) throws SQLException {
     if (commits) {
-      local.commit();
+      local.commit(true);
     } else {
       local.lockOwed();
     }
@@ -236,10 +259,11 @@ public final class Execution {
    * Most statements meet no other transaction, and can save the look ahead. Returns null if this
    * one has run, and otherwise the locks that were in its way.
    */
-  private @Nullable List<String> runBoldly(Work work, boolean commits) throws SQLException {
+  private @Nullable List<String> runBoldly(boolean commits, boolean locked) throws SQLException {
+    Work work = works.get(0);
     boolean written = false;
     try {
-      Results results = work.runBoldly();
+      Results results = work.runBoldly(locked);
       if (results == null) {
         return List.of();
       }
@@ -248,6 +272,9 @@ public final class Execution {
       local.use();
       local.noteRun();
       finish(commits);
+      if (!locked) {
+        work.noteBoldRun(true);
+      }
       return null;
     } catch (SQLException e) {
       discard();
@@ -258,7 +285,7 @@ public final class Execution {
         local.failed(e);
         throw e;
       }
-      work.missed();
+      work.noteBoldRun(false);
       local.rollback();
       return e instanceof Contention contention && contention.awaited != null
           ? contention.awaited

@@ -31,6 +31,9 @@ final class Forecast {
       Pattern.compile("(?!.*([\\w`]\\s*\\(|--))[\\w`.?+*\\-()\\s]+", Pattern.DOTALL);
 
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d+),(\\d+)\\)");
+  private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
+  private static final Pattern PLAIN_TEXT = Pattern.compile("[A-Za-z][ -~]*");
+  private static final Pattern AFTER_NAME = Pattern.compile("\\W.*");
   private static final Map<String, Integer> BITS =
       Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
@@ -74,7 +77,7 @@ final class Forecast {
       constants.put(column.name(), constant);
       return column.type().startsWith("varchar")
           && column.keeps(constant)
-          && constant.matches("[A-Za-z][ -~]*");
+          && PLAIN_TEXT.matcher(constant).matches();
     }
     computed.add(column);
     list.add(", CAST((").add(change.context.sql(value.text())).add(") + 0 AS CHAR)");
@@ -105,7 +108,7 @@ final class Forecast {
 
   /** The column's text for a number, or null if it would have to round or to cut that. */
   private static @Nullable String stored(Column column, @Nullable String text) {
-    if (text == null || !text.matches("-?\\d+(\\.\\d+)?")) {
+    if (text == null || !NUMBER.matcher(text).matches()) {
       return null;
     }
     BigDecimal number = new BigDecimal(text);
@@ -120,7 +123,7 @@ final class Forecast {
         decimal.matches()
             ? number.precision() <= Integer.parseInt(decimal.group(1))
             : number.toBigInteger().bitLength() + (unsigned ? 0 : 1)
-                    <= BITS.getOrDefault(column.type().replaceFirst("\\W.*", ""), 0)
+                    <= BITS.getOrDefault(AFTER_NAME.matcher(column.type()).replaceFirst(""), 0)
                 && (!unsigned || number.signum() >= 0);
     return fits ? number.toPlainString() : null;
   }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Inserting(Context context, Shape.Insert shape) implements Work {
   @Override
   public void check() throws SQLException {
-    Table table = context.local().hold(shape.target().name()).table();
+    Table table = context.tables().hold(shape.target().name()).table();
     NewRows traced = traced(new Proposal(context, shape, table));
     if (traced != null) {
       traced.identity();
@@ -39,7 +39,7 @@ record Inserting(Context context, Shape.Insert shape) implements Work {
 
   @Override
   public Results run() throws SQLException {
-    Catalog.Found found = context.local().hold(shape.target().name());
+    Catalog.Found found = context.tables().hold(shape.target().name());
     Table table = found.table();
     Access access = context.access(table, table.columns());
     try (Proposal proposal = new Proposal(context, shape, table)) {

@@ -93,13 +93,8 @@ final class KeyedChange extends TableChange {
       Column column = set.get(index);
       list.add(", ")
           .add(
-              Sql.fill(
-                  column.conversion().read(),
-                  Sql.of("(")
-                      .add(
-                          column.cast(
-                              context.sql(requireNonNull(assignments.get(index).value()).text())))
-                      .add(")")));
+              column.readAsStored(
+                  context.sql(requireNonNull(assignments.get(index).value()).text())));
     }
     Map<List<@Nullable String>, Row> values = new HashMap<>();
     for (Sql some : access.byKeys(before)) {

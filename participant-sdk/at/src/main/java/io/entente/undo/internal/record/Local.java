@@ -4,7 +4,6 @@ import io.entente.protocol.internal.Text;
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.image.Shelf;
-import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
@@ -12,11 +11,9 @@ import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -33,11 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class Local {
   final Connection connection;
   final Database database;
+  final LocalTables tables;
 
   private final List<Recorded> changes = new ArrayList<>();
   private final IdentityHashMap<Savepoint, Mark> savepoints = new IdentityHashMap<>(2);
-  private final Map<String, Catalog.Found> tables = new HashMap<>();
-  private final Map<String, Catalog.Held> written = new HashMap<>();
   private final Set<String> held = new HashSet<>();
 
   /** The global transaction that has those locks. */
@@ -75,6 +71,7 @@ public final class Local {
   public Local(Connection connection, Database database) {
     this.connection = connection;
     this.database = database;
+    tables = new LocalTables(database.catalog(), this::look);
   }
 
   /**
@@ -174,38 +171,7 @@ public final class Local {
 
   /** Forgets what names meant. This must come before the database lets go of the tables. */
   public void forgetTables() {
-    tables.clear();
-    written.values().forEach(held -> held.release().run());
-    written.clear();
-  }
-
-  Catalog.Found find(String name) throws SQLException {
-    Catalog.Found found = tables.get(name);
-    if (found == null) {
-      found = database.catalog().find(look(), name);
-      tables.put(name, found);
-    }
-    return found;
-  }
-
-  /** Finds a table to write. */
-  Catalog.Found hold(String name) throws SQLException {
-    Catalog.Held table = written.get(name);
-    return table != null
-        ? table.found()
-        : keep(name, database.catalog().hold(connection, name, find(name).seen()));
-  }
-
-  /** The same for a table that it has used as if the guess were right. */
-  Catalog.Found hold(String name, Catalog.Guess guess) throws SQLException {
-    Catalog.Held table = guess.join();
-    return table != null ? keep(name, table) : hold(name);
-  }
-
-  private Catalog.Found keep(String name, Catalog.Held table) {
-    written.put(name, table);
-    tables.put(name, table.found());
-    return table.found();
+    tables.forget();
   }
 
   /** Waits for locks. Those that it owes come first, since it holds their rows. */
@@ -325,13 +291,18 @@ public final class Local {
   }
 
   public void commit() throws SQLException {
+    commit(false);
+  }
+
+  /** Turning auto-commit on commits too, which saves a round trip where it has to be turned on. */
+  void commit(boolean turnsAutoCommitOn) throws SQLException {
     requireAlive();
     try {
       if (owner == null || changes.isEmpty()) {
         forgetTables();
-        connection.commit();
+        end(turnsAutoCommitOn);
       } else {
-        commitAsBranch(owner);
+        commitAsBranch(owner, turnsAutoCommitOn);
       }
     } catch (SQLException | RuntimeException | Error e) {
       if (owner != null) {
@@ -342,8 +313,16 @@ public final class Local {
     reset();
   }
 
+  private void end(boolean turnsAutoCommitOn) throws SQLException {
+    if (turnsAutoCommitOn) {
+      connection.setAutoCommit(true);
+    } else {
+      connection.commit();
+    }
+  }
+
   /** The branch joins while the rows are held, which puts branches in the order of their images. */
-  private void commitAsBranch(Enlistment global) throws SQLException {
+  private void commitAsBranch(Enlistment global, boolean turnsAutoCommitOn) throws SQLException {
     List<String> missing = missing(global, owed());
     Enlistment.Admission admission = ask(() -> global.join(missing));
     if (admission.obstacle() != null) {
@@ -354,10 +333,11 @@ public final class Local {
     try {
       database
           .shelf()
-          .commit(
+          .store(
               connection,
               new Shelf.Place(admission.began(), global.xid(), admission.branch()),
               changes.stream().flatMap(each -> each.changes.stream()).toList());
+      end(turnsAutoCommitOn);
     } catch (SQLException | RuntimeException | Error e) {
       global.report(admission.branch(), e);
       throw e;

@@ -62,7 +62,7 @@ record Locking(Context context, Shape.LockingRead shape, List<Shape.Target> targ
   private List<Table> tables() throws SQLException {
     List<Table> tables = new ArrayList<>();
     for (Shape.Target target : targets) {
-      tables.add(context.local().find(target.name()).table());
+      tables.add(context.tables().find(target.name()).table());
     }
     return tables;
   }

@@ -29,7 +29,7 @@ record Merging(Context context, Shape.Merge shape) implements Work {
 
   @Override
   public void check() throws SQLException {
-    Table table = context.local().hold(shape.target().name()).table();
+    Table table = context.tables().hold(shape.target().name()).table();
     List<Column> set = Context.columns(table, shape.assignments());
     if (shape.deletes()
         && IntStream.range(0, set.size())
@@ -53,7 +53,7 @@ record Merging(Context context, Shape.Merge shape) implements Work {
 
   @Override
   public List<String> foresee() throws SQLException {
-    Table table = context.local().find(shape.target().name()).table();
+    Table table = context.tables().find(shape.target().name()).table();
     return Context.locks(table, matched(context.access(table, table.key()), ""));
   }
 
@@ -76,7 +76,7 @@ record Merging(Context context, Shape.Merge shape) implements Work {
   @Override
   public Results run() throws SQLException {
     check();
-    Catalog.Found found = context.local().hold(shape.target().name());
+    Catalog.Found found = context.tables().hold(shape.target().name());
     Table table = found.table();
     List<Column> set = Context.columns(table, shape.assignments());
     List<Column> followed = set.stream().filter(column -> Cascades.follow(table, column)).toList();

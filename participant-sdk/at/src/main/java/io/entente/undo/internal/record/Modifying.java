@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Catalog;
-import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Shape;
@@ -28,6 +27,7 @@ final class Modifying implements Work {
   private final Shape.Modify shape;
   private final Selection selection;
   private Catalog.@Nullable Guess guess;
+  private boolean foundNothing;
 
   Modifying(Context context, Shape.Modify shape) {
     this.context = context;
@@ -38,7 +38,7 @@ final class Modifying implements Work {
   @Override
   public void check() throws SQLException {
     for (Shape.Target target : selection.targets()) {
-      change(target, context.local().hold(target.name())).check();
+      change(target, context.tables().hold(target.name())).check();
     }
   }
 
@@ -53,7 +53,7 @@ final class Modifying implements Work {
     List<String> names = new ArrayList<>();
     for (Shape.Target target :
         selection.assignsVariables() ? List.<Shape.Target>of() : selection.targets()) {
-      Table table = context.local().find(target.name()).table();
+      Table table = context.tables().find(target.name()).table();
       boolean cascades = shape.deletes() && Cascades.followDeletes(table);
       Row key = context.named(table, shape.filter().equalities());
       boolean known =
@@ -87,62 +87,43 @@ final class Modifying implements Work {
     for (Shape.Target target : selection.targets()) {
       TableChange change;
       do {
-        change = change(target, context.local().find(target.name()));
+        change = change(target, context.tables().find(target.name()));
         change.before = selection.lock(target, change.access);
-      } while (!change.table.equals(context.local().hold(target.name()).table()));
+      } while (!change.table.equals(context.tables().hold(target.name()).table()));
       changes.add(change);
     }
     return write(changes);
   }
 
-  /** One query takes the image, and shows that the name still means the same table. */
   @Override
-  public @Nullable Results runBoldly() throws SQLException {
+  public @Nullable Results runBoldly(boolean locked) throws SQLException {
     Shape.Target target = shape.targets().get(0);
-    Sql stamp =
+    Catalog.Guess used =
         shape.join() != null || selection.assignsVariables()
             ? null
-            : context.dialect().stamp(target.name());
-    Catalog.Guess used =
-        stamp == null ? null : context.local().database.catalog().guess(target.name());
-    if (stamp == null || used == null) {
+            : context.local().database.catalog().guess(target.name());
+    if (used == null || foundNothing || !(locked || used.isWorthTrying())) {
       return null;
     }
     guess = used;
     TableChange change = change(target, used.found);
-    List<Column> columns = change.access.columns();
-    Forecast forecast = new Forecast(change);
-    change.before =
-        change.access.select(
-            selection.query(
-                stamp.add(", " + Row.select(columns, "", 0)).add(forecast.list()), true, new Sql()),
-            selection.isLimited(),
-            selection.rowLock(change.table) + " NOWAIT",
-            row -> {
-              if (!used.stamp.equals(row.getString(1))) {
-                throw changed(change.table);
-              }
-              Row before = Row.read(row, 1, columns);
-              forecast.read(before, row, 1 + columns.size());
-              return before;
-            });
-    change.forecast = forecast.rows();
-    if (change.before.isEmpty()) {
-      return null; // Its row may be one that another has changed.
-    } else if (context.isOn(Syntax.Family.MYSQL)
-        && !context.local().hold(target.name(), used).table().equals(change.table)) {
-      throw changed(change.table);
+    BoldChange bold = new BoldChange(change, target, used);
+    Results results;
+    if (bold.fitsOneStatement()) {
+      results = bold.write();
+    } else {
+      bold.lock();
+      results = change.before.isEmpty() ? null : write(List.of(change));
     }
-    return write(List.of(change));
-  }
-
-  private static SQLException changed(Table table) {
-    return new SQLException(table.name() + " has changed");
+    foundNothing = results == null; // Its row may be one that another has changed.
+    return results;
   }
 
   @Override
-  public void missed() {
-    if (guess != null) {
+  public void noteBoldRun(boolean succeeded) {
+    if (guess != null && succeeded) {
+      guess.succeeded();
+    } else if (guess != null) {
       guess.missed();
     }
   }

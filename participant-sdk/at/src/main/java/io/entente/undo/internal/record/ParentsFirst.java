@@ -91,10 +91,7 @@ final class ParentsFirst {
     if (children.isEmpty()) {
       return;
     }
-    List<Column> own = new ArrayList<>();
-    for (String name : reference.childColumns()) {
-      own.add(children.get(0).part.table().require(name));
-    }
+    List<Column> own = children.get(0).part.table().require(reference.childColumns());
     Map<List<String>, Node> byValue = new HashMap<>();
     parents.forEach(parent -> byValue.put(LockNames.fold(reference.columns(), parent.row), parent));
     for (Node child : children) {

@@ -26,10 +26,7 @@ record Probes(Proposal proposal) {
   List<Table.Unique> keys() throws SQLException {
     Table table = proposal.table;
     Shape.Upsert upsert = proposal.shape.upsert();
-    List<Column> named = new ArrayList<>();
-    for (String name : upsert == null ? List.<String>of() : upsert.key()) {
-      named.add(table.require(name));
-    }
+    List<Column> named = upsert == null ? List.of() : table.require(upsert.key());
     if (!named.isEmpty()) {
       return List.of(plain(named));
     }
@@ -104,12 +101,7 @@ record Probes(Proposal proposal) {
           && cell.known()
           && !(column.is(Column.Trait.SERIAL) && "0".equals(cell.constant()))) {
         known.add(column);
-        query
-            .add(", ")
-            .add(
-                Sql.fill(
-                    column.conversion().read(),
-                    Sql.of("(").add(column.cast(cell.value())).add(")")));
+        query.add(", ").add(column.readAsStored(cell.value()));
       }
     }
     if (known.isEmpty()) {

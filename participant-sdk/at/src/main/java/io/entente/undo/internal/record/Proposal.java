@@ -68,9 +68,7 @@ final class Proposal implements AutoCloseable {
     if (size > Access.MAX_ROWS) {
       throw Access.tooMany();
     }
-    for (String name : shape.columns()) {
-      listed.add(table.require(name));
-    }
+    listed.addAll(table.require(shape.columns()));
     if (listed.isEmpty()) {
       table.columns().stream()
           .filter(column -> !column.is(Column.Trait.INVISIBLE))
@@ -285,14 +283,7 @@ final class Proposal implements AutoCloseable {
     Sql query = with.add("SELECT 1");
     read.forEach(
         column ->
-            query
-                .add(", ")
-                .add(
-                    Sql.fill(
-                        column.conversion().read(),
-                        Sql.of("(")
-                            .add(column.cast(Sql.of("c" + columns().indexOf(column))))
-                            .add(")"))));
+            query.add(", ").add(column.readAsStored(Sql.of("c" + columns().indexOf(column)))));
     List<Row> rows =
         context
             .access(table, read)

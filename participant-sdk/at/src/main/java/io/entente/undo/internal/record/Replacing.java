@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 record Replacing(Context context, Shape.Insert shape) implements Work {
   @Override
   public void check() throws SQLException {
-    Table table = context.local().hold(shape.target().name()).table();
+    Table table = context.tables().hold(shape.target().name()).table();
     Proposal proposal = new Proposal(context, shape, table);
     check(proposal);
     new NewRows(proposal, Upserting.keyed(proposal)).identity();
@@ -49,7 +49,7 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
   /** With the locks of its own keys too, no other transaction adds one of those meanwhile. */
   @Override
   public List<String> foresee() throws SQLException {
-    Table table = context.local().find(shape.target().name()).table();
+    Table table = context.tables().find(shape.target().name()).table();
     Proposal proposal = new Proposal(context, shape, table);
     List<String> names = new ArrayList<>(new Probes(proposal).locks());
     names.addAll(
@@ -79,7 +79,7 @@ record Replacing(Context context, Shape.Insert shape) implements Work {
   @Override
   public Results run() throws SQLException {
     boolean mayBeStale = context.local().hasRun();
-    Catalog.Found found = context.local().hold(shape.target().name());
+    Catalog.Found found = context.tables().hold(shape.target().name());
     try (Proposal proposal = new Proposal(context, shape, found.table())) {
       Upserting.lookForNulls(proposal);
       Table table = Upserting.keyed(proposal);

@@ -6,7 +6,6 @@ import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Refusal;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -30,10 +29,7 @@ record Respelling(Table table, Row parent, List<Column> referred, List<Column> o
     if (referred.stream().noneMatch(column -> column.is(Column.Trait.CASELESS))) {
       return found;
     }
-    List<Column> own = new ArrayList<>();
-    for (String name : reference.childColumns()) {
-      own.add(child.require(name));
-    }
+    List<Column> own = child.require(reference.childColumns());
     Map<List<String>, Row> byValue = new HashMap<>();
     parents.forEach(row -> byValue.put(LockNames.fold(referred, row), row));
     for (Row row : children) {

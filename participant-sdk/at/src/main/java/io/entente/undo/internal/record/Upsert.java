@@ -40,7 +40,7 @@ final class Upsert {
 
   Upsert(Context context, Shape.Insert shape) throws SQLException {
     this.context = context;
-    found = context.local().hold(shape.target().name());
+    found = context.tables().hold(shape.target().name());
     Table table = found.table();
     KeylessChange.requireUpdatable(table);
     proposal = new Proposal(context, shape, table);
@@ -58,7 +58,7 @@ final class Upsert {
   static List<String> foresee(Context context, Shape.Insert shape) throws SQLException {
     Probes probes =
         new Probes(
-            new Proposal(context, shape, context.local().find(shape.target().name()).table())
+            new Proposal(context, shape, context.tables().find(shape.target().name()).table())
                 .ahead());
     List<String> met = probes.locks();
     return met.isEmpty() && context.local().isUsed() && shape.rows().size() == 1

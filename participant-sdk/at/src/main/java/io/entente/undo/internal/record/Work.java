@@ -18,11 +18,13 @@ interface Work {
    * Runs it with no look ahead, as the first statement of a local transaction, and waits for no
    * row. Returns null if it has done nothing, since it has no such way. After an exception it may
    * be run the usual way.
+   *
+   * @param locked whether it has the locks that it has foreseen
    */
-  default @Nullable Results runBoldly() throws SQLException {
+  default @Nullable Results runBoldly(boolean locked) throws SQLException {
     return null;
   }
 
-  /** Hears that its bold run has come to nothing. */
-  default void missed() {}
+  /** Hears whether a bold run has succeeded. */
+  default void noteBoldRun(boolean succeeded) {}
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * The tables of one database. It sees a change of columns, triggers or foreign keys at once, and
  * reads the rest again now and then. Safe for many threads.
  *
- * <p>On MySQL, asking for a table's triggers costs more than a small write. But no DDL can change a
- * table while a transaction that has used it is open. So one that has asked holds the description
- * until it ends, and those that overlap it need not ask.
+ * <p>Asking for a table's triggers costs about as much as a small write. But no DDL can change a
+ * table while a transaction that has used it (MySQL) or written it (PostgreSQL) is open. So one
+ * that has asked holds the description until it ends, and those that overlap it need not ask.
  */
 public final class Catalog {
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(30);
@@ -44,27 +45,55 @@ public final class Catalog {
    * What a name has lately meant to a write. It still does where the dialect's stamp is the same.
    */
   public static final class Guess {
-    private static final int CAUTION = 16;
+    private static final int MAX_CAUTION = 32;
 
     public final Found found;
-    public final String stamp;
     private final Known known;
+
+    /** How many writes are yet to pass it over, and how many will after its next miss. */
     private final AtomicInteger caution = new AtomicInteger();
 
-    private Guess(Found found, String stamp, Known known) {
+    private volatile int nextCaution;
+
+    private Guess(Found found, Known known) {
       this.found = found;
-      this.stamp = stamp;
       this.known = known;
     }
 
-    /** Keeps the next few writes from using it, so that a hot table costs few attempts. */
+    /** Misses in a row keep more and more writes from trying, so a hot table costs few attempts. */
     public void missed() {
-      caution.set(CAUTION);
+      int now = nextCaution;
+      caution.set(now);
+      nextCaution = Math.min(MAX_CAUTION, 2 * now + 1);
     }
 
-    /** For a transaction that has used the table. Null unless another holds it. */
+    public void succeeded() {
+      nextCaution = nextCaution / 2;
+    }
+
+    /** Whether a write that has no locks yet should try it. */
+    public boolean isWorthTrying() {
+      return caution.getAndUpdate(left -> Math.max(0, left - 1)) == 0;
+    }
+
+    /** Whether a transaction that uses the table now will probably be able to join. */
+    public boolean isHeld() {
+      return known.holders.get() > 0 && !known.isDue();
+    }
+
+    /** For a transaction that keeps DDL off the table. Null unless another holds it. */
     public @Nullable Held join() {
-      return known.join() ? new Held(found, known.holders::decrementAndGet) : null;
+      return !known.isDue() && known.join() ? held() : null;
+    }
+
+    /** For such a transaction, which has since seen that the table has not changed. */
+    public Held lead() {
+      known.lead();
+      return held();
+    }
+
+    private Held held() {
+      return new Held(found, known.holders::decrementAndGet);
     }
   }
 
@@ -74,7 +103,8 @@ public final class Catalog {
     final String dependents;
     final long readAt = System.nanoTime();
     final AtomicInteger holders = new AtomicInteger();
-    volatile long checkedAt;
+    private final AtomicBoolean renewing = new AtomicBoolean();
+    private volatile long checkedAt;
     volatile boolean writable;
 
     Known(TableReader.Description description, String version, String dependents) {
@@ -85,6 +115,21 @@ public final class Catalog {
 
     boolean isStale() {
       return System.nanoTime() - readAt > FRESH_NANOS;
+    }
+
+    /** One transaction checks ahead of time, or else all would when the time is up. */
+    boolean isDue() {
+      return System.nanoTime() - checkedAt > HELD_NANOS / 2 && !renewing.get();
+    }
+
+    boolean claimRenewal() {
+      return isDue() && !renewing.getAndSet(true);
+    }
+
+    void lead() {
+      checkedAt = System.nanoTime();
+      renewing.set(false);
+      holders.incrementAndGet();
     }
 
     boolean join() {
@@ -119,22 +164,23 @@ public final class Catalog {
   public Held hold(Connection connection, String written, Dialect.Sighting seen)
       throws SQLException {
     Known known = known(connection, seen);
-    if (!known.join()) {
+    // On PostgreSQL, finding the table has been the check, and has taken no lock.
+    boolean holds = dialect.syntax().family() != Syntax.Family.POSTGRESQL;
+    if (!holds) {
+      requireWritable(connection, known);
+    } else if (known.claimRenewal() || !known.join()) {
       known = checked(connection, known, seen);
       requireWritable(connection, known);
-      known.checkedAt = System.nanoTime();
-      known.holders.incrementAndGet();
+      known.lead();
     }
-    Runnable release = known.holders::decrementAndGet;
+    Runnable release = holds ? known.holders::decrementAndGet : () -> {};
     try {
       Found found = found(connection, known, seen);
-      String stamp =
-          dialect.syntax().family() == Syntax.Family.MYSQL ? seen.name().schema() : seen.stamp();
       Guess guess = guesses.get(written);
-      if (!found.table.hooks().settings().isEmpty()) {
+      if (!found.table.hooks().settings().isEmpty() || seen.stamp() == null) {
         guesses.remove(written);
-      } else if (guess == null || !guess.known.equals(known) || !guess.stamp.equals(stamp)) {
-        guesses.put(written, new Guess(found, stamp, known));
+      } else if (guess == null || !guess.known.equals(known) || !guess.found.seen.equals(seen)) {
+        guesses.put(written, new Guess(found, known));
       }
       return new Held(found, release);
     } catch (SQLException | RuntimeException e) {
@@ -145,11 +191,7 @@ public final class Catalog {
 
   public @Nullable Guess guess(String written) {
     Guess guess = guesses.get(written);
-    return guess == null
-            || guess.known.isStale()
-            || guess.caution.getAndUpdate(left -> Math.max(0, left - 1)) > 0
-        ? null
-        : guess;
+    return guess == null || guess.known.isStale() ? null : guess;
   }
 
   private void requireWritable(Connection connection, Known known) throws SQLException {

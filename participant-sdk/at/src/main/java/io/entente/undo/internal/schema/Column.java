@@ -13,6 +13,8 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,11 @@ public record Column(
 
   private static final String LARGE_AS_BYTES = HexFormat.of().formatHex(LARGE.getBytes(UTF_8));
   private static final int LARGE_BYTES = 2000;
+  private static final Pattern INTEGER =
+      Pattern.compile("(?i)(tiny|small|medium|big)?int(eger)?(\\(\\d+\\))?( unsigned)?");
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("0|-?[1-9]\\d*");
+  private static final Pattern VARYING =
+      Pattern.compile("(?i)(?:varchar|character varying|text)\\D*(\\d*).*");
 
   /**
    * The SQL for a column's values. In each, %s stands for a column or a value.
@@ -89,21 +96,18 @@ public record Column(
   }
 
   public boolean isInteger() {
-    return type.matches("(?i)(tiny|small|medium|big)?int(eger)?(\\(\\d+\\))?( unsigned)?");
+    return INTEGER.matcher(type).matches();
   }
 
   /** Whether it holds just this text if it is given that, or else refuses it. */
   public boolean keeps(String constant) {
-    return isInteger()
-        ? constant.matches("0|-?[1-9]\\d*")
-        : type.matches("(?i)(varchar|character varying|text).*")
-            && !constant.endsWith(" ")
-            && constant.length() <= length();
-  }
-
-  private long length() {
-    String digits = type.replaceAll("\\D", "");
-    return digits.isEmpty() ? Long.MAX_VALUE : Long.parseLong(digits);
+    if (isInteger()) {
+      return WHOLE_NUMBER.matcher(constant).matches();
+    }
+    Matcher text = VARYING.matcher(type);
+    return text.matches()
+        && !constant.endsWith(" ")
+        && (text.group(1).isEmpty() || constant.length() <= Long.parseLong(text.group(1)));
   }
 
   /** The expression that reads it. The qualifier is empty, or ends in a dot. */
@@ -158,6 +162,11 @@ public record Column(
   /** A user's value as this column would store it. */
   public Sql cast(Sql value) {
     return Sql.fill(requireNonNullElse(conversion.cast, "%s"), Sql.of("(").add(value).add(")"));
+  }
+
+  /** The expression that reads a user's value as this column would store it. */
+  public Sql readAsStored(Sql value) {
+    return Sql.fill(conversion.read, Sql.of("(").add(cast(value)).add(")"));
   }
 
   /** The same column, which gives a mark in the place of a large value. */

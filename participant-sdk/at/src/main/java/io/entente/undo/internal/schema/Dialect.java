@@ -26,12 +26,14 @@ public interface Dialect {
    * @param version changes when its columns do
    * @param settings those of the session that the text of its values depends on
    * @param columns the names of its visible columns, or empty if finding it has not given them
+   * @param stamp what {@link #stamp} gives for its rows, or null if that tells nothing
    */
-  record Sighting(Table.Name name, String version, List<String> settings, List<String> columns) {
-    String stamp() {
-      return version + String.join("|", settings);
-    }
-  }
+  record Sighting(
+      Table.Name name,
+      String version,
+      List<String> settings,
+      List<String> columns,
+      @Nullable String stamp) {}
 
   /**
    * A trigger, a function, or an expression that the schema keeps. Its body is null if it cannot be
@@ -70,10 +72,15 @@ public interface Dialect {
   Sighting find(Connection connection, String written) throws SQLException;
 
   /**
-   * An expression that shows whether a name still means the same table, or null if only a query of
-   * its own can tell. On PostgreSQL it is the {@link Sighting#stamp}, and on MySQL the schema.
+   * An expression on a row that shows which table a name has meant, and under which settings. The
+   * qualifier is empty, or ends in a dot.
    */
-  default @Nullable Sql stamp(String written) {
+  default String stamp(String qualifier) {
+    return "NULL";
+  }
+
+  /** An expression for {@link Sighting#version}, or null if only a query of its own can tell. */
+  default @Nullable Sql version(String written) {
     return null;
   }
 
@@ -290,13 +297,13 @@ public interface Dialect {
             .append(',');
       }
       String schema = columns.getSchemaName(1);
+      boolean mysql = schema == null || schema.isEmpty();
       return new Sighting(
-          new Table.Name(
-              schema == null || schema.isEmpty() ? columns.getCatalogName(1) : schema,
-              columns.getTableName(1)),
+          new Table.Name(mysql ? columns.getCatalogName(1) : schema, columns.getTableName(1)),
           version.toString(),
           List.of(),
-          names);
+          names,
+          mysql ? columns.getCatalogName(1) : null);
     }
   }
 }

@@ -107,8 +107,8 @@ final class MySql implements Dialect {
   }
 
   @Override
-  public Sql stamp(String written) {
-    return Sql.of("DATABASE()");
+  public String stamp(String qualifier) {
+    return "DATABASE()";
   }
 
   /** MariaDB opens every table of the schemas that it is asked about. */

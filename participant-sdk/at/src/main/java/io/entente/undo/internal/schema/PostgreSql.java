@@ -8,8 +8,6 @@ import io.entente.undo.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -28,7 +26,7 @@ final class PostgreSql implements Dialect {
         UNION ALL SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid UNION ALL SELECT c.xmin)::text || c.oid
       || CASE WHEN has_column_privilege(c.oid, (c.relnatts + 1)::int2, 'SELECT') IS NULL THEN '' ELSE '!' END""";
 
-  private static final List<String> SETTINGS = List.of("TimeZone", "IntervalStyle", "bytea_output");
+  static final List<String> SETTINGS = List.of("TimeZone", "IntervalStyle", "bytea_output");
   private static final List<String> CURRENT =
       SETTINGS.stream().map(name -> "current_setting('" + name + "')").toList();
 
@@ -38,14 +36,9 @@ final class PostgreSql implements Dialect {
           + VERSION
           + ", "
           + String.join(", ", CURRENT)
+          + ", "
+          + stampOf("c.oid")
           + " FROM pg_class c WHERE c.oid = coalesce(pg_partition_root(to_regclass(?)), to_regclass(?))";
-
-  private static final String STAMP =
-      "(SELECT "
-          + VERSION
-          + " || "
-          + String.join(" || '|' || ", CURRENT)
-          + " FROM pg_class c WHERE c.oid = to_regclass(?))";
 
   /** Begins a query in which "tree" is a table and its partitions. */
   private static final String TREE =
@@ -139,7 +132,8 @@ final class PostgreSql implements Dialect {
                             new Table.Name(row.getString(1), row.getString(2)),
                             row.getString(4),
                             List.of(row.getString(5), row.getString(6), row.getString(7)),
-                            List.of()),
+                            List.of(),
+                            row.getString(8)),
                         row.getBoolean(3)))
             .stream()
             .findAny()
@@ -153,18 +147,28 @@ final class PostgreSql implements Dialect {
     } else if (!seen.partitioned) {
       return table;
     }
-    // No stamp matches this version, so a partitioned table is always looked up.
+    // Its rows have the stamps of their partitions, so it is always looked up.
     List<String> triggers =
         onTree(
                 table.name(),
                 "SELECT t.xmin FROM pg_trigger t JOIN tree ON tgrelid = id ORDER BY t.oid")
             .query(connection, row -> row.getString(1));
-    return new Sighting(table.name(), table.version() + triggers, table.settings(), List.of());
+    return new Sighting(
+        table.name(), table.version() + triggers, table.settings(), List.of(), null);
   }
 
   @Override
-  public Sql stamp(String written) {
-    return Sql.of(STAMP, written);
+  public String stamp(String qualifier) {
+    return stampOf(qualifier + "tableoid");
+  }
+
+  private static String stampOf(String oid) {
+    return "concat_ws('|', " + oid + ", " + String.join(", ", CURRENT) + ")";
+  }
+
+  @Override
+  public Sql version(String written) {
+    return Sql.of("(SELECT " + VERSION + " FROM pg_class c WHERE c.oid = to_regclass(?))", written);
   }
 
   @Override
@@ -361,59 +365,6 @@ final class PostgreSql implements Dialect {
 
   @Override
   public UndoSession undoSession(Connection connection) {
-    return new LocalSettings(connection);
-  }
-
-  /**
-   * Sets the stored settings until the end of the transaction, or until others take their place.
-   */
-  private final class LocalSettings implements UndoSession {
-    private final Connection connection;
-    private List<String> current = List.of();
-
-    /** The names and values that the named settings had before. */
-    private List<String> replaced = List.of();
-
-    LocalSettings(Connection connection) {
-      this.connection = connection;
-    }
-
-    @Override
-    public void prepare(Table table, List<String> settings) throws SQLException {
-      if (settings.equals(current)) {
-        return;
-      }
-      close();
-      List<String> pairs = new ArrayList<>(settings.subList(SETTINGS.size(), settings.size()));
-      if (!pairs.isEmpty()) {
-        replaced =
-            settings(
-                connection,
-                IntStream.range(0, pairs.size() / 2).mapToObj(i -> pairs.get(2 * i)).toList());
-      }
-      IntStream.range(0, SETTINGS.size())
-          .forEach(i -> pairs.addAll(List.of(SETTINGS.get(i), settings.get(i))));
-      set(pairs);
-      current = settings;
-    }
-
-    /** The barrier's own tables may be closed to a tenant's role. */
-    @Override
-    public void close() throws SQLException {
-      if (!replaced.isEmpty()) {
-        set(replaced);
-      }
-      replaced = List.of();
-      current = List.of();
-    }
-
-    private void set(List<String> pairs) throws SQLException {
-      Sql.of(
-              "SELECT "
-                  + String.join(
-                      ", ", Collections.nCopies(pairs.size() / 2, "set_config(?, ?, true)")),
-              pairs.toArray(String[]::new))
-          .query(connection, row -> true);
-    }
+    return new PostgreSqlUndoSession(this, connection);
   }
 }

@@ -126,6 +126,15 @@ public record Table(
     return column;
   }
 
+  /** The columns of these names. The list may be changed. */
+  public List<Column> require(List<String> written) throws SQLException {
+    List<Column> found = new ArrayList<>();
+    for (String each : written) {
+      found.add(require(each));
+    }
+    return found;
+  }
+
   public List<@Nullable String> keyOf(Row row) {
     return row.get(key);
   }

@@ -140,10 +140,7 @@ public record Writer(Access access) {
       if (reference.onDelete() != Table.Action.NONE || !reference.child().equals(table().name())) {
         continue;
       }
-      List<Column> own = new ArrayList<>();
-      for (String name : reference.childColumns()) {
-        own.add(table().require(name));
-      }
+      List<Column> own = table().require(reference.childColumns());
       List<Row> roots =
           rows.stream()
               .filter(row -> !row.get(own).contains(null))

@@ -1,10 +1,16 @@
 package io.entente.undo.internal.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A piece of a user's statement, with the indexes of the parameters in it. */
 public record Fragment(String text, List<Integer> parameters) {
+  private static final Pattern LITERAL = Pattern.compile("(\\d+)|'([^'\\\\]*)'");
+
   public boolean isEmpty() {
     return text.isEmpty();
   }
@@ -15,9 +21,8 @@ public record Fragment(String text, List<Integer> parameters) {
     if (bound != null) {
       return bound.text();
     }
-    return text.matches("\\d+")
-        ? text
-        : text.matches("'[^'\\\\]*'") ? text.substring(1, text.length() - 1) : null;
+    Matcher literal = LITERAL.matcher(text);
+    return literal.matches() ? requireNonNullElse(literal.group(1), literal.group(2)) : null;
   }
 
   /** Its value, if it is a lone parameter. */

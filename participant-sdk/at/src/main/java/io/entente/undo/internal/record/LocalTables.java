@@ -1,0 +1,62 @@
+package io.entente.undo.internal.record;
+
+import io.entente.undo.internal.schema.Catalog;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** What names mean to one local transaction, and the descriptions that it holds for its writes. */
+final class LocalTables {
+  private final Catalog catalog;
+  private final Supplier<Connection> connection;
+  private final Map<String, Catalog.Found> found = new HashMap<>();
+  private final Map<String, Catalog.Held> held = new HashMap<>();
+
+  /** Asks for the connection only when it has to read. */
+  LocalTables(Catalog catalog, Supplier<Connection> connection) {
+    this.catalog = catalog;
+    this.connection = connection;
+  }
+
+  /** This must come before the database lets go of the tables. */
+  void forget() {
+    found.clear();
+    held.values().forEach(table -> table.release().run());
+    held.clear();
+  }
+
+  /** Finds a table to read or to lock. */
+  Catalog.Found find(String name) throws SQLException {
+    Catalog.Found table = found.get(name);
+    if (table == null) {
+      table = catalog.find(connection.get(), name);
+      found.put(name, table);
+    }
+    return table;
+  }
+
+  /** Finds a table to write. */
+  Catalog.Found hold(String name) throws SQLException {
+    Catalog.Held table = held.get(name);
+    return table != null
+        ? table.found()
+        : keep(name, catalog.hold(connection.get(), name, find(name).seen()));
+  }
+
+  /** The same for a table that it has used as if the guess were right. */
+  Catalog.Found hold(String name, Catalog.Guess guess) throws SQLException {
+    Catalog.Held table = guess.join();
+    return table != null ? keep(name, table) : hold(name);
+  }
+
+  Catalog.Found keep(String name, Catalog.Held table) {
+    Catalog.Held earlier = held.put(name, table);
+    if (earlier != null) {
+      earlier.release().run();
+    }
+    found.put(name, table.found());
+    return table.found();
+  }
+}
