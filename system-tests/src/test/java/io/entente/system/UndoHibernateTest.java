@@ -314,14 +314,10 @@ class UndoHibernateTest extends UndoRig {
     sessions.inTransaction(session -> session.createMutationQuery(hql).executeUpdate());
   }
 
-  /** On H2 Hibernate uses a table that all sessions share, and on PostgreSQL writes in a WITH. */
-  @ParameterizedTest
-  @EnumSource(
-      value = Flavor.class,
-      names = {"H2", "POSTGRESQL"})
-  void bulkStatementsOnJoinedInheritanceAreRefusedBeforeTheyWrite(Flavor chosen)
-      throws SQLException {
-    map(chosen, Animal.class, Dog.class);
+  /** There Hibernate uses a table that all sessions share. */
+  @Test
+  void bulkStatementsOnJoinedInheritanceAreRefusedBeforeTheyWriteOnH2() throws SQLException {
+    map(Flavor.H2, Animal.class, Dog.class);
     persist(new Dog());
     for (String hql : BULK) {
       rollBack(
@@ -335,9 +331,8 @@ class UndoHibernateTest extends UndoRig {
 
   @ParameterizedTest
   @EnumSource(Flavor.class)
-  void bulkStatementsOnJoinedInheritanceGoBackOnMySqlAndWithTheInlineStrategy(Flavor chosen)
-      throws SQLException {
-    if (!chosen.isMySql()) {
+  void bulkStatementsOnJoinedInheritanceGoBack(Flavor chosen) throws SQLException {
+    if (chosen == Flavor.H2) {
       settings.setProperty(
           "hibernate.query.mutation_strategy",
           "org.hibernate.query.sqm.mutation.internal.inline.InlineMutationStrategy");

@@ -115,6 +115,54 @@ class UndoHiddenWritesTest extends UndoRig {
     assertRefused("trigger \"noting\"", TOUCH);
   }
 
+  /**
+   * Its write shares the check of a local transaction that is open, but only for the same table.
+   */
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  void aNamesakeInAnotherSchemaIsNotTakenForATableThatIsHeld(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS);
+    String home = query(chosen.pick("", "SELECT current_schema", "SELECT DATABASE()")).get(0);
+    String other = home + "_other";
+    run(
+        plain,
+        "CREATE SCHEMA " + other,
+        STOCK.replace("stock", other + ".stock"),
+        ITEMS.replace("stock", other + ".stock"));
+    String update = "UPDATE stock SET n = n + 1 WHERE id = ";
+    assertUndone(
+        holder -> {
+          run(holder, update + 1);
+          holder.setAutoCommit(false);
+          run(holder, update + 1);
+          try (Connection moved = wrapped.getConnection()) {
+            moved.setSchema(other);
+            moved.setCatalog(chosen.isMySql() ? other : moved.getCatalog());
+            assertThat(run(moved, update + 2)).isEqualTo(1);
+            moved.setSchema(home);
+            moved.setCatalog(chosen.isMySql() ? home : moved.getCatalog());
+          }
+          holder.commit();
+          assertThat(query("SELECT n FROM " + other + ".stock WHERE id = 2")).containsExactly("21");
+        },
+        home + ".stock",
+        other + ".stock");
+  }
+
+  @Test
+  void aWriteByKeySeesAColumnThatWasAddedSinceTheLastOne() throws SQLException {
+    open(Flavor.POSTGRESQL, STOCK, ITEMS);
+    Use byKey =
+        connection ->
+            run(
+                connection,
+                "UPDATE stock SET n = 0 WHERE id = 1",
+                "DELETE FROM stock WHERE id = 2");
+    assertUndone(byKey, "stock");
+    run(plain, "ALTER TABLE stock ADD colour TEXT", "UPDATE stock SET colour = 'red'");
+    assertUndone(connection -> run(connection, "DELETE FROM stock WHERE id = 2"), "stock");
+  }
+
   /** A pool for a new account that has these privileges on the schema. */
   private HikariDataSource account(String privileges) throws SQLException {
     String user = "u" + UUID.randomUUID().toString().substring(0, 8);

@@ -158,7 +158,7 @@ class UndoStatementsTest extends UndoRig {
               UPDATE stock SET n = (1 | not closed
               DELETE FROM stock WHERE id = 1) OR (1 = 1 | not open
               DELETE FROM stock WHERE | has no condition
-              WITH gone AS (DELETE FROM part RETURNING id) SELECT * FROM gone | a write inside
+              SELECT * FROM OLD TABLE (DELETE FROM part) | a write inside
               SELECT * INTO copy FROM stock | SELECT INTO
               EXPLAIN ANALYZE DELETE FROM part | only queries
               COMMIT | connection's own methods

@@ -72,6 +72,11 @@ public final class Shelf {
     }
   }
 
+  /** Its name in a statement. */
+  public String table() {
+    return table;
+  }
+
   List<Change> read(Json answer) throws IOException {
     return images.decode(answer.bytes());
   }

@@ -38,6 +38,12 @@ record Context(Local local, @Nullable Enlistment enlistment, Order order, Parser
     return requireNonNull(enlistment);
   }
 
+  /** The same for one part of the statement. */
+  Context about(Shape part, Fragment text) {
+    return new Context(
+        local, enlistment, order, new Parser.Parsed(part, text, parsed.calls(), parsed.mentions()));
+  }
+
   LocalTables tables() {
     return local.tables;
   }

@@ -110,6 +110,8 @@ public final class Execution {
       return new Modifying(context, modify);
     } else if (shape instanceof Shape.Merge merge) {
       return new Merging(context, merge);
+    } else if (shape instanceof Shape.Compound compound) {
+      return new Compounding(context, compound, tracked);
     } else if (shape instanceof Shape.LockingRead read) {
       return new Locking(context, read, tracked);
     }

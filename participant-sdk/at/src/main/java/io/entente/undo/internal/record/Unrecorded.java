@@ -1,5 +1,6 @@
 package io.entente.undo.internal.record;
 
+import io.entente.undo.internal.sql.Sql;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,7 +17,11 @@ record Unrecorded(Context context) implements Work {
 
   @Override
   public Results run() throws SQLException {
-    PreparedStatement statement = context.scrollable(context.sql(context.parsed().whole()));
+    return run(context, context.sql(context.parsed().whole()));
+  }
+
+  static Results run(Context context, Sql sql) throws SQLException {
+    PreparedStatement statement = context.scrollable(sql);
     try {
       statement.setMaxRows(context.order().maxRows());
       return statement.execute()

@@ -149,20 +149,34 @@ public final class Parser {
         && "+-*/<>=~!@#%^&|?".indexOf(token.text().charAt(0)) >= 0;
   }
 
+  /** The place after any WITH clause. */
+  static int verb(Tokens tokens) {
+    return tokens.has(0, "WITH")
+        ? tokens.find(
+            1,
+            i ->
+                tokens.get(i).is("SELECT", "VALUES", "TABLE", "INSERT", "UPDATE", "DELETE")
+                    || tokens.has(i, "MERGE", "INTO")
+                    || (tokens.get(i).is("(") && tokens.get(i - 1).is(")")))
+        : 0;
+  }
+
   private Shape shape(Tokens tokens) throws SQLException {
-    int verb =
-        tokens.has(0, "WITH")
-            ? tokens.find(
-                1,
-                i ->
-                    tokens.get(i).is("SELECT", "VALUES", "TABLE", "INSERT", "UPDATE", "DELETE")
-                        || tokens.has(i, "MERGE", "INTO")
-                        || (tokens.get(i).is("(") && tokens.get(i - 1).is(")")))
-            : 0;
-    if (IntStream.range(1, tokens.size())
-        .anyMatch(i -> tokens.get(i).depth() > 0 && isWrite(tokens, i))) {
+    int verb = verb(tokens);
+    int[] inner =
+        IntStream.range(1, tokens.size())
+            .filter(i -> tokens.get(i).depth() > 0 && isWrite(tokens, i))
+            .toArray();
+    if (inner.length == 0) {
+      return plain(tokens, verb);
+    } else if (syntax.family() != Syntax.Family.POSTGRESQL
+        || IntStream.of(inner).anyMatch(i -> i > verb || tokens.get(i).depth() > 1)) {
       throw Refusal.because("it has a write inside another statement; run that by itself");
     }
+    return Compounds.shape(tokens, verb, syntax);
+  }
+
+  private Shape plain(Tokens tokens, int verb) throws SQLException {
     Token first = tokens.get(verb);
     boolean mysql = syntax.family() == Syntax.Family.MYSQL;
     if (tokens.isQuery(verb)

@@ -3,6 +3,7 @@ package io.entente.undo.internal.sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement does, cut into the pieces that its replacements are built from. */
@@ -199,6 +200,30 @@ public sealed interface Shape {
    * @param action from THEN to its end
    */
   record When(boolean matched, Fragment condition, Fragment action) {}
+
+  /**
+   * A statement with writes inside its WITH clause, on PostgreSQL.
+   *
+   * @param opening WITH, and any RECURSIVE
+   * @param main what follows the clause
+   */
+  record Compound(Fragment opening, List<Member> members, Member main) implements Shape {
+    @Override
+    public List<Target> targets() {
+      return Stream.concat(members.stream(), Stream.of(main))
+          .flatMap(member -> member.shape.targets().stream())
+          .toList();
+    }
+  }
+
+  /**
+   * A query or a write of such a statement.
+   *
+   * @param name as it was written, or empty for the main one
+   * @param whole all of it, from its name on
+   * @param write all of a write that comes before RETURNING
+   */
+  record Member(String name, Fragment whole, Shape shape, Fragment write, Fragment returning) {}
 
   /**
    * A column that is set.

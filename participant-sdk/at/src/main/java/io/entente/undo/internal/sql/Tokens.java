@@ -72,6 +72,23 @@ record Tokens(List<Token> all) {
     return index;
   }
 
+  /** Some of the tokens, as if they were a statement. */
+  Tokens part(int from, int to) {
+    int depth = get(from).depth();
+    return new Tokens(
+        IntStream.range(from, Math.min(to, size()))
+            .mapToObj(this::get)
+            .map(
+                token ->
+                    new Token(
+                        token.type(),
+                        token.gap(),
+                        token.text(),
+                        token.depth() - depth,
+                        token.parameter()))
+            .toList());
+  }
+
   /** The items of a list with commas. */
   List<Range> items(int from, int to) {
     List<Range> items = new ArrayList<>();

@@ -1,0 +1,247 @@
+package io.entente.undo.internal.record;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.undo.internal.schema.Column;
+import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A statement with writes inside its WITH clause, on PostgreSQL. Only running it shows which rows
+ * they meet. So unless it needs no images, it runs, is taken back, and runs again once those rows
+ * are locked. The inner writes leave their rows in a setting.
+ */
+record Compounding(Context context, Shape.Compound shape, List<Shape.Target> tracked)
+    implements Work {
+  private static final String SETTING = "'entente.written'";
+  private static final int MAX_ATTEMPTS = 5;
+
+  @Override
+  public void check() throws SQLException {
+    writes();
+  }
+
+  @Override
+  public List<String> foresee() throws SQLException {
+    List<String> names = new ArrayList<>();
+    for (Shape.Member member : members()) {
+      if (member.shape() instanceof Shape.Insert insert
+          && insert.conflict() == Shape.Conflict.IGNORE) {
+        names.addAll(Upsert.foresee(context, insert));
+      }
+    }
+    return names;
+  }
+
+  /** Those whose writes must be undone. */
+  private List<Shape.Member> members() {
+    return Stream.concat(shape.members().stream(), Stream.of(shape.main()))
+        .filter(member -> member.shape().targets().stream().anyMatch(tracked::contains))
+        .toList();
+  }
+
+  private List<InnerWrite> writes() throws SQLException {
+    List<InnerWrite> writes = new ArrayList<>();
+    for (Shape.Member member : members()) {
+      writes.add(new InnerWrite(context, member));
+    }
+    return writes;
+  }
+
+  @Override
+  public Results run() throws SQLException {
+    List<InnerWrite> writes = writes();
+    Sql with = with(writes);
+    Cascades cascades = new Cascades(context, false);
+    boolean mayCascade =
+        writes.stream().anyMatch(write -> write.deletes && Cascades.followDeletes(write.table()));
+    for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+      Savepoint mark = context.mark();
+      Written written = write(with, writes);
+      if (writes.stream()
+          .allMatch(write -> mayCascade ? write.metOnlyImaged() : write.wasForeseen())) {
+        context.local().connection.releaseSavepoint(mark);
+        record(writes, cascades);
+        return written.results();
+      }
+      context.takeBack(mark, written);
+      context.local().connection.releaseSavepoint(mark);
+      context
+          .local()
+          .await(
+              context.global(),
+              writes.stream().flatMap(write -> write.locks().stream()).toList(),
+              true);
+      cascades = new Cascades(context, false);
+      for (InnerWrite write : writes) {
+        write.image(cascades);
+      }
+      for (InnerWrite write : writes) {
+        write.follow(cascades);
+      }
+    }
+    throw new Contention("its writes meet other rows each time that it runs", null);
+  }
+
+  /** The clause, in which each write gives its rows as well. */
+  private Sql with(List<InnerWrite> writes) throws SQLException {
+    List<Sql> members = new ArrayList<>();
+    List<String> reports = new ArrayList<>(List.of("''"));
+    for (Shape.Member member : shape.members()) {
+      InnerWrite write =
+          writes.stream().filter(each -> each.member.equals(member)).findAny().orElse(null);
+      if (write == null) {
+        members.add(context.sql(member.whole()));
+      } else {
+        String name = "entente_write_" + reports.size();
+        members.add(reporting(write, name));
+        reports.add("(SELECT coalesce(string_agg(entente_row, ';'), '') FROM " + name + ")");
+      }
+    }
+    // Only a write runs although nothing reads it. This one has no rows.
+    members.add(
+        Sql.of(
+            "entente_report AS (INSERT INTO "
+                + context.local().database.shelf().table()
+                + " (began) SELECT 0 WHERE set_config("
+                + SETTING
+                + ", concat_ws('|', "
+                + String.join(", ", reports)
+                + "), true) IS NULL)"));
+    return context.sql(shape.opening()).add(Sql.join(", ", members));
+  }
+
+  /** The write under another name, and under its own a query for the columns that it had. */
+  private Sql reporting(InnerWrite write, String name) throws SQLException {
+    Shape.Member member = write.member;
+    List<String> labels = member.returning().isEmpty() ? List.of() : labels(member);
+    List<String> columns = IntStream.range(0, labels.size()).mapToObj(i -> "c" + i).toList();
+    Sql sql =
+        Sql.of(
+                name
+                    + columns.stream()
+                        .map(column -> ", " + column)
+                        .collect(Collectors.joining("", " (entente_row", ") AS (")))
+            .add(context.sql(member.write()))
+            .add(
+                "RETURNING "
+                    + Row.encoded(
+                        context.dialect(),
+                        write.reported(),
+                        member.shape().targets().get(0).qualifier() + "."));
+    return labels.isEmpty()
+        ? sql.add(")")
+        : sql.add(",")
+            .add(context.sql(member.returning()))
+            .add(
+                "), "
+                    + member.name()
+                    + " ("
+                    + String.join(", ", labels)
+                    + ") AS (SELECT "
+                    + String.join(", ", columns)
+                    + " FROM "
+                    + name
+                    + ")");
+  }
+
+  /** Has the database describe a member's columns, which runs nothing. */
+  private List<String> labels(Shape.Member member) throws SQLException {
+    List<Sql> members = new ArrayList<>();
+    for (Shape.Member each : shape.members()) {
+      members.add(context.sql(each.whole()));
+    }
+    Sql query =
+        context
+            .sql(shape.opening())
+            .add(Sql.join(", ", members))
+            .add("SELECT * FROM " + member.name());
+    try (PreparedStatement statement =
+        context.setUp(context.local().connection.prepareStatement(query.text()), query)) {
+      ResultSetMetaData columns = statement.getMetaData();
+      List<String> labels = new ArrayList<>();
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        labels.add(context.dialect().quote(columns.getColumnLabel(i)));
+      }
+      return labels;
+    }
+  }
+
+  private Written write(Sql with, List<InnerWrite> writes) throws SQLException {
+    Shape.Member main = shape.main();
+    InnerWrite last = writes.get(writes.size() - 1);
+    Sql sql =
+        new Sql()
+            .add(with)
+            .add(context.sql(last.member.equals(main) ? main.write() : main.whole()));
+    Written written;
+    if (last.member.equals(main)) {
+      written =
+          new Sending(context.about(main.shape(), main.whole()), last.table(), main.returning())
+              .write(sql, last.reported());
+      last.take(requireNonNull(written.rows()));
+    } else {
+      written = new Written(Unrecorded.run(context, sql), null, BigDecimal.ZERO);
+      context.local().setUnrecorded(true);
+    }
+    String report =
+        last.access
+            .query(
+                Sql.of(
+                    "SELECT current_setting("
+                        + SETTING
+                        + "), set_config("
+                        + SETTING
+                        + ", '', true)"),
+                row -> row.getString(1))
+            .get(0);
+    String[] reports = report.split("\\|", -1);
+    for (int i = 1; i < reports.length; i++) {
+      InnerWrite write = writes.get(i - 1);
+      String[] texts = reports[i].isEmpty() ? new String[0] : reports[i].split(";", -1);
+      Sending.requireFew(texts.length);
+      List<Column> columns = write.reported();
+      List<Row> rows = new ArrayList<>();
+      for (String text : texts) {
+        rows.add(Row.decode(text, columns));
+      }
+      write.take(rows);
+    }
+    return written;
+  }
+
+  /**
+   * An undo puts the deleted rows back first, so that the updated ones can refer to them again, and
+   * removes the new rows last. But a new row goes first if it may have taken a deleted one's place.
+   */
+  private void record(List<InnerWrite> writes, Cascades cascades) throws SQLException {
+    List<Effects.Part> inserts = new ArrayList<>();
+    Effects effects = new Effects(context);
+    for (InnerWrite write : writes) {
+      inserts.add(write.inserts());
+      write.addMet(effects);
+    }
+    inserts.removeIf(part -> part.edits().isEmpty());
+    boolean replaces =
+        inserts.stream()
+            .anyMatch(part -> writes.stream().anyMatch(write -> write.deletesFrom(part.table())));
+    Effects added = replaces ? effects : new Effects(context);
+    new ParentsFirst(inserts, false).parts().forEach(part -> added.add(part, List.of()));
+    if (!replaces) {
+      added.record();
+      context.local().setUnrecorded(true);
+    }
+    cascades.record(effects);
+  }
+}
