@@ -122,7 +122,7 @@ class UndoHiddenWritesTest extends UndoRig {
   @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
   void aNamesakeInAnotherSchemaIsNotTakenForATableThatIsHeld(Flavor chosen) throws SQLException {
     open(chosen, STOCK, ITEMS);
-    String home = query(chosen.pick("", "SELECT current_schema", "SELECT DATABASE()")).get(0);
+    String home = schema();
     String other = home + "_other";
     run(
         plain,
@@ -161,6 +161,41 @@ class UndoHiddenWritesTest extends UndoRig {
     assertUndone(byKey, "stock");
     run(plain, "ALTER TABLE stock ADD colour TEXT", "UPDATE stock SET colour = 'red'");
     assertUndone(connection -> run(connection, "DELETE FROM stock WHERE id = 2"), "stock");
+  }
+
+  @Test
+  void aCascadeFromAComputedColumnIsNeverLeftUndone() throws SQLException {
+    open(
+        Flavor.POSTGRESQL,
+        "CREATE TABLE parent (id INT PRIMARY KEY, n INT, m INT, twice INT GENERATED ALWAYS AS (2 * n) STORED UNIQUE)",
+        "CREATE TABLE child (id INT PRIMARY KEY, parent INT REFERENCES parent (twice) ON UPDATE SET NULL)",
+        "INSERT INTO parent VALUES (1, 1, 1)",
+        "INSERT INTO child VALUES (1, 2)");
+    assertUndone(connection -> run(connection, "UPDATE parent SET m = 2 WHERE id = 1"), "parent");
+    String update = "UPDATE parent SET n = 2 WHERE id = 1";
+    for (String sql : List.of(update, "WITH moved AS (" + update + ") SELECT 1")) {
+      rollBack(
+          connection ->
+              assertThatThrownBy(() -> run(connection, sql))
+                  .extracting("SQLState")
+                  .isEqualTo("0A000"));
+      assertThat(dump("child")).containsExactly("1 2");
+    }
+  }
+
+  @Test
+  void aWriteInsideWithWaitsForTheRowThatItNamesAndLocksNoOtherTable() throws SQLException {
+    open(Flavor.POSTGRESQL, STOCK, ITEMS, COUNTER);
+    Running deleter = start("deleter", "DELETE FROM stock WHERE id = 2").await();
+    Running updater =
+        start("updater", "WITH up AS (UPDATE stock SET n = n + 1 WHERE id = 2) SELECT 1");
+    awaitWaiters("updater");
+    deleter.rollBack();
+    updater.await().commit();
+    assertThat(query("SELECT n FROM stock WHERE id = 2")).containsExactly("21");
+    assertRefused(
+        "a table that it does not write",
+        "WITH seen AS (SELECT n FROM stock FOR UPDATE), made AS (INSERT INTO counter SELECT n, n FROM seen) SELECT 1");
   }
 
   /** A pool for a new account that has these privileges on the schema. */

@@ -14,15 +14,21 @@ import org.jspecify.annotations.Nullable;
  * What one statement did to the rows of one table.
  *
  * @param set the columns that it assigned, as opposed to those that triggers did
+ * @param group if not 0, the neighbours with the same are one statement's, and have no fixed order
  */
-public record Change(Layout layout, List<String> set, List<Edit> edits) {
+public record Change(Layout layout, List<String> set, List<Edit> edits, int group) {
+  Change with(List<Edit> others) {
+    return new Change(layout, set, others, group);
+  }
+
   /** Leaves out the large values that the statement has not touched. */
   public static Change of(
       Catalog.Found found,
       List<Column> columns,
       List<Column> set,
       @Nullable String version,
-      List<Edit> edits) {
+      List<Edit> edits,
+      int group) {
     List<Heading> headings =
         columns.stream()
             .filter(column -> edits.stream().noneMatch(edit -> edit.leavesOut(column)))
@@ -38,7 +44,8 @@ public record Change(Layout layout, List<String> set, List<Edit> edits) {
             headings.size() < columns.size(),
             version),
         set.stream().map(Column::name).toList(),
-        edits);
+        edits,
+        group);
   }
 
   /**

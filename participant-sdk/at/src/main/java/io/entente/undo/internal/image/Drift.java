@@ -45,10 +45,7 @@ final class Drift {
     Rows rows = tables.get(change.layout().name());
     return rows == null
         ? change
-        : new Change(
-            change.layout(),
-            change.set(),
-            change.edits().stream().map(edit -> apply(rows, edit)).toList());
+        : change.with(change.edits().stream().map(edit -> apply(rows, edit)).toList());
   }
 
   /** Two images of a row need not have the same columns. */

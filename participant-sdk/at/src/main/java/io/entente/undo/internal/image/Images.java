@@ -2,6 +2,7 @@ package io.entente.undo.internal.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -48,7 +49,11 @@ public final class Images {
   @SuppressWarnings("ArrayRecordComponent") // It is only written and read.
   private record Packed(int undo, byte @Nullable [] deflated) {}
 
-  private record Statement(int table, List<String> set, List<Pair> rows) {}
+  private record Statement(
+      int table,
+      List<String> set,
+      List<Pair> rows,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) int group) {}
 
   private record Pair(
       @Nullable List<@Nullable String> before, @Nullable List<@Nullable String> after) {}
@@ -67,7 +72,8 @@ public final class Images {
                           new Pair(
                               values(change.layout(), edit.before()),
                               values(change.layout(), edit.after())))
-                  .toList()));
+                  .toList(),
+              change.group()));
     }
     byte[] json =
         mapper.writeValueAsBytes(new Document(FORMAT, List.copyOf(tables.keySet()), statements));
@@ -114,7 +120,8 @@ public final class Images {
                       .map(
                           pair ->
                               new Change.Edit(row(layout, pair.before), row(layout, pair.after)))
-                      .toList());
+                      .toList(),
+                  statement.group);
             })
         .toList();
   }

@@ -104,9 +104,37 @@ public final class Undo {
       try (session) {
         Deque<Change> due = new ArrayDeque<>(changes);
         while (!due.isEmpty()) {
+          if (attempts.careful()) {
+            chooseLast(due);
+          }
           restoreLast(due, session);
         }
       }
+    }
+
+    /** Among the changes of one group, it puts one last that the database would take back now. */
+    private void chooseLast(Deque<Change> due) throws SQLException {
+      int group = due.getLast().group();
+      List<Change> peers = new ArrayList<>();
+      while (group != 0 && !due.isEmpty() && due.getLast().group() == group) {
+        peers.add(due.removeLast());
+      }
+      for (int i = 0; i < peers.size() && peers.size() > 1; i++) {
+        if (fits(drift.applyTo(peers.get(i)))) {
+          peers.add(0, peers.remove(i));
+          break;
+        }
+      }
+      Collections.reverse(peers);
+      due.addAll(peers);
+    }
+
+    private boolean fits(Change change) throws SQLException {
+      Savepoint mark = connection.setSavepoint();
+      Pass trial = new Pass(true);
+      trial.restore(List.of(change));
+      connection.rollback(mark);
+      return trial.left.isEmpty();
     }
 
     private void restoreLast(Deque<Change> due, Dialect.UndoSession session) throws SQLException {
@@ -120,7 +148,7 @@ public final class Undo {
       Table table = tables.get(name);
       if (table != null) {
         edits = withEarlier(last, due, table);
-        Change whole = drift.applyTo(new Change(last.layout(), last.set(), edits));
+        Change whole = drift.applyTo(last.with(edits));
         problem = attempts.attempt(() -> session.prepare(table, last.layout().settings()));
         problem =
             problem != null
@@ -183,7 +211,9 @@ public final class Undo {
   private static boolean isLike(Change one, Change other) {
     Change.Edit first = one.edits().get(0);
     Change.Edit second = other.edits().get(0);
-    return one.layout().equals(other.layout())
+    return one.group() == 0
+        && other.group() == 0
+        && one.layout().equals(other.layout())
         && one.set().equals(other.set())
         && (first.before() == null) == (second.before() == null)
         && (first.after() == null) == (second.after() == null);

@@ -65,9 +65,7 @@ record BoldChange(TableChange change, Shape.Target target, Catalog.Guess guess) 
         && change.context.named(table, shape.filter().equalities()) != null
         && (shape.deletes()
             ? !Cascades.followDeletes(table)
-            : change.set.stream()
-                .noneMatch(
-                    column -> table.key().contains(column) || Cascades.follow(table, column)));
+            : !Cascades.mayMove(table, change.set));
   }
 
   /**

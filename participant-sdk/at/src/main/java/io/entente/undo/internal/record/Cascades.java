@@ -45,6 +45,9 @@ final class Cascades {
   /** For each table that may hide rows, the database's own count of changes. */
   private final Map<Table.Name, Long> counts = new HashMap<>();
 
+  /** Those of its own rows that a cascade would delete too. */
+  private final Set<List<@Nullable String>> overlap = new HashSet<>();
+
   private int total;
 
   /** Rows that go, if no columns are given, or whose columns change. */
@@ -91,6 +94,14 @@ final class Cascades {
         .anyMatch(
             reference ->
                 reference.onUpdate() != Table.Action.NONE && reference.columns().contains(column));
+  }
+
+  /** Whether an update of these columns may change a key, or a column that others follow. */
+  static boolean mayMove(Table table, List<Column> set) {
+    return table.columns().stream()
+        .filter(
+            column -> set.contains(column) || (!set.isEmpty() && column.is(Column.Trait.COMPUTED)))
+        .anyMatch(column -> table.key().contains(column) || follow(table, column));
   }
 
   /** Hears of rows that the statement images by itself. */
@@ -171,6 +182,7 @@ final class Cascades {
       }
       return List.of(update(reached, reference, action, rows, others));
     }
+    rows.stream().map(child::keyOf).filter(skipped::contains).forEach(overlap::add);
     reached.deleted.addAll(counted(ahead ? others : access.restorable(others, child.columns())));
     others.forEach(row -> gone.add(child.keyOf(row)));
     return List.of(new Wave(child, others, List.of()));
@@ -233,6 +245,11 @@ final class Cascades {
       throw Access.tooMany();
     }
     return rows;
+  }
+
+  /** How many of the statement's own rows a cascade may delete before their turn. */
+  int overlap() {
+    return overlap.size();
   }
 
   List<String> locks() {

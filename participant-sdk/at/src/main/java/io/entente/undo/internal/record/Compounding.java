@@ -2,8 +2,10 @@ package io.entente.undo.internal.record;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Row;
+import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import java.math.BigDecimal;
@@ -13,9 +15,12 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A statement with writes inside its WITH clause, on PostgreSQL. Only running it shows which rows
@@ -25,7 +30,9 @@ import java.util.stream.Stream;
 record Compounding(Context context, Shape.Compound shape, List<Shape.Target> tracked)
     implements Work {
   private static final String SETTING = "'entente.written'";
-  private static final int MAX_ATTEMPTS = 5;
+
+  /** Workers that claim rows with SKIP LOCKED take one another's between two runs. */
+  private static final int MAX_ATTEMPTS = 30;
 
   @Override
   public void check() throws SQLException {
@@ -37,8 +44,11 @@ record Compounding(Context context, Shape.Compound shape, List<Shape.Target> tra
     List<String> names = new ArrayList<>();
     for (Shape.Member member : members()) {
       if (member.shape() instanceof Shape.Insert insert
-          && insert.conflict() == Shape.Conflict.IGNORE) {
+          && (insert.conflict() == Shape.Conflict.IGNORE || insert.upsert() != null)) {
         names.addAll(Upsert.foresee(context, insert));
+      } else if (member.shape() instanceof Shape.Modify modify) {
+        Table table = context.tables().find(modify.targets().get(0).name()).table();
+        names.addAll(context.locksOrNamed(List.of(), table, modify.filter().equalities()));
       }
     }
     return names;
@@ -106,7 +116,8 @@ record Compounding(Context context, Shape.Compound shape, List<Shape.Target> tra
       } else {
         String name = "entente_write_" + reports.size();
         members.add(reporting(write, name));
-        reports.add("(SELECT coalesce(string_agg(entente_row, ';'), '') FROM " + name + ")");
+        // The database runs the writes that nothing reads from the last to the first.
+        reports.add(1, "(SELECT coalesce(string_agg(entente_row, ';'), '') FROM " + name + ")");
       }
     }
     // Only a write runs although nothing reads it. This one has no rows.
@@ -208,7 +219,7 @@ record Compounding(Context context, Shape.Compound shape, List<Shape.Target> tra
             .get(0);
     String[] reports = report.split("\\|", -1);
     for (int i = 1; i < reports.length; i++) {
-      InnerWrite write = writes.get(i - 1);
+      InnerWrite write = writes.get(reports.length - 1 - i);
       String[] texts = reports[i].isEmpty() ? new String[0] : reports[i].split(";", -1);
       Sending.requireFew(texts.length);
       List<Column> columns = write.reported();
@@ -222,26 +233,46 @@ record Compounding(Context context, Shape.Compound shape, List<Shape.Target> tra
   }
 
   /**
-   * An undo puts the deleted rows back first, so that the updated ones can refer to them again, and
-   * removes the new rows last. But a new row goes first if it may have taken a deleted one's place.
+   * An undo first tries the usual order: the deleted rows come back, the updated ones can then
+   * refer to them again, and the new rows go last.
    */
   private void record(List<InnerWrite> writes, Cascades cascades) throws SQLException {
     List<Effects.Part> inserts = new ArrayList<>();
-    Effects effects = new Effects(context);
     for (InnerWrite write : writes) {
       inserts.add(write.inserts());
-      write.addMet(effects);
+    }
+    int group = context.local().nextGroup();
+    Effects effects = new Effects(context, group);
+    for (InnerWrite write : writes) {
+      Effects.Part part = write.changes();
+      if (write.deletes) {
+        effects.add(withReplacements(part, inserts), write.met());
+      } else {
+        effects.addCascaded(part, write.met());
+      }
     }
     inserts.removeIf(part -> part.edits().isEmpty());
-    boolean replaces =
-        inserts.stream()
-            .anyMatch(part -> writes.stream().anyMatch(write -> write.deletesFrom(part.table())));
-    Effects added = replaces ? effects : new Effects(context);
+    Effects added = new Effects(context, group);
     new ParentsFirst(inserts, false).parts().forEach(part -> added.add(part, List.of()));
-    if (!replaces) {
-      added.record();
-      context.local().setUnrecorded(true);
-    }
+    added.record();
+    context.local().setUnrecorded(true);
     cascades.record(effects);
+  }
+
+  /** Moves the new rows that have the keys of deleted ones among the deletes, as updates. */
+  private static Effects.Part withReplacements(Effects.Part deletes, List<Effects.Part> inserts) {
+    Table table = deletes.table();
+    List<Row> gone = deletes.edits().stream().map(Change.Edit::either).toList();
+    Set<List<@Nullable String>> keys = table.keyless() ? Set.of() : table.byKey(gone).keySet();
+    List<Row> back = new ArrayList<>();
+    for (Effects.Part part : inserts) {
+      if (part.table().name().equals(table.name())) {
+        Predicate<Change.Edit> replaces = edit -> keys.contains(table.keyOf(edit.either()));
+        part.edits().stream().filter(replaces).map(Change.Edit::either).forEach(back::add);
+        part.edits().removeIf(replaces);
+      }
+    }
+    return new Effects.Part(
+        deletes.found(), deletes.columns(), table.columns(), Context.edits(table, gone, back));
   }
 }

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /** All that one statement has done, put in an order in which it can be undone. */
 final class Effects {
   private final Context context;
+  private final int group;
   private final List<Part> own = new ArrayList<>();
   private final List<Part> cascaded = new ArrayList<>();
   private final List<String> locks = new ArrayList<>();
@@ -41,7 +42,13 @@ final class Effects {
   }
 
   Effects(Context context) {
+    this(context, 0);
+  }
+
+  /** Takes the {@link Change#group} of its changes. */
+  Effects(Context context, int group) {
     this.context = context;
+    this.group = group;
   }
 
   /** Adds what it has done to a table that it names, in which it has reached these rows. */
@@ -115,7 +122,8 @@ final class Effects {
                             part.columns,
                             part.set,
                             mappings.version(part.table()),
-                            part.edits))
+                            part.edits,
+                            group))
                 .toList(),
             locks,
             unchanged);

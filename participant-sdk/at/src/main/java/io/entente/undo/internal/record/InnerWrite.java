@@ -48,15 +48,19 @@ final class InnerWrite {
       new Proposal(context, insert, table).close(); // It refuses a default that writes.
       assignments = insert.upsert() == null ? List.of() : insert.upsert().assignments();
       deletes = false;
+      if (insert.upsert() != null && found.seen().stamp() == null) {
+        throw Refusal.because(
+            "beside other writes, it upserts into "
+                + table.name()
+                + ", which is partitioned; run that by itself");
+      }
     } else {
       Shape.Modify modify = (Shape.Modify) member.shape();
       assignments = modify.assignments();
       deletes = modify.deletes();
     }
     set = Context.columns(table, assignments.stream().filter(each -> !each.toItself()).toList());
-    if ((table.keyless() && !assignments.isEmpty())
-        || set.stream()
-            .anyMatch(column -> table.key().contains(column) || Cascades.follow(table, column))) {
+    if ((table.keyless() && !assignments.isEmpty()) || Cascades.mayMove(table, set)) {
       throw Refusal.because(
           "beside other writes, it updates rows of "
               + table.name()
@@ -128,21 +132,27 @@ final class InnerWrite {
     return table().without(met, imaged).isEmpty() && met.size() == imaged.size();
   }
 
-  boolean deletesFrom(Table other) {
-    return deletes && !met.isEmpty() && table().name().equals(other.name());
+  /** Gives its updates or its deletes. */
+  Effects.Part changes() throws SQLException {
+    if (deletes) {
+      return part(Context.edits(table(), met, List.of()));
+    }
+    List<Column> referred =
+        table().columns().stream().filter(column -> Cascades.follow(table(), column)).toList();
+    List<Change.Edit> edits = Context.edits(table(), imaged, access.lock(imaged));
+    // A cascade has deleted what it has updated, or a trigger has set one off.
+    if (edits.stream()
+        .anyMatch(
+            edit ->
+                edit.after() == null
+                    || !edit.after().get(referred).equals(edit.either().get(referred)))) {
+      throw Context.untraceable(table());
+    }
+    return part(edits);
   }
 
-  /** Adds its updates and its deletes. An undo takes the updates back last. */
-  void addMet(Effects effects) throws SQLException {
-    if (deletes) {
-      effects.add(part(Context.edits(table(), met, List.of())), met);
-      return;
-    }
-    List<Row> now = access.lock(imaged);
-    if (now.size() != imaged.size()) {
-      throw Context.untraceable(table()); // A cascade has deleted what it has updated.
-    }
-    effects.addCascaded(part(Context.edits(table(), imaged, now)), imaged);
+  List<Row> met() {
+    return met;
   }
 
   /** A trigger or a cascade may change a row after the write has returned it. */

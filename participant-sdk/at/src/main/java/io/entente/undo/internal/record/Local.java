@@ -244,6 +244,11 @@ public final class Local {
     }
   }
 
+  /** A number above zero that none of its changes has as its group. */
+  int nextGroup() {
+    return changes.size() + 1;
+  }
+
   /** Says whether a write may have happened that has not been recorded. */
   void setUnrecorded(boolean now) {
     unrecorded = now;

@@ -128,13 +128,39 @@ final class Modifying implements Work {
     }
   }
 
-  private Results write(List<TableChange> changes) throws SQLException {
+  private Cascades prepare(List<TableChange> changes) throws SQLException {
     Cascades cascades = new Cascades(context, false);
     changes.forEach(change -> cascades.exclude(change.table, change.before));
-    List<Sql> guards = new ArrayList<>();
     for (TableChange change : changes) {
       change.check();
       change.prepare(cascades);
+    }
+    return cascades;
+  }
+
+  /** A row that a cascade has taken does not count towards a LIMIT, so later ones may go too. */
+  private Cascades widen(TableChange change, Cascades first) throws SQLException {
+    Cascades cascades = first;
+    int limit = change.before.size();
+    for (int wanted = limit;
+        change.before.size() == wanted && wanted < limit + cascades.overlap(); ) {
+      wanted = limit + cascades.overlap();
+      change.before = selection.limitedTo(wanted).lock(shape.targets().get(0), change.access);
+      cascades = prepare(List.of(change));
+    }
+    return cascades;
+  }
+
+  private Results write(List<TableChange> changes) throws SQLException {
+    TableChange first = changes.get(0);
+    Cascades cascades = prepare(changes);
+    // MySQL cascades row by row, so what such a delete does depends on how it finds its rows.
+    boolean keepsPlan = cascades.overlap() > 0 && shape.join() == null && mayKeepCondition();
+    if (keepsPlan && selection.isLimited()) {
+      cascades = widen(first, cascades);
+    }
+    List<Sql> guards = new ArrayList<>();
+    for (TableChange change : changes) {
       Sql among = change.access.among(change.qualifier, change.before);
       // An outer join writes one table also where it finds no row of another.
       guards.add(
@@ -148,8 +174,14 @@ final class Modifying implements Work {
                           + change.table.key().get(0).quoted()
                           + " IS NULL)"));
     }
-    TableChange first = changes.get(0);
-    Written written = send(first, Sql.join(" AND ", guards));
+    Sql guard = Sql.join(" AND ", guards);
+    // No index can serve a guard that is inside a function.
+    Written written =
+        send(
+            first,
+            keepsPlan
+                ? restricted(first, Sql.of("IF(").add(guard).add(", 1, 0)"), true)
+                : restricted(first, guard, false));
     Effects effects = new Effects(context);
     Set<List<Object>> recorded = new HashSet<>(); // A row may be reached by two aliases.
     for (TableChange change : changes) {
@@ -170,7 +202,7 @@ final class Modifying implements Work {
     return written.results();
   }
 
-  private Written send(TableChange first, Sql guard) throws SQLException {
+  private Written send(TableChange first, Sql write) throws SQLException {
     Sending sending = new Sending(context, first.table, shape.returning());
     // MariaDB gives no result set for a DELETE whose condition is plainly false.
     if (first.before.isEmpty()
@@ -180,28 +212,25 @@ final class Modifying implements Work {
       Sql none = selection.from(context.sql(shape.returning()), false).add(" WHERE 1 = 0");
       return sending.query(none, List.of(), false);
     }
-    return sending.write(
-        restricted(first, guard), shape.deletes() ? List.of() : first.access.columns());
+    return sending.write(write, shape.deletes() ? List.of() : first.access.columns());
   }
 
   /**
    * The user's condition stays where keys cannot take its place. On MySQL it also stays where it
    * may, since only a write fails on a comparison that a query merely warns of.
    */
-  private Sql restricted(TableChange first, Sql guard) throws SQLException {
+  private Sql restricted(TableChange first, Sql guard, boolean keepsPlan) throws SQLException {
     Shape.Filter filter = shape.filter();
-    boolean whole = shape.join() != null || first.table.keyless();
-    boolean strict =
-        context.isOn(Syntax.Family.MYSQL)
-            && filter.repeatable()
-            && !filter.locks()
-            && !context.local().database.writers().hasFunctionAmong(context.parsed().calls());
+    boolean whole = keepsPlan || shape.join() != null || first.table.keyless();
     Sql write =
         context
             .sql(shape.head())
             .add(
                 Selection.where(
-                    whole || strict ? context.sql(filter.condition().plain()) : new Sql(), guard))
+                    whole || mayKeepCondition()
+                        ? context.sql(filter.condition().plain())
+                        : new Sql(),
+                    guard))
             .add(context.sql(filter.order()));
     if (whole) {
       return write.add(context.sql(filter.limit()));
@@ -212,5 +241,12 @@ final class Modifying implements Work {
         context.isOn(Syntax.Family.MYSQL)
             && !(filter.condition().isEmpty() && filter.limit().isEmpty());
     return write.add(limits ? " LIMIT " + Access.MAX_ROWS : "");
+  }
+
+  private boolean mayKeepCondition() {
+    return context.isOn(Syntax.Family.MYSQL)
+        && shape.filter().repeatable()
+        && !shape.filter().locks()
+        && !context.local().database.writers().hasFunctionAmong(context.parsed().calls());
   }
 }

@@ -3,6 +3,7 @@ package io.entente.undo.internal.record;
 import io.entente.undo.internal.schema.Access;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
+import io.entente.undo.internal.sql.Fragment;
 import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
@@ -145,6 +146,32 @@ record Selection(Context context, Shape.Modify shape) {
             .filter(row -> access.table().keyOf(row).stream().anyMatch(Objects::nonNull))
             .toList()
         : rows;
+  }
+
+  /** The same with another LIMIT. */
+  Selection limitedTo(int rows) {
+    Shape.Filter old = shape.filter();
+    Shape.Filter filter =
+        new Shape.Filter(
+            old.condition(),
+            old.order(),
+            new Fragment("LIMIT " + rows, List.of()),
+            old.locks(),
+            old.repeatable(),
+            old.equalities());
+    return new Selection(
+        context,
+        new Shape.Modify(
+            shape.targets(),
+            shape.deletes(),
+            shape.ignores(),
+            shape.with(),
+            shape.head(),
+            shape.source(),
+            shape.join(),
+            filter,
+            shape.returning(),
+            shape.assignments()));
   }
 
   boolean isLimited() {

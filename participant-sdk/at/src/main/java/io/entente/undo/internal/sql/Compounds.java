@@ -2,7 +2,11 @@ package io.entente.undo.internal.sql;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The shape of a statement that has writes inside its WITH clause. */
 final class Compounds {
@@ -21,10 +25,22 @@ final class Compounds {
               tokens.part(open + 1, tokens.closing(open)),
               syntax));
     }
-    return new Shape.Compound(
-        tokens.cut(0, first),
-        members,
-        member("", tokens.cut(verb, tokens.size()), tokens.part(verb, tokens.size()), syntax));
+    Shape.Compound compound =
+        new Shape.Compound(
+            tokens.cut(0, first),
+            members,
+            member("", tokens.cut(verb, tokens.size()), tokens.part(verb, tokens.size()), syntax));
+    Set<String> written =
+        compound.targets().stream().map(Shape.Target::table).collect(Collectors.toSet());
+    for (Tokens.Range item : tokens.items(first, verb)) {
+      // The rows that it claims in order to write them get their global locks from the write.
+      if (IntStream.range(item.from(), item.to()).anyMatch(i -> Selects.isLock(tokens, i))
+          && Collections.disjoint(written, tokens.names(item.from(), item.to(), i -> true))) {
+        throw Refusal.because(
+            "it locks rows of a table that it does not write; run the query that locks by itself");
+      }
+    }
+    return compound;
   }
 
   private static Shape.Member member(String name, Fragment whole, Tokens body, Syntax syntax)
