@@ -14,8 +14,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -196,7 +198,14 @@ final class Modifying implements Work {
       if (changes.size() > 1) {
         edits.stream().map(id).forEach(recorded::add);
       }
-      cascades.add(effects, change.part(edits), change.before);
+      // A row that a delete has passed over may still have been changed by one of its cascades.
+      Map<Boolean, List<Change.Edit>> cascaded =
+          edits.stream()
+              .collect(
+                  Collectors.partitioningBy(
+                      edit -> shape.deletes() && edit.before() != null && edit.after() != null));
+      cascades.add(effects, change.part(requireNonNull(cascaded.get(false))), change.before);
+      effects.addCascaded(change.part(requireNonNull(cascaded.get(true))), List.of());
     }
     cascades.record(effects);
     return written.results();
