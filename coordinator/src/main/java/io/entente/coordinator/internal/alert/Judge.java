@@ -21,6 +21,10 @@ public final class Judge {
 
   private static final int MAX_SUBJECTS = 20;
 
+  /** The rules that other parts of the server judge. */
+  private static final Set<AlertRule> REPORTED = Set.of(AlertRule.OVERLOADED, AlertRule.MEMBER_BEHIND, AlertRule.NOT_REPLICATING, AlertRule.CLOCK_STEP, AlertRule.CERTIFICATE);
+
+  private final Troubles troubles;
   private Thresholds limits;
   private final String node;
   private final Absences absences = new Absences();
@@ -44,7 +48,7 @@ public final class Judge {
    */
   public record Verdict(Map<AlertRule, Alert> holding, Set<AlertRule> unsettled, boolean leads) {}
 
-  public Judge(Thresholds limits, String node) {
+  public Judge(Thresholds limits, String node, Troubles troubles) { this.troubles = troubles;
     this.limits = limits;
     this.node = node;
   }
@@ -77,6 +81,10 @@ public final class Judge {
       judgeRollbacks(now, then);
     }
     judgeNode(now, then);
+    for (AlertRule rule : REPORTED) {
+      String summary = rule.needsEngine && !now.leads() ? null : troubles.summary(rule);
+      set(rule, now, summary != null, String.valueOf(summary), List.of());
+    }
     return new Verdict(new EnumMap<>(holding), unsettled(now), now.leads());
   }
 
@@ -106,8 +114,8 @@ public final class Judge {
       long needsMs =
           switch (rule) {
             case ROLLBACK_RATE, HIGH_CPU -> limits.windowMs();
-            case NO_INSTANCE -> 2 * limits.graceMs();
-            case STUCK, OLD, INVALID_DOCUMENT, LOW_DISK, NO_LEADER, STALLED -> 0;
+            case NO_INSTANCE, MEMBER_BEHIND, NOT_REPLICATING -> 2 * limits.graceMs();
+            case STUCK, OLD, INVALID_DOCUMENT, LOW_DISK, NO_LEADER, STALLED, OVERLOADED, CLOCK_STEP, CERTIFICATE -> 0;
           };
       boolean blind =
           rule.needsEngine

@@ -17,7 +17,12 @@ public enum AlertRule {
   LOW_DISK(false, "/#/cluster"),
   HIGH_CPU(false, "/#/"),
   NO_LEADER(false, "/#/cluster"),
-  STALLED(false, "/#/cluster");
+  STALLED(false, "/#/cluster"),
+  OVERLOADED(true, "/#/"),
+  MEMBER_BEHIND(true, "/#/cluster"),
+  NOT_REPLICATING(false, "/#/cluster"),
+  CLOCK_STEP(true, "/#/"),
+  CERTIFICATE(false, "/#/cluster");
 
   /** Whether only the node that runs the engine can judge it. */
   public final boolean needsEngine;

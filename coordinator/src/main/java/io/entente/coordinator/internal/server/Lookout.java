@@ -47,7 +47,7 @@ final class Lookout {
     observatory = commons.observatory();
     Settings settings = commons.settings();
     Monitoring terms = settings.monitoring();
-    judge = new Judge(thresholds(RuleBook.EMPTY), settings.node());
+    judge = new Judge(thresholds(RuleBook.EMPTY), settings.node(), observatory.troubles);
     webhook =
         terms.webhook() == null
             ? null

@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.server;
 
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -137,7 +139,7 @@ public final class Server implements AutoCloseable {
                 commons.replies(),
                 commons.workers(),
                 who -> commons.observatory().scrape(role, who),
-                role::checkReady)
+                () -> checkReady(commons, role))
             .routes());
     routes.addAll(new ConsoleRoutes(commons.workers()).routes());
     rpc.open(role::serve);
@@ -149,6 +151,14 @@ public final class Server implements AutoCloseable {
                 settings.http())
             ::serve);
     stops.add(role::drain);
+  }
+
+  private static void checkReady(Commons commons, Role role) {
+    role.checkReady();
+    String trouble = commons.observatory().troubles.unreadiness();
+    if (trouble != null) {
+      throw new RefusedException(ErrorCode.UNAVAILABLE, trouble);
+    }
   }
 
   /** The wall clock is read once, so that a step in it fires no timer and expires no history. */

@@ -920,7 +920,8 @@ components:
     Name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9._:@-]*$", maxLength: 255}
     Duration: {type: string, examples: [250ms, 10s, 5m, 2h, 30d, PT1M]}
     Level: {enum: [TRACE, DEBUG, INFO, WARN, ERROR]}
-    Rule: {enum: [stuck, old, rollback-rate, no-instance, invalid-document, low-disk, high-cpu, no-leader, stalled]}
+    Rule: {enum: [overloaded, member-behind, not-replicating, clock-step, certificate,
+      stuck, old, rollback-rate, no-instance, invalid-document, low-disk, high-cpu, no-leader, stalled]}
     Mode: {enum: [tcc, saga, message]}
     Status: {enum: [ACTIVE, COMMITTING, COMMITTED, ROLLING_BACK, ROLLED_BACK]}
     BranchStatus: {enum: [PENDING, TRYING, TRIED, CONFIRMING, CONFIRMED, CANCELLING, CANCELLED, RUNNING, DONE, COMPENSATING, COMPENSATED, SKIPPED]}

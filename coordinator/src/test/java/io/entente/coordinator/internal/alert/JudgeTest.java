@@ -34,7 +34,7 @@ class JudgeTest {
   private Judge.Verdict verdict;
 
   private static Judge judgeWithout(AlertRule... off) {
-    return new Judge(new Thresholds(Set.of(off), 600_000, 0.25, 0.8, GIB, 60_000, 15_000), "a");
+    return new Judge(new Thresholds(Set.of(off), 600_000, 0.25, 0.8, GIB, 60_000, 15_000), "a", new Troubles());
   }
 
   private Set<AlertRule> after(int seconds) {
