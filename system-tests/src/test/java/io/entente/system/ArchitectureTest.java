@@ -93,13 +93,12 @@ class ArchitectureTest {
     "journal,engine",
     "loop,engine dispatch govern jobs rules journal",
     "access,engine",
-    "outbound,loop dispatch",
-    "rpc,loop dispatch access engine",
+    "memory,memory", "outbound,loop dispatch memory", "rpc,loop dispatch access engine memory",
     "monitor,loop query journal dispatch engine",
     "alert,loop dispatch engine rules",
     "query,engine dispatch journal rules",
     "replication,journal query",
-    "http,query journal engine loop govern jobs access monitor alert rules document",
+    "http,query journal engine loop govern jobs access monitor alert rules document memory",
     "dtm,http outbound query dispatch engine document",
     "cli,server alert access query http journal dispatch engine rules jobs document"
   })

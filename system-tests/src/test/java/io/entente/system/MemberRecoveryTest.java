@@ -63,7 +63,7 @@ class MemberRecoveryTest {
 
   @Test
   void aMemberThatNeverGotItsSnapshotIsNotRestored() {
-    MemberDirectory joiner = new MemberDirectory(folder.resolve("joiner"));
+    MemberDirectory joiner = new MemberDirectory(folder.resolve("joiner"), 16 << 20);
     assertThat(joiner.mark()).isNull();
     joiner.mark(new MemberDirectory.Mark(UUID.randomUUID(), "b", false, List.of()));
     joiner.open().close();

@@ -78,10 +78,16 @@ public final class Json {
       return true;
     }
     try {
-      return TREES.readTree(bytes).equals(Json::compareLeaves, TREES.readTree(other.bytes));
+      return tree().equals(Json::compareLeaves, other.tree());
     } catch (IOException | NumberFormatException | ArithmeticException e) {
       // An exponent too large to represent is valid JSON, and equals only its own spelling.
       return false;
+    }
+  }
+
+  private JsonNode tree() throws IOException {
+    try (JsonParser parser = new BoundedParser(TREES.createParser(bytes))) {
+      return TREES.readValue(parser, JsonNode.class);
     }
   }
 

@@ -33,7 +33,8 @@ final class JsonBinding {
         JsonFactory.builder().enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8).build();
 
     @Override
-    public Json deserialize(JsonParser in, DeserializationContext context) throws IOException {
+    public Json deserialize(JsonParser given, DeserializationContext context) throws IOException {
+      JsonParser in = given instanceof BoundedParser bounded ? bounded.delegate() : given;
       if (in.hasToken(JsonToken.VALUE_EMBEDDED_OBJECT)) {
         return new Json(in.getBinaryValue());
       }

@@ -7,6 +7,7 @@ import io.entente.coordinator.internal.http.Exchange;
 import io.entente.coordinator.internal.http.Gateway;
 import io.entente.coordinator.internal.http.Reply;
 import io.entente.coordinator.internal.http.Route;
+import io.entente.coordinator.internal.memory.Budget;
 import io.entente.coordinator.internal.query.Views;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.http.DefaultHttpRequest;
@@ -43,7 +44,8 @@ public final class DtmTarget {
                       null,
                       new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.POST, "/"),
                       CONNECTION,
-                      ByteBuffer.wrap(body)));
+                      ByteBuffer.wrap(body),
+                      new Budget(1 << 20).clients.open()));
       bench.settle();
       if (reply.isDone() && ((Reply.Whole) reply.join()).status() >= 500) {
         throw new AssertionError(name + " gives a server's error");

@@ -2,12 +2,9 @@ package io.entente.coordinator.internal.rpc;
 
 import io.entente.assurance.Bench;
 import io.entente.coordinator.internal.access.Gatekeeper;
+import io.entente.coordinator.internal.memory.Budget;
 import io.entente.protocol.internal.Limits;
-import io.entente.protocol.internal.Throttle;
-import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
-import io.entente.protocol.internal.wire.MessageTags;
-import io.entente.protocol.internal.wire.TaggedCodec;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.net.InetAddress;
@@ -16,7 +13,6 @@ import java.net.SocketAddress;
 
 /** Any bytes on the RPC port, through the real session and into the real loop. */
 public final class FrameTarget {
-  private static final TaggedCodec<Message> CODEC = MessageTags.codec();
 
   private static final int PIECE = 16;
 
@@ -31,15 +27,14 @@ public final class FrameTarget {
             return new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
           }
         };
-    new Session(
-        channel,
-        CODEC,
-        bench.loop,
-        (from, sent) -> sent.lines().isEmpty(),
-        new Gatekeeper(null),
-        new Response.Welcome(1, 2000, Limits.DEFAULT, "an id"),
-        new Throttle(),
-        null);
+    new RpcEndpoint(
+            bench.loop,
+            (from, sent) -> sent.lines().isEmpty(),
+            new Gatekeeper(null),
+            new Response.Welcome(1, 2000, Limits.DEFAULT, "an id"),
+            new Budget(1 << 20),
+            30_000)
+        .serve(channel, null);
     // In pieces, so that a later frame can answer a call that an earlier one has led to.
     // The channel throws any bug that the wire has met.
     for (int from = 0; from < bytes.length && channel.isOpen(); from += PIECE) {

@@ -22,7 +22,13 @@ public final class Judge {
   private static final int MAX_SUBJECTS = 20;
 
   /** The rules that other parts of the server judge. */
-  private static final Set<AlertRule> REPORTED = Set.of(AlertRule.OVERLOADED, AlertRule.MEMBER_BEHIND, AlertRule.NOT_REPLICATING, AlertRule.CLOCK_STEP, AlertRule.CERTIFICATE);
+  private static final Set<AlertRule> REPORTED =
+      Set.of(
+          AlertRule.OVERLOADED,
+          AlertRule.MEMBER_BEHIND,
+          AlertRule.NOT_REPLICATING,
+          AlertRule.CLOCK_STEP,
+          AlertRule.CERTIFICATE);
 
   private final Troubles troubles;
   private Thresholds limits;
@@ -48,7 +54,8 @@ public final class Judge {
    */
   public record Verdict(Map<AlertRule, Alert> holding, Set<AlertRule> unsettled, boolean leads) {}
 
-  public Judge(Thresholds limits, String node, Troubles troubles) { this.troubles = troubles;
+  public Judge(Thresholds limits, String node, Troubles troubles) {
+    this.troubles = troubles;
     this.limits = limits;
     this.node = node;
   }
@@ -115,7 +122,16 @@ public final class Judge {
           switch (rule) {
             case ROLLBACK_RATE, HIGH_CPU -> limits.windowMs();
             case NO_INSTANCE, MEMBER_BEHIND, NOT_REPLICATING -> 2 * limits.graceMs();
-            case STUCK, OLD, INVALID_DOCUMENT, LOW_DISK, NO_LEADER, STALLED, OVERLOADED, CLOCK_STEP, CERTIFICATE -> 0;
+            case STUCK,
+                OLD,
+                INVALID_DOCUMENT,
+                LOW_DISK,
+                NO_LEADER,
+                STALLED,
+                OVERLOADED,
+                CLOCK_STEP,
+                CERTIFICATE ->
+                0;
           };
       boolean blind =
           rule.needsEngine

@@ -1,9 +1,10 @@
 package io.entente.coordinator.internal.alert;
 
-import org.jspecify.annotations.Nullable;
 import io.entente.coordinator.internal.rules.AlertRule;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the parts of a server have found wrong by themselves. Each is an alert, and so has its line
  * in the log, for as long as it stands here. Safe for many threads.
@@ -34,6 +35,10 @@ public final class Troubles {
 
   /** Why the node is not ready, or null. */
   public @Nullable String unreadiness() {
-    return standing.values().stream().filter(Trouble::unready).map(Trouble::summary).findAny().orElse(null);
+    return standing.values().stream()
+        .filter(Trouble::unready)
+        .map(Trouble::summary)
+        .findAny()
+        .orElse(null);
   }
 }

@@ -11,14 +11,19 @@ import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongPredicate;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** Carries the engine's calls to instances, and tells the engine how each attempt ended. */
 public final class Dispatcher {
   private static final long SWEEP_MS = 500;
   private static final int MAX_WINDOW = 4096;
+  private static final int LARGE_BYTES = 64 << 10;
 
   private final Registry registry;
   private final Engine engine;
@@ -36,52 +41,79 @@ public final class Dispatcher {
   private final Balancer balancer;
   private final Health health;
   private final PlainCalls plain;
+  private final LargeCalls large;
+  private final Set<Attempt> attempts = new LinkedHashSet<>();
   private int inFlight;
 
   /** An attempt at one of the engine's calls. */
   private final class Attempt extends Flight {
-    private final Call call;
-    private final Witness.Sight sight;
+    /** Null once its transaction has finished, and it only keeps its place in the window. */
+    private @Nullable Call call;
+
+    private Witness.@Nullable Sight sight;
 
     private Attempt(Call call, Seat seat, Witness.Sight sight, long now) {
       super(seat, call.isDecided(), call.attempts() == 1, timeoutMs(call), timers, health, now);
       this.call = call;
       this.sight = sight;
+      attempts.add(this);
     }
 
     private void end(Answer answer) {
-      inFlight--;
-      sight.ended(answer);
+      if (sight != null) {
+        inFlight--;
+        sight.ended(answer);
+        sight = null;
+      }
+    }
+
+    /** A handler may never answer, and must not keep a large transaction in memory meanwhile. */
+    private boolean letsGo() {
+      if (call == null || !call.keepsFinished(isOverdue() ? 0 : LARGE_BYTES)) {
+        return false;
+      } else if (call.isHttp() && !isOverdue()) {
+        web.abandon(id);
+      }
+      end(Answer.failed("its transaction has finished"));
+      call = null;
+      return true;
     }
 
     @Override
     void timedOut(long now) {
+      Call silent = call;
+      if (silent == null) {
+        return;
+      }
       Answer silence =
           Answer.failed(
               "no answer from "
-                  + (call.isHttp() ? call.url() : seat.instance)
+                  + (silent.isHttp() ? silent.url() : seat.instance)
                   + " within "
-                  + Durations.format(timeoutMs(call)));
+                  + Durations.format(timeoutMs(silent)));
       end(silence);
-      engine.answered(call, silence, now);
-      if (call.isHttp()) {
+      engine.answered(silent, silence, now);
+      if (silent.isHttp()) {
         web.abandon(id);
       }
     }
 
     @Override
     void landed(Answer answer, boolean heard, long now) {
-      call.land(heard);
-      if (!isOverdue()) {
-        end(answer);
+      attempts.remove(this);
+      Call answered = call;
+      if (answered == null) {
+        return;
       }
+      answered.land(heard);
+      end(answer);
       // A late failure was counted when it timed out, but a late yes or no still settles the call.
       Answer.Verdict verdict = answer.verdict();
       if (!isOverdue()
           || verdict == Answer.Verdict.DONE
-          || (verdict != Answer.Verdict.FAILED && !call.isDecided())) {
-        call.ranOn(seat.version);
-        engine.answered(call, answer, now);
+          || (verdict != Answer.Verdict.FAILED && !answered.isDecided())) {
+        answered.ranOn(seat.version);
+        engine.answered(answered, answer, now);
       }
     }
   }
@@ -93,6 +125,7 @@ public final class Dispatcher {
       Web web,
       Terms terms,
       BooleanSupplier mayCall,
+      LongPredicate hasRoomForCall,
       Witness witness,
       RandomGenerator random,
       long now) {
@@ -105,6 +138,7 @@ public final class Dispatcher {
     this.engine = engine;
     callTimeoutMs = terms.callTimeoutMs();
     balancer = new Balancer(random, mayCall);
+    large = new LargeCalls(hasRoomForCall);
     health = new Health(registry, witness);
     plain = new PlainCalls(terms, engine, registry, balancer, health, timers, random, now);
     timers.at(now + SWEEP_MS, this::sweep);
@@ -226,7 +260,10 @@ public final class Dispatcher {
   /** Takes a sign of life from a handler. An instance can give it only for what it was sent. */
   public void progressed(Instance instance, Message.Progress news, long now) {
     for (Flight flight : instance.flights.values()) {
-      if (flight instanceof Attempt attempt && !attempt.isOverdue() && attempt.call.take(news)) {
+      if (flight instanceof Attempt attempt
+          && !attempt.isOverdue()
+          && attempt.call != null
+          && attempt.call.take(news)) {
         attempt.showsLife(now);
       }
     }
@@ -239,7 +276,7 @@ public final class Dispatcher {
     if (fate == Web.Fate.UNREACHABLE) {
       target.becomeUnreachable(answer.explanation());
     }
-    if (fate == Web.Fate.UNREACHABLE || fate == Web.Fate.UNSENT) {
+    if (flight.call != null && (fate == Web.Fate.UNREACHABLE || fate == Web.Fate.UNSENT)) {
       engine.unsent(flight.call, now);
     }
     flight.land(answer, fate != Web.Fate.LOST, now);
@@ -260,6 +297,7 @@ public final class Dispatcher {
 
   public void tick(long now) {
     timers.runDue(now);
+    large.resume(target -> drain(target, now));
   }
 
   /** Turns new work away from a target that is far behind, and returns whether it did. */
@@ -292,6 +330,8 @@ public final class Dispatcher {
   private boolean send(Target target, Pool pool, Call call, long now) {
     if (!call.isWanted()) {
       return true;
+    } else if (!call.isHttp() && !large.admits(target, call.payloadBytes())) {
+      return false;
     }
     Balancer.Need need =
         new Balancer.Need(
@@ -334,6 +374,7 @@ public final class Dispatcher {
    */
   private void sweep(long now) {
     health.forgetAbandoned(now);
+    attempts.removeIf(Attempt::letsGo);
     for (Target target : registry.prune()) {
       target.noteBacklog();
       if (target.unreachable != null) {

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.document;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -17,6 +18,7 @@ import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.LogicalType;
+import io.entente.protocol.internal.BoundedParser;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
@@ -59,8 +61,10 @@ public final class Documents {
 
   /** An empty body is an empty object. */
   public <T> T read(byte[] json, Class<T> type) {
-    try {
-      T value = json.length > 0 ? mapper.readValue(json, type) : mapper.readValue("{}", type);
+    try (JsonParser parser =
+        new BoundedParser(
+            json.length > 0 ? mapper.createParser(json) : mapper.createParser("{}"))) {
+      T value = mapper.readValue(parser, type);
       if (value == null) {
         throw RefusedException.invalid("the body must be an object");
       }

@@ -15,6 +15,7 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -53,7 +54,7 @@ public final class DtmDialect implements Dialect {
             + (check ? "00" : URLEncoder.encode(call.branch(), UTF_8))
             + "&op="
             + (check ? "msg" : call.phase().key()),
-        payload.isEmpty() ? null : Json.of(payload));
+        payload.isEmpty() ? null : List.of(payload.getBytes(UTF_8)));
   }
 
   @Override

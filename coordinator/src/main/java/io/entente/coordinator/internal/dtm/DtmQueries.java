@@ -34,7 +34,8 @@ final class DtmQueries {
     String gid = Fields.required("gid", request.query().one("gid"));
     return CompletableFuture.supplyAsync(
         () ->
-            log.as(request.who())
+            request
+                .view(log)
                 .find(gid)
                 .filter(DtmQueries::isDtm)
                 .map(views::whole)
@@ -71,7 +72,7 @@ final class DtmQueries {
             query.one("position"));
     return CompletableFuture.supplyAsync(
         () -> {
-          Queries visible = log.as(request.who());
+          Queries visible = request.view(log);
           List<DtmViews.Global> found = new ArrayList<>();
           String next = null;
           if (gid == null) {

@@ -1,8 +1,10 @@
 package io.entente.coordinator.internal.dtm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.coordinator.internal.document.Documents;
@@ -19,6 +21,7 @@ import io.entente.coordinator.internal.http.Reply;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.query.Queries;
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.BoundedParser;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Plan;
@@ -242,8 +245,8 @@ public final class DtmRoutes {
 
   /** Through a tree, since the Java client sends one key twice. */
   private <T> T read(byte[] json, Class<T> type) {
-    try {
-      JsonNode tree = mapper.readTree(json);
+    try (JsonParser parser = new BoundedParser(mapper.createParser(json))) {
+      JsonNode tree = requireNonNullElse(mapper.<JsonNode>readTree(parser), mapper.missingNode());
       if (!tree.isObject()) {
         throw RefusedException.invalid("a JSON object is expected");
       }

@@ -176,6 +176,24 @@ public final class Call {
         transaction.plan().trace());
   }
 
+  /** The bytes of inputs and results that an attempt carries. */
+  public long payloadBytes() {
+    long bytes = branch.plan().input().size() + size(branch.lastResult());
+    for (String name : branch.plan().after()) {
+      bytes += size(run.transaction.existing(name).lastResult());
+    }
+    return bytes;
+  }
+
+  private static long size(@Nullable Json json) {
+    return json == null ? 0 : json.size();
+  }
+
+  /** Whether its transaction has finished, and would take this much memory if it were kept. */
+  public boolean keepsFinished(long bytes) {
+    return run.transaction.status().isFinished() && run.transaction.weight() >= bytes;
+  }
+
   /** Notes that an attempt has been answered, or that its connection is gone. */
   public void land(boolean answered) {
     inFlight--;

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses plans, branches and locks that are unsound, or have no room. It changes nothing. */
 final class Checks {
+  private static final String FULL =
+      "open transactions fill the memory set aside for them (max-open-size)";
+
   private final Terms terms;
   private final Ledger ledger;
   private final Bindings bindings;
@@ -96,23 +99,23 @@ final class Checks {
     if (obstacle != null) {
       throw new RefusedException(obstacle.code(), obstacle.detail());
     }
-    if (ledger.runs().size() >= terms.maxOpen()) {
-      throw new RefusedException(
-          ErrorCode.OVERLOADED,
-          ledger.runs().size() + " transactions are open, which is the limit (max-open)");
-    }
-    refuseOver(terms.maxOpenBytes());
+    refuse(fullness());
+  }
+
+  /** Why no new transaction fits in memory, or null. */
+  @Nullable String fullness() {
+    return ledger.runs().size() >= terms.maxOpen()
+        ? ledger.runs().size() + " transactions are open, which is the limit (max-open)"
+        : ledger.weight() >= terms.maxOpenBytes() ? FULL : null;
   }
 
   void checkRoomToGrow() {
-    refuseOver(terms.hardOpenBytes());
+    refuse(ledger.weight() >= terms.hardOpenBytes() ? FULL : null);
   }
 
-  private void refuseOver(long bytes) {
-    if (ledger.weight() >= bytes) {
-      throw new RefusedException(
-          ErrorCode.OVERLOADED,
-          "open transactions fill the memory set aside for them (max-open-size)");
+  private static void refuse(@Nullable String fullness) {
+    if (fullness != null) {
+      throw new RefusedException(ErrorCode.OVERLOADED, fullness);
     }
   }
 

@@ -266,6 +266,11 @@ public final class Engine {
     return locks.list(limit);
   }
 
+  /** Why no new transaction fits in memory, or null. */
+  public @Nullable String fullness() {
+    return checks.fullness();
+  }
+
   public int openCount() {
     return ledger.runs().size();
   }

@@ -24,6 +24,7 @@ final class Ledger {
   /** Those that are no job's and not waiting out a delay, in the order in which they became so. */
   private final Set<Run> moving = new LinkedHashSet<>();
 
+  private final long offsetMs;
   private long lastBegan;
   private long weight;
 
@@ -34,6 +35,7 @@ final class Ledger {
     this.output = output;
     this.durable = durable;
     lastBegan = durable.lastBegan();
+    offsetMs = Fact.Clock.of(durable).offsetMs();
   }
 
   /** Looks in memory and then on disk, where a transaction that is not in memory has finished. */
@@ -79,7 +81,7 @@ final class Ledger {
   }
 
   long nextBegan(long now) {
-    return Math.max(lastBegan + 1, now * 1000);
+    return Math.max(lastBegan + 1, (now + offsetMs) * 1000);
   }
 
   /** Records a transaction that was made with {@link #nextBegan}. */

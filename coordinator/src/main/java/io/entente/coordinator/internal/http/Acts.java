@@ -104,7 +104,8 @@ public final class Acts {
                     .poll(slice -> new Request.Await(xid, 0, slice), waitMs, request)
                     .thenApply(
                         state -> {
-                          Views.TransactionView transaction = log.current(xid);
+                          Views.TransactionView transaction =
+                              log.as(Principal.ANYONE, request::reserveRecords).current(xid);
                           boolean decides =
                               (type == Act.Type.ROLLBACK || type == Act.Type.COMMIT)
                                   && !order.dryRun();
@@ -175,8 +176,7 @@ public final class Acts {
       throw RefusedException.invalid("a seal is one branch's, so it needs an xid");
     }
     act(type, "", null, null, order, request); // A bad order is refused even if nothing matches.
-    return CompletableFuture.supplyAsync(
-            () -> log.as(request.who()).list(search.onlyOpen()), workers)
+    return CompletableFuture.supplyAsync(() -> request.view(log).list(search.onlyOpen()), workers)
         .thenCompose(
             page ->
                 actOnPage(

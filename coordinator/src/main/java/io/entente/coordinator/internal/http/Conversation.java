@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
@@ -45,8 +46,11 @@ final class Conversation extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
   private static final int CHUNK_BYTES = 256 << 10;
 
-  /** Below this, a body or a response goes through however much others have buffered. */
-  private static final int SMALL_BYTES = 16 << 10;
+  /** A request and a response of this size go through however much others hold. */
+  static final int TINY_BYTES = 1 << 10;
+
+  /** How long the work for a client that has left may still hold its request. */
+  private static final long ABANDONED_MS = 6000;
 
   /** Closing with a body unread would reset the connection, and lose the refusal on its way. */
   private static final long LINGER_MS = 2000;
@@ -74,11 +78,13 @@ final class Conversation extends ChannelInboundHandlerAdapter {
   private boolean keepAlive;
   private @Nullable Exchange request;
   private ByteArrayOutputStream body = new ByteArrayOutputStream(0);
+  private Share.Lease memory;
 
   Conversation(HttpEndpoint port, Channel channel, @Nullable RefusedException turnedAway) {
     this.port = port;
     this.channel = channel;
     this.turnedAway = turnedAway;
+    memory = port.memory.open();
     enter(Step.IDLE, turnedAway == null ? port.terms.idleMs() : LINGER_MS);
     long period =
         Math.max(10, Math.min(1000, Math.min(port.terms.idleMs(), port.terms.slowMs()) / 2));
@@ -151,7 +157,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     boolean hasBody = length > 0 || HttpUtil.isTransferEncodingChunked(head);
     keepAlive = HttpUtil.isKeepAlive(head);
     try {
-      request = port.router.admit(head, hasBody, channel);
+      request = port.router.admit(head, hasBody, channel, memory);
     } catch (RuntimeException e) {
       if (hasBody) {
         throw e;
@@ -159,7 +165,8 @@ final class Conversation extends ChannelInboundHandlerAdapter {
       respond(port.replies.failure("a request", e));
       return;
     }
-    checkSize(length);
+    makeRoom(length);
+    body = new ByteArrayOutputStream((int) length);
     enter(Step.READING, port.terms.slowMs());
     if (HttpUtil.is100ContinueExpected(head)) {
       channel.writeAndFlush(
@@ -168,28 +175,27 @@ final class Conversation extends ChannelInboundHandlerAdapter {
   }
 
   private void append(ByteBuf content) {
+    makeRoom((long) body.size() + content.readableBytes());
     body.writeBytes(ByteBufUtil.getBytes(content));
-    if (!port.buffer(content.readableBytes()) && body.size() > SMALL_BYTES) {
-      throw crowded();
-    }
-    checkSize(body.size());
   }
 
-  private void checkSize(long bytes) {
+  private void makeRoom(long bytes) {
     if (bytes > port.terms.maxBodyBytes()) {
       throw new RefusedException(
           ErrorCode.TOO_LARGE,
           "the body is past the limit of " + port.terms.maxBodyBytes() + " bytes (max-request)");
+    } else if (bytes > TINY_BYTES) {
+      requireNonNull(request).reserveBody(bytes);
     }
   }
 
-  private static RefusedException crowded() {
-    return new RefusedException(
-        ErrorCode.UNAVAILABLE, "too many large requests and responses are under way");
+  /** Ends the lease of one request, and opens that of the next. */
+  private void release() {
+    memory.close();
+    memory = port.memory.open();
   }
 
   private void dropBody() {
-    port.buffer(-body.size());
     body = new ByteArrayOutputStream(0);
     request = null;
   }
@@ -198,10 +204,25 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     dropBody();
     enter(Step.BUSY, WORK_MS);
     Route route = whole.route();
+
     CompletableFuture.completedFuture(whole)
         .thenCompose(route.handler()::serve)
-        .handle((reply, error) -> error == null ? reply : port.replies.failure(route, error))
+        .handle(
+            (reply, error) ->
+                error == null ? counted(whole, reply) : port.replies.failure(route, error))
         .thenAcceptAsync(reply -> deliver(route, reply), channel.eventLoop());
+  }
+
+  /** This runs on the thread that has built the reply, and so before that builds another. */
+  private Reply counted(Exchange served, Reply reply) {
+    if (!(reply instanceof Reply.Whole whole)) {
+      return reply; // Each stream has a worker, and one chunk.
+    }
+    int size = whole.body().remaining();
+    // The socket takes a copy.
+    return size <= TINY_BYTES || served.memory().tryResize(2L * size)
+        ? reply
+        : port.replies.failure(served.route(), served.noRoomForAnswer());
   }
 
   private void deliver(Route route, Reply reply) {
@@ -213,11 +234,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
         respond(port.replies.failure(route, e));
       }
     } else {
-      Reply.Whole whole = (Reply.Whole) reply;
-      respond(
-          whole.body().remaining() <= SMALL_BYTES || port.buffer(0)
-              ? whole
-              : port.replies.failure(route, crowded()));
+      respond((Reply.Whole) reply);
     }
   }
 
@@ -233,17 +250,17 @@ final class Conversation extends ChannelInboundHandlerAdapter {
       }
       LOG.warn("{} was cut short: {}", route, Text.cause(e));
     }
+    channel.eventLoop().execute(this::release);
     channel.close();
   }
 
   private void respond(Reply.Whole reply) {
-    int size = reply.body().remaining();
-    port.buffer(size);
+    memory.resize(2L * reply.body().remaining());
     enter(Step.BUSY, port.terms.slowMs());
     write(reply)
         .addListener(
             written -> {
-              port.buffer(-size);
+              release();
               if (keepAlive && written.isSuccess()) {
                 // In a turn of its own, so that a long pipeline of refusals does not deepen the
                 // stack.
@@ -262,6 +279,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
 
   private void refuse(RuntimeException why) {
     dropBody();
+    release();
     keepAlive = false;
     enter(Step.CLOSING, LINGER_MS);
     write(port.replies.failure("a request", why));
@@ -290,6 +308,11 @@ final class Conversation extends ChannelInboundHandlerAdapter {
   public void channelInactive(ChannelHandlerContext context) {
     watchdog.cancel(false);
     dropBody();
+    if (step == Step.BUSY) {
+      channel.eventLoop().schedule(memory::close, ABANDONED_MS, MILLISECONDS);
+    } else {
+      memory.close();
+    }
     early.forEach(ReferenceCountUtil::release);
     early.clear();
   }

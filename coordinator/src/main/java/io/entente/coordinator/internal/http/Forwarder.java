@@ -34,11 +34,13 @@ final class Forwarder {
       List.of("retry-after", "www-authenticate", "allow", NOT_LEADER);
 
   private final @Nullable SSLContext tls;
+  private final Replies replies;
 
   /** Made at the first request, since loading it slows the start. */
   private @Nullable HttpClient client;
 
-  Forwarder(@Nullable SSLContext tls) {
+  Forwarder(@Nullable SSLContext tls, Replies replies) {
+    this.replies = replies;
     this.tls = tls;
   }
 
@@ -59,7 +61,7 @@ final class Forwarder {
           .forEach(value -> copy.header(name, value));
     }
     CompletableFuture<HttpResponse<Reply>> sent =
-        client().sendAsync(copy.build(), head -> reader(head, wanted));
+        client().sendAsync(copy.build(), head -> reader(head, request, wanted));
     wanted.exceptionally(
         dropped -> {
           sent.cancel(true);
@@ -75,12 +77,19 @@ final class Forwarder {
         .replaceAll(odd -> String.format("%%%02X", odd.group().charAt(0) & 0xff));
   }
 
-  private static HttpResponse.BodySubscriber<Reply> reader(
-      HttpResponse.ResponseInfo head, CompletableFuture<?> wanted) {
+  private HttpResponse.BodySubscriber<Reply> reader(
+      HttpResponse.ResponseInfo head, Exchange request, CompletableFuture<?> wanted) {
     String type = head.headers().firstValue("content-type").orElse("application/octet-stream");
     if (head.headers().firstValue("content-length").isEmpty()) {
       return HttpResponse.BodySubscribers.mapping(
           HttpResponse.BodySubscribers.ofInputStream(), in -> streamed(type, in, wanted));
+    }
+    long length = head.headers().firstValueAsLong("content-length").orElseThrow();
+    if (length > Conversation.TINY_BYTES
+        && !request.memory().tryGrow(request.body().capacity() + 2 * length)) {
+
+      return HttpResponse.BodySubscribers.replacing(
+          replies.failure("a request", request.noRoomForAnswer()));
     }
     Map<String, String> headers = new HashMap<>();
     RESPONSE_HEADERS.forEach(

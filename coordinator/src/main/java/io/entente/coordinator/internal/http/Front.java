@@ -39,10 +39,11 @@ public final class Front implements Route.Handler {
   private volatile int busy;
 
   /** Takes how long a request may go without a leader. */
-  public Front(ScheduledExecutorService thread, @Nullable SSLContext tls, long patienceMs) {
+  public Front(
+      ScheduledExecutorService thread, @Nullable SSLContext tls, Replies replies, long patienceMs) {
     this.thread = thread;
     this.patienceMs = patienceMs;
-    forwarder = new Forwarder(tls);
+    forwarder = new Forwarder(tls, replies);
   }
 
   /**

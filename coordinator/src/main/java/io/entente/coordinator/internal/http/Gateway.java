@@ -90,7 +90,12 @@ public final class Gateway {
                       if (response instanceof Response.Refusal) {
                         answer.accept(response);
                       } else {
-                        loop.whenDurable(() -> answer.accept(response));
+                        // Routes read results from the log, within their own memory.
+                        Response brief =
+                            response instanceof Response.State state
+                                ? state.withoutResults()
+                                : response;
+                        loop.whenDurable(() -> answer.accept(brief));
                       }
                     }))
         .thenApply(Gateway::unlessRefused);

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.http;
 
+import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpServerCodec;
@@ -10,15 +11,13 @@ import org.jspecify.annotations.Nullable;
 public final class HttpEndpoint {
   private static final int MAX_LINE_BYTES = 8 << 10;
   private static final int MAX_HEADER_BYTES = 16 << 10;
-  private static final long MIN_BUFFERED_BYTES = 32 << 20;
 
   final Router router;
   final Replies replies;
   final Executor workers;
   final Terms terms;
 
-  /** The bodies that are being read, and the responses that are not yet written. */
-  private long buffered;
+  final Share memory;
 
   /**
    * What a client may take.
@@ -28,7 +27,8 @@ public final class HttpEndpoint {
    */
   public record Terms(int maxBodyBytes, long idleMs, long slowMs) {}
 
-  public HttpEndpoint(Router router, Replies replies, Executor workers, Terms terms) {
+  public HttpEndpoint(Router router, Replies replies, Executor workers, Terms terms, Share memory) {
+    this.memory = memory;
     this.router = router;
     this.replies = replies;
     this.workers = workers;
@@ -42,13 +42,5 @@ public final class HttpEndpoint {
         .addLast(
             new HttpServerCodec(MAX_LINE_BYTES, MAX_HEADER_BYTES, 64 << 10),
             new Conversation(this, channel, refusal));
-  }
-
-  /**
-   * Counts bytes in or out of memory, and says whether they are within the limit on all together.
-   */
-  boolean buffer(long bytes) {
-    buffered += bytes;
-    return buffered <= Math.max(MIN_BUFFERED_BYTES, 2L * terms.maxBodyBytes);
   }
 }

@@ -55,20 +55,25 @@ public final class LogRoutes {
             "/v1/transactions/{xid}/calls",
             request ->
                 CompletableFuture.supplyAsync(
-                    () -> replies.ok(log.as(request.who()).calls(request.xid())), workers),
+                    () -> replies.ok(request.view(log).calls(request.xid())), workers),
             viewer),
         Route.get("/v1/participants", asking((source, query) -> source.participants()), viewer),
         Route.get("/v1/sequences", asking((source, query) -> source.sequences()), viewer),
         Route.get("/v1/log", asking((source, query) -> source.dump(query.one("after"))), viewer)
             .taking(List.of("after")),
-        Route.get("/v1/log/verify", asking((source, query) -> source.verify()), viewer),
+        Route.get("/v1/log/verify", asking((source, query) -> verify(source)), viewer),
         Route.get("/v1/backup", this::backup, Principal.Role.OPERATOR));
   }
 
   private Route.Handler asking(BiFunction<LogSource, QueryParameters, Object> question) {
     return request ->
         CompletableFuture.supplyAsync(
-            () -> replies.ok(question.apply(log.as(request.who()), request.query())), workers);
+            () -> replies.ok(question.apply(request.view(log), request.query())), workers);
+  }
+
+  /** One at a time, since it reads the largest transactions with no lease. */
+  private synchronized Object verify(LogSource source) {
+    return source.verify();
   }
 
   static Search search(QueryParameters given) {

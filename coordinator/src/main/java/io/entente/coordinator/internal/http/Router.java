@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.entente.coordinator.internal.access.Gatekeeper;
 import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -46,7 +47,7 @@ public final class Router {
   }
 
   /** Returns the request without its body, or throws why it is refused. */
-  Exchange admit(HttpRequest head, boolean hasBody, Channel connection) {
+  Exchange admit(HttpRequest head, boolean hasBody, Channel connection, Share.Lease memory) {
     sites.check(head.headers());
     if (!head.uri().startsWith("/")) {
       // Put after the leader's address, anything else could name another host.
@@ -80,7 +81,8 @@ public final class Router {
             new QueryParameters(target.parameters(), route.parameters()),
             head,
             connection,
-            ByteBuffer.allocate(0));
+            ByteBuffer.allocate(0),
+            memory);
       } else if (variables != null) {
         methods.add(route.method().name());
       }
@@ -95,7 +97,8 @@ public final class Router {
         new QueryParameters(Map.of(), null),
         head,
         connection,
-        ByteBuffer.allocate(0));
+        ByteBuffer.allocate(0),
+        memory);
   }
 
   private Route restOf(HttpMethod method, List<String> segments) {
@@ -108,7 +111,8 @@ public final class Router {
   /** Admits and serves a request that has been read whole under another router. */
   CompletableFuture<? extends Reply> serve(Exchange read) {
     Exchange own =
-        admit(read.head(), read.body().hasRemaining(), read.connection()).with(read.body().array());
+        admit(read.head(), read.body().hasRemaining(), read.connection(), read.memory())
+            .with(read.body().array());
     return own.route().handler().serve(own);
   }
 

@@ -115,14 +115,13 @@ public final class TransactionRoutes {
    */
   private CompletableFuture<Reply> submit(Exchange request) {
     Plan plan = documents.read(request.body().array(), PlanDocument.class).toPlan(request.trace());
-    Principal who = request.who();
     String xid = plan.xid();
     return gateway
         .poll(
             slice -> new Request.Submit(plan, null, slice),
             waitMs(request, plan.open() ? 0 : USUAL_WAIT_MS),
             request)
-        .thenApply(state -> progress(log.as(who).current(xid)));
+        .thenApply(state -> progress(request.view(log).current(xid)));
   }
 
   private Reply progress(Views.TransactionView transaction) {
@@ -132,7 +131,7 @@ public final class TransactionRoutes {
   private CompletableFuture<Reply> show(Exchange request) {
     return gateway
         .poll(slice -> new Request.Await(request.xid(), 0, slice), waitMs(request, 0), request)
-        .thenApply(state -> replies.ok(log.as(request.who()).current(request.xid())));
+        .thenApply(state -> replies.ok(request.view(log).current(request.xid())));
   }
 
   private CompletableFuture<Reply> addBranch(Exchange request) {
@@ -263,7 +262,7 @@ public final class TransactionRoutes {
                     slice);
     return gateway
         .poll(asked, waitMs, request)
-        .thenApply(state -> concluded(log.as(who).current(request.xid()), type))
+        .thenApply(state -> concluded(request.view(log).current(request.xid()), type))
         .exceptionallyCompose(
             error ->
                 Replies.unwrap(error) instanceof RefusedException refused

@@ -139,7 +139,7 @@ public final class Backup {
   private static void recoverAsMember(DataDirectory source, DataDirectory draft)
       throws IOException {
     Path mark = Files.createFile(draft.path().resolve(DataDirectory.MEMBER_FILE));
-    try (Store store = Store.open(draft)) {
+    try (Store store = Store.open(draft, Store.USUAL_CACHE_BYTES)) {
       if (store.note() == null) {
         throw new JournalException(
             source + " has not had its cluster's data yet; restore another member's");

@@ -1,19 +1,26 @@
 package io.entente.coordinator.internal.journal;
 
 import io.entente.coordinator.internal.engine.Entry;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 
 /** Walks the stored transactions, a whole one at a time, on one consistent view. */
 final class Cursor implements AutoCloseable {
+  private static final int FEW_BYTES = 2 << 10;
+
   private final Format format;
+  private final LongConsumer room;
+  private final byte[] start = new byte[FEW_BYTES];
   private final RocksIterator events;
 
   /** Takes ownership of an iterator over the events. */
-  Cursor(Format format, RocksIterator events) {
+  Cursor(Format format, RocksIterator events, LongConsumer room) {
+    this.room = room;
     this.format = format;
     this.events = events;
   }
@@ -48,12 +55,17 @@ final class Cursor implements AutoCloseable {
       throw new JournalException("the read was interrupted");
     }
     Records records = new Records(format, began);
-    for (; events.isValid(); step.accept(events)) {
+    for (long bytes = 0; events.isValid(); step.accept(events)) {
       byte[] key = events.key();
       if (Format.began(key) != began) {
         return records;
       }
-      records.add(key, events.value());
+      int size = events.value(start);
+      bytes += size;
+      if (bytes > FEW_BYTES) {
+        room.accept(bytes);
+      }
+      records.add(key, size <= start.length ? Arrays.copyOf(start, size) : events.value());
     }
     events.status();
     return records;

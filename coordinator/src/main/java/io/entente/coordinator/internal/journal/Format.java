@@ -2,6 +2,8 @@ package io.entente.coordinator.internal.journal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
 import io.entente.coordinator.internal.engine.Binding;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
@@ -19,6 +21,10 @@ final class Format {
   static final int VERSION = 1;
   static final String LAST_BEGAN = "last-began";
   static final String REPLICA = "replica";
+  static final String EXPIRED = "expired";
+  private static final int FINISHED = 10;
+
+  private final CBORFactory cbor = new CBORFactory();
 
   private final TaggedCodec<Event> codec =
       new TaggedCodec<>(
@@ -32,7 +38,7 @@ final class Format {
               Map.entry(7, Event.CommitDecided.class),
               Map.entry(8, Event.RollbackDecided.class),
               Map.entry(9, Event.Stuck.class),
-              Map.entry(10, Event.Finished.class),
+              Map.entry(FINISHED, Event.Finished.class),
               Map.entry(11, Event.Recast.class),
               Map.entry(12, Event.SenderAsked.class),
               Map.entry(13, Event.Exhausted.class),
@@ -60,7 +66,9 @@ final class Format {
               8,
               Fact.JobClock.class,
               9,
-              Fact.Identity.class));
+              Fact.Identity.class,
+              10,
+              Fact.Clock.class));
 
   static byte[] eventKey(long began, int sequence) {
     return ByteBuffer.allocate(Long.BYTES + Integer.BYTES).putLong(began).putInt(sequence).array();
@@ -94,6 +102,49 @@ final class Format {
   /** The events under one key, whose sequence is the first one's. */
   List<Event> decode(byte[] key, byte[] value) {
     return decode(codec, value, () -> "record " + began(key) + "/" + sequence(key));
+  }
+
+  /** What expiry needs of a transaction's first event. */
+  record Start(String xid, long at) {}
+
+  /** Reads that from the start of its first record, and decodes nothing else. */
+  Start start(long began, byte[] value) {
+    try (JsonParser event = cbor.createParser(value, 1, value.length - 1)) {
+      event.nextToken();
+      long at = enter(event, "at").getLongValue();
+      return new Start(enter(enter(event, "plan"), "xid").getText(), at);
+    } catch (IOException e) {
+      throw new JournalException("the first record of transaction " + began + " cannot be read", e);
+    }
+  }
+
+  /** When a transaction has finished, by its last record, or -1 if it is open. */
+  long finishedAt(long began, byte[] value) {
+    for (int place = 0; place < value.length; ) {
+      try (JsonParser event = cbor.createParser(value, place + 1, value.length - place - 1)) {
+        event.nextToken();
+        if (value[place] == FINISHED) {
+          return enter(event, "at").getLongValue();
+        }
+        place = (int) event.skipChildren().currentLocation().getByteOffset();
+      } catch (IOException e) {
+        throw new JournalException(
+            "the last record of transaction " + began + " cannot be read", e);
+      }
+    }
+    return -1;
+  }
+
+  /** Moves on within a map to the value of a field. */
+  private static JsonParser enter(JsonParser map, String field) throws IOException {
+    for (String name = map.nextFieldName(); name != null; name = map.nextFieldName()) {
+      map.nextToken();
+      if (name.equals(field)) {
+        return map;
+      }
+      map.skipChildren();
+    }
+    throw new IOException("it has no " + field);
   }
 
   Fact decodeFact(String key, byte[] value) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
@@ -19,9 +20,16 @@ import org.rocksdb.RocksIterator;
 /** Reads transactions from a store. Safe for many threads. */
 public final class LogReader implements DurableState {
   private final Store store;
+  private final LongConsumer room;
 
   public LogReader(Store store) {
+    this(store, bytes -> {});
+  }
+
+  /** Takes what hears the size of a large transaction before that is read, and may throw. */
+  public LogReader(Store store, LongConsumer room) {
     this.store = store;
+    this.room = room;
   }
 
   /** The entries of the transaction that holds this xid, or none. */
@@ -88,7 +96,8 @@ public final class LogReader implements DurableState {
         () -> {
           // A long search must not push out the blocks that new transactions need.
           try (ReadOptions once = new ReadOptions().setFillCache(false);
-              Cursor cursor = new Cursor(store.format, store.db.newIterator(store.events, once))) {
+              Cursor cursor =
+                  new Cursor(store.format, store.db.newIterator(store.events, once), room)) {
             cursor.walkDown(below, visitor);
           }
         });
@@ -157,7 +166,7 @@ public final class LogReader implements DurableState {
         () -> {
           List<RocksIterator> view = store.db.newIterators(List.of(store.open, store.events));
           try (RocksIterator open = view.get(0);
-              Cursor cursor = new Cursor(store.format, view.get(1))) {
+              Cursor cursor = new Cursor(store.format, view.get(1), room)) {
             for (start.accept(open); Cursor.current(open) >= 0; step.accept(open)) {
               Records records = cursor.records(Cursor.current(open));
               if (records.isEmpty()) {
@@ -173,6 +182,6 @@ public final class LogReader implements DurableState {
   }
 
   private Cursor cursor() {
-    return new Cursor(store.format, store.db.newIterator(store.events));
+    return new Cursor(store.format, store.db.newIterator(store.events), room);
   }
 }

@@ -25,6 +25,7 @@ public final class MemberDirectory {
   private static final Pattern SNAPSHOT = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
 
   private final DataDirectory directory;
+  private final long cacheBytes;
 
   /**
    * Whose directory it is.
@@ -36,7 +37,8 @@ public final class MemberDirectory {
   /** A checkpoint of the store after the Raft entry with this term and index. */
   public record Snapshot(long term, long index, List<Path> files) {}
 
-  public MemberDirectory(Path path) {
+  public MemberDirectory(Path path, long cacheBytes) {
+    this.cacheBytes = cacheBytes;
     directory = new DataDirectory(path);
   }
 
@@ -82,7 +84,7 @@ public final class MemberDirectory {
   /** Marks it, which keeps a single node from opening it ever after. */
   public void mark(Mark mark) {
     if (isSingleNodes()) {
-      Store.open(directory).close(); // Refuses one that is in use, or damaged.
+      Store.open(directory, cacheBytes).close(); // Refuses one that is in use, or damaged.
     }
     try {
       directory.mark(
@@ -99,7 +101,7 @@ public final class MemberDirectory {
     Snapshot latest = latest();
     return latest != null && !Files.exists(directory.journal())
         ? replaceStore(latest)
-        : Store.open(directory);
+        : Store.open(directory, cacheBytes);
   }
 
   /** Where Raft keeps its log and its votes. */
@@ -215,7 +217,7 @@ public final class MemberDirectory {
     } catch (IOException e) {
       throw failure("write to", e);
     }
-    return Store.open(directory);
+    return Store.open(directory, cacheBytes);
   }
 
   private void syncFolders() throws IOException {

@@ -1,12 +1,13 @@
 package io.entente.coordinator.internal.journal;
 
-import io.entente.coordinator.internal.engine.Entry;
-import io.entente.coordinator.internal.engine.Event;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteBatch;
 
 /** Expires history. It deletes only finished transactions, which nothing else writes to. */
@@ -21,48 +22,72 @@ public final class Retention {
     this.sink = sink;
   }
 
-  /** Deletes what finished before a time, in steps that each leave a whole log, and counts it. */
-  public long expire(long finishedBefore) {
-    long expired = 0;
-    long above = 0;
-    do {
-      Step step = new Step(finishedBefore);
-      new LogReader(store).scanUp(above, step::visit);
+  /**
+   * Deletes what has finished before a time of the log's clock, in steps that each leave a whole
+   * log.
+   *
+   * @param offsetMs how far that clock is ahead of the wall clock
+   * @param counter hears how many each step has deleted
+   */
+  public void expire(long finishedBefore, long offsetMs, LongConsumer counter) {
+    for (long from = 0; from >= 0 && !Thread.currentThread().isInterrupted(); ) {
+      Step step = new Step(finishedBefore, offsetMs);
+      long start = from;
+      from = store.use("read", () -> step.scan(start));
       step.delete();
-      expired += step.xids.size();
-      above = step.visited == STEP ? step.last : 0;
-    } while (above != 0);
-    return expired;
+      counter.accept(step.xids.size());
+    }
   }
 
   private final class Step {
     private final long finishedBefore;
+    private final long offsetMs;
     private final List<String> xids = new ArrayList<>();
 
     /** Runs of neighbours that expire, each from its first {@code began} to its last. */
     private final TreeMap<Long, Long> runs = new TreeMap<>();
 
     private boolean inRun;
-    private int visited;
-    private long last;
 
-    Step(long finishedBefore) {
+    Step(long finishedBefore, long offsetMs) {
       this.finishedBefore = finishedBefore;
+      this.offsetMs = offsetMs;
     }
 
-    boolean visit(List<Entry> entries) {
-      Entry end = entries.get(entries.size() - 1);
-      if (end.began() / 1000 >= finishedBefore) {
-        return false;
+    /** Returns where the next step begins, or -1. It reads only each one's start and end. */
+    long scan(long from) throws RocksDBException {
+      try (ReadOptions once = new ReadOptions().setFillCache(false);
+          RocksIterator events = store.db.newIterator(store.events, once)) {
+        events.seek(Format.bytes(from));
+        long began = Cursor.current(events);
+        for (int visited = 0; began >= 0 && began / 1000 < finishedBefore; visited++) {
+          if (visited == STEP) {
+            return began;
+          }
+          byte[] last = events.value();
+          Format.Start start = store.format.start(began, last);
+          events.next();
+          long next;
+          for (; (next = Cursor.current(events)) == began; events.next()) {
+            last = events.value();
+          }
+          visit(began, start, store.format.finishedAt(began, last));
+          began = next;
+        }
+        return -1;
       }
-      boolean expires = end.event() instanceof Event.Finished && end.event().at() < finishedBefore;
+    }
+
+    private void visit(long began, Format.Start start, long finishedAt) {
+      // If it has ended before it began, the wall clock was set back in between.
+      long end =
+          finishedAt >= start.at() ? began / 1000 + finishedAt - start.at() : finishedAt + offsetMs;
+      boolean expires = finishedAt >= 0 && end < finishedBefore;
       if (expires) {
-        xids.add(end.xid());
-        runs.put(inRun ? runs.lastKey() : end.began(), end.began());
+        xids.add(start.xid());
+        runs.put(inRun ? runs.lastKey() : began, began);
       }
       inRun = expires;
-      last = end.began();
-      return ++visited < STEP;
     }
 
     /** One batch, so that an xid becomes free at the instant when its records go. */
@@ -70,19 +95,25 @@ public final class Retention {
       if (xids.isEmpty()) {
         return;
       }
+      Expired before = Expired.read(store);
+      Expired after =
+          new Expired(
+              before.count() + xids.size(),
+              Math.max(before.highest(), runs.lastEntry().getValue()));
       try (Changes changes = new Changes()) {
-        store.use("write to", () -> deletions(changes.batch));
+        store.use("write to", () -> deletions(changes.batch, after));
         sink.write(changes);
       }
     }
 
-    private WriteBatch deletions(WriteBatch out) throws RocksDBException {
+    private WriteBatch deletions(WriteBatch out, Expired after) throws RocksDBException {
       for (String xid : xids) {
         out.delete(store.xids, Format.bytes(xid));
       }
       for (Map.Entry<Long, Long> run : runs.entrySet()) {
         out.deleteRange(store.events, Format.bytes(run.getKey()), Format.bytes(run.getValue() + 1));
       }
+      out.put(store.meta, Format.bytes(Format.EXPIRED), after.bytes());
       return out;
     }
   }

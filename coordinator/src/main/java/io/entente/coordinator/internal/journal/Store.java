@@ -19,6 +19,8 @@ import org.rocksdb.WriteOptions;
 
 /** An open data directory. Safe for many threads; once it is closed, every use is UNAVAILABLE. */
 public final class Store implements Sink, AutoCloseable {
+  static final long USUAL_CACHE_BYTES = 32 << 20;
+
   /** A use of the database. */
   interface Use<T extends @Nullable Object> {
     T run() throws RocksDBException;
@@ -42,9 +44,10 @@ public final class Store implements Sink, AutoCloseable {
   final ColumnFamilyHandle open;
   final ColumnFamilyHandle xids;
 
-  private Store(DataDirectory directory, boolean create, boolean readOnly) throws IOException {
+  private Store(DataDirectory directory, boolean create, boolean readOnly, long cacheBytes)
+      throws IOException {
     this.directory = directory;
-    tuning = new Tuning(create, directory.isMember());
+    tuning = new Tuning(create, directory.isMember(), readOnly, cacheBytes);
     String path = directory.journal().toString();
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     try {
@@ -69,16 +72,21 @@ public final class Store implements Sink, AutoCloseable {
 
   /** Opens a single node's directory for its one writer, and sets up a new one. */
   public static Store open(Path path) {
+    return open(path, USUAL_CACHE_BYTES);
+  }
+
+  /** The same, with a cache of this size. */
+  public static Store open(Path path, long cacheBytes) {
     DataDirectory directory = new DataDirectory(path);
     if (directory.isMember()) {
       throw new JournalException(
           directory
               + " belongs to a member of a cluster; start it with its --node and --cluster, or make a single node of it with \"entente restore\"");
     }
-    return open(directory);
+    return open(directory, cacheBytes);
   }
 
-  static Store open(DataDirectory directory) {
+  static Store open(DataDirectory directory, long cacheBytes) {
     directory.refuseBackup();
     Store store = null;
     try {
@@ -91,7 +99,7 @@ public final class Store implements Sink, AutoCloseable {
         throw new JournalException(
             damage + "; starting would lose acknowledged records, so restore a backup");
       }
-      store = new Store(directory, create, false);
+      store = new Store(directory, create, false, cacheBytes);
       if (create) {
         directory.markFormatted();
       }
@@ -118,7 +126,7 @@ public final class Store implements Sink, AutoCloseable {
       if (!directory.isFormatted()) {
         throw new JournalException(path + " is not a data directory of Entente");
       }
-      return new Store(directory, false, true);
+      return new Store(directory, false, true, USUAL_CACHE_BYTES);
     } catch (IOException e) {
       throw new JournalException("cannot open " + directory + ": " + e);
     }
@@ -163,6 +171,26 @@ public final class Store implements Sink, AutoCloseable {
     return true;
   }
 
+  /** Compacts the keys of a family up to one, or all of them. Closing the store ends it early. */
+  void compact(ColumnFamilyHandle family, byte @Nullable [] end) throws RocksDBException {
+    db.compactRange(family, null, end, tuning.compaction);
+  }
+
+  /**
+   * Throws if a flush or a compaction has failed in a way that stops writes. Otherwise an idle
+   * server would look well until its next transaction.
+   */
+  public void requireWritable() {
+    use(
+        "write to",
+        () -> {
+          if (db.getLongProperty("rocksdb.background-errors") > 0) {
+            db.delete(meta, tuning.unsynced, new byte[0]);
+          }
+          return true;
+        });
+  }
+
   /** Makes a synced copy in a new folder on the same file system, mostly of hard links. */
   Path checkpoint(Path folder) {
     return use(
@@ -199,7 +227,10 @@ public final class Store implements Sink, AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    if (!closed) {
+      tuning.compaction.setCanceled(true);
+    }
     users.writeLock().lock();
     try {
       if (!closed) {

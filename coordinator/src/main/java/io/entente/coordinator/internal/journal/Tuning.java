@@ -18,9 +18,11 @@ import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.ConfigOptions;
 import org.rocksdb.DBOptions;
+import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.NativeLibraryLoader;
@@ -34,6 +36,7 @@ import org.slf4j.LoggerFactory;
 final class Tuning implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Tuning.class);
   private static final long MIB = 1 << 20;
+  private static final int FILES_PER_MIB = 2;
 
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
   private final org.rocksdb.Logger log;
@@ -41,8 +44,9 @@ final class Tuning implements AutoCloseable {
   final List<ColumnFamilyDescriptor> families;
   final WriteOptions synced;
   final WriteOptions unsynced;
+  final CompactRangeOptions compaction;
 
-  Tuning(boolean create, boolean member) throws IOException {
+  Tuning(boolean create, boolean member, boolean readOnly, long cacheBytes) throws IOException {
     loadLibrary();
     log =
         own(
@@ -68,12 +72,17 @@ final class Tuning implements AutoCloseable {
             // Bounds what a restart has to replay.
             .setMaxTotalWalSize(32 * MIB)
             // Readers beside a live server need this, and keep the files that it deletes.
-            .setMaxOpenFiles(-1);
-    Cache cache = own(new LRUCache(16 * MIB));
-    BlockBasedTableConfig ordered =
-        new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(16 << 10);
+            .setMaxOpenFiles(readOnly ? -1 : (int) (cacheBytes / MIB * FILES_PER_MIB))
+            .setTableCacheNumshardbits(1);
+    Cache cache = own(new LRUCache(cacheBytes, 2, false, 0.5));
+    BlockBasedTableConfig ordered = paged(cache).setBlockSize(16 << 10);
     BlockBasedTableConfig filtered =
-        new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(own(new BloomFilter(10)));
+        paged(cache).setFilterPolicy(own(new BloomFilter(10))).setPartitionFilters(true);
+    compaction =
+        own(new CompactRangeOptions())
+            .setExclusiveManualCompaction(false)
+            .setBottommostLevelCompaction(
+                CompactRangeOptions.BottommostLevelCompaction.kForceOptimized);
     families =
         List.of(
             family("default", filtered, 4 * MIB),
@@ -82,6 +91,16 @@ final class Tuning implements AutoCloseable {
             family("xids", filtered, 8 * MIB));
     synced = own(new WriteOptions()).setSync(true);
     unsynced = own(new WriteOptions());
+  }
+
+  /** Indexes and filters grow with history, so they are read in pages and live in the cache. */
+  private static BlockBasedTableConfig paged(Cache cache) {
+    return new BlockBasedTableConfig()
+        .setBlockCache(cache)
+        .setIndexType(IndexType.kTwoLevelIndexSearch)
+        .setCacheIndexAndFilterBlocks(true)
+        .setCacheIndexAndFilterBlocksWithHighPriority(true)
+        .setPinTopLevelIndexAndFilter(true);
   }
 
   /** Only the newest log may be torn, so the manifest keeps the length of each older one. */
@@ -107,6 +126,10 @@ final class Tuning implements AutoCloseable {
             .setMaxWriteBufferNumber(3)
             // New keys overlap only the newest table, which each compaction writes again whole.
             .setTargetFileSizeBase(16 * MIB)
+            // A compaction needs room for its output first, and must find that within
+            // min-free-disk.
+            .setMaxBytesForLevelBase(64 * MIB)
+            .setMaxCompactionBytes(96 * MIB)
             .setLevel0FileNumCompactionTrigger(8)
             // Every new xid is looked up first, and is nearly always absent.
             .setMemtablePrefixBloomSizeRatio(table.filterPolicy() == null ? 0 : 0.02)

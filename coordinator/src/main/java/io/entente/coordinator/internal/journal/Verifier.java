@@ -49,7 +49,7 @@ public final class Verifier {
 
   private void check(Store store) throws RocksDBException {
     List<RocksIterator> view = store.db.newIterators(List.of(store.events, store.open, store.xids));
-    try (Cursor cursor = new Cursor(store.format, view.get(0));
+    try (Cursor cursor = new Cursor(store.format, view.get(0), bytes -> {});
         RocksIterator open = view.get(1);
         RocksIterator xids = view.get(2)) {
       for (long began = cursor.ceiling(0); began >= 0; began = cursor.ceiling(began + 1)) {

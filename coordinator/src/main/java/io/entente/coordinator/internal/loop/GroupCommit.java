@@ -8,8 +8,6 @@ import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Output;
 import io.entente.coordinator.internal.journal.Batch;
-import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.message.Response;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -30,6 +28,11 @@ final class GroupCommit implements Output {
 
   private static final int ITEM_WEIGHT = 200;
 
+  /**
+   * A batch is copied several times on its way to a cluster's disks, so it ends once it has this.
+   */
+  private static final long BATCH_WEIGHT = 2 << 20;
+
   private static final class Stage {
     final Batch batch = new Batch(new ArrayList<>(), new LinkedHashMap<>());
     final List<Effect> effects = new ArrayList<>();
@@ -46,6 +49,11 @@ final class GroupCommit implements Output {
   private long releasedWeight;
   private Stage filling = new Stage();
   private @Nullable Stage syncing;
+
+  /** Those that are full, and wait between the other two. */
+  private final Deque<Stage> sealed = new ArrayDeque<>();
+
+  private long sealedWeight;
 
   /**
    * Whether another engine may have taken over. A reply then waits for a batch that starts after
@@ -71,17 +79,19 @@ final class GroupCommit implements Output {
 
   @Override
   public void release(Effect effect) {
-    long weight = effect instanceof Effect.Reply reply ? weigh(reply.response()) : 0;
+    long weight = effect instanceof Effect.Reply reply ? MessageSizes.of(reply.response()) : 0;
     if (rivalled && effect instanceof Effect.Reply) {
       demandBatch();
     }
-    Stage awaited = filling.isEmpty() ? syncing : filling;
+    Stage latest = sealed.isEmpty() ? syncing : sealed.getLast();
+    Stage awaited = filling.isEmpty() ? latest : filling;
     if (awaited == null) {
       released.add(effect);
       releasedWeight += weight;
     } else {
       awaited.effects.add(effect);
       awaited.weight += weight;
+      sealedWeight += awaited == sealed.peekLast() ? weight : 0;
     }
   }
 
@@ -96,6 +106,15 @@ final class GroupCommit implements Output {
       release(reply);
     } else {
       releaseEarly(reply);
+    }
+  }
+
+  /** Comes between commands, since what one of them records must be durable together. */
+  void sealIfFull() {
+    if (filling.weight >= BATCH_WEIGHT) {
+      sealed.add(filling);
+      sealedWeight += filling.weight;
+      filling = new Stage();
     }
   }
 
@@ -115,7 +134,11 @@ final class GroupCommit implements Output {
 
   /** The batch to write now, or null. The caller must report it {@link #synced}. */
   @Nullable Batch nextBatch(long now) {
-    if (filling.isEmpty()) {
+    if (syncing == null && !sealed.isEmpty()) {
+      syncing = sealed.remove();
+      sealedWeight -= syncing.weight;
+      return syncing.batch;
+    } else if (filling.isEmpty()) {
       return null;
     }
     filling.dueAt = Math.min(filling.dueAt, now + UNAWAITED_MS);
@@ -133,12 +156,12 @@ final class GroupCommit implements Output {
   }
 
   boolean isIdle() {
-    return syncing == null && filling.isEmpty() && released.isEmpty();
+    return syncing == null && sealed.isEmpty() && filling.isEmpty() && released.isEmpty();
   }
 
   /** An estimate of the memory in records and replies that are waiting. */
   long backlogBytes() {
-    return releasedWeight + filling.weight + (syncing == null ? 0 : syncing.weight);
+    return releasedWeight + sealedWeight + filling.weight + (syncing == null ? 0 : syncing.weight);
   }
 
   private static long payloadBytes(Event event) {
@@ -149,21 +172,6 @@ final class GroupCommit implements Output {
     } else if (event instanceof Event.Locked locked) {
       return locked.rows().stream().mapToLong(String::length).sum();
     }
-    return event instanceof Event.Done done ? size(done.result()) : 0;
-  }
-
-  private static long weigh(Response response) {
-    if (response instanceof Response.State state) {
-      return state.results().values().stream().mapToLong(json -> ITEM_WEIGHT + json.size()).sum();
-    } else if (response instanceof Response.Config config) {
-      return config.values().values().stream()
-          .mapToLong(value -> ITEM_WEIGHT + value.length())
-          .sum();
-    }
-    return response instanceof Response.BranchState branch ? size(branch.result()) : 0;
-  }
-
-  private static long size(@Nullable Json json) {
-    return json == null ? 0 : json.size();
+    return event instanceof Event.Done done ? MessageSizes.of(done.result()) : 0;
   }
 }

@@ -54,9 +54,7 @@ public final class Loop {
   /** Past this much waiting for the disk, new transactions are refused. */
   private static final long BUSY_BYTES = 16 << 20;
 
-  /** Past either of these, requests are turned away unread. Participants' answers still count. */
-  private static final long FULL_BYTES = 48 << 20;
-
+  /** Past this, requests are turned away unread. Participants' answers still count. */
   private static final int MAX_UNANSWERED = 100_000;
 
   /** What the loop needs from its owner. */
@@ -66,6 +64,16 @@ public final class Loop {
 
     /** The loop has met a broken invariant, and will do nothing more. */
     void failed(Throwable cause);
+
+    /** With more than this waiting for the disk, requests are turned away unread. */
+    default long maxBacklogBytes() {
+      return 48 << 20;
+    }
+
+    /** Whether a call of this size may be written to an SDK now. */
+    default boolean hasRoomForCall(long bytes) {
+      return true;
+    }
   }
 
   /** Is told what the loop does, for metrics, traces and the log. It may not call back. */
@@ -99,6 +107,7 @@ public final class Loop {
   private final Jobs jobs;
   private final Supplier<Response.@Nullable Refusal> admission;
   private int unanswered;
+  private long overloads;
   private boolean turnEnding;
   private boolean halted;
 
@@ -131,7 +140,15 @@ public final class Loop {
     engine = new Engine(terms, journal.state(), new View(), commit, random, host.now());
     dispatcher =
         new Dispatcher(
-            registry, engine, web, terms, this::holdsLease, observer, random, host.now());
+            registry,
+            engine,
+            web,
+            terms,
+            this::holdsLease,
+            host::hasRoomForCall,
+            observer,
+            random,
+            host.now());
     governor = new Governor(terms, journal.state(), engine, dispatcher, commit, rules, host.now());
     jobs = new Jobs(journal.state(), engine, commit, host.now());
   }
@@ -155,8 +172,9 @@ public final class Loop {
   }
 
   private void take(Consumer<Response> to, ObjLongConsumer<Consumer<Response>> work) {
-    if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > FULL_BYTES) {
+    if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > host.maxBacklogBytes()) {
       observer.refused(ErrorCode.UNAVAILABLE);
+      overloads++;
       to.accept(
           new Response.Refusal(ErrorCode.UNAVAILABLE, "the coordinator is too busy to read it"));
       return;
@@ -167,9 +185,11 @@ public final class Loop {
           unanswered--;
           if (response instanceof Response.Refusal refusal) {
             observer.refused(refusal.code());
+            overloads += refusal.code() == ErrorCode.OVERLOADED ? 1 : 0;
           }
           to.accept(response);
         };
+    commit.sealIfFull();
     run(now -> work.accept(counted, now));
   }
 
@@ -228,11 +248,13 @@ public final class Loop {
   }
 
   public void answered(Instance instance, long id, Answer answer) {
+    commit.sealIfFull();
     run(now -> dispatcher.answered(instance, id, answer, now));
   }
 
   /** Takes the end of an attempt at a URL. */
   public void ended(long id, Answer answer, Web.Fate fate) {
+    commit.sealIfFull();
     run(now -> dispatcher.ended(id, answer, fate, now));
   }
 
@@ -306,6 +328,16 @@ public final class Loop {
         dispatcher.inFlight(),
         commit.backlogBytes(),
         governor.meters());
+  }
+
+  /** How many requests it has refused for want of room. */
+  public long overloads() {
+    return overloads;
+  }
+
+  /** Why it has no room for any new transaction, or null. */
+  public @Nullable String fullness() {
+    return engine.fullness();
   }
 
   public Vitals vitals() {

@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.outbound;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.Url;
@@ -10,7 +12,6 @@ import java.util.stream.Collectors;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.message.BasicHttpRequest;
 import org.apache.hc.core5.http.nio.AsyncRequestProducer;
-import org.apache.hc.core5.http.nio.entity.BasicAsyncEntityProducer;
 import org.apache.hc.core5.http.nio.support.BasicRequestProducer;
 
 /** Writes the request of an attempt: its dialect's part, and the headers that every call has. */
@@ -54,13 +55,13 @@ final class Composer {
     if (call.decided()) {
       request.addHeader("Entente-Decided", "true");
     }
-    byte[] body = outgoing.body() == null ? new byte[0] : outgoing.body().bytes();
+    List<byte[]> body = requireNonNullElse(outgoing.body(), List.of());
     sign(request, url, call, body);
     return new BasicRequestProducer(
-        request, outgoing.body() == null ? null : new BasicAsyncEntityProducer(body, JSON));
+        request, outgoing.body() == null ? null : new BodyParts(body, JSON));
   }
 
-  private void sign(BasicHttpRequest request, Url url, Invocation call, byte[] body) {
+  private void sign(BasicHttpRequest request, Url url, Invocation call, List<byte[]> body) {
     List<SigningKey> signing = keys.stream().filter(key -> key.covers(url)).toList();
     if (signing.isEmpty()) {
       return;

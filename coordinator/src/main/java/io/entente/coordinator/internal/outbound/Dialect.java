@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.outbound;
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How a participant is called, and how its answer is read. */
@@ -11,9 +12,9 @@ public interface Dialect {
    * What to send, beside the headers that every call has.
    *
    * @param query added to the URL's own, or empty
-   * @param body null for a GET
+   * @param body its parts, which may be those that the transaction holds; null for a GET
    */
-  record Outgoing(String query, @Nullable Json body) {}
+  record Outgoing(String query, @Nullable List<byte[]> body) {}
 
   /**
    * What came back.

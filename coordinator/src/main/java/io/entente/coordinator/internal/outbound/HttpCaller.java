@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
@@ -17,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.nio.AsyncConnectionEndpoint;
@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Makes the dispatcher's calls to URLs. Use it only on the loop's thread, where it reports too. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every path ends the attempt.
 public final class HttpCaller implements Web, AutoCloseable {
-  private static final int RESPONSES_BYTES = 32 << 20;
 
   private final AllowList allowed;
   private final Supplier<SSLContext> tls;
@@ -35,7 +34,7 @@ public final class HttpCaller implements Web, AutoCloseable {
   private final Dialect own = new OwnDialect();
   private final Map<String, Dialect> others;
   private final int maxBodyBytes;
-  private final Semaphore room;
+  private final Share room;
   private final ScheduledExecutorService thread;
   private final Supplier<Loop> loop;
   private final Map<Long, Flight> flights = new HashMap<>();
@@ -56,9 +55,11 @@ public final class HttpCaller implements Web, AutoCloseable {
       Supplier<SSLContext> tls,
       List<SigningKey> keys,
       Map<String, Dialect> others,
-      int maxBodyBytes) {}
+      int maxBodyBytes,
+      Share memory) {}
 
-  private static final class Flight {
+  private final class Flight {
+    private final Share.Lease memory = room.open();
     private @Nullable AsyncConnectionEndpoint connection;
   }
 
@@ -68,7 +69,7 @@ public final class HttpCaller implements Web, AutoCloseable {
     composer = new Composer(terms.keys);
     others = terms.others;
     maxBodyBytes = terms.maxBodyBytes;
-    room = new Semaphore(Math.max(RESPONSES_BYTES, 2 * maxBodyBytes));
+    room = terms.memory;
     this.thread = thread;
     this.loop = loop;
   }
@@ -125,7 +126,7 @@ public final class HttpCaller implements Web, AutoCloseable {
     }
     flight.connection = connection;
     String name = attempt.plan().dialect();
-    Receiver receiver = new Receiver(url, attempt, maxBodyBytes, room);
+    Receiver receiver = new Receiver(url, attempt, maxBodyBytes, flight.memory);
     CompletableFuture<Dialect.Incoming> response = new CompletableFuture<>();
     Dialect dialect = name == null ? own : requireNonNull(others.get(name));
     try {
@@ -140,7 +141,6 @@ public final class HttpCaller implements Web, AutoCloseable {
     }
     response.whenCompleteAsync(
         (incoming, error) -> {
-          receiver.releaseResources();
           if (error == null) {
             giveBack(flight, true);
           }
@@ -178,6 +178,7 @@ public final class HttpCaller implements Web, AutoCloseable {
     Flight flight = flights.remove(id);
     if (flight != null) {
       giveBack(flight, false);
+      flight.memory.close();
       loop.get().ended(id, answer, fate);
     }
   }
@@ -227,6 +228,7 @@ public final class HttpCaller implements Web, AutoCloseable {
   /** Any thread may call it, once the loop has halted. */
   @Override
   public void close() {
+    thread.execute(() -> flights.values().forEach(flight -> flight.memory.close()));
     Connections made = connections;
     if (made != null) {
       requireNonNull(sweeps).cancel(false);

@@ -1,5 +1,8 @@
 package io.entente.coordinator.internal.outbound;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -9,6 +12,8 @@ import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -24,20 +29,24 @@ final class OwnDialect implements Dialect {
   @Override
   public Outgoing request(Web.Attempt attempt) {
     Invocation call = attempt.invocation();
-    return new Outgoing(
-        "",
-        Json.of(
-            "{\"input\":"
-                + call.input()
-                + ",\"result\":"
-                + call.result()
-                + ",\"results\":"
-                + object(call.results())
-                + ",\"numbers\":"
-                + object(call.numbers())
-                // The result alone would not show it, since a forward call's result may be null.
-                + (call.phase().isUndo() && call.result() != null ? ",\"tried\":true" : "")
-                + "}"));
+    List<byte[]> parts = new ArrayList<>();
+    add("{\"input\":", call.input(), parts);
+    add(",\"result\":", requireNonNullElse(call.result(), Json.NULL), parts);
+    parts.add(",\"results\":{".getBytes(UTF_8));
+    String comma = "";
+    for (Map.Entry<String, Json> result : call.results().entrySet()) {
+      add(comma + '"' + result.getKey() + "\":", result.getValue(), parts);
+      comma = ",";
+    }
+    // The result alone would not show it, since a forward call's result may be null.
+    String tried = call.phase().isUndo() && call.result() != null ? ",\"tried\":true" : "";
+    parts.add(("},\"numbers\":" + object(call.numbers()) + tried + "}").getBytes(UTF_8));
+    return new Outgoing("", parts);
+  }
+
+  private static void add(String label, Json value, List<byte[]> parts) {
+    parts.add(label.getBytes(UTF_8));
+    parts.add(value.bytes());
   }
 
   @Override

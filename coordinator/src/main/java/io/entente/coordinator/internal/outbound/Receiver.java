@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.dispatch.Web;
+import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Url;
 import java.io.ByteArrayOutputStream;
@@ -15,7 +16,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Semaphore;
 import org.apache.hc.client5.http.utils.DateUtils;
 import org.apache.hc.core5.concurrent.FutureCallback;
 import org.apache.hc.core5.http.EntityDetails;
@@ -31,24 +31,28 @@ final class Receiver extends AbstractBinDataConsumer
     implements AsyncResponseConsumer<Dialect.Incoming> {
   private static final int WORDS_BYTES = 16 << 10;
 
+  /** A response of this size is taken however much others hold. */
+  private static final int TINY_BYTES = 1 << 10;
+
+  /** Its buffer grows by doubling, and is copied at the end. */
+  private static final int COPIES = 3;
+
   /** Shorter values would match ordinary words, and garble a participant's reason. */
   private static final int MIN_SECRET = 8;
 
   private final Url url;
   private final Web.Attempt attempt;
   private final int limit;
-  private final Semaphore room;
+  private final Share.Lease room;
   private final ByteArrayOutputStream body = new ByteArrayOutputStream();
   private @Nullable FutureCallback<Dialect.Incoming> whenWhole;
   private int status;
   private boolean isJson;
   private long retryAfterMs;
   private boolean tooLarge;
-  private int taken;
-  private boolean released;
 
-  /** Takes a permit from {@code room} for each byte. */
-  Receiver(Url url, Web.Attempt attempt, int limit, Semaphore room) {
+  /** The lease is its owner's to close. */
+  Receiver(Url url, Web.Attempt attempt, int limit, Share.Lease room) {
     this.url = url;
     this.attempt = attempt;
     this.limit = limit;
@@ -80,7 +84,7 @@ final class Receiver extends AbstractBinDataConsumer
 
   @Override
   public void failed(Exception cause) {
-    releaseResources();
+    // The exchange reports it.
   }
 
   /** The charset is passed over: JSON is Unicode, and an unknown one must not undo a success. */
@@ -110,10 +114,11 @@ final class Receiver extends AbstractBinDataConsumer
   @Override
   protected synchronized void data(ByteBuffer part, boolean last) throws IOException {
     byte[] bytes = new byte[part.remaining()];
-    if (released || !room.tryAcquire(bytes.length)) {
+    long size = (long) body.size() + bytes.length;
+    if (size > TINY_BYTES && !room.tryResize(COPIES * size)) {
       throw new IOException("the coordinator has no memory to spare for the response");
     }
-    taken += bytes.length;
+
     part.get(bytes);
     body.writeBytes(bytes);
     if (body.size() > limit) {
@@ -170,9 +175,7 @@ final class Receiver extends AbstractBinDataConsumer
   }
 
   @Override
-  public synchronized void releaseResources() {
-    released = true;
-    room.release(taken);
-    taken = 0;
+  public void releaseResources() {
+    // Its result has yet to be read.
   }
 }

@@ -6,6 +6,7 @@ import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Url;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
+import java.util.List;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +39,13 @@ public record SigningKey(@Nullable Url prefix, SecretKeySpec key) {
     return prefix == null || url.isUnder(prefix);
   }
 
-  String sign(String head, byte[] body) {
+  String sign(String head, List<byte[]> body) {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(key);
       mac.update(head.getBytes(UTF_8));
-      return HexFormat.of().formatHex(mac.doFinal(body));
+      body.forEach(mac::update);
+      return HexFormat.of().formatHex(mac.doFinal());
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }

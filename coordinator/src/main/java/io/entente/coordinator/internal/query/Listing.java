@@ -31,9 +31,7 @@ final class Listing {
 
   /** Returns whether the page goes on. */
   boolean visit(Records records) {
-    if (records.began() / 1000 < search.period().sinceMs()) {
-      return false;
-    }
+
     if (count == search.limit() || spent >= BUDGET) {
       next = Long.toString(last);
       return false;

@@ -12,6 +12,7 @@ import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.journal.LogReader;
+import io.entente.coordinator.internal.journal.Records;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.journal.Verifier;
 import io.entente.protocol.ErrorCode;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +48,7 @@ public final class Queries implements LogSource {
 
   /** Takes a {@code refresh} that returns once the store shows all that callers have been told. */
   public Queries(Store store, Runnable refresh, Supplier<List<Registry.ResourceLoad>> connected) {
-    this(store, refresh, connected, Views.mapper(), Principal.ANYONE);
+    this(store, refresh, connected, Views.mapper(), Principal.ANYONE, bytes -> {});
   }
 
   private Queries(
@@ -54,13 +56,14 @@ public final class Queries implements LogSource {
       Runnable refresh,
       Supplier<List<Registry.ResourceLoad>> connected,
       ObjectMapper mapper,
-      Principal who) {
+      Principal who,
+      LongConsumer room) {
     this.mapper = mapper;
     this.who = who;
     this.store = store;
     this.refresh = refresh;
     this.connected = connected;
-    reader = new LogReader(store);
+    reader = new LogReader(store, room);
   }
 
   /** Returns once the store shows all that callers have been told. */
@@ -68,9 +71,13 @@ public final class Queries implements LogSource {
     refresh.run();
   }
 
-  /** The same log, as far as the principal may see it. */
-  public Queries as(Principal reader) {
-    return new Queries(store, refresh, connected, mapper, reader);
+  /**
+   * The same log, as far as the principal may see it.
+   *
+   * @param room hears the size of a large transaction before that is read, and may refuse
+   */
+  public Queries as(Principal reader, LongConsumer room) {
+    return new Queries(store, refresh, connected, mapper, reader, room);
   }
 
   @Override
@@ -84,15 +91,22 @@ public final class Queries implements LogSource {
   /** Gives one page of what meets the search and the filter, and returns the next one's cursor. */
   public @Nullable String scan(
       Search search, Predicate<Transaction> filter, Consumer<Transaction> found) {
-    long below =
-        Math.min(
-            cursor(search.after(), Long.MAX_VALUE), Math.max(1, search.period().untilMs() * 1000));
+    long below = cursor(search.after(), Long.MAX_VALUE);
     refresh.run();
     Listing listing = new Listing(search, filter.and(who::sees), found);
-    if (search.needsOnlyOpen()) {
-      reader.scanOpenDown(below, listing::visit);
-    } else {
-      reader.scanDown(below, listing::visit);
+    List<Fact.Clock.Era> eras = Fact.Clock.of(reader).eras();
+    // A period is another range of transactions after each step of the clock.
+    for (int i = eras.size() - 1; i >= 0 && listing.next() == null; i--) {
+      Fact.Clock.Era era = eras.get(i);
+      long top = Math.max(1, Math.min(below, (search.period().untilMs() + era.offsetMs()) * 1000));
+      long bottom = Math.max(era.from(), (search.period().sinceMs() + era.offsetMs()) * 1000);
+      Predicate<Records> visitor = records -> records.began() >= bottom && listing.visit(records);
+      if (search.needsOnlyOpen()) {
+        reader.scanOpenDown(top, visitor);
+      } else {
+        reader.scanDown(top, visitor);
+      }
+      below = Math.min(below, era.from());
     }
     return listing.next();
   }

@@ -17,7 +17,6 @@ import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -92,10 +91,11 @@ public final class Member implements Cluster, AutoCloseable {
 
   /** Refuses a directory that is not this node's, and otherwise starts to look for the others. */
   @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
-  public Member(ClusterSettings settings, Path data, String rpc, URI http, Owner owner) {
+  public Member(
+      ClusterSettings settings, MemberDirectory directory, String rpc, URI http, Owner owner) {
     this.settings = settings;
     this.owner = owner;
-    directory = new MemberDirectory(data);
+    this.directory = directory;
     hello = new Command.Hello(settings.node(), rpc, http.toString());
     options = new RaftOptions(settings, directory.raft());
     peers = new Peers(settings, options, codec);

@@ -3,7 +3,8 @@ package io.entente.coordinator.internal.rpc;
 import io.entente.coordinator.internal.access.Gatekeeper;
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.loop.Loop;
-import io.entente.protocol.internal.Limits;
+import io.entente.coordinator.internal.memory.Budget;
+import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Throttle;
 import io.entente.protocol.internal.message.Message;
@@ -22,26 +23,31 @@ import org.jspecify.annotations.Nullable;
 public final class RpcEndpoint {
   private static final int READ_BYTES = 16 << 10;
 
-  private final TaggedCodec<Message> codec = MessageTags.codec();
+  final TaggedCodec<Message> codec = MessageTags.codec();
   private final Set<Channel> connections = new HashSet<>();
-  private final Throttle warnings = new Throttle();
-  private final Loop loop;
-  private final BiPredicate<Instance, Message.Lines> lines;
-  private final Gatekeeper gatekeeper;
-  private final Response.Welcome terms;
+  final Throttle warnings = new Throttle();
+  final Loop loop;
+  final BiPredicate<Instance, Message.Lines> lines;
+  final Gatekeeper gatekeeper;
+  final Response.Welcome terms;
+  final Budget budget;
+  final FrameGate gate;
+  final Set<Share.Lease> leases = new HashSet<>();
 
   /** Takes where services' log {@code lines} go, which says at once whether it has room. */
   public RpcEndpoint(
       Loop loop,
       BiPredicate<Instance, Message.Lines> lines,
       Gatekeeper gatekeeper,
-      Limits limits,
-      long heartbeatMs,
-      @Nullable String coordinatorId) {
+      Response.Welcome terms,
+      Budget budget,
+      long slowMs) {
     this.lines = lines;
     this.loop = loop;
     this.gatekeeper = gatekeeper;
-    terms = new Response.Welcome(Message.VERSION, heartbeatMs, limits, coordinatorId);
+    this.terms = terms;
+    this.budget = budget;
+    gate = new FrameGate(budget.frames, slowMs);
   }
 
   /** Serves a connection or, given a refusal, answers its handshake with that. */
@@ -52,7 +58,7 @@ public final class RpcEndpoint {
         .config()
         .setRecvByteBufAllocator(
             new AdaptiveRecvByteBufAllocator(64, 2048, READ_BYTES).maxMessagesPerRead(1));
-    new Session(channel, codec, loop, lines, gatekeeper, terms, warnings, refusal);
+    new Session(channel, this, refusal);
     connections.add(channel);
     channel.closeFuture().addListener(closed -> connections.remove(channel));
   }
@@ -61,5 +67,6 @@ public final class RpcEndpoint {
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows the close.
   public void close() {
     List.copyOf(connections).forEach(Channel::close);
+    leases.forEach(Share.Lease::close);
   }
 }

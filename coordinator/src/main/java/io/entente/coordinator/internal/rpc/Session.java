@@ -16,7 +16,6 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
-import io.entente.protocol.internal.wire.TaggedCodec;
 import io.entente.protocol.internal.wire.Wire;
 import io.netty.channel.Channel;
 import io.netty.util.NetUtil;
@@ -30,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One SDK's connection: its handshake, its requests, and the calls to its resources. */
-final class Session implements Wire.Listener, Instance.Outlet {
+final class Session implements Wire.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
   private static final int MAX_UNANSWERED = 16_384;
 
@@ -46,26 +45,39 @@ final class Session implements Wire.Listener, Instance.Outlet {
   private final @Nullable RefusedException turnedAway;
   private Principal who = new Principal(null, Map.of());
   private @Nullable Future<?> tokenWatch;
-  private int unanswered;
+  private final FrameGate.Pass pass;
+  private final Outbox outbox;
+  private int frameBytes;
 
-  Session(
-      Channel channel,
-      TaggedCodec<Message> codec,
-      Loop loop,
-      BiPredicate<Instance, Message.Lines> lines,
-      Gatekeeper gatekeeper,
-      Response.Welcome terms,
-      Throttle warnings,
-      @Nullable RefusedException turnedAway) {
-    this.gatekeeper = gatekeeper;
+  Session(Channel channel, RpcEndpoint port, @Nullable RefusedException turnedAway) {
+    gatekeeper = port.gatekeeper;
     this.turnedAway = turnedAway;
     this.channel = channel;
-    this.loop = loop;
-    this.lines = lines;
-    this.terms = terms;
-    this.warnings = warnings;
+    loop = port.loop;
+    lines = port.lines;
+    terms = port.terms;
+    warnings = port.warnings;
     address = NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
-    wire = new Wire(channel, codec, this);
+    wire = new Wire(channel, port.codec, this);
+    pass = port.gate.new Pass(wire, channel.eventLoop());
+    // In a turn of its own, since a write may end in the middle of the dispatcher's call.
+    outbox =
+        new Outbox(
+            wire,
+            port.budget,
+            port.leases,
+            () -> channel.eventLoop().execute(this::pressureChanged));
+  }
+
+  @Override
+  public boolean admits(int bytes) {
+    frameBytes = bytes;
+    return pass.admits(bytes);
+  }
+
+  @Override
+  public void frameEnded() {
+    pass.release();
   }
 
   @Override
@@ -74,26 +86,22 @@ final class Session implements Wire.Listener, Instance.Outlet {
       greet(id, message);
     } else if (message instanceof Answer answer) {
       loop.answered(instance, id, answer);
-    } else if (unanswered >= MAX_UNANSWERED) {
+    } else if (outbox.unanswered() >= MAX_UNANSWERED) {
       wire.send(
           id,
           new Response.Refusal(
               ErrorCode.UNAVAILABLE,
               "this connection has " + MAX_UNANSWERED + " requests in flight"));
-    } else if (message instanceof Request.Report report) {
-      request(
-          new Request.Report(
-              report.xid(), report.began(), report.branch(), report.answer(), instance.version()),
-          replyTo(id));
     } else if (message instanceof Message.Progress news) {
       loop.progressed(instance, news);
       wire.send(id, new Response.Ok());
-    } else if (message instanceof Message.PlainCall call) {
-      loop.call(call, who, replyTo(id));
-    } else if (message instanceof Request request) {
-      request(request, replyTo(id));
-    } else if (message instanceof Message.Announce offer) {
-      announce(instance, offer, replyTo(id));
+    } else if (message instanceof Request
+        || message instanceof Message.PlainCall
+        || message instanceof Message.Announce) {
+      Consumer<Response> to = outbox.expect(id, message, frameBytes);
+      if (to != null) {
+        serve(instance, message, to);
+      }
     } else if (message instanceof Message.Lines logged) {
       wire.send(id, take(instance, logged));
     } else if (message instanceof Message.Leave) {
@@ -103,6 +111,21 @@ final class Session implements Wire.Listener, Instance.Outlet {
       wire.refuse(
           new Response.Refusal(
               ErrorCode.INVALID, "unexpected " + message.getClass().getSimpleName()));
+    }
+  }
+
+  private void serve(Instance from, Message message, Consumer<Response> to) {
+    if (message instanceof Request.Report report) {
+      request(
+          new Request.Report(
+              report.xid(), report.began(), report.branch(), report.answer(), from.version()),
+          to);
+    } else if (message instanceof Message.PlainCall call) {
+      loop.call(call, who, to);
+    } else if (message instanceof Request request) {
+      request(request, to);
+    } else {
+      announce(from, (Message.Announce) message, to);
     }
   }
 
@@ -133,7 +156,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
               Names.check("instance", hello.instance(), Names.LONGEST),
               hello.version() == null ? null : Names.checkVersion(hello.version()),
               address,
-              this);
+              outbox);
       if (gatekeeper.hasTokens()) {
         tokenWatch =
             channel.eventLoop().scheduleWithFixedDelay(() -> recheck(hello.token()), 1, 1, SECONDS);
@@ -208,14 +231,6 @@ final class Session implements Wire.Listener, Instance.Outlet {
         : new Response.Refusal(ErrorCode.OVERLOADED, "the coordinator has no room for log lines");
   }
 
-  private Consumer<Response> replyTo(long id) {
-    unanswered++;
-    return response -> {
-      unanswered--;
-      wire.send(id, response);
-    };
-  }
-
   @Override
   public void refused(long id, Response.Refusal refusal) {
     // An answer that cannot be read would hold its place in the window for ever.
@@ -229,7 +244,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
   /** A client that does not read its replies is not read from either. */
   @Override
   public void pressureChanged() {
-    channel.config().setAutoRead(!wire.isBacklogged());
+    wire.setReading(!wire.isBacklogged());
     if (instance != null && wire.hasRoom()) {
       loop.resume(instance);
     }
@@ -237,6 +252,7 @@ final class Session implements Wire.Listener, Instance.Outlet {
 
   @Override
   public void closed(String cause) {
+    pass.close();
     if (tokenWatch != null) {
       tokenWatch.cancel(false);
     }
@@ -246,15 +262,5 @@ final class Session implements Wire.Listener, Instance.Outlet {
       LOG.info("{} disconnected: {}", instance, Text.printable(cause));
       loop.disconnected(instance, cause);
     }
-  }
-
-  @Override
-  public boolean hasRoom() {
-    return wire.hasRoom();
-  }
-
-  @Override
-  public void send(long id, Message call) {
-    wire.send(id, call);
   }
 }

@@ -2,11 +2,11 @@ package io.entente.coordinator.internal.server;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.http.ClusterRoutes;
 import io.entente.coordinator.internal.http.Front;
 import io.entente.coordinator.internal.http.Route;
-import io.entente.coordinator.internal.journal.LogReader;
+import io.entente.coordinator.internal.journal.MemberDirectory;
+import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.monitor.Metrics;
 import io.entente.coordinator.internal.query.Cluster;
@@ -42,7 +42,12 @@ final class ClusterNode implements Role, Member.Owner {
   ClusterNode(Commons commons, Membership membership, int rpcPort, URI http) {
     this.commons = commons;
     electionMs = membership.raft().electionMs();
-    front = new Front(commons.httpThread(), membership.forwarding(), PATIENCE * electionMs);
+    front =
+        new Front(
+            commons.httpThread(),
+            membership.forwarding(),
+            commons.replies(),
+            PATIENCE * electionMs);
     signpost = new Signpost(commons.gatekeeper(), this::leadersAddress);
     Metrics metrics = commons.observatory().metrics;
     metrics.gauge("cluster.leading", "1 while this node leads", () -> coordinator != null ? 1 : 0);
@@ -51,7 +56,7 @@ final class ClusterNode implements Role, Member.Owner {
     member =
         new Member(
             membership.raft(),
-            commons.settings().data(),
+            new MemberDirectory(commons.settings().data(), commons.settings().storeCacheBytes()),
             membership.host() + ":" + rpcPort,
             URI.create(http.getScheme() + "://" + membership.host() + ":" + http.getPort()),
             this);
@@ -133,8 +138,8 @@ final class ClusterNode implements Role, Member.Owner {
   }
 
   @Override
-  public DurableState ownCopy() {
-    return new LogReader(member.store());
+  public Store store() {
+    return member.store();
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.http.Router;
 import io.entente.coordinator.internal.http.SiteGuard;
 import io.entente.coordinator.internal.http.WatchRoutes;
+import io.entente.coordinator.internal.memory.Budget;
 import io.netty.channel.EventLoop;
 import java.util.HashSet;
 import java.util.List;
@@ -34,6 +35,7 @@ record Commons(
     ScheduledExecutorService housekeeping,
     Observatory observatory,
     Admission admission,
+    Budget budget,
     Replies replies,
     LongSupplier clock,
     Set<Integer> ownPorts,

@@ -20,7 +20,6 @@ import io.entente.coordinator.internal.http.VersionRoutes;
 import io.entente.coordinator.internal.journal.CoordinatorId;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.journal.LogReader;
-import io.entente.coordinator.internal.journal.Retention;
 import io.entente.coordinator.internal.journal.RocksJournal;
 import io.entente.coordinator.internal.journal.Sink;
 import io.entente.coordinator.internal.journal.Store;
@@ -35,6 +34,8 @@ import io.entente.coordinator.internal.query.Views;
 import io.entente.coordinator.internal.rpc.RpcEndpoint;
 import io.entente.protocol.internal.Pem;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Response;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +53,6 @@ import org.slf4j.LoggerFactory;
 final class Coordinator implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
   private static final long TICK_MS = 10;
-  private static final long EXPIRY_MS = 60_000;
 
   final RpcEndpoint rpc;
   final List<Route> routes = new ArrayList<>();
@@ -65,15 +65,15 @@ final class Coordinator implements AutoCloseable {
   Coordinator(Commons commons, Store store, Sink sink, long leaseMs, Consumer<Throwable> failure) {
     this.commons = commons;
     Settings settings = commons.settings();
-    host =
-        new LoopHost(
-            commons.loopThread(), commons.clock(), commons.observatory().telemetry, failure);
+    host = new LoopHost(commons, failure);
     stops.add(host::end);
     try {
       String id = commons.temporary() ? null : CoordinatorId.readOrCreate(store, sink);
       if (id != null) {
         LOG.info("this coordinator's id is {}", id);
       }
+      History history = new History(commons, store, sink, host::failed);
+      stops.add(history::close);
       RocksJournal journal = new RocksJournal(store, sink, leaseMs, host);
       stops.add(journal::close);
       loop = startLoop(journal);
@@ -82,19 +82,14 @@ final class Coordinator implements AutoCloseable {
               loop,
               commons.observatory().intake::offer,
               commons.gatekeeper(),
-              settings.terms().limits(),
-              settings.heartbeatMs(),
-              id);
+              new Response.Welcome(
+                  Message.VERSION, settings.heartbeatMs(), settings.terms().limits(), id),
+              commons.budget(),
+              settings.http().slowMs());
       stops.add(() -> commons.loopThread().submit(loop::halt).awaitUninterruptibly());
-      Future<?> expiry =
-          commons
-              .housekeeping()
-              .scheduleWithFixedDelay(
-                  () -> expire(new Retention(store, sink)),
-                  1000,
-                  Math.min(EXPIRY_MS, settings.retentionMs()),
-                  MILLISECONDS);
-      stops.add(() -> expiry.cancel(true));
+      history.start();
+      OverloadWatch overload = new OverloadWatch(commons, loop);
+      stops.add(overload::close);
       addRoutes(store);
     } catch (RuntimeException e) {
       close();
@@ -113,7 +108,8 @@ final class Coordinator implements AutoCloseable {
                 () -> requireNonNullElseGet(exposure.calls(), () -> Pem.context(null, null, null)),
                 exposure.signingKeys(),
                 Map.of(DtmDialect.NAME, new DtmDialect()),
-                settings.terms().limits().payloadBytes()),
+                settings.terms().limits().payloadBytes(),
+                commons.budget().results),
             commons.loopThread(),
             made::join);
     stops.add(web::close);
@@ -177,19 +173,6 @@ final class Coordinator implements AutoCloseable {
     routes.addAll(new LineRoutes(commons.observatory().lines, replies, commons.workers()).routes());
     routes.addAll(commons.watchRoutes().ofTheLeader(this::vitals));
     routes.addAll(new DtmRoutes(gateway, queries, commons.workers(), Views.mapper()).routes());
-  }
-
-  private void expire(Retention retention) {
-    try {
-      commons
-          .observatory()
-          .metrics
-          .expired(retention.expire(host.now() - commons.settings().retentionMs()));
-    } catch (RuntimeException | Error e) {
-      if (!Thread.currentThread().isInterrupted()) {
-        host.failed(e);
-      }
-    }
   }
 
   Vitals vitals() {

@@ -2,17 +2,30 @@ package io.entente.coordinator.internal.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.entente.coordinator.internal.journal.JournalException;
+import io.entente.coordinator.internal.journal.Reclaimer;
+import io.entente.coordinator.internal.journal.Store;
+import io.entente.protocol.internal.RefusedException;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Refuses new transactions while the data directory's disk is nearly full. */
+/**
+ * Refuses new transactions while the data directory's disk is nearly full, and frees what it can.
+ */
 final class DiskWatch {
   private static final Logger LOG = LoggerFactory.getLogger(DiskWatch.class);
 
-  private final Commons commons;
-  private boolean low;
+  private static final long RECLAIM_SECONDS = 15;
 
-  DiskWatch(Commons commons) {
+  private final Commons commons;
+  private final Supplier<Store> store;
+  private final Reclaimer reclaimer = new Reclaimer();
+  private volatile boolean low;
+
+  /** The store is UNAVAILABLE while a member has none. */
+  DiskWatch(Commons commons, Supplier<Store> store) {
+    this.store = store;
     this.commons = commons;
   }
 
@@ -20,9 +33,35 @@ final class DiskWatch {
   void start() {
     check();
     commons.housekeeping().scheduleWithFixedDelay(this::check, 1, 1, SECONDS);
+    commons
+        .housekeeping()
+        .scheduleWithFixedDelay(this::reclaim, RECLAIM_SECONDS, RECLAIM_SECONDS, SECONDS);
+  }
+
+  private void reclaim() {
+    try {
+      reclaimer.run(store.get(), low);
+    } catch (RefusedException e) {
+      LOG.debug("no space can be taken back now: {}", e.detail());
+    } catch (JournalException e) {
+      if (!Thread.currentThread().isInterrupted()) {
+        LOG.warn("expired history keeps its space for now: {}", e.getMessage());
+      }
+    }
+  }
+
+  private void checkStore() {
+    try {
+      store.get().requireWritable();
+    } catch (RefusedException e) {
+      LOG.debug("the store cannot be checked now: {}", e.detail());
+    } catch (JournalException e) {
+      commons.failure().complete(e);
+    }
   }
 
   private void check() {
+    checkStore();
     Settings settings = commons.settings();
     boolean now = settings.data().toFile().getUsableSpace() < settings.minFreeDiskBytes();
     if (now != low) {

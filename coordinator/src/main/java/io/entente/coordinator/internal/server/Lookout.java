@@ -11,6 +11,7 @@ import io.entente.coordinator.internal.alert.Webhook;
 import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.govern.Governor;
+import io.entente.coordinator.internal.journal.LogReader;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.monitor.Pulse;
@@ -110,7 +111,7 @@ final class Lookout {
   /** From its own copy, since a node with no leader judges itself too. */
   private void followRules() {
     try {
-      DurableState copy = role.ownCopy();
+      DurableState copy = new LogReader(role.store());
       Fact head = copy.fact(Fact.HEADS + Fact.Revision.RULES);
       if (!Objects.equals(head, rulesHead)) {
         judge.follow(thresholds(Governor.storedRules(copy).book()));

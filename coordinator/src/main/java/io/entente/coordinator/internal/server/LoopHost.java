@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.journal.RocksJournal;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.memory.Budget;
 import io.entente.coordinator.internal.monitor.Telemetry;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
@@ -27,19 +28,31 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
   private final Telemetry telemetry;
   private final Consumer<Throwable> failure;
   private final LongSupplier clock;
+  private final Budget budget;
   private final Set<CompletableFuture<?>> asking = ConcurrentHashMap.newKeySet();
   private volatile boolean ended;
 
-  LoopHost(EventLoop thread, LongSupplier clock, Telemetry telemetry, Consumer<Throwable> failure) {
-    this.thread = thread;
-    this.clock = clock;
-    this.telemetry = telemetry;
+  LoopHost(Commons commons, Consumer<Throwable> failure) {
+    thread = commons.loopThread();
+    clock = commons.clock();
+    telemetry = commons.observatory().telemetry;
+    budget = commons.budget();
     this.failure = failure;
   }
 
   @Override
   public long now() {
     return clock.getAsLong();
+  }
+
+  @Override
+  public long maxBacklogBytes() {
+    return budget.backlogBytes;
+  }
+
+  @Override
+  public boolean hasRoomForCall(long bytes) {
+    return budget.calls.hasRoom(bytes);
   }
 
   /** Frees the threads that wait for a loop that has halted. */

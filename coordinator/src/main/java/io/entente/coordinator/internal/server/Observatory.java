@@ -1,7 +1,7 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.alert.Troubles;
 import io.entente.coordinator.internal.alert.Alert;
+import io.entente.coordinator.internal.alert.Troubles;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.journal.LineStore;
 import io.entente.coordinator.internal.monitor.Exposition;
@@ -20,7 +20,7 @@ import java.util.function.LongSupplier;
 /** What a server keeps in order to be watched, for its whole life. */
 final class Observatory {
   final Troubles troubles = new Troubles();
- final Metrics metrics;
+  final Metrics metrics;
   final Telemetry telemetry;
   final Pulse pulse;
   final LineStore lines;

@@ -1,7 +1,7 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.http.Route;
+import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
@@ -24,7 +24,7 @@ interface Role extends AutoCloseable {
   @Nullable Vitals vitals();
 
   /** This node's copy of the log, which may be behind. It is UNAVAILABLE while there is none. */
-  DurableState ownCopy();
+  Store store();
 
   boolean knowsLeader();
 

@@ -1,7 +1,5 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.RefusedException;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -13,7 +11,10 @@ import io.entente.coordinator.internal.http.NodeRoutes;
 import io.entente.coordinator.internal.http.Replies;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.journal.Store;
+import io.entente.coordinator.internal.memory.Budget;
 import io.entente.coordinator.internal.monitor.Metrics;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.EventLoop;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -73,7 +74,8 @@ public final class Server implements AutoCloseable {
       http = new Port(Setting.HTTP_PORT.key(), exposure, settings.httpPort(), httpThread);
       stops.add(http::close);
       Membership cluster = settings.cluster();
-      Store store = cluster == null ? Store.open(settings.data()) : null;
+      Store store =
+          cluster == null ? Store.open(settings.data(), settings.storeCacheBytes()) : null;
       if (store != null) {
         stops.add(store::close);
       }
@@ -97,9 +99,10 @@ public final class Server implements AutoCloseable {
                       new DefaultThreadFactory("entente-query"))),
               stops.own(
                   Executors.newScheduledThreadPool(
-                      2, new DefaultThreadFactory("entente-housekeeping"))),
+                      3, new DefaultThreadFactory("entente-housekeeping"))),
               observatory,
               admission,
+              new Budget(settings.bufferBytes()),
               new Replies(),
               clock,
               ownPorts(),
@@ -126,7 +129,14 @@ public final class Server implements AutoCloseable {
 
   private void serve(Commons commons, Role role) {
     stops.add(role::close);
-    new DiskWatch(commons).start();
+    new DiskWatch(commons, role::store).start();
+    commons
+        .observatory()
+        .metrics
+        .gauge(
+            "buffer.bytes",
+            "The memory of requests, responses and calls on their way",
+            commons.budget()::used);
     new Lookout(commons, role, httpAddress())
         .start(
             stops.own(
@@ -148,7 +158,8 @@ public final class Server implements AutoCloseable {
                 commons.router(routes, role.rest()),
                 commons.replies(),
                 commons.workers(),
-                settings.http())
+                settings.http(),
+                commons.budget().clients)
             ::serve);
     stops.add(role::drain);
   }

@@ -70,6 +70,14 @@ public enum Setting {
   MIN_FREE_DISK("SIZE", "128MiB", "The free space below which new transactions are refused."),
   MAX_OPEN("COUNT", "200000", "The most transactions that may be open."),
   MAX_OPEN_SIZE("SIZE", "auto", "The memory for open transactions; auto is 45% of the heap."),
+  MAX_BUFFER_SIZE(
+      "SIZE",
+      "auto",
+      "The memory for requests, responses and calls on their way; auto is 20% of the heap."),
+  STORE_CACHE(
+      "SIZE",
+      "32MiB",
+      "The journal's cache outside the heap. It keeps two files open for each MiB."),
   MAX_QUEUED(
       "COUNT",
       "1000",

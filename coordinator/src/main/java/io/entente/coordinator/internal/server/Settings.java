@@ -25,6 +25,8 @@ public record Settings(
     long heartbeatMs,
     long stopGraceMs,
     long minFreeDiskBytes,
+    long bufferBytes,
+    long storeCacheBytes,
     Monitoring monitoring,
     @Nullable Membership cluster) {
   /** Room in a frame for an answer's other fields, beside a result of the largest size. */
@@ -41,9 +43,7 @@ public record Settings(
             values.millis(Setting.TIMEOUT),
             values.millis(Setting.STUCK_AFTER),
             values.count(Setting.MAX_OPEN, 1, Integer.MAX_VALUE),
-            values.text(Setting.MAX_OPEN_SIZE).equalsIgnoreCase("auto")
-                ? Runtime.getRuntime().maxMemory() / 100 * 45
-                : values.bytes(Setting.MAX_OPEN_SIZE, 1, ANY_SIZE),
+            ofHeap(values, Setting.MAX_OPEN_SIZE, 45, 1),
             values.millis(Setting.CALL_TIMEOUT),
             values.count(Setting.MAX_URL_CALLS, 1, 4096),
             values.count(Setting.MAX_QUEUED, 1, Integer.MAX_VALUE));
@@ -67,8 +67,16 @@ public record Settings(
         values.millis(Setting.HEARTBEAT),
         values.millis(Setting.STOP_GRACE),
         values.bytes(Setting.MIN_FREE_DISK, 0, ANY_SIZE),
+        ofHeap(values, Setting.MAX_BUFFER_SIZE, 20, 1 << 20),
+        values.bytes(Setting.STORE_CACHE, 16 << 20, 64L << 30),
         Monitoring.of(values),
         Membership.of(values, exposure.bind()));
+  }
+
+  private static long ofHeap(SettingValues values, Setting setting, int percent, long min) {
+    return values.text(setting).equalsIgnoreCase("auto")
+        ? Runtime.getRuntime().maxMemory() / 100 * percent
+        : values.bytes(setting, min, ANY_SIZE);
   }
 
   /** This node's id. */

@@ -1,11 +1,9 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.http.ClusterRoutes;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.journal.Digest;
 import io.entente.coordinator.internal.journal.Journal;
-import io.entente.coordinator.internal.journal.LogReader;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.loop.Vitals;
 import io.entente.coordinator.internal.query.Cluster;
@@ -59,8 +57,8 @@ final class SingleNode implements Role, Cluster {
   }
 
   @Override
-  public DurableState ownCopy() {
-    return new LogReader(store);
+  public Store store() {
+    return store;
   }
 
   @Override

@@ -34,7 +34,8 @@ class JudgeTest {
   private Judge.Verdict verdict;
 
   private static Judge judgeWithout(AlertRule... off) {
-    return new Judge(new Thresholds(Set.of(off), 600_000, 0.25, 0.8, GIB, 60_000, 15_000), "a", new Troubles());
+    return new Judge(
+        new Thresholds(Set.of(off), 600_000, 0.25, 0.8, GIB, 60_000, 15_000), "a", new Troubles());
   }
 
   private Set<AlertRule> after(int seconds) {
@@ -208,7 +209,12 @@ class JudgeTest {
   void aRuleThatNeedsTimeIsUnsettledUntilItHasHadIt() {
     after(1);
     assertThat(verdict.unsettled())
-        .containsExactly(AlertRule.ROLLBACK_RATE, AlertRule.NO_INSTANCE, AlertRule.HIGH_CPU);
+        .containsExactly(
+            AlertRule.ROLLBACK_RATE,
+            AlertRule.NO_INSTANCE,
+            AlertRule.HIGH_CPU,
+            AlertRule.MEMBER_BEHIND,
+            AlertRule.NOT_REPLICATING);
     after(60);
     assertThat(verdict.unsettled()).isEmpty();
   }

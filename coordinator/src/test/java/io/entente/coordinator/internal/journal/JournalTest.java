@@ -25,6 +25,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -180,7 +181,7 @@ class JournalTest {
             i == 7 ? List.of(began(i, "open")) : finished(i, "x" + i, i == 6000 ? 500 : 20));
       }
       write(store, entries);
-      assertThat(new Retention(store, store).expire(100)).isEqualTo(11_998);
+      assertThat(expire(store, 100)).isEqualTo(11_998);
       LogReader log = new LogReader(store);
       assertThat(log.find("open").status()).isEqualTo(Status.ACTIVE);
       assertThat(log.find("x6000").status()).isEqualTo(Status.ROLLED_BACK);
@@ -188,7 +189,7 @@ class JournalTest {
       assertThat(log.lastBegan()).isEqualTo(12_000);
 
       write(store, List.of(began(20_000, "x8")));
-      assertThat(new Retention(store, store).expire(1000)).isOne();
+      assertThat(expire(store, 1000)).isOne();
       assertThat(log.find("x8").began()).isEqualTo(20_000);
       assertThat(Verifier.verify(store)).isEqualTo(new Verifier.Report(2, 2, 2, List.of()));
     }
@@ -299,5 +300,11 @@ class JournalTest {
     Files.writeString(folder.resolve("notes.txt"), "mine");
     assertThatThrownBy(() -> Store.open(folder)).hasMessageContaining("such as \"notes.txt\"");
     assertThat(files()).hasSize(2);
+  }
+
+  private static long expire(Store store, long finishedBefore) {
+    LongAdder expired = new LongAdder();
+    new Retention(store, store).expire(finishedBefore, 0, expired::add);
+    return expired.sum();
   }
 }

@@ -1,10 +1,15 @@
 package io.entente.protocol.internal.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.TooLongFrameException;
 import java.util.List;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts the stream into frames: a 4-byte length of the body, an 8-byte id, and the body. */
 final class FrameDecoder extends ByteToMessageDecoder {
@@ -13,7 +18,10 @@ final class FrameDecoder extends ByteToMessageDecoder {
   /** The start of an HTTP response, read as a length. */
   private static final long HTTP = 0x48545450;
 
+  private final IntPredicate gate;
   private int maxBodyBytes;
+  private boolean admitted;
+  private @Nullable ChannelHandlerContext context;
 
   /** One frame, not yet decoded. */
   static final class Frame {
@@ -26,8 +34,25 @@ final class FrameDecoder extends ByteToMessageDecoder {
     }
   }
 
-  FrameDecoder(int maxBodyBytes) {
+  /** The gate is asked for each frame by its length, until it says yes. */
+  FrameDecoder(int maxBodyBytes, IntPredicate gate) {
+    this.gate = gate;
     this.maxBodyBytes = maxBodyBytes;
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext added) {
+    context = added;
+  }
+
+  /** Goes on with the bytes that it has. */
+  void decodeAgain() {
+    ChannelHandlerContext own = requireNonNull(context);
+    try {
+      channelRead(own, Unpooled.EMPTY_BUFFER);
+    } catch (Exception e) {
+      own.fireExceptionCaught(e);
+    }
   }
 
   void allow(int bodyBytes) {
@@ -51,7 +76,9 @@ final class FrameDecoder extends ByteToMessageDecoder {
                   + maxBodyBytes
                   + "; is the other side an SDK or Entente's port for SDKs, and does it agree on TLS?");
     }
-    if (in.readableBytes() >= HEADER_BYTES + length) {
+    admitted = admitted || gate.test((int) length);
+    if (admitted && in.readableBytes() >= HEADER_BYTES + length) {
+      admitted = false;
       in.skipBytes(Integer.BYTES);
       Frame frame = new Frame(in.readLong(), new byte[(int) length]);
       in.readBytes(frame.body);

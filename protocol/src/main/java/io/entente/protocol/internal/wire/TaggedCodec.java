@@ -18,6 +18,7 @@ import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
 import com.fasterxml.jackson.dataformat.cbor.CBORGenerator;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
+import io.entente.protocol.internal.BoundedParser;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.reflect.RecordComponent;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * has a {@code @JsonSetter}. Safe for many threads.
  */
 public final class TaggedCodec<T> {
+  /** So few cannot hold many values. */
+  private static final int FEW_BYTES = 16 << 10;
+
   private final Map<Integer, Class<? extends T>> types;
   private final Map<Class<?>, Integer> tags = new HashMap<>();
   private final Map<Class<?>, ObjectReader> readers = new ConcurrentHashMap<>();
@@ -73,7 +77,8 @@ public final class TaggedCodec<T> {
 
   /** Reads a value, or returns null if its tag is one that this release does not know. */
   public @Nullable T read(byte[] bytes) throws IOException {
-    try (JsonParser parser = parser(bytes, 0)) {
+    try (JsonParser parser =
+        bytes.length > FEW_BYTES ? new BoundedParser(parser(bytes, 0)) : parser(bytes, 0)) {
       return read(bytes[0], parser);
     }
   }

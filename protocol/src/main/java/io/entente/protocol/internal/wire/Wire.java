@@ -11,15 +11,18 @@ import io.entente.protocol.internal.message.Response;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufOutputStream;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.TooLongFrameException;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,17 @@ public final class Wire {
   public interface Listener {
     void received(long id, Message message);
 
+    /**
+     * Hears the length of the next frame before that is read. After a no, the wire reads nothing
+     * until {@link Wire#readOn}, and then asks again.
+     */
+    default boolean admits(int frameBytes) {
+      return true;
+    }
+
+    /** The frame that was last admitted has been dealt with. */
+    default void frameEnded() {}
+
     /** A frame arrived whole but cannot be understood, or one to send is past the peer's limit. */
     void refused(long id, Response.Refusal refusal);
 
@@ -49,17 +63,20 @@ public final class Wire {
     void closed(String cause);
   }
 
-  private record Held(long id, Message message) {}
+  private record Held(long id, Message message, @Nullable Runnable whenGone) {}
 
   private final Channel channel;
   private final TaggedCodec<Message> codec;
   private final Listener listener;
-  private final FrameDecoder decoder = new FrameDecoder(HANDSHAKE_BYTES);
+  private final FrameDecoder decoder = new FrameDecoder(HANDSHAKE_BYTES, this::admits);
 
   /** Messages stay unencoded while the peer is not reading, so that they share their payloads. */
   private final Deque<Held> held = new ArrayDeque<>();
 
   private @Nullable ByteBuf chunk;
+  private List<Runnable> whenChunkGone = new ArrayList<>();
+  private boolean paused;
+  private boolean reading = true;
   private boolean flushScheduled;
   private int maxSendBytes = HANDSHAKE_BYTES;
   private Future<?> watchdog;
@@ -105,14 +122,53 @@ public final class Wire {
 
   /** Sends a message, or drops it if the connection has closed. */
   public void send(long id, Message message) {
+    send(id, message, null);
+  }
+
+  /** The same, and then runs an action once the socket has taken the message or has closed. */
+  public void send(long id, Message message, @Nullable Runnable whenGone) {
     if (hasRoom()) {
-      encode(id, message);
-    } else if (closeCause == null) {
-      held.add(new Held(id, message));
+      encode(id, message, whenGone);
+    } else if (closeCause != null) {
+      gone(whenGone);
+    } else {
+      held.add(new Held(id, message, whenGone));
       if (held.size() == 1) {
         listener.pressureChanged();
       }
     }
+  }
+
+  private static void gone(@Nullable Runnable action) {
+    if (action != null) {
+      action.run();
+    }
+  }
+
+  private boolean admits(int frameBytes) {
+    if (!paused && !listener.admits(frameBytes)) {
+      paused = true;
+      updateReading();
+    }
+    return !paused;
+  }
+
+  /** Says whether its owner wants anything read. */
+  public void setReading(boolean wanted) {
+    reading = wanted;
+    updateReading();
+  }
+
+  private void updateReading() {
+    channel.config().setAutoRead(reading && !paused);
+  }
+
+  /** Offers the listener the frame that it has turned down. */
+  public void readOn() {
+    paused = false;
+    // From the decoder on, past any TLS.
+    decoder.decodeAgain();
+    updateReading();
   }
 
   /** Closes the connection, after writing what the socket will take without waiting. */
@@ -132,16 +188,20 @@ public final class Wire {
 
   /** Counts beats and not time, so that a pause of this process is not blamed on the peer. */
   private void beat(long heartbeatMs) {
-    if (++silentBeats > MISSED_HEARTBEATS) {
+    silentBeats = paused ? 0 : silentBeats + 1;
+    if (silentBeats > MISSED_HEARTBEATS) {
       close("no heartbeat for " + Durations.format(MISSED_HEARTBEATS * heartbeatMs));
     } else if (hasRoom()) {
-      encode(0, new Message.Ping());
+      encode(0, new Message.Ping(), null);
     }
   }
 
-  private void encode(long id, Message message) {
+  private void encode(long id, Message message, @Nullable Runnable whenGone) {
     ByteBuf out = chunk == null ? channel.alloc().ioBuffer(4096) : chunk;
     chunk = out;
+    if (whenGone != null) {
+      whenChunkGone.add(whenGone);
+    }
     int start = out.writerIndex();
     try {
       codec.write(message, new ByteBufOutputStream(out.writeInt(0).writeLong(id)));
@@ -174,7 +234,12 @@ public final class Wire {
     ByteBuf out = chunk;
     if (out != null) {
       chunk = null;
-      channel.write(out);
+      ChannelFuture written = channel.write(out);
+      if (!whenChunkGone.isEmpty()) {
+        List<Runnable> actions = whenChunkGone;
+        whenChunkGone = new ArrayList<>();
+        written.addListener(done -> actions.forEach(Runnable::run));
+      }
     }
   }
 
@@ -187,7 +252,7 @@ public final class Wire {
   private void resume() {
     while (channel.isWritable() && !held.isEmpty()) {
       Held next = held.remove();
-      encode(next.id, next.message);
+      encode(next.id, next.message, next.whenGone);
     }
     listener.pressureChanged();
   }
@@ -214,7 +279,15 @@ public final class Wire {
   }
 
   /** Any byte is a sign of life, so that a long frame on a slow link is not taken for silence. */
-  private final class SignsOfLife extends ChannelInboundHandlerAdapter {
+  private final class SignsOfLife extends ChannelDuplexHandler {
+    /** A decoder that has made nothing of its bytes asks for more, even with auto-read off. */
+    @Override
+    public void read(ChannelHandlerContext context) {
+      if (!paused) {
+        context.read();
+      }
+    }
+
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
       silentBeats = 0;
@@ -228,6 +301,7 @@ public final class Wire {
       if (closeCause == null) {
         deliver(frame);
       }
+      listener.frameEnded();
     }
 
     @Override
@@ -260,6 +334,7 @@ public final class Wire {
       String cause = requireNonNullElse(closeCause, "the other side closed the connection");
       closeCause = cause;
       watchdog.cancel(false);
+      held.forEach(each -> gone(each.whenGone));
       held.clear();
       writeChunk(); // Fails, and so releases it.
       listener.closed(cause);

@@ -1,0 +1,125 @@
+package io.entente.coordinator.internal.rpc;
+
+import io.entente.coordinator.internal.dispatch.Instance;
+import io.entente.coordinator.internal.loop.MessageSizes;
+import io.entente.coordinator.internal.memory.Budget;
+import io.entente.coordinator.internal.memory.Share;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.wire.Wire;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What one connection sends, each message within the budget until the socket has taken it. */
+final class Outbox implements Instance.Outlet {
+  /** What a request costs beside its bytes, for as long as it waits. */
+  private static final int REQUEST_BYTES = 256;
+
+  /** A message is held as objects and as the socket's buffer. */
+  private static final int COPIES = 2;
+
+  private final Wire wire;
+  private final Budget budget;
+  private final Runnable roomAgain;
+  private final Set<Share.Lease> leases;
+  private int unanswered;
+  private int unwrittenCalls;
+  private boolean callsWait;
+
+  /**
+   * Takes its connection's wire.
+   *
+   * @param leases where it keeps those of unanswered requests, which may outlive the connection
+   * @param roomAgain runs when {@link #hasRoom} may have come true for a reason of its own
+   */
+  Outbox(Wire wire, Budget budget, Set<Share.Lease> leases, Runnable roomAgain) {
+    this.leases = leases;
+    this.wire = wire;
+    this.budget = budget;
+    this.roomAgain = roomAgain;
+  }
+
+  /** The requests that have no response yet. */
+  int unanswered() {
+    return unanswered;
+  }
+
+  /**
+   * Holds memory for a request, and gives the way to answer it. Refuses it and returns null if
+   * there is none.
+   */
+  @Nullable Consumer<Response> expect(long id, Message request, int bytes) {
+    Share.Lease lease = budget.clients.open();
+    if (bytes <= Share.SMALL && endsWork(request)) {
+      lease.resize(REQUEST_BYTES);
+    } else if (!lease.tryResize((long) REQUEST_BYTES + bytes)) {
+      refuse(id, ErrorCode.UNAVAILABLE, "");
+      return null;
+    }
+    unanswered++;
+    leases.add(lease);
+    return response -> {
+      unanswered--;
+      leases.remove(lease);
+      long size = MessageSizes.of(response);
+      if (size <= REQUEST_BYTES || lease.tryResize(REQUEST_BYTES + COPIES * size)) {
+        wire.send(id, response, lease::close);
+        return;
+      }
+      lease.close();
+      // An SDK sends a request again on UNAVAILABLE, and a plain call would then run twice.
+      boolean called = response instanceof Response.Called;
+      refuse(
+          id,
+          called ? ErrorCode.CALL_FAILED : ErrorCode.UNAVAILABLE,
+          called ? "it has run, but " : "");
+    };
+  }
+
+  /** Those that wait for locks or outcomes must not keep out what they wait for. */
+  private static boolean endsWork(Message request) {
+    return request instanceof Request.Report
+        || request instanceof Request.Commit
+        || request instanceof Request.Rollback;
+  }
+
+  private void refuse(long id, ErrorCode code, String opening) {
+    if (wire.isBacklogged()) {
+      wire.close("it does not read its replies, and memory is short (max-buffer-size)");
+    } else {
+      wire.send(
+          id,
+          new Response.Refusal(
+              code,
+              opening
+                  + "the requests and responses under way fill their memory (max-buffer-size)"));
+    }
+  }
+
+  /** While calls fill their share, each connection has only one on its way. */
+  @Override
+  public boolean hasRoom() {
+    callsWait |= unwrittenCalls > 0 && !budget.calls.hasRoom(Share.SMALL);
+    return !callsWait && wire.hasRoom();
+  }
+
+  @Override
+  public void send(long id, Message call) {
+    Share.Lease lease = budget.calls.open();
+    lease.resize(MessageSizes.of(call));
+    unwrittenCalls++;
+    wire.send(
+        id,
+        call,
+        () -> {
+          lease.close();
+          if (--unwrittenCalls == 0 && callsWait) {
+            callsWait = false;
+            roomAgain.run();
+          }
+        });
+  }
+}

@@ -1,0 +1,53 @@
+package io.entente.coordinator.internal.server;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.rules.AlertRule;
+import java.util.concurrent.Future;
+
+/** Raises the alert while an engine refuses new work for want of room. */
+final class OverloadWatch implements AutoCloseable {
+  /** A burst is refused for a moment, and is nobody's concern. */
+  private static final int LOOKS_IN_A_ROW = 3;
+
+  private final Commons commons;
+  private final Loop loop;
+  private final Future<?> looks;
+  private long refusals;
+  private int refusingFor;
+
+  OverloadWatch(Commons commons, Loop loop) {
+    this.commons = commons;
+    this.loop = loop;
+    refusals = commons.budget().clients.refusals();
+    looks = commons.loopThread().scheduleWithFixedDelay(this::look, 1, 1, SECONDS);
+  }
+
+  private void look() {
+    long before = refusals;
+    refusals = loop.overloads() + commons.budget().clients.refusals();
+    // A full disk has its own alert.
+    refusingFor = refusals > before && !commons.admission().isDiskLow() ? refusingFor + 1 : 0;
+    String full = loop.fullness();
+    commons
+        .observatory()
+        .troubles
+        .set(
+            AlertRule.OVERLOADED,
+            full != null
+                ? "new transactions are refused: " + full
+                : refusingFor >= LOOKS_IN_A_ROW
+                    ? "some requests are refused, since they arrive faster than the disk, a participant or max-buffer-size allows"
+                    : null,
+            full != null);
+  }
+
+  @Override
+  public void close() {
+    looks.cancel(false);
+    commons
+        .loopThread()
+        .execute(() -> commons.observatory().troubles.set(AlertRule.OVERLOADED, null, false));
+  }
+}
