@@ -1,5 +1,8 @@
 package io.entente.assurance;
 
+import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+import io.entente.coordinator.internal.engine.LogClock;
 import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
@@ -22,13 +25,19 @@ import org.jspecify.annotations.Nullable;
  * ignored.
  */
 final class Disk implements DurableState {
-  private final World world;
+  private static final long SLACK_MS = 60_000;
+
+ private final World world;
   private final Checker checker;
   private final Map<String, List<Entry>> history = new LinkedHashMap<>();
   private final Map<String, Fact> facts = new TreeMap<>();
   private Succession succession = new Succession(0, 0);
   private @Nullable Writer latest;
   private long lastBegan;
+
+  /** When each transaction has really finished, whatever the coordinator's clock said. */
+  private final Map<String, Long> endedAt = new HashMap<>();
+  private long pausedMs;
 
   Disk(World world, Checker checker) {
     this.world = world;
@@ -139,6 +148,7 @@ final class Disk implements DurableState {
         log.removeIf(old -> old.sequence() == entry.replaces());
       }
       log.add(entry);
+ if (entry.event() instanceof Event.Finished) { endedAt.put(entry.xid(), realNow()); }
       checker.historyLength(entry, log);
       lastBegan = Math.max(lastBegan, entry.began());
     }
@@ -147,15 +157,30 @@ final class Disk implements DurableState {
     checker.scheduler.durable(batch);
   }
 
-  /** Forgets the transactions that finished before a time on the coordinator's clock. */
-  void expire(long before) {
-    history
-        .values()
-        .removeIf(
-            log -> {
+  /** Sets the log's clock for a coordinator that starts. */
+  void start(long now) {
+    facts.put(Fact.CLOCK, LogClock.of(this).startedAt(now, lastBegan));
+  }
+
+  /** Hears of time that has passed in a pause of the coordinator. */
+  void passUnseen(long millis) {
+    pausedMs += millis;
+  }
+
+  private long realNow() {
+    return world.now() + pausedMs;
+  }
+
+  /** Forgets the transactions that have been finished for so long, by the log's clock. */
+  void expire(long now, long retentionMs) {
+    LogClock clock = LogClock.of(this);
+    history.values().removeIf(log -> {
               Entry last = log.get(log.size() - 1);
-              boolean expires =
-                  last.event() instanceof Event.Finished && last.event().at() < before;
+              boolean expires = last.event() instanceof Event.Finished && clock.endOf(last.began(), last.event().at(), now) < clock.before(now, retentionMs);
+              // An end is recorded a little before it is durable, and a pause may come in between.
+              if (expires && realNow() - requireNonNull(endedAt.remove(last.xid())) < retentionMs - SLACK_MS) {
+                throw new Violation(last.xid(), "history has expired it before its time");
+              }
               if (expires) {
                 world.note(last.xid(), () -> "history expires it");
                 checker.expired(last.xid());

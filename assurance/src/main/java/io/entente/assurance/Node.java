@@ -1,5 +1,6 @@
 package io.entente.assurance;
 
+import io.entente.coordinator.internal.loop.Room;
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Terms;
@@ -50,7 +51,10 @@ final class Node {
   private @Nullable Life deposed;
   private boolean clustered;
 
-  /** One run of the process, from its start to its crash. What is sent to an ended one is lost. */
+ /** Whether every batch and every call counts as large. */
+ private boolean cramped;
+
+ /** One run of the process, from its start to its crash. What is sent to an ended one is lost. */
   final class Life implements Loop.Host, Loop.Observer {
     private final Loop loop;
     private final Disk.Writer journal;
@@ -60,6 +64,7 @@ final class Node {
     private boolean frozen;
 
     private Life() {
+ disk.start(world.now() + offset);
       journal = disk.open(clustered ? LEASE_MS : Journal.UNRIVALLED, () -> ended = true);
       loop =
           new Loop(TERMS, journal, this, this, web.apply(this), () -> null, world.random.split());
@@ -92,6 +97,11 @@ final class Node {
     @Override
     public long now() {
       return world.now() + lead;
+    }
+
+    @Override
+    public Room room() {
+      return cramped ? new Room(1L << 30, 300, 0, bytes -> !world.strikes(Rare.CALL_WAITS_FOR_MEMORY, 0.05)) : Loop.Host.super.room();
     }
 
     @Override
@@ -131,6 +141,7 @@ final class Node {
 
   void start() {
     clustered = world.chance(0.5);
+ cramped = world.chance(0.3);
     life = new Life();
     long retention = world.pick(List.of(200L, 3000L, 3_600_000L));
     world.every(
@@ -139,11 +150,15 @@ final class Node {
             Stream.of(life, deposed)
                 .filter(Objects::nonNull)
                 .forEach(each -> each.tell(Loop::tick)));
-    world.every(1000, () -> disk.expire(world.now() + offset - retention));
+    world.every(1000, () -> expire(retention));
     world.every(1000, this::misbehave);
   }
 
-  /** Null while it is down. */
+  private void expire(long retention) {
+ if (life != null) { disk.expire(life.now(), retention); }
+ }
+
+ /** Null while it is down. */
   @Nullable Life life() {
     return life;
   }
@@ -196,6 +211,7 @@ final class Node {
     if (world.strikes(Rare.COORDINATOR_PAUSED, 0.03)) {
       int leap = world.random.nextInt(5000);
       offset += leap;
+ disk.passUnseen(leap);
       if (life != null) {
         life.lead += leap;
       }

@@ -33,8 +33,7 @@ class CoverageTest {
           "revision/",
           "head/",
           "job/",
-          "job-clock/",
-          "identity");
+          "job-clock/", "identity", "clock");
 
   private final Coverage coverage = new Coverage();
 

@@ -1,5 +1,7 @@
 package io.entente.system;
 
+import java.io.IOException;
+import io.entente.compatibility.Directories;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.server.Server;
@@ -27,7 +29,9 @@ class ClockTest {
   @TempDir Path data;
   private final AtomicLong offsetHours = new AtomicLong();
 
-  private Server serve() {
+  private String retention = "7d";
+
+ private Server serve() {
     SettingValues values = new SettingValues();
     Map.of(
             Setting.DATA,
@@ -38,7 +42,7 @@ class ClockTest {
             "0",
             Setting.MIN_FREE_DISK,
             "0",
-            Setting.TIMEOUT,
+            Setting.RETENTION, retention, Setting.TIMEOUT,
             "10m")
         .forEach((setting, value) -> values.set(setting, value, setting.key()));
     return new Server(
@@ -91,5 +95,58 @@ class ClockTest {
       }
     }
     assertThat(began).isSorted().doesNotHaveDuplicates();
+  }
+
+
+  private static void begin(Api api, String xid) {
+    api.post("/v1/transactions", "{'xid': '%s', 'mode': 'tcc', 'open': true}", xid).json(202);
+    api.post("/v1/transactions/" + xid + "/commit", "{}").json(200);
+  }
+
+  private static List<String> found(Api api, String query) {
+    return api.get("/v1/transactions?" + query).json(200).findValuesAsText("xid");
+  }
+
+  private static void awaitAlert(Api api, String words) {
+    Rig.eventually().untilAsserted(() -> assertThat(api.get("/v1/alerts").body()).contains("clock-step", words));
+  }
+
+  @Test
+  void aStartAYearAheadExpiresNothingAndLaterSearchesAndExpiryGoOn() {
+    try (Server server = serve()) {
+      begin(new Api(server.httpAddress()), "before");
+    }
+    offsetHours.set(365 * 24);
+    try (Server server = serve()) {
+      Api api = new Api(server.httpAddress());
+      begin(api, "ahead");
+      awaitAlert(api, "ahead of the last record");
+    }
+    offsetHours.set(0);
+    try (Server server = serve()) {
+      Api api = new Api(server.httpAddress());
+      begin(api, "after");
+      awaitAlert(api, "behind the last record");
+      assertThat(found(api, "")).containsExactly("after", "ahead", "before");
+      assertThat(found(api, "since=1h&until=" + Instant.now().plusSeconds(5))).containsExactly("after", "before");
+      assertThat(found(api, "since=" + Instant.now().plus(Duration.ofDays(300)))).containsExactly("ahead");
+    }
+    retention = "1s";
+    try (Server server = serve()) {
+      Api api = new Api(server.httpAddress());
+      Rig.eventually().untilAsserted(() -> assertThat(found(api, "")).isEmpty());
+    }
+  }
+
+
+  @Test
+  void aStoredClockStillLeadsToTheTransactionsOfEachPeriod() throws IOException {
+    Directories.unpack("clock.zip", data);
+    retention = "36500d";
+    try (Server server = serve()) {
+      Api api = new Api(server.httpAddress());
+      assertThat(found(api, "since=2026-05-31T00:00:00Z&until=2026-06-03T00:00:00Z")).containsExactly("after", "before");
+      assertThat(found(api, "since=2027-01-01T00:00:00Z")).containsExactly("ahead");
+    }
   }
 }

@@ -1,5 +1,8 @@
 package io.entente.system;
 
+import java.util.Base64;
+import java.util.Random;
+import java.util.ArrayList;
 import static io.entente.support.Prerequisite.need;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -145,25 +148,72 @@ class DiskTest {
     }
   }
 
+  /** A process that keeps a disk of its own mounted as the data directory. */
+  private Child smallDisk(int megabytes, int takenBytes) throws IOException {
+    String data = Files.createDirectory(folder.resolve("coordinator")).toString();
+    String mount = "mount -t tmpfs -o size=" + megabytes + "m tmpfs \"$0\" && head -c " + takenBytes + " /dev/zero >\"$0/.ballast\"";
+    need(works("unshare", "-Urm", "sh", "-c", mount, data), "a small disk cannot be mounted here");
+    Child disk = new Child(List.of("unshare", "-Urm", "sh", "-c", mount + " && echo ready && exec cat", data), Map.of(), folder.resolve("disk.log"));
+    disk.readLine();
+    return disk;
+  }
+
+  private static List<String> on(Child disk) {
+    return under(List.of("nsenter", "--preserve-credentials", "-U", "-m", "-t", "" + disk.handle().pid()));
+  }
+
+  private static Api.Answer store(Api api, int number) {
+    byte[] noise = new byte[600_000];
+    new Random(number).nextBytes(noise);
+    return api.post("/v1/transactions?wait=1m", "{'xid': 'order-%d.', 'mode': 'saga', 'branches': [{'name': 'a', 'input': '%s', 'resource': 'r'}], 'timeout': '1ms'}", number, Base64.getEncoder().encodeToString(noise));
+  }
+
+  @Test
+  void expiryGivesTheSpaceBackWhileWritesAreRefused() throws IOException {
+    try (Child disk = smallDisk(400, 0);
+        CoordinatorProcess server = new CoordinatorProcess(on(disk), Map.of("ENTENTE_MIN_FREE_DISK", "250MiB", "ENTENTE_RETENTION", "10s"), folder)) {
+      Api api = new Api(server.httpAddress());
+      int stored = 0;
+      while (store(api, stored).status() == 200) {
+        assertThat(++stored).as("what has been stored with no refusal").isLessThan(2000);
+      }
+      Rig.eventually().until(() -> server.metric("entente_disk_free_bytes") > 390 << 20);
+      Rig.eventually().until(() -> api.get("/health/ready").status() == 200);
+      store(api, -1).json(200);
+    }
+  }
+
+  /** A table's file is made only by a flush, and here a folder is in its way. */
+  @Test
+  void aFailedFlushStopsAnIdleServerAndNothingIsLost() throws IOException {
+    try (CoordinatorProcess server = new CoordinatorProcess(ENTENTE, Map.of(), folder)) {
+      List<Path> obstacles = new ArrayList<>();
+      for (int i = 0; i < 100; i++) {
+        Path table = server.data().resolve("journal/%06d.sst".formatted(i));
+        if (!Files.exists(table)) {
+          obstacles.add(Files.createDirectory(table));
+        }
+      }
+      Api api = new Api(server.httpAddress());
+      IntStream.range(0, 11).forEach(i -> store(api, i).json(200));
+      api.get("/v1/backup"); // It flushes, and is no write.
+      assertThat(server.child().awaitExit()).isEqualTo(1);
+      assertThat(folder.resolve("coordinator.log")).content().contains("stopping: cannot write to", ".sst");
+      for (Path obstacle : obstacles) {
+        Files.deleteIfExists(obstacle);
+      }
+      expectAll(server, 11);
+    }
+  }
+
   @Test
   void aFullDiskStopsTheServerAndWithRoomAgainNothingIsLost() throws IOException {
-    String data = Files.createDirectory(folder.resolve("coordinator")).toString();
-    String mount =
-        "mount -t tmpfs -o size=8m tmpfs \"$0\" && head -c 6000000 /dev/zero >\"$0/.ballast\"";
-    need(works("unshare", "-Urm", "sh", "-c", mount, data), "a small disk cannot be mounted here");
-    try (Child disk =
-        new Child(
-            List.of("unshare", "-Urm", "sh", "-c", mount + " && echo ready && exec cat", data),
-            Map.of(),
-            folder.resolve("disk.log"))) {
-      disk.readLine();
-      List<String> inside =
-          List.of("nsenter", "--preserve-credentials", "-U", "-m", "-t", "" + disk.handle().pid());
+    try (Child disk = smallDisk(8, 6_000_000)) {
       try (CoordinatorProcess server =
-          new CoordinatorProcess(under(inside), Map.of("ENTENTE_MIN_FREE_DISK", "0"), folder)) {
+          new CoordinatorProcess(on(disk), Map.of("ENTENTE_MIN_FREE_DISK", "0"), folder)) {
         int acknowledged = fill(server);
         assertThat(Files.readString(folder.resolve("coordinator.log"))).contains("No space left");
-        Files.delete(Path.of("/proc/" + disk.handle().pid() + "/root" + data, ".ballast"));
+        Files.delete(Path.of("/proc/" + disk.handle().pid() + "/root" + server.data(), ".ballast"));
         expectAll(server, acknowledged);
       }
     }

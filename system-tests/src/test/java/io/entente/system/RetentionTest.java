@@ -49,9 +49,14 @@ class RetentionTest {
       stock.failIn("confirm", "locked");
       Stock.order(entente, "stuck").run();
       server.close();
+      // Days in which no server runs do not count, so the retention is made to pass.
+      settings.set(Setting.RETENTION, "2s", "");
+      server = start(30);
+      Rig.eventually().until(() -> entente.outcome("old").isEmpty());
+      server.close();
+      settings.set(Setting.RETENTION, "7d", "");
       server = start(30);
       Stock.order(entente, "new").run();
-      Rig.eventually().until(() -> entente.outcome("old").isEmpty());
       Rig.eventually().untilAsserted(() -> assertThat(rows.get()).containsExactly("stuck", "new"));
       assertThat(Long.parseLong(stock.column("SELECT horizon FROM entente_barrier_store").get(0)))
           .isLessThan(

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.dtm;
 
+import io.entente.coordinator.internal.http.Allowance;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.assurance.Bench;
 import io.entente.coordinator.internal.engine.Principal;
@@ -45,7 +46,7 @@ public final class DtmTarget {
                       new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.POST, "/"),
                       CONNECTION,
                       ByteBuffer.wrap(body),
-                      new Budget(1 << 20).clients.open()));
+                      new Allowance(new Budget(1 << 20))));
       bench.settle();
       if (reply.isDone() && ((Reply.Whole) reply.join()).status() >= 500) {
         throw new AssertionError(name + " gives a server's error");

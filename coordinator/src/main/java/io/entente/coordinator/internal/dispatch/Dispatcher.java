@@ -125,7 +125,7 @@ public final class Dispatcher {
       Web web,
       Terms terms,
       BooleanSupplier mayCall,
-      LongPredicate hasRoomForCall,
+      LargeCalls large,
       Witness witness,
       RandomGenerator random,
       long now) {
@@ -138,7 +138,7 @@ public final class Dispatcher {
     this.engine = engine;
     callTimeoutMs = terms.callTimeoutMs();
     balancer = new Balancer(random, mayCall);
-    large = new LargeCalls(hasRoomForCall);
+    this.large = large;
     health = new Health(registry, witness);
     plain = new PlainCalls(terms, engine, registry, balancer, health, timers, random, now);
     timers.at(now + SWEEP_MS, this::sweep);

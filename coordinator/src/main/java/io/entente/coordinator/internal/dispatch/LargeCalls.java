@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Makes large calls to SDKs wait for memory. Their resources take turns, a call at a time, so that
  * one whose instances read slowly keeps no other waiting for long.
  */
-final class LargeCalls {
-  private static final int FEW_BYTES = 64 << 10;
+public final class LargeCalls {
+ private final long smallBytes;
 
   private final LongPredicate hasRoom;
 
@@ -21,13 +21,13 @@ final class LargeCalls {
   /** The one whose turn it is, until it has used that. */
   private @Nullable Target called;
 
-  LargeCalls(LongPredicate hasRoom) {
+  public LargeCalls(long smallBytes, LongPredicate hasRoom) { this.smallBytes = smallBytes;
     this.hasRoom = hasRoom;
   }
 
   /** After a no, the target is offered a turn through {@link #resume}. */
   boolean admits(Target target, long bytes) {
-    if (bytes <= FEW_BYTES) {
+    if (bytes <= smallBytes) {
       return true;
     } else if ((waiting.isEmpty() || target.equals(called)) && hasRoom.test(bytes)) {
       called = null;

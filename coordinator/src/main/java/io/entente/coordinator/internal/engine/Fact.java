@@ -18,7 +18,7 @@ public sealed interface Fact
         Fact.Job,
         Fact.JobClock,
         Fact.Identity,
-        Fact.Clock {
+        LogClock {
   String BINDINGS = "binding/";
   String SEQUENCES = "sequence/";
   String DRAWS = "draw/";
@@ -167,46 +167,6 @@ public sealed interface Fact
     @Override
     public String place() {
       return IDENTITY;
-    }
-  }
-
-  /**
-   * The log's own time, which never goes back. A transaction's {@code began} is that time in
-   * microseconds.
-   *
-   * @param seen the latest such time at which a server is known to have run
-   * @param eras oldest first, and never empty
-   * @param gaps the times that no server has seen pass, oldest first
-   */
-  record Clock(long seen, List<Era> eras, List<Gap> gaps) implements Fact {
-    /** From one {@code began} on, the log's time is so far ahead of the wall clock's. */
-    public record Era(long from, long offsetMs) {}
-
-    /** A stretch of the log's time, and where it ends. */
-    public record Gap(long lengthMs, long end) {}
-
-    public static Clock of(DurableState state) {
-      return state.fact(CLOCK) instanceof Clock stored
-          ? stored
-          : new Clock(0, List.of(new Era(0, 0)), List.of());
-    }
-
-    @Override
-    public String place() {
-      return CLOCK;
-    }
-
-    public long offsetMs() {
-      return eras.get(eras.size() - 1).offsetMs;
-    }
-
-    /** The log's time that lies so long before a wall time, not counting the gaps. */
-    public long before(long now, long millis) {
-      long time = now + offsetMs() - millis;
-      for (int i = gaps.size() - 1; i >= 0 && time < gaps.get(i).end; i--) {
-        time -= gaps.get(i).lengthMs;
-      }
-      return time;
     }
   }
 

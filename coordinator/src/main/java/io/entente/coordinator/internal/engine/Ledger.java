@@ -35,7 +35,7 @@ final class Ledger {
     this.output = output;
     this.durable = durable;
     lastBegan = durable.lastBegan();
-    offsetMs = Fact.Clock.of(durable).offsetMs();
+    offsetMs = LogClock.of(durable).offsetMs();
   }
 
   /** Looks in memory and then on disk, where a transaction that is not in memory has finished. */

@@ -46,9 +46,6 @@ final class Conversation extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
   private static final int CHUNK_BYTES = 256 << 10;
 
-  /** A request and a response of this size go through however much others hold. */
-  static final int TINY_BYTES = 1 << 10;
-
   /** How long the work for a client that has left may still hold its request. */
   private static final long ABANDONED_MS = 6000;
 
@@ -78,13 +75,13 @@ final class Conversation extends ChannelInboundHandlerAdapter {
   private boolean keepAlive;
   private @Nullable Exchange request;
   private ByteArrayOutputStream body = new ByteArrayOutputStream(0);
-  private Share.Lease memory;
+  private Allowance memory;
 
   Conversation(HttpEndpoint port, Channel channel, @Nullable RefusedException turnedAway) {
     this.port = port;
     this.channel = channel;
     this.turnedAway = turnedAway;
-    memory = port.memory.open();
+    memory = new Allowance(port.memory);
     enter(Step.IDLE, turnedAway == null ? port.terms.idleMs() : LINGER_MS);
     long period =
         Math.max(10, Math.min(1000, Math.min(port.terms.idleMs(), port.terms.slowMs()) / 2));
@@ -184,15 +181,14 @@ final class Conversation extends ChannelInboundHandlerAdapter {
       throw new RefusedException(
           ErrorCode.TOO_LARGE,
           "the body is past the limit of " + port.terms.maxBodyBytes() + " bytes (max-request)");
-    } else if (bytes > TINY_BYTES) {
-      requireNonNull(request).reserveBody(bytes);
     }
+ memory.reserveBody(bytes);
   }
 
   /** Ends the lease of one request, and opens that of the next. */
   private void release() {
     memory.close();
-    memory = port.memory.open();
+    memory = new Allowance(port.memory);
   }
 
   private void dropBody() {
@@ -218,10 +214,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     if (!(reply instanceof Reply.Whole whole)) {
       return reply; // Each stream has a worker, and one chunk.
     }
-    int size = whole.body().remaining();
-    // The socket takes a copy.
-    return size <= TINY_BYTES || served.memory().tryResize(2L * size)
-        ? reply
+    return served.memory().tryReserveResponse(whole.body().remaining())? reply
         : port.replies.failure(served.route(), served.noRoomForAnswer());
   }
 
@@ -255,7 +248,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
   }
 
   private void respond(Reply.Whole reply) {
-    memory.resize(2L * reply.body().remaining());
+    memory.respond(reply.body().remaining());
     enter(Step.BUSY, port.terms.slowMs());
     write(reply)
         .addListener(

@@ -1,5 +1,10 @@
 package io.entente.coordinator.internal.http;
 
+import java.util.function.Supplier;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import io.entente.coordinator.internal.memory.Budget;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.memory.Share;
@@ -29,53 +34,42 @@ public record Exchange(
     HttpRequest head,
     Channel connection,
     ByteBuffer body,
-    Share.Lease memory) {
+    Allowance memory) {
   private static final int MAX_NAME = 100;
 
-  /** A body is held as bytes and as objects, and is copied once. */
-  private static final int BODY_COPIES = 3;
-
-  /** A transaction is held as records, as events, and twice as its response. */
-  private static final int RECORD_COPIES = 4;
+  private static final long RETRY_MS = 25;
+  private static final int RETRIES = 400;
 
   Exchange with(byte[] bytes) {
     return new Exchange(
         route, who, variables, query, head, connection, ByteBuffer.wrap(bytes), memory);
   }
 
-  /** Makes room for a body of this size, or refuses. */
-  void reserveBody(long bytes) {
-    reserve(BODY_COPIES * bytes);
+  /** Builds a reply from the log, on the HTTP thread, and for some seconds waits for the memory to. */
+  CompletableFuture<Reply> whenThereIsRoom(Supplier<Reply> reading) {
+    return attempt(reading, RETRIES);
   }
 
-  /** Makes room for so much beside its body, or refuses. */
-  void reserve(long bytes) {
-    if (!memory.tryGrow(body.capacity() + bytes)) {
-      throw crowded();
+  private CompletableFuture<Reply> attempt(Supplier<Reply> reading, int retries) {
+    try {
+      return CompletableFuture.completedFuture(reading.get());
+    } catch (RefusedException e) { if (!e.detail().equals(Budget.EXHAUSTED) || retries == 0 || !connection.isActive()) {
+        throw e;
+      }
+      Executor later = CompletableFuture.delayedExecutor(RETRY_MS, MILLISECONDS, connection.eventLoop());
+      return CompletableFuture.completedFuture(reading).thenComposeAsync(again -> attempt(again, retries - 1), later);
     }
   }
 
   /** A plain call must not be told to come again, since it would run twice. */
   RefusedException noRoomForAnswer() {
-    return new QueryStringDecoder(head.uri()).path().startsWith("/v1/calls/")
-        ? new RefusedException(ErrorCode.CALL_FAILED, "it has run, but " + crowded().detail())
-        : crowded();
-  }
-
-  private static RefusedException crowded() {
-    return new RefusedException(
-        ErrorCode.UNAVAILABLE,
-        "the requests and responses under way fill their memory (max-buffer-size)");
+    RefusedException refusal = Allowance.exhausted();
+    return new QueryStringDecoder(head.uri()).path().startsWith("/v1/calls/") ? new RefusedException(ErrorCode.CALL_FAILED, "it has run, but " + refusal.detail()) : refusal;
   }
 
   /** The log as far as its client may see it, read within its memory. */
   public Queries view(Queries log) {
-    return log.as(who, this::reserveRecords);
-  }
-
-  void reserveRecords(long bytes) {
-    reserve(RECORD_COPIES * bytes);
-  }
+    return log.as(who, memory::reserveRecords); }
 
   /** Who makes a change. The name is their own word; the token and the address are not. */
   String author(@Nullable String claimed) {

@@ -85,8 +85,7 @@ final class Forwarder {
           HttpResponse.BodySubscribers.ofInputStream(), in -> streamed(type, in, wanted));
     }
     long length = head.headers().firstValueAsLong("content-length").orElseThrow();
-    if (length > Conversation.TINY_BYTES
-        && !request.memory().tryGrow(request.body().capacity() + 2 * length)) {
+    if (!request.memory().tryReserveResponse(length)){
 
       return HttpResponse.BodySubscribers.replacing(
           replies.failure("a request", request.noRoomForAnswer()));

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.http;
 
+import io.entente.coordinator.internal.memory.Budget;
 import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
@@ -17,7 +18,7 @@ public final class HttpEndpoint {
   final Executor workers;
   final Terms terms;
 
-  final Share memory;
+  final Budget memory;
 
   /**
    * What a client may take.
@@ -27,7 +28,7 @@ public final class HttpEndpoint {
    */
   public record Terms(int maxBodyBytes, long idleMs, long slowMs) {}
 
-  public HttpEndpoint(Router router, Replies replies, Executor workers, Terms terms, Share memory) {
+  public HttpEndpoint(Router router, Replies replies, Executor workers, Terms terms, Budget memory) {
     this.memory = memory;
     this.router = router;
     this.replies = replies;

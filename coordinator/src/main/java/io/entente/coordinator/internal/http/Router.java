@@ -47,7 +47,7 @@ public final class Router {
   }
 
   /** Returns the request without its body, or throws why it is refused. */
-  Exchange admit(HttpRequest head, boolean hasBody, Channel connection, Share.Lease memory) {
+  Exchange admit(HttpRequest head, boolean hasBody, Channel connection, Allowance memory) {
     sites.check(head.headers());
     if (!head.uri().startsWith("/")) {
       // Put after the leader's address, anything else could name another host.

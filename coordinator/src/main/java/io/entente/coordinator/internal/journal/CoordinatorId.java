@@ -18,7 +18,7 @@ public final class CoordinatorId {
       return stored.id();
     }
     Fact.Identity created = new Fact.Identity(UUID.randomUUID().toString());
-    RocksJournal.write(store, sink, new Batch(List.of(), Map.of(created.place(), created)));
+    RocksJournal.write(store, sink, created);
     return created.id();
   }
 }

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.journal;
 
+import io.entente.coordinator.internal.engine.LogClock;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -68,7 +69,7 @@ final class Format {
               9,
               Fact.Identity.class,
               10,
-              Fact.Clock.class));
+              LogClock.class));
 
   static byte[] eventKey(long began, int sequence) {
     return ByteBuffer.allocate(Long.BYTES + Integer.BYTES).putLong(began).putInt(sequence).array();
@@ -104,16 +105,12 @@ final class Format {
     return decode(codec, value, () -> "record " + began(key) + "/" + sequence(key));
   }
 
-  /** What expiry needs of a transaction's first event. */
-  record Start(String xid, long at) {}
-
-  /** Reads that from the start of its first record, and decodes nothing else. */
-  Start start(long began, byte[] value) {
-    try (JsonParser event = cbor.createParser(value, 1, value.length - 1)) {
+  /** Reads a transaction's xid from the start of its first record, and decodes nothing else. */
+ String xid(long began, byte[] value) {
+try (JsonParser event = cbor.createParser(value, 1, value.length - 1)) {
       event.nextToken();
-      long at = enter(event, "at").getLongValue();
-      return new Start(enter(enter(event, "plan"), "xid").getText(), at);
-    } catch (IOException e) {
+      return enter(enter(event, "plan"), "xid").getText();
+} catch (IOException e) {
       throw new JournalException("the first record of transaction " + began + " cannot be read", e);
     }
   }

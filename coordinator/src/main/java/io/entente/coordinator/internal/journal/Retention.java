@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.journal;
 
+import io.entente.coordinator.internal.engine.LogClock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +24,13 @@ public final class Retention {
   }
 
   /**
-   * Deletes what has finished before a time of the log's clock, in steps that each leave a whole
-   * log.
+   * Deletes what has been finished for so long, in steps that each leave a whole log.
    *
-   * @param offsetMs how far that clock is ahead of the wall clock
    * @param counter hears how many each step has deleted
    */
-  public void expire(long finishedBefore, long offsetMs, LongConsumer counter) {
+  public void expire(LogClock clock, long now, long retentionMs, LongConsumer counter) {
     for (long from = 0; from >= 0 && !Thread.currentThread().isInterrupted(); ) {
-      Step step = new Step(finishedBefore, offsetMs);
+      Step step = new Step(clock, now, clock.before(now, retentionMs));
       long start = from;
       from = store.use("read", () -> step.scan(start));
       step.delete();
@@ -41,7 +40,8 @@ public final class Retention {
 
   private final class Step {
     private final long finishedBefore;
-    private final long offsetMs;
+    private final LogClock clock;
+ private final long now;
     private final List<String> xids = new ArrayList<>();
 
     /** Runs of neighbours that expire, each from its first {@code began} to its last. */
@@ -49,9 +49,9 @@ public final class Retention {
 
     private boolean inRun;
 
-    Step(long finishedBefore, long offsetMs) {
+    Step(LogClock clock, long now, long finishedBefore) {
       this.finishedBefore = finishedBefore;
-      this.offsetMs = offsetMs;
+      this.clock = clock; this.now = now;
     }
 
     /** Returns where the next step begins, or -1. It reads only each one's start and end. */
@@ -65,26 +65,23 @@ public final class Retention {
             return began;
           }
           byte[] last = events.value();
-          Format.Start start = store.format.start(began, last);
+          String xid = store.format.xid(began, last);
           events.next();
           long next;
           for (; (next = Cursor.current(events)) == began; events.next()) {
             last = events.value();
           }
-          visit(began, start, store.format.finishedAt(began, last));
+          visit(began, xid, store.format.finishedAt(began, last));
           began = next;
         }
         return -1;
       }
     }
 
-    private void visit(long began, Format.Start start, long finishedAt) {
-      // If it has ended before it began, the wall clock was set back in between.
-      long end =
-          finishedAt >= start.at() ? began / 1000 + finishedAt - start.at() : finishedAt + offsetMs;
-      boolean expires = finishedAt >= 0 && end < finishedBefore;
-      if (expires) {
-        xids.add(start.xid());
+    private void visit(long began, String xid, long finishedAt) {
+ boolean expires = finishedAt >= 0 && clock.endOf(began, finishedAt, now) < finishedBefore;
+if (expires) {
+        xids.add(xid);
         runs.put(inRun ? runs.lastKey() : began, began);
       }
       inRun = expires;

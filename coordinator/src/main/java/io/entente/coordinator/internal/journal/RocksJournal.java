@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.journal;
 
+import java.util.Map;
 import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
@@ -66,6 +67,11 @@ public final class RocksJournal implements Journal, AutoCloseable {
           }
           whenDurable.run();
         });
+  }
+
+  /** Writes a fact that no engine writes, and waits until it is durable. */
+  public static void write(Store store, Sink sink, Fact fact) {
+    write(store, sink, new Batch(List.of(), Map.of(fact.place(), fact)));
   }
 
   /** Returns the size of what it wrote. */

@@ -28,11 +28,6 @@ final class GroupCommit implements Output {
 
   private static final int ITEM_WEIGHT = 200;
 
-  /**
-   * A batch is copied several times on its way to a cluster's disks, so it ends once it has this.
-   */
-  private static final long BATCH_WEIGHT = 2 << 20;
-
   private static final class Stage {
     final Batch batch = new Batch(new ArrayList<>(), new LinkedHashMap<>());
     final List<Effect> effects = new ArrayList<>();
@@ -61,7 +56,9 @@ final class GroupCommit implements Output {
    */
   private final boolean rivalled;
 
-  GroupCommit(boolean rivalled) {
+  private final long batchBytes;
+
+ GroupCommit(boolean rivalled, long batchBytes) { this.batchBytes = batchBytes;
     this.rivalled = rivalled;
   }
 
@@ -111,7 +108,7 @@ final class GroupCommit implements Output {
 
   /** Comes between commands, since what one of them records must be durable together. */
   void sealIfFull() {
-    if (filling.weight >= BATCH_WEIGHT) {
+    if (filling.weight >= batchBytes) {
       sealed.add(filling);
       sealedWeight += filling.weight;
       filling = new Stage();

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.loop;
 
+import io.entente.coordinator.internal.dispatch.LargeCalls;
 import io.entente.coordinator.internal.dispatch.Dispatcher;
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.dispatch.Registry;
@@ -65,18 +66,12 @@ public final class Loop {
     /** The loop has met a broken invariant, and will do nothing more. */
     void failed(Throwable cause);
 
-    /** With more than this waiting for the disk, requests are turned away unread. */
-    default long maxBacklogBytes() {
-      return 48 << 20;
-    }
+    default Room room() {
+ return Room.of(48 << 20, bytes -> true);
+ }
+ }
 
-    /** Whether a call of this size may be written to an SDK now. */
-    default boolean hasRoomForCall(long bytes) {
-      return true;
-    }
-  }
-
-  /** Is told what the loop does, for metrics, traces and the log. It may not call back. */
+/** Is told what the loop does, for metrics, traces and the log. It may not call back. */
   public interface Observer extends Witness {
     @Override
     default Sight departed(Call call, Invocation invocation, Instance to) {
@@ -96,6 +91,7 @@ public final class Loop {
   public record Load(int open, int stuck, int callsInFlight, long backlogBytes, int meters) {}
 
   private final Host host;
+ private final Room room;
   private final Observer observer;
   private final Web web;
   private final Journal journal;
@@ -134,7 +130,8 @@ public final class Loop {
     this.observer = observer;
     this.web = web;
     this.journal = journal;
-    commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED);
+    room = host.room();
+ commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED, room.batchBytes());
     StoredRules rules = Governor.storedRules(journal.state());
     registry = new Registry(rules.book());
     engine = new Engine(terms, journal.state(), new View(), commit, random, host.now());
@@ -145,7 +142,7 @@ public final class Loop {
             web,
             terms,
             this::holdsLease,
-            host::hasRoomForCall,
+            new LargeCalls(room.smallCallBytes(), room.forCall()),
             observer,
             random,
             host.now());
@@ -172,7 +169,7 @@ public final class Loop {
   }
 
   private void take(Consumer<Response> to, ObjLongConsumer<Consumer<Response>> work) {
-    if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > host.maxBacklogBytes()) {
+    if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > room.backlogBytes()) {
       observer.refused(ErrorCode.UNAVAILABLE);
       overloads++;
       to.accept(

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.query;
 
+import io.entente.coordinator.internal.engine.LogClock;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -94,10 +95,10 @@ public final class Queries implements LogSource {
     long below = cursor(search.after(), Long.MAX_VALUE);
     refresh.run();
     Listing listing = new Listing(search, filter.and(who::sees), found);
-    List<Fact.Clock.Era> eras = Fact.Clock.of(reader).eras();
+    List<LogClock.Era> eras = LogClock.of(reader).eras();
     // A period is another range of transactions after each step of the clock.
     for (int i = eras.size() - 1; i >= 0 && listing.next() == null; i--) {
-      Fact.Clock.Era era = eras.get(i);
+      LogClock.Era era = eras.get(i);
       long top = Math.max(1, Math.min(below, (search.period().untilMs() + era.offsetMs()) * 1000));
       long bottom = Math.max(era.from(), (search.period().sinceMs() + era.offsetMs()) * 1000);
       Predicate<Records> visitor = records -> records.began() >= bottom && listing.visit(records);

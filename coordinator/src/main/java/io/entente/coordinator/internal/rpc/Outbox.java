@@ -52,7 +52,7 @@ final class Outbox implements Instance.Outlet {
    * there is none.
    */
   @Nullable Consumer<Response> expect(long id, Message request, int bytes) {
-    Share.Lease lease = budget.clients.open();
+    Share.Lease lease = budget.requests.open();
     if (bytes <= Share.SMALL && endsWork(request)) {
       lease.resize(REQUEST_BYTES);
     } else if (!lease.tryResize((long) REQUEST_BYTES + bytes)) {
@@ -64,12 +64,16 @@ final class Outbox implements Instance.Outlet {
     return response -> {
       unanswered--;
       leases.remove(lease);
+      lease.close();
       long size = MessageSizes.of(response);
-      if (size <= REQUEST_BYTES || lease.tryResize(REQUEST_BYTES + COPIES * size)) {
-        wire.send(id, response, lease::close);
+      Share.Lease unwritten = budget.responses.open();
+      if (size <= REQUEST_BYTES) {
+        unwritten.resize(REQUEST_BYTES);
+      }
+      if (size <= REQUEST_BYTES || unwritten.tryResize(COPIES * size)) {
+        wire.send(id, response, unwritten::close);
         return;
       }
-      lease.close();
       // An SDK sends a request again on UNAVAILABLE, and a plain call would then run twice.
       boolean called = response instanceof Response.Called;
       refuse(
@@ -94,8 +98,7 @@ final class Outbox implements Instance.Outlet {
           id,
           new Response.Refusal(
               code,
-              opening
-                  + "the requests and responses under way fill their memory (max-buffer-size)"));
+              opening + Budget.EXHAUSTED));
     }
   }
 

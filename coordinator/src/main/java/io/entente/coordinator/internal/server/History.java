@@ -1,9 +1,11 @@
 package io.entente.coordinator.internal.server;
 
+import io.entente.coordinator.internal.journal.LogReader;
+import io.entente.coordinator.internal.journal.RocksJournal;
+import io.entente.coordinator.internal.engine.LogClock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.coordinator.internal.engine.Fact;
-import io.entente.coordinator.internal.journal.LogClock;
 import io.entente.coordinator.internal.journal.Retention;
 import io.entente.coordinator.internal.journal.Sink;
 import io.entente.coordinator.internal.journal.Store;
@@ -19,11 +21,16 @@ import org.slf4j.LoggerFactory;
 final class History implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(History.class);
   private static final long EXPIRY_MS = 10_000;
-  private static final long ALERT_MS = 3_600_000;
+  /** So often it notes that a server is running, or an idle time would be taken for a gap. */
+  private static final long KEEP_MS = 600_000;
+  private static final long DAY_MS = 86_400_000;
+ private static final long ALERT_MS = 3_600_000;
 
   private final Commons commons;
   private final Consumer<Throwable> failure;
-  private final LogClock clock;
+  private final Store store;
+ private final Sink sink;
+ private volatile LogClock clock;
   private final Retention retention;
   private final long startedAt;
   private volatile @Nullable Future<?> rounds;
@@ -33,14 +40,20 @@ final class History implements AutoCloseable {
     this.commons = commons;
     this.failure = failure;
     startedAt = commons.clock().getAsLong();
-    clock = new LogClock(store, sink, startedAt);
+    this.store = store;
+    this.sink = sink;
+    LogReader log = new LogReader(store);
+    LogClock stored = LogClock.of(log);
+    clock = stored.startedAt(startedAt, log.lastBegan());
+    RocksJournal.write(store, sink, clock);
     retention = new Retention(store, sink);
-    report(clock.step());
+    report(stored.stepTo(startedAt, log.lastBegan()));
   }
 
   /** A step forward cannot be told from a long stop, so only one past the retention alerts. */
   private void report(long stepMs) {
-    String length = Durations.format(Math.abs(stepMs) / 60_000 * 60_000);
+    long unit = Math.abs(stepMs) > 2 * DAY_MS ? DAY_MS : 60_000;
+    String length = Durations.format((Math.abs(stepMs) + unit / 2) / unit * unit);
     String words =
         stepMs < 0
             ? "the clock is "
@@ -74,11 +87,11 @@ final class History implements AutoCloseable {
       if (now - startedAt > ALERT_MS) {
         endAlert();
       }
-      Fact.Clock kept = clock.keep(now);
-      retention.expire(
-          kept.before(now, commons.settings().retentionMs()),
-          kept.offsetMs(),
-          commons.observatory().metrics::expired);
+      if (clock.seenAt(now).seen() - clock.seen() > KEEP_MS) {
+        clock = clock.seenAt(now);
+        RocksJournal.write(store, sink, clock);
+      }
+      retention.expire(clock, now, commons.settings().retentionMs(), commons.observatory().metrics::expired);
     } catch (RuntimeException | Error e) {
       if (!Thread.currentThread().isInterrupted()) {
         failure.accept(e);

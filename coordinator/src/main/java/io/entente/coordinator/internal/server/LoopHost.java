@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.server;
 
+import io.entente.coordinator.internal.loop.Room;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.journal.RocksJournal;
@@ -46,16 +47,11 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
   }
 
   @Override
-  public long maxBacklogBytes() {
-    return budget.backlogBytes;
-  }
+  public Room room() {
+ return Room.of(budget.backlogBytes, budget.calls::hasRoom);
+ }
 
-  @Override
-  public boolean hasRoomForCall(long bytes) {
-    return budget.calls.hasRoom(bytes);
-  }
-
-  /** Frees the threads that wait for a loop that has halted. */
+/** Frees the threads that wait for a loop that has halted. */
   void end() {
     ended = true;
     asking.forEach(answer -> answer.cancel(false));

@@ -20,13 +20,13 @@ final class OverloadWatch implements AutoCloseable {
   OverloadWatch(Commons commons, Loop loop) {
     this.commons = commons;
     this.loop = loop;
-    refusals = commons.budget().clients.refusals();
+    refusals = commons.budget().refusals();
     looks = commons.loopThread().scheduleWithFixedDelay(this::look, 1, 1, SECONDS);
   }
 
   private void look() {
     long before = refusals;
-    refusals = loop.overloads() + commons.budget().clients.refusals();
+    refusals = loop.overloads() + commons.budget().refusals();
     // A full disk has its own alert.
     refusingFor = refusals > before && !commons.admission().isDiskLow() ? refusingFor + 1 : 0;
     String full = loop.fullness();

@@ -159,7 +159,7 @@ public final class Server implements AutoCloseable {
                 commons.replies(),
                 commons.workers(),
                 settings.http(),
-                commons.budget().clients)
+                commons.budget())
             ::serve);
     stops.add(role::drain);
   }

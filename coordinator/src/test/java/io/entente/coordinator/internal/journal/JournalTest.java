@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.journal;
 
+import io.entente.coordinator.internal.engine.LogClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -304,7 +305,7 @@ class JournalTest {
 
   private static long expire(Store store, long finishedBefore) {
     LongAdder expired = new LongAdder();
-    new Retention(store, store).expire(finishedBefore, 0, expired::add);
+    new Retention(store, store).expire(LogClock.of(new LogReader(store)), finishedBefore + 1_000_000, 1_000_000, expired::add);
     return expired.sum();
   }
 }
