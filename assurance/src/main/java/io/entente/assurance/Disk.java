@@ -1,17 +1,18 @@
 package io.entente.assurance;
 
-import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
-import io.entente.coordinator.internal.engine.LogClock;
+
 import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.LogClock;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.replication.Succession;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class Disk implements DurableState {
   private static final long SLACK_MS = 60_000;
 
- private final World world;
+  private final World world;
   private final Checker checker;
   private final Map<String, List<Entry>> history = new LinkedHashMap<>();
   private final Map<String, Fact> facts = new TreeMap<>();
@@ -37,6 +38,7 @@ final class Disk implements DurableState {
 
   /** When each transaction has really finished, whatever the coordinator's clock said. */
   private final Map<String, Long> endedAt = new HashMap<>();
+
   private long pausedMs;
 
   Disk(World world, Checker checker) {
@@ -148,7 +150,9 @@ final class Disk implements DurableState {
         log.removeIf(old -> old.sequence() == entry.replaces());
       }
       log.add(entry);
- if (entry.event() instanceof Event.Finished) { endedAt.put(entry.xid(), realNow()); }
+      if (entry.event() instanceof Event.Finished) {
+        endedAt.put(entry.xid(), realNow());
+      }
       checker.historyLength(entry, log);
       lastBegan = Math.max(lastBegan, entry.began());
     }
@@ -174,11 +178,19 @@ final class Disk implements DurableState {
   /** Forgets the transactions that have been finished for so long, by the log's clock. */
   void expire(long now, long retentionMs) {
     LogClock clock = LogClock.of(this);
-    history.values().removeIf(log -> {
+    history
+        .values()
+        .removeIf(
+            log -> {
               Entry last = log.get(log.size() - 1);
-              boolean expires = last.event() instanceof Event.Finished && clock.endOf(last.began(), last.event().at(), now) < clock.before(now, retentionMs);
+              boolean expires =
+                  last.event() instanceof Event.Finished
+                      && clock.endOf(last.began(), last.event().at(), now)
+                          < clock.before(now, retentionMs);
               // An end is recorded a little before it is durable, and a pause may come in between.
-              if (expires && realNow() - requireNonNull(endedAt.remove(last.xid())) < retentionMs - SLACK_MS) {
+              if (expires
+                  && realNow() - requireNonNull(endedAt.remove(last.xid()))
+                      < retentionMs - SLACK_MS) {
                 throw new Violation(last.xid(), "history has expired it before its time");
               }
               if (expires) {

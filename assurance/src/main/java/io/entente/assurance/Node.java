@@ -1,12 +1,12 @@
 package io.entente.assurance;
 
-import io.entente.coordinator.internal.loop.Room;
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Terms;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.loop.Room;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Limits;
 import io.entente.protocol.internal.message.Invocation;
@@ -51,10 +51,10 @@ final class Node {
   private @Nullable Life deposed;
   private boolean clustered;
 
- /** Whether every batch and every call counts as large. */
- private boolean cramped;
+  /** Whether every batch and every call counts as large. */
+  private boolean cramped;
 
- /** One run of the process, from its start to its crash. What is sent to an ended one is lost. */
+  /** One run of the process, from its start to its crash. What is sent to an ended one is lost. */
   final class Life implements Loop.Host, Loop.Observer {
     private final Loop loop;
     private final Disk.Writer journal;
@@ -64,7 +64,7 @@ final class Node {
     private boolean frozen;
 
     private Life() {
- disk.start(world.now() + offset);
+      disk.start(world.now() + offset);
       journal = disk.open(clustered ? LEASE_MS : Journal.UNRIVALLED, () -> ended = true);
       loop =
           new Loop(TERMS, journal, this, this, web.apply(this), () -> null, world.random.split());
@@ -101,7 +101,9 @@ final class Node {
 
     @Override
     public Room room() {
-      return cramped ? new Room(1L << 30, 300, 0, bytes -> !world.strikes(Rare.CALL_WAITS_FOR_MEMORY, 0.05)) : Loop.Host.super.room();
+      return cramped
+          ? new Room(1L << 30, 300, 0, bytes -> !world.strikes(Rare.CALL_WAITS_FOR_MEMORY, 0.05))
+          : Loop.Host.super.room();
     }
 
     @Override
@@ -141,7 +143,7 @@ final class Node {
 
   void start() {
     clustered = world.chance(0.5);
- cramped = world.chance(0.3);
+    cramped = world.chance(0.3);
     life = new Life();
     long retention = world.pick(List.of(200L, 3000L, 3_600_000L));
     world.every(
@@ -155,10 +157,12 @@ final class Node {
   }
 
   private void expire(long retention) {
- if (life != null) { disk.expire(life.now(), retention); }
- }
+    if (life != null) {
+      disk.expire(life.now(), retention);
+    }
+  }
 
- /** Null while it is down. */
+  /** Null while it is down. */
   @Nullable Life life() {
     return life;
   }
@@ -211,7 +215,7 @@ final class Node {
     if (world.strikes(Rare.COORDINATOR_PAUSED, 0.03)) {
       int leap = world.random.nextInt(5000);
       offset += leap;
- disk.passUnseen(leap);
+      disk.passUnseen(leap);
       if (life != null) {
         life.lead += leap;
       }

@@ -222,19 +222,41 @@ class MemoryTest {
     serve(Map.of("ENTENTE_SLOW_CLIENT_TIMEOUT", "4s", "ENTENTE_CALL_TIMEOUT", "4s"));
  Random dice = new Random(Long.getLong("seed", 1));
     assertThat(submit(fanOut("kept", "1m", 1, name -> step(name, url("/small"), "")), "1m").join()).isEqualTo(200);
-    for (int round = 0; round < Integer.getInteger("rounds", 3); round++) {
+    int rounds = Integer.getInteger("rounds", 3);
+    for (int round = 0; round < rounds; round++) {
+      List<String> filled = round == rounds - 1 ? fill() : List.of();
       List<CompletableFuture<?>> work = new ArrayList<>();
       for (int i = 0; i < 30; i++) {
         work.add(act(dice.nextInt(11), "x" + round + "-" + i, 1 + dice.nextInt(7)));
       }
-      assertServing();
+      if (filled.isEmpty()) {
+        assertServing();
+      }
       CompletableFuture.allOf(work.toArray(CompletableFuture[]::new)).get(2, MINUTES);
+      for (String xid : filled) {
+        Rig.eventually().until(() -> send("/v1/transactions/" + xid + "/rollback?wait=0", "{}".getBytes(UTF_8)).join() / 100 == 2);
+      }
     }
     server.awaitNoneOpen();
     rude.close();
     assertServing();
     assertAllGivenBack();
     assertThat(new Api(server.httpAddress()).get("/v1/log/verify").json(200).get("problems")).isEmpty();
+  }
+
+  /** Opens transactions, and lets them grow until no byte more is taken. */
+  private List<String> fill() {
+    List<String> xids = IntStream.range(0, 30).mapToObj(i -> "full" + i).toList();
+    for (String xid : xids) {
+      assertThat(submit("{\"xid\": \"" + xid + "\", \"mode\": \"saga\", \"open\": true, \"timeout\": \"1h\"}", "0").join()).isEqualTo(202);
+    }
+    for (int i = 0, status = 0; status != 429; i++) {
+      // The server's estimate for an input of this size is exact.
+      String step = step("s" + i, url("/small"), ", 'after': [], 'input': '" + MEGABYTE.substring(0, 130_000) + "'");
+      status = send("/v1/transactions/" + xids.get(i % xids.size()) + "/branches?wait=0", ("{" + step + "}").replace('\'', '"').getBytes(UTF_8)).join();
+      assertThat(status).isIn(200, 202, 429, 503);
+    }
+    return xids;
   }
 
   private CompletableFuture<?> act(int kind, String xid, int size) throws IOException {

@@ -1,9 +1,9 @@
 package io.entente.coordinator.internal.dtm;
 
-import io.entente.coordinator.internal.http.Allowance;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.assurance.Bench;
 import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.http.Allowance;
 import io.entente.coordinator.internal.http.Exchange;
 import io.entente.coordinator.internal.http.Gateway;
 import io.entente.coordinator.internal.http.Reply;

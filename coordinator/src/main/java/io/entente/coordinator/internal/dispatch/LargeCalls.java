@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * one whose instances read slowly keeps no other waiting for long.
  */
 public final class LargeCalls {
- private final long smallBytes;
+  private final long smallBytes;
 
   private final LongPredicate hasRoom;
 
@@ -21,7 +21,8 @@ public final class LargeCalls {
   /** The one whose turn it is, until it has used that. */
   private @Nullable Target called;
 
-  public LargeCalls(long smallBytes, LongPredicate hasRoom) { this.smallBytes = smallBytes;
+  public LargeCalls(long smallBytes, LongPredicate hasRoom) {
+    this.smallBytes = smallBytes;
     this.hasRoom = hasRoom;
   }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.SequenceKind;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Durable state outside transactions. A fact replaces the one before it under its key. */

@@ -105,7 +105,8 @@ public final class Acts {
                     .thenApply(
                         state -> {
                           Views.TransactionView transaction =
-                              log.as(Principal.ANYONE, request.memory()::reserveRecords).current(xid);
+                              log.as(Principal.ANYONE, request.memory()::reserveRecords)
+                                  .current(xid);
                           boolean decides =
                               (type == Act.Type.ROLLBACK || type == Act.Type.COMMIT)
                                   && !order.dryRun();

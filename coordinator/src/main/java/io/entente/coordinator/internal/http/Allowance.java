@@ -1,9 +1,10 @@
 package io.entente.coordinator.internal.http;
 
 import io.entente.coordinator.internal.memory.Budget;
-import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.ErrorCode;
 import io.entente.coordinator.internal.memory.Share;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
+
 /** The memory of one request and its response. Safe for many threads. */
 public final class Allowance implements AutoCloseable {
   /** A body or a response of this size goes through however much others hold. */

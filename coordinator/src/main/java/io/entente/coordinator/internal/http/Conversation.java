@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
@@ -182,7 +181,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
           ErrorCode.TOO_LARGE,
           "the body is past the limit of " + port.terms.maxBodyBytes() + " bytes (max-request)");
     }
- memory.reserveBody(bytes);
+    memory.reserveBody(bytes);
   }
 
   /** Ends the lease of one request, and opens that of the next. */
@@ -214,7 +213,8 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     if (!(reply instanceof Reply.Whole whole)) {
       return reply; // Each stream has a worker, and one chunk.
     }
-    return served.memory().tryReserveResponse(whole.body().remaining())? reply
+    return served.memory().tryReserveResponse(whole.body().remaining())
+        ? reply
         : port.replies.failure(served.route(), served.noRoomForAnswer());
   }
 

@@ -1,13 +1,10 @@
 package io.entente.coordinator.internal.http;
 
-import java.util.function.Supplier;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import io.entente.coordinator.internal.memory.Budget;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+
 import io.entente.coordinator.internal.document.Fields;
 import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.memory.Share;
+import io.entente.coordinator.internal.memory.Budget;
 import io.entente.coordinator.internal.query.Queries;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
@@ -18,6 +15,9 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +45,9 @@ public record Exchange(
         route, who, variables, query, head, connection, ByteBuffer.wrap(bytes), memory);
   }
 
-  /** Builds a reply from the log, on the HTTP thread, and for some seconds waits for the memory to. */
+  /**
+   * Builds a reply from the log, on the HTTP thread, and for some seconds waits for the memory to.
+   */
   CompletableFuture<Reply> whenThereIsRoom(Supplier<Reply> reading) {
     return attempt(reading, RETRIES);
   }
@@ -53,23 +55,29 @@ public record Exchange(
   private CompletableFuture<Reply> attempt(Supplier<Reply> reading, int retries) {
     try {
       return CompletableFuture.completedFuture(reading.get());
-    } catch (RefusedException e) { if (!e.detail().equals(Budget.EXHAUSTED) || retries == 0 || !connection.isActive()) {
+    } catch (RefusedException e) {
+      if (!e.detail().equals(Budget.EXHAUSTED) || retries == 0 || !connection.isActive()) {
         throw e;
       }
-      Executor later = CompletableFuture.delayedExecutor(RETRY_MS, MILLISECONDS, connection.eventLoop());
-      return CompletableFuture.completedFuture(reading).thenComposeAsync(again -> attempt(again, retries - 1), later);
+      Executor later =
+          CompletableFuture.delayedExecutor(RETRY_MS, MILLISECONDS, connection.eventLoop());
+      return CompletableFuture.completedFuture(reading)
+          .thenComposeAsync(again -> attempt(again, retries - 1), later);
     }
   }
 
   /** A plain call must not be told to come again, since it would run twice. */
   RefusedException noRoomForAnswer() {
     RefusedException refusal = Allowance.exhausted();
-    return new QueryStringDecoder(head.uri()).path().startsWith("/v1/calls/") ? new RefusedException(ErrorCode.CALL_FAILED, "it has run, but " + refusal.detail()) : refusal;
+    return new QueryStringDecoder(head.uri()).path().startsWith("/v1/calls/")
+        ? new RefusedException(ErrorCode.CALL_FAILED, "it has run, but " + refusal.detail())
+        : refusal;
   }
 
   /** The log as far as its client may see it, read within its memory. */
   public Queries view(Queries log) {
-    return log.as(who, memory::reserveRecords); }
+    return log.as(who, memory::reserveRecords);
+  }
 
   /** Who makes a change. The name is their own word; the token and the address are not. */
   String author(@Nullable String claimed) {

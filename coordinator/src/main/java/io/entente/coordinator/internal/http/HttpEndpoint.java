@@ -1,7 +1,6 @@
 package io.entente.coordinator.internal.http;
 
 import io.entente.coordinator.internal.memory.Budget;
-import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpServerCodec;
@@ -28,7 +27,8 @@ public final class HttpEndpoint {
    */
   public record Terms(int maxBodyBytes, long idleMs, long slowMs) {}
 
-  public HttpEndpoint(Router router, Replies replies, Executor workers, Terms terms, Budget memory) {
+  public HttpEndpoint(
+      Router router, Replies replies, Executor workers, Terms terms, Budget memory) {
     this.memory = memory;
     this.router = router;
     this.replies = replies;

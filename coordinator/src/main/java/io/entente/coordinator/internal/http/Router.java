@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.entente.coordinator.internal.access.Gatekeeper;
 import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaderNames;

@@ -121,7 +121,8 @@ public final class TransactionRoutes {
             slice -> new Request.Submit(plan, null, slice),
             waitMs(request, plan.open() ? 0 : USUAL_WAIT_MS),
             request)
-        .thenCompose(state -> request.whenThereIsRoom(() -> progress(request.view(log).current(xid))));
+        .thenCompose(
+            state -> request.whenThereIsRoom(() -> progress(request.view(log).current(xid))));
   }
 
   private Reply progress(Views.TransactionView transaction) {
@@ -131,7 +132,10 @@ public final class TransactionRoutes {
   private CompletableFuture<Reply> show(Exchange request) {
     return gateway
         .poll(slice -> new Request.Await(request.xid(), 0, slice), waitMs(request, 0), request)
-        .thenCompose(state -> request.whenThereIsRoom(() -> replies.ok(request.view(log).current(request.xid()))));
+        .thenCompose(
+            state ->
+                request.whenThereIsRoom(
+                    () -> replies.ok(request.view(log).current(request.xid()))));
   }
 
   private CompletableFuture<Reply> addBranch(Exchange request) {
@@ -262,7 +266,10 @@ public final class TransactionRoutes {
                     slice);
     return gateway
         .poll(asked, waitMs, request)
-        .thenCompose(state -> request.whenThereIsRoom(() -> concluded(request.view(log).current(request.xid()), type)))
+        .thenCompose(
+            state ->
+                request.whenThereIsRoom(
+                    () -> concluded(request.view(log).current(request.xid()), type)))
         .exceptionallyCompose(
             error ->
                 Replies.unwrap(error) instanceof RefusedException refused

@@ -1,8 +1,6 @@
 package io.entente.coordinator.internal.journal;
 
 import io.entente.coordinator.internal.engine.Fact;
-import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 
 /** The id by which barrier stores know their coordinator. It lasts exactly as long as the log. */

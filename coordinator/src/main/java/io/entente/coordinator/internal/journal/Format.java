@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.journal;
 
-import io.entente.coordinator.internal.engine.LogClock;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
 import io.entente.coordinator.internal.engine.Binding;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.LogClock;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.wire.TaggedCodec;
 import java.io.ByteArrayOutputStream;
@@ -106,11 +106,11 @@ final class Format {
   }
 
   /** Reads a transaction's xid from the start of its first record, and decodes nothing else. */
- String xid(long began, byte[] value) {
-try (JsonParser event = cbor.createParser(value, 1, value.length - 1)) {
+  String xid(long began, byte[] value) {
+    try (JsonParser event = cbor.createParser(value, 1, value.length - 1)) {
       event.nextToken();
       return enter(enter(event, "plan"), "xid").getText();
-} catch (IOException e) {
+    } catch (IOException e) {
       throw new JournalException("the first record of transaction " + began + " cannot be read", e);
     }
   }

@@ -41,7 +41,7 @@ public final class Retention {
   private final class Step {
     private final long finishedBefore;
     private final LogClock clock;
- private final long now;
+    private final long now;
     private final List<String> xids = new ArrayList<>();
 
     /** Runs of neighbours that expire, each from its first {@code began} to its last. */
@@ -51,7 +51,8 @@ public final class Retention {
 
     Step(LogClock clock, long now, long finishedBefore) {
       this.finishedBefore = finishedBefore;
-      this.clock = clock; this.now = now;
+      this.clock = clock;
+      this.now = now;
     }
 
     /** Returns where the next step begins, or -1. It reads only each one's start and end. */
@@ -79,8 +80,8 @@ public final class Retention {
     }
 
     private void visit(long began, String xid, long finishedAt) {
- boolean expires = finishedAt >= 0 && clock.endOf(began, finishedAt, now) < finishedBefore;
-if (expires) {
+      boolean expires = finishedAt >= 0 && clock.endOf(began, finishedAt, now) < finishedBefore;
+      if (expires) {
         xids.add(xid);
         runs.put(inRun ? runs.lastKey() : began, began);
       }

@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.journal;
 
-import java.util.Map;
 import io.entente.coordinator.internal.engine.DurableState;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
@@ -8,6 +7,7 @@ import io.entente.coordinator.internal.engine.Fact;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;

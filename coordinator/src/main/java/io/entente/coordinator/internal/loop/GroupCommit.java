@@ -58,7 +58,8 @@ final class GroupCommit implements Output {
 
   private final long batchBytes;
 
- GroupCommit(boolean rivalled, long batchBytes) { this.batchBytes = batchBytes;
+  GroupCommit(boolean rivalled, long batchBytes) {
+    this.batchBytes = batchBytes;
     this.rivalled = rivalled;
   }
 

@@ -1,8 +1,8 @@
 package io.entente.coordinator.internal.loop;
 
-import io.entente.coordinator.internal.dispatch.LargeCalls;
 import io.entente.coordinator.internal.dispatch.Dispatcher;
 import io.entente.coordinator.internal.dispatch.Instance;
+import io.entente.coordinator.internal.dispatch.LargeCalls;
 import io.entente.coordinator.internal.dispatch.Registry;
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.coordinator.internal.dispatch.Witness;
@@ -67,11 +67,11 @@ public final class Loop {
     void failed(Throwable cause);
 
     default Room room() {
- return Room.of(48 << 20, bytes -> true);
- }
- }
+      return Room.of(48 << 20, bytes -> true);
+    }
+  }
 
-/** Is told what the loop does, for metrics, traces and the log. It may not call back. */
+  /** Is told what the loop does, for metrics, traces and the log. It may not call back. */
   public interface Observer extends Witness {
     @Override
     default Sight departed(Call call, Invocation invocation, Instance to) {
@@ -91,7 +91,7 @@ public final class Loop {
   public record Load(int open, int stuck, int callsInFlight, long backlogBytes, int meters) {}
 
   private final Host host;
- private final Room room;
+  private final Room room;
   private final Observer observer;
   private final Web web;
   private final Journal journal;
@@ -131,7 +131,7 @@ public final class Loop {
     this.web = web;
     this.journal = journal;
     room = host.room();
- commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED, room.batchBytes());
+    commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED, room.batchBytes());
     StoredRules rules = Governor.storedRules(journal.state());
     registry = new Registry(rules.book());
     engine = new Engine(terms, journal.state(), new View(), commit, random, host.now());

@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.loop;
 
 import java.util.function.LongPredicate;
+
 /**
  * The memory that a loop may use beside its open transactions.
  *

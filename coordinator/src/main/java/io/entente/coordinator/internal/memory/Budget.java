@@ -5,13 +5,14 @@ package io.entente.coordinator.internal.memory;
  * take what accepted work needs in order to finish. Safe for many threads.
  */
 public final class Budget {
-  public static final String EXHAUSTED = "the requests and responses under way fill their memory (max-buffer-size)";
+  public static final String EXHAUSTED =
+      "the requests and responses under way fill their memory (max-buffer-size)";
 
- /** Clients' requests, from their arrival until they are answered. */
- public final Share requests;
+  /** Clients' requests, from their arrival until they are answered. */
+  public final Share requests;
 
- /** Responses, from before they are built until they have been written. */
- public final Share responses;
+  /** Responses, from before they are built until they have been written. */
+  public final Share responses;
 
   /** Large frames that are being read from SDKs, whether requests or participants' answers. */
   public final Share frames;
@@ -26,15 +27,21 @@ public final class Budget {
   public final long backlogBytes;
 
   public Budget(long bytes) {
-    requests = new Share(bytes / 3); responses = new Share(bytes / 3); frames = new Share(bytes / 9); calls = new Share(bytes / 9); results = new Share(bytes / 9);
-// It is mostly the very bytes that open transactions hold, and must fit the largest plans.
+    requests = new Share(bytes / 3);
+    responses = new Share(bytes / 3);
+    frames = new Share(bytes / 9);
+    calls = new Share(bytes / 9);
+    results = new Share(bytes / 9);
+    // It is mostly the very bytes that open transactions hold, and must fit the largest plans.
     backlogBytes = Math.max(20 << 20, Math.min(48 << 20, bytes / 8));
   }
 
   /** How often a client has found no room. */
- public long refusals() { return requests.refusals() + responses.refusals(); }
+  public long refusals() {
+    return requests.refusals() + responses.refusals();
+  }
 
- public long used() {
+  public long used() {
     return requests.used() + responses.used() + frames.used() + calls.used() + results.used();
   }
 }

@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.query;
 
-import io.entente.coordinator.internal.engine.LogClock;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -10,6 +9,7 @@ import io.entente.coordinator.internal.engine.Binding;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.LogClock;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.journal.LogReader;

@@ -94,11 +94,7 @@ final class Outbox implements Instance.Outlet {
     if (wire.isBacklogged()) {
       wire.close("it does not read its replies, and memory is short (max-buffer-size)");
     } else {
-      wire.send(
-          id,
-          new Response.Refusal(
-              code,
-              opening + Budget.EXHAUSTED));
+      wire.send(id, new Response.Refusal(code, opening + Budget.EXHAUSTED));
     }
   }
 

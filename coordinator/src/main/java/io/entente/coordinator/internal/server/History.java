@@ -1,12 +1,11 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.journal.LogReader;
-import io.entente.coordinator.internal.journal.RocksJournal;
-import io.entente.coordinator.internal.engine.LogClock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.LogClock;
+import io.entente.coordinator.internal.journal.LogReader;
 import io.entente.coordinator.internal.journal.Retention;
+import io.entente.coordinator.internal.journal.RocksJournal;
 import io.entente.coordinator.internal.journal.Sink;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.coordinator.internal.rules.AlertRule;
@@ -21,16 +20,18 @@ import org.slf4j.LoggerFactory;
 final class History implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(History.class);
   private static final long EXPIRY_MS = 10_000;
+
   /** So often it notes that a server is running, or an idle time would be taken for a gap. */
   private static final long KEEP_MS = 600_000;
+
   private static final long DAY_MS = 86_400_000;
- private static final long ALERT_MS = 3_600_000;
+  private static final long ALERT_MS = 3_600_000;
 
   private final Commons commons;
   private final Consumer<Throwable> failure;
   private final Store store;
- private final Sink sink;
- private volatile LogClock clock;
+  private final Sink sink;
+  private volatile LogClock clock;
   private final Retention retention;
   private final long startedAt;
   private volatile @Nullable Future<?> rounds;
@@ -91,7 +92,8 @@ final class History implements AutoCloseable {
         clock = clock.seenAt(now);
         RocksJournal.write(store, sink, clock);
       }
-      retention.expire(clock, now, commons.settings().retentionMs(), commons.observatory().metrics::expired);
+      retention.expire(
+          clock, now, commons.settings().retentionMs(), commons.observatory().metrics::expired);
     } catch (RuntimeException | Error e) {
       if (!Thread.currentThread().isInterrupted()) {
         failure.accept(e);

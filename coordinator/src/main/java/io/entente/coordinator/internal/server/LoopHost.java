@@ -1,10 +1,10 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.loop.Room;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.journal.RocksJournal;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.loop.Room;
 import io.entente.coordinator.internal.memory.Budget;
 import io.entente.coordinator.internal.monitor.Telemetry;
 import io.entente.protocol.ErrorCode;
@@ -48,10 +48,10 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
 
   @Override
   public Room room() {
- return Room.of(budget.backlogBytes, budget.calls::hasRoom);
- }
+    return Room.of(budget.backlogBytes, budget.calls::hasRoom);
+  }
 
-/** Frees the threads that wait for a loop that has halted. */
+  /** Frees the threads that wait for a loop that has halted. */
   void end() {
     ended = true;
     asking.forEach(answer -> answer.cancel(false));

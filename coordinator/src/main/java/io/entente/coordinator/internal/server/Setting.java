@@ -69,7 +69,7 @@ public enum Setting {
   STOP_GRACE("DURATION", "5s", "How long a stop waits for the calls in flight."),
   MIN_FREE_DISK("SIZE", "128MiB", "The free space below which new transactions are refused."),
   MAX_OPEN("COUNT", "200000", "The most transactions that may be open."),
-  MAX_OPEN_SIZE("SIZE", "auto", "The memory for open transactions; auto is 45% of the heap."),
+  MAX_OPEN_SIZE("SIZE", "auto", "The memory for open transactions; auto is 35% of the heap."),
   MAX_BUFFER_SIZE(
       "SIZE",
       "auto",

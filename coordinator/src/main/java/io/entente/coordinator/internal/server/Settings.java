@@ -43,7 +43,7 @@ public record Settings(
             values.millis(Setting.TIMEOUT),
             values.millis(Setting.STUCK_AFTER),
             values.count(Setting.MAX_OPEN, 1, Integer.MAX_VALUE),
-            ofHeap(values, Setting.MAX_OPEN_SIZE, 45, 1),
+            ofHeap(values, Setting.MAX_OPEN_SIZE, 35, 1),
             values.millis(Setting.CALL_TIMEOUT),
             values.count(Setting.MAX_URL_CALLS, 1, 4096),
             values.count(Setting.MAX_QUEUED, 1, Integer.MAX_VALUE));

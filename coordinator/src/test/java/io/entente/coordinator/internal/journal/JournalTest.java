@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.journal;
 
-import io.entente.coordinator.internal.engine.LogClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +7,7 @@ import io.entente.coordinator.internal.engine.Binding;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.LogClock;
 import io.entente.protocol.Reason;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.BranchPlan;
@@ -305,7 +305,9 @@ class JournalTest {
 
   private static long expire(Store store, long finishedBefore) {
     LongAdder expired = new LongAdder();
-    new Retention(store, store).expire(LogClock.of(new LogReader(store)), finishedBefore + 1_000_000, 1_000_000, expired::add);
+    new Retention(store, store)
+        .expire(
+            LogClock.of(new LogReader(store)), finishedBefore + 1_000_000, 1_000_000, expired::add);
     return expired.sum();
   }
 }

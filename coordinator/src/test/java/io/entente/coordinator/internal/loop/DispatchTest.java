@@ -11,10 +11,13 @@ import io.entente.coordinator.internal.engine.Binding;
 import io.entente.coordinator.internal.engine.Branch;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Response;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -174,5 +177,24 @@ class DispatchTest {
     assertThat(scenario.announce(second, "a", "db-2", 1).response).isEqualTo(new Response.Ok());
     assertThat(scenario.journal.facts(Fact.BINDINGS, Binding.class))
         .containsExactly(new Binding("a", "db-2", Kind.TCC, null));
+  }
+
+  @Test
+  void aHandlerThatNeverAnswersKeepsItsPlaceAndNotItsFinishedTransaction() {
+    scenario.announce(scenario.instance(), "a", Scenario.STORE, 1);
+    scenario.ask(tcc("x", branch("a")));
+    Scenario.Sent hung = scenario.expect("a", TRY);
+    List<WeakReference<Transaction>> kept = new ArrayList<>();
+    scenario.loop.inspect("x", found -> kept.add(new WeakReference<>(found)), read -> {});
+    scenario.pass(Scenario.TIMEOUT_MS);
+    scenario.expect("a", Phase.CANCEL).done();
+    scenario.pass(2 * Scenario.TIMEOUT_MS + 300_000);
+    System.gc();
+    assertThat(kept).singleElement().matches(each -> each.get() == null);
+
+    scenario.ask(tcc("y", branch("a")));
+    scenario.expectNoCall();
+    hung.done();
+    assertThat(scenario.expect("a", TRY).call.xid()).isEqualTo("y");
   }
 }
