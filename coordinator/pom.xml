@@ -104,6 +104,12 @@
       <artifactId>opentelemetry-exporter-sender-jdk</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>6.2.19</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,7 +1,8 @@
 # Three nodes. Set the image, and first make two secrets:
-#   entente-raft    ca.crt, tls.crt and tls.key; the certificate is for the three names in ENTENTE_CLUSTER
+#   entente-raft    ca.crt, tls.crt and tls.key; the certificate is for the three names in ENTENTE_CLUSTER, and for entente-http
 #   entente-tokens  tokens, the file of "entente token create"
 # SDKs connect to entente-0.entente:7440,entente-1.entente:7440,entente-2.entente:7440.
+# Every port has TLS, so clients need ca.crt. A renewed secret is taken up without a restart.
 apiVersion: v1
 kind: Service
 metadata: {name: entente}
@@ -45,7 +46,7 @@ spec:
     spec:
       # The variables that Kubernetes makes for a service named entente would pass for settings.
       enableServiceLinks: false
-      securityContext: {runAsNonRoot: true, fsGroup: 7440}
+      securityContext: {runAsNonRoot: true, fsGroup: 7440, fsGroupChangePolicy: OnRootMismatch}
       affinity:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
@@ -62,6 +63,8 @@ spec:
             - {name: ENTENTE_CLUSTER_CA, value: /raft/ca.crt}
             - {name: ENTENTE_CLUSTER_CERT, value: /raft/tls.crt}
             - {name: ENTENTE_CLUSTER_KEY, value: /raft/tls.key}
+            - {name: ENTENTE_TLS_CERT, value: /raft/tls.crt}
+            - {name: ENTENTE_TLS_KEY, value: /raft/tls.key}
             - {name: ENTENTE_TOKENS, value: /tokens/tokens}
           ports:
             - {name: sdk, containerPort: 7440}
@@ -72,9 +75,9 @@ spec:
             limits: {memory: 1Gi}
           # It goes on serving until entente-http has dropped it.
           lifecycle: {preStop: {exec: {command: [sleep, "5"]}}}
-          startupProbe: {httpGet: {path: /health/live, port: http}, periodSeconds: 2, failureThreshold: 150}
-          livenessProbe: {httpGet: {path: /health/live, port: http}, timeoutSeconds: 5}
-          readinessProbe: {httpGet: {path: /health/ready, port: http}, periodSeconds: 2}
+          startupProbe: {httpGet: {path: /health/live, port: http, scheme: HTTPS}, periodSeconds: 2, failureThreshold: 150}
+          livenessProbe: {httpGet: {path: /health/live, port: http, scheme: HTTPS}, timeoutSeconds: 5}
+          readinessProbe: {httpGet: {path: /health/ready, port: http, scheme: HTTPS}, periodSeconds: 2}
           volumeMounts:
             - {name: data, mountPath: /data}
             - {name: raft, mountPath: /raft, readOnly: true}

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class Checker {
   final Numbers numbers;
   final Scheduler scheduler;
+  final Restores restores;
 
   private final RowLocks locks;
   private final World world;
@@ -51,6 +52,7 @@ final class Checker {
     this.world = world;
     numbers = new Numbers(world);
     scheduler = new Scheduler(world);
+    restores = new Restores(world);
     locks = new RowLocks(world);
   }
 
@@ -64,6 +66,17 @@ final class Checker {
 
   List<String> openXids() {
     return open.stream().map(story -> story.plan.xid()).toList();
+  }
+
+  List<String> resources(String xid) {
+    Story story = latest.get(xid);
+    return story == null
+        ? List.of()
+        : story.actors.values().stream().map(actor -> actor.plan.resource()).toList();
+  }
+
+  void restored() {
+    restores.restored(open.stream().mapToLong(story -> story.began).min().orElse(lastBegan + 1));
   }
 
   void durable(Entry entry) {
@@ -97,6 +110,7 @@ final class Checker {
     } else if (event instanceof Event.Acted acted && acted.act() == Act.Type.RESOLVE) {
       story.actor(String.valueOf(acted.branch())).resolved = true;
     }
+    Claims.durable(world, story, event);
     Sightings.count(world, story, event);
   }
 
@@ -271,6 +285,7 @@ final class Checker {
     } else if (response instanceof Response.Drawn drawn) {
       numbers.told((Request.Draw) request, drawn.first());
     } else if (response instanceof Response.Watermark mark) {
+      restores.told(mark.began());
       open.forEach(
           story ->
               story.require(

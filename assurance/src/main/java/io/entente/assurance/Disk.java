@@ -7,6 +7,7 @@ import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.LogClock;
+import io.entente.coordinator.internal.engine.RestoreHold;
 import io.entente.coordinator.internal.engine.Transaction;
 import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
@@ -159,6 +160,15 @@ final class Disk implements DurableState {
     facts.putAll(batch.facts());
     checker.numbers.durable(batch.facts().values());
     checker.scheduler.durable(batch);
+    checker.restores.durable(batch.facts().values());
+  }
+
+  /** Now and then between two engines, marks the log as a restore does. */
+  void mayBeRestored() {
+    if (checker.restores.isPossible() && world.strikes(Rare.RESTORED, 0.1)) {
+      facts.put(Fact.RESTORE, RestoreHold.afterRestore(this, world.now()));
+      checker.restored();
+    }
   }
 
   /** Sets the log's clock for a coordinator that starts. */

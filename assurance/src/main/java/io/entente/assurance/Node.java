@@ -273,6 +273,9 @@ final class Node {
             ? -3_600_000
             : world.strikes(Rare.CLOCK_FORWARD, 0.15) ? 3_600_000 : 0;
     offset += step;
+    if (deposed == null) {
+      disk.mayBeRestored();
+    }
     world.note("", () -> "the coordinator starts, with its clock moved by " + step + " ms");
     life = new Life();
   }

@@ -1,5 +1,7 @@
 package io.entente.assurance;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Branch;
 import io.entente.coordinator.internal.engine.Part;
@@ -13,6 +15,7 @@ import io.entente.protocol.internal.message.Invocation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +25,12 @@ import org.jspecify.annotations.Nullable;
 final class Operator {
   private final World world;
   private final Node node;
+  private final Disk disk;
   private final Plans plans;
   private final Checker checker;
 
-  Operator(World world, Node node, Plans plans, Checker checker) {
+  Operator(World world, Node node, Disk disk, Plans plans, Checker checker) {
+    this.disk = disk;
     this.checker = checker;
     this.world = world;
     this.node = node;
@@ -34,11 +39,14 @@ final class Operator {
 
   void meddle(String xid) {
     Act.Type type = world.pick(List.of(Act.Type.values()));
+    if (world.chance(0.5)) {
+      world.after(world.random.nextInt(100), () -> sweep(xid));
+    }
     if (type != Act.Type.RESOLVE) {
-      act(type, xid, null, null);
+      act(type, xid);
       return;
     }
-    act(Act.Type.PARK, xid, null, null);
+    act(Act.Type.PARK, xid);
     node.tell(
         loop ->
             loop.inspect(
@@ -49,8 +57,29 @@ final class Operator {
                         call -> world.after(world.random.nextInt(50), () -> resolve(call)))));
   }
 
+  /** An act by filter that has found this transaction, on one of its resources or on any. */
+  private void sweep(String xid) {
+    List<String> resources = checker.resources(xid);
+    String resource = resources.isEmpty() || world.chance(0.5) ? null : world.pick(resources);
+    Act.Type type = world.chance(0.7) ? Act.Type.RETRY : Act.Type.ROLLBACK;
+    // The resource rides in the note, where the checker finds it.
+    Act act =
+        new Act(
+            type,
+            xid,
+            null,
+            resource,
+            null,
+            Principal.ANYONE,
+            Claims.BY_FILTER,
+            Objects.toString(resource, ""),
+            true,
+            false);
+    send(act, () -> {});
+  }
+
   void retry(String xid) {
-    act(Act.Type.RETRY, xid, null, null);
+    act(Act.Type.RETRY, xid);
   }
 
   /**
@@ -67,11 +96,20 @@ final class Operator {
     if (answer != null
         && (answer.verdict() == Answer.Verdict.DONE
             || answer.verdict() == Answer.Verdict.REJECTED)) {
-      act(
-          Act.Type.RESOLVE,
-          call.xid(),
-          call.branch(),
-          answer.verdict() == Answer.Verdict.DONE ? Act.Outcome.DONE : Act.Outcome.REJECTED);
+      send(
+          byXid(
+              Act.Type.RESOLVE,
+              call.xid(),
+              call.branch(),
+              answer.verdict() == Answer.Verdict.DONE ? Act.Outcome.DONE : Act.Outcome.REJECTED),
+          () -> requireMarked(call));
+    }
+  }
+
+  private void requireMarked(Invocation call) {
+    Transaction stored = disk.find(call.xid());
+    if (stored != null && !requireNonNull(stored.branch(call.branch())).isResolved()) {
+      throw new Violation(call.xid(), "truthful answers: work done by hand reads as a call's");
     }
   }
 
@@ -113,25 +151,27 @@ final class Operator {
     };
   }
 
-  private void act(
+  private void act(Act.Type type, String xid) {
+    send(byXid(type, xid, null, null), () -> {});
+  }
+
+  private static Act byXid(
       Act.Type type, String xid, @Nullable String branch, Act.@Nullable Outcome outcome) {
+    return new Act(
+        type, xid, branch, null, outcome, Principal.ANYONE, "operator", "by hand", false, false);
+  }
+
+  private void send(Act act, Runnable whenAccepted) {
     node.tell(
         loop ->
             loop.act(
-                List.of(
-                    new Act(
-                        type,
-                        xid,
-                        branch,
-                        null,
-                        outcome,
-                        Principal.ANYONE,
-                        "operator",
-                        "by hand",
-                        false)),
+                List.of(act),
                 results -> {
-                  world.note(xid, () -> "operator's " + type + ": " + results);
-                  checker.acted(type, results.get(0));
+                  world.note(act.xid(), () -> "operator's " + act.type() + ": " + results);
+                  checker.acted(act.type(), results.get(0));
+                  if (results.get(0).refusal() == null) {
+                    whenAccepted.run();
+                  }
                 }));
   }
 }

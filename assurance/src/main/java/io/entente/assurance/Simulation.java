@@ -32,7 +32,7 @@ final class Simulation {
     node = new Node(world, disk, checker, new Site(world, databases.get(0))::client);
     Plans plans = new Plans(world, databases);
     callers = new Callers(world, node, plans);
-    operator = new Operator(world, node, plans, checker);
+    operator = new Operator(world, node, disk, plans, checker);
   }
 
   /** The same seed gives the same run, with a trace or without. */
@@ -51,6 +51,7 @@ final class Simulation {
   private void storm() {
     node.start();
     callers.defineSequences();
+    checker.restores.start(node);
     if (world.chance(0.25)) {
       new Governance(world, node, disk, databases).start();
     }

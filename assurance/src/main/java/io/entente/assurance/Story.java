@@ -41,6 +41,9 @@ final class Story {
     boolean resolved;
     boolean reportedBare;
 
+    /** Whether an operator has parked it. */
+    boolean claimed;
+
     /** Whether a participant has answered a Cancel, so that no Try may take effect any more. */
     boolean fenced;
 

@@ -33,7 +33,9 @@ class CoverageTest {
           "revision/",
           "head/",
           "job/",
-          "job-clock/", "identity", "clock");
+          "job-clock/",
+          "restore", "clock",
+          "identity");
 
   private final Coverage coverage = new Coverage();
 

@@ -110,7 +110,7 @@ class AlertTest {
               "entente_alerts_firing{rule=\"stuck\"} 1", "entente_alerts_webhook_failures_total 1");
 
       participant.on("/a/confirm", new Site.Reply(200, ""));
-      api.post("/v1/acts/retry?stuck=true", "{}").json(200);
+      api.post("/v1/acts/retry?stuck=true", "{'parkedToo': true}").json(200);
       heard("resolved", "stuck");
       assertThat(notices().map(each -> each.get("status").asText()))
           .containsExactly("firing", "firing", "resolved");

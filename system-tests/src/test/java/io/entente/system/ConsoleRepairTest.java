@@ -114,6 +114,7 @@ class ConsoleRepairTest extends ConsoleRig {
     confirm("Resolve", "shipped by hand");
     browser.see("#summary", "Committed");
     browser.see("#history", "Operator park a", "Operator resolve a", "shipped by hand");
+    browser.see("main", "Confirmed by hand");
   }
 
   @Test
@@ -125,7 +126,7 @@ class ConsoleRepairTest extends ConsoleRig {
             .formatted(site.step("hotel"), site.url("/charge/do")));
     open("/transactions/trip");
     browser.see("#cause", "Action of charge is parked", "the gateway timed out", "Retry");
-    assertThat(browser.texts("#cause button")).containsExactly("Retry…", "Resolve…");
+    assertThat(browser.texts("#cause button")).containsExactly("Retry…", "Park…", "Resolve…");
 
     browser.click("#cause", "Resolve");
     assertThat(browser.find("dialog [type=submit]").isEnabled()).isFalse();

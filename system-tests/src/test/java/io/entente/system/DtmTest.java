@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -220,5 +221,19 @@ class DtmTest extends Rig {
       post(route, "{'gid': 'g', 'trans_type': 'tcc'}").json(409);
     }
     assertThat(api.get("/v1/transactions/g").at(200, "/status")).isEqualTo("ACTIVE");
+  }
+
+  @Test
+  void aDelayThatComesOnlyInTheSubmitHoldsThroughARestart() {
+    post("prepare", message("g", 600)).json(200);
+    post("submit", "{'gid': 'g', 'trans_type': 'msg', 'custom_data': '{\\'delay\\': 3600}'}")
+        .json(200);
+    coordinator.restart();
+    JsonNode found = new Api(coordinator.httpAddress()).get("/v1/transactions/g").json(200);
+    assertThat(Instant.parse(found.at("/branches/0/nextAttemptAt").asText()))
+        .isAfter(Instant.now().plusSeconds(3000));
+    post("submit", message("later", 0)).json(200);
+    end("later");
+    assertThat(site.paths()).containsExactly("/a", "/b");
   }
 }

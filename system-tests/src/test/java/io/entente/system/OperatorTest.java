@@ -55,7 +55,15 @@ class OperatorTest extends Rig {
             entente("tx", "resolve", "x", "a", "--note", "ticket 12", "--by", "night shift").ok())
         .contains("resolves a as done");
     assertThat(entente("tx", "show", "x").ok())
-        .contains("COMMITTED", "operator-resolve", "by night shift at 127.0.0.1: ticket 12");
+        .contains("COMMITTED", "operator-resolve", "by night shift at 127.0.0.1: ticket 12")
+        .contains("CONFIRMED (resolved by hand)")
+        .containsPattern("confirmed +a +by hand");
+    assertThat(
+            new Api(coordinator.httpAddress())
+                .get("/v1/transactions/x/calls")
+                .json(200)
+                .findValuesAsText("resolved"))
+        .containsExactly("false", "true");
     assertThat(stock.effects()).containsExactly("x/a try");
   }
 
@@ -175,5 +183,15 @@ class OperatorTest extends Rig {
     }
     entente("restore", backup.toString(), "--data", folder.resolve("data").toString()).error(1);
     assertThat(folder.resolve("data")).isEmptyDirectory();
+  }
+
+  @Test
+  void aRetryByFilterTakesWhatAnOperatorHasParkedOnlyIfItIsToldTo() {
+    park("x");
+    stock.mend();
+    entente("tx", "park", "x", "a").ok();
+    assertThat(entente("tx", "retry", "--stuck").ok())
+        .contains("leaves a, which an operator has parked");
+    assertThat(entente("tx", "retry", "--stuck", "--parked-too").ok()).contains("calls a now");
   }
 }

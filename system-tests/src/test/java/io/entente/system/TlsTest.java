@@ -30,12 +30,20 @@ class TlsTest {
   @BeforeAll
   void makeCertificates(@TempDir Path made) throws Exception {
     folder = made;
-    for (String name : List.of("server", "client")) {
+    Map<String, String> starts =
+        Map.of(
+            "server", "-1d", "client", "-1d", "ending", "-85d", "expired", "-91d", "early", "+1d");
+    for (String name : starts.keySet()) {
       Path store = folder.resolve(name + ".p12");
       List<String> command =
           List.of(
               Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+              "-J-XX:TieredStopAtLevel=1",
               "-genkeypair",
+              "-startdate",
+              starts.get(name),
+              "-validity",
+              "90",
               "-keyalg",
               "EC",
               "-alias",
@@ -189,6 +197,109 @@ class TlsTest {
       assertThat(done.at("/reason/detail").asText())
           .contains("cannot connect to https://127.0.0.1");
       assertThat(site.paths()).containsExactly("/a");
+    }
+  }
+
+  @Test
+  void aCertificateOutsideItsTimeIsRefusedAtTheStart() {
+    Map.of("expired", "expired at", "early", "is not valid before")
+        .forEach(
+            (name, cause) ->
+                assertThatThrownBy(
+                        () ->
+                            TestCoordinator.start(
+                                Map.of(
+                                    "tls-cert",
+                                    file(name + ".crt").toString(),
+                                    "tls-key",
+                                    file(name + ".key").toString())))
+                    .hasMessageContaining(name + ".crt " + cause));
+  }
+
+  private void install(String name, Path live) throws IOException {
+    Files.write(live.resolve("tls.crt"), Files.readAllBytes(file(name + ".crt")));
+    Files.write(live.resolve("tls.key"), Files.readAllBytes(file(name + ".key")));
+  }
+
+  private Command trusting(String name, TestCoordinator server, String... command) {
+    return Command.run(
+        Map.of(
+            "ENTENTE_SERVER",
+            "https://localhost:" + server.httpAddress().getPort(),
+            "ENTENTE_CA",
+            file(name + ".crt").toString()),
+        command);
+  }
+
+  private void awaitAlert(String trusted, TestCoordinator server, String words) {
+    Rig.eventually()
+        .pollInterval(Duration.ofMillis(200))
+        .untilAsserted(
+            () -> assertThat(trusting(trusted, server, "alerts", "--json").out()).contains(words));
+  }
+
+  @Test
+  void bothPortsAndCallsTakeUpNewFilesAndKeepTheOldOverBrokenOnes(@TempDir Path live)
+      throws IOException {
+    install("ending", live);
+    String certificate = live.resolve("tls.crt").toString();
+    try (Site site = new Site(Pem.context(null, file("server.crt"), file("server.key")));
+        TestCoordinator server =
+            TestCoordinator.start(
+                Map.of(
+                    "tls-cert",
+                    certificate,
+                    "tls-key",
+                    live.resolve("tls.key").toString(),
+                    "call-ca",
+                    certificate))) {
+      awaitAlert("ending", server, "expires at");
+      Files.writeString(
+          Path.of(certificate),
+          Files.readString(file("ending.crt")) + "-----BEGIN CERTIFICATE-----\nMII");
+      awaitAlert("ending", server, "is cut short");
+      install("expired", live);
+      awaitAlert("ending", server, "expired at");
+
+      install("server", live);
+      Rig.eventually()
+          .pollInterval(Duration.ofMillis(200))
+          .untilAsserted(
+              () ->
+                  assertThat(trusting("server", server, "alerts", "--json").ok())
+                      .doesNotContain("certificate"));
+      assertThat(
+              attempt(
+                  Entente.builder(server.address().replace("127.0.0.1", "localhost"), "app")
+                      .tls(file("server.crt"))))
+          .doesNotContain("cannot reach");
+      Path plan =
+          Files.writeString(
+              live.resolve("plan.json"),
+              "{'xid': 'x', 'mode': 'saga', 'branches': [{'name': 'a', 'urls': {'action': 'https://localhost:%d/a'}}]}"
+                  .formatted(site.port())
+                  .replace('\'', '"'));
+      trusting("server", server, "tx", "submit", plan.toString()).ok();
+      assertThat(site.paths()).containsExactly("/a");
+    }
+  }
+
+  @Test
+  void raftAndForwardingTakeUpNewFiles(@TempDir Path live) throws IOException {
+    install("server", live);
+    try (Nodes nodes = new Nodes(live, "localhost")) {
+      for (String use : List.of("tls", "cluster")) {
+        nodes.settings.put(use + "-cert", live.resolve("tls.crt").toString());
+        nodes.settings.put(use + "-key", live.resolve("tls.key").toString());
+      }
+      nodes.settings.put("cluster-ca", live.resolve("tls.crt").toString());
+      nodes.start("a", "b", "c").await("a", "b", "c");
+      nodes.stop("c");
+      install("client", live);
+      nodes.start("c").await("a", "b", "c");
+      for (String id : List.of("a", "b", "c")) {
+        Rig.eventually().untilAsserted(() -> nodes.entente(id, "tx", "list").ok());
+      }
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.entente.system;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -378,5 +379,19 @@ class TokenTest {
         .json(200);
     stranger.post("/v1/transactions/m/rollback", "").json(403);
     stranger.get("/v1/transactions/m").json(403);
+  }
+
+  @Test
+  void dtmsGoClientMayNotPrepareAtAnAddressThatItWouldHandToParticipants() {
+    String token = create("dtm", "--role", "caller");
+    byte[] order = "{\"gid\": \"g\", \"trans_type\": \"tcc\"}".getBytes(UTF_8);
+    String[] agent = {"User-Agent", "go-resty/2.7.0 (https://github.com/go-resty/resty)"};
+    assertThat(
+            api(null)
+                .send("POST", "/token/" + token + "/api/dtmsvr/prepare", order, agent)
+                .detail(403))
+        .contains("Authorization")
+        .doesNotContain(token);
+    api(token).send("POST", "/api/dtmsvr/prepare", order, agent).json(200);
   }
 }

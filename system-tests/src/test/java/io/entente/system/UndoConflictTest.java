@@ -314,4 +314,38 @@ class UndoConflictTest extends UndoRig {
     awaitEnd();
     assertThat(query(ROWS)).containsExactly("1 10", "2 20", "3 30");
   }
+
+  @ParameterizedTest
+  @EnumSource(Flavor.class)
+  void keepLeavesOnlyTheRowsThatWereShownEvenIfTheyWereCorrected(Flavor chosen)
+      throws SQLException {
+    conflict(chosen);
+    parked();
+    run(plain, "UPDATE stock SET n = 88 WHERE id = 3");
+    rule("keep");
+    assertThat(parked().at("/conflict/total").asInt()).isEqualTo(2);
+    assertThat(query(ROWS)).containsExactly("1 11", "2 99", "3 88");
+    assertThat(entente("tx", "resolve", "x", "sql:1", "--note", "n", "--dry-run").ok())
+        .contains("undoes none of its rows");
+
+    run(plain, "UPDATE stock SET n = 97 WHERE id = 2", "UPDATE stock SET n = 31 WHERE id = 3");
+    rule("keep");
+    awaitEnd();
+    assertThat(query(ROWS)).containsExactly("1 10", "2 97", "3 30");
+  }
+
+  @Test
+  void keepCoversMoreRowsThanAreListed() throws SQLException {
+    open(Flavor.H2, STOCK, "INSERT INTO stock (id, n) SELECT x, 0 FROM SYSTEM_RANGE(1, 30)");
+    Running running = start("x", "UPDATE stock SET n = 1").await();
+    run(plain, "UPDATE stock SET n = 9 WHERE id <= 15");
+    running.rollBack();
+    parked();
+    run(plain, "UPDATE stock SET n = 9 WHERE id = 16");
+    rule("keep");
+    assertThat(parked().at("/conflict/total").asInt()).isEqualTo(16);
+    rule("keep");
+    awaitEnd();
+    assertThat(query("SELECT COUNT(*) FROM stock WHERE n = 0")).containsExactly("14");
+  }
 }

@@ -125,7 +125,7 @@ public final class Pem {
     }
   }
 
-  private static List<Certificate> certificates(Path file) {
+  public static List<Certificate> certificates(Path file) {
     List<Certificate> found = new ArrayList<>();
     try {
       for (byte[] block : blocks(file, "CERTIFICATE")) {

@@ -28,6 +28,7 @@ public final class Judge {
           AlertRule.MEMBER_BEHIND,
           AlertRule.NOT_REPLICATING,
           AlertRule.CLOCK_STEP,
+          AlertRule.UNSETTLED_RESTORE,
           AlertRule.CERTIFICATE);
 
   private final Troubles troubles;
@@ -130,6 +131,7 @@ public final class Judge {
                 STALLED,
                 OVERLOADED,
                 CLOCK_STEP,
+                UNSETTLED_RESTORE,
                 CERTIFICATE ->
                 0;
           };

@@ -39,6 +39,7 @@ final class ActCommand extends Subcommand implements Runnable {
   private final Aim aim = new Aim();
   private final Ending ending = new Ending();
   private final Shown shown = new Shown();
+  private final Sweep sweep = new Sweep();
 
   /** Which branch, for the acts that take one. */
   static final class Aim {
@@ -74,6 +75,14 @@ final class ActCommand extends Subcommand implements Runnable {
     @Nullable String seal;
   }
 
+  /** The flag of the acts that set parked branches going. */
+  static final class Sweep {
+    @Option(
+        names = "--parked-too",
+        description = "With conditions: also the branches that an operator has parked.")
+    boolean parkedToo;
+  }
+
   private ActCommand(Act.Type type, Map<String, String> environment, Terminal terminal) {
     super(environment, terminal);
     this.type = type;
@@ -84,6 +93,9 @@ final class ActCommand extends Subcommand implements Runnable {
     CommandLine command = new CommandLine(act).setCommandName(type.toString());
     if (type.takesBranch()) {
       command.addMixin("aim", act.aim);
+    }
+    if (type != Act.Type.PARK && type != Act.Type.RESOLVE) {
+      command.addMixin("sweep", act.sweep);
     }
     if (type == Act.Type.RESOLVE) {
       command.addMixin("ending", act.ending);
@@ -103,7 +115,7 @@ final class ActCommand extends Subcommand implements Runnable {
               case RESOLVE ->
                   "Records that a person has done a parked branch's work. It needs a --note.";
               case KEEP ->
-                  "Undoes a parked branch, but keeps the rows that were changed from outside. It needs a --note.";
+                  "Undoes a parked branch, but keeps the rows that tx show has in its way. It needs a --note.";
               case RESTORE ->
                   "Undoes a parked branch, and overwrites the changes that tx show lists. It needs a --note.";
             });
@@ -152,6 +164,7 @@ final class ActCommand extends Subcommand implements Runnable {
         Objects.toString(ending.outcome, null),
         branch,
         shown.seal,
+        sweep.parkedToo,
         options.dryRun);
   }
 

@@ -38,6 +38,8 @@ final class ConflictText {
           "  CURRENT is what the last attempt found. If that has been put right since, use \"entente tx retry\".");
       terminal.line(
           "  \"entente tx keep\" leaves these rows as they are, and \"entente tx restore\" overwrites them.");
+      terminal.line(
+          "  Both undo the branch's other rows. \"entente tx resolve\" undoes no row at all.");
       terminal.line("  To act only on what is shown here, add --seal " + all.path("seal").asText());
     }
   }

@@ -104,6 +104,7 @@ public final class Main {
         .addSubcommand(new LogCommand(environment, terminal))
         .addSubcommand(new BackupCommand(environment, terminal))
         .addSubcommand(new RestoreCommand(environment, terminal))
+        .addSubcommand(new SettleCommand(environment, terminal))
         .addSubcommand(new CompletionCommand());
   }
 

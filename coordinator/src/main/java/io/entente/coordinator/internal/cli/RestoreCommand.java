@@ -45,7 +45,10 @@ final class RestoreCommand implements Runnable {
             + " to "
             + data
             + ". Transactions that began after the backup are not in it.");
-    terminal.line("Its sequences, if it has any, are held until \"entente sequence release\".");
+    terminal.line(
+        "Sequences, also those that are made from now on, are held until \"entente sequence release\".");
+    terminal.line(
+        "Barriers keep their rows until you have settled what it missed, and run \"entente settle\".");
     if (!held.isEmpty()) {
       terminal.line("Undecided, and held for an operator: " + Text.list(held));
       terminal.line("Start the server, and see: entente tx list --stuck");

@@ -95,7 +95,9 @@ final class TransactionText {
     terminal.line(
         "Branch " + branch.name(),
         branch.resource(),
-        branch.parked() ? new Terminal.Cell(branch.status() + " (parked)", RED) : branch.status());
+        branch.parked()
+            ? new Terminal.Cell(branch.status() + " (parked)", RED)
+            : branch.status() + (branch.resolved() ? " (resolved by hand)" : ""));
     List<List<Terminal.Cell>> facts = new ArrayList<>();
     addIfSet(
         facts,

@@ -104,7 +104,7 @@ record DtmOrder(
         open && mode == Mode.MESSAGE
             ? BranchPlan.sender("").at(Urls.step(url("query_prepared", queryPrepared), null))
             : null,
-        mode == Mode.MESSAGE ? millis("custom_data.delay", custom.delay) : 0,
+        delayMs(custom),
         trace,
         new Manner(
             DtmDialect.NAME,
@@ -114,6 +114,10 @@ record DtmOrder(
             mode == Mode.SAGA && retryLimit > 0 ? Math.max(retryLimit, retryLimit + 1) : 0,
             mode == Mode.TCC),
         List.of());
+  }
+
+  long delayMs(Custom custom) {
+    return mode() == Mode.MESSAGE ? millis("custom_data.delay", custom.delay) : 0;
   }
 
   /** A TCC branch, whose Try the client runs itself. */

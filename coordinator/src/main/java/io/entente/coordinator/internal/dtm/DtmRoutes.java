@@ -126,6 +126,8 @@ public final class DtmRoutes {
   private CompletableFuture<?> submit(Exchange request) {
     DtmOrder order = order(request);
     long waitMs = order.waitResult() ? WAIT_MS : 0;
+    // The Go and Node clients leave a delay out of the prepare.
+    long delayMs = order.mode() == Mode.MESSAGE ? order.delayMs(custom(order)) : 0;
     return find(order)
         .thenCompose(
             known -> {
@@ -133,7 +135,7 @@ public final class DtmRoutes {
               return gateway.poll(
                   slice ->
                       prepared
-                          ? new Request.CommitDone(order.xid(), 0, null, slice)
+                          ? new Request.CommitDone(order.xid(), 0, null, slice, delayMs)
                           : new Request.Submit(plan(order, false, request), null, slice),
                   waitMs,
                   request);
@@ -192,7 +194,7 @@ public final class DtmRoutes {
   }
 
   private CompletableFuture<?> act(Act.Type type, String route, Exchange request) {
-    Acts.Order order = new Acts.Order(null, "DTM's " + route, null, null, null, false);
+    Acts.Order order = new Acts.Order(null, "DTM's " + route, null, null, null, false, false);
     return gateway
         .act(Acts.act(type, order(request).xid(), null, null, order, request))
         .thenApply(result -> SUCCESS);
@@ -231,12 +233,13 @@ public final class DtmRoutes {
   }
 
   private Plan plan(DtmOrder order, boolean open, Exchange request) {
+    return order.toPlan(open, custom(order), request.trace());
+  }
+
+  private DtmOrder.Custom custom(DtmOrder order) {
     String custom =
         order.customData() == null || order.customData().isBlank() ? "{}" : order.customData();
-    return order.toPlan(
-        open,
-        Fields.convert("custom_data", () -> read(custom.getBytes(UTF_8), DtmOrder.Custom.class)),
-        request.trace());
+    return Fields.convert("custom_data", () -> read(custom.getBytes(UTF_8), DtmOrder.Custom.class));
   }
 
   private DtmOrder order(Exchange request) {

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *     to
  * @param resource with no branch named, narrows those to the ones on this resource
  * @param outcome for resolve, how the work that a person did has ended
+ * @param sparesParked whether to leave alone the branches that an operator has parked, as an act by
+ *     filter does
  * @param dryRun whether only to say what would happen
  */
 public record Act(
@@ -23,6 +25,7 @@ public record Act(
     Principal who,
     String by,
     String note,
+    boolean sparesParked,
     boolean dryRun) {
   /** The acts. The names in lower case are the routes, the commands and the stored format. */
   public enum Type {

@@ -32,6 +32,8 @@ public final class Branch {
   private int replaceableFailure;
   private boolean rejected;
   private boolean parked;
+  private boolean parkedByOperator;
+  private boolean resolved;
   private long since;
   private int spentAttempts;
   private @Nullable Json conflict;
@@ -93,6 +95,18 @@ public final class Branch {
   /** Whether its retries have stopped until an operator acts. */
   public boolean isParked() {
     return parked;
+  }
+
+  /** Whether an operator has parked it, so that a person may be doing its work. */
+  public boolean isParkedByOperator() {
+    return parked && parkedByOperator;
+  }
+
+  /**
+   * Whether its latest phase was ended by an operator's word, and not by a participant's answer.
+   */
+  public boolean isResolved() {
+    return resolved;
   }
 
   /** The call that it is waiting to see done, or null if there is none or it is not its turn. */
@@ -179,6 +193,7 @@ public final class Branch {
     parked = false;
     nextAttemptAt = 0;
     if (next != BranchStatus.SKIPPED) {
+      resolved = false;
       attempts = 0;
       failedInPhase = false;
       replaceableFailure = 0;
@@ -208,7 +223,12 @@ public final class Branch {
     nextAttemptAt = at;
   }
 
-  void park() {
+  void resolve() {
+    resolved = true;
+  }
+
+  void park(boolean byOperator) {
+    parkedByOperator = byOperator || isParkedByOperator();
     parked = true;
     nextAttemptAt = 0;
   }

@@ -94,7 +94,7 @@ final class Driver {
     }
     long since = Math.min(transaction.waitingSince(), now);
     if (transaction.status().isCommit() && run.delayEnd == 0) {
-      run.delayEnd = since + transaction.plan().delayMs();
+      run.delayEnd = since + transaction.delayMs();
     }
     long start = transaction.status().isCommit() ? run.delayEnd : since;
     ledger.setDelayed(run, start > now);

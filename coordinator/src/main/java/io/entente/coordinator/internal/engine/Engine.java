@@ -29,6 +29,7 @@ public final class Engine {
   private final Bindings bindings;
   private final Sequences sequences;
   private final Workers workers;
+  private final RestoreHold restoreHold;
   private final Headroom headroom;
   private final Locks locks;
   private final Driver driver;
@@ -51,6 +52,7 @@ public final class Engine {
     ledger = new Ledger(output, durable);
     bindings = new Bindings(durable.facts(Fact.BINDINGS, Binding.class), ledger, output);
     sequences = new Sequences(durable, output, surroundings, terms.limits().nameLength());
+    restoreHold = new RestoreHold(durable, output);
     workers = new Workers(durable, output, random);
     headroom = new Headroom(terms, ledger);
     Waiters waiters = new Waiters(output, timers);
@@ -88,7 +90,9 @@ public final class Engine {
     tick(now);
     try {
       if (request instanceof Request.GetWatermark) {
-        reply(to, new Response.Watermark(ledger.watermark()));
+        reply(to, new Response.Watermark(restoreHold.limit(ledger.watermark())));
+      } else if (request instanceof Request.SettleRestore) {
+        reply(to, restoreHold.settle(who, now));
       } else if (request instanceof Request.CheckUnused check) {
         who.require(Principal.Role.CALLER);
         ledger.checkUnused(check.xids());
@@ -96,7 +100,7 @@ public final class Engine {
       } else if (request instanceof Request.Draw draw) {
         reply(to, sequences.draw(draw, who));
       } else if (request instanceof Request.DefineSequence definition) {
-        reply(to, sequences.define(definition, who));
+        reply(to, sequences.define(definition, restoreHold.holds(), who));
       } else if (request instanceof Request.ReleaseSequence release) {
         reply(to, sequences.release(release, who));
       } else if (request instanceof Request.LeaseWorker lease) {
@@ -295,8 +299,7 @@ public final class Engine {
         .map(
             each ->
                 new Age(
-                    each.xid(),
-                    each.createdAt() + (each.status().isCommit() ? each.plan().delayMs() : 0)))
+                    each.xid(), each.createdAt() + (each.status().isCommit() ? each.delayMs() : 0)))
         .toList();
   }
 

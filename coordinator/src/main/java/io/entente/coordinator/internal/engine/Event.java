@@ -46,15 +46,27 @@ public sealed interface Event {
   /** A branch's retry policy is exhausted, and it is parked. */
   record Exhausted(long at, String branch) implements Event {}
 
-  /** An operator acted. Where the act decides or settles something, that is the next event. */
+  /**
+   * An operator acted. Where the act decides or settles something, that is the next event. A retry
+   * with no branch is of every branch.
+   */
   record Acted(long at, Act.Type act, @Nullable String branch, String by, String note)
       implements Event {}
 
   /** The transaction came back from a backup undecided, and is held for an operator. */
   record Restored(long at) implements Event {}
 
-  /** The initiator asked to commit while some branches were not done. */
-  record CommitAsked(long at) implements Event {}
+  /**
+   * The initiator asked to commit while some branches were not done.
+   *
+   * @param delayMs unless 0, a message's delay, in place of its plan's
+   */
+  record CommitAsked(long at, @JsonInclude(JsonInclude.Include.NON_DEFAULT) long delayMs)
+      implements Event {
+    public CommitAsked(long at) {
+      this(at, 0);
+    }
+  }
 
   /**
    * The call that a branch owed has succeeded. Only a forward call has a result.

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * operator's.
  */
 final class Repairs {
+  private static final String ROWS_STAY =
+      ", and undoes none of its rows: all stay as they are, also those that are not in the way";
+
   private final Ledger ledger;
   private final Driver driver;
   private final Sequences sequences;
@@ -64,18 +67,57 @@ final class Repairs {
 
   private Intent retry(Run run, Act act, long now) {
     if (run.transaction.isHeld()) {
+      requireNoneSpared(run, act);
       return new Intent("releases it", List.of(), () -> release(run, act, now));
     }
-    List<Call> idle = idle(run);
-    if (idle.isEmpty()) {
-      return Intent.nothing("no branch is parked or waiting for an attempt");
+    List<Call> idle = chosen(run, act).stream().filter(Repairs::isIdle).toList();
+    List<Call> spared = idle.stream().filter(call -> isSpared(call, act)).toList();
+    List<Call> calls = idle.stream().filter(call -> !isSpared(call, act)).toList();
+    String left = names(spared) + ", which an operator has parked";
+    if (calls.isEmpty()) {
+      return Intent.nothing(
+          !spared.isEmpty()
+              ? "it leaves " + left
+              : "no branch"
+                  + (act.resource() == null ? "" : " on this resource")
+                  + " is parked or waiting for an attempt");
     }
-    return new Intent("calls " + names(idle) + " now", List.of(), () -> release(run, act, now));
+    return new Intent(
+        "calls " + names(calls) + " now" + (spared.isEmpty() ? "" : ", and leaves " + left),
+        List.of(),
+        () -> {
+          if (act.resource() == null && spared.isEmpty()) {
+            release(run, act, now);
+          } else {
+            calls.forEach(call -> record(run, act, call, now));
+            driver.resume(run, calls, now);
+          }
+        });
+  }
+
+  private static boolean isIdle(Call call) {
+    return call.queued || call.branch.isParked();
+  }
+
+  private static boolean isSpared(Call call, Act act) {
+    return act.sparesParked() && call.branch.isParkedByOperator();
+  }
+
+  /** An act on a whole transaction cannot leave one of its branches alone. */
+  private static void requireNoneSpared(Run run, Act act) {
+    List<Call> spared = run.openCalls().stream().filter(call -> isSpared(call, act)).toList();
+    if (!spared.isEmpty()) {
+      throw conflict(
+          run.transaction,
+          "an operator has parked "
+              + names(spared)
+              + ", and may be doing its work by hand; act on its xid");
+    }
   }
 
   private static List<Call> idle(Run run) {
     return run.openCalls().stream()
-        .filter(call -> run.transaction.isHeld() || call.queued || call.branch.isParked())
+        .filter(call -> run.transaction.isHeld() || isIdle(call))
         .toList();
   }
 
@@ -97,6 +139,7 @@ final class Repairs {
     } else if (transaction.status().isDecided()) {
       return Intent.nothing("it has been rolled back");
     }
+    requireNoneSpared(run, act);
     boolean message = transaction.plan().check() != null;
     if (!message && transaction.hasDecider() && !transaction.mayGiveUp()) {
       throw conflict(
@@ -131,6 +174,7 @@ final class Repairs {
           transaction,
           "an operator may commit only an open transaction from a backup, and no message");
     }
+    requireNoneSpared(run, act);
     return new Intent(
         "commits once every branch is done",
         List.of(),
@@ -153,7 +197,7 @@ final class Repairs {
         calls,
         () ->
             calls.stream()
-                .filter(call -> !call.branch.isParked())
+                .filter(call -> !call.branch.isParkedByOperator())
                 .forEach(
                     call -> {
                       record(run, act, call, now);
@@ -185,7 +229,7 @@ final class Repairs {
           "a barrier could neither confirm nor undo work done by hand before the decision; retry it, or roll it back");
     }
     return new Intent(
-        "resolves " + names(calls) + (rejected ? " as rejected" : " as done"),
+        resolution(calls, rejected),
         calls,
         () -> {
           for (Call call : calls) {
@@ -202,6 +246,15 @@ final class Repairs {
         });
   }
 
+  private static String resolution(List<Call> calls, boolean rejected) {
+    boolean undo =
+        calls.stream().anyMatch(call -> call.branch.part() == Part.UNDO && call.phase().isUndo());
+    return "resolves "
+        + names(calls)
+        + (rejected ? " as rejected" : " as done")
+        + (undo ? ROWS_STAY : "");
+  }
+
   /** Lets an undo go on that has found rows changed from outside. */
   private Intent rule(Run run, Act act, long now) {
     List<Call> calls =
@@ -213,12 +266,14 @@ final class Repairs {
     } else if (calls.isEmpty()) {
       throw conflict(
           run.transaction, subject(run, act) + " is not parked at rows that were changed");
+    } else if (calls.stream().anyMatch(call -> isSpared(call, act))) {
+      requireNoneSpared(run, act);
     }
     return new Intent(
         "undoes "
             + names(calls)
             + (act.type() == Act.Type.KEEP
-                ? ", but for the rows that were changed"
+                ? ", but for the rows that were shown"
                 : ", over the changes that were shown"),
         List.of(),
         () -> {

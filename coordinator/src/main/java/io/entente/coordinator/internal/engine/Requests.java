@@ -14,6 +14,7 @@ import io.entente.protocol.internal.message.Response;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * Carries out what callers ask of transactions. A request is refused before it records anything.
  */
 final class Requests {
+  private static final long MAX_DELAY_MS = TimeUnit.DAYS.toMillis(365);
+
   private final Ledger ledger;
   private final Bindings bindings;
   private final Checks checks;
@@ -66,7 +69,11 @@ final class Requests {
       waiters.add(run, null, commit.waitMs(), to, now);
     } else if (request instanceof Request.CommitDone commit) {
       Run run = findOpenPlan(commit.xid(), commit.began());
+      checkDelay(run.transaction, commit.delayMs());
       reportDone(run, commit.done(), now);
+      if (commit.delayMs() != 0 && !run.transaction.status().isDecided()) {
+        ledger.record(run, new Event.CommitAsked(now, commit.delayMs()));
+      }
       driver.askCommit(run, now);
       waiters.add(run, null, commit.waitMs(), to, now);
     } else if (request instanceof Request.Rollback rollback) {
@@ -251,6 +258,15 @@ final class Requests {
     Transaction draft = checks.draft(plan, who.name(), now);
     checkFirst.accept(draft);
     return begin(draft, now);
+  }
+
+  private static void checkDelay(Transaction transaction, long delayMs) {
+    if (delayMs < 0
+        || delayMs > MAX_DELAY_MS
+        || (delayMs != 0 && transaction.plan().check() == null)) {
+      throw RefusedException.invalid(
+          "only a prepared message's commit takes a delay, from 0 to 365d");
+    }
   }
 
   /** Every name is checked before any branch is reported. */

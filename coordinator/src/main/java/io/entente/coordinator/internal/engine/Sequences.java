@@ -43,7 +43,8 @@ final class Sequences {
         .forEach(each -> sequences.put(each.name(), each));
   }
 
-  Response define(Request.DefineSequence request, Principal who) {
+  /** A new one is {@code held} while it may be one that a restored backup has missed. */
+  Response define(Request.DefineSequence request, boolean held, Principal who) {
     String name = Names.check("sequence", request.name(), nameLength);
     who.require(
         who.covers(Principal.Role.OPERATOR, name) ? Principal.Role.OPERATOR : Principal.Role.CALLER,
@@ -56,7 +57,7 @@ final class Sequences {
         throw new RefusedException(
             ErrorCode.TOO_LARGE, "there are " + MAX_SEQUENCES + " sequences, which is the limit");
       }
-      record(new Fact.Sequence(name, request.kind(), start, start, false));
+      record(new Fact.Sequence(name, request.kind(), start, start, held));
     } else if (known.kind() != request.kind() || known.start() != start) {
       throw new RefusedException(
           ErrorCode.CONFLICT,
@@ -178,7 +179,7 @@ final class Sequences {
           ErrorCode.CONFLICT,
           "sequence "
               + Text.quote(sequence.name())
-              + " was restored from a backup, and is held until \"entente sequence release\"");
+              + " may have given out numbers that a restored backup has missed, and is held until \"entente sequence release\"");
     }
     return sequence;
   }

@@ -34,6 +34,7 @@ public final class Transaction {
   private boolean restored;
   private boolean held;
   private int parked;
+  private long delayMs;
   private long decidedAt;
   private long finishedAt;
   private int nextSequence = 1;
@@ -48,6 +49,7 @@ public final class Transaction {
     this.beginning = beginning;
     Plan plan = beginning.plan();
     asked = !plan.open();
+    delayMs = plan.delayMs();
     schedule = new Schedule(plan, beginning.at());
     weight = Weights.of(plan);
     branches().forEach(branch -> count(branch.plan()));
@@ -88,10 +90,10 @@ public final class Transaction {
       } else if (event instanceof Event.Failed failed) {
         owing(failed.branch(), failed.phase()).apply(failed, sequence);
       } else if (event instanceof Event.Exhausted exhausted) {
-        park(exhausted.branch());
+        park(exhausted.branch(), false);
       } else if (event instanceof Event.Conflicted conflicted) {
         owing(conflicted.branch(), Phase.CANCEL).apply(conflicted);
-        park(conflicted.branch());
+        park(conflicted.branch(), false);
         weight += Weights.ofPayload(conflicted.conflict().size());
       } else if (event instanceof Event.Acted acted) {
         applyAct(acted);
@@ -125,11 +127,12 @@ public final class Transaction {
 
   private void applyAct(Event.Acted acted) {
     switch (acted.act()) {
-      case PARK -> park(String.valueOf(acted.branch()));
-      case RESOLVE ->
-          expect(
-              existing(String.valueOf(acted.branch())).isParked(),
-              "it resolves a branch that is not parked");
+      case PARK -> park(String.valueOf(acted.branch()), true);
+      case RESOLVE -> {
+        Branch branch = existing(String.valueOf(acted.branch()));
+        expect(branch.isParked(), "it resolves a branch that is not parked");
+        branch.resolve();
+      }
       case KEEP, RESTORE -> {
         Branch branch = existing(String.valueOf(acted.branch()));
         expect(
@@ -139,10 +142,13 @@ public final class Transaction {
         parked--;
       }
       case RETRY, COMMIT, ROLLBACK -> {
-        branches().stream()
-            .filter(branch -> branch.owed() != null)
-            .forEach(branch -> branch.restart(Math.max(acted.at(), branch.since())));
-        parked = 0;
+        for (Branch branch :
+            acted.branch() == null ? branches() : List.of(existing(acted.branch()))) {
+          if (branch.owed() != null) {
+            parked -= branch.isParked() ? 1 : 0;
+            branch.restart(Math.max(acted.at(), branch.since()));
+          }
+        }
         resumedAt = held ? acted.at() : resumedAt;
         held = false;
       }
@@ -160,8 +166,9 @@ public final class Transaction {
       schedule.recast(existing(recast.branch()), recast.part());
     } else if (event instanceof Event.Rejected rejected) {
       owing(rejected.branch(), null).apply(rejected);
-    } else if (event instanceof Event.CommitAsked) {
+    } else if (event instanceof Event.CommitAsked ask) {
       asked = true;
+      delayMs = ask.delayMs() == 0 ? delayMs : ask.delayMs();
     } else if (event instanceof Event.SenderAsked) {
       asked = true;
       resumedAt = event.at();
@@ -179,7 +186,7 @@ public final class Transaction {
       numbers = commit.numbers();
       expect(isCaughtUp(), "it commits with a branch that is not done");
       decide(Status.COMMITTING, event.at());
-      schedule.commit(event.at(), plan().delayMs());
+      schedule.commit(event.at(), delayMs);
     } else if (event instanceof Event.RollbackDecided rollback) {
       applyRollback(rollback);
     } else {
@@ -214,10 +221,10 @@ public final class Transaction {
     parked = 0;
   }
 
-  private void park(String name) {
+  private void park(String name, boolean byOperator) {
     Branch branch = owing(name, null);
     parked += branch.isParked() ? 0 : 1;
-    branch.park();
+    branch.park(byOperator);
   }
 
   private void count(BranchPlan branch) {
@@ -365,6 +372,11 @@ public final class Transaction {
 
   long timeoutMs() {
     return deadline() - createdAt();
+  }
+
+  /** How long a message's deliveries wait after its commit. */
+  public long delayMs() {
+    return delayMs;
   }
 
   /** When it was decided, or 0. */

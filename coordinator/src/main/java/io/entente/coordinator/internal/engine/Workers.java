@@ -4,9 +4,12 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /**
  * Leases of Snowflake worker numbers. A lease is a number with a range of timestamps, and no two
@@ -18,6 +21,9 @@ public final class Workers {
 
   private static final int HIGHEST = 1023;
   private static final long LEASE_MS = 600_000;
+
+  /** No lease ends later than this from now, even after a restore, unless a clock was wrong. */
+  private static final long FURTHEST_MS = 5 * LEASE_MS;
 
   /** Not a worker: its mark is the lowest timestamp that any lease may have. */
   private static final int FLOOR = -1;
@@ -57,6 +63,15 @@ public final class Workers {
       if (mark(number) <= earliest) {
         return grant(number, earliest);
       }
+    }
+    // Marks that a clock left while it was ahead would take as long to lapse as it was wrong.
+    Optional<Integer> ahead =
+        IntStream.rangeClosed(LOWEST, HIGHEST)
+            .boxed()
+            .filter(number -> mark(number) > now + FURTHEST_MS)
+            .min(Comparator.comparingLong(this::mark));
+    if (ahead.isPresent()) {
+      return grant(ahead.get(), mark(ahead.get()));
     }
     throw new RefusedException(
         ErrorCode.OVERLOADED,

@@ -50,6 +50,7 @@ public final class Acts {
       @Nullable String outcome,
       @Nullable String branch,
       @Nullable String seal,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean parkedToo,
       boolean dryRun) {}
 
   /** The transaction after an act, with what the act did or would do. */
@@ -176,14 +177,14 @@ public final class Acts {
     } else if (order.seal() != null) {
       throw RefusedException.invalid("a seal is one branch's, so it needs an xid");
     }
-    act(type, "", null, null, order, request); // A bad order is refused even if nothing matches.
+    act(type, "", null, search, order, request); // A bad order is refused even if nothing matches.
     return CompletableFuture.supplyAsync(() -> request.view(log).list(search.onlyOpen()), workers)
         .thenCompose(
             page ->
                 actOnPage(
                         page.transactions(),
                         search.held(),
-                        xid -> act(type, xid, order.branch(), search.resource(), order, request))
+                        xid -> act(type, xid, order.branch(), search, order, request))
                     .thenApply(all -> replies.ok(new Many(all, order.dryRun(), page.next()))));
   }
 
@@ -212,11 +213,12 @@ public final class Acts {
     return new Effect(result.xid(), result.refusal() != null, result.detail(), result.unanswered());
   }
 
+  /** Takes the search that has found the transaction, or null if the operator has named it. */
   public static Act act(
       Act.Type type,
       String xid,
       @Nullable String branch,
-      @Nullable String resource,
+      @Nullable Search filter,
       Order order,
       Exchange request) {
     if (order.outcome() != null && type != Act.Type.RESOLVE) {
@@ -234,11 +236,12 @@ public final class Acts {
         type,
         xid,
         branch,
-        resource,
+        filter == null ? null : filter.resource(),
         outcome,
         request.who(),
         request.author(order.by()),
         Fields.text("note", order.note(), MAX_NOTE),
+        filter != null && !order.parkedToo(),
         order.dryRun());
   }
 }

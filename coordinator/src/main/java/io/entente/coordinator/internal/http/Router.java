@@ -60,6 +60,7 @@ public final class Router {
     if (segments.size() > 2 && segments.get(0).equals("token") && segments.get(2).equals("api")) {
       token = segments.get(1);
       segments = segments.subList(2, segments.size());
+      AddressTokens.check(head.headers(), segments);
     }
     HttpMethod method =
         head.method().equals(HttpMethod.HEAD)

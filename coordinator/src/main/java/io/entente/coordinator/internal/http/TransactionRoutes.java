@@ -96,6 +96,7 @@ public final class TransactionRoutes {
                 caller,
                 Principal.Role.OPERATOR)
             .taking(WAIT_AND_BEGAN),
+        Route.post("/v1/restore/settle", this::settleRestore, Principal.Role.OPERATOR),
         Route.get("/v1/watermark", this::watermark, Principal.Role.values()));
   }
 
@@ -140,6 +141,18 @@ public final class TransactionRoutes {
 
   private CompletableFuture<Reply> addBranch(Exchange request) {
     BranchDocument document = documents.read(request.body().array(), BranchDocument.class);
+    // Two copies of a request may each find another step to follow. The later one then looks again.
+    return join(request, document)
+        .exceptionallyCompose(
+            error ->
+                document.after() == null
+                        && Replies.unwrap(error) instanceof RefusedException refused
+                        && refused.code() == ErrorCode.CONFLICT
+                    ? join(request, document)
+                    : CompletableFuture.failedFuture(error));
+  }
+
+  private CompletableFuture<Reply> join(Exchange request, BranchDocument document) {
     long waitMs = waitMs(request, USUAL_WAIT_MS);
     Principal who = request.who();
     String xid = request.xid();
@@ -169,6 +182,7 @@ public final class TransactionRoutes {
 
   /**
    * In a saga, the step that an added one follows: the latest that its caller may have results of.
+   * One that is sent again follows what it did the first time.
    */
   private static List<String> above(Transaction saga, String name, Principal who) {
     if (saga.plan().mode() != Mode.SAGA) {
@@ -177,7 +191,7 @@ public final class TransactionRoutes {
     List<String> above = List.of();
     for (Branch step : saga.branches()) {
       if (step.name().equals(name)) {
-        break;
+        return step.plan().after();
       }
       above =
           !step.plan().isCallback()
@@ -248,7 +262,13 @@ public final class TransactionRoutes {
     }
     Acts.Order order =
         new Acts.Order(
-            body.by, body.note == null ? body.reason : body.note, null, null, null, body.dryRun);
+            body.by,
+            body.note == null ? body.reason : body.note,
+            null,
+            null,
+            null,
+            false,
+            body.dryRun);
     if (ordered) {
       return acts.one(type, request, order, body.dryRun ? 0 : waitMs(request, 0));
     }
@@ -286,5 +306,9 @@ public final class TransactionRoutes {
 
   private CompletableFuture<Reply> watermark(Exchange request) {
     return gateway.ask(new Request.GetWatermark(), request.who()).thenApply(replies::ok);
+  }
+
+  private CompletableFuture<Reply> settleRestore(Exchange request) {
+    return gateway.ask(new Request.SettleRestore(), request.who()).thenApply(replies::ok);
   }
 }

@@ -16,20 +16,22 @@ import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cron line in a time zone. The library finds the local times, in a zone that has no daylight
- * saving, and this places them.
+ * A cron line in a time zone. The library checks the line and finds its local times, and this
+ * places them. On six fields the library differs from Spring, so {@link SpringCron} finds those.
  */
 final class CronTimetable implements Timetable {
   private static final int MAX_LENGTH = 200;
   private static final Pattern RANGE = Pattern.compile("(\\d+)-(\\d+)");
 
-  private final ExecutionTime times;
+  private final Function<LocalDateTime, Optional<LocalDateTime>> times;
   private final ZoneRules zone;
 
   /** A line for every hour follows the time that passes, and any other the clock on the wall. */
@@ -52,7 +54,7 @@ final class CronTimetable implements Timetable {
                       fields == 5 ? CronType.UNIX : CronType.SPRING53))
               .parse(line)
               .validate();
-      times = ExecutionTime.forCron(cron);
+      times = fields == 6 ? timesOf(new SpringCron(line)) : timesOf(ExecutionTime.forCron(cron));
     } catch (RuntimeException e) {
       throw RefusedException.invalid(
           Text.printable(Text.cause(e).replaceFirst("^Failed to parse cron expression. ", "")));
@@ -62,6 +64,15 @@ final class CronTimetable implements Timetable {
     if (nextLocal(LocalDateTime.of(2000, 1, 1, 0, 0)) == null) {
       throw RefusedException.invalid("no day of any year meets it");
     }
+  }
+
+  private static Function<LocalDateTime, Optional<LocalDateTime>> timesOf(SpringCron line) {
+    return after -> Optional.ofNullable(line.next(after));
+  }
+
+  private static Function<LocalDateTime, Optional<LocalDateTime>> timesOf(ExecutionTime line) {
+    return after ->
+        line.nextExecution(after.atZone(ZoneOffset.UTC)).map(ZonedDateTime::toLocalDateTime);
   }
 
   /** The library takes these, and then leaves days out or differs between its dialects. */
@@ -136,11 +147,7 @@ final class CronTimetable implements Timetable {
   /** An exception here would stop the server, so a line that the library fails on is never due. */
   private @Nullable LocalDateTime nextLocal(LocalDateTime after) {
     try {
-      return times
-          .nextExecution(after.atZone(ZoneOffset.UTC))
-          .map(ZonedDateTime::toLocalDateTime)
-          .filter(after::isBefore)
-          .orElse(null);
+      return times.apply(after).filter(after::isBefore).orElse(null);
     } catch (RuntimeException e) {
       return null;
     }

@@ -4,10 +4,16 @@ import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Timers;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One job: what was saved, how far it has come, and what it is waiting for. */
 final class Job {
+  /** Nodes' clocks differ by less, and a job waits such a step out. */
+  private static final long SMALL_STEP_MS = 60_000;
+
   final Fact.Job stored;
   final Definition definition;
   Fact.JobClock clock;
@@ -22,7 +28,29 @@ final class Job {
   }
 
   Timetable times() {
-    return definition.timetable.without(clock.pausedAt(), clock.resumedAt());
+    List<Fact.JobClock.Stretch> closed = new ArrayList<>(clock.spent());
+    closed.add(new Fact.JobClock.Stretch(clock.pausedAt(), clock.resumedAt()));
+    closed.sort(Comparator.comparingLong(Fact.JobClock.Stretch::from));
+    Timetable all = definition.timetable;
+    return after -> {
+      long time = all.next(after);
+      for (Fact.JobClock.Stretch each : closed) {
+        time = time > each.from() && time <= each.to() ? all.next(each.to()) : time;
+      }
+      return time;
+    };
+  }
+
+  /**
+   * Its clock, after any large step of the wall clock. It follows a step back. If the wall clock
+   * then returns, the job goes on from where it was, and does not take the time between for missed.
+   */
+  Fact.JobClock corrected(long now) {
+    if (clock.latestSeen() > now + SMALL_STEP_MS) {
+      return clock.rewound(now);
+    }
+    long former = clock.rewoundFrom();
+    return clock.after() < former && former <= now ? skippingUpTo(former).past(former) : clock;
   }
 
   /** Its clock, with the times that are due by now recorded as skipped. */

@@ -99,6 +99,9 @@ public final class JobViews {
     UNDONE,
     @JsonProperty("skipped")
     SKIPPED,
+    /** An operator has given it up, or has done its work by hand. */
+    @JsonProperty("resolved")
+    RESOLVED,
     @JsonProperty("done")
     DONE;
 
@@ -211,7 +214,7 @@ public final class JobViews {
       return activity.containsKey(branch.name()) ? TaskState.RUNNING : TaskState.QUEUED;
     }
     return switch (branch.status()) {
-      case DONE, CONFIRMED -> TaskState.DONE;
+      case DONE, CONFIRMED -> branch.isResolved() ? TaskState.RESOLVED : TaskState.DONE;
       case CANCELLED, COMPENSATED -> TaskState.UNDONE;
       case SKIPPED -> TaskState.SKIPPED;
       default -> TaskState.WAITING;

@@ -89,7 +89,12 @@ public final class Jobs {
       Job job =
           new Job(stored, Definition.stored(stored.name(), documents, stored.definition()), clock);
       jobs.put(stored.name(), job);
-      schedule(job, now);
+      Fact.JobClock corrected = job.corrected(now);
+      if (corrected.equals(clock)) {
+        schedule(job, now);
+      } else {
+        advance(job, corrected, now);
+      }
     }
   }
 
@@ -176,10 +181,15 @@ public final class Jobs {
       boolean keepsItsTime = job.definition.timetable.next(after) == next.timetable.next(after);
       return new Job(stored, next, keepsItsTime ? job.clock : job.skippingToNow(now));
     }
-    long after =
-        remains(Fact.JOB_CLOCKS + next.name) instanceof Fact.JobClock old ? old.after() : now;
-    return new Job(
-        stored, next, new Fact.JobClock(next.name, Math.max(after, now), 0, false, 0, 0));
+    Job made =
+        new Job(
+            stored,
+            next,
+            remains(Fact.JOB_CLOCKS + next.name) instanceof Fact.JobClock old
+                ? old.inherited(now)
+                : Fact.JobClock.first(next.name, now));
+    made.clock = made.corrected(now);
+    return made;
   }
 
   private @Nullable Fact remains(String place) {
@@ -324,7 +334,7 @@ public final class Jobs {
       if (engine.find(JobNames.xid(job.stored.name(), job.nextAt)) == null) {
         begin(job, job.nextAt, now);
       }
-      advance(job, job.clock.past(job.nextAt), now);
+      advance(job, job.clock.ran(job.nextAt), now);
     } catch (RefusedException e) {
       job.holdUp = e.detail();
       job.alarm = timers.at(now + RETRY_MS, then -> fire(job, then));

@@ -14,14 +14,6 @@ interface Timetable {
     return after -> (Math.floorDiv(after, intervalMs) + 1) * intervalMs;
   }
 
-  /** The same, less the times after {@code from} and up to {@code to}. */
-  default Timetable without(long from, long to) {
-    return after -> {
-      long time = next(after);
-      return time > from && time <= to ? next(to) : time;
-    };
-  }
-
   /**
    * Where to go on from, so that at most {@code keep} times are due by now: {@code after} itself,
    * or else the latest time to leave out. It costs the same however many have been missed.

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.journal;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
 import io.entente.coordinator.internal.engine.Fact;
+import io.entente.coordinator.internal.engine.RestoreHold;
 import io.entente.coordinator.internal.engine.Workers;
 import io.entente.protocol.internal.Text;
 import java.io.IOException;
@@ -151,11 +152,11 @@ public final class Backup {
   private static Map<String, Fact> heldFacts(LogReader log, long now) {
     // A job may have run since the backup, and a second run would be new to every barrier.
     return Stream.of(
-            Stream.of(Workers.afterRestore(log, now)),
+            Stream.of(Workers.afterRestore(log, now), RestoreHold.afterRestore(log, now)),
             log.facts(Fact.SEQUENCES, Fact.Sequence.class).stream()
                 .map(each -> each.at(each.next(), true)),
             log.facts(Fact.JOB_CLOCKS, Fact.JobClock.class).stream()
-                .map(each -> each.pausedFrom(each.after())))
+                .map(each -> each.restored(now)))
         .<Fact>flatMap(Function.identity())
         .collect(Collectors.toMap(Fact::place, fact -> fact));
   }

@@ -6,10 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.protocol.internal.Text;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -99,6 +102,34 @@ record DataDirectory(Path path) {
                 + Text.quote(name)
                 + "; give an empty or new folder");
       }
+    }
+    closeToOthers();
+  }
+
+  /**
+   * Leaves the folder to its owner if every user may use it, since the journal holds payloads and
+   * secrets. One that is shared with a group alone stays so.
+   */
+  void closeToOthers() throws IOException {
+    try {
+      closeToOthers(path);
+    } catch (FileSystemException e) {
+      // A mounted volume may belong to another user. The launcher's umask covers what is made in
+      // it.
+      for (String name : List.of(JOURNAL, "raft", "lines")) {
+        if (Files.exists(path.resolve(name))) {
+          closeToOthers(path.resolve(name));
+        }
+      }
+    }
+  }
+
+  private static void closeToOthers(Path file) throws IOException {
+    PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+    if (view != null
+        && !PosixFilePermissions.toString(view.readAttributes().permissions()).endsWith("---")) {
+      view.setPermissions(
+          PosixFilePermissions.fromString(Files.isDirectory(file) ? "rwx------" : "rw-------"));
     }
   }
 

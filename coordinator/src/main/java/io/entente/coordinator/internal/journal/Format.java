@@ -49,27 +49,18 @@ final class Format {
               Map.entry(17, Event.Conflicted.class)));
   private final TaggedCodec<Fact> facts =
       new TaggedCodec<>(
-          Map.of(
-              1,
-              Binding.class,
-              2,
-              Fact.Sequence.class,
-              3,
-              Fact.Draw.class,
-              4,
-              Fact.Worker.class,
-              5,
-              Fact.Revision.class,
-              6,
-              Fact.Head.class,
-              7,
-              Fact.Job.class,
-              8,
-              Fact.JobClock.class,
-              9,
-              Fact.Identity.class,
-              10,
-              LogClock.class));
+          Map.ofEntries(
+              Map.entry(1, Binding.class),
+              Map.entry(2, Fact.Sequence.class),
+              Map.entry(3, Fact.Draw.class),
+              Map.entry(4, Fact.Worker.class),
+              Map.entry(5, Fact.Revision.class),
+              Map.entry(6, Fact.Head.class),
+              Map.entry(7, Fact.Job.class),
+              Map.entry(8, Fact.JobClock.class),
+              Map.entry(9, Fact.Identity.class),
+              Map.entry(10, LogClock.class),
+              Map.entry(11, Fact.Restore.class)));
 
   static byte[] eventKey(long began, int sequence) {
     return ByteBuffer.allocate(Long.BYTES + Integer.BYTES).putLong(began).putInt(sequence).array();

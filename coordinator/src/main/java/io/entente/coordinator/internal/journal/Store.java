@@ -94,6 +94,7 @@ public final class Store implements Sink, AutoCloseable {
       if (create) {
         directory.prepare();
       }
+      directory.closeToOthers();
       String damage = WriteAheadLog.damage(directory);
       if (damage != null) {
         throw new JournalException(

@@ -133,7 +133,7 @@ public final class Metrics {
   /** A message's delay was asked for, and is no part of its time. */
   void finished(Transaction transaction) {
     boolean commit = transaction.status().isCommit();
-    long end = transaction.finishedAt() - (commit ? transaction.plan().delayMs() : 0);
+    long end = transaction.finishedAt() - (commit ? transaction.delayMs() : 0);
     (commit ? toCommit : toRollBack).record(1000 * (end - transaction.createdAt()));
     phaseOne.record(1000 * (transaction.decidedAt() - transaction.createdAt()));
     phaseTwo.record(1000 * (end - transaction.decidedAt()));

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.query;
 
+import io.entente.coordinator.internal.engine.Act;
 import io.entente.coordinator.internal.engine.Branch;
 import io.entente.coordinator.internal.engine.Entry;
 import io.entente.coordinator.internal.engine.Event;
@@ -13,6 +14,7 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.Urls;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns stored transactions and events into their views. */
 public final class Descriptions {
+  private static final String BY_HAND = "by hand, on an operator's word";
+
   private Descriptions() {}
 
   static Views.TransactionView summary(Transaction transaction) {
@@ -62,7 +66,20 @@ public final class Descriptions {
             .filter(branch -> branch.part() != Part.SENDER)
             .map(Descriptions::view)
             .toList(),
-        entries.stream().map(entry -> view(entry.event())).toList());
+        history(entries));
+  }
+
+  /** A view of each entry. The outcome that follows a resolve is no participant's answer. */
+  static List<Views.EventView> history(List<Entry> entries) {
+    List<Views.EventView> history = new ArrayList<>();
+    boolean byHand = false;
+    for (Entry entry : entries) {
+      Views.EventView view = view(entry.event());
+      history.add(
+          byHand ? new Views.EventView(view.at(), view.event(), view.branch(), BY_HAND) : view);
+      byHand = entry.event() instanceof Event.Acted acted && acted.act() == Act.Type.RESOLVE;
+    }
+    return history;
   }
 
   private static Views.TransactionView view(
@@ -103,6 +120,7 @@ public final class Descriptions {
         plan.callerRun() ? "caller" : "coordinator",
         branch.status(),
         branch.isParked(),
+        branch.isResolved(),
         branch.attempts(),
         branch.lastError(),
         optional(branch.nextAttemptAt()),
@@ -165,15 +183,18 @@ public final class Descriptions {
           acted.branch(),
           "by " + acted.by() + (acted.note().isEmpty() ? "" : ": " + acted.note()));
     }
-    return viewOfRows(event, at);
+    return viewOfRest(event, at);
   }
 
-  private static Views.EventView viewOfRows(Event event, Instant at) {
+  private static Views.EventView viewOfRest(Event event, Instant at) {
     if (event instanceof Event.Locked locked) {
       return new Views.EventView(at, "locked", null, Text.list(locked.rows()));
     } else if (event instanceof Event.Conflicted conflicted) {
       return new Views.EventView(
           at, "parked", conflicted.branch(), "its rows need an operator's ruling");
+    } else if (event instanceof Event.CommitAsked asked && asked.delayMs() != 0) {
+      return new Views.EventView(
+          at, plainName(event), null, "delay " + Durations.format(asked.delayMs()));
     }
     return new Views.EventView(at, plainName(event), null, null);
   }

@@ -22,6 +22,7 @@ import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -246,16 +247,13 @@ public final class Queries implements LogSource {
         next = Long.toString(records.get(records.size() - 1).began());
         return false;
       }
+      Iterator<Views.EventView> summaries = Descriptions.history(entries).iterator();
       for (Entry entry : entries) {
         Json data = data(entry.event());
         bytes += data.size();
         records.add(
             new Views.RecordView(
-                entry.began(),
-                entry.xid(),
-                entry.sequence(),
-                Descriptions.view(entry.event()),
-                data));
+                entry.began(), entry.xid(), entry.sequence(), summaries.next(), data));
       }
       return true;
     }

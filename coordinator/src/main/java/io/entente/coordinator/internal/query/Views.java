@@ -75,7 +75,10 @@ public final class Views {
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<BranchView> branches,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<EventView> history) {}
 
-  /** A branch. {@code attempts} counts those that have ended in its latest phase. */
+  /**
+   * A branch. {@code attempts} counts those that have ended in its latest phase, and it is {@code
+   * resolved} if an operator's word has ended that phase.
+   */
   public record BranchView(
       String name,
       String resource,
@@ -85,6 +88,7 @@ public final class Views {
       String runBy,
       BranchStatus status,
       boolean parked,
+      boolean resolved,
       int attempts,
       @Nullable String lastError,
       @Nullable Instant nextAttemptAt,
@@ -122,6 +126,7 @@ public final class Views {
    *
    * @param startedAt when its turn came
    * @param outcome pending, done, rejected or, if a rollback or a restore ended it, abandoned
+   * @param resolved whether that outcome is an operator's word
    * @param failures the first and the latest
    */
   public record CallView(
@@ -130,6 +135,7 @@ public final class Views {
       Instant startedAt,
       @Nullable Instant endedAt,
       String outcome,
+      boolean resolved,
       int attempts,
       List<Failure> failures) {}
 

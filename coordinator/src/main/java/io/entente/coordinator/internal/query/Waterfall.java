@@ -84,6 +84,7 @@ final class Waterfall {
               Instant.ofEpochMilli(branch.since()),
               null,
               "pending",
+              false,
               0,
               new ArrayList<>());
         });
@@ -94,6 +95,13 @@ final class Waterfall {
     open.remove(name);
     ended.add(
         new Views.CallView(
-            name, call.phase(), call.startedAt(), at, outcome, attempts, call.failures()));
+            name,
+            call.phase(),
+            call.startedAt(),
+            at,
+            outcome,
+            requireNonNull(transaction.branch(name)).isResolved(),
+            attempts,
+            call.failures()));
   }
 }

@@ -2,12 +2,12 @@ package io.entente.coordinator.internal.replication;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.coordinator.internal.tls.TlsFiles;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -25,16 +25,13 @@ public record ClusterSettings(
     String node,
     NavigableMap<String, String> nodes,
     InetSocketAddress listen,
-    @Nullable Tls tls,
+    @Nullable TlsFiles tls,
     boolean insecure,
     long electionMs,
     long maxLogBytes) {
   private static final Pattern ID = Pattern.compile("\\w[\\w.-]{0,62}");
   private static final Pattern ADDRESS =
       Pattern.compile("([\\w.-]{1,253}|\\[[0-9a-fA-F:.]{2,45}]):(\\d{1,5})");
-
-  /** The PEM files by which nodes know one another. */
-  public record Tls(Path authorities, Path certificate, Path key) {}
 
   public static String checkId(String id) {
     if (!ID.matcher(id).matches()) {

@@ -2,12 +2,8 @@ package io.entente.coordinator.internal.replication;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.entente.protocol.internal.Pem;
-import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.internal.Text;
-import java.io.IOException;
+import io.entente.coordinator.internal.tls.TlsFiles;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.util.List;
 import org.apache.ratis.client.RaftClientConfigKeys;
 import org.apache.ratis.conf.Parameters;
@@ -43,18 +39,10 @@ final class RaftOptions {
     RaftClientConfigKeys.Rpc.setRequestTimeout(properties, millis(3000));
     setTimes(settings.electionMs());
     setLog(settings.maxLogBytes());
-    ClusterSettings.Tls tls = settings.tls();
+    TlsFiles tls = settings.tls();
     if (tls != null) {
-      try {
-        GrpcConfigKeys.TLS.setConf(
-            parameters,
-            new GrpcTlsConfig(
-                Pem.identity(tls.certificate(), tls.key())[0],
-                Pem.trust(List.of(tls.authorities()))[0],
-                true));
-      } catch (GeneralSecurityException | IOException e) {
-        throw RefusedException.invalid("cannot set up TLS for Raft: " + Text.cause(e));
-      }
+      GrpcConfigKeys.TLS.setConf(
+          parameters, new GrpcTlsConfig(tls.keyManager(), tls.trustManager(), true));
     }
   }
 

@@ -22,6 +22,7 @@ public enum AlertRule {
   MEMBER_BEHIND(true, "/#/cluster"),
   NOT_REPLICATING(false, "/#/cluster"),
   CLOCK_STEP(true, "/#/"),
+  UNSETTLED_RESTORE(true, "/#/sequences"),
   CERTIFICATE(false, "/#/cluster");
 
   /** Whether only the node that runs the engine can judge it. */

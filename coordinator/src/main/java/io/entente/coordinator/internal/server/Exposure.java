@@ -1,7 +1,7 @@
 package io.entente.coordinator.internal.server;
 
 import io.entente.coordinator.internal.outbound.SigningKey;
-import io.entente.protocol.internal.Pem;
+import io.entente.coordinator.internal.tls.TlsFiles;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -18,15 +19,15 @@ import org.jspecify.annotations.Nullable;
  * Who may reach the server, and what it may reach.
  *
  * @param tokens the token file, or null to let everyone in
- * @param tls for both ports, or null
- * @param calls for calls to HTTPS participants, or null for the JVM's own
+ * @param portFiles for both ports, or null
+ * @param callFiles for calls to HTTPS participants, or null for the JVM's own
  */
 public record Exposure(
     InetAddress bind,
     @Nullable Path tokens,
-    @Nullable SSLContext tls,
+    @Nullable TlsFiles portFiles,
     boolean needsClientCertificate,
-    @Nullable SSLContext calls,
+    @Nullable TlsFiles callFiles,
     Set<String> hostNames,
     List<Url> allowedUrls,
     List<SigningKey> signingKeys,
@@ -44,15 +45,25 @@ public record Exposure(
     return new Exposure(
         address(values, values.flag(Setting.INSECURE) || tokens != null),
         tokens,
-        certificate == null ? null : Pem.context(clients, certificate, key),
+        certificate == null
+            ? null
+            : new TlsFiles(Stream.ofNullable(clients).toList(), certificate, key),
         clients != null,
         certificate == null && participants == null
             ? null
-            : Pem.context(participants, certificate, key),
+            : new TlsFiles(Stream.ofNullable(participants).toList(), certificate, key),
         Set.copyOf(values.list(Setting.ALLOW_HOST, Exposure::hostName)),
         values.list(Setting.ALLOW_URL, Exposure::prefix),
         values.list(Setting.SIGNING_KEY, SigningKey::parse),
         values.count(Setting.MAX_CONNECTIONS, 1, 1_000_000));
+  }
+
+  public @Nullable SSLContext tls() {
+    return portFiles == null ? null : portFiles.context();
+  }
+
+  public @Nullable SSLContext calls() {
+    return callFiles == null ? null : callFiles.context();
   }
 
   private static String hostName(String text) {

@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.server;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.entente.coordinator.internal.engine.Fact;
 import io.entente.coordinator.internal.engine.LogClock;
 import io.entente.coordinator.internal.journal.LogReader;
 import io.entente.coordinator.internal.journal.Retention;
@@ -27,7 +28,11 @@ final class History implements AutoCloseable {
   private static final long DAY_MS = 86_400_000;
   private static final long ALERT_MS = 3_600_000;
 
+  private static final String UNSETTLED =
+      "the log was restored from a backup; until \"entente settle\", barriers purge nothing newer, and new sequences are held";
+
   private final Commons commons;
+  private final LogReader log;
   private final Consumer<Throwable> failure;
   private final Store store;
   private final Sink sink;
@@ -39,6 +44,7 @@ final class History implements AutoCloseable {
   /** It must come before the engine, which reads the clock that this stores. */
   History(Commons commons, Store store, Sink sink, Consumer<Throwable> failure) {
     this.commons = commons;
+    log = new LogReader(store);
     this.failure = failure;
     startedAt = commons.clock().getAsLong();
     this.store = store;
@@ -88,6 +94,13 @@ final class History implements AutoCloseable {
       if (now - startedAt > ALERT_MS) {
         endAlert();
       }
+      commons
+          .observatory()
+          .troubles
+          .set(
+              AlertRule.UNSETTLED_RESTORE,
+              Fact.Restore.unsettled(log) == null ? null : UNSETTLED,
+              false);
       if (clock.seenAt(now).seen() - clock.seen() > KEEP_MS) {
         clock = clock.seenAt(now);
         RocksJournal.write(store, sink, clock);

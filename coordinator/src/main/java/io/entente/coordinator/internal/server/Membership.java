@@ -1,7 +1,7 @@
 package io.entente.coordinator.internal.server;
 
 import io.entente.coordinator.internal.replication.ClusterSettings;
-import io.entente.protocol.internal.Pem;
+import io.entente.coordinator.internal.tls.TlsFiles;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.netty.util.NetUtil;
@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -20,9 +21,13 @@ import org.jspecify.annotations.Nullable;
  * The settings of a node in a cluster.
  *
  * @param host what other nodes and clients call this one
- * @param forwarding for requests to the leader's HTTP port, if that has TLS
+ * @param forwardingFiles for requests to the leader's HTTP port, if that has TLS
  */
-public record Membership(ClusterSettings raft, String host, @Nullable SSLContext forwarding) {
+public record Membership(ClusterSettings raft, String host, @Nullable TlsFiles forwardingFiles) {
+  @Nullable SSLContext forwarding() {
+    return forwardingFiles == null ? null : forwardingFiles.context();
+  }
+
   /** Null for a single node. */
   static @Nullable Membership of(SettingValues values, InetAddress bind) {
     if (values.isSet(Setting.NODE) != values.isSet(Setting.CLUSTER)) {
@@ -105,12 +110,12 @@ public record Membership(ClusterSettings raft, String host, @Nullable SSLContext
     return millis;
   }
 
-  private static ClusterSettings.@Nullable Tls tls(SettingValues values) {
+  private static @Nullable TlsFiles tls(SettingValues values) {
     Path authorities = values.path(Setting.CLUSTER_CA);
     Path certificate = values.path(Setting.CLUSTER_CERT);
     Path key = values.path(Setting.CLUSTER_KEY);
     if (authorities != null && certificate != null && key != null) {
-      return new ClusterSettings.Tls(authorities, certificate, key);
+      return new TlsFiles(List.of(authorities), certificate, key);
     } else if (authorities != null || certificate != null || key != null) {
       throw RefusedException.invalid("TLS for Raft needs cluster-ca, cluster-cert and cluster-key");
     }
@@ -118,11 +123,11 @@ public record Membership(ClusterSettings raft, String host, @Nullable SSLContext
   }
 
   /** The leader's certificate comes from the same issuer as this node's, or from the cluster's. */
-  private static @Nullable SSLContext forwarding(SettingValues values) {
+  private static @Nullable TlsFiles forwarding(SettingValues values) {
     Path certificate = values.path(Setting.TLS_CERT);
     return certificate == null
         ? null
-        : Pem.trusting(
+        : new TlsFiles(
             Stream.of(certificate, values.path(Setting.CLUSTER_CA))
                 .filter(Objects::nonNull)
                 .toList(),

@@ -66,6 +66,7 @@ public final class Server implements AutoCloseable {
       // Loading Micrometer takes as long as opening the journal, so the two overlap.
       CompletableFuture<Metrics> metrics = CompletableFuture.supplyAsync(Metrics::new);
       Exposure exposure = settings.exposure();
+      CertificateWatch certificates = new CertificateWatch(settings, wallClock);
       Gatekeeper gatekeeper = new Gatekeeper(exposure.tokens());
       EventLoop loopThread = stops.eventLoop("entente-loop");
       EventLoop httpThread = stops.eventLoop("entente-http");
@@ -107,6 +108,7 @@ public final class Server implements AutoCloseable {
               clock,
               ownPorts(),
               failure);
+      certificates.start(commons);
       // The answers that the HTTP thread has been handed go out before it stops.
       stops.add(
           () ->

@@ -81,6 +81,7 @@ paths:
                         startedAt: {description: When its turn came., type: string, format: date-time}
                         endedAt: {type: [string, "null"], format: date-time}
                         outcome: {description: A rollback or a restore abandons a call., enum: [pending, done, rejected, abandoned]}
+                        resolved: {description: Whether that outcome is an operator's word., type: boolean}
                         attempts: {type: integer}
                         failures:
                           description: The first and the latest.
@@ -270,6 +271,15 @@ paths:
         content: {application/json: {schema: {type: object, required: [next], properties: {next: {type: integer, format: int64}}}}}
       responses:
         "200": {$ref: "#/components/responses/Sequence"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/restore/settle:
+    post:
+      operationId: settleRestore
+      summary: Says that what a restored backup missed has been settled. Barriers purge again, and new sequences are no longer held. For operators.
+      responses:
+        "200":
+          description: No restore is unsettled now.
+          content: {application/json: {schema: {type: object}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/watermark:
     get:
@@ -803,6 +813,7 @@ components:
               outcome: {description: For resolve., enum: [done, rejected]}
               seal: {description: "For keep and restore, that of the conflict that was seen. 409 if the branch now has another.", type: string}
               branch: {description: "For park, resolve, keep and restore by conditions.", type: string}
+              parkedToo: {description: "By conditions, also acts on the branches that an operator has parked.", type: boolean}
               dryRun: {type: boolean}
     Rollback:
       required: true
@@ -920,7 +931,7 @@ components:
     Name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9._:@-]*$", maxLength: 255}
     Duration: {type: string, examples: [250ms, 10s, 5m, 2h, 30d, PT1M]}
     Level: {enum: [TRACE, DEBUG, INFO, WARN, ERROR]}
-    Rule: {enum: [overloaded, member-behind, not-replicating, clock-step, certificate,
+    Rule: {enum: [overloaded, member-behind, not-replicating, clock-step, unsettled-restore, certificate,
       stuck, old, rollback-rate, no-instance, invalid-document, low-disk, high-cpu, no-leader, stalled]}
     Mode: {enum: [tcc, saga, message]}
     Status: {enum: [ACTIVE, COMMITTING, COMMITTED, ROLLING_BACK, ROLLED_BACK]}
@@ -1052,6 +1063,7 @@ components:
         runBy: {enum: [coordinator, caller]}
         status: {$ref: "#/components/schemas/BranchStatus", description: SKIPPED means that it ran nothing.}
         parked: {type: boolean}
+        resolved: {description: Whether an operator's word has ended its latest phase., type: boolean}
         attempts: {description: In its latest phase., type: integer}
         lastError: {type: [string, "null"]}
         nextAttemptAt: {type: [string, "null"], format: date-time}
@@ -1063,7 +1075,7 @@ components:
           type: [object, "null"]
           properties:
             total: {type: integer}
-            seal: {description: Stands for the changes that restore may overwrite., type: string}
+            seal: {description: "Stands for the rows that keep may leave, and the changes that restore may overwrite.", type: string}
             rows:
               description: The first ten.
               type: array
@@ -1180,7 +1192,7 @@ components:
               name: {type: string}
               resource: {type: string}
               after: {type: array, items: {type: string}}
-              state: {enum: [failed, running, queued, waiting, undone, skipped, done]}
+              state: {enum: [failed, running, queued, waiting, undone, skipped, resolved, done]}
               parts: {type: integer}
               partsDone: {type: integer}
               progress: {type: number, minimum: 0, maximum: 1}

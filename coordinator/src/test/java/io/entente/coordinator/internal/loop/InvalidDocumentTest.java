@@ -38,7 +38,7 @@ class InvalidDocumentTest {
   private void startWithJob(String name, String document) {
     scenario.journal.plant(
         new Fact.Job(name, 1, scenario.now(), "ops", null, json(document)),
-        new Fact.JobClock(name, scenario.now(), 0, false, 0, 0));
+        Fact.JobClock.first(name, scenario.now()));
     scenario.restart(0);
   }
 

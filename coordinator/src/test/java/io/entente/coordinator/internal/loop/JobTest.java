@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.document.Documents;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class JobTest {
   private static final long HOUR_MS = 3_600_000;
+  private static final long YEAR_MS = 365 * 24 * HOUR_MS;
   private static final String ONE_TASK = "'plan': {'branches': [{'name': 'a', 'resource': 'r'}]}";
 
   private final Scenario scenario = new Scenario();
@@ -322,5 +324,52 @@ class JobTest {
                         + tasks
                         + "]}"))
         .hasMessageContaining("after 140000 parts");
+  }
+
+  @Test
+  void afterAStartAYearAheadItGoesOnAtItsTimesAndRepeatsNoRun() {
+    save("'every': '2s', 'missed': 'latest', " + ONE_TASK);
+    assertThat(work(2100)).containsExactly(2L);
+    restart(YEAR_MS);
+    long year = YEAR_MS / 1000;
+    assertThat(work(2000)).containsExactly(year + 2, year + 4);
+    restart(-YEAR_MS);
+    assertThat(work(4000)).containsExactly(6L, 8L);
+    restart(YEAR_MS - 8000);
+    assertThat(job().nextAt()).isEqualTo(Instant.ofEpochMilli(start + 10_000));
+    scenario.journal.expireAll();
+    assertThat(work(8000)).containsExactly(year, year + 6, year + 8);
+  }
+
+  @Test
+  void aJobThatWasMadeOrResumedUnderAWrongClockRunsOnceThatIsRight() {
+    restart(YEAR_MS);
+    save("'every': '2s', " + ONE_TASK);
+    order((jobs, now) -> jobs.pause("j", true, Principal.ANYONE, now));
+    order((jobs, now) -> jobs.pause("j", false, Principal.ANYONE, now));
+    restart(-YEAR_MS);
+    assertThat(work(4100)).containsExactly(2L, 4L);
+  }
+
+  @Test
+  void aStartAYearBehindLeavesNoTimesToCatchUpOn() {
+    save("'every': '2s', " + ONE_TASK);
+    work(2100);
+    restart(-YEAR_MS);
+    work(2000);
+    restart(YEAR_MS);
+    assertThat(work(2000)).containsExactly(4L, 6L);
+  }
+
+  @Test
+  void aTaskThatWasGivenUpDoesNotReadAsDone() {
+    save(ONE_TASK);
+    String xid = startByHand(null);
+    scenario.only().fail("broken");
+    scenario.act(Act.Type.PARK, xid, "a", null);
+    scenario.act(Act.Type.RESOLVE, xid, "a", null);
+    assertThat(run(xid).tasks())
+        .extracting(JobViews.Task::state, JobViews.Task::progress, JobViews.Task::error)
+        .containsExactly(tuple(JobViews.TaskState.RESOLVED, 0.0, "broken"));
   }
 }

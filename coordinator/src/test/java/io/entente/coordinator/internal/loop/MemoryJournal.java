@@ -108,4 +108,9 @@ final class MemoryJournal implements Journal, DurableState {
           }
         });
   }
+
+  /** Forgets every transaction, as history does in time. */
+  void expireAll() {
+    entries.clear();
+  }
 }

@@ -17,6 +17,7 @@ import io.entente.coordinator.internal.engine.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Mode;
 import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
@@ -95,7 +96,8 @@ class RepairTest {
         .contains("has no branch \"z\"; it has a");
     assertThat(
             scenario
-                .act(new Act(RETRY, "x", null, null, null, Principal.ANYONE, "ops", "", true))
+                .act(
+                    new Act(RETRY, "x", null, null, null, Principal.ANYONE, "ops", "", false, true))
                 .detail())
         .isEqualTo("calls a now");
     scenario.pass(1000);
@@ -230,5 +232,52 @@ class RepairTest {
     assertThat(reply.response).isNull();
     scenario.releaseDisk();
     assertThat(reply.status()).isEqualTo(Status.COMMITTED);
+  }
+
+  private Act.Result byFilter(Act.Type type, String resource) {
+    return scenario.act(
+        new Act(type, "x", null, resource, null, Principal.ANYONE, "ops", "", true, false));
+  }
+
+  private void exhaustBothConfirms() {
+    scenario.ask(Plans.whole(Mode.TCC, "x", RetryPolicy.never(), branch("a"), branch("b")));
+    scenario.expect("a", Phase.TRY).done();
+    scenario.expect("b", Phase.TRY).done();
+    scenario.expect("a", Phase.CONFIRM).fail("down");
+    scenario.expect("b", Phase.CONFIRM).fail("down");
+  }
+
+  @Test
+  void aRetryByResourceLeavesTheOtherBranchesParkedEvenThroughARestart() {
+    exhaustBothConfirms();
+    assertThat(byFilter(RETRY, "a").detail()).isEqualTo("calls a now");
+    assertThat(scenario.only().call.branch()).isEqualTo("a");
+    scenario.restart(0);
+    serve();
+    scenario.expect("a", Phase.CONFIRM).done();
+    scenario.expectNoCall();
+    assertThat(scenario.stored("x").isStuck()).isTrue();
+  }
+
+  @Test
+  void aRetryByFilterLeavesWhatAnOperatorHasParkedEvenIfItWasExhausted() {
+    exhaustBothConfirms();
+    scenario.act(PARK, "x", "b", null);
+    assertThat(byFilter(RETRY, null).detail())
+        .isEqualTo("calls a now, and leaves b, which an operator has parked");
+    scenario.only().done();
+    assertThat(byFilter(RETRY, "b").detail()).startsWith("nothing to do");
+    scenario.expectNoCall();
+    scenario.act(RETRY, "x");
+    scenario.expect("b", Phase.CONFIRM);
+  }
+
+  @Test
+  void aRollbackByFilterIsRefusedWhileAnOperatorHasABranchParked() {
+    scenario.ask(tcc("x", branch("a")));
+    scenario.expect("a", Phase.TRY).fail("down");
+    scenario.act(PARK, "x", "a", null);
+    assertThat(byFilter(ROLLBACK, null).detail()).contains("an operator has parked a");
+    assertThat(scenario.stored("x").status()).isEqualTo(Status.ACTIVE);
   }
 }

@@ -251,7 +251,8 @@ final class Scenario implements Loop.Host, Loop.Observer {
 
   Act.Result act(Act.Type type, String xid, String branch, Act.Outcome outcome) {
     return act(
-        new Act(type, xid, branch, null, outcome, Principal.ANYONE, "ops", "checked", false));
+        new Act(
+            type, xid, branch, null, outcome, Principal.ANYONE, "ops", "checked", false, false));
   }
 
   Act.Result act(Act.Type type, String xid) {

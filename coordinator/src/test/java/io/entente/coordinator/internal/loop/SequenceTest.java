@@ -179,4 +179,18 @@ class SequenceTest {
                 assertThat(requireNonNullElse(ends.put(lease.worker(), lease.until()), 0L))
                     .isLessThanOrEqualTo(lease.from()));
   }
+
+  @Test
+  void workerNumbersThatWereLeasedAYearAheadAreNotLostForAYear() {
+    long yearMs = 365 * 86_400_000L;
+    scenario.restart(yearMs);
+    Map<Integer, Long> ends = new HashMap<>();
+    for (int i = 0; i < 512; i++) {
+      Response.Lease lease = scenario.ask(new Request.LeaseWorker(-1, 0)).as(Response.Lease.class);
+      ends.put(lease.worker(), lease.until());
+    }
+    scenario.restart(-yearMs);
+    Response.Lease lease = scenario.ask(new Request.LeaseWorker(-1, 0)).as(Response.Lease.class);
+    assertThat(lease.from()).isGreaterThanOrEqualTo(ends.get(lease.worker()));
+  }
 }

@@ -142,8 +142,13 @@ public sealed interface Request extends Message {
    *
    * @param done their names, or null for all of them
    */
-  record CommitDone(String xid, long began, @Nullable List<String> done, long waitMs)
-      implements Request {}
+  record CommitDone(String xid, long began, @Nullable List<String> done, long waitMs, long delayMs)
+      implements Request {
+    /** With no delay of its own, so that a message keeps that of its plan. */
+    public CommitDone(String xid, long began, @Nullable List<String> done, long waitMs) {
+      this(xid, began, done, waitMs, 0);
+    }
+  }
 
   /**
    * Rolls an open transaction back, unless it is decided.
@@ -187,6 +192,9 @@ public sealed interface Request extends Message {
 
   /** Asks for an application's {@link Response.Config}, as soon as it is not the known version. */
   record AwaitConfig(String application, long known, long waitMs) implements Request {}
+
+  /** Says that what a restored backup has missed has been settled by hand. */
+  record SettleRestore() implements Request {}
 
   /** Asks for the {@link Response.Watermark}. */
   record GetWatermark() implements Request {}

@@ -29,7 +29,7 @@ const ACTS = {
     label: 'Keep',
     grave: true,
     needsNote: true,
-    about: 'The rows in the way stay as they are. The branch’s other rows are restored.',
+    about: 'The rows that are shown stay as they are, and the branch’s other rows are restored. If another row has changed since, the branch is parked again.',
   },
   restore: {
     label: 'Restore',
@@ -119,7 +119,7 @@ export function transactionActs(visit, xid, onActed) {
       ];
       // Before the decision, the answer that a person gives in the branch's place may be a no.
       const resolving = { needsOutcome: branch.undecided, ...(branch.part === 'sender' && { about: FENCE }) };
-      return [rulings, button('resolve', branch, resolving)];
+      return [rulings, !branch.claimed && !branch.atRows && button('park', branch), button('resolve', branch, resolving)];
     },
   };
 }

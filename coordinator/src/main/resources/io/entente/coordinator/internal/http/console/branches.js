@@ -23,7 +23,10 @@ const TONES = {
 
 const UNDOABLE = ['tcc', 'undo', 'step'];
 
-const PARKINGS = ['parked', 'operator-park'];
+/** The events that park a branch at its rows, or that end that. */
+const PARKINGS = ['parked', 'operator-retry', 'operator-keep', 'operator-restore'];
+
+const CLAIMS = ['parked', 'operator-park'];
 
 const FRESH_STARTS = ['commit-decided', 'rollback-decided', 'restored'];
 
@@ -35,6 +38,7 @@ const FRESH_STARTS = ['commit-decided', 'rollback-decided', 'restored'];
  * @property {boolean} called whether that call's turn has come
  * @property {boolean} failing whether that call has failed; `lastError` may be an earlier phase's
  * @property {boolean} undecided whether its transaction is
+ * @property {boolean} claimed whether an operator has parked it, so that acts by conditions leave it alone
  * @property {boolean} atRows whether it is parked at its `conflict`, which outlasts a ruling on it
  * @property {boolean} needsItsRow whether its barrier could neither confirm nor undo work done by hand
  * @property {import('./icons.js').Tone} tone
@@ -51,7 +55,7 @@ export function branchesOf(transaction, calls) {
   const lately = history.slice(history.findLastIndex((each) => FRESH_STARTS.includes(each.event)) + 1);
   const failed = new Set(lately.filter((each) => each.event === 'failed').map((each) => each.branch));
   const rejected = new Set(history.filter((each) => each.event === 'rejected').map((each) => each.branch));
-  const parkings = new Map(history.filter((each) => PARKINGS.includes(each.event)).map((each) => [each.branch, each]));
+  const parkings = history.filter((each) => PARKINGS.includes(each.event));
   const pending = calls && new Set(calls.filter((call) => call.outcome === 'pending').map((call) => call.branch));
   const undecided = transaction.status === 'ACTIVE';
   const unasked = undecided && !history.some((each) => each.event === 'sender-asked');
@@ -62,20 +66,25 @@ export function branchesOf(transaction, calls) {
     const failing = Boolean(phase) && failed.has(branch.name);
     const called =
       Boolean(phase) && !(sender && unasked) && (failing || branch.parked || (pending?.has(branch.name) ?? true));
-    const parking = branch.parked && parkings.get(branch.name);
+    const parking = branch.parked && parkings.findLast((each) => !each.branch || each.branch === branch.name);
     const atRows = parking?.event === 'parked' && parking.detail.endsWith('ruling');
+    const claimed =
+      branch.parked &&
+      history.findLast((each) => each.branch === branch.name && CLAIMS.includes(each.event))?.event === 'operator-park';
     const needsItsRow =
       undecided && UNDOABLE.includes(branch.part) && !(branch.runBy === 'caller' && transaction.restored);
-    const standing = { ...branch, phase, called, failing, undecided, atRows, needsItsRow };
+    const standing = { ...branch, phase, called, failing, undecided, claimed, atRows, needsItsRow };
     return { ...standing, ...look(standing, rejected.has(branch.name)) };
   });
 }
 
-function look({ status, phase, parked, failing }, rejected) {
+function look({ status, phase, parked, failing, resolved }, rejected) {
   if (parked) {
     return { tone: 'parked', state: `${words(status)}, parked` };
   } else if (failing) {
     return { tone: 'bad', state: `${words(status)}, failing` };
+  } else if (resolved) {
+    return { tone: 'ready', state: `${rejected ? 'Rejected' : words(status)} by hand` };
   }
   return {
     tone: phase ? 'busy' : (TONES[status] ?? 'idle'),

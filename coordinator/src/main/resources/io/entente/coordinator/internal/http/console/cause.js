@@ -85,11 +85,13 @@ function failure(branch, { deadline }) {
   };
 }
 
-function adviceFor({ parked, atRows, needsItsRow, part: role }) {
+function adviceFor({ parked, claimed, atRows, needsItsRow, part: role }) {
   if (atRows) {
-    return 'It has restored nothing, and keeps its locks. Keep leaves these rows as they are; restore overwrites them. Either restores its other rows.';
+    return 'It has restored nothing, and keeps its locks. Keep leaves these rows as they are; restore overwrites them. Either restores its other rows. Resolve restores no row at all.';
   } else if (needsItsRow) {
     return 'Do not do its work by hand: its barrier could neither confirm nor undo that. Mend the participant and retry, or roll back.';
+  } else if (parked && !claimed) {
+    return 'Its retries are exhausted. Mend the participant and retry. To do its work by hand, park it first, so that Retry all leaves it alone.';
   } else if (parked) {
     return 'Nothing more happens until someone acts. Mend the participant and retry, or do the branch’s work by hand and resolve it.';
   }

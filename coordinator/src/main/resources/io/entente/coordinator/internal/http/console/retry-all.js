@@ -23,7 +23,9 @@ export function retryAll(visit, conditions, onSent) {
     about: [
       'Retries every open transaction with ',
       [...conditions].map(([name, value], index) => [index > 0 && ' and ', h('code', `${name}=${value}`)]),
-      ', even those that are not shown. It calls parked branches too, even one whose work someone is doing by hand.',
+      ', even those that are not shown. ',
+      conditions.has('resource') && 'It calls only the branches on that resource. ',
+      'It leaves the branches that an operator has parked, since someone may be doing their work by hand.',
     ],
     async send(order) {
       const effects = await everyPage(conditions, order);

@@ -23,6 +23,7 @@ const TONES = {
   waiting: 'idle',
   undone: 'undone',
   skipped: 'skipped',
+  resolved: 'ready',
   done: 'good',
 };
 
@@ -149,6 +150,7 @@ function describe(task) {
     },
     more: [
       task.state === 'Queued' && h('p.muted', 'It waits for an instance with a free thread, or for its next attempt.'),
+      task.state === 'Resolved' && h('p.muted', 'An operator has given it up, or has done its work by hand.'),
       task.error && block('Last error', h('pre', task.error)),
     ],
   };

@@ -110,7 +110,12 @@ function row(call, axis, decision, parked) {
     h('td.figure', duration(call.to - call.from)),
     h(
       'td.tight',
-      h('span.row.toned', icon(tone), outcome, call.attempts > 1 && h('span.muted', count(call.attempts, 'attempt'))),
+      h(
+        'span.row.toned',
+        icon(tone),
+        call.resolved ? `${outcome} by hand` : outcome,
+        call.attempts > 1 && h('span.muted', count(call.attempts, 'attempt')),
+      ),
     ),
   );
 }

@@ -2,6 +2,7 @@ package io.entente.undo.internal.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,12 +11,14 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.undo.internal.schema.Row;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,12 +72,31 @@ final class Conflicts {
   }
 
   boolean areAsShown(Json shown) throws IOException {
-    return mapper.readTree(shown.bytes()).path("seal").asText().equals(seal.toString());
+    return mapper.readTree(shown.bytes()).path("seal").asText().startsWith(seal.toString());
+  }
+
+  /**
+   * Whether an operator has been told of each of these rows. Their values may differ, since the
+   * operator may have corrected them. Only the first rows are listed, and the seal has all.
+   */
+  boolean areAmong(Json shown) throws IOException {
+    JsonNode all = mapper.readTree(shown.bytes());
+    List<String> listed = new ArrayList<>();
+    all.path("rows").forEach(row -> listed.add(row.path("row").asText()));
+    return all.path("seal").asText().endsWith(rowsSeal())
+        || found.values().stream().allMatch(conflict -> listed.remove(conflict.row));
+  }
+
+  private String rowsSeal() {
+    String rows =
+        found.values().stream().map(Conflict::row).sorted().collect(Collectors.joining("\n"));
+    return "."
+        + Long.toHexString(UUID.nameUUIDFromBytes(rows.getBytes(UTF_8)).getLeastSignificantBits());
   }
 
   Answer answer() throws IOException {
     ObjectNode all =
-        mapper.createObjectNode().put("total", found.size()).put("seal", seal.toString());
+        mapper.createObjectNode().put("total", found.size()).put("seal", seal + rowsSeal());
     ArrayNode rows = all.putArray("rows");
     found.values().stream().limit(MAX_ROWS).forEach(conflict -> show(conflict, rows.addObject()));
     Conflict first = found.values().iterator().next();

@@ -172,7 +172,8 @@ public final class Undo {
     Answer answer() throws SQLException, IOException {
       if (ruling != null && !overwritten.isEmpty() && !overwritten.areAsShown(ruling.conflict())) {
         return overwritten.answer();
-      } else if (!left.isEmpty() && (ruling == null || ruling.restore())) {
+      } else if (!left.isEmpty()
+          && (ruling == null || ruling.restore() || !left.areAmong(ruling.conflict()))) {
         return left.answer();
       }
       if (!drift.isEmpty()) {

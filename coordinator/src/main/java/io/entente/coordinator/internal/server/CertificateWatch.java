@@ -1,0 +1,59 @@
+package io.entente.coordinator.internal.server;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.entente.coordinator.internal.alert.Troubles;
+import io.entente.coordinator.internal.rules.AlertRule;
+import io.entente.coordinator.internal.tls.TlsFiles;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Takes up renewed certificates, and alerts while one is broken or near its end. */
+final class CertificateWatch {
+  private final List<TlsFiles> all;
+  private final InstantSource wallClock;
+
+  /** Refuses to start on a certificate that no peer would take. */
+  CertificateWatch(Settings settings, InstantSource wallClock) {
+    this.wallClock = wallClock;
+    Membership cluster = settings.cluster();
+    all =
+        Stream.of(
+                settings.exposure().portFiles(),
+                settings.exposure().callFiles(),
+                cluster == null ? null : cluster.forwardingFiles(),
+                cluster == null ? null : cluster.raft().tls())
+            .filter(Objects::nonNull)
+            .toList();
+    for (TlsFiles files : all) {
+      String invalidity = files.invalidity(wallClock.instant());
+      if (invalidity != null) {
+        throw new StartException(invalidity + ", and the clock reads " + wallClock.instant());
+      }
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It ends with its executor.
+  void start(Commons commons) {
+    if (!all.isEmpty()) {
+      commons
+          .housekeeping()
+          .scheduleWithFixedDelay(() -> check(commons.observatory().troubles), 0, 1, SECONDS);
+    }
+  }
+
+  private void check(Troubles troubles) {
+    Instant now = wallClock.instant();
+    String summary =
+        all.stream()
+            .map(files -> files.refresh(now))
+            .filter(Objects::nonNull)
+            .distinct()
+            .collect(Collectors.joining("; "));
+    troubles.set(AlertRule.CERTIFICATE, summary.isEmpty() ? null : summary, false);
+  }
+}
