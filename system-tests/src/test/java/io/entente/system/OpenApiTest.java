@@ -144,7 +144,7 @@ class OpenApiTest extends Rig {
     call(202, "/v1/transactions/x/commit?wait=0", "{'done': ['a']}");
     call(200, "/v1/transactions/x/retry", "{'by': 'ops', 'dryRun': true}");
     call(200, "/v1/acts/retry?open=true", "{'parkedToo': true}");
-    call(200, "/v1/restore/settle", "");
+    call(200, "/v1/restore/settle", "{}");
     call(200, "/v1/participants", null);
     call(200, "/v1/transactions/x/branches/a/park", "{}");
     call(409, "/v1/transactions/x/branches/a/keep", "{'note': 'it has no conflict'}");

@@ -276,6 +276,7 @@ paths:
     post:
       operationId: settleRestore
       summary: Says that what a restored backup missed has been settled. Barriers purge again, and new sequences are no longer held. For operators.
+      requestBody: {content: {application/json: {schema: {type: object}}}}
       responses:
         "200":
           description: No restore is unsettled now.
@@ -931,8 +932,8 @@ components:
     Name: {type: string, pattern: "^[A-Za-z0-9_][A-Za-z0-9._:@-]*$", maxLength: 255}
     Duration: {type: string, examples: [250ms, 10s, 5m, 2h, 30d, PT1M]}
     Level: {enum: [TRACE, DEBUG, INFO, WARN, ERROR]}
-    Rule: {enum: [overloaded, member-behind, not-replicating, clock-step, unsettled-restore, certificate,
-      stuck, old, rollback-rate, no-instance, invalid-document, low-disk, high-cpu, no-leader, stalled]}
+    Rule: {enum: [stuck, old, rollback-rate, no-instance, invalid-document, low-disk, high-cpu, no-leader, stalled,
+      overloaded, member-behind, not-replicating, clock-step, unsettled-restore, certificate]}
     Mode: {enum: [tcc, saga, message]}
     Status: {enum: [ACTIVE, COMMITTING, COMMITTED, ROLLING_BACK, ROLLED_BACK]}
     BranchStatus: {enum: [PENDING, TRYING, TRIED, CONFIRMING, CONFIRMED, CANCELLING, CANCELLED, RUNNING, DONE, COMPENSATING, COMPENSATED, SKIPPED]}

@@ -46,6 +46,8 @@ class ExampleSettingsTest {
     pem(folder.resolve("server.crt"), "CERTIFICATE", keys.getCertificate("mykey").getEncoded());
     pem(folder.resolve("server.key"), "PRIVATE KEY", keys.getKey("mykey", password).getEncoded());
     Files.copy(folder.resolve("server.crt"), folder.resolve("cluster-ca.crt"));
+    Files.copy(folder.resolve("server.crt"), folder.resolve("node.crt"));
+    Files.copy(folder.resolve("server.key"), folder.resolve("node.key"));
   }
 
   private static void pem(Path file, String label, byte[] bytes) throws IOException {
