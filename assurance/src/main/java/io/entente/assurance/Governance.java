@@ -16,6 +16,7 @@ import java.util.Map;
 
 /** Operators who change the rules at random, and callers who make plain calls under them. */
 final class Governance {
+  private static final int SHORT_OF_DISK_EVERY = 4;
   private static final List<String> LIMITS =
       List.of(
           "",
@@ -41,6 +42,7 @@ final class Governance {
   private final List<Database> databases;
   private long known;
   private int calls;
+  private int edits;
 
   Governance(World world, Node node, Disk disk, List<Database> databases) {
     this.world = world;
@@ -75,7 +77,18 @@ final class Governance {
             "",
             null,
             RuleBook.read(documents, content));
-    world.carry(() -> node.tell(loop -> loop.revise(edit, result -> revised(edit, result))));
+    if (!world.isCalm() && ++edits % SHORT_OF_DISK_EVERY == 0) {
+      world.carry(() -> node.shortOfDisk(() -> node.tell(loop -> loop.revise(edit, this::refused))));
+    } else {
+      world.carry(() -> node.tell(loop -> loop.revise(edit, result -> revised(edit, result))));
+    }
+  }
+
+  private void refused(Edit.Result result) {
+    if (result.changed()) {
+      throw new Violation("", "an edit was taken while the disk was nearly full");
+    }
+    known = result.version();
   }
 
   private void revised(Edit edit, Edit.Result result) {

@@ -1,5 +1,6 @@
 package io.entente.assurance;
 
+import io.entente.protocol.ErrorCode;
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Terms;
@@ -50,6 +51,7 @@ final class Node {
   private @Nullable Life life;
   private @Nullable Life deposed;
   private boolean clustered;
+  private Response.@Nullable Refusal shortage;
 
   /** Whether every batch and every call counts as large. */
   private boolean cramped;
@@ -67,7 +69,7 @@ final class Node {
       disk.start(world.now() + offset);
       journal = disk.open(clustered ? LEASE_MS : Journal.UNRIVALLED, () -> ended = true);
       loop =
-          new Loop(TERMS, journal, this, this, web.apply(this), () -> null, world.random.split());
+          new Loop(TERMS, journal, this, this, web.apply(this), () -> shortage, world.random.split());
     }
 
     /** Hears that it makes a call. */
@@ -139,6 +141,13 @@ final class Node {
     this.disk = disk;
     this.checker = checker;
     this.web = web;
+  }
+
+  /** Does something while the disk is nearly full. */
+  void shortOfDisk(Runnable action) {
+    shortage = new Response.Refusal(ErrorCode.OVERLOADED, "the disk is nearly full");
+    action.run();
+    shortage = null;
   }
 
   void start() {

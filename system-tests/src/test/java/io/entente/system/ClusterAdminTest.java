@@ -57,7 +57,7 @@ class ClusterAdminTest {
           .until(() -> nodes.entente("b", "cluster", "status").out().contains("unreachable"));
       assertThat(nodes.entente("b", "cluster", "remove", "b").error(1)).contains("no majority");
       assertThat(nodes.entente("b", "cluster", "transfer", "c").error(1)).contains("unreachable");
-      assertThat(nodes.entente("b", "cluster", "remove", "c").ok().lines()).hasSize(3);
+      assertThat(nodes.entente("b", "cluster", "remove", "c", "--json").json().get("nodes")).hasSize(2);
     }
   }
 
@@ -81,11 +81,33 @@ class ClusterAdminTest {
       // A new cluster at the same addresses.
       theirs.start("a", folder.resolve("new-a"));
       theirs.start("b", folder.resolve("new-b"));
+      theirs.entente("a", "cluster", "init", "--yes").ok();
       theirs.await("a", "b");
       assertRefused(foreign, () -> theirs.start("c", foreign), "belongs to another cluster");
       Path single = folder.resolve("single");
       TestCoordinator.start(Map.of("data", single.toString())).close();
       assertRefused(single, () -> theirs.start("c", single), "single node's history");
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aNodeThatIsRemovedAndAddedAtANewAddressJoinsAndFollowsAnyLeader() {
+    try (Nodes nodes = new Nodes(folder, "127.0.0.1")) {
+      nodes.start("a", "b", "c").await("a", "b", "c");
+      nodes.entente("a", "cluster", "remove", "c").ok();
+      nodes.stop("c");
+      String moved = nodes.listed("d").replace("d=", "c=");
+      nodes.entente("a", "cluster", "add", moved).ok();
+      nodes.settings.put("cluster", nodes.listed("a") + "," + nodes.listed("b") + "," + moved);
+      nodes.start("c", folder.resolve("moved"));
+      String leader = nodes.await("a", "b", "c");
+
+      String next = leader.equals("a") ? "b" : "a";
+      nodes.entente("a", "cluster", "transfer", next).ok();
+      nodes.stop(leader);
+      new Api(nodes.http(next)).put("/v1/config/shop", "{'values': {'k': 'v'}}").json(200);
+      nodes.awaitSameState(next, "c");
     }
   }
 

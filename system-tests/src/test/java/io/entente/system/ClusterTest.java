@@ -84,7 +84,7 @@ class ClusterTest {
     assertThat(api.get("/api/dtmsvr/newGid").body()).contains("gid");
     assertThat(api.get("/metrics").body())
         .contains("entente_cluster_leading 0", "entente_cluster_leader_known 1");
-    api.get("/health/ready").json(200);
+    eventually().until(() -> api.get("/health/ready").status() == 200);
     api.post("/v1/transactions", "{'xid': 'open', 'mode': 'tcc', 'open': true}").json(202);
     assertThat(api.post("/v1/transactions/open/rollback?wait=1m", "{'by': 'ops'}").body())
         .contains("127.0.0.1 for 127.0.0.1");

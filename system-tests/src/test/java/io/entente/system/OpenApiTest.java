@@ -225,6 +225,8 @@ class OpenApiTest extends Rig {
     description.checkRequest("PUT", "/v1/cluster/nodes/d", node);
     api.send("PUT", "/v1/cluster/nodes/d", node.getBytes(UTF_8)).json(409);
     exercised.add("PUT /v1/cluster/nodes/{id}");
+    api.post("/v1/cluster/init", "").json(409);
+    exercised.add("POST /v1/cluster/init");
     for (String verb : List.of("remove", "transfer")) {
       api.post("/v1/cluster/nodes/d/" + verb, "").json(409);
       exercised.add("POST /v1/cluster/nodes/{id}/" + verb);

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.cli;
 
+import picocli.CommandLine.Option;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.http.ClusterRoutes;
@@ -31,8 +32,19 @@ final class ClusterCommand extends Subcommand {
     print(options, status);
     if (status.leader() == null) {
       throw new RefusedException(
-          ErrorCode.UNAVAILABLE, "node " + status.node() + " knows no leader");
+          ErrorCode.UNAVAILABLE, "node " + status.node() + " knows no leader" + (status.problem() == null ? "" : ": " + status.problem()));
     }
+  }
+
+  @Command(name = "init", description = "Founds a cluster with a majority of its listed nodes, without waiting for the rest.")
+  void init(
+      @Mixin ServerOptions options,
+      @Option(names = "--yes", description = "Confirms that no missing node holds data.") boolean yes) {
+    if (!yes) {
+      throw RefusedException.invalid(
+          "if a missing node holds a history, the new cluster will not have it: its open transactions will never finish, and its xids may run a second time; add --yes if no missing node has ever held data");
+    }
+    print(options, remote(options).post("/v1/cluster/init", Map.of(), Cluster.Status.class));
   }
 
   @Command(
@@ -81,6 +93,13 @@ final class ClusterCommand extends Subcommand {
   /** Only the leader can tell which nodes are unreachable. */
   private static Cluster.Status status(Remote remote) {
     Cluster.Status own = remote.get("/v1/cluster", Cluster.Status.class);
+    while (own.leader() == null && remote.moveOn()) {
+      try {
+        own = remote.get("/v1/cluster", Cluster.Status.class);
+      } catch (RefusedException e) {
+        break; // What the first has said is worth more.
+      }
+    }
     return own.leader() == null || own.leader().equals(own.node()) ? own : leadersStatus(remote);
   }
 
@@ -106,15 +125,27 @@ final class ClusterCommand extends Subcommand {
   }
 
   private void print(ServerOptions options, Cluster.Status status) {
-    terminal.show(
-        options,
-        status,
-        all ->
-            terminal.table(
-                Terminal.row("NODE", "ROLE", "LAG", "RAFT", "RPC", "HTTP"),
-                all.nodes(),
-                node ->
-                    Terminal.row(
-                        node.id(), node.role(), node.lag(), node.raft(), node.rpc(), node.http())));
+    terminal.show(options, status, this::print);
+  }
+
+  private void print(Cluster.Status status) {
+    terminal.table(
+        Terminal.row("NODE", "ROLE", "LAG", "RAFT", "RPC", "HTTP"),
+        status.nodes(),
+        node -> Terminal.row(node.id(), node.role(), node.lag(), node.raft(), node.rpc(), node.http()));
+    for (Cluster.Node node : status.nodes()) {
+      Cluster.Transfer snapshot = node.snapshot();
+      if (snapshot != null) {
+        terminal.line(
+            "Node %s has %d%% of a snapshot: %d of %d MiB."
+                .formatted(node.id(), 100 * snapshot.sentBytes() / snapshot.totalBytes(), snapshot.sentBytes() >> 20, snapshot.totalBytes() >> 20));
+      }
+    }
+    if (status.cluster() != null) {
+      terminal.line("Cluster id: " + status.cluster());
+    }
+    if (status.coordinator() != null) {
+      terminal.line("Coordinator id: " + status.coordinator());
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.cli;
 
+import io.entente.coordinator.internal.http.Front;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -44,6 +45,9 @@ final class Remote {
 
   /** The server that it has tried last, and tries first. */
   private int current;
+
+  /** How many servers it has passed over for want of a leader. */
+  private int passed;
 
   Remote(Credentials flags, Map<String, String> environment) {
     String addresses =
@@ -150,10 +154,7 @@ final class Remote {
 
   InputStream open(String method, String target, @Nullable Object body, int readMs) {
     try {
-      HttpURLConnection connection = connect(method, target, body != null, readMs);
-      if (body != null) {
-        mapper.writeValue(connection.getOutputStream(), body);
-      }
+      HttpURLConnection connection = send(method, target, body, readMs);
       if (connection.getResponseCode() / 100 == 2) {
         return connection.getInputStream();
       }
@@ -177,6 +178,33 @@ final class Remote {
           problem.detail());
     } catch (IOException e) {
       throw unreachable(e);
+    }
+  }
+
+  /** Turns to the next server, unless it has tried them all. */
+  boolean moveOn() {
+    if (passed + 1 >= servers.size()) {
+      return false;
+    }
+    passed++;
+    current = (current + 1) % servers.size();
+    return true;
+  }
+
+  /** After a 503 it asks the next server, unless a change may have taken effect. */
+  private HttpURLConnection send(String method, String target, @Nullable Object body, int readMs)
+      throws IOException {
+    while (true) {
+      HttpURLConnection connection = connect(method, target, body != null, readMs);
+      if (body != null) {
+        mapper.writeValue(connection.getOutputStream(), body);
+      }
+      if (connection.getResponseCode() != HttpURLConnection.HTTP_UNAVAILABLE
+          || !(method.equals("GET") || connection.getHeaderField(Front.NOT_SENT) != null)
+          || !moveOn()) {
+        return connection;
+      }
+      connection.disconnect();
     }
   }
 

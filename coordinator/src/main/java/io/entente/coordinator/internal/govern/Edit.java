@@ -38,6 +38,11 @@ public record Edit(
    * @param version the latest now
    * @param changed whether the edit has made that version
    * @param refusal why it changed nothing, or null if that version has its content
+   * @param noRoom whether it was refused for want of disk, and not for being stale
    */
-  public record Result(long version, boolean changed, @Nullable String refusal) {}
+  public record Result(long version, boolean changed, @Nullable String refusal, boolean noRoom) {
+    public Result(long version, boolean changed, @Nullable String refusal) {
+      this(version, changed, refusal, false);
+    }
+  }
 }

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.govern;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.dispatch.Dispatcher;
@@ -84,8 +85,8 @@ public final class Governor {
   }
 
   /** The result holds, and new rules apply, once what has been recorded is durable. */
-  public Edit.Result revise(Edit edit, long now) {
-    Edit.Result result = revisions.revise(edit, now);
+  public Edit.Result revise(Edit edit, @Nullable String noRoom, long now) {
+    Edit.Result result = revisions.revise(edit, noRoom, now);
     if (result.changed()) {
       if (edit.rules() != null) {
         coming.put(result.version(), edit.rules());

@@ -24,13 +24,15 @@ final class Revisions {
   }
 
   /** An edit that changes nothing makes no version and is never stale, so it may be sent twice. */
-  Edit.Result revise(Edit edit, long now) {
+  Edit.Result revise(Edit edit, @Nullable String noRoom, long now) {
     Fact.Revision latest = latest(edit.subject());
     long version = latest == null ? 0 : latest.version();
     if (latest != null && latest.content().sameValueAs(edit.content())) {
       return new Edit.Result(version, false, null);
     } else if (edit.isStale(version)) {
       return new Edit.Result(version, false, edit.staleness(version));
+    } else if (noRoom != null) {
+      return new Edit.Result(version, false, noRoom, true);
     }
     Fact.Revision next =
         new Fact.Revision(

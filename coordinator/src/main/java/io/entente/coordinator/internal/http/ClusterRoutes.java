@@ -36,7 +36,8 @@ public final class ClusterRoutes {
         Route.get(
             "/v1/cluster/hash",
             asking(Principal.Role.VIEWER, request -> cluster.hash()),
-            Principal.Role.VIEWER));
+            Principal.Role.VIEWER),
+        Route.post("/v1/cluster/init", asking(Principal.Role.OPERATOR, request -> cluster.init()), Principal.Role.OPERATOR));
   }
 
   public List<Route> ofTheLeader() {

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every path ends the passage, or starts it again.
 public final class Front implements Route.Handler {
+  /** The header of a 503 for a request that has reached no leader, and so has had no effect. */
+  public static final String NOT_SENT = "entente-not-sent";
+
   private static final long RETRY_MS = 50;
 
   private final ScheduledExecutorService thread;
@@ -204,7 +207,7 @@ public final class Front implements Route.Handler {
 
     private void retry(String why) {
       if (++retries > patienceMs / RETRY_MS) {
-        fail(new RefusedException(ErrorCode.UNAVAILABLE, why));
+        fail(inDoubt ? new RefusedException(ErrorCode.UNAVAILABLE, why) : new Problem.Raised(503, "unavailable", why, Map.of("retry-after", "1", NOT_SENT, "true")));
         return;
       }
       CompletableFuture<Boolean> mine = turn;

@@ -119,13 +119,13 @@ public final class Gateway {
         .thenApply(Supplier::get);
   }
 
-  /** Gives the result once the edit is in force, and fails if it is stale. */
+  /** Gives the result once the edit is in force, and fails if it is refused. */
   CompletableFuture<Edit.Result> revise(Edit edit) {
     return this.<Edit.Result>onLoop(places, answer -> loop.revise(edit, answer))
         .thenApply(
             result -> {
               if (result.refusal() != null) {
-                throw new RefusedException(ErrorCode.CONFLICT, result.refusal());
+                throw new RefusedException(result.noRoom() ? ErrorCode.OVERLOADED : ErrorCode.CONFLICT, result.refusal());
               }
               return result;
             });

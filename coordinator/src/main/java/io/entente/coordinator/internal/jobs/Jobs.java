@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.jobs;
 
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -53,6 +54,10 @@ public final class Jobs {
   private final DurableState durable;
   private final Engine engine;
   private final Output output;
+
+  /** Why the disk can take no more jobs, or null. Pausing and deleting them stays possible. */
+  private final Supplier<@Nullable String> noRoom;
+
   private final Timers timers = new Timers();
   private final Map<String, Job> jobs = new TreeMap<>();
 
@@ -70,7 +75,8 @@ public final class Jobs {
   }
 
   /** Takes an engine that has recovered. No run starts before the first tick. */
-  public Jobs(DurableState durable, Engine engine, Output output, long now) {
+  public Jobs(DurableState durable, Engine engine, Output output, Supplier<@Nullable String> noRoom, long now) {
+    this.noRoom = noRoom;
     this.durable = durable;
     this.engine = engine;
     this.output = output;
@@ -150,6 +156,10 @@ public final class Jobs {
     } else if (job == null && jobs.size() >= MAX_JOBS) {
       throw new RefusedException(
           ErrorCode.TOO_LARGE, "there are " + MAX_JOBS + " jobs, which is the limit");
+    }
+    String full = noRoom.get();
+    if (full != null) {
+      throw new RefusedException(ErrorCode.OVERLOADED, full);
     }
     long others =
         jobs.values().stream()

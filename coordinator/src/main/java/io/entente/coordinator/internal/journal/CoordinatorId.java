@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.journal;
 
+import org.jspecify.annotations.Nullable;
 import io.entente.coordinator.internal.engine.Fact;
 import java.util.UUID;
 
@@ -7,13 +8,19 @@ import java.util.UUID;
 public final class CoordinatorId {
   private CoordinatorId() {}
 
+  /** Null until an engine has run on the log. */
+  public static @Nullable String read(Store store) {
+    return new LogReader(store).fact(Fact.IDENTITY) instanceof Fact.Identity stored ? stored.id() : null;
+  }
+
   /**
    * Reads the id, or gives the log one and waits until that is durable. Call it before an engine
    * starts to write through the sink.
    */
   public static String readOrCreate(Store store, Sink sink) {
-    if (new LogReader(store).fact(Fact.IDENTITY) instanceof Fact.Identity stored) {
-      return stored.id();
+    String stored = read(store);
+    if (stored != null) {
+      return stored;
     }
     Fact.Identity created = new Fact.Identity(UUID.randomUUID().toString());
     RocksJournal.write(store, sink, created);

@@ -18,11 +18,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The data directory of a member of a cluster: its mark, its store, and the store's snapshots. */
 public final class MemberDirectory {
+  /** What to do about a member that cannot follow its cluster. */
+  public static final String REPLACE =
+      "stop it, keep its directory in case it has transactions that the others have lost, and start it on an empty one";
+
   private static final Pattern MARK =
       Pattern.compile(
           "cluster ([0-9a-f-]{36})\\s+node (\\S+)\\s+founder (true|false)\\s+peers(.*)",
           Pattern.DOTALL);
   private static final Pattern SNAPSHOT = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
+  private static final String DIVERGED_FILE = "DIVERGED";
 
   private final DataDirectory directory;
   private final long cacheBytes;
@@ -118,6 +123,42 @@ public final class MemberDirectory {
     return raft().resolve("incoming");
   }
 
+  /** Records that its log has turned out to differ from its cluster's. */
+  public void markDiverged() {
+    try {
+      directory.mark(DIVERGED_FILE, "This member's log differs from its cluster's.\n");
+    } catch (IOException e) {
+      throw failure("write to", e);
+    }
+  }
+
+  public boolean hasDiverged() {
+    return Files.exists(directory.path().resolve(DIVERGED_FILE));
+  }
+
+  /** How much of a snapshot has arrived. */
+  public long incomingBytes() {
+    return size(incoming().toFile());
+  }
+
+  /** Raft moves these files at any time, and one that has gone counts as empty. */
+  private static long size(File tree) {
+    File[] files = tree.listFiles();
+    return files == null ? tree.length() : Arrays.stream(files).mapToLong(MemberDirectory::size).sum();
+  }
+
+  /** The size of the tables that the store has dropped, and the snapshot still links to. */
+  public long bytesOnlyInSnapshot() {
+    Snapshot latest = latest();
+    return latest == null
+        ? 0
+        : latest.files.stream()
+            .filter(file -> file.toString().endsWith(".sst"))
+            .filter(file -> !Files.exists(directory.journal().resolve(file.getFileName())))
+            .mapToLong(file -> file.toFile().length())
+            .sum();
+  }
+
   public @Nullable Snapshot latest() {
     try {
       Snapshot latest = null;
@@ -156,6 +197,24 @@ public final class MemberDirectory {
           DataDirectory.delete(other);
         }
       }
+      return requireNonNull(latest());
+    } catch (IOException e) {
+      throw failure("write to", e);
+    }
+  }
+
+  /**
+   * Takes the latest snapshot again, of a store that has not changed since. A crash may leave none,
+   * but then the store is synced, and the next start takes one.
+   */
+  public Snapshot renewSnapshot(Store store, long term, long index) {
+    try {
+      Path fresh = store.checkpoint(directory.newCheckpoint());
+      Path place = snapshots().resolve(term + "-" + index);
+      Path old = Files.move(place, directory.newCheckpoint());
+      Files.move(fresh, place);
+      syncFolders();
+      DataDirectory.delete(old);
       return requireNonNull(latest());
     } catch (IOException e) {
       throw failure("write to", e);

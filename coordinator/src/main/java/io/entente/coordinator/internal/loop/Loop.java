@@ -147,7 +147,7 @@ public final class Loop {
             random,
             host.now());
     governor = new Governor(terms, journal.state(), engine, dispatcher, commit, rules, host.now());
-    jobs = new Jobs(journal.state(), engine, commit, host.now());
+    jobs = new Jobs(journal.state(), engine, commit, this::noRoom, host.now());
   }
 
   public void request(Request request, Principal who, Consumer<Response> to) {
@@ -192,7 +192,13 @@ public final class Loop {
 
   /** Makes a new version of the rules or of a configuration, and answers once it is in force. */
   public void revise(Edit edit, Consumer<Edit.Result> to) {
-    answerWhenDurable(now -> governor.revise(edit, now), to);
+    answerWhenDurable(now -> governor.revise(edit, noRoom(), now), to);
+  }
+
+  /** Why the disk can take no more documents, or null. */
+  private @Nullable String noRoom() {
+    Response.Refusal obstacle = admission.get();
+    return obstacle != null && obstacle.code() == ErrorCode.OVERLOADED ? obstacle.detail() : null;
   }
 
   /**

@@ -1,11 +1,11 @@
 package io.entente.coordinator.internal.replication;
 
+import org.jspecify.annotations.Nullable;
 import io.entente.coordinator.internal.query.Cluster;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -26,11 +26,10 @@ final class Administration {
     this.leadership = leadership;
   }
 
-  Cluster.Status status() {
+  List<Cluster.Node> nodes(@Nullable String leader) {
     NavigableMap<String, String> voters = group.voters();
     NavigableMap<String, ReplicaState.Addresses> all = new TreeMap<>(roster());
     voters.forEach((id, raft) -> all.putIfAbsent(id, new ReplicaState.Addresses(raft, null, null)));
-    String leader = leadership.leader();
     Map<String, Long> lags = leader == null ? Map.of() : group.lags();
     Set<String> responsive = settings.node().equals(leader) ? group.responsive() : all.keySet();
     List<Cluster.Node> nodes = new ArrayList<>();
@@ -44,9 +43,10 @@ final class Administration {
           } else {
             role = responsive.contains(id) ? "follower" : "unreachable";
           }
-          nodes.add(new Cluster.Node(id, role, lags.get(id), at.raft(), at.rpc(), at.http()));
+          Appender appender = group.followers.of(id);
+          nodes.add(new Cluster.Node(id, role, lags.get(id), at.raft(), at.rpc(), at.http(), appender == null ? null : appender.transfer()));
         });
-    return new Cluster.Status(settings.node(), leader, nodes);
+    return nodes;
   }
 
   void add(String id, String address) {
@@ -63,6 +63,7 @@ final class Administration {
       throw conflict("a cluster has at most " + MAX_NODES + " nodes");
     }
     group.change(new Command.Admit(id, address));
+    group.updateAddresses();
   }
 
   synchronized void remove(String id) {
@@ -110,11 +111,7 @@ final class Administration {
 
   /** Passes the lead to the follower that is least behind, if there is one. */
   void handOver() {
-    Map<String, Long> lags = group.lags();
-    group.responsive().stream()
-        .filter(group.voters()::containsKey)
-        .min(Comparator.comparing(id -> lags.getOrDefault(id, Long.MAX_VALUE)))
-        .ifPresent(group::transfer);
+    group.successors().stream().findFirst().ifPresent(group::transfer);
   }
 
   private Map<String, ReplicaState.Addresses> roster() {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param nodes the Raft addresses by id, this node's among them
  * @param listen where Raft listens, which differs from its address behind a proxy or NAT
  * @param maxLogBytes how much the Raft log grows between snapshots
+ * @param graceMs how long a member may make no progress before that is an alert
  */
 public record ClusterSettings(
     String node,
@@ -28,7 +29,8 @@ public record ClusterSettings(
     @Nullable TlsFiles tls,
     boolean insecure,
     long electionMs,
-    long maxLogBytes) {
+    long maxLogBytes,
+    long graceMs) {
   private static final Pattern ID = Pattern.compile("\\w[\\w.-]{0,62}");
   private static final Pattern ADDRESS =
       Pattern.compile("([\\w.-]{1,253}|\\[[0-9a-fA-F:.]{2,45}]):(\\d{1,5})");

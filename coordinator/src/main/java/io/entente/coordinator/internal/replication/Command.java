@@ -1,13 +1,22 @@
 package io.entente.coordinator.internal.replication;
 
+import org.jspecify.annotations.Nullable;
+import java.security.SecureRandom;
 import java.nio.ByteBuffer;
 
 /** One entry of the Raft log. Component names are the stored format. */
 sealed interface Command {
   /**
    * Starts a new engine's epoch, whose number is this entry's index, and so ends the one before.
+   *
+   * @param nonce tells this epoch from one that a diverged log has at the same index
+   * @param last the leader's before this entry
    */
-  record Open() implements Command {}
+  record Open(@Nullable Long nonce, @Nullable Lineage last) implements Command {
+    static Open after(ReplicaState state) {
+      return new Open(new SecureRandom().nextLong(), state.lineage());
+    }
+  }
 
   /** The bytes from {@code offset} on of an engine's batch, which has {@code total} of them. */
   record Part(long epoch, long number, int offset, int total, ByteBuffer bytes)

@@ -1,5 +1,8 @@
 package io.entente.coordinator.internal.replication;
 
+import java.util.Set;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.coordinator.internal.journal.JournalException;
@@ -19,35 +22,41 @@ import org.slf4j.LoggerFactory;
 /**
  * Finds out which cluster a node belongs to.
  *
- * <p>One node founds a cluster with itself as the only voter, and every other joins it. A node with
+ * <p>One node founds a cluster with itself as the only voter, and every other joins it. It does so only when every listed node is there and empty, or when an operator says so. A node with
  * an empty directory may have voted and acknowledged entries before it lost its disk, so it leaves
  * the voters before it takes any part, and returns once the leader has brought it up to date.
  */
 final class Formation {
   private static final Logger LOG = LoggerFactory.getLogger(Formation.class);
 
-  /** How long a majority waits for the rest, one of which may bring a history. */
-  static final long GRACE_MS = 5000;
-
   /**
    * Another node may have begun to found a cluster, and does not show that until its store is open.
    */
   private static final long STEADY_MS = 1000;
 
+  private static final long QUIET_MS = 2000;
+
   private final ClusterSettings settings;
   private final MemberDirectory directory;
   private final Peers peers;
   private final Command.Hello hello;
-  private final long startNanos = System.nanoTime();
   private Map<String, Peers.Sighting> lastSeen = Map.of();
-  private long seenSince = startNanos;
-  private String lastWord = "";
+  private final Object saying = new Object();
+  private long saidSince;
+  private boolean logged;
+  private long seenSince = System.nanoTime();
+  private volatile @Nullable String word = "this node is looking for the other listed nodes";
 
   Formation(ClusterSettings settings, MemberDirectory directory, Peers peers, Command.Hello hello) {
     this.settings = settings;
     this.directory = directory;
     this.peers = peers;
     this.hello = hello;
+  }
+
+  /** Why this node is not in a cluster that serves, or null if it is. Any thread may ask. */
+  @Nullable String obstacle() {
+    return word;
   }
 
   /** The mark of a directory that has data, or null if it is empty. A refusal changes nothing. */
@@ -63,6 +72,9 @@ final class Formation {
               + Text.quote(mark.node())
               + ", and not to "
               + Text.quote(settings.node()));
+    }
+    if (directory.hasDiverged()) {
+      throw new JournalException(directory + " has a log that has diverged from its cluster's; keep it in case it has transactions that the others have lost, and start the node on an empty one");
     }
     Map<String, Peers.Sighting> seen = peers.survey();
     refuseIfOutnumbered(mark.cluster(), seen);
@@ -128,17 +140,73 @@ final class Formation {
       return join(clusters.get(0));
     } else if (clusters.size() > 1) {
       say("the listed nodes are in different clusters; stop the one that is out of place");
-    } else if (seen.size() + 1 < settings.majority()) {
-      say(
-          "waiting for a majority of "
-              + Text.list(settings.nodes().keySet())
-              + " to answer on their Raft addresses");
-    } else if (steady
-        && seen.headMap(settings.node()).isEmpty()
-        && (seen.size() + 1 == settings.nodes().size() || isPastGrace())) {
+    } else if (seen.size() + 1 < settings.nodes().size()) {
+      say(waitingFor(settings.others().keySet(), seen.keySet(), "answer"));
+    } else if (steady && seen.headMap(settings.node()).isEmpty()) {
       return mark(UUID.randomUUID(), true);
+    } else {
+      word = "every listed node is there and empty, so they are founding a cluster";
     }
     return null;
+  }
+
+  private static String waitingFor(Set<String> all, Set<String> present, String verb) {
+    return "waiting for "
+        + Text.list(all.stream().filter(id -> !present.contains(id)).toList())
+        + " to "
+        + verb
+        + ", since a cluster is founded only when all its listed nodes are there; if none of the missing has ever held data, \"entente cluster init\" goes on without them";
+  }
+
+  /** Founds a cluster on an empty directory, although some of the listed nodes do not answer. */
+  MemberDirectory.@Nullable Mark found() {
+    NavigableMap<String, Peers.Sighting> seen = peers.survey();
+    if (seen.size() + 1 == settings.nodes().size()
+        || seen.values().stream().anyMatch(each -> each.cluster() != null)) {
+      return null; // It will found one, or join one, by itself.
+    }
+    requireMajority(seen.size() + 1);
+    LOG.warn("founding a cluster without all its listed nodes, as an operator has asked");
+    return mark(UUID.randomUUID(), true);
+  }
+
+  /** One attempt to let a cluster that has never served do so with the nodes that have joined. */
+  void open(Group group) {
+    ReplicaState state = group.replica.state();
+    if (state == null || state.succession().epoch() > 0 || !group.isSettled()) {
+      return;
+    }
+    if (group.voters().size() < settings.majority()) {
+      requireMajority(peers.survey().size() + 1);
+      return;
+    }
+    try {
+      peers.send(group.cluster(), Command.Open.after(state));
+    } catch (IOException e) {
+      LOG.debug("cannot open the first epoch yet", e);
+    }
+  }
+
+  private void requireMajority(int present) {
+    if (present < settings.majority()) {
+      throw new RefusedException(
+          ErrorCode.CONFLICT,
+          "founding needs a majority of " + Text.list(settings.nodes().keySet()) + ", and has only " + present + "; start more of them");
+    }
+  }
+
+  /** Says what a cluster that has never served is waiting for. */
+  void review(Group group) {
+    ReplicaState state = group.replica.state();
+    Set<String> voters = group.voters().keySet();
+    if (state != null && !state.roster().containsKey(settings.node())) {
+      return; // Enrolling says that.
+    }
+    if (state != null && state.succession().epoch() == 0 && !voters.containsAll(state.roster().keySet())) {
+      say(waitingFor(state.roster().keySet(), voters, "join"));
+    } else {
+      word = null;
+    }
   }
 
   private MemberDirectory.@Nullable Mark join(UUID cluster) {
@@ -160,7 +228,7 @@ final class Formation {
       peers.withdraw(cluster);
       return mark(cluster, false);
     } catch (IOException e) {
-      say("waiting for the cluster to have a leader, in order to join it");
+      say("waiting for the cluster to have a leader, in order to join it; if most of its nodes have lost their disks, \"entente restore\" the directory of one that has not");
       return null;
     }
   }
@@ -192,10 +260,6 @@ final class Formation {
     return known == null ? null : known.raft();
   }
 
-  private boolean isPastGrace() {
-    return System.nanoTime() - startNanos > MILLISECONDS.toNanos(GRACE_MS);
-  }
-
   private MemberDirectory.Mark mark(UUID cluster, boolean founder) {
     MemberDirectory.Mark mark =
         new MemberDirectory.Mark(
@@ -204,10 +268,17 @@ final class Formation {
     return mark;
   }
 
-  private void say(String word) {
-    if (!word.equals(lastWord)) {
-      lastWord = word;
-      LOG.warn(word);
+  /** Nodes that start together wait for one another briefly, which is no news. */
+  private void say(String now) {
+    synchronized (saying) {
+      if (!now.equals(word)) {
+        word = now;
+        saidSince = System.nanoTime();
+        logged = false;
+      } else if (System.nanoTime() - saidSince > MILLISECONDS.toNanos(QUIET_MS) && !logged) {
+ logged = true;
+        LOG.warn(now);
+      }
     }
   }
 }

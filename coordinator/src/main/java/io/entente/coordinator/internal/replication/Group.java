@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.replication;
 
+import java.util.Comparator;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.journal.MemberDirectory;
@@ -39,6 +40,8 @@ import org.jspecify.annotations.Nullable;
 /** This node's part in its Raft group, in Entente's terms. Safe for many threads. */
 final class Group {
   final Replica replica;
+  final Followers followers;
+  private final PeerAddresses addresses;
   private final RaftServer server;
   private final RaftServer.Division division;
   private final RaftGroupId id;
@@ -56,7 +59,8 @@ final class Group {
       MemberDirectory.Mark mark,
       Replica replica,
       ClusterSettings settings,
-      Codec codec)
+      Codec codec,
+ Followers followers)
       throws IOException {
     this.server = server;
     this.replica = replica;
@@ -64,6 +68,8 @@ final class Group {
     electionMs = settings.electionMs();
     id = RaftGroupId.valueOf(mark.cluster());
     division = server.getDivision(id);
+    this.followers = followers;
+    addresses = new PeerAddresses(division);
   }
 
   /** The voters to start with. Once the log has any, Raft takes those. */
@@ -102,6 +108,26 @@ final class Group {
     return voters;
   }
 
+  /** Makes Raft dial every other node at its present address. */
+  void updateAddresses() {
+    ReplicaState state = replica.state();
+    Map<String, String> present = new TreeMap<>();
+    if (state != null) {
+      state.roster().forEach((node, at) -> present.put(node, at.raft()));
+    }
+    present.putAll(voters());
+    present.forEach(addresses::update);
+  }
+
+  /** On the leader, the voters that answer, with the one that is least behind first. */
+  List<String> successors() {
+    Map<String, Long> lags = lags();
+    return responsive().stream()
+        .filter(voters()::containsKey)
+        .sorted(Comparator.comparing(node -> lags.getOrDefault(node, Long.MAX_VALUE)))
+        .toList();
+  }
+
   /** Whether no change of the voters is under way. */
   boolean isSettled() {
     return division.getRaftConf().getPreviousPeers().isEmpty();
@@ -110,23 +136,19 @@ final class Group {
   /** By how many committed entries each node is behind, as far as this one has heard. */
   Map<String, Long> lags() {
     Collection<CommitInfoProto> all = division.getCommitInfos();
-    long highest = all.stream().mapToLong(CommitInfoProto::getCommitIndex).max().orElse(0);
+    long highest = info().isLeader() ? log().getLastCommittedIndex() : all.stream().mapToLong(CommitInfoProto::getCommitIndex).max().orElse(0);
     return all.stream()
         .collect(
             Collectors.toMap(
                 each -> each.getServer().getId().toStringUtf8(),
-                each -> highest - each.getCommitIndex(),
+                each -> Math.max(0, highest - each.getCommitIndex()),
                 Math::min));
   }
 
   /** On the leader, the followers that have answered lately. */
   Set<String> responsive() {
-    return heardWithin(3 * electionMs);
-  }
-
-  Set<String> heardWithin(long millis) {
     return info().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
-        .filter(each -> each.getLastRpcElapsedTimeMs() < millis)
+        .filter(each -> each.getLastRpcElapsedTimeMs() < 3 * electionMs)
         .map(each -> each.getId().getId().toStringUtf8())
         .collect(Collectors.toSet());
   }

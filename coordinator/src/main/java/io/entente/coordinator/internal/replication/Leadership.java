@@ -1,7 +1,6 @@
 package io.entente.coordinator.internal.replication;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
@@ -22,7 +21,6 @@ final class Leadership {
   private final Group group;
   private final Command.Hello hello;
   private final Member.Owner owner;
-  private final long startNanos = System.nanoTime();
   private volatile @Nullable Epoch epoch;
   private volatile Member.@Nullable Leader followed;
 
@@ -82,14 +80,14 @@ final class Leadership {
     }
   }
 
-  /** A founder serves nothing alone, so two that missed each other cannot both take work. */
+  /**
+   * A new cluster serves only once every listed node has joined, since one that is missing may hold
+   * an older cluster's history. An operator overrules that by opening the first epoch.
+   */
   private boolean isFormed() {
     ReplicaState state = requireNonNull(group.replica.state());
-    int voters = group.voters().size();
-    int listed = state.roster().size();
-    boolean patient = System.nanoTime() - startNanos < MILLISECONDS.toNanos(Formation.GRACE_MS);
     return state.succession().epoch() > 0
-        || (group.isSettled() && (patient ? voters >= listed : voters > listed / 2));
+        || (group.isSettled() && group.voters().keySet().containsAll(state.roster().keySet()));
   }
 
   private Member.@Nullable Leader otherLeader() {

@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.replication;
 
+import java.util.concurrent.locks.LockSupport;
+import io.entente.coordinator.internal.journal.CoordinatorId;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -18,7 +20,6 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
@@ -42,11 +43,9 @@ public final class Member implements Cluster, AutoCloseable {
   private static final long CLOSE_MS = 10_000;
   private static final int SURVEY_ROUNDS = 10;
 
-  /** How many times its limit the log may grow while a follower catches up. */
-  private static final int LOG_STRETCH = 16;
-
-  /** A follower is silent while it syncs and opens a snapshot, which may take this long. */
-  private static final long INSTALL_MS = 60_000;
+  private static final long INIT_MS = 20_000;
+  private static final String DIVERGED =
+      "this node's log has diverged from its cluster's, so it takes no more part: " + MemberDirectory.REPLACE;
 
   private final ClusterSettings settings;
   private final MemberDirectory directory;
@@ -62,6 +61,11 @@ public final class Member implements Cluster, AutoCloseable {
   /** The other two threads may be waiting for the disk. */
   private final ScheduledExecutorService watch = thread("entente-disk");
 
+  /** The thread for membership waits for as long as a join takes. */
+  private final ScheduledExecutorService health = thread("entente-replication");
+
+  private volatile @Nullable String behind = "this node has not caught up with a leader yet";
+  private volatile @Nullable String coordinatorId;
   private volatile @Nullable RaftServer server;
   private volatile @Nullable Replica replica;
   private volatile @Nullable Joined joined;
@@ -69,7 +73,7 @@ public final class Member implements Cluster, AutoCloseable {
   private boolean enrolled;
   private int roundsWithoutLeader;
 
-  /** The server around it. Only {@link #failed} may be called beside another method. */
+  /** The server around it. The first three methods are never called side by side. */
   public interface Owner {
     /** Recovers an engine on the epoch's store, and serves with it. */
     void lead(Epoch epoch);
@@ -80,6 +84,14 @@ public final class Member implements Cluster, AutoCloseable {
     /** Another node leads, or none. */
     void follow(@Nullable Leader leader);
 
+    boolean isDiskLow();
+
+    /** Says why this node cannot keep up with its leader, or with null that it can. */
+    void notReplicating(@Nullable String summary);
+
+    /** Says which members do not keep up with this node, or with null that all do. */
+    void membersBehind(@Nullable String summary);
+
     /** The node can do no more. */
     void failed(Throwable cause);
   }
@@ -87,7 +99,7 @@ public final class Member implements Cluster, AutoCloseable {
   /** Another node, and where it serves. */
   public record Leader(String id, String rpc, URI http) {}
 
-  private record Joined(Group group, Leadership leadership, Administration administration) {}
+  private record Joined(Group group, Leadership leadership, Administration administration, SnapshotPolicy snapshots, DiskHandover handover, CatchUpWatch catchUp, FollowerWatch followers) {}
 
   /** Refuses a directory that is not this node's, and otherwise starts to look for the others. */
   @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
@@ -110,9 +122,10 @@ public final class Member implements Cluster, AutoCloseable {
     }
     reviews.scheduleWithFixedDelay(guarded(this::review), 0, REVIEW_MS, MILLISECONDS);
     upkeep.scheduleWithFixedDelay(guarded(this::keepUp), 0, UPKEEP_MS, MILLISECONDS);
+    health.scheduleWithFixedDelay(guarded(this::checkHealth), 0, UPKEEP_MS, MILLISECONDS);
     DiskStall stall = new DiskStall(settings.electionMs());
     watch.scheduleWithFixedDelay(
-        guarded(() -> Optional.ofNullable(joined).ifPresent(now -> stall.look(now.group))),
+        guarded(() -> Optional.ofNullable(joined).filter(now -> !isRetired()).ifPresent(now -> stall.look(now.group))),
         0,
         DiskStall.LOOK_MS,
         MILLISECONDS);
@@ -160,15 +173,19 @@ public final class Member implements Cluster, AutoCloseable {
   }
 
   private void join(RaftServer running, MemberDirectory.Mark mark) throws IOException {
-    Group group = new Group(running, mark, requireNonNull(replica), settings, codec);
+    Group group = new Group(running, mark, requireNonNull(replica), settings, codec, options.followers);
     Leadership leadership = new Leadership(settings, group, hello, owner);
-    joined = new Joined(group, leadership, new Administration(settings, group, leadership));
+    joined = new Joined(group, leadership, new Administration(settings, group, leadership), new SnapshotPolicy(group, directory, settings.maxLogBytes()), new DiskHandover(group, peers), new CatchUpWatch(settings, group, directory, peers), new FollowerWatch(settings.node(), group, settings.graceMs()));
     LOG.info("node {} of cluster {}", settings.node(), mark.cluster());
   }
 
   private void review() {
     Joined now = joined;
     if (now == null) {
+      return;
+    }
+    if (now.group.replica.hasDiverged()) {
+      now.leadership.resign();
       return;
     }
     if (!now.group.info().isAlive()) {
@@ -181,10 +198,16 @@ public final class Member implements Cluster, AutoCloseable {
   private void keepUp() {
     Joined now = joined;
     if (now == null) {
-      settle();
+      synchronized (formation) {
+        enter(joined == null ? formation.settle() : null);
+      }
       return;
     }
     Group group = now.group;
+    if (group.replica.hasDiverged()) {
+      return;
+    }
+    group.updateAddresses();
     if (!enrolled || !group.voters().containsKey(settings.node())) {
       enrolled = formation.enrol(group.cluster());
     }
@@ -196,16 +219,15 @@ public final class Member implements Cluster, AutoCloseable {
     directory.dropBrokenTransfers();
     try {
       now.administration.finishRemovals();
-      if (isSnapshotDue(group)) {
-        group.snapshot();
-      }
+      now.handover.review(owner.isDiskLow());
+      now.snapshots.review(owner.isDiskLow());
     } catch (RefusedException e) {
       LOG.debug("left for the next round: {}", e.detail());
     }
   }
 
-  private void settle() {
-    MemberDirectory.Mark mark = formation.settle();
+  /** Starts Raft on an empty directory that has just been marked, if it has. */
+  private void enter(MemberDirectory.@Nullable Mark mark) {
     if (mark != null) {
       RaftServer running = requireNonNull(server);
       try {
@@ -213,22 +235,45 @@ public final class Member implements Cluster, AutoCloseable {
             GroupManagementRequest.newAdd(
                 ClientId.randomId(), running.getId(), 0, open(mark), false));
         join(running, mark);
-      } catch (IOException e) {
-        throw new JournalException("cannot start Raft on " + directory, e);
+      } catch (IOException | RuntimeException e) {
+        JournalException failure = new JournalException("cannot start Raft on " + directory, e);
+        owner.failed(failure);
+        throw failure;
       }
     }
   }
 
-  /** Trimming the log under a follower that is catching up would make it start again. */
-  private boolean isSnapshotDue(Group group) {
-    long times = group.replica.bytesSinceSnapshot() / settings.maxLogBytes();
-    if (times == 0 || group.replica.state() == null) {
-      return false;
+  private void checkHealth() {
+    Joined now = joined;
+    if (now == null || isRetired()) {
+      return;
     }
-    Map<String, Long> lags = group.lags();
-    return times >= LOG_STRETCH
-        || group.heardWithin(INSTALL_MS).stream()
-            .allMatch(id -> lags.getOrDefault(id, 0L) <= options.keptEntries);
+    formation.review(now.group);
+    CatchUpWatch.Finding finding = now.catchUp.look();
+    if (now.group.replica.hasDiverged()) {
+      retire();
+      return;
+    }
+    behind = finding == null ? null : finding.text();
+    owner.notReplicating(finding != null && finding.alert() ? finding.text() : null);
+    owner.membersBehind(now.followers.look());
+  }
+
+  /** A member with another history must neither vote nor lead. */
+  private void retire() {
+    behind = DIVERGED;
+    owner.notReplicating(DIVERGED);
+    BoundedClose.server(requireNonNull(server), CLOSE_MS);
+  }
+
+  private boolean isRetired() {
+    return DIVERGED.equals(behind);
+  }
+
+  /** Why this node should get no traffic, or null. */
+  public @Nullable String obstacle() {
+    String forming = formation.obstacle();
+    return forming != null && !isRetired() ? forming : behind;
   }
 
   private Runnable guarded(Runnable task) {
@@ -236,7 +281,7 @@ public final class Member implements Cluster, AutoCloseable {
       try {
         task.run();
       } catch (RuntimeException | Error e) {
-        if (!leaving) {
+        if (!leaving && !isRetired()) {
           owner.failed(e);
           throw e; // Ends the repetition.
         }
@@ -247,13 +292,48 @@ public final class Member implements Cluster, AutoCloseable {
   @Override
   public Status status() {
     Joined now = joined;
-    List<Node> listed =
-        settings.nodes().entrySet().stream()
-            .map(each -> new Node(each.getKey(), "joining", null, each.getValue(), null, null))
-            .toList();
-    return now == null || now.group.replica.state() == null
-        ? new Status(settings.node(), null, listed)
-        : now.administration.status();
+    String cluster = now == null ? null : now.group.cluster().toString();
+    if (now == null || now.group.replica.state() == null || isRetired()) {
+      List<Node> listed =
+          settings.nodes().entrySet().stream()
+              .map(each -> new Node(each.getKey(), "joining", null, each.getValue(), null, null, null))
+              .toList();
+      return new Status(settings.node(), null, listed, cluster, null, obstacle());
+    }
+    String leader = now.leadership.leader();
+    return new Status(
+        settings.node(), leader, now.administration.nodes(leader), cluster, coordinatorId(), obstacle());
+  }
+
+  private @Nullable String coordinatorId() {
+    try {
+      coordinatorId = coordinatorId == null ? CoordinatorId.read(store()) : coordinatorId;
+    } catch (RefusedException e) {
+      LOG.debug("a snapshot is replacing the store: {}", e.detail());
+    }
+    return coordinatorId;
+  }
+
+  @Override
+  public Status init() {
+    if (status().leader() != null) {
+      throw new RefusedException(ErrorCode.CONFLICT, "the cluster has been founded already");
+    }
+    synchronized (formation) {
+      if (joined == null) {
+        enter(formation.found());
+      }
+    }
+    for (long start = System.nanoTime();
+        status().leader() == null;
+        LockSupport.parkNanos(MILLISECONDS.toNanos(UPKEEP_MS))) {
+      if (System.nanoTime() - start > MILLISECONDS.toNanos(INIT_MS)) {
+        throw new RefusedException(
+            ErrorCode.UNAVAILABLE, "the cluster has no leader yet; see \"entente cluster status\", and try again");
+      }
+      Optional.ofNullable(joined).ifPresent(now -> formation.open(now.group));
+    }
+    return status();
   }
 
   /** Its copy of the log, until a snapshot replaces that. */
@@ -298,7 +378,7 @@ public final class Member implements Cluster, AutoCloseable {
   /** Passes the lead on, if it has it. If no follower takes it, this node goes on serving. */
   public void handOver() {
     Joined now = joined;
-    if (now != null && now.group.info().isLeader()) {
+    if (now != null && !isRetired() && now.group.info().isLeader()) {
       try {
         now.administration.handOver();
       } catch (RefusedException e) {
@@ -311,9 +391,11 @@ public final class Member implements Cluster, AutoCloseable {
   public void close() {
     leaving = true;
     watch.shutdownNow();
+    health.shutdownNow();
     upkeep.shutdownNow();
     reviews.shutdownNow();
     try {
+      health.awaitTermination(10, SECONDS);
       upkeep.awaitTermination(10, SECONDS);
       reviews.awaitTermination(60, SECONDS);
     } catch (InterruptedException e) {
@@ -323,6 +405,7 @@ public final class Member implements Cluster, AutoCloseable {
     if (now != null) {
       now.leadership.resign();
     }
+    peers.close();
     RaftServer running = server;
     if (running != null) {
       BoundedClose.server(running, CLOSE_MS);

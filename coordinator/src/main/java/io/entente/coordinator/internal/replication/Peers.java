@@ -23,12 +23,17 @@ import org.slf4j.LoggerFactory;
  * What this node asks of the others at their Raft addresses. Every method blocks for a bounded
  * time.
  */
-final class Peers {
+final class Peers implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Peers.class);
 
   private final ClusterSettings settings;
   private final RaftOptions options;
   private final Codec codec;
+
+  /** The connection that {@link #stateOf} keeps, since it asks every second. */
+  private volatile @Nullable Line line;
+
+  private record Line(String node, String address, RaftClient client) {}
 
   /**
    * What a node has said.
@@ -81,6 +86,34 @@ final class Peers {
         client ->
             codec.state(
                 client.io().sendReadOnly(Message.EMPTY).getMessage().getContent().toByteArray()));
+  }
+
+  /** The state of a node that leads. One thread calls it. */
+  ReplicaState stateOf(UUID cluster, String id, String address) throws IOException {
+    Line kept = line;
+    if (kept == null || !kept.node.equals(id) || !kept.address.equals(address)) {
+      close();
+      kept = new Line(id, address, client(cluster, id, address, 0));
+      line = kept;
+    }
+    try {
+      return codec.state(
+          kept.client.io().sendReadOnly(Message.EMPTY).getMessage().getContent().toByteArray());
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw new IOException(e);
+    }
+  }
+
+  /** Whether a node says that it has the disk to lead. */
+  boolean hasRoom(UUID cluster, String id, String address) {
+    try (RaftClient client = client(cluster, id, address, 0)) {
+      RaftClientReply reply = client.io().sendStaleRead(Message.valueOf(Replica.ROOM), 0, RaftPeerId.valueOf(id));
+      return reply.isSuccess() && reply.getMessage().getContent().toStringUtf8().equals(Replica.ROOM);
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("no answer from {} at {}", id, address, e);
+      return false;
+    }
   }
 
   void send(UUID cluster, Command command) throws IOException {
@@ -136,14 +169,30 @@ final class Peers {
   private <T> T askLeader(UUID cluster, Question<T> question) throws IOException {
     IOException failure = new IOException("no listed node has led to a leader");
     for (Map.Entry<String, String> node : settings.nodes().entrySet()) {
-      RaftPeer first = RaftOptions.peer(node.getKey(), node.getValue());
-      try (RaftClient client = client(RaftGroup.valueOf(RaftGroupId.valueOf(cluster), first), 2)) {
+      try (RaftClient client = client(cluster, node.getKey(), node.getValue(), 2)) {
         return question.ask(client);
       } catch (IOException | RuntimeException e) {
         failure.addSuppressed(e);
       }
     }
     throw failure;
+  }
+
+  @Override
+  public void close() {
+    Line kept = line;
+    line = null;
+    try {
+      if (kept != null) {
+        kept.client.close();
+      }
+    } catch (IOException e) {
+      LOG.debug("cannot close a connection", e);
+    }
+  }
+
+  private RaftClient client(UUID cluster, String id, String address, int attempts) {
+    return client(RaftGroup.valueOf(RaftGroupId.valueOf(cluster), RaftOptions.peer(id, address)), attempts);
   }
 
   private RaftClient client(RaftGroup group, int attempts) {

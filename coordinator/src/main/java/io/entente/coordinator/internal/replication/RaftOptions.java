@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.replication;
 
+import org.apache.ratis.RaftConfigKeys;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.coordinator.internal.tls.TlsFiles;
@@ -18,27 +19,29 @@ import org.apache.ratis.util.TimeDuration;
 /** How Ratis is set up, for the server and for the clients that nodes are of one another. */
 final class RaftOptions {
   /**
-   * A batch goes in parts of this size, which keeps each entry well below Ratis's limit of 4 MB.
+   * A batch goes in parts of this size, so that a small buffer holds any entry.
    */
   static final int PART_BYTES = 1 << 20;
 
+  /** The most that one message takes to a follower. */
+  private static final int APPEND_BYTES = PART_BYTES + (64 << 10);
+
+  private static final int SNAPSHOT_CHUNK_BYTES = 256 << 10;
+
+  final Followers followers = new Followers();
   final RaftProperties properties = new RaftProperties();
   final Parameters parameters = new Parameters();
 
-  /**
-   * The entries that stay in the log behind a snapshot, for a follower that is only a little
-   * behind.
-   */
-  final long keptEntries;
-
   RaftOptions(ClusterSettings settings, Path storage) {
-    keptEntries = settings.maxLogBytes() >> 17;
     RaftServerConfigKeys.setStorageDir(properties, List.of(storage.toFile()));
     GrpcConfigKeys.Server.setHost(properties, settings.listen().getAddress().getHostAddress());
     GrpcConfigKeys.Server.setPort(properties, settings.listen().getPort());
     RaftClientConfigKeys.Rpc.setRequestTimeout(properties, millis(3000));
     setTimes(settings.electionMs());
     setLog(settings.maxLogBytes());
+    setBuffers();
+    RaftConfigKeys.Rpc.setType(properties, new RaftTransport());
+    parameters.put(Followers.KEY, followers, Followers.class);
     TlsFiles tls = settings.tls();
     if (tls != null) {
       GrpcConfigKeys.TLS.setConf(
@@ -61,18 +64,37 @@ final class RaftOptions {
   }
 
   private void setLog(long maxBytes) {
-    long segmentBytes = Math.min(8 << 20, maxBytes / 4);
+    long segmentBytes = Math.min(4 << 20, maxBytes / 4);
     RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false); // It would double the syncs.
     RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(segmentBytes));
     RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf(segmentBytes / 2));
     RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 2);
     // A node that is down must not keep the log from being trimmed.
     RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
-    RaftServerConfigKeys.Log.setPurgePreservationLogNum(properties, keptEntries);
+    RaftServerConfigKeys.Log.setPurgePreservationLogNum(properties, keptEntries(maxBytes));
     RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
-    RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(
-        properties, SizeInBytes.valueOf(PART_BYTES));
     RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(1000));
+  }
+
+  /** Ratis's defaults add up to more than a small heap, once a follower is slow. */
+  private void setBuffers() {
+    RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(APPEND_BYTES));
+    RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(
+        properties, SizeInBytes.valueOf(SNAPSHOT_CHUNK_BYTES));
+    RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(2 * PART_BYTES));
+    RaftServerConfigKeys.Log.setQueueByteLimit(properties, SizeInBytes.valueOf(8 * PART_BYTES));
+    RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(16 * PART_BYTES));
+    GrpcConfigKeys.Server.setLeaderOutstandingAppendsMax(properties, 4);
+    // A leader of release 1.0 sends up to 4 MB at once.
+    GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(8 * PART_BYTES));
+  }
+
+  /**
+   * The entries that stay in the log behind a snapshot, for a follower that is only a little
+   * behind. They take at most half of the log's limit.
+   */
+  static long keptEntries(long maxLogBytes) {
+    return maxLogBytes / (2 * PART_BYTES);
   }
 
   static RaftPeer peer(String id, String address) {

@@ -1,12 +1,13 @@
 package io.entente.coordinator.internal.replication;
 
+import java.nio.ByteBuffer;
+import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.journal.JournalException;
 import io.entente.coordinator.internal.journal.MemberDirectory;
 import io.entente.coordinator.internal.journal.Store;
 import io.entente.protocol.internal.Text;
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +41,9 @@ final class Replica extends BaseStateMachine {
    */
   private static final int ENTRY_WEIGHT = 1024;
 
+  /** Asks whether a member has the disk to lead, and is the answer if it has. */
+  static final String ROOM = "room";
+
   private final MemberDirectory directory;
   private final Codec codec;
   private final Consumer<Throwable> failure;
@@ -49,11 +53,13 @@ final class Replica extends BaseStateMachine {
    * The parts so far of a large batch. Every write to the store drops them, so no snapshot needs
    * them.
    */
-  private ByteArrayOutputStream parts = new ByteArrayOutputStream();
+  private ByteBuffer parts = ByteBuffer.allocate(0);
 
   private volatile Store store;
   private volatile @Nullable ReplicaState state;
   private volatile @Nullable SnapshotInfo snapshot;
+  private volatile boolean room;
+  private volatile boolean diverged;
 
   /** Starts high, since how much of the log came before this start is not known. */
   private final AtomicLong sinceSnapshot;
@@ -112,6 +118,26 @@ final class Replica extends BaseStateMachine {
     return state;
   }
 
+  void setRoom(boolean enough) {
+    room = enough;
+  }
+
+  /** Applies nothing more, since the store has another history than the leader's. */
+  synchronized void diverge() {
+    directory.markDiverged();
+    diverged = true;
+  }
+
+  boolean hasDiverged() {
+    return diverged;
+  }
+
+  /** Once it is not, its files may be another's. */
+  @SuppressWarnings("ReferenceEquality") // A renewed snapshot has the same term and index.
+  synchronized boolean isLatest(SnapshotInfo taken) {
+    return snapshot == taken;
+  }
+
   /** An estimate of the log's growth. */
   long bytesSinceSnapshot() {
     return sinceSnapshot.get();
@@ -128,6 +154,32 @@ final class Replica extends BaseStateMachine {
     getLifeCycle().startAndTransition(() -> {});
   }
 
+  /**
+   * Ratis holds this from a follower's append until the entry is applied, and a follower that is
+   * catching up appends faster than it applies. So the bytes stay in the log alone.
+   */
+  @Override
+  public TransactionContext startTransaction(LogEntryProto entry, RaftPeerRole role) {
+    return super.startTransaction(
+        entry.toBuilder()
+            .setStateMachineLogEntry(entry.getStateMachineLogEntry().toBuilder().clearLogData())
+            .build(),
+        role);
+  }
+
+  private byte[] bytesOf(LogEntryProto entry) {
+    try {
+      LogEntryProto whole =
+          entry.getStateMachineLogEntry().getLogData().isEmpty()
+              ? getServer().join().getDivision(getGroupId()).getRaftLog().get(entry.getIndex())
+              : entry;
+      // A snapshot that has just arrived may have taken the place of the log.
+      return whole == null ? new byte[0] : whole.getStateMachineLogEntry().getLogData().toByteArray();
+    } catch (IOException e) {
+      throw new JournalException("cannot read the Raft log in " + directory, e);
+    }
+  }
+
   /** Answers with the state after the entry, or with nothing if it is ignored. */
   @Override
   public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
@@ -135,56 +187,82 @@ final class Replica extends BaseStateMachine {
     return CompletableFuture.completedFuture(
         orFail(
             () -> {
-              byte[] bytes = entry.getStateMachineLogEntry().getLogData().toByteArray();
+              byte[] bytes = bytesOf(entry);
               sinceSnapshot.addAndGet(ENTRY_WEIGHT + bytes.length);
-              byte[] reply = apply(codec.command(bytes), entry.getTerm(), entry.getIndex());
+              byte[] reply = bytes.length == 0 ? bytes : apply(codec.command(bytes), entry.getTerm(), entry.getIndex());
               updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
               return Codec.message(reply);
             }));
   }
 
-  private byte[] apply(Command command, long term, long index) {
+  private synchronized byte[] apply(Command command, long term, long index) {
     ReplicaState before = requireNonNull(state, "an entry came before the first snapshot");
+    if (command instanceof Command.Open open
+        && open.last() != null && before.lineage().contradicts(open.last())) {
+      diverge();
+    }
+    if (diverged || getLifeCycleState() == LifeCycle.State.PAUSED) {
+      return new byte[0];
+    }
     byte[] changes = null;
     if (command instanceof Command.Part part) {
       if (!before.succession().accepts(part.epoch(), part.number())
-          || part.offset() != parts.size()) {
+          || part.offset() != parts.position()) {
         return new byte[0];
       }
-      parts.writeBytes(part.bytes().array());
-      if (parts.size() < part.total()) {
+      if (part.offset() == 0) {
+        parts = ByteBuffer.allocate(part.total());
+      }
+      if (parts.put(part.bytes().array()).hasRemaining()) {
         return codec.encode(before);
       }
-      changes = parts.toByteArray();
+      changes = parts.array();
     }
     ReplicaState after = before.after(command, term, index);
     byte[] note = codec.encode(after);
     if (after.index() != before.index()) {
-      parts = new ByteArrayOutputStream();
+      parts = ByteBuffer.allocate(0);
       store.apply(changes, note);
       state = after;
     }
     return note;
   }
 
-  /** Gives a node that wants to join the roster. */
+  /** Answers {@link #ROOM}, and anything else with the state. */
   @Override
   public CompletableFuture<Message> query(Message request) {
+    if (request.getContent().toStringUtf8().equals(ROOM)) {
+      return CompletableFuture.completedFuture(room ? request : Message.EMPTY);
+    }
     return CompletableFuture.completedFuture(Codec.message(codec.encode(requireNonNull(state))));
   }
 
   @Override
   public synchronized long takeSnapshot() {
-    if (getLifeCycleState() != LifeCycle.State.RUNNING) {
+    if (diverged || getLifeCycleState() != LifeCycle.State.RUNNING) {
       return RaftLog.INVALID_LOG_INDEX; // It would take the place of the one that has just arrived.
     }
     return orFail(
         () -> {
           ReplicaState now = requireNonNull(state);
-          snapshot = describe(directory.snapshot(store, now.term(), now.index()));
+          SnapshotInfo old = snapshot;
+          if (old == null || old.getIndex() != now.index()) {
+            snapshot = describe(directory.snapshot(store, now.term(), now.index()));
+          }
           sinceSnapshot.set(0);
           return now.index();
         });
+  }
+
+  /** Makes the snapshot again from the store's present files, if no entry has come since. */
+  synchronized boolean renewSnapshot() {
+    SnapshotInfo old = snapshot;
+    ReplicaState now = state;
+    if (getLifeCycleState() != LifeCycle.State.RUNNING || old == null || now == null || old.getIndex() != now.index()) {
+      return false;
+    }
+    snapshot = describe(directory.renewSnapshot(store, now.term(), now.index()));
+    return true;
   }
 
   /** Comes when a snapshot has arrived whole, just before it replaces the log. */
@@ -211,7 +289,7 @@ final class Replica extends BaseStateMachine {
 
   private void install(MemberDirectory.Snapshot latest) {
     state = null;
-    parts = new ByteArrayOutputStream();
+    parts = ByteBuffer.allocate(0);
     store.close();
     store = directory.replaceStore(latest);
     state = stored();

@@ -11,13 +11,15 @@ import org.jspecify.annotations.Nullable;
  * format.
  *
  * @param roster the nodes that may join, by id
+ * @param nonce the epoch's, unless release 1.0 has applied its start
  */
 record ReplicaState(
     UUID cluster,
     long term,
     long index,
     Succession succession,
-    NavigableMap<String, Addresses> roster) {
+    NavigableMap<String, Addresses> roster,
+ @Nullable Long nonce) {
   /** The Raft log starts after a snapshot of the founder's store, with this term and index. */
   static final long SEED = 1;
 
@@ -27,15 +29,24 @@ record ReplicaState(
   static ReplicaState seed(UUID cluster, Map<String, String> nodes) {
     NavigableMap<String, Addresses> roster = new TreeMap<>();
     nodes.forEach((id, raft) -> roster.put(id, new Addresses(raft, null, null)));
-    return new ReplicaState(cluster, SEED, SEED, new Succession(0, 0), roster);
+    return new ReplicaState(cluster, SEED, SEED, new Succession(0, 0), roster, null);
   }
+
+  /** Whether it has all that a leader had in that state. */
+  boolean hasReached(ReplicaState goal) {
+    return succession.epoch() == goal.succession.epoch() && term == goal.term && index >= goal.index;
+  }
+
+  Lineage lineage() {
+ return new Lineage(succession.epoch(), nonce, index);
+ }
 
   /** The state after a command that has been accepted, or after the last part of a batch. */
   ReplicaState after(Command command, long atTerm, long atIndex) {
     if (command instanceof Command.Part) {
-      return new ReplicaState(cluster, atTerm, atIndex, succession.next(), roster);
-    } else if (command instanceof Command.Open) {
-      return new ReplicaState(cluster, atTerm, atIndex, new Succession(atIndex, 0), roster);
+      return new ReplicaState(cluster, atTerm, atIndex, succession.next(), roster, nonce);
+    } else if (command instanceof Command.Open open) {
+      return new ReplicaState(cluster, atTerm, atIndex, new Succession(atIndex, 0), roster, open.nonce());
     }
     NavigableMap<String, Addresses> next = new TreeMap<>(roster);
     if (command instanceof Command.Hello hello) {
@@ -48,6 +59,6 @@ record ReplicaState(
     }
     return next.equals(roster)
         ? this
-        : new ReplicaState(cluster, atTerm, atIndex, succession, next);
+        : new ReplicaState(cluster, atTerm, atIndex, succession, next, nonce);
   }
 }

@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.server;
 
+import static java.util.Objects.requireNonNullElse;
+import io.entente.coordinator.internal.rules.AlertRule;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.http.ClusterRoutes;
@@ -107,6 +109,21 @@ final class ClusterNode implements Role, Member.Owner {
   }
 
   @Override
+  public boolean isDiskLow() {
+    return commons.admission().isDiskLow();
+  }
+
+  @Override
+  public void notReplicating(@Nullable String summary) {
+    commons.observatory().troubles.set(AlertRule.NOT_REPLICATING, summary, true);
+  }
+
+  @Override
+  public void membersBehind(@Nullable String summary) {
+    commons.observatory().troubles.set(AlertRule.MEMBER_BEHIND, summary, false);
+  }
+
+  @Override
   public void failed(Throwable cause) {
     commons.failure().complete(cause);
   }
@@ -164,10 +181,9 @@ final class ClusterNode implements Role, Member.Owner {
   @Override
   public void checkReady() {
     commons.admission().checkReady();
-    if (draining || !knowsLeader()) {
-      throw new RefusedException(
-          ErrorCode.UNAVAILABLE,
-          draining ? "the coordinator is stopping" : "this node knows no leader");
+    String obstacle = draining ? "the coordinator is stopping" : member.obstacle();
+    if (obstacle != null || !knowsLeader()) {
+      throw new RefusedException(ErrorCode.UNAVAILABLE, requireNonNullElse(obstacle, "this node knows no leader"));
     }
   }
 

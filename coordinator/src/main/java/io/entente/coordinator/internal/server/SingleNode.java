@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.server;
 
+import io.entente.coordinator.internal.journal.CoordinatorId;
 import io.entente.coordinator.internal.http.ClusterRoutes;
 import io.entente.coordinator.internal.http.Route;
 import io.entente.coordinator.internal.journal.Digest;
@@ -28,7 +29,7 @@ final class SingleNode implements Role, Cluster {
   SingleNode(Commons commons, Store store, String rpc, URI http) {
     this.commons = commons;
     this.store = store;
-    self = new Node(commons.settings().node(), "leader", 0L, null, rpc, http.toString());
+    self = new Node(commons.settings().node(), "leader", 0L, null, rpc, http.toString(), null);
     coordinator =
         new Coordinator(commons, store, store, Journal.UNRIVALLED, commons.failure()::complete);
   }
@@ -84,12 +85,17 @@ final class SingleNode implements Role, Cluster {
 
   @Override
   public Status status() {
-    return new Status(self.id(), self.id(), List.of(self));
+    return new Status(self.id(), self.id(), List.of(self), null, CoordinatorId.read(store), null);
   }
 
   @Override
   public StateHash hash() {
     return new StateHash(0, Digest.of(store).sha256());
+  }
+
+  @Override
+  public Status init() {
+    throw alone();
   }
 
   @Override

@@ -706,6 +706,13 @@ paths:
             application/json:
               schema: {type: object, required: [index, sha256], properties: {index: {type: integer, format: int64}, sha256: {type: string}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/cluster/init:
+    post:
+      operationId: initCluster
+      summary: Founds a cluster with a majority of its listed nodes, and so without any history that the others hold. For operators of every resource.
+      responses:
+        "200": {$ref: "#/components/responses/Cluster"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/cluster/nodes/{id}:
     parameters: [{$ref: "#/components/parameters/id"}]
     put:
@@ -890,6 +897,9 @@ components:
             properties:
               node: {type: string}
               leader: {type: [string, "null"]}
+              cluster: {description: The id by which members know one another., type: [string, "null"]}
+              coordinator: {description: The id by which barrier stores know the log., type: [string, "null"]}
+              problem: {description: Why the node that answers has not joined or caught up., type: [string, "null"]}
               nodes:
                 type: array
                 items:
@@ -902,6 +912,10 @@ components:
                     raft: {type: [string, "null"]}
                     rpc: {type: [string, "null"]}
                     http: {type: [string, "null"]}
+                    snapshot:
+                      description: The snapshot that the leader is sending it, as only the leader can tell.
+                      type: [object, "null"]
+                      properties: {sentBytes: {type: integer, format: int64}, totalBytes: {type: integer, format: int64}}
     Alerts:
       description: One for each rule that holds.
       content:

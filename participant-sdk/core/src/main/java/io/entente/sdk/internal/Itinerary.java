@@ -25,6 +25,7 @@ final class Itinerary {
 
   private final List<Address> given;
   private Address current;
+  private @Nullable InetSocketAddress found;
   private boolean named;
   private boolean clustered;
 
@@ -44,12 +45,34 @@ final class Itinerary {
   }
 
   InetSocketAddress resolve() throws UnknownHostException {
-    return current.resolve(turn / given.size());
+    InetSocketAddress known = found;
+    found = null;
+    return known != null ? known : current.resolve(turn / given.size());
   }
 
   /** Whether another node may answer if this one is silent. */
   boolean isClustered() {
     return clustered;
+  }
+
+  /** Whether there is another node to ask, or another address of the one name. */
+  boolean hasOthers() {
+    try {
+      return clustered || !current.resolve(0).equals(current.resolve(1));
+    } catch (UnknownHostException e) {
+      return false;
+    }
+  }
+
+  List<Address> given() {
+    return given;
+  }
+
+  /** Makes the next attempt go to a node that has been seen to lead. */
+  void goTo(Address leader, InetSocketAddress at) {
+    clustered = true;
+    current = leader;
+    found = at;
   }
 
   void arrived() {

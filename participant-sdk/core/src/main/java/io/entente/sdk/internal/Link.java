@@ -84,6 +84,7 @@ public final class Link implements AutoCloseable {
   private final EventLoop loop =
       new NioEventLoopGroup(1, new DefaultThreadFactory("entente-link")).next();
   private final Outstanding outstanding;
+  private final LeaderSearch search;
   private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
   private final AtomicLong connections = new AtomicLong();
   private volatile Limits limits = Limits.DEFAULT;
@@ -100,17 +101,23 @@ public final class Link implements AutoCloseable {
   private @Nullable Channel latest;
   private boolean closed;
 
+  /** Whether the latest connection is being left for a leader that has been found elsewhere. */
+  private boolean moving;
+
   public Link(
       List<Address> addresses, @Nullable SSLContext tls, Message.Hello hello, Duration patience) {
     this.tls = tls;
     itinerary = new Itinerary(addresses);
     this.hello = hello;
     outstanding = new Outstanding(patience);
+    search = new LeaderSearch(itinerary.given(), this::dial, hello, codec, this::moveTo);
   }
 
   public void start(Peer peer) {
     loop.execute(() -> connect(peer));
     loop.scheduleWithFixedDelay(this::review, REVIEW_MS, REVIEW_MS, MILLISECONDS);
+    loop.scheduleWithFixedDelay(
+        () -> search.look(established), LeaderSearch.LOOK_MS, LeaderSearch.LOOK_MS, MILLISECONDS);
   }
 
   /** Sends a request, and again as needed. The coordinator may hold it for {@code waitMs}. */
@@ -184,6 +191,7 @@ public final class Link implements AutoCloseable {
     onLoop(
         () -> {
           closed = true;
+          search.stop();
           outstanding.giveUp(question -> true, "the client was closed");
           if (latest != null) {
             // An event loop of Netty 4.2 that is stopped while it runs a task may close nothing.
@@ -243,19 +251,12 @@ public final class Link implements AutoCloseable {
       lost(peer, "unknown host " + Text.cause(e));
       return;
     }
-    ChannelFuture connecting =
-        new Bootstrap()
-            .group(loop)
-            .channel(NioSocketChannel.class)
-            .option(ChannelOption.TCP_NODELAY, true)
-            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
-            .handler(new ChannelInboundHandlerAdapter())
-            .connect(remote);
+    ChannelFuture connecting = dial(itinerary.current(), remote);
+    search.watch(itinerary.hasOthers() ? remote : null);
     latest = connecting.channel();
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
-            secure(connecting.channel());
             new Connection(connecting.channel(), peer).wire.send(0, hello);
           } else {
             denial = null;
@@ -264,9 +265,35 @@ public final class Link implements AutoCloseable {
         });
   }
 
-  private void secure(Channel channel) {
+  private void moveTo(Address leader, InetSocketAddress at) {
+    if (latest != null && latest.isOpen()) {
+      LOG.warn("the coordinator at {} is silent, and {} now leads", itinerary.current(), leader);
+      itinerary.goTo(leader, at);
+      moving = true;
+      // From the head of the pipeline, since TLS would wait for the silent node to take its goodbye.
+      latest.pipeline().firstContext().close();
+    }
+  }
+
+  private ChannelFuture dial(Address address, InetSocketAddress remote) {
+    ChannelFuture connecting =
+        new Bootstrap()
+            .group(loop)
+            .channel(NioSocketChannel.class)
+            .option(ChannelOption.TCP_NODELAY, true)
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
+            .handler(new ChannelInboundHandlerAdapter())
+            .connect(remote);
+    return connecting.addListener(
+        done -> {
+          if (done.isSuccess()) {
+            secure(connecting.channel(), address);
+          }
+        });
+  }
+
+  private void secure(Channel channel, Address address) {
     if (tls != null) {
-      Address address = itinerary.current();
       SSLEngine engine =
           tls.createSSLEngine(address.host().replaceAll("[\\[\\]]", ""), address.port());
       engine.setUseClientMode(true);
@@ -280,7 +307,14 @@ public final class Link implements AutoCloseable {
 
   private void lost(Peer peer, String cause) {
     established = null;
+    search.stop();
     if (closed) {
+      return;
+    }
+    if (moving) {
+      moving = false;
+      outstanding.connectionLost("it is silent, and another node leads");
+      connect(peer);
       return;
     }
     if (logged.size() < MAX_LOGGED && logged.add(cause)) {
@@ -374,7 +408,7 @@ public final class Link implements AutoCloseable {
 
     @Override
     public void closed(String cause) {
-      if (redirected) {
+      if (redirected && !moving) {
         connect(peer);
         return;
       }

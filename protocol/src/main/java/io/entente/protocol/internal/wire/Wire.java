@@ -81,6 +81,7 @@ public final class Wire {
   private int maxSendBytes = HANDSHAKE_BYTES;
   private Future<?> watchdog;
   private int silentBeats;
+  private long reads;
   private @Nullable String closeCause;
 
   public Wire(Channel channel, TaggedCodec<Message> codec, Listener listener) {
@@ -108,6 +109,18 @@ public final class Wire {
             .eventLoop()
             .scheduleWithFixedDelay(
                 () -> beat(heartbeatMs), heartbeatMs, heartbeatMs, MILLISECONDS);
+  }
+
+  /** A number that grows whenever any bytes arrive. */
+  public long reads() {
+    return reads;
+  }
+
+  /** Asks the peer for a heartbeat now. A ping with an id other than 0 means that. */
+  public void ping() {
+    if (hasRoom()) {
+      encode(1, new Message.Ping(), null);
+    }
   }
 
   /** Whether the peer is keeping up with what is sent to it. */
@@ -275,6 +288,8 @@ public final class Wire {
               ErrorCode.UNSUPPORTED, "unknown message type " + (frame.body[0] & 0xff)));
     } else if (!(message instanceof Message.Ping)) {
       listener.received(frame.id, message);
+    } else if (frame.id != 0 && hasRoom()) {
+      encode(0, message, null);
     }
   }
 
@@ -291,6 +306,7 @@ public final class Wire {
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
       silentBeats = 0;
+      reads++;
       context.fireChannelRead(bytes);
     }
   }
