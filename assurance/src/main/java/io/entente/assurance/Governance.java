@@ -78,7 +78,8 @@ final class Governance {
             null,
             RuleBook.read(documents, content));
     if (!world.isCalm() && ++edits % SHORT_OF_DISK_EVERY == 0) {
-      world.carry(() -> node.shortOfDisk(() -> node.tell(loop -> loop.revise(edit, this::refused))));
+      world.carry(
+          () -> node.shortOfDisk(() -> node.tell(loop -> loop.revise(edit, this::refused))));
     } else {
       world.carry(() -> node.tell(loop -> loop.revise(edit, result -> revised(edit, result))));
     }

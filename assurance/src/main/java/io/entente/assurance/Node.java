@@ -1,6 +1,5 @@
 package io.entente.assurance;
 
-import io.entente.protocol.ErrorCode;
 import io.entente.coordinator.internal.dispatch.Web;
 import io.entente.coordinator.internal.engine.Principal;
 import io.entente.coordinator.internal.engine.Terms;
@@ -8,6 +7,7 @@ import io.entente.coordinator.internal.journal.Batch;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.loop.Room;
+import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Limits;
 import io.entente.protocol.internal.message.Invocation;
@@ -69,7 +69,8 @@ final class Node {
       disk.start(world.now() + offset);
       journal = disk.open(clustered ? LEASE_MS : Journal.UNRIVALLED, () -> ended = true);
       loop =
-          new Loop(TERMS, journal, this, this, web.apply(this), () -> shortage, world.random.split());
+          new Loop(
+              TERMS, journal, this, this, web.apply(this), () -> shortage, world.random.split());
     }
 
     /** Hears that it makes a call. */

@@ -3,12 +3,12 @@ package io.entente.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.sdk.Barrier;
+import io.entente.sdk.Branch;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Resource;
-import io.entente.sdk.TccPlan;
 import io.entente.sdk.Tcc;
-import io.entente.sdk.Branch;
+import io.entente.sdk.TccPlan;
 import java.util.Base64;
 import java.util.Random;
 
@@ -23,22 +23,25 @@ final class Ballast {
 
   Ballast(Entente entente) {
     this.entente = entente;
-    entente.serve(SINK, new Tcc<String, Void>() {
-      @Override
-      public Void reserve(Branch branch, String input) {
-        return null;
-      }
+    entente.serve(
+        SINK,
+        new Tcc<String, Void>() {
+          @Override
+          public Void reserve(Branch branch, String input) {
+            return null;
+          }
 
-      @Override
-      public void confirm(Branch branch, String input, Void result) {
-        // Only the history matters.
-      }
+          @Override
+          public void confirm(Branch branch, String input, Void result) {
+            // Only the history matters.
+          }
 
-      @Override
-      public void cancel(Branch branch, String input, Void result) {
-        // Only the history matters.
-      }
-    }, Barrier.none());
+          @Override
+          public void cancel(Branch branch, String input, Void result) {
+            // Only the history matters.
+          }
+        },
+        Barrier.none());
   }
 
   /** Adds about this many megabytes, in transactions of six. */

@@ -57,7 +57,8 @@ class ClusterAdminTest {
           .until(() -> nodes.entente("b", "cluster", "status").out().contains("unreachable"));
       assertThat(nodes.entente("b", "cluster", "remove", "b").error(1)).contains("no majority");
       assertThat(nodes.entente("b", "cluster", "transfer", "c").error(1)).contains("unreachable");
-      assertThat(nodes.entente("b", "cluster", "remove", "c", "--json").json().get("nodes")).hasSize(2);
+      assertThat(nodes.entente("b", "cluster", "remove", "c", "--json").json().get("nodes"))
+          .hasSize(2);
     }
   }
 

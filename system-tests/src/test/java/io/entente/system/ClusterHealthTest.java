@@ -89,7 +89,8 @@ class ClusterHealthTest {
     assertThat(api("c").get("/health/ready").detail(503)).contains("diverged", "on an empty one");
     eventually()
         .untilAsserted(
-            () -> assertThat(api("a").get("/v1/alerts").body()).contains("member-behind", "node c"));
+            () ->
+                assertThat(api("a").get("/v1/alerts").body()).contains("member-behind", "node c"));
 
     nodes.stop("c");
     nodes.start("c", folder.resolve("empty"));
@@ -99,7 +100,9 @@ class ClusterHealthTest {
     eventually().until(() -> !replaced.get("/v1/alerts").body().contains("member-behind"));
   }
 
-  /** With one member, both histories have the same terms and indexes, so Raft sees no difference. */
+  /**
+   * With one member, both histories have the same terms and indexes, so Raft sees no difference.
+   */
   @Test
   @Execution(CONCURRENT)
   void aDivergenceThatRaftCannotSeeStopsTheMemberForGood() throws IOException {

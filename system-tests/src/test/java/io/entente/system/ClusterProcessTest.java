@@ -81,7 +81,9 @@ class ClusterProcessTest {
     try (Stock stock = new Stock();
         Entente entente =
             stock.servedBy(
-                Entente.builder(nodes.address(), "shop").patience(Duration.ofMinutes(1)).connect())) {
+                Entente.builder(nodes.address(), "shop")
+                    .patience(Duration.ofMinutes(1))
+                    .connect())) {
       Stock.commit(entente, "before");
       Path log = leader.data().resolveSibling("coordinator.log");
       long connections = connections(log);
@@ -101,6 +103,8 @@ class ClusterProcessTest {
   }
 
   private static long connections(Path log) throws IOException {
-    return Files.readAllLines(log).stream().filter(line -> line.contains(" connected from ")).count();
+    return Files.readAllLines(log).stream()
+        .filter(line -> line.contains(" connected from "))
+        .count();
   }
 }

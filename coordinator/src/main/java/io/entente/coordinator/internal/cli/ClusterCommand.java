@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.cli;
 
-import picocli.CommandLine.Option;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.http.ClusterRoutes;
@@ -13,6 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code entente cluster}. */
@@ -32,14 +32,22 @@ final class ClusterCommand extends Subcommand {
     print(options, status);
     if (status.leader() == null) {
       throw new RefusedException(
-          ErrorCode.UNAVAILABLE, "node " + status.node() + " knows no leader" + (status.problem() == null ? "" : ": " + status.problem()));
+          ErrorCode.UNAVAILABLE,
+          "node "
+              + status.node()
+              + " knows no leader"
+              + (status.problem() == null ? "" : ": " + status.problem()));
     }
   }
 
-  @Command(name = "init", description = "Founds a cluster with a majority of its listed nodes, without waiting for the rest.")
+  @Command(
+      name = "init",
+      description =
+          "Founds a cluster with a majority of its listed nodes, without waiting for the rest.")
   void init(
       @Mixin ServerOptions options,
-      @Option(names = "--yes", description = "Confirms that no missing node holds data.") boolean yes) {
+      @Option(names = "--yes", description = "Confirms that no missing node holds data.")
+          boolean yes) {
     if (!yes) {
       throw RefusedException.invalid(
           "if a missing node holds a history, the new cluster will not have it: its open transactions will never finish, and its xids may run a second time; add --yes if no missing node has ever held data");
@@ -132,13 +140,18 @@ final class ClusterCommand extends Subcommand {
     terminal.table(
         Terminal.row("NODE", "ROLE", "LAG", "RAFT", "RPC", "HTTP"),
         status.nodes(),
-        node -> Terminal.row(node.id(), node.role(), node.lag(), node.raft(), node.rpc(), node.http()));
+        node ->
+            Terminal.row(node.id(), node.role(), node.lag(), node.raft(), node.rpc(), node.http()));
     for (Cluster.Node node : status.nodes()) {
       Cluster.Transfer snapshot = node.snapshot();
       if (snapshot != null) {
         terminal.line(
             "Node %s has %d%% of a snapshot: %d of %d MiB."
-                .formatted(node.id(), 100 * snapshot.sentBytes() / snapshot.totalBytes(), snapshot.sentBytes() >> 20, snapshot.totalBytes() >> 20));
+                .formatted(
+                    node.id(),
+                    100 * snapshot.sentBytes() / snapshot.totalBytes(),
+                    snapshot.sentBytes() >> 20,
+                    snapshot.totalBytes() >> 20));
       }
     }
     if (status.cluster() != null) {

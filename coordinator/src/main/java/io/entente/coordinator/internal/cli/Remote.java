@@ -1,9 +1,9 @@
 package io.entente.coordinator.internal.cli;
 
-import io.entente.coordinator.internal.http.Front;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.coordinator.internal.http.Front;
 import io.entente.coordinator.internal.http.Problem;
 import io.entente.coordinator.internal.query.Period;
 import io.entente.coordinator.internal.query.Search;

@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.govern;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.dispatch.Dispatcher;
@@ -23,6 +22,7 @@ import io.entente.protocol.internal.message.Response;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The way in for all requests and plain calls, under the latest rules that are durable. */
 public final class Governor {

@@ -37,7 +37,10 @@ public final class ClusterRoutes {
             "/v1/cluster/hash",
             asking(Principal.Role.VIEWER, request -> cluster.hash()),
             Principal.Role.VIEWER),
-        Route.post("/v1/cluster/init", asking(Principal.Role.OPERATOR, request -> cluster.init()), Principal.Role.OPERATOR));
+        Route.post(
+            "/v1/cluster/init",
+            asking(Principal.Role.OPERATOR, request -> cluster.init()),
+            Principal.Role.OPERATOR));
   }
 
   public List<Route> ofTheLeader() {

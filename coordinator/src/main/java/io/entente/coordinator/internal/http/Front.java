@@ -207,7 +207,11 @@ public final class Front implements Route.Handler {
 
     private void retry(String why) {
       if (++retries > patienceMs / RETRY_MS) {
-        fail(inDoubt ? new RefusedException(ErrorCode.UNAVAILABLE, why) : new Problem.Raised(503, "unavailable", why, Map.of("retry-after", "1", NOT_SENT, "true")));
+        fail(
+            inDoubt
+                ? new RefusedException(ErrorCode.UNAVAILABLE, why)
+                : new Problem.Raised(
+                    503, "unavailable", why, Map.of("retry-after", "1", NOT_SENT, "true")));
         return;
       }
       CompletableFuture<Boolean> mine = turn;

@@ -125,7 +125,8 @@ public final class Gateway {
         .thenApply(
             result -> {
               if (result.refusal() != null) {
-                throw new RefusedException(result.noRoom() ? ErrorCode.OVERLOADED : ErrorCode.CONFLICT, result.refusal());
+                throw new RefusedException(
+                    result.noRoom() ? ErrorCode.OVERLOADED : ErrorCode.CONFLICT, result.refusal());
               }
               return result;
             });

@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.jobs;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,7 +75,12 @@ public final class Jobs {
   }
 
   /** Takes an engine that has recovered. No run starts before the first tick. */
-  public Jobs(DurableState durable, Engine engine, Output output, Supplier<@Nullable String> noRoom, long now) {
+  public Jobs(
+      DurableState durable,
+      Engine engine,
+      Output output,
+      Supplier<@Nullable String> noRoom,
+      long now) {
     this.noRoom = noRoom;
     this.durable = durable;
     this.engine = engine;

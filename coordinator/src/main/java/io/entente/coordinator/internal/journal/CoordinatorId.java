@@ -1,8 +1,8 @@
 package io.entente.coordinator.internal.journal;
 
-import org.jspecify.annotations.Nullable;
 import io.entente.coordinator.internal.engine.Fact;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The id by which barrier stores know their coordinator. It lasts exactly as long as the log. */
 public final class CoordinatorId {
@@ -10,7 +10,9 @@ public final class CoordinatorId {
 
   /** Null until an engine has run on the log. */
   public static @Nullable String read(Store store) {
-    return new LogReader(store).fact(Fact.IDENTITY) instanceof Fact.Identity stored ? stored.id() : null;
+    return new LogReader(store).fact(Fact.IDENTITY) instanceof Fact.Identity stored
+        ? stored.id()
+        : null;
   }
 
   /**

@@ -144,7 +144,9 @@ public final class MemberDirectory {
   /** Raft moves these files at any time, and one that has gone counts as empty. */
   private static long size(File tree) {
     File[] files = tree.listFiles();
-    return files == null ? tree.length() : Arrays.stream(files).mapToLong(MemberDirectory::size).sum();
+    return files == null
+        ? tree.length()
+        : Arrays.stream(files).mapToLong(MemberDirectory::size).sum();
   }
 
   /** The size of the tables that the store has dropped, and the snapshot still links to. */

@@ -13,7 +13,13 @@ public interface Cluster {
    * @param coordinator the id by which barrier stores know the log
    * @param problem why the node that answers has not joined or caught up
    */
-  record Status(String node, @Nullable String leader, List<Node> nodes, @Nullable String cluster, @Nullable String coordinator, @Nullable String problem) {}
+  record Status(
+      String node,
+      @Nullable String leader,
+      List<Node> nodes,
+      @Nullable String cluster,
+      @Nullable String coordinator,
+      @Nullable String problem) {}
 
   /**
    * One node.
@@ -28,7 +34,8 @@ public interface Cluster {
       @Nullable Long lag,
       @Nullable String raft,
       @Nullable String rpc,
-      @Nullable String http, @Nullable Transfer snapshot) {}
+      @Nullable String http,
+      @Nullable Transfer snapshot) {}
 
   /** How far a snapshot has come. */
   record Transfer(long sentBytes, long totalBytes) {}

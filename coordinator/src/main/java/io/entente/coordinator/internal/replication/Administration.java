@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.replication;
 
-import org.jspecify.annotations.Nullable;
 import io.entente.coordinator.internal.query.Cluster;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What operators see of a group, and the changes that they make on its leader. */
 final class Administration {
@@ -44,7 +44,15 @@ final class Administration {
             role = responsive.contains(id) ? "follower" : "unreachable";
           }
           Appender appender = group.followers.of(id);
-          nodes.add(new Cluster.Node(id, role, lags.get(id), at.raft(), at.rpc(), at.http(), appender == null ? null : appender.transfer()));
+          nodes.add(
+              new Cluster.Node(
+                  id,
+                  role,
+                  lags.get(id),
+                  at.raft(),
+                  at.rpc(),
+                  at.http(),
+                  appender == null ? null : appender.transfer()));
         });
     return nodes;
   }

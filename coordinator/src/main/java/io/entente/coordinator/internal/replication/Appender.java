@@ -146,7 +146,8 @@ final class Appender extends GrpcLogAppender {
     for (long waited = 0; waited < CHUNK_PATIENCE_MS + syncMs && isRunning(); waited += LOOK_MS) {
       InstallSnapshotReplyProto reply = stream.reply(LOOK_MS);
       // Ratis gives up on a joining node that is silent, as one is while it syncs.
-      if (reply != null || (syncMs > 0 && getLeaderState().isFollowerBootstrapping(getFollower()))) {
+      if (reply != null
+          || (syncMs > 0 && getLeaderState().isFollowerBootstrapping(getFollower()))) {
         getFollower().updateLastRpcResponseTime();
       }
       if (reply != null) {

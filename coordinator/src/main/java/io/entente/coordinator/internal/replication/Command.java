@@ -1,8 +1,8 @@
 package io.entente.coordinator.internal.replication;
 
-import org.jspecify.annotations.Nullable;
-import java.security.SecureRandom;
 import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import org.jspecify.annotations.Nullable;
 
 /** One entry of the Raft log. Component names are the stored format. */
 sealed interface Command {

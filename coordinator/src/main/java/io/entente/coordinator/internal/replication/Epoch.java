@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.replication;
 
 import static java.util.Objects.requireNonNull;
+
 import io.entente.coordinator.internal.journal.Changes;
 import io.entente.coordinator.internal.journal.Sink;
 import io.entente.coordinator.internal.journal.Store;
@@ -23,7 +24,11 @@ public final class Epoch implements Sink {
   Epoch(Group group) {
     this.group = group;
     raftTerm = group.info().getCurrentTerm();
-    id = group.change(Command.Open.after(requireNonNull(group.replica.state()))).succession().epoch();
+    id =
+        group
+            .change(Command.Open.after(requireNonNull(group.replica.state())))
+            .succession()
+            .epoch();
     store = group.replica.store();
   }
 

@@ -1,12 +1,11 @@
 package io.entente.coordinator.internal.replication;
 
-import java.util.Set;
-import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.RefusedException;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.coordinator.internal.journal.JournalException;
 import io.entente.coordinator.internal.journal.MemberDirectory;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.io.IOException;
 import java.util.Collections;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,9 +22,10 @@ import org.slf4j.LoggerFactory;
 /**
  * Finds out which cluster a node belongs to.
  *
- * <p>One node founds a cluster with itself as the only voter, and every other joins it. It does so only when every listed node is there and empty, or when an operator says so. A node with
- * an empty directory may have voted and acknowledged entries before it lost its disk, so it leaves
- * the voters before it takes any part, and returns once the leader has brought it up to date.
+ * <p>One node founds a cluster with itself as the only voter, and every other joins it. It does so
+ * only when every listed node is there and empty, or when an operator says so. A node with an empty
+ * directory may have voted and acknowledged entries before it lost its disk, so it leaves the
+ * voters before it takes any part, and returns once the leader has brought it up to date.
  */
 final class Formation {
   private static final Logger LOG = LoggerFactory.getLogger(Formation.class);
@@ -74,7 +75,9 @@ final class Formation {
               + Text.quote(settings.node()));
     }
     if (directory.hasDiverged()) {
-      throw new JournalException(directory + " has a log that has diverged from its cluster's; keep it in case it has transactions that the others have lost, and start the node on an empty one");
+      throw new JournalException(
+          directory
+              + " has a log that has diverged from its cluster's; keep it in case it has transactions that the others have lost, and start the node on an empty one");
     }
     Map<String, Peers.Sighting> seen = peers.survey();
     refuseIfOutnumbered(mark.cluster(), seen);
@@ -191,7 +194,11 @@ final class Formation {
     if (present < settings.majority()) {
       throw new RefusedException(
           ErrorCode.CONFLICT,
-          "founding needs a majority of " + Text.list(settings.nodes().keySet()) + ", and has only " + present + "; start more of them");
+          "founding needs a majority of "
+              + Text.list(settings.nodes().keySet())
+              + ", and has only "
+              + present
+              + "; start more of them");
     }
   }
 
@@ -202,7 +209,9 @@ final class Formation {
     if (state != null && !state.roster().containsKey(settings.node())) {
       return; // Enrolling says that.
     }
-    if (state != null && state.succession().epoch() == 0 && !voters.containsAll(state.roster().keySet())) {
+    if (state != null
+        && state.succession().epoch() == 0
+        && !voters.containsAll(state.roster().keySet())) {
       say(waitingFor(state.roster().keySet(), voters, "join"));
     } else {
       word = null;
@@ -228,7 +237,8 @@ final class Formation {
       peers.withdraw(cluster);
       return mark(cluster, false);
     } catch (IOException e) {
-      say("waiting for the cluster to have a leader, in order to join it; if most of its nodes have lost their disks, \"entente restore\" the directory of one that has not");
+      say(
+          "waiting for the cluster to have a leader, in order to join it; if most of its nodes have lost their disks, \"entente restore\" the directory of one that has not");
       return null;
     }
   }
@@ -276,7 +286,7 @@ final class Formation {
         saidSince = System.nanoTime();
         logged = false;
       } else if (System.nanoTime() - saidSince > MILLISECONDS.toNanos(QUIET_MS) && !logged) {
- logged = true;
+        logged = true;
         LOG.warn(now);
       }
     }

@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.replication;
 
-import java.util.Comparator;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.journal.MemberDirectory;
@@ -9,6 +8,7 @@ import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -60,7 +60,7 @@ final class Group {
       Replica replica,
       ClusterSettings settings,
       Codec codec,
- Followers followers)
+      Followers followers)
       throws IOException {
     this.server = server;
     this.replica = replica;
@@ -136,7 +136,10 @@ final class Group {
   /** By how many committed entries each node is behind, as far as this one has heard. */
   Map<String, Long> lags() {
     Collection<CommitInfoProto> all = division.getCommitInfos();
-    long highest = info().isLeader() ? log().getLastCommittedIndex() : all.stream().mapToLong(CommitInfoProto::getCommitIndex).max().orElse(0);
+    long highest =
+        info().isLeader()
+            ? log().getLastCommittedIndex()
+            : all.stream().mapToLong(CommitInfoProto::getCommitIndex).max().orElse(0);
     return all.stream()
         .collect(
             Collectors.toMap(

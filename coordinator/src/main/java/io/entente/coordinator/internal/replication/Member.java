@@ -1,11 +1,10 @@
 package io.entente.coordinator.internal.replication;
 
-import java.util.concurrent.locks.LockSupport;
-import io.entente.coordinator.internal.journal.CoordinatorId;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.entente.coordinator.internal.journal.CoordinatorId;
 import io.entente.coordinator.internal.journal.Digest;
 import io.entente.coordinator.internal.journal.JournalException;
 import io.entente.coordinator.internal.journal.MemberDirectory;
@@ -24,6 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.GroupManagementRequest;
 import org.apache.ratis.protocol.RaftGroup;
@@ -45,7 +45,8 @@ public final class Member implements Cluster, AutoCloseable {
 
   private static final long INIT_MS = 20_000;
   private static final String DIVERGED =
-      "this node's log has diverged from its cluster's, so it takes no more part: " + MemberDirectory.REPLACE;
+      "this node's log has diverged from its cluster's, so it takes no more part: "
+          + MemberDirectory.REPLACE;
 
   private final ClusterSettings settings;
   private final MemberDirectory directory;
@@ -99,7 +100,14 @@ public final class Member implements Cluster, AutoCloseable {
   /** Another node, and where it serves. */
   public record Leader(String id, String rpc, URI http) {}
 
-  private record Joined(Group group, Leadership leadership, Administration administration, SnapshotPolicy snapshots, DiskHandover handover, CatchUpWatch catchUp, FollowerWatch followers) {}
+  private record Joined(
+      Group group,
+      Leadership leadership,
+      Administration administration,
+      SnapshotPolicy snapshots,
+      DiskHandover handover,
+      CatchUpWatch catchUp,
+      FollowerWatch followers) {}
 
   /** Refuses a directory that is not this node's, and otherwise starts to look for the others. */
   @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
@@ -125,7 +133,11 @@ public final class Member implements Cluster, AutoCloseable {
     health.scheduleWithFixedDelay(guarded(this::checkHealth), 0, UPKEEP_MS, MILLISECONDS);
     DiskStall stall = new DiskStall(settings.electionMs());
     watch.scheduleWithFixedDelay(
-        guarded(() -> Optional.ofNullable(joined).filter(now -> !isRetired()).ifPresent(now -> stall.look(now.group))),
+        guarded(
+            () ->
+                Optional.ofNullable(joined)
+                    .filter(now -> !isRetired())
+                    .ifPresent(now -> stall.look(now.group))),
         0,
         DiskStall.LOOK_MS,
         MILLISECONDS);
@@ -173,9 +185,18 @@ public final class Member implements Cluster, AutoCloseable {
   }
 
   private void join(RaftServer running, MemberDirectory.Mark mark) throws IOException {
-    Group group = new Group(running, mark, requireNonNull(replica), settings, codec, options.followers);
+    Group group =
+        new Group(running, mark, requireNonNull(replica), settings, codec, options.followers);
     Leadership leadership = new Leadership(settings, group, hello, owner);
-    joined = new Joined(group, leadership, new Administration(settings, group, leadership), new SnapshotPolicy(group, directory, settings.maxLogBytes()), new DiskHandover(group, peers), new CatchUpWatch(settings, group, directory, peers), new FollowerWatch(settings.node(), group, settings.graceMs()));
+    joined =
+        new Joined(
+            group,
+            leadership,
+            new Administration(settings, group, leadership),
+            new SnapshotPolicy(group, directory, settings.maxLogBytes()),
+            new DiskHandover(group, peers),
+            new CatchUpWatch(settings, group, directory, peers),
+            new FollowerWatch(settings.node(), group, settings.graceMs()));
     LOG.info("node {} of cluster {}", settings.node(), mark.cluster());
   }
 
@@ -296,13 +317,20 @@ public final class Member implements Cluster, AutoCloseable {
     if (now == null || now.group.replica.state() == null || isRetired()) {
       List<Node> listed =
           settings.nodes().entrySet().stream()
-              .map(each -> new Node(each.getKey(), "joining", null, each.getValue(), null, null, null))
+              .map(
+                  each ->
+                      new Node(each.getKey(), "joining", null, each.getValue(), null, null, null))
               .toList();
       return new Status(settings.node(), null, listed, cluster, null, obstacle());
     }
     String leader = now.leadership.leader();
     return new Status(
-        settings.node(), leader, now.administration.nodes(leader), cluster, coordinatorId(), obstacle());
+        settings.node(),
+        leader,
+        now.administration.nodes(leader),
+        cluster,
+        coordinatorId(),
+        obstacle());
   }
 
   private @Nullable String coordinatorId() {
@@ -329,7 +357,8 @@ public final class Member implements Cluster, AutoCloseable {
         LockSupport.parkNanos(MILLISECONDS.toNanos(UPKEEP_MS))) {
       if (System.nanoTime() - start > MILLISECONDS.toNanos(INIT_MS)) {
         throw new RefusedException(
-            ErrorCode.UNAVAILABLE, "the cluster has no leader yet; see \"entente cluster status\", and try again");
+            ErrorCode.UNAVAILABLE,
+            "the cluster has no leader yet; see \"entente cluster status\", and try again");
       }
       Optional.ofNullable(joined).ifPresent(now -> formation.open(now.group));
     }

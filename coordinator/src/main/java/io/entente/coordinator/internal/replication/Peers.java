@@ -108,8 +108,10 @@ final class Peers implements AutoCloseable {
   /** Whether a node says that it has the disk to lead. */
   boolean hasRoom(UUID cluster, String id, String address) {
     try (RaftClient client = client(cluster, id, address, 0)) {
-      RaftClientReply reply = client.io().sendStaleRead(Message.valueOf(Replica.ROOM), 0, RaftPeerId.valueOf(id));
-      return reply.isSuccess() && reply.getMessage().getContent().toStringUtf8().equals(Replica.ROOM);
+      RaftClientReply reply =
+          client.io().sendStaleRead(Message.valueOf(Replica.ROOM), 0, RaftPeerId.valueOf(id));
+      return reply.isSuccess()
+          && reply.getMessage().getContent().toStringUtf8().equals(Replica.ROOM);
     } catch (IOException | RuntimeException e) {
       LOG.debug("no answer from {} at {}", id, address, e);
       return false;
@@ -192,7 +194,8 @@ final class Peers implements AutoCloseable {
   }
 
   private RaftClient client(UUID cluster, String id, String address, int attempts) {
-    return client(RaftGroup.valueOf(RaftGroupId.valueOf(cluster), RaftOptions.peer(id, address)), attempts);
+    return client(
+        RaftGroup.valueOf(RaftGroupId.valueOf(cluster), RaftOptions.peer(id, address)), attempts);
   }
 
   private RaftClient client(RaftGroup group, int attempts) {

@@ -2,7 +2,9 @@ package io.entente.coordinator.internal.replication;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-/** For how long a member has been behind, and for how long it has not moved. One thread calls it. */
+/**
+ * For how long a member has been behind, and for how long it has not moved. One thread calls it.
+ */
 final class Progress {
   /** A member that moves may be behind for this many times the grace of one that does not. */
   private static final int SLOW = 40;

@@ -1,11 +1,11 @@
 package io.entente.coordinator.internal.replication;
 
-import org.apache.ratis.RaftConfigKeys;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.entente.coordinator.internal.tls.TlsFiles;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.client.RaftClientConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
@@ -18,9 +18,7 @@ import org.apache.ratis.util.TimeDuration;
 
 /** How Ratis is set up, for the server and for the clients that nodes are of one another. */
 final class RaftOptions {
-  /**
-   * A batch goes in parts of this size, so that a small buffer holds any entry.
-   */
+  /** A batch goes in parts of this size, so that a small buffer holds any entry. */
   static final int PART_BYTES = 1 << 20;
 
   /** The most that one message takes to a follower. */
@@ -78,12 +76,14 @@ final class RaftOptions {
 
   /** Ratis's defaults add up to more than a small heap, once a follower is slow. */
   private void setBuffers() {
-    RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(APPEND_BYTES));
+    RaftServerConfigKeys.Log.Appender.setBufferByteLimit(
+        properties, SizeInBytes.valueOf(APPEND_BYTES));
     RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(
         properties, SizeInBytes.valueOf(SNAPSHOT_CHUNK_BYTES));
     RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(2 * PART_BYTES));
     RaftServerConfigKeys.Log.setQueueByteLimit(properties, SizeInBytes.valueOf(8 * PART_BYTES));
-    RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(16 * PART_BYTES));
+    RaftServerConfigKeys.Log.setSegmentCacheSizeMax(
+        properties, SizeInBytes.valueOf(16 * PART_BYTES));
     GrpcConfigKeys.Server.setLeaderOutstandingAppendsMax(properties, 4);
     // A leader of release 1.0 sends up to 4 MB at once.
     GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(8 * PART_BYTES));

@@ -1,7 +1,5 @@
 package io.entente.coordinator.internal.replication;
 
-import java.nio.ByteBuffer;
-import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.journal.JournalException;
@@ -10,12 +8,14 @@ import io.entente.coordinator.internal.journal.Store;
 import io.entente.protocol.internal.Text;
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
@@ -174,7 +174,9 @@ final class Replica extends BaseStateMachine {
               ? getServer().join().getDivision(getGroupId()).getRaftLog().get(entry.getIndex())
               : entry;
       // A snapshot that has just arrived may have taken the place of the log.
-      return whole == null ? new byte[0] : whole.getStateMachineLogEntry().getLogData().toByteArray();
+      return whole == null
+          ? new byte[0]
+          : whole.getStateMachineLogEntry().getLogData().toByteArray();
     } catch (IOException e) {
       throw new JournalException("cannot read the Raft log in " + directory, e);
     }
@@ -189,7 +191,10 @@ final class Replica extends BaseStateMachine {
             () -> {
               byte[] bytes = bytesOf(entry);
               sinceSnapshot.addAndGet(ENTRY_WEIGHT + bytes.length);
-              byte[] reply = bytes.length == 0 ? bytes : apply(codec.command(bytes), entry.getTerm(), entry.getIndex());
+              byte[] reply =
+                  bytes.length == 0
+                      ? bytes
+                      : apply(codec.command(bytes), entry.getTerm(), entry.getIndex());
               updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
               return Codec.message(reply);
             }));
@@ -198,7 +203,8 @@ final class Replica extends BaseStateMachine {
   private synchronized byte[] apply(Command command, long term, long index) {
     ReplicaState before = requireNonNull(state, "an entry came before the first snapshot");
     if (command instanceof Command.Open open
-        && open.last() != null && before.lineage().contradicts(open.last())) {
+        && open.last() != null
+        && before.lineage().contradicts(open.last())) {
       diverge();
     }
     if (diverged || getLifeCycleState() == LifeCycle.State.PAUSED) {
@@ -258,7 +264,10 @@ final class Replica extends BaseStateMachine {
   synchronized boolean renewSnapshot() {
     SnapshotInfo old = snapshot;
     ReplicaState now = state;
-    if (getLifeCycleState() != LifeCycle.State.RUNNING || old == null || now == null || old.getIndex() != now.index()) {
+    if (getLifeCycleState() != LifeCycle.State.RUNNING
+        || old == null
+        || now == null
+        || old.getIndex() != now.index()) {
       return false;
     }
     snapshot = describe(directory.renewSnapshot(store, now.term(), now.index()));

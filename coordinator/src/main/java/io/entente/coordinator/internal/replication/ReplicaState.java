@@ -19,7 +19,7 @@ record ReplicaState(
     long index,
     Succession succession,
     NavigableMap<String, Addresses> roster,
- @Nullable Long nonce) {
+    @Nullable Long nonce) {
   /** The Raft log starts after a snapshot of the founder's store, with this term and index. */
   static final long SEED = 1;
 
@@ -34,19 +34,22 @@ record ReplicaState(
 
   /** Whether it has all that a leader had in that state. */
   boolean hasReached(ReplicaState goal) {
-    return succession.epoch() == goal.succession.epoch() && term == goal.term && index >= goal.index;
+    return succession.epoch() == goal.succession.epoch()
+        && term == goal.term
+        && index >= goal.index;
   }
 
   Lineage lineage() {
- return new Lineage(succession.epoch(), nonce, index);
- }
+    return new Lineage(succession.epoch(), nonce, index);
+  }
 
   /** The state after a command that has been accepted, or after the last part of a batch. */
   ReplicaState after(Command command, long atTerm, long atIndex) {
     if (command instanceof Command.Part) {
       return new ReplicaState(cluster, atTerm, atIndex, succession.next(), roster, nonce);
     } else if (command instanceof Command.Open open) {
-      return new ReplicaState(cluster, atTerm, atIndex, new Succession(atIndex, 0), roster, open.nonce());
+      return new ReplicaState(
+          cluster, atTerm, atIndex, new Succession(atIndex, 0), roster, open.nonce());
     }
     NavigableMap<String, Addresses> next = new TreeMap<>(roster);
     if (command instanceof Command.Hello hello) {

@@ -1,8 +1,7 @@
 package io.entente.coordinator.internal.server;
 
-import static java.util.Objects.requireNonNullElse;
-import io.entente.coordinator.internal.rules.AlertRule;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.http.ClusterRoutes;
 import io.entente.coordinator.internal.http.Front;
@@ -15,6 +14,7 @@ import io.entente.coordinator.internal.query.Cluster;
 import io.entente.coordinator.internal.replication.Epoch;
 import io.entente.coordinator.internal.replication.Member;
 import io.entente.coordinator.internal.rpc.Signpost;
+import io.entente.coordinator.internal.rules.AlertRule;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
@@ -183,7 +183,8 @@ final class ClusterNode implements Role, Member.Owner {
     commons.admission().checkReady();
     String obstacle = draining ? "the coordinator is stopping" : member.obstacle();
     if (obstacle != null || !knowsLeader()) {
-      throw new RefusedException(ErrorCode.UNAVAILABLE, requireNonNullElse(obstacle, "this node knows no leader"));
+      throw new RefusedException(
+          ErrorCode.UNAVAILABLE, requireNonNullElse(obstacle, "this node knows no leader"));
     }
   }
 

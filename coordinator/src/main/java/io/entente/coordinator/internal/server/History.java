@@ -49,7 +49,6 @@ final class History implements AutoCloseable {
     startedAt = commons.clock().getAsLong();
     this.store = store;
     this.sink = sink;
-    LogReader log = new LogReader(store);
     LogClock stored = LogClock.of(log);
     clock = stored.startedAt(startedAt, log.lastBegan());
     RocksJournal.write(store, sink, clock);

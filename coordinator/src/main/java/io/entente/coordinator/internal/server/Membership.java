@@ -65,7 +65,7 @@ public record Membership(ClusterSettings raft, String host, @Nullable TlsFiles f
             values.flag(Setting.INSECURE),
             electionMs(values),
             values.bytes(Setting.MAX_RAFT_LOG, 64 << 10, 1L << 40),
- values.millis(Setting.ALERT_GRACE));
+            values.millis(Setting.ALERT_GRACE));
     nodes.values().forEach(raft::checkExposure);
     raft.checkExposure(NetUtil.toSocketAddressString(raft.listen()));
     String bound =

@@ -1,8 +1,8 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.journal.CoordinatorId;
 import io.entente.coordinator.internal.http.ClusterRoutes;
 import io.entente.coordinator.internal.http.Route;
+import io.entente.coordinator.internal.journal.CoordinatorId;
 import io.entente.coordinator.internal.journal.Digest;
 import io.entente.coordinator.internal.journal.Journal;
 import io.entente.coordinator.internal.journal.Store;

@@ -270,7 +270,8 @@ public final class Link implements AutoCloseable {
       LOG.warn("the coordinator at {} is silent, and {} now leads", itinerary.current(), leader);
       itinerary.goTo(leader, at);
       moving = true;
-      // From the head of the pipeline, since TLS would wait for the silent node to take its goodbye.
+      // From the head of the pipeline, since TLS would wait for the silent node to take its
+      // goodbye.
       latest.pipeline().firstContext().close();
     }
   }
