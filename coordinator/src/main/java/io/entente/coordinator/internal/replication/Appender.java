@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.replication;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.entente.coordinator.internal.query.Cluster;
 import io.entente.protocol.internal.Text;
 import java.io.IOException;
@@ -38,6 +40,7 @@ final class Appender extends GrpcLogAppender {
   private volatile Cluster.@Nullable Transfer transfer;
   private volatile boolean recovering;
   private boolean needsSnapshot;
+  private long retryAt = System.nanoTime();
   private String lastFailure = "";
 
   Appender(
@@ -73,8 +76,7 @@ final class Appender extends GrpcLogAppender {
   public @Nullable SnapshotInfo shouldInstallSnapshot() {
     SnapshotInfo snapshot = super.shouldInstallSnapshot();
     try {
-      // A follower that is down gets heartbeats until it answers one.
-      needsSnapshot = snapshot != null && (silentMs() > RETRY_MS || !trySending(snapshot));
+      needsSnapshot = snapshot != null && !(mayTry() && trySending(snapshot));
     } catch (InterruptedException e) {
       needsSnapshot = true;
       Thread.currentThread().interrupt();
@@ -96,6 +98,11 @@ final class Appender extends GrpcLogAppender {
     return needsSnapshot ? getHeartbeatWaitTimeMs() : super.getWaitTimeMs();
   }
 
+  /** A follower that is down gets heartbeats until it answers one. */
+  private boolean mayTry() {
+    return silentMs() < RETRY_MS && System.nanoTime() - retryAt >= 0;
+  }
+
   private boolean trySending(SnapshotInfo snapshot) throws InterruptedException {
     long total = snapshot.getFiles().stream().mapToLong(FileInfo::getFileSize).sum();
     try (SnapshotStream stream = new SnapshotStream(getFollower().getPeer().getAddress(), tls)) {
@@ -113,7 +120,8 @@ final class Appender extends GrpcLogAppender {
     } finally {
       transfer = null;
     }
-    Thread.sleep(LOOK_MS);
+    recovering = false; // It starts again, so it needs none of the log.
+    retryAt = System.nanoTime() + MILLISECONDS.toNanos(RETRY_MS);
     return false;
   }
 

@@ -89,14 +89,7 @@ final class CatchUpWatch {
     long incoming = directory.incomingBytes();
     progress.at(incoming + (own == null ? 0 : own.index()));
     if (progress.isStuck(settings.graceMs())) {
-      return new Finding(
-          answered
-              ? "this node gets nothing from its leader; if the leader can reach it at "
-                  + settings.address()
-                  + " and its disk has room, its log has diverged: "
-                  + MemberDirectory.REPLACE
-              : "this node cannot catch up, since no leader answers it at a Raft address",
-          true);
+      return new Finding(whyStuck(own != null), true);
     } else if (progress.isTooSlow(settings.graceMs())) {
       return new Finding("this node is catching up too slowly; check its disk and its link", true);
     }
@@ -105,5 +98,17 @@ final class CatchUpWatch {
             ? "this node is catching up, and has " + (incoming >> 20) + " MiB of a snapshot"
             : "this node has not caught up with a leader yet",
         false);
+  }
+
+  private String whyStuck(boolean hasLog) {
+    if (!answered) {
+      return "this node cannot catch up, since it hears from no leader; check the links between the Raft addresses";
+    }
+    return "this node gets nothing from its leader; check that the leader can reach it at "
+        + settings.address()
+        + " and that its disk has room; "
+        + (hasLog
+            ? "if so, its log has diverged: " + MemberDirectory.REPLACE
+            : "nodes join one at a time");
   }
 }

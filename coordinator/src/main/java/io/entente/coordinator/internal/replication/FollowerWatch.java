@@ -50,7 +50,7 @@ final class FollowerWatch {
     Appender appender = group.followers.of(id);
     if (appender == null || !group.responsive().contains(id)) {
       return progress.isStuck(ABSENCE * graceMs)
-          ? "is unreachable: start it, or take it out with \"entente cluster remove\""
+          ? "is unreachable, or has not joined: start it, or take it out with \"entente cluster remove\""
           : null;
     }
     Cluster.Transfer transfer = appender.transfer();

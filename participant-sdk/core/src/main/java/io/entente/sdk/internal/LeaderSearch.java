@@ -26,6 +26,8 @@ final class LeaderSearch {
   private static final int PING_AFTER = 3;
   private static final int SEARCH_AFTER = 6;
   private static final int PROBE_FOR = 8;
+  private static final int EAGER_FOR = 20;
+  private static final int SLOW_EVERY = 5;
 
   private final List<Address> given;
   private final BiFunction<Address, InetSocketAddress, ChannelFuture> dial;
@@ -81,9 +83,16 @@ final class LeaderSearch {
         stop();
         found.accept(winner.address, winner.remote);
       }
-    } else if (silentLooks >= SEARCH_AFTER && (probe == null || ++probe.looks > PROBE_FOR)) {
+    } else if (silentLooks >= SEARCH_AFTER && isProbeDue()) {
       askNext();
     }
+  }
+
+  /** It asks often for as long as an election usually takes, and then spares the other nodes. */
+  private boolean isProbeDue() {
+    return probe == null
+        ? silentLooks < EAGER_FOR || silentLooks % SLOW_EVERY == 0
+        : ++probe.looks > PROBE_FOR;
   }
 
   private void askNext() {
