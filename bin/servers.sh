@@ -34,6 +34,15 @@ skip_server() {
   skipped="$skipped $1"
 }
 
+# Whether bin/chaos can mount an ext4 image on a loop device.
+can_cut_power() {
+  local folder status=0
+  folder=$(mktemp -d)
+  { mkfs.ext4 -q "$folder/image" 4M && unshare --mount mount -o loop "$folder/image" "$folder"; } >/dev/null 2>&1 || status=1
+  rm -rf "$folder"
+  return "$status"
+}
+
 # Below the range that the kernel gives to outgoing connections and to the tests' own servers.
 free_port() {
   local port

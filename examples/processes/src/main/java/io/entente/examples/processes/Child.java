@@ -49,6 +49,16 @@ public final class Child implements AutoCloseable {
     return command;
   }
 
+  /** Runs a command to its end, and returns its output. It throws unless the command succeeds. */
+  public static String run(String... command) throws IOException {
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IOException(String.join(" ", command) + " failed: " + output.strip());
+    }
+    return output;
+  }
+
   /** Waits for the next line of output. If none comes, the error carries the end of the log. */
   public String readLine() throws IOException {
     return readLine(Duration.ofSeconds(PATIENCE_SECONDS));

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Three nodes, each an {@code entente serve} on loopback. */
 public final class ClusterProcesses implements Coordination {
-  private static final List<String> IDS = List.of("a", "b", "c");
+  public static final List<String> IDS = List.of("a", "b", "c");
+
   private static final Pattern LEADER = Pattern.compile("\"leader\":\"(\\w+)\"");
   private static final int ANSWER_MS = 1000;
 

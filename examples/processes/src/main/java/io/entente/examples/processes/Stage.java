@@ -27,21 +27,31 @@ public final class Stage {
     return folder;
   }
 
+  /** Where the coordinator will keep its data. */
+  public Path data() {
+    return folder.resolve(CoordinatorProcess.DATA);
+  }
+
+  /** Where a node of the cluster will keep its data. */
+  public Path data(String node) {
+    return folder.resolve(node).resolve(CoordinatorProcess.DATA);
+  }
+
   public CoordinatorProcess coordinator() throws IOException {
     return new CoordinatorProcess(List.of(home.resolve("bin/entente").toString()), QUICK, folder);
   }
 
   public ClusterProcesses cluster(Map<String, String> settings, @Nullable Switchboard switchboard)
       throws IOException {
-    Map<String, String> environment = new HashMap<>(settings);
-    environment.putAll(QUICK);
+    Map<String, String> environment = new HashMap<>(QUICK);
+    environment.putAll(settings);
     return new ClusterProcesses(
         List.of(home.resolve("bin/entente").toString()), environment, folder, switchboard);
   }
 
   /** Prints commands to try on the data that the demo leaves. */
   public void suggest(String... commands) {
-    suggest(folder.resolve(CoordinatorProcess.DATA), commands);
+    suggest(data(), commands);
   }
 
   public void suggest(Path data, String... commands) {

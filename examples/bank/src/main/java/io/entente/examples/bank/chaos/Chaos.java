@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -34,9 +35,14 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** The command line of {@code bin/chaos}, which has prepared the databases. */
 @Command(
@@ -48,6 +54,24 @@ public final class Chaos implements Callable<Integer> {
       paramLabel = "N",
       description = "How many times to kill -9. Default: ${DEFAULT-VALUE}")
   int kills = 20;
+
+  @Option(
+      names = "--power-cuts",
+      paramLabel = "N",
+      description = "Cuts the coordinator's power N times, in place of the kills. It needs root on Linux.")
+  int powerCuts;
+
+  @Option(
+      names = "--minutes",
+      paramLabel = "N",
+      description = "With --cluster, runs random faults for N minutes, and reports memory and disk.")
+  int minutes;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N",
+      description = "The most transfers a second, with --minutes. Default: ${DEFAULT-VALUE}")
+  int rate = 50;
 
   @Option(
       names = "--seed",
@@ -71,6 +95,8 @@ public final class Chaos implements Callable<Integer> {
       description = "Shows this help.")
   boolean help;
 
+  @Spec @Nullable CommandSpec spec;
+
   /** In the order in which they must start. */
   private final List<Victim> victims = new ArrayList<>();
 
@@ -84,6 +110,7 @@ public final class Chaos implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    checkOptions();
     Stage stage = new Stage("chaos");
     SplittableRandom random = new SplittableRandom(seed);
     System.out.println("Seed " + seed + "; the logs are in " + stage.folder());
@@ -94,7 +121,10 @@ public final class Chaos implements Callable<Integer> {
       if (undo) {
         banks.add(database("MySQL", "east", stage));
       }
-      return (cluster ? onACluster(stage, banks, random) : onOneNode(stage, banks, random)) ? 0 : 1;
+      return run(stage, banks, random) ? 0 : 1;
+    } catch (Receipts.LostException e) {
+      System.out.println("WRONG: " + e.getMessage());
+      return 1;
     } finally {
       for (Cable cable : cables) {
         cable.close();
@@ -102,6 +132,29 @@ public final class Chaos implements Callable<Integer> {
       Collections.reverse(victims);
       victims.forEach(Victim::close);
     }
+  }
+
+  private void checkOptions() {
+    CommandLine line = requireNonNull(spec).commandLine();
+    if (kills < 0 || powerCuts < 0 || minutes < 0 || rate < 0) {
+      throw new ParameterException(line, "a count cannot be negative");
+    }
+    if (Stream.of("--kills", "--power-cuts", "--minutes").filter(line.getParseResult()::hasMatchedOption).count() > 1) {
+      throw new ParameterException(line, "give only one of --kills, --power-cuts and --minutes");
+    }
+    if (minutes > 0 && !cluster) {
+      throw new ParameterException(line, "--minutes needs --cluster");
+    }
+  }
+
+  private boolean run(Stage stage, List<Books> banks, SplittableRandom random) throws Exception {
+    if (powerCuts > 0) {
+      return withPowerCuts(stage, banks, random);
+    }
+    if (minutes > 0) {
+      return forALongTime(stage, banks, random);
+    }
+    return cluster ? onACluster(stage, banks, random) : onOneNode(stage, banks, random);
   }
 
   private boolean onOneNode(Stage stage, List<Books> banks, SplittableRandom random)
@@ -119,7 +172,7 @@ public final class Chaos implements Callable<Integer> {
       service(bank, cable(port), stage);
     }
     try (Entente entente = Entente.connect(cable(port), "teller")) {
-      Tellers tellers = new Tellers(way(entente), banks, random.split());
+      Tellers tellers = new Tellers(way(entente), banks, 0, random.split());
       torment(tellers, random);
       tellers.stop();
       return audit(banks, tellers.tally, coordinator);
@@ -133,18 +186,44 @@ public final class Chaos implements Callable<Integer> {
         ClusterProcesses nodes =
             stage.cluster(Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB"), switchboard);
         Entente entente = Entente.connect(nodes.address(), "teller")) {
-      for (Books bank : banks) {
-        service(bank, nodes.address(), stage);
-      }
-      Tellers tellers = new Tellers(way(entente), banks, random.split());
+      Tellers tellers = open(stage, banks, nodes, entente, 0, random);
       new LeaderFaults(nodes, tellers, faults).inflict(kills, random);
       tellers.stop();
-      boolean sound = audit(banks, tellers.tally, nodes);
-      boolean agree = nodes.agree();
-      System.out.println(
-          agree ? "All three nodes have the same state." : "WRONG: the nodes' states differ");
-      return sound && agree;
+      return audit(banks, tellers.tally, nodes);
     }
+  }
+
+  private boolean withPowerCuts(Stage stage, List<Books> banks, SplittableRandom random)
+      throws Exception {
+    try (PowerCuts cuts = new PowerCuts(stage, faults);
+        Coordination coordinator = cluster ? cuts.startCluster() : cuts.startOneNode();
+        Entente entente = Entente.connect(coordinator.address(), "teller")) {
+      Tellers tellers = open(stage, banks, coordinator, entente, 0, random);
+      cuts.inflict(powerCuts, coordinator, tellers, random);
+      tellers.stop();
+      return audit(banks, tellers.tally, coordinator);
+    }
+  }
+
+  private boolean forALongTime(Stage stage, List<Books> banks, SplittableRandom random)
+      throws Exception {
+    Duration length = Duration.ofMinutes(minutes);
+    try (ClusterProcesses nodes = stage.cluster(LongRun.settings(length), null);
+        Entente entente = Entente.connect(nodes.address(), "teller")) {
+      Tellers tellers = open(stage, banks, nodes, entente, rate, random);
+      Footprints footprints = new LongRun(nodes, tellers, faults, length).run(random);
+      tellers.stop();
+      boolean sound = audit(banks, tellers.tally, nodes);
+      return footprints.report(length) && sound;
+    }
+  }
+
+  /** Starts the banks' services, and then their callers. */
+  private Tellers open(Stage stage, List<Books> banks, Coordination coordinator, Entente entente, int perSecond, SplittableRandom random) throws Exception {
+    for (Books bank : banks) {
+      service(bank, coordinator.address(), stage);
+    }
+    return new Tellers(way(entente), banks, perSecond, random.split());
   }
 
   private Function<Transfer, Outcome> way(Entente entente) {
@@ -200,12 +279,20 @@ public final class Chaos implements Callable<Integer> {
         new ObjectMapper()
             .readTree(coordinator.httpAddress().resolve("/v1/log/verify").toURL().openStream());
     log.path("problems").forEach(problem -> problems.add(problem.asText()));
-    if (log.path("transactions").asInt() != tally.count()) {
-      problems.add(
-          "the log has "
-              + log.path("transactions")
-              + " transactions, and the callers made "
-              + tally.count());
+    int kept = log.path("transactions").asInt();
+    String counts = "the log has " + kept + " transactions, and the callers made " + tally.count();
+    // Only the long run has a retention that is short enough for any to expire.
+    if (minutes > 0 ? kept >= tally.count() : kept != tally.count()) {
+      problems.add(counts);
+    } else if (minutes > 0) {
+      System.out.println("History has expired: " + counts + ".");
+    }
+    if (coordinator instanceof ClusterProcesses nodes) {
+      if (nodes.agree()) {
+        System.out.println("All three nodes have the same state.");
+      } else {
+        problems.add("the nodes' states differ");
+      }
     }
     if (!tally.hasBothOutcomes()) {
       problems.add("the run shows too little: " + tally);

@@ -1,6 +1,8 @@
 package io.entente.examples.bank.chaos;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.examples.bank.Transfer;
 import io.entente.examples.bank.audit.Books;
@@ -14,6 +16,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
@@ -26,13 +29,18 @@ final class Tellers {
   private static final int TOO_MUCH = 1_000_000;
 
   final Tally tally = new Tally();
+  final Receipts receipts = new Receipts();
 
   private final AtomicInteger started = new AtomicInteger();
   private final ExecutorService threads = Executors.newFixedThreadPool(COUNT);
   private final List<Future<?>> running;
+  private final long meanPauseNanos;
   private volatile boolean stopping;
+  private volatile boolean resting;
 
-  Tellers(Function<Transfer, Outcome> way, List<Books> banks, SplittableRandom random) {
+  /** Together they start at most about {@code rate} transfers a second. Zero sets no limit. */
+  Tellers(Function<Transfer, Outcome> way, List<Books> banks, int rate, SplittableRandom random) {
+    meanPauseNanos = rate == 0 ? 0 : SECONDS.toNanos(COUNT) / rate;
     running =
         random
             .splits(COUNT)
@@ -42,6 +50,11 @@ final class Tellers {
 
   private void work(Function<Transfer, Outcome> way, List<Books> banks, RandomGenerator random) {
     while (!stopping) {
+      if (resting) {
+        LockSupport.parkNanos(MILLISECONDS.toNanos(20));
+        continue;
+      }
+      long next = System.nanoTime() + random.nextLong(2 * meanPauseNanos + 1);
       int side = random.nextInt(banks.size());
       Books from = banks.get(side);
       Books to = banks.get((side + 1 + random.nextInt(banks.size() - 1)) % banks.size());
@@ -58,11 +71,19 @@ final class Tellers {
         outcome = way.apply(transfer);
       } while (outcome instanceof Outcome.Pending);
       tally.add(transfer, outcome);
+      receipts.add(outcome);
+      LockSupport.parkNanos(next - System.nanoTime());
     }
+  }
+
+  /** They finish the transfers under way, and start no more until progress is awaited. */
+  void rest() {
+    resting = true;
   }
 
   /** Waits for so many more commits, so that the next fault meets work in flight. */
   void awaitProgress(int commits) throws InterruptedException {
+    resting = false;
     int goal = tally.committed() + commits;
     for (long start = System.nanoTime(); tally.committed() < goal; Thread.sleep(10)) {
       if (System.nanoTime() - start > MINUTES.toNanos(3)) {
