@@ -34,6 +34,13 @@ skip_server() {
   skipped="$skipped $1"
 }
 
+# skip_for_machine TESTS NEEDS
+skip_for_machine() {
+  [ "${CI:-}" != true ] || fail "the tests on $1 need $2, and CI=true forbids skipping them"
+  echo "SKIPPING the tests on $1: they need $2." >&2
+  skipped="$skipped $1"
+}
+
 # Whether bin/chaos can mount an ext4 image on a loop device.
 can_cut_power() {
   local folder status=0

@@ -7,8 +7,8 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -152,11 +152,13 @@ public final class ClusterProcesses implements Coordination {
   /** Empty unless the node answers with success, and soon. */
   private String read(String id, String path) {
     try {
-      URLConnection connection = node(id).httpAddress().resolve(path).toURL().openConnection();
+      HttpURLConnection connection = (HttpURLConnection) node(id).httpAddress().resolve(path).toURL().openConnection();
       connection.setConnectTimeout(ANSWER_MS);
       connection.setReadTimeout(path.endsWith("hash") ? 0 : ANSWER_MS);
       try (InputStream in = connection.getInputStream()) {
         return new String(in.readAllBytes(), UTF_8);
+      } finally {
+        connection.disconnect(); // After a refusal it would stay open until it is collected.
       }
     } catch (IOException e) {
       return "";

@@ -20,6 +20,9 @@ final class LongRun {
   private static final int LONGEST_CALM_MS = 20_000;
   private static final int LONGEST_FREEZE_MS = 8000;
 
+  /** The exit code after SIGKILL. */
+  private static final int KILLED = 137;
+
   private enum Fault {
     LEADER_KILLED,
     LEADER_FROZEN,
@@ -90,9 +93,9 @@ final class LongRun {
   private void inflict(Fault fault, RandomGenerator random) throws IOException, InterruptedException {
     switch (fault) {
       case LEADER_KILLED -> restart(restartableLeader(random), Child::kill, random);
-      case LEADER_STOPPED -> restart(restartableLeader(random), Child::stop, random);
+      case LEADER_STOPPED -> restart(restartableLeader(random), LongRun::stop, random);
       case FOLLOWER_KILLED -> restart(nodes.node(follower(false, random)), Child::kill, random);
-      case FOLLOWER_STOPPED -> restart(nodes.node(follower(false, random)), Child::stop, random);
+      case FOLLOWER_STOPPED -> restart(nodes.node(follower(false, random)), LongRun::stop, random);
       case LEADER_FROZEN -> freeze(nodes.leader(), random);
       case FOLLOWER_FROZEN -> freeze(follower(true, random), random);
       case LEADER_TRANSFERRED -> transfer(follower(true, random));
@@ -138,6 +141,14 @@ final class LongRun {
     end.accept(node.child());
     tellers.awaitProgress(random.nextInt(200));
     node.restart();
+  }
+
+  private static void stop(Child node) {
+    long start = System.nanoTime();
+    if (node.stop() == KILLED) {
+      throw new IllegalStateException("a node has not stopped within a minute of SIGTERM");
+    }
+    System.out.printf("        it stopped in %d ms%n", Duration.ofNanos(System.nanoTime() - start).toMillis());
   }
 
   private void freeze(String id, RandomGenerator random) throws IOException, InterruptedException {

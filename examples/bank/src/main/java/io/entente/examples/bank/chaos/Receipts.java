@@ -9,8 +9,8 @@ import io.entente.sdk.Outcome;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.URLConnection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,11 @@ final class Receipts {
   private final Queue<Receipt> unchecked = new ConcurrentLinkedQueue<>();
   private final ObjectMapper json = new ObjectMapper();
 
-  private record Receipt(String xid, boolean committed, long heardAt) {}
+  private record Receipt(String xid, boolean committed, long heardAt) {
+    boolean isOlderThan(Duration age) {
+      return System.nanoTime() - heardAt > age.toNanos();
+    }
+  }
 
   /** The coordinator has forgotten or changed an outcome. */
   static final class LostException extends Exception {
@@ -63,10 +67,10 @@ final class Receipts {
     for (Receipt next = unchecked.peek(); next != null && next.heardAt - end < 0; next = unchecked.peek()) {
       unchecked.remove();
       String status = newest.get(next.xid);
-      if (status == null) {
+      if (status == null && !next.isOlderThan(maxAge)) {
         status = read(server, "/" + next.xid).path("status").asText("unknown");
       }
-      if (System.nanoTime() - next.heardAt > maxAge.toNanos()) {
+      if (status == null || next.isOlderThan(maxAge)) {
         continue;
       }
       checked++;
@@ -84,13 +88,15 @@ final class Receipts {
   /** Gives a missing node for what the server does not know. */
   private JsonNode read(URI server, String target) throws IOException, InterruptedException {
     for (long start = System.nanoTime(); ; Thread.sleep(100)) {
-      URLConnection request = server.resolve("/v1/transactions" + target).toURL().openConnection();
+      HttpURLConnection request = (HttpURLConnection) server.resolve("/v1/transactions" + target).toURL().openConnection();
       request.setReadTimeout(ANSWER_MS);
       try (InputStream in = request.getInputStream()) {
         return json.readTree(in.readAllBytes());
-      } catch (FileNotFoundException e) {
-        return json.missingNode();
       } catch (IOException e) {
+        request.disconnect(); // Or its socket would count among the server's open files.
+        if (e instanceof FileNotFoundException) {
+          return json.missingNode();
+        }
         if (System.nanoTime() - start > MINUTES.toNanos(2)) {
           throw e;
         }
