@@ -205,7 +205,7 @@ final class Hosts {
                 assertThat(running.keySet().stream().map(id -> Http.get(http(id), "/v1/cluster/hash").body()).distinct())
                     .singleElement()
                     .asString()
-                    .contains("\"hash\""));
+                    .contains("sha256"));
   }
 
   /** The running nodes, but for one. */

@@ -73,9 +73,13 @@ final class Procedures {
   }
 
   private void step(String name, Procedure procedure) throws Exception {
-    System.out.printf("%3d s  %s%n", Duration.ofNanos(System.nanoTime() - startedAt).toSeconds(), name);
+    say(name);
     procedure.follow();
     shoppers.awaitProgress();
+  }
+
+  private void say(String text) {
+    System.out.printf("%3d s  %s%n", Duration.ofNanos(System.nanoTime() - startedAt).toSeconds(), text);
   }
 
   private void startInAnyOrder() throws IOException {
@@ -113,7 +117,7 @@ final class Procedures {
       shoppers.awaitProgress();
       hosts.process(leader).thaw();
     }
-    System.out.println("       the SDK paused for " + pauses);
+    say("the SDK paused for " + pauses);
     assertThat(pauses).anyMatch(pause -> pause.compareTo(limit) <= 0);
   }
 
@@ -158,7 +162,7 @@ final class Procedures {
     hosts.startEmpty("d");
     hosts.awaitWhole();
     change("remove", "b");
-    hosts.stop("b");
+    hosts.kill("b"); // It may have stopped by itself.
     hosts.listed.remove("b");
     hosts.awaitWhole();
   }

@@ -40,7 +40,7 @@ class ProceduresTest {
   void everyProcedureOfTheClusterPageAndTheRunbookWorksUnderLoadOnBadLinks() throws IOException {
     need(canMakeANetwork(), "network namespaces need root on Linux, iproute2, vde_switch and wirefilter");
     String output = isolated(Hosts.java(Procedures.class.getName(), folder.toString()));
-    System.out.println(output);
     assertThat(output).contains(Procedures.DONE);
+    output.lines().filter(line -> line.matches(" *\\d+ s  .*")).forEach(System.out::println);
   }
 }

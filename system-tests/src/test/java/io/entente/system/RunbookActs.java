@@ -59,7 +59,7 @@ final class RunbookActs {
     post("/v1/transactions", "{'xid': 'lost', 'mode': 'tcc', 'open': true, 'timeout': '1h'}", 202);
     post("/v1/transactions/lost/branches", BRANCH.formatted(""), 200);
     try (Connection connection = depot.database.getConnection()) {
-      connection.createStatement().execute("DELETE FROM entente_barrier WHERE xid = 'lost'");
+      connection.createStatement().execute("DELETE FROM entente_barrier");
     }
     act("lost", "lost its row", "tx", "rollback", "lost");
     parkAndResolve("lost", "ROLLED_BACK");
