@@ -41,13 +41,16 @@ final class Hosts {
   Hosts(Path folder) throws IOException {
     this.folder = folder;
     // The names of the namespaces are files in /run.
-    shell("mount -t tmpfs none /run; ip link set lo up; ip link add lan up type bridge; ip address add 10.77.0.100/24 dev lan");
+    shell(
+        "mount -t tmpfs none /run; ip link set lo up; ip link add lan up type bridge; ip address add 10.77.0.100/24 dev lan");
     for (int host = 1; host <= COUNT; host++) {
       connect(host);
     }
   }
 
-  /** Not every kernel has netem, so the packets pass through wirefilter, between two tap devices. */
+  /**
+   * Not every kernel has netem, so the packets pass through wirefilter, between two tap devices.
+   */
   private void connect(int host) throws IOException {
     shell(
         """
@@ -77,16 +80,23 @@ final class Hosts {
     Child.run("sh", "-ec", script);
   }
 
-  /** A JVM that starts quickly. Its process id is not unique on the machine, so it keeps no file by it. */
+  /**
+   * A JVM that starts quickly. Its process id is not unique on the machine, so it keeps no file by
+   * it.
+   */
   static List<String> java(String... mainAndArguments) {
-    List<String> command = Child.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
+    List<String> command =
+        Child.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
     command.addAll(List.of(mainAndArguments));
     return command;
   }
 
   /** Each look is a request over the links, so it looks less often than other tests do. */
   static ConditionFactory soon() {
-    return eventually().atMost(Duration.ofSeconds(90)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(200));
+    return eventually()
+        .atMost(Duration.ofSeconds(90))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(200));
   }
 
   private static String address(int host, int port) {
@@ -95,7 +105,9 @@ final class Hosts {
 
   /** What an SDK connects to: every host, whether or not it has a node now. */
   static String sdkAddresses() {
-    return IntStream.rangeClosed(1, COUNT).mapToObj(host -> address(host, 7440)).collect(Collectors.joining(","));
+    return IntStream.rangeClosed(1, COUNT)
+        .mapToObj(host -> address(host, 7440))
+        .collect(Collectors.joining(","));
   }
 
   String entry(String id) {
@@ -144,7 +156,8 @@ final class Hosts {
     command.addAll(List.of("--bind", "10.77.0." + listed.get(id), "--data", data(id).toString()));
     command.addAll(List.of(flags));
     // With so short a log, a node that starts empty gets a snapshot.
-    Map<String, String> settings = Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB", "ENTENTE_STUCK_AFTER", "1s");
+    Map<String, String> settings =
+        Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB", "ENTENTE_STUCK_AFTER", "1s");
     running.put(id, new Child(command, settings, folder.resolve(id + ".log")));
     return running.get(id);
   }
@@ -162,12 +175,16 @@ final class Hosts {
   }
 
   void plug(String id, boolean in) throws IOException {
-    shell("ip link set veth" + listed.get(id) + (in ? " master bridge" + listed.get(id) : " nomaster"));
+    shell(
+        "ip link set veth"
+            + listed.get(id)
+            + (in ? " master bridge" + listed.get(id) : " nomaster"));
   }
 
   /** Runs the command, and gives it every listed node. */
   Command entente(String... arguments) {
-    String servers = listed.keySet().stream().map(id -> http(id).toString()).collect(Collectors.joining(","));
+    String servers =
+        listed.keySet().stream().map(id -> http(id).toString()).collect(Collectors.joining(","));
     return Command.run(Map.of("ENTENTE_SERVER", servers), arguments);
   }
 
@@ -176,7 +193,9 @@ final class Hosts {
     return Command.run(Map.of("ENTENTE_SERVER", http(id).toString()), arguments);
   }
 
-  /** Waits until exactly the running nodes vote, are ready and lag little, and returns the leader. */
+  /**
+   * Waits until exactly the running nodes vote, are ready and lag little, and returns the leader.
+   */
   String awaitWhole() {
     JsonNode[] status = new JsonNode[1];
     soon()
@@ -202,7 +221,10 @@ final class Hosts {
     soon()
         .untilAsserted(
             () ->
-                assertThat(running.keySet().stream().map(id -> Http.get(http(id), "/v1/cluster/hash").body()).distinct())
+                assertThat(
+                        running.keySet().stream()
+                            .map(id -> Http.get(http(id), "/v1/cluster/hash").body())
+                            .distinct())
                     .singleElement()
                     .asString()
                     .contains("sha256"));
@@ -216,7 +238,9 @@ final class Hosts {
   void printLogs() throws IOException {
     for (String id : directories.keySet()) {
       List<String> lines = Files.readAllLines(folder.resolve(id + ".log"));
-      lines.subList(Math.max(0, lines.size() - 25), lines.size()).forEach(line -> System.out.println(id + ": " + line));
+      lines
+          .subList(Math.max(0, lines.size() - 25), lines.size())
+          .forEach(line -> System.out.println(id + ": " + line));
     }
   }
 }

@@ -79,7 +79,8 @@ final class Procedures {
   }
 
   private void say(String text) {
-    System.out.printf("%3d s  %s%n", Duration.ofNanos(System.nanoTime() - startedAt).toSeconds(), text);
+    System.out.printf(
+        "%3d s  %s%n", Duration.ofNanos(System.nanoTime() - startedAt).toSeconds(), text);
   }
 
   private void startInAnyOrder() throws IOException {
@@ -87,7 +88,8 @@ final class Procedures {
     assertThat(hosts.readiness("c")).isEqualTo(503);
     hosts.startEmpty("b");
     hosts.awaitWhole();
-    caller = Entente.builder(Hosts.sdkAddresses(), "shop").patience(Duration.ofMinutes(1)).connect();
+    caller =
+        Entente.builder(Hosts.sdkAddresses(), "shop").patience(Duration.ofMinutes(1)).connect();
     warehouse = stock.servedBy(Entente.connect(Hosts.sdkAddresses(), "warehouse"));
     shoppers = new Shoppers(caller);
   }
@@ -125,7 +127,11 @@ final class Procedures {
     String leader = hosts.awaitWhole();
     hosts.plug(leader, false);
     shoppers.awaitProgress();
-    assertThat(hosts.entente("tx", "list", "--data", hosts.data(leader).toString(), "--limit", "1000").ok()).contains("order-1 ");
+    assertThat(
+            hosts
+                .entente("tx", "list", "--data", hosts.data(leader).toString(), "--limit", "1000")
+                .ok())
+        .contains("order-1 ");
     hosts.plug(leader, true);
     hosts.awaitWhole();
   }
@@ -174,7 +180,12 @@ final class Procedures {
         .untilAsserted(
             () -> {
               Command change = hosts.entente("cluster", verb, node);
-              List<String> ids = hosts.entente("cluster", "status", "--json").json().get("nodes").findValuesAsText("id");
+              List<String> ids =
+                  hosts
+                      .entente("cluster", "status", "--json")
+                      .json()
+                      .get("nodes")
+                      .findValuesAsText("id");
               assertThat(ids.contains(id)).as(change.toString()).isEqualTo(verb.equals("add"));
             });
   }
@@ -196,7 +207,12 @@ final class Procedures {
     hosts.entente("tx", "commit", "to-commit").ok();
     hosts.entente("tx", "rollback", "to-roll-back").ok();
     held().forEach(xid -> hosts.entente("tx", "retry", xid).ok());
-    soon().untilAsserted(() -> assertThat(logged()).containsEntry("to-commit", "COMMITTED").containsEntry("to-roll-back", "ROLLED_BACK"));
+    soon()
+        .untilAsserted(
+            () ->
+                assertThat(logged())
+                    .containsEntry("to-commit", "COMMITTED")
+                    .containsEntry("to-roll-back", "ROLLED_BACK"));
     shoppers.resume();
   }
 
@@ -244,7 +260,9 @@ final class Procedures {
     hosts.through("a", "cluster", "init", "--yes").ok();
     soon().until(() -> hosts.readiness("a") == 200 && hosts.readiness("c") == 200);
 
-    String refusal = catchThrowable(() -> stock.servedBy(Entente.connect(Hosts.sdkAddresses(), "warehouse"))).getMessage();
+    String refusal =
+        catchThrowable(() -> stock.servedBy(Entente.connect(Hosts.sdkAddresses(), "warehouse")))
+            .getMessage();
     assertThat(refusal).contains("belongs to coordinator");
     try (Connection connection = stock.database.getConnection()) {
       connection.createStatement().execute(refusal.substring(refusal.indexOf("UPDATE ")));
@@ -272,7 +290,8 @@ final class Procedures {
 
   private Map<String, String> logged() {
     Map<String, String> statuses = new HashMap<>();
-    for (String page : hosts.entente("tx", "list", "--limit", "100000", "--json").ok().lines().toList()) {
+    for (String page :
+        hosts.entente("tx", "list", "--limit", "100000", "--json").ok().lines().toList()) {
       for (JsonNode transaction : Api.parse(page).findParents("xid")) {
         statuses.put(transaction.get("xid").asText(), transaction.get("status").asText());
       }

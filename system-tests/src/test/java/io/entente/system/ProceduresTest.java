@@ -13,9 +13,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@link Procedures} in a network of its own. */
 class ProceduresTest {
-  /** The network has no route outside. It ends with the command, and so does every process in it. */
+  /**
+   * The network has no route outside. It ends with the command, and so does every process in it.
+   */
   private static final List<String> ISOLATED =
-      List.of("timeout --signal=KILL 10m unshare --net --mount --pid --fork --kill-child --mount-proc".split(" "));
+      List.of(
+          "timeout --signal=KILL 10m unshare --net --mount --pid --fork --kill-child --mount-proc"
+              .split(" "));
 
   @TempDir Path folder;
 
@@ -38,7 +42,9 @@ class ProceduresTest {
 
   @Test
   void everyProcedureOfTheClusterPageAndTheRunbookWorksUnderLoadOnBadLinks() throws IOException {
-    need(canMakeANetwork(), "network namespaces need root on Linux, iproute2, vde_switch and wirefilter");
+    need(
+        canMakeANetwork(),
+        "network namespaces need root on Linux, iproute2, vde_switch and wirefilter");
     String output = isolated(Hosts.java(Procedures.class.getName(), folder.toString()));
     assertThat(output).contains(Procedures.DONE);
     output.lines().filter(line -> line.matches(" *\\d+ s  .*")).forEach(System.out::println);

@@ -44,7 +44,8 @@ final class RunbookActs {
     awaitOutput("parked", "tx", "list", "--open");
     awaitOutput("depot.reserve", "participants");
     depot.mend();
-    awaitOutput("parked  (dry run)", "tx", "retry", "--stuck", "--resource", "depot.reserve", "--dry-run");
+    awaitOutput(
+        "parked  (dry run)", "tx", "retry", "--stuck", "--resource", "depot.reserve", "--dry-run");
     act("parked", "COMMITTED", "tx", "retry", "--stuck", "--resource", "depot.reserve");
   }
 
@@ -74,7 +75,8 @@ final class RunbookActs {
   private void submit(String xid, String moreFields) {
     post(
         "/v1/transactions?wait=0",
-        "{'xid': '%s', 'mode': 'tcc', 'branches': [%s]}".formatted(xid, BRANCH.formatted(moreFields)),
+        "{'xid': '%s', 'mode': 'tcc', 'branches': [%s]}"
+            .formatted(xid, BRANCH.formatted(moreFields)),
         202);
   }
 
@@ -87,7 +89,9 @@ final class RunbookActs {
   private void act(String xid, String shown, String... arguments) {
     soon()
         .until(
-            () -> hosts.entente(arguments).exit() == 0 || hosts.entente("tx", "show", xid).out().contains(shown));
+            () ->
+                hosts.entente(arguments).exit() == 0
+                    || hosts.entente("tx", "show", xid).out().contains(shown));
     awaitOutput(shown, "tx", "show", xid);
   }
 

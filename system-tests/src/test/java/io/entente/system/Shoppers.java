@@ -50,7 +50,11 @@ final class Shoppers {
     String xid = "order-" + number;
     try {
       Outcome outcome;
-      while ((outcome = caller.tcc(xid).branch("a", Stock.RESERVE, number % 8 == 0 ? Stock.TOO_MANY : Stock.BOOK).run())
+      while ((outcome =
+              caller
+                  .tcc(xid)
+                  .branch("a", Stock.RESERVE, number % 8 == 0 ? Stock.TOO_MANY : Stock.BOOK)
+                  .run())
           instanceof Outcome.Pending) {
         failures.add(outcome.toString());
       }
@@ -97,6 +101,8 @@ final class Shoppers {
   /** The status that each order must have in a log, once it has finished. */
   Map<String, String> statuses() {
     return told.entrySet().stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue() ? "COMMITTED" : "ROLLED_BACK"));
+        .collect(
+            Collectors.toMap(
+                Map.Entry::getKey, each -> each.getValue() ? "COMMITTED" : "ROLLED_BACK"));
   }
 }

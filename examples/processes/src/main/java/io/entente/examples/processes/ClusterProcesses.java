@@ -152,7 +152,8 @@ public final class ClusterProcesses implements Coordination {
   /** Empty unless the node answers with success, and soon. */
   private String read(String id, String path) {
     try {
-      HttpURLConnection connection = (HttpURLConnection) node(id).httpAddress().resolve(path).toURL().openConnection();
+      HttpURLConnection connection =
+          (HttpURLConnection) node(id).httpAddress().resolve(path).toURL().openConnection();
       connection.setConnectTimeout(ANSWER_MS);
       connection.setReadTimeout(path.endsWith("hash") ? 0 : ANSWER_MS);
       try (InputStream in = connection.getInputStream()) {

@@ -58,13 +58,15 @@ public final class Chaos implements Callable<Integer> {
   @Option(
       names = "--power-cuts",
       paramLabel = "N",
-      description = "Cuts the coordinator's power N times, in place of the kills. It needs root on Linux.")
+      description =
+          "Cuts the coordinator's power N times, in place of the kills. It needs root on Linux.")
   int powerCuts;
 
   @Option(
       names = "--minutes",
       paramLabel = "N",
-      description = "With --cluster, runs random faults for N minutes, and reports memory and disk.")
+      description =
+          "With --cluster, runs random faults for N minutes, and reports memory and disk.")
   int minutes;
 
   @Option(
@@ -139,7 +141,10 @@ public final class Chaos implements Callable<Integer> {
     if (kills < 0 || powerCuts < 0 || minutes < 0 || rate < 0) {
       throw new ParameterException(line, "a count cannot be negative");
     }
-    if (Stream.of("--kills", "--power-cuts", "--minutes").filter(line.getParseResult()::hasMatchedOption).count() > 1) {
+    if (Stream.of("--kills", "--power-cuts", "--minutes")
+            .filter(line.getParseResult()::hasMatchedOption)
+            .count()
+        > 1) {
       throw new ParameterException(line, "give only one of --kills, --power-cuts and --minutes");
     }
     if (minutes > 0 && !cluster) {
@@ -219,7 +224,14 @@ public final class Chaos implements Callable<Integer> {
   }
 
   /** Starts the banks' services, and then their callers. */
-  private Tellers open(Stage stage, List<Books> banks, Coordination coordinator, Entente entente, int perSecond, SplittableRandom random) throws Exception {
+  private Tellers open(
+      Stage stage,
+      List<Books> banks,
+      Coordination coordinator,
+      Entente entente,
+      int perSecond,
+      SplittableRandom random)
+      throws Exception {
     for (Books bank : banks) {
       service(bank, coordinator.address(), stage);
     }

@@ -25,7 +25,9 @@ record Footprint(double resident, double liveHeap, double openFiles, double disk
     String histogram = Child.run(jcmd, "-J-XX:TieredStopAtLevel=1", pid, "GC.class_histogram");
     try (Stream<Path> files = Files.list(Path.of("/proc", pid, "fd"))) {
       return new Footprint(
-          number("VmRSS:\\s+(\\d+) kB", Files.readString(Path.of("/proc", pid, "status"))) * 1024 / MIB,
+          number("VmRSS:\\s+(\\d+) kB", Files.readString(Path.of("/proc", pid, "status")))
+              * 1024
+              / MIB,
           number("(?m)^Total\\s+\\d+\\s+(\\d+)", histogram) / MIB,
           (double) files.count(),
           size(node.data()) / MIB);

@@ -84,10 +84,13 @@ final class Footprints {
     System.out.println(names + "\n" + ids);
     samples.forEach(
         (time, nodes) -> {
-          StringBuilder row = new StringBuilder("%3d:%02d".formatted(time.toMinutes(), time.toSecondsPart()));
+          StringBuilder row =
+              new StringBuilder("%3d:%02d".formatted(time.toMinutes(), time.toSecondsPart()));
           for (Measure measure : MEASURES) {
             row.append("  ");
-            nodes.values().forEach(each -> row.append("%6.0f".formatted(measure.value.applyAsDouble(each))));
+            nodes
+                .values()
+                .forEach(each -> row.append("%6.0f".formatted(measure.value.applyAsDouble(each))));
           }
           System.out.println(row);
         });

@@ -81,16 +81,19 @@ final class LongRun {
       }
       Fault fault = faults[done < faults.length ? done : random.nextInt(faults.length)];
       String name = fault.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-      System.out.printf("%3d:%02d  %s; so far %s%n", now.toMinutes(), now.toSecondsPart(), name, tellers.tally);
+      System.out.printf(
+          "%3d:%02d  %s; so far %s%n", now.toMinutes(), now.toSecondsPart(), name, tellers.tally);
       inflict(fault, random);
       counts.merge(name, 1, Integer::sum);
       nodes.awaitWhole();
-      int checked = tellers.receipts.check(nodes, System.nanoTime(), retention(length).dividedBy(2));
+      int checked =
+          tellers.receipts.check(nodes, System.nanoTime(), retention(length).dividedBy(2));
       counts.merge("outcomes found again after a fault", checked, Integer::sum);
     }
   }
 
-  private void inflict(Fault fault, RandomGenerator random) throws IOException, InterruptedException {
+  private void inflict(Fault fault, RandomGenerator random)
+      throws IOException, InterruptedException {
     switch (fault) {
       case LEADER_KILLED -> restart(restartableLeader(random), Child::kill, random);
       case LEADER_STOPPED -> restart(restartableLeader(random), LongRun::stop, random);
@@ -148,7 +151,8 @@ final class LongRun {
     if (node.stop() == KILLED) {
       throw new IllegalStateException("a node has not stopped within a minute of SIGTERM");
     }
-    System.out.printf("        it stopped in %d ms%n", Duration.ofNanos(System.nanoTime() - start).toMillis());
+    System.out.printf(
+        "        it stopped in %d ms%n", Duration.ofNanos(System.nanoTime() - start).toMillis());
   }
 
   private void freeze(String id, RandomGenerator random) throws IOException, InterruptedException {

@@ -21,7 +21,8 @@ final class LoopDisk implements AutoCloseable {
   LoopDisk(Path folder) throws IOException {
     this.folder = Files.createDirectories(folder);
     image = folder.resolveSibling("disk.img");
-    Child.run("mkfs.ext4", "-q", "-E", "lazy_itable_init=0,lazy_journal_init=0", image.toString(), "2G");
+    Child.run(
+        "mkfs.ext4", "-q", "-E", "lazy_itable_init=0,lazy_journal_init=0", image.toString(), "2G");
     mount();
   }
 

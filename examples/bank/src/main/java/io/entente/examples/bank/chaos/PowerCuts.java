@@ -76,8 +76,10 @@ final class PowerCuts implements AutoCloseable {
     }
   }
 
-  private static List<CoordinatorProcess> choose(ClusterProcesses nodes, int count, RandomGenerator random) {
-    List<CoordinatorProcess> chosen = new ArrayList<>(nodes.ids().stream().map(nodes::node).toList());
+  private static List<CoordinatorProcess> choose(
+      ClusterProcesses nodes, int count, RandomGenerator random) {
+    List<CoordinatorProcess> chosen =
+        new ArrayList<>(nodes.ids().stream().map(nodes::node).toList());
     while (chosen.size() > count) {
       chosen.remove(random.nextInt(chosen.size()));
     }
@@ -92,11 +94,17 @@ final class PowerCuts implements AutoCloseable {
     }
   }
 
-  private static void restart(List<CoordinatorProcess> victims) throws InterruptedException, ExecutionException {
+  private static void restart(List<CoordinatorProcess> victims)
+      throws InterruptedException, ExecutionException {
     ExecutorService threads = Executors.newCachedThreadPool();
     List<Future<?>> starts = new ArrayList<>();
     for (CoordinatorProcess victim : victims) {
-      starts.add(threads.submit(() -> { victim.restart(); return victim; }));
+      starts.add(
+          threads.submit(
+              () -> {
+                victim.restart();
+                return victim;
+              }));
     }
     threads.shutdown();
     for (Future<?> start : starts) {

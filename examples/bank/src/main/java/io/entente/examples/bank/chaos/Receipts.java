@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** The outcomes that callers have heard, until each has been compared with the coordinator's log. */
+/**
+ * The outcomes that callers have heard, until each has been compared with the coordinator's log.
+ */
 final class Receipts {
   private static final int ANSWER_MS = 10_000;
   private static final int LONGEST_PAGE = 1000;
@@ -43,7 +45,8 @@ final class Receipts {
   }
 
   void add(Outcome outcome) {
-    unchecked.add(new Receipt(outcome.xid(), outcome instanceof Outcome.Committed, System.nanoTime()));
+    unchecked.add(
+        new Receipt(outcome.xid(), outcome instanceof Outcome.Committed, System.nanoTime()));
   }
 
   /**
@@ -64,7 +67,9 @@ final class Receipts {
     }
     List<String> lost = new ArrayList<>();
     int checked = 0;
-    for (Receipt next = unchecked.peek(); next != null && next.heardAt - end < 0; next = unchecked.peek()) {
+    for (Receipt next = unchecked.peek();
+        next != null && next.heardAt - end < 0;
+        next = unchecked.peek()) {
       unchecked.remove();
       String status = newest.get(next.xid);
       if (status == null && !next.isOlderThan(maxAge)) {
@@ -75,7 +80,8 @@ final class Receipts {
       }
       checked++;
       if (!status.startsWith(next.committed ? "COMMIT" : "ROLL")) {
-        lost.add(next.xid + (next.committed ? " committed" : " rolled back") + " and is now " + status);
+        lost.add(
+            next.xid + (next.committed ? " committed" : " rolled back") + " and is now " + status);
       }
     }
     if (!lost.isEmpty()) {
@@ -88,7 +94,8 @@ final class Receipts {
   /** Gives a missing node for what the server does not know. */
   private JsonNode read(URI server, String target) throws IOException, InterruptedException {
     for (long start = System.nanoTime(); ; Thread.sleep(100)) {
-      HttpURLConnection request = (HttpURLConnection) server.resolve("/v1/transactions" + target).toURL().openConnection();
+      HttpURLConnection request =
+          (HttpURLConnection) server.resolve("/v1/transactions" + target).toURL().openConnection();
       request.setReadTimeout(ANSWER_MS);
       try (InputStream in = request.getInputStream()) {
         return json.readTree(in.readAllBytes());
