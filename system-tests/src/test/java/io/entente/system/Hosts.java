@@ -96,7 +96,7 @@ final class Hosts {
     return eventually()
         .atMost(Duration.ofSeconds(90))
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(200));
+        .pollInterval(Duration.ofMillis(400));
   }
 
   private static String address(int host, int port) {
@@ -157,7 +157,7 @@ final class Hosts {
     command.addAll(List.of(flags));
     // With so short a log, a node that starts empty gets a snapshot.
     Map<String, String> settings =
-        Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB", "ENTENTE_STUCK_AFTER", "1s");
+        Map.of("ENTENTE_MAX_RAFT_LOG", "64KiB", "ENTENTE_STUCK_AFTER", "1s");
     running.put(id, new Child(command, settings, folder.resolve(id + ".log")));
     return running.get(id);
   }

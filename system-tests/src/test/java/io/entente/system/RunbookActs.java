@@ -18,9 +18,11 @@ final class RunbookActs {
 
   private final Stock depot = new Stock();
   private final Hosts hosts;
+  private final Api api;
 
   RunbookActs(Hosts hosts) {
     this.hosts = hosts;
+    api = new Api(hosts.http("a"));
   }
 
   void followAll() throws SQLException {
@@ -81,7 +83,6 @@ final class RunbookActs {
   }
 
   private void post(String target, String body, int status) {
-    Api api = new Api(hosts.http("a"));
     soon().untilAsserted(() -> api.post(target, body).json(status));
   }
 

@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 /** A steady load of orders, which remembers what each caller was told. */
 final class Shoppers {
   private static final int COUNT = 3;
-  private static final int PAUSE_MS = 150;
+  private static final int PAUSE_MS = 400;
 
   /** Whether each order has committed, by xid. */
   private final Map<String, Boolean> told = new ConcurrentHashMap<>();
