@@ -34,7 +34,8 @@ class CoverageTest {
           "head/",
           "job/",
           "job-clock/",
-          "restore", "clock",
+          "restore",
+          "clock",
           "identity");
 
   private final Coverage coverage = new Coverage();

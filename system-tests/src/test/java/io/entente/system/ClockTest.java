@@ -1,9 +1,8 @@
 package io.entente.system;
 
-import java.io.IOException;
-import io.entente.compatibility.Directories;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.compatibility.Directories;
 import io.entente.coordinator.internal.server.Server;
 import io.entente.coordinator.internal.server.Setting;
 import io.entente.coordinator.internal.server.SettingValues;
@@ -12,6 +11,7 @@ import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Resource;
 import io.entente.sdk.Transaction;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,7 +31,7 @@ class ClockTest {
 
   private String retention = "7d";
 
- private Server serve() {
+  private Server serve() {
     SettingValues values = new SettingValues();
     Map.of(
             Setting.DATA,
@@ -42,7 +42,9 @@ class ClockTest {
             "0",
             Setting.MIN_FREE_DISK,
             "0",
-            Setting.RETENTION, retention, Setting.TIMEOUT,
+            Setting.RETENTION,
+            retention,
+            Setting.TIMEOUT,
             "10m")
         .forEach((setting, value) -> values.set(setting, value, setting.key()));
     return new Server(
@@ -97,7 +99,6 @@ class ClockTest {
     assertThat(began).isSorted().doesNotHaveDuplicates();
   }
 
-
   private static void begin(Api api, String xid) {
     api.post("/v1/transactions", "{'xid': '%s', 'mode': 'tcc', 'open': true}", xid).json(202);
     api.post("/v1/transactions/" + xid + "/commit", "{}").json(200);
@@ -108,7 +109,9 @@ class ClockTest {
   }
 
   private static void awaitAlert(Api api, String words) {
-    Rig.eventually().untilAsserted(() -> assertThat(api.get("/v1/alerts").body()).contains("clock-step", words));
+    Rig.eventually()
+        .untilAsserted(
+            () -> assertThat(api.get("/v1/alerts").body()).contains("clock-step", words));
   }
 
   @Test
@@ -128,8 +131,10 @@ class ClockTest {
       begin(api, "after");
       awaitAlert(api, "behind the last record");
       assertThat(found(api, "")).containsExactly("after", "ahead", "before");
-      assertThat(found(api, "since=1h&until=" + Instant.now().plusSeconds(5))).containsExactly("after", "before");
-      assertThat(found(api, "since=" + Instant.now().plus(Duration.ofDays(300)))).containsExactly("ahead");
+      assertThat(found(api, "since=1h&until=" + Instant.now().plusSeconds(5)))
+          .containsExactly("after", "before");
+      assertThat(found(api, "since=" + Instant.now().plus(Duration.ofDays(300))))
+          .containsExactly("ahead");
     }
     retention = "1s";
     try (Server server = serve()) {
@@ -138,14 +143,14 @@ class ClockTest {
     }
   }
 
-
   @Test
   void aStoredClockStillLeadsToTheTransactionsOfEachPeriod() throws IOException {
     Directories.unpack("clock.zip", data);
     retention = "36500d";
     try (Server server = serve()) {
       Api api = new Api(server.httpAddress());
-      assertThat(found(api, "since=2026-05-31T00:00:00Z&until=2026-06-03T00:00:00Z")).containsExactly("after", "before");
+      assertThat(found(api, "since=2026-05-31T00:00:00Z&until=2026-06-03T00:00:00Z"))
+          .containsExactly("after", "before");
       assertThat(found(api, "since=2027-01-01T00:00:00Z")).containsExactly("ahead");
     }
   }

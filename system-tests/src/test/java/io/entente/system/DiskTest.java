@@ -1,8 +1,5 @@
 package io.entente.system;
 
-import java.util.Base64;
-import java.util.Random;
-import java.util.ArrayList;
 import static io.entente.support.Prerequisite.need;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,8 +12,11 @@ import io.entente.sdk.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletionException;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -151,27 +151,45 @@ class DiskTest {
   /** A process that keeps a disk of its own mounted as the data directory. */
   private Child smallDisk(int megabytes, int takenBytes) throws IOException {
     String data = Files.createDirectory(folder.resolve("coordinator")).toString();
-    String mount = "mount -t tmpfs -o size=" + megabytes + "m tmpfs \"$0\" && head -c " + takenBytes + " /dev/zero >\"$0/.ballast\"";
+    String mount =
+        "mount -t tmpfs -o size="
+            + megabytes
+            + "m tmpfs \"$0\" && head -c "
+            + takenBytes
+            + " /dev/zero >\"$0/.ballast\"";
     need(works("unshare", "-Urm", "sh", "-c", mount, data), "a small disk cannot be mounted here");
-    Child disk = new Child(List.of("unshare", "-Urm", "sh", "-c", mount + " && echo ready && exec cat", data), Map.of(), folder.resolve("disk.log"));
+    Child disk =
+        new Child(
+            List.of("unshare", "-Urm", "sh", "-c", mount + " && echo ready && exec cat", data),
+            Map.of(),
+            folder.resolve("disk.log"));
     disk.readLine();
     return disk;
   }
 
   private static List<String> on(Child disk) {
-    return under(List.of("nsenter", "--preserve-credentials", "-U", "-m", "-t", "" + disk.handle().pid()));
+    return under(
+        List.of("nsenter", "--preserve-credentials", "-U", "-m", "-t", "" + disk.handle().pid()));
   }
 
   private static Api.Answer store(Api api, int number) {
     byte[] noise = new byte[600_000];
     new Random(number).nextBytes(noise);
-    return api.post("/v1/transactions?wait=1m", "{'xid': 'order-%d.', 'mode': 'saga', 'branches': [{'name': 'a', 'input': '%s', 'resource': 'r'}], 'timeout': '1ms'}", number, Base64.getEncoder().encodeToString(noise));
+    return api.post(
+        "/v1/transactions?wait=1m",
+        "{'xid': 'order-%d.', 'mode': 'saga', 'branches': [{'name': 'a', 'input': '%s', 'resource': 'r'}], 'timeout': '1ms'}",
+        number,
+        Base64.getEncoder().encodeToString(noise));
   }
 
   @Test
   void expiryGivesTheSpaceBackWhileWritesAreRefused() throws IOException {
     try (Child disk = smallDisk(400, 0);
-        CoordinatorProcess server = new CoordinatorProcess(on(disk), Map.of("ENTENTE_MIN_FREE_DISK", "250MiB", "ENTENTE_RETENTION", "10s"), folder)) {
+        CoordinatorProcess server =
+            new CoordinatorProcess(
+                on(disk),
+                Map.of("ENTENTE_MIN_FREE_DISK", "250MiB", "ENTENTE_RETENTION", "10s"),
+                folder)) {
       Api api = new Api(server.httpAddress());
       int stored = 0;
       while (store(api, stored).status() == 200) {
@@ -198,7 +216,9 @@ class DiskTest {
       IntStream.range(0, 11).forEach(i -> store(api, i).json(200));
       api.get("/v1/backup"); // It flushes, and is no write.
       assertThat(server.child().awaitExit()).isEqualTo(1);
-      assertThat(folder.resolve("coordinator.log")).content().contains("stopping: cannot write to", ".sst");
+      assertThat(folder.resolve("coordinator.log"))
+          .content()
+          .contains("stopping: cannot write to", ".sst");
       for (Path obstacle : obstacles) {
         Files.deleteIfExists(obstacle);
       }

@@ -69,15 +69,17 @@ class FloodTest extends Rig {
         .until(() -> Stock.order(caller, "y").run() instanceof Outcome.Committed);
   }
 
-
   @Test
   void whileItIsFullItAlertsAndIsNotReady() {
     Api api = new Api(coordinator.httpAddress());
     fill();
-    eventually().untilAsserted(() -> assertThat(api.get("/v1/alerts").body()).contains("overloaded", "max-open"));
+    eventually()
+        .untilAsserted(
+            () -> assertThat(api.get("/v1/alerts").body()).contains("overloaded", "max-open"));
     assertThat(api.get("/health/ready").detail(503)).contains("max-open");
     serveStock();
-    eventually().untilAsserted(() -> assertThat(api.get("/v1/alerts").body()).doesNotContain("overloaded"));
+    eventually()
+        .untilAsserted(() -> assertThat(api.get("/v1/alerts").body()).doesNotContain("overloaded"));
     api.get("/health/ready").json(200);
   }
 }

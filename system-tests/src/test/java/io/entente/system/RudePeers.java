@@ -1,20 +1,21 @@
 package io.entente.system;
 
-import java.util.Deque;
-import java.net.InetAddress;
-import java.io.IOException;
-import io.entente.protocol.internal.wire.MessageTags;
-import java.io.ByteArrayOutputStream;
-import io.entente.protocol.internal.message.Message;
-import java.nio.ByteBuffer;
-import io.entente.protocol.internal.wire.TaggedCodec;
-import java.net.URI;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.wire.MessageTags;
+import io.entente.protocol.internal.wire.TaggedCodec;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 
 /** Clients and participants on loopback that send slowly, or never read. */
 final class RudePeers implements AutoCloseable {
@@ -46,7 +47,14 @@ final class RudePeers implements AutoCloseable {
   /** Sends the head of a request, with so much of a body of this length, and reads nothing. */
   Socket request(URI server, String line, int length, byte[] body) throws IOException {
     Socket socket = connect(server.getPort());
-    socket.getOutputStream().write((line + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: " + length + "\r\n\r\n").getBytes(UTF_8));
+    socket
+        .getOutputStream()
+        .write(
+            (line
+                    + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: "
+                    + length
+                    + "\r\n\r\n")
+                .getBytes(UTF_8));
     socket.getOutputStream().write(body);
     return socket;
   }
@@ -54,7 +62,11 @@ final class RudePeers implements AutoCloseable {
   /** Greets the port for SDKs, sends these, and reads nothing. */
   Socket sdk(String address, List<? extends Message> messages) throws IOException {
     Socket socket = connect(Integer.parseInt(address.split(":", -1)[1]));
-    send(socket, 1, new Message.Hello(Message.VERSION, Message.VERSION, "rude", "port-" + socket.getLocalPort(), null, null));
+    send(
+        socket,
+        1,
+        new Message.Hello(
+            Message.VERSION, Message.VERSION, "rude", "port-" + socket.getLocalPort(), null, null));
     for (int i = 0; i < messages.size(); i++) {
       send(socket, i + 2, messages.get(i));
     }
@@ -68,7 +80,10 @@ final class RudePeers implements AutoCloseable {
   }
 
   static void startFrame(Socket socket, long id, int length, byte[] start) throws IOException {
-    socket.getOutputStream().write(ByteBuffer.allocate(12 + start.length).putInt(length).putLong(id).put(start).array());
+    socket
+        .getOutputStream()
+        .write(
+            ByteBuffer.allocate(12 + start.length).putInt(length).putLong(id).put(start).array());
   }
 
   @Override
