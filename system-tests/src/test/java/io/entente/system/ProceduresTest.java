@@ -1,6 +1,6 @@
 package io.entente.system;
 
-import static io.entente.support.Prerequisite.need;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.examples.processes.Child;
@@ -42,7 +42,7 @@ class ProceduresTest {
 
   @Test
   void everyProcedureOfTheClusterPageAndTheRunbookWorksUnderLoadOnBadLinks() throws IOException {
-    need(
+    assumeTrue(
         canMakeANetwork(),
         "network namespaces need root on Linux, iproute2, vde_switch and wirefilter");
     String output = isolated(Hosts.java(Procedures.class.getName(), folder.toString()));
