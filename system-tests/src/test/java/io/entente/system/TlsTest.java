@@ -164,6 +164,7 @@ class TlsTest {
       nodes.settings.put("cluster-cert", file("client.crt").toString());
       nodes.settings.put("cluster-key", file("client.key").toString());
       nodes.start("c");
+      nodes.entente("a", "cluster", "init", "--yes").ok();
       nodes.await("a", "b");
       nodes.entente("a", "tx", "list").ok();
       nodes.entente("b", "tx", "list").ok();
