@@ -38,8 +38,6 @@ spec:
   serviceName: entente
   replicas: 3
   podManagementPolicy: Parallel
-  # A node is ready before it has caught up. Allow for the transfer of a snapshot.
-  minReadySeconds: 60
   selector: {matchLabels: {app: entente}}
   template:
     metadata: {labels: {app: entente}}

@@ -58,7 +58,7 @@ class FormatOneTest {
   private static final String TILL =
       "entente_25ce259d4b801b9e62739186a22eb5cfd056e4a1c967447126177d711574a149";
 
-  /** The address in member.zip. It is above the ports that other tests take. */
+  /** The address in member.zip and lineage.zip. It is above the ports that other tests take. */
   private static final int RAFT_PORT = 32_442;
 
   @TempDir Path data;
@@ -252,17 +252,9 @@ class FormatOneTest {
     if (!withItsStore) {
       Files.move(data.resolve("journal"), aside.resolve("journal"));
     }
-    // Builds that share a machine take turns at the port, by the claim that Ports makes too.
-    try (DatagramSocket claim =
-            Rig.eventually()
-                .ignoreException(BindException.class)
-                .until(
-                    () -> new DatagramSocket(RAFT_PORT, InetAddress.getLoopbackAddress()),
-                    DatagramSocket::isBound);
-        TestCoordinator node =
-            open(Map.of("node", "a", "cluster", "a=127.0.0.1:" + claim.getLocalPort()))) {
+    try (DatagramSocket claim = claimRaftPort();
+        TestCoordinator node = openMember(claim)) {
       Api api = new Api(node.httpAddress());
-      Rig.eventually().until(() -> api.get("/health/ready").status() == 200);
       assertThat(api.get("/v1/cluster").json(200).findValuesAsText("id")).containsExactly("a");
       assertThat(api.get("/v1/config/shop").at(200, "/values/in")).isEqualTo("the log");
       assertThat(api.get("/v1/config/shop?version=1").at(200, "/values/in"))
@@ -274,6 +266,40 @@ class FormatOneTest {
           .containsExactly("600000", "600000");
       assertThat(api.get("/v1/log/verify").json(200).get("problems")).isEmpty();
     }
+  }
+
+  /** It was started twice, so its log has an epoch that names the one before by its nonce. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMemberWhoseEpochsHaveNoncesOpensWhole(boolean withItsStore, @TempDir Path aside)
+      throws Exception {
+    Directories.unpack("lineage.zip", data);
+    if (!withItsStore) {
+      Files.move(data.resolve("journal"), aside.resolve("journal"));
+    }
+    try (DatagramSocket claim = claimRaftPort();
+        TestCoordinator node = openMember(claim)) {
+      Api api = new Api(node.httpAddress());
+      assertThat(api.get("/v1/config/shop").at(200, "/values/epoch")).isEqualTo("second");
+      assertThat(api.get("/v1/config/shop?version=1").at(200, "/values/epoch")).isEqualTo("first");
+    }
+  }
+
+  /** Builds that share a machine take turns at the port, by the claim that Ports makes too. */
+  private static DatagramSocket claimRaftPort() {
+    return Rig.eventually()
+        .ignoreException(BindException.class)
+        .until(
+            () -> new DatagramSocket(RAFT_PORT, InetAddress.getLoopbackAddress()),
+            DatagramSocket::isBound);
+  }
+
+  private TestCoordinator openMember(DatagramSocket claim) {
+    TestCoordinator node =
+        open(Map.of("node", "a", "cluster", "a=127.0.0.1:" + claim.getLocalPort()));
+    Api api = new Api(node.httpAddress());
+    Rig.eventually().until(() -> api.get("/health/ready").status() == 200);
+    return node;
   }
 
   @ParameterizedTest

@@ -1,7 +1,7 @@
 package io.entente.system;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.entente.examples.processes.Child;
 import java.io.IOException;
