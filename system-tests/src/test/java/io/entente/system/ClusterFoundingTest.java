@@ -9,6 +9,7 @@ import io.entente.testkit.TestCoordinator;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -59,6 +60,25 @@ class ClusterFoundingTest {
       nodes.start("a").await(ALL);
       assertThat(nodes.entente("a", "cluster", "status").ok())
           .contains("Cluster id: " + founded.get("cluster").textValue());
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void twoNodesThatAreAskedAtOnceFoundOneCluster() {
+    try (Nodes nodes = new Nodes(folder, "127.0.0.1")) {
+      nodes.start("a", "b");
+      awaitUnready(nodes, "a", "waiting for c to answer", Duration.ZERO);
+      awaitUnready(nodes, "b", "waiting for c to answer", Duration.ZERO);
+      CompletableFuture<Integer> second =
+          CompletableFuture.supplyAsync(
+              () -> new Api(nodes.http("b")).post("/v1/cluster/init", "").status(),
+              task -> new Thread(task).start());
+      JsonNode founded = new Api(nodes.http("a")).post("/v1/cluster/init", "").json(200);
+
+      assertThat(second.join()).isIn(200, 409);
+      assertThat(new Api(nodes.http("b")).get("/v1/cluster").json(200).get("cluster"))
+          .isEqualTo(founded.get("cluster"));
     }
   }
 

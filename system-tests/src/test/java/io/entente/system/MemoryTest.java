@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import com.sun.net.httpserver.HttpServer;
 import io.entente.coordinator.internal.cli.Main;
@@ -243,6 +244,51 @@ class MemoryTest {
     server.child().kill();
     server.restart();
     assertServing();
+  }
+
+  @Test
+  void anSdkThatSendsHeartbeatsAndDoesNotReadLosesItsConnection() throws Exception {
+    serve(Map.of("ENTENTE_SLOW_CLIENT_TIMEOUT", "2s"));
+    Socket instance =
+        rude.sdk(
+            server.address(), List.of(new Message.Announce("deaf", "store", Kind.STEP, null, 64)));
+    assertThat(
+            submit(
+                    fanOut("sdk", "1h", 1, name -> "'name': '" + name + "', 'resource': 'deaf'"),
+                    "0")
+                .join())
+        .isEqualTo(202);
+    assertThatIOException()
+        .isThrownBy(
+            () ->
+                Rig.eventually()
+                    .until(
+                        () -> {
+                          rude.send(instance, 0, new Message.Ping());
+                          return false;
+                        }));
+    assertThat(folder.resolve("coordinator.log")).content().contains("over 2s to read one message");
+    assertAllGivenBack();
+  }
+
+  @Test
+  void anActByConditionsIsAnsweredWhileOthersFillTheMemoryForResponses() throws IOException {
+    serve(Map.of("ENTENTE_MAX_BUFFER_SIZE", "16MiB"));
+    Api api = new Api(server.httpAddress());
+    for (int i = 0; i < 700; i++) {
+      api.post(
+              "/v1/transactions?wait=0",
+              "{'xid': '%s', 'mode': 'tcc', 'open': true, 'timeout': '1h'}",
+              "x".repeat(60) + i)
+          .json(202);
+    }
+    Rig.eventually().until(() -> submit(large("read", "1m", 7, url("/small")), "1m").join() == 200);
+    rude.request(server.httpAddress(), "GET /v1/transactions/read", 0, new byte[0]);
+    Rig.eventually().until(() -> api.get("/v1/transactions?open=true&limit=1000").status() == 503);
+
+    assertThat(
+            api.post("/v1/acts/rollback?open=true&limit=1000", "{}").json(200).get("transactions"))
+        .hasSize(700);
   }
 
   private String entente(String... arguments) {

@@ -152,11 +152,11 @@ public final class PlainCalls {
     private final Consumer<Response> to;
     private final int identity = random.nextInt();
     private final List<Seat> tried = new ArrayList<>(1);
+    private final List<Attempt> attempts = new ArrayList<>(1);
     private final Timers.Timer deadline;
     private Timers.@Nullable Timer hedge;
     private @Nullable String lastError;
     private int unanswered;
-    private boolean ended;
 
     private Pending(Message.PlainCall call, Target target, Consumer<Response> to, long until) {
       this.call = call;
@@ -225,7 +225,9 @@ public final class PlainCalls {
     private void depart(Seat seat, long now) {
       tried.add(seat);
       unanswered++;
-      seat.instance.outlet.send(new Attempt(this, seat, now).id, call);
+      Attempt attempt = new Attempt(this, seat, now);
+      attempts.add(attempt);
+      seat.instance.outlet.send(attempt.id, call);
       cancelHedge();
       if (rule.hedgeAfterMs() > 0 && mayTryAgain()) {
         hedge = timers.at(now + rule.hedgeAfterMs(), this::hedge);
@@ -238,9 +240,6 @@ public final class PlainCalls {
 
     private void answered(Answer answer, long now) {
       unanswered--;
-      if (ended) {
-        return;
-      }
       switch (answer.verdict()) {
         case DONE -> accept(requireNonNullElse(answer.result(), Json.NULL));
         case REJECTED -> end(new Response.Called(Json.NULL, answer.explanation(), false));
@@ -314,7 +313,7 @@ public final class PlainCalls {
     }
 
     private void end(Response response) {
-      ended = true;
+      attempts.forEach(attempt -> attempt.call = null);
       inFlight--;
       heldBytes -= weigh(call);
       deadline.cancel();
@@ -326,7 +325,8 @@ public final class PlainCalls {
 
   /** Its silence is judged by the rules' timeout, so that an impatient caller cuts nothing off. */
   private final class Attempt extends Flight {
-    private final Pending call;
+    /** Null once it has ended, so that a handler that hangs does not keep its input in memory. */
+    private @Nullable Pending call;
 
     Attempt(Pending call, Seat seat, long now) {
       super(seat, false, call.tried.size() == 1, usualTimeoutMs(call.rule), timers, health, now);
@@ -335,7 +335,9 @@ public final class PlainCalls {
 
     @Override
     void landed(Answer answer, boolean heard, long now) {
-      call.answered(answer, now);
+      if (call != null) {
+        call.answered(answer, now);
+      }
     }
   }
 }

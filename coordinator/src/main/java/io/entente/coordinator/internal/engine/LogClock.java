@@ -74,7 +74,9 @@ public record LogClock(long seen, List<Era> eras, List<Gap> gaps) implements Fac
     for (int i = eras.size() - 1; i >= 0; i--) {
       long time = finishedAt + eras.get(i).offsetMs;
       if (eras.get(i).from <= began) {
-        return Math.max(end, Math.min(time, now + offsetMs()));
+        // By its own era it would end in the future, so it has ended in a later one.
+        boolean endedLater = end > began / 1000 && time > now + offsetMs() + LEAST_GAP_MS;
+        return endedLater ? end : Math.max(end, Math.min(time, now + offsetMs()));
       } else if (time <= now + offsetMs()) {
         end = Math.max(end, time);
       }

@@ -103,25 +103,21 @@ public final class Acts {
             result ->
                 gateway
                     .poll(slice -> new Request.Await(xid, 0, slice), waitMs, request)
-                    .thenApply(
-                        state -> {
-                          Views.TransactionView transaction =
-                              log.as(Principal.ANYONE, request.memory()::reserveRecords)
-                                  .current(xid);
-                          boolean decides =
-                              (type == Act.Type.ROLLBACK || type == Act.Type.COMMIT)
-                                  && !order.dryRun();
-                          if (decides) {
-                            requireDecision(transaction, type);
-                          }
-                          return replies.json(
-                              decides && !transaction.status().isFinished() ? 202 : 200,
-                              new One(
-                                  transaction,
-                                  result.detail(),
-                                  result.unanswered(),
-                                  order.dryRun()));
-                        }));
+                    .thenCompose(
+                        state ->
+                            request.whenThereIsRoom(() -> describe(type, request, order, result))));
+  }
+
+  private Reply describe(Act.Type type, Exchange request, Order order, Act.Result result) {
+    Views.TransactionView transaction =
+        log.as(Principal.ANYONE, request.memory()::reserveRecords).current(request.xid());
+    boolean decides = (type == Act.Type.ROLLBACK || type == Act.Type.COMMIT) && !order.dryRun();
+    if (decides) {
+      requireDecision(transaction, type);
+    }
+    return replies.json(
+        decides && !transaction.status().isFinished() ? 202 : 200,
+        new One(transaction, result.detail(), result.unanswered(), order.dryRun()));
   }
 
   private CompletableFuture<Act.Result> carryOut(Act act, @Nullable String seal) {

@@ -213,7 +213,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     if (!(reply instanceof Reply.Whole whole)) {
       return reply; // Each stream has a worker, and one chunk.
     }
-    return served.memory().tryReserveResponse(whole.body().remaining())
+    return served.tryReserveAnswer(whole.body().remaining())
         ? reply
         : port.replies.failure(served.route(), served.noRoomForAnswer());
   }

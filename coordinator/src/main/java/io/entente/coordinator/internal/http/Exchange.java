@@ -10,6 +10,7 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Trace;
 import io.netty.channel.Channel;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.net.InetSocketAddress;
@@ -66,10 +67,28 @@ public record Exchange(
     }
   }
 
+  /** Sent again, an act by conditions would take other transactions, and a job might run twice. */
+  boolean isUnrepeatableOrder() {
+    return isUnder("/v1/acts/") || (isUnder("/v1/jobs/") && head.method().equals(HttpMethod.POST));
+  }
+
+  boolean isPlainCall() {
+    return isUnder("/v1/calls/");
+  }
+
+  private boolean isUnder(String path) {
+    return new QueryStringDecoder(head.uri()).path().startsWith(path);
+  }
+
+  /** The answer to an order that cannot be sent again goes through however much others hold. */
+  boolean tryReserveAnswer(long bytes) {
+    return memory.tryReserveResponse(bytes) || isUnrepeatableOrder();
+  }
+
   /** A plain call must not be told to come again, since it would run twice. */
   RefusedException noRoomForAnswer() {
     RefusedException refusal = Allowance.exhausted();
-    return new QueryStringDecoder(head.uri()).path().startsWith("/v1/calls/")
+    return isPlainCall()
         ? new RefusedException(ErrorCode.CALL_FAILED, "it has run, but " + refusal.detail())
         : refusal;
   }

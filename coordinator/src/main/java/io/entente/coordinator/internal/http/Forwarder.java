@@ -85,8 +85,7 @@ final class Forwarder {
           HttpResponse.BodySubscribers.ofInputStream(), in -> streamed(type, in, wanted));
     }
     long length = head.headers().firstValueAsLong("content-length").orElseThrow();
-    if (!request.memory().tryReserveResponse(length)) {
-
+    if (!request.tryReserveAnswer(length)) {
       return HttpResponse.BodySubscribers.replacing(
           replies.failure("a request", request.noRoomForAnswer()));
     }

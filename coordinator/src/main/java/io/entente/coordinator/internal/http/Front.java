@@ -7,7 +7,6 @@ import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -113,13 +112,9 @@ public final class Front implements Route.Handler {
       URI other = leader;
       underWay = routes != null || other != null;
 
-      if (inDoubt
-          && (isUnder("/v1/acts/")
-              || (isUnder("/v1/jobs/") && request.head().method().equals(HttpMethod.POST)))) {
-        // Sent again, an act by conditions would take other transactions, and a job might run
-        // twice.
+      if (inDoubt && request.isUnrepeatableOrder()) {
         fail(unknown());
-      } else if (inDoubt && isUnder("/v1/calls/")) {
+      } else if (inDoubt && request.isPlainCall()) {
         fail(
             new RefusedException(ErrorCode.CALL_FAILED, unknown().detail())); // It would run twice.
       } else if (routes != null) {
@@ -194,10 +189,6 @@ public final class Front implements Route.Handler {
     /** A refusal says that nothing has changed, which this attempt cannot say of an earlier one. */
     private boolean isMisleading(int status) {
       return inDoubt && status / 100 == 4 && !request.route().method().equals(HttpMethod.GET);
-    }
-
-    private boolean isUnder(String path) {
-      return new QueryStringDecoder(request.head().uri()).path().startsWith(path);
     }
 
     private RefusedException unknown() {

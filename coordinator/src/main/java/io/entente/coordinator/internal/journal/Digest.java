@@ -10,7 +10,8 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 
 /**
- * A hash of all that a store holds at one instant.
+ * A hash of all that a store holds at one instant, but for the member's note. That differs between
+ * healthy members if release 1.0 has applied an epoch's start on some of them.
  *
  * @param note the member's note at that instant, which is empty on a single node
  */
@@ -38,7 +39,11 @@ public record Digest(String sha256, ByteBuffer note) {
     }
     for (RocksIterator family : families) {
       for (family.seekToFirst(); family.isValid(); family.next()) {
-        for (byte[] part : List.of(family.key(), family.value())) {
+        byte[] key = family.key();
+        if (family.equals(families.get(0)) && Arrays.equals(key, Format.bytes(Format.REPLICA))) {
+          continue;
+        }
+        for (byte[] part : List.of(key, family.value())) {
           hash.update(Format.bytes(part.length));
           hash.update(part);
         }

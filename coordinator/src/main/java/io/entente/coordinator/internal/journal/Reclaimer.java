@@ -14,6 +14,8 @@ import org.rocksdb.Slice;
 public final class Reclaimer {
   private static final long WORTH_BYTES = 64 << 20;
   private static final long LEAST_BYTES = 1 << 20;
+  private static final long PAUSE_MS = 30_000;
+  private static final long KEPT_BYTES_PER_MS = 2 << 10;
 
   /** The count of expired transactions at the last compaction of the events, and of the xids. */
   private long eventsAt;
@@ -23,21 +25,25 @@ public final class Reclaimer {
   /** What the last compaction has left among the expired, since it is still alive. */
   private long keptBytes;
 
-  /** With {@code urgent}, any gain is worth the work. */
-  public void run(Store store, boolean urgent) {
+  /** Until when that counts as alive. It grows with the work, which may gain nothing. */
+  private long keptUntil;
+
+  /** With {@code urgent}, any gain is worth the work. Takes a monotonic time in milliseconds. */
+  public void run(Store store, boolean urgent, long now) {
     Expired expired = Expired.read(store);
     xidsAt = xidsAt < 0 ? expired.count() : xidsAt;
-    store.use("compact", () -> reclaim(store, expired, urgent));
+    store.use("compact", () -> reclaim(store, expired, urgent, now));
   }
 
-  private boolean reclaim(Store store, Expired expired, boolean urgent) throws RocksDBException {
+  private boolean reclaim(Store store, Expired expired, boolean urgent, long now)
+      throws RocksDBException {
     if (expired.count() == eventsAt) {
       return false;
     }
     byte[] end = Format.bytes(expired.highest() + 1);
     long total = bytesBelow(store, Format.bytes(Long.MAX_VALUE));
     if (!urgent
-        && bytesBelow(store, end) - keptBytes
+        && bytesBelow(store, end) - (now < keptUntil ? keptBytes : 0)
             < Math.max(LEAST_BYTES, Math.min(WORTH_BYTES, total / 10))) {
       return false;
     }
@@ -48,6 +54,7 @@ public final class Reclaimer {
     store.compact(store.events, end);
     eventsAt = expired.count();
     keptBytes = bytesBelow(store, end);
+    keptUntil = now + Math.max(PAUSE_MS, keptBytes / KEPT_BYTES_PER_MS);
     // Expired xids lie among all the others, so this rewrites the whole index.
     long alive = store.db.getLongProperty(store.xids, "rocksdb.estimate-num-keys");
     if (expired.count() - xidsAt > alive / (urgent ? 20 : 2)) {

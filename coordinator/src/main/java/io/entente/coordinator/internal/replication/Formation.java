@@ -15,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +36,7 @@ final class Formation {
    */
   private static final long STEADY_MS = 1000;
 
+  private static final long TURN_MS = 3 * STEADY_MS;
   private static final long QUIET_MS = 2000;
 
   private final ClusterSettings settings;
@@ -163,6 +165,12 @@ final class Formation {
 
   /** Founds a cluster on an empty directory, although some of the listed nodes do not answer. */
   MemberDirectory.@Nullable Mark found() {
+    // A script may ask every node at once, so each gives those with lower ids the time to do it.
+    int lower = peers.survey().headMap(settings.node()).size();
+    long turn = System.nanoTime() + MILLISECONDS.toNanos(lower * TURN_MS);
+    while (System.nanoTime() < turn && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(turn - System.nanoTime());
+    }
     NavigableMap<String, Peers.Sighting> seen = peers.survey();
     if (seen.size() + 1 == settings.nodes().size()
         || seen.values().stream().anyMatch(each -> each.cluster() != null)) {

@@ -19,7 +19,8 @@ final class FrameGate {
   /** A frame is held by the socket's buffer, as bytes, and as a message. */
   private static final int COPIES = 3;
 
-  private static final int FEW_BYTES = 16 << 10;
+  /** A message of this size needs no deadline. */
+  static final int FEW_BYTES = 16 << 10;
 
   private final Share memory;
   private final long slowMs;

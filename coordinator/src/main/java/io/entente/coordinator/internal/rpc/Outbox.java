@@ -1,15 +1,20 @@
 package io.entente.coordinator.internal.rpc;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.loop.MessageSizes;
 import io.entente.coordinator.internal.memory.Budget;
 import io.entente.coordinator.internal.memory.Share;
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.wire.Wire;
 import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +28,8 @@ final class Outbox implements Instance.Outlet {
 
   private final Wire wire;
   private final Budget budget;
+  private final long slowMs;
+  private final ScheduledExecutorService thread;
   private final Runnable roomAgain;
   private final Set<Share.Lease> leases;
   private int unanswered;
@@ -30,15 +37,17 @@ final class Outbox implements Instance.Outlet {
   private boolean callsWait;
 
   /**
-   * Takes its connection's wire.
+   * Takes its connection's wire and thread.
    *
-   * @param leases where it keeps those of unanswered requests, which may outlive the connection
+   * @param port keeps the leases of unanswered requests, which may outlive the connection
    * @param roomAgain runs when {@link #hasRoom} may have come true for a reason of its own
    */
-  Outbox(Wire wire, Budget budget, Set<Share.Lease> leases, Runnable roomAgain) {
-    this.leases = leases;
+  Outbox(Wire wire, ScheduledExecutorService thread, RpcEndpoint port, Runnable roomAgain) {
+    leases = port.leases;
+    budget = port.budget;
+    slowMs = port.slowMs;
     this.wire = wire;
-    this.budget = budget;
+    this.thread = thread;
     this.roomAgain = roomAgain;
   }
 
@@ -71,7 +80,7 @@ final class Outbox implements Instance.Outlet {
         unwritten.resize(REQUEST_BYTES);
       }
       if (size <= REQUEST_BYTES || unwritten.tryResize(COPIES * size)) {
-        wire.send(id, response, unwritten::close);
+        write(id, response, size, unwritten::close);
         return;
       }
       // An SDK sends a request again on UNAVAILABLE, and a plain call would then run twice.
@@ -108,17 +117,43 @@ final class Outbox implements Instance.Outlet {
   @Override
   public void send(long id, Message call) {
     Share.Lease lease = budget.calls.open();
-    lease.resize(MessageSizes.of(call));
+    long size = MessageSizes.of(call);
+    lease.resize(size);
     unwrittenCalls++;
-    wire.send(
+    write(
         id,
         call,
+        size,
         () -> {
           lease.close();
           if (--unwrittenCalls == 0 && callsWait) {
             callsWait = false;
             roomAgain.run();
           }
+        });
+  }
+
+  /** Heartbeats do not show that a peer reads, and others wait for a large message's memory. */
+  private void write(long id, Message message, long size, Runnable whenGone) {
+    if (size <= FrameGate.FEW_BYTES) {
+      wire.send(id, message, whenGone);
+      return;
+    }
+    Future<?> deadline =
+        thread.schedule(
+            () ->
+                wire.close(
+                    "it has taken over "
+                        + Durations.format(slowMs)
+                        + " to read one message (slow-client-timeout)"),
+            slowMs,
+            MILLISECONDS);
+    wire.send(
+        id,
+        message,
+        () -> {
+          deadline.cancel(false);
+          whenGone.run();
         });
   }
 }

@@ -31,6 +31,7 @@ public final class RpcEndpoint {
   final Gatekeeper gatekeeper;
   final Response.Welcome terms;
   final Budget budget;
+  final long slowMs;
   final FrameGate gate;
   final Set<Share.Lease> leases = new HashSet<>();
 
@@ -47,6 +48,7 @@ public final class RpcEndpoint {
     this.gatekeeper = gatekeeper;
     this.terms = terms;
     this.budget = budget;
+    this.slowMs = slowMs;
     gate = new FrameGate(budget.frames, slowMs);
   }
 

@@ -64,8 +64,8 @@ final class Session implements Wire.Listener {
     outbox =
         new Outbox(
             wire,
-            port.budget,
-            port.leases,
+            channel.eventLoop(),
+            port,
             () -> channel.eventLoop().execute(this::pressureChanged));
   }
 

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.server;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.journal.JournalException;
@@ -40,7 +41,7 @@ final class DiskWatch {
 
   private void reclaim() {
     try {
-      reclaimer.run(store.get(), low);
+      reclaimer.run(store.get(), low, NANOSECONDS.toMillis(System.nanoTime()));
     } catch (RefusedException e) {
       LOG.debug("no space can be taken back now: {}", e.detail());
     } catch (JournalException e) {

@@ -18,6 +18,7 @@ import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.Status;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
@@ -193,6 +195,42 @@ class JournalTest {
       assertThat(expire(store, 1000)).isOne();
       assertThat(log.find("x8").began()).isEqualTo(20_000);
       assertThat(Verifier.verify(store)).isEqualTo(new Verifier.Report(2, 2, 2, List.of()));
+    }
+  }
+
+  @Test
+  void whatHasOutlivedOneCompactionGivesItsSpaceBackWhenItExpires() {
+    try (Store store = Store.open(folder)) {
+      Random dice = new Random(1);
+      List<Entry> entries = new ArrayList<>(finished(30_000, "short", 40));
+      for (int i = 1; i <= 20_000; i++) {
+        entries.addAll(finished(i, new BigInteger(600, dice).toString(36), 500));
+      }
+      write(store, entries);
+      Reclaimer reclaimer = new Reclaimer();
+      assertThat(expire(store, 100)).isOne();
+      reclaimer.run(store, false, 0);
+      assertThat(eventBytes(store)).isGreaterThan(1 << 20);
+
+      assertThat(expire(store, 1000)).isEqualTo(20_000);
+      reclaimer.run(store, false, 60_000);
+      assertThat(eventBytes(store)).isZero();
+    }
+  }
+
+  private static long eventBytes(Store store) {
+    return store.db.getColumnFamilyMetaData(store.events).size();
+  }
+
+  @Test
+  void aHashCoversTheJournalAndNotTheMembersNote() {
+    try (Store store = Store.open(folder)) {
+      store.apply(null, new byte[] {1});
+      String empty = Digest.of(store).sha256();
+      store.apply(null, new byte[] {2});
+      assertThat(Digest.of(store).sha256()).isEqualTo(empty);
+      write(store, List.of(began(1000, "x")));
+      assertThat(Digest.of(store).sha256()).isNotEqualTo(empty);
     }
   }
 

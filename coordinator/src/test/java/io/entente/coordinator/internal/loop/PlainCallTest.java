@@ -11,6 +11,7 @@ import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -231,5 +232,23 @@ class PlainCallTest {
     assertThat(Stream.generate(() -> scenario.call("typo")).limit(5))
         .allMatch(reply -> reply.refusal().code() == ErrorCode.UNAVAILABLE);
     assertThat(scenario.loop.resources()).isEmpty();
+  }
+
+  @Test
+  void aCallThatHasTimedOutIsNotKeptByItsUnansweredAttempt() {
+    serve();
+    WeakReference<Message.PlainCall> call = callUntilItTimesOut();
+    System.gc();
+    assertThat(call.get()).isNull();
+    scenario.only().answer(Answer.done(Json.NULL));
+    assertThat(scenario.loop.load().callsInFlight()).isZero();
+  }
+
+  private WeakReference<Message.PlainCall> callUntilItTimesOut() {
+    Message.PlainCall call = new Message.PlainCall("s", Json.of("1"), Map.of(), 100, null);
+    Scenario.Reply reply = scenario.call(call);
+    scenario.pass(200);
+    assertThat(reply.refusal().detail()).contains("no answer within 100ms");
+    return new WeakReference<>(call);
   }
 }
