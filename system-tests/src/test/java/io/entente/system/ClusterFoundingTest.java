@@ -41,7 +41,7 @@ class ClusterFoundingTest {
       assertThat(nodes.entente("b", "cluster", "status").error(1))
           .contains("waiting for c to answer", "entente cluster init");
       nodes.start("c");
-      awaitUnready(nodes, "a", "entente restore", Duration.ZERO);
+      awaitUnready(nodes, "a", "the directory of one that has not: c", Duration.ZERO);
     }
   }
 
@@ -79,6 +79,19 @@ class ClusterFoundingTest {
       assertThat(second.join()).isIn(200, 409);
       assertThat(new Api(nodes.http("b")).get("/v1/cluster").json(200).get("cluster"))
           .isEqualTo(founded.get("cluster"));
+    }
+  }
+
+  @Test
+  @Execution(CONCURRENT)
+  void aNodeThatIsStartedAtAnotherAddressSaysHowToMoveIt() {
+    try (Nodes nodes = new Nodes(folder, "127.0.0.1")) {
+      nodes.start(ALL).await(ALL);
+      nodes.stop("c");
+      String moved = nodes.listed("d").replace("d=", "c=");
+      nodes.settings.put("cluster", nodes.listed("a") + "," + nodes.listed("b") + "," + moved);
+      nodes.start("c");
+      awaitUnready(nodes, "c", "knows it at " + nodes.listed("c").substring(2), Duration.ZERO);
     }
   }
 

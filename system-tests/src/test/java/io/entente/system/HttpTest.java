@@ -128,6 +128,11 @@ class HttpTest extends Rig {
     assertThat(refusal.code()).isEqualTo(ErrorCode.OVERLOADED);
     assertThat(Http.get(full.httpAddress(), "/health/ready").body())
         .contains("503", "disk is nearly full");
+    Rig.eventually()
+        .untilAsserted(
+            () ->
+                assertThat(Http.get(full.httpAddress(), "/v1/alerts").body())
+                    .contains("overloaded", "new transactions are refused: the disk"));
   }
 
   @Test

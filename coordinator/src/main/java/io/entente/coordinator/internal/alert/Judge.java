@@ -225,7 +225,7 @@ public final class Judge {
         AlertRule.NO_LEADER,
         now,
         now.at() - leaderKnownAt >= limits.graceMs(),
-        "this node knows no leader: most nodes are down, or out of its reach",
+        "this node knows no leader: most nodes are down, empty or out of its reach; see \"entente cluster status\"",
         List.of());
     answeredAt = now.leads() && now.vitals() == null ? answeredAt : now.at();
     set(

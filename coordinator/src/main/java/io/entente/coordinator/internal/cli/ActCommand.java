@@ -75,7 +75,7 @@ final class ActCommand extends Subcommand implements Runnable {
     @Nullable String seal;
   }
 
-  /** The flag of the acts that set parked branches going. */
+  /** The flag of the acts that end a branch's parking. */
   static final class Sweep {
     @Option(
         names = "--parked-too",
@@ -94,7 +94,7 @@ final class ActCommand extends Subcommand implements Runnable {
     if (type.takesBranch()) {
       command.addMixin("aim", act.aim);
     }
-    if (type != Act.Type.PARK && type != Act.Type.RESOLVE) {
+    if (type != Act.Type.PARK) {
       command.addMixin("sweep", act.sweep);
     }
     if (type == Act.Type.RESOLVE) {

@@ -51,7 +51,7 @@ final class RestoreCommand implements Runnable {
         "Barriers keep their rows until you have settled what it missed, and run \"entente settle\".");
     if (!held.isEmpty()) {
       terminal.line("Undecided, and held for an operator: " + Text.list(held));
-      terminal.line("Start the server, and see: entente tx list --stuck");
+      terminal.line("Start the server, and see: entente tx list --held");
     }
   }
 }

@@ -16,6 +16,8 @@ final class Repairs {
   private static final String ROWS_STAY =
       ", and undoes none of its rows: all stay as they are, also those that are not in the way";
 
+  private static final String UNANSWERED = " [a call had no answer, and may also take effect]";
+
   private final Ledger ledger;
   private final Driver driver;
   private final Sequences sequences;
@@ -105,14 +107,17 @@ final class Repairs {
 
   /** An act on a whole transaction cannot leave one of its branches alone. */
   private static void requireNoneSpared(Run run, Act act) {
-    List<Call> spared = run.openCalls().stream().filter(call -> isSpared(call, act)).toList();
-    if (!spared.isEmpty()) {
-      throw conflict(
-          run.transaction,
-          "an operator has parked "
-              + names(spared)
-              + ", and may be doing its work by hand; act on its xid");
+    if (run.openCalls().stream().anyMatch(call -> isSpared(call, act))) {
+      throw spared(run, act);
     }
+  }
+
+  private static RefusedException spared(Run run, Act act) {
+    return conflict(
+        run.transaction,
+        "an operator has parked "
+            + names(run.openCalls().stream().filter(call -> isSpared(call, act)).toList())
+            + ", and may be doing its work by hand; act on its xid");
   }
 
   private static List<Call> idle(Run run) {
@@ -214,6 +219,8 @@ final class Repairs {
       throw conflict(
           transaction,
           subject(run, act) + " is not parked; park first, so that no retry repeats the work");
+    } else if (calls.stream().anyMatch(call -> isSpared(call, act))) {
+      throw spared(run, act);
     } else if (transaction.status().isDecided() && act.outcome() == Act.Outcome.REJECTED) {
       throw decided(transaction, transaction.status().isCommit() ? "commit" : "roll back");
     } else if (!transaction.status().isDecided() && act.outcome() == null) {
@@ -267,7 +274,7 @@ final class Repairs {
       throw conflict(
           run.transaction, subject(run, act) + " is not parked at rows that were changed");
     } else if (calls.stream().anyMatch(call -> isSpared(call, act))) {
-      requireNoneSpared(run, act);
+      throw spared(run, act);
     }
     return new Intent(
         "undoes "
@@ -308,10 +315,15 @@ final class Repairs {
 
   private void record(Run run, Act act, @Nullable Call call, long now) {
     run.attended = true;
+    boolean inDoubt = act.type() == Act.Type.RESOLVE && call != null && call.isUnanswered();
     ledger.record(
         run,
         new Event.Acted(
-            now, act.type(), call == null ? null : call.branch.name(), act.by(), act.note()));
+            now,
+            act.type(),
+            call == null ? null : call.branch.name(),
+            act.by(),
+            act.note() + (inDoubt ? UNANSWERED : "")));
   }
 
   private static String subject(Run run, Act act) {

@@ -104,7 +104,7 @@ final class Formation {
                     directory
                         + " holds a single node's history, but node "
                         + id
-                        + " is in a cluster already; such a directory can only start first, before the others");
+                        + " is in a cluster already; such a directory can only start first, before the others, so join on an empty one");
               }
             });
     return mark(UUID.randomUUID(), true);
@@ -142,7 +142,12 @@ final class Formation {
             .distinct()
             .toList();
     if (clusters.size() == 1) {
-      return join(clusters.get(0));
+      return join(
+          clusters.get(0),
+          seen.entrySet().stream()
+              .filter(each -> each.getValue().cluster() != null)
+              .map(Map.Entry::getKey)
+              .toList());
     } else if (clusters.size() > 1) {
       say("the listed nodes are in different clusters; stop the one that is out of place");
     } else if (seen.size() + 1 < settings.nodes().size()) {
@@ -210,7 +215,7 @@ final class Formation {
     }
   }
 
-  /** Says what a cluster that has never served is waiting for. */
+  /** Says what a cluster that has never served is waiting for, or that this node has moved. */
   void review(Group group) {
     ReplicaState state = group.replica.state();
     Set<String> voters = group.voters().keySet();
@@ -221,12 +226,23 @@ final class Formation {
         && state.succession().epoch() == 0
         && !voters.containsAll(state.roster().keySet())) {
       say(waitingFor(state.roster().keySet(), voters, "join"));
+    } else if (group.leader() == null && isKnownElsewhere(group.voters().get(settings.node()))) {
+      say(
+          "no leader has reached this node at "
+              + settings.address()
+              + ", and the cluster knows it at "
+              + group.voters().get(settings.node())
+              + "; to move it, \"entente cluster remove\" and \"add\" it, and start it empty");
     } else {
       word = null;
     }
   }
 
-  private MemberDirectory.@Nullable Mark join(UUID cluster) {
+  private boolean isKnownElsewhere(@Nullable String address) {
+    return address != null && !address.equals(settings.address());
+  }
+
+  private MemberDirectory.@Nullable Mark join(UUID cluster, List<String> members) {
     try {
       String address = rosterAddress(cluster);
       if (address == null) {
@@ -246,7 +262,8 @@ final class Formation {
       return mark(cluster, false);
     } catch (IOException e) {
       say(
-          "waiting for the cluster to have a leader, in order to join it; if most of its nodes have lost their disks, \"entente restore\" the directory of one that has not");
+          "waiting for the cluster to have a leader, in order to join it; if most of its nodes have lost their disks, \"entente restore\" the directory of one that has not: "
+              + Text.list(members));
       return null;
     }
   }

@@ -69,7 +69,9 @@ final class DiskWatch {
       low = now;
       commons.admission().setDiskLow(low);
       LOG.warn(
-          low ? "the disk is nearly full: refusing new transactions" : "the disk has room again");
+          low
+              ? "the disk is nearly full: this node starts no new transactions"
+              : "the disk has room again");
     }
   }
 }

@@ -27,9 +27,11 @@ final class OverloadWatch implements AutoCloseable {
   private void look() {
     long before = refusals;
     refusals = loop.overloads() + commons.budget().refusals();
-    // A full disk has its own alert.
-    refusingFor = refusals > before && !commons.admission().isDiskLow() ? refusingFor + 1 : 0;
-    String full = loop.fullness();
+    refusingFor = refusals > before ? refusingFor + 1 : 0;
+    String full =
+        commons.admission().isDiskLow()
+            ? "the disk is nearly full (min-free-disk)"
+            : loop.fullness();
     commons
         .observatory()
         .troubles

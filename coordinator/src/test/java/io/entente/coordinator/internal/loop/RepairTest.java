@@ -248,6 +248,35 @@ class RepairTest {
   }
 
   @Test
+  void aResolveByFilterTakesWhatItsRetriesHaveParkedAndNotWhatAnOperatorHas() {
+    exhaustBothConfirms();
+    scenario.act(PARK, "x", "a", null);
+    assertThat(resolveByFilter("a").detail()).contains("an operator has parked a");
+    assertThat(resolveByFilter("b").detail()).isEqualTo("resolves b as done");
+    assertThat(scenario.stored("x").status()).isEqualTo(Status.COMMITTING);
+  }
+
+  private Act.Result resolveByFilter(String branch) {
+    return scenario.act(
+        new Act(RESOLVE, "x", branch, null, null, Principal.ANYONE, "ops", "done", true, false));
+  }
+
+  @Test
+  void theHistorySaysThatACallWasUnansweredWhenItsBranchWasResolved() {
+    confirming();
+    scenario.act(PARK, "x", "a", null);
+    scenario.act(RESOLVE, "x", "a", null);
+    assertThat(scenario.journal.events("x"))
+        .contains(
+            new Event.Acted(
+                scenario.now(),
+                RESOLVE,
+                "a",
+                "ops",
+                "checked [a call had no answer, and may also take effect]"));
+  }
+
+  @Test
   void aRetryByResourceLeavesTheOtherBranchesParkedEvenThroughARestart() {
     exhaustBothConfirms();
     assertThat(byFilter(RETRY, "a").detail()).isEqualTo("calls a now");
