@@ -174,6 +174,15 @@ class ClusterHealthTest {
     nodes.start("a").await("a");
     try (Entente entente = Entente.connect(nodes.address("a"), "shop")) {
       new Ballast(entente).add(24);
+      // A run returns at the decision, and only what has finished expires.
+      eventually()
+          .until(
+              () ->
+                  api("a")
+                      .get("/v1/transactions?open=true")
+                      .json(200)
+                      .get("transactions")
+                      .isEmpty());
     }
     nodes.stop("a");
     nodes.settings.put("retention", "1s");

@@ -1,6 +1,7 @@
 package io.entente.system;
 
 import static io.entente.system.Rig.eventually;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.cli.Main;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,6 +54,7 @@ class ClusterProcessTest {
   }
 
   @Test
+  @Timeout(value = 8, unit = MINUTES)
   void anEmptyNodeCatchesUpFromAHistoryThatIsLargerThanTheLeadersHeap() throws IOException {
     nodes.awaitWhole();
     CoordinatorProcess leader = nodes.node(nodes.leader());
