@@ -13,6 +13,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -89,7 +90,7 @@ class IdempotentRetryTest extends DefaultApplication {
     assertThat(settledNotes()).containsExactly("charged");
   }
 
-  @Test
+  @RepeatedTest(20)
   void retriesAtOnceAndInNoTransactionRunItOnce() throws Exception {
     failAfter(() -> charges.charge(id));
     Callable<Object> retry = Executors.callable(() -> charges.charge(id));

@@ -23,6 +23,12 @@ record BoundKeys(Entente client, Idempotence store) {
   private static final long UNDO_WAIT_SECONDS = 5;
   private static final long POLL_MS = 50;
 
+  private enum Holder {
+    THIS_RUN,
+    OTHER,
+    NONE
+  }
+
   /** What stands for the request in the key's record, so that no other transaction matches it. */
   static Object request(@Nullable Object asked, String xid) {
     return Arrays.asList(asked, Map.of("xid", xid));
@@ -56,7 +62,7 @@ record BoundKeys(Entente client, Idempotence store) {
     }
   }
 
-  /** Frees the key if this request has it from a run that is undone, and says whether it had. */
+  /** Frees the key if this request has it from a run that is undone. Says whether to try again. */
   boolean freeIfUndone(String key, @Nullable Object asked, Token result)
       throws InterruptedException {
     if (!(store.lookUp(binding(key), String.class) instanceof KeyState.Done<String> bound)) {
@@ -64,12 +70,13 @@ record BoundKeys(Entente client, Idempotence store) {
     }
     String run = bound.result();
     String xid = run.substring(run.indexOf(' ') + 1);
-    if (!isUndone(key, xid) || !isHeldFor(key, request(asked, xid), result)) {
-      return false;
+    Holder holder = isUndone(key, xid) ? holder(key, request(asked, xid), result) : Holder.OTHER;
+    if (holder == Holder.THIS_RUN) {
+      free(key, run);
+      store.delete(undone(key, xid));
     }
-    free(key, run);
-    store.delete(undone(key, xid));
-    return true;
+    // Asking takes a free key for a moment, which may have turned away the retry that freed it.
+    return holder != Holder.OTHER;
   }
 
   private boolean isUndone(String key, String xid) throws InterruptedException {
@@ -89,7 +96,7 @@ record BoundKeys(Entente client, Idempotence store) {
 
   /** A binding outlives a key that has been freed and then run outside any transaction. */
   @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
-  private boolean isHeldFor(String key, Object request, Token result) {
+  private Holder holder(String key, Object request, Token result) {
     try {
       store.run(
           key,
@@ -98,15 +105,15 @@ record BoundKeys(Entente client, Idempotence store) {
           attempt -> {
             throw new NoSuchElementException();
           });
-      return true;
+      return Holder.THIS_RUN;
     } catch (NoSuchElementException free) {
-      return false;
+      return Holder.NONE;
     } catch (IdempotenceException e) {
       if (e.code() != IdempotenceException.Code.MISMATCH
           && e.code() != IdempotenceException.Code.ABANDONED) {
         throw e;
       }
-      return e.code() == IdempotenceException.Code.ABANDONED;
+      return e.code() == IdempotenceException.Code.ABANDONED ? Holder.THIS_RUN : Holder.OTHER;
     }
   }
 
