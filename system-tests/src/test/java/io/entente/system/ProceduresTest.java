@@ -1,5 +1,6 @@
 package io.entente.system;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@link Procedures} in a network of its own. */
@@ -41,6 +43,7 @@ class ProceduresTest {
   }
 
   @Test
+  @Timeout(value = 11, unit = MINUTES)
   void everyProcedureOfTheClusterPageAndTheRunbookWorksUnderLoadOnBadLinks() throws IOException {
     assumeTrue(
         canMakeANetwork(),
