@@ -192,6 +192,10 @@ final class Participant implements Link.Peer {
                       : " is no RangeTask, so its task cannot be split")));
       return;
     }
+    if (offer.handler.answersAtOnce(call)) {
+      reply.accept(respond(offer, call));
+      return;
+    }
     // A retry of a call that is still running takes over its answer, and takes no second thread.
     CallKey key = new CallKey(call.began(), call.xid(), call.branch(), call.phase());
     Consumer<Answer> earlier = running.put(key, reply);
@@ -217,8 +221,12 @@ final class Participant implements Link.Peer {
     Consumer<Answer> end = reply.andThen(answer -> activity.exit());
     Lane lane = call.decided() ? offer.phaseTwo : offer.forward;
     lane.run(
-        () -> end.accept(observers.respond(offer.handler, call, false, error -> log(call, error))),
+        () -> end.accept(respond(offer, call)),
         () -> end.accept(Answer.failed("the participant's executor has no room for the call")));
+  }
+
+  private Answer respond(Offer offer, Invocation call) {
+    return observers.respond(offer.handler, call, false, error -> log(call, error));
   }
 
   private static void log(Invocation call, Throwable error) {

@@ -170,6 +170,15 @@ final class Requests {
         .thenApply(response -> branchState(response, thrown));
   }
 
+  /** Reports a branch as done, at the latest just before this client's next request. */
+  CompletableFuture<Response.BranchState> reportLater(String branch, Answer done) {
+    return caller
+        .link
+        .askLater(new Request.Report(xid, began, branch, done))
+        .handle(this::unlessRefused)
+        .thenApply(response -> branchState(response, null));
+  }
+
   CompletableFuture<Outcome> commit() {
     return end(null, waitMs -> new Request.Commit(xid, began, waitMs));
   }
@@ -238,19 +247,20 @@ final class Requests {
     return caller
         .link
         .ask(request.get(), waitMs)
-        .handle(
-            (response, error) -> {
-              if (error instanceof RefusedException refused) {
-                throw Caller.exception(xid, refused);
-              }
-              return response;
-            })
+        .handle(this::unlessRefused)
         .thenCompose(
             response ->
                 response instanceof Response.OtherRun other
                     ? awaitFirstRun(other, holdsRows)
                         .thenCompose(decided -> ask(request, waitMs, holdsRows))
                     : CompletableFuture.completedFuture(accept(response)));
+  }
+
+  private Response unlessRefused(Response response, @Nullable Throwable error) {
+    if (error instanceof RefusedException refused) {
+      throw Caller.exception(xid, refused);
+    }
+    return response;
   }
 
   private Response accept(Response response) {

@@ -14,6 +14,11 @@ interface Responder {
   /** Never throws: what the handler or the store threw goes to {@code onError}. */
   Answer handle(Invocation call, Consumer<Throwable> onError);
 
+  /** Whether it answers this call with no I/O and none of the user's code, so on any thread. */
+  default boolean answersAtOnce(Invocation call) {
+    return false;
+  }
+
   /** Whether it takes the branches of a job's split task, and those alone. */
   default boolean takesSplits() {
     return false;

@@ -242,17 +242,17 @@ final class Scope {
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Its failure is remembered.
   void reportAhead(String branch, Answer done) {
-    if (plan == null) {
-      steps.enter(Integer.MAX_VALUE);
+    if (plan != null) {
+      requests.reportLater(branch, done).whenComplete((state, error) -> remember(error));
+      return;
     }
+    steps.enter(Integer.MAX_VALUE);
     requests
         .report(branch, done, null)
         .whenComplete(
             (state, error) -> {
               remember(error);
-              if (plan == null) {
-                steps.exit();
-              }
+              steps.exit();
             });
   }
 

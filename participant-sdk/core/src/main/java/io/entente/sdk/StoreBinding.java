@@ -81,6 +81,11 @@ final class StoreBinding {
       }
 
       @Override
+      public boolean answersAtOnce(Invocation call) {
+        return responder.answersAtOnce(call) && !needsBinding();
+      }
+
+      @Override
       public boolean takesSplits() {
         return responder.takesSplits();
       }

@@ -4,6 +4,7 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Kind;
+import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
@@ -62,6 +63,11 @@ final class UndoResource implements Responder {
       onError.accept(e);
       return Answer.failed(e.toString());
     }
+  }
+
+  @Override
+  public boolean answersAtOnce(Invocation call) {
+    return call.phase() == Phase.CONFIRM;
   }
 
   private record Member(UndoResource resource, Scope scope) implements Enlistment {

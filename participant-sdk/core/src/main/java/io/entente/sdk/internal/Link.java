@@ -31,8 +31,10 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -84,6 +86,10 @@ public final class Link implements AutoCloseable {
   private final EventLoop loop =
       new NioEventLoopGroup(1, new DefaultThreadFactory("entente-link")).next();
   private final Outstanding outstanding;
+
+  /** Requests that leave ahead of the next other one, or at the next review. */
+  private final Queue<Outstanding.Question> deferred = new ConcurrentLinkedQueue<>();
+
   private final LeaderSearch search;
   private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
   private final AtomicLong connections = new AtomicLong();
@@ -99,7 +105,7 @@ public final class Link implements AutoCloseable {
   private final Set<String> logged = new HashSet<>();
 
   private @Nullable Channel latest;
-  private boolean closed;
+  private volatile boolean closed;
 
   /** Whether the latest connection is being left for a leader that has been found elsewhere. */
   private boolean moving;
@@ -123,6 +129,19 @@ public final class Link implements AutoCloseable {
   /** Sends a request, and again as needed. The coordinator may hold it for {@code waitMs}. */
   public CompletableFuture<Response> ask(Request request, long waitMs) {
     return ask(new Outstanding.Question(request, waitMs, Outstanding.Resend.ALWAYS));
+  }
+
+  /**
+   * The same for a request that nobody waits for. It leaves together with the next one, so it costs
+   * no wake-up here and no sync of its own on the coordinator.
+   */
+  public CompletableFuture<Response> askLater(Request request) {
+    Outstanding.Question question = new Outstanding.Question(request, 0, Outstanding.Resend.ALWAYS);
+    deferred.add(question);
+    if (closed && deferred.remove(question)) {
+      question.giveUp("the client was closed");
+    }
+    return question.response;
   }
 
   /** Sends a message that means something only on the present connection, if there is one. */
@@ -191,6 +210,7 @@ public final class Link implements AutoCloseable {
     onLoop(
         () -> {
           closed = true;
+          addDeferred();
           search.stop();
           outstanding.giveUp(question -> true, "the client was closed");
           if (latest != null) {
@@ -205,18 +225,29 @@ public final class Link implements AutoCloseable {
   private CompletableFuture<Response> ask(Outstanding.Question question) {
     Runnable add =
         () -> {
-          if (closed) {
-            question.giveUp("the client was closed");
-          } else if (denial != null && question.resend.needsConnection()) {
-            question.refuse(denial);
-          } else {
-            outstanding.add(question, established);
-          }
+          addDeferred();
+          add(question);
         };
     if (!onLoop(add)) {
       question.giveUp("the client was closed");
     }
     return question.response;
+  }
+
+  private void addDeferred() {
+    for (Outstanding.Question next = deferred.poll(); next != null; next = deferred.poll()) {
+      add(next);
+    }
+  }
+
+  private void add(Outstanding.Question question) {
+    if (closed) {
+      question.giveUp("the client was closed");
+    } else if (denial != null && question.resend.needsConnection()) {
+      question.refuse(denial);
+    } else {
+      outstanding.add(question, established);
+    }
   }
 
   private boolean onLoop(Runnable task) {
@@ -233,6 +264,7 @@ public final class Link implements AutoCloseable {
   }
 
   private void review() {
+    addDeferred();
     outstanding.review(
         established,
         established == null

@@ -22,7 +22,7 @@ public interface UndoStore {
   interface Opened {
     DataSource dataSource();
 
-    /** Runs a Confirm or a Cancel. */
+    /** Runs a Confirm or a Cancel. A Confirm must not block. */
     Answer settle(Invocation call) throws Exception;
 
     void close();
