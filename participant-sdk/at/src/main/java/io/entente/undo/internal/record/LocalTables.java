@@ -40,15 +40,16 @@ final class LocalTables {
   /** Finds a table to write. */
   Catalog.Found hold(String name) throws SQLException {
     Catalog.Held table = held.get(name);
-    return table != null
-        ? table.found()
-        : keep(name, catalog.hold(connection.get(), name, find(name).seen()));
+    return table != null ? table.found() : keep(name, ask(name));
   }
 
   /** The same for a table that it has used as if the guess were right. */
   Catalog.Found hold(String name, Catalog.Guess guess) throws SQLException {
-    Catalog.Held table = guess.join();
-    return table != null ? keep(name, table) : hold(name);
+    return keep(name, guess.joinOrAsk(() -> ask(name)));
+  }
+
+  private Catalog.Held ask(String name) throws SQLException {
+    return catalog.hold(connection.get(), name, find(name).seen());
   }
 
   Catalog.Found keep(String name, Catalog.Held table) {

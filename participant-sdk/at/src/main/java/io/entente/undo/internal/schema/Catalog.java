@@ -11,6 +11,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,11 @@ public final class Catalog {
 
   /** A table that a local transaction writes. Release it before that ends. */
   public record Held(Found found, Runnable release) {}
+
+  /** Asks the database about a table, and holds it. */
+  public interface Question {
+    Held ask() throws SQLException;
+  }
 
   /**
    * What a name has lately meant to a write. It still does where the dialect's stamp is the same.
@@ -92,6 +99,26 @@ public final class Catalog {
       return held();
     }
 
+    /**
+     * The same, but it waits while another asks, and asks if none has. Transactions wake in crowds,
+     * after a group commit, and would otherwise all ask at once.
+     */
+    public Held joinOrAsk(Question question) throws SQLException {
+      Held held = join();
+      if (held != null) {
+        return held;
+      }
+      boolean inTurn = known.awaitTurn();
+      try {
+        held = join();
+        return held != null ? held : question.ask();
+      } finally {
+        if (inTurn) {
+          known.turn.unlock();
+        }
+      }
+    }
+
     private Held held() {
       return new Held(found, known.holders::decrementAndGet);
     }
@@ -101,7 +128,8 @@ public final class Catalog {
     final TableReader.Description description;
     final String version;
     final String dependents;
-    final long readAt = System.nanoTime();
+    final Expiry expiry = new Expiry(FRESH_NANOS);
+    final Lock turn = new ReentrantLock();
     final AtomicInteger holders = new AtomicInteger();
     private final AtomicBoolean renewing = new AtomicBoolean();
     private volatile long checkedAt;
@@ -113,8 +141,14 @@ public final class Catalog {
       this.dependents = dependents;
     }
 
-    boolean isStale() {
-      return System.nanoTime() - readAt > FRESH_NANOS;
+    /** Gives up soon, since the one who asks may have lost its connection. */
+    boolean awaitTurn() {
+      try {
+        return turn.tryLock(HELD_NANOS / 2, TimeUnit.NANOSECONDS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return false;
+      }
     }
 
     /** One transaction checks ahead of time, or else all would when the time is up. */
@@ -191,7 +225,7 @@ public final class Catalog {
 
   public @Nullable Guess guess(String written) {
     Guess guess = guesses.get(written);
-    return guess == null || guess.known.isStale() ? null : guess;
+    return guess == null || guess.known.expiry.hasPassed() ? null : guess;
   }
 
   private void requireWritable(Connection connection, Known known) throws SQLException {
@@ -224,7 +258,7 @@ public final class Catalog {
 
   private Known known(Connection connection, Dialect.Sighting seen) throws SQLException {
     Known known = tables.get(seen.name());
-    return known == null || !known.version.equals(seen.version()) || known.isStale()
+    return known == null || !known.version.equals(seen.version()) || known.expiry.claim()
         ? read(connection, seen, dialect.dependents(connection, seen.name()))
         : known;
   }

@@ -111,14 +111,17 @@ final class MySql implements Dialect {
     return "DATABASE()";
   }
 
-  /** MariaDB opens every table of the schemas that it is asked about. */
+  /**
+   * MariaDB opens every table of the schemas that it is asked about. MySQL's index begins with the
+   * catalog.
+   */
   @Override
   public String dependents(Connection connection, Table.Name table) throws SQLException {
     return Sql.of(
             "SELECT CONCAT(TRIGGER_NAME, CREATED)"
                 + TRIGGERS
                 + " UNION ALL SELECT CONCAT(CONSTRAINT_NAME, DELETE_RULE, UPDATE_RULE) FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE "
-                + (mariadb ? "" : "UNIQUE_")
+                + (mariadb ? "" : "UNIQUE_CONSTRAINT_CATALOG = 'def' AND UNIQUE_")
                 + "CONSTRAINT_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?",
             table.schema(),
             table.table(),

@@ -64,7 +64,7 @@ public final class Writers {
       Set<String> called,
       Set<String> mentioned,
       Set<String> settings,
-      long staleAt) {
+      Expiry expiry) {
     /** Whether this text runs something that may write. */
     boolean isReachedBy(@Nullable String text) {
       return text == null
@@ -86,9 +86,7 @@ public final class Writers {
     }
     Reading known = latest;
     if (Collections.disjoint(statement.mentions(), ABOUT_LAST_STATEMENT) || known == null) {
-      if (known == null
-          || System.nanoTime() - known.staleAt > 0
-          || !seen.containsAll(statement.mentions())) {
+      if (known == null || known.expiry.claim() || !seen.containsAll(statement.mentions())) {
         known = read(connection.get());
         if (seen.size() > MAX_NAMES) {
           seen.clear();
@@ -120,7 +118,8 @@ public final class Writers {
     long start = System.nanoTime();
     List<Dialect.Routine> functions = dialect.functions(connection);
     Reading found =
-        new Reading(new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), 0);
+        new Reading(
+            new HashSet<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new Expiry(0));
     for (Dialect.Routine function : functions) {
       found.functions.add(lower(function.name()));
       found.settings.addAll(settings(function.body()));
@@ -135,14 +134,14 @@ public final class Writers {
       spread(functions, found, found.called);
       spread(callers, found, found.mentioned);
     }
-    long now = System.nanoTime();
     Reading reading =
         new Reading(
             found.functions,
             found.called,
             found.mentioned,
             found.settings,
-            now + Math.max(LEAST_FRESH_NANOS, FRESH_PER_READING * (now - start)));
+            new Expiry(
+                Math.max(LEAST_FRESH_NANOS, FRESH_PER_READING * (System.nanoTime() - start))));
     latest = reading;
     return reading;
   }
