@@ -93,8 +93,15 @@ final class RandomChanges {
                 (flavor.isMySql() ? qualifier : "")
                     + column.name()
                     + " = "
-                    + newValue(column, qualifier))
+                    + hidden(column, qualifier, newValue(column, qualifier)))
         .collect(joining(", "));
+  }
+
+  /** In every other table, a subquery keeps a new key from being worked out beforehand. */
+  private String hidden(Column column, String qualifier, String value) {
+    return table.key.contains(column) && table.name.hashCode() % 2 == 0 && !value.equals("DEFAULT")
+        ? "CASE WHEN (SELECT 1) = 1 THEN " + value + " ELSE " + qualifier + column.name() + " END"
+        : value;
   }
 
   private String newValue(Column column, String qualifier) {

@@ -38,7 +38,8 @@ class UndoCasesTest extends UndoRig {
 
   static List<Arguments> cases() throws IOException {
     List<Arguments> all = new ArrayList<>();
-    for (String kind : List.of("cascades", "keyless", "joins", "inserts", "values", "with")) {
+    for (String kind :
+        List.of("cascades", "keys", "keyless", "joins", "inserts", "values", "with")) {
       try (InputStream file =
           UndoCasesTest.class.getResourceAsStream("/undo-cases/" + kind + ".txt")) {
         for (String block : new String(file.readAllBytes(), UTF_8).split("\n\n", -1)) {

@@ -13,10 +13,12 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Images, locks and a parked undo as format 1 has stored them. */
 class UndoFormatTest extends UndoRig {
@@ -52,9 +54,19 @@ class UndoFormatTest extends UndoRig {
     connection.commit();
   }
 
+  static Stream<Arguments> images() {
+    return Stream.of(Flavor.values())
+        .flatMap(
+            flavor ->
+                Stream.of(
+                    Arguments.of(flavor, "undo.json", flavor.pick("H2", "POSTGRESQL", "MARIADB")),
+                    Arguments.of(flavor, "undo-images-2.json", flavor.name())));
+  }
+
   @ParameterizedTest
-  @EnumSource(Flavor.class)
-  void aParkedUndoKeepsItsLocksAndRestoresItsImages(Flavor chosen) throws Exception {
+  @MethodSource("images")
+  void aParkedUndoKeepsItsLocksAndRestoresItsImages(Flavor chosen, String file, String member)
+      throws Exception {
     prepare(chosen);
     List<String> before = dump("t");
     try (Connection connection = plain.getConnection()) {
@@ -69,12 +81,7 @@ class UndoFormatTest extends UndoRig {
                 "INSERT INTO entente_barrier VALUES (?, 'x', 'sql:1', 'TRIED', ?)")) {
       insert.setLong(1, stored.get("began").asLong());
       insert.setBytes(
-          2,
-          stored
-              .get(chosen.pick("H2", "POSTGRESQL", "MARIADB"))
-              .toString()
-              .replace("PUBLIC", schema)
-              .getBytes(UTF_8));
+          2, Fixtures.json(file).get(member).toString().replace("PUBLIC", schema).getBytes(UTF_8));
       insert.executeUpdate();
       run(
           connection,

@@ -28,25 +28,41 @@ class UndoSelectionTest extends UndoRig {
 
   @ParameterizedTest
   @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
-  void whatWouldComeOutOtherwiseASecondTimeIsRefused(Flavor chosen) throws SQLException {
-    open(chosen, STOCK, ITEMS);
-    String some =
-        "(SELECT id FROM stock ORDER BY " + chosen.pick("", "random()", "RAND()") + " LIMIT 2) s";
+  void rowsThatArePickedByChanceArePickedOnce(Flavor chosen) throws SQLException {
+    open(
+        chosen,
+        STOCK,
+        ITEMS,
+        "CREATE TABLE lot (n INT, won INT)",
+        "INSERT INTO lot VALUES (1, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 0), (7, 0)");
+    String chance = chosen.pick("", "random()", "RAND()");
+    String some = "(SELECT id FROM stock ORDER BY " + chance + " LIMIT 2) s";
+    for (int round = 0; round < 5; round++) {
+      assertUndone(
+          connection -> {
+            String update =
+                chosen.pick(
+                    "",
+                    "UPDATE stock SET n = -s.id FROM %s WHERE s.id = stock.id",
+                    "UPDATE stock JOIN %s USING (id) SET n = -s.id");
+            assertThat(run(connection, update.formatted(some))).isEqualTo(2);
+            assertThat(query("SELECT id FROM stock WHERE n = -id")).hasSize(2);
+            String delete =
+                chosen.pick(
+                    "",
+                    "DELETE FROM stock USING %s WHERE s.id = stock.id",
+                    "DELETE stock FROM stock JOIN %s USING (id)");
+            assertThat(run(connection, delete.formatted(some))).isEqualTo(2);
+            int won = run(connection, "UPDATE lot SET won = n WHERE " + chance + " < 0.5");
+            assertThat(query("SELECT n FROM lot WHERE won > 0")).hasSize(won);
+            int gone = run(connection, "DELETE FROM lot WHERE " + chance + " < 0.5");
+            assertThat(query("SELECT n FROM lot")).hasSize(8 - gone);
+          },
+          "stock",
+          "lot");
+    }
     assertUndone(
         connection -> {
-          assertThatThrownBy(
-                  () ->
-                      run(
-                          connection,
-                          chosen
-                              .pick(
-                                  "",
-                                  "UPDATE stock SET n = 0 FROM %s WHERE s.id = stock.id",
-                                  "UPDATE stock JOIN %s USING (id) SET n = 0")
-                              .formatted(some)))
-              .hasMessageContaining("picked twice");
-          assertThatThrownBy(() -> run(connection, "UPDATE stock SET id = (SELECT 7) WHERE id = 1"))
-              .hasMessageContaining("worked out beforehand");
           assertThatThrownBy(() -> run(connection, "(SELECT * FROM stock) FOR UPDATE"))
               .hasMessageContaining("no brackets around it");
           assertThat(

@@ -150,7 +150,7 @@ class UndoStatementsTest extends UndoRig {
         connection -> {
           for (String line :
               """
-              UPDATE stock SET id = id + 100 * LENGTH(CONCAT('', NOW())) | cannot be worked out beforehand
+              SAVEPOINT entente_statement | a savepoint's name
               TRUNCATE TABLE part | DDL
               DROP TABLE part | DDL
               CALL anything() | stored procedure
@@ -216,7 +216,7 @@ class UndoStatementsTest extends UndoRig {
           assertThat(query(connection, "SELECT name, n, 'DELETE' FROM stock WHERE id = 2"))
               .containsExactly("'?; WHERE -- 7 DELETE");
           if (chosen.isMySql()) {
-            assertThatThrownBy(() -> run(connection, "SELECT 1 /*! INTO @a */"))
+            assertThatThrownBy(() -> run(connection, "SELECT 1 /*!80000 INTO @a */"))
                 .hasMessageContaining("comment");
             assertThat(
                     run(

@@ -45,9 +45,9 @@ final class ConnectionWrapper extends Wrapper {
           DatabaseMetaData.class,
           new Tether(requireNonNull(pass(method, arguments)), "getConnection", proxy));
     } else if (method.getReturnType() == Savepoint.class) {
-      return local.mark(
-          (Savepoint) requireNonNull(pass(method, arguments)),
-          arguments.length == 0 ? null : (String) arguments[0]);
+      Savepoint savepoint = (Savepoint) requireNonNull(pass(method, arguments));
+      local.mark(savepoint, arguments.length == 0 ? null : (String) arguments[0]);
+      return savepoint;
     }
     switch (method.getName()) {
       case "commit" -> local.commit();

@@ -97,6 +97,9 @@ public final class Execution {
 
   private Work work(Context context) throws SQLException {
     Shape shape = context.parsed().shape();
+    if (shape instanceof Shape.SavepointCommand command) {
+      return new SavepointWork(context, command);
+    }
     List<Shape.Target> tracked = new ArrayList<>();
     for (Shape.Target target : shape.targets()) {
       if (!local.database.exemptions().include(local::look, target)) {

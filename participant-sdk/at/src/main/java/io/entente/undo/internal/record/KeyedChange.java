@@ -6,7 +6,6 @@ import io.entente.undo.internal.image.Change;
 import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Row;
-import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
@@ -25,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class KeyedChange extends TableChange {
   /** Each row with the key that it will have. */
   private List<Row> expected = List.of();
+
+  /** Null unless only the write can tell the rows' new keys. */
+  private @Nullable NewKeys newKeys;
 
   KeyedChange(Selection selection, Shape.Target target, Catalog.Found found) throws SQLException {
     super(selection, target, found);
@@ -51,14 +53,15 @@ final class KeyedChange extends TableChange {
               .mapToObj(before::get)
               .toList(),
           columns);
-    } else if (Collections.disjoint(columns, table.key())) {
-      cascades.updating(table, before, columns);
     } else {
-      throw Refusal.because(
-          "it gives rows of "
-              + table.name()
-              + " a new key that cannot be worked out beforehand; set the key to a parameter or to a plain expression, with no join and no IGNORE");
+      newKeys = Collections.disjoint(columns, table.key()) ? null : new NewKeys(this);
+      cascades.updating(table, before, columns);
     }
+  }
+
+  @Override
+  Sql moreAssignments() throws SQLException {
+    return newKeys == null ? new Sql() : newKeys.moreAssignments();
   }
 
   /** Whether an assignment may change a row's key, or a column that others follow. */
@@ -122,6 +125,10 @@ final class KeyedChange extends TableChange {
 
   @Override
   List<Change.Edit> edits(Written written, boolean alone) throws SQLException {
+    return newKeys != null ? newKeys.edits(written) : editsByKeys(written, alone);
+  }
+
+  private List<Change.Edit> editsByKeys(Written written, boolean alone) throws SQLException {
     boolean asExpected = alone && !table.triggered() && written.count() == before.size();
     // A cascade may come back to a row after the write has returned it.
     boolean cascades = set.stream().anyMatch(column -> Cascades.follow(table, column));

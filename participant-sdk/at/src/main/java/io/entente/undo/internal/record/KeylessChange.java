@@ -32,7 +32,7 @@ final class KeylessChange extends TableChange {
 
   @Override
   void check() throws SQLException {
-    super.check();
+
     if (!shape.deletes()) {
       requireUpdatable(table);
     }
@@ -59,6 +59,7 @@ final class KeylessChange extends TableChange {
     boolean tells =
         (shape.deletes() || context.dialect().returnsRows(shape))
             && shape.join() == null
+            && !selection.takesWhole(table)
             && !selection.isLimited()
             && !shape.ignores()
             && !table.triggered();

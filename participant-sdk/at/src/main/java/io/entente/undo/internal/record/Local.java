@@ -12,7 +12,6 @@ import java.sql.SQLTransactionRollbackException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -31,9 +30,10 @@ public final class Local {
   final Connection connection;
   final Database database;
   final LocalTables tables;
+  final Savepoints savepoints = new Savepoints();
 
   private final List<Recorded> changes = new ArrayList<>();
-  private final IdentityHashMap<Savepoint, Mark> savepoints = new IdentityHashMap<>(2);
+
   private final Set<String> held = new HashSet<>();
 
   /** The global transaction that has those locks. */
@@ -61,9 +61,6 @@ public final class Local {
 
   private boolean unrecorded;
   private @Nullable SQLException aborted;
-
-  /** A savepoint, and how many changes came before it. */
-  private record Mark(int kept, @Nullable String name) {}
 
   /** What one statement has done. */
   private record Recorded(List<Change> changes, List<String> locks) {}
@@ -369,37 +366,41 @@ public final class Local {
     }
   }
 
-  /**
-   * The database goes by the name, so an earlier savepoint with the same one no longer means what
-   * it did.
-   */
-  public Savepoint mark(Savepoint savepoint, @Nullable String name) {
+  /** Hears of a new savepoint. The handle is null if SQL has set it. */
+  public void mark(@Nullable Savepoint handle, @Nullable String name) {
     used = true;
-    savepoints.values().removeIf(earlier -> name != null && name.equalsIgnoreCase(earlier.name));
-    savepoints.put(savepoint, new Mark(changes.size(), name));
-    return savepoint;
+    savepoints.add(new Savepoints.Mark(handle, name, changes.size()));
   }
 
   public void rollback(Savepoint savepoint) throws SQLException {
+    Savepoints.Mark mark = savepoints.find(savepoint);
+    beforeRollbackTo(mark);
+    connection.rollback(savepoint);
+    rolledBackTo(mark);
+  }
+
+  /** Takes null for a savepoint that it does not know. */
+  void beforeRollbackTo(Savepoints.@Nullable Mark mark) throws SQLException {
     requireAlive();
-    Mark mark = savepoints.get(savepoint);
     if (mark == null && owner != null) {
       throw new SQLException(
           "the savepoint is not one of this local transaction, or a later one has its name",
           "3B001");
     }
     forgetTables();
-    connection.rollback(savepoint);
+  }
+
+  void rolledBackTo(Savepoints.@Nullable Mark mark) {
     if (mark != null) {
-      changes.subList(Math.min(mark.kept, changes.size()), changes.size()).clear();
+      changes.subList(Math.min(mark.kept(), changes.size()), changes.size()).clear();
       locked = Math.min(locked, changes.size());
-      savepoints.values().removeIf(later -> later.kept > mark.kept);
+      savepoints.removeLater(mark);
     }
   }
 
   public void release(Savepoint savepoint) throws SQLException {
     connection.releaseSavepoint(savepoint);
-    savepoints.remove(savepoint);
+    savepoints.remove(savepoints.find(savepoint));
   }
 
   /** Starts afresh, once the local transaction has ended. */

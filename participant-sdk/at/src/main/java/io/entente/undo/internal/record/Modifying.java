@@ -104,7 +104,10 @@ final class Modifying implements Work {
         shape.join() != null || selection.assignsVariables()
             ? null
             : context.local().database.catalog().guess(target.name());
-    if (used == null || foundNothing || !(locked || used.isWorthTrying())) {
+    if (used == null
+        || foundNothing
+        || selection.takesWhole(used.found.table())
+        || !(locked || used.isWorthTrying())) {
       return null;
     }
     guess = used;
@@ -234,6 +237,7 @@ final class Modifying implements Work {
     Sql write =
         context
             .sql(shape.head())
+            .add(first.moreAssignments())
             .add(
                 Selection.where(
                     whole || mayKeepCondition()

@@ -10,6 +10,7 @@ import io.entente.undo.internal.schema.Table;
 import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,18 @@ import org.jspecify.annotations.Nullable;
  */
 record PostgreSqlUpserting(Context context, Shape.Insert shape) implements Work {
   private static final String SETTING = "'entente.met'";
+
+  /**
+   * What the write has done.
+   *
+   * @param met the rows that it has met, as they were before
+   */
+  private record Outcome(Written written, List<Change.Edit> edits, List<Row> met) {
+    Results record(Upsert upsert, Cascades cascades) throws SQLException {
+      upsert.record(cascades, edits, met);
+      return written.results();
+    }
+  }
 
   @Override
   public void check() throws SQLException {
@@ -37,12 +50,28 @@ record PostgreSqlUpserting(Context context, Shape.Insert shape) implements Work 
   public Results run() throws SQLException {
     Upsert upsert = new Upsert(context, shape);
     Access access = upsert.access;
+    if (upsert.followed().isEmpty()) {
+      return write(upsert).record(upsert, upsert.cascades(List.of()));
+    }
+    // The children of a row must be imaged first, also if only the write can tell that it meets it.
+    List<Row> likely = access.find(new Probes(upsert.proposal).conflicts(), " FOR UPDATE");
+    for (int attempt = 1; attempt <= Upsert.MAX_ATTEMPTS; attempt++) {
+      Cascades cascades = upsert.cascades(likely);
+      Savepoint mark = context.mark();
+      Outcome outcome = write(upsert);
+      List<Row> unforeseen = access.table().without(outcome.met, likely);
+      if (unforeseen.isEmpty()) {
+        return outcome.record(upsert, cascades);
+      }
+      context.takeBack(mark, outcome.written);
+      likely = access.lock(Stream.concat(likely.stream(), unforeseen.stream()).toList());
+    }
+    throw Context.raced(access.table());
+  }
+
+  private Outcome write(Upsert upsert) throws SQLException {
+    Access access = upsert.access;
     Table table = access.table();
-    Cascades cascades =
-        upsert.cascades(
-            upsert.followed().isEmpty()
-                ? List.of()
-                : access.find(new Probes(upsert.proposal).conflicts(), " FOR UPDATE"));
     Sql write =
         context
             .sql(shape.head(), upsert.clause.action())
@@ -96,7 +125,6 @@ record PostgreSqlUpserting(Context context, Shape.Insert shape) implements Work 
         Context.addIfChanged(before, after, edits);
       }
     }
-    upsert.record(cascades, edits, met);
-    return written.results();
+    return new Outcome(written, edits, met);
   }
 }

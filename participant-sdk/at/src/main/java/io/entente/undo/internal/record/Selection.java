@@ -9,6 +9,7 @@ import io.entente.undo.internal.sql.Shape;
 import io.entente.undo.internal.sql.Sql;
 import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -71,8 +72,19 @@ record Selection(Context context, Shape.Modify shape) {
         && shape.filter().condition().plain().text().contains(":=");
   }
 
+  /**
+   * Whether all the table's rows stand in for those that it reaches. The write on a join or on rows
+   * with no key has to pick its rows again, and by chance it would pick others.
+   */
+  boolean takesWhole(Table table) {
+    return (shape.join() != null || table.keyless()) && !shape.filter().repeatable();
+  }
+
   /** The rows that it would reach now, with no lock. */
   List<Row> peek(Shape.Target target, Access access) throws SQLException {
+    if (takesWhole(access.table())) {
+      return whole(access, "");
+    }
     return select(target, access, false, new Sql(), "");
   }
 
@@ -80,7 +92,9 @@ record Selection(Context context, Shape.Modify shape) {
   List<Row> lock(Shape.Target target, Access access) throws SQLException {
     Shape.Join join = shape.join();
     Table table = access.table();
-    if (!context.isOn(Syntax.Family.MYSQL)) {
+    if (takesWhole(table)) {
+      return whole(access, rowLock(table));
+    } else if (!context.isOn(Syntax.Family.MYSQL)) {
       return select(target, access, true, new Sql(), rowLock(table));
     } else if (join != null) {
       List<String> written = targets().stream().map(Shape.Target::qualifier).toList();
@@ -126,6 +140,19 @@ record Selection(Context context, Shape.Modify shape) {
                 .anyMatch(column -> column != null && Cascades.follow(table, column))
         ? " FOR UPDATE"
         : context.dialect().updateLock();
+  }
+
+  private static List<Row> whole(Access access, String lock) throws SQLException {
+    try {
+      return access.find(List.of(Sql.of("1 = 1")), lock);
+    } catch (SQLFeatureNotSupportedException e) {
+      throw Refusal.because(
+          "it picks its rows by chance, or with an effect, so all of "
+              + access.table().name()
+              + " needs images, and "
+              + Refusal.reason(e)
+              + "; pick the rows' keys in a query of their own first");
+    }
   }
 
   private List<Row> select(

@@ -6,8 +6,8 @@ import io.entente.undo.internal.schema.Catalog;
 import io.entente.undo.internal.schema.Column;
 import io.entente.undo.internal.schema.Row;
 import io.entente.undo.internal.schema.Table;
-import io.entente.undo.internal.sql.Refusal;
 import io.entente.undo.internal.sql.Shape;
+import io.entente.undo.internal.sql.Sql;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,11 +48,11 @@ abstract class TableChange {
   }
 
   /** Refuses what cannot be undone, whatever the rows are. */
-  void check() throws SQLException {
-    if ((shape.join() != null || table.keyless()) && !shape.filter().repeatable()) {
-      throw Refusal.because(
-          "it picks its rows by chance, or with an effect, and they would be picked twice; pick their keys in a query of their own first");
-    }
+  void check() throws SQLException {}
+
+  /** What it adds to the write's assignments. */
+  Sql moreAssignments() throws SQLException {
+    return new Sql();
   }
 
   /** Reads what else must be known before the write. */

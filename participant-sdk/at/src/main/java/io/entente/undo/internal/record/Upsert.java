@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * meet.
  */
 final class Upsert {
+  /** How often one may be taken back to image more rows. */
+  static final int MAX_ATTEMPTS = 5;
+
   private static final Pattern PROPOSED =
       Pattern.compile(
           "(?i)VALUES?\\s*\\(\\s*[`\"]?([^`\"]+?)[`\"]?\\s*\\)|\\S+\\.[`\"]?([^`\"]+)[`\"]?");

@@ -14,7 +14,6 @@ import io.entente.undo.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * itself has added.
  */
 final class Upserting implements Work {
-  private static final String VARIABLE = "@entente_met";
-  private static final int MAX_ATTEMPTS = 5;
 
   private final Context context;
   private final Shape.Insert shape;
@@ -114,7 +111,7 @@ final class Upserting implements Work {
       if (table.keyless() || (conflicts.isEmpty() && !traced.isCertain())) {
         traced.lookBefore(access);
       }
-      for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+      for (int attempt = 1; attempt <= Upsert.MAX_ATTEMPTS; attempt++) {
         List<Row> more = new ArrayList<>();
         Results results = attempt(upsert, access, traced, access.lock(likely), more);
         if (results != null) {
@@ -240,62 +237,26 @@ final class Upserting implements Work {
     }
   }
 
-  /** The first assignment sets a column to itself, and adds an entry to a variable. */
+  /** Its first assignment reports each row that it meets. */
   private Meetings insert(Upsert upsert, Access access, List<Row> imaged) throws SQLException {
-    String qualifier = shape.target().qualifier() + ".";
-    String any =
-        qualifier
-            + access.table().columns().stream()
-                .min(Comparator.comparingInt(Upserting::riskOfSetting))
-                .orElseThrow()
-                .quoted();
+    RowReport report = new RowReport(access, shape.target().qualifier() + ".");
+    Sql entry =
+        Sql.of("IF(")
+            .add(access.among(report.qualifier(), imaged))
+            .add(", '', " + report.columns() + ")");
     Sql write =
         upsert
             .proposal
             .head()
-            .add(any + " = IF((" + VARIABLE + " := CONCAT(" + VARIABLE + ", IF(")
-            .add(access.among(qualifier, imaged))
-            .add(
-                ", '', "
-                    + Row.encoded(context.dialect(), access.columns(), qualifier)
-                    + "), ';')) IS NULL, "
-                    + any
-                    + ", "
-                    + any
-                    + "),")
+            .add(report.begin(entry))
+            .add(",")
             .add(context.sql(upsert.clause.action()));
-    Sql.of("SET " + VARIABLE + " = ''").update(context.local().connection);
     Written written =
         new Sending(context, access.table(), shape.returning())
             .writeToTrace(write, access.table().key());
-    String report =
-        access
-            .query(Sql.of("SELECT COALESCE(" + VARIABLE + ", '!')"), row -> row.getString(1))
-            .get(0);
-    if (report.equals("!")) {
-      throw Context.untraceable(access.table()); // It has grown past the packet limit.
-    }
-    List<Row> unforeseen = new ArrayList<>();
-    List<String> entries = List.of(report.split(";", -1));
-    for (String entry : entries) {
-      if (!entry.isEmpty()) {
-        unforeseen.add(Row.decode(entry, access.columns()));
-      }
-    }
-    return new Meetings(written, entries.size() - 1, firstOfEach(access.table(), unforeseen));
-  }
-
-  /**
-   * MySQL converts the result of an IF, and refuses to set a number that the statement has given
-   * out.
-   */
-  private static int riskOfSetting(Column column) {
-    if (column.is(Column.Trait.COMPUTED) || column.is(Column.Trait.ON_UPDATE)) {
-      return 3;
-    }
-    return column.is(Column.Trait.SERIAL)
-        ? 1
-        : column.isInteger() || column.type().matches("((var)?(char|binary)|decimal)\\(.*") ? 0 : 2;
+    List<@Nullable Row> entries = report.read();
+    List<Row> unforeseen = entries.stream().flatMap(Stream::ofNullable).toList();
+    return new Meetings(written, entries.size(), firstOfEach(access.table(), unforeseen));
   }
 
   private Meetings merge(Upsert upsert, Access access, List<Row> imaged) throws SQLException {

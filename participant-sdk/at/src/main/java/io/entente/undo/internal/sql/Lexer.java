@@ -10,6 +10,10 @@ import java.util.regex.Pattern;
 final class Lexer {
   private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([\\p{L}_][\\p{L}\\w]*)?\\$");
 
+  /** The opening of a comment that every supported MySQL and MariaDB runs: for 5.6 at most. */
+  private static final Pattern RUN_COMMENT =
+      Pattern.compile("/\\*!([0-4]\\d{4}|50[0-6]\\d\\d)?(?!\\d)");
+
   private final String sql;
   private final Syntax syntax;
   private final boolean mysql;
@@ -18,6 +22,7 @@ final class Lexer {
   private int at;
   private int depth;
   private int parameters;
+  private boolean inRunComment;
 
   private Lexer(String sql, Syntax syntax, boolean prepared) {
     this.sql = sql;
@@ -54,6 +59,8 @@ final class Lexer {
       depth -= text.equals(")") || text.equals("]") ? 1 : 0;
       if (depth < 0) {
         throw Refusal.because("it closes a bracket that is not open");
+      } else if (inRunComment && misleadsDriver(text)) {
+        throw unclearComment();
       }
       // What runs in a plain statement's place is prepared, where the operator is written twice.
       tokens.add(
@@ -67,26 +74,69 @@ final class Lexer {
     }
     if (depth > 0) {
       throw Refusal.because("a bracket is not closed");
+    } else if (inRunComment) {
+      throw Refusal.because("a comment does not end");
     }
     return tokens;
   }
 
+  /** What lies before the next token. A comment that runs leaves its code, and loses its marks. */
   private String gap() throws SQLException {
-    int start = at;
+    StringBuilder gap = new StringBuilder();
     while (at < sql.length()) {
-      if (Character.isWhitespace(sql.charAt(at))) {
-        at++;
-      } else if (sql.startsWith("/*", at)) {
-        blockComment();
-      } else if (isLineComment()) {
-        while (at < sql.length() && sql.charAt(at) != '\n' && (mysql || sql.charAt(at) != '\r')) {
-          at++;
-        }
+      int start = at;
+      if (mysql && passRunCommentMark()) {
+        gap.append(' ');
+      } else if (passSpaceOrComment()) {
+        gap.append(sql, start, at);
       } else {
         break;
       }
     }
-    return sql.substring(start, at);
+    return gap.toString();
+  }
+
+  private boolean passRunCommentMark() throws SQLException {
+    if (inRunComment && sql.startsWith("*/", at)) {
+      at += 2;
+      inRunComment = false;
+      return true;
+    } else if (inRunComment && (sql.startsWith("/*", at) || isLineComment())) {
+      throw unclearComment();
+    } else if (!sql.startsWith("/*!", at) && !sql.startsWith("/*M!", at)) {
+      return false;
+    }
+    Matcher opening = RUN_COMMENT.matcher(sql).region(at, sql.length());
+    if (!opening.lookingAt()) {
+      throw unclearComment();
+    }
+    at = opening.end();
+    inRunComment = true;
+    return true;
+  }
+
+  /** A driver may take a comment that runs for an ordinary one. */
+  private static boolean misleadsDriver(String token) {
+    return token.contains("?") || token.contains("*/") || token.equals(";");
+  }
+
+  private static SQLException unclearComment() {
+    return Refusal.because(
+        "it has a /*! comment that only some servers run, or that holds a parameter, a semicolon or another comment; write its code outside a comment");
+  }
+
+  private boolean passSpaceOrComment() throws SQLException {
+    int start = at;
+    if (Character.isWhitespace(sql.charAt(at))) {
+      at++;
+    } else if (sql.startsWith("/*", at)) {
+      blockComment();
+    } else if (isLineComment()) {
+      while (at < sql.length() && sql.charAt(at) != '\n' && (mysql || sql.charAt(at) != '\r')) {
+        at++;
+      }
+    }
+    return at > start;
   }
 
   private boolean isLineComment() {
@@ -99,9 +149,6 @@ final class Lexer {
   }
 
   private void blockComment() throws SQLException {
-    if (mysql && (sql.startsWith("/*!", at) || sql.startsWith("/*M!", at))) {
-      throw Refusal.because("it has a comment that the database would run");
-    }
     at += 2;
     for (int open = 1; open > 0; ) {
       if (at >= sql.length()) {

@@ -49,7 +49,9 @@ public final class Parser {
                 shape(tokens),
                 tokens.cut(0, tokens.size()),
                 calls(tokens),
-                isSetting(tokens) ? Set.of() : mentions(tokens)));
+                isSetting(tokens) || SavepointCommands.isOne(tokens)
+                    ? Set.of()
+                    : mentions(tokens)));
       }
       if (cache.size() >= MAX_CACHED) {
         cache.clear(); // Statements with literals never return, and the others soon do.
@@ -186,6 +188,8 @@ public final class Parser {
     } else if (writesNothing(tokens)
         || (syntax.family() != Syntax.Family.H2 && isTemporaryDdl(tokens))) {
       return new Shape.Read();
+    } else if (SavepointCommands.isOne(tokens)) {
+      return SavepointCommands.shape(tokens, syntax);
     }
     return write(tokens, verb, first);
   }
@@ -264,8 +268,8 @@ public final class Parser {
       return "what a stored procedure writes cannot be seen";
     } else if (first.is("CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME")) {
       return "it is DDL";
-    } else if (first.is("BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "END")) {
-      return "transactions and savepoints must go through the connection's own methods";
+    } else if (first.is("BEGIN", "START", "COMMIT", "ROLLBACK", "END")) {
+      return "a local transaction must begin and end through the connection's own methods";
     }
     return "only queries and writes of rows are supported, and not " + Text.quote(first.text());
   }

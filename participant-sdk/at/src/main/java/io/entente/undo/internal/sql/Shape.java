@@ -30,6 +30,25 @@ public sealed interface Shape {
   }
 
   /**
+   * A command about a savepoint.
+   *
+   * @param name as the database holds it
+   */
+  record SavepointCommand(SavepointVerb verb, String name) implements Shape {
+    @Override
+    public List<Target> targets() {
+      return List.of();
+    }
+  }
+
+  /** What such a command does. */
+  enum SavepointVerb {
+    SET,
+    ROLL_BACK,
+    RELEASE
+  }
+
+  /**
    * A SELECT that locks the rows of these tables.
    *
    * @param head from its start to the end of its columns
