@@ -6,7 +6,7 @@
     <groupId>io.entente</groupId>
     <artifactId>entente-bom</artifactId>
     <version>2.0.0</version>
-    <relativePath>bom/pom.xml</relativePath>
+    <relativePath>participant-sdk/bom/pom.xml</relativePath>
   </parent>
 
   <artifactId>entente-parent</artifactId>
@@ -14,7 +14,7 @@
   <description>A distributed transaction coordinator.</description>
 
   <modules>
-    <module>bom</module>
+    <module>participant-sdk/bom</module>
     <module>protocol</module>
     <module>coordinator</module>
     <module>participant-sdk</module>
@@ -25,9 +25,10 @@
     <module>examples/canary</module>
     <module>examples/batch</module>
     <module>examples/sharded</module>
-    <module>examples/benchmark</module>
-    <module>assurance</module>
-    <module>system-tests</module>
+    <module>benchmarks/runner</module>
+    <module>tests/simulation</module>
+    <module>tests/chaos</module>
+    <module>tests/system</module>
   </modules>
 
   <properties>
@@ -349,7 +350,7 @@
       <!-- bin/bench and bin/test turn this on. Seata's libraries are some 200 MB. -->
       <id>seata</id>
       <modules>
-        <module>examples/benchmark-seata</module>
+        <module>benchmarks/seata</module>
       </modules>
     </profile>
     <profile>
@@ -357,7 +358,7 @@
       <id>boot3</id>
       <modules>
         <module>examples/shop</module>
-        <module>spring/boot3</module>
+        <module>participant-sdk/spring-boot-starter/tests/boot3</module>
       </modules>
     </profile>
     <profile>
@@ -365,7 +366,7 @@
       <id>boot4</id>
       <modules>
         <module>examples/shop</module>
-        <module>spring/boot4</module>
+        <module>participant-sdk/spring-boot-starter/tests/boot4</module>
       </modules>
     </profile>
     <profile>
@@ -376,8 +377,8 @@
         <maven.javadoc.failOnWarnings>true</maven.javadoc.failOnWarnings>
       </properties>
       <modules>
-        <module>spring</module>
-        <module>docs-tests</module>
+        <module>participant-sdk/spring-boot-starter/tests</module>
+        <module>tests/docs</module>
       </modules>
       <build>
         <plugins>
@@ -404,7 +405,7 @@
               </dependency>
             </dependencies>
             <configuration>
-              <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <configLocation>${maven.multiModuleProjectDirectory}/.mvn/checkstyle.xml</configLocation>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <consoleOutput>true</consoleOutput>
             </configuration>

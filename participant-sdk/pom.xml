@@ -15,7 +15,7 @@
   <modules>
     <module>core</module>
     <module>jdbc</module>
-    <module>at</module>
+    <module>undo</module>
     <module>redis</module>
     <module>mongo</module>
     <module>cache</module>

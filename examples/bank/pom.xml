@@ -15,10 +15,6 @@
   <dependencies>
     <dependency>
       <groupId>io.entente</groupId>
-      <artifactId>entente-undo</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.entente</groupId>
       <artifactId>entente-jdbc</artifactId>
     </dependency>
     <dependency>

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class StoredShardsTest {
   private static final String FIXTURE =
-      "../../system-tests/src/test/resources/format-1/sharding.zip";
+      "../../tests/system/src/test/resources/format-1/sharding.zip";
 
   @TempDir Path data;
 

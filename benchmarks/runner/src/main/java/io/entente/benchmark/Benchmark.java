@@ -1,0 +1,259 @@
+package io.entente.benchmark;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.benchmark.load.Ledger;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command line of {@code bin/bench}. */
+@Command(
+    name = "bin/bench",
+    description = "Measures the real server, beside Apache Seata. See docs/benchmark.md.")
+public final class Benchmark implements Callable<Integer> {
+  enum Scenario {
+    THROUGHPUT,
+    BANK,
+    UNDO,
+    HOT,
+    WRAPPER,
+    SPRING,
+    RESTART,
+    CLUSTER,
+    HISTORY,
+    RECOVERY,
+    SOAK,
+    OVERLOAD,
+    HTTP,
+    SAGA,
+    BACKLOG,
+    SEQUENCES,
+    STORES,
+    CONSOLE,
+    METRICS,
+    RULES,
+    CACHE
+  }
+
+  enum Database {
+    POSTGRESQL,
+    MYSQL
+  }
+
+  private static final int MAX_SECONDS = 3600;
+
+  @Option(
+      names = "--scenario",
+      paramLabel = "NAME",
+      description = "One of ${COMPLETION-CANDIDATES}. Default: throughput")
+  Scenario scenario = Scenario.THROUGHPUT;
+
+  @Option(
+      names = "--systems",
+      split = ",",
+      paramLabel = "NAME",
+      defaultValue = "entente,entente-open,seata-sync,seata-async",
+      description =
+          "For throughput, bank, undo and hot, the systems to compare. Default: ${DEFAULT-VALUE}")
+  Set<Contender> systems = new LinkedHashSet<>();
+
+  @Option(
+      names = "--database",
+      paramLabel = "NAME",
+      description = "For undo, hot and wrapper, postgresql or mysql. Default: postgresql")
+  Database database = Database.POSTGRESQL;
+
+  @Option(
+      names = "--concurrency",
+      split = ",",
+      paramLabel = "N",
+      defaultValue = "1,32,64,128,256",
+      description = "Callers, a run for each. Default: ${DEFAULT-VALUE}")
+  List<Integer> concurrency = new ArrayList<>();
+
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description = "The length of each run. Default: 10, and 600 for soak")
+  @Nullable Integer seconds;
+
+  @Option(
+      names = "--warmup",
+      paramLabel = "N",
+      description = "Seconds of load before the first run. Default: 45, and 120 for Seata")
+  @Nullable Integer warmup;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N",
+      description =
+          "Transactions a second in the fixed-rate run, or 0 for none. Default: 2000, 300 for bank, 0 for undo and hot, and flat out for soak")
+  @Nullable Integer rate;
+
+  @Option(
+      names = "--waiting",
+      paramLabel = "N",
+      description = "For backlog and recovery, the open transactions. Default: ${DEFAULT-VALUE}")
+  int waiting = 100_000;
+
+  @Option(
+      names = "--history",
+      paramLabel = "N",
+      description = "For history, the finished transactions. Default: ${DEFAULT-VALUE}")
+  int history = 10_000_000;
+
+  @Option(
+      names = "--kills",
+      paramLabel = "N",
+      description = "For restart and cluster, how often. Default: ${DEFAULT-VALUE}")
+  int kills = 5;
+
+  @Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      description = "Where a comparison's chart goes, as SVG. Default: target/benchmark.svg")
+  Path chart = Rig.home().resolve("target/benchmark.svg");
+
+  @Option(
+      names = "--manual-commit",
+      description = "For undo and hot, commits each statement by hand, as @Transactional would.")
+  boolean manualCommit;
+
+  @Option(names = "--json", description = "Prints JSON instead of a table.")
+  boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this help.")
+  boolean help;
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new Benchmark())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .registerConverter(Contender.class, Contender::named)
+            .setExecutionExceptionHandler(
+                (error, command, parsed) -> {
+                  System.err.println("bench: " + requireNonNullElse(error.getMessage(), error));
+                  return error instanceof WrongUsage ? 2 : 1;
+                })
+            .execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    concurrency.forEach(callers -> within("--concurrency", callers, 1, 1000));
+    within("--waiting", waiting, 1, 150_000);
+    within("--history", history, 1, 100_000_000);
+    within("--kills", kills, 1, 100);
+    if (database == Database.MYSQL
+        && !Set.of(Scenario.UNDO, Scenario.HOT, Scenario.WRAPPER).contains(scenario)) {
+      throw new WrongUsage("--database mysql is only for the scenarios undo, hot and wrapper");
+    }
+    Figures report =
+        measure(
+            Path.of(System.getProperty("entente.scratch")),
+            within(
+                "--warmup",
+                requireNonNullElse(warmup, Contender.ENTENTE.warmupSeconds()),
+                0,
+                MAX_SECONDS),
+            within(
+                "--seconds",
+                requireNonNullElse(seconds, scenario == Scenario.SOAK ? 600 : 10),
+                1,
+                MAX_SECONDS));
+    if (json) {
+      System.out.println(new ObjectMapper().writeValueAsString(report));
+    } else {
+      report.print();
+    }
+    if (report instanceof Report comparison) {
+      Files.writeString(chart, Chart.of(comparison));
+      System.err.println("the chart is in " + chart);
+    }
+    return 0;
+  }
+
+  private Figures measure(Path folder, int warm, int length) throws Exception {
+    return switch (scenario) {
+      case THROUGHPUT -> compare(folder, length, 2000, null);
+      case BANK, UNDO, HOT ->
+          compare(folder, length, scenario == Scenario.BANK ? 300 : 0, ledger());
+      case WRAPPER -> WrapperCost.measure(folder, ledger(), warm, length);
+      case SPRING -> AnnotationCost.measure(folder, ledger(), warm, length);
+      case RESTART -> Restart.measure(folder, kills, warm, length);
+      case CLUSTER -> Replication.measure(folder, kills, warm, length);
+      case HISTORY -> History.measure(folder, history, warm, length);
+      case RECOVERY -> Recovery.measure(folder, waiting);
+      case SOAK -> Soak.measure(folder, warm, length, rate(0));
+      case OVERLOAD -> Overload.measure(folder, warm, length);
+      case HTTP -> OverHttp.measure(folder, concurrency, warm, length);
+      case SAGA -> SagaScaling.measure(folder, warm, length);
+      case BACKLOG -> Backlog.measure(folder, waiting, warm, length);
+      case SEQUENCES -> Numbers.measure(folder, warm, length);
+      case CONSOLE -> Browsing.measure(folder, history, warm, length);
+      case METRICS -> MetricsCost.measure(folder, warm, length);
+      case RULES -> Governance.measure(folder, warm, length);
+      case CACHE -> CacheHits.measure(folder, warm, length);
+      case STORES -> Stores.measure(warm, length);
+    };
+  }
+
+  private Ledger ledger() {
+    return new Ledger(
+        requireNonNull(System.getenv("TEST_" + database + "_URL"), "it needs " + database),
+        scenario == Scenario.BANK
+            ? Ledger.Way.TCC
+            : scenario == Scenario.HOT ? Ledger.Way.HOT : Ledger.Way.UNDO,
+        manualCommit);
+  }
+
+  private Report compare(Path folder, int length, int usualRate, @Nullable Ledger ledger)
+      throws IOException, SQLException, InterruptedException {
+
+    if (Files.isDirectory(chart)
+        || !Files.isDirectory(requireNonNull(chart.toAbsolutePath().getParent()))) {
+      throw new WrongUsage("--chart must name a file in a folder that exists, and not " + chart);
+    }
+    if (ledger != null && ledger.way() != Ledger.Way.TCC && systems.contains(Contender.ENTENTE)) {
+      systems.remove(Contender.ENTENTE_OPEN); // Here it is the same.
+    }
+    return Comparison.measure(
+        folder,
+        systems,
+        new Comparison.Terms(concurrency, warmup, length, rate(usualRate), ledger));
+  }
+
+  private int rate(int usual) {
+    return within("--rate", requireNonNullElse(rate, usual), 0, 1_000_000);
+  }
+
+  private static int within(String option, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new WrongUsage(
+          option + " goes from " + least + " to " + most + ", and not to " + value);
+    }
+    return value;
+  }
+
+  private static final class WrongUsage extends RuntimeException {
+    WrongUsage(String message) {
+      super(message);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package io.entente.benchmark;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.entente.benchmark.load.Application;
+import io.entente.benchmark.load.Ledger;
+import io.entente.examples.processes.Child;
+import io.entente.examples.processes.CoordinatorProcess;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One system's two processes: its coordinator, and an application that both calls and serves. */
+final class Deployment implements AutoCloseable {
+  /** Seata's best settings. Both systems' applications get them too. */
+  private static final List<String> TUNED =
+      List.of("-XX:+UseParallelGC", "-Xms2g", "-Xmx2g", "-Dio.netty.leakDetection.level=disabled");
+
+  final Child coordinator;
+  final Child application;
+  final long readyMs;
+  private long transactions;
+
+  Deployment(Contender system, Path folder, @Nullable Ledger ledger) throws IOException {
+    Files.createDirectories(folder);
+    long start = System.nanoTime();
+    List<String> command;
+    if (system.isSeata()) {
+      coordinator = seata(system, folder);
+      command = java(seataClassPath(true), "io.entente.benchmark.seata.SeataApplication");
+    } else {
+      CoordinatorProcess entente = Rig.coordinator(folder, Map.of());
+      coordinator = entente.child();
+      command =
+          java(
+              System.getProperty("java.class.path"),
+              "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+              EntenteApplication.class.getName(),
+              entente.address(),
+              system == Contender.ENTENTE_OPEN ? "open" : "submitted");
+    }
+    readyMs = NANOSECONDS.toMillis(System.nanoTime() - start);
+    if (ledger != null) {
+      command.addAll(ledger.arguments());
+    }
+    application = new Child(command, Map.of(), folder.resolve("application.log"));
+    awaitReady(application);
+  }
+
+  private static Child seata(Contender system, Path folder) throws IOException {
+    Child server =
+        new Child(
+            java(
+                seataClassPath(false),
+                "io.entente.benchmark.seata.SeataServer",
+                folder.toString(),
+                system == Contender.SEATA_SYNC ? "sync" : "async"),
+            Map.of(),
+            folder.resolve("coordinator.log"));
+    awaitReady(server);
+    return server;
+  }
+
+  /**
+   * Seata's client is one jar, and its server the same classes and more in many. Neither works
+   * beside the other.
+   */
+  private static String seataClassPath(boolean client) throws IOException {
+    Path target = Rig.home().resolve("benchmarks/seata/target");
+    try (Stream<Path> jars = Files.list(target.resolve("lib"))) {
+      return Stream.concat(
+              Stream.of(target.resolve("classes")),
+              jars.sorted()
+                  .filter(
+                      jar -> {
+                        String name = jar.getFileName().toString();
+                        return !name.startsWith("seata-")
+                            || name.startsWith("seata-all-") == client;
+                      }))
+          .map(Path::toString)
+          .collect(Collectors.joining(File.pathSeparator));
+    }
+  }
+
+  private static List<String> java(String classPath, String... rest) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                classPath));
+    command.addAll(TUNED);
+    command.addAll(List.of(rest));
+    return command;
+  }
+
+  private static void awaitReady(Child child) throws IOException {
+    String line = child.readLine();
+    if (!line.equals(Application.READY)) {
+      throw new IOException("a process that was starting said: " + line);
+    }
+  }
+
+  /**
+   * Runs a load, flat out if its rate is 0, and fails unless each transaction had both its
+   * Confirms.
+   */
+  Application.Figures load(int callers, int seconds, int perSecond) throws IOException {
+    application.writeLine(callers + " " + seconds + " " + perSecond);
+    Application.Figures load =
+        Application.Figures.parse(application.readLine(Duration.ofMinutes(5).plusSeconds(seconds)));
+    Rig.expect(2 * load.transactions(), load.confirms());
+    transactions += load.transactions();
+    return load;
+  }
+
+  /** All that have finished, those of the warm-up too. */
+  long transactions() {
+    return transactions;
+  }
+
+  @Override
+  public void close() {
+    application.kill();
+    coordinator.kill();
+  }
+}

@@ -1,5 +1,0 @@
-/** The bank under load, while its processes are killed and frozen and its connections are cut. */
-@NullMarked
-package io.entente.examples.bank.chaos;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The load, and the process that makes it. Every system runs this code, so it depends on none. */
-@NullMarked
-package io.entente.examples.benchmark.load;
-
-import org.jspecify.annotations.NullMarked;

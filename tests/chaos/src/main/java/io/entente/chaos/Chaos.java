@@ -1,0 +1,384 @@
+package io.entente.chaos;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.examples.bank.Bank;
+import io.entente.examples.bank.BankService;
+import io.entente.examples.bank.Transfer;
+import io.entente.examples.bank.audit.Books;
+import io.entente.examples.bank.audit.Tally;
+import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ClusterProcesses;
+import io.entente.examples.processes.Coordination;
+import io.entente.examples.processes.CoordinatorProcess;
+import io.entente.examples.processes.Stage;
+import io.entente.examples.processes.Switchboard;
+import io.entente.sdk.Entente;
+import io.entente.sdk.Outcome;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The command line of {@code bin/chaos}, which has prepared the databases. */
+@Command(
+    name = "bin/chaos",
+    description = "Runs the bank on PostgreSQL and MariaDB under faults, and audits it.")
+public final class Chaos implements Callable<Integer> {
+  @Option(
+      names = "--kills",
+      paramLabel = "N",
+      description = "How many times to kill -9. Default: ${DEFAULT-VALUE}")
+  int kills = 20;
+
+  @Option(
+      names = "--power-cuts",
+      paramLabel = "N",
+      description =
+          "Cuts the coordinator's power N times, in place of the kills. It needs root on Linux.")
+  int powerCuts;
+
+  @Option(
+      names = "--minutes",
+      paramLabel = "N",
+      description =
+          "With --cluster, runs random faults for N minutes, and reports memory and disk.")
+  int minutes;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N",
+      description = "The most transfers a second, with --minutes. Default: ${DEFAULT-VALUE}")
+  int rate = 50;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Chooses the faults, though not where they land.")
+  long seed = ThreadLocalRandom.current().nextLong(1L << 40);
+
+  @Option(
+      names = "--cluster",
+      description = "Runs three nodes, and aims every fault at their leader or at all of them.")
+  boolean cluster;
+
+  @Option(
+      names = "--undo",
+      description = "Moves the money by plain SQL under the undo log, and adds a bank on MySQL.")
+  boolean undo;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this help.")
+  boolean help;
+
+  @Spec @Nullable CommandSpec spec;
+
+  /** In the order in which they must start. */
+  private final List<Victim> victims = new ArrayList<>();
+
+  private final SqlTransfers sql = new SqlTransfers();
+  private final List<Cable> cables = new ArrayList<>();
+  private final Map<String, Integer> faults = new TreeMap<>();
+
+  public static void main(String[] args) {
+    System.exit(new CommandLine(new Chaos()).execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    checkOptions();
+    Stage stage = new Stage("chaos");
+    SplittableRandom random = new SplittableRandom(seed);
+    System.out.println("Seed " + seed + "; the logs are in " + stage.folder());
+    try (sql) {
+      List<Books> banks =
+          new ArrayList<>(
+              List.of(database("PostgreSQL", "north", stage), database("MariaDB", "south", stage)));
+      if (undo) {
+        banks.add(database("MySQL", "east", stage));
+      }
+      return run(stage, banks, random) ? 0 : 1;
+    } catch (Receipts.LostException e) {
+      System.out.println("WRONG: " + e.getMessage());
+      return 1;
+    } finally {
+      for (Cable cable : cables) {
+        cable.close();
+      }
+      Collections.reverse(victims);
+      victims.forEach(Victim::close);
+    }
+  }
+
+  private void checkOptions() {
+    CommandLine line = requireNonNull(spec).commandLine();
+    if (kills < 0 || powerCuts < 0 || minutes < 0 || rate < 0) {
+      throw new ParameterException(line, "a count cannot be negative");
+    }
+    if (Stream.of("--kills", "--power-cuts", "--minutes")
+            .filter(line.getParseResult()::hasMatchedOption)
+            .count()
+        > 1) {
+      throw new ParameterException(line, "give only one of --kills, --power-cuts and --minutes");
+    }
+    if (minutes > 0 && !cluster) {
+      throw new ParameterException(line, "--minutes needs --cluster");
+    }
+  }
+
+  private boolean run(Stage stage, List<Books> banks, SplittableRandom random) throws Exception {
+    if (powerCuts > 0) {
+      return withPowerCuts(stage, banks, random);
+    }
+    if (minutes > 0) {
+      return forALongTime(stage, banks, random);
+    }
+    return cluster ? onACluster(stage, banks, random) : onOneNode(stage, banks, random);
+  }
+
+  private boolean onOneNode(Stage stage, List<Books> banks, SplittableRandom random)
+      throws Exception {
+    CoordinatorProcess coordinator = stage.coordinator();
+    add(
+        "the coordinator",
+        coordinator.child(),
+        () -> {
+          coordinator.restart();
+          return coordinator.child();
+        });
+    int port = URI.create("tcp://" + coordinator.address()).getPort();
+    for (Books bank : banks) {
+      service(bank, cable(port), stage);
+    }
+    try (Entente entente = Entente.connect(cable(port), "teller")) {
+      Tellers tellers = new Tellers(way(entente), banks, 0, random.split());
+      torment(tellers, random);
+      tellers.stop();
+      return audit(banks, tellers.tally, coordinator);
+    }
+  }
+
+  private boolean onACluster(Stage stage, List<Books> banks, SplittableRandom random)
+      throws Exception {
+    // A short log, so that a node that returns often needs a snapshot.
+    try (Switchboard switchboard = new Switchboard();
+        ClusterProcesses nodes =
+            stage.cluster(Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB"), switchboard);
+        Entente entente = Entente.connect(nodes.address(), "teller")) {
+      Tellers tellers = open(stage, banks, nodes, entente, 0, random);
+      new LeaderFaults(nodes, tellers, faults).inflict(kills, random);
+      tellers.stop();
+      return audit(banks, tellers.tally, nodes);
+    }
+  }
+
+  private boolean withPowerCuts(Stage stage, List<Books> banks, SplittableRandom random)
+      throws Exception {
+    try (PowerCuts cuts = new PowerCuts(stage, faults);
+        Coordination coordinator = cluster ? cuts.startCluster() : cuts.startOneNode();
+        Entente entente = Entente.connect(coordinator.address(), "teller")) {
+      Tellers tellers = open(stage, banks, coordinator, entente, 0, random);
+      cuts.inflict(powerCuts, coordinator, tellers, random);
+      tellers.stop();
+      return audit(banks, tellers.tally, coordinator);
+    }
+  }
+
+  private boolean forALongTime(Stage stage, List<Books> banks, SplittableRandom random)
+      throws Exception {
+    Duration length = Duration.ofMinutes(minutes);
+    try (ClusterProcesses nodes = stage.cluster(LongRun.settings(length), null);
+        Entente entente = Entente.connect(nodes.address(), "teller")) {
+      Tellers tellers = open(stage, banks, nodes, entente, rate, random);
+      Footprints footprints = new LongRun(nodes, tellers, faults, length).run(random);
+      tellers.stop();
+      boolean sound = audit(banks, tellers.tally, nodes);
+      return footprints.report(length) && sound;
+    }
+  }
+
+  /** Starts the banks' services, and then their callers. */
+  private Tellers open(
+      Stage stage,
+      List<Books> banks,
+      Coordination coordinator,
+      Entente entente,
+      int perSecond,
+      SplittableRandom random)
+      throws Exception {
+    for (Books bank : banks) {
+      service(bank, coordinator.address(), stage);
+    }
+    return new Tellers(way(entente), banks, perSecond, random.split());
+  }
+
+  private Function<Transfer, Outcome> way(Entente entente) {
+    return transfer -> undo ? sql.run(entente, transfer) : transfer.run(entente);
+  }
+
+  /** Each round of kills takes every process once, alone or two at a time. */
+  private void torment(Tellers tellers, SplittableRandom random) throws Exception {
+    List<Victim> due = new ArrayList<>();
+    for (int done = 0; done < kills; ) {
+      tellers.awaitProgress(30 + random.nextInt(50));
+      if (done == 0 || random.nextInt(3) == 0) {
+        cables.get(random.nextInt(cables.size())).cut();
+        faults.merge("connections cut", 1, Integer::sum);
+      }
+      if (done == 0 || random.nextInt(6) == 0) {
+        Victim frozen = victims.get(random.nextInt(victims.size()));
+        frozen.freeze(random.nextInt(random.nextInt(4) == 0 ? 12_000 : 1500));
+        faults.merge("SIGSTOP " + frozen.name, 1, Integer::sum);
+      }
+      List<Victim> killed = new ArrayList<>();
+      due.addAll(due.isEmpty() ? victims : List.of());
+      for (int i = Math.min(Math.min(due.size(), kills - done), 1 + random.nextInt(2));
+          i > 0;
+          i--, done++) {
+        Victim victim = due.remove(random.nextInt(due.size()));
+        victim.kill();
+        killed.add(victim);
+        faults.merge("kill -9 " + victim.name, 1, Integer::sum);
+      }
+      System.out.printf(
+          "%4d  kill -9 %s; so far %s%n",
+          done, killed.stream().map(each -> each.name).toList(), tellers.tally);
+      for (Victim victim : victims) {
+        if (killed.contains(victim)) {
+          victim.restart();
+        }
+      }
+    }
+  }
+
+  private boolean audit(List<Books> banks, Tally tally, Coordination coordinator)
+      throws SQLException, IOException {
+    coordinator.awaitNoneOpen();
+    Map<String, Books.Sums> accounts = new TreeMap<>();
+    for (Books bank : banks) {
+      accounts.putAll(bank.read());
+    }
+    List<String> problems =
+        new ArrayList<>(
+            tally.audit(accounts, Books.OPENING_BALANCE * Books.ACCOUNTS * banks.size()));
+    JsonNode log =
+        new ObjectMapper()
+            .readTree(coordinator.httpAddress().resolve("/v1/log/verify").toURL().openStream());
+    log.path("problems").forEach(problem -> problems.add(problem.asText()));
+    int kept = log.path("transactions").asInt();
+    String counts = "the log has " + kept + " transactions, and the callers made " + tally.count();
+    // Only the long run has a retention that is short enough for any to expire.
+    if (minutes > 0 ? kept >= tally.count() : kept != tally.count()) {
+      problems.add(counts);
+    } else if (minutes > 0) {
+      System.out.println("History has expired: " + counts + ".");
+    }
+    if (coordinator instanceof ClusterProcesses nodes) {
+      if (nodes.agree()) {
+        System.out.println("All three nodes have the same state.");
+      } else {
+        problems.add("the nodes' states differ");
+      }
+    }
+    if (!tally.hasBothOutcomes()) {
+      problems.add("the run shows too little: " + tally);
+    }
+    faults.forEach((fault, count) -> System.out.printf("%6d  %s%n", count, fault));
+    problems.forEach(problem -> System.out.println("WRONG: " + problem));
+    if (problems.isEmpty()) {
+      System.out.println(
+          "Nothing is lost, mixed or left reserved: all "
+              + accounts.size()
+              + " accounts are as the callers were told, after "
+              + tally
+              + ".");
+    }
+    return problems.isEmpty();
+  }
+
+  private Books database(String product, String bank, Stage stage) throws Exception {
+    String url =
+        requireNonNull(System.getenv("TEST_" + product.toUpperCase(Locale.ROOT) + "_URL"), product);
+    List<String> command =
+        List.of("bash", Path.of(System.getProperty("entente.servers"), product + ".sh").toString());
+    Callable<Child> start =
+        () -> {
+          Child server = new Child(command, Map.of(), stage.folder().resolve(product + ".log"));
+          for (long since = System.nanoTime(); ; Thread.sleep(100)) {
+            try (Connection probe = DriverManager.getConnection(url)) {
+              return server;
+            } catch (SQLException e) {
+              if (!server.handle().isAlive() || System.nanoTime() - since > MINUTES.toNanos(2)) {
+                throw new SQLException(product + " did not start", e);
+              }
+            }
+          }
+        };
+    add(product, start.call(), start);
+    Books books = new Books(new Bank(bank), url);
+    books.reset();
+    return books;
+  }
+
+  private void service(Books books, String coordinator, Stage stage) throws Exception {
+    URI database = URI.create(books.url().substring("jdbc:".length()));
+    Map<String, String> environment =
+        Map.of(
+            "BANK_JDBC_URL",
+            books.url().replace(database.getAuthority(), cable(database.getPort())));
+    String name = books.bank().name();
+    List<String> command =
+        Child.java(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            (undo ? SqlBank.class : BankService.class).getName(),
+            name,
+            coordinator);
+    if (undo) {
+      command.add(Integer.toString(sql.port(books.bank())));
+    }
+    Callable<Child> start =
+        () -> {
+          Child service = new Child(command, environment, stage.folder().resolve(name + ".log"));
+          service.readLine();
+          return service;
+        };
+    add("the " + name + " bank", start.call(), start);
+  }
+
+  private void add(String name, Child running, Callable<Child> start) {
+    victims.add(new Victim(name, running, start));
+  }
+
+  private String cable(int port) throws IOException {
+    Cable cable = new Cable(port);
+    cables.add(cable);
+    return cable.address();
+  }
+}

@@ -1,0 +1,102 @@
+package io.entente.chaos;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.entente.examples.bank.Transfer;
+import io.entente.examples.bank.audit.Books;
+import io.entente.examples.bank.audit.Tally;
+import io.entente.sdk.Outcome;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+
+/**
+ * Callers that make transfers until they are stopped, and run each again until they hear its
+ * outcome.
+ */
+final class Tellers {
+  private static final int COUNT = 16;
+  private static final int TOO_MUCH = 1_000_000;
+
+  final Tally tally = new Tally();
+  final Receipts receipts = new Receipts();
+
+  private final AtomicInteger started = new AtomicInteger();
+  private final ExecutorService threads = Executors.newFixedThreadPool(COUNT);
+  private final List<Future<?>> running;
+  private final long meanPauseNanos;
+  private volatile boolean stopping;
+  private volatile boolean resting;
+
+  /** Together they start at most about {@code rate} transfers a second. Zero sets no limit. */
+  Tellers(Function<Transfer, Outcome> way, List<Books> banks, int rate, SplittableRandom random) {
+    meanPauseNanos = rate == 0 ? 0 : SECONDS.toNanos(COUNT) / rate;
+    running =
+        random
+            .splits(COUNT)
+            .<Future<?>>map(own -> threads.submit(() -> work(way, banks, own)))
+            .toList();
+  }
+
+  private void work(Function<Transfer, Outcome> way, List<Books> banks, RandomGenerator random) {
+    while (!stopping) {
+      if (resting) {
+        LockSupport.parkNanos(MILLISECONDS.toNanos(20));
+        continue;
+      }
+      long next = System.nanoTime() + random.nextLong(2 * meanPauseNanos + 1);
+      int side = random.nextInt(banks.size());
+      Books from = banks.get(side);
+      Books to = banks.get((side + 1 + random.nextInt(banks.size() - 1)) % banks.size());
+      Transfer transfer =
+          new Transfer(
+              "transfer-" + started.incrementAndGet(),
+              from.bank(),
+              from.account(1 + random.nextInt(Books.ACCOUNTS)),
+              to.bank(),
+              to.account(1 + random.nextInt(Books.ACCOUNTS)),
+              random.nextInt(8) == 0 ? TOO_MUCH : 1 + random.nextInt(200));
+      Outcome outcome;
+      do {
+        outcome = way.apply(transfer);
+      } while (outcome instanceof Outcome.Pending);
+      tally.add(transfer, outcome);
+      receipts.add(outcome);
+      LockSupport.parkNanos(next - System.nanoTime());
+    }
+  }
+
+  /** They finish the transfers under way, and start no more until progress is awaited. */
+  void rest() {
+    resting = true;
+  }
+
+  /** Waits for so many more commits, so that the next fault meets work in flight. */
+  void awaitProgress(int commits) throws InterruptedException {
+    resting = false;
+    int goal = tally.committed() + commits;
+    for (long start = System.nanoTime(); tally.committed() < goal; Thread.sleep(10)) {
+      if (System.nanoTime() - start > MINUTES.toNanos(3)) {
+        throw new IllegalStateException("the bank has made no progress for three minutes");
+      }
+    }
+  }
+
+  void stop() throws InterruptedException, ExecutionException, TimeoutException {
+    stopping = true;
+    threads.shutdown();
+    for (Future<?> teller : running) {
+      teller.get(3, MINUTES);
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package io.entente.simulation;
+
+import io.entente.coordinator.internal.engine.Branch;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One seed's run: work under faults, and then calm, in which everything must end. */
+final class Simulation {
+  private static final int STARTS = 300;
+  private static final int QUIET_MS = 40_000;
+
+  private final World world;
+  private final Checker checker;
+  private final Disk disk;
+  private final Node node;
+  private final List<Database> databases;
+  private final Callers callers;
+  private final Operator operator;
+
+  /** What a run did, and how it failed if it did. */
+  record Result(int transactions, Map<Rare, Long> counts, @Nullable RuntimeException failure) {}
+
+  private Simulation(long seed, @Nullable List<String> trace) {
+    world = new World(seed, trace);
+    checker = new Checker(world);
+    databases =
+        List.of(new Database("north", world, checker), new Database("south", world, checker));
+    disk = new Disk(world, checker);
+    node = new Node(world, disk, checker, new Site(world, databases.get(0))::client);
+    Plans plans = new Plans(world, databases);
+    callers = new Callers(world, node, plans);
+    operator = new Operator(world, node, disk, plans, checker);
+  }
+
+  /** The same seed gives the same run, with a trace or without. */
+  static Result run(long seed, @Nullable List<String> trace) {
+    Simulation simulation = new Simulation(seed, trace);
+    RuntimeException failure = null;
+    try {
+      simulation.storm();
+      simulation.calm();
+    } catch (RuntimeException e) {
+      failure = e;
+    }
+    return new Result(simulation.checker.transactions(), simulation.world.counts, failure);
+  }
+
+  private void storm() {
+    node.start();
+    callers.defineSequences();
+    checker.restores.start(node);
+    if (world.chance(0.25)) {
+      new Governance(world, node, disk, databases).start();
+    }
+    if (world.chance(0.25)) {
+      checker.scheduler.start(node, databases.get(0));
+    }
+    for (Database database : databases) {
+      for (String id : List.of("one", "two")) {
+        Service service = new Service(world, node, database, checker, id);
+        world.after(world.random.nextInt(600), () -> world.every(300, service::keepConnected));
+      }
+      world.every(
+          3000,
+          () ->
+              node.send(
+                  "",
+                  new Request.GetWatermark(),
+                  response -> database.purge(((Response.Watermark) response).began())));
+    }
+    int pace = world.pick(List.of(10, 60, 120));
+    for (int i = 0; i < STARTS; i++) {
+      callers.startOne();
+      if (world.chance(0.1) && !checker.openXids().isEmpty()) {
+        operator.meddle(world.pick(checker.openXids()));
+      }
+      world.runFor(world.random.nextInt(pace));
+    }
+  }
+
+  /**
+   * By itself, each transaction must end or show as stuck. With an operator's retries, all must
+   * end.
+   */
+  private void calm() {
+    world.calmDown();
+    world.note("", () -> "the faults stop");
+    world.runFor(QUIET_MS);
+    node.tell(
+        loop ->
+            checker
+                .openXids()
+                .forEach(
+                    xid ->
+                        loop.inspect(
+                            xid,
+                            transaction ->
+                                transaction.isStuck()
+                                    && transaction.branches().stream().anyMatch(Branch::isParked),
+                            parked -> {
+                              if (!parked.orElse(false)) {
+                                throw new Violation(
+                                    xid,
+                                    xid
+                                        + ": nothing is dropped: it neither ends nor is parked for an operator");
+                              }
+                            })));
+    world.runFor(100);
+    for (int round = 0; round < 30 && !checker.openXids().isEmpty(); round++) {
+      checker.openXids().forEach(operator::retry);
+      world.runFor(1500);
+    }
+    checker.atTheEnd();
+    if (!callers.areDone()) {
+      throw new Violation("", "truthful answers: a caller never hears");
+    }
+  }
+}
