@@ -353,4 +353,30 @@ class UndoHiddenWritesTest extends UndoRig {
         });
     assertThat(query("SELECT id FROM file")).hasSize(2);
   }
+
+  @Test
+  void aCascadeThatMariaDbAddsUnderAnOpenTransactionFailsItsCommit() throws SQLException {
+    open(
+        Flavor.MARIADB,
+        STOCK,
+        ITEMS,
+        "CREATE TABLE part (id INT PRIMARY KEY, item INT, KEY (item))",
+        "INSERT INTO part VALUES (1, 1), (2, 2)");
+    assertUndone(
+        connection -> {
+          connection.setAutoCommit(false);
+          run(connection, "UPDATE stock SET n = 0 WHERE id = 3");
+          run(
+              plain,
+              "SET STATEMENT foreign_key_checks = 0 FOR ALTER TABLE part ADD FOREIGN KEY (item) REFERENCES stock (id) ON DELETE CASCADE");
+          run(connection, "DELETE FROM stock WHERE id = 1");
+          assertThatThrownBy(connection::commit).hasMessageContaining("foreign keys");
+          connection.rollback();
+          run(connection, "DELETE FROM stock WHERE id = 1");
+          connection.commit();
+          assertThat(query("SELECT id FROM part")).containsExactly("2");
+        },
+        "stock",
+        "part");
+  }
 }

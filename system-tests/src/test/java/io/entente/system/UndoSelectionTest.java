@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -188,5 +189,58 @@ class UndoSelectionTest extends UndoRig {
               .containsExactly("1 1", "2 20", "3 30");
         },
         "stock");
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = Flavor.class, mode = EnumSource.Mode.EXCLUDE, names = "H2")
+  void aChildThatASparedParentLeavesToAnotherForeignKeyFailsTheDelete(Flavor chosen)
+      throws SQLException {
+    open(
+        chosen,
+        STOCK,
+        ITEMS,
+        "CREATE TABLE link (x INT, y INT, FOREIGN KEY (x) REFERENCES stock (id) ON DELETE CASCADE, FOREIGN KEY (y) REFERENCES stock (id) ON DELETE SET NULL)",
+        "INSERT INTO link VALUES (1, 2)");
+    String second =
+        "(SELECT 2 AS id ORDER BY " + chosen.pick("", "random()", "RAND()") + " LIMIT 1) s";
+    String delete =
+        chosen.pick(
+            "",
+            "DELETE FROM stock USING %s WHERE s.id = stock.id",
+            "DELETE stock FROM stock JOIN %s USING (id)");
+    assertUndone(
+        connection -> {
+          assertThatThrownBy(() -> run(connection, delete.formatted(second)))
+              .hasMessageContaining("has been rolled back");
+          assertThat(query("SELECT * FROM link")).containsExactly("1 2");
+          assertThat(run(connection, "DELETE FROM stock WHERE id < 3")).isEqualTo(2);
+        },
+        "stock",
+        "link");
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Flavor.class,
+      names = {"MYSQL", "MARIADB"})
+  void aWriteThatCountsInAVariableCountsOnceThoughItWaits(Flavor chosen) throws SQLException {
+    open(chosen, STOCK, ITEMS, "CREATE TABLE lot (n INT)", "INSERT INTO lot VALUES (1), (2), (3)");
+    Map<String, String> writes =
+        Map.of(
+            "UPDATE stock SET n = 0 WHERE id = 2",
+            "UPDATE stock SET n = (@n := @n + 1) ORDER BY id",
+            "UPDATE lot SET n = 9 WHERE n = 1",
+            "DELETE FROM lot WHERE (@n := @n + SIGN(n)) <= 2");
+    writes.forEach(
+        (held, counting) -> {
+          Running holder = start(caller.newXid(), held).await();
+          String xid = caller.newXid();
+          Running counter = start(xid, "SET @n = 0", counting);
+          awaitWaiters(xid);
+          holder.commit();
+          counter.await().commit();
+        });
+    assertThat(query("SELECT n FROM stock ORDER BY id")).containsExactly("1", "2", "3");
+    assertThat(query("SELECT n FROM lot")).hasSize(1);
   }
 }

@@ -170,11 +170,11 @@ final class Requests {
         .thenApply(response -> branchState(response, thrown));
   }
 
-  /** Reports a branch as done, at the latest just before this client's next request. */
-  CompletableFuture<Response.BranchState> reportLater(String branch, Answer done) {
+  /** Reports how a branch ended, at the latest just before this client's next request. */
+  CompletableFuture<Response.BranchState> reportLater(String branch, Answer answer) {
     return caller
         .link
-        .askLater(new Request.Report(xid, began, branch, done))
+        .askLater(new Request.Report(xid, began, branch, answer))
         .handle(this::unlessRefused)
         .thenApply(response -> branchState(response, null));
   }

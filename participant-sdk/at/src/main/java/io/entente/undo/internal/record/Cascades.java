@@ -50,6 +50,9 @@ final class Cascades {
 
   private int total;
 
+  /** How many of the rows that the statement may delete it has not been seen to delete. */
+  private int spared;
+
   /** Rows that go, if no columns are given, or whose columns change. */
   private record Wave(Table table, List<Row> rows, List<Column> changed) {}
 
@@ -72,8 +75,24 @@ final class Cascades {
     /** The rows that spell their parent's value in a way of their own, by their keys. */
     final Map<List<@Nullable String>, List<Respelling>> respelled = new HashMap<>();
 
+    /** Whether a row that one foreign key deletes would otherwise be changed by another. */
+    boolean contested;
+
     Reached(Catalog.Found found) {
       this.found = found;
+    }
+
+    void noteContest(List<Row> rows, boolean deletes) {
+      Set<List<@Nullable String>> others = deletes ? updatedKeys : deletedKeys;
+      contested |= rows.stream().map(found.table()::keyOf).anyMatch(others::contains);
+    }
+
+    /** Whether such a row's change can be told afterwards, if it has not been deleted after all. */
+    boolean mayBeSpared() {
+      Table table = found.table();
+      return !contested
+          || (!table.keyless()
+              && table.columns().stream().noneMatch(column -> follow(table, column)));
     }
   }
 
@@ -111,6 +130,7 @@ final class Cascades {
   }
 
   void deleting(Table table, List<Row> rows) throws SQLException {
+    spared += rows.size();
     spread(new Wave(table, rows, List.of()));
   }
 
@@ -169,10 +189,9 @@ final class Cascades {
     Set<List<@Nullable String>> skipped = own.getOrDefault(child.name(), Set.of());
     Set<List<@Nullable String>> gone = reached.deletedKeys;
     Map<List<@Nullable String>, List<Respelling>> respelled = reached.respelled;
-    List<Row> rows =
-        access.find(conditions, lock).stream()
-            .filter(row -> !gone.contains(child.keyOf(row)))
-            .toList();
+    List<Row> found = access.find(conditions, lock);
+    reached.noteContest(found, deletes);
+    List<Row> rows = found.stream().filter(row -> !gone.contains(child.keyOf(row))).toList();
     List<Row> others = rows.stream().filter(row -> !skipped.contains(child.keyOf(row))).toList();
     if (!deletes) {
       if (action == Table.Action.CASCADE && !ahead) {
@@ -266,6 +285,7 @@ final class Cascades {
    */
   void add(Effects effects, Effects.Part part, List<Row> reached) throws SQLException {
     Table table = part.table();
+    spared -= (int) part.edits().stream().filter(edit -> edit.after() == null).count();
     List<Column> referred =
         table.columns().stream().filter(column -> follow(table, column)).toList();
     List<Row> moved = new ArrayList<>();
@@ -309,6 +329,7 @@ final class Cascades {
       Access access = context.access(table, table.columns());
       // A locking read of a row that is gone would lock the gap that it has left.
       List<Row> left = access.lock(access.of(table.key()).find(access.byKeys(reached.deleted), ""));
+      spared = Math.max(spared, left.size());
       effects.addCascaded(
           new Effects.Part(
               reached.found,
@@ -329,6 +350,7 @@ final class Cascades {
               table.keyless() ? keylessUpdates(reached, updated) : updates(reached, updated)),
           updated);
     }
+    requireContestsSettled();
     for (Map.Entry<Table.Name, Long> before : counts.entrySet()) {
       Reached reached = tables.get(before.getKey());
       int seen =
@@ -345,6 +367,15 @@ final class Cascades {
       }
     }
     effects.record();
+  }
+
+  /** The images take a contested row for deleted, which holds only if nothing has been spared. */
+  private void requireContestsSettled() throws SQLException {
+    for (Reached reached : tables.values()) {
+      if (spared > 0 && !reached.mayBeSpared()) {
+        throw Context.untraceable(reached.found.table());
+      }
+    }
   }
 
   /**

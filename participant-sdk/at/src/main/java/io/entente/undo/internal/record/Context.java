@@ -41,7 +41,11 @@ record Context(Local local, @Nullable Enlistment enlistment, Order order, Parser
   /** The same for one part of the statement. */
   Context about(Shape part, Fragment text) {
     return new Context(
-        local, enlistment, order, new Parser.Parsed(part, text, parsed.calls(), parsed.mentions()));
+        local,
+        enlistment,
+        order,
+        new Parser.Parsed(
+            part, text, parsed.calls(), parsed.mentions(), parsed.assignsVariables()));
   }
 
   LocalTables tables() {
@@ -159,7 +163,7 @@ record Context(Local local, @Nullable Enlistment enlistment, Order order, Parser
     }
   }
 
-  /** Each takes the last one's place, or a batch would pile them up. */
+  /** Each takes the last one's place, except on PostgreSQL, where it must be released. */
   Savepoint mark() throws SQLException {
     return local.connection.setSavepoint("entente_statement");
   }
@@ -167,6 +171,9 @@ record Context(Local local, @Nullable Enlistment enlistment, Order order, Parser
   /** Takes a write back, which has not been recorded. */
   void takeBack(Savepoint mark, Written written) throws SQLException {
     written.results().statement().close();
+    if (parsed.assignsVariables()) {
+      throw new Contention("it has assigned a variable, and so cannot run again", null);
+    }
     local.connection.rollback(mark);
     local.setUnrecorded(false);
   }

@@ -69,12 +69,27 @@ final class Effects {
   private Part noted(Part part, List<Row> reached) {
     Table table = part.table();
     part.edits.forEach(edit -> locks.addAll(LockNames.of(table, edit.before(), edit.after())));
+    if (context.dialect().addsChildrenWithoutLock()
+        && part.edits.stream().anyMatch(edit -> mayCascade(table, edit))) {
+      context.tables().checkAtCommit(part.found);
+    }
     List<Row> changed =
         part.edits.stream().map(Change.Edit::before).flatMap(Stream::ofNullable).toList();
     if (changed.size() < reached.size()) {
       unchanged.addAll(Context.locks(table, table.without(reached, changed)));
     }
     return table.keyless() ? part.with(part.edits.stream().flatMap(Effects::split).toList()) : part;
+  }
+
+  /** Whether a foreign key to one of the table's keys would act on this edit. */
+  private static boolean mayCascade(Table table, Change.Edit edit) {
+    Row before = edit.before();
+    Row after = edit.after();
+    return before != null
+        && (after == null
+            || Stream.concat(
+                    Stream.of(table.key()), table.uniques().stream().map(Table.Unique::columns))
+                .anyMatch(columns -> !before.get(columns).equals(after.get(columns))));
   }
 
   /** An update as a delete and an insert. */

@@ -28,6 +28,9 @@ public final class Execution {
   /** Whether the look ahead itself takes rows, through a subquery. */
   private boolean locksAhead;
 
+  /** Whether a second run would begin with other values in its variables than the first. */
+  private boolean assignsVariables;
+
   /** With no global transaction, it can be checked and cannot be run. */
   public Execution(Local local, @Nullable Enlistment global) {
     this.local = local;
@@ -56,6 +59,7 @@ public final class Execution {
     List<Work> added = new ArrayList<>();
     for (Parser.Parsed parsed : statements) {
       local.database.writers().refuse(local::look, parsed);
+      assignsVariables |= parsed.assignsVariables();
       added.add(work(new Context(local, global, order, parsed)));
     }
     if (rowCount == null && added.stream().allMatch(Unrecorded.class::isInstance)) {
@@ -174,15 +178,19 @@ public final class Execution {
     if (first) {
       dropSnapshot();
     }
-    List<String> awaited = first && works.size() == 1 ? runBoldly(commits, false) : List.of();
+    List<String> awaited = mayRunBoldly(first) ? runBoldly(commits, false) : List.of();
     if (awaited != null) {
       runWithLocks(awaited, first, commits);
     }
   }
 
+  private boolean mayRunBoldly(boolean first) {
+    return first && works.size() == 1 && !assignsVariables;
+  }
+
   private void runWithLocks(List<String> known, boolean first, boolean commits)
       throws SQLException {
-    boolean alone = first && works.size() == 1;
+    boolean alone = mayRunBoldly(first);
     List<String> awaited = known;
     for (int attempt = 1; ; attempt++) {
       try {
@@ -196,7 +204,7 @@ public final class Execution {
         return;
       } catch (Contention e) {
         discard();
-        if (!first || e.awaited == null || attempt == MAX_ATTEMPTS) {
+        if (!first || assignsVariables || e.awaited == null || attempt == MAX_ATTEMPTS) {
           local.failed(e);
           throw e;
         }

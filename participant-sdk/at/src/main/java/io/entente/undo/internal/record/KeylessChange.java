@@ -32,7 +32,6 @@ final class KeylessChange extends TableChange {
 
   @Override
   void check() throws SQLException {
-
     if (!shape.deletes()) {
       requireUpdatable(table);
     }

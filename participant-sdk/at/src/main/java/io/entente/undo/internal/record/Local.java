@@ -325,6 +325,7 @@ public final class Local {
 
   /** The branch joins while the rows are held, which puts branches in the order of their images. */
   private void commitAsBranch(Enlistment global, boolean turnsAutoCommitOn) throws SQLException {
+    tables.checkBeforeCommit();
     List<String> missing = missing(global, owed());
     Enlistment.Admission admission = ask(() -> global.join(missing));
     if (admission.obstacle() != null) {
@@ -400,7 +401,7 @@ public final class Local {
 
   public void release(Savepoint savepoint) throws SQLException {
     connection.releaseSavepoint(savepoint);
-    savepoints.remove(savepoints.find(savepoint));
+    savepoints.release(savepoints.find(savepoint));
   }
 
   /** Starts afresh, once the local transaction has ended. */
@@ -412,7 +413,7 @@ public final class Local {
     opener = null;
     changes.clear();
     savepoints.clear();
-    forgetTables();
+    tables.reset();
     hasRun = false;
     looked = false;
     readsCommitted = null;

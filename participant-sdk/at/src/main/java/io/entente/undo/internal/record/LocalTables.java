@@ -3,7 +3,9 @@ package io.entente.undo.internal.record;
 import io.entente.undo.internal.schema.Catalog;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -13,6 +15,9 @@ final class LocalTables {
   private final Supplier<Connection> connection;
   private final Map<String, Catalog.Found> found = new HashMap<>();
   private final Map<String, Catalog.Held> held = new HashMap<>();
+
+  /** The tables that may have got a child while it wrote them. */
+  private final List<Catalog.Found> unchecked = new ArrayList<>(0);
 
   /** Asks for the connection only when it has to read. */
   LocalTables(Catalog catalog, Supplier<Connection> connection) {
@@ -25,6 +30,29 @@ final class LocalTables {
     found.clear();
     held.values().forEach(table -> table.release().run());
     held.clear();
+  }
+
+  void checkAtCommit(Catalog.Found table) {
+    if (!unchecked.contains(table)) {
+      unchecked.add(table);
+    }
+  }
+
+  /** Throws if a foreign key that it did not know of may have changed rows that have no images. */
+  void checkBeforeCommit() throws SQLException {
+    for (Catalog.Found table : unchecked) {
+      if (!catalog.isUnchanged(connection.get(), table)) {
+        throw new Contention(
+            "the foreign keys to " + table.table().name() + " have changed while it was written",
+            List.of());
+      }
+    }
+  }
+
+  /** Starts afresh, once the local transaction has ended. */
+  void reset() {
+    forget();
+    unchecked.clear();
   }
 
   /** Finds a table to read or to lock. */

@@ -53,9 +53,11 @@ final class Modifying implements Work {
   @Override
   public List<String> foresee() throws SQLException {
     List<String> names = new ArrayList<>();
-    for (Shape.Target target :
-        selection.assignsVariables() ? List.<Shape.Target>of() : selection.targets()) {
+    for (Shape.Target target : selection.targets()) {
       Table table = context.tables().find(target.name()).table();
+      if (selection.assignsVariables() && !selection.takesWhole(table)) {
+        continue;
+      }
       boolean cascades = shape.deletes() && Cascades.followDeletes(table);
       Row key = context.named(table, shape.filter().equalities());
       boolean known =
@@ -101,9 +103,7 @@ final class Modifying implements Work {
   public @Nullable Results runBoldly(boolean locked) throws SQLException {
     Shape.Target target = shape.targets().get(0);
     Catalog.Guess used =
-        shape.join() != null || selection.assignsVariables()
-            ? null
-            : context.local().database.catalog().guess(target.name());
+        shape.join() != null ? null : context.local().database.catalog().guess(target.name());
     if (used == null
         || foundNothing
         || selection.takesWhole(used.found.table())
@@ -233,7 +233,11 @@ final class Modifying implements Work {
    */
   private Sql restricted(TableChange first, Sql guard, boolean keepsPlan) throws SQLException {
     Shape.Filter filter = shape.filter();
-    boolean whole = keepsPlan || shape.join() != null || first.table.keyless();
+    boolean whole =
+        keepsPlan
+            || shape.join() != null
+            || first.table.keyless()
+            || selection.takesWhole(first.table);
     Sql write =
         context
             .sql(shape.head())

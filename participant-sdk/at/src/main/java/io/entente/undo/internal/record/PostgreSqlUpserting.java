@@ -61,9 +61,11 @@ record PostgreSqlUpserting(Context context, Shape.Insert shape) implements Work 
       Outcome outcome = write(upsert);
       List<Row> unforeseen = access.table().without(outcome.met, likely);
       if (unforeseen.isEmpty()) {
+        context.local().connection.releaseSavepoint(mark);
         return outcome.record(upsert, cascades);
       }
       context.takeBack(mark, outcome.written);
+      context.local().connection.releaseSavepoint(mark);
       likely = access.lock(Stream.concat(likely.stream(), unforeseen.stream()).toList());
     }
     throw Context.raced(access.table());

@@ -27,9 +27,8 @@ record SavepointWork(Context context, Shape.SavepointCommand command) implements
       local.mark(null, command.name());
     } else if (command.verb() == Shape.SavepointVerb.ROLL_BACK) {
       local.rolledBackTo(mark);
-    } else if (mark != null) {
-      local.savepoints.removeLater(mark);
-      local.savepoints.remove(mark);
+    } else {
+      local.savepoints.release(mark);
     }
     return results;
   }

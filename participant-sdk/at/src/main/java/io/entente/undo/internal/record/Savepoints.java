@@ -42,8 +42,11 @@ final class Savepoints {
     marks.subList(marks.indexOf(mark) + 1, marks.size()).clear();
   }
 
-  void remove(@Nullable Mark mark) {
-    marks.remove(mark);
+  /** A release takes the later ones along. */
+  void release(@Nullable Mark mark) {
+    if (mark != null) {
+      marks.subList(marks.indexOf(mark), marks.size()).clear();
+    }
   }
 
   void clear() {

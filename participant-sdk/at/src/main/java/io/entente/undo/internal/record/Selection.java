@@ -74,10 +74,17 @@ record Selection(Context context, Shape.Modify shape) {
 
   /**
    * Whether all the table's rows stand in for those that it reaches. The write on a join or on rows
-   * with no key has to pick its rows again, and by chance it would pick others.
+   * with no key has to pick its rows again, and by chance it would pick others. So has one whose
+   * values read the variables that its condition assigns.
    */
   boolean takesWhole(Table table) {
-    return (shape.join() != null || table.keyless()) && !shape.filter().repeatable();
+    return !shape.filter().repeatable()
+        && (shape.join() != null
+            || table.keyless()
+            || (assignsVariables()
+                && shape.assignments().stream()
+                    .anyMatch(
+                        each -> each.value() == null || each.value().text().text().contains("@"))));
   }
 
   /** The rows that it would reach now, with no lock. */

@@ -37,8 +37,13 @@ public final class Catalog {
   private final Map<Table.Name, Known> tables = new ConcurrentHashMap<>();
   private final Map<String, Guess> guesses = new ConcurrentHashMap<>();
 
-  /** A table, with the settings of the session that has found it. */
-  public record Found(Table table, List<String> settings, Dialect.Sighting seen) {}
+  /**
+   * A table, with the settings of the session that has found it.
+   *
+   * @param dependents stands for its triggers and for the foreign keys that refer to it
+   */
+  public record Found(
+      Table table, List<String> settings, Dialect.Sighting seen, String dependents) {}
 
   /** A table that a local transaction writes. Release it before that ends. */
   public record Held(Found found, Runnable release) {}
@@ -223,6 +228,17 @@ public final class Catalog {
     }
   }
 
+  /** Asks again whether a table has the same triggers and children, and forgets it if not. */
+  public boolean isUnchanged(Connection connection, Found found) throws SQLException {
+    Table.Name name = found.table.name();
+    if (dialect.dependents(connection, name).equals(found.dependents)) {
+      return true;
+    }
+    tables.remove(name);
+    guesses.values().removeIf(guess -> guess.found.table.name().equals(name));
+    return false;
+  }
+
   public @Nullable Guess guess(String written) {
     Guess guess = guesses.get(written);
     return guess == null || guess.known.expiry.hasPassed() ? null : guess;
@@ -253,7 +269,8 @@ public final class Catalog {
             ? seen.settings()
             : Stream.concat(seen.settings().stream(), dialect.settings(connection, names).stream())
                 .toList(),
-        seen);
+        seen,
+        known.dependents);
   }
 
   private Known known(Connection connection, Dialect.Sighting seen) throws SQLException {

@@ -231,6 +231,11 @@ public interface Dialect {
   /** Whether a write of this shape can give the rows that it has written. */
   boolean returnsRows(Shape write);
 
+  /** Whether a foreign key can come to refer to a table that an open transaction has written. */
+  default boolean addsChildrenWithoutLock() {
+    return false;
+  }
+
   default Sql returning(Sql write, Sql list) {
     return write.add(" RETURNING ").add(list);
   }

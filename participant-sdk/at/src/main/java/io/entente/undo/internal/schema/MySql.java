@@ -131,6 +131,12 @@ final class MySql implements Dialect {
         .toString();
   }
 
+  /** MariaDB does so when foreign_key_checks is off. */
+  @Override
+  public boolean addsChildrenWithoutLock() {
+    return mariadb;
+  }
+
   @Override
   public boolean isTemporary(Connection connection, Table.Name table) throws SQLException {
     return kind(connection, table).isEmpty()

@@ -86,7 +86,7 @@ final class Lexer {
     while (at < sql.length()) {
       int start = at;
       if (mysql && passRunCommentMark()) {
-        gap.append(' ');
+        gap.append("/**/"); // A space could make a comment of two minus signs before it.
       } else if (passSpaceOrComment()) {
         gap.append(sql, start, at);
       } else {

@@ -28,8 +28,14 @@ public final class Parser {
    *
    * @param calls the names, in lower case, of the functions that it may call
    * @param mentions all its names in lower case, and its operators
+   * @param assignsVariables whether it sets one of MySQL's variables, which no rollback takes back
    */
-  public record Parsed(Shape shape, Fragment whole, Set<String> calls, Set<String> mentions) {}
+  public record Parsed(
+      Shape shape,
+      Fragment whole,
+      Set<String> calls,
+      Set<String> mentions,
+      boolean assignsVariables) {}
 
   private record Source(String sql, boolean prepared) {}
 
@@ -49,9 +55,8 @@ public final class Parser {
                 shape(tokens),
                 tokens.cut(0, tokens.size()),
                 calls(tokens),
-                isSetting(tokens) || SavepointCommands.isOne(tokens)
-                    ? Set.of()
-                    : mentions(tokens)));
+                isSetting(tokens) || SavepointCommands.isOne(tokens) ? Set.of() : mentions(tokens),
+                assignsVariables(tokens)));
       }
       if (cache.size() >= MAX_CACHED) {
         cache.clear(); // Statements with literals never return, and the others soon do.
@@ -121,6 +126,12 @@ public final class Parser {
             + String.join(", ", Collections.nCopies(rows, row.text()))
             + " "
             + tokens.cut(end, tokens.size()).text();
+  }
+
+  private boolean assignsVariables(Tokens tokens) {
+    return syntax.family() == Syntax.Family.MYSQL
+        && IntStream.range(0, tokens.size())
+            .anyMatch(i -> tokens.get(i).is("@") && tokens.has(i + 2, ":", "="));
   }
 
   private static Set<String> calls(Tokens tokens) {
