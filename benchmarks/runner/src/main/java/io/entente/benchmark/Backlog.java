@@ -1,6 +1,6 @@
 package io.entente.benchmark;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,8 +31,8 @@ record Backlog(int waiting, double liveHeapMiB, Rounds throughput) implements Fi
   /** The total of a class histogram, which the JVM takes after a full collection. */
   private static double liveHeapMiB(Rig rig, Path folder) throws IOException {
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    try (Child histogram =
-        new Child(
+    try (ChildProcess histogram =
+        new ChildProcess(
             List.of(
                 jcmd, Long.toString(rig.coordinator.child().handle().pid()), "GC.class_histogram"),
             Map.of(),

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.entente.benchmark.load.Application;
 import io.entente.benchmark.load.Ledger;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.CoordinatorProcess;
 import java.io.File;
 import java.io.IOException;
@@ -24,8 +24,8 @@ final class Deployment implements AutoCloseable {
   private static final List<String> TUNED =
       List.of("-XX:+UseParallelGC", "-Xms2g", "-Xmx2g", "-Dio.netty.leakDetection.level=disabled");
 
-  final Child coordinator;
-  final Child application;
+  final ChildProcess coordinator;
+  final ChildProcess application;
   final long readyMs;
   private long transactions;
 
@@ -51,13 +51,13 @@ final class Deployment implements AutoCloseable {
     if (ledger != null) {
       command.addAll(ledger.arguments());
     }
-    application = new Child(command, Map.of(), folder.resolve("application.log"));
+    application = new ChildProcess(command, Map.of(), folder.resolve("application.log"));
     awaitReady(application);
   }
 
-  private static Child seata(Contender system, Path folder) throws IOException {
-    Child server =
-        new Child(
+  private static ChildProcess seata(Contender system, Path folder) throws IOException {
+    ChildProcess server =
+        new ChildProcess(
             java(
                 seataClassPath(false),
                 "io.entente.benchmark.seata.SeataServer",
@@ -102,7 +102,7 @@ final class Deployment implements AutoCloseable {
     return command;
   }
 
-  private static void awaitReady(Child child) throws IOException {
+  private static void awaitReady(ChildProcess child) throws IOException {
     String line = child.readLine();
     if (!line.equals(Application.READY)) {
       throw new IOException("a process that was starting said: " + line);

@@ -1,7 +1,7 @@
 package io.entente.benchmark;
 
 import io.entente.benchmark.load.Load;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.CoordinatorProcess;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,9 +21,9 @@ record OverHttp(double diskSyncsPerSecond, List<Run> runs) implements Figures {
       throws IOException, InterruptedException {
     double disk = DiskProbe.syncsPerSecond(folder);
     try (CoordinatorProcess coordinator = Rig.coordinator(folder, Map.of());
-        Child participant =
-            new Child(
-                Child.java("-XX:+UseSerialGC", HttpParticipant.class.getName()),
+        ChildProcess participant =
+            new ChildProcess(
+                ChildProcess.java("-XX:+UseSerialGC", HttpParticipant.class.getName()),
                 Map.of(),
                 folder.resolve("participant.log"));
         HttpCallers http =

@@ -7,7 +7,7 @@ import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoCollection;
 import com.zaxxer.hikari.HikariDataSource;
-import io.entente.examples.processes.ReplicaSet;
+import io.entente.examples.processes.MongoReplicaSet;
 import io.entente.jdbc.JdbcIdempotence;
 import io.entente.mongo.MongoIdempotence;
 import io.entente.redis.RedisIdempotence;
@@ -108,7 +108,7 @@ record Stores(List<Stores.Pair> pairs) implements Figures {
 
   private static List<Pair> mongo(String url, Clock clock) throws SQLException {
     try (MongoClient client = MongoClients.create(url)) {
-      ReplicaSet.initiate(client);
+      MongoReplicaSet.initiate(client);
       MongoCollection<Document> records =
           client
               .getDatabase("bench")

@@ -2,7 +2,7 @@ package io.entente.benchmark;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +22,7 @@ record Usage(
     double peakResidentMiB) {
   private static final int FLUSHES_COLUMN = 15;
 
-  static Usage of(Child process) throws IOException {
+  static Usage of(ChildProcess process) throws IOException {
     Path proc = Path.of("/proc", Long.toString(process.handle().pid()));
     return new Usage(
         process.handle().info().totalCpuDuration().orElseThrow().toNanos(),

@@ -8,14 +8,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.examples.bank.Bank;
 import io.entente.examples.bank.BankService;
 import io.entente.examples.bank.Transfer;
-import io.entente.examples.bank.audit.Books;
-import io.entente.examples.bank.audit.Tally;
-import io.entente.examples.processes.Child;
+import io.entente.examples.bank.audit.AuditedBank;
+import io.entente.examples.bank.audit.OutcomeTally;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
-import io.entente.examples.processes.Coordination;
+import io.entente.examples.processes.RunningCoordinator;
 import io.entente.examples.processes.CoordinatorProcess;
-import io.entente.examples.processes.Stage;
-import io.entente.examples.processes.Switchboard;
+import io.entente.examples.processes.DemoWorkspace;
+import io.entente.examples.processes.PartitionProxy;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import java.io.IOException;
@@ -113,17 +113,17 @@ public final class Chaos implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     checkOptions();
-    Stage stage = new Stage("chaos");
+    DemoWorkspace workspace = new DemoWorkspace("chaos");
     SplittableRandom random = new SplittableRandom(seed);
-    System.out.println("Seed " + seed + "; the logs are in " + stage.folder());
+    System.out.println("Seed " + seed + "; the logs are in " + workspace.folder());
     try (sql) {
-      List<Books> banks =
+      List<AuditedBank> banks =
           new ArrayList<>(
-              List.of(database("PostgreSQL", "north", stage), database("MariaDB", "south", stage)));
+              List.of(database("PostgreSQL", "north", workspace), database("MariaDB", "south", workspace)));
       if (undo) {
-        banks.add(database("MySQL", "east", stage));
+        banks.add(database("MySQL", "east", workspace));
       }
-      return run(stage, banks, random) ? 0 : 1;
+      return run(workspace, banks, random) ? 0 : 1;
     } catch (Receipts.LostException e) {
       System.out.println("WRONG: " + e.getMessage());
       return 1;
@@ -152,19 +152,19 @@ public final class Chaos implements Callable<Integer> {
     }
   }
 
-  private boolean run(Stage stage, List<Books> banks, SplittableRandom random) throws Exception {
+  private boolean run(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random) throws Exception {
     if (powerCuts > 0) {
-      return withPowerCuts(stage, banks, random);
+      return withPowerCuts(workspace, banks, random);
     }
     if (minutes > 0) {
-      return forALongTime(stage, banks, random);
+      return forALongTime(workspace, banks, random);
     }
-    return cluster ? onACluster(stage, banks, random) : onOneNode(stage, banks, random);
+    return cluster ? onACluster(workspace, banks, random) : onOneNode(workspace, banks, random);
   }
 
-  private boolean onOneNode(Stage stage, List<Books> banks, SplittableRandom random)
+  private boolean onOneNode(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
       throws Exception {
-    CoordinatorProcess coordinator = stage.coordinator();
+    CoordinatorProcess coordinator = workspace.coordinator();
     add(
         "the coordinator",
         coordinator.child(),
@@ -173,8 +173,8 @@ public final class Chaos implements Callable<Integer> {
           return coordinator.child();
         });
     int port = URI.create("tcp://" + coordinator.address()).getPort();
-    for (Books bank : banks) {
-      service(bank, cable(port), stage);
+    for (AuditedBank bank : banks) {
+      service(bank, cable(port), workspace);
     }
     try (Entente entente = Entente.connect(cable(port), "teller")) {
       Tellers tellers = new Tellers(way(entente), banks, 0, random.split());
@@ -184,38 +184,38 @@ public final class Chaos implements Callable<Integer> {
     }
   }
 
-  private boolean onACluster(Stage stage, List<Books> banks, SplittableRandom random)
+  private boolean onACluster(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
       throws Exception {
     // A short log, so that a node that returns often needs a snapshot.
-    try (Switchboard switchboard = new Switchboard();
+    try (PartitionProxy partitionProxy = new PartitionProxy();
         ClusterProcesses nodes =
-            stage.cluster(Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB"), switchboard);
+            workspace.cluster(Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB"), partitionProxy);
         Entente entente = Entente.connect(nodes.address(), "teller")) {
-      Tellers tellers = open(stage, banks, nodes, entente, 0, random);
+      Tellers tellers = open(workspace, banks, nodes, entente, 0, random);
       new LeaderFaults(nodes, tellers, faults).inflict(kills, random);
       tellers.stop();
       return audit(banks, tellers.tally, nodes);
     }
   }
 
-  private boolean withPowerCuts(Stage stage, List<Books> banks, SplittableRandom random)
+  private boolean withPowerCuts(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
       throws Exception {
-    try (PowerCuts cuts = new PowerCuts(stage, faults);
-        Coordination coordinator = cluster ? cuts.startCluster() : cuts.startOneNode();
+    try (PowerCuts cuts = new PowerCuts(workspace, faults);
+        RunningCoordinator coordinator = cluster ? cuts.startCluster() : cuts.startOneNode();
         Entente entente = Entente.connect(coordinator.address(), "teller")) {
-      Tellers tellers = open(stage, banks, coordinator, entente, 0, random);
+      Tellers tellers = open(workspace, banks, coordinator, entente, 0, random);
       cuts.inflict(powerCuts, coordinator, tellers, random);
       tellers.stop();
       return audit(banks, tellers.tally, coordinator);
     }
   }
 
-  private boolean forALongTime(Stage stage, List<Books> banks, SplittableRandom random)
+  private boolean forALongTime(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
       throws Exception {
     Duration length = Duration.ofMinutes(minutes);
-    try (ClusterProcesses nodes = stage.cluster(LongRun.settings(length), null);
+    try (ClusterProcesses nodes = workspace.cluster(LongRun.settings(length), null);
         Entente entente = Entente.connect(nodes.address(), "teller")) {
-      Tellers tellers = open(stage, banks, nodes, entente, rate, random);
+      Tellers tellers = open(workspace, banks, nodes, entente, rate, random);
       Footprints footprints = new LongRun(nodes, tellers, faults, length).run(random);
       tellers.stop();
       boolean sound = audit(banks, tellers.tally, nodes);
@@ -225,15 +225,15 @@ public final class Chaos implements Callable<Integer> {
 
   /** Starts the banks' services, and then their callers. */
   private Tellers open(
-      Stage stage,
-      List<Books> banks,
-      Coordination coordinator,
+      DemoWorkspace workspace,
+      List<AuditedBank> banks,
+      RunningCoordinator coordinator,
       Entente entente,
       int perSecond,
       SplittableRandom random)
       throws Exception {
-    for (Books bank : banks) {
-      service(bank, coordinator.address(), stage);
+    for (AuditedBank bank : banks) {
+      service(bank, coordinator.address(), workspace);
     }
     return new Tellers(way(entente), banks, perSecond, random.split());
   }
@@ -277,16 +277,16 @@ public final class Chaos implements Callable<Integer> {
     }
   }
 
-  private boolean audit(List<Books> banks, Tally tally, Coordination coordinator)
+  private boolean audit(List<AuditedBank> banks, OutcomeTally tally, RunningCoordinator coordinator)
       throws SQLException, IOException {
     coordinator.awaitNoneOpen();
-    Map<String, Books.Sums> accounts = new TreeMap<>();
-    for (Books bank : banks) {
+    Map<String, AuditedBank.Sums> accounts = new TreeMap<>();
+    for (AuditedBank bank : banks) {
       accounts.putAll(bank.read());
     }
     List<String> problems =
         new ArrayList<>(
-            tally.audit(accounts, Books.OPENING_BALANCE * Books.ACCOUNTS * banks.size()));
+            tally.audit(accounts, AuditedBank.OPENING_BALANCE * AuditedBank.ACCOUNTS * banks.size()));
     JsonNode log =
         new ObjectMapper()
             .readTree(coordinator.httpAddress().resolve("/v1/log/verify").toURL().openStream());
@@ -322,14 +322,14 @@ public final class Chaos implements Callable<Integer> {
     return problems.isEmpty();
   }
 
-  private Books database(String product, String bank, Stage stage) throws Exception {
+  private AuditedBank database(String product, String bank, DemoWorkspace workspace) throws Exception {
     String url =
         requireNonNull(System.getenv("TEST_" + product.toUpperCase(Locale.ROOT) + "_URL"), product);
     List<String> command =
         List.of("bash", Path.of(System.getProperty("entente.servers"), product + ".sh").toString());
-    Callable<Child> start =
+    Callable<ChildProcess> start =
         () -> {
-          Child server = new Child(command, Map.of(), stage.folder().resolve(product + ".log"));
+          ChildProcess server = new ChildProcess(command, Map.of(), workspace.folder().resolve(product + ".log"));
           for (long since = System.nanoTime(); ; Thread.sleep(100)) {
             try (Connection probe = DriverManager.getConnection(url)) {
               return server;
@@ -341,38 +341,38 @@ public final class Chaos implements Callable<Integer> {
           }
         };
     add(product, start.call(), start);
-    Books books = new Books(new Bank(bank), url);
-    books.reset();
-    return books;
+    AuditedBank audited = new AuditedBank(new Bank(bank), url);
+    audited.reset();
+    return audited;
   }
 
-  private void service(Books books, String coordinator, Stage stage) throws Exception {
-    URI database = URI.create(books.url().substring("jdbc:".length()));
+  private void service(AuditedBank audited, String coordinator, DemoWorkspace workspace) throws Exception {
+    URI database = URI.create(audited.url().substring("jdbc:".length()));
     Map<String, String> environment =
         Map.of(
             "BANK_JDBC_URL",
-            books.url().replace(database.getAuthority(), cable(database.getPort())));
-    String name = books.bank().name();
+            audited.url().replace(database.getAuthority(), cable(database.getPort())));
+    String name = audited.bank().name();
     List<String> command =
-        Child.java(
+        ChildProcess.java(
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
             (undo ? SqlBank.class : BankService.class).getName(),
             name,
             coordinator);
     if (undo) {
-      command.add(Integer.toString(sql.port(books.bank())));
+      command.add(Integer.toString(sql.port(audited.bank())));
     }
-    Callable<Child> start =
+    Callable<ChildProcess> start =
         () -> {
-          Child service = new Child(command, environment, stage.folder().resolve(name + ".log"));
+          ChildProcess service = new ChildProcess(command, environment, workspace.folder().resolve(name + ".log"));
           service.readLine();
           return service;
         };
     add("the " + name + " bank", start.call(), start);
   }
 
-  private void add(String name, Child running, Callable<Child> start) {
+  private void add(String name, ChildProcess running, Callable<ChildProcess> start) {
     victims.add(new Victim(name, running, start));
   }
 

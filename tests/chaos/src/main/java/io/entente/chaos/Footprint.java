@@ -1,6 +1,6 @@
 package io.entente.chaos;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.CoordinatorProcess;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
@@ -22,7 +22,7 @@ record Footprint(double resident, double liveHeap, double openFiles, double disk
     String pid = Long.toString(node.child().handle().pid());
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
     // The histogram follows a full collection, so it counts only what is live.
-    String histogram = Child.run(jcmd, "-J-XX:TieredStopAtLevel=1", pid, "GC.class_histogram");
+    String histogram = ChildProcess.run(jcmd, "-J-XX:TieredStopAtLevel=1", pid, "GC.class_histogram");
     try (Stream<Path> files = Files.list(Path.of("/proc", pid, "fd"))) {
       return new Footprint(
           number("VmRSS:\\s+(\\d+) kB", Files.readString(Path.of("/proc", pid, "status")))

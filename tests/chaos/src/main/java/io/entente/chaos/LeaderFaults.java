@@ -1,6 +1,6 @@
 package io.entente.chaos;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
 import io.entente.examples.processes.CoordinatorProcess;
 import java.io.IOException;
@@ -72,7 +72,7 @@ final class LeaderFaults {
         leader.child().thaw();
       }
       case ALL_KILLED -> {
-        Child.signal(
+        ChildProcess.signal(
             "KILL", nodes.ids().stream().map(each -> nodes.node(each).child().handle()).toList());
         for (String each : nodes.ids()) {
           nodes.node(each).child().awaitExit();

@@ -1,6 +1,6 @@
 package io.entente.chaos;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
 import io.entente.examples.processes.CoordinatorProcess;
 import java.io.IOException;
@@ -95,9 +95,9 @@ final class LongRun {
   private void inflict(Fault fault, RandomGenerator random)
       throws IOException, InterruptedException {
     switch (fault) {
-      case LEADER_KILLED -> restart(restartableLeader(random), Child::kill, random);
+      case LEADER_KILLED -> restart(restartableLeader(random), ChildProcess::kill, random);
       case LEADER_STOPPED -> restart(restartableLeader(random), LongRun::stop, random);
-      case FOLLOWER_KILLED -> restart(nodes.node(follower(false, random)), Child::kill, random);
+      case FOLLOWER_KILLED -> restart(nodes.node(follower(false, random)), ChildProcess::kill, random);
       case FOLLOWER_STOPPED -> restart(nodes.node(follower(false, random)), LongRun::stop, random);
       case LEADER_FROZEN -> freeze(nodes.leader(), random);
       case FOLLOWER_FROZEN -> freeze(follower(true, random), random);
@@ -139,14 +139,14 @@ final class LongRun {
     }
   }
 
-  private void restart(CoordinatorProcess node, Consumer<Child> end, RandomGenerator random)
+  private void restart(CoordinatorProcess node, Consumer<ChildProcess> end, RandomGenerator random)
       throws IOException, InterruptedException {
     end.accept(node.child());
     tellers.awaitProgress(random.nextInt(200));
     node.restart();
   }
 
-  private static void stop(Child node) {
+  private static void stop(ChildProcess node) {
     long start = System.nanoTime();
     if (node.stop() == KILLED) {
       throw new IllegalStateException("a node has not stopped within a minute of SIGTERM");

@@ -2,7 +2,7 @@ package io.entente.chaos;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ final class LoopDisk implements AutoCloseable {
   LoopDisk(Path folder) throws IOException {
     this.folder = Files.createDirectories(folder);
     image = folder.resolveSibling("disk.img");
-    Child.run(
+    ChildProcess.run(
         "mkfs.ext4", "-q", "-E", "lazy_itable_init=0,lazy_journal_init=0", image.toString(), "2G");
     mount();
   }
@@ -33,7 +33,7 @@ final class LoopDisk implements AutoCloseable {
     do {
       // A copy that the kernel's own writing has overlapped would show no single instant.
       written = Files.getLastModifiedTime(image);
-      Child.run("cp", "--sparse=always", image.toString(), copy.toString());
+      ChildProcess.run("cp", "--sparse=always", image.toString(), copy.toString());
     } while (!written.equals(Files.getLastModifiedTime(image)));
     close();
     Files.move(copy, image, REPLACE_EXISTING);
@@ -42,7 +42,7 @@ final class LoopDisk implements AutoCloseable {
 
   /** By default ext4 commits every five seconds, which would hide a missing sync. */
   private void mount() throws IOException {
-    Child.run("mount", "-o", "loop,commit=600,discard", image.toString(), folder.toString());
+    ChildProcess.run("mount", "-o", "loop,commit=600,discard", image.toString(), folder.toString());
     mounted = true;
   }
 
@@ -50,7 +50,7 @@ final class LoopDisk implements AutoCloseable {
   @Override
   public void close() throws IOException {
     if (mounted) {
-      Child.run("umount", folder.toString());
+      ChildProcess.run("umount", folder.toString());
       mounted = false;
     }
   }

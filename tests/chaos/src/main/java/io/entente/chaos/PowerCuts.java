@@ -2,11 +2,11 @@ package io.entente.chaos;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
-import io.entente.examples.processes.Coordination;
+import io.entente.examples.processes.RunningCoordinator;
 import io.entente.examples.processes.CoordinatorProcess;
-import io.entente.examples.processes.Stage;
+import io.entente.examples.processes.DemoWorkspace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,32 +25,32 @@ import java.util.random.RandomGenerator;
  * theirs, so they remember every call that the coordinator has made.
  */
 final class PowerCuts implements AutoCloseable {
-  private final Stage stage;
+  private final DemoWorkspace workspace;
   private final Map<String, Integer> counts;
 
   /** By data directory. */
   private final Map<Path, LoopDisk> disks = new HashMap<>();
 
-  PowerCuts(Stage stage, Map<String, Integer> counts) {
-    this.stage = stage;
+  PowerCuts(DemoWorkspace workspace, Map<String, Integer> counts) {
+    this.workspace = workspace;
     this.counts = counts;
   }
 
   CoordinatorProcess startOneNode() throws IOException {
-    disks.put(stage.data(), new LoopDisk(stage.data()));
-    return stage.coordinator();
+    disks.put(workspace.data(), new LoopDisk(workspace.data()));
+    return workspace.coordinator();
   }
 
   ClusterProcesses startCluster() throws IOException {
     for (String id : ClusterProcesses.IDS) {
-      disks.put(stage.data(id), new LoopDisk(stage.data(id)));
+      disks.put(workspace.data(id), new LoopDisk(workspace.data(id)));
     }
     // A short log, so that cuts come soon after snapshots are taken and installed.
-    return stage.cluster(Map.of("ENTENTE_MAX_RAFT_LOG", "64KiB"), null);
+    return workspace.cluster(Map.of("ENTENTE_MAX_RAFT_LOG", "64KiB"), null);
   }
 
   /** After each cut, every outcome that was heard before it must still be in the log. */
-  void inflict(int cuts, Coordination coordinator, Tellers tellers, RandomGenerator random)
+  void inflict(int cuts, RunningCoordinator coordinator, Tellers tellers, RandomGenerator random)
       throws IOException, InterruptedException, ExecutionException, Receipts.LostException {
     for (int done = 0; done < cuts; done++) {
       tellers.awaitProgress(30 + random.nextInt(50));
@@ -87,7 +87,7 @@ final class PowerCuts implements AutoCloseable {
   }
 
   private void cut(List<CoordinatorProcess> victims) throws IOException {
-    Child.signal("KILL", victims.stream().map(each -> each.child().handle()).toList());
+    ChildProcess.signal("KILL", victims.stream().map(each -> each.child().handle()).toList());
     for (CoordinatorProcess victim : victims) {
       victim.child().awaitExit();
       requireNonNull(disks.get(victim.data())).loseUnsyncedWrites();

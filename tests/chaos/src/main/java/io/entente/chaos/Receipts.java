@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.entente.examples.processes.Coordination;
+import io.entente.examples.processes.RunningCoordinator;
 import io.entente.sdk.Outcome;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -56,7 +56,7 @@ final class Receipts {
    * @param maxAge an outcome that is older when its turn comes may have expired, and is passed over
    * @return how many it has looked up
    */
-  int check(Coordination coordinator, long end, Duration maxAge)
+  int check(RunningCoordinator coordinator, long end, Duration maxAge)
       throws IOException, InterruptedException, LostException {
     URI server = coordinator.httpAddress();
     // One page has nearly all of them, at less cost than a request for each.

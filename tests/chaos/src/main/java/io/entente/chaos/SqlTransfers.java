@@ -2,7 +2,7 @@ package io.entente.chaos;
 
 import io.entente.examples.bank.Bank;
 import io.entente.examples.bank.Transfer;
-import io.entente.examples.processes.Ports;
+import io.entente.examples.processes.ReservedPorts;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.OutcomeUnknownException;
@@ -24,7 +24,7 @@ final class SqlTransfers implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
   private static final List<String> BANKS = List.of("north", "south", "east");
 
-  private final Ports ports = new Ports(BANKS.size());
+  private final ReservedPorts ports = new ReservedPorts(BANKS.size());
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 

@@ -5,8 +5,8 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.examples.bank.Transfer;
-import io.entente.examples.bank.audit.Books;
-import io.entente.examples.bank.audit.Tally;
+import io.entente.examples.bank.audit.AuditedBank;
+import io.entente.examples.bank.audit.OutcomeTally;
 import io.entente.sdk.Outcome;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -28,7 +28,7 @@ final class Tellers {
   private static final int COUNT = 16;
   private static final int TOO_MUCH = 1_000_000;
 
-  final Tally tally = new Tally();
+  final OutcomeTally tally = new OutcomeTally();
   final Receipts receipts = new Receipts();
 
   private final AtomicInteger started = new AtomicInteger();
@@ -39,7 +39,7 @@ final class Tellers {
   private volatile boolean resting;
 
   /** Together they start at most about {@code rate} transfers a second. Zero sets no limit. */
-  Tellers(Function<Transfer, Outcome> way, List<Books> banks, int rate, SplittableRandom random) {
+  Tellers(Function<Transfer, Outcome> way, List<AuditedBank> banks, int rate, SplittableRandom random) {
     meanPauseNanos = rate == 0 ? 0 : SECONDS.toNanos(COUNT) / rate;
     running =
         random
@@ -48,7 +48,7 @@ final class Tellers {
             .toList();
   }
 
-  private void work(Function<Transfer, Outcome> way, List<Books> banks, RandomGenerator random) {
+  private void work(Function<Transfer, Outcome> way, List<AuditedBank> banks, RandomGenerator random) {
     while (!stopping) {
       if (resting) {
         LockSupport.parkNanos(MILLISECONDS.toNanos(20));
@@ -56,15 +56,15 @@ final class Tellers {
       }
       long next = System.nanoTime() + random.nextLong(2 * meanPauseNanos + 1);
       int side = random.nextInt(banks.size());
-      Books from = banks.get(side);
-      Books to = banks.get((side + 1 + random.nextInt(banks.size() - 1)) % banks.size());
+      AuditedBank from = banks.get(side);
+      AuditedBank to = banks.get((side + 1 + random.nextInt(banks.size() - 1)) % banks.size());
       Transfer transfer =
           new Transfer(
               "transfer-" + started.incrementAndGet(),
               from.bank(),
-              from.account(1 + random.nextInt(Books.ACCOUNTS)),
+              from.account(1 + random.nextInt(AuditedBank.ACCOUNTS)),
               to.bank(),
-              to.account(1 + random.nextInt(Books.ACCOUNTS)),
+              to.account(1 + random.nextInt(AuditedBank.ACCOUNTS)),
               random.nextInt(8) == 0 ? TOO_MUCH : 1 + random.nextInt(200));
       Outcome outcome;
       do {

@@ -1,6 +1,6 @@
 package io.entente.chaos;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 final class Victim implements AutoCloseable {
   final String name;
 
-  private final Callable<Child> starter;
-  private Child child;
+  private final Callable<ChildProcess> starter;
+  private ChildProcess child;
 
   /** Takes a starter that returns once the process serves. */
-  Victim(String name, Child running, Callable<Child> starter) {
+  Victim(String name, ChildProcess running, Callable<ChildProcess> starter) {
     this.name = name;
     this.starter = starter;
     child = running;
@@ -37,10 +37,10 @@ final class Victim implements AutoCloseable {
     List<ProcessHandle> all =
         Stream.concat(child.handle().descendants(), Stream.of(child.handle())).toList();
     try {
-      Child.signal("STOP", all);
+      ChildProcess.signal("STOP", all);
       Thread.sleep(millis);
     } finally {
-      Child.signal("CONT", all);
+      ChildProcess.signal("CONT", all);
     }
   }
 

@@ -6,7 +6,7 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoCollection;
-import io.entente.examples.processes.ReplicaSet;
+import io.entente.examples.processes.MongoReplicaSet;
 import io.entente.mongo.MongoBarrier;
 import io.entente.mongo.MongoIdempotence;
 import io.entente.sdk.Barrier;
@@ -27,7 +27,7 @@ final class MongoShelf extends Shelf {
   MongoShelf(String url) throws IOException {
     client = MongoClients.create(url);
     try (Turn turn = new Turn("mongodb")) {
-      ReplicaSet.initiate(client);
+      MongoReplicaSet.initiate(client);
     }
     client.getDatabase(name).createCollection("effect");
     effects = client.getDatabase(name).getCollection("effect");

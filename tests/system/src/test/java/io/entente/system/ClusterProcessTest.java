@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.cli.Main;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.sdk.Entente;
@@ -33,7 +33,7 @@ class ClusterProcessTest {
   void start(@TempDir Path folder) throws IOException {
     nodes =
         new ClusterProcesses(
-            Child.java(
+            ChildProcess.java(
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-XX:+ExitOnOutOfMemoryError",

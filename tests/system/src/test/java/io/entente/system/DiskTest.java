@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.cli.Main;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The server as its own process, on a disk that is watched or that fails. */
 class DiskTest {
   private static final List<String> ENTENTE =
-      Child.java("-XX:TieredStopAtLevel=1", Main.class.getName());
+      ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName());
   private static final String PLAN =
       "{'xid': 'order-%d.', 'mode': 'tcc', 'timeout': '1d', 'branches': [{'name': 'a', 'resource': 'r', 'input': '%s'}]}";
 
@@ -39,7 +39,7 @@ class DiskTest {
 
   private boolean works(String... command) {
     try {
-      return new Child(List.of(command), Map.of(), folder.resolve("tool.log")).awaitExit() == 0;
+      return new ChildProcess(List.of(command), Map.of(), folder.resolve("tool.log")).awaitExit() == 0;
     } catch (IOException e) {
       return false;
     }
@@ -149,7 +149,7 @@ class DiskTest {
   }
 
   /** A process that keeps a disk of its own mounted as the data directory. */
-  private Child smallDisk(int megabytes, int takenBytes) throws IOException {
+  private ChildProcess smallDisk(int megabytes, int takenBytes) throws IOException {
     String data = Files.createDirectory(folder.resolve("coordinator")).toString();
     String mount =
         "mount -t tmpfs -o size="
@@ -158,8 +158,8 @@ class DiskTest {
             + takenBytes
             + " /dev/zero >\"$0/.ballast\"";
     need(works("unshare", "-Urm", "sh", "-c", mount, data), "a small disk cannot be mounted here");
-    Child disk =
-        new Child(
+    ChildProcess disk =
+        new ChildProcess(
             List.of("unshare", "-Urm", "sh", "-c", mount + " && echo ready && exec cat", data),
             Map.of(),
             folder.resolve("disk.log"));
@@ -167,7 +167,7 @@ class DiskTest {
     return disk;
   }
 
-  private static List<String> on(Child disk) {
+  private static List<String> on(ChildProcess disk) {
     return under(
         List.of("nsenter", "--preserve-credentials", "-U", "-m", "-t", "" + disk.handle().pid()));
   }
@@ -184,7 +184,7 @@ class DiskTest {
 
   @Test
   void expiryGivesTheSpaceBackWhileWritesAreRefused() throws IOException {
-    try (Child disk = smallDisk(400, 0);
+    try (ChildProcess disk = smallDisk(400, 0);
         CoordinatorProcess server =
             new CoordinatorProcess(
                 on(disk),
@@ -228,7 +228,7 @@ class DiskTest {
 
   @Test
   void aFullDiskStopsTheServerAndWithRoomAgainNothingIsLost() throws IOException {
-    try (Child disk = smallDisk(8, 6_000_000)) {
+    try (ChildProcess disk = smallDisk(8, 6_000_000)) {
       try (CoordinatorProcess server =
           new CoordinatorProcess(on(disk), Map.of("ENTENTE_MIN_FREE_DISK", "0"), folder)) {
         int acknowledged = fill(server);

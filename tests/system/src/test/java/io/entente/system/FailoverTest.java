@@ -6,9 +6,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.cli.Main;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
-import io.entente.examples.processes.Switchboard;
+import io.entente.examples.processes.PartitionProxy;
 import io.entente.jdbc.JdbcBarrier;
 import io.entente.sdk.Config;
 import io.entente.sdk.Entente;
@@ -46,7 +46,7 @@ class FailoverTest {
 
   private static final int RETRIED = 5;
 
-  private final Switchboard switchboard = new Switchboard();
+  private final PartitionProxy switchboard = new PartitionProxy();
   private ClusterProcesses nodes;
   private Path folder;
 
@@ -55,7 +55,7 @@ class FailoverTest {
     folder = made;
     nodes =
         new ClusterProcesses(
-            Child.java(
+            ChildProcess.java(
                 "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", Main.class.getName()),
             Map.of("ENTENTE_ELECTION_TIMEOUT", "700ms"),
             folder,
@@ -278,14 +278,14 @@ class FailoverTest {
   @Test
   void aLeaderWhoseDiskHangsStopsSoThatAnotherCanLead() throws IOException {
     String old = nodes.leader();
-    Child leader = nodes.node(old).child();
+    ChildProcess leader = nodes.node(old).child();
     Path log = folder.resolve("strace.log");
     need(
         Stream.of(System.getenv("PATH").split(":"))
             .anyMatch(each -> Files.exists(Path.of(each, "strace"))),
         "strace is not installed");
-    try (Child hang =
-        new Child(
+    try (ChildProcess hang =
+        new ChildProcess(
             List.of(
                 "strace",
                 "-f",

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.entente.coordinator.internal.cli.Main;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ final class Hosts {
   /** The host of each node that {@code cluster} lists. */
   final Map<String, Integer> listed = new TreeMap<>(Map.of("a", 1, "b", 2, "c", 3));
 
-  private final Map<String, Child> running = new TreeMap<>();
+  private final Map<String, ChildProcess> running = new TreeMap<>();
   private final Map<String, Path> directories = new HashMap<>();
   private final Path folder;
 
@@ -68,16 +68,16 @@ final class Hosts {
             .replace("#", "" + host));
     String hub = "/run/hub" + host;
     Path log = folder.resolve("links.log");
-    new Child(List.of("vde_switch", "--hub", "--tap", "near" + host, "--sock", hub), Map.of(), log);
+    new ChildProcess(List.of("vde_switch", "--hub", "--tap", "near" + host, "--sock", hub), Map.of(), log);
     eventually().until(() -> Files.exists(Path.of(hub, "ctl")));
-    new Child(
+    new ChildProcess(
         List.of("wirefilter", "-v", hub + ":tap://far" + host, "-d", DELAY_MS, "-l", LOSS_PERCENT),
         Map.of(),
         log);
   }
 
   private static void shell(String script) throws IOException {
-    Child.run("sh", "-ec", script);
+    ChildProcess.run("sh", "-ec", script);
   }
 
   /**
@@ -86,7 +86,7 @@ final class Hosts {
    */
   static List<String> java(String... mainAndArguments) {
     List<String> command =
-        Child.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
+        ChildProcess.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
     command.addAll(List.of(mainAndArguments));
     return command;
   }
@@ -150,7 +150,7 @@ final class Hosts {
     assertThat(launch(id).readLine()).contains("ready");
   }
 
-  private Child launch(String id, String... flags) throws IOException {
+  private ChildProcess launch(String id, String... flags) throws IOException {
     List<String> command = new ArrayList<>(List.of("ip", "netns", "exec", "host" + listed.get(id)));
     command.addAll(java("-Xmx256m", Main.class.getName(), "serve", "--insecure"));
     command.addAll(List.of("--bind", "10.77.0." + listed.get(id), "--data", data(id).toString()));
@@ -158,11 +158,11 @@ final class Hosts {
     // With so short a log, a node that starts empty gets a snapshot.
     Map<String, String> settings =
         Map.of("ENTENTE_MAX_RAFT_LOG", "64KiB", "ENTENTE_STUCK_AFTER", "1s");
-    running.put(id, new Child(command, settings, folder.resolve(id + ".log")));
+    running.put(id, new ChildProcess(command, settings, folder.resolve(id + ".log")));
     return running.get(id);
   }
 
-  Child process(String id) {
+  ChildProcess process(String id) {
     return running.get(id);
   }
 

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.cli.Main;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.protocol.internal.message.Line;
 import io.entente.protocol.internal.message.Message;
@@ -72,7 +72,7 @@ class LogsTest {
   void linesAreFoundByXidServiceLevelAndTimeEvenAfterAKill() throws IOException {
     try (CoordinatorProcess server =
         new CoordinatorProcess(
-            Child.java("-XX:TieredStopAtLevel=1", Main.class.getName()), Map.of(), folder)) {
+            ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName()), Map.of(), folder)) {
       Api before = new Api(server.httpAddress());
       assertThat(messages(before, "")).isEmpty();
       assertThat(server.data().resolve("lines")).doesNotExist();
@@ -192,7 +192,7 @@ class LogsTest {
   @Test
   void aLogThatNobodyReadsHoldsUpNeitherCommitsNorTheStop() throws IOException {
     List<String> command =
-        new ArrayList<>(Child.java("-XX:TieredStopAtLevel=1", Main.class.getName()));
+        new ArrayList<>(ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName()));
     command.addAll(
         List.of(
             "serve",
@@ -221,7 +221,7 @@ class LogsTest {
     try (Site site = new Site();
         CoordinatorProcess server =
             new CoordinatorProcess(
-                Child.java("-XX:TieredStopAtLevel=1", Main.class.getName()),
+                ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName()),
                 Map.of("ENTENTE_LOG_FORMAT", format, "ENTENTE_RETRY_KIND", "never"),
                 folder)) {
       site.on("/a/confirm", new Site.Reply(500, "say \"no\"\u001b[2J"));

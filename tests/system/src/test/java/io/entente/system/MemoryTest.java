@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import com.sun.net.httpserver.HttpServer;
 import io.entente.coordinator.internal.cli.Main;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.jdbc.JdbcBarrier;
 import io.entente.protocol.ErrorCode;
@@ -58,7 +58,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class MemoryTest {
   private static final List<String> ENTENTE =
-      Child.java(
+      ChildProcess.java(
           "-Xmx256m",
           "-XX:+UseSerialGC",
           "-Xmn64m",

@@ -8,7 +8,7 @@ import io.entente.coordinator.internal.server.Server;
 import io.entente.coordinator.internal.server.Setting;
 import io.entente.coordinator.internal.server.SettingValues;
 import io.entente.coordinator.internal.server.Settings;
-import io.entente.examples.processes.Ports;
+import io.entente.examples.processes.ReservedPorts;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -36,7 +36,7 @@ final class Nodes implements AutoCloseable {
   final Map<String, String> settings =
       new HashMap<>(Map.of("min-free-disk", "0", "election-timeout", "1s"));
 
-  private final Ports ports = new Ports(3 * IDS.size());
+  private final ReservedPorts ports = new ReservedPorts(3 * IDS.size());
   private final Map<String, Server> running = new TreeMap<>();
   private final Path folder;
   private final String host;

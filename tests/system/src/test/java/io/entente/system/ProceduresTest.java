@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,7 @@ class ProceduresTest {
   @TempDir Path folder;
 
   private static String isolated(List<String> command) throws IOException {
-    return Child.run(Stream.concat(ISOLATED.stream(), command.stream()).toArray(String[]::new));
+    return ChildProcess.run(Stream.concat(ISOLATED.stream(), command.stream()).toArray(String[]::new));
   }
 
   private static boolean canMakeANetwork() {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.coordinator.internal.cli.Main;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The server as its own process, with real signals. */
 class ProcessTest {
   private static final List<String> ENTENTE =
-      Child.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", Main.class.getName());
+      ChildProcess.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", Main.class.getName());
 
   @TempDir Path folder;
 
@@ -149,7 +149,7 @@ class ProcessTest {
     command.addAll(
         List.of("serve", "--data", data.toString(), "--port", port, "--http-port", httpPort));
     Path log = Files.createTempFile(folder, "second", ".log");
-    int exit = new Child(command, Map.of(), log).awaitExit();
+    int exit = new ChildProcess(command, Map.of(), log).awaitExit();
     return new Command(exit, "", Files.readString(log)).error(1);
   }
 
@@ -158,9 +158,9 @@ class ProcessTest {
     Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 coordinator.test\n");
     TestCoordinator first = TestCoordinator.start();
     String port = first.address().split(":")[1];
-    try (Child warehouse =
-        new Child(
-            Child.java(
+    try (ChildProcess warehouse =
+        new ChildProcess(
+            ChildProcess.java(
                 "-Djdk.net.hosts.file=" + hosts,
                 "-Dsun.net.inetaddr.ttl=0",
                 Warehouse.class.getName(),
@@ -190,8 +190,8 @@ class ProcessTest {
           Files.writeString(
               folder.resolve("Shop.java"),
               program.replace("127.0.0.1:7440", coordinator.address()));
-      try (Child shop =
-          new Child(Child.java(source.toString()), Map.of(), folder.resolve("shop.log"))) {
+      try (ChildProcess shop =
+          new ChildProcess(ChildProcess.java(source.toString()), Map.of(), folder.resolve("shop.log"))) {
         assertThat(shop.readLine()).contains(" committed");
       }
     }
@@ -207,9 +207,9 @@ class ProcessTest {
         assertThatThrownBy(() -> delayed.servedBy(entente))
             .hasMessageContaining("add ;WRITE_DELAY=0");
       }
-      Child warehouse =
-          new Child(
-              Child.java(Warehouse.class.getName(), coordinator.address(), url + ";WRITE_DELAY=0"),
+      ChildProcess warehouse =
+          new ChildProcess(
+              ChildProcess.java(Warehouse.class.getName(), coordinator.address(), url + ";WRITE_DELAY=0"),
               Map.of(),
               folder.resolve("warehouse.log"));
       IntStream.range(0, 50).forEach(i -> Stock.commit(entente, "x" + i));

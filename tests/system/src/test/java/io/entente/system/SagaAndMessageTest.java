@@ -5,7 +5,7 @@ import static io.entente.support.Proxies.proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.jdbc.JdbcBarrier;
 import io.entente.protocol.RetryPolicy;
 import io.entente.sdk.Barrier;
@@ -213,9 +213,9 @@ class SagaAndMessageTest extends Rig {
   @ValueSource(strings = {"before", "after"})
   void aSenderThatDiesIsSettledByItsRow(String when, @TempDir Path folder) throws IOException {
     String url = "jdbc:h2:" + folder.resolve("orders") + ";WRITE_DELAY=0";
-    Child sender =
-        new Child(
-            Child.java(
+    ChildProcess sender =
+        new ChildProcess(
+            ChildProcess.java(
                 "-XX:TieredStopAtLevel=1",
                 Sender.class.getName(),
                 coordinator.address(),

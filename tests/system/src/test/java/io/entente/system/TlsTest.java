@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.protocol.internal.Pem;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteBuilder;
@@ -56,7 +56,7 @@ class TlsTest {
               store.toString(),
               "-storepass",
               "secret");
-      assertThat(new Child(command, Map.of(), folder.resolve("keytool.log")).awaitExit()).isZero();
+      assertThat(new ChildProcess(command, Map.of(), folder.resolve("keytool.log")).awaitExit()).isZero();
       KeyStore keys = KeyStore.getInstance(store.toFile(), "secret".toCharArray());
       write(name + ".crt", "CERTIFICATE", keys.getCertificate(name).getEncoded());
       write(name + ".key", "PRIVATE KEY", keys.getKey(name, "secret".toCharArray()).getEncoded());

@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Three nodes, each an {@code entente serve} on loopback. */
-public final class ClusterProcesses implements Coordination {
+public final class ClusterProcesses implements RunningCoordinator {
   public static final List<String> IDS = List.of("a", "b", "c");
 
   private static final Pattern LEADER = Pattern.compile("\"leader\":\"(\\w+)\"");
@@ -33,8 +33,8 @@ public final class ClusterProcesses implements Coordination {
 
   private final Map<String, CoordinatorProcess> nodes = new TreeMap<>();
   private final Map<String, Integer> raftPorts = new TreeMap<>();
-  private final Ports ports = new Ports(IDS.size());
-  private final @Nullable Switchboard switchboard;
+  private final ReservedPorts ports = new ReservedPorts(IDS.size());
+  private final @Nullable PartitionProxy partitionProxy;
 
   /**
    * Returns once all three vote. Their Raft traffic passes through the switchboard, if there is
@@ -44,14 +44,14 @@ public final class ClusterProcesses implements Coordination {
       List<String> launcher,
       Map<String, String> environment,
       Path folder,
-      @Nullable Switchboard switchboard)
+      @Nullable PartitionProxy partitionProxy)
       throws IOException {
-    this.switchboard = switchboard;
+    this.partitionProxy = partitionProxy;
     List<String> listed = new ArrayList<>();
     for (String id : IDS) {
       int port = ports.get(listed.size());
       raftPorts.put(id, port);
-      listed.add(id + "=127.0.0.1:" + (switchboard == null ? port : switchboard.front(port)));
+      listed.add(id + "=127.0.0.1:" + (partitionProxy == null ? port : partitionProxy.listenFor(port)));
     }
     for (String id : IDS) {
       Map<String, String> own = new HashMap<>(environment);
@@ -120,12 +120,12 @@ public final class ClusterProcesses implements Coordination {
    * Holds back the Raft traffic that a node sends, or is sent, or both. Its clients still reach it.
    */
   public void cut(String id, boolean sending, boolean receiving) {
-    requireNonNull(switchboard)
+    requireNonNull(partitionProxy)
         .cut(node(id).child().handle(), requireNonNull(raftPorts.get(id)), sending, receiving);
   }
 
   public void mend() {
-    requireNonNull(switchboard).mend();
+    requireNonNull(partitionProxy).mend();
   }
 
   @Override

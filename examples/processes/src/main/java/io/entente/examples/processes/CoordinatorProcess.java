@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** {@code entente serve} on free loopback ports, which it takes again after a restart. */
-public final class CoordinatorProcess implements Coordination {
+public final class CoordinatorProcess implements RunningCoordinator {
   private static final Pattern READY =
       Pattern.compile("Entente is ready: SDKs on \\S+:(\\d+), HTTP on \\S+:(\\d+)");
 
@@ -30,7 +30,7 @@ public final class CoordinatorProcess implements Coordination {
   private final Path folder;
   private String port = "0";
   private String httpPort = "0";
-  private volatile Child child;
+  private volatile ChildProcess child;
 
   /** Starts the {@code entente} command, with its data and its log under {@code folder}. */
   public CoordinatorProcess(List<String> launcher, Map<String, String> environment, Path folder)
@@ -46,11 +46,11 @@ public final class CoordinatorProcess implements Coordination {
     child = launch();
   }
 
-  private Child launch() throws IOException {
+  private ChildProcess launch() throws IOException {
     List<String> command = new ArrayList<>(launcher);
     command.addAll(
         List.of("serve", "--data", data().toString(), "--port", port, "--http-port", httpPort));
-    Child started = new Child(command, environment, folder.resolve("coordinator.log"));
+    ChildProcess started = new ChildProcess(command, environment, folder.resolve("coordinator.log"));
     String line = started.readLine();
     Matcher ready = READY.matcher(line);
     if (!ready.matches()) {
@@ -71,7 +71,7 @@ public final class CoordinatorProcess implements Coordination {
     }
   }
 
-  public Child child() {
+  public ChildProcess child() {
     return child;
   }
 

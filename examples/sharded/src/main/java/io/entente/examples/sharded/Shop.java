@@ -50,32 +50,32 @@ public record Shop(DataSource tables) {
 
   /** The lookup row may be in another database. Its key keeps an address unique across all. */
   public void register(long id, String email, int balance) throws SQLException {
-    Sql.update(
+    PlainJdbc.update(
         tables, "INSERT INTO customer (id, email, balance) VALUES (?, ?, ?)", id, email, balance);
-    Sql.update(tables, "INSERT INTO customer_email (email, customer_id) VALUES (?, ?)", email, id);
+    PlainJdbc.update(tables, "INSERT INTO customer_email (email, customer_id) VALUES (?, ?)", email, id);
   }
 
   /** Asks two shards, however many there are. */
   public Optional<String> findByEmail(String email) throws SQLException {
     List<String> ids =
-        Sql.query(tables, "SELECT customer_id FROM customer_email WHERE email = ?", email);
+        PlainJdbc.query(tables, "SELECT customer_id FROM customer_email WHERE email = ?", email);
     return ids.isEmpty()
         ? Optional.empty()
-        : Sql.query(tables, "SELECT id, email FROM customer WHERE id = ?", Long.valueOf(ids.get(0)))
+        : PlainJdbc.query(tables, "SELECT id, email FROM customer WHERE id = ?", Long.valueOf(ids.get(0)))
             .stream()
             .findFirst();
   }
 
   /** One customer buys from another. */
   public void buy(long id, long buyer, long seller, int product, int amount) throws SQLException {
-    Sql.update(
+    PlainJdbc.update(
         tables,
         "INSERT INTO purchase (id, customer_id, product_id, amount) VALUES (?, ?, ?, ?)",
         id,
         buyer,
         product,
         amount);
-    Sql.update(tables, "UPDATE customer SET balance = balance + ? WHERE id = ?", amount, seller);
-    Sql.update(tables, "UPDATE customer SET balance = balance - ? WHERE id = ?", amount, buyer);
+    PlainJdbc.update(tables, "UPDATE customer SET balance = balance + ? WHERE id = ?", amount, seller);
+    PlainJdbc.update(tables, "UPDATE customer SET balance = balance - ? WHERE id = ?", amount, buyer);
   }
 }
