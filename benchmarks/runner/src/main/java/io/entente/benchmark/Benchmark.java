@@ -4,7 +4,30 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.entente.benchmark.load.Ledger;
+import io.entente.benchmark.capacity.HistoryBenchmark;
+import io.entente.benchmark.capacity.HttpBenchmark;
+import io.entente.benchmark.capacity.OverloadBenchmark;
+import io.entente.benchmark.capacity.SagaLengthBenchmark;
+import io.entente.benchmark.capacity.SoakBenchmark;
+import io.entente.benchmark.comparison.ComparedSystem;
+import io.entente.benchmark.comparison.ComparisonReport;
+import io.entente.benchmark.comparison.SystemComparison;
+import io.entente.benchmark.comparison.ThroughputChart;
+import io.entente.benchmark.features.ConsoleBenchmark;
+import io.entente.benchmark.features.MetricsBenchmark;
+import io.entente.benchmark.features.RulesBenchmark;
+import io.entente.benchmark.features.SequenceBenchmark;
+import io.entente.benchmark.harness.BenchmarkResult;
+import io.entente.benchmark.harness.BenchmarkServer;
+import io.entente.benchmark.load.BankDatabase;
+import io.entente.benchmark.recovery.BacklogBenchmark;
+import io.entente.benchmark.recovery.ClusterBenchmark;
+import io.entente.benchmark.recovery.RecoveryBenchmark;
+import io.entente.benchmark.recovery.RestartBenchmark;
+import io.entente.benchmark.sdk.CacheBenchmark;
+import io.entente.benchmark.sdk.IdempotenceBenchmark;
+import io.entente.benchmark.sdk.SpringBenchmark;
+import io.entente.benchmark.sdk.UndoWrapperBenchmark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,7 +91,7 @@ public final class Benchmark implements Callable<Integer> {
       defaultValue = "entente,entente-open,seata-sync,seata-async",
       description =
           "For throughput, bank, undo and hot, the systems to compare. Default: ${DEFAULT-VALUE}")
-  Set<Contender> systems = new LinkedHashSet<>();
+  Set<ComparedSystem> systems = new LinkedHashSet<>();
 
   @Option(
       names = "--database",
@@ -100,7 +123,8 @@ public final class Benchmark implements Callable<Integer> {
       names = "--rate",
       paramLabel = "N",
       description =
-          "Transactions a second in the fixed-rate run, or 0 for none. Default: 2000, 300 for bank, 0 for undo and hot, and flat out for soak")
+          "Transactions a second in the fixed-rate run, or 0 for none. Default: 2000, 300 for bank,"
+              + " 0 for undo and hot, and flat out for soak")
   @Nullable Integer rate;
 
   @Option(
@@ -125,7 +149,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--chart",
       paramLabel = "FILE",
       description = "Where a comparison's chart goes, as SVG. Default: target/benchmark.svg")
-  Path chart = Rig.home().resolve("target/benchmark.svg");
+  Path chart = BenchmarkServer.home().resolve("target/benchmark.svg");
 
   @Option(
       names = "--manual-commit",
@@ -145,11 +169,11 @@ public final class Benchmark implements Callable<Integer> {
     System.exit(
         new CommandLine(new Benchmark())
             .setCaseInsensitiveEnumValuesAllowed(true)
-            .registerConverter(Contender.class, Contender::named)
+            .registerConverter(ComparedSystem.class, ComparedSystem::named)
             .setExecutionExceptionHandler(
                 (error, command, parsed) -> {
                   System.err.println("bench: " + requireNonNullElse(error.getMessage(), error));
-                  return error instanceof WrongUsage ? 2 : 1;
+                  return error instanceof UsageException ? 2 : 1;
                 })
             .execute(args));
   }
@@ -162,14 +186,14 @@ public final class Benchmark implements Callable<Integer> {
     within("--kills", kills, 1, 100);
     if (database == Database.MYSQL
         && !Set.of(Scenario.UNDO, Scenario.HOT, Scenario.WRAPPER).contains(scenario)) {
-      throw new WrongUsage("--database mysql is only for the scenarios undo, hot and wrapper");
+      throw new UsageException("--database mysql is only for the scenarios undo, hot and wrapper");
     }
-    Figures report =
+    BenchmarkResult report =
         measure(
             Path.of(System.getProperty("entente.scratch")),
             within(
                 "--warmup",
-                requireNonNullElse(warmup, Contender.ENTENTE.warmupSeconds()),
+                requireNonNullElse(warmup, ComparedSystem.ENTENTE.warmupSeconds()),
                 0,
                 MAX_SECONDS),
             within(
@@ -182,61 +206,67 @@ public final class Benchmark implements Callable<Integer> {
     } else {
       report.print();
     }
-    if (report instanceof Report comparison) {
-      Files.writeString(chart, Chart.of(comparison));
+    if (report instanceof ComparisonReport comparison) {
+      Files.writeString(chart, ThroughputChart.of(comparison));
       System.err.println("the chart is in " + chart);
     }
     return 0;
   }
 
-  private Figures measure(Path folder, int warm, int length) throws Exception {
+  private BenchmarkResult measure(Path folder, int warm, int length) throws Exception {
     return switch (scenario) {
       case THROUGHPUT -> compare(folder, length, 2000, null);
       case BANK, UNDO, HOT ->
-          compare(folder, length, scenario == Scenario.BANK ? 300 : 0, ledger());
-      case WRAPPER -> WrapperCost.measure(folder, ledger(), warm, length);
-      case SPRING -> AnnotationCost.measure(folder, ledger(), warm, length);
-      case RESTART -> Restart.measure(folder, kills, warm, length);
-      case CLUSTER -> Replication.measure(folder, kills, warm, length);
-      case HISTORY -> History.measure(folder, history, warm, length);
-      case RECOVERY -> Recovery.measure(folder, waiting);
-      case SOAK -> Soak.measure(folder, warm, length, rate(0));
-      case OVERLOAD -> Overload.measure(folder, warm, length);
-      case HTTP -> OverHttp.measure(folder, concurrency, warm, length);
-      case SAGA -> SagaScaling.measure(folder, warm, length);
-      case BACKLOG -> Backlog.measure(folder, waiting, warm, length);
-      case SEQUENCES -> Numbers.measure(folder, warm, length);
-      case CONSOLE -> Browsing.measure(folder, history, warm, length);
-      case METRICS -> MetricsCost.measure(folder, warm, length);
-      case RULES -> Governance.measure(folder, warm, length);
-      case CACHE -> CacheHits.measure(folder, warm, length);
-      case STORES -> Stores.measure(warm, length);
+          compare(folder, length, scenario == Scenario.BANK ? 300 : 0, bankDatabase());
+      case WRAPPER -> UndoWrapperBenchmark.measure(folder, bankDatabase(), warm, length);
+      case SPRING -> SpringBenchmark.measure(folder, bankDatabase(), warm, length);
+      case RESTART -> RestartBenchmark.measure(folder, kills, warm, length);
+      case CLUSTER -> ClusterBenchmark.measure(folder, kills, warm, length);
+      case HISTORY -> HistoryBenchmark.measure(folder, history, warm, length);
+      case RECOVERY -> RecoveryBenchmark.measure(folder, waiting);
+      case SOAK -> SoakBenchmark.measure(folder, warm, length, rate(0));
+      case OVERLOAD -> OverloadBenchmark.measure(folder, warm, length);
+      case HTTP -> HttpBenchmark.measure(folder, concurrency, warm, length);
+      case SAGA -> SagaLengthBenchmark.measure(folder, warm, length);
+      case BACKLOG -> BacklogBenchmark.measure(folder, waiting, warm, length);
+      case SEQUENCES -> SequenceBenchmark.measure(folder, warm, length);
+      case CONSOLE -> ConsoleBenchmark.measure(folder, history, warm, length);
+      case METRICS -> MetricsBenchmark.measure(folder, warm, length);
+      case RULES -> RulesBenchmark.measure(folder, warm, length);
+      case CACHE -> CacheBenchmark.measure(folder, warm, length);
+      case STORES -> IdempotenceBenchmark.measure(warm, length);
     };
   }
 
-  private Ledger ledger() {
-    return new Ledger(
+  private BankDatabase bankDatabase() {
+    return new BankDatabase(
         requireNonNull(System.getenv("TEST_" + database + "_URL"), "it needs " + database),
         scenario == Scenario.BANK
-            ? Ledger.Way.TCC
-            : scenario == Scenario.HOT ? Ledger.Way.HOT : Ledger.Way.UNDO,
+            ? BankDatabase.TransferMode.TCC
+            : scenario == Scenario.HOT
+                ? BankDatabase.TransferMode.HOT
+                : BankDatabase.TransferMode.UNDO,
         manualCommit);
   }
 
-  private Report compare(Path folder, int length, int usualRate, @Nullable Ledger ledger)
+  private ComparisonReport compare(
+      Path folder, int length, int usualRate, @Nullable BankDatabase bankDatabase)
       throws IOException, SQLException, InterruptedException {
 
     if (Files.isDirectory(chart)
         || !Files.isDirectory(requireNonNull(chart.toAbsolutePath().getParent()))) {
-      throw new WrongUsage("--chart must name a file in a folder that exists, and not " + chart);
+      throw new UsageException(
+          "--chart must name a file in a folder that exists, and not " + chart);
     }
-    if (ledger != null && ledger.way() != Ledger.Way.TCC && systems.contains(Contender.ENTENTE)) {
-      systems.remove(Contender.ENTENTE_OPEN); // Here it is the same.
+    if (bankDatabase != null
+        && bankDatabase.transferMode() != BankDatabase.TransferMode.TCC
+        && systems.contains(ComparedSystem.ENTENTE)) {
+      systems.remove(ComparedSystem.ENTENTE_OPEN); // Here it is the same.
     }
-    return Comparison.measure(
+    return SystemComparison.measure(
         folder,
         systems,
-        new Comparison.Terms(concurrency, warmup, length, rate(usualRate), ledger));
+        new SystemComparison.Options(concurrency, warmup, length, rate(usualRate), bankDatabase));
   }
 
   private int rate(int usual) {
@@ -245,14 +275,14 @@ public final class Benchmark implements Callable<Integer> {
 
   private static int within(String option, int value, int least, int most) {
     if (value < least || value > most) {
-      throw new WrongUsage(
+      throw new UsageException(
           option + " goes from " + least + " to " + most + ", and not to " + value);
     }
     return value;
   }
 
-  private static final class WrongUsage extends RuntimeException {
-    WrongUsage(String message) {
+  private static final class UsageException extends RuntimeException {
+    UsageException(String message) {
       super(message);
     }
   }

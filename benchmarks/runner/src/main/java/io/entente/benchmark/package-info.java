@@ -1,4 +1,4 @@
-/** The benchmark: its scenarios, and the processes that they run. */
+/** The command line of {@code bin/bench}. The scenarios that it runs are in the packages below. */
 @NullMarked
 package io.entente.benchmark;
 

@@ -5,6 +5,16 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.chaos.faults.CuttableProxy;
+import io.entente.chaos.faults.KillableProcess;
+import io.entente.chaos.faults.LeaderFaults;
+import io.entente.chaos.faults.PowerCuts;
+import io.entente.chaos.faults.SoakRun;
+import io.entente.chaos.usage.UsageHistory;
+import io.entente.chaos.workload.AcknowledgedOutcomes;
+import io.entente.chaos.workload.TransferCallers;
+import io.entente.chaos.workload.UndoBankService;
+import io.entente.chaos.workload.UndoTransfers;
 import io.entente.examples.bank.Bank;
 import io.entente.examples.bank.BankService;
 import io.entente.examples.bank.Transfer;
@@ -12,10 +22,10 @@ import io.entente.examples.bank.audit.AuditedBank;
 import io.entente.examples.bank.audit.OutcomeTally;
 import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
-import io.entente.examples.processes.RunningCoordinator;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.examples.processes.DemoWorkspace;
 import io.entente.examples.processes.PartitionProxy;
+import io.entente.examples.processes.RunningCoordinator;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import java.io.IOException;
@@ -100,10 +110,10 @@ public final class Chaos implements Callable<Integer> {
   @Spec @Nullable CommandSpec spec;
 
   /** In the order in which they must start. */
-  private final List<Victim> victims = new ArrayList<>();
+  private final List<KillableProcess> targets = new ArrayList<>();
 
-  private final SqlTransfers sql = new SqlTransfers();
-  private final List<Cable> cables = new ArrayList<>();
+  private final UndoTransfers sql = new UndoTransfers();
+  private final List<CuttableProxy> proxies = new ArrayList<>();
   private final Map<String, Integer> faults = new TreeMap<>();
 
   public static void main(String[] args) {
@@ -119,20 +129,22 @@ public final class Chaos implements Callable<Integer> {
     try (sql) {
       List<AuditedBank> banks =
           new ArrayList<>(
-              List.of(database("PostgreSQL", "north", workspace), database("MariaDB", "south", workspace)));
+              List.of(
+                  database("PostgreSQL", "north", workspace),
+                  database("MariaDB", "south", workspace)));
       if (undo) {
         banks.add(database("MySQL", "east", workspace));
       }
       return run(workspace, banks, random) ? 0 : 1;
-    } catch (Receipts.LostException e) {
+    } catch (AcknowledgedOutcomes.LostOutcomeException e) {
       System.out.println("WRONG: " + e.getMessage());
       return 1;
     } finally {
-      for (Cable cable : cables) {
-        cable.close();
+      for (CuttableProxy proxy : proxies) {
+        proxy.close();
       }
-      Collections.reverse(victims);
-      victims.forEach(Victim::close);
+      Collections.reverse(targets);
+      targets.forEach(KillableProcess::close);
     }
   }
 
@@ -152,7 +164,8 @@ public final class Chaos implements Callable<Integer> {
     }
   }
 
-  private boolean run(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random) throws Exception {
+  private boolean run(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
+      throws Exception {
     if (powerCuts > 0) {
       return withPowerCuts(workspace, banks, random);
     }
@@ -162,8 +175,8 @@ public final class Chaos implements Callable<Integer> {
     return cluster ? onACluster(workspace, banks, random) : onOneNode(workspace, banks, random);
   }
 
-  private boolean onOneNode(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
-      throws Exception {
+  private boolean onOneNode(
+      DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random) throws Exception {
     CoordinatorProcess coordinator = workspace.coordinator();
     add(
         "the coordinator",
@@ -174,57 +187,58 @@ public final class Chaos implements Callable<Integer> {
         });
     int port = URI.create("tcp://" + coordinator.address()).getPort();
     for (AuditedBank bank : banks) {
-      service(bank, cable(port), workspace);
+      service(bank, proxy(port), workspace);
     }
-    try (Entente entente = Entente.connect(cable(port), "teller")) {
-      Tellers tellers = new Tellers(way(entente), banks, 0, random.split());
-      torment(tellers, random);
-      tellers.stop();
-      return audit(banks, tellers.tally, coordinator);
+    try (Entente entente = Entente.connect(proxy(port), "teller")) {
+      TransferCallers callers =
+          new TransferCallers(transferRunner(entente), banks, 0, random.split());
+      injectProcessFaults(callers, random);
+      callers.stop();
+      return audit(banks, callers.tally, coordinator);
     }
   }
 
-  private boolean onACluster(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
-      throws Exception {
+  private boolean onACluster(
+      DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random) throws Exception {
     // A short log, so that a node that returns often needs a snapshot.
     try (PartitionProxy partitionProxy = new PartitionProxy();
         ClusterProcesses nodes =
             workspace.cluster(Map.of("ENTENTE_MAX_RAFT_LOG", "256KiB"), partitionProxy);
         Entente entente = Entente.connect(nodes.address(), "teller")) {
-      Tellers tellers = open(workspace, banks, nodes, entente, 0, random);
-      new LeaderFaults(nodes, tellers, faults).inflict(kills, random);
-      tellers.stop();
-      return audit(banks, tellers.tally, nodes);
+      TransferCallers callers = open(workspace, banks, nodes, entente, 0, random);
+      new LeaderFaults(nodes, callers, faults).inject(kills, random);
+      callers.stop();
+      return audit(banks, callers.tally, nodes);
     }
   }
 
-  private boolean withPowerCuts(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
-      throws Exception {
+  private boolean withPowerCuts(
+      DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random) throws Exception {
     try (PowerCuts cuts = new PowerCuts(workspace, faults);
         RunningCoordinator coordinator = cluster ? cuts.startCluster() : cuts.startOneNode();
         Entente entente = Entente.connect(coordinator.address(), "teller")) {
-      Tellers tellers = open(workspace, banks, coordinator, entente, 0, random);
-      cuts.inflict(powerCuts, coordinator, tellers, random);
-      tellers.stop();
-      return audit(banks, tellers.tally, coordinator);
+      TransferCallers callers = open(workspace, banks, coordinator, entente, 0, random);
+      cuts.inject(powerCuts, coordinator, callers, random);
+      callers.stop();
+      return audit(banks, callers.tally, coordinator);
     }
   }
 
-  private boolean forALongTime(DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random)
-      throws Exception {
+  private boolean forALongTime(
+      DemoWorkspace workspace, List<AuditedBank> banks, SplittableRandom random) throws Exception {
     Duration length = Duration.ofMinutes(minutes);
-    try (ClusterProcesses nodes = workspace.cluster(LongRun.settings(length), null);
+    try (ClusterProcesses nodes = workspace.cluster(SoakRun.settings(length), null);
         Entente entente = Entente.connect(nodes.address(), "teller")) {
-      Tellers tellers = open(workspace, banks, nodes, entente, rate, random);
-      Footprints footprints = new LongRun(nodes, tellers, faults, length).run(random);
-      tellers.stop();
-      boolean sound = audit(banks, tellers.tally, nodes);
-      return footprints.report(length) && sound;
+      TransferCallers callers = open(workspace, banks, nodes, entente, rate, random);
+      UsageHistory usageHistory = new SoakRun(nodes, callers, faults, length).run(random);
+      callers.stop();
+      boolean passed = audit(banks, callers.tally, nodes);
+      return usageHistory.report(length) && passed;
     }
   }
 
   /** Starts the banks' services, and then their callers. */
-  private Tellers open(
+  private TransferCallers open(
       DemoWorkspace workspace,
       List<AuditedBank> banks,
       RunningCoordinator coordinator,
@@ -235,43 +249,44 @@ public final class Chaos implements Callable<Integer> {
     for (AuditedBank bank : banks) {
       service(bank, coordinator.address(), workspace);
     }
-    return new Tellers(way(entente), banks, perSecond, random.split());
+    return new TransferCallers(transferRunner(entente), banks, perSecond, random.split());
   }
 
-  private Function<Transfer, Outcome> way(Entente entente) {
+  private Function<Transfer, Outcome> transferRunner(Entente entente) {
     return transfer -> undo ? sql.run(entente, transfer) : transfer.run(entente);
   }
 
   /** Each round of kills takes every process once, alone or two at a time. */
-  private void torment(Tellers tellers, SplittableRandom random) throws Exception {
-    List<Victim> due = new ArrayList<>();
+  private void injectProcessFaults(TransferCallers callers, SplittableRandom random)
+      throws Exception {
+    List<KillableProcess> due = new ArrayList<>();
     for (int done = 0; done < kills; ) {
-      tellers.awaitProgress(30 + random.nextInt(50));
+      callers.awaitProgress(30 + random.nextInt(50));
       if (done == 0 || random.nextInt(3) == 0) {
-        cables.get(random.nextInt(cables.size())).cut();
+        proxies.get(random.nextInt(proxies.size())).cut();
         faults.merge("connections cut", 1, Integer::sum);
       }
       if (done == 0 || random.nextInt(6) == 0) {
-        Victim frozen = victims.get(random.nextInt(victims.size()));
+        KillableProcess frozen = targets.get(random.nextInt(targets.size()));
         frozen.freeze(random.nextInt(random.nextInt(4) == 0 ? 12_000 : 1500));
         faults.merge("SIGSTOP " + frozen.name, 1, Integer::sum);
       }
-      List<Victim> killed = new ArrayList<>();
-      due.addAll(due.isEmpty() ? victims : List.of());
+      List<KillableProcess> killed = new ArrayList<>();
+      due.addAll(due.isEmpty() ? targets : List.of());
       for (int i = Math.min(Math.min(due.size(), kills - done), 1 + random.nextInt(2));
           i > 0;
           i--, done++) {
-        Victim victim = due.remove(random.nextInt(due.size()));
-        victim.kill();
-        killed.add(victim);
-        faults.merge("kill -9 " + victim.name, 1, Integer::sum);
+        KillableProcess target = due.remove(random.nextInt(due.size()));
+        target.kill();
+        killed.add(target);
+        faults.merge("kill -9 " + target.name, 1, Integer::sum);
       }
       System.out.printf(
           "%4d  kill -9 %s; so far %s%n",
-          done, killed.stream().map(each -> each.name).toList(), tellers.tally);
-      for (Victim victim : victims) {
-        if (killed.contains(victim)) {
-          victim.restart();
+          done, killed.stream().map(each -> each.name).toList(), callers.tally);
+      for (KillableProcess target : targets) {
+        if (killed.contains(target)) {
+          target.restart();
         }
       }
     }
@@ -286,7 +301,8 @@ public final class Chaos implements Callable<Integer> {
     }
     List<String> problems =
         new ArrayList<>(
-            tally.audit(accounts, AuditedBank.OPENING_BALANCE * AuditedBank.ACCOUNTS * banks.size()));
+            tally.audit(
+                accounts, AuditedBank.OPENING_BALANCE * AuditedBank.ACCOUNTS * banks.size()));
     JsonNode log =
         new ObjectMapper()
             .readTree(coordinator.httpAddress().resolve("/v1/log/verify").toURL().openStream());
@@ -322,14 +338,16 @@ public final class Chaos implements Callable<Integer> {
     return problems.isEmpty();
   }
 
-  private AuditedBank database(String product, String bank, DemoWorkspace workspace) throws Exception {
+  private AuditedBank database(String product, String bank, DemoWorkspace workspace)
+      throws Exception {
     String url =
         requireNonNull(System.getenv("TEST_" + product.toUpperCase(Locale.ROOT) + "_URL"), product);
     List<String> command =
         List.of("bash", Path.of(System.getProperty("entente.servers"), product + ".sh").toString());
     Callable<ChildProcess> start =
         () -> {
-          ChildProcess server = new ChildProcess(command, Map.of(), workspace.folder().resolve(product + ".log"));
+          ChildProcess server =
+              new ChildProcess(command, Map.of(), workspace.folder().resolve(product + ".log"));
           for (long since = System.nanoTime(); ; Thread.sleep(100)) {
             try (Connection probe = DriverManager.getConnection(url)) {
               return server;
@@ -346,18 +364,19 @@ public final class Chaos implements Callable<Integer> {
     return audited;
   }
 
-  private void service(AuditedBank audited, String coordinator, DemoWorkspace workspace) throws Exception {
+  private void service(AuditedBank audited, String coordinator, DemoWorkspace workspace)
+      throws Exception {
     URI database = URI.create(audited.url().substring("jdbc:".length()));
     Map<String, String> environment =
         Map.of(
             "BANK_JDBC_URL",
-            audited.url().replace(database.getAuthority(), cable(database.getPort())));
+            audited.url().replace(database.getAuthority(), proxy(database.getPort())));
     String name = audited.bank().name();
     List<String> command =
         ChildProcess.java(
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
-            (undo ? SqlBank.class : BankService.class).getName(),
+            (undo ? UndoBankService.class : BankService.class).getName(),
             name,
             coordinator);
     if (undo) {
@@ -365,7 +384,8 @@ public final class Chaos implements Callable<Integer> {
     }
     Callable<ChildProcess> start =
         () -> {
-          ChildProcess service = new ChildProcess(command, environment, workspace.folder().resolve(name + ".log"));
+          ChildProcess service =
+              new ChildProcess(command, environment, workspace.folder().resolve(name + ".log"));
           service.readLine();
           return service;
         };
@@ -373,12 +393,12 @@ public final class Chaos implements Callable<Integer> {
   }
 
   private void add(String name, ChildProcess running, Callable<ChildProcess> start) {
-    victims.add(new Victim(name, running, start));
+    targets.add(new KillableProcess(name, running, start));
   }
 
-  private String cable(int port) throws IOException {
-    Cable cable = new Cable(port);
-    cables.add(cable);
-    return cable.address();
+  private String proxy(int port) throws IOException {
+    CuttableProxy proxy = new CuttableProxy(port);
+    proxies.add(proxy);
+    return proxy.address();
   }
 }

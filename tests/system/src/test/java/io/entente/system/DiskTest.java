@@ -29,7 +29,8 @@ class DiskTest {
   private static final List<String> ENTENTE =
       ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName());
   private static final String PLAN =
-      "{'xid': 'order-%d.', 'mode': 'tcc', 'timeout': '1d', 'branches': [{'name': 'a', 'resource': 'r', 'input': '%s'}]}";
+      "{'xid': 'order-%d.', 'mode': 'tcc', 'timeout': '1d', 'branches': [{'name': 'a', 'resource':"
+          + " 'r', 'input': '%s'}]}";
 
   @TempDir Path folder;
 
@@ -39,7 +40,8 @@ class DiskTest {
 
   private boolean works(String... command) {
     try {
-      return new ChildProcess(List.of(command), Map.of(), folder.resolve("tool.log")).awaitExit() == 0;
+      return new ChildProcess(List.of(command), Map.of(), folder.resolve("tool.log")).awaitExit()
+          == 0;
     } catch (IOException e) {
       return false;
     }
@@ -177,7 +179,8 @@ class DiskTest {
     new Random(number).nextBytes(noise);
     return api.post(
         "/v1/transactions?wait=1m",
-        "{'xid': 'order-%d.', 'mode': 'saga', 'branches': [{'name': 'a', 'input': '%s', 'resource': 'r'}], 'timeout': '1ms'}",
+        "{'xid': 'order-%d.', 'mode': 'saga', 'branches': [{'name': 'a', 'input': '%s', 'resource':"
+            + " 'r'}], 'timeout': '1ms'}",
         number,
         Base64.getEncoder().encodeToString(noise));
   }

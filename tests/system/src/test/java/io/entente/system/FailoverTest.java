@@ -213,7 +213,8 @@ class FailoverTest {
         api(old)
             .post(
                 "/v1/transactions?wait=0",
-                "{'xid': 'retried-%d', 'mode': 'tcc', 'retry': {'kind': 'fixed', 'initial': '2s'}, 'branches': [{%s}]}",
+                "{'xid': 'retried-%d', 'mode': 'tcc', 'retry': {'kind': 'fixed', 'initial': '2s'},"
+                    + " 'branches': [{%s}]}",
                 i,
                 site.tcc("a"))
             .json(202);

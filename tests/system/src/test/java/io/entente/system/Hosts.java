@@ -42,7 +42,8 @@ final class Hosts {
     this.folder = folder;
     // The names of the namespaces are files in /run.
     shell(
-        "mount -t tmpfs none /run; ip link set lo up; ip link add lan up type bridge; ip address add 10.77.0.100/24 dev lan");
+        "mount -t tmpfs none /run; ip link set lo up; ip link add lan up type bridge; ip address"
+            + " add 10.77.0.100/24 dev lan");
     for (int host = 1; host <= COUNT; host++) {
       connect(host);
     }
@@ -68,7 +69,8 @@ final class Hosts {
             .replace("#", "" + host));
     String hub = "/run/hub" + host;
     Path log = folder.resolve("links.log");
-    new ChildProcess(List.of("vde_switch", "--hub", "--tap", "near" + host, "--sock", hub), Map.of(), log);
+    new ChildProcess(
+        List.of("vde_switch", "--hub", "--tap", "near" + host, "--sock", hub), Map.of(), log);
     eventually().until(() -> Files.exists(Path.of(hub, "ctl")));
     new ChildProcess(
         List.of("wirefilter", "-v", hub + ":tap://far" + host, "-d", DELAY_MS, "-l", LOSS_PERCENT),

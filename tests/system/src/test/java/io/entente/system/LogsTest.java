@@ -152,7 +152,8 @@ class LogsTest {
         new Api(coordinator.httpAddress(), caller)
             .post(
                 "/v1/transactions?wait=0",
-                "{'xid': '%s', 'mode': 'tcc', 'timeout': '1h', 'branches': [{'name': 'a', 'resource': '%1$s.take'}]}",
+                "{'xid': '%s', 'mode': 'tcc', 'timeout': '1h', 'branches': [{'name': 'a',"
+                    + " 'resource': '%1$s.take'}]}",
                 name)
             .json(202);
         assertThat(send(coordinator.address(), "app", caller, line(0, Line.Level.INFO, name, name)))

@@ -26,7 +26,8 @@ class ProceduresTest {
   @TempDir Path folder;
 
   private static String isolated(List<String> command) throws IOException {
-    return ChildProcess.run(Stream.concat(ISOLATED.stream(), command.stream()).toArray(String[]::new));
+    return ChildProcess.run(
+        Stream.concat(ISOLATED.stream(), command.stream()).toArray(String[]::new));
   }
 
   private static boolean canMakeANetwork() {
@@ -35,7 +36,8 @@ class ProceduresTest {
           List.of(
               "sh",
               "-ec",
-              "command -v vde_switch; command -v wirefilter; ip link add type bridge; ip link add type veth; ip tuntap add mode tap"));
+              "command -v vde_switch; command -v wirefilter; ip link add type bridge; ip link add"
+                  + " type veth; ip tuntap add mode tap"));
       return true;
     } catch (IOException e) {
       return false;

@@ -28,7 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The server as its own process, with real signals. */
 class ProcessTest {
   private static final List<String> ENTENTE =
-      ChildProcess.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", Main.class.getName());
+      ChildProcess.java(
+          "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", Main.class.getName());
 
   @TempDir Path folder;
 
@@ -191,7 +192,8 @@ class ProcessTest {
               folder.resolve("Shop.java"),
               program.replace("127.0.0.1:7440", coordinator.address()));
       try (ChildProcess shop =
-          new ChildProcess(ChildProcess.java(source.toString()), Map.of(), folder.resolve("shop.log"))) {
+          new ChildProcess(
+              ChildProcess.java(source.toString()), Map.of(), folder.resolve("shop.log"))) {
         assertThat(shop.readLine()).contains(" committed");
       }
     }
@@ -209,7 +211,8 @@ class ProcessTest {
       }
       ChildProcess warehouse =
           new ChildProcess(
-              ChildProcess.java(Warehouse.class.getName(), coordinator.address(), url + ";WRITE_DELAY=0"),
+              ChildProcess.java(
+                  Warehouse.class.getName(), coordinator.address(), url + ";WRITE_DELAY=0"),
               Map.of(),
               folder.resolve("warehouse.log"));
       IntStream.range(0, 50).forEach(i -> Stock.commit(entente, "x" + i));

@@ -56,7 +56,8 @@ class TlsTest {
               store.toString(),
               "-storepass",
               "secret");
-      assertThat(new ChildProcess(command, Map.of(), folder.resolve("keytool.log")).awaitExit()).isZero();
+      assertThat(new ChildProcess(command, Map.of(), folder.resolve("keytool.log")).awaitExit())
+          .isZero();
       KeyStore keys = KeyStore.getInstance(store.toFile(), "secret".toCharArray());
       write(name + ".crt", "CERTIFICATE", keys.getCertificate(name).getEncoded());
       write(name + ".key", "PRIVATE KEY", keys.getKey(name, "secret".toCharArray()).getEncoded());

@@ -1,4 +1,4 @@
-/** The load, and the process that makes it. Every system runs this code, so it depends on none. */
+/** Generates the load. Entente and Seata both run this code, so it uses the client of neither. */
 @NullMarked
 package io.entente.benchmark.load;
 

@@ -1,7 +1,7 @@
 package io.entente.benchmark.seata;
 
-import io.entente.benchmark.load.Application;
-import io.entente.benchmark.load.Ledger;
+import io.entente.benchmark.load.BankDatabase;
+import io.entente.benchmark.load.LoadProcess;
 import io.seata.core.exception.TransactionException;
 import io.seata.integration.tx.api.util.ProxyUtil;
 import io.seata.rm.RMClient;
@@ -27,32 +27,33 @@ public final class SeataApplication {
     System.setProperty("client.rm.lock.retryTimes", "1000000");
     TMClient.init("bench", GROUP);
     RMClient.init("bench", GROUP);
-    Ledger ledger = Ledger.from(args, 0);
-    if (ledger != null && ledger.way() != Ledger.Way.TCC) {
-      AutomaticBank.serve(ledger);
-    } else if (ledger != null) {
-      FencedBank bank = new FencedBank();
-      bank.open(ledger);
+    BankDatabase bankDatabase = BankDatabase.from(args, 0);
+    if (bankDatabase != null && bankDatabase.transferMode() != BankDatabase.TransferMode.TCC) {
+      SeataAtBank.serve(bankDatabase);
+    } else if (bankDatabase != null) {
+      SeataTccBank bank = new SeataTccBank();
+      bank.open(bankDatabase);
       serve(bank, bank.confirms);
     } else {
-      NoOp noOp = new NoOp();
+      SeataNoOpBranches noOp = new SeataNoOpBranches();
       serve(noOp, noOp.confirms);
     }
   }
 
   /** The proxy is a subclass, so the class must not be final, and its constructor takes nothing. */
-  private static void serve(Sides handlers, LongAdder confirms)
+  private static void serve(SeataTransferBranches handlers, LongAdder confirms)
       throws IOException, InterruptedException {
-    Sides sides = ProxyUtil.createProxy(handlers);
-    Application.serve(() -> transfer(sides), confirms::sum);
+    SeataTransferBranches branches = ProxyUtil.createProxy(handlers);
+    LoadProcess.serve(() -> transfer(branches), confirms::sum);
   }
 
   /** A commit returns once the coordinator has called both Confirms. */
-  private static void transfer(Sides sides) throws TransactionException, SQLException {
+  private static void transfer(SeataTransferBranches branches)
+      throws TransactionException, SQLException {
     GlobalTransaction transaction = GlobalTransactionContext.createNew();
     transaction.begin();
-    sides.out(null, Ledger.payer(), Ledger.AMOUNT);
-    sides.in(null, Ledger.payee(), Ledger.AMOUNT);
+    branches.out(null, BankDatabase.payer(), BankDatabase.AMOUNT);
+    branches.in(null, BankDatabase.payee(), BankDatabase.AMOUNT);
     transaction.commit();
   }
 }

@@ -1,6 +1,6 @@
 package io.entente.benchmark.seata;
 
-import io.entente.benchmark.load.Application;
+import io.entente.benchmark.load.LoadProcess;
 import io.seata.server.ServerApplication;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -26,6 +26,6 @@ public final class SeataServer {
     System.setProperty("seata.store.file.dir", args[0] + "/sessions");
     System.setProperty("seata.store.file.flush-disk-mode", args[1]);
     ServerApplication.main(new String[0]);
-    parent.println(Application.READY);
+    parent.println(LoadProcess.READY);
   }
 }

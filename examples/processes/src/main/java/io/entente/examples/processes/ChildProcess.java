@@ -24,7 +24,8 @@ public final class ChildProcess implements AutoCloseable {
   private final Thread shutdownHook;
 
   /** Starts a command, whose standard error is appended to {@code log}. */
-  public ChildProcess(List<String> command, Map<String, String> environment, Path log) throws IOException {
+  public ChildProcess(List<String> command, Map<String, String> environment, Path log)
+      throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
     // The parent's settings for its own coordinator must not reach a throwaway one.

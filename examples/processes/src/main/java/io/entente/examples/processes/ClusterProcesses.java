@@ -51,7 +51,8 @@ public final class ClusterProcesses implements RunningCoordinator {
     for (String id : IDS) {
       int port = ports.get(listed.size());
       raftPorts.put(id, port);
-      listed.add(id + "=127.0.0.1:" + (partitionProxy == null ? port : partitionProxy.listenFor(port)));
+      listed.add(
+          id + "=127.0.0.1:" + (partitionProxy == null ? port : partitionProxy.listenFor(port)));
     }
     for (String id : IDS) {
       Map<String, String> own = new HashMap<>(environment);

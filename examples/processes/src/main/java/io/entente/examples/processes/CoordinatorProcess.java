@@ -50,7 +50,8 @@ public final class CoordinatorProcess implements RunningCoordinator {
     List<String> command = new ArrayList<>(launcher);
     command.addAll(
         List.of("serve", "--data", data().toString(), "--port", port, "--http-port", httpPort));
-    ChildProcess started = new ChildProcess(command, environment, folder.resolve("coordinator.log"));
+    ChildProcess started =
+        new ChildProcess(command, environment, folder.resolve("coordinator.log"));
     String line = started.readLine();
     Matcher ready = READY.matcher(line);
     if (!ready.matches()) {

@@ -41,8 +41,8 @@ public final class DemoWorkspace {
     return new CoordinatorProcess(List.of(home.resolve("bin/entente").toString()), QUICK, folder);
   }
 
-  public ClusterProcesses cluster(Map<String, String> settings, @Nullable PartitionProxy partitionProxy)
-      throws IOException {
+  public ClusterProcesses cluster(
+      Map<String, String> settings, @Nullable PartitionProxy partitionProxy) throws IOException {
     Map<String, String> environment = new HashMap<>(QUICK);
     environment.putAll(settings);
     return new ClusterProcesses(

@@ -74,7 +74,8 @@ public final class PartitionProxy implements AutoCloseable {
       return pump(
           client,
           server,
-          now -> (now.sending && now.pid == connectingPid) || (now.receiving && now.port == target));
+          now ->
+              (now.sending && now.pid == connectingPid) || (now.receiving && now.port == target));
     } finally {
       sockets.remove(client);
     }

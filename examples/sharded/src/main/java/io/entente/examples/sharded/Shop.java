@@ -52,7 +52,8 @@ public record Shop(DataSource tables) {
   public void register(long id, String email, int balance) throws SQLException {
     PlainJdbc.update(
         tables, "INSERT INTO customer (id, email, balance) VALUES (?, ?, ?)", id, email, balance);
-    PlainJdbc.update(tables, "INSERT INTO customer_email (email, customer_id) VALUES (?, ?)", email, id);
+    PlainJdbc.update(
+        tables, "INSERT INTO customer_email (email, customer_id) VALUES (?, ?)", email, id);
   }
 
   /** Asks two shards, however many there are. */
@@ -61,7 +62,8 @@ public record Shop(DataSource tables) {
         PlainJdbc.query(tables, "SELECT customer_id FROM customer_email WHERE email = ?", email);
     return ids.isEmpty()
         ? Optional.empty()
-        : PlainJdbc.query(tables, "SELECT id, email FROM customer WHERE id = ?", Long.valueOf(ids.get(0)))
+        : PlainJdbc.query(
+                tables, "SELECT id, email FROM customer WHERE id = ?", Long.valueOf(ids.get(0)))
             .stream()
             .findFirst();
   }
@@ -75,7 +77,9 @@ public record Shop(DataSource tables) {
         buyer,
         product,
         amount);
-    PlainJdbc.update(tables, "UPDATE customer SET balance = balance + ? WHERE id = ?", amount, seller);
-    PlainJdbc.update(tables, "UPDATE customer SET balance = balance - ? WHERE id = ?", amount, buyer);
+    PlainJdbc.update(
+        tables, "UPDATE customer SET balance = balance + ? WHERE id = ?", amount, seller);
+    PlainJdbc.update(
+        tables, "UPDATE customer SET balance = balance - ? WHERE id = ?", amount, buyer);
   }
 }

@@ -14,7 +14,8 @@ final class BookingStep implements Step<Trip.Wish, Trip.Booking> {
       throw new Rejected(wish.offer() + " is full");
     }
     return new Trip.Booking(
-        wish.offer(), BranchSql.number(branch, "SELECT price FROM offer WHERE name = ?", wish.offer()));
+        wish.offer(),
+        BranchSql.number(branch, "SELECT price FROM offer WHERE name = ?", wish.offer()));
   }
 
   @Override

@@ -39,7 +39,8 @@ public final class OutcomeTally {
   }
 
   /** Lists what is wrong with the accounts, which must be exactly as the callers were told. */
-  public synchronized List<String> audit(Map<String, AuditedBank.Sums> accounts, long openingTotal) {
+  public synchronized List<String> audit(
+      Map<String, AuditedBank.Sums> accounts, long openingTotal) {
     List<String> problems = new ArrayList<>();
     long total = accounts.values().stream().mapToLong(AuditedBank.Sums::balance).sum();
     if (total != openingTotal) {

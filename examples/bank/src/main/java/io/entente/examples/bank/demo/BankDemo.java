@@ -8,8 +8,8 @@ import io.entente.examples.bank.Transfer;
 import io.entente.examples.bank.audit.AuditedBank;
 import io.entente.examples.bank.audit.OutcomeTally;
 import io.entente.examples.processes.ChildProcess;
-import io.entente.examples.processes.RunningCoordinator;
 import io.entente.examples.processes.DemoWorkspace;
+import io.entente.examples.processes.RunningCoordinator;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import java.io.IOException;
@@ -92,7 +92,8 @@ public final class BankDemo implements Callable<Integer> {
     Path data;
     // A bank that has started is bound to this run's coordinator, and to nobody else's.
     List<AuditedBank> bound = new ArrayList<>();
-    try (RunningCoordinator coordinator = cluster ? workspace.cluster(Map.of(), null) : workspace.coordinator();
+    try (RunningCoordinator coordinator =
+            cluster ? workspace.cluster(Map.of(), null) : workspace.coordinator();
         ChildProcess northService = service(north, coordinator, folder);
         ChildProcess southService = service(south, coordinator, folder);
         Entente client = Entente.connect(coordinator.address(), "teller")) {
@@ -112,7 +113,8 @@ public final class BankDemo implements Callable<Integer> {
     return balanced ? 0 : 1;
   }
 
-  private void runSteps(Entente client, AuditedBank north, AuditedBank south, RunningCoordinator coordinator)
+  private void runSteps(
+      Entente client, AuditedBank north, AuditedBank south, RunningCoordinator coordinator)
       throws Exception {
     System.out.println("\n1. A transfer that commits");
     runAndPrint(
@@ -156,13 +158,15 @@ public final class BankDemo implements Callable<Integer> {
     problems.forEach(problem -> System.out.println("   WRONG: " + problem));
     if (problems.isEmpty()) {
       System.out.printf(
-          "   The books balance: all %d accounts match what the callers of %d transfers were told.%n",
+          "   The books balance: all %d accounts match what the callers of %d transfers were"
+              + " told.%n",
           accounts.size(), tally.count());
     }
     return problems.isEmpty();
   }
 
-  private static AuditedBank audited(String name, @Nullable String url, Path folder) throws SQLException {
+  private static AuditedBank audited(String name, @Nullable String url, Path folder)
+      throws SQLException {
     AuditedBank audited =
         new AuditedBank(
             new Bank(name),
@@ -172,8 +176,8 @@ public final class BankDemo implements Callable<Integer> {
     return audited;
   }
 
-  private static ChildProcess service(AuditedBank audited, RunningCoordinator coordinator, Path folder)
-      throws IOException {
+  private static ChildProcess service(
+      AuditedBank audited, RunningCoordinator coordinator, Path folder) throws IOException {
     String name = audited.bank().name();
     return new ChildProcess(
         ChildProcess.java(

@@ -91,8 +91,8 @@ public final class BatchDemo {
     System.out.print(coordinator.command(arguments).indent(3));
   }
 
-  private ChildProcess worker(String name, CoordinatorProcess coordinator, String url, boolean hangs)
-      throws IOException {
+  private ChildProcess worker(
+      String name, CoordinatorProcess coordinator, String url, boolean hangs) throws IOException {
     return new ChildProcess(
         ChildProcess.java(
             "-XX:TieredStopAtLevel=1",

@@ -25,7 +25,9 @@ public final class InterestWorker {
     Entente entente =
         Entente.builder(args[1], "accounts").instance(args[0]).concurrency(2).connect();
     entente.serve(
-        Interest.TASK, Boolean.parseBoolean(args[3]) ? new HangingInterest() : new Interest(), barrier);
+        Interest.TASK,
+        Boolean.parseBoolean(args[3]) ? new HangingInterest() : new Interest(),
+        barrier);
     entente.serve(InterestSummary.TASK, new InterestSummary(), barrier);
     System.out.println("ready");
   }

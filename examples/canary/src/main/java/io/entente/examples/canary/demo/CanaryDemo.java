@@ -82,7 +82,8 @@ public final class CanaryDemo {
     apply(coordinator, 33);
     List<TransferTraffic.FinishedTransfer> shifted = traffic.watch(WATCHED);
     describe(shifted);
-    expect(shifted.stream().anyMatch(TransferTraffic.FinishedTransfer::failed), "v2 has not failed");
+    expect(
+        shifted.stream().anyMatch(TransferTraffic.FinishedTransfer::failed), "v2 has not failed");
     expect(
         shifted.stream().allMatch(each -> !each.failed() || ranOnCanary(each)),
         "a transfer has failed on v1");
@@ -91,7 +92,8 @@ public final class CanaryDemo {
             .collect(
                 Collectors.partitioningBy(
                     this::ranOnCanary,
-                    Collectors.mapping(TransferTraffic.FinishedTransfer::account, Collectors.toSet())));
+                    Collectors.mapping(
+                        TransferTraffic.FinishedTransfer::account, Collectors.toSet())));
     expect(
         Collections.disjoint(
             requireNonNull(accounts.get(true)), requireNonNull(accounts.get(false))),
@@ -116,7 +118,8 @@ public final class CanaryDemo {
   }
 
   private void apply(CoordinatorProcess coordinator, int percent) throws IOException {
-    Path file = Files.writeString(workspace.folder().resolve("rules.yaml"), RULES.formatted(percent));
+    Path file =
+        Files.writeString(workspace.folder().resolve("rules.yaml"), RULES.formatted(percent));
     System.out.println("   $ entente rules apply rules.yaml");
     System.out.print(
         coordinator.command("rules", "apply", file.toString(), "--by", "demo").indent(3));
@@ -158,7 +161,8 @@ public final class CanaryDemo {
 
   private void audit(OutcomeTally tally) throws SQLException {
     System.out.println("\n4. The audit, from the database and the handlers");
-    problems.addAll(tally.audit(audited.read(), AuditedBank.ACCOUNTS * AuditedBank.OPENING_BALANCE));
+    problems.addAll(
+        tally.audit(audited.read(), AuditedBank.ACCOUNTS * AuditedBank.OPENING_BALANCE));
     for (VersionedDebit release : List.of(stable, canary)) {
       System.out.printf(
           "   %s tried %d debits and settled %d%n",

@@ -1,7 +1,7 @@
 package io.entente.examples.sharded.demo;
 
-import io.entente.examples.sharded.Shop;
 import io.entente.examples.sharded.PlainJdbc;
+import io.entente.examples.sharded.Shop;
 import io.entente.sharding.Growth;
 import io.entente.sharding.ShardingRule;
 import java.sql.SQLException;
@@ -20,7 +20,8 @@ final class GrowthSteps {
   static void fill(MirroredShop mirrored, int rows) throws SQLException {
     long first = mirrored.keys.nextRange(rows);
     String insert =
-        "INSERT INTO %s SELECT n, 1 + MOD(n, 12), 99, 0 FROM GENERATE_SERIES(%d, %d) AS s (n) WHERE %s";
+        "INSERT INTO %s SELECT n, 1 + MOD(n, 12), 99, 0 FROM GENERATE_SERIES(%d, %d) AS s (n) WHERE"
+            + " %s";
     long last = first + rows - 1;
     PlainJdbc.update(mirrored.copy.tables(), insert.formatted("purchase", first, last, "TRUE"));
     List<ShardingRule.Shard> shards = mirrored.sharding.rule().orElseThrow().shards("purchase");
@@ -32,7 +33,8 @@ final class GrowthSteps {
   }
 
   /** Runs {@code meanwhile} in this thread, once the growth has been asked for. */
-  static void run(MirroredShop mirrored, List<Long> customers, Callable<?> meanwhile) throws Exception {
+  static void run(MirroredShop mirrored, List<Long> customers, Callable<?> meanwhile)
+      throws Exception {
     mirrored.databases.createTables(Shop.rule("a, b, c, d"));
     PurchaseTraffic traffic = new PurchaseTraffic(mirrored, customers);
     ExecutorService thread = Executors.newSingleThreadExecutor();

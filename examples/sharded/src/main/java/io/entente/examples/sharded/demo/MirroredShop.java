@@ -1,7 +1,7 @@
 package io.entente.examples.sharded.demo;
 
-import io.entente.examples.sharded.Shop;
 import io.entente.examples.sharded.PlainJdbc;
+import io.entente.examples.sharded.Shop;
 import io.entente.sdk.Entente;
 import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Sequence;
@@ -30,7 +30,8 @@ final class MirroredShop {
     void make(Shop shop) throws SQLException;
   }
 
-  MirroredShop(Entente entente, URI http, ShardDatabases databases) throws SQLException, IOException {
+  MirroredShop(Entente entente, URI http, ShardDatabases databases)
+      throws SQLException, IOException {
     this.entente = entente;
     this.databases = databases;
     ShardingRule rule = Shop.rule("a, b");

@@ -1,7 +1,7 @@
 package io.entente.examples.sharded.demo;
 
-import io.entente.examples.sharded.Shop;
 import io.entente.examples.sharded.PlainJdbc;
+import io.entente.examples.sharded.Shop;
 import java.sql.SQLException;
 import java.util.List;
 

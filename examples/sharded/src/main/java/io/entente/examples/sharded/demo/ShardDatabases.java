@@ -3,8 +3,8 @@ package io.entente.examples.sharded.demo;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.entente.examples.sharded.Shop;
 import io.entente.examples.sharded.PlainJdbc;
+import io.entente.examples.sharded.Shop;
 import io.entente.sharding.ShardingRule;
 import java.sql.Connection;
 import java.sql.DriverManager;

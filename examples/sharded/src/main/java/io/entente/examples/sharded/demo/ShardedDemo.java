@@ -37,7 +37,8 @@ public final class ShardedDemo {
         || !rows.matches("[1-9][0-9]{3,5}")
         || (postgresql != null && !postgresql.matches("jdbc:postgresql://[^/]+/.*"))) {
       System.err.println(
-          "demo: sharded takes --rows 1000..999999 and --postgresql jdbc:postgresql://HOST/DATABASE?user=…");
+          "demo: sharded takes --rows 1000..999999 and --postgresql"
+              + " jdbc:postgresql://HOST/DATABASE?user=…");
       System.exit(2);
     }
     System.setProperty("h2.bindAddress", "127.0.0.1");
@@ -80,7 +81,10 @@ public final class ShardedDemo {
 
   /** It reaches embedded databases through H2's server, on loopback. */
   private static ChildProcess worker(
-      DemoWorkspace workspace, CoordinatorProcess coordinator, ShardDatabases databases, boolean embedded)
+      DemoWorkspace workspace,
+      CoordinatorProcess coordinator,
+      ShardDatabases databases,
+      boolean embedded)
       throws IOException, SQLException {
     String server =
         embedded
@@ -98,7 +102,8 @@ public final class ShardedDemo {
     return new ChildProcess(command, urls, workspace.folder().resolve("worker.log"));
   }
 
-  private static long killDuringTheCopy(MirroredShop mirrored, ChildProcess worker) throws SQLException {
+  private static long killDuringTheCopy(MirroredShop mirrored, ChildProcess worker)
+      throws SQLException {
     long start = System.nanoTime();
     while (copied(mirrored) == 0 && System.nanoTime() - start < Duration.ofMinutes(1).toNanos()) {
       LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
@@ -115,8 +120,10 @@ public final class ShardedDemo {
 
   private static long copied(MirroredShop mirrored) throws SQLException {
     return Long.parseLong(
-            PlainJdbc.query(mirrored.databases.named("c"), "SELECT COUNT(*) FROM purchase_2").get(0))
+            PlainJdbc.query(mirrored.databases.named("c"), "SELECT COUNT(*) FROM purchase_2")
+                .get(0))
         + Long.parseLong(
-            PlainJdbc.query(mirrored.databases.named("d"), "SELECT COUNT(*) FROM purchase_3").get(0));
+            PlainJdbc.query(mirrored.databases.named("d"), "SELECT COUNT(*) FROM purchase_3")
+                .get(0));
   }
 }

@@ -26,7 +26,8 @@ final class TwoDatabaseSteps {
     long unaffordable = mirrored.keys.next();
     mirrored.check(
         rollsBack(
-            mirrored, shop -> shop.buy(unaffordable, customers.get(0), customers.get(1), 99, 999_999)),
+            mirrored,
+            shop -> shop.buy(unaffordable, customers.get(0), customers.get(1), 99, 999_999)),
         "a buyer cannot pay after the seller has been paid, and both are undone");
     long second = mirrored.keys.next();
     mirrored.check(
@@ -43,7 +44,8 @@ final class TwoDatabaseSteps {
     return customers;
   }
 
-  private static boolean rollsBack(MirroredShop mirrored, MirroredShop.Change change) throws SQLException {
+  private static boolean rollsBack(MirroredShop mirrored, MirroredShop.Change change)
+      throws SQLException {
     try {
       mirrored.commit(change);
       return false;

@@ -58,7 +58,9 @@ public final class ShopDemo {
     audit("0 order(s), 0 paid; 100 books; balances [1000, 5], 0 held");
 
     System.out.println(
-        "\n1. An order takes stock under the undo log, pays by TCC, and hears of that by a message");
+        "\n"
+            + "1. An order takes stock under the undo log, pays by TCC, and hears of that by a"
+            + " message");
     order("1", "C-1", 2, 200);
     audit("1 order(s), 1 paid; 98 books; balances [980, 5], 0 held");
 
@@ -74,7 +76,9 @@ public final class ShopDemo {
     audit("2 order(s), 2 paid; 97 books; balances [970, 5], 0 held");
 
     System.out.println(
-        "\n3. The payment is refused after the other two have committed locally, and they are undone");
+        "\n"
+            + "3. The payment is refused after the other two have committed locally, and they are"
+            + " undone");
     order("2", "C-2", 3, 409);
     audit("2 order(s), 2 paid; 97 books; balances [970, 5], 0 held");
 

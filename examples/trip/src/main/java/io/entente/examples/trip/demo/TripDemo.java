@@ -2,8 +2,8 @@ package io.entente.examples.trip.demo;
 
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.examples.processes.DemoWorkspace;
-import io.entente.examples.trip.TripServices;
 import io.entente.examples.trip.Trip;
+import io.entente.examples.trip.TripServices;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import java.io.IOException;
@@ -31,7 +31,8 @@ public final class TripDemo {
   private final DataSource payments =
       database(
           "payments",
-          "CREATE TABLE card (holder VARCHAR, credit INT) AS VALUES ('T-1', 1000), ('T-2', 100), ('T-3', 1000)");
+          "CREATE TABLE card (holder VARCHAR, credit INT) AS VALUES ('T-1', 1000), ('T-2', 100),"
+              + " ('T-3', 1000)");
   private final DataSource mail =
       database("mail", "CREATE TABLE mail (recipient VARCHAR, body VARCHAR)");
 

@@ -35,7 +35,8 @@ public final class UndoDemo {
   private final DataSource accounts =
       database(
           "accounts",
-          "CREATE TABLE account (id VARCHAR PRIMARY KEY, balance INT) AS VALUES ('C-1', 1000), ('C-2', 5)");
+          "CREATE TABLE account (id VARCHAR PRIMARY KEY, balance INT) AS VALUES ('C-1', 1000),"
+              + " ('C-2', 5)");
 
   private UndoDemo() throws SQLException {}
 
@@ -86,7 +87,9 @@ public final class UndoDemo {
       holds &= audit(coordinator, "21 order(s), 78 books, balances 780 and 5");
 
       System.out.println(
-          "\n4. A stocktake overwrites the row before its rollback, which parks rather than destroy that");
+          "\n"
+              + "4. A stocktake overwrites the row before its rollback, which parks rather than"
+              + " destroy that");
       holds &=
           stocktake(shop, coordinator)
               && audit(coordinator, "21 order(s), 50 books, balances 780 and 5");

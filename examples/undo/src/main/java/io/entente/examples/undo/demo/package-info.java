@@ -1,3 +1,4 @@
+/** Runs the shop on three databases, and checks their data. */
 @NullMarked
 package io.entente.examples.undo.demo;
 

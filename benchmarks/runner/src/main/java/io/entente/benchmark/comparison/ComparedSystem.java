@@ -1,0 +1,38 @@
+package io.entente.benchmark.comparison;
+
+import java.util.Arrays;
+import java.util.Locale;
+import picocli.CommandLine;
+
+/** The systems that are compared. */
+public enum ComparedSystem {
+  ENTENTE,
+  /** Open transactions whose caller runs each Try, which is Seata's pattern. */
+  ENTENTE_OPEN,
+  SEATA_SYNC,
+  SEATA_ASYNC;
+
+  public static ComparedSystem named(String name) {
+    return Arrays.stream(values())
+        .filter(each -> each.toString().equalsIgnoreCase(name))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new CommandLine.TypeConversionException(
+                    "'" + name + "' is not one of " + Arrays.toString(values())));
+  }
+
+  boolean isSeata() {
+    return this == SEATA_SYNC || this == SEATA_ASYNC;
+  }
+
+  /** How long it takes until the compilers have finished with it. */
+  public int warmupSeconds() {
+    return isSeata() ? 120 : 45;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,138 @@
+package io.entente.benchmark.comparison;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.entente.benchmark.harness.BenchmarkServer;
+import io.entente.benchmark.load.BankDatabase;
+import io.entente.benchmark.load.LoadProcess;
+import io.entente.examples.processes.ChildProcess;
+import io.entente.examples.processes.CoordinatorProcess;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One system's two processes: its coordinator, and an application that both calls and serves. */
+final class SystemDeployment implements AutoCloseable {
+  /** Seata's best settings. Both systems' applications get them too. */
+  private static final List<String> TUNED =
+      List.of("-XX:+UseParallelGC", "-Xms2g", "-Xmx2g", "-Dio.netty.leakDetection.level=disabled");
+
+  final ChildProcess coordinator;
+  final ChildProcess application;
+  final long readyMs;
+  private long transactions;
+
+  SystemDeployment(ComparedSystem system, Path folder, @Nullable BankDatabase bankDatabase)
+      throws IOException {
+    Files.createDirectories(folder);
+    long start = System.nanoTime();
+    List<String> command;
+    if (system.isSeata()) {
+      coordinator = seata(system, folder);
+      command = java(seataClassPath(true), "io.entente.benchmark.seata.SeataApplication");
+    } else {
+      CoordinatorProcess entente = BenchmarkServer.coordinator(folder, Map.of());
+      coordinator = entente.child();
+      command =
+          java(
+              System.getProperty("java.class.path"),
+              "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+              EntenteApplication.class.getName(),
+              entente.address(),
+              system == ComparedSystem.ENTENTE_OPEN ? "open" : "submitted");
+    }
+    readyMs = NANOSECONDS.toMillis(System.nanoTime() - start);
+    if (bankDatabase != null) {
+      command.addAll(bankDatabase.arguments());
+    }
+    application = new ChildProcess(command, Map.of(), folder.resolve("application.log"));
+    awaitReady(application);
+  }
+
+  private static ChildProcess seata(ComparedSystem system, Path folder) throws IOException {
+    ChildProcess server =
+        new ChildProcess(
+            java(
+                seataClassPath(false),
+                "io.entente.benchmark.seata.SeataServer",
+                folder.toString(),
+                system == ComparedSystem.SEATA_SYNC ? "sync" : "async"),
+            Map.of(),
+            folder.resolve("coordinator.log"));
+    awaitReady(server);
+    return server;
+  }
+
+  /**
+   * Seata's client is one jar, and its server the same classes and more in many. Neither works
+   * beside the other.
+   */
+  private static String seataClassPath(boolean client) throws IOException {
+    Path target = BenchmarkServer.home().resolve("benchmarks/seata/target");
+    try (Stream<Path> jars = Files.list(target.resolve("lib"))) {
+      return Stream.concat(
+              Stream.of(target.resolve("classes")),
+              jars.sorted()
+                  .filter(
+                      jar -> {
+                        String name = jar.getFileName().toString();
+                        return !name.startsWith("seata-")
+                            || name.startsWith("seata-all-") == client;
+                      }))
+          .map(Path::toString)
+          .collect(Collectors.joining(File.pathSeparator));
+    }
+  }
+
+  private static List<String> java(String classPath, String... rest) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                classPath));
+    command.addAll(TUNED);
+    command.addAll(List.of(rest));
+    return command;
+  }
+
+  private static void awaitReady(ChildProcess child) throws IOException {
+    String line = child.readLine();
+    if (!line.equals(LoadProcess.READY)) {
+      throw new IOException("a process that was starting said: " + line);
+    }
+  }
+
+  /**
+   * Runs a load, flat out if its rate is 0, and fails unless each transaction had both its
+   * Confirms.
+   */
+  LoadProcess.Measurement load(int callers, int seconds, int perSecond) throws IOException {
+    application.writeLine(callers + " " + seconds + " " + perSecond);
+    LoadProcess.Measurement load =
+        LoadProcess.Measurement.parse(
+            application.readLine(Duration.ofMinutes(5).plusSeconds(seconds)));
+    BenchmarkServer.expect(2 * load.transactions(), load.confirms());
+    transactions += load.transactions();
+    return load;
+  }
+
+  /** All that have finished, those of the warm-up too. */
+  long transactions() {
+    return transactions;
+  }
+
+  @Override
+  public void close() {
+    application.kill();
+    coordinator.kill();
+  }
+}

@@ -1,0 +1,55 @@
+package io.entente.benchmark.harness;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.examples.processes.ChildProcess;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * What Linux has counted of a process so far. What it does not count is NaN.
+ *
+ * @param writtenBytes what it has sent to disks, in whole pages, with its background work
+ * @param flushes of every disk of the machine, whoever asked for them
+ */
+public record ProcessUsage(
+    long cpuNanos,
+    double writtenBytes,
+    double flushes,
+    double residentMiB,
+    double peakResidentMiB) {
+  private static final int FLUSHES_COLUMN = 15;
+
+  public static ProcessUsage of(ChildProcess process) throws IOException {
+    Path proc = Path.of("/proc", Long.toString(process.handle().pid()));
+    return new ProcessUsage(
+        process.handle().info().totalCpuDuration().orElseThrow().toNanos(),
+        field(proc.resolve("io"), "write_bytes:"),
+        diskFlushes(),
+        field(proc.resolve("status"), "VmRSS:") / 1024,
+        field(proc.resolve("status"), "VmHWM:") / 1024);
+  }
+
+  private static double field(Path file, String name) throws IOException {
+    if (!Files.isReadable(file)) {
+      return Double.NaN;
+    }
+    return Files.readAllLines(file).stream()
+        .filter(line -> line.startsWith(name))
+        .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")))
+        .findAny()
+        .orElse(Double.NaN);
+  }
+
+  /** A disk with no write cache gets none, which must not pass for a system that never syncs. */
+  private static double diskFlushes() throws IOException {
+    long flushes = 0;
+    for (File disk : requireNonNullElse(new File("/sys/block").listFiles(), new File[0])) {
+      String[] columns = Files.readString(disk.toPath().resolve("stat")).strip().split(" +", -1);
+      flushes += columns.length > FLUSHES_COLUMN ? Long.parseLong(columns[FLUSHES_COLUMN]) : 0;
+    }
+    return flushes == 0 ? Double.NaN : (double) flushes;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The transfers that run during the faults, and the record of the outcomes that their callers were
+ * told.
+ */
+@NullMarked
+package io.entente.chaos.workload;
+
+import org.jspecify.annotations.NullMarked;
