@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.cli.Main;
-import io.entente.examples.processes.Child;
+import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.CoordinatorProcess;
 import io.entente.protocol.internal.message.Line;
 import io.entente.protocol.internal.message.Message;
@@ -72,7 +72,7 @@ class LogsTest {
   void linesAreFoundByXidServiceLevelAndTimeEvenAfterAKill() throws IOException {
     try (CoordinatorProcess server =
         new CoordinatorProcess(
-            Child.java("-XX:TieredStopAtLevel=1", Main.class.getName()), Map.of(), folder)) {
+            ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName()), Map.of(), folder)) {
       Api before = new Api(server.httpAddress());
       assertThat(messages(before, "")).isEmpty();
       assertThat(server.data().resolve("lines")).doesNotExist();
@@ -152,7 +152,8 @@ class LogsTest {
         new Api(coordinator.httpAddress(), caller)
             .post(
                 "/v1/transactions?wait=0",
-                "{'xid': '%s', 'mode': 'tcc', 'timeout': '1h', 'branches': [{'name': 'a', 'resource': '%1$s.take'}]}",
+                "{'xid': '%s', 'mode': 'tcc', 'timeout': '1h', 'branches': [{'name': 'a',"
+                    + " 'resource': '%1$s.take'}]}",
                 name)
             .json(202);
         assertThat(send(coordinator.address(), "app", caller, line(0, Line.Level.INFO, name, name)))
@@ -192,7 +193,7 @@ class LogsTest {
   @Test
   void aLogThatNobodyReadsHoldsUpNeitherCommitsNorTheStop() throws IOException {
     List<String> command =
-        new ArrayList<>(Child.java("-XX:TieredStopAtLevel=1", Main.class.getName()));
+        new ArrayList<>(ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName()));
     command.addAll(
         List.of(
             "serve",
@@ -221,7 +222,7 @@ class LogsTest {
     try (Site site = new Site();
         CoordinatorProcess server =
             new CoordinatorProcess(
-                Child.java("-XX:TieredStopAtLevel=1", Main.class.getName()),
+                ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName()),
                 Map.of("ENTENTE_LOG_FORMAT", format, "ENTENTE_RETRY_KIND", "never"),
                 folder)) {
       site.on("/a/confirm", new Site.Reply(500, "say \"no\"\u001b[2J"));
