@@ -2,7 +2,6 @@ package io.entente.sharding;
 
 import java.sql.SQLException;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,11 +13,9 @@ import org.apache.shardingsphere.infra.exception.core.external.sql.type.wrapper.
 import org.apache.shardingsphere.infra.executor.sql.execute.result.query.QueryResult;
 import org.apache.shardingsphere.infra.merge.result.MergedResult;
 import org.apache.shardingsphere.infra.merge.result.impl.transparent.TransparentMergedResult;
-import org.apache.shardingsphere.infra.metadata.ShardingSphereMetaData;
 import org.apache.shardingsphere.infra.metadata.database.ShardingSphereDatabase;
 import org.apache.shardingsphere.infra.session.connection.ConnectionContext;
 import org.apache.shardingsphere.infra.session.query.QueryContext;
-import org.apache.shardingsphere.sharding.decider.ShardingSQLFederationDecider;
 
 /**
  * Judges each run of a statement, where {@link Screen} judges only its text. Its parameters decide
@@ -34,7 +31,7 @@ final class Audit {
   private final Map<SQLStatementContext, String> obstacles =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  Audit(ShardingRule rule, Catalog catalog) {
+  Audit(RuleDefinition rule, Catalog catalog) {
     this.catalog = catalog;
     ranges = new KeyRanges(rule, catalog);
   }
@@ -44,7 +41,7 @@ final class Audit {
       ranges.check(query.getSqlStatementContext(), query.getParameters());
       if (query.getSqlStatementContext() instanceof SelectStatementContext select) {
         Tokens tokens = new Tokens(query.getSql());
-        if (isFederated(select, query.getMetaData(), query.getUsedDatabase())) {
+        if (Federation.isFederated(select, query.getMetaData(), query.getUsedDatabase())) {
           new Federation(catalog, tokens, select.getTablesContext().getTableNames()).check();
         } else {
           obstacleIn(tokens).ifPresent(why -> obstacles.put(select, why));
@@ -53,21 +50,6 @@ final class Audit {
     } catch (SQLException e) {
       throw new SQLWrapperException(e);
     }
-  }
-
-  /** Parameters play no part in it. */
-  static boolean isFederated(
-      SelectStatementContext select, ShardingSphereMetaData all, ShardingSphereDatabase database) {
-    return new ShardingSQLFederationDecider()
-        .decide(
-            select,
-            List.of(),
-            all.getGlobalRuleMetaData(),
-            database,
-            database
-                .getRuleMetaData()
-                .getSingleRule(org.apache.shardingsphere.sharding.rule.ShardingRule.class),
-            new HashSet<>());
   }
 
   private Optional<String> obstacleIn(Tokens tokens) throws SQLException {
@@ -80,20 +62,14 @@ final class Audit {
     } else if (tokens.has("using", "<") || tokens.has("using", ">") || tokens.has("using", "~")) {
       return Optional.of("ORDER BY with USING is not merged across shards; say ASC or DESC");
     } else if (tokens.has(")", "over")) {
-      return Optional.of(unmerged("a window"));
+      return Optional.of(Merge.unmerged("a window"));
     }
     for (String call : calls) {
       if (!MERGED.contains(call) && catalog.isAggregate(call)) {
-        return Optional.of(unmerged(call));
+        return Optional.of(Merge.unmerged(call));
       }
     }
     return Optional.empty();
-  }
-
-  static String unmerged(String aggregate) {
-    return aggregate
-        + " is not merged across shards, as COUNT, SUM, MIN, MAX and AVG are; ask one shard by its"
-        + " key, or select the rows and compute it in the application";
   }
 
   MergedResult merge(

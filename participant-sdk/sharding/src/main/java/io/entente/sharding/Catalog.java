@@ -16,9 +16,9 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Catalog {
   /** A collation's kind, given the expressions for its provider and its locale. */
   private static final String ORDER =
-      "CASE WHEN pg_catalog.getdatabaseencoding() IN ('UTF8', 'SQL_ASCII', 'LATIN1') AND (%1$s = 'b'"
-          + " OR %1$s = 'c' AND lower(%2$s) IN ('c', 'posix', 'c.utf8', 'c.utf-8'))"
-          + " THEN 'CODE_POINTS' ELSE 'LINGUISTIC' END";
+      "CASE WHEN pg_catalog.getdatabaseencoding() IN ('UTF8', 'SQL_ASCII', 'LATIN1') AND (%1$s ="
+          + " 'b' OR %1$s = 'c' AND lower(%2$s) IN ('c', 'posix', 'c.utf8', 'c.utf-8')) THEN"
+          + " 'CODE_POINTS' ELSE 'LINGUISTIC' END";
 
   private static final String DEFAULT =
       "SELECT "
@@ -36,7 +36,8 @@ final class Catalog {
           + " WHERE attnum > 0 AND pg_table_is_visible(c.oid) AND relname ~ ?";
   private static final String FUNCTIONS =
       "SELECT DISTINCT lower(proname) AS name, (prokind IN ('a', 'w'))::text FROM pg_proc UNION"
-          + " SELECT word, 'false' FROM pg_get_keywords() WHERE catcode <> 'U' OR word IN ('by', 'filter')";
+          + " SELECT word, 'false' FROM pg_get_keywords() WHERE catcode <> 'U' OR word IN ('by',"
+          + " 'filter')";
 
   private static final String H2_DEFAULT =
       "SELECT CASE WHEN COUNT(*) = 0 THEN 'JAVA' ELSE 'LOOSE' END FROM INFORMATION_SCHEMA.SETTINGS"
@@ -73,7 +74,7 @@ final class Catalog {
   record Column(
       String table, String name, String type, Kind kind, Collation collation, boolean fixedScale) {}
 
-  Catalog(ShardingRule rule, Map<String, Database> all) throws SQLException {
+  Catalog(RuleDefinition rule, Map<String, Database> all) throws SQLException {
     rule.databases().forEach(name -> databases.add(Database.named(all, name)));
     postgresql = databases.get(0).postgresql();
     String shards = "^(" + String.join("|", rule.placements.keySet()) + ")_[0-9]+$";

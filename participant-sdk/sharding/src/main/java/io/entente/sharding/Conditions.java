@@ -64,7 +64,7 @@ final class Conditions {
     }
   }
 
-  Conditions(ShardingRule rule) {
+  Conditions(RuleDefinition rule) {
     keys =
         rule.placements.values().stream()
             .flatMap(placement -> placement.columns().stream())

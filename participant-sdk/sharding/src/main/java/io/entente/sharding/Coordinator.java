@@ -51,8 +51,8 @@ final class Coordinator {
   Set<String> tables() throws IOException {
     Set<String> tables = new TreeSet<>();
     for (var entry : send("GET", "/v1/config/" + rule, null).path("values").properties()) {
-      if (entry.getKey().startsWith(ShardingRule.TABLE)) {
-        tables.add(entry.getKey().substring(ShardingRule.TABLE.length()));
+      if (entry.getKey().startsWith(RuleDefinition.TABLE)) {
+        tables.add(entry.getKey().substring(RuleDefinition.TABLE.length()));
       }
     }
     return tables;
@@ -72,9 +72,9 @@ final class Coordinator {
     JsonNode latest = send("GET", "/v1/config/" + rule, null);
     Map<String, String> values = new TreeMap<>();
     latest.path("values").properties().forEach(e -> values.put(e.getKey(), e.getValue().asText()));
-    String listed = values.getOrDefault(ShardingRule.DATABASES, "").replaceAll("\\s", "") + ",";
+    String listed = values.getOrDefault(RuleDefinition.DATABASES, "").replaceAll("\\s", "") + ",";
     if (!listed.startsWith(String.join(",", move.to()) + ",")) {
-      values.put(ShardingRule.DATABASES, String.join(", ", move.to()));
+      values.put(RuleDefinition.DATABASES, String.join(", ", move.to()));
       save(values, latest.path("version").asLong());
     }
   }

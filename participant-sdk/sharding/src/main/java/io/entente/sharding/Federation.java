@@ -5,11 +5,16 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.shardingsphere.infra.binder.context.statement.dml.SelectStatementContext;
+import org.apache.shardingsphere.infra.metadata.ShardingSphereMetaData;
+import org.apache.shardingsphere.infra.metadata.database.ShardingSphereDatabase;
+import org.apache.shardingsphere.sharding.decider.ShardingSQLFederationDecider;
 
 /**
  * Refuses a query that the federation engine would answer by Java's rules where those are not the
@@ -19,15 +24,16 @@ import java.util.stream.Stream;
 final class Federation {
   private static final Set<String> CALLS =
       words(
-          "count sum min max coalesce nullif abs mod select distinct from join on using where and or"
-              + " not in exists any some all by having union intersect except case when then else"
-              + " between like limit offset as");
+          "count sum min max coalesce nullif abs mod select distinct from join on using where and"
+              + " or not in exists any some all by having union intersect except case when then"
+              + " else between like limit offset as");
   private static final Set<String> ORDERINGS = words("< <= > >= between");
   private static final Set<String> CLAUSES =
       words("select from where group having order limit offset union intersect except");
   private static final Set<String> TERM_ENDS =
       words(
-          ", and or on join when then else select from where group having order limit offset union intersect except");
+          ", and or on join when then else select from where group having order limit offset union"
+              + " intersect except");
   private static final Set<String> ITEM_ENDS = words(", select from");
 
   private static final Set<String> ARITHMETIC = words("+ - * / %");
@@ -85,6 +91,21 @@ final class Federation {
 
   private void limit(String name, Use use) {
     able.merge(name, use, (a, b) -> a.compareTo(b) < 0 ? a : b);
+  }
+
+  /** Parameters play no part in it. */
+  static boolean isFederated(
+      SelectStatementContext select, ShardingSphereMetaData all, ShardingSphereDatabase database) {
+    return new ShardingSQLFederationDecider()
+        .decide(
+            select,
+            List.of(),
+            all.getGlobalRuleMetaData(),
+            database,
+            database
+                .getRuleMetaData()
+                .getSingleRule(org.apache.shardingsphere.sharding.rule.ShardingRule.class),
+            new HashSet<>());
   }
 
   void check() throws SQLException {

@@ -45,9 +45,9 @@ final class Fence {
     database.create(
         "CREATE TABLE IF NOT EXISTS "
             + TABLE
-            + " (rule_name VARCHAR(255) NOT NULL, slot INT NOT NULL,"
-            + " database_name VARCHAR(40) NOT NULL, layout VARCHAR(4000) NOT NULL,"
-            + " phase VARCHAR(8) NOT NULL, attempt BIGINT NOT NULL, PRIMARY KEY (rule_name, slot))");
+            + " (rule_name VARCHAR(255) NOT NULL, slot INT NOT NULL, database_name VARCHAR(40) NOT"
+            + " NULL, layout VARCHAR(4000) NOT NULL, phase VARCHAR(8) NOT NULL, attempt BIGINT NOT"
+            + " NULL, PRIMARY KEY (rule_name, slot))");
   }
 
   /** Empty until it is erected. */
@@ -119,7 +119,7 @@ final class Fence {
     }
     return Optional.of(
         new State(
-            ShardingRule.databases(row.get(0)),
+            RuleDefinition.databases(row.get(0)),
             Phase.valueOf(row.get(1)),
             Long.parseLong(row.get(2))));
   }

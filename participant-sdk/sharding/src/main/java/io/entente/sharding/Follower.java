@@ -87,7 +87,7 @@ final class Follower {
       return;
     }
     try {
-      ShardingRule rule = ShardingRule.parse(latest.values());
+      RuleDefinition rule = RuleDefinition.parse(latest.values());
       register.enter(rule);
       replace(new Router(rule, databases, functions));
       adopted = latest;
@@ -109,7 +109,7 @@ final class Follower {
     }
   }
 
-  Optional<ShardingRule> rule() {
+  Optional<RuleDefinition> rule() {
     return Optional.ofNullable(router).map(current -> current.rule);
   }
 

@@ -6,7 +6,7 @@ import java.time.Duration;
 
 /** How the switch of a growth went. An attempt that only completes another's reports zeros. */
 public final class Growth {
-  // A job stores this as a result, so the names must not depend on the user's mapper.
+  // As JSON, this is the result of the job's switch task, whatever the user's mapper.
   @JsonProperty("rows")
   private final long rows;
 

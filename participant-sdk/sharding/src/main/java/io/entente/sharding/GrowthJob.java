@@ -26,7 +26,7 @@ final class GrowthJob {
   private final Map<String, Database> databases;
   private final String route;
   private final Resource<Move, Long> copy;
-  private final Resource<Move, Growth> change;
+  private final Resource<Move, SwitchResult> change;
 
   GrowthJob(
       Entente entente, String rule, Coordinator coordinator, Map<String, Database> databases) {
@@ -35,12 +35,12 @@ final class GrowthJob {
     this.databases = databases;
     route = "/v1/jobs/" + rule + ".grow";
     copy = Resource.of(rule + ".grow.copy", Move.class, Long.class);
-    change = Resource.of(rule + ".grow.switch", Move.class, Growth.class);
+    change = Resource.of(rule + ".grow.switch", Move.class, SwitchResult.class);
   }
 
   void serve(Duration patience) {
     entente.serve(copy, new Copy(), Barrier.none());
-    Action<Move, Growth> action =
+    Action<Move, SwitchResult> action =
         (branch, move) ->
             new Switch(move, databases, coordinator, patience, () -> branch.progress(0, 1)).run();
     entente.serve(change, action, Barrier.none());
@@ -67,7 +67,7 @@ final class GrowthJob {
     }
   }
 
-  Growth run(Move move) throws SQLException, IOException {
+  SwitchResult run(Move move) throws SQLException, IOException {
     move.to().forEach(name -> Database.named(databases, name));
     List<Move.Part> parts = move.parts(databases);
     move.prepare(databases);
@@ -114,6 +114,6 @@ final class GrowthJob {
       }
       run = coordinator.send("GET", again, null);
     }
-    return coordinator.result(xid, "switch", Growth.class);
+    return coordinator.result(xid, "switch", SwitchResult.class);
   }
 }

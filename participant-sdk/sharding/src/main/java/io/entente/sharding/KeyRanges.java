@@ -30,13 +30,13 @@ import org.jspecify.annotations.Nullable;
 final class KeyRanges {
   private static final Pattern DAY = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
 
-  private final ShardingRule rule;
+  private final RuleDefinition rule;
   private final Catalog catalog;
 
   /** A value of = or IN is both a lower and an upper bound. */
   private record Bound(String column, ExpressionSegment value, boolean lower, boolean upper) {}
 
-  KeyRanges(ShardingRule rule, Catalog catalog) {
+  KeyRanges(RuleDefinition rule, Catalog catalog) {
     this.rule = rule;
     this.catalog = catalog;
   }

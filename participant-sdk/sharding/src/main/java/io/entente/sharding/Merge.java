@@ -132,7 +132,7 @@ final class Merge {
       case COUNT -> {}
       case BIT_XOR -> {
         if (distinct || kind(column) != Kind.WHOLE) {
-          throw Screen.refusal(Audit.unmerged(text));
+          throw Screen.refusal(unmerged(text));
         }
       }
       case MIN, MAX -> requireOrder(column, argument);
@@ -149,7 +149,7 @@ final class Merge {
           averages.put(column, Average.onH2(sum, count, kind(column), columns.getDecimals(column)));
         }
       }
-      default -> throw Screen.refusal(Audit.unmerged(text));
+      default -> throw Screen.refusal(unmerged(text));
     }
   }
 
@@ -257,5 +257,11 @@ final class Merge {
 
   private Kind kind(int column) throws SQLException {
     return catalog.kindOf(columns.getColumnTypeName(column), columns.getDecimals(column));
+  }
+
+  static String unmerged(String aggregate) {
+    return aggregate
+        + " is not merged across shards, as COUNT, SUM, MIN, MAX and AVG are; ask one shard by its"
+        + " key, or select the rows and compute it in the application";
   }
 }

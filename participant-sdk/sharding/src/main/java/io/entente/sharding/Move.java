@@ -27,8 +27,8 @@ record Move(List<String> from, List<String> to) {
   }
 
   Move {
-    from = ShardingRule.databases(String.join(",", from));
-    to = ShardingRule.databases(String.join(",", to));
+    from = RuleDefinition.databases(String.join(",", from));
+    to = RuleDefinition.databases(String.join(",", to));
     if (to.size() <= from.size()
         || to.size() % from.size() != 0
         || !to.subList(0, from.size()).equals(from)) {
@@ -42,7 +42,8 @@ record Move(List<String> from, List<String> to) {
     Register.tables(Database.named(databases, from.get(0)))
         .forEach(
             (table, placement) -> {
-              for (ShardingRule.Shard shard : ShardingRule.shards(table, placement, to)) {
+              for (RuleDefinition.ShardLocation shard :
+                  RuleDefinition.shards(table, placement, to)) {
                 String old = from.get(to.indexOf(shard.database()) % from.size());
                 if (!old.equals(shard.database())) {
                   parts.add(new Part(shard.table(), old, shard.database()));

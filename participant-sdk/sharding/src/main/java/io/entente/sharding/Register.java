@@ -44,7 +44,7 @@ final class Register {
   }
 
   /** Throws an {@link IllegalArgumentException} with the reason if the rule cannot be used. */
-  void check(ShardingRule rule) throws SQLException {
+  void check(RuleDefinition rule) throws SQLException {
     rule.databases().forEach(name -> Database.named(databases, name));
     checkHistory(rule);
     Optional<Fence.State> fence = new Fence(first(rule)).find();
@@ -62,14 +62,14 @@ final class Register {
             table,
             "it needs the functions " + placement.functions() + ", and there are " + functions);
       }
-      for (ShardingRule.Shard shard : rule.shards(table)) {
+      for (RuleDefinition.ShardLocation shard : rule.shards(table)) {
         checkShard(table, shard, placement);
       }
     }
   }
 
   /** Checks a rule, and holds every later one to it. */
-  void enter(ShardingRule rule) throws SQLException {
+  void enter(RuleDefinition rule) throws SQLException {
     check(rule);
     for (String name : rule.databases()) {
       new Fence(Database.named(databases, name)).erect(rule.databases());
@@ -102,19 +102,19 @@ final class Register {
   /**
    * A switch would rename a table that came after it had listed them, and leave its rows behind.
    */
-  private static void requireSettled(Fence.State fence, ShardingRule rule) {
+  private static void requireSettled(Fence.State fence, RuleDefinition rule) {
     if (fence.phase() != Fence.Phase.OPEN || !fence.layout().equals(rule.databases())) {
       throw new IllegalArgumentException("no table can be added during a switch; try again");
     }
   }
 
   /** A growth moves only the tables that are listed here, so a new one may have missed it. */
-  private void checkLeftBehind(ShardingRule rule) throws SQLException {
+  private void checkLeftBehind(RuleDefinition rule) throws SQLException {
     Set<String> added = new TreeSet<>(rule.placements.keySet());
     added.removeAll(tables(first(rule)).keySet());
     List<String> layout = rule.databases();
     for (String table : added) {
-      for (ShardingRule.Shard shard : rule.shards(table)) {
+      for (RuleDefinition.ShardLocation shard : rule.shards(table)) {
         int now = layout.indexOf(shard.database());
         for (int count = 1; count <= now; count++) {
           Database old = Database.named(databases, layout.get(now % count));
@@ -136,7 +136,7 @@ final class Register {
             .isEmpty();
   }
 
-  private void checkHistory(ShardingRule rule) throws SQLException {
+  private void checkHistory(RuleDefinition rule) throws SQLException {
     checkLayout(rule);
     tables(first(rule))
         .forEach(
@@ -148,7 +148,7 @@ final class Register {
   }
 
   /** All of the instance's databases are asked, or a rule could start afresh on the unused ones. */
-  private void checkLayout(ShardingRule rule) throws SQLException {
+  private void checkLayout(RuleDefinition rule) throws SQLException {
     for (Database database : databases.values()) {
       Optional<Fence.State> state = new Fence(database).find();
       if (state.isEmpty()) {
@@ -162,7 +162,7 @@ final class Register {
     }
   }
 
-  private void checkShard(String table, ShardingRule.Shard shard, Placement placement)
+  private void checkShard(String table, RuleDefinition.ShardLocation shard, Placement placement)
       throws SQLException {
     Shape shape = Shape.of(Database.named(databases, shard.database()), shard.table());
     for (String column : placement.isHinted() ? List.<String>of() : placement.columns()) {
@@ -172,7 +172,7 @@ final class Register {
     }
   }
 
-  private Database first(ShardingRule rule) {
+  private Database first(RuleDefinition rule) {
     return Database.named(databases, rule.databases().get(0));
   }
 

@@ -43,7 +43,7 @@ final class Router {
   /** {@link Session} depends on how this version chooses the thread of a statement. */
   private static final String VERSION = "5.5.2";
 
-  final ShardingRule rule;
+  final RuleDefinition rule;
   final Map<String, Database> databases;
   final Screen screen;
   final Sums sums;
@@ -51,7 +51,7 @@ final class Router {
   private int users = 1;
 
   Router(
-      ShardingRule rule,
+      RuleDefinition rule,
       Map<String, Database> databases,
       Map<String, ToLongFunction<String>> functions)
       throws SQLException {
@@ -114,7 +114,7 @@ final class Router {
     }
   }
 
-  private static ShardingRuleConfiguration translate(ShardingRule rule) {
+  private static ShardingRuleConfiguration translate(RuleDefinition rule) {
     ShardingRuleConfiguration all = new ShardingRuleConfiguration();
     Map<String, List<String>> alike = new TreeMap<>();
     rule.placements.forEach(

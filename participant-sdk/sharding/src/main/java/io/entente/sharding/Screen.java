@@ -46,7 +46,7 @@ final class Screen {
           "\\)\\s*over\\b|\\bfetch\\s+(first|next)\\b|\\bdistinct\\s+on\\b",
           Pattern.CASE_INSENSITIVE);
 
-  private final ShardingRule rule;
+  private final RuleDefinition rule;
   private final SQLParserEngine parser;
   private final Conditions conditions;
 
@@ -58,7 +58,7 @@ final class Screen {
     WRITES
   }
 
-  Screen(ShardingRule rule, SQLParserEngine parser) {
+  Screen(RuleDefinition rule, SQLParserEngine parser) {
     this.rule = rule;
     this.parser = parser;
     conditions = new Conditions(rule);
@@ -123,7 +123,8 @@ final class Screen {
   private static void checkMerge(SelectStatement select, String sql) throws SQLException {
     if (UNMERGED.matcher(code(sql)).find()) {
       throw refusal(
-          "windows, DISTINCT ON and FETCH are not merged across shards; page with LIMIT and OFFSET");
+          "windows, DISTINCT ON and FETCH are not merged across shards; page with LIMIT and"
+              + " OFFSET");
     }
     if (select.getProjections() != null
         && select.getProjections().getProjections().stream()

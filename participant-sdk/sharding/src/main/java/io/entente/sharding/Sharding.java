@@ -76,7 +76,7 @@ public final class Sharding implements AutoCloseable {
 
   /** The rule that this instance is using. It is empty until one has been saved that is right. */
   public Optional<ShardingRule> rule() {
-    return follower.rule();
+    return follower.rule().map(ShardingRule::new);
   }
 
   /**
@@ -91,7 +91,7 @@ public final class Sharding implements AutoCloseable {
    */
   public long save(ShardingRule rule, long replaced) throws SQLException, IOException {
     requireNoTransaction(entente);
-    register.check(rule);
+    register.check(rule.definition);
     long version = coordinator.save(rule.values(), replaced);
     follower.awaitVersion(version);
     follower.requireTaken();
@@ -123,9 +123,9 @@ public final class Sharding implements AutoCloseable {
   public Growth grow(List<String> databases) throws SQLException, IOException {
     requireNoTransaction(entente);
     ShardingRule rule = rule().orElseThrow(() -> new IllegalStateException("there is no rule"));
-    Growth result = growth.run(new Move(rule.databases(), databases));
+    SwitchResult result = growth.run(new Move(rule.databases(), databases));
     follower.awaitVersion(coordinator.version());
-    return result;
+    return new Growth(result.rows(), result.caughtUp(), result.pauseMillis());
   }
 
   /** Gives no more connections. Open ones go on, and the pools stay the caller's to close. */

@@ -1,14 +1,8 @@
 package io.entente.sharding;
 
-import io.entente.sharding.internal.Placement;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which databases there are, and how each table is cut into shards. Shard {@code n} of {@code
@@ -20,11 +14,7 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class ShardingRule {
-  static final String DATABASES = "databases";
-  static final String TABLE = "table.";
-
-  private final List<String> databases;
-  final SortedMap<String, Placement> placements;
+  final RuleDefinition definition;
 
   /**
    * One physical table.
@@ -34,9 +24,8 @@ public final class ShardingRule {
    */
   public record Shard(String database, String table) {}
 
-  private ShardingRule(List<String> databases, SortedMap<String, Placement> placements) {
-    this.databases = databases;
-    this.placements = placements;
+  ShardingRule(RuleDefinition definition) {
+    this.definition = definition;
   }
 
   /**
@@ -45,44 +34,12 @@ public final class ShardingRule {
    * @throws IllegalArgumentException with the key that is wrong, and why
    */
   public static ShardingRule parse(Map<String, String> values) {
-    List<String> databases = List.of();
-    SortedMap<String, Placement> placements = new TreeMap<>();
-    for (Map.Entry<String, String> entry : new TreeMap<>(values).entrySet()) {
-      String key = entry.getKey();
-      try {
-        if (key.equals(DATABASES)) {
-          databases = databases(entry.getValue());
-        } else if (key.startsWith(TABLE)) {
-          placements.put(
-              Placement.name("table", key.substring(TABLE.length())),
-              Placement.parse(entry.getValue()));
-        } else {
-          throw new IllegalArgumentException("a key must be \"databases\" or \"table.NAME\"");
-        }
-      } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException(key + ": " + e.getMessage(), e);
-      }
-    }
-    if (databases.isEmpty() || placements.isEmpty()) {
-      throw new IllegalArgumentException("a rule needs \"databases\" and a \"table.NAME\"");
-    }
-    return new ShardingRule(databases, placements);
-  }
-
-  static List<String> databases(String text) {
-    List<String> names =
-        Stream.of(text.split(",", -1))
-            .map(name -> Placement.name("database", name.strip()))
-            .toList();
-    if (Set.copyOf(names).size() < names.size()) {
-      throw new IllegalArgumentException("a database is named twice");
-    }
-    return names;
+    return new ShardingRule(RuleDefinition.parse(values));
   }
 
   /** The databases, in order. */
   public List<String> databases() {
-    return databases;
+    return definition.databases();
   }
 
   /**
@@ -91,25 +48,25 @@ public final class ShardingRule {
    * @throws IllegalArgumentException if the rule has no such table
    */
   public List<Shard> shards(String table) {
-    Placement placement = placements.get(table);
-    if (placement == null) {
-      throw new IllegalArgumentException("the rule has no table \"" + table + "\"");
-    }
-    return shards(table, placement, databases);
-  }
-
-  static List<Shard> shards(String table, Placement placement, List<String> databases) {
-    return IntStream.range(0, placement.shards())
-        .mapToObj(n -> new Shard(databases.get(n % databases.size()), table + "_" + n))
+    return definition.shards(table).stream()
+        .map(shard -> new Shard(shard.database(), shard.table()))
         .toList();
   }
 
   /** The configuration's values for this rule. */
   public Map<String, String> values() {
-    Map<String, String> values = new TreeMap<>();
-    values.put(DATABASES, String.join(", ", databases));
-    placements.forEach((table, placement) -> values.put(TABLE + table, placement.text()));
-    return Collections.unmodifiableMap(values);
+    return definition.values();
+  }
+
+  /** The results of {@link Sharding#rule} are equal until the instance takes up another version. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ShardingRule rule && definition.equals(rule.definition);
+  }
+
+  @Override
+  public int hashCode() {
+    return definition.hashCode();
   }
 
   @Override

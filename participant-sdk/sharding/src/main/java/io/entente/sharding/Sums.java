@@ -35,6 +35,6 @@ record Sums(SQLParserEngine parser, ShardingSphereMetaData all, ShardingSphereDa
     return new SQLBindEngine(all, database.getName(), new HintValueContext())
                 .bind(parser.parse(SQLHintUtils.removeHint(sql), true), List.of())
             instanceof SelectStatementContext select
-        && Audit.isFederated(select, all, database);
+        && Federation.isFederated(select, all, database);
   }
 }

@@ -47,13 +47,13 @@ final class Switch {
     first = fence(move.from().get(0));
   }
 
-  Growth run() throws SQLException, IOException, InterruptedException {
+  SwitchResult run() throws SQLException, IOException, InterruptedException {
     Fence.State found = first.state();
     if (found.layout().equals(move.to())) {
       if (found.phase() == Fence.Phase.SWITCHED) {
         carryOut(found);
       }
-      return new Growth(0, 0, 0);
+      return new SwitchResult(0, 0, 0);
     } else if (!found.layout().equals(move.from()) || found.phase() == Fence.Phase.SWITCHED) {
       throw new IllegalArgumentException(
           "the shards are in " + found.layout() + ", or on their way there; finish that growth");
@@ -87,7 +87,7 @@ final class Switch {
       throw e;
     }
     carryOut(decided);
-    return new Growth(count.rows(), count.changed(), (System.nanoTime() - start) / 1_000_000);
+    return new SwitchResult(count.rows(), count.changed(), (System.nanoTime() - start) / 1_000_000);
   }
 
   private List<Move.Part> prepare(Map<Move.Part, Mover> movers) throws SQLException {

@@ -72,12 +72,12 @@ class GrowthTest {
     return databases;
   }
 
-  private Growth change(String rule, Duration patience, Ledger.Work hook, Runnable heartbeat)
+  private SwitchResult change(String rule, Duration patience, Ledger.Work hook, Runnable heartbeat)
       throws Exception {
     return new Switch(MOVE, worker(rule, hook), site.api(rule), patience, heartbeat).run();
   }
 
-  private Growth change(String rule) throws Exception {
+  private SwitchResult change(String rule) throws Exception {
     return change(rule, PATIENT, () -> {}, () -> {});
   }
 
@@ -140,7 +140,7 @@ class GrowthTest {
   void theSwitchWaitsForATransactionThatBeganBeforeThePause(String sql) throws Exception {
     try (Ledger ledger = new Ledger(site)) {
       CountDownLatch waiting = new CountDownLatch(1);
-      CompletableFuture<Growth> grown = new CompletableFuture<>();
+      CompletableFuture<SwitchResult> grown = new CompletableFuture<>();
       ledger.rollBack(
           () -> {
             try (Connection connection = ledger.source.getConnection()) {
@@ -163,7 +163,7 @@ class GrowthTest {
   void aLocalTransactionThatSpansThePauseCannotCommit() throws Exception {
     try (Ledger ledger = new Ledger(site)) {
       CountDownLatch verifying = new CountDownLatch(1);
-      CompletableFuture<Growth> grown = new CompletableFuture<>();
+      CompletableFuture<SwitchResult> grown = new CompletableFuture<>();
       assertThatThrownBy(
               () ->
                   ledger.commit(
@@ -190,12 +190,13 @@ class GrowthTest {
       Site.update(site.pools.get("a"), ledger.sql("CREATE TABLE @x_0 (id INT PRIMARY KEY)"));
       Map<String, String> values = new HashMap<>(ledger.values("a, b", "modulo(id, 4)"));
       values.put(ledger.sql("table.@x"), "modulo(id, 1)");
-      ShardingRule longer = ShardingRule.parse(values);
+      RuleDefinition longer = RuleDefinition.parse(values);
       Map<String, Database> databases = worker(ledger.name, () -> {});
       Fence first = new Fence(Database.named(databases, "a"));
       first.change(first.state(), new Fence.State(Site.TWO, Fence.Phase.PAUSED, 1));
 
-      assertThatThrownBy(() -> ledger.sharding.save(longer, 1)).hasMessageContaining("switch");
+      assertThatThrownBy(() -> ledger.sharding.save(ShardingRule.parse(values), 1))
+          .hasMessageContaining("switch");
       assertThatThrownBy(() -> new Register(databases, Set.of()).enter(longer))
           .hasMessageContaining("switch");
       assertThat(site.api(ledger.name).version()).isEqualTo(1);
@@ -228,7 +229,7 @@ class GrowthTest {
 
     assertThatThrownBy(() -> change(name)).hasMessageContaining(name + "x");
 
-    new Register(worker(name, () -> {}), Set.of()).enter(ShardingRule.parse(values));
+    new Register(worker(name, () -> {}), Set.of()).enter(RuleDefinition.parse(values));
     change(name);
     assertThat(Site.rows(site.pools.get("c"), "SELECT id FROM " + name + "x_2"))
         .containsExactly("2");
@@ -237,7 +238,7 @@ class GrowthTest {
   @Test
   void aTableWhoseRowsAGrowthHasLeftBehindIsRefused() throws Exception {
     String name = newRule("id INT PRIMARY KEY");
-    ShardingRule late = ShardingRule.parse(withFilledTable(name, "a, b, c, d"));
+    RuleDefinition late = RuleDefinition.parse(withFilledTable(name, "a, b, c, d"));
     change(name);
     Register register = new Register(worker(name, () -> {}), Set.of());
 
@@ -266,8 +267,8 @@ class GrowthTest {
           site.pools.get(parts[0]), "CREATE TABLE %s_%s (%s)".formatted(name, parts[1], columns));
     }
     Map<String, Database> databases = worker(name, () -> {});
-    ShardingRule rule =
-        ShardingRule.parse(Map.of("databases", "a, b", "table." + name, "modulo(id, 3)"));
+    RuleDefinition rule =
+        RuleDefinition.parse(Map.of("databases", "a, b", "table." + name, "modulo(id, 3)"));
     new Register(databases, Set.of()).enter(rule);
     site.api(name).save(rule.values(), 0);
     return name;
@@ -349,9 +350,9 @@ class GrowthTest {
   void pagesOfEveryKindOfValueArriveUnchangedThoughAUniqueValueHasChangedHands() throws Exception {
     String name =
         newRule(
-            "land VARCHAR(9), id INT, seat INT UNIQUE, price DECIMAL(20, 4), ratio DOUBLE PRECISION,"
-                + " seen TIMESTAMP(6), paid BOOLEAN, photo BYTEA, note VARCHAR(9),"
-                + " twice INT GENERATED ALWAYS AS (id * 2)"
+            "land VARCHAR(9), id INT, seat INT UNIQUE, price DECIMAL(20, 4), ratio DOUBLE"
+                + " PRECISION, seen TIMESTAMP(6), paid BOOLEAN, photo BYTEA, note VARCHAR(9), twice"
+                + " INT GENERATED ALWAYS AS (id * 2)"
                 + (engine == Engine.H2 ? "" : " STORED")
                 + ", PRIMARY KEY (land, id)");
     String table = name + "_2";
@@ -360,9 +361,8 @@ class GrowthTest {
         old,
         "INSERT INTO "
             + table
-            + " (land, id, seat, price, ratio, seen, paid, photo)"
-            + " SELECT CONCAT('é''', MOD(n, 2)), n, n, n * 1.0001, n / 3e0, TIMESTAMP '2026-03-29 02:30:00.000001',"
-            + " n > 9, "
+            + " (land, id, seat, price, ratio, seen, paid, photo) SELECT CONCAT('é''', MOD(n, 2)),"
+            + " n, n, n * 1.0001, n / 3e0, TIMESTAMP '2026-03-29 02:30:00.000001', n > 9, "
             + (engine == Engine.H2 ? "X'00ff'" : "'\\x00ff'")
             + " FROM GENERATE_SERIES(1, 2000) AS s (n)");
     copy(name, () -> {});

@@ -46,7 +46,7 @@ class TokensTest {
     site.close();
   }
 
-  private Growth change(Entente client, String token, Duration patience) throws Exception {
+  private SwitchResult change(Entente client, String token, Duration patience) throws Exception {
     Map<String, Database> databases = new HashMap<>();
     site.pools.forEach(
         (name, pool) -> databases.put(name, new Database(ledger.name, name, pool, false)));

@@ -39,4 +39,8 @@ final class Analysis {
     MethodCode found = code.resolve(type, method.getName(), Type.getMethodDescriptor(method));
     return found == null ? null : new Target.Body(frames.of(found, self), type, true);
   }
+
+  <S> CallWalk<S> newWalk(CallWalk.Visitor<S> visitor) {
+    return new CallWalk<>(evaluator, callbacks, visitor);
+  }
 }

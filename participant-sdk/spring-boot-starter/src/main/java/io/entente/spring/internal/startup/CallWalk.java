@@ -48,9 +48,9 @@ final class CallWalk<S> {
   private final Set<Visit<S>> visited = new HashSet<>();
   private final Deque<Pending<S>> pending = new ArrayDeque<>();
 
-  CallWalk(Analysis analysis, Visitor<S> visitor) {
-    evaluator = analysis.evaluator;
-    callbacks = analysis.callbacks;
+  CallWalk(Evaluator evaluator, Callbacks callbacks, Visitor<S> visitor) {
+    this.evaluator = evaluator;
+    this.callbacks = callbacks;
     this.visitor = visitor;
   }
 

@@ -134,7 +134,7 @@ final class Callbacks {
 
   /** A task that is put into a collection which outlives the method is run by someone else. */
   private static boolean keepsForLater(Invocation call) {
-    return Evaluator.addsElement(call.method)
+    return call.method.addsElement()
         && call.receiver().stream()
             .noneMatch(value -> value instanceof Value.Result result && result.isNew());
   }

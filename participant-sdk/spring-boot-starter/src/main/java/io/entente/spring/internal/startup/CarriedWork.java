@@ -31,7 +31,7 @@ final class CarriedWork implements CallWalk.Visitor<Boolean> {
   /** The first such call that the method makes or leads to, or null if there is none. */
   static @Nullable MethodRef in(Analysis analysis, Threads threads, Frame method) {
     CarriedWork work = new CarriedWork(analysis, threads);
-    CallWalk<Boolean> walk = new CallWalk<>(analysis, work);
+    CallWalk<Boolean> walk = analysis.newWalk(work);
     walk.add(method, true);
     walk.run();
     return work.found;

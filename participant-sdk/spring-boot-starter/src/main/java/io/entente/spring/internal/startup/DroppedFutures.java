@@ -65,14 +65,14 @@ final class DroppedFutures {
     }
     if (call.method.is(MethodReader.ARRAY, "<init>")) {
       addElements(source, frame, handled);
-    } else if (analysis.types.isA(call.method.owner(), Futures.STAGE)) {
+    } else if (analysis.types.isA(call.method.owner(), KnownTypes.COMPLETION_STAGE)) {
       boolean handles = handled || HANDLERS.matcher(call.method.name()).matches();
       stages.put(call, handles);
       source.operands().forEach(operand -> add(operand, frame, handles));
     } else if (Futures.comesFromReactor(analysis.types, call.method)
         || call.method.name().equals("submitCompletable")) {
       stages.put(call, handled);
-    } else if (analysis.types.isA(call.method.result(), Futures.STAGE)) {
+    } else if (analysis.types.isA(call.method.result(), KnownTypes.COMPLETION_STAGE)) {
       for (Target target : analysis.evaluator.dispatcher.targets(call)) {
         if (target instanceof Target.Body body && returnsItsOwnFuture(body)) {
           body.frame().method.results.forEach(result -> add(result, body.frame(), handled));
@@ -84,7 +84,7 @@ final class DroppedFutures {
   @SuppressWarnings("ReferenceEquality")
   private void addElements(Expression.Call array, Frame frame, boolean handled) {
     for (Expression.Call call : frame.method.calls) {
-      if (Evaluator.addsElement(call.method()) && call.operands().get(0) == array) {
+      if (call.method().addsElement() && call.operands().get(0) == array) {
         add(call.operands().get(1), frame, handled);
       }
     }

@@ -10,7 +10,8 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
   private static final String OR_OUTSIDE =
       ", or mark the method @OutsideTransaction if this work is to stay after a rollback";
   private static final String DECLARE_EFFECTS =
-      "set outsideEffects = true on the handler, so that it is undone even if it fails halfway, or mark the method @OutsideTransaction";
+      "set outsideEffects = true on the handler, so that it is undone even if it fails halfway, or"
+          + " mark the method @OutsideTransaction";
 
   /** Where a path has begun. */
   enum Origin {
@@ -30,7 +31,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
     this.analysis = analysis;
     this.findings = findings;
     threads = new Threads(analysis);
-    walk = new CallWalk<>(analysis, this);
+    walk = analysis.newWalk(this);
   }
 
   /** Adds a bean's method, unless it runs outside or has declared its effects. */
@@ -62,7 +63,8 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
             path,
             call,
             "calls " + call.method + " on an HTTP client that does not carry the transaction",
-            "use a RestClient, RestTemplate or WebClient that is a bean or comes from an injected builder, or an OpenFeign client"
+            "use a RestClient, RestTemplate or WebClient that is a bean or comes from an injected"
+                + " builder, or an OpenFeign client"
                 + OR_OUTSIDE);
       } else if (!analysis.http.onlyReads(call)) {
         findings.add(

@@ -31,7 +31,6 @@ final class Evaluator {
           "orElse",
           "orElseGet",
           "orElseThrow");
-  private static final Set<String> ADD_ELEMENT = Set.of("add", "addAll", "put", "offer", "set");
 
   final Dispatcher dispatcher;
   private final Types types;
@@ -148,7 +147,7 @@ final class Evaluator {
   /** What the call may return. */
   List<Value> results(Invocation call) {
     MethodRef method = call.method;
-    if (Types.isPlainValue(method.result())) {
+    if (KnownTypes.isPlainValue(method.result())) {
       return List.of();
     } else if (method.kind() == MethodRef.Kind.NEW) {
       return List.of(created(call));
@@ -163,7 +162,7 @@ final class Evaluator {
         Frame frame = body.frame();
         if (!frame.method.isStatic() && annotations.of(frame.method).has(Bean.class)) {
           values.add(new Unknown(method.result())); // Spring answers with the bean.
-        } else if (body.proxied() && types.isA(method.result(), Futures.STAGE)) {
+        } else if (body.proxied() && types.isA(method.result(), KnownTypes.COMPLETION_STAGE)) {
           values.add(new Result(call)); // The proxy has a say in which thread completes it.
         } else {
           frame.method.results.forEach(result -> values.addAll(evaluate(result, frame)));
@@ -235,17 +234,11 @@ final class Evaluator {
     List<Value> values = new ArrayList<>();
     Frame frame = collection.call().frame;
     for (Expression.Call call : frame.method.calls) {
-      if (addsElement(call.method()) && call.operands().get(0) == collection.call().source) {
+      if (call.method().addsElement() && call.operands().get(0) == collection.call().source) {
         invocation(call, frame).arguments().forEach(values::addAll);
       }
     }
     return values;
-  }
-
-  static boolean addsElement(MethodRef method) {
-    return method.hasReceiver()
-        && ADD_ELEMENT.contains(method.name())
-        && method.owner().startsWith("java.");
   }
 
   /** The values, and all that went into the calls that gave them. */

@@ -40,7 +40,7 @@ final class FieldValues {
 
   List<Value> read(FieldRead read, Frame frame) {
     Unknown unknown = new Unknown(read.type());
-    if (Types.isPlainValue(read.type()) || !code.contains(read.owner())) {
+    if (KnownTypes.isPlainValue(read.type()) || !code.contains(read.owner())) {
       return List.of(unknown);
     }
     List<Value> values = new ArrayList<>(1);
@@ -78,7 +78,7 @@ final class FieldValues {
   private List<Value> valuesOf(Field field, Value holder) {
     for (Annotation annotation : field.getDeclaredAnnotations()) {
       if (DUBBO_ANNOTATIONS.contains(annotation.annotationType().getName())) {
-        return List.of(new Unknown(UncoveredWrites.DUBBO_REFERENCE));
+        return List.of(new Unknown(KnownTypes.DUBBO_REFERENCE));
       }
     }
     boolean isStatic = Modifier.isStatic(field.getModifiers());
@@ -118,7 +118,7 @@ final class FieldValues {
                 value ->
                     value instanceof Result result
                         && !code.contains(result.call().method.owner())
-                        && !types.isA(value.typeName(), Futures.STAGE)
+                        && !types.isA(value.typeName(), KnownTypes.COMPLETION_STAGE)
                         && frames.isTraced(value));
   }
 

@@ -31,7 +31,7 @@ final class Frames {
           "java.net.URL",
           "java.util.concurrent.Callable",
           "java.util.concurrent.CompletionService",
-          Futures.STAGE,
+          KnownTypes.COMPLETION_STAGE,
           "java.util.concurrent.Executor",
           "java.util.stream.BaseStream",
           "org.reactivestreams.Publisher");
@@ -97,11 +97,11 @@ final class Frames {
     if (value instanceof Value.Result result) {
       return (result.isNew() && code.contains(value.typeName()))
           || types.isAny(value, TRACED)
-          || HttpClients.isPartOfClient(result.call().method);
+          || HttpClientTypes.isPartOfClient(result.call().method);
     }
     return value instanceof Value.Unknown
-        ? value.typeName().equals(UncoveredWrites.DUBBO_REFERENCE)
-        : !Types.isPlainValue(value.typeName());
+        ? value.typeName().equals(KnownTypes.DUBBO_REFERENCE)
+        : !KnownTypes.isPlainValue(value.typeName());
   }
 
   private static int deepest(List<List<Value>> arguments) {

@@ -17,7 +17,6 @@ import org.springframework.scheduling.annotation.Async;
  * them to their executor, so they have a transaction only if it has.
  */
 final class Futures {
-  static final String STAGE = "java.util.concurrent.CompletionStage";
 
   private static final Pattern CONTINUATIONS =
       Pattern.compile("(then|whenComplete|handle|exceptionally|runAfter|(accept|applyTo)Either).*");
@@ -39,7 +38,7 @@ final class Futures {
 
   /** Whether the call continues a future that a thread without the transaction may complete. */
   boolean continuesOutside(Invocation call) {
-    return types.isA(call.method.owner(), STAGE)
+    return types.isA(call.method.owner(), KnownTypes.COMPLETION_STAGE)
         && CONTINUATIONS.matcher(call.method.name()).matches()
         && anyOutside(awaited(call), new HashSet<>());
   }
@@ -49,7 +48,7 @@ final class Futures {
     List<Value> awaited = new ArrayList<>(stage.receiver());
     List<String> parameters = stage.method.parameters();
     for (int i = 0; i < parameters.size(); i++) {
-      if (types.isA(parameters.get(i).replace("[]", ""), STAGE)) {
+      if (types.isA(parameters.get(i).replace("[]", ""), KnownTypes.COMPLETION_STAGE)) {
         awaited.addAll(stage.argument(i));
       }
     }
@@ -67,7 +66,7 @@ final class Futures {
     } else if (value instanceof Value.Closure closure) {
       return anyOutside(evaluator.results(evaluator.invocation(closure)), seen);
     } else if (value instanceof Value.Instance instance) {
-      return types.supertypes(instance).contains(STAGE);
+      return types.supertypes(instance).contains(KnownTypes.COMPLETION_STAGE);
     }
     return value instanceof Result result && resultIsOutside(result, seen);
   }
@@ -75,12 +74,12 @@ final class Futures {
   private boolean resultIsOutside(Result result, Set<Value> seen) {
     Invocation call = result.call();
     String owner = call.method.owner();
-    if (!types.isA(result.typeName(), STAGE)) {
+    if (!types.isA(result.typeName(), KnownTypes.COMPLETION_STAGE)) {
       // An array, a collection or a stream. What a future has given no longer depends on it.
       return owner.startsWith("java.")
           && !types.isA(owner, "java.util.concurrent.Future")
           && (anyOutside(call.operands(), seen) || anyOutside(evaluator.added(result), seen));
-    } else if (types.isA(owner, STAGE)) {
+    } else if (types.isA(owner, KnownTypes.COMPLETION_STAGE)) {
       return stageIsOutside(call, seen);
     }
     for (Target target : evaluator.dispatcher.targets(call)) {

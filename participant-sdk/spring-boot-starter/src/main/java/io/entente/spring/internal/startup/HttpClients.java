@@ -18,24 +18,15 @@ import org.springframework.core.annotation.MergedAnnotations;
 
 /** Recognizes HTTP requests, and tells whether their client carries the transaction. */
 final class HttpClients {
-  private static final String WEB = "org.springframework.web.";
+  private static final String WEB = HttpClientTypes.WEB;
   private static final String REST_OPERATIONS = WEB + "client.RestOperations";
   private static final String REST_CLIENT = WEB + "client.RestClient";
-  private static final String WEB_CLIENT = WEB + "reactive.function.client.WebClient";
   private static final Set<String> CLIENTS =
-      Set.of(REST_OPERATIONS, REST_CLIENT, WEB_CLIENT, "feign.Client");
+      Set.of(REST_OPERATIONS, REST_CLIENT, HttpClientTypes.WEB_CLIENT, "feign.Client");
   private static final Set<String> INTERCEPTORS =
       Set.of(
           "org.springframework.http.client.ClientHttpRequestInterceptor",
           WEB + "reactive.function.client.ExchangeFilterFunction");
-
-  /** The classes that lie between an interface's proxy and the client that it uses. */
-  private static final List<String> ADAPTERS =
-      List.of(
-          "feign.",
-          WEB + "service.",
-          WEB + "client.support.",
-          WEB + "reactive.function.client.support.");
 
   private static final Pattern READS =
       Pattern.compile("(?i)(get|head|options|download|openStream).*");
@@ -71,7 +62,7 @@ final class HttpClients {
                 Family.SPRING,
                 "get|head|post|put|patch|delete|options|method",
                 REST_CLIENT,
-                WEB_CLIENT)
+                HttpClientTypes.WEB_CLIENT)
             .add(Family.URL, "openConnection|openStream|getContent", "java.net.URL")
             .add(Family.OTHER, "send|sendAsync", "java.net.http.HttpClient")
             .add(Family.OTHER, "newCall", "okhttp3.Call$Factory")
@@ -91,19 +82,6 @@ final class HttpClients {
                 Family.OTHER,
                 "get|head|post|put|delete|options|method",
                 "jakarta.ws.rs.client.SyncInvoker");
-  }
-
-  /** Whether the method gives a client, or a step on the way to one. */
-  static boolean isPartOfClient(MethodRef method) {
-    return isClientType(
-        method.result().equals("java.lang.Object") ? method.owner() : method.result());
-  }
-
-  private static boolean isClientType(String type) {
-    return type.startsWith(WEB + "client.Rest")
-        || type.startsWith(WEB_CLIENT)
-        || type.endsWith(".RestTemplateBuilder")
-        || ADAPTERS.stream().anyMatch(type::startsWith);
   }
 
   boolean isRequest(Invocation call, @Nullable Value receiver) {
@@ -138,7 +116,7 @@ final class HttpClients {
     return receiver instanceof Live live
         ? proxies.computeIfAbsent(live, each -> hasClientBuiltByHand(live))
         : receiver instanceof Result result
-            && isPartOfClient(result.call().method)
+            && HttpClientTypes.isPartOfClient(result.call().method)
             && isBuiltByHand(result);
   }
 
@@ -183,7 +161,7 @@ final class HttpClients {
       return false;
     }
     Invocation call = result.call();
-    if (!(isPartOfClient(call.method) || result.isNew())
+    if (!(HttpClientTypes.isPartOfClient(call.method) || result.isNew())
         || evaluator.mentions(call.frame, this::mayBeEntentes)) {
       return false;
     }
@@ -195,7 +173,7 @@ final class HttpClients {
       sources.addAll(call.receiver());
     }
     return sources.isEmpty()
-        ? result.isNew() || isClientType(call.method.owner())
+        ? result.isNew() || HttpClientTypes.isClientType(call.method.owner())
         : sources.stream().anyMatch(source -> isBuiltByHand(source, seen));
   }
 
@@ -243,7 +221,7 @@ final class HttpClients {
   }
 
   private static boolean isAdapter(Object value) {
-    return ADAPTERS.stream().anyMatch(value.getClass().getName()::startsWith);
+    return HttpClientTypes.ADAPTERS.stream().anyMatch(value.getClass().getName()::startsWith);
   }
 
   private boolean isOpenFeignBean(Live proxy) {

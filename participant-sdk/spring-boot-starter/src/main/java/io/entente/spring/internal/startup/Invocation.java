@@ -48,7 +48,7 @@ final class Invocation {
       return List.of();
     }
     String type = method.parameters().get(index);
-    return Types.isPlainValue(type)
+    return KnownTypes.isPlainValue(type)
         ? List.of()
         : orUnknown(operands.apply(method.hasReceiver() ? index + 1 : index), type);
   }

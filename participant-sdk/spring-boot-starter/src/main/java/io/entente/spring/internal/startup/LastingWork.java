@@ -23,7 +23,7 @@ final class LastingWork implements CallWalk.Visitor<Boolean> {
 
   static boolean isIn(Analysis analysis, Target.Body method, boolean hasOutsideHosts) {
     LastingWork work = new LastingWork(analysis, hasOutsideHosts);
-    CallWalk<Boolean> walk = new CallWalk<>(analysis, work);
+    CallWalk<Boolean> walk = analysis.newWalk(work);
     walk.add(method.frame(), true);
     walk.run();
     return work.found || work.leaves(method);

@@ -190,7 +190,7 @@ final class MethodReader extends MethodVisitor {
         methods.of(opcode == Opcodes.INVOKESTATIC ? Kind.STATIC : kind, owner, name, descriptor);
     List<Expression> operands = popArguments(method);
     Expression receiver = method.hasReceiver() ? slots.pop() : null;
-    if (Types.isPlainValue(method.owner())) {
+    if (KnownTypes.isPlainValue(method.owner())) {
       slots.push(method.result(), new Untraced(method.result()));
     } else if (receiver instanceof Untraced && name.equals("<init>")) {
       slots.replace(receiver, call(methods.of(Kind.NEW, owner, name, descriptor), operands));
@@ -278,7 +278,7 @@ final class MethodReader extends MethodVisitor {
     Expression value = slots.pop();
     if (value instanceof Call call
         && (call.method().result().endsWith("Future")
-            || call.method().result().equals(Futures.STAGE)
+            || call.method().result().equals(KnownTypes.COMPLETION_STAGE)
             || call.method().is(ARRAY, "<init>"))) {
       noted.add(call);
     }
@@ -312,7 +312,7 @@ final class MethodReader extends MethodVisitor {
   private Call call(MethodRef method, List<Expression> operands) {
     Call call = new Call(method, operands, line);
     code.calls.add(call);
-    boolean matters = !method.onlyData() || Evaluator.addsElement(method);
+    boolean matters = !method.onlyData() || method.addsElement();
     for (Expression operand : operands) {
       matters |= operand instanceof Expression.Lambda;
     }

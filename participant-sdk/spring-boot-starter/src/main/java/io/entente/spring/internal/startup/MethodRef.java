@@ -2,6 +2,7 @@ package io.entente.spring.internal.startup;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.springframework.asm.Type;
 
@@ -21,6 +22,8 @@ record MethodRef(
   private static final Pattern DATA_TYPES =
       Pattern.compile(
           "java\\.(util\\.(?!Timer)\\w+(\\$Entry)?|time\\..*|lang\\.(Object|Record|Enum|\\w*Exception))");
+
+  private static final Set<String> ADD_ELEMENT = Set.of("add", "addAll", "put", "offer", "set");
 
   /** How the method is called. */
   enum Kind {
@@ -48,6 +51,11 @@ record MethodRef(
 
   boolean hasReceiver() {
     return kind == Kind.VIRTUAL || kind == Kind.SPECIAL;
+  }
+
+  /** Whether it puts an element into one of the JDK's collections or holders. */
+  boolean addsElement() {
+    return hasReceiver() && ADD_ELEMENT.contains(name) && owner.startsWith("java.");
   }
 
   boolean is(String type, String method) {

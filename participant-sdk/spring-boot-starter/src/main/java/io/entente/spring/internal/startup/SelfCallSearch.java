@@ -58,7 +58,7 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
     this.findings = findings;
     this.type = type;
     this.self = self;
-    walk = new CallWalk<>(analysis, this);
+    walk = analysis.newWalk(this);
   }
 
   /** Searches the bean, given its methods that need the proxy. */

@@ -88,7 +88,7 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
 
   static boolean matter(Analysis analysis, List<Invocation> tasks) {
     TaskEffects effects = new TaskEffects(analysis);
-    CallWalk<Boolean> walk = new CallWalk<>(analysis, effects);
+    CallWalk<Boolean> walk = analysis.newWalk(effects);
     tasks.forEach(task -> walk.add(task, true));
     walk.run();
     return effects.found;

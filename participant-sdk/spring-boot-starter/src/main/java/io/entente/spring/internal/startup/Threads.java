@@ -33,7 +33,8 @@ final class Threads {
         "runs a task on threads that do not carry the transaction",
         "pass an Executor bean as the last argument"),
     CONTINUATION(
-        "runs a task in whichever thread completes the future, and that may not carry the transaction",
+        "runs a task in whichever thread completes the future, and that may not carry the"
+            + " transaction",
         "join the future first, and do the work in the method itself"),
     THREAD("runs a task in a thread that does not carry the transaction", USE_BEAN),
     SCHEDULE(
@@ -124,8 +125,7 @@ final class Threads {
     List<Value> receivers = call.receiver();
     Launch launch = launches.find(call.method, receivers.isEmpty() ? null : receivers.get(0));
     if (launch == null) {
-      return Evaluator.addsElement(call.method)
-          || call.method.is(CONCURRENT + "FutureTask", "<init>");
+      return call.method.addsElement() || call.method.is(CONCURRENT + "FutureTask", "<init>");
     }
     return switch (launch) {
       case EXECUTOR -> receivers.stream().allMatch(this::drops);

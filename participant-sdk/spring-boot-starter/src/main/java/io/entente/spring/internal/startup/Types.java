@@ -10,31 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks up classes by name, without initializing them. A class that is absent is no error. */
 final class Types {
-  private static final Set<String> PLAIN =
-      Set.of(
-          "void",
-          "boolean",
-          "byte",
-          "char",
-          "short",
-          "int",
-          "long",
-          "float",
-          "double",
-          "java.lang.String",
-          "java.lang.StringBuilder",
-          "java.lang.Boolean",
-          "java.lang.Integer",
-          "java.lang.Long",
-          "java.lang.Double",
-          "java.lang.Math",
-          "java.math.BigDecimal",
-          "java.util.UUID",
-          "java.time.Instant",
-          "java.time.Duration",
-          "java.time.LocalDate",
-          "java.time.LocalDateTime",
-          "org.slf4j.Logger");
 
   private final @Nullable ClassLoader loader;
   private final Map<String, Optional<Class<?>>> classes = new HashMap<>();
@@ -42,11 +17,6 @@ final class Types {
 
   Types(@Nullable ClassLoader loader) {
     this.loader = loader;
-  }
-
-  /** Whether it is one of the frequent types that lead nowhere, and so need no tracing. */
-  static boolean isPlainValue(String type) {
-    return PLAIN.contains(type);
   }
 
   @Nullable Class<?> load(String name) {

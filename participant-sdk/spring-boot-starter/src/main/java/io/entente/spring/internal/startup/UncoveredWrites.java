@@ -6,8 +6,6 @@ import org.springframework.aop.framework.Advised;
 
 /** Recognizes the calls whose effects no global transaction can undo. */
 final class UncoveredWrites {
-  /** Dubbo makes every reference implement this. */
-  static final String DUBBO_REFERENCE = "org.apache.dubbo.rpc.service.EchoService";
 
   /** What a call does. */
   enum Write {
@@ -74,7 +72,7 @@ final class UncoveredWrites {
             .add(
                 Write.DUBBO,
                 NOT_OBJECTS + ".*",
-                DUBBO_REFERENCE,
+                KnownTypes.DUBBO_REFERENCE,
                 "org.apache.dubbo.rpc.service.GenericService",
                 "com.alibaba.dubbo.rpc.service.EchoService")
             .add(

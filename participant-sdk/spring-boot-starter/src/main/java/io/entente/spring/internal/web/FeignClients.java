@@ -138,7 +138,7 @@ public final class FeignClients implements Capability, Carrier {
         }
         Response response = null;
         try {
-          Request sent = with(request, request.url(), Outgoing.OWN_HEADERS, exchange.headers());
+          Request sent = with(request, request.url(), Headers.CARRIED, exchange.headers());
           response =
               exchange.carries() && options.isFollowRedirects()
                   ? follow(sent, options, outgoing.redirectsOf(exchange))

@@ -1,5 +1,7 @@
 package io.entente.spring.internal.web;
 
+import java.util.List;
+
 /** The headers that carry a transaction, and what HTTP says of methods. */
 final class Headers {
   static final String XID = "Entente-Xid";
@@ -16,6 +18,12 @@ final class Headers {
    * followed a redirect, and the answer of a login page must not pass for that of the write.
    */
   static final String JOINED = "Entente-Joined";
+
+  /**
+   * The headers that carry a transaction. An application may copy them from the request that it
+   * serves to one that it sends, whichever host that goes to.
+   */
+  static final List<String> CARRIED = List.of(XID, TICKET, REQUEST);
 
   private Headers() {}
 

@@ -17,7 +17,7 @@ final class JoinedRequest extends HttpServletRequestWrapper {
   /** Where the xid is enough to join, a controller may do that by hand, and so keeps it. */
   JoinedRequest(HttpServletRequest request, boolean keepsXid) {
     super(request);
-    hidden = keepsXid ? List.of(Headers.TICKET) : Outgoing.OWN_HEADERS;
+    hidden = keepsXid ? List.of(Headers.TICKET) : Headers.CARRIED;
   }
 
   private boolean isShown(String name) {

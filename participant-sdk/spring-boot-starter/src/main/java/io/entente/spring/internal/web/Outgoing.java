@@ -21,8 +21,6 @@ import org.springframework.util.StringUtils;
  * inside host and joins, or goes to a declared outside host, or dooms the transaction.
  */
 public final class Outgoing {
-  /** An application may copy these from the request that it serves, whatever the next host is. */
-  static final List<String> OWN_HEADERS = List.of(Headers.XID, Headers.TICKET, Headers.REQUEST);
 
   private final CurrentTransaction current;
   private final Supplier<Hosts> hosts;
@@ -57,7 +55,8 @@ public final class Outgoing {
                   ? "give the client a base URL, so that its host can be seen"
                   : "if that is one of your services, add "
                       + Hosts.nameOf(url)
-                      + " to entente.http.inside-hosts, and otherwise to entente.http.outside-hosts"));
+                      + " to entente.http.inside-hosts, and otherwise to"
+                      + " entente.http.outside-hosts"));
     }
     if (kind != Hosts.Kind.INSIDE) {
       return new Exchange(null, method, url, Map.of(), () -> {});
@@ -91,7 +90,8 @@ public final class Outgoing {
           describe(method, url)
               + " was not sent, since nothing would undo it if the handler of "
               + Text.quote(call.resource())
-              + " failed afterwards; give that outsideEffects = true and undo the request in its cancel or compensate method, or add "
+              + " failed afterwards; give that outsideEffects = true and undo the request in its"
+              + " cancel or compensate method, or add "
               + Hosts.nameOf(url)
               + " to entente.http.outside-hosts");
     }
@@ -104,7 +104,8 @@ public final class Outgoing {
           new IllegalTransactionStateException(
               "the write "
                   + describe(call + " to", url)
-                  + " has not succeeded, and no fallback can stand in for it; if the transaction may commit without it, make the call from an @OutsideTransaction method"));
+                  + " has not succeeded, and no fallback can stand in for it; if the transaction"
+                  + " may commit without it, make the call from an @OutsideTransaction method"));
     }
   }
 
@@ -123,7 +124,7 @@ public final class Outgoing {
    * A request on its way. The commit waits until it is closed.
    *
    * @param written the transaction that it is a write of, or null if its fate dooms none
-   * @param headers those to send in place of the {@link #OWN_HEADERS}
+   * @param headers those to send in place of the {@link Headers#CARRIED}
    */
   record Exchange(
       @Nullable Transaction written,
@@ -145,7 +146,7 @@ public final class Outgoing {
     }
 
     void setHeaders(HttpHeaders sent) {
-      replace(sent, OWN_HEADERS, headers);
+      replace(sent, Headers.CARRIED, headers);
     }
 
     /**
@@ -164,12 +165,15 @@ public final class Outgoing {
         throw doom(
             written,
             answer
-                + ", and a redirect does not show that the write was done; call the address that does it, with the credentials that it needs");
+                + ", and a redirect does not show that the write was done; call the address that"
+                + " does it, with the credentials that it needs");
       } else if (joined == null || !isThis(joined)) {
         throw doom(
             written,
             answer
-                + " and did not say that it had joined the transaction, so it cannot be undone; if a login page has answered, send the credentials that it needs, and otherwise give that service Entente's starter, or add "
+                + " and did not say that it had joined the transaction, so it cannot be undone; if"
+                + " a login page has answered, send the credentials that it needs, and otherwise"
+                + " give that service Entente's starter, or add "
                 + Hosts.nameOf(url)
                 + " to entente.http.outside-hosts");
       }
