@@ -170,7 +170,7 @@
                   <arguments>
                     <argument>-classpath</argument>
                     <classpath/>
-                    <argument>io.entente.coordinator.internal.cli.Main</argument>
+                    <argument>io.entente.coordinator.internal.server.launch.Main</argument>
                     <argument>completion</argument>
                   </arguments>
                   <outputFile>${project.build.directory}/entente.bash</outputFile>

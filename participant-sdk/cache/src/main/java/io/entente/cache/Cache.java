@@ -18,7 +18,7 @@ import io.entente.sdk.OutcomeUnknownException;
 import io.entente.sdk.PlanBuilder;
 import io.entente.sdk.Resource;
 import io.entente.sdk.Transaction;
-import io.entente.sdk.internal.Mappers;
+import io.entente.sdk.internal.DefaultMapper;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Collection;
@@ -44,12 +44,12 @@ public final class Cache<V> {
       RetryPolicy.exponential(Duration.ofMillis(100), 2, Duration.ofSeconds(1)).jitter(0.2);
 
   private final Entente entente;
-  private final Terms terms;
-  private final Keys names;
-  private final Entries entries;
-  private final Codec<V> codec;
-  private final Reads<V> reads;
-  private final Marks marks;
+  private final CacheSettings terms;
+  private final CacheKeyNames names;
+  private final EntryCommands entries;
+  private final EntryCodec<V> codec;
+  private final CacheReader<V> reads;
+  private final WriteMarks marks;
   private final Resource<String[], Boolean> consumer;
 
   /**
@@ -64,14 +64,19 @@ public final class Cache<V> {
     @Nullable V load() throws E;
   }
 
-  private Cache(Entente entente, UnifiedJedis redis, Terms terms, Codec<V> codec, Breaker breaker) {
+  private Cache(
+      Entente entente,
+      UnifiedJedis redis,
+      CacheSettings terms,
+      EntryCodec<V> codec,
+      RedisBreaker breaker) {
     this.entente = entente;
     this.terms = terms;
     this.codec = codec;
-    names = new Keys(terms.name());
-    entries = new Entries(redis);
-    reads = new Reads<>(terms, entries, breaker, codec);
-    marks = new Marks(terms, names, entries, breaker);
+    names = new CacheKeyNames(terms.name());
+    entries = new EntryCommands(redis);
+    reads = new CacheReader<>(terms, entries, breaker, codec);
+    marks = new WriteMarks(terms, names, entries, breaker);
     consumer = Resource.of(terms.name() + ".cache", String[].class, Boolean.class);
   }
 
@@ -120,7 +125,7 @@ public final class Cache<V> {
   public boolean put(String key, V value) {
     byte[] entry = codec.encode(requireNonNull(value, "value"));
     try {
-      return entries.put(names.inRedis(key), entry, Reads.jitteredMs(terms.expiry()));
+      return entries.put(names.inRedis(key), entry, CacheReader.jitteredMs(terms.expiry()));
     } catch (JedisException e) {
       throw unavailable("put", key, e);
     }
@@ -133,7 +138,7 @@ public final class Cache<V> {
    */
   public void delete(String key) {
     try {
-      entries.put(names.inRedis(key), Entries.none(), 0);
+      entries.put(names.inRedis(key), EntryCommands.none(), 0);
     } catch (JedisException e) {
       throw unavailable("delete", key, e);
     }
@@ -175,7 +180,7 @@ public final class Cache<V> {
    * @throws IllegalStateException in the body of a global transaction
    */
   public Invalidation begin(MessagePlan message, Collection<String> keys) {
-    List<String> checked = Keys.ofWrite(keys);
+    List<String> checked = CacheKeyNames.ofWrite(keys);
     if (entente.currentTransaction().isPresent()) {
       throw new IllegalStateException(
           "a rollback of this global transaction would not clear cache "
@@ -194,7 +199,7 @@ public final class Cache<V> {
    * @throws CacheUnavailableException if the cache is strict and Redis is down
    */
   public void invalidateWith(Transaction transaction, Collection<String> keys) {
-    List<String> checked = Keys.ofWrite(keys);
+    List<String> checked = CacheKeyNames.ofWrite(keys);
     String[] input = checked.toArray(String[]::new);
     String branch = transaction.nextName("cache");
     // First, so that a transaction which is refused has no callback that waits for Redis.
@@ -212,7 +217,7 @@ public final class Cache<V> {
    * @throws CacheUnavailableException if the cache is strict and Redis is down
    */
   public <P extends PlanBuilder<P>> P invalidateWith(P plan, Collection<String> keys) {
-    List<String> checked = Keys.ofWrite(keys);
+    List<String> checked = CacheKeyNames.ofWrite(keys);
     if (plan instanceof MessagePlan) {
       throw new IllegalArgumentException("a message takes its invalidation from begin or write");
     }
@@ -344,9 +349,9 @@ public final class Cache<V> {
           new Cache<>(
               requireNonNull(entente, "entente"),
               requireNonNull(redis, "redis"),
-              new Terms(name, expiry, absentExpiry, lease, mark, strict, strictWait),
-              new Codec<>(name, requireNonNullElseGet(mapper, Mappers::standard), type),
-              new Breaker(name, outagePause));
+              new CacheSettings(name, expiry, absentExpiry, lease, mark, strict, strictWait),
+              new EntryCodec<>(name, requireNonNullElseGet(mapper, DefaultMapper::standard), type),
+              new RedisBreaker(name, outagePause));
       cache.serve();
       return cache;
     }

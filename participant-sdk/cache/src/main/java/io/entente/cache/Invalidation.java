@@ -8,11 +8,11 @@ import java.util.List;
  * and otherwise they expire.
  */
 public final class Invalidation {
-  private final Marks marks;
+  private final WriteMarks marks;
   private final String xid;
   private final List<String> keys;
 
-  Invalidation(Marks marks, String xid, List<String> keys) {
+  Invalidation(WriteMarks marks, String xid, List<String> keys) {
     this.marks = marks;
     this.xid = xid;
     this.keys = keys;

@@ -2,13 +2,13 @@ package io.entente.sdk;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
-import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
-import io.entente.sdk.internal.Link;
+import io.entente.protocol.internal.plan.JobNames;
+import io.entente.protocol.internal.plan.Trace;
+import io.entente.sdk.internal.connection.CoordinatorLink;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,10 +24,10 @@ public final class Branch {
   private final Invocation call;
   private final @Nullable Object local;
   private final Payloads payloads;
-  private final Link link;
+  private final CoordinatorLink link;
   private @Nullable Long reportedAt;
 
-  Branch(Invocation call, @Nullable Object local, Caller caller) {
+  Branch(Invocation call, @Nullable Object local, CoordinatorClient caller) {
     this.call = call;
     this.local = local;
     payloads = caller.payloads;

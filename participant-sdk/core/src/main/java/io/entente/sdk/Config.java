@@ -2,7 +2,7 @@ package io.entente.sdk;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.entente.sdk.internal.Lane;
+import io.entente.sdk.internal.BoundedExecutor;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ public final class Config {
   private final List<Consumer<Snapshot>> listeners = new CopyOnWriteArrayList<>();
 
   /** Runs the listeners, one at a time and in order. */
-  private final Lane news;
+  private final BoundedExecutor news;
 
   private volatile Snapshot current;
 
@@ -80,7 +80,7 @@ public final class Config {
     void close();
   }
 
-  Config(Snapshot first, Lane news) {
+  Config(Snapshot first, BoundedExecutor news) {
     current = first;
     this.news = news;
   }

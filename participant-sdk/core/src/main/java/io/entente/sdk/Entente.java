@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Tickets;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
-import io.entente.sdk.internal.Link;
-import io.entente.sdk.internal.Mappers;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Tickets;
+import io.entente.sdk.internal.DefaultMapper;
+import io.entente.sdk.internal.connection.CoordinatorLink;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.Optional;
@@ -38,20 +38,21 @@ public final class Entente implements AutoCloseable {
   private final Uuid7 xids = new Uuid7();
   private final ExecutorService threads =
       Executors.newCachedThreadPool(new DefaultThreadFactory("entente-worker", true));
-  private final Link link;
-  private final Caller caller;
-  private final Participant participant;
-  private final Offers offers;
+  private final CoordinatorLink link;
+  private final CoordinatorClient caller;
+  private final CallRunner participant;
+  private final ResourceRegistrar offers;
   private final Sequences sequences;
-  private final Configs configs;
+  private final ConfigSubscriptions configs;
   private volatile boolean closed;
 
   Entente(EntenteBuilder options) {
     application = options.application;
     closeTimeout = options.closeTimeout;
-    Payloads payloads = new Payloads(options.mapper == null ? Mappers.standard() : options.mapper);
+    Payloads payloads =
+        new Payloads(options.mapper == null ? DefaultMapper.standard() : options.mapper);
     link =
-        new Link(
+        new CoordinatorLink(
             options.addresses,
             options.tls,
             new Message.Hello(
@@ -63,14 +64,16 @@ public final class Entente implements AutoCloseable {
                 options.token,
                 options.version),
             options.patience);
-    Observers observers = new Observers(application, link);
-    caller = new Caller(link, payloads, observers, threads, options.phaseTwoWait);
+    ClientObservers observers = new ClientObservers(application, link);
+    caller = new CoordinatorClient(link, payloads, observers, threads, options.phaseTwoWait);
     participant =
-        new Participant(
+        new CallRunner(
             link, observers, requireNonNullElse(options.executor, threads), options.concurrency);
     sequences = new Sequences(caller);
-    offers = new Offers(application, caller, participant, new Purger(link, options.purgeInterval));
-    configs = new Configs(link, threads, options.configFolder);
+    offers =
+        new ResourceRegistrar(
+            application, caller, participant, new BarrierPurger(link, options.purgeInterval));
+    configs = new ConfigSubscriptions(link, threads, options.configFolder);
     link.start(participant);
   }
 
@@ -98,7 +101,7 @@ public final class Entente implements AutoCloseable {
    */
   public <I extends @Nullable Object, R extends @Nullable Object> void serve(
       Resource<I, R> resource, Tcc<I, R> handler, Barrier barrier) {
-    offers.offer(resource, Kind.TCC, handler, barrier, null);
+    offers.offer(resource, ResourceKind.TCC, handler, barrier, null);
   }
 
   /** Serves a saga's {@link Step}, or an {@link Action}, in the same way. */
@@ -113,7 +116,7 @@ public final class Entente implements AutoCloseable {
    */
   public <I extends @Nullable Object, R extends @Nullable Object> void serve(
       Resource<I, R> resource, Tcc<I, R> handler, Barrier barrier, RetryPolicy retry) {
-    offers.offer(resource, Kind.TCC, handler, barrier, requireNonNull(retry, "retry"));
+    offers.offer(resource, ResourceKind.TCC, handler, barrier, requireNonNull(retry, "retry"));
   }
 
   /** Serves a step or an action with a retry policy for its branches. */
@@ -292,7 +295,7 @@ public final class Entente implements AutoCloseable {
       throw new EntenteException(
           ErrorCode.INVALID, "a ticket has " + Tickets.LENGTH + " characters", null);
     }
-    return new Scope(
+    return new BodyScope(
             caller,
             EntenteException.checkName("xid", xid),
             request == null ? null : EntenteException.checkName("request", request),
@@ -300,20 +303,20 @@ public final class Entente implements AutoCloseable {
         .run(scope -> body.run(transaction(scope)));
   }
 
-  private Transaction transaction(Scope scope) {
+  private Transaction transaction(BodyScope scope) {
     return new Transaction(
         scope, caller, participant, scope.isInitiator() ? "" : "@" + application, null);
   }
 
   /** The open transaction whose body this thread is running. A handler runs in none. */
   public Optional<Transaction> currentTransaction() {
-    Scope scope = caller.threads.current();
+    BodyScope scope = caller.threads.current();
     return scope == null || scope.onlyLocks ? Optional.empty() : Optional.of(transaction(scope));
   }
 
   /** This thread's context, or null if it has none. */
   public @Nullable TransactionContext currentContext() {
-    Scope scope = caller.threads.current();
+    BodyScope scope = caller.threads.current();
     return scope == null ? null : new TransactionContext(scope);
   }
 
@@ -360,7 +363,7 @@ public final class Entente implements AutoCloseable {
    * it has not begun, or history has expired it.
    */
   public Optional<Outcome> outcome(String xid) {
-    return Waits.orElse(
+    return BlockingWaits.orElse(
         caller.lookUp(EntenteException.checkName("xid", xid)),
         why -> Optional.of(new Outcome.Pending(xid, why)));
   }

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.Pem;
-import io.entente.sdk.internal.Address;
+import io.entente.sdk.internal.connection.CoordinatorAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The options of a client, from {@link Entente#builder}. */
 public final class EntenteBuilder {
-  final List<Address> addresses;
+  final List<CoordinatorAddress> addresses;
   final String application;
   @Nullable ObjectMapper mapper;
   @Nullable Executor executor;
@@ -32,7 +32,7 @@ public final class EntenteBuilder {
   Duration purgeInterval = Duration.ofHours(1);
 
   EntenteBuilder(String address, String application) {
-    addresses = EntenteException.checked(() -> Address.parseAll(address));
+    addresses = EntenteException.checked(() -> CoordinatorAddress.parseAll(address));
     this.application = EntenteException.checkName("application", application);
   }
 
@@ -111,25 +111,25 @@ public final class EntenteBuilder {
 
   /** How long to go on without a coordinator before saying "not known". Default: 30 seconds. */
   public EntenteBuilder patience(Duration patience) {
-    this.patience = Terms.positive("patience", patience);
+    this.patience = PlanOptions.positive("patience", patience);
     return this;
   }
 
   /** How long after the decision a caller waits for phase two. Default: 5 seconds. */
   public EntenteBuilder phaseTwoWait(Duration wait) {
-    this.phaseTwoWait = Terms.positive("phaseTwoWait", wait);
+    this.phaseTwoWait = PlanOptions.positive("phaseTwoWait", wait);
     return this;
   }
 
   /** How long {@link Entente#close} waits for work in progress. Default: 30 seconds. */
   public EntenteBuilder closeTimeout(Duration timeout) {
-    this.closeTimeout = Terms.positive("closeTimeout", timeout);
+    this.closeTimeout = PlanOptions.positive("closeTimeout", timeout);
     return this;
   }
 
   /** How often old barrier rows are purged. Default: 1 hour. */
   public EntenteBuilder purgeInterval(Duration interval) {
-    this.purgeInterval = Terms.positive("purgeInterval", interval);
+    this.purgeInterval = PlanOptions.positive("purgeInterval", interval);
     return this;
   }
 

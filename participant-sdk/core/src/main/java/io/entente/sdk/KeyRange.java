@@ -1,6 +1,6 @@
 package io.entente.sdk;
 
-import io.entente.protocol.internal.JobNames;
+import io.entente.protocol.internal.plan.JobNames;
 import java.math.BigInteger;
 
 /**

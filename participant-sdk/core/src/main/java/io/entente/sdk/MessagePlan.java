@@ -2,7 +2,7 @@ package io.entente.sdk;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.plan.Mode;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * not wait for that.
  */
 public final class MessagePlan extends PlanBuilder<MessagePlan> {
-  MessagePlan(Caller caller, String xid) {
+  MessagePlan(CoordinatorClient caller, String xid) {
     super(caller, xid);
   }
 
@@ -26,7 +26,7 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
 
   /** Holds the deliveries back for this long after the commit. */
   public MessagePlan delay(Duration delay) {
-    terms.delayMs = delay.isZero() ? 0 : Terms.positive("delay", delay).toMillis();
+    terms.delayMs = delay.isZero() ? 0 : PlanOptions.positive("delay", delay).toMillis();
     return this;
   }
 
@@ -68,7 +68,7 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
    * @throws EntenteException if the message is refused
    */
   public void send() {
-    if (Waits.outcome(terms.xid, submit(Mode.MESSAGE)) instanceof Outcome.Pending pending) {
+    if (BlockingWaits.outcome(terms.xid, submit(Mode.MESSAGE)) instanceof Outcome.Pending pending) {
       throw new OutcomeUnknownException(terms.xid, pending.detail(), null);
     }
   }

@@ -3,8 +3,8 @@ package io.entente.sdk;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.RetryPolicy;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Plan;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Plan;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The terms of a transaction whose branches are added by code as it runs. */
 public final class OpenPlan {
-  private final Caller caller;
-  private final Participant participant;
-  private final Terms terms;
+  private final CoordinatorClient caller;
+  private final CallRunner participant;
+  private final PlanOptions terms;
 
   /**
    * Whether to leave the xid free if the body ends before it has asked anything of the coordinator.
@@ -24,11 +24,12 @@ public final class OpenPlan {
    */
   private final boolean beginsOnlyWithWork;
 
-  OpenPlan(Caller caller, Participant participant, String xid, boolean beginsOnlyWithWork) {
+  OpenPlan(
+      CoordinatorClient caller, CallRunner participant, String xid, boolean beginsOnlyWithWork) {
     this.beginsOnlyWithWork = beginsOnlyWithWork;
     this.caller = caller;
     this.participant = participant;
-    terms = new Terms(caller.observers, xid);
+    terms = new PlanOptions(caller.observers, xid);
   }
 
   /** Sets the time allowed until the decision. The coordinator's default is 60 seconds. */
@@ -61,14 +62,16 @@ public final class OpenPlan {
   }
 
   <T extends @Nullable Object> T runLocking(Callable<T> work) throws Exception {
-    return new Scope(caller, terms.plan(Mode.TCC, true, List.of(), null), false).runLocking(work);
+    return new BodyScope(caller, terms.plan(Mode.TCC, true, List.of(), null), false)
+        .runLocking(work);
   }
 
   /** Runs the body as {@link Entente#inTransaction} does. */
   public <T extends @Nullable Object> T run(Transaction.Body<T> body) {
     Plan plan = terms.plan(Mode.TCC, true, List.of(), null);
-    Scope.Work<T> work = scope -> body.run(new Transaction(scope, caller, participant, "", null));
+    BodyScope.Work<T> work =
+        scope -> body.run(new Transaction(scope, caller, participant, "", null));
     return caller.observers.transact(
-        plan, () -> new Scope(caller, plan, beginsOnlyWithWork).run(work));
+        plan, () -> new BodyScope(caller, plan, beginsOnlyWithWork).run(work));
   }
 }

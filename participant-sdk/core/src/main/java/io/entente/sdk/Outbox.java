@@ -2,21 +2,21 @@ package io.entente.sdk;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.Plan;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.sdk.internal.barrier.Row;
-import io.entente.sdk.internal.telemetry.Ending;
 import io.entente.sdk.internal.telemetry.LogContext;
+import io.entente.sdk.internal.telemetry.ReportedOutcome;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -34,7 +34,7 @@ public final class Outbox {
   final String name;
   private final StoreBinding binding;
   private final BarrierStore store;
-  private final Caller caller;
+  private final CoordinatorClient caller;
 
   /** A message's local transaction. */
   @FunctionalInterface
@@ -43,7 +43,7 @@ public final class Outbox {
     void run(Branch branch) throws Exception;
   }
 
-  Outbox(String name, StoreBinding binding, BarrierStore store, Caller caller) {
+  Outbox(String name, StoreBinding binding, BarrierStore store, CoordinatorClient caller) {
     this.name = name;
     this.binding = binding;
     this.store = store;
@@ -53,7 +53,7 @@ public final class Outbox {
   /** Answers a check: done if the local transaction has committed, and otherwise fences it. */
   Answer check(Invocation call, Consumer<Throwable> onError) {
     if (call.phase() != Phase.CHECK) {
-      return Responder.misfit(call, Kind.OUTBOX);
+      return InvocationHandler.misfit(call, ResourceKind.OUTBOX);
     }
     try {
       return store.check(call);
@@ -109,7 +109,7 @@ public final class Outbox {
     try {
       call = prepareAndWrite(plan, local);
     } catch (RuntimeException e) {
-      caller.observers.ended(plan, Observers.ending(e), start);
+      caller.observers.ended(plan, ClientObservers.ending(e), start);
       throw e;
     }
     // In another thread, since the sender may still hold the pool's last connection.
@@ -128,15 +128,16 @@ public final class Outbox {
       throw new RolledBackException(plan.xid(), prepared.reason(), null);
     }
     Invocation call = sender(plan, prepared);
-    Row.State found = prepared.status().isCommit() ? Row.State.TRIED : write(call, local);
-    if (found == Row.State.TRIED) {
+    BarrierRow.State found =
+        prepared.status().isCommit() ? BarrierRow.State.TRIED : write(call, local);
+    if (found == BarrierRow.State.TRIED) {
       throw new EntenteException(
           ErrorCode.DECIDED,
           "message "
               + Text.quote(plan.xid())
               + " has been sent already, so roll this local transaction back",
           null);
-    } else if (found != Row.State.NONE) {
+    } else if (found != BarrierRow.State.NONE) {
       throw new RolledBackException(
           plan.xid(),
           new Reason(
@@ -152,7 +153,7 @@ public final class Outbox {
     return plan.trace() == null ? call : call.from(plan.trace());
   }
 
-  private Row.State write(Invocation call, Object local) {
+  private BarrierRow.State write(Invocation call, Object local) {
     try {
       return store.enlist(call, local);
     } catch (Exception e) {
@@ -169,14 +170,16 @@ public final class Outbox {
     try (LogContext before = LogContext.enter(call.xid(), call.branch())) {
       answer = check(call, error -> LOG.warn("cannot settle message {} now", call.xid(), error));
     }
-    Ending ending =
+    ReportedOutcome ending =
         switch (answer.verdict()) {
-          case DONE -> Ending.COMMITTED;
-          case REJECTED -> Ending.ROLLED_BACK;
-          default -> Ending.UNKNOWN;
+          case DONE -> ReportedOutcome.COMMITTED;
+          case REJECTED -> ReportedOutcome.ROLLED_BACK;
+          default -> ReportedOutcome.UNKNOWN;
         };
     caller.observers.ended(plan, ending, start);
-    return ending == Ending.UNKNOWN ? CompletableFuture.completedFuture(false) : tell(call, answer);
+    return ending == ReportedOutcome.UNKNOWN
+        ? CompletableFuture.completedFuture(false)
+        : tell(call, answer);
   }
 
   /** The row has settled the outcome. This only spares the coordinator from asking for it. */
@@ -208,11 +211,11 @@ public final class Outbox {
             .handle(
                 (response, error) -> {
                   if (error instanceof RefusedException refused) {
-                    throw Caller.exception(plan.xid(), refused);
+                    throw CoordinatorClient.exception(plan.xid(), refused);
                   }
                   return (Response.State) response;
                 });
-    return Waits.known(plan.xid(), prepared);
+    return BlockingWaits.known(plan.xid(), prepared);
   }
 
   /** After any failure, even of the commit itself, the row is asked what really happened. */

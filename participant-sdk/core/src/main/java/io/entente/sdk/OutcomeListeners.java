@@ -17,11 +17,11 @@ final class OutcomeListeners {
   private static final Logger LOG = LoggerFactory.getLogger(OutcomeListeners.class);
   private static final long RETRY_SECONDS = 1;
 
-  private final Caller caller;
+  private final CoordinatorClient caller;
   private final String xid;
   private final List<Consumer<Outcome>> listeners = new ArrayList<>(0);
 
-  OutcomeListeners(Caller caller, String xid) {
+  OutcomeListeners(CoordinatorClient caller, String xid) {
     this.caller = caller;
     this.xid = xid;
   }
@@ -43,7 +43,7 @@ final class OutcomeListeners {
 
   private void tell(List<Consumer<Outcome>> waiting, Outcome outcome) {
     for (Consumer<Outcome> listener : waiting) {
-      try (Threads.Stay outside = caller.threads.enter(null)) {
+      try (ThreadScopes.Attachment outside = caller.threads.enter(null)) {
         listener.accept(outcome);
       } catch (RuntimeException e) {
         LOG.error("a listener for the outcome of transaction {} has failed", Text.quote(xid), e);

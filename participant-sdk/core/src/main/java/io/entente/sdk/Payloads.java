@@ -2,9 +2,9 @@ package io.entente.sdk;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.sdk.internal.payload.PayloadCodec;
 import io.entente.sdk.internal.payload.PayloadException;
 import java.lang.reflect.Type;

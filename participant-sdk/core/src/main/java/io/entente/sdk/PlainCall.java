@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the result
  */
 public final class PlainCall<R extends @Nullable Object> {
-  private final Caller caller;
+  private final CoordinatorClient caller;
   private final Resource<?, R> resource;
   private final Json input;
   private final Map<String, String> labels = new LinkedHashMap<>();
   private long timeoutMs;
 
-  PlainCall(Caller caller, Resource<?, R> resource, @Nullable Object input) {
+  PlainCall(CoordinatorClient caller, Resource<?, R> resource, @Nullable Object input) {
     if (resource.urls != null) {
       throw new EntenteException(
           ErrorCode.INVALID, "a resource with URLs takes no plain calls", null);
@@ -44,14 +44,14 @@ public final class PlainCall<R extends @Nullable Object> {
 
   /** Sets the time for all its attempts, up to 5 minutes, in place of the one in the rules. */
   public PlainCall<R> timeout(Duration timeout) {
-    timeoutMs = Terms.positive("timeout", timeout).toMillis();
+    timeoutMs = PlanOptions.positive("timeout", timeout).toMillis();
     return this;
   }
 
   /** Makes the call as {@link Entente#call} does. */
   public R run() {
     return result(
-        Waits.orElse(
+        BlockingWaits.orElse(
             send(),
             why -> {
               throw new EntenteException(ErrorCode.CALL_FAILED, why, null);

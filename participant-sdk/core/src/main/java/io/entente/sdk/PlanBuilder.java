@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
-import io.entente.protocol.internal.BranchPlan;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Role;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.BranchRole;
+import io.entente.protocol.internal.plan.Mode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * @param <P> the plan's own type
  */
 public abstract class PlanBuilder<P extends PlanBuilder<P>> {
-  final Caller caller;
-  final Terms terms;
+  final CoordinatorClient caller;
+  final PlanOptions terms;
   final List<BranchPlan> branches = new ArrayList<>();
 
-  PlanBuilder(Caller caller, String xid) {
+  PlanBuilder(CoordinatorClient caller, String xid) {
     this.caller = caller;
-    terms = new Terms(caller.observers, xid);
+    terms = new PlanOptions(caller.observers, xid);
   }
 
   /** The transaction's xid. */
@@ -60,7 +60,8 @@ public abstract class PlanBuilder<P extends PlanBuilder<P>> {
   public P branchCallTimeout(Duration timeout) {
     return change(
         "branchCallTimeout",
-        branch -> branch.withCallTimeout(Terms.positive("branchCallTimeout", timeout).toMillis()));
+        branch ->
+            branch.withCallTimeout(PlanOptions.positive("branchCallTimeout", timeout).toMillis()));
   }
 
   /**
@@ -68,7 +69,7 @@ public abstract class PlanBuilder<P extends PlanBuilder<P>> {
    * finished.
    */
   public <I extends @Nullable Object> P afterCommit(String name, Resource<I, ?> resource, I input) {
-    return add(caller.payloads.branch(name, resource, input).withRole(Role.AFTER_COMMIT));
+    return add(caller.payloads.branch(name, resource, input).withRole(BranchRole.AFTER_COMMIT));
   }
 
   /**
@@ -77,7 +78,7 @@ public abstract class PlanBuilder<P extends PlanBuilder<P>> {
    */
   public <I extends @Nullable Object> P afterRollback(
       String name, Resource<I, ?> resource, I input) {
-    return add(caller.payloads.branch(name, resource, input).withRole(Role.AFTER_ROLLBACK));
+    return add(caller.payloads.branch(name, resource, input).withRole(BranchRole.AFTER_ROLLBACK));
   }
 
   /**

@@ -2,23 +2,27 @@ package io.entente.sdk;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.protocol.internal.JobNames;
-import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.plan.JobNames;
+import io.entente.protocol.internal.plan.ResourceKind;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the two sorts of branch that a split task is made of. */
 final class RangeHandler<I extends @Nullable Object, R extends @Nullable Object>
-    implements Responder {
-  private final Responder keys;
-  private final Responder parts;
+    implements InvocationHandler {
+  private final InvocationHandler keys;
+  private final InvocationHandler parts;
 
   /** The keys go as an array, which every JSON mapper writes alike. */
   @SuppressWarnings("NullAway") // A part with no keys has no result.
-  RangeHandler(Resource<I, R> resource, RangeTask<I, R> task, BarrierStore barrier, Caller caller) {
+  RangeHandler(
+      Resource<I, R> resource,
+      RangeTask<I, R> task,
+      BarrierStore barrier,
+      CoordinatorClient caller) {
     Resource<I, long[]> ofKeys = resource.giving(long[].class);
     Action<I, long[]> find =
         (branch, input) -> {
@@ -33,8 +37,11 @@ final class RangeHandler<I extends @Nullable Object, R extends @Nullable Object>
                   .part(requireNonNull(JobNames.part(branch.name())));
           return part.equals(KeyRange.EMPTY) ? null : task.run(branch, input, part);
         };
-    keys = new Handler<>(ofKeys, Kind.ACTION, new ActionAsTcc<>(find), barrier, caller);
-    parts = new Handler<>(resource, Kind.ACTION, new ActionAsTcc<>(run), barrier, caller);
+    keys =
+        new BarrierHandler<>(ofKeys, ResourceKind.ACTION, new ActionAsTcc<>(find), barrier, caller);
+    parts =
+        new BarrierHandler<>(
+            resource, ResourceKind.ACTION, new ActionAsTcc<>(run), barrier, caller);
   }
 
   @Override

@@ -2,7 +2,7 @@ package io.entente.sdk;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.entente.protocol.internal.Url;
-import io.entente.protocol.internal.Urls;
+import io.entente.protocol.internal.plan.BranchUrls;
 import java.lang.reflect.Type;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +22,9 @@ public final class Resource<I extends @Nullable Object, R extends @Nullable Obje
   private final String name;
   final Type input;
   final Type result;
-  final @Nullable Urls urls;
+  final @Nullable BranchUrls urls;
 
-  private Resource(String name, Type input, Type result, @Nullable Urls urls) {
+  private Resource(String name, Type input, Type result, @Nullable BranchUrls urls) {
     this.urls = urls;
     this.name = EntenteException.checkName("resource", name);
     this.input = input;
@@ -44,24 +44,24 @@ public final class Resource<I extends @Nullable Object, R extends @Nullable Obje
 
   /** The same types, for a TCC participant that the coordinator calls over HTTP. */
   public Resource<I, R> tccAt(URI tryUrl, URI confirmUrl, URI cancelUrl) {
-    return at(new Urls(true, url(tryUrl), url(confirmUrl), url(cancelUrl)));
+    return at(new BranchUrls(true, url(tryUrl), url(confirmUrl), url(cancelUrl)));
   }
 
   /** The same types, for a saga's step that the coordinator calls over HTTP. */
   public Resource<I, R> stepAt(URI actionUrl, URI compensateUrl) {
-    return at(Urls.step(url(actionUrl), url(compensateUrl)));
+    return at(BranchUrls.step(url(actionUrl), url(compensateUrl)));
   }
 
   /** The same types, for an action over HTTP, which has nothing to compensate. */
   public Resource<I, R> actionAt(URI actionUrl) {
-    return at(Urls.step(url(actionUrl), null));
+    return at(BranchUrls.step(url(actionUrl), null));
   }
 
   <T> Resource<I, T> giving(Class<T> other) {
     return new Resource<>(name, input, other, urls);
   }
 
-  private Resource<I, R> at(Urls given) {
+  private Resource<I, R> at(BranchUrls given) {
     return new Resource<>(name, input, result, given);
   }
 

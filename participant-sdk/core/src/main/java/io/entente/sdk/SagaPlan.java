@@ -1,8 +1,8 @@
 package io.entente.sdk;
 
-import io.entente.protocol.internal.BranchPlan;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Role;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.BranchRole;
+import io.entente.protocol.internal.plan.Mode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class SagaPlan extends PlanBuilder<SagaPlan> {
   private List<String> above = List.of();
 
-  SagaPlan(Caller caller, String xid) {
+  SagaPlan(CoordinatorClient caller, String xid) {
     super(caller, xid);
   }
 
@@ -30,7 +30,7 @@ public final class SagaPlan extends PlanBuilder<SagaPlan> {
    */
   public <I extends @Nullable Object> SagaPlan pivot(
       String name, Resource<I, ?> resource, I input) {
-    return follow(caller.payloads.branch(name, resource, input).withRole(Role.PIVOT));
+    return follow(caller.payloads.branch(name, resource, input).withRole(BranchRole.PIVOT));
   }
 
   /**
@@ -40,7 +40,7 @@ public final class SagaPlan extends PlanBuilder<SagaPlan> {
    * @throws EntenteException if the plan is refused
    */
   public Outcome run() {
-    return Waits.outcome(terms.xid, submit(Mode.SAGA));
+    return BlockingWaits.outcome(terms.xid, submit(Mode.SAGA));
   }
 
   /** Like {@link #run}, and a refusal fails the future. Cancelling it does not roll back. */

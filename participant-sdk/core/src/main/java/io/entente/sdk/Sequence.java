@@ -1,6 +1,6 @@
 package io.entente.sdk;
 
-import io.entente.protocol.internal.Keys;
+import io.entente.protocol.internal.UserKeys;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.concurrent.CompletableFuture;
@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * unknown, or with {@code UNAVAILABLE} if the coordinator could not be heard.
  */
 public final class Sequence {
-  private final Caller caller;
+  private final CoordinatorClient caller;
   private final String name;
 
-  Sequence(Caller caller, String name) {
+  Sequence(CoordinatorClient caller, String name) {
     this.caller = caller;
     this.name = name;
   }
@@ -37,13 +37,13 @@ public final class Sequence {
 
   /** Takes up to a million numbers in a row, and returns the first. Not for a gapless sequence. */
   public long nextRange(int count) {
-    return Waits.orFail(draw(null, count));
+    return BlockingWaits.orFail(draw(null, count));
   }
 
   /** The key's number: the next one at first, and the same one for ever after. */
   public long next(String key) {
-    EntenteException.checked(() -> Keys.check("the key", key, Keys.MAX_BYTES));
-    return Waits.orFail(draw(key, 1));
+    EntenteException.checked(() -> UserKeys.check("the key", key, UserKeys.MAX_BYTES));
+    return BlockingWaits.orFail(draw(key, 1));
   }
 
   private CompletableFuture<Long> draw(@Nullable String key, int count) {

@@ -1,17 +1,17 @@
 package io.entente.sdk;
 
-import io.entente.protocol.internal.SequenceKind;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.SequenceKind;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The coordinator's numbers, from {@link Entente#sequences}. Safe for many threads. */
 public final class Sequences {
-  private final Caller caller;
+  private final CoordinatorClient caller;
   private @Nullable Snowflake snowflake;
 
-  Sequences(Caller caller) {
+  Sequences(CoordinatorClient caller) {
     this.caller = caller;
   }
 
@@ -41,7 +41,7 @@ public final class Sequences {
 
   private Sequence define(String name, SequenceKind kind, long start) {
     Sequence sequence = named(name);
-    Waits.orFail(caller.ask(new Request.DefineSequence(name, kind, start)));
+    BlockingWaits.orFail(caller.ask(new Request.DefineSequence(name, kind, start)));
     return sequence;
   }
 
@@ -61,7 +61,7 @@ public final class Sequences {
 
   private Response.Lease lease(Response.@Nullable Lease current) {
     return (Response.Lease)
-        Waits.orFail(
+        BlockingWaits.orFail(
             caller.ask(
                 current == null
                     ? new Request.LeaseWorker(-1, 0)

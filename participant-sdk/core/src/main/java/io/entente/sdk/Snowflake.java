@@ -21,11 +21,11 @@ public final class Snowflake {
   /**
    * Gives timestamps that nobody else has for a worker number, after those of the current lease.
    */
-  interface Lessor {
+  interface LeaseSource {
     Response.Lease extend(Response.@Nullable Lease current);
   }
 
-  private final Lessor lessor;
+  private final LeaseSource lessor;
   private final LongSupplier nanos;
 
   /** Held while the lessor is asked, so that ids do not wait for a renewal. */
@@ -37,7 +37,7 @@ public final class Snowflake {
   private long lastMs;
   private int count;
 
-  Snowflake(Lessor lessor, LongSupplier nanos) {
+  Snowflake(LeaseSource lessor, LongSupplier nanos) {
     this.lessor = lessor;
     this.nanos = nanos;
     lease = lessor.extend(null);
@@ -54,7 +54,7 @@ public final class Snowflake {
    */
   public static Snowflake ofWorker(int worker, Path stateFile) {
     return new Snowflake(
-        new FileLessor(checked(worker), stateFile, InstantSource.system()), System::nanoTime);
+        new FileLeaseSource(checked(worker), stateFile, InstantSource.system()), System::nanoTime);
   }
 
   /**

@@ -4,8 +4,8 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
-import io.entente.sdk.internal.Link;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.connection.CoordinatorLink;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 final class StoreBinding {
   final String storeId;
   private final BarrierStore store;
-  private final Link link;
+  private final CoordinatorLink link;
 
   /** The coordinator that the store named when it was last asked. */
   private volatile @Nullable String owner;
 
-  StoreBinding(String storeId, BarrierStore store, Link link) {
+  StoreBinding(String storeId, BarrierStore store, CoordinatorLink link) {
     this.storeId = storeId;
     this.store = store;
     this.link = link;
@@ -38,7 +38,7 @@ final class StoreBinding {
 
   /** Whether the link's coordinator has yet to be offered the store. Never blocks. */
   boolean needsBinding() {
-    Link.Coordinator coordinator = link.coordinator();
+    CoordinatorLink.Coordinator coordinator = link.coordinator();
     return owner == null && coordinator != null && coordinator.id() != null;
   }
 
@@ -67,8 +67,8 @@ final class StoreBinding {
   }
 
   /** The same responder, which runs nothing for another coordinator. */
-  Responder guard(Responder responder) {
-    return new Responder() {
+  InvocationHandler guard(InvocationHandler responder) {
+    return new InvocationHandler() {
       @Override
       public Answer handle(Invocation call, Consumer<Throwable> onError) {
         try {
@@ -93,14 +93,14 @@ final class StoreBinding {
   }
 
   /** Purges on a coordinator's word. A temporary one cannot know what the rows are needed for. */
-  void purge(Link.Coordinator asked, long horizon) throws Exception {
+  void purge(CoordinatorLink.Coordinator asked, long horizon) throws Exception {
     verify(asked);
     if (asked.id() != null) {
       store.purge(horizon);
     }
   }
 
-  private void verify(Link.@Nullable Coordinator coordinator) {
+  private void verify(CoordinatorLink.@Nullable Coordinator coordinator) {
     String found;
     try {
       found = store.bind(coordinator == null ? null : coordinator.id());
@@ -114,21 +114,27 @@ final class StoreBinding {
     refuseIfForeign(found, coordinator);
   }
 
-  private static boolean isForeign(@Nullable String owner, Link.@Nullable Coordinator coordinator) {
+  private static boolean isForeign(
+      @Nullable String owner, CoordinatorLink.@Nullable Coordinator coordinator) {
     return owner != null && coordinator != null && !owner.equals(coordinator.id());
   }
 
-  private void refuseIfForeign(@Nullable String found, Link.@Nullable Coordinator coordinator) {
+  private void refuseIfForeign(
+      @Nullable String found, CoordinatorLink.@Nullable Coordinator coordinator) {
     if (coordinator == null || !isForeign(found, coordinator)) {
       return;
     }
     String present = coordinator.id();
     String trouble =
         present == null
-            ? "a temporary one, so two coordinators would share the database. Give the temporary one a database of its own. If the other is gone for good, settle the branches that it left open, and unbind the store with: "
+            ? "a temporary one, so two coordinators would share the database. Give the temporary"
+                  + " one a database of its own. If the other is gone for good, settle the branches"
+                  + " that it left open, and unbind the store with: "
             : "coordinator "
                 + present
-                + ". Either the first one's log has been lost, or two coordinators share the database. Connect to the first, or restore its backup. If it is gone for good, settle the branches that it left open, and rebind the store with: ";
+                + ". Either the first one's log has been lost, or two coordinators share the"
+                + " database. Connect to the first, or restore its backup. If it is gone for good,"
+                + " settle the branches that it left open, and rebind the store with: ";
     throw new EntenteException(
         ErrorCode.STORE_MISMATCH,
         "barrier store %s belongs to coordinator %s, but this client is connected to %s%s"

@@ -1,6 +1,6 @@
 package io.entente.sdk;
 
-import io.entente.protocol.internal.Mode;
+import io.entente.protocol.internal.plan.Mode;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * it ends even if the caller dies.
  */
 public final class TccPlan extends PlanBuilder<TccPlan> {
-  TccPlan(Caller caller, String xid) {
+  TccPlan(CoordinatorClient caller, String xid) {
     super(caller, xid);
   }
 
@@ -26,7 +26,7 @@ public final class TccPlan extends PlanBuilder<TccPlan> {
    * @throws EntenteException if the plan is refused
    */
   public Outcome run() {
-    return Waits.outcome(terms.xid, submit(Mode.TCC));
+    return BlockingWaits.outcome(terms.xid, submit(Mode.TCC));
   }
 
   /** Like {@link #run}, and a refusal fails the future. Cancelling it does not roll back. */

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.protocol.RetryPolicy;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Role;
-import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.BranchRole;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Trace;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * use it until its body returns. Any call that fails dooms it, even if the exception is caught.
  */
 public final class Transaction {
-  private final Scope scope;
-  private final Caller caller;
-  private final Participant participant;
+  private final BodyScope scope;
+  private final CoordinatorClient caller;
+  private final CallRunner participant;
   private final String nameSuffix;
   private final @Nullable RetryPolicy retry;
 
@@ -43,9 +43,9 @@ public final class Transaction {
   }
 
   Transaction(
-      Scope scope,
-      Caller caller,
-      Participant participant,
+      BodyScope scope,
+      CoordinatorClient caller,
+      CallRunner participant,
       String nameSuffix,
       @Nullable RetryPolicy retry) {
     this.retry = retry;
@@ -120,7 +120,7 @@ public final class Transaction {
    */
   public <I extends @Nullable Object> void afterCommit(
       String name, Resource<I, ?> resource, I input) {
-    register(name, resource, input, Role.AFTER_COMMIT);
+    register(name, resource, input, BranchRole.AFTER_COMMIT);
   }
 
   /**
@@ -129,7 +129,7 @@ public final class Transaction {
    */
   public <I extends @Nullable Object> void afterRollback(
       String name, Resource<I, ?> resource, I input) {
-    register(name, resource, input, Role.AFTER_ROLLBACK);
+    register(name, resource, input, BranchRole.AFTER_ROLLBACK);
   }
 
   /**
@@ -188,7 +188,8 @@ public final class Transaction {
     return scope.nextName(EntenteException.checkName("stem", stem));
   }
 
-  private void register(String name, Resource<?, ?> resource, @Nullable Object input, Role role) {
+  private void register(
+      String name, Resource<?, ?> resource, @Nullable Object input, BranchRole role) {
     scope.step(
         () ->
             scope.await(
@@ -197,7 +198,7 @@ public final class Transaction {
   }
 
   private Json tryHere(BranchPlan plan) {
-    Participant.Offer offer = participant.offer(plan.resource());
+    CallRunner.Offer offer = participant.offer(plan.resource());
     Response.BranchState branch =
         scope.await(scope.requests.add(plan, offer.announcement().store(), scope.holdsRows()));
     if (branch.result() != null) {
@@ -208,11 +209,11 @@ public final class Transaction {
             scope.xid,
             branch.began(),
             plan,
-            offer.announcement().kind() == Kind.TCC ? Phase.TRY : Phase.ACTION);
+            offer.announcement().kind() == ResourceKind.TCC ? Phase.TRY : Phase.ACTION);
     AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
     Answer answer;
     // A handler has its own undo, and needs no images.
-    try (Threads.Stay outside = caller.threads.enter(null)) {
+    try (ThreadScopes.Attachment outside = caller.threads.enter(null)) {
       answer = caller.observers.respond(offer.handler(), traced(call), true, thrown::set);
     }
     if (answer.verdict() == Answer.Verdict.DONE) {

@@ -5,9 +5,9 @@ package io.entente.sdk;
  * libraries that move context between threads, through {@link Entente#currentContext}.
  */
 public final class TransactionContext {
-  final Scope scope;
+  final BodyScope scope;
 
-  TransactionContext(Scope scope) {
+  TransactionContext(BodyScope scope) {
     this.scope = scope;
   }
 }

@@ -1,14 +1,14 @@
 package io.entente.sdk;
 
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.sdk.internal.undo.UndoStore;
 import java.util.BitSet;
@@ -25,14 +25,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * A database with an undo log, as a resource: its branches join from here, and are settled here.
  */
-final class UndoResource implements Responder {
+final class UndoResource implements InvocationHandler {
   private final String name;
   private final StoreBinding store;
   private final String application;
-  private final Caller caller;
+  private final CoordinatorClient caller;
   final UndoStore.Opened database;
 
-  UndoResource(String name, StoreBinding store, String application, UndoStore log, Caller caller) {
+  UndoResource(
+      String name,
+      StoreBinding store,
+      String application,
+      UndoStore log,
+      CoordinatorClient caller) {
     this.name = name;
     this.store = store;
     this.application = application;
@@ -48,14 +53,14 @@ final class UndoResource implements Responder {
   }
 
   private @Nullable Enlistment current() {
-    Scope scope = caller.threads.current();
+    BodyScope scope = caller.threads.current();
     return scope == null ? null : new Member(this, scope);
   }
 
   @Override
   public Answer handle(Invocation call, Consumer<Throwable> onError) {
     if (call.phase().isForward()) {
-      return Responder.misfit(call, Kind.UNDO);
+      return InvocationHandler.misfit(call, ResourceKind.UNDO);
     }
     try {
       return database.settle(call);
@@ -70,7 +75,7 @@ final class UndoResource implements Responder {
     return call.phase() == Phase.CONFIRM;
   }
 
-  private record Member(UndoResource resource, Scope scope) implements Enlistment {
+  private record Member(UndoResource resource, BodyScope scope) implements Enlistment {
     private static final long LOOK_MS = 100;
 
     @Override
@@ -104,7 +109,8 @@ final class UndoResource implements Responder {
                     resource.name, resource.store.storeId, rows, waitMs, holdsRows, null);
             while (waitMs > 0 && !endsSoon(answer)) {
               if (givesWay.getAsBoolean()) {
-                return "a row is locked, and a transaction that holds locks needs this connection; the pool is too small";
+                return "a row is locked, and a transaction that holds locks needs this connection;"
+                           + " the pool is too small";
               }
             }
             return scope.await(answer).obstacle();

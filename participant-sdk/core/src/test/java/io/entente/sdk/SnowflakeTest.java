@@ -47,7 +47,8 @@ class SnowflakeTest {
     for (int run = 0; run < 20; run++) {
       Snowflake ids =
           new Snowflake(
-              new FileLessor(7, folder.resolve("mark"), () -> Instant.ofEpochMilli(wall.get())),
+              new FileLeaseSource(
+                  7, folder.resolve("mark"), () -> Instant.ofEpochMilli(wall.get())),
               nanos::get);
       for (int i = 0; i < 50; i++) {
         wall.addAndGet(random.nextInt(-60_000, 50_000));

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.entente.sdk.DataLoss;
 import io.entente.sdk.idempotence.IdempotenceStore;
-import io.entente.sdk.internal.idempotence.Records;
+import io.entente.sdk.internal.idempotence.IdempotenceRecords;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -16,7 +16,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Idempotence records in one table. */
-final class JdbcRecords implements IdempotenceStore, Records {
+final class JdbcRecords implements IdempotenceStore, IdempotenceRecords {
   private final DataSource source;
   private final boolean createTable;
   private final Set<DataLoss> accepted;
@@ -30,17 +30,17 @@ final class JdbcRecords implements IdempotenceStore, Records {
 
   @Override
   public void open() throws SQLException, IOException {
-    try (Session session = new Session(source)) {
-      RecordSql found = new RecordSql(Dialect.of(session.connection));
-      Tables.setUp(
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
+      RecordSql found = new RecordSql(JdbcDialect.of(session.connection));
+      TableSetUp.setUp(
           session,
           found.dialect,
           "idempotence",
           createTable,
           probe ->
               probe.first(found.read + " AND expires_at = 0", row -> 0, found.dialect.exact("")));
-      DurabilityCheck.run(session, found.dialect, accepted, "entente_idempotence");
-      if (found.dialect == Dialect.MYSQL) {
+      JdbcDurabilityCheck.run(session, found.dialect, accepted, "entente_idempotence");
+      if (found.dialect == JdbcDialect.MYSQL) {
         requireUtf8Keys(session);
       }
       statements = found;
@@ -50,11 +50,12 @@ final class JdbcRecords implements IdempotenceStore, Records {
   /**
    * Release 1 stored keys in the connection's character set, and work under those would run again.
    */
-  private static void requireUtf8Keys(Session session) throws SQLException {
+  private static void requireUtf8Keys(BorrowedConnection session) throws SQLException {
     String charset =
         session.first("SELECT @@character_set_client", row -> row.getString(1)).orElseThrow();
     String foreign =
-        "NOT CAST(CONVERT(CONCAT(id, ' ', status) USING utf8mb4) AS BINARY) <=> CONCAT(id, ' ', status)";
+        "NOT CAST(CONVERT(CONCAT(id, ' ', status) USING utf8mb4) AS BINARY) <=> CONCAT(id, ' ',"
+            + " status)";
     if (!charset.startsWith("utf8")
         && session
             .first("SELECT 1 FROM entente_idempotence WHERE " + foreign + " LIMIT 1", row -> true)
@@ -80,13 +81,13 @@ final class JdbcRecords implements IdempotenceStore, Records {
       return true;
     }
     // With useAffectedRows, a row that was given the values that it had is not counted.
-    Entry entry = sql().dialect == Dialect.MYSQL && expected.equals(next) ? read(key) : null;
+    Entry entry = sql().dialect == JdbcDialect.MYSQL && expected.equals(next) ? read(key) : null;
     return entry != null && entry.status().equals(expected);
   }
 
   @Override
   public @Nullable Entry read(String key) throws SQLException {
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       return session
           .first(
               sql().read,
@@ -172,7 +173,7 @@ final class JdbcRecords implements IdempotenceStore, Records {
 
   /** A marker row, which never commits, shows that the work's transaction is still the same one. */
   private boolean transactOnce(Claim claim, Work work) throws Exception {
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       String marker = "\t" + claim.holder(); // No key has a control character.
       session.update(sql().insert, exact(marker, "marker", claim.keepMs()));
       String result = work.run(HandlerConnection.guard(session.connection));
@@ -190,7 +191,7 @@ final class JdbcRecords implements IdempotenceStore, Records {
 
   @Override
   public boolean lock(Claim claim, Object local) throws SQLException {
-    return new Session((Connection) local)
+    return new BorrowedConnection((Connection) local)
         .first(
             "SELECT 1 FROM entente_idempotence WHERE id = ? AND holder = ? FOR UPDATE",
             row -> true,
@@ -201,11 +202,11 @@ final class JdbcRecords implements IdempotenceStore, Records {
   @Override
   public void purge() throws SQLException {
     long now;
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       now = session.first(sql().now, row -> row.getLong(1)).orElseThrow();
     }
     Object[] parameters =
-        sql().dialect == Dialect.POSTGRESQL ? new Object[] {now, now} : new Object[] {now};
+        sql().dialect == JdbcDialect.POSTGRESQL ? new Object[] {now, now} : new Object[] {now};
     int deleted;
     do {
       deleted = update(sql().purge, parameters);
@@ -225,7 +226,7 @@ final class JdbcRecords implements IdempotenceStore, Records {
       boolean manual = !connection.getAutoCommit();
       for (int races = 0; ; races++) {
         try {
-          int changed = Session.update(connection, statement, exact(parameters));
+          int changed = BorrowedConnection.update(connection, statement, exact(parameters));
           if (manual) {
             connection.commit();
           }

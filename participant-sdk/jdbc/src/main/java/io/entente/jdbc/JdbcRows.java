@@ -3,8 +3,8 @@ package io.entente.jdbc;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.sdk.internal.barrier.Row;
 import io.entente.sdk.internal.barrier.RowAccess;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -18,13 +18,13 @@ final class JdbcRows implements RowAccess {
 
   private static final String HORIZON = "SELECT horizon FROM entente_barrier_store WHERE id = 1";
 
-  private final Session session;
-  private final Dialect dialect;
+  private final BorrowedConnection session;
+  private final JdbcDialect dialect;
   private final long began;
   private final Object xid;
   private final Object branch;
 
-  JdbcRows(Session session, Dialect dialect, Invocation call) {
+  JdbcRows(BorrowedConnection session, JdbcDialect dialect, Invocation call) {
     this.session = session;
     this.dialect = dialect;
     began = call.began();
@@ -34,7 +34,7 @@ final class JdbcRows implements RowAccess {
 
   /** Nothing else has run in the local transaction yet, so a lost race is simply run again. */
   @Override
-  public Row lock(boolean create) throws SQLException {
+  public BarrierRow lock(boolean create) throws SQLException {
     for (int races = 0; ; races++) {
       try {
         return lockOnce(create);
@@ -46,7 +46,7 @@ final class JdbcRows implements RowAccess {
   }
 
   @Override
-  public Row lockAfter(BarrierStore.Work work) throws Exception {
+  public BarrierRow lockAfter(BarrierStore.Work work) throws Exception {
     runMarked(work, null);
     return lockOnce(true);
   }
@@ -66,11 +66,11 @@ final class JdbcRows implements RowAccess {
   }
 
   /** Inserts first: on MySQL, two locking reads of a missing row deadlock when both then insert. */
-  Row lockOnce(boolean create) throws SQLException {
+  BarrierRow lockOnce(boolean create) throws SQLException {
     if (create && insert()) {
-      return Row.NONE;
+      return BarrierRow.NONE;
     }
-    Optional<Row> row =
+    Optional<BarrierRow> row =
         session.first(
             "SELECT state, answer FROM entente_barrier" + KEY + " FOR UPDATE",
             JdbcRows::read,
@@ -80,7 +80,7 @@ final class JdbcRows implements RowAccess {
     if (row.isEmpty() && create) {
       throw new SQLException("the barrier's row exists, but not in this snapshot", "40001");
     }
-    return row.orElse(Row.NONE);
+    return row.orElse(BarrierRow.NONE);
   }
 
   /** Makes sure that the row exists, and returns true only if it is known to be new. */
@@ -95,13 +95,15 @@ final class JdbcRows implements RowAccess {
     }
   }
 
-  private static Row read(ResultSet row) throws SQLException {
+  private static BarrierRow read(ResultSet row) throws SQLException {
     byte[] answer = row.getBytes(2);
-    return new Row(Row.State.valueOf(row.getString(1)), answer == null ? null : new Json(answer));
+    return new BarrierRow(
+        BarrierRow.State.valueOf(row.getString(1)), answer == null ? null : new Json(answer));
   }
 
   @Override
-  public void store(Row.State from, Row.State to, @Nullable Json answer) throws SQLException {
+  public void store(BarrierRow.State from, BarrierRow.State to, @Nullable Json answer)
+      throws SQLException {
     String where = KEY + " AND state = ?";
     int changed =
         answer == null
@@ -127,7 +129,7 @@ final class JdbcRows implements RowAccess {
   @Override
   public boolean storeTried(long began, @Nullable Json result) throws Exception {
     boolean stored =
-        dialect != Dialect.MYSQL
+        dialect != JdbcDialect.MYSQL
             && result != null
             && session.update(
                     "UPDATE entente_barrier SET state = 'TRIED', answer = ?"
@@ -146,7 +148,8 @@ final class JdbcRows implements RowAccess {
   private static void requireOne(int changed) throws SQLException {
     if (changed != 1) {
       throw new SQLException(
-          "the barrier's local transaction was rolled back under the handler; did it swallow an error?");
+          "the barrier's local transaction was rolled back under the handler; did it swallow an"
+              + " error?");
     }
   }
 

@@ -6,10 +6,10 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.DataLoss;
+import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.BarrierRules;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.barrier.OutboxRules;
-import io.entente.sdk.internal.barrier.Row;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,7 +27,7 @@ final class JdbcStore implements Barrier, BarrierStore {
   private final DataSource source;
   private final boolean createTables;
   private final Set<DataLoss> accepted;
-  private volatile @Nullable Dialect dialect;
+  private volatile @Nullable JdbcDialect dialect;
 
   private record Identity(int format, String id) {}
 
@@ -39,10 +39,10 @@ final class JdbcStore implements Barrier, BarrierStore {
 
   @Override
   public String open() throws SQLException, IOException {
-    try (Session session = new Session(source)) {
-      Dialect found = Dialect.of(session.connection);
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
+      JdbcDialect found = JdbcDialect.of(session.connection);
       Identity identity =
-          Tables.setUp(session, found, "barrier", createTables, JdbcStore::identify);
+          TableSetUp.setUp(session, found, "barrier", createTables, JdbcStore::identify);
       if (identity.format > FORMAT) {
         throw new SQLException(
             "the barrier's tables have format "
@@ -50,13 +50,13 @@ final class JdbcStore implements Barrier, BarrierStore {
                 + ", which is newer than this release's format "
                 + FORMAT);
       }
-      DurabilityCheck.run(session, found, accepted, "entente_barrier", "entente_barrier_store");
+      JdbcDurabilityCheck.run(session, found, accepted, "entente_barrier", "entente_barrier_store");
       dialect = found;
       return identity.id;
     }
   }
 
-  private static Identity identify(Session session) throws SQLException {
+  private static Identity identify(BorrowedConnection session) throws SQLException {
     session.first(
         "SELECT began, xid, branch, state, answer FROM entente_barrier WHERE 1 = 0", row -> 0);
     Optional<Identity> stored =
@@ -76,7 +76,7 @@ final class JdbcStore implements Barrier, BarrierStore {
   /** The coordinator's id is in a second row, so that tables from before it need no migration. */
   @Override
   public @Nullable String bind(@Nullable String coordinator) throws SQLException {
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       Optional<String> owner = owner(session);
       if (owner.isPresent() || coordinator == null) {
         return owner.orElse(null);
@@ -97,7 +97,7 @@ final class JdbcStore implements Barrier, BarrierStore {
     }
   }
 
-  private static Optional<String> owner(Session session) throws SQLException {
+  private static Optional<String> owner(BorrowedConnection session) throws SQLException {
     return session.first(
         "SELECT store_id FROM entente_barrier_store WHERE id = 2", row -> row.getString(1));
   }
@@ -111,49 +111,49 @@ final class JdbcStore implements Barrier, BarrierStore {
 
   @Override
   public Answer run(Invocation call, boolean outsideEffects, Work work) throws Exception {
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       return new BarrierRules(rows(session, call), call, outsideEffects, work).run();
     }
   }
 
   @Override
   public Answer send(Invocation call, Work work) throws Exception {
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       return OutboxRules.send(rows(session, call), call, work);
     }
   }
 
   @Override
-  public Row.State enlist(Invocation call, Object local) throws SQLException {
+  public BarrierRow.State enlist(Invocation call, Object local) throws SQLException {
     if (!(local instanceof Connection connection) || connection.getAutoCommit()) {
       throw new SQLException("give the Connection of a local transaction, with auto-commit off");
     }
-    JdbcRows rows = rows(new Session(connection), call);
-    Row.State found = rows.lockOnce(true).state();
-    if (found == Row.State.NONE) {
+    JdbcRows rows = rows(new BorrowedConnection(connection), call);
+    BarrierRow.State found = rows.lockOnce(true).state();
+    if (found == BarrierRow.State.NONE) {
       if (call.began() < rows.horizon()) {
         throw new SQLException("the message began before the barrier's purge horizon");
       }
-      rows.store(found, Row.State.TRIED, null);
+      rows.store(found, BarrierRow.State.TRIED, null);
     }
     return found;
   }
 
   @Override
   public Answer check(Invocation call) throws Exception {
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       return OutboxRules.check(rows(session, call), call);
     }
   }
 
-  private JdbcRows rows(Session session, Invocation call) {
+  private JdbcRows rows(BorrowedConnection session, Invocation call) {
     return new JdbcRows(session, requireNonNull(dialect), call);
   }
 
   /** Each step borrows the connection anew, so that a small pool keeps serving calls. */
   @Override
   public void purge(long horizon) throws SQLException {
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       session.update(
           "UPDATE entente_barrier_store SET horizon = ? WHERE id = 1 AND horizon < ?",
           horizon,
@@ -167,7 +167,7 @@ final class JdbcStore implements Barrier, BarrierStore {
   }
 
   private boolean deleteBatch(long horizon) throws SQLException {
-    try (Session session = new Session(source)) {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
       Optional<Long> last =
           session.first(
               "SELECT began FROM entente_barrier WHERE began < ? ORDER BY began LIMIT 1 OFFSET "

@@ -1,6 +1,6 @@
 package io.entente.jdbc;
 
-import io.entente.sdk.internal.idempotence.Records;
+import io.entente.sdk.internal.idempotence.IdempotenceRecords;
 
 /** The statements on {@code entente_idempotence}, whose times are the database's, in epoch ms. */
 final class RecordSql {
@@ -9,7 +9,7 @@ final class RecordSql {
 
   private static final String UPDATE = "UPDATE entente_idempotence SET expires_at = ";
 
-  final Dialect dialect;
+  final JdbcDialect dialect;
   final String now;
   final String insert;
   final String claim;
@@ -21,7 +21,7 @@ final class RecordSql {
   final String finish;
   final String purge;
 
-  RecordSql(Dialect dialect) {
+  RecordSql(JdbcDialect dialect) {
     this.dialect = dialect;
     String clock =
         switch (dialect) {
@@ -30,16 +30,16 @@ final class RecordSql {
           // Not UNIX_TIMESTAMP(NOW()), which is an hour out when summer time ends.
           case MYSQL -> "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)";
         };
-    String later = clock + (dialect == Dialect.H2 ? " + CAST(? AS BIGINT)" : " + ?");
+    String later = clock + (dialect == JdbcDialect.H2 ? " + CAST(? AS BIGINT)" : " + ?");
     String into =
-        (dialect == Dialect.MYSQL ? "INSERT IGNORE" : "INSERT") + " INTO entente_idempotence ";
-    String unlessThere = dialect == Dialect.POSTGRESQL ? " ON CONFLICT DO NOTHING" : "";
+        (dialect == JdbcDialect.MYSQL ? "INSERT IGNORE" : "INSERT") + " INTO entente_idempotence ";
+    String unlessThere = dialect == JdbcDialect.POSTGRESQL ? " ON CONFLICT DO NOTHING" : "";
     // H2 compares no text with bytes.
     String running =
         " WHERE id = ? AND holder = ? AND status = "
-            + (dialect == Dialect.H2 ? "STRINGTOUTF8" : "")
+            + (dialect == JdbcDialect.H2 ? "STRINGTOUTF8" : "")
             + "('"
-            + Records.RUNNING
+            + IdempotenceRecords.RUNNING
             + "')";
     release = "DELETE FROM entente_idempotence" + running;
     now = "SELECT " + clock;
@@ -47,7 +47,7 @@ final class RecordSql {
     claim =
         into
             + "(id, status, request, holder, lease_until, expires_at) VALUES (?, '"
-            + Records.RUNNING
+            + IdempotenceRecords.RUNNING
             + "', ?, ?, "
             + later
             + ", "
@@ -73,7 +73,7 @@ final class RecordSql {
         UPDATE
             + later
             + ", status = '"
-            + Records.DONE
+            + IdempotenceRecords.DONE
             + "', result = ? WHERE id = ? AND holder = ?";
     purge =
         "DELETE FROM entente_idempotence WHERE expires_at < ? "

@@ -82,8 +82,8 @@ public final class EntenteLogs {
 
     /** Makes what {@link Entente#addTelemetry} takes. */
     public Telemetry build() {
-      Options options = new Options(logger, level, sample, linesPerSecond);
-      return (ObserverSource) client -> Attachment.of(client, options);
+      LogOptions options = new LogOptions(logger, level, sample, linesPerSecond);
+      return (ObserverSource) client -> AppenderAttachment.of(client, options);
     }
   }
 }

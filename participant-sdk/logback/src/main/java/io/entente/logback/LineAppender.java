@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.UnsynchronizedAppenderBase;
-import io.entente.protocol.internal.message.Line;
+import io.entente.protocol.internal.message.LogLine;
 import io.entente.sdk.internal.telemetry.LogContext;
 import java.util.function.LongSupplier;
 import java.util.zip.CRC32;
@@ -14,20 +14,20 @@ import java.util.zip.CRC32;
  * coordinator logs anything itself.
  */
 final class LineAppender extends UnsynchronizedAppenderBase<ILoggingEvent> {
-  private final Line.Level lowest;
+  private final LogLine.Level lowest;
   private final double sample;
-  private final Backlog backlog;
-  private final Allowance chatter;
+  private final LineQueue backlog;
+  private final LineRateLimit chatter;
 
   /** Its own, since the error that ends a noisy transaction is the line that is looked for. */
-  private final Allowance trouble;
+  private final LineRateLimit trouble;
 
-  LineAppender(Options options, Backlog backlog, LongSupplier nanoTime) {
-    lowest = Line.Level.valueOf(options.level().name());
+  LineAppender(LogOptions options, LineQueue backlog, LongSupplier nanoTime) {
+    lowest = LogLine.Level.valueOf(options.level().name());
     sample = options.sample();
     this.backlog = backlog;
-    chatter = new Allowance(options.linesPerSecond(), nanoTime);
-    trouble = new Allowance(options.linesPerSecond(), nanoTime);
+    chatter = new LineRateLimit(options.linesPerSecond(), nanoTime);
+    trouble = new LineRateLimit(options.linesPerSecond(), nanoTime);
   }
 
   @Override
@@ -37,13 +37,13 @@ final class LineAppender extends UnsynchronizedAppenderBase<ILoggingEvent> {
     if (xid == null || event.getLoggerName().startsWith("io.entente.coordinator.")) {
       return;
     }
-    Line.Level level = Lines.level(event);
-    boolean severe = Lines.isSevere(level);
-    if (level.compareTo(lowest) < 0 || !(severe || isSampled(xid)) || !Lines.isName(xid)) {
+    LogLine.Level level = LineConverter.level(event);
+    boolean severe = LineConverter.isSevere(level);
+    if (level.compareTo(lowest) < 0 || !(severe || isSampled(xid)) || !LineConverter.isName(xid)) {
       return;
     }
     if ((severe ? trouble : chatter).take(xid)) {
-      backlog.add(Lines.of(event, xid));
+      backlog.add(LineConverter.of(event, xid));
     } else {
       backlog.countDropped(1);
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
-import io.entente.protocol.internal.message.Line;
+import io.entente.protocol.internal.message.LogLine;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.wire.MessageTags;
 import java.io.ByteArrayOutputStream;
@@ -22,13 +22,13 @@ import org.slf4j.MDC;
 class LineAppenderTest {
   private final Logger log = (Logger) LoggerFactory.getLogger("shop");
   private final LongAdder dropped = new LongAdder();
-  private final Backlog backlog = new Backlog(dropped);
+  private final LineQueue backlog = new LineQueue(dropped);
   private long now;
 
   private void attach(double sample, int linesPerSecond) {
     LineAppender appender =
         new LineAppender(
-            new Options("shop", org.slf4j.event.Level.INFO, sample, linesPerSecond),
+            new LogOptions("shop", org.slf4j.event.Level.INFO, sample, linesPerSecond),
             backlog,
             () -> now);
     appender.setContext(log.getLoggerContext());
@@ -45,8 +45,8 @@ class LineAppenderTest {
     MDC.clear();
   }
 
-  private List<Line> lines() {
-    return backlog.take(Backlog.MAX_BYTES).lines();
+  private List<LogLine> lines() {
+    return backlog.take(LineQueue.MAX_BYTES).lines();
   }
 
   @Test
@@ -65,7 +65,8 @@ class LineAppenderTest {
             line ->
                 assertThat(line)
                     .isEqualTo(
-                        new Line(line.at(), Line.Level.INFO, "x", "a", "shop", "held 2", null)));
+                        new LogLine(
+                            line.at(), LogLine.Level.INFO, "x", "a", "shop", "held 2", null)));
     assertThat(dropped.sum()).isZero();
   }
 
@@ -78,12 +79,12 @@ class LineAppenderTest {
       log.info("second");
       log.warn("trouble");
     }
-    List<Line> lines = lines();
-    assertThat(lines).filteredOn(line -> line.level() == Line.Level.WARN).hasSize(12);
+    List<LogLine> lines = lines();
+    assertThat(lines).filteredOn(line -> line.level() == LogLine.Level.WARN).hasSize(12);
     // Services on other releases choose these too.
     assertThat(lines)
-        .filteredOn(line -> line.level() == Line.Level.INFO)
-        .map(Line::xid)
+        .filteredOn(line -> line.level() == LogLine.Level.INFO)
+        .map(LogLine::xid)
         .containsExactly("order-3", "order-3", "order-7", "order-7");
     assertThat(dropped.sum()).isZero();
   }
@@ -95,8 +96,8 @@ class LineAppenderTest {
     log.error("the cause");
     MDC.put("xid", "y");
     log.info("quiet");
-    Message.Lines batch = backlog.take(Backlog.MAX_BYTES);
-    assertThat(batch.lines()).hasSize(12).map(Line::message).endsWith("the cause", "quiet");
+    Message.Lines batch = backlog.take(LineQueue.MAX_BYTES);
+    assertThat(batch.lines()).hasSize(12).map(LogLine::message).endsWith("the cause", "quiet");
     assertThat(batch.dropped()).isEqualTo(490);
 
     MDC.put("xid", "x");
@@ -119,12 +120,12 @@ class LineAppenderTest {
   @Test
   void aFullBacklogDropsLinesAndKeepsRoomForErrors() {
     attach(1, 100_000);
-    String page = "a".repeat(Line.MAX_TEXT);
+    String page = "a".repeat(LogLine.MAX_TEXT);
     IntStream.range(0, 1000).forEach(i -> log.info(page));
     long kept = 1000 - dropped.sum();
     IntStream.range(0, 1000).forEach(i -> log.error(page));
-    assertThat(backlog.bytes()).isLessThanOrEqualTo(Backlog.MAX_BYTES);
-    List<Line> lines = lines();
+    assertThat(backlog.bytes()).isLessThanOrEqualTo(LineQueue.MAX_BYTES);
+    List<LogLine> lines = lines();
     assertThat(lines.size()).isGreaterThan((int) kept).isEqualTo(2000 - dropped.sum());
     assertThat(backlog.bytes()).isZero();
   }
@@ -145,7 +146,7 @@ class LineAppenderTest {
       ByteArrayOutputStream wire = new ByteArrayOutputStream();
       MessageTags.codec().write(batch, wire);
       assertThat(wire.size()).isLessThanOrEqualTo(16_000);
-      assertThat(batch.lines()).allMatch(line -> line.message().length() <= Line.MAX_TEXT);
+      assertThat(batch.lines()).allMatch(line -> line.message().length() <= LogLine.MAX_TEXT);
       sent += batch.lines().size();
     }
     assertThat(sent).isEqualTo(4 * 301 + 1);
@@ -161,7 +162,7 @@ class LineAppenderTest {
     }
     log.error("failed", thrown);
     assertThat(lines().get(0).error())
-        .hasSizeLessThanOrEqualTo(Line.MAX_TEXT)
+        .hasSizeLessThanOrEqualTo(LogLine.MAX_TEXT)
         .startsWith("java.lang.IllegalStateException: layer 19")
         .contains("Caused by: java.io.IOException: the disk is full\n\tat ");
   }
@@ -171,8 +172,8 @@ class LineAppenderTest {
     attach(1, 10);
     log.info("sent, and lost");
     log.info("over the limit");
-    backlog.lose(backlog.take(Backlog.MAX_BYTES));
-    assertThat(backlog.take(Backlog.MAX_BYTES)).isEqualTo(new Message.Lines(List.of(), 2));
+    backlog.lose(backlog.take(LineQueue.MAX_BYTES));
+    assertThat(backlog.take(LineQueue.MAX_BYTES)).isEqualTo(new Message.Lines(List.of(), 2));
     assertThat(dropped.sum()).isEqualTo(2);
     assertThat(backlog.isEmpty()).isTrue();
   }

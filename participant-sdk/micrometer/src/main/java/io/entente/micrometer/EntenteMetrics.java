@@ -23,6 +23,6 @@ public final class EntenteMetrics {
    */
   public static Telemetry of(MeterRegistry registry) {
     requireNonNull(registry, "registry");
-    return (ObserverSource) client -> new Meters(registry, client);
+    return (ObserverSource) client -> new MetricsObserver(registry, client);
   }
 }

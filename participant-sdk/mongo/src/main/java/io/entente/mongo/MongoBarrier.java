@@ -13,6 +13,6 @@ public final class MongoBarrier {
 
   /** A barrier whose collections are in this database. It can be an outbox too. */
   public static Barrier of(MongoClient client, String database) {
-    return new MongoStore(new Place(client, database));
+    return new MongoStore(new MongoAccess(client, database));
   }
 }

@@ -24,6 +24,6 @@ public final class MongoIdempotence {
     if (collections < 1 || collections > MAX_COLLECTIONS) {
       throw new IllegalArgumentException("collections must be from 1 to " + MAX_COLLECTIONS);
     }
-    return new MongoRecords(new Place(client, database), collections);
+    return new MongoRecords(new MongoAccess(client, database), collections);
   }
 }

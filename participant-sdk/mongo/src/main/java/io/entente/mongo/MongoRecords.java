@@ -13,7 +13,7 @@ import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
 import io.entente.sdk.idempotence.IdempotenceStore;
-import io.entente.sdk.internal.idempotence.Records;
+import io.entente.sdk.internal.idempotence.IdempotenceRecords;
 import java.util.Date;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,15 +23,15 @@ import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
 /** Idempotence records in one or more collections, which a TTL index expires. */
-final class MongoRecords implements IdempotenceStore, Records {
+final class MongoRecords implements IdempotenceStore, IdempotenceRecords {
   private static final Document LAPSED =
       Document.parse("{$lt: [{$add: ['$renewedAt', '$leaseMs']}, '$$NOW']}");
 
-  private final Place place;
+  private final MongoAccess place;
   private final List<MongoCollection<Document>> collections;
   private volatile boolean transactions;
 
-  MongoRecords(Place place, int count) {
+  MongoRecords(MongoAccess place, int count) {
     this.place = place;
     collections =
         IntStream.range(0, count)
@@ -170,12 +170,12 @@ final class MongoRecords implements IdempotenceStore, Records {
     Bson mine = running(claim.key(), claim.holder());
     return place.withSession(
         session -> {
-          Place.begin(session);
+          MongoAccess.begin(session);
           // After a conflict with a takeover, this keeps the work from running once more.
           if (home.find(session, mine).first() == null) {
             return false;
           }
-          String result = work.run(Place.guard(session));
+          String result = work.run(MongoAccess.guard(session));
           boolean held = home.updateOne(session, mine, done(claim, result)).getMatchedCount() == 1;
           if (held) {
             session.commitTransaction();

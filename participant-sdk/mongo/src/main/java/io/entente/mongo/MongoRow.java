@@ -7,8 +7,8 @@ import com.mongodb.client.model.FindOneAndUpdateOptions;
 import com.mongodb.client.model.Updates;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.sdk.internal.barrier.Row;
 import io.entente.sdk.internal.barrier.RowAccess;
 import org.bson.Document;
 import org.bson.conversions.Bson;
@@ -38,22 +38,22 @@ final class MongoRow implements RowAccess {
   }
 
   @Override
-  public Row lock(boolean create) {
+  public BarrierRow lock(boolean create) {
     begin();
-    Row row = take(create);
-    onlyRead = row.state() != Row.State.NONE;
+    BarrierRow row = take(create);
+    onlyRead = row.state() != BarrierRow.State.NONE;
     return row;
   }
 
   /** Any error aborts the transaction on the server, so one that the work swallowed shows here. */
   @Override
-  public Row lockAfter(BarrierStore.Work work) throws Exception {
+  public BarrierRow lockAfter(BarrierStore.Work work) throws Exception {
     begin();
     work.run(local(), null);
     return take(true);
   }
 
-  private Row take(boolean create) {
+  private BarrierRow take(boolean create) {
     Document found =
         rows.findOneAndUpdate(
             session,
@@ -61,18 +61,19 @@ final class MongoRow implements RowAccess {
             Updates.combine(
                 Updates.inc("locks", 1L),
                 Updates.setOnInsert("began", began),
-                Updates.setOnInsert("state", Row.State.NONE.name())),
+                Updates.setOnInsert("state", BarrierRow.State.NONE.name())),
             new FindOneAndUpdateOptions().upsert(create));
     if (found == null) {
-      return Row.NONE;
+      return BarrierRow.NONE;
     }
     String answer = found.getString("answer");
-    return new Row(
-        Row.State.valueOf(found.getString("state")), answer == null ? null : Json.of(answer));
+    return new BarrierRow(
+        BarrierRow.State.valueOf(found.getString("state")),
+        answer == null ? null : Json.of(answer));
   }
 
   @Override
-  public void store(Row.State from, Row.State to, @Nullable Json answer) {
+  public void store(BarrierRow.State from, BarrierRow.State to, @Nullable Json answer) {
     onlyRead = false;
     Bson state = Updates.set("state", to.name());
     rows.updateOne(
@@ -95,7 +96,7 @@ final class MongoRow implements RowAccess {
   @Override
   public Object local() {
     onlyRead = false;
-    return Place.guard(session);
+    return MongoAccess.guard(session);
   }
 
   @Override
@@ -116,7 +117,7 @@ final class MongoRow implements RowAccess {
 
   private void begin() {
     if (!session.hasActiveTransaction()) {
-      Place.begin(session);
+      MongoAccess.begin(session);
     }
   }
 }

@@ -25,14 +25,14 @@ final class MongoStore implements Barrier, BarrierStore {
   private static final String COORDINATOR = "coordinator";
   private static final int PURGE_BATCH = 500;
 
-  private final Place place;
+  private final MongoAccess place;
   private final MongoCollection<Document> rows;
 
   private interface Rule {
     Answer apply(RowAccess rows) throws Exception;
   }
 
-  MongoStore(Place place) {
+  MongoStore(MongoAccess place) {
     this.place = place;
     rows = place.collection("entente_barrier");
   }
@@ -41,7 +41,8 @@ final class MongoStore implements Barrier, BarrierStore {
   public String open() {
     if (!place.hasTransactions()) {
       throw new IllegalStateException(
-          "this MongoDB is standalone, and has no transactions; make it a replica set, even of one node");
+          "this MongoDB is standalone, and has no transactions; make it a replica set, even of one"
+              + " node");
     }
     rows.createIndex(Indexes.ascending("began"));
     return place

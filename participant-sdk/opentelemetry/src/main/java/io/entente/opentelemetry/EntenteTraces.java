@@ -20,6 +20,6 @@ public final class EntenteTraces {
   /** Makes its spans with this instance, once it is given to {@link Entente#addTelemetry}. */
   public static Telemetry of(OpenTelemetry openTelemetry) {
     Tracer tracer = openTelemetry.getTracer("io.entente.sdk");
-    return (ObserverSource) client -> new Spans(tracer);
+    return (ObserverSource) client -> new TracingObserver(tracer);
   }
 }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * io.entente.sdk.RetryLater} sets the next wait. A call that gives up ends with its last failure.
  */
 public final class Retry {
-  private final Terms terms;
+  private final RetrySettings terms;
   private final Executor executor;
 
   /**
@@ -43,7 +43,7 @@ public final class Retry {
     T run() throws X;
   }
 
-  private Retry(Terms terms, Executor executor) {
+  private Retry(RetrySettings terms, Executor executor) {
     this.terms = terms;
     this.executor = executor;
   }
@@ -73,7 +73,7 @@ public final class Retry {
     BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
     Executor where = terms.hedges() == 0 ? Runnable::run : executor;
     CompletableFuture<T> result =
-        new Attempts<T>(terms, () -> begin(attempt, where), inbox::add).start();
+        new RetriedCall<T>(terms, () -> begin(attempt, where), inbox::add).start();
     result.whenComplete((value, error) -> inbox.add(() -> {}));
     try {
       while (!result.isDone()) {
@@ -98,7 +98,7 @@ public final class Retry {
    */
   public <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Supplier<? extends CompletionStage<T>> attempt) {
-    return new Attempts<T>(terms, attempt, executor).start();
+    return new RetriedCall<T>(terms, attempt, executor).start();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It only passes a cancellation on.
@@ -180,7 +180,8 @@ public final class Retry {
               && window >= 1
               && window <= 100_000
               && isWait(pause),
-          "a breaker takes a share from 0.01 to 1, a window from 1 to 100000, and a pause from 1ms to 365d");
+          "a breaker takes a share from 0.01 to 1, a window from 1 to 100000, and a pause from 1ms"
+              + " to 365d");
       breaker =
           CircuitBreakerConfig.custom()
               .failureRateThreshold((float) (failureShare * 100))
@@ -205,12 +206,12 @@ public final class Retry {
     /** Makes a retry with a budget and a breaker of its own. It needs no closing. */
     public Retry build() {
       return new Retry(
-          new Terms(
+          new RetrySettings(
               policy,
               when,
               hedgeAfter,
               hedges,
-              reserve == 0 ? null : new Budget(share, reserve),
+              reserve == 0 ? null : new RetryBudget(share, reserve),
               breaker == null ? null : CircuitBreaker.of("retry", breaker)),
           executor != null
               ? executor

@@ -4,6 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.entente.sdk.Entente;
 import io.entente.sharding.internal.Placement;
+import io.entente.sharding.internal.growth.CoordinatorApi;
+import io.entente.sharding.internal.growth.GrowthJob;
+import io.entente.sharding.internal.growth.GrowthPlan;
+import io.entente.sharding.internal.growth.SwitchResult;
+import io.entente.sharding.internal.jdbc.LogicalConnection;
+import io.entente.sharding.internal.jdbc.LogicalDataSource;
+import io.entente.sharding.internal.jdbc.RuleFollower;
+import io.entente.sharding.internal.jdbc.ShardRouter;
+import io.entente.sharding.internal.rule.PlacementRegister;
+import io.entente.sharding.internal.rule.ShardDatabase;
+import io.entente.sharding.internal.rule.WriteFence;
 import io.entente.undo.JdbcUndoLog;
 import java.io.IOException;
 import java.net.URI;
@@ -32,27 +43,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sharding implements AutoCloseable {
   private final Entente entente;
-  private final Coordinator coordinator;
-  private final Register register;
+  private final CoordinatorApi coordinator;
+  private final PlacementRegister register;
   private final GrowthJob growth;
-  final Follower follower;
+  final RuleFollower follower;
   private final DataSource dataSource;
 
-  private Sharding(Builder options, Map<String, Database> databases) {
+  private Sharding(Builder options, Map<String, ShardDatabase> databases) {
     entente = options.entente;
     Map<String, ToLongFunction<String>> functions = Map.copyOf(options.functions);
     coordinator =
-        new Coordinator(
+        new CoordinatorApi(
             entente,
             options.name,
             options.http,
             Objects.requireNonNullElseGet(options.client, HttpClient::newHttpClient),
             options.token);
-    register = new Register(databases, functions.keySet());
+    register = new PlacementRegister(databases, functions.keySet());
     growth = new GrowthJob(entente, options.name, coordinator, databases);
     follower =
-        new Follower(options.name, entente.config(options.name), register, databases, functions);
-    dataSource = LogicalSource.of(entente, follower);
+        new RuleFollower(
+            options.name, entente.config(options.name), register, databases, functions);
+    dataSource = LogicalDataSource.of(entente, follower);
   }
 
   /**
@@ -123,7 +135,7 @@ public final class Sharding implements AutoCloseable {
   public Growth grow(List<String> databases) throws SQLException, IOException {
     requireNoTransaction(entente);
     ShardingRule rule = rule().orElseThrow(() -> new IllegalStateException("there is no rule"));
-    SwitchResult result = growth.run(new Move(rule.databases(), databases));
+    SwitchResult result = growth.run(new GrowthPlan(rule.databases(), databases));
     follower.awaitVersion(coordinator.version());
     return new Growth(result.rows(), result.caughtUp(), result.pauseMillis());
   }
@@ -202,16 +214,16 @@ public final class Sharding implements AutoCloseable {
     /** Wraps the databases, makes its own three tables in each, and takes up the saved rule. */
     public Sharding open() throws SQLException, IOException {
       requireNoTransaction(entente);
-      Router.checkVersion();
-      Map<String, Database> databases = new TreeMap<>();
+      ShardRouter.checkVersion();
+      Map<String, ShardDatabase> databases = new TreeMap<>();
       for (Map.Entry<String, JdbcUndoLog.Builder> log : logs.entrySet()) {
         DataSource wrapped =
             entente.dataSource(
-                name + "." + log.getKey(), log.getValue().ignoring(Fence.TABLE).build());
-        Database database = Database.of(name, log.getKey(), wrapped);
-        Fence.createTable(database);
-        Register.createTable(database);
-        Session.createTable(database);
+                name + "." + log.getKey(), log.getValue().ignoring(WriteFence.TABLE).build());
+        ShardDatabase database = ShardDatabase.of(name, log.getKey(), wrapped);
+        WriteFence.createTable(database);
+        PlacementRegister.createTable(database);
+        LogicalConnection.createTable(database);
         databases.put(log.getKey(), database);
       }
       Sharding sharding = new Sharding(this, databases);

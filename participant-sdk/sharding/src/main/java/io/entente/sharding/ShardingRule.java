@@ -1,5 +1,6 @@
 package io.entente.sharding;
 
+import io.entente.sharding.internal.rule.RuleDefinition;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -136,15 +136,15 @@ class AnswersTest {
 
   @ParameterizedTest
   @EnumSource
-  void noQueryGetsAWrongAnswer(Engine engine) throws Exception {
-    try (Site site = new Site(engine);
+  void noQueryGetsAWrongAnswer(DatabaseKind engine) throws Exception {
+    try (ShardedSetUp site = new ShardedSetUp(engine);
         Sharding sharding = site.builder(site.entente, site.newName()).open()) {
       DataSource copy = site.pools.get("d");
       for (String table : List.of("t", "u")) {
-        Site.update(copy, "CREATE TABLE " + table + COLUMNS);
+        ShardedSetUp.update(copy, "CREATE TABLE " + table + COLUMNS);
         for (int shard = 0; shard < 4; shard++) {
-          Site.update(
-              site.pools.get(Site.TWO.get(shard % 2)),
+          ShardedSetUp.update(
+              site.pools.get(ShardedSetUp.TWO.get(shard % 2)),
               "CREATE TABLE " + table + "_" + shard + COLUMNS);
         }
         for (int id = -3; id < 13; id++) {
@@ -152,9 +152,10 @@ class AnswersTest {
           String row =
               " VALUES (%d, %d, %s)"
                   .formatted(id, Math.floorMod(id, 3), id % 5 == 0 ? "NULL" : id * id % 7);
-          Site.update(copy, "INSERT INTO " + table + row);
-          Site.update(
-              site.pools.get(Site.TWO.get(shard % 2)), "INSERT INTO " + table + "_" + shard + row);
+          ShardedSetUp.update(copy, "INSERT INTO " + table + row);
+          ShardedSetUp.update(
+              site.pools.get(ShardedSetUp.TWO.get(shard % 2)),
+              "INSERT INTO " + table + "_" + shard + row);
         }
       }
       sharding.save(

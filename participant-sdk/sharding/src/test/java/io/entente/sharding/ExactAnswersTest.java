@@ -207,24 +207,25 @@ class ExactAnswersTest {
       SELECT id FROM t WHERE id > '9' AND id < '12'
       """;
 
-  private Site site;
+  private ShardedSetUp site;
   private Sharding sharding;
   private DataSource copy;
 
   @BeforeAll
   void start() throws Exception {
-    site = new Site(() -> Engine.POSTGRESQL.create(Engine.ENGLISH));
+    site = new ShardedSetUp(() -> DatabaseKind.POSTGRESQL.create(DatabaseKind.ENGLISH));
     copy = site.pools.get("d");
     for (DataSource pool : List.of(site.pools.get("a"), site.pools.get("b"), copy)) {
-      Site.update(pool, TYPES);
+      ShardedSetUp.update(pool, TYPES);
     }
     StringBuilder columns = new StringBuilder("id BIGINT PRIMARY KEY");
     COLUMNS.forEach(column -> columns.append(", " + column.get(0) + " " + column.get(1)));
     for (int shard = 0; shard < 4; shard++) {
-      Site.update(pool(shard), "CREATE TABLE t_" + shard + " (" + columns + ")");
-      Site.update(pool(shard), "CREATE TABLE w_" + shard + " (word TEXT PRIMARY KEY)");
+      ShardedSetUp.update(pool(shard), "CREATE TABLE t_" + shard + " (" + columns + ")");
+      ShardedSetUp.update(pool(shard), "CREATE TABLE w_" + shard + " (word TEXT PRIMARY KEY)");
     }
-    Site.update(copy, "CREATE TABLE t (" + columns + "); CREATE TABLE w (word TEXT PRIMARY KEY)");
+    ShardedSetUp.update(
+        copy, "CREATE TABLE t (" + columns + "); CREATE TABLE w (word TEXT PRIMARY KEY)");
     Random random = new Random(1);
     for (int id = 0; id < 41; id++) {
       StringBuilder row = new StringBuilder(" VALUES (" + id);
@@ -232,8 +233,8 @@ class ExactAnswersTest {
         int pick = 1 + random.nextInt(column.size() - 1);
         row.append(pick == 1 ? ", NULL" : ", '" + column.get(pick) + "'");
       }
-      Site.update(copy, "INSERT INTO t" + row + ")");
-      Site.update(pool(id % 4), "INSERT INTO t_" + id % 4 + row + ")");
+      ShardedSetUp.update(copy, "INSERT INTO t" + row + ")");
+      ShardedSetUp.update(pool(id % 4), "INSERT INTO t_" + id % 4 + row + ")");
     }
     sharding = site.builder(site.entente, site.newName()).open();
     sharding.save(
@@ -241,12 +242,12 @@ class ExactAnswersTest {
             Map.of("databases", "a, b", "table.t", "modulo(id, 4)", "table.w", "hash(word, 4)")),
         0);
     String words = "INSERT INTO w (word) VALUES ('a'), ('A'), ('b'), ('B'), ('c'), ('D'), ('Z')";
-    Site.update(copy, words);
-    site.entente.inTransaction("words", tx -> Site.update(sharding.dataSource(), words));
+    ShardedSetUp.update(copy, words);
+    site.entente.inTransaction("words", tx -> ShardedSetUp.update(sharding.dataSource(), words));
   }
 
   private DataSource pool(int shard) {
-    return site.pools.get(Site.TWO.get(shard % 2));
+    return site.pools.get(ShardedSetUp.TWO.get(shard % 2));
   }
 
   @AfterAll
@@ -302,8 +303,8 @@ class ExactAnswersTest {
   @Test
   void anAggregateThatIsMadeLaterIsRefusedAndSuchAFunctionIsNot() throws Exception {
     for (DataSource pool : List.of(pool(0), pool(1))) {
-      Site.update(pool, "CREATE AGGREGATE later (INT) (sfunc = int4pl, stype = INT)");
-      Site.update(pool, "CREATE FUNCTION twice (n INT) RETURNS INT RETURN 2 * n");
+      ShardedSetUp.update(pool, "CREATE AGGREGATE later (INT) (sfunc = int4pl, stype = INT)");
+      ShardedSetUp.update(pool, "CREATE FUNCTION twice (n INT) RETURNS INT RETURN 2 * n");
     }
     assertThat(answer(sharding.dataSource(), "SELECT later(v) FROM t"))
         .startsWith(REFUSED)

@@ -4,6 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.entente.sharding.internal.growth.CoordinatorApi;
+import io.entente.sharding.internal.growth.GrowthPlan;
+import io.entente.sharding.internal.growth.ShardSwitch;
+import io.entente.sharding.internal.growth.SwitchResult;
+import io.entente.sharding.internal.rule.PlacementRegister;
+import io.entente.sharding.internal.rule.RuleDefinition;
+import io.entente.sharding.internal.rule.ShardDatabase;
+import io.entente.sharding.internal.rule.WriteFence;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -31,18 +39,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@EnumSource(Engine.class)
+@EnumSource(DatabaseKind.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class GrowthTest {
-  private static final Move MOVE = new Move(Site.TWO, Site.FOUR);
+  private static final GrowthPlan MOVE = new GrowthPlan(ShardedSetUp.TWO, ShardedSetUp.FOUR);
   private static final Duration PATIENT = Duration.ofMinutes(1);
 
-  @Parameter Engine engine;
-  private Site site;
+  @Parameter DatabaseKind engine;
+  private ShardedSetUp site;
 
   @BeforeParameterizedClassInvocation
-  void start(Engine kind) throws Exception {
-    site = new Site(kind);
+  void start(DatabaseKind kind) throws Exception {
+    site = new ShardedSetUp(kind);
   }
 
   @AfterParameterizedClassInvocation
@@ -54,8 +62,8 @@ class GrowthTest {
   }
 
   /** The databases as a worker sees them, with a hook before each of its local transactions. */
-  private Map<String, Database> worker(String rule, Ledger.Work hook) {
-    Map<String, Database> databases = new HashMap<>();
+  private Map<String, ShardDatabase> worker(String rule, ShardedAccounts.Work hook) {
+    Map<String, ShardDatabase> databases = new HashMap<>();
     site.pools.forEach(
         (name, pool) -> {
           InvocationHandler hooked =
@@ -67,35 +75,38 @@ class GrowthTest {
               Proxy.newProxyInstance(
                   getClass().getClassLoader(), new Class<?>[] {DataSource.class}, hooked);
           databases.put(
-              name, new Database(rule, name, (DataSource) source, engine == Engine.POSTGRESQL));
+              name,
+              new ShardDatabase(
+                  rule, name, (DataSource) source, engine == DatabaseKind.POSTGRESQL));
         });
     return databases;
   }
 
-  private SwitchResult change(String rule, Duration patience, Ledger.Work hook, Runnable heartbeat)
+  private SwitchResult change(
+      String rule, Duration patience, ShardedAccounts.Work hook, Runnable heartbeat)
       throws Exception {
-    return new Switch(MOVE, worker(rule, hook), site.api(rule), patience, heartbeat).run();
+    return new ShardSwitch(MOVE, worker(rule, hook), site.api(rule), patience, heartbeat).run();
   }
 
   private SwitchResult change(String rule) throws Exception {
     return change(rule, PATIENT, () -> {}, () -> {});
   }
 
-  private void copy(String rule, Ledger.Work hook) throws SQLException {
-    Map<String, Database> databases = worker(rule, hook);
+  private void copy(String rule, ShardedAccounts.Work hook) throws SQLException {
+    Map<String, ShardDatabase> databases = worker(rule, hook);
     MOVE.prepare(databases);
-    for (Move.Part part : MOVE.parts(databases)) {
+    for (GrowthPlan.Part part : MOVE.parts(databases)) {
       part.copy(databases, () -> {});
     }
   }
 
   @Test
   void theJobMovesTheShardsAndAnInstanceWithTheOldRuleGetsOnlyErrors() throws Exception {
-    try (Ledger ledger = new Ledger(site);
+    try (ShardedAccounts ledger = new ShardedAccounts(site);
         Connection slow = ledger.source.getConnection()) {
       ledger.sharding.serveGrowth(PATIENT);
 
-      assertThat(ledger.sharding.grow(Site.FOUR).rows()).isEqualTo(4);
+      assertThat(ledger.sharding.grow(ShardedSetUp.FOUR).rows()).isEqualTo(4);
 
       ledger.commit(() -> ledger.update("UPDATE @ SET balance = 7"));
       for (int id : List.of(0, 2)) {
@@ -103,19 +114,19 @@ class GrowthTest {
         assertThatThrownBy(() -> ledger.commit(() -> slow.createStatement().execute(write)))
             .hasCauseInstanceOf(SQLException.class);
       }
-      assertThatThrownBy(() -> Site.rows(slow, ledger.sql("SELECT SUM(balance) FROM @")))
+      assertThatThrownBy(() -> ShardedSetUp.rows(slow, ledger.sql("SELECT SUM(balance) FROM @")))
           .isInstanceOf(SQLException.class);
-      assertThat(Site.rows(ledger.source, ledger.sql("SELECT SUM(balance) FROM @")))
+      assertThat(ShardedSetUp.rows(ledger.source, ledger.sql("SELECT SUM(balance) FROM @")))
           .containsExactly("56");
-      assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(7);
-      assertThatThrownBy(() -> ledger.sharding.grow(Site.FOUR))
+      assertThat(ledger.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(7);
+      assertThatThrownBy(() -> ledger.sharding.grow(ShardedSetUp.FOUR))
           .hasMessageContaining("times as many");
     }
   }
 
   @Test
   void changesSinceTheCopyAreCaughtUpAndNoReadSeesTheCopy() throws Exception {
-    try (Ledger ledger = new Ledger(site)) {
+    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
       copy(ledger.name, () -> {});
       ledger.commit(
           () -> {
@@ -123,10 +134,11 @@ class GrowthTest {
             ledger.update("UPDATE @ SET balance = 3 WHERE id = 3");
             ledger.update("INSERT INTO @ (id, balance) VALUES (10, 10)");
           });
-      assertThat(Site.rows(ledger.source, ledger.sql("SELECT id FROM @"))).hasSize(8);
+      assertThat(ShardedSetUp.rows(ledger.source, ledger.sql("SELECT id FROM @"))).hasSize(8);
 
       assertThat(change(ledger.name).caughtUp()).isEqualTo(3);
-      assertThat(ledger.balances(Site.FOUR)).containsExactly(100, 100, 3, 100, 100, 100, 100, 10);
+      assertThat(ledger.balances(ShardedSetUp.FOUR))
+          .containsExactly(100, 100, 3, 100, 100, 100, 100, 10);
     }
   }
 
@@ -138,7 +150,7 @@ class GrowthTest {
         "UPDATE @ SET balance = balance WHERE id = 2"
       })
   void theSwitchWaitsForATransactionThatBeganBeforeThePause(String sql) throws Exception {
-    try (Ledger ledger = new Ledger(site)) {
+    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
       CountDownLatch waiting = new CountDownLatch(1);
       CompletableFuture<SwitchResult> grown = new CompletableFuture<>();
       ledger.rollBack(
@@ -155,13 +167,13 @@ class GrowthTest {
             waiting.await();
           });
       grown.get();
-      assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(100);
+      assertThat(ledger.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(100);
     }
   }
 
   @Test
   void aLocalTransactionThatSpansThePauseCannotCommit() throws Exception {
-    try (Ledger ledger = new Ledger(site)) {
+    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
       CountDownLatch verifying = new CountDownLatch(1);
       CompletableFuture<SwitchResult> grown = new CompletableFuture<>();
       assertThatThrownBy(
@@ -180,24 +192,26 @@ class GrowthTest {
                       }))
           .hasCauseInstanceOf(SQLTransactionRollbackException.class);
       grown.get();
-      assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(100);
+      assertThat(ledger.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(100);
     }
   }
 
   @Test
   void aTableIsNotAddedOnceTheSwitchMayHaveListedThem() throws Exception {
-    try (Ledger ledger = new Ledger(site)) {
-      Site.update(site.pools.get("a"), ledger.sql("CREATE TABLE @x_0 (id INT PRIMARY KEY)"));
+    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
+      ShardedSetUp.update(
+          site.pools.get("a"), ledger.sql("CREATE TABLE @x_0 (id INT PRIMARY KEY)"));
       Map<String, String> values = new HashMap<>(ledger.values("a, b", "modulo(id, 4)"));
       values.put(ledger.sql("table.@x"), "modulo(id, 1)");
       RuleDefinition longer = RuleDefinition.parse(values);
-      Map<String, Database> databases = worker(ledger.name, () -> {});
-      Fence first = new Fence(Database.named(databases, "a"));
-      first.change(first.state(), new Fence.State(Site.TWO, Fence.Phase.PAUSED, 1));
+      Map<String, ShardDatabase> databases = worker(ledger.name, () -> {});
+      WriteFence first = new WriteFence(ShardDatabase.named(databases, "a"));
+      first.change(
+          first.state(), new WriteFence.State(ShardedSetUp.TWO, WriteFence.Phase.PAUSED, 1));
 
       assertThatThrownBy(() -> ledger.sharding.save(ShardingRule.parse(values), 1))
           .hasMessageContaining("switch");
-      assertThatThrownBy(() -> new Register(databases, Set.of()).enter(longer))
+      assertThatThrownBy(() -> new PlacementRegister(databases, Set.of()).enter(longer))
           .hasMessageContaining("switch");
       assertThat(site.api(ledger.name).version()).isEqualTo(1);
     }
@@ -207,11 +221,11 @@ class GrowthTest {
   private Map<String, String> withFilledTable(String name, String databases) throws SQLException {
     for (String shard : List.of("a.0", "b.1", "a.2", "c.2")) {
       String[] parts = shard.split("\\.");
-      Site.update(
+      ShardedSetUp.update(
           site.pools.get(parts[0]),
           "CREATE TABLE %sx_%s (id INT PRIMARY KEY)".formatted(name, parts[1]));
     }
-    Site.update(site.pools.get("a"), "INSERT INTO " + name + "x_2 VALUES (2)");
+    ShardedSetUp.update(site.pools.get("a"), "INSERT INTO " + name + "x_2 VALUES (2)");
     return Map.of(
         "databases",
         databases,
@@ -229,9 +243,9 @@ class GrowthTest {
 
     assertThatThrownBy(() -> change(name)).hasMessageContaining(name + "x");
 
-    new Register(worker(name, () -> {}), Set.of()).enter(RuleDefinition.parse(values));
+    new PlacementRegister(worker(name, () -> {}), Set.of()).enter(RuleDefinition.parse(values));
     change(name);
-    assertThat(Site.rows(site.pools.get("c"), "SELECT id FROM " + name + "x_2"))
+    assertThat(ShardedSetUp.rows(site.pools.get("c"), "SELECT id FROM " + name + "x_2"))
         .containsExactly("2");
   }
 
@@ -240,21 +254,24 @@ class GrowthTest {
     String name = newRule("id INT PRIMARY KEY");
     RuleDefinition late = RuleDefinition.parse(withFilledTable(name, "a, b, c, d"));
     change(name);
-    Register register = new Register(worker(name, () -> {}), Set.of());
+    PlacementRegister register = new PlacementRegister(worker(name, () -> {}), Set.of());
 
     assertThatThrownBy(() -> register.enter(late)).hasMessageContaining("a." + name + "x_2");
 
-    Site.update(site.pools.get("a"), "DELETE FROM " + name + "x_2");
+    ShardedSetUp.update(site.pools.get("a"), "DELETE FROM " + name + "x_2");
     register.enter(late);
   }
 
   @Test
   void aTableThatCouldNotBeRenamedStopsTheSwitchBeforeItsDecision() throws Exception {
-    try (Ledger ledger = new Ledger(site)) {
-      Site.update(site.pools.get("a"), ledger.sql("CREATE TABLE @_2_moved (id INT)"));
+    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
+      ShardedSetUp.update(site.pools.get("a"), ledger.sql("CREATE TABLE @_2_moved (id INT)"));
       assertThatThrownBy(() -> change(ledger.name)).hasMessageContaining("_2_moved");
-      assertThat(new Fence(Database.of(ledger.name, "a", site.pools.get("a"))).state().phase())
-          .isEqualTo(Fence.Phase.OPEN);
+      assertThat(
+              new WriteFence(ShardDatabase.of(ledger.name, "a", site.pools.get("a")))
+                  .state()
+                  .phase())
+          .isEqualTo(WriteFence.Phase.OPEN);
     }
   }
 
@@ -263,13 +280,13 @@ class GrowthTest {
     String name = site.newName();
     for (String shard : List.of("a.0", "b.1", "a.2", "c.2")) {
       String[] parts = shard.split("\\.");
-      Site.update(
+      ShardedSetUp.update(
           site.pools.get(parts[0]), "CREATE TABLE %s_%s (%s)".formatted(name, parts[1], columns));
     }
-    Map<String, Database> databases = worker(name, () -> {});
+    Map<String, ShardDatabase> databases = worker(name, () -> {});
     RuleDefinition rule =
         RuleDefinition.parse(Map.of("databases", "a, b", "table." + name, "modulo(id, 3)"));
-    new Register(databases, Set.of()).enter(rule);
+    new PlacementRegister(databases, Set.of()).enter(rule);
     site.api(name).save(rule.values(), 0);
     return name;
   }
@@ -284,7 +301,7 @@ class GrowthTest {
     while (stopped.getAndSet(false)) {
       rewind(name);
       AtomicInteger left = new AtomicInteger(step++);
-      Ledger.Work hook =
+      ShardedAccounts.Work hook =
           () -> {
             if (left.getAndDecrement() == 0) {
               stopped.set(true);
@@ -305,13 +322,14 @@ class GrowthTest {
         takeOver(name);
       }
       assertThat(
-              Site.rows(site.pools.get("c"), "SELECT id, balance FROM " + name + "_2 ORDER BY id"))
+              ShardedSetUp.rows(
+                  site.pools.get("c"), "SELECT id, balance FROM " + name + "_2 ORDER BY id"))
           .as("after a stop before step %d", step)
           .containsExactly("2 101", "8 8");
-      for (Database database : worker(name, () -> {}).values()) {
-        Fence.State fence = new Fence(database).state();
-        assertThat(fence.phase()).isEqualTo(Fence.Phase.OPEN);
-        assertThat(fence.layout()).isEqualTo(Site.FOUR);
+      for (ShardDatabase database : worker(name, () -> {}).values()) {
+        WriteFence.State fence = new WriteFence(database).state();
+        assertThat(fence.phase()).isEqualTo(WriteFence.Phase.OPEN);
+        assertThat(fence.layout()).isEqualTo(ShardedSetUp.FOUR);
       }
       assertThat(
               site.api(name)
@@ -327,22 +345,23 @@ class GrowthTest {
   private void takeOver(String name) throws Exception {
     change(name);
     DataSource live = site.pools.get("c");
-    Site.update(live, "UPDATE " + name + "_2 SET balance = balance + 1");
-    Site.update(live, "DELETE FROM " + name + "_2 WHERE id = 5");
-    Site.update(live, "INSERT INTO " + name + "_2 VALUES (8, 8)");
+    ShardedSetUp.update(live, "UPDATE " + name + "_2 SET balance = balance + 1");
+    ShardedSetUp.update(live, "DELETE FROM " + name + "_2 WHERE id = 5");
+    ShardedSetUp.update(live, "INSERT INTO " + name + "_2 VALUES (8, 8)");
   }
 
   private void rewind(String name) throws Exception {
     DataSource old = site.pools.get("a");
-    Site.update(old, "ALTER TABLE IF EXISTS %s_2_moved RENAME TO %s_2".formatted(name, name));
+    ShardedSetUp.update(
+        old, "ALTER TABLE IF EXISTS %s_2_moved RENAME TO %s_2".formatted(name, name));
     for (DataSource pool : site.pools.values()) {
-      Site.update(
+      ShardedSetUp.update(
           pool, "UPDATE entente_shard_fence SET layout = 'a,b' WHERE rule_name = '" + name + "'");
     }
-    Site.update(site.pools.get("c"), "DELETE FROM " + name + "_2");
-    Site.update(old, "DELETE FROM " + name + "_2");
-    Site.update(old, "INSERT INTO " + name + "_2 VALUES (2, 100), (5, 100)");
-    Coordinator api = site.api(name);
+    ShardedSetUp.update(site.pools.get("c"), "DELETE FROM " + name + "_2");
+    ShardedSetUp.update(old, "DELETE FROM " + name + "_2");
+    ShardedSetUp.update(old, "INSERT INTO " + name + "_2 VALUES (2, 100), (5, 100)");
+    CoordinatorApi api = site.api(name);
     api.save(Map.of("databases", "a, b"), api.version());
   }
 
@@ -353,26 +372,26 @@ class GrowthTest {
             "land VARCHAR(9), id INT, seat INT UNIQUE, price DECIMAL(20, 4), ratio DOUBLE"
                 + " PRECISION, seen TIMESTAMP(6), paid BOOLEAN, photo BYTEA, note VARCHAR(9), twice"
                 + " INT GENERATED ALWAYS AS (id * 2)"
-                + (engine == Engine.H2 ? "" : " STORED")
+                + (engine == DatabaseKind.H2 ? "" : " STORED")
                 + ", PRIMARY KEY (land, id)");
     String table = name + "_2";
     DataSource old = site.pools.get("a");
-    Site.update(
+    ShardedSetUp.update(
         old,
         "INSERT INTO "
             + table
             + " (land, id, seat, price, ratio, seen, paid, photo) SELECT CONCAT('é''', MOD(n, 2)),"
             + " n, n, n * 1.0001, n / 3e0, TIMESTAMP '2026-03-29 02:30:00.000001', n > 9, "
-            + (engine == Engine.H2 ? "X'00ff'" : "'\\x00ff'")
+            + (engine == DatabaseKind.H2 ? "X'00ff'" : "'\\x00ff'")
             + " FROM GENERATE_SERIES(1, 2000) AS s (n)");
     copy(name, () -> {});
-    Site.update(old, "UPDATE " + table + " SET seat = -1 WHERE id = 1999");
-    Site.update(old, "UPDATE " + table + " SET seat = 1999 WHERE id = 2");
+    ShardedSetUp.update(old, "UPDATE " + table + " SET seat = -1 WHERE id = 1999");
+    ShardedSetUp.update(old, "UPDATE " + table + " SET seat = 1999 WHERE id = 2");
     String all = "SELECT * FROM " + table + " ORDER BY id";
-    List<String> before = Site.rows(old, all);
+    List<String> before = ShardedSetUp.rows(old, all);
 
     assertThat(change(name).rows()).isEqualTo(2000);
-    assertThat(Site.rows(site.pools.get("c"), all)).isEqualTo(before);
+    assertThat(ShardedSetUp.rows(site.pools.get("c"), all)).isEqualTo(before);
   }
 
   @Test
@@ -380,10 +399,10 @@ class GrowthTest {
     String numbered = newRule("id INT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY");
     assertThatThrownBy(() -> change(numbered)).hasMessageContaining("count would start again");
     String other = newRule("id INT PRIMARY KEY");
-    Site.update(site.pools.get("a"), "ALTER TABLE " + other + "_2 ADD note INT");
+    ShardedSetUp.update(site.pools.get("a"), "ALTER TABLE " + other + "_2 ADD note INT");
     assertThatThrownBy(() -> change(other)).hasMessageContaining("other columns");
     String referring = newRule("id INT PRIMARY KEY, boss INT");
-    Site.update(
+    ShardedSetUp.update(
         site.pools.get("a"),
         "ALTER TABLE @_2 ADD FOREIGN KEY (boss) REFERENCES @_0".replace("@", referring));
     assertThatThrownBy(() -> change(referring)).hasMessageContaining("a foreign key");

@@ -3,6 +3,8 @@ package io.entente.sharding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.entente.sharding.internal.growth.GrowthPlan;
+import io.entente.sharding.internal.rule.ShardDatabase;
 import java.sql.Connection;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,11 +18,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RuleTest {
-  private Site site;
+  private ShardedSetUp site;
 
   @BeforeAll
   void start() throws Exception {
-    site = new Site(Engine.H2);
+    site = new ShardedSetUp(DatabaseKind.H2);
   }
 
   @AfterAll
@@ -66,10 +68,10 @@ class RuleTest {
 
   @Test
   void aRuleThatDoesNotFitTheDatabasesIsNotSaved() throws Exception {
-    try (Ledger ledger = new Ledger(site)) {
+    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
       String table = "table." + ledger.name;
-      Site.update(site.pools.get("a"), "CREATE TABLE extra_0 (id INT PRIMARY KEY)");
-      Site.update(site.pools.get("a"), "CREATE TABLE heap_0 (id INT)");
+      ShardedSetUp.update(site.pools.get("a"), "CREATE TABLE extra_0 (id INT PRIMARY KEY)");
+      ShardedSetUp.update(site.pools.get("a"), "CREATE TABLE heap_0 (id INT)");
       Map.of(
               Map.of("databases", "a, z"), "there is no database \"z\"",
               Map.of("databases", "b, a"), "only a growth moves them",
@@ -90,15 +92,16 @@ class RuleTest {
       assertThatThrownBy(() -> ledger.sharding.save(right, 0)).hasMessageContaining("409");
       try (Connection earlier = ledger.source.getConnection()) {
         assertThat(ledger.sharding.save(right, 1)).isEqualTo(2);
-        assertThat(Site.rows(ledger.source, "SELECT COUNT(*) FROM extra")).containsExactly("0");
-        assertThat(Site.rows(earlier, ledger.sql("SELECT id FROM @"))).hasSize(8);
+        assertThat(ShardedSetUp.rows(ledger.source, "SELECT COUNT(*) FROM extra"))
+            .containsExactly("0");
+        assertThat(ShardedSetUp.rows(earlier, ledger.sql("SELECT id FROM @"))).hasSize(8);
       }
     }
   }
 
   @Test
   void anInstanceThatIsHandedAWrongRuleKeepsItsOwn() throws Exception {
-    try (Ledger ledger = new Ledger(site)) {
+    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
       site.api(ledger.name).save(ledger.values("a, b", "hash(id, 4)"), 1);
 
       try (Sharding late = site.builder(site.coordinator.connect("bank"), ledger.name).open()) {
@@ -108,28 +111,30 @@ class RuleTest {
         ledger.sharding.follower.awaitVersion(2);
         assertThat(ledger.sharding.rule().orElseThrow().values()).containsValue("modulo(id, 4)");
         ledger.commit(() -> ledger.update("UPDATE @ SET balance = 1 WHERE id IN (1, 2)"));
-        assertThat(ledger.balances(Site.TWO)).startsWith(100, 1, 1, 100);
+        assertThat(ledger.balances(ShardedSetUp.TWO)).startsWith(100, 1, 1, 100);
 
         late.save(changed(ledger, Map.of()), 2);
-        assertThat(Site.rows(late.dataSource(), ledger.sql("SELECT id FROM @"))).hasSize(8);
+        assertThat(ShardedSetUp.rows(late.dataSource(), ledger.sql("SELECT id FROM @"))).hasSize(8);
       }
     }
   }
 
   @Test
   void aNewDatabaseThatIsAnOldOneUnderAnotherNameIsRefused() throws Exception {
-    try (Ledger ledger = new Ledger(site)) {
-      Map<String, Database> databases = new HashMap<>();
+    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
+      Map<String, ShardDatabase> databases = new HashMap<>();
       for (int i = 0; i < 4; i++) {
-        String name = Site.FOUR.get(i);
-        databases.put(name, Database.of(ledger.name, name, site.pools.get(Site.TWO.get(i % 2))));
+        String name = ShardedSetUp.FOUR.get(i);
+        databases.put(
+            name, ShardDatabase.of(ledger.name, name, site.pools.get(ShardedSetUp.TWO.get(i % 2))));
       }
-      assertThatThrownBy(() -> new Move(Site.TWO, Site.FOUR).prepare(databases))
+      assertThatThrownBy(
+              () -> new GrowthPlan(ShardedSetUp.TWO, ShardedSetUp.FOUR).prepare(databases))
           .hasMessage("the pool of database c leads to database a");
     }
   }
 
-  private static ShardingRule changed(Ledger ledger, Map<String, String> change) {
+  private static ShardingRule changed(ShardedAccounts ledger, Map<String, String> change) {
     Map<String, String> values = new HashMap<>(ledger.values("a, b", "modulo(id, 4)"));
     values.putAll(change);
     return ShardingRule.parse(values);

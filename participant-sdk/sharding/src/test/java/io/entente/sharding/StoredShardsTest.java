@@ -49,18 +49,18 @@ class StoredShardsTest {
                 .database("b", b)
                 .open()) {
       String fences = "SELECT DISTINCT layout, phase FROM entente_shard_fence";
-      assertThat(Site.rows(a, fences)).containsExactly("a PAUSED");
+      assertThat(ShardedSetUp.rows(a, fences)).containsExactly("a PAUSED");
 
       sharding.serveGrowth(Duration.ofMinutes(1));
       await()
           .atMost(Duration.ofMinutes(1))
           .untilAsserted(
               () -> {
-                assertThat(Site.rows(a, fences)).containsExactly("a,b OPEN");
-                assertThat(sharding.rule().map(ShardingRule::databases)).hasValue(Site.TWO);
+                assertThat(ShardedSetUp.rows(a, fences)).containsExactly("a,b OPEN");
+                assertThat(sharding.rule().map(ShardingRule::databases)).hasValue(ShardedSetUp.TWO);
               });
 
-      assertThat(Site.rows(b, "SELECT id, balance FROM by_modulo_1"))
+      assertThat(ShardedSetUp.rows(b, "SELECT id, balance FROM by_modulo_1"))
           .containsExactlyInAnyOrder("1 100", "3 100");
       DataSource source = sharding.dataSource();
       List<Long> ids = List.of(1L, 2L, 3L, 4L);
@@ -95,8 +95,8 @@ class StoredShardsTest {
   }
 
   private HikariDataSource load(String script) throws SQLException {
-    HikariDataSource pool = Engine.H2.create();
-    Site.update(pool, "RUNSCRIPT FROM '" + data.resolve(script) + "' CHARSET 'UTF-8'");
+    HikariDataSource pool = DatabaseKind.H2.create();
+    ShardedSetUp.update(pool, "RUNSCRIPT FROM '" + data.resolve(script) + "' CHARSET 'UTF-8'");
     return pool;
   }
 

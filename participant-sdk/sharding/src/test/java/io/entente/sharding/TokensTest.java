@@ -1,13 +1,18 @@
 package io.entente.sharding;
 
-import static io.entente.coordinator.internal.engine.Principal.Role.CALLER;
-import static io.entente.coordinator.internal.engine.Principal.Role.OPERATOR;
-import static io.entente.coordinator.internal.engine.Principal.Role.PARTICIPANT;
+import static io.entente.coordinator.internal.transaction.state.Principal.Role.CALLER;
+import static io.entente.coordinator.internal.transaction.state.Principal.Role.OPERATOR;
+import static io.entente.coordinator.internal.transaction.state.Principal.Role.PARTICIPANT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.entente.coordinator.internal.access.TokenFile;
+import io.entente.coordinator.internal.api.access.TokenFile;
 import io.entente.sdk.Entente;
+import io.entente.sharding.internal.growth.CoordinatorApi;
+import io.entente.sharding.internal.growth.GrowthPlan;
+import io.entente.sharding.internal.growth.ShardSwitch;
+import io.entente.sharding.internal.growth.SwitchResult;
+import io.entente.sharding.internal.rule.ShardDatabase;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,8 +29,8 @@ import org.junit.jupiter.api.io.TempDir;
 class TokensTest {
   private static final List<String> OWN = List.of("ledger*");
 
-  private Site site;
-  private Ledger ledger;
+  private ShardedSetUp site;
+  private ShardedAccounts ledger;
   private String admin;
   private String plain;
 
@@ -36,8 +41,8 @@ class TokensTest {
     admin = file.create("admin", Map.of(CALLER, OWN, OPERATOR, OWN), Instant.EPOCH);
     plain = file.create("plain", Map.of(PARTICIPANT, OWN), Instant.EPOCH);
     String bank = file.create("bank", Map.of(CALLER, OWN, PARTICIPANT, OWN), Instant.EPOCH);
-    site = new Site(Engine.H2, Map.of("tokens", path.toString()), bank, admin);
-    ledger = new Ledger(site);
+    site = new ShardedSetUp(DatabaseKind.H2, Map.of("tokens", path.toString()), bank, admin);
+    ledger = new ShardedAccounts(site);
   }
 
   @AfterEach
@@ -47,13 +52,15 @@ class TokensTest {
   }
 
   private SwitchResult change(Entente client, String token, Duration patience) throws Exception {
-    Map<String, Database> databases = new HashMap<>();
+    Map<String, ShardDatabase> databases = new HashMap<>();
     site.pools.forEach(
-        (name, pool) -> databases.put(name, new Database(ledger.name, name, pool, false)));
-    Coordinator api =
-        new Coordinator(
+        (name, pool) -> databases.put(name, new ShardDatabase(ledger.name, name, pool, false)));
+    CoordinatorApi api =
+        new CoordinatorApi(
             client, ledger.name, site.coordinator.httpAddress(), HttpClient.newHttpClient(), token);
-    return new Switch(new Move(Site.TWO, Site.FOUR), databases, api, patience, () -> {}).run();
+    return new ShardSwitch(
+            new GrowthPlan(ShardedSetUp.TWO, ShardedSetUp.FOUR), databases, api, patience, () -> {})
+        .run();
   }
 
   @Test
@@ -61,7 +68,7 @@ class TokensTest {
     try (Entente client = site.connect(plain);
         Sharding worker = site.builder(client, ledger.name).open()) {
       worker.serveGrowth(Duration.ofMinutes(1));
-      assertThat(worker.grow(Site.FOUR).rows()).isEqualTo(4);
+      assertThat(worker.grow(ShardedSetUp.FOUR).rows()).isEqualTo(4);
       assertThat(site.api(ledger.name).version()).isEqualTo(2);
     }
   }
@@ -71,7 +78,7 @@ class TokensTest {
     assertThatThrownBy(() -> change(site.entente, plain, Duration.ZERO))
         .hasMessageContaining("403");
     ledger.commit(() -> ledger.update("UPDATE @ SET balance = 7"));
-    assertThat(ledger.balances(Site.TWO)).hasSize(8).containsOnly(7);
+    assertThat(ledger.balances(ShardedSetUp.TWO)).hasSize(8).containsOnly(7);
   }
 
   @Test
@@ -85,7 +92,7 @@ class TokensTest {
           });
       ledger.commit(() -> ledger.update("UPDATE @ SET balance = balance + 1"));
       change(client, admin, Duration.ofMinutes(1));
-      assertThat(ledger.balances(Site.FOUR)).hasSize(8).containsOnly(101);
+      assertThat(ledger.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(101);
     }
   }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.entente.sdk.RolledBackException;
+import io.entente.sharding.internal.rule.ShardDatabase;
+import io.entente.sharding.internal.rule.WriteFence;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -24,17 +26,17 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@EnumSource(Engine.class)
+@EnumSource(DatabaseKind.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class WritesTest {
-  @Parameter Engine engine;
-  private Site site;
-  private Ledger ledger;
+  @Parameter DatabaseKind engine;
+  private ShardedSetUp site;
+  private ShardedAccounts ledger;
 
   @BeforeParameterizedClassInvocation
-  void start(Engine kind) throws Exception {
-    site = new Site(kind);
-    ledger = new Ledger(site);
+  void start(DatabaseKind kind) throws Exception {
+    site = new ShardedSetUp(kind);
+    ledger = new ShardedAccounts(site);
   }
 
   @AfterParameterizedClassInvocation
@@ -101,7 +103,7 @@ class WritesTest {
                 }
               }
             }
-            assertThat(ledger.balances(Site.TWO)).hasSize(8).containsOnly(98);
+            assertThat(ledger.balances(ShardedSetUp.TWO)).hasSize(8).containsOnly(98);
           });
       ledger.awaitUntouched();
     }
@@ -122,7 +124,7 @@ class WritesTest {
   void aCommitKeepsEveryShard() throws SQLException {
     ledger.commit(
         () -> ledger.update("INSERT INTO @ (id, balance) VALUES (8, 1), (9, 2), (10, 3)"));
-    assertThat(ledger.balances(Site.TWO)).hasSize(11).endsWith(1, 2, 3);
+    assertThat(ledger.balances(ShardedSetUp.TWO)).hasSize(11).endsWith(1, 2, 3);
     ledger.commit(() -> assertThat(ledger.update("DELETE FROM @ WHERE id > 7")).isEqualTo(3));
     ledger.awaitUntouched();
   }
@@ -139,9 +141,10 @@ class WritesTest {
 
   @Test
   void aCommitThatOnlyOneDatabaseTakesIsUndone() throws SQLException {
-    Fence fence = new Fence(Database.of(ledger.name, "b", site.pools.get("b")));
-    Fence.State open = fence.state();
-    Fence.State paused = new Fence.State(Site.TWO, Fence.Phase.PAUSED, open.attempt());
+    WriteFence fence = new WriteFence(ShardDatabase.of(ledger.name, "b", site.pools.get("b")));
+    WriteFence.State open = fence.state();
+    WriteFence.State paused =
+        new WriteFence.State(ShardedSetUp.TWO, WriteFence.Phase.PAUSED, open.attempt());
     fence.change(open, paused);
     try {
       assertThatThrownBy(
@@ -149,7 +152,7 @@ class WritesTest {
                   ledger.commit(
                       () -> {
                         catchThrowable(() -> ledger.update("UPDATE @ SET balance = 5"));
-                        assertThat(ledger.balances(Site.TWO)).startsWith(5, 100, 5, 100);
+                        assertThat(ledger.balances(ShardedSetUp.TWO)).startsWith(5, 100, 5, 100);
                       }))
           .hasCauseInstanceOf(SQLTransactionRollbackException.class);
     } finally {
@@ -180,7 +183,7 @@ class WritesTest {
           try (Connection connection = ledger.source.getConnection()) {
             connection.setAutoCommit(false);
             takeOne(Way.UPDATE, connection);
-            assertThat(Site.rows(connection, ledger.sql("SELECT SUM(balance) FROM @")))
+            assertThat(ShardedSetUp.rows(connection, ledger.sql("SELECT SUM(balance) FROM @")))
                 .containsExactly("792");
             connection.rollback();
           }
@@ -231,14 +234,15 @@ class WritesTest {
   @Test
   void anInsertWithoutItsHintIsNotWrittenToEveryShard() throws Exception {
     String name = site.newName();
-    Site.update(site.pools.get("a"), "CREATE TABLE " + name + "_0 (id INT PRIMARY KEY)");
-    Site.update(site.pools.get("b"), "CREATE TABLE " + name + "_1 (id INT PRIMARY KEY)");
+    ShardedSetUp.update(site.pools.get("a"), "CREATE TABLE " + name + "_0 (id INT PRIMARY KEY)");
+    ShardedSetUp.update(site.pools.get("b"), "CREATE TABLE " + name + "_1 (id INT PRIMARY KEY)");
     try (Sharding hinted = site.builder(site.entente, name).open()) {
       hinted.save(ShardingRule.parse(Map.of("databases", "a, b", "table." + name, "hint(2)")), 0);
       String insert = "INSERT INTO " + name + " (id) VALUES (1)";
-      assertThatThrownBy(() -> ledger.commit(() -> Site.update(hinted.dataSource(), insert)))
+      assertThatThrownBy(
+              () -> ledger.commit(() -> ShardedSetUp.update(hinted.dataSource(), insert)))
           .hasCauseInstanceOf(SQLException.class);
-      assertThat(Site.rows(hinted.dataSource(), "SELECT id FROM " + name)).isEmpty();
+      assertThat(ShardedSetUp.rows(hinted.dataSource(), "SELECT id FROM " + name)).isEmpty();
     }
   }
 }

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.plan.ResourceKind;
 import io.entente.sdk.Action;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Resource;
 import io.entente.sdk.Tcc;
-import io.entente.sdk.internal.Mappers;
+import io.entente.sdk.internal.DefaultMapper;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -49,7 +49,7 @@ public final class HandlerChecker {
   private final List<Invariant> afterCommit = new ArrayList<>();
   private final List<Invariant> afterRollback = new ArrayList<>();
   private SetUp setUp = () -> {};
-  private ObjectMapper mapper = Mappers.standard();
+  private ObjectMapper mapper = DefaultMapper.standard();
 
   /** What serves the resource. In Spring, that is {@code servedHandlers::serveOn}. */
   @FunctionalInterface
@@ -171,17 +171,17 @@ public final class HandlerChecker {
       throw new IllegalStateException(
           "there is nothing to check; add an invariant with always, afterCommit or afterRollback");
     }
-    Faults faults = new Faults();
-    try (Puppeteer coordinator = new Puppeteer();
+    FaultInjector faults = new FaultInjector();
+    try (ScriptedCoordinator coordinator = new ScriptedCoordinator();
         Entente first = connect(coordinator);
         Entente second = connect(coordinator)) {
       handlers.serveOn(first, faults::around);
       handlers.serveOn(second, faults::around);
       Json json = new Json(mapper.writeValueAsBytes(input));
       Set<Finding> findings = new LinkedHashSet<>();
-      for (Scenario scenario : Scenario.of(kind(coordinator))) {
+      for (CallScenario scenario : CallScenario.of(kind(coordinator))) {
         for (int round = scenario.isRace() ? RACES : 1; round > 0; round--) {
-          play(scenario, new Performance(coordinator, faults, resource, json))
+          play(scenario, new ScenarioRun(coordinator, faults, resource, json))
               .forEach(problem -> findings.add(new Finding(scenario.name(), problem)));
         }
       }
@@ -191,36 +191,36 @@ public final class HandlerChecker {
     }
   }
 
-  private Entente connect(Puppeteer coordinator) {
+  private Entente connect(ScriptedCoordinator coordinator) {
     return Entente.builder(coordinator.address(), "checker")
         .mapper(mapper)
         .closeTimeout(Duration.ofSeconds(1))
         .connect();
   }
 
-  private Kind kind(Puppeteer coordinator) {
-    Kind kind = coordinator.kinds().get(resource);
+  private ResourceKind kind(ScriptedCoordinator coordinator) {
+    ResourceKind kind = coordinator.kinds().get(resource);
     if (kind == null) {
       throw new IllegalArgumentException(
           "no handler serves "
               + Text.quote(resource)
               + "; the resources are "
               + new TreeSet<>(coordinator.kinds().keySet()));
-    } else if (kind == Kind.ACTION && afterCommit.isEmpty() && always.isEmpty()) {
+    } else if (kind == ResourceKind.ACTION && afterCommit.isEmpty() && always.isEmpty()) {
       throw new IllegalStateException(
           "an action is never rolled back; add an invariant with afterCommit");
     }
     return kind;
   }
 
-  private List<String> play(Scenario scenario, Performance performance) {
+  private List<String> play(CallScenario scenario, ScenarioRun performance) {
     try {
       setUp.run();
     } catch (Exception e) {
       throw new IllegalStateException("beforeEach has failed: " + e, e);
     }
     List<String> problems = new ArrayList<>();
-    for (Scenario.Move move : scenario.moves()) {
+    for (CallScenario.Move move : scenario.moves()) {
       String stuck = performance.play(move);
       problems.addAll(breaches(always));
       if (stuck != null) {

@@ -1,9 +1,9 @@
 package io.entente.testkit;
 
 import io.entente.coordinator.internal.server.Server;
-import io.entente.coordinator.internal.server.Setting;
-import io.entente.coordinator.internal.server.SettingValues;
-import io.entente.coordinator.internal.server.Settings;
+import io.entente.coordinator.internal.settings.ServerSettings;
+import io.entente.coordinator.internal.settings.Setting;
+import io.entente.coordinator.internal.settings.SettingValues;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.sdk.Entente;
 import java.io.IOException;
@@ -119,8 +119,8 @@ public final class TestCoordinator implements AutoCloseable {
 
   private Server startServer() {
     return temporary
-        ? Server.temporary(Settings.of(settings), InstantSource.system())
-        : new Server(Settings.of(settings), InstantSource.system());
+        ? Server.temporary(ServerSettings.of(settings), InstantSource.system())
+        : new Server(ServerSettings.of(settings), InstantSource.system());
   }
 
   private void set(Setting setting, Object value) {

@@ -6,8 +6,8 @@ import io.entente.jdbc.JdbcBarrier;
 import io.entente.sdk.DataLoss;
 import io.entente.sdk.UndoLog;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.undo.internal.jdbc.SourceWrapper;
-import io.entente.undo.internal.schema.Mappings;
+import io.entente.undo.internal.jdbc.DataSourceWrapper;
+import io.entente.undo.internal.schema.OrmMappings;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Locale;
@@ -42,7 +42,7 @@ public final class JdbcUndoLog {
 
     private final DataSource source;
     private final Set<String> trusted = new HashSet<>();
-    private final Mappings mappings = new Mappings();
+    private final OrmMappings mappings = new OrmMappings();
     private boolean assumesNoTriggers;
     private Duration lockWait = Duration.ofSeconds(10);
     private boolean createTables = true;
@@ -120,13 +120,13 @@ public final class JdbcUndoLog {
     }
 
     private void requireUnwrapped() {
-      if (SourceWrapper.isWrapped(source)) {
+      if (DataSourceWrapper.isWrapped(source)) {
         throw new IllegalArgumentException("the data source has an undo log already");
       }
     }
 
-    private Mappings copyOfMappings() {
-      Mappings copy = new Mappings();
+    private OrmMappings copyOfMappings() {
+      OrmMappings copy = new OrmMappings();
       copy.addAll(mappings);
       return copy;
     }

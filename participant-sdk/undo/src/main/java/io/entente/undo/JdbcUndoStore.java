@@ -2,26 +2,26 @@ package io.entente.undo;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.UndoLog;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.sdk.internal.undo.UndoStore;
-import io.entente.undo.internal.image.Shelf;
-import io.entente.undo.internal.image.Sweeper;
-import io.entente.undo.internal.image.Undo;
-import io.entente.undo.internal.jdbc.SourceWrapper;
-import io.entente.undo.internal.record.Database;
-import io.entente.undo.internal.record.Demand;
-import io.entente.undo.internal.schema.Catalog;
-import io.entente.undo.internal.schema.Dialect;
-import io.entente.undo.internal.schema.Exemptions;
-import io.entente.undo.internal.schema.Mappings;
+import io.entente.undo.internal.image.BranchUndo;
+import io.entente.undo.internal.image.ImageCleaner;
+import io.entente.undo.internal.image.ImageTable;
+import io.entente.undo.internal.jdbc.DataSourceWrapper;
+import io.entente.undo.internal.record.local.PoolDeadlockDetector;
+import io.entente.undo.internal.record.local.UndoDatabase;
+import io.entente.undo.internal.schema.ExemptTables;
+import io.entente.undo.internal.schema.OrmMappings;
+import io.entente.undo.internal.schema.TableCache;
 import io.entente.undo.internal.schema.TableReader;
-import io.entente.undo.internal.schema.Writers;
-import io.entente.undo.internal.sql.Parser;
+import io.entente.undo.internal.schema.UndoDialect;
+import io.entente.undo.internal.schema.WritingFunctions;
+import io.entente.undo.internal.sql.SqlParser;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -34,7 +34,7 @@ record JdbcUndoStore(
     DataSource source,
     BarrierStore barrier,
     Set<String> trusted,
-    Mappings given,
+    OrmMappings given,
     boolean assumesNoTriggers,
     long lockWaitMs)
     implements UndoLog, UndoStore {
@@ -44,41 +44,41 @@ record JdbcUndoStore(
       if (source.isWrapperFor(UndoLog.class) || connection.isWrapperFor(UndoLog.class)) {
         throw new SQLException("the data source leads to one that has an undo log already");
       }
-      Dialect dialect = Dialect.of(connection);
-      Writers writers = new Writers(dialect, trusted);
+      UndoDialect dialect = UndoDialect.of(connection);
+      WritingFunctions writers = new WritingFunctions(dialect, trusted);
       String home = dialect.find(connection, "entente_barrier").name().schema();
-      Mappings mappings = new Mappings();
+      OrmMappings mappings = new OrmMappings();
       mappings.addAll(given);
-      Database database =
-          new Database(
+      UndoDatabase database =
+          new UndoDatabase(
               dialect,
-              new Parser(dialect.syntax()),
-              new Catalog(dialect, new TableReader(dialect, writers, home, assumesNoTriggers)),
+              new SqlParser(dialect.syntax()),
+              new TableCache(dialect, new TableReader(dialect, writers, home, assumesNoTriggers)),
               writers,
               mappings,
-              new Exemptions(dialect, mappings),
-              new Shelf(connection, dialect),
-              new Demand(System::nanoTime),
+              new ExemptTables(dialect, mappings),
+              new ImageTable(connection, dialect),
+              new PoolDeadlockDetector(System::nanoTime),
               lockWaitMs,
               current);
       if (!connection.getAutoCommit()) {
         connection.rollback();
       }
       return new InUse(
-          SourceWrapper.wrap(source, database),
+          DataSourceWrapper.wrap(source, database),
           database,
           barrier,
-          new Sweeper(source, database.shelf()));
+          new ImageCleaner(source, database.shelf()));
     }
   }
 
   private record InUse(
-      DataSource dataSource, Database database, BarrierStore barrier, Sweeper sweeper)
+      DataSource dataSource, UndoDatabase database, BarrierStore barrier, ImageCleaner sweeper)
       implements Opened {
     @Override
     public Answer settle(Invocation call) throws Exception {
       if (call.phase() == Phase.CONFIRM) {
-        return sweeper.add(new Shelf.Place(call.began(), call.xid(), call.branch()))
+        return sweeper.add(new ImageTable.Place(call.began(), call.xid(), call.branch()))
             ? Answer.done(null)
             : Answer.failed("too many images are waiting to be dropped");
       }
@@ -89,7 +89,7 @@ record JdbcUndoStore(
             false,
             (local, images) -> {
               database.demand().end();
-              return new Undo(
+              return new BranchUndo(
                       (Connection) requireNonNull(local),
                       database.dialect(),
                       database.catalog(),

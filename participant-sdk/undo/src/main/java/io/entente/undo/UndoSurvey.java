@@ -1,11 +1,11 @@
 package io.entente.undo;
 
 import io.entente.protocol.internal.Text;
-import io.entente.undo.internal.jdbc.SurveyedSource;
-import io.entente.undo.internal.schema.Mappings;
-import io.entente.undo.internal.survey.Findings;
-import io.entente.undo.internal.survey.Judge;
-import io.entente.undo.internal.survey.Survey;
+import io.entente.undo.internal.jdbc.SurveyedDataSource;
+import io.entente.undo.internal.schema.OrmMappings;
+import io.entente.undo.internal.survey.DataSourceSurvey;
+import io.entente.undo.internal.survey.StatementChecker;
+import io.entente.undo.internal.survey.SurveyFindings;
 import java.util.List;
 import java.util.Set;
 import javax.sql.DataSource;
@@ -22,7 +22,7 @@ import javax.sql.DataSource;
  */
 public final class UndoSurvey {
   private final DataSource source;
-  private final Survey survey;
+  private final DataSourceSurvey survey;
   private final DataSource surveyed;
 
   /**
@@ -72,10 +72,11 @@ public final class UndoSurvey {
     }
   }
 
-  UndoSurvey(DataSource source, Set<String> trusted, Mappings mappings, boolean assumesNoTriggers) {
+  UndoSurvey(
+      DataSource source, Set<String> trusted, OrmMappings mappings, boolean assumesNoTriggers) {
     this.source = source;
-    survey = new Survey(new Judge(trusted, mappings, assumesNoTriggers));
-    surveyed = SurveyedSource.wrap(source, survey, mappings);
+    survey = new DataSourceSurvey(new StatementChecker(trusted, mappings, assumesNoTriggers));
+    surveyed = SurveyedDataSource.wrap(source, survey, mappings);
   }
 
   /** The data source to give to the application. */
@@ -85,12 +86,12 @@ public final class UndoSurvey {
 
   /** What it has found so far. Call it before the pool closes, since it may need a connection. */
   public Report report() {
-    Findings.Summary summary = survey.summary(source);
+    SurveyFindings.Summary summary = survey.summary(source);
     return new Report(
         summary.seen(), findings(summary, true), findings(summary, false), summary.omitted());
   }
 
-  private static List<Finding> findings(Findings.Summary summary, boolean refused) {
+  private static List<Finding> findings(SurveyFindings.Summary summary, boolean refused) {
     return summary.entries().stream()
         .filter(entry -> entry.refused() == refused)
         .map(

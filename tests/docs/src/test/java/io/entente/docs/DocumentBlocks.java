@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
-import io.entente.coordinator.internal.alert.Notice;
-import io.entente.coordinator.internal.cli.CliParsers;
-import io.entente.coordinator.internal.cli.Main;
-import io.entente.coordinator.internal.cli.Terminal;
-import io.entente.coordinator.internal.query.Views;
+import io.entente.coordinator.internal.api.cli.Terminal;
+import io.entente.coordinator.internal.api.query.Views;
+import io.entente.coordinator.internal.features.alerts.AlertNotice;
+import io.entente.coordinator.internal.server.launch.CliParsers;
+import io.entente.coordinator.internal.server.launch.Main;
 import io.entente.testkit.TestCoordinator;
 import io.entente.undo.internal.image.StoredImages;
 import java.io.IOException;
@@ -40,7 +40,8 @@ final class DocumentBlocks {
           CliParsers.readSettings(Files.writeString(file, text));
       case "docs/alerts.md json" ->
           assertSameJson(
-              text, Views.mapper().writeValueAsBytes(Views.mapper().readValue(text, Notice.class)));
+              text,
+              Views.mapper().writeValueAsBytes(Views.mapper().readValue(text, AlertNotice.class)));
       case "docs/undo-log.md json" ->
           assertSameJson(text, StoredImages.rewrite(text.getBytes(UTF_8)));
       default ->

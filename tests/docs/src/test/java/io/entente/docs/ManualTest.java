@@ -28,7 +28,9 @@ class ManualTest {
             language ->
                 dynamicTest(
                     "```" + language,
-                    () -> assertNone(Checks.problems(language, languages.get(language), scratch))));
+                    () ->
+                        assertNone(
+                            BlockChecks.problems(language, languages.get(language), scratch))));
   }
 
   @Test

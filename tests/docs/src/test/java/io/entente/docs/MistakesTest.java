@@ -56,7 +56,7 @@ class MistakesTest {
           spring   ¦ xml        ¦ <d><groupId>io.entente</groupId><artifactId>entente-sdk</artifactId><version>0.0</version></d> ¦ "0.0"
           """)
   void inABlock(String page, String language, String code, String cause) throws Exception {
-    assertThat(Checks.problems(language, blocks(page, language, code), scratch))
+    assertThat(BlockChecks.problems(language, blocks(page, language, code), scratch))
         .singleElement()
         .asString()
         .startsWith("docs/" + page + ".md:4: ")
@@ -86,7 +86,7 @@ class MistakesTest {
   @Test
   void inACommandAfterOneOfSeveralLines() throws Exception {
     String code = "entente tx list \\\n  --stuck\nentente tx list --stuk";
-    assertThat(Checks.problems("sh", blocks("cli", "sh", code), scratch))
+    assertThat(BlockChecks.problems("sh", blocks("cli", "sh", code), scratch))
         .singleElement()
         .asString()
         .startsWith("docs/cli.md:6: ");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import io.entente.coordinator.internal.cli.CliParsers;
+import io.entente.coordinator.internal.server.launch.CliParsers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -24,7 +24,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "bin/simulate",
     description =
-        "Runs the coordinator under simulated faults, a seed at a time, until a promise breaks or it has done enough.")
+        "Runs the coordinator under simulated faults, a seed at a time, until a promise breaks or"
+            + " it has done enough.")
 public final class Simulate implements Callable<Integer> {
   private static final int TRACE_LINES = 120;
 
@@ -78,7 +79,7 @@ public final class Simulate implements Callable<Integer> {
                 ? MINUTES.toNanos(1)
                 : Long.MAX_VALUE;
     long start = System.nanoTime();
-    Map<Rare, Long> counts = new EnumMap<>(Rare.class);
+    Map<RareEvent, Long> counts = new EnumMap<>(RareEvent.class);
     long transactions = 0;
     long done = 0;
     for (long reported = 0;
@@ -102,7 +103,7 @@ public final class Simulate implements Callable<Integer> {
             Locale.ROOT, "%,d s: %,d seeds, %,d transactions%n", seconds, done + 1, transactions);
       }
     }
-    for (Rare each : Rare.values()) {
+    for (RareEvent each : RareEvent.values()) {
       System.out.printf(
           Locale.ROOT,
           "%,14d  %s%s%n",
@@ -127,7 +128,7 @@ public final class Simulate implements Callable<Integer> {
     List<String> trace = new ArrayList<>();
     RuntimeException failure =
         requireNonNull(Simulation.run(failed, trace).failure(), "the seed did not replay");
-    String xid = failure instanceof Violation violation ? violation.xid : "";
+    String xid = failure instanceof InvariantViolation violation ? violation.xid : "";
     List<String> lines =
         trace.stream()
             .filter(
@@ -137,7 +138,7 @@ public final class Simulate implements Callable<Integer> {
     StringWriter text = new StringWriter();
     PrintWriter out = new PrintWriter(text);
     lines.subList(Math.max(0, lines.size() - TRACE_LINES), lines.size()).forEach(out::println);
-    if (!(failure instanceof Violation)) {
+    if (!(failure instanceof InvariantViolation)) {
       failure.printStackTrace(out);
     }
     out.printf(

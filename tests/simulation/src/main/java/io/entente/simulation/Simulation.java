@@ -1,6 +1,6 @@
 package io.entente.simulation;
 
-import io.entente.coordinator.internal.engine.Branch;
+import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.List;
@@ -12,27 +12,32 @@ final class Simulation {
   private static final int STARTS = 300;
   private static final int QUIET_MS = 40_000;
 
-  private final World world;
-  private final Checker checker;
-  private final Disk disk;
-  private final Node node;
-  private final List<Database> databases;
-  private final Callers callers;
-  private final Operator operator;
+  private final SimulatedWorld world;
+  private final InvariantChecker checker;
+  private final SimulatedDisk disk;
+  private final SimulatedNode node;
+  private final List<SimulatedDatabase> databases;
+  private final SimulatedCallers callers;
+  private final SimulatedOperator operator;
 
   /** What a run did, and how it failed if it did. */
-  record Result(int transactions, Map<Rare, Long> counts, @Nullable RuntimeException failure) {}
+  record Result(
+      int transactions, Map<RareEvent, Long> counts, @Nullable RuntimeException failure) {}
 
   private Simulation(long seed, @Nullable List<String> trace) {
-    world = new World(seed, trace);
-    checker = new Checker(world);
+    world = new SimulatedWorld(seed, trace);
+    checker = new InvariantChecker(world);
     databases =
-        List.of(new Database("north", world, checker), new Database("south", world, checker));
-    disk = new Disk(world, checker);
-    node = new Node(world, disk, checker, new Site(world, databases.get(0))::client);
-    Plans plans = new Plans(world, databases);
-    callers = new Callers(world, node, plans);
-    operator = new Operator(world, node, disk, plans, checker);
+        List.of(
+            new SimulatedDatabase("north", world, checker),
+            new SimulatedDatabase("south", world, checker));
+    disk = new SimulatedDisk(world, checker);
+    node =
+        new SimulatedNode(
+            world, disk, checker, new SimulatedHttpService(world, databases.get(0))::client);
+    RandomPlans plans = new RandomPlans(world, databases);
+    callers = new SimulatedCallers(world, node, plans);
+    operator = new SimulatedOperator(world, node, disk, plans, checker);
   }
 
   /** The same seed gives the same run, with a trace or without. */
@@ -53,14 +58,14 @@ final class Simulation {
     callers.defineSequences();
     checker.restores.start(node);
     if (world.chance(0.25)) {
-      new Governance(world, node, disk, databases).start();
+      new RulesWorkload(world, node, disk, databases).start();
     }
     if (world.chance(0.25)) {
       checker.scheduler.start(node, databases.get(0));
     }
-    for (Database database : databases) {
+    for (SimulatedDatabase database : databases) {
       for (String id : List.of("one", "two")) {
-        Service service = new Service(world, node, database, checker, id);
+        SimulatedService service = new SimulatedService(world, node, database, checker, id);
         world.after(world.random.nextInt(600), () -> world.every(300, service::keepConnected));
       }
       world.every(
@@ -99,13 +104,15 @@ final class Simulation {
                             xid,
                             transaction ->
                                 transaction.isStuck()
-                                    && transaction.branches().stream().anyMatch(Branch::isParked),
+                                    && transaction.branches().stream()
+                                        .anyMatch(BranchState::isParked),
                             parked -> {
                               if (!parked.orElse(false)) {
-                                throw new Violation(
+                                throw new InvariantViolation(
                                     xid,
                                     xid
-                                        + ": nothing is dropped: it neither ends nor is parked for an operator");
+                                        + ": nothing is dropped: it neither ends nor is parked for"
+                                        + " an operator");
                               }
                             })));
     world.runFor(100);
@@ -115,7 +122,7 @@ final class Simulation {
     }
     checker.atTheEnd();
     if (!callers.areDone()) {
-      throw new Violation("", "truthful answers: a caller never hears");
+      throw new InvariantViolation("", "truthful answers: a caller never hears");
     }
   }
 }

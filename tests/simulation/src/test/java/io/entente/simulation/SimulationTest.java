@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
   @Test
   void everyPromiseHoldsAndEveryFaultAndRareStateIsReached() {
-    Set<Rare> missed = EnumSet.allOf(Rare.class);
+    Set<RareEvent> missed = EnumSet.allOf(RareEvent.class);
     for (long seed = 1; seed <= 500; seed++) {
       Simulation.Result result = Simulation.run(seed, null);
       if (result.failure() != null) {

@@ -2,12 +2,12 @@ package io.entente.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.engine.Fact;
-import io.entente.coordinator.internal.journal.LogReader;
-import io.entente.coordinator.internal.journal.Store;
+import io.entente.coordinator.internal.storage.journal.JournalReader;
+import io.entente.coordinator.internal.storage.journal.RocksStore;
+import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.protocol.internal.wire.MessageTags;
 import io.entente.protocol.internal.wire.TaggedCodec;
-import io.entente.stores.Fixtures;
+import io.entente.support.StoredFixtures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ class CoverageTest {
   @Test
   void everyRecordAndFieldOfTheJournalTheRaftLogAndTheWire(@TempDir Path folder)
       throws IOException {
-    try (Stream<Path> files = Files.list(Fixtures.FORMAT_1)) {
+    try (Stream<Path> files = Files.list(StoredFixtures.FORMAT_1)) {
       for (String name : files.map(file -> file.getFileName().toString()).toList()) {
         if (name.endsWith(".zip")) {
           Path data = Directories.unpack(name, folder.resolve(name));
@@ -78,8 +78,8 @@ class CoverageTest {
   }
 
   private void seeJournal(Path data) throws IOException {
-    try (Store store = Store.openToRead(data)) {
-      LogReader log = new LogReader(store);
+    try (RocksStore store = RocksStore.openToRead(data)) {
+      JournalReader log = new JournalReader(store);
       log.scanUp(
           0,
           entries -> {

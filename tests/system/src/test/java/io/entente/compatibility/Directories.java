@@ -1,6 +1,6 @@
 package io.entente.compatibility;
 
-import io.entente.stores.Fixtures;
+import io.entente.support.StoredFixtures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ public final class Directories {
 
   /** Unpacks one of format 1, with all of its folders, and returns where. */
   public static Path unpack(String name, Path data) throws IOException {
-    try (ZipFile zip = new ZipFile(Fixtures.FORMAT_1.resolve(name).toFile())) {
+    try (ZipFile zip = new ZipFile(StoredFixtures.FORMAT_1.resolve(name).toFile())) {
       for (ZipEntry entry : Collections.list(zip.entries())) {
         Path file = data.resolve(entry.getName());
         Files.createDirectories(file.getParent());

@@ -5,28 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.RetryPolicy;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Manner;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Plan;
-import io.entente.protocol.internal.Role;
-import io.entente.protocol.internal.Status;
-import io.entente.protocol.internal.Tickets;
-import io.entente.protocol.internal.Trace;
 import io.entente.protocol.internal.Url;
-import io.entente.protocol.internal.Urls;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
-import io.entente.protocol.internal.message.Line;
+import io.entente.protocol.internal.message.LogLine;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.BranchRole;
+import io.entente.protocol.internal.plan.BranchUrls;
+import io.entente.protocol.internal.plan.ForeignProtocol;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.Plan;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
+import io.entente.protocol.internal.plan.Tickets;
+import io.entente.protocol.internal.plan.Trace;
 import io.entente.protocol.internal.wire.MessageTags;
 import io.entente.protocol.internal.wire.TaggedCodec;
-import io.entente.stores.Fixtures;
+import io.entente.support.StoredFixtures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -57,10 +57,10 @@ class FramesTest {
           BOOK,
           List.of("hold"),
           true,
-          Role.PIVOT,
+          BranchRole.PIVOT,
           RETRY,
           800,
-          new Urls(true, url("try"), url("confirm"), url("cancel")));
+          new BranchUrls(true, url("try"), url("confirm"), url("cancel")));
   private static final Plan PLAN =
       new Plan(
           "x",
@@ -73,7 +73,7 @@ class FramesTest {
           BranchPlan.sender("outbox"),
           900,
           TRACE,
-          new Manner("dtm", Map.of("X-Shop", "7"), 3000, 1000, 2, true),
+          new ForeignProtocol("dtm", Map.of("X-Shop", "7"), 3000, 1000, 2, true),
           List.of("invoice"),
           11,
           null);
@@ -81,7 +81,7 @@ class FramesTest {
   static final List<Message> FULL =
       List.of(
           new Message.Hello(1, 1, "shop", "shop-1", "a token", "1.10"),
-          new Message.Announce("quote", "a store", Kind.SERVICE, RETRY, 32, 16),
+          new Message.Announce("quote", "a store", ResourceKind.SERVICE, RETRY, 32, 16),
           new Invocation(
               "x",
               BEGAN,
@@ -97,7 +97,9 @@ class FramesTest {
               TRACE),
           new Answer(Answer.Verdict.FAILED, BOOK, "busy", 250),
           new Message.Lines(
-              List.of(new Line(5, Line.Level.WARN, "x", "pay", "shop.Till", "late", "a stack")), 4),
+              List.of(
+                  new LogLine(5, LogLine.Level.WARN, "x", "pay", "shop.Till", "late", "a stack")),
+              4),
           new Message.PlainCall("quote", BOOK, Map.of("user", "7"), 2000, TRACE),
           new Message.Progress(BEGAN, "interest", Phase.ACTION, 0.25),
           new Request.Submit(PLAN, "a store", 5000),
@@ -142,7 +144,7 @@ class FramesTest {
   static List<Message> messages(String name) throws IOException {
     TaggedCodec<Message> codec = MessageTags.codec();
     List<Message> messages = new ArrayList<>();
-    for (String line : Files.readAllLines(Fixtures.FORMAT_1.resolve(name))) {
+    for (String line : Files.readAllLines(StoredFixtures.FORMAT_1.resolve(name))) {
       byte[] frame = HexFormat.of().parseHex(line.substring(2));
       messages.addAll(codec.readAll(Arrays.copyOfRange(frame, HEADER_BYTES, frame.length)));
     }

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import io.entente.coordinator.internal.cli.Main;
-import io.entente.coordinator.internal.cli.Terminal;
-import io.entente.coordinator.internal.http.Route;
-import io.entente.coordinator.internal.server.Setting;
+import io.entente.coordinator.internal.api.cli.Terminal;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.server.launch.Main;
+import io.entente.coordinator.internal.settings.Setting;
 import io.entente.micrometer.EntenteMetrics;
 import io.entente.protocol.internal.wire.MessageTags;
 import io.entente.sdk.Barrier;

@@ -57,7 +57,7 @@ class DurabilityTest {
 
   @Test
   void postgresqlThatDoesNotWaitForItsDisk() throws SQLException {
-    HikariConfig config = Database.POSTGRESQL.fresh();
+    HikariConfig config = TestDatabase.POSTGRESQL.fresh();
     config.setConnectionInitSql("SET synchronous_commit = off");
     try (HikariDataSource pool = new HikariDataSource(config)) {
       assertRefusedUntilAccepted(pool, "synchronous_commit is off");
@@ -66,7 +66,7 @@ class DurabilityTest {
 
   @Test
   void aPostgresqlTableThatACrashWouldEmpty() throws Exception {
-    try (Shop shop = new Shop(Database.POSTGRESQL.fresh())) {
+    try (BarrierFixture shop = new BarrierFixture(TestDatabase.POSTGRESQL.fresh())) {
       Idempotence.open(JdbcIdempotence.of(shop.pool)).close();
       shop.execute("ALTER TABLE entente_barrier SET UNLOGGED");
       shop.execute("ALTER TABLE entente_idempotence SET UNLOGGED");
@@ -76,7 +76,7 @@ class DurabilityTest {
 
   @Test
   void mariadbThatDoesNotWaitForItsDisk() throws Exception {
-    try (OwnServer server = OwnServer.mariadb(folder)) {
+    try (OwnMySqlServer server = OwnMySqlServer.mariadb(folder)) {
       assertBothLogsMustBeSynced(server);
 
       server.execute("SET GLOBAL sync_binlog = 0, GLOBAL innodb_flush_log_at_trx_commit = 3");
@@ -86,7 +86,7 @@ class DurabilityTest {
 
   @Test
   void mysqlThatDoesNotWaitForItsDisk() throws Exception {
-    try (OwnServer server = OwnServer.mysql(folder)) {
+    try (OwnMySqlServer server = OwnMySqlServer.mysql(folder)) {
       assertBothLogsMustBeSynced(server);
 
       server.execute("ALTER INSTANCE DISABLE INNODB REDO_LOG");
@@ -94,7 +94,7 @@ class DurabilityTest {
     }
   }
 
-  private static void assertBothLogsMustBeSynced(OwnServer server) throws SQLException {
+  private static void assertBothLogsMustBeSynced(OwnMySqlServer server) throws SQLException {
     server.execute("SET GLOBAL sync_binlog = 1, GLOBAL innodb_flush_log_at_trx_commit = 2");
     assertRefusedUntilAccepted(server.pool, "innodb_flush_log_at_trx_commit is 2");
     for (int commits : List.of(0, 100)) {
@@ -110,8 +110,8 @@ class DurabilityTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
-  void aTableWithNoTransactionsCannotEvenBeAccepted(Database database) throws Exception {
-    try (Shop shop = new Shop(database.fresh())) {
+  void aTableWithNoTransactionsCannotEvenBeAccepted(TestDatabase database) throws Exception {
+    try (BarrierFixture shop = new BarrierFixture(database.fresh())) {
       shop.execute("ALTER TABLE entente_barrier ENGINE=MyISAM");
 
       BarrierStore store = (BarrierStore) JdbcBarrier.of(shop.pool, EnumSet.allOf(DataLoss.class));

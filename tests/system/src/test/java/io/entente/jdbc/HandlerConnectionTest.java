@@ -1,14 +1,14 @@
 package io.entente.jdbc;
 
-import static io.entente.jdbc.Shop.RESULT;
-import static io.entente.jdbc.Shop.invocation;
-import static io.entente.protocol.internal.Phase.TRY;
+import static io.entente.jdbc.BarrierFixture.RESULT;
+import static io.entente.jdbc.BarrierFixture.invocation;
+import static io.entente.protocol.internal.plan.Phase.TRY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -22,15 +22,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @ParameterizedClass
-@EnumSource(Database.class)
+@EnumSource(TestDatabase.class)
 class HandlerConnectionTest {
 
-  @Parameter Database database;
-  @AutoClose private Shop shop;
+  @Parameter TestDatabase database;
+  @AutoClose private BarrierFixture shop;
 
   @BeforeEach
   void open() throws Exception {
-    shop = new Shop(database.fresh());
+    shop = new BarrierFixture(database.fresh());
   }
 
   @Test
@@ -40,7 +40,7 @@ class HandlerConnectionTest {
         false,
         (local, none) -> {
           try (Connection connection = (Connection) local) {
-            Shop.write(connection, "kept from committing");
+            BarrierFixture.write(connection, "kept from committing");
             assertThatThrownBy(connection::commit).hasMessageContaining("may not call commit()");
             assertThatThrownBy(connection::rollback)
                 .hasMessageContaining("may not call rollback()");
@@ -61,7 +61,7 @@ class HandlerConnectionTest {
                     false,
                     (local, none) -> {
                       ((Connection) local).createStatement().execute("ROLLBACK");
-                      Shop.write(local, "half of the work");
+                      BarrierFixture.write(local, "half of the work");
                       return Answer.done(RESULT);
                     }))
         .hasMessageContaining("rolled back under the handler");
@@ -71,7 +71,7 @@ class HandlerConnectionTest {
   /** H2 and InnoDB undo all the work of a deadlock's victim, and PostgreSQL stops at any error. */
   private void swallowAFatalError(Object local) throws SQLException {
     try (Statement sql = ((Connection) local).createStatement()) {
-      if (database == Database.POSTGRESQL) {
+      if (database == TestDatabase.POSTGRESQL) {
         assertThatThrownBy(() -> sql.execute("SELECT 1 / 0")).isInstanceOf(SQLException.class);
       } else {
         sql.execute("ROLLBACK");
@@ -85,7 +85,7 @@ class HandlerConnectionTest {
     shop.call("x", TRY);
     BarrierStore.Work careless =
         (local, result) -> {
-          Shop.write(local, "lost");
+          BarrierFixture.write(local, "lost");
           swallowAFatalError(local);
           return Answer.done(null);
         };
@@ -100,16 +100,18 @@ class HandlerConnectionTest {
   void workThatTheDatabaseRolledBackUnnoticedIsNotSent() throws Exception {
     BarrierStore.Work swallowsADeadlock =
         (local, none) -> {
-          Shop.write(local, "x");
+          BarrierFixture.write(local, "x");
           try (Statement sql = ((Connection) local).createStatement()) {
             sql.execute("ROLLBACK");
           }
           return Answer.done(Json.NULL);
         };
     assertThatThrownBy(
-            () -> shop.store.send(Shop.invocation(100, "x", Phase.CHECK), swallowsADeadlock))
+            () ->
+                shop.store.send(
+                    BarrierFixture.invocation(100, "x", Phase.CHECK), swallowsADeadlock))
         .hasMessageContaining("swallow");
-    assertThat(shop.store.check(Shop.invocation(100, "x", Phase.CHECK)).verdict())
+    assertThat(shop.store.check(BarrierFixture.invocation(100, "x", Phase.CHECK)).verdict())
         .isEqualTo(Answer.Verdict.REJECTED);
     assertThat(shop.column("SELECT branch FROM entente_barrier")).hasSize(1);
   }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariConfig;
-import io.entente.protocol.internal.Phase;
+import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.idempotence.Idempotence;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,10 +20,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The answers do not depend on which driver reaches MySQL or MariaDB, or on its options. */
 class MySqlDriversTest {
-  private static Shop shop(Database database, String options) throws Exception {
+  private static BarrierFixture shop(TestDatabase database, String options) throws Exception {
     HikariConfig config = database.fresh();
     config.setJdbcUrl(config.getJdbcUrl() + "&" + options);
-    return new Shop(config);
+    return new BarrierFixture(config);
   }
 
   @ParameterizedTest
@@ -37,7 +37,7 @@ class MySqlDriversTest {
   void keysAreTheSameBytesInEveryCharacterSet(String options) throws Exception {
     List<String> keys =
         List.of("\u8ba2", "\u5355", "\ud83d\ude00", "\ud83d\ude01", "e", "E", "\u00e9");
-    try (Shop shop = shop(Database.MYSQL, options);
+    try (BarrierFixture shop = shop(TestDatabase.MYSQL, options);
         Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool))) {
       for (String key : keys) {
         assertThat(records.saveIfAbsent(key)).as(key).isTrue();
@@ -50,12 +50,13 @@ class MySqlDriversTest {
 
   @Test
   void keysInTheConnectionsCharacterSetAreRefusedUntilTheyAreConverted() throws Exception {
-    try (Shop shop = shop(Database.MYSQL, "characterEncoding=GBK");
+    try (BarrierFixture shop = shop(TestDatabase.MYSQL, "characterEncoding=GBK");
         Connection connection = shop.pool.getConnection();
         Statement sql = connection.createStatement()) {
       Idempotence.open(JdbcIdempotence.of(shop.pool)).close();
       sql.execute(
-          "INSERT INTO entente_idempotence (id, status, expires_at) VALUES ('\u8ba2\u5355', '\u597d', 9000000000000)");
+          "INSERT INTO entente_idempotence (id, status, expires_at) VALUES ('\u8ba2\u5355',"
+              + " '\u597d', 9000000000000)");
 
       String refusal =
           catchThrowable(() -> Idempotence.open(JdbcIdempotence.of(shop.pool))).getMessage();
@@ -69,11 +70,11 @@ class MySqlDriversTest {
 
   @ParameterizedTest
   @CsvSource({"MARIADB,true", "MARIADB,false", "MYSQL,true", "MYSQL,false"})
-  void aRowThatIsFoundCountsThoughItIsNotChanged(Database database, boolean affected)
+  void aRowThatIsFoundCountsThoughItIsNotChanged(TestDatabase database, boolean affected)
       throws Exception {
     // The clock stands still, as it does for two calls in one millisecond.
     String options = "sessionVariables=timestamp=2000000000&useAffectedRows=" + affected;
-    try (Shop shop = shop(database, options);
+    try (BarrierFixture shop = shop(database, options);
         Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool))) {
       assertThat(records.saveStatusIfAbsent("k", "paid")).isTrue();
       assertThat(records.saveStatusIfAbsent("k", "paid")).isFalse();
@@ -89,12 +90,12 @@ class MySqlDriversTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
-  void workThatHasWaitedOutALockIsNotRunAgain(Database database) throws Exception {
-    try (Shop shop = shop(database, "sessionVariables=innodb_lock_wait_timeout=1");
+  void workThatHasWaitedOutALockIsNotRunAgain(TestDatabase database) throws Exception {
+    try (BarrierFixture shop = shop(database, "sessionVariables=innodb_lock_wait_timeout=1");
         Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool));
         Connection holder = shop.pool.getConnection()) {
       holder.setAutoCommit(false);
-      Shop.write(holder, "held");
+      BarrierFixture.write(holder, "held");
       AtomicInteger runs = new AtomicInteger();
 
       assertThatThrownBy(

@@ -2,8 +2,8 @@ package io.entente.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.plan.Phase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -22,22 +22,22 @@ class PlainSqlTest {
 
   @ParameterizedTest
   @EnumSource(
-      value = Database.class,
+      value = TestDatabase.class,
       names = {"POSTGRESQL", "MARIADB", "MYSQL"})
-  void itFencesATryAndPurges(Database database) throws Exception {
+  void itFencesATryAndPurges(TestDatabase database) throws Exception {
     String page = Files.readString(Path.of("../../docs/http-participants.md"));
     Map<String, String> sql =
         Pattern.compile("(?m)^-- ([\\w, ]+)\n([^;]+);")
             .matcher(page)
             .results()
             .collect(Collectors.toMap(each -> each.group(1), each -> each.group(2)));
-    try (Shop shop = new Shop(database.fresh())) {
+    try (BarrierFixture shop = new BarrierFixture(database.fresh())) {
       for (String before : List.of("NONE", "CANCELLED")) {
         try (Connection connection = shop.pool.getConnection()) {
           connection.setAutoCommit(false);
           run(
               connection,
-              sql.get(database == Database.POSTGRESQL ? "insert, PostgreSQL" : "insert, MySQL"),
+              sql.get(database == TestDatabase.POSTGRESQL ? "insert, PostgreSQL" : "insert, MySQL"),
               BEGAN,
               "x",
               "b");

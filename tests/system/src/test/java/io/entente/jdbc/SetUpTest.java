@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import java.sql.Connection;
 import java.util.List;
@@ -21,9 +21,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@EnumSource(Database.class)
+@EnumSource(TestDatabase.class)
 class SetUpTest {
-  @Parameter Database database;
+  @Parameter TestDatabase database;
 
   @ParameterizedTest
   @CsvSource({"true,1", "false,1", "false,4"})
@@ -31,10 +31,10 @@ class SetUpTest {
     HikariConfig config = database.fresh();
     config.setAutoCommit(autoCommit);
     config.setMaximumPoolSize(size);
-    try (Shop shop = new Shop(config)) {
-      Shop.together(4, i -> () -> shop.call("x", Phase.TRY));
+    try (BarrierFixture shop = new BarrierFixture(config)) {
+      BarrierFixture.together(4, i -> () -> shop.call("x", Phase.TRY));
       shop.store.purge(1);
-      Shop.together(4, i -> () -> shop.call("x", Phase.CONFIRM));
+      BarrierFixture.together(4, i -> () -> shop.call("x", Phase.CONFIRM));
       assertThat(shop.effects()).containsExactlyInAnyOrder("x Try", "x Confirm");
     }
   }
@@ -44,10 +44,10 @@ class SetUpTest {
   void duplicatesTakeEffectOnceAtEveryIsolationLevel(String level) throws Exception {
     HikariConfig config = database.fresh();
     config.setTransactionIsolation("TRANSACTION_" + level);
-    try (Shop shop = new Shop(config)) {
-      assertThat(Shop.together(12, i -> () -> shop.call("x", Phase.TRY)))
-          .containsOnly(Answer.done(Shop.RESULT));
-      assertThat(Shop.together(12, i -> () -> shop.call("x", Phase.CANCEL)))
+    try (BarrierFixture shop = new BarrierFixture(config)) {
+      assertThat(BarrierFixture.together(12, i -> () -> shop.call("x", Phase.TRY)))
+          .containsOnly(Answer.done(BarrierFixture.RESULT));
+      assertThat(BarrierFixture.together(12, i -> () -> shop.call("x", Phase.CANCEL)))
           .containsOnly(Answer.done(null));
       assertThat(shop.effects()).containsExactlyInAnyOrder("x Try", "x Cancel");
     }
@@ -56,8 +56,9 @@ class SetUpTest {
   @Test
   void instancesThatStartTogetherShareOneIdAndAnotherDatabaseHasItsOwn() throws Exception {
     try (HikariDataSource pool = new HikariDataSource(database.fresh());
-        Shop other = new Shop(database.fresh())) {
-      List<String> ids = Shop.together(8, i -> ((BarrierStore) JdbcBarrier.of(pool))::open);
+        BarrierFixture other = new BarrierFixture(database.fresh())) {
+      List<String> ids =
+          BarrierFixture.together(8, i -> ((BarrierStore) JdbcBarrier.of(pool))::open);
       assertThat(ids).containsOnly(ids.get(0)).doesNotContain(other.store.open());
     }
   }
@@ -67,15 +68,16 @@ class SetUpTest {
     try (HikariDataSource pool = new HikariDataSource(database.fresh());
         Connection connection = pool.getConnection()) {
       BarrierStore store = (BarrierStore) JdbcBarrier.onExistingTables(pool);
-      String file = "barrier-" + Dialect.of(connection).name().toLowerCase(Locale.ROOT) + ".sql";
+      String file =
+          "barrier-" + JdbcDialect.of(connection).name().toLowerCase(Locale.ROOT) + ".sql";
       assertThatThrownBy(store::open).hasMessageContaining("io/entente/jdbc/" + file);
-      for (String statement : Tables.ddl(file)) {
+      for (String statement : TableSetUp.ddl(file)) {
         connection.createStatement().execute(statement);
       }
       store.open();
       assertThat(
               store.run(
-                  Shop.invocation(1, "x", Phase.TRY),
+                  BarrierFixture.invocation(1, "x", Phase.TRY),
                   false,
                   (local, none) -> Answer.done(Json.NULL)))
           .isEqualTo(Answer.done(Json.NULL));
@@ -84,7 +86,7 @@ class SetUpTest {
 
   @Test
   void tablesOfANewerFormatAreRefused() throws Exception {
-    try (Shop shop = new Shop(database.fresh())) {
+    try (BarrierFixture shop = new BarrierFixture(database.fresh())) {
       shop.execute("UPDATE entente_barrier_store SET format = 2");
       assertThatThrownBy(shop::anotherInstance).hasMessageContaining("format 2, which is newer");
     }

@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.mongodb.client.ClientSession;
 import com.zaxxer.hikari.HikariConfig;
-import io.entente.jdbc.Database;
-import io.entente.jdbc.Shop;
+import io.entente.jdbc.BarrierFixture;
+import io.entente.jdbc.JdbcFixture;
+import io.entente.jdbc.TestDatabase;
+import io.entente.mongo.MongoFixture;
 import io.entente.mongo.MongoIdempotence;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.plan.Phase;
 import io.entente.redis.RedisBarrier;
+import io.entente.redis.RedisFixture;
 import io.entente.redis.RedisIdempotence;
 import io.entente.redis.ScriptInput;
 import io.entente.redis.internal.RedisRows;
@@ -22,6 +25,7 @@ import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.storetest.StoreFixture;
 import io.entente.testkit.TestCoordinator;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -60,7 +64,8 @@ class StoreTest {
               return ScriptInput.keys("stock:{" + order.sku + "}", "sold:{" + order.sku + "}")
                   .arguments(order.count);
             },
-            "local left = redis.call('DECRBY', KEYS[1], ARGV[1]) if left < 0 then return reject('sold out') end return left",
+            "local left = redis.call('DECRBY', KEYS[1], ARGV[1]) if left < 0 then return"
+                + " reject('sold out') end return left",
             "redis.call('INCRBY', KEYS[2], ARGV[1]) -- a comment at the end",
             "redis.call('INCRBY', KEYS[1], ARGV[1])");
   }
@@ -73,7 +78,7 @@ class StoreTest {
 
   @Test
   void scriptsServeATransactionAcrossTheNodesOfACluster() throws Exception {
-    try (RedisShelf shelf = (RedisShelf) Backend.REDIS_CLUSTER.fresh();
+    try (RedisFixture shelf = (RedisFixture) Backend.REDIS_CLUSTER.fresh();
         TestCoordinator coordinator = TestCoordinator.start();
         Entente entente = client(coordinator)) {
       serveStock(entente, shelf.redis);
@@ -129,7 +134,7 @@ class StoreTest {
 
   @Test
   void aScriptThatRejectsLeavesEveryKindOfKeyAsItWas() throws Exception {
-    try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
+    try (RedisFixture shelf = (RedisFixture) Backend.REDIS.fresh()) {
       UnifiedJedis redis = shelf.redis;
       redis.hset("hash", Map.of("a", "1"));
       redis.zadd("scores", 1, "m");
@@ -137,7 +142,9 @@ class StoreTest {
       redis.expire("scores", 1000);
       BarrierStore store = shelf.open();
       String writes =
-          "redis.call('hincrby', KEYS[1], 'a', 5) redis.call('HDEL', KEYS[1], 'a') redis.call('HSET', KEYS[1], 'b', 2, 'c', 3) redis.call('RENAME', KEYS[2], KEYS[3]) redis.call('DEL', KEYS[1]) ";
+          "redis.call('hincrby', KEYS[1], 'a', 5) redis.call('HDEL', KEYS[1], 'a')"
+              + " redis.call('HSET', KEYS[1], 'b', 2, 'c', 3) redis.call('RENAME', KEYS[2],"
+              + " KEYS[3]) redis.call('DEL', KEYS[1]) ";
       int began = 0;
       for (String end :
           List.of(
@@ -147,7 +154,7 @@ class StoreTest {
               "return redis.error_reply('no')")) {
         Answer answer =
             store.run(
-                Shop.invocation(++began, "x", Phase.TRY),
+                BarrierFixture.invocation(++began, "x", Phase.TRY),
                 false,
                 (local, none) -> {
                   ((RedisRows.Turn) local)
@@ -167,10 +174,10 @@ class StoreTest {
 
   @Test
   void aResourceOnOneStoreRefusesAnInstanceOnAnother() throws Exception {
-    try (RedisShelf one = (RedisShelf) Backend.REDIS.fresh();
-        RedisShelf other = (RedisShelf) Backend.REDIS_CLUSTER.fresh();
-        Shelf mongo = Backend.MONGODB.fresh();
-        Shelf anotherMongo = Backend.MONGODB.fresh();
+    try (RedisFixture one = (RedisFixture) Backend.REDIS.fresh();
+        RedisFixture other = (RedisFixture) Backend.REDIS_CLUSTER.fresh();
+        StoreFixture mongo = Backend.MONGODB.fresh();
+        StoreFixture anotherMongo = Backend.MONGODB.fresh();
         TestCoordinator coordinator = TestCoordinator.start()) {
       serveStock(coordinator.connect("a"), one.redis);
       assertThatThrownBy(() -> serveStock(coordinator.connect("b"), other.redis))
@@ -183,7 +190,7 @@ class StoreTest {
 
   @Test
   void mongoSpreadsKeysAndRefusesAnotherCountOfCollections() throws Exception {
-    try (MongoShelf shelf = (MongoShelf) Backend.MONGODB.fresh();
+    try (MongoFixture shelf = (MongoFixture) Backend.MONGODB.fresh();
         Idempotence keys = Idempotence.open(shelf.records())) {
       IntStream.range(0, 40).forEach(i -> keys.saveIfAbsent("k" + i));
       assertThat(
@@ -203,16 +210,16 @@ class StoreTest {
 
   @Test
   void mongoHandlersThatConflictAreRunAgainAndCannotEndTheirTransaction() throws Exception {
-    try (MongoShelf shelf = (MongoShelf) Backend.MONGODB.fresh()) {
+    try (MongoFixture shelf = (MongoFixture) Backend.MONGODB.fresh()) {
       BarrierStore store = shelf.open();
       var stock = shelf.client.getDatabase(shelf.name).getCollection("stock");
       stock.insertOne(new Document("sold", 0));
-      Shop.together(
+      BarrierFixture.together(
           12,
           i ->
               () ->
                   store.run(
-                      Shop.invocation(1, "x" + i, Phase.TRY),
+                      BarrierFixture.invocation(1, "x" + i, Phase.TRY),
                       false,
                       (local, none) -> {
                         stock.updateOne(
@@ -238,16 +245,18 @@ class StoreTest {
     "MYSQL,true,READ_COMMITTED"
   })
   void jdbcRecordsWorkOnAnyPoolAndNoticeASwallowedRollback(
-      Database database, boolean autoCommit, String isolation) throws Exception {
+      TestDatabase database, boolean autoCommit, String isolation) throws Exception {
     HikariConfig config = database.fresh();
     config.setAutoCommit(autoCommit);
     config.setTransactionIsolation("TRANSACTION_" + isolation);
     config.setMaximumPoolSize(autoCommit ? 8 : 1);
-    try (JdbcShelf shelf = new JdbcShelf(config);
+    try (JdbcFixture shelf = new JdbcFixture(config);
         Idempotence keys =
             Idempotence.builder(shelf.records()).duplicateWait(Duration.ofMinutes(1)).open()) {
-      assertThat(Shop.together(8, i -> () -> keys.saveIfAbsent("s"))).containsOnlyOnce(true);
-      assertThat(Shop.together(8, i -> () -> keys.checkAndSetStatus("s", "saved", "moved")))
+      assertThat(BarrierFixture.together(8, i -> () -> keys.saveIfAbsent("s")))
+          .containsOnlyOnce(true);
+      assertThat(
+              BarrierFixture.together(8, i -> () -> keys.checkAndSetStatus("s", "saved", "moved")))
           .containsOnlyOnce(true);
       assertThatThrownBy(
               () ->
@@ -258,7 +267,7 @@ class StoreTest {
                       attempt ->
                           attempt.local(Connection.class).createStatement().execute("ROLLBACK")))
           .hasMessageContaining("swallow");
-      Shop.together(
+      BarrierFixture.together(
           8,
           i ->
               () ->
@@ -267,7 +276,7 @@ class StoreTest {
                       1,
                       Integer.class,
                       attempt -> {
-                        Shop.write(attempt.local(Connection.class), "once");
+                        BarrierFixture.write(attempt.local(Connection.class), "once");
                         return i;
                       }));
       assertThat(shelf.effects()).containsExactly("once");
@@ -276,17 +285,17 @@ class StoreTest {
 
   @Test
   void aWriteThatItsUserCouldNotUndoIsNotMade() throws Exception {
-    try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
+    try (RedisFixture shelf = (RedisFixture) Backend.REDIS.fresh()) {
       shelf.write(null, "there before");
       shelf.onEachNode(
-          node -> node.aclSetUser(RedisShelf.USER, "-@dangerous", "+info", "+config|get"));
+          node -> node.aclSetUser(RedisFixture.USER, "-@dangerous", "+info", "+config|get"));
       assertThat(
               shelf
                   .call(
                       shelf.open(),
-                      Shop.invocation(1, "x", Phase.TRY),
+                      BarrierFixture.invocation(1, "x", Phase.TRY),
                       false,
-                      Shelf.Then.REJECT,
+                      StoreFixture.Then.REJECT,
                       "")
                   .detail())
           .contains("may not run RESTORE");
@@ -296,7 +305,7 @@ class StoreTest {
 
   @Test
   void aRedisWriteThatIsSentTwiceStillSaysThatItWon() throws Exception {
-    try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh()) {
+    try (RedisFixture shelf = (RedisFixture) Backend.REDIS.fresh()) {
       UnifiedJedis resending = shelf.resending();
       try (resending;
           Idempotence keys = Idempotence.open(RedisIdempotence.of(resending))) {
@@ -313,7 +322,7 @@ class StoreTest {
 
   @Test
   void mongoWorkThatSwallowsAnErrorIsToldSo() throws Exception {
-    try (MongoShelf shelf = (MongoShelf) Backend.MONGODB.fresh();
+    try (MongoFixture shelf = (MongoFixture) Backend.MONGODB.fresh();
         Idempotence keys = Idempotence.open(shelf.records())) {
       var orders = shelf.client.getDatabase(shelf.name).getCollection("orders");
       orders.insertOne(new Document("_id", 1));
@@ -336,7 +345,7 @@ class StoreTest {
 
   @Test
   void workThatLosesARaceInTheDatabaseIsRunAgain() throws Exception {
-    try (Shelf shelf = Backend.POSTGRESQL.fresh();
+    try (StoreFixture shelf = Backend.POSTGRESQL.fresh();
         Idempotence keys = Idempotence.open(shelf.records())) {
       AtomicInteger runs = new AtomicInteger();
       keys.runInTransaction(
@@ -344,7 +353,7 @@ class StoreTest {
           1,
           Integer.class,
           attempt -> {
-            Shop.write(attempt.local(Connection.class), "once");
+            BarrierFixture.write(attempt.local(Connection.class), "once");
             if (runs.incrementAndGet() == 1) {
               throw new SQLException("could not serialize", "40001");
             }

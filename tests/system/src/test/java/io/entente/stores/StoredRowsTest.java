@@ -6,13 +6,18 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.entente.cache.Cache;
 import io.entente.compatibility.Directories;
-import io.entente.jdbc.Shop;
+import io.entente.jdbc.BarrierFixture;
+import io.entente.jdbc.JdbcFixture;
+import io.entente.mongo.MongoFixture;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.redis.RedisFixture;
 import io.entente.sdk.idempotence.Attempt;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.storetest.StoreFixture;
+import io.entente.support.StoredFixtures;
 import io.entente.testkit.TestCoordinator;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,21 +32,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class StoredRowsTest {
-  private static void load(Backend backend, Shelf shelf) throws Exception {
-    if (shelf instanceof JdbcShelf jdbc) {
+  private static void load(Backend backend, StoreFixture shelf) throws Exception {
+    if (shelf instanceof JdbcFixture jdbc) {
       jdbc.shop.execute("DROP TABLE entente_barrier");
       jdbc.shop.execute("DROP TABLE entente_barrier_store");
-      Fixtures.load(
+      StoredFixtures.load(
           jdbc.shop.pool,
           backend == Backend.MARIADB ? "mysql" : backend.name().toLowerCase(Locale.ROOT),
           "rows-jdbc.json");
-    } else if (shelf instanceof RedisShelf redis) {
-      for (JsonNode command : Fixtures.json("rows-redis.json")) {
+    } else if (shelf instanceof RedisFixture redis) {
+      for (JsonNode command : StoredFixtures.json("rows-redis.json")) {
         List<String> words = command.valueStream().map(JsonNode::asText).toList();
         redis.redis.eval("return redis.call(unpack(ARGV))", words.subList(1, 2), words);
       }
-    } else if (shelf instanceof MongoShelf mongo) {
-      Fixtures.json("rows-mongodb.json")
+    } else if (shelf instanceof MongoFixture mongo) {
+      StoredFixtures.json("rows-mongodb.json")
           .properties()
           .forEach(
               each ->
@@ -59,29 +64,43 @@ class StoredRowsTest {
   @ParameterizedTest
   @EnumSource(value = Backend.class, mode = EnumSource.Mode.EXCLUDE, names = "H2_REPLANNING")
   void rowsOfFormatOneStillHold(Backend backend) throws Exception {
-    try (Shelf shelf = backend.fresh()) {
+    try (StoreFixture shelf = backend.fresh()) {
       load(backend, shelf);
       BarrierStore store = shelf.open();
       assertThat(store.bind("first")).isEqualTo("first");
       List<Answer> repeats = new ArrayList<>();
       for (String xid : List.of("tried", "confirmed", "rejected", "cancelled")) {
         repeats.add(
-            shelf.call(store, Shop.invocation(100, xid, Phase.TRY), false, Shelf.Then.FAIL, ""));
+            shelf.call(
+                store,
+                BarrierFixture.invocation(100, xid, Phase.TRY),
+                false,
+                StoreFixture.Then.FAIL,
+                ""));
       }
       assertThat(repeats)
           .containsExactly(
               Answer.done(Json.of("\"held\"")),
               Answer.done(Json.of("\"held\"")),
-              Answer.rejected(Shelf.NO),
+              Answer.rejected(StoreFixture.NO),
               Answer.rejected("the branch has been cancelled"));
       for (String xid : List.of("tried", "confirmed")) {
-        shelf.call(store, Shop.invocation(100, xid, Phase.CONFIRM), false, Shelf.Then.SUCCEED, "");
+        shelf.call(
+            store,
+            BarrierFixture.invocation(100, xid, Phase.CONFIRM),
+            false,
+            StoreFixture.Then.SUCCEED,
+            "");
       }
       assertThat(shelf.effects()).containsExactly("tried Confirm of held");
       assertThat(
               shelf
                   .call(
-                      store, Shop.invocation(1, "purged", Phase.TRY), false, Shelf.Then.SUCCEED, "")
+                      store,
+                      BarrierFixture.invocation(1, "purged", Phase.TRY),
+                      false,
+                      StoreFixture.Then.SUCCEED,
+                      "")
                   .detail())
           .contains("horizon");
       try (Idempotence keys = Idempotence.open(shelf.records())) {
@@ -99,10 +118,10 @@ class StoredRowsTest {
   void cacheMarksOfFormatOneStillHoldAndAPendingInvalidationArrives(@TempDir Path data)
       throws Exception {
     Directories.unpack("cache.zip", data);
-    try (RedisShelf shelf = (RedisShelf) Backend.REDIS.fresh();
+    try (RedisFixture shelf = (RedisFixture) Backend.REDIS.fresh();
         TestCoordinator coordinator =
             TestCoordinator.start(Map.of("data", data.toString(), "retention", "36500d"))) {
-      Fixtures.json("cache-redis.json")
+      StoredFixtures.json("cache-redis.json")
           .properties()
           .forEach(entry -> shelf.redis.set(entry.getKey(), entry.getValue().asText()));
       Cache.Builder<String> names =

@@ -2,11 +2,12 @@ package io.entente.coordinator.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.coordinator.internal.engine.Call;
-import io.entente.coordinator.internal.engine.Engine;
-import io.entente.coordinator.internal.engine.Terms;
-import io.entente.coordinator.internal.engine.Timers;
-import io.entente.coordinator.internal.rules.RuleBook;
+import io.entente.coordinator.internal.features.calls.PlainCallDispatcher;
+import io.entente.coordinator.internal.features.rules.RuleBook;
+import io.entente.coordinator.internal.transaction.engine.Call;
+import io.entente.coordinator.internal.transaction.engine.Engine;
+import io.entente.coordinator.internal.transaction.engine.EngineSettings;
+import io.entente.coordinator.internal.transaction.engine.Timers;
 import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
@@ -24,34 +25,35 @@ public final class Dispatcher {
   private static final int MAX_WINDOW = 4096;
   private static final int LARGE_BYTES = 64 << 10;
 
-  private final Registry registry;
+  private final ResourceRegistry registry;
   private final Engine engine;
   private final long callTimeoutMs;
   private final Timers timers = new Timers();
-  private final Web web;
+  private final UrlCaller web;
   private final BooleanSupplier mayCall;
-  private final Witness witness;
+  private final CallObserver witness;
   private final int httpWindow;
   private final int maxQueued;
 
   /** Holds a seat at every origin that calls go to. */
   private final Instance origins = Instance.ofOrigins();
 
-  private final Balancer balancer;
-  private final Health health;
-  private final PlainCalls plain;
-  private final LargeCalls large;
+  private final LoadBalancer balancer;
+  private final ResourceBreakers health;
+  private final PlainCallDispatcher plain;
+  private final LargeCallScheduler large;
   private final Set<Attempt> attempts = new LinkedHashSet<>();
   private int inFlight;
 
   /** An attempt at one of the engine's calls. */
-  private final class Attempt extends Flight {
+  private final class Attempt extends InFlightAttempt {
     /** Null once its transaction has finished, and it only keeps its place in the window. */
     private @Nullable Call call;
 
-    private Witness.@Nullable Sight sight;
+    private CallObserver.@Nullable ObservedAttempt sight;
 
-    private Attempt(Call call, Seat seat, Witness.Sight sight, long now) {
+    private Attempt(
+        Call call, ResourceInstance seat, CallObserver.ObservedAttempt sight, long now) {
       super(seat, call.isDecided(), call.attempts() == 1, timeoutMs(call), timers, health, now);
       this.call = call;
       this.sight = sight;
@@ -98,7 +100,7 @@ public final class Dispatcher {
     }
 
     @Override
-    void landed(Answer answer, boolean heard, long now) {
+    public void completed(Answer answer, boolean heard, long now) {
       attempts.remove(this);
       Call answered = call;
       if (answered == null) {
@@ -119,13 +121,13 @@ public final class Dispatcher {
 
   /** Whoever says no to {@code mayCall} calls {@link #resumeAll} once that may have changed. */
   public Dispatcher(
-      Registry registry,
+      ResourceRegistry registry,
       Engine engine,
-      Web web,
-      Terms terms,
+      UrlCaller web,
+      EngineSettings terms,
       BooleanSupplier mayCall,
-      LargeCalls large,
-      Witness witness,
+      LargeCallScheduler large,
+      CallObserver witness,
       RandomGenerator random,
       long now) {
     this.witness = witness;
@@ -136,31 +138,31 @@ public final class Dispatcher {
     this.registry = registry;
     this.engine = engine;
     callTimeoutMs = terms.callTimeoutMs();
-    balancer = new Balancer(random, mayCall);
+    balancer = new LoadBalancer(random, mayCall);
     this.large = large;
-    health = new Health(registry, witness);
-    plain = new PlainCalls(terms, engine, registry, balancer, health, timers, random, now);
+    health = new ResourceBreakers(registry, witness);
+    plain = new PlainCallDispatcher(terms, engine, registry, balancer, health, timers, random, now);
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
-  public Health health() {
+  public ResourceBreakers health() {
     return health;
   }
 
-  public PlainCalls plainCalls() {
+  public PlainCallDispatcher plainCalls() {
     return plain;
   }
 
   /** Takes new rules, which hold for the calls that are waiting too. */
   public void follow(RuleBook book, long now) {
-    List<Target> unserved = registry.prune().stream().filter(each -> !each.isServed()).toList();
+    List<CallTarget> unserved = registry.prune().stream().filter(each -> !each.isServed()).toList();
     registry.follow(book);
     health.rulesChanged();
-    unserved.stream().filter(Target::isServed).forEach(Target::endBackoff);
+    unserved.stream().filter(CallTarget::isServed).forEach(CallTarget::endBackoff);
     resumeAll(now);
   }
 
-  public List<Registry.ResourceLoad> snapshot() {
+  public List<ResourceRegistry.ResourceLoad> snapshot() {
     return registry.snapshot(health.cutOff());
   }
 
@@ -170,9 +172,9 @@ public final class Dispatcher {
     if (!call.isWanted()) {
       return;
     }
-    Target target = registry.target(call.target());
-    if (call.isHttp() && target.seats.isEmpty()) {
-      registry.seat(origins, target, httpWindow, httpWindow).serving = true;
+    CallTarget target = registry.target(call.target());
+    if (call.isHttp() && target.instances.isEmpty()) {
+      registry.register(origins, target, httpWindow, httpWindow).serving = true;
     }
     if (notBefore > now) {
       target.backingOff.put(call, timers.at(notBefore, then -> dispatch(call, 0, then)));
@@ -183,7 +185,7 @@ public final class Dispatcher {
   }
 
   public void withdraw(Call call) {
-    Target target = registry.target(call.target());
+    CallTarget target = registry.target(call.target());
     target.remove(call);
     Timers.Timer backoff = target.backingOff.remove(call);
     if (backoff != null) {
@@ -192,17 +194,17 @@ public final class Dispatcher {
   }
 
   /** Gives an instance a seat at a resource. It gets no call before {@link #activate}. */
-  public void seat(Instance instance, Message.Announce offer) {
+  public void register(Instance instance, Message.Announce offer) {
     int window = Math.max(1, Math.min(offer.window(), MAX_WINDOW));
     int concurrency = offer.concurrency() < 1 ? window : Math.min(offer.concurrency(), window);
-    instance.seats.computeIfAbsent(
+    instance.resources.computeIfAbsent(
         offer.resource(),
-        name -> registry.seat(instance, registry.target(name), window, concurrency));
+        name -> registry.register(instance, registry.target(name), window, concurrency));
   }
 
   /** Starts calls to a seat. The first instance to return ends the backoff of every call. */
   public void activate(Instance instance, String resource, long now) {
-    Seat seat = instance.seats.get(resource);
+    ResourceInstance seat = instance.resources.get(resource);
     if (seat != null && !seat.leaving) {
       activate(seat, now);
     }
@@ -210,15 +212,15 @@ public final class Dispatcher {
 
   /** Hears that a probe has connected. */
   public void reachable(String origin, long now) {
-    Target target = registry.target(origin);
+    CallTarget target = registry.target(origin);
     if (target.unreachable != null) {
       target.unreachable = null;
-      activate(target.seats.get(0), now);
+      activate(target.instances.get(0), now);
     }
   }
 
-  private void activate(Seat seat, long now) {
-    Target target = seat.target;
+  private void activate(ResourceInstance seat, long now) {
+    CallTarget target = seat.target;
     if (!target.isServed() && !seat.isBlocked()) {
       target.endBackoff();
     }
@@ -230,7 +232,7 @@ public final class Dispatcher {
 
   /** Sends an instance no more calls. Its answers still count. */
   public void retire(Instance instance, long now) {
-    for (Seat seat : instance.seats.values()) {
+    for (ResourceInstance seat : instance.resources.values()) {
       seat.leaving = true;
       registry.setServing(seat, false);
     }
@@ -240,46 +242,47 @@ public final class Dispatcher {
   /** Forgets an instance, and fails the attempts that it had not answered. */
   public void disconnected(Instance instance, String cause, long now) {
     retire(instance, now);
-    instance.seats.values().forEach(seat -> seat.target.seats.remove(seat));
-    instance.seats.clear();
+    instance.resources.values().forEach(seat -> seat.target.instances.remove(seat));
+    instance.resources.clear();
     Answer lost = Answer.failed("lost the connection to " + instance + ": " + cause);
-    instance.flights.values().forEach(flight -> flight.land(lost, false, now));
-    instance.flights.clear();
+    instance.attempts.values().forEach(flight -> flight.complete(lost, false, now));
+    instance.attempts.clear();
   }
 
   /** Takes an answer. An instance can answer only what it was sent, and only once. */
   public void answered(Instance instance, long id, Answer answer, long now) {
-    Flight flight = instance.flights.remove(id);
+    InFlightAttempt flight = instance.attempts.remove(id);
     if (flight != null) {
-      flight.land(answer, true, now);
+      flight.complete(answer, true, now);
       drain(flight.seat.target, now);
     }
   }
 
   /** Takes a sign of life from a handler. An instance can give it only for what it was sent. */
   public void progressed(Instance instance, Message.Progress news, long now) {
-    for (Flight flight : instance.flights.values()) {
+    for (InFlightAttempt flight : instance.attempts.values()) {
       if (flight instanceof Attempt attempt
           && !attempt.isOverdue()
           && attempt.call != null
           && attempt.call.take(news)) {
-        attempt.showsLife(now);
+        attempt.resetTimeout(now);
       }
     }
   }
 
   /** Takes the end of an attempt at a URL. After one that could not connect, the rest wait. */
-  public void ended(long id, Answer answer, Web.Fate fate, long now) {
-    Attempt flight = (Attempt) requireNonNull(origins.flights.remove(id));
-    Target target = flight.seat.target;
-    if (fate == Web.Fate.UNREACHABLE) {
+  public void ended(long id, Answer answer, UrlCaller.Delivery fate, long now) {
+    Attempt flight = (Attempt) requireNonNull(origins.attempts.remove(id));
+    CallTarget target = flight.seat.target;
+    if (fate == UrlCaller.Delivery.UNREACHABLE) {
       target.becomeUnreachable(answer.explanation());
     }
-    if (flight.call != null && (fate == Web.Fate.UNREACHABLE || fate == Web.Fate.UNSENT)) {
+    if (flight.call != null
+        && (fate == UrlCaller.Delivery.UNREACHABLE || fate == UrlCaller.Delivery.UNSENT)) {
       engine.unsent(flight.call, now);
     }
-    flight.land(answer, fate != Web.Fate.LOST, now);
-    if (fate == Web.Fate.ANSWERED) {
+    flight.complete(answer, fate != UrlCaller.Delivery.LOST, now);
+    if (fate == UrlCaller.Delivery.ANSWERED) {
       reachable(target.resource, now);
     }
     drain(target, now);
@@ -287,7 +290,7 @@ public final class Dispatcher {
 
   /** Goes on sending to an instance whose connection has room again. */
   public void resume(Instance instance, long now) {
-    instance.seats.values().forEach(seat -> drain(seat.target, now));
+    instance.resources.values().forEach(seat -> drain(seat.target, now));
   }
 
   public void resumeAll(long now) {
@@ -301,7 +304,7 @@ public final class Dispatcher {
 
   /** Turns new work away from a target that is far behind, and returns whether it did. */
   public boolean turnsAway(String resource) {
-    Target target = registry.find(resource);
+    CallTarget target = registry.find(resource);
     return target != null && target.turnsAway(maxQueued);
   }
 
@@ -310,13 +313,13 @@ public final class Dispatcher {
     return inFlight + plain.inFlight();
   }
 
-  private void drain(Target target, long now) {
+  private void drain(CallTarget target, long now) {
     target.phaseTwo.drain((pool, call) -> send(target, pool, call, now));
     target.forward.drain((pool, call) -> send(target, pool, call, now));
     plain.drain(target, now);
     while (!target.counted.isEmpty()) {
       Call call = target.counted.iterator().next();
-      Seat seat = target.seats.get(0);
+      ResourceInstance seat = target.instances.get(0);
       if (!seat.hasRoom(call.isDecided()) || !mayCall.getAsBoolean()) {
         return;
       }
@@ -326,21 +329,21 @@ public final class Dispatcher {
   }
 
   /** Returns whether the call is done with waiting. */
-  private boolean send(Target target, Pool pool, Call call, long now) {
+  private boolean send(CallTarget target, VersionPool pool, Call call, long now) {
     if (!call.isWanted()) {
       return true;
     } else if (!call.isHttp() && !large.admits(target, call.payloadBytes())) {
       return false;
     }
-    Balancer.Need need =
-        new Balancer.Need(
+    LoadBalancer.Request need =
+        new LoadBalancer.Request(
             pool,
             call.isDecided(),
             call.isTask(),
             call.attempts() == 0,
             call.lastInstance(),
             List.of());
-    Seat seat = balancer.choose(target, need, now);
+    ResourceInstance seat = balancer.choose(target, need, now);
     if (seat != null) {
       depart(call, seat, now);
     }
@@ -351,19 +354,19 @@ public final class Dispatcher {
     return call.timeoutMs() == 0 ? callTimeoutMs : call.timeoutMs();
   }
 
-  private void depart(Call call, Seat seat, long now) {
+  private void depart(Call call, ResourceInstance seat, long now) {
     Invocation invocation = call.depart(seat.instance.id());
     if (invocation == null) {
       return;
     }
     call.ranOn(seat.version);
     inFlight++;
-    Witness.Sight sight = witness.departed(call, invocation, seat.instance);
+    CallObserver.ObservedAttempt sight = witness.departed(call, invocation, seat.instance);
     long id = new Attempt(call, seat, sight, now).id;
     if (call.isHttp()) {
-      web.send(id, new Web.Attempt(call.url(), sight.invocation(), call.plan()));
+      web.send(id, new UrlCaller.Attempt(call.url(), sight.invocation(), call.plan()));
     } else {
-      seat.instance.outlet.send(id, sight.invocation());
+      seat.instance.connection.send(id, sight.invocation());
     }
   }
 
@@ -374,7 +377,7 @@ public final class Dispatcher {
   private void sweep(long now) {
     health.forgetAbandoned(now);
     attempts.removeIf(Attempt::letsGo);
-    for (Target target : registry.prune()) {
+    for (CallTarget target : registry.prune()) {
       target.noteBacklog();
       if (target.unreachable != null) {
         web.probe(target.resource);
@@ -394,7 +397,7 @@ public final class Dispatcher {
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
-  private void unserved(Target target, Call call, long now) {
+  private void unserved(CallTarget target, Call call, long now) {
     if (!call.isDecided()
         && call.isWanted()
         && call.attempts() == 0

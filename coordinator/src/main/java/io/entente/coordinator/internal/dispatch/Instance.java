@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Instance {
 
   /** The way to the process. No method may call back into the dispatcher. */
-  public interface Outlet {
+  public interface Connection {
     boolean hasRoom();
 
     /** Takes an {@link Invocation} or a {@link Message.PlainCall}. */
@@ -21,39 +21,39 @@ public final class Instance {
   private final String id;
   private final @Nullable String version;
   private final String address;
-  final Outlet outlet;
-  final Map<String, Seat> seats = new LinkedHashMap<>();
-  final Map<Long, Flight> flights = new LinkedHashMap<>();
+  public final Connection connection;
+  final Map<String, ResourceInstance> resources = new LinkedHashMap<>();
+  final Map<Long, InFlightAttempt> attempts = new LinkedHashMap<>();
 
   /** Counts down: ids below zero are the coordinator's, and those above are the client's. */
   private long lastId;
 
-  public Instance(String application, String id, String address, Outlet outlet) {
+  public Instance(String application, String id, String address, Connection outlet) {
     this(application, id, null, address, outlet);
   }
 
   public Instance(
-      String application, String id, @Nullable String version, String address, Outlet outlet) {
+      String application, String id, @Nullable String version, String address, Connection outlet) {
     this.application = application;
     this.id = id;
     this.version = version;
     this.address = address;
-    this.outlet = outlet;
+    this.connection = outlet;
   }
 
   /** Returns the id under which the attempt is to be sent. */
-  long add(Flight flight) {
-    flights.put(--lastId, flight);
+  long add(InFlightAttempt flight) {
+    attempts.put(--lastId, flight);
     return lastId;
   }
 
-  /** Stands for all HTTP participants, whose calls leave through {@link Web}. */
+  /** Stands for all HTTP participants, whose calls leave through {@link UrlCaller}. */
   static Instance ofOrigins() {
     return new Instance(
         "http",
         "-",
         "-",
-        new Outlet() {
+        new Connection() {
           @Override
           public boolean hasRoom() {
             return true;

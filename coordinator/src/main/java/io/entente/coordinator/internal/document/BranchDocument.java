@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Role;
 import io.entente.protocol.internal.Url;
-import io.entente.protocol.internal.Urls;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.BranchRole;
+import io.entente.protocol.internal.plan.BranchUrls;
+import io.entente.protocol.internal.plan.Mode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,61 +69,62 @@ public record BranchDocument(
   /** Takes what comes before its fields' names, such as "branches[2].". */
   public BranchPlan toPlan(String at, Mode mode) {
     if ((resource == null) == (urls == null)) {
-      throw Fields.wrong(at + "resource", "or \"urls\" is required, and not both");
+      throw FieldChecks.wrong(at + "resource", "or \"urls\" is required, and not both");
     } else if (split != null) {
-      throw Fields.wrong(at + "split", "is for the tasks of a job");
+      throw FieldChecks.wrong(at + "split", "is for the tasks of a job");
     }
     boolean callerRun =
         runBy != null
-            && Fields.choice(at + "runBy", runBy, "coordinator", "caller").equals("caller");
+            && FieldChecks.choice(at + "runBy", runBy, "coordinator", "caller").equals("caller");
     BranchPlan plan =
         new BranchPlan(
-            Fields.required(at + "name", name),
+            FieldChecks.required(at + "name", name),
             requireNonNullElse(resource, ""),
             requireNonNullElse(input, Json.NULL),
-            Fields.list(at + "after", after),
+            FieldChecks.list(at + "after", after),
             callerRun,
             role(at),
             retry == null ? null : retry.toPolicy(at + "retry"),
-            Fields.millis(at + "callTimeout", callTimeout),
+            FieldChecks.millis(at + "callTimeout", callTimeout),
             null);
     return urls == null
         ? plan
         : plan.at(toUrls(urls, at + "urls.", callerRun, mode == Mode.MESSAGE || callback != null));
   }
 
-  private @Nullable Role role(String at) {
+  private @Nullable BranchRole role(String at) {
     if (callback == null) {
-      return pivot ? Role.PIVOT : null;
+      return pivot ? BranchRole.PIVOT : null;
     } else if (pivot) {
-      throw Fields.wrong(at + "pivot", "cannot be set on a callback");
+      throw FieldChecks.wrong(at + "pivot", "cannot be set on a callback");
     }
-    return Fields.choice(at + "callback", callback, "commit", "rollback").equals("commit")
-        ? Role.AFTER_COMMIT
-        : Role.AFTER_ROLLBACK;
+    return FieldChecks.choice(at + "callback", callback, "commit", "rollback").equals("commit")
+        ? BranchRole.AFTER_COMMIT
+        : BranchRole.AFTER_ROLLBACK;
   }
 
-  private static Urls toUrls(UrlsDocument given, String at, boolean callerRun, boolean actionOnly) {
+  private static BranchUrls toUrls(
+      UrlsDocument given, String at, boolean callerRun, boolean actionOnly) {
     boolean tcc = given.reserve != null || given.confirm != null || given.cancel != null;
     if (tcc && (given.action != null || given.compensate != null)) {
-      throw Fields.wrong(
+      throw FieldChecks.wrong(
           at + "action", "and \"compensate\" cannot go with \"try\", \"confirm\" or \"cancel\"");
     } else if (actionOnly && (tcc || given.compensate != null)) {
-      throw Fields.wrong(at + "action", "is the only URL of a delivery or a callback");
+      throw FieldChecks.wrong(at + "action", "is the only URL of a delivery or a callback");
     }
     String field = at + (tcc ? "try" : "action");
     String forward = tcc ? given.reserve : given.action;
-    Url first = Fields.url(field, callerRun ? forward : Fields.required(field, forward));
+    Url first = FieldChecks.url(field, callerRun ? forward : FieldChecks.required(field, forward));
     return tcc
-        ? new Urls(
+        ? new BranchUrls(
             true,
             first,
             required(at + "confirm", given.confirm),
             required(at + "cancel", given.cancel))
-        : Urls.step(first, Fields.url(at + "compensate", given.compensate));
+        : BranchUrls.step(first, FieldChecks.url(at + "compensate", given.compensate));
   }
 
   private static @Nullable Url required(String field, @Nullable String url) {
-    return Fields.url(field, Fields.required(field, url));
+    return FieldChecks.url(field, FieldChecks.required(field, url));
   }
 }

@@ -1,11 +1,11 @@
 package io.entente.coordinator.internal.document;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.entente.protocol.internal.BranchPlan;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Plan;
-import io.entente.protocol.internal.Trace;
-import io.entente.protocol.internal.Urls;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.BranchUrls;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Plan;
+import io.entente.protocol.internal.plan.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -26,23 +26,23 @@ public record PlanDocument(
     @Nullable List<@Nullable BranchDocument> branches) {
 
   public Plan toPlan(@Nullable Trace trace) {
-    String id = Fields.required("xid", xid);
+    String id = FieldChecks.required("xid", xid);
     Mode rules =
         Mode.valueOf(
-            Fields.choice("mode", mode, "tcc", "saga", "message").toUpperCase(Locale.ROOT));
+            FieldChecks.choice("mode", mode, "tcc", "saga", "message").toUpperCase(Locale.ROOT));
     return new Plan(
         id,
         rules,
         open,
-        Fields.millis("timeout", timeout),
-        Fields.labels(labels),
+        FieldChecks.millis("timeout", timeout),
+        FieldChecks.labels(labels),
         branches(rules),
         retry == null ? null : retry.toPolicy("retry"),
         sender(),
-        Fields.millisOrZero("delay", delay),
+        FieldChecks.millisOrZero("delay", delay),
         trace,
         null,
-        Fields.list("numbers", numbers));
+        FieldChecks.list("numbers", numbers));
   }
 
   /** The same terms, under another xid and mode and with other branches. */
@@ -66,7 +66,9 @@ public record PlanDocument(
       return null;
     }
     BranchPlan sender = BranchPlan.sender(check);
-    return check.contains("/") ? sender.at(Urls.step(Fields.url("check", check), null)) : sender;
+    return check.contains("/")
+        ? sender.at(BranchUrls.step(FieldChecks.url("check", check), null))
+        : sender;
   }
 
   /** A saga's step that says nothing of its order follows the step above it. */
@@ -74,14 +76,15 @@ public record PlanDocument(
     List<BranchPlan> plans = new ArrayList<>();
     List<String> above = List.of();
     for (BranchDocument document :
-        Fields.list("branches", open ? branches : Fields.required("branches", branches))) {
+        FieldChecks.list(
+            "branches", open ? branches : FieldChecks.required("branches", branches))) {
       String at = "branches[" + plans.size() + "].";
       BranchPlan plan = document.toPlan(at, rules);
       if (!open
           && plan.urls() != null
           && !plan.isCallback()
           && plan.urls().tcc() != (rules == Mode.TCC)) {
-        throw Fields.wrong(
+        throw FieldChecks.wrong(
             at + "urls",
             rules == Mode.TCC
                 ? "needs try, confirm and cancel in mode tcc"

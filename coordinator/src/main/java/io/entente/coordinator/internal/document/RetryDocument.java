@@ -21,25 +21,25 @@ public record RetryDocument(
 
   public RetryPolicy toPolicy(String field) {
     String growth =
-        Fields.choice(
+        FieldChecks.choice(
             field + ".kind",
             requireNonNullElse(kind, "exponential"),
             "never",
             "fixed",
             "linear",
             "exponential");
-    long capMs = Fields.millis(field + ".max", max);
+    long capMs = FieldChecks.millis(field + ".max", max);
     Duration first =
         Duration.ofMillis(
             initial == null
                 ? Math.min(INITIAL_MS, max == null ? MAX_MS : capMs)
-                : Fields.millis(field + ".initial", initial));
+                : FieldChecks.millis(field + ".initial", initial));
     Duration cap = Duration.ofMillis(max == null ? Math.max(MAX_MS, first.toMillis()) : capMs);
-    Duration elapsed = Duration.ofMillis(Fields.millis(field + ".maxElapsed", maxElapsed));
+    Duration elapsed = Duration.ofMillis(FieldChecks.millis(field + ".maxElapsed", maxElapsed));
     if (growth.equals("never") && maxAttempts != null && maxAttempts != 1) {
-      throw Fields.wrong(field + ".maxAttempts", "must be 1 when the kind is never");
+      throw FieldChecks.wrong(field + ".maxAttempts", "must be 1 when the kind is never");
     }
-    return Fields.convert(
+    return FieldChecks.convert(
         field,
         () -> {
           RetryPolicy policy = start(growth, first, cap);

@@ -2,12 +2,12 @@ package io.entente.coordinator.internal.loop;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.coordinator.internal.engine.Effect;
-import io.entente.coordinator.internal.engine.Entry;
-import io.entente.coordinator.internal.engine.Event;
-import io.entente.coordinator.internal.engine.Fact;
-import io.entente.coordinator.internal.engine.Output;
-import io.entente.coordinator.internal.journal.Batch;
+import io.entente.coordinator.internal.storage.journal.RecordBatch;
+import io.entente.coordinator.internal.transaction.engine.Effect;
+import io.entente.coordinator.internal.transaction.engine.EngineOutput;
+import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.JournalEntry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Holds effects back until the records before them are durable. One batch is on its way to disk at
  * a time, and whatever is recorded meanwhile forms the next.
  */
-final class GroupCommit implements Output {
+final class GroupCommit implements EngineOutput {
   /**
    * Records that no effect waits for ride with the next batch that one does wait for, or go alone
    * after this long. That keeps a flat plan at two syncs, however its answers are spaced.
@@ -29,7 +29,7 @@ final class GroupCommit implements Output {
   private static final int ITEM_WEIGHT = 200;
 
   private static final class Stage {
-    final Batch batch = new Batch(new ArrayList<>(), new LinkedHashMap<>());
+    final RecordBatch batch = new RecordBatch(new ArrayList<>(), new LinkedHashMap<>());
     final List<Effect> effects = new ArrayList<>();
     long weight;
     long dueAt = Long.MAX_VALUE;
@@ -54,17 +54,17 @@ final class GroupCommit implements Output {
    * Whether another engine may have taken over. A reply then waits for a batch that starts after
    * it, even an empty one, since only that shows that what it read was the latest.
    */
-  private final boolean rivalled;
+  private final boolean clustered;
 
   private final long batchBytes;
 
   GroupCommit(boolean rivalled, long batchBytes) {
     this.batchBytes = batchBytes;
-    this.rivalled = rivalled;
+    this.clustered = rivalled;
   }
 
   @Override
-  public void record(Entry entry) {
+  public void record(JournalEntry entry) {
     filling.batch.entries().add(entry);
     filling.weight += ITEM_WEIGHT + payloadBytes(entry.event());
   }
@@ -78,7 +78,7 @@ final class GroupCommit implements Output {
   @Override
   public void release(Effect effect) {
     long weight = effect instanceof Effect.Reply reply ? MessageSizes.of(reply.response()) : 0;
-    if (rivalled && effect instanceof Effect.Reply) {
+    if (clustered && effect instanceof Effect.Reply) {
       demandBatch();
     }
     Stage latest = sealed.isEmpty() ? syncing : sealed.getLast();
@@ -100,7 +100,7 @@ final class GroupCommit implements Output {
 
   @Override
   public void releaseAbsence(Effect.Reply reply) {
-    if (rivalled) {
+    if (clustered) {
       release(reply);
     } else {
       releaseEarly(reply);
@@ -131,7 +131,7 @@ final class GroupCommit implements Output {
   }
 
   /** The batch to write now, or null. The caller must report it {@link #synced}. */
-  @Nullable Batch nextBatch(long now) {
+  @Nullable RecordBatch nextBatch(long now) {
     if (syncing == null && !sealed.isEmpty()) {
       syncing = sealed.remove();
       sealedWeight -= syncing.weight;

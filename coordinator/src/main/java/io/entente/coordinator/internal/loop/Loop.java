@@ -1,29 +1,29 @@
 package io.entente.coordinator.internal.loop;
 
+import io.entente.coordinator.internal.dispatch.CallObserver;
 import io.entente.coordinator.internal.dispatch.Dispatcher;
 import io.entente.coordinator.internal.dispatch.Instance;
-import io.entente.coordinator.internal.dispatch.LargeCalls;
-import io.entente.coordinator.internal.dispatch.Registry;
-import io.entente.coordinator.internal.dispatch.Web;
-import io.entente.coordinator.internal.dispatch.Witness;
-import io.entente.coordinator.internal.engine.Act;
-import io.entente.coordinator.internal.engine.Binding;
-import io.entente.coordinator.internal.engine.Call;
-import io.entente.coordinator.internal.engine.Effect;
-import io.entente.coordinator.internal.engine.Engine;
-import io.entente.coordinator.internal.engine.Entry;
-import io.entente.coordinator.internal.engine.Fact;
-import io.entente.coordinator.internal.engine.Locks;
-import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.engine.Surroundings;
-import io.entente.coordinator.internal.engine.Terms;
-import io.entente.coordinator.internal.engine.Transaction;
-import io.entente.coordinator.internal.govern.Edit;
-import io.entente.coordinator.internal.govern.Governor;
-import io.entente.coordinator.internal.jobs.Jobs;
-import io.entente.coordinator.internal.journal.Batch;
-import io.entente.coordinator.internal.journal.Journal;
-import io.entente.coordinator.internal.rules.StoredRules;
+import io.entente.coordinator.internal.dispatch.LargeCallScheduler;
+import io.entente.coordinator.internal.dispatch.ResourceRegistry;
+import io.entente.coordinator.internal.dispatch.UrlCaller;
+import io.entente.coordinator.internal.features.jobs.JobMachine;
+import io.entente.coordinator.internal.features.revisions.DocumentEdit;
+import io.entente.coordinator.internal.features.rules.RulesMachine;
+import io.entente.coordinator.internal.features.rules.StoredRules;
+import io.entente.coordinator.internal.storage.journal.Journal;
+import io.entente.coordinator.internal.storage.journal.RecordBatch;
+import io.entente.coordinator.internal.transaction.engine.Call;
+import io.entente.coordinator.internal.transaction.engine.Effect;
+import io.entente.coordinator.internal.transaction.engine.Engine;
+import io.entente.coordinator.internal.transaction.engine.EngineEnvironment;
+import io.entente.coordinator.internal.transaction.engine.EngineSettings;
+import io.entente.coordinator.internal.transaction.engine.GlobalLocks;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.JournalEntry;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.coordinator.internal.transaction.state.ResourceBinding;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.RefusedException;
@@ -66,23 +66,23 @@ public final class Loop {
     /** The loop has met a broken invariant, and will do nothing more. */
     void failed(Throwable cause);
 
-    default Room room() {
-      return Room.of(48 << 20, bytes -> true);
+    default MemoryLimits room() {
+      return MemoryLimits.of(48 << 20, bytes -> true);
     }
   }
 
   /** Is told what the loop does, for metrics, traces and the log. It may not call back. */
-  public interface Observer extends Witness {
+  public interface Observer extends CallObserver {
     @Override
-    default Sight departed(Call call, Invocation invocation, Instance to) {
-      return new Unseen(invocation);
+    default ObservedAttempt departed(Call call, Invocation invocation, Instance to) {
+      return new UnobservedAttempt(invocation);
     }
 
     /** Sees each batch once it is durable. */
-    default void durable(Batch batch) {}
+    default void durable(RecordBatch batch) {}
 
     /** Sees each transaction once its end is durable. */
-    default void finished(Transaction transaction) {}
+    default void finished(TransactionState transaction) {}
 
     default void refused(ErrorCode code) {}
   }
@@ -91,16 +91,16 @@ public final class Loop {
   public record Load(int open, int stuck, int callsInFlight, long backlogBytes, int meters) {}
 
   private final Host host;
-  private final Room room;
+  private final MemoryLimits room;
   private final Observer observer;
-  private final Web web;
+  private final UrlCaller web;
   private final Journal journal;
   private final GroupCommit commit;
-  private final Registry registry;
+  private final ResourceRegistry registry;
   private final Engine engine;
   private final Dispatcher dispatcher;
-  private final Governor governor;
-  private final Jobs jobs;
+  private final RulesMachine governor;
+  private final JobMachine jobs;
   private final Supplier<Response.@Nullable Refusal> admission;
   private int unanswered;
   private long overloads;
@@ -118,11 +118,11 @@ public final class Loop {
    * @param admission gives a cause outside the loop to refuse new transactions for, or null
    */
   public Loop(
-      Terms terms,
+      EngineSettings terms,
       Journal journal,
       Host host,
       Observer observer,
-      Web web,
+      UrlCaller web,
       Supplier<Response.@Nullable Refusal> admission,
       RandomGenerator random) {
     this.admission = admission;
@@ -131,9 +131,9 @@ public final class Loop {
     this.web = web;
     this.journal = journal;
     room = host.room();
-    commit = new GroupCommit(journal.leaseMs() != Journal.UNRIVALLED, room.batchBytes());
-    StoredRules rules = Governor.storedRules(journal.state());
-    registry = new Registry(rules.book());
+    commit = new GroupCommit(journal.leaseMs() != Journal.UNLIMITED_LEASE, room.batchBytes());
+    StoredRules rules = RulesMachine.storedRules(journal.state());
+    registry = new ResourceRegistry(rules.book());
     engine = new Engine(terms, journal.state(), new View(), commit, random, host.now());
     dispatcher =
         new Dispatcher(
@@ -142,12 +142,13 @@ public final class Loop {
             web,
             terms,
             this::holdsLease,
-            new LargeCalls(room.smallCallBytes(), room.forCall()),
+            new LargeCallScheduler(room.smallCallBytes(), room.forCall()),
             observer,
             random,
             host.now());
-    governor = new Governor(terms, journal.state(), engine, dispatcher, commit, rules, host.now());
-    jobs = new Jobs(journal.state(), engine, commit, this::noRoom, host.now());
+    governor =
+        new RulesMachine(terms, journal.state(), engine, dispatcher, commit, rules, host.now());
+    jobs = new JobMachine(journal.state(), engine, commit, this::noRoom, host.now());
   }
 
   public void request(Request request, Principal who, Consumer<Response> to) {
@@ -191,7 +192,7 @@ public final class Loop {
   }
 
   /** Makes a new version of the rules or of a configuration, and answers once it is in force. */
-  public void revise(Edit edit, Consumer<Edit.Result> to) {
+  public void revise(DocumentEdit edit, Consumer<DocumentEdit.Result> to) {
     answerWhenDurable(now -> governor.revise(edit, noRoom(), now), to);
   }
 
@@ -205,11 +206,11 @@ public final class Loop {
    * Runs an order on the jobs. Once that is durable, it gives what returns the result or throws the
    * refusal.
    */
-  public <T> void order(Jobs.Order<T> order, Consumer<Supplier<T>> to) {
+  public <T> void order(JobMachine.Order<T> order, Consumer<Supplier<T>> to) {
     answerWhenDurable(now -> outcome(order, now), to);
   }
 
-  private <T> Supplier<T> outcome(Jobs.Order<T> order, long now) {
+  private <T> Supplier<T> outcome(JobMachine.Order<T> order, long now) {
     try {
       T result = order.carryOut(jobs, now);
       return () -> result;
@@ -236,17 +237,17 @@ public final class Loop {
     run(
         now -> {
           if (engine.bind(
-              new Binding(resource, offer.store(), offer.kind(), offer.retry()),
+              new ResourceBinding(resource, offer.store(), offer.kind(), offer.retry()),
               registry.hasInstances(resource),
               activating,
               now)) {
-            dispatcher.seat(instance, offer);
+            dispatcher.register(instance, offer);
           }
         });
   }
 
   /** Carries out operators' acts, and gives their results once they are durable. */
-  public void act(List<Act> acts, Consumer<List<Act.Result>> to) {
+  public void act(List<OperatorAct> acts, Consumer<List<OperatorAct.Result>> to) {
     answerWhenDurable(now -> acts.stream().map(act -> engine.act(act, now)).toList(), to);
   }
 
@@ -256,7 +257,7 @@ public final class Loop {
   }
 
   /** Takes the end of an attempt at a URL. */
-  public void ended(long id, Answer answer, Web.Fate fate) {
+  public void ended(long id, Answer answer, UrlCaller.Delivery fate) {
     commit.sealIfFull();
     run(now -> dispatcher.ended(id, answer, fate, now));
   }
@@ -297,12 +298,12 @@ public final class Loop {
 
   /** Reads a part of a transaction as it is now, and gives it once that is durable. */
   public <T> void inspect(
-      String xid, Function<Transaction, @Nullable T> part, Consumer<Optional<T>> to) {
+      String xid, Function<TransactionState, @Nullable T> part, Consumer<Optional<T>> to) {
     answerWhenDurable(now -> Optional.ofNullable(engine.find(xid)).map(part), to);
   }
 
   /** Lists locks as they are now, and gives them once that is durable. */
-  public void locks(int limit, Consumer<Locks.Listing> to) {
+  public void locks(int limit, Consumer<GlobalLocks.Listing> to) {
     answerWhenDurable(now -> engine.locks(limit), to);
   }
 
@@ -343,11 +344,11 @@ public final class Loop {
     return engine.fullness();
   }
 
-  public Vitals vitals() {
-    return new Vitals(
+  public EngineVitals vitals() {
+    return new EngineVitals(
         load(),
-        engine.stuck(Vitals.FEW),
-        engine.oldest(Vitals.FEW),
+        engine.stuck(EngineVitals.FEW),
+        engine.oldest(EngineVitals.FEW),
         resources(),
         List.copyOf(invalid().keySet()));
   }
@@ -359,7 +360,7 @@ public final class Loop {
     return invalid;
   }
 
-  public List<Registry.ResourceLoad> resources() {
+  public List<ResourceRegistry.ResourceLoad> resources() {
     return dispatcher.snapshot();
   }
 
@@ -391,7 +392,7 @@ public final class Loop {
     governor.settle(now);
     turnEnding = false;
     // The disk starts first, so that it works while the effects go out.
-    Batch batch = commit.nextBatch(now);
+    RecordBatch batch = commit.nextBatch(now);
     if (batch != null) {
       journal.append(batch, () -> host.execute(() -> run(then -> synced(batch, now, then))));
     }
@@ -419,12 +420,12 @@ public final class Loop {
     return false;
   }
 
-  private void synced(Batch batch, long appendedAt, long now) {
+  private void synced(RecordBatch batch, long appendedAt, long now) {
     confirmedAt = appendedAt;
     commit.synced();
-    for (Entry entry : batch.entries()) {
+    for (JournalEntry entry : batch.entries()) {
       governor.durable(entry);
-      Transaction finished = engine.durable(entry);
+      TransactionState finished = engine.durable(entry);
       if (finished != null) {
         observer.finished(finished);
         jobs.finished(finished.xid(), now);
@@ -442,10 +443,10 @@ public final class Loop {
     }
   }
 
-  private final class View implements Surroundings {
+  private final class View implements EngineEnvironment {
     @Override
-    public @Nullable String objection(Url url) {
-      return web.objection(url);
+    public @Nullable String urlRefusal(Url url) {
+      return web.urlRefusal(url);
     }
 
     @Override
@@ -464,7 +465,7 @@ public final class Loop {
     }
 
     @Override
-    public Response.@Nullable Refusal obstacle() {
+    public Response.@Nullable Refusal admissionRefusal() {
       Response.Refusal obstacle = admission.get();
       if (obstacle == null && commit.backlogBytes() > BUSY_BYTES) {
         return new Response.Refusal(

@@ -2,8 +2,10 @@ package io.entente.coordinator.internal.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.entente.coordinator.internal.alert.Troubles;
-import io.entente.coordinator.internal.rules.AlertRule;
+import io.entente.coordinator.internal.monitor.AlertRule;
+import io.entente.coordinator.internal.monitor.NodeTroubles;
+import io.entente.coordinator.internal.settings.MemberSettings;
+import io.entente.coordinator.internal.settings.ServerSettings;
 import io.entente.coordinator.internal.tls.TlsFiles;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -18,13 +20,13 @@ final class CertificateWatch {
   private final InstantSource wallClock;
 
   /** Refuses to start on a certificate that no peer would take. */
-  CertificateWatch(Settings settings, InstantSource wallClock) {
+  CertificateWatch(ServerSettings settings, InstantSource wallClock) {
     this.wallClock = wallClock;
-    Membership cluster = settings.cluster();
+    MemberSettings cluster = settings.cluster();
     all =
         Stream.of(
-                settings.exposure().portFiles(),
-                settings.exposure().callFiles(),
+                settings.network().portFiles(),
+                settings.network().callFiles(),
                 cluster == null ? null : cluster.forwardingFiles(),
                 cluster == null ? null : cluster.raft().tls())
             .filter(Objects::nonNull)
@@ -38,15 +40,15 @@ final class CertificateWatch {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with its executor.
-  void start(Commons commons) {
+  void start(NodeServices commons) {
     if (!all.isEmpty()) {
       commons
           .housekeeping()
-          .scheduleWithFixedDelay(() -> check(commons.observatory().troubles), 0, 1, SECONDS);
+          .scheduleWithFixedDelay(() -> check(commons.monitoring().troubles), 0, 1, SECONDS);
     }
   }
 
-  private void check(Troubles troubles) {
+  private void check(NodeTroubles troubles) {
     Instant now = wallClock.instant();
     String summary =
         all.stream()

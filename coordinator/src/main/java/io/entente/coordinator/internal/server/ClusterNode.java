@@ -3,18 +3,19 @@ package io.entente.coordinator.internal.server;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.entente.coordinator.internal.http.ClusterRoutes;
-import io.entente.coordinator.internal.http.Front;
-import io.entente.coordinator.internal.http.Route;
-import io.entente.coordinator.internal.journal.MemberDirectory;
-import io.entente.coordinator.internal.journal.Store;
-import io.entente.coordinator.internal.loop.Vitals;
-import io.entente.coordinator.internal.monitor.Metrics;
-import io.entente.coordinator.internal.query.Cluster;
-import io.entente.coordinator.internal.replication.Epoch;
-import io.entente.coordinator.internal.replication.Member;
-import io.entente.coordinator.internal.rpc.Signpost;
-import io.entente.coordinator.internal.rules.AlertRule;
+import io.entente.coordinator.internal.api.http.LeaderProxy;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.api.http.routes.ClusterRoutes;
+import io.entente.coordinator.internal.api.query.ClusterControl;
+import io.entente.coordinator.internal.api.rpc.LeaderRedirect;
+import io.entente.coordinator.internal.loop.EngineVitals;
+import io.entente.coordinator.internal.monitor.AlertRule;
+import io.entente.coordinator.internal.monitor.ServerMetrics;
+import io.entente.coordinator.internal.settings.MemberSettings;
+import io.entente.coordinator.internal.storage.journal.MemberDirectory;
+import io.entente.coordinator.internal.storage.journal.RocksStore;
+import io.entente.coordinator.internal.storage.replication.ClusterMember;
+import io.entente.coordinator.internal.storage.replication.LeaderEpoch;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.Channel;
@@ -27,36 +28,36 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A server in a cluster. It runs an engine while it leads, and otherwise passes its clients on. */
-final class ClusterNode implements Role, Member.Owner {
+final class ClusterNode implements NodeRole, ClusterMember.Owner {
   /** How many election timeouts an HTTP request waits for a leader. */
   private static final int PATIENCE = 10;
 
-  private final Commons commons;
+  private final NodeServices commons;
   private final long electionMs;
-  private final Front front;
-  private final Signpost signpost;
+  private final LeaderProxy front;
+  private final LeaderRedirect signpost;
   private final CompletableFuture<ClusterRoutes> administration = new CompletableFuture<>();
-  private final Member member;
-  private volatile @Nullable Coordinator coordinator;
-  private volatile Member.@Nullable Leader leader;
+  private final ClusterMember member;
+  private volatile @Nullable RunningEngine coordinator;
+  private volatile ClusterMember.@Nullable Leader leader;
   private volatile boolean draining;
 
-  ClusterNode(Commons commons, Membership membership, int rpcPort, URI http) {
+  ClusterNode(NodeServices commons, MemberSettings membership, int rpcPort, URI http) {
     this.commons = commons;
     electionMs = membership.raft().electionMs();
     front =
-        new Front(
+        new LeaderProxy(
             commons.httpThread(),
             membership.forwarding(),
             commons.replies(),
             PATIENCE * electionMs);
-    signpost = new Signpost(commons.gatekeeper(), this::leadersAddress);
-    Metrics metrics = commons.observatory().metrics;
+    signpost = new LeaderRedirect(commons.gatekeeper(), this::leadersAddress);
+    ServerMetrics metrics = commons.monitoring().metrics;
     metrics.gauge("cluster.leading", "1 while this node leads", () -> coordinator != null ? 1 : 0);
     metrics.gauge(
         "cluster.leader.known", "1 while this node knows a leader", () -> knowsLeader() ? 1 : 0);
     member =
-        new Member(
+        new ClusterMember(
             membership.raft(),
             new MemberDirectory(commons.settings().data(), commons.settings().storeCacheBytes()),
             membership.host() + ":" + rpcPort,
@@ -66,14 +67,14 @@ final class ClusterNode implements Role, Member.Owner {
   }
 
   private @Nullable String leadersAddress() {
-    Member.Leader known = leader;
+    ClusterMember.Leader known = leader;
     return known == null ? null : known.rpc();
   }
 
   @Override
-  public void lead(Epoch epoch) {
-    Coordinator started =
-        new Coordinator(
+  public void lead(LeaderEpoch epoch) {
+    RunningEngine started =
+        new RunningEngine(
             commons,
             epoch.store(),
             epoch,
@@ -93,8 +94,8 @@ final class ClusterNode implements Role, Member.Owner {
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows the close.
-  public void deposed(Epoch epoch) {
-    Coordinator old = requireNonNull(coordinator);
+  public void deposed(LeaderEpoch epoch) {
+    RunningEngine old = requireNonNull(coordinator);
     coordinator = null;
     front.point(null, null);
     epoch.end();
@@ -103,7 +104,7 @@ final class ClusterNode implements Role, Member.Owner {
   }
 
   @Override
-  public void follow(Member.@Nullable Leader other) {
+  public void follow(ClusterMember.@Nullable Leader other) {
     leader = other;
     front.point(null, other == null ? null : other.http());
   }
@@ -115,12 +116,12 @@ final class ClusterNode implements Role, Member.Owner {
 
   @Override
   public void notReplicating(@Nullable String summary) {
-    commons.observatory().troubles.set(AlertRule.NOT_REPLICATING, summary, true);
+    commons.monitoring().troubles.set(AlertRule.NOT_REPLICATING, summary, true);
   }
 
   @Override
   public void membersBehind(@Nullable String summary) {
-    commons.observatory().troubles.set(AlertRule.MEMBER_BEHIND, summary, false);
+    commons.monitoring().troubles.set(AlertRule.MEMBER_BEHIND, summary, false);
   }
 
   @Override
@@ -130,7 +131,7 @@ final class ClusterNode implements Role, Member.Owner {
 
   @Override
   public void serve(Channel connection, @Nullable RefusedException refusal) {
-    Coordinator running = coordinator;
+    RunningEngine running = coordinator;
     if (running == null) {
       signpost.serve(connection);
     } else {
@@ -149,13 +150,13 @@ final class ClusterNode implements Role, Member.Owner {
   }
 
   @Override
-  public @Nullable Vitals vitals() {
-    Coordinator running = coordinator;
+  public @Nullable EngineVitals vitals() {
+    RunningEngine running = coordinator;
     return running == null ? null : running.vitals();
   }
 
   @Override
-  public Store store() {
+  public RocksStore store() {
     return member.store();
   }
 
@@ -169,7 +170,7 @@ final class ClusterNode implements Role, Member.Owner {
   public Map<String, Long> lags() {
     Map<String, Long> lags = new HashMap<>();
     if (coordinator != null) {
-      for (Cluster.Node node : member.status().nodes()) {
+      for (ClusterControl.Node node : member.status().nodes()) {
         if (node.lag() != null) {
           lags.put(node.id(), node.lag());
         }
@@ -193,7 +194,7 @@ final class ClusterNode implements Role, Member.Owner {
   public void drain() {
     draining = true;
     member.handOver();
-    Stops.await(commons.httpThread(), front::isIdle, commons.settings().stopGraceMs());
+    ShutdownStack.await(commons.httpThread(), front::isIdle, commons.settings().stopGraceMs());
   }
 
   @Override

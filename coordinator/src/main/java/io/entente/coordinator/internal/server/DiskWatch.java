@@ -3,9 +3,10 @@ package io.entente.coordinator.internal.server;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.entente.coordinator.internal.journal.JournalException;
-import io.entente.coordinator.internal.journal.Reclaimer;
-import io.entente.coordinator.internal.journal.Store;
+import io.entente.coordinator.internal.settings.ServerSettings;
+import io.entente.coordinator.internal.storage.journal.DiskReclaimer;
+import io.entente.coordinator.internal.storage.journal.JournalException;
+import io.entente.coordinator.internal.storage.journal.RocksStore;
 import io.entente.protocol.internal.RefusedException;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -19,13 +20,13 @@ final class DiskWatch {
 
   private static final long RECLAIM_SECONDS = 15;
 
-  private final Commons commons;
-  private final Supplier<Store> store;
-  private final Reclaimer reclaimer = new Reclaimer();
+  private final NodeServices commons;
+  private final Supplier<RocksStore> store;
+  private final DiskReclaimer reclaimer = new DiskReclaimer();
   private volatile boolean low;
 
   /** The store is UNAVAILABLE while a member has none. */
-  DiskWatch(Commons commons, Supplier<Store> store) {
+  DiskWatch(NodeServices commons, Supplier<RocksStore> store) {
     this.store = store;
     this.commons = commons;
   }
@@ -63,7 +64,7 @@ final class DiskWatch {
 
   private void check() {
     checkStore();
-    Settings settings = commons.settings();
+    ServerSettings settings = commons.settings();
     boolean now = settings.data().toFile().getUsableSpace() < settings.minFreeDiskBytes();
     if (now != low) {
       low = now;

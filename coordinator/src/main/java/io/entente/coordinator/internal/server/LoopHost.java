@@ -2,11 +2,11 @@ package io.entente.coordinator.internal.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.entente.coordinator.internal.journal.RocksJournal;
 import io.entente.coordinator.internal.loop.Loop;
-import io.entente.coordinator.internal.loop.Room;
-import io.entente.coordinator.internal.memory.Budget;
-import io.entente.coordinator.internal.monitor.Telemetry;
+import io.entente.coordinator.internal.loop.MemoryLimits;
+import io.entente.coordinator.internal.memory.MemoryBudget;
+import io.entente.coordinator.internal.monitor.LoopTelemetry;
+import io.entente.coordinator.internal.storage.journal.RocksJournal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.EventLoop;
@@ -26,17 +26,17 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
   private static final long PATIENCE_SECONDS = 10;
 
   private final EventLoop thread;
-  private final Telemetry telemetry;
+  private final LoopTelemetry telemetry;
   private final Consumer<Throwable> failure;
   private final LongSupplier clock;
-  private final Budget budget;
+  private final MemoryBudget budget;
   private final Set<CompletableFuture<?>> asking = ConcurrentHashMap.newKeySet();
   private volatile boolean ended;
 
-  LoopHost(Commons commons, Consumer<Throwable> failure) {
+  LoopHost(NodeServices commons, Consumer<Throwable> failure) {
     thread = commons.loopThread();
     clock = commons.clock();
-    telemetry = commons.observatory().telemetry;
+    telemetry = commons.monitoring().telemetry;
     budget = commons.budget();
     this.failure = failure;
   }
@@ -47,8 +47,8 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
   }
 
   @Override
-  public Room room() {
-    return Room.of(budget.backlogBytes, budget.calls::hasRoom);
+  public MemoryLimits room() {
+    return MemoryLimits.of(budget.backlogBytes, budget.calls::hasRoom);
   }
 
   /** Frees the threads that wait for a loop that has halted. */

@@ -3,7 +3,7 @@ package io.entente.coordinator.internal.server;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.loop.Loop;
-import io.entente.coordinator.internal.rules.AlertRule;
+import io.entente.coordinator.internal.monitor.AlertRule;
 import java.util.concurrent.Future;
 
 /** Raises the alert while an engine refuses new work for want of room. */
@@ -11,13 +11,13 @@ final class OverloadWatch implements AutoCloseable {
   /** A burst is refused for a moment, and is nobody's concern. */
   private static final int LOOKS_IN_A_ROW = 3;
 
-  private final Commons commons;
+  private final NodeServices commons;
   private final Loop loop;
   private final Future<?> looks;
   private long refusals;
   private int refusingFor;
 
-  OverloadWatch(Commons commons, Loop loop) {
+  OverloadWatch(NodeServices commons, Loop loop) {
     this.commons = commons;
     this.loop = loop;
     refusals = commons.budget().refusals();
@@ -33,14 +33,15 @@ final class OverloadWatch implements AutoCloseable {
             ? "the disk is nearly full (min-free-disk)"
             : loop.fullness();
     commons
-        .observatory()
+        .monitoring()
         .troubles
         .set(
             AlertRule.OVERLOADED,
             full != null
                 ? "new transactions are refused: " + full
                 : refusingFor >= LOOKS_IN_A_ROW
-                    ? "some requests are refused, since they arrive faster than the disk, a participant or max-buffer-size allows"
+                    ? "some requests are refused, since they arrive faster than the disk, a"
+                          + " participant or max-buffer-size allows"
                     : null,
             full != null);
   }
@@ -50,6 +51,6 @@ final class OverloadWatch implements AutoCloseable {
     looks.cancel(false);
     commons
         .loopThread()
-        .execute(() -> commons.observatory().troubles.set(AlertRule.OVERLOADED, null, false));
+        .execute(() -> commons.monitoring().troubles.set(AlertRule.OVERLOADED, null, false));
   }
 }

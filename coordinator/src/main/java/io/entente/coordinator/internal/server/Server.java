@@ -4,15 +4,19 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.entente.coordinator.internal.access.Gatekeeper;
-import io.entente.coordinator.internal.http.ConsoleRoutes;
-import io.entente.coordinator.internal.http.HttpEndpoint;
-import io.entente.coordinator.internal.http.NodeRoutes;
-import io.entente.coordinator.internal.http.Replies;
-import io.entente.coordinator.internal.http.Route;
-import io.entente.coordinator.internal.journal.Store;
-import io.entente.coordinator.internal.memory.Budget;
-import io.entente.coordinator.internal.monitor.Metrics;
+import io.entente.coordinator.internal.api.access.TokenAuthenticator;
+import io.entente.coordinator.internal.api.http.HttpEndpoint;
+import io.entente.coordinator.internal.api.http.ReplyWriter;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.api.http.routes.ConsoleRoutes;
+import io.entente.coordinator.internal.api.http.routes.NodeRoutes;
+import io.entente.coordinator.internal.memory.MemoryBudget;
+import io.entente.coordinator.internal.monitor.ServerMetrics;
+import io.entente.coordinator.internal.settings.MemberSettings;
+import io.entente.coordinator.internal.settings.NetworkSettings;
+import io.entente.coordinator.internal.settings.ServerSettings;
+import io.entente.coordinator.internal.settings.Setting;
+import io.entente.coordinator.internal.storage.journal.RocksStore;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.channel.EventLoop;
@@ -41,50 +45,51 @@ public final class Server implements AutoCloseable {
   private static final int HTTP_QUEUE = 256;
 
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
-  private final Stops stops = new Stops();
-  private final Settings settings;
-  private final Port rpc;
-  private final Port http;
+  private final ShutdownStack stops = new ShutdownStack();
+  private final ServerSettings settings;
+  private final ListeningPort rpc;
+  private final ListeningPort http;
   private final List<Route> routes = new ArrayList<>();
 
   /**
    * Opens the data directory, and returns once both ports are served. A single node has recovered
    * by then; a member goes on to find its leader.
    */
-  public Server(Settings settings, InstantSource wallClock) {
+  public Server(ServerSettings settings, InstantSource wallClock) {
     this(settings, wallClock, false);
   }
 
   /** A server whose log will be thrown away. It has no id, so no barrier store is bound to it. */
-  public static Server temporary(Settings settings, InstantSource wallClock) {
+  public static Server temporary(ServerSettings settings, InstantSource wallClock) {
     return new Server(settings, wallClock, true);
   }
 
-  private Server(Settings settings, InstantSource wallClock, boolean temporary) {
+  private Server(ServerSettings settings, InstantSource wallClock, boolean temporary) {
     this.settings = settings;
     try {
       // Loading Micrometer takes as long as opening the journal, so the two overlap.
-      CompletableFuture<Metrics> metrics = CompletableFuture.supplyAsync(Metrics::new);
-      Exposure exposure = settings.exposure();
+      CompletableFuture<ServerMetrics> metrics = CompletableFuture.supplyAsync(ServerMetrics::new);
+      NetworkSettings exposure = settings.network();
       CertificateWatch certificates = new CertificateWatch(settings, wallClock);
-      Gatekeeper gatekeeper = new Gatekeeper(exposure.tokens());
+      TokenAuthenticator gatekeeper = new TokenAuthenticator(exposure.tokens());
       EventLoop loopThread = stops.eventLoop("entente-loop");
       EventLoop httpThread = stops.eventLoop("entente-http");
-      rpc = new Port(Setting.PORT.key(), exposure, settings.port(), loopThread);
+      rpc = new ListeningPort(Setting.PORT.key(), exposure, settings.port(), loopThread);
       stops.add(rpc::close);
-      http = new Port(Setting.HTTP_PORT.key(), exposure, settings.httpPort(), httpThread);
+      http = new ListeningPort(Setting.HTTP_PORT.key(), exposure, settings.httpPort(), httpThread);
       stops.add(http::close);
-      Membership cluster = settings.cluster();
-      Store store =
-          cluster == null ? Store.open(settings.data(), settings.storeCacheBytes()) : null;
+      MemberSettings cluster = settings.cluster();
+      RocksStore store =
+          cluster == null ? RocksStore.open(settings.data(), settings.storeCacheBytes()) : null;
       if (store != null) {
         stops.add(store::close);
       }
       Admission admission = new Admission();
       LongSupplier clock = steady(wallClock);
-      Observatory observatory = new Observatory(settings, metrics.join(), admission, clock, stops);
-      Commons commons =
-          new Commons(
+      NodeMonitoring observatory =
+          new NodeMonitoring(settings, metrics.join(), admission, clock, stops);
+      NodeServices commons =
+          new NodeServices(
               settings,
               temporary,
               gatekeeper,
@@ -103,8 +108,8 @@ public final class Server implements AutoCloseable {
                       3, new DefaultThreadFactory("entente-housekeeping"))),
               observatory,
               admission,
-              new Budget(settings.bufferBytes()),
-              new Replies(),
+              new MemoryBudget(settings.bufferBytes()),
+              new ReplyWriter(),
               clock,
               ownPorts(),
               failure);
@@ -129,17 +134,17 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  private void serve(Commons commons, Role role) {
+  private void serve(NodeServices commons, NodeRole role) {
     stops.add(role::close);
     new DiskWatch(commons, role::store).start();
     commons
-        .observatory()
+        .monitoring()
         .metrics
         .gauge(
             "buffer.bytes",
             "The memory of requests, responses and calls on their way",
             commons.budget()::used);
-    new Lookout(commons, role, httpAddress())
+    new NodeSampler(commons, role, httpAddress())
         .start(
             stops.own(
                 Executors.newSingleThreadScheduledExecutor(
@@ -150,7 +155,7 @@ public final class Server implements AutoCloseable {
         new NodeRoutes(
                 commons.replies(),
                 commons.workers(),
-                who -> commons.observatory().scrape(role, who),
+                who -> commons.monitoring().scrape(role, who),
                 () -> checkReady(commons, role))
             .routes());
     routes.addAll(new ConsoleRoutes(commons.workers()).routes());
@@ -166,9 +171,9 @@ public final class Server implements AutoCloseable {
     stops.add(role::drain);
   }
 
-  private static void checkReady(Commons commons, Role role) {
+  private static void checkReady(NodeServices commons, NodeRole role) {
     role.checkReady();
-    String trouble = commons.observatory().troubles.unreadiness();
+    String trouble = commons.monitoring().troubles.unreadiness();
     if (trouble != null) {
       throw new RefusedException(ErrorCode.UNAVAILABLE, trouble);
     }
@@ -201,7 +206,7 @@ public final class Server implements AutoCloseable {
 
   public URI httpAddress() {
     return URI.create(
-        (settings.exposure().tls() == null ? "http://" : "https://")
+        (settings.network().tls() == null ? "http://" : "https://")
             + NetUtil.toSocketAddressString(http.address()));
   }
 

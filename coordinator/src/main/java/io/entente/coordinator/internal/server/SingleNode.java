@@ -1,16 +1,16 @@
 package io.entente.coordinator.internal.server;
 
-import io.entente.coordinator.internal.http.ClusterRoutes;
-import io.entente.coordinator.internal.http.Route;
-import io.entente.coordinator.internal.journal.CoordinatorId;
-import io.entente.coordinator.internal.journal.Digest;
-import io.entente.coordinator.internal.journal.Journal;
-import io.entente.coordinator.internal.journal.Store;
-import io.entente.coordinator.internal.loop.Vitals;
-import io.entente.coordinator.internal.query.Cluster;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.api.http.routes.ClusterRoutes;
+import io.entente.coordinator.internal.api.query.ClusterControl;
+import io.entente.coordinator.internal.loop.EngineVitals;
+import io.entente.coordinator.internal.storage.journal.CoordinatorId;
+import io.entente.coordinator.internal.storage.journal.Journal;
+import io.entente.coordinator.internal.storage.journal.RocksStore;
+import io.entente.coordinator.internal.storage.journal.StoreDigest;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.internal.Status;
+import io.entente.protocol.internal.plan.Status;
 import io.netty.channel.Channel;
 import java.net.URI;
 import java.util.List;
@@ -19,19 +19,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A server that is the only copy of its log. To those who ask, it is a cluster of one. */
-final class SingleNode implements Role, Cluster {
+final class SingleNode implements NodeRole, ClusterControl {
 
-  private final Commons commons;
-  private final Store store;
-  private final Coordinator coordinator;
+  private final NodeServices commons;
+  private final RocksStore store;
+  private final RunningEngine coordinator;
   private final Node self;
 
-  SingleNode(Commons commons, Store store, String rpc, URI http) {
+  SingleNode(NodeServices commons, RocksStore store, String rpc, URI http) {
     this.commons = commons;
     this.store = store;
     self = new Node(commons.settings().node(), "leader", 0L, null, rpc, http.toString(), null);
     coordinator =
-        new Coordinator(commons, store, store, Journal.UNRIVALLED, commons.failure()::complete);
+        new RunningEngine(
+            commons, store, store, Journal.UNLIMITED_LEASE, commons.failure()::complete);
   }
 
   @Override
@@ -53,12 +54,12 @@ final class SingleNode implements Role, Cluster {
   }
 
   @Override
-  public Vitals vitals() {
+  public EngineVitals vitals() {
     return coordinator.vitals();
   }
 
   @Override
-  public Store store() {
+  public RocksStore store() {
     return store;
   }
 
@@ -90,7 +91,7 @@ final class SingleNode implements Role, Cluster {
 
   @Override
   public StateHash hash() {
-    return new StateHash(0, Digest.of(store).sha256());
+    return new StateHash(0, StoreDigest.of(store).sha256());
   }
 
   @Override

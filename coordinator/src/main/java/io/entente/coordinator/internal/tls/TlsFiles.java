@@ -59,17 +59,17 @@ public final class TlsFiles {
   }
 
   public SSLContext context() {
-    return new CurrentContext(() -> loaded.context);
+    return new ReloadingSslContext(() -> loaded.context);
   }
 
   /** It must have a certificate. */
   public KeyManager keyManager() {
-    return new CurrentKeys(() -> requireNonNull(loaded.keys));
+    return new ReloadingKeyManager(() -> requireNonNull(loaded.keys));
   }
 
   /** It must have authorities. */
   public TrustManager trustManager() {
-    return new CurrentTrust(() -> requireNonNull(loaded.trust));
+    return new ReloadingTrustManager(() -> requireNonNull(loaded.trust));
   }
 
   /** Why peers would refuse its certificate at this time, or null. */

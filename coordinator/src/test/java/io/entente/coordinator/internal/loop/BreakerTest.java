@@ -1,22 +1,22 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.addCallerRun;
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.open;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
-import static io.entente.coordinator.internal.loop.Plans.whole;
+import static io.entente.coordinator.internal.loop.TestPlans.addCallerRun;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.open;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
+import static io.entente.coordinator.internal.loop.TestPlans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.dispatch.Instance;
-import io.entente.coordinator.internal.dispatch.Registry;
+import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,16 +26,17 @@ import org.junit.jupiter.api.Test;
 
 class BreakerTest {
   private static final String BREAKER =
-      "{'resources': {'*': {'breaker': {'window': 4, 'probes': 2, 'cutOffFor': '1s', 'slowAfter': '500ms'}}}}";
+      "{'resources': {'*': {'breaker': {'window': 4, 'probes': 2, 'cutOffFor': '1s', 'slowAfter':"
+          + " '500ms'}}}}";
 
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
   private int xids;
 
-  private Scenario.Reply submit() {
+  private LoopScenario.Reply submit() {
     return scenario.ask(whole(Mode.TCC, "x" + ++xids, RetryPolicy.never(), branch("a")));
   }
 
-  private void run(int times, Consumer<Scenario.Sent> answer) {
+  private void run(int times, Consumer<LoopScenario.Sent> answer) {
     for (int i = 0; i < times; i++) {
       submit();
       answer.accept(scenario.expect("a", Phase.TRY));
@@ -72,7 +73,7 @@ class BreakerTest {
     assertCutOff();
     scenario.answerAllDone();
     assertThat(scenario.load("a").cutOff()).isFalse();
-    run(10, Scenario.Sent::done);
+    run(10, LoopScenario.Sent::done);
   }
 
   @Test
@@ -109,19 +110,19 @@ class BreakerTest {
     assertCutOff();
     for (int probe = 0; probe < 2; probe++) {
       scenario.pass(1000);
-      run(1, Scenario.Sent::done);
+      run(1, LoopScenario.Sent::done);
     }
     assertThat(scenario.load("a").cutOff()).isFalse();
   }
 
   @Test
   void phaseTwoAndMessagesGoOnWhileItIsCutOff() {
-    scenario.serve(Kind.STEP, "a");
+    scenario.serve(ResourceKind.STEP, "a");
     scenario.rules(BREAKER);
     for (int i = 0; i < 4; i++) {
       scenario.ask(whole(Mode.SAGA, "s" + i, null, branch("a")));
     }
-    List<Scenario.Sent> actions = List.copyOf(scenario.calls);
+    List<LoopScenario.Sent> actions = List.copyOf(scenario.calls);
     scenario.calls.clear();
     actions.forEach(sent -> sent.answer(Answer.of(Answer.Verdict.HOPELESS, "broken")));
     assertThat(scenario.load("a").cutOff()).isTrue();
@@ -161,11 +162,11 @@ class BreakerTest {
     scenario.rules(BREAKER);
     for (int i = 0; i < 4; i++) {
       scenario.ask(open("o" + i));
-      scenario.ask(addCallerRun("o" + i, "a", Scenario.STORE));
+      scenario.ask(addCallerRun("o" + i, "a", LoopScenario.STORE));
       scenario.ask(new Request.Report("o" + i, 0, "a", Answer.failed("boom")));
     }
     scenario.ask(open("next"));
-    assertThat(scenario.ask(addCallerRun("next", "a", Scenario.STORE)).refusal().code())
+    assertThat(scenario.ask(addCallerRun("next", "a", LoopScenario.STORE)).refusal().code())
         .isEqualTo(ErrorCode.CUT_OFF);
   }
 
@@ -175,7 +176,7 @@ class BreakerTest {
     scenario.rules(BREAKER.replace("{'resources'", "{'limits': [{'concurrent': 99}], 'resources'"));
     assertCutOff();
     scenario.rules("{}");
-    run(1, Scenario.Sent::done);
+    run(1, LoopScenario.Sent::done);
   }
 
   @Test
@@ -192,7 +193,7 @@ class BreakerTest {
         });
     assertThat(reached).filteredOn(bad::equals).hasSize(5);
     assertThat(scenario.load("a").instances())
-        .map(Registry.InstanceLoad::state)
+        .map(ResourceRegistry.InstanceLoad::state)
         .containsExactly("active", "isolated");
 
     scenario.pass(5000);

@@ -1,22 +1,22 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.add;
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.pivot;
-import static io.entente.coordinator.internal.loop.Plans.saga;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
+import static io.entente.coordinator.internal.loop.TestPlans.add;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.pivot;
+import static io.entente.coordinator.internal.loop.TestPlans.saga;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.engine.Transaction;
-import io.entente.protocol.internal.BranchPlan;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Kills the coordinator at every step of a workload, and again at every step of its recovery. */
 class CrashTest {
   static Stream<Arguments> workloads() {
-    Request open = Plans.open("x");
+    Request open = TestPlans.open("x");
     return Stream.of(
         Arguments.of("flat", Status.COMMITTED, List.of(tcc("x", branch("a"), branch("b")))),
         Arguments.of(
@@ -47,9 +47,9 @@ class CrashTest {
         Arguments.of(
             "open",
             Status.COMMITTED,
-            List.of(open, add("x", "a"), add("x", "b"), Plans.commit("x"))),
+            List.of(open, add("x", "a"), add("x", "b"), TestPlans.commit("x"))),
         Arguments.of(
-            "abandoned", Status.ROLLED_BACK, List.of(open, add("x", "a"), Plans.rollback("x"))),
+            "abandoned", Status.ROLLED_BACK, List.of(open, add("x", "a"), TestPlans.rollback("x"))),
         Arguments.of(
             "saga",
             Status.COMMITTED,
@@ -65,7 +65,7 @@ class CrashTest {
         Arguments.of(
             "message",
             Status.COMMITTED,
-            List.of(Plans.prepare("x", 0, branch("s"), branch("t")), Plans.sent("x"))));
+            List.of(TestPlans.prepare("x", 0, branch("s"), branch("t")), TestPlans.sent("x"))));
   }
 
   @ParameterizedTest(name = "{0}")
@@ -99,7 +99,7 @@ class CrashTest {
       World world = new World(script);
       world.run(step);
       world.script.clear();
-      world.crash(Scenario.TIMEOUT_MS);
+      world.crash(LoopScenario.TIMEOUT_MS);
       world.run(Integer.MAX_VALUE);
       ends.add(world.check());
     }
@@ -108,12 +108,12 @@ class CrashTest {
 
   /** A caller, a disk and participants behind a model of the barrier, moved a step at a time. */
   private static final class World {
-    private final Scenario scenario = new Scenario();
+    private final LoopScenario scenario = new LoopScenario();
     private final Deque<Request> script;
     private final Map<String, Phase> rows = new HashMap<>();
     private final Deque<Runnable> answers = new ArrayDeque<>();
     private final List<Status> told = new ArrayList<>();
-    private Scenario.Reply awaited;
+    private LoopScenario.Reply awaited;
     private boolean synced;
 
     World(List<Request> script) {
@@ -124,9 +124,9 @@ class CrashTest {
 
     private void serve() {
       scenario.serve("a", "b", "c", "no");
-      scenario.serve(Kind.STEP, "s", "t", "nope");
-      scenario.serve(Kind.ACTION, "p");
-      scenario.serve(Kind.OUTBOX, "outbox");
+      scenario.serve(ResourceKind.STEP, "s", "t", "nope");
+      scenario.serve(ResourceKind.ACTION, "p");
+      scenario.serve(ResourceKind.OUTBOX, "outbox");
     }
 
     int run(int limit) {
@@ -156,7 +156,7 @@ class CrashTest {
       } else if (!answers.isEmpty()) {
         answers.remove().run();
       } else if (!scenario.calls.isEmpty()) {
-        Scenario.Sent sent = scenario.calls.remove(0);
+        LoopScenario.Sent sent = scenario.calls.remove(0);
         Answer answer = apply(sent.call);
         answers.add(() -> sent.answer(answer));
       } else {
@@ -201,7 +201,7 @@ class CrashTest {
     /** Holds the participants and the caller against the log, and returns how it ended. */
     Status check() {
       assertThat(script).isEmpty();
-      Transaction stored = scenario.journal.find("x");
+      TransactionState stored = scenario.journal.find("x");
       if (stored == null) {
         assertThat(rows).isEmpty();
         assertThat(told).isEmpty();

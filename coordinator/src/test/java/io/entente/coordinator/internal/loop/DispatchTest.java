@@ -1,22 +1,22 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
-import static io.entente.protocol.internal.Phase.CONFIRM;
-import static io.entente.protocol.internal.Phase.TRY;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
+import static io.entente.protocol.internal.plan.Phase.CONFIRM;
+import static io.entente.protocol.internal.plan.Phase.TRY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.dispatch.Instance;
-import io.entente.coordinator.internal.engine.Binding;
-import io.entente.coordinator.internal.engine.Branch;
-import io.entente.coordinator.internal.engine.Event;
-import io.entente.coordinator.internal.engine.Fact;
-import io.entente.coordinator.internal.engine.Transaction;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Status;
+import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.ResourceBinding;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 class DispatchTest {
   private static final long HOUR_MS = 3_600_000;
 
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
   @Test
   void anHourOfFailuresKeepsWaitsUnderTheCapAndHistoryShort() {
@@ -34,7 +34,7 @@ class DispatchTest {
     scenario.expect("a", TRY).done();
     List<Long> waits = new ArrayList<>();
     for (long end = scenario.now() + HOUR_MS; scenario.now() < end; ) {
-      Scenario.Sent attempt = scenario.expect("a", CONFIRM);
+      LoopScenario.Sent attempt = scenario.expect("a", CONFIRM);
       attempt.fail("failure " + (waits.size() + 1));
       while (scenario.calls.isEmpty()) {
         scenario.pass(10);
@@ -68,10 +68,10 @@ class DispatchTest {
     assertThat(scenario.journal.syncs).as("writes while nothing changes").isEqualTo(syncs);
     assertThat(scenario.stored("x499").branches())
         .singleElement()
-        .extracting(Branch::lastError)
+        .extracting(BranchState::lastError)
         .isEqualTo("no instance serves \"a\"; no resource is connected");
 
-    scenario.announce(scenario.instance(), "a", Scenario.STORE, 8);
+    scenario.announce(scenario.instance(), "a", LoopScenario.STORE, 8);
     for (int left = 500; left > 0; left--) {
       assertThat(scenario.calls).hasSize(Math.min(8, left));
       scenario.expect("a", CONFIRM).done();
@@ -97,13 +97,13 @@ class DispatchTest {
 
   @Test
   void aCallThatAlwaysFailsHoldsUpNoOtherEvenWithAWindowOfOne() {
-    scenario.announce(scenario.instance(), "a", Scenario.STORE, 1);
+    scenario.announce(scenario.instance(), "a", LoopScenario.STORE, 1);
     scenario.ask(tcc("poison", branch("a")));
     scenario.expect("a", TRY).done();
     for (int i = 0; i < 50; i++) {
-      Scenario.Reply reply = scenario.ask(tcc("x" + i, branch("a")));
+      LoopScenario.Reply reply = scenario.ask(tcc("x" + i, branch("a")));
       while (!scenario.calls.isEmpty()) {
-        Scenario.Sent sent = scenario.calls.remove(0);
+        LoopScenario.Sent sent = scenario.calls.remove(0);
         sent.answer(sent.call.xid().equals("poison") ? Answer.failed("always") : Answer.done(null));
       }
       assertThat(reply.status()).isEqualTo(Status.COMMITTED);
@@ -114,8 +114,8 @@ class DispatchTest {
 
   @Test
   void blockedTriesLeaveRoomForPhaseTwo() {
-    scenario.announce(scenario.instance(), "a", Scenario.STORE, 1);
-    Scenario.Reply reply = scenario.ask(tcc("x", branch("a")));
+    scenario.announce(scenario.instance(), "a", LoopScenario.STORE, 1);
+    LoopScenario.Reply reply = scenario.ask(tcc("x", branch("a")));
     scenario.ask(tcc("blocked", branch("a")));
     scenario.expect("a", TRY).done();
     scenario.expect("a", TRY);
@@ -128,7 +128,7 @@ class DispatchTest {
     scenario.serve("a");
     scenario.serve("a");
     scenario.ask(tcc("x", branch("a")));
-    Scenario.Sent first = scenario.expect("a", TRY);
+    LoopScenario.Sent first = scenario.expect("a", TRY);
     first.fail("sick");
     scenario.ask(tcc("takes-the-next-turn", branch("a")));
     scenario.expect("a", TRY);
@@ -140,9 +140,9 @@ class DispatchTest {
   void anAnswerThatComesAfterItsTimeoutStillCounts() {
     scenario.serve("a");
     scenario.ask(tcc("x", branch("a")));
-    Scenario.Sent slow = scenario.expect("a", TRY);
-    scenario.pass(Scenario.CALL_TIMEOUT_MS + 100);
-    Scenario.Sent again = scenario.expect("a", TRY);
+    LoopScenario.Sent slow = scenario.expect("a", TRY);
+    scenario.pass(LoopScenario.CALL_TIMEOUT_MS + 100);
+    LoopScenario.Sent again = scenario.expect("a", TRY);
     slow.done();
     again.reject("ignored");
     scenario.expect("a", CONFIRM).done();
@@ -175,20 +175,20 @@ class DispatchTest {
     scenario.answerAllDone();
     scenario.disconnect(third);
     assertThat(scenario.announce(second, "a", "db-2", 1).response).isEqualTo(new Response.Ok());
-    assertThat(scenario.journal.facts(Fact.BINDINGS, Binding.class))
-        .containsExactly(new Binding("a", "db-2", Kind.TCC, null));
+    assertThat(scenario.journal.facts(Fact.BINDINGS, ResourceBinding.class))
+        .containsExactly(new ResourceBinding("a", "db-2", ResourceKind.TCC, null));
   }
 
   @Test
   void aHandlerThatNeverAnswersKeepsItsPlaceAndNotItsFinishedTransaction() {
-    scenario.announce(scenario.instance(), "a", Scenario.STORE, 1);
+    scenario.announce(scenario.instance(), "a", LoopScenario.STORE, 1);
     scenario.ask(tcc("x", branch("a")));
-    Scenario.Sent hung = scenario.expect("a", TRY);
-    List<WeakReference<Transaction>> kept = new ArrayList<>();
+    LoopScenario.Sent hung = scenario.expect("a", TRY);
+    List<WeakReference<TransactionState>> kept = new ArrayList<>();
     scenario.loop.inspect("x", found -> kept.add(new WeakReference<>(found)), read -> {});
-    scenario.pass(Scenario.TIMEOUT_MS);
+    scenario.pass(LoopScenario.TIMEOUT_MS);
     scenario.expect("a", Phase.CANCEL).done();
-    scenario.pass(2 * Scenario.TIMEOUT_MS + 300_000);
+    scenario.pass(2 * LoopScenario.TIMEOUT_MS + 300_000);
     System.gc();
     assertThat(kept).singleElement().matches(each -> each.get() == null);
 

@@ -1,6 +1,6 @@
 package io.entente.coordinator.internal.loop;
 
-import io.entente.coordinator.internal.dispatch.Web;
+import io.entente.coordinator.internal.dispatch.UrlCaller;
 import io.entente.protocol.internal.Url;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Keeps the calls to URLs for a test to end. */
-final class FakeWeb implements Web {
+final class FakeWeb implements UrlCaller {
   final Map<Long, Attempt> attempts = new LinkedHashMap<>();
   final List<String> probes = new ArrayList<>();
   final List<Long> abandoned = new ArrayList<>();
@@ -29,7 +29,7 @@ final class FakeWeb implements Web {
   }
 
   @Override
-  public String objection(Url url) {
+  public String urlRefusal(Url url) {
     return null;
   }
 }

@@ -3,17 +3,17 @@ package io.entente.coordinator.internal.loop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.entente.coordinator.internal.document.Documents;
-import io.entente.coordinator.internal.engine.Fact;
-import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.jobs.Definition;
-import io.entente.coordinator.internal.jobs.JobViews;
-import io.entente.coordinator.internal.jobs.Jobs;
+import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.features.jobs.JobDefinition;
+import io.entente.coordinator.internal.features.jobs.JobMachine;
+import io.entente.coordinator.internal.features.jobs.JobViews;
+import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.ResourceKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ class InvalidDocumentTest {
   private static final String PLAN = "'plan': {'branches': [{'name': 'a', 'resource': 'r'}]}";
   private static final String SOUND_JOB = "{'every': '1s', " + PLAN + "}";
 
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
   private static Json json(String text) {
     return Json.of(text.replace('\'', '"'));
@@ -49,7 +49,7 @@ class InvalidDocumentTest {
     scenario.restart(0);
   }
 
-  private <T> T order(Jobs.Order<T> order) {
+  private <T> T order(JobMachine.Order<T> order) {
     List<Supplier<T>> results = new ArrayList<>();
     scenario.loop.order(order, results::add);
     scenario.settle();
@@ -67,7 +67,7 @@ class InvalidDocumentTest {
   void aJobWaitsAndSaysWhyUntilItIsSavedAgainWhileOthersRun(String document) {
     startWithJob("other", SOUND_JOB);
     startWithJob("j", document);
-    scenario.serve(Kind.ACTION, "r");
+    scenario.serve(ResourceKind.ACTION, "r");
     scenario.pass(1500);
     assertThat(scenario.only().call.xid()).startsWith("job:other:");
     assertThat(scenario.loop.vitals().invalid()).containsExactly("job j");
@@ -75,7 +75,7 @@ class InvalidDocumentTest {
     assertThat(job.holdUp()).startsWith("the job no longer validates: ").contains("field \"");
     assertThat(job.definition().sameValueAs(json(document))).isTrue();
 
-    Definition mended = Definition.read("j", new Documents(), json(SOUND_JOB));
+    JobDefinition mended = JobDefinition.read("j", new DocumentCodec(), json(SOUND_JOB));
     order((jobs, now) -> jobs.save(mended, 1L, false, Principal.ANYONE, "ops", now));
     scenario.pass(1000);
     assertThat(scenario.only().call.xid()).startsWith("job:j:");
@@ -107,7 +107,8 @@ class InvalidDocumentTest {
          'resources': {'t': {'balance': 'nearest'}, 'u': {'calls': {'fallback': 7}}},
          'instances': [{'application': 'app', 'region': 'eu'}, {'instance': 'i2', 'state': 'blocked'}],
          'alerts': {'off': ['unknown']},
-         'quotas': []}""");
+         'quotas': []}\
+        """);
     assertThat(scenario.loop.vitals().invalid())
         .containsExactly(
             "rules limits[1]",
@@ -118,8 +119,8 @@ class InvalidDocumentTest {
     assertThat(scenario.loop.invalid().get("rules limits[1]"))
         .contains("\"limits[1].concurrent\" must be between");
 
-    scenario.serve(Kind.SERVICE, "s");
-    scenario.serve(Kind.SERVICE, "t");
+    scenario.serve(ResourceKind.SERVICE, "s");
+    scenario.serve(ResourceKind.SERVICE, "t");
     scenario.call("s");
     assertThat(scenario.call("s").refusal().code()).isEqualTo(ErrorCode.LIMITED);
     assertThat(scenario.call("t").refusal().detail()).contains("blocked");

@@ -5,19 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.entente.coordinator.internal.dispatch.Instance;
-import io.entente.coordinator.internal.document.Documents;
-import io.entente.coordinator.internal.engine.Act;
-import io.entente.coordinator.internal.engine.Principal;
-import io.entente.coordinator.internal.jobs.Definition;
-import io.entente.coordinator.internal.jobs.JobViews;
-import io.entente.coordinator.internal.jobs.Jobs;
+import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.features.jobs.JobDefinition;
+import io.entente.coordinator.internal.features.jobs.JobMachine;
+import io.entente.coordinator.internal.features.jobs.JobViews;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.JobNames;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.JobNames;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,11 +37,11 @@ class JobTest {
   private static final long YEAR_MS = 365 * 24 * HOUR_MS;
   private static final String ONE_TASK = "'plan': {'branches': [{'name': 'a', 'resource': 'r'}]}";
 
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
   private final long start = scenario.now();
-  private Instance worker = scenario.serve(Kind.ACTION, "r");
+  private Instance worker = scenario.serve(ResourceKind.ACTION, "r");
 
-  private <T> T order(Jobs.Order<T> order) {
+  private <T> T order(JobMachine.Order<T> order) {
     List<Supplier<T>> results = new ArrayList<>();
     scenario.loop.order(order, results::add);
     scenario.settle();
@@ -49,8 +49,9 @@ class JobTest {
   }
 
   private JobViews.Job save(String fields) {
-    Definition job =
-        Definition.read("j", new Documents(), Json.of(("{" + fields + "}").replace('\'', '"')));
+    JobDefinition job =
+        JobDefinition.read(
+            "j", new DocumentCodec(), Json.of(("{" + fields + "}").replace('\'', '"')));
     return order((jobs, now) -> jobs.save(job, null, false, Principal.ANYONE, "ops", now));
   }
 
@@ -68,7 +69,7 @@ class JobTest {
 
   private void restart(long clockStepMs) {
     scenario.restart(clockStepMs);
-    worker = scenario.serve(Kind.ACTION, "r");
+    worker = scenario.serve(ResourceKind.ACTION, "r");
   }
 
   /** Lets time pass with every task done at once, and returns the runs' due times in seconds. */
@@ -102,7 +103,7 @@ class JobTest {
     }
     scenario.restart(0);
     scenario.releaseDisk();
-    scenario.serve(Kind.ACTION, "r");
+    scenario.serve(ResourceKind.ACTION, "r");
     assertThat(work(2100)).containsExactly(2L, 4L);
   }
 
@@ -180,7 +181,8 @@ class JobTest {
   @Test
   void aFailedTaskShowsItsErrorAndRunsAgainAlone() {
     save(
-        "'plan': {'branches': [{'name': 'a', 'resource': 'r'}, {'name': 'b', 'resource': 'r'}, {'name': 'c', 'resource': 'r', 'after': ['a', 'b']}]}");
+        "'plan': {'branches': [{'name': 'a', 'resource': 'r'}, {'name': 'b', 'resource': 'r'},"
+            + " {'name': 'c', 'resource': 'r', 'after': ['a', 'b']}]}");
     String xid = startByHand(null);
     scenario.expect("a", Phase.ACTION).done();
     for (int attempt = 0; attempt < 5; attempt++) {
@@ -191,7 +193,7 @@ class JobTest {
     assertThat(run(xid).tasks())
         .map(task -> task.state() + " " + task.error())
         .containsExactly("done null", "failed boom", "waiting null");
-    scenario.act(Act.Type.RETRY, xid);
+    scenario.act(OperatorAct.Type.RETRY, xid);
     scenario.expect("b", Phase.ACTION).done();
     scenario.only().done();
     assertThat(run(xid).state()).isEqualTo(JobViews.RunState.DONE);
@@ -201,8 +203,8 @@ class JobTest {
   void progressKeepsALongTaskAliveAndSilenceMovesIt() {
     save("'plan': {'branches': [{'name': 'a', 'resource': 'r', 'callTimeout': '30s'}]}");
     String xid = startByHand(null);
-    Scenario.Sent task = scenario.only();
-    Instance other = scenario.serve(Kind.ACTION, "r");
+    LoopScenario.Sent task = scenario.only();
+    Instance other = scenario.serve(ResourceKind.ACTION, "r");
     for (int i = 1; i <= 10; i++) {
       scenario.pass(20_000);
       scenario.loop.progressed(
@@ -236,14 +238,17 @@ class JobTest {
         .forEach(
             each ->
                 scenario.announce(
-                    each, new Message.Announce("p", Scenario.STORE, Kind.ACTION, null, 4, 1)));
+                    each,
+                    new Message.Announce(
+                        "p", LoopScenario.STORE, ResourceKind.ACTION, null, 4, 1)));
     save(
-        "'plan': {'branches': [{'name': 'a', 'resource': 'p', 'split': 6}, {'name': 'b', 'resource': 'r', 'after': ['a']}]}");
+        "'plan': {'branches': [{'name': 'a', 'resource': 'p', 'split': 6}, {'name': 'b',"
+            + " 'resource': 'r', 'after': ['a']}]}");
     String xid = startByHand(null);
     scenario.expect("a:keys", Phase.ACTION).done();
     for (int part = 0; part < 5; part++) {
       assertThat(scenario.calls).hasSize(2);
-      Scenario.Sent sent =
+      LoopScenario.Sent sent =
           scenario.calls.stream().filter(each -> each.instance == fast).findAny().orElseThrow();
       scenario.calls.remove(sent);
       sent.done();
@@ -306,7 +311,7 @@ class JobTest {
     scenario.pass(90_000);
     scenario.restart(0);
     scenario.pass(1000);
-    scenario.serve(Kind.ACTION, "r");
+    scenario.serve(ResourceKind.ACTION, "r");
     scenario.pass(90_000);
     assertThat(scenario.loop.vitals().stuck()).isEmpty();
   }
@@ -366,8 +371,8 @@ class JobTest {
     save(ONE_TASK);
     String xid = startByHand(null);
     scenario.only().fail("broken");
-    scenario.act(Act.Type.PARK, xid, "a", null);
-    scenario.act(Act.Type.RESOLVE, xid, "a", null);
+    scenario.act(OperatorAct.Type.PARK, xid, "a", null);
+    scenario.act(OperatorAct.Type.RESOLVE, xid, "a", null);
     assertThat(run(xid).tasks())
         .extracting(JobViews.Task::state, JobViews.Task::progress, JobViews.Task::error)
         .containsExactly(tuple(JobViews.TaskState.RESOLVED, 0.0, "broken"));

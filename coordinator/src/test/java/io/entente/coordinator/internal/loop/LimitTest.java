@@ -1,23 +1,23 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.add;
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.commit;
-import static io.entente.coordinator.internal.loop.Plans.labelled;
-import static io.entente.coordinator.internal.loop.Plans.open;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
+import static io.entente.coordinator.internal.loop.TestPlans.add;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.commit;
+import static io.entente.coordinator.internal.loop.TestPlans.labelled;
+import static io.entente.coordinator.internal.loop.TestPlans.open;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class LimitTest {
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
   private int xids;
 
   @BeforeEach
@@ -35,11 +35,11 @@ class LimitTest {
     scenario.serve("a", "b");
   }
 
-  private Scenario.Reply submit(String label, String value) {
+  private LoopScenario.Reply submit(String label, String value) {
     return scenario.ask(labelled("x" + ++xids, Map.of(label, value), branch("a")));
   }
 
-  private static boolean isLimited(Scenario.Reply reply) {
+  private static boolean isLimited(LoopScenario.Reply reply) {
     return reply.response instanceof Response.Refusal refusal
         && refusal.code() == ErrorCode.LIMITED;
   }
@@ -77,7 +77,7 @@ class LimitTest {
     scenario.rules("{'limits': [{'perSecond': 0.01}]}");
     Request plan = tcc("x", branch("a"));
     scenario.ask(plan);
-    Scenario.Reply whileOpen = scenario.ask(plan);
+    LoopScenario.Reply whileOpen = scenario.ask(plan);
     scenario.answerAllDone();
     scenario.pass(100);
     assertThat(whileOpen.status()).isEqualTo(Status.COMMITTED);
@@ -97,9 +97,9 @@ class LimitTest {
 
   @Test
   void aTokensLimitCountsItsTransactionsAndItsPlainCallsAlone() {
-    scenario.serve(Kind.SERVICE, "s");
+    scenario.serve(ResourceKind.SERVICE, "s");
     scenario.rules("{'limits': [{'token': 'shop', 'concurrent': 1}]}");
-    Scenario.Reply call = new Scenario.Reply();
+    LoopScenario.Reply call = new LoopScenario.Reply();
     scenario.loop.call(
         new Message.PlainCall("s", Json.NULL, Map.of(), 0, null), caller("shop", "*"), call);
     assertThat(isLimited(scenario.ask(tcc("x", branch("a")), caller("shop", "*")))).isTrue();
@@ -144,7 +144,8 @@ class LimitTest {
   @Test
   void thoseWhoMayWaitGoInOrderAndTheHopelessAreRefusedAtOnce() {
     scenario.rules("{'limits': [{'perSecond': 10, 'burst': 1, 'maxWait': '350ms'}]}");
-    List<Scenario.Reply> replies = IntStream.range(0, 5).mapToObj(i -> submit("k", "v")).toList();
+    List<LoopScenario.Reply> replies =
+        IntStream.range(0, 5).mapToObj(i -> submit("k", "v")).toList();
     assertThat(replies).map(LimitTest::isLimited).containsExactly(false, false, false, false, true);
     scenario.pass(400);
     long start = scenario.calls.get(0).at;
@@ -158,7 +159,7 @@ class LimitTest {
     scenario.rules("{'limits': [{'concurrent': 1, 'maxWait': '1s'}]}");
     submit("k", "v");
     submit("k", "v");
-    Scenario.Reply third = submit("k", "v");
+    LoopScenario.Reply third = submit("k", "v");
     scenario.only().done();
     assertThat(scenario.expect("a", Phase.TRY).call.xid()).isEqualTo("x2");
     scenario.pass(990);
@@ -208,7 +209,7 @@ class LimitTest {
   @Test
   void aFloodOfLabelValuesIsForgottenAndABusyValueIsNot() {
     scenario.rules("{'limits': [{'label': 'user', 'perSecond': 0.01}]}");
-    Function<String, Scenario.Reply> call =
+    Function<String, LoopScenario.Reply> call =
         user -> scenario.call(new Message.PlainCall("s", Json.NULL, Map.of("user", user), 0, null));
     call.apply("busy");
     for (int i = 0; i < 60_000; i++) {
@@ -232,11 +233,11 @@ class LimitTest {
   void aTransactionThatWaitsToBeginIsNotSaidNotToExist() {
     scenario.rules("{'limits': [{'concurrent': 1, 'maxWait': '1s'}]}");
     submit("k", "v");
-    scenario.ask(new Request.AddBranch("o", 0, Plans.openPlan("o"), branch("b"), null, 0));
+    scenario.ask(new Request.AddBranch("o", 0, TestPlans.openPlan("o"), branch("b"), null, 0));
     assertThat(
             Stream.of(
                 new Request.Await("o", 0, 0),
-                Plans.rollback("o"),
+                TestPlans.rollback("o"),
                 new Request.CheckUnused(List.of("o"))))
         .map(request -> scenario.ask(request).refusal().code())
         .containsExactly(ErrorCode.UNAVAILABLE, ErrorCode.UNAVAILABLE, ErrorCode.CONFLICT);
@@ -249,7 +250,8 @@ class LimitTest {
   void aPlainCallWaitsAtALimitNoLongerThanItsTimeout() {
     scenario.rules("{'limits': [{'concurrent': 1, 'maxWait': '10s'}]}");
     submit("k", "v");
-    Scenario.Reply call = scenario.call(new Message.PlainCall("s", Json.NULL, Map.of(), 100, null));
+    LoopScenario.Reply call =
+        scenario.call(new Message.PlainCall("s", Json.NULL, Map.of(), 100, null));
     scenario.pass(100);
     assertThat(isLimited(call)).isTrue();
   }

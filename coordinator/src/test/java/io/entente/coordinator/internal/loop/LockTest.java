@@ -2,21 +2,21 @@ package io.entente.coordinator.internal.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.engine.Act;
-import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Plan;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.Plan;
+import io.entente.protocol.internal.plan.ResourceKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,12 +26,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class LockTest {
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
   @BeforeEach
   void serve() {
-    scenario.serve(Kind.UNDO, "db");
-    scenario.announce(scenario.instance(), new Message.Announce("far", "db-2", Kind.UNDO, null, 4));
+    scenario.serve(ResourceKind.UNDO, "db");
+    scenario.announce(
+        scenario.instance(), new Message.Announce("far", "db-2", ResourceKind.UNDO, null, 4));
   }
 
   private static Plan open(String xid) {
@@ -39,17 +40,17 @@ class LockTest {
         xid, Mode.TCC, true, 0, Map.of(), List.of(), null, null, 0, null, null, List.of());
   }
 
-  private Scenario.Reply lock(String xid, long waitMs, String... rows) {
+  private LoopScenario.Reply lock(String xid, long waitMs, String... rows) {
     return scenario.ask(
         new Request.Lock(
-            xid, 0, open(xid), "db", Scenario.STORE, List.of(rows), waitMs, false, null));
+            xid, 0, open(xid), "db", LoopScenario.STORE, List.of(rows), waitMs, false, null));
   }
 
-  private Scenario.Reply lock(String xid, String... rows) {
+  private LoopScenario.Reply lock(String xid, String... rows) {
     return lock(xid, 10_000, rows);
   }
 
-  private static String obstacle(Scenario.Reply reply) {
+  private static String obstacle(LoopScenario.Reply reply) {
     return reply.as(Response.LockState.class).obstacle();
   }
 
@@ -80,8 +81,8 @@ class LockTest {
   @Test
   void aLockIsReentrantAndIsGivenOnlyOnceItIsDurable() {
     scenario.holdDisk();
-    Scenario.Reply first = lock("x", "a", "a");
-    Scenario.Reply again = lock("x", 0, "a", "b");
+    LoopScenario.Reply first = lock("x", "a", "a");
+    LoopScenario.Reply again = lock("x", 0, "a", "b");
     assertThat(Stream.of(first, again)).allMatch(reply -> reply.response == null);
     scenario.releaseDisk();
     assertThat(Stream.of(first, again)).allMatch(reply -> obstacle(reply) == null);
@@ -95,9 +96,9 @@ class LockTest {
   void aCommitPassesItsRowsOnAtTheDecisionAndInOrder() {
     lock("x", "a");
     write("x", "one", "db");
-    Scenario.Reply impatient = lock("w", 50, "a");
-    Scenario.Reply second = lock("y", "a", "b");
-    Scenario.Reply third = lock("z", "a");
+    LoopScenario.Reply impatient = lock("w", 50, "a");
+    LoopScenario.Reply second = lock("y", "a", "b");
+    LoopScenario.Reply third = lock("z", "a");
     scenario.pass(60);
     assertThat(obstacle(impatient)).contains("\"x\"");
 
@@ -115,13 +116,13 @@ class LockTest {
     write("x", "one", "db");
     write("x", "far", "far");
     write("x", "two", "db");
-    Scenario.Reply waiter = lock("y", "a");
+    LoopScenario.Reply waiter = lock("y", "a");
     scenario.ask(new Request.Rollback("x", 0, "no", false, 0));
 
     scenario
         .expect("far", Phase.CANCEL)
         .answer(new Answer(Answer.Verdict.CONFLICT, Json.of("[1]"), "changed", 0));
-    Scenario.Sent last = scenario.expect("two", Phase.CANCEL);
+    LoopScenario.Sent last = scenario.expect("two", Phase.CANCEL);
     scenario.expectNoCall();
     last.done();
     assertThat(waiter.response).isNull();
@@ -131,10 +132,10 @@ class LockTest {
     scenario.restart(0);
     serve();
     assertThat(held()).containsExactly("a x []", "a y []");
-    assertThat(scenario.act(Act.Type.KEEP, "x", "one", null).refusal())
+    assertThat(scenario.act(OperatorAct.Type.KEEP, "x", "one", null).refusal())
         .isEqualTo(ErrorCode.CONFLICT);
-    scenario.act(Act.Type.RESTORE, "x", "far", null);
-    Scenario.Sent ruled = scenario.expect("far", Phase.CANCEL);
+    scenario.act(OperatorAct.Type.RESTORE, "x", "far", null);
+    LoopScenario.Sent ruled = scenario.expect("far", Phase.CANCEL);
     assertThat(ruled.call.ruling()).isEqualTo(new Invocation.Ruling(true, Json.of("[1]")));
     ruled.done();
     assertThat(held()).containsExactly("a y []");
@@ -142,8 +143,9 @@ class LockTest {
 
   @Test
   void aTccBranchIsCancelledInItsTurnAmongTheUndosOfItsOwnStoreOnly() {
-    scenario.serve(Kind.TCC, "near");
-    scenario.announce(scenario.instance(), new Message.Announce("pay", "db-3", Kind.TCC, null, 4));
+    scenario.serve(ResourceKind.TCC, "near");
+    scenario.announce(
+        scenario.instance(), new Message.Announce("pay", "db-3", ResourceKind.TCC, null, 4));
     lock("x", "a");
     write("x", "first", "near");
     write("x", "one", "db");
@@ -152,7 +154,7 @@ class LockTest {
     scenario.ask(new Request.Rollback("x", 0, "no", false, 0));
 
     scenario.expect("charge", Phase.CANCEL); // It never answers, and holds up nothing.
-    Scenario.Sent hold = scenario.expect("hold", Phase.CANCEL);
+    LoopScenario.Sent hold = scenario.expect("hold", Phase.CANCEL);
     scenario.expectNoCall();
     hold.done();
     scenario.expect("one", Phase.CANCEL);
@@ -160,8 +162,8 @@ class LockTest {
 
     scenario.restart(0);
     serve();
-    scenario.serve(Kind.TCC, "near");
-    Scenario.Sent one = scenario.expect("one", Phase.CANCEL);
+    scenario.serve(ResourceKind.TCC, "near");
+    LoopScenario.Sent one = scenario.expect("one", Phase.CANCEL);
     scenario.expectNoCall();
     one.done();
     assertThat(held()).isEmpty();
@@ -172,7 +174,7 @@ class LockTest {
   void theRequestThatClosesALongCycleIsRolledBackAtOnce() {
     int count = 2000;
     IntStream.range(0, count).forEach(i -> lock("x" + i, "r" + i));
-    List<Scenario.Reply> waits =
+    List<LoopScenario.Reply> waits =
         IntStream.range(0, count).mapToObj(i -> lock("x" + i, "r" + (i + 1) % count)).toList();
 
     assertThat(waits.get(count - 1).state().reason().code()).isEqualTo(Reason.Code.DEADLOCK);
@@ -184,9 +186,9 @@ class LockTest {
   void aCycleThatAHandoverClosesIsFoundToo() {
     lock("x", "a");
     lock("z", "b");
-    Scenario.Reply heir = lock("y", "a");
-    Scenario.Reply behind = lock("z", "a");
-    Scenario.Reply otherThread = lock("y", "b");
+    LoopScenario.Reply heir = lock("y", "a");
+    LoopScenario.Reply behind = lock("z", "a");
+    LoopScenario.Reply otherThread = lock("y", "b");
     scenario.ask(new Request.Commit("x", 0, 0));
 
     assertThat(obstacle(heir)).isNull();
@@ -208,7 +210,7 @@ class LockTest {
             scenario
                 .ask(
                     new Request.Lock(
-                        "x", 0, open("x"), "tcc", Scenario.STORE, List.of("a"), 0, false, null))
+                        "x", 0, open("x"), "tcc", LoopScenario.STORE, List.of("a"), 0, false, null))
                 .refusal()
                 .detail())
         .contains("a TCC resource");
@@ -222,9 +224,9 @@ class LockTest {
         .isEqualTo(ErrorCode.TOO_LARGE);
     assertThat(scenario.stored("x")).isNull();
 
-    Scenario.Reply foreign = new Scenario.Reply();
+    LoopScenario.Reply foreign = new LoopScenario.Reply();
     scenario.loop.request(
-        new Request.Lock("x", 0, open("x"), "db", Scenario.STORE, List.of("a"), 0, false, null),
+        new Request.Lock("x", 0, open("x"), "db", LoopScenario.STORE, List.of("a"), 0, false, null),
         new Principal("shop", Map.of(Principal.Role.CALLER, List.of("far"))),
         foreign);
     scenario.settle();
@@ -237,14 +239,14 @@ class LockTest {
     BranchPlan branch = BranchPlan.of("one", "db", Json.NULL, List.of()).runByCaller();
     Request request =
         new Request.Lock(
-            "y", 0, open("y"), "db", Scenario.STORE, List.of("b", "a"), 0, false, branch);
+            "y", 0, open("y"), "db", LoopScenario.STORE, List.of("b", "a"), 0, false, branch);
     assertThat(obstacle(scenario.ask(request))).contains("row a");
     assertThat(scenario.stored("y").branches()).isEmpty();
 
     scenario.ask(new Request.Commit("x", 0, 0));
     lock("y", "a", "b");
     scenario.holdDisk();
-    Scenario.Reply reply = scenario.ask(request);
+    LoopScenario.Reply reply = scenario.ask(request);
     assertThat(reply.response).isNull();
     scenario.releaseDisk();
     assertThat(Stream.of(reply, scenario.ask(request))).allMatch(each -> obstacle(each) == null);

@@ -2,13 +2,13 @@ package io.entente.coordinator.internal.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.engine.DurableState;
-import io.entente.coordinator.internal.engine.Entry;
-import io.entente.coordinator.internal.engine.Event;
-import io.entente.coordinator.internal.engine.Fact;
-import io.entente.coordinator.internal.engine.Transaction;
-import io.entente.coordinator.internal.journal.Batch;
-import io.entente.coordinator.internal.journal.Journal;
+import io.entente.coordinator.internal.storage.journal.Journal;
+import io.entente.coordinator.internal.storage.journal.RecordBatch;
+import io.entente.coordinator.internal.transaction.state.DurableState;
+import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.JournalEntry;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 
 /** A disk whose syncs end when the test says so. */
 final class MemoryJournal implements Journal, DurableState {
-  private final Map<String, List<Entry>> entries = new LinkedHashMap<>();
+  private final Map<String, List<JournalEntry>> entries = new LinkedHashMap<>();
   private final Map<String, Fact> facts = new LinkedHashMap<>();
-  private Batch pending;
+  private RecordBatch pending;
   private Runnable whenDurable;
   private long lastBegan;
   int syncs;
@@ -31,7 +31,7 @@ final class MemoryJournal implements Journal, DurableState {
   }
 
   @Override
-  public void append(Batch batch, Runnable callback) {
+  public void append(RecordBatch batch, Runnable callback) {
     assertThat(pending).as("the batch before").isNull();
     pending = batch;
     whenDurable = callback;
@@ -42,8 +42,8 @@ final class MemoryJournal implements Journal, DurableState {
     if (pending == null) {
       return false;
     }
-    for (Entry entry : pending.entries()) {
-      List<Entry> log = entries.computeIfAbsent(entry.xid(), xid -> new ArrayList<>());
+    for (JournalEntry entry : pending.entries()) {
+      List<JournalEntry> log = entries.computeIfAbsent(entry.xid(), xid -> new ArrayList<>());
       log.removeIf(old -> entry.replaces() != 0 && old.sequence() == entry.replaces());
       log.add(entry);
       lastBegan = Math.max(lastBegan, entry.began());
@@ -65,18 +65,18 @@ final class MemoryJournal implements Journal, DurableState {
   }
 
   List<Event> events(String xid) {
-    return entries.getOrDefault(xid, List.of()).stream().map(Entry::event).toList();
+    return entries.getOrDefault(xid, List.of()).stream().map(JournalEntry::event).toList();
   }
 
   @Override
-  public Transaction find(String xid) {
-    return entries.containsKey(xid) ? Transaction.replay(entries.get(xid)) : null;
+  public TransactionState find(String xid) {
+    return entries.containsKey(xid) ? TransactionState.replay(entries.get(xid)) : null;
   }
 
   @Override
-  public void forEachOpen(Consumer<Transaction> action) {
+  public void forEachOpen(Consumer<TransactionState> action) {
     entries.values().stream()
-        .map(Transaction::replay)
+        .map(TransactionState::replay)
         .filter(transaction -> !transaction.status().isFinished())
         .forEach(action);
   }

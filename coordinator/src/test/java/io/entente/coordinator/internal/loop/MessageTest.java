@@ -1,28 +1,28 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.prepare;
-import static io.entente.protocol.internal.BranchPlan.SENDER;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.prepare;
+import static io.entente.protocol.internal.plan.BranchPlan.SENDER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.engine.Act;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MessageTest {
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
   @BeforeEach
   void serve() {
-    scenario.serve(Kind.ACTION, "a", "b");
-    scenario.serve(Kind.OUTBOX, "outbox");
+    scenario.serve(ResourceKind.ACTION, "a", "b");
+    scenario.serve(ResourceKind.OUTBOX, "outbox");
   }
 
   @Test
@@ -31,7 +31,7 @@ class MessageTest {
         .isEqualTo(Status.ACTIVE);
     scenario.pass(1000);
     scenario.expectNoCall();
-    scenario.ask(Plans.sent("x"));
+    scenario.ask(TestPlans.sent("x"));
     scenario.expect("a", Phase.ACTION).reject("not now");
     scenario.expect("b", Phase.ACTION).done();
     scenario.pass(100);
@@ -43,9 +43,9 @@ class MessageTest {
   @ValueSource(booleans = {true, false})
   void aQuietSenderIsAskedUntilItsRowAnswers(boolean committed) {
     scenario.ask(prepare("x", 0, branch("a")));
-    scenario.pass(Scenario.TIMEOUT_MS);
+    scenario.pass(LoopScenario.TIMEOUT_MS);
     scenario.expect(SENDER, Phase.CHECK).fail("database down");
-    scenario.restart(100 * Scenario.TIMEOUT_MS);
+    scenario.restart(100 * LoopScenario.TIMEOUT_MS);
     serve();
     assertThat(scenario.stored("x").status()).isEqualTo(Status.ACTIVE);
     scenario
@@ -60,7 +60,7 @@ class MessageTest {
   @Test
   void aRollbackOnlyStartsTheAsking() {
     scenario.ask(prepare("x", 0, branch("a")));
-    assertThat(scenario.act(Act.Type.ROLLBACK, "x").detail()).startsWith("asks its sender");
+    assertThat(scenario.act(OperatorAct.Type.ROLLBACK, "x").detail()).startsWith("asks its sender");
     scenario.expect(SENDER, Phase.CHECK).done();
     scenario.expect("a", Phase.ACTION);
   }
@@ -69,11 +69,11 @@ class MessageTest {
   void theDelayCountsFromTheCommitSurvivesARestartAndIsNotStuck() {
     scenario.ask(prepare("x", 300_000, branch("a")));
     scenario.pass(5000);
-    scenario.ask(Plans.sent("x"));
+    scenario.ask(TestPlans.sent("x"));
     scenario.pass(100_000);
     scenario.restart(0);
     serve();
-    scenario.act(Act.Type.RETRY, "x");
+    scenario.act(OperatorAct.Type.RETRY, "x");
     scenario.pass(199_900);
     scenario.expectNoCall();
     assertThat(scenario.stored("x").isStuck()).isFalse();
@@ -83,7 +83,7 @@ class MessageTest {
 
   @Test
   void aMessageWhoseOutboxCouldNotBeAskedIsRefused() {
-    Scenario bare = new Scenario();
+    LoopScenario bare = new LoopScenario();
     assertThat(bare.ask(prepare("x", 0, branch("a"))).refusal().code())
         .isEqualTo(ErrorCode.STORE_MISMATCH);
     assertThat(bare.stored("x")).isNull();
@@ -92,28 +92,28 @@ class MessageTest {
   @Test
   void aSenderCannotBeSettledByHandBeforeItIsAskedOrWithoutAWarning() {
     scenario.ask(prepare("x", 0, branch("a")));
-    assertThat(scenario.act(Act.Type.PARK, "x", SENDER, null).refusal())
+    assertThat(scenario.act(OperatorAct.Type.PARK, "x", SENDER, null).refusal())
         .isEqualTo(ErrorCode.CONFLICT);
-    scenario.act(Act.Type.ROLLBACK, "x");
+    scenario.act(OperatorAct.Type.ROLLBACK, "x");
     scenario.expect(SENDER, Phase.CHECK).fail("down");
-    assertThat(scenario.act(Act.Type.PARK, "x", SENDER, null).unanswered()).isTrue();
+    assertThat(scenario.act(OperatorAct.Type.PARK, "x", SENDER, null).unanswered()).isTrue();
   }
 
   @Test
   void nobodyCanWaitForADeliveryBeforeTheCommit() {
     scenario.ask(prepare("x", 0, branch("a")));
-    assertThat(scenario.ask(Plans.add("x", "b")).refusal().detail()).contains("is a message");
+    assertThat(scenario.ask(TestPlans.add("x", "b")).refusal().detail()).contains("is a message");
   }
 
   @Test
   void aRetryDoesNotRepeatTheDelayOnAClockThatWasSetBack() {
     scenario.ask(prepare("x", 5000, branch("a")));
-    scenario.ask(Plans.sent("x"));
+    scenario.ask(TestPlans.sent("x"));
     scenario.restart(-3_600_000);
     serve();
     scenario.pass(5000);
     scenario.expect("a", Phase.ACTION).answer(Answer.retryAfter(9000, "later"));
-    scenario.act(Act.Type.RETRY, "x");
+    scenario.act(OperatorAct.Type.RETRY, "x");
     scenario.expect("a", Phase.ACTION);
   }
 }

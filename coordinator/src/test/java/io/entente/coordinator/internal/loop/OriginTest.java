@@ -2,12 +2,12 @@ package io.entente.coordinator.internal.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.dispatch.Web;
+import io.entente.coordinator.internal.dispatch.UrlCaller;
 import io.entente.protocol.RetryPolicy;
-import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.Url;
-import io.entente.protocol.internal.Urls;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.plan.BranchUrls;
+import io.entente.protocol.internal.plan.Status;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,16 +18,17 @@ import org.junit.jupiter.api.Test;
 class OriginTest {
   private static final String DEAD = "http://127.0.0.1:1";
 
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
   private void submit(String xid, String origin, RetryPolicy retry) {
     Url url = Url.parse(origin + "/a");
     scenario.ask(
-        Plans.tcc(xid, Plans.branch("a").at(new Urls(true, url, url, url)).withRetry(retry)));
+        TestPlans.tcc(
+            xid, TestPlans.branch("a").at(new BranchUrls(true, url, url, url)).withRetry(retry)));
   }
 
-  private List<String> end(Answer answer, Web.Fate fate) {
-    Map<Long, Web.Attempt> taken = new LinkedHashMap<>(scenario.web.attempts);
+  private List<String> end(Answer answer, UrlCaller.Delivery fate) {
+    Map<Long, UrlCaller.Attempt> taken = new LinkedHashMap<>(scenario.web.attempts);
     scenario.web.attempts.clear();
     taken.keySet().forEach(id -> scenario.loop.ended(id, answer, fate));
     scenario.settle();
@@ -37,7 +38,7 @@ class OriginTest {
   }
 
   private List<String> refuse() {
-    return end(Answer.failed("refused"), Web.Fate.UNREACHABLE);
+    return end(Answer.failed("refused"), UrlCaller.Delivery.UNREACHABLE);
   }
 
   @Test
@@ -55,7 +56,7 @@ class OriginTest {
     scenario.loop.reachable(DEAD);
     scenario.settle();
     while (!scenario.web.attempts.isEmpty()) {
-      end(Answer.done(null), Web.Fate.ANSWERED);
+      end(Answer.done(null), UrlCaller.Delivery.ANSWERED);
     }
     assertThat(scenario.stored("x0").status()).isEqualTo(Status.COMMITTED);
   }
@@ -72,7 +73,7 @@ class OriginTest {
   @Test
   void oneAttemptThatMayHaveArrivedNeedsACancelWhateverFollows() {
     submit("x", DEAD, RetryPolicy.fixed(Duration.ofMillis(10)).maxAttempts(2));
-    end(Answer.failed("reset"), Web.Fate.LOST);
+    end(Answer.failed("reset"), UrlCaller.Delivery.LOST);
     scenario.pass(20);
     refuse();
     assertThat(refuse()).containsExactly("x Cancel");
@@ -81,9 +82,10 @@ class OriginTest {
   @Test
   void anAttemptFoundUnsentAfterTheRollbackNeedsNoCancel() {
     submit("x", DEAD, RetryPolicy.never());
-    scenario.pass(Scenario.CALL_TIMEOUT_MS);
+    scenario.pass(LoopScenario.CALL_TIMEOUT_MS);
     assertThat(scenario.web.abandoned).hasSize(1);
-    scenario.loop.ended(scenario.web.abandoned.get(0), Answer.failed("timed out"), Web.Fate.UNSENT);
+    scenario.loop.ended(
+        scenario.web.abandoned.get(0), Answer.failed("timed out"), UrlCaller.Delivery.UNSENT);
     assertThat(scenario.stored("x").status()).isEqualTo(Status.ROLLED_BACK);
   }
 
@@ -91,7 +93,7 @@ class OriginTest {
   void afterARestartEveryCallThatWasOwedIsCancelled() {
     submit("x", DEAD, null);
     refuse();
-    scenario.restart(Scenario.TIMEOUT_MS);
+    scenario.restart(LoopScenario.TIMEOUT_MS);
     scenario.pass(10);
     assertThat(refuse()).containsExactly("x Cancel");
   }

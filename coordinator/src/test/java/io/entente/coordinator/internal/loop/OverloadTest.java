@@ -1,20 +1,20 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Limits;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Limits;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -27,11 +27,11 @@ class OverloadTest {
 
   @Test
   void pastTheLimitNewWorkIsRefusedAndAcceptedWorkGoesOn() {
-    Scenario scenario = new Scenario(1, 1 << 30);
+    LoopScenario scenario = new LoopScenario(1, 1 << 30);
     scenario.serve("a");
     scenario.ask(tcc("x", branch("a")));
     assertThat(scenario.ask(tcc("y", branch("a"))).refusal().detail()).contains("max-open");
-    Scenario.Reply repeated = scenario.ask(tcc("x", branch("a")));
+    LoopScenario.Reply repeated = scenario.ask(tcc("x", branch("a")));
     scenario.answerAllDone();
     assertThat(repeated.status()).isEqualTo(Status.COMMITTED);
     assertThat(scenario.stored("y")).isNull();
@@ -39,18 +39,18 @@ class OverloadTest {
     assertThat(scenario.stored("y").status()).isEqualTo(Status.ACTIVE);
   }
 
-  private static Scenario withABurstAt(String resource) {
-    Scenario scenario = new Scenario();
+  private static LoopScenario withABurstAt(String resource) {
+    LoopScenario scenario = new LoopScenario();
     scenario.serve("a", "b");
-    IntStream.range(0, 2 * Scenario.MAX_QUEUED)
+    IntStream.range(0, 2 * LoopScenario.MAX_QUEUED)
         .forEach(i -> scenario.ask(tcc("x" + i, branch(resource))));
-    assertThat(scenario.loop.load().open()).isEqualTo(2 * Scenario.MAX_QUEUED);
+    assertThat(scenario.loop.load().open()).isEqualTo(2 * LoopScenario.MAX_QUEUED);
     return scenario;
   }
 
   @Test
   void aResourceThatStaysBehindGetsNoNewTransactionsAndOthersDo() {
-    Scenario scenario = withABurstAt("a");
+    LoopScenario scenario = withABurstAt("a");
     scenario.pass(1000);
     assertThat(scenario.ask(tcc("early", branch("a"))).response).isNull();
     scenario.pass(500);
@@ -59,25 +59,25 @@ class OverloadTest {
     assertThat(refusal.detail()).contains("\"a\"", "max-queued");
     assertThat(
             scenario
-                .ask(new Request.AddBranch("z", 0, Plans.openPlan("z"), branch("a"), null, 0))
+                .ask(new Request.AddBranch("z", 0, TestPlans.openPlan("z"), branch("a"), null, 0))
                 .refusal())
         .isEqualTo(refusal);
     assertThat(scenario.stored("y")).isNull();
     assertThat(scenario.stored("z")).isNull();
 
-    scenario.ask(Plans.open("accepted"));
-    List<Scenario.Reply> taken =
+    scenario.ask(TestPlans.open("accepted"));
+    List<LoopScenario.Reply> taken =
         List.of(
             scenario.ask(tcc("x0", branch("a"))),
             scenario.ask(tcc("other", branch("b"))),
-            scenario.ask(Plans.add("accepted", "a")),
+            scenario.ask(TestPlans.add("accepted", "a")),
             scenario.ask(
                 new Request.AddBranch(
                     "local",
                     0,
-                    Plans.openPlan("local"),
+                    TestPlans.openPlan("local"),
                     branch("a").runByCaller(),
-                    Scenario.STORE,
+                    LoopScenario.STORE,
                     0)));
     scenario.answerAllDone();
     assertThat(taken)
@@ -89,7 +89,7 @@ class OverloadTest {
 
   @Test
   void theLimitHoldsWhileWorkIsRefusedAndLiftsOnceTheResourceHasCaughtUp() {
-    Scenario scenario = withABurstAt("a");
+    LoopScenario scenario = withABurstAt("a");
     scenario.pass(1500);
     for (int round = 0; round < 3; round++) {
       assertThat(refusedOf(scenario, "round" + round)).isPositive();
@@ -102,17 +102,17 @@ class OverloadTest {
 
   @Test
   void aBurstIsTakenUpToTenTimesTheLimit() {
-    Scenario scenario = new Scenario(100_000, 1 << 30);
+    LoopScenario scenario = new LoopScenario(100_000, 1 << 30);
     scenario.serve("a");
-    IntStream.range(0, 12 * Scenario.MAX_QUEUED)
+    IntStream.range(0, 12 * LoopScenario.MAX_QUEUED)
         .forEach(i -> scenario.ask(tcc("x" + i, branch("a"))));
     assertThat(scenario.loop.load().open())
-        .isEqualTo(10 * Scenario.MAX_QUEUED + scenario.calls.size());
+        .isEqualTo(10 * LoopScenario.MAX_QUEUED + scenario.calls.size());
   }
 
   @Test
   void xidsAreUnusedOnlyIfNoneIsOpenUnsyncedOrInHistory() {
-    Scenario scenario = new Scenario();
+    LoopScenario scenario = new LoopScenario();
     scenario.serve("a");
     scenario.ask(tcc("finished", branch("a")));
     scenario.answerAllDone();
@@ -126,7 +126,7 @@ class OverloadTest {
         .isEqualTo(ErrorCode.TOO_LARGE);
     scenario.holdDisk();
     scenario.ask(tcc("unsynced", branch("a")));
-    Scenario.Reply unsynced = scenario.ask(new Request.CheckUnused(List.of("unsynced")));
+    LoopScenario.Reply unsynced = scenario.ask(new Request.CheckUnused(List.of("unsynced")));
     assertThat(scenario.ask(new Request.CheckUnused(List.of("y", "z"))).response)
         .isEqualTo(new Response.Ok());
     scenario.releaseDisk();
@@ -135,30 +135,30 @@ class OverloadTest {
 
   @Test
   void aBacklogOfConfirmsAloneDoesNotKeepNewWorkOut() {
-    Scenario scenario = withABurstAt("a");
+    LoopScenario scenario = withABurstAt("a");
     scenario.pass(1500);
-    for (int i = 0; i < 2 * Scenario.MAX_QUEUED; i++) {
+    for (int i = 0; i < 2 * LoopScenario.MAX_QUEUED; i++) {
       scenario.expect("a", Phase.TRY).done();
     }
     assertThat(scenario.ask(tcc("y", branch("a"))).response).isNull();
   }
 
-  private static long refusedOf(Scenario scenario, String prefix) {
-    return IntStream.range(0, 2 * Scenario.MAX_QUEUED)
+  private static long refusedOf(LoopScenario scenario, String prefix) {
+    return IntStream.range(0, 2 * LoopScenario.MAX_QUEUED)
         .filter(i -> scenario.ask(tcc(prefix + "-" + i, branch("a"))).response != null)
         .count();
   }
 
   @Test
   void workForAnAbsentResourceStillWaitsForIt() {
-    Scenario scenario = withABurstAt("absent");
+    LoopScenario scenario = withABurstAt("absent");
     scenario.pass(3000);
     assertThat(scenario.ask(tcc("y", branch("absent"))).response).isNull();
   }
 
   @Test
   void openTransactionsAreBoundedByTheirSize() {
-    Scenario scenario = new Scenario(100, 3_000_000);
+    LoopScenario scenario = new LoopScenario(100, 3_000_000);
     scenario.ask(tcc("x", megabyte()));
     scenario.ask(tcc("y", megabyte()));
     assertThat(scenario.ask(tcc("z", megabyte())).refusal().detail()).contains("max-open-size");
@@ -166,10 +166,10 @@ class OverloadTest {
 
   @Test
   void aStalledDiskHoldsABoundedBacklog() {
-    Scenario scenario = new Scenario();
+    LoopScenario scenario = new LoopScenario();
     scenario.holdDisk();
     BranchPlan large = megabyte();
-    List<Scenario.Reply> replies =
+    List<LoopScenario.Reply> replies =
         IntStream.range(0, 100).mapToObj(i -> scenario.ask(tcc("x" + i, large))).toList();
     assertThat(scenario.loop.load().backlogBytes()).isLessThan(18L << 20);
     assertThat(replies.get(99).refusal().code())
@@ -180,9 +180,9 @@ class OverloadTest {
 
   @Test
   void resultsThatWouldFillTheMemoryWaitTheirTurnAndAllCommit() {
-    Scenario scenario = new Scenario(100, 4_000_000);
+    LoopScenario scenario = new LoopScenario(100, 4_000_000);
     scenario.serve("a", "b");
-    List<Scenario.Reply> replies =
+    List<LoopScenario.Reply> replies =
         IntStream.range(0, 30)
             .mapToObj(i -> scenario.ask(tcc("x" + i, branch("a"), branch("b", "a"))))
             .toList();
@@ -200,12 +200,12 @@ class OverloadTest {
 
   @Test
   void aPlanThatIsSentAgainIsNotRefusedByALimitLoweredSince() {
-    Scenario scenario = new Scenario();
+    LoopScenario scenario = new LoopScenario();
     Request plan = tcc("x", branch("a"), branch("b"));
     scenario.ask(plan);
     scenario.restartWith(new Limits(128, 1, 1 << 20, 8 << 20, 64), 100, 1 << 30);
     scenario.serve("a", "b");
-    Scenario.Reply again = scenario.ask(plan);
+    LoopScenario.Reply again = scenario.ask(plan);
     scenario.answerAllDone();
     assertThat(again.status()).isEqualTo(Status.COMMITTED);
     assertThat(scenario.ask(tcc("y", branch("a"), branch("b"))).refusal().code())
@@ -214,19 +214,19 @@ class OverloadTest {
 
   @Test
   void aHundredThousandWaitingOnADeadResourceCostAHealthyOneNoRecordAndNoWait() {
-    Scenario scenario = new Scenario(200_000, 1 << 30);
+    LoopScenario scenario = new LoopScenario(200_000, 1 << 30);
     scenario.serve("a");
     IntStream.range(0, 100_000)
-        .forEach(i -> scenario.ask(Plans.whole(Mode.MESSAGE, "m" + i, null, branch("dead"))));
+        .forEach(i -> scenario.ask(TestPlans.whole(Mode.MESSAGE, "m" + i, null, branch("dead"))));
     scenario.pass(2000);
     int syncs = scenario.journal.syncs;
     scenario.pass(10_000);
     assertThat(scenario.journal.syncs).as("syncs while they wait").isEqualTo(syncs);
-    Scenario.Reply healthy = scenario.ask(tcc("x", branch("a")));
+    LoopScenario.Reply healthy = scenario.ask(tcc("x", branch("a")));
     scenario.answerAllDone();
     assertThat(healthy.status()).isEqualTo(Status.COMMITTED);
     assertThat(scenario.journal.syncs).isEqualTo(syncs + 2);
-    scenario.serve(Kind.ACTION, "dead");
+    scenario.serve(ResourceKind.ACTION, "dead");
     assertThat(scenario.calls).as("one window of them").hasSize(64);
   }
 }

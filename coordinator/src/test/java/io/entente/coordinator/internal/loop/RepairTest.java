@@ -1,26 +1,26 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.engine.Act.Type.COMMIT;
-import static io.entente.coordinator.internal.engine.Act.Type.PARK;
-import static io.entente.coordinator.internal.engine.Act.Type.RESOLVE;
-import static io.entente.coordinator.internal.engine.Act.Type.RETRY;
-import static io.entente.coordinator.internal.engine.Act.Type.ROLLBACK;
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.pivot;
-import static io.entente.coordinator.internal.loop.Plans.saga;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.pivot;
+import static io.entente.coordinator.internal.loop.TestPlans.saga;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
+import static io.entente.coordinator.internal.transaction.engine.OperatorAct.Type.COMMIT;
+import static io.entente.coordinator.internal.transaction.engine.OperatorAct.Type.PARK;
+import static io.entente.coordinator.internal.transaction.engine.OperatorAct.Type.RESOLVE;
+import static io.entente.coordinator.internal.transaction.engine.OperatorAct.Type.RETRY;
+import static io.entente.coordinator.internal.transaction.engine.OperatorAct.Type.ROLLBACK;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.engine.Act;
-import io.entente.coordinator.internal.engine.Event;
-import io.entente.coordinator.internal.engine.Principal;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,15 +29,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class RepairTest {
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
   @BeforeEach
   void serve() {
     scenario.serve("a", "b");
-    scenario.serve(Kind.STEP, "s", "t", "pay");
+    scenario.serve(ResourceKind.STEP, "s", "t", "pay");
   }
 
-  private Scenario.Sent confirming() {
+  private LoopScenario.Sent confirming() {
     scenario.ask(tcc("x", branch("a")));
     scenario.expect("a", Phase.TRY).done();
     return scenario.expect("a", Phase.CONFIRM);
@@ -46,7 +46,7 @@ class RepairTest {
   private void restore() {
     scenario.pass(20);
     scenario.journal.restore(scenario.now());
-    scenario.restart(10 * Scenario.TIMEOUT_MS);
+    scenario.restart(10 * LoopScenario.TIMEOUT_MS);
     serve();
     scenario.pass(1000);
     scenario.expectNoCall();
@@ -68,7 +68,7 @@ class RepairTest {
 
   @Test
   void parkingSaysThatACallIsUnansweredAndItsSuccessStillCounts() {
-    Scenario.Sent confirm = confirming();
+    LoopScenario.Sent confirm = confirming();
     assertThat(scenario.act(PARK, "x", "a", null).unanswered()).isTrue();
     confirm.done();
     assertThat(scenario.stored("x").status()).isEqualTo(Status.COMMITTED);
@@ -90,14 +90,15 @@ class RepairTest {
     scenario.act(PARK, "x", "a", null);
     List<Event> before = scenario.journal.events("x");
     assertThat(scenario.act(ROLLBACK, "x").refusal()).isEqualTo(ErrorCode.DECIDED);
-    assertThat(scenario.act(RESOLVE, "x", "a", Act.Outcome.REJECTED).refusal())
+    assertThat(scenario.act(RESOLVE, "x", "a", OperatorAct.Outcome.REJECTED).refusal())
         .isEqualTo(ErrorCode.DECIDED);
     assertThat(scenario.act(PARK, "x", "z", null).detail())
         .contains("has no branch \"z\"; it has a");
     assertThat(
             scenario
                 .act(
-                    new Act(RETRY, "x", null, null, null, Principal.ANYONE, "ops", "", false, true))
+                    new OperatorAct(
+                        RETRY, "x", null, null, null, Principal.ANYONE, "ops", "", false, true))
                 .detail())
         .isEqualTo("calls a now");
     scenario.pass(1000);
@@ -114,7 +115,7 @@ class RepairTest {
 
   @Test
   void aRollbackCancelsWhatMayHaveRunAndTellsTheCallerWho() {
-    Scenario.Reply reply = scenario.ask(tcc("x", branch("a"), branch("b", "a")));
+    LoopScenario.Reply reply = scenario.ask(tcc("x", branch("a"), branch("b", "a")));
     scenario.expect("a", Phase.TRY);
     assertThat(scenario.act(COMMIT, "x").refusal()).isEqualTo(ErrorCode.CONFLICT);
     scenario.act(ROLLBACK, "x");
@@ -123,8 +124,8 @@ class RepairTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Act.Outcome.class)
-  void aPivotIsResolvedOnlyWithItsOutcome(Act.Outcome outcome) {
+  @EnumSource(OperatorAct.Outcome.class)
+  void aPivotIsResolvedOnlyWithItsOutcome(OperatorAct.Outcome outcome) {
     scenario.ask(saga("x", branch("s"), pivot("pay", "s"), branch("t", "pay")));
     scenario.expect("s", Phase.ACTION).done();
     scenario.expect("pay", Phase.ACTION).fail("down");
@@ -133,7 +134,8 @@ class RepairTest {
     scenario.act(RESOLVE, "x", "pay", outcome);
     assertThat(scenario.calls)
         .map(Object::toString)
-        .containsExactly(outcome == Act.Outcome.DONE ? "Action of x/t" : "Compensation of x/s");
+        .containsExactly(
+            outcome == OperatorAct.Outcome.DONE ? "Action of x/t" : "Compensation of x/s");
   }
 
   @Test
@@ -164,11 +166,12 @@ class RepairTest {
 
   @Test
   void aRestoredOpenTransactionCommitsOnAnOperatorsWord() {
-    scenario.ask(Plans.open("x"));
-    scenario.ask(Plans.add("x", "a"));
+    scenario.ask(TestPlans.open("x"));
+    scenario.ask(TestPlans.add("x", "a"));
     scenario.answerAllDone();
     restore();
-    assertThat(scenario.ask(Plans.rollback("x")).refusal().code()).isEqualTo(ErrorCode.UNAVAILABLE);
+    assertThat(scenario.ask(TestPlans.rollback("x")).refusal().code())
+        .isEqualTo(ErrorCode.UNAVAILABLE);
     scenario.act(COMMIT, "x");
     scenario.expect("a", Phase.TRY).done();
     scenario.expect("a", Phase.CONFIRM);
@@ -182,7 +185,7 @@ class RepairTest {
     restore();
     scenario.act(RETRY, "x");
     scenario.expect("s", Phase.ACTION).reject("the branch has been cancelled");
-    Scenario.Sent undo = scenario.expect("t", Phase.COMPENSATE);
+    LoopScenario.Sent undo = scenario.expect("t", Phase.COMPENSATE);
     assertThat(undo.call.result()).hasToString("\"t\"");
     undo.done();
     scenario.expect("s", Phase.COMPENSATE).done();
@@ -195,7 +198,7 @@ class RepairTest {
     scenario.ask(tcc("x", branch("a")));
     restore();
     scenario.act(PARK, "x", "a", null);
-    assertThat(scenario.act(RESOLVE, "x", "a", Act.Outcome.DONE).refusal())
+    assertThat(scenario.act(RESOLVE, "x", "a", OperatorAct.Outcome.DONE).refusal())
         .isEqualTo(ErrorCode.CONFLICT);
   }
 
@@ -222,7 +225,7 @@ class RepairTest {
 
   @Test
   void aCallerDoesNotHearOfAnEndThatRestsOnAResolveUntilThatIsDurable() {
-    Scenario.Reply reply = scenario.ask(tcc("x", branch("a"), branch("b")));
+    LoopScenario.Reply reply = scenario.ask(tcc("x", branch("a"), branch("b")));
     scenario.expect("a", Phase.TRY).done();
     scenario.expect("b", Phase.TRY).done();
     scenario.act(PARK, "x", "a", null);
@@ -234,13 +237,13 @@ class RepairTest {
     assertThat(reply.status()).isEqualTo(Status.COMMITTED);
   }
 
-  private Act.Result byFilter(Act.Type type, String resource) {
+  private OperatorAct.Result byFilter(OperatorAct.Type type, String resource) {
     return scenario.act(
-        new Act(type, "x", null, resource, null, Principal.ANYONE, "ops", "", true, false));
+        new OperatorAct(type, "x", null, resource, null, Principal.ANYONE, "ops", "", true, false));
   }
 
   private void exhaustBothConfirms() {
-    scenario.ask(Plans.whole(Mode.TCC, "x", RetryPolicy.never(), branch("a"), branch("b")));
+    scenario.ask(TestPlans.whole(Mode.TCC, "x", RetryPolicy.never(), branch("a"), branch("b")));
     scenario.expect("a", Phase.TRY).done();
     scenario.expect("b", Phase.TRY).done();
     scenario.expect("a", Phase.CONFIRM).fail("down");
@@ -256,9 +259,10 @@ class RepairTest {
     assertThat(scenario.stored("x").status()).isEqualTo(Status.COMMITTING);
   }
 
-  private Act.Result resolveByFilter(String branch) {
+  private OperatorAct.Result resolveByFilter(String branch) {
     return scenario.act(
-        new Act(RESOLVE, "x", branch, null, null, Principal.ANYONE, "ops", "done", true, false));
+        new OperatorAct(
+            RESOLVE, "x", branch, null, null, Principal.ANYONE, "ops", "done", true, false));
   }
 
   @Test

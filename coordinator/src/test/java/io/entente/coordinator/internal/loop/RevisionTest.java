@@ -1,30 +1,30 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
-import static io.entente.coordinator.internal.loop.Plans.whole;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
+import static io.entente.coordinator.internal.loop.TestPlans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.govern.Edit;
+import io.entente.coordinator.internal.features.revisions.DocumentEdit;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Status;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RevisionTest {
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
-  private Edit.Result config(Long basedOn, String value) {
+  private DocumentEdit.Result config(Long basedOn, String value) {
     return scenario.revise(
-        new Edit(
+        new DocumentEdit(
             "config/shop",
             Json.of("{\"values\":{\"k\":\"" + value + "\"}}"),
             basedOn,
@@ -41,9 +41,9 @@ class RevisionTest {
     scenario.releaseDisk();
     scenario.holdDisk();
     config(1L, "second");
-    List<Edit.Result> results = new ArrayList<>();
+    List<DocumentEdit.Result> results = new ArrayList<>();
     scenario.loop.revise(
-        new Edit("config/shop", Json.of("{\"values\":{}}"), 1L, "ops", "", null, null),
+        new DocumentEdit("config/shop", Json.of("{\"values\":{}}"), 1L, "ops", "", null, null),
         results::add);
     scenario.releaseDisk();
     assertThat(results.get(0).refusal()).contains("the edit is of version 1, but the latest is 2");
@@ -51,14 +51,14 @@ class RevisionTest {
 
   @Test
   void anEditThatIsSentAgainMakesNoSecondVersion() {
-    assertThat(config(0L, "v")).isEqualTo(new Edit.Result(1, true, null));
-    assertThat(config(0L, "v")).isEqualTo(new Edit.Result(1, false, null));
+    assertThat(config(0L, "v")).isEqualTo(new DocumentEdit.Result(1, true, null));
+    assertThat(config(0L, "v")).isEqualTo(new DocumentEdit.Result(1, false, null));
   }
 
   @Test
   void aWatcherHearsOfAVersionOnlyOnceItIsDurable() {
-    Scenario.Reply watcher = scenario.ask(new Request.AwaitConfig("shop", 0, 30_000));
-    Scenario.Reply other = scenario.ask(new Request.AwaitConfig("bank", 0, 30_000));
+    LoopScenario.Reply watcher = scenario.ask(new Request.AwaitConfig("shop", 0, 30_000));
+    LoopScenario.Reply other = scenario.ask(new Request.AwaitConfig("bank", 0, 30_000));
     scenario.holdDisk();
     config(null, "v");
     assertThat(watcher.response).isNull();
@@ -71,7 +71,7 @@ class RevisionTest {
 
   @Test
   void rulesApplyOnlyOnceTheyAreDurableAndThenOutliveACrash() {
-    scenario.serve(Kind.SERVICE, "s");
+    scenario.serve(ResourceKind.SERVICE, "s");
     String block = "{'instances': [{'application': 'app', 'state': 'blocked'}]}";
     scenario.holdDisk();
     scenario.rules(block);
@@ -81,7 +81,7 @@ class RevisionTest {
     scenario.releaseDisk();
     assertThat(scenario.rules(block).version()).isEqualTo(1);
     scenario.restart(0);
-    scenario.serve(Kind.SERVICE, "s");
+    scenario.serve(ResourceKind.SERVICE, "s");
     assertThat(scenario.call("s").refusal().detail()).contains("blocked");
   }
 
@@ -89,7 +89,8 @@ class RevisionTest {
   void aRetryRuleHoldsOverTheResourcesOwnButNotOverAPlans() {
     scenario.announce(
         scenario.instance(),
-        new Message.Announce("a", Scenario.STORE, Kind.TCC, RetryPolicy.standard(), 64));
+        new Message.Announce(
+            "a", LoopScenario.STORE, ResourceKind.TCC, RetryPolicy.standard(), 64));
     scenario.rules(
         "{'resources': {'*': {'retry': {'kind': 'never'}}, 'a': {'balance': 'random'}}}");
     scenario.ask(whole(Mode.TCC, "own", RetryPolicy.standard(), branch("a")));

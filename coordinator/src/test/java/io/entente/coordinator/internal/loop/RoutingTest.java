@@ -1,19 +1,19 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.addCallerRun;
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.commit;
-import static io.entente.coordinator.internal.loop.Plans.labelled;
-import static io.entente.coordinator.internal.loop.Plans.open;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
+import static io.entente.coordinator.internal.loop.TestPlans.addCallerRun;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.commit;
+import static io.entente.coordinator.internal.loop.TestPlans.labelled;
+import static io.entente.coordinator.internal.loop.TestPlans.open;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.dispatch.Instance;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,21 +26,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RoutingTest {
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
   private int xids;
 
   private Instance serve(String version) {
-    return scenario.serve(version, Kind.TCC, 64, "a");
+    return scenario.serve(version, ResourceKind.TCC, 64, "a");
   }
 
-  private Scenario.Sent tryWith(Map<String, String> labels) {
+  private LoopScenario.Sent tryWith(Map<String, String> labels) {
     scenario.ask(labelled("x" + ++xids, labels, branch("a")));
     return scenario.expect("a", Phase.TRY);
   }
 
   /** Runs a transaction to its end, and returns the instance of its Try. */
   private Instance run(Map<String, String> labels) {
-    Scenario.Sent sent = tryWith(labels);
+    LoopScenario.Sent sent = tryWith(labels);
     sent.done();
     scenario.answerAllDone();
     return sent.instance;
@@ -68,7 +68,8 @@ class RoutingTest {
     Instance light = serve("v1");
     Instance heavy = serve("v2");
     scenario.rules(
-        "{'resources': {'a': {'balance': 'Weighted'}}, 'instances': [{'application': 'app', 'version': 'v2', 'weight': 3}]}");
+        "{'resources': {'a': {'balance': 'Weighted'}}, 'instances': [{'application': 'app',"
+            + " 'version': 'v2', 'weight': 3}]}");
     for (int round = 0; round < 5; round++) {
       assertThat(run(4)).containsExactlyInAnyOrder(light, heavy, heavy, heavy);
     }
@@ -96,10 +97,10 @@ class RoutingTest {
   @Test
   void aDrainingInstanceGetsPhaseTwoOnlyWhereNoOtherCould() {
     Instance draining = serve(null);
-    Scenario.Sent first = tryWith(Map.of());
+    LoopScenario.Sent first = tryWith(Map.of());
     scenario.rules("{'instances': [{'instance': '%s', 'state': 'draining'}]}", draining.id());
     first.done();
-    Scenario.Sent confirm = scenario.only();
+    LoopScenario.Sent confirm = scenario.only();
     assertThat(confirm.instance).isSameAs(draining);
     confirm.done();
 
@@ -117,7 +118,7 @@ class RoutingTest {
   @Test
   void phaseTwoWaitsVisiblyForABlockedInstanceAndGoesOnWithItsRelease() {
     serve(null);
-    Scenario.Sent first = tryWith(Map.of());
+    LoopScenario.Sent first = tryWith(Map.of());
     scenario.rules("{'instances': [{'application': 'app', 'state': 'blocked'}]}");
     first.done();
     scenario.pass(1100);
@@ -176,7 +177,7 @@ class RoutingTest {
   @Test
   void aCanaryThatHangsHoldsUpNoOtherWorkAndItsQueueLeavesWithTheRule() {
     Instance stable = serve("v1");
-    scenario.serve("v2", Kind.TCC, 1, "a");
+    scenario.serve("v2", ResourceKind.TCC, 1, "a");
     canary("'labels': {'beta': 'yes'}");
     tryWith(Map.of("beta", "yes"));
     scenario.ask(labelled("queued", Map.of("beta", "yes"), branch("a")));
@@ -194,7 +195,7 @@ class RoutingTest {
     for (int percent : List.of(0, 100)) {
       canary("'percent': " + percent);
       scenario.ask(tcc("x" + percent, branch("a"), branch("b")));
-      Scenario.Sent tried = scenario.expect("a", Phase.TRY);
+      LoopScenario.Sent tried = scenario.expect("a", Phase.TRY);
       tried.done();
       canary("'percent': " + (100 - percent));
       if (restart) {
@@ -204,7 +205,7 @@ class RoutingTest {
         scenario.serve("b");
       }
       scenario.expect("b", Phase.TRY).done();
-      Scenario.Sent confirm = scenario.expect("a", Phase.CONFIRM);
+      LoopScenario.Sent confirm = scenario.expect("a", Phase.CONFIRM);
       assertThat(confirm.instance.version()).isEqualTo(tried.instance.version());
       confirm.done();
       scenario.answerAllDone();
@@ -218,12 +219,12 @@ class RoutingTest {
     Instance stable = serve("v1");
     Instance canary = serve("v2");
     canary("'percent': 100");
-    Scenario.Sent tried = tryWith(Map.of());
+    LoopScenario.Sent tried = tryWith(Map.of());
     canary("'percent': 0");
     tried.answer(Answer.of(Answer.Verdict.HOPELESS, "broken"));
     List<Instance> reached = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
-      Scenario.Sent cancel = scenario.expect("a", Phase.CANCEL);
+      LoopScenario.Sent cancel = scenario.expect("a", Phase.CANCEL);
       reached.add(cancel.instance);
       cancel.fail("broken");
       scenario.pass(1000);
@@ -234,7 +235,7 @@ class RoutingTest {
   @Test
   void phaseTwoTakesAnotherVersionOnceItsOwnHasGone() {
     Instance old = serve("v1");
-    Scenario.Sent tried = tryWith(Map.of());
+    LoopScenario.Sent tried = tryWith(Map.of());
     Instance canary = serve("v2");
     canary("'percent': 0");
     scenario.loop.retire(old);
@@ -247,7 +248,7 @@ class RoutingTest {
     serve("v1");
     Instance canary = serve("v2");
     scenario.ask(open("x"));
-    scenario.ask(addCallerRun("x", "a", Scenario.STORE));
+    scenario.ask(addCallerRun("x", "a", LoopScenario.STORE));
     scenario.ask(new Request.Report("x", 0, "a", Answer.done(null), "v2"));
     scenario.ask(commit("x"));
     assertThat(scenario.only().instance).isSameAs(canary);
@@ -256,26 +257,28 @@ class RoutingTest {
   @Test
   void saturationIsTheDemandOverWhatActiveInstancesRunAtOnce() {
     scenario.announce(
-        scenario.instance(), new Message.Announce("a", Scenario.STORE, Kind.TCC, null, 4, 2));
+        scenario.instance(),
+        new Message.Announce("a", LoopScenario.STORE, ResourceKind.TCC, null, 4, 2));
     IntStream.range(0, 6).forEach(i -> scenario.ask(tcc("x" + i, branch("a"))));
     assertThat(scenario.load("a").backlog()).isEqualTo(2);
     assertThat(scenario.load("a").saturation()).isEqualTo(3);
     scenario.announce(
-        scenario.instance(), new Message.Announce("a", Scenario.STORE, Kind.TCC, null, 4, 2));
+        scenario.instance(),
+        new Message.Announce("a", LoopScenario.STORE, ResourceKind.TCC, null, 4, 2));
     assertThat(scenario.load("a").backlog()).isZero();
     assertThat(scenario.load("a").saturation()).isEqualTo(1.5);
   }
 
   @Test
   void phaseTwoLeavesAVersionThatHangs() {
-    Instance hung = scenario.serve("v2", Kind.TCC, 1, "a");
+    Instance hung = scenario.serve("v2", ResourceKind.TCC, 1, "a");
     for (int i = 0; i < 3; i++) {
       tryWith(Map.of()).done();
     }
     assertThat(scenario.only().instance).isSameAs(hung);
     serve("v1");
     scenario.expectNoCall();
-    scenario.pass(Scenario.CALL_TIMEOUT_MS + 1000);
+    scenario.pass(LoopScenario.CALL_TIMEOUT_MS + 1000);
     scenario.answerAllDone();
     assertThat(scenario.loop.load().stuck()).isZero();
     assertThat(Stream.of("x1", "x2", "x3"))

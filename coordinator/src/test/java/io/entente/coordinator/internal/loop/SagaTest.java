@@ -1,46 +1,46 @@
 package io.entente.coordinator.internal.loop;
 
-import static io.entente.coordinator.internal.loop.Plans.branch;
-import static io.entente.coordinator.internal.loop.Plans.pivot;
-import static io.entente.coordinator.internal.loop.Plans.saga;
-import static io.entente.coordinator.internal.loop.Plans.tcc;
-import static io.entente.protocol.internal.Phase.ACTION;
-import static io.entente.protocol.internal.Phase.COMPENSATE;
+import static io.entente.coordinator.internal.loop.TestPlans.branch;
+import static io.entente.coordinator.internal.loop.TestPlans.pivot;
+import static io.entente.coordinator.internal.loop.TestPlans.saga;
+import static io.entente.coordinator.internal.loop.TestPlans.tcc;
+import static io.entente.protocol.internal.plan.Phase.ACTION;
+import static io.entente.protocol.internal.plan.Phase.COMPENSATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.engine.Act;
-import io.entente.coordinator.internal.engine.Event;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.protocol.Reason;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Role;
-import io.entente.protocol.internal.Status;
+import io.entente.protocol.internal.plan.BranchRole;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class SagaTest {
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
   @BeforeEach
   void serve() {
-    scenario.serve(Kind.STEP, "a", "b", "c", "d");
-    scenario.serve(Kind.ACTION, "pay", "mail", "sorry");
+    scenario.serve(ResourceKind.STEP, "a", "b", "c", "d");
+    scenario.serve(ResourceKind.ACTION, "pay", "mail", "sorry");
     scenario.serve("hold");
   }
 
   /** Takes the only call that has been sent. */
-  private Scenario.Sent only(String branch, Phase phase) {
-    Scenario.Sent sent = scenario.expect(branch, phase);
+  private LoopScenario.Sent only(String branch, Phase phase) {
+    LoopScenario.Sent sent = scenario.expect(branch, phase);
     scenario.expectNoCall();
     return sent;
   }
 
-  private Scenario.Reply trip() {
-    Scenario.Reply reply =
+  private LoopScenario.Reply trip() {
+    LoopScenario.Reply reply =
         scenario.ask(saga("x", branch("a"), pivot("pay", "a"), branch("mail", "pay")));
     only("a", ACTION).done();
     return reply;
@@ -48,15 +48,15 @@ class SagaTest {
 
   @Test
   void aGraphRunsInParallelWhereItCanAndUnwindsInReverse() {
-    Scenario.Reply reply =
+    LoopScenario.Reply reply =
         scenario.ask(
             saga("x", branch("a"), branch("b", "a"), branch("c", "a"), branch("d", "b", "c")));
     only("a", ACTION).done();
-    Scenario.Sent b = scenario.expect("b", ACTION);
+    LoopScenario.Sent b = scenario.expect("b", ACTION);
     only("c", ACTION).done();
     scenario.expectNoCall();
     b.done();
-    Scenario.Sent d = only("d", ACTION);
+    LoopScenario.Sent d = only("d", ACTION);
     assertThat(d.call.results()).containsOnlyKeys("b", "c").containsEntry("b", Json.of("\"b\""));
     d.reject("full");
     only("d", COMPENSATE).done();
@@ -71,9 +71,9 @@ class SagaTest {
 
   @Test
   void aStepThatTimesOutAndMayHaveRunIsCompensatedToo() {
-    Scenario.Reply reply =
+    LoopScenario.Reply reply =
         scenario.ask(
-            Plans.whole(
+            TestPlans.whole(
                 Mode.SAGA,
                 "x",
                 RetryPolicy.never(),
@@ -94,9 +94,9 @@ class SagaTest {
     scenario.ask(saga("x", branch("a"), branch("b", "a")));
     only("a", ACTION).done();
     only("b", ACTION).reject("no");
-    Scenario.Sent slow = only("b", COMPENSATE);
-    scenario.pass(2 * Scenario.TIMEOUT_MS);
-    assertThat(scenario.act(Act.Type.ROLLBACK, "x").detail()).startsWith("nothing to do");
+    LoopScenario.Sent slow = only("b", COMPENSATE);
+    scenario.pass(2 * LoopScenario.TIMEOUT_MS);
+    assertThat(scenario.act(OperatorAct.Type.ROLLBACK, "x").detail()).startsWith("nothing to do");
     scenario.calls.removeIf(retry -> retry.call.branch().equals("b"));
     slow.done();
     only("a", COMPENSATE).done();
@@ -125,20 +125,20 @@ class SagaTest {
   void aFinishedSagaIsNeverRolledBackByATimer() {
     trip();
     scenario.answerAllDone();
-    scenario.pass(2 * Scenario.TIMEOUT_MS);
+    scenario.pass(2 * LoopScenario.TIMEOUT_MS);
     scenario.expectNoCall();
     assertThat(scenario.stored("x").status()).isEqualTo(Status.COMMITTED);
   }
 
   @Test
   void aPivotThatMayHaveRunOutlastsTheDeadlineARestartAndAnOperatorsRollback() {
-    Scenario.Reply reply = trip();
+    LoopScenario.Reply reply = trip();
     only("pay", ACTION).fail("gateway timeout");
-    scenario.pass(2 * Scenario.TIMEOUT_MS);
+    scenario.pass(2 * LoopScenario.TIMEOUT_MS);
     assertThat(reply.state().holdUp()).contains("stuck at branch \"pay\"");
-    scenario.restart(10 * Scenario.TIMEOUT_MS);
+    scenario.restart(10 * LoopScenario.TIMEOUT_MS);
     serve();
-    assertThat(scenario.act(Act.Type.ROLLBACK, "x").detail())
+    assertThat(scenario.act(OperatorAct.Type.ROLLBACK, "x").detail())
         .contains("only the pivot's answer can decide");
     assertThat(scenario.stored("x").status()).isEqualTo(Status.ACTIVE);
     only("pay", ACTION).done();
@@ -149,14 +149,14 @@ class SagaTest {
   @Test
   void theDeadlineStillRollsBackBeforeThePivotsTurn() {
     scenario.ask(saga("x", branch("unserved"), pivot("pay", "unserved")));
-    scenario.pass(Scenario.TIMEOUT_MS);
+    scenario.pass(LoopScenario.TIMEOUT_MS);
     scenario.expectNoCall();
     assertThat(scenario.stored("x").status()).isEqualTo(Status.ROLLED_BACK);
   }
 
   @Test
   void aRejectedPivotRollsBackAndIsNotCompensated() {
-    Scenario.Reply reply = trip();
+    LoopScenario.Reply reply = trip();
     only("pay", ACTION).reject("card declined");
     only("a", COMPENSATE).done();
     scenario.expectNoCall();
@@ -165,9 +165,9 @@ class SagaTest {
 
   @Test
   void afterThePivotEvenARejectionIsRetried() {
-    Scenario.Reply reply = trip();
+    LoopScenario.Reply reply = trip();
     only("pay", ACTION).done();
-    Scenario.Sent mail = only("mail", ACTION);
+    LoopScenario.Sent mail = only("mail", ACTION);
     assertThat(mail.call.decided()).isTrue();
     assertThat(mail.call.results()).containsOnlyKeys("pay");
     mail.reject("mailbox full");
@@ -187,14 +187,14 @@ class SagaTest {
 
   @Test
   void aMixedOpenTransactionUnwindsAsAStackAndThenRunsItsCallback() {
-    scenario.ask(Plans.open("x"));
-    scenario.ask(Plans.addCallback("x", "mail", Role.AFTER_COMMIT));
-    scenario.ask(Plans.addCallback("x", "sorry", Role.AFTER_ROLLBACK));
+    scenario.ask(TestPlans.open("x"));
+    scenario.ask(TestPlans.addCallback("x", "mail", BranchRole.AFTER_COMMIT));
+    scenario.ask(TestPlans.addCallback("x", "sorry", BranchRole.AFTER_ROLLBACK));
     for (String name : List.of("a", "hold", "b")) {
-      scenario.ask(Plans.add("x", name));
+      scenario.ask(TestPlans.add("x", name));
       scenario.answerAllDone();
     }
-    scenario.restart(Scenario.TIMEOUT_MS);
+    scenario.restart(LoopScenario.TIMEOUT_MS);
     serve();
     scenario.pass(10);
     only("b", COMPENSATE).done();
@@ -211,8 +211,8 @@ class SagaTest {
         tcc(
             "x",
             branch("hold"),
-            branch("mail").withRole(Role.AFTER_COMMIT),
-            branch("sorry").withRole(Role.AFTER_ROLLBACK)));
+            branch("mail").withRole(BranchRole.AFTER_COMMIT),
+            branch("sorry").withRole(BranchRole.AFTER_ROLLBACK)));
     only("hold", Phase.TRY).done();
     only("hold", Phase.CONFIRM).done();
     only("mail", ACTION).done();
@@ -222,10 +222,10 @@ class SagaTest {
 
   @Test
   void aBranchAddedBeforeItsResourceWasEverServedBecomesAStep() {
-    scenario.ask(Plans.open("x"));
-    scenario.ask(Plans.add("x", "new"));
-    scenario.serve(Kind.STEP, "new");
+    scenario.ask(TestPlans.open("x"));
+    scenario.ask(TestPlans.add("x", "new"));
+    scenario.serve(ResourceKind.STEP, "new");
     only("new", ACTION).done();
-    assertThat(scenario.ask(Plans.commit("x")).status()).isEqualTo(Status.COMMITTED);
+    assertThat(scenario.ask(TestPlans.commit("x")).status()).isEqualTo(Status.COMMITTED);
   }
 }

@@ -6,13 +6,13 @@ import static io.entente.protocol.ErrorCode.NOT_FOUND;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.protocol.internal.Mode;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Plan;
-import io.entente.protocol.internal.SequenceKind;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.Plan;
+import io.entente.protocol.internal.plan.SequenceKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,7 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class SequenceTest {
-  private final Scenario scenario = new Scenario();
+  private final LoopScenario scenario = new LoopScenario();
 
   @BeforeEach
   void define() {
@@ -45,7 +45,7 @@ class SequenceTest {
             false,
             0,
             Map.of(),
-            List.of(Plans.branch("a")),
+            List.of(TestPlans.branch("a")),
             null,
             null,
             0,
@@ -53,7 +53,7 @@ class SequenceTest {
             null,
             List.of(sequence)),
         null,
-        Plans.WAIT_MS);
+        TestPlans.WAIT_MS);
   }
 
   private long draw(String sequence, String key, int count) {
@@ -64,7 +64,7 @@ class SequenceTest {
   void noNumberIsHeardOfBeforeItIsDurableAndAKeyAskedTwiceMeanwhileGetsOne() {
     assertThat(List.of(draw("ticket", null, 10), draw("ticket", null, 1))).containsExactly(1L, 11L);
     scenario.holdDisk();
-    List<Scenario.Reply> replies =
+    List<LoopScenario.Reply> replies =
         Stream.of("k", "k", "K")
             .map(key -> scenario.ask(new Request.Draw("invoice", key, 1)))
             .toList();
@@ -78,7 +78,7 @@ class SequenceTest {
   @Test
   void throughCrashesAndRollbacksGaplessNumbersHaveNoGapAndIncreasingOnesNeverGoBack() {
     Random random = new Random(39);
-    List<Scenario.Reply> tickets = new ArrayList<>();
+    List<LoopScenario.Reply> tickets = new ArrayList<>();
     Map<String, Set<Long>> confirmed = new HashMap<>();
     scenario.holdDisk();
     for (int step = 0; step < 4000; step++) {
@@ -94,7 +94,7 @@ class SequenceTest {
       } else if (dice < 60 || scenario.calls.isEmpty()) {
         scenario.syncOnce();
       } else {
-        Scenario.Sent sent = scenario.calls.remove(random.nextInt(scenario.calls.size()));
+        LoopScenario.Sent sent = scenario.calls.remove(random.nextInt(scenario.calls.size()));
         assertThat(sent.call.numbers().isEmpty()).isEqualTo(sent.call.phase() != Phase.CONFIRM);
         sent.call
             .numbers()

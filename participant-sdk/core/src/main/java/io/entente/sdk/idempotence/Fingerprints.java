@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import io.entente.protocol.internal.Text;
-import io.entente.sdk.internal.Mappers;
+import io.entente.sdk.internal.DefaultMapper;
 import io.entente.sdk.internal.payload.PayloadException;
 import io.entente.sdk.internal.payload.RequestWriter;
 import io.entente.sdk.internal.payload.StandardModule;
@@ -29,14 +29,14 @@ final class Fingerprints {
   Fingerprints(ObjectMapper mapper) {
     writer = new RequestWriter(mapper);
     trees = mapper.reader().with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
-    first = StandardModule.isIn(mapper) ? Mappers.ofFirstFingerprints() : mapper;
+    first = StandardModule.isIn(mapper) ? DefaultMapper.ofFirstFingerprints() : mapper;
   }
 
   String of(@Nullable Object request) {
     try {
       return digest(writer.write(request));
     } catch (PayloadException | IOException | NoSuchAlgorithmException e) {
-      throw Guarded.invalid("the request cannot be written as JSON: " + Text.cause(e));
+      throw StoreErrors.invalid("the request cannot be written as JSON: " + Text.cause(e));
     }
   }
 

@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.internal.Text;
-import io.entente.sdk.internal.Mappers;
-import io.entente.sdk.internal.idempotence.Records;
+import io.entente.sdk.internal.DefaultMapper;
+import io.entente.sdk.internal.idempotence.IdempotenceRecords;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.lang.reflect.Type;
 import java.time.Duration;
@@ -31,9 +31,9 @@ public final class Idempotence implements AutoCloseable {
   private static final long PURGE_MS = 60_000;
   private static final int RENEWAL_THREADS = 4;
 
-  private final Records records;
-  private final Results results;
-  private final Runner runner;
+  private final IdempotenceRecords records;
+  private final ResultCodec results;
+  private final IdempotentRunner runner;
   private final long keepMs;
   private final ScheduledThreadPoolExecutor threads =
       new ScheduledThreadPoolExecutor(
@@ -58,16 +58,16 @@ public final class Idempotence implements AutoCloseable {
   private Idempotence(Builder options) {
     records = options.records;
     keepMs = options.keepMs;
-    ObjectMapper mapper = options.mapper == null ? Mappers.standard() : options.mapper;
-    results = new Results(mapper);
+    ObjectMapper mapper = options.mapper == null ? DefaultMapper.standard() : options.mapper;
+    results = new ResultCodec(mapper);
     runner =
-        new Runner(
+        new IdempotentRunner(
             records,
             results,
             new Fingerprints(mapper),
             threads,
-            new Runner.Times(keepMs, options.leaseMs, options.waitMs));
-    Guarded.ask(
+            new IdempotentRunner.Times(keepMs, options.leaseMs, options.waitMs));
+    StoreErrors.ask(
         () -> {
           records.open();
           return true;
@@ -84,8 +84,8 @@ public final class Idempotence implements AutoCloseable {
 
   /** Like {@link #open}, with options. */
   public static Builder builder(IdempotenceStore store) {
-    if (!(store instanceof Records records)) {
-      throw Guarded.invalid("give a store from a store's module");
+    if (!(store instanceof IdempotenceRecords records)) {
+      throw StoreErrors.invalid("give a store from a store's module");
     }
     return new Builder(records);
   }
@@ -99,13 +99,13 @@ public final class Idempotence implements AutoCloseable {
    */
   public <R extends @Nullable Object, X extends Exception> R run(
       String key, @Nullable Object request, Class<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result, Runner.Safety.AT_MOST_ONCE, work);
+    return runner.run(key, request, result, IdempotentRunner.Safety.AT_MOST_ONCE, work);
   }
 
   /** The same, for a generic result. */
   public <R extends @Nullable Object, X extends Exception> R run(
       String key, @Nullable Object request, TypeReference<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result.getType(), Runner.Safety.AT_MOST_ONCE, work);
+    return runner.run(key, request, result.getType(), IdempotentRunner.Safety.AT_MOST_ONCE, work);
   }
 
   /**
@@ -114,13 +114,13 @@ public final class Idempotence implements AutoCloseable {
    */
   public <R extends @Nullable Object, X extends Exception> R runRepeatable(
       String key, @Nullable Object request, Class<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result, Runner.Safety.REPEATABLE, work);
+    return runner.run(key, request, result, IdempotentRunner.Safety.REPEATABLE, work);
   }
 
   /** The same, for a generic result. */
   public <R extends @Nullable Object, X extends Exception> R runRepeatable(
       String key, @Nullable Object request, TypeReference<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result.getType(), Runner.Safety.REPEATABLE, work);
+    return runner.run(key, request, result.getType(), IdempotentRunner.Safety.REPEATABLE, work);
   }
 
   /**
@@ -130,13 +130,14 @@ public final class Idempotence implements AutoCloseable {
    */
   public <R extends @Nullable Object, X extends Exception> R runInTransaction(
       String key, @Nullable Object request, Class<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result, Runner.Safety.SHARED_TRANSACTION, work);
+    return runner.run(key, request, result, IdempotentRunner.Safety.SHARED_TRANSACTION, work);
   }
 
   /** The same, for a generic result. */
   public <R extends @Nullable Object, X extends Exception> R runInTransaction(
       String key, @Nullable Object request, TypeReference<R> result, Work<R, X> work) throws X {
-    return runner.run(key, request, result.getType(), Runner.Safety.SHARED_TRANSACTION, work);
+    return runner.run(
+        key, request, result.getType(), IdempotentRunner.Safety.SHARED_TRANSACTION, work);
   }
 
   /**
@@ -158,11 +159,11 @@ public final class Idempotence implements AutoCloseable {
   }
 
   private <R extends @Nullable Object> KeyState<R> find(String key, Type type) {
-    Records.Entry entry = read(key, true);
+    IdempotenceRecords.Entry entry = read(key, true);
     if (entry == null) {
       return new KeyState.Absent<>();
-    } else if (entry.status().equals(Records.DONE)) {
-      return Doubt.ofResult(entry.result()) != null
+    } else if (entry.status().equals(IdempotenceRecords.DONE)) {
+      return UncertainOutcome.ofResult(entry.result()) != null
           ? new KeyState.Abandoned<>()
           : new KeyState.Done<>(results.<R>read(key, entry.result(), type));
     }
@@ -176,8 +177,8 @@ public final class Idempotence implements AutoCloseable {
 
   /** Deletes a key of any kind, and returns whether it was there. A run of it is fenced. */
   public boolean delete(String key) {
-    Guarded.checkKey(key);
-    return Guarded.ask(() -> records.delete(key));
+    StoreErrors.checkKey(key);
+    return StoreErrors.ask(() -> records.delete(key));
   }
 
   /**
@@ -185,22 +186,22 @@ public final class Idempotence implements AutoCloseable {
    * bytes, and does not start with "@".
    */
   public boolean saveStatusIfAbsent(String key, String status) {
-    Guarded.checkKey(key);
-    Guarded.checkStatus(status);
-    return Guarded.ask(() -> records.insert(key, status, keepMs));
+    StoreErrors.checkKey(key);
+    StoreErrors.checkStatus(status);
+    return StoreErrors.ask(() -> records.insert(key, status, keepMs));
   }
 
   /** The key's status, if it has one. */
   public Optional<String> checkStatus(String key) {
-    return Optional.ofNullable(read(key, false)).map(Records.Entry::status);
+    return Optional.ofNullable(read(key, false)).map(IdempotenceRecords.Entry::status);
   }
 
   /** Sets the status atomically, and returns true only if the key had the expected one. */
   public boolean checkAndSetStatus(String key, String expected, String next) {
-    Guarded.checkKey(key);
-    Guarded.checkStatus(expected);
-    Guarded.checkStatus(next);
-    return Guarded.ask(() -> records.swap(key, expected, next, keepMs));
+    StoreErrors.checkKey(key);
+    StoreErrors.checkStatus(expected);
+    StoreErrors.checkStatus(next);
+    return StoreErrors.ask(() -> records.swap(key, expected, next, keepMs));
   }
 
   /** Starts a typed state machine, which has no transition until {@link StateMachine#allow}. */
@@ -208,9 +209,9 @@ public final class Idempotence implements AutoCloseable {
     return new StateMachine<>(this, initial, Set.of());
   }
 
-  private Records.@Nullable Entry read(String key, boolean run) {
-    Guarded.checkKey(key);
-    Records.Entry entry = Guarded.ask(() -> records.read(key));
+  private IdempotenceRecords.@Nullable Entry read(String key, boolean run) {
+    StoreErrors.checkKey(key);
+    IdempotenceRecords.Entry entry = StoreErrors.ask(() -> records.read(key));
     if (entry != null && entry.request().isEmpty() == run) {
       throw IdempotenceException.about(
           key,
@@ -238,13 +239,13 @@ public final class Idempotence implements AutoCloseable {
 
   /** The options of an {@link Idempotence}. */
   public static final class Builder {
-    private final Records records;
+    private final IdempotenceRecords records;
     private long keepMs = Duration.ofDays(30).toMillis();
     private long leaseMs = 30_000;
     private long waitMs = 5000;
     private @Nullable ObjectMapper mapper;
 
-    private Builder(Records records) {
+    private Builder(IdempotenceRecords records) {
       this.records = records;
     }
 
@@ -282,7 +283,7 @@ public final class Idempotence implements AutoCloseable {
     private static long millis(String what, Duration time, long least) {
       if (time.compareTo(Duration.ofMillis(least)) < 0
           || time.compareTo(Duration.ofDays(36_500)) > 0) {
-        throw Guarded.invalid(what + " must be between " + least + "ms and 100 years");
+        throw StoreErrors.invalid(what + " must be between " + least + "ms and 100 years");
       }
       return time.toMillis();
     }

@@ -23,7 +23,7 @@ public final class IdempotenceKeys {
 
   private IdempotenceKeys(Supplier<?> ids, String service, Clock clock) {
     this.ids = ids;
-    this.service = Guarded.valid(() -> Names.check("the service", service, MAX_SERVICE));
+    this.service = StoreErrors.valid(() -> Names.check("the service", service, MAX_SERVICE));
     this.clock = clock;
   }
 

@@ -70,7 +70,7 @@ public final class StateMachine<S extends Enum<S>> {
               .map(each -> each.get(1))
               .sorted()
               .toList();
-      throw Guarded.invalid(
+      throw StoreErrors.invalid(
           from.name()
               + " to "
               + to.name()

@@ -3,7 +3,7 @@ package io.entente.sdk.idempotence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.entente.sdk.internal.Mappers;
+import io.entente.sdk.internal.DefaultMapper;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +20,7 @@ class FingerprintsTest {
   void aRequestWhoseHiddenFieldIsNullDoesNotPassForOneThatHasIt() {
     Payment byCard = new Payment();
     byCard.card = "4111";
-    for (ObjectMapper mapper : List.of(Mappers.standard(), new ObjectMapper())) {
+    for (ObjectMapper mapper : List.of(DefaultMapper.standard(), new ObjectMapper())) {
       Fingerprints fingerprints = new Fingerprints(mapper);
       String stored = fingerprints.of(new Payment());
 

@@ -2,7 +2,7 @@ package io.entente.redis.internal;
 
 import io.entente.sdk.DataLoss;
 import io.entente.sdk.idempotence.IdempotenceStore;
-import io.entente.sdk.internal.idempotence.Records;
+import io.entente.sdk.internal.idempotence.IdempotenceRecords;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -15,11 +15,11 @@ import redis.clients.jedis.params.SetParams;
  * Idempotence records as strings: "= WRITER STATUS", or "STATUS REQUEST HOLDER" and then a lease or
  * a result.
  */
-public final class RedisRecords implements IdempotenceStore, Records {
+public final class RedisRecords implements IdempotenceStore, IdempotenceRecords {
   private static final String PREFIX = "entente:idempotence:";
 
-  private final Script swap = new Script(Script.resource("swap.lua"));
-  private final Script runs = new Script(Script.resource("runs.lua"));
+  private final LuaScript swap = new LuaScript(LuaScript.resource("swap.lua"));
+  private final LuaScript runs = new LuaScript(LuaScript.resource("runs.lua"));
   private final UnifiedJedis redis;
   private final Set<DataLoss> accepted;
 
@@ -30,7 +30,7 @@ public final class RedisRecords implements IdempotenceStore, Records {
 
   @Override
   public void open() {
-    DurabilityCheck.run(redis, PREFIX, accepted);
+    RedisDurabilityCheck.run(redis, PREFIX, accepted);
   }
 
   @Override

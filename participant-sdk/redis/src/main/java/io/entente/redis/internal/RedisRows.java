@@ -36,9 +36,9 @@ public final class RedisRows implements Barrier, BarrierStore {
   private static final int SLOTS = 16_384;
   private static final String HANDLER = "--[[handler]]";
 
-  private final String template = Script.resource("barrier.lua");
-  private final Script purge = new Script(Script.resource("purge.lua"));
-  private final Map<String, Script> scripts = new ConcurrentHashMap<>();
+  private final String template = LuaScript.resource("barrier.lua");
+  private final LuaScript purge = new LuaScript(LuaScript.resource("purge.lua"));
+  private final Map<String, LuaScript> scripts = new ConcurrentHashMap<>();
   private final UnifiedJedis redis;
   private final Set<DataLoss> accepted;
   private final boolean cluster;
@@ -132,8 +132,8 @@ public final class RedisRows implements Barrier, BarrierStore {
     return template.replace(HANDLER, lua);
   }
 
-  private Script script(String lua) {
-    return scripts.computeIfAbsent(lua, text -> new Script(whole(text)));
+  private LuaScript script(String lua) {
+    return scripts.computeIfAbsent(lua, text -> new LuaScript(whole(text)));
   }
 
   private List<String> keysOf(int slot) {
@@ -142,7 +142,7 @@ public final class RedisRows implements Barrier, BarrierStore {
 
   @Override
   public String open() {
-    DurabilityCheck.run(redis, IDENTITY, accepted);
+    RedisDurabilityCheck.run(redis, IDENTITY, accepted);
     redis.set(IDENTITY, FORMAT + UUID.randomUUID(), SetParams.setParams().nx());
     String identity = redis.get(IDENTITY);
     if (identity == null || !identity.startsWith(FORMAT)) {

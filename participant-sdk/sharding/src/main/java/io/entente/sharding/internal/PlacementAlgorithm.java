@@ -32,7 +32,7 @@ public final class PlacementAlgorithm
         HintShardingAlgorithm<Comparable<?>> {
   public static final String TYPE = "ENTENTE";
 
-  private final List<Key> keys;
+  private final List<ShardKey> keys;
   private final Map<String, ToLongFunction<String>> custom;
 
   /** The one that ShardingSphere makes. It can be given only text, so it is then replaced. */
@@ -40,7 +40,7 @@ public final class PlacementAlgorithm
     this(List.of(), Map.of());
   }
 
-  public PlacementAlgorithm(List<Key> keys, Map<String, ToLongFunction<String>> custom) {
+  public PlacementAlgorithm(List<ShardKey> keys, Map<String, ToLongFunction<String>> custom) {
     this.keys = keys;
     this.custom = custom;
   }
@@ -75,14 +75,14 @@ public final class PlacementAlgorithm
     Map<String, Collection<Comparable<?>>> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     values.putAll(given.getColumnNameAndShardingValuesMap());
     List<IntPredicate> groups = new ArrayList<>();
-    for (Key key : keys) {
+    for (ShardKey key : keys) {
       Collection<Comparable<?>> listed = values.get(key.column());
       groups.add(listed != null ? among(key, listed) : group -> true);
     }
     return choose(tables, groups);
   }
 
-  private IntPredicate among(Key key, Collection<Comparable<?>> values) {
+  private IntPredicate among(ShardKey key, Collection<Comparable<?>> values) {
     Set<Integer> groups = new HashSet<>();
     values.forEach(value -> groups.add(key.groupOf(value, custom)));
     return groups::contains;

@@ -3,10 +3,10 @@ package io.entente.protocol.internal.message;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.entente.protocol.internal.BranchPlan;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Trace;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.Trace;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -2,9 +2,9 @@ package io.entente.protocol.internal.message;
 
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Kind;
-import io.entente.protocol.internal.Phase;
-import io.entente.protocol.internal.Trace;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Trace;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -70,13 +70,13 @@ public sealed interface Message
   record Announce(
       String resource,
       String store,
-      Kind kind,
+      ResourceKind kind,
       @Nullable RetryPolicy retry,
       int window,
       int concurrency)
       implements Message {
     public Announce(
-        String resource, String store, Kind kind, @Nullable RetryPolicy retry, int window) {
+        String resource, String store, ResourceKind kind, @Nullable RetryPolicy retry, int window) {
       this(resource, store, kind, retry, window, 0);
     }
   }
@@ -111,7 +111,7 @@ public sealed interface Message
    *
    * @param dropped how many the sender has left out since its last such message
    */
-  record Lines(List<Line> lines, long dropped) implements Message {}
+  record Lines(List<LogLine> lines, long dropped) implements Message {}
 
   /** A sign of life on a quiet connection. It has no response. */
   record Ping() implements Message {}

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.entente.protocol.internal.BranchPlan;
-import io.entente.protocol.internal.Plan;
-import io.entente.protocol.internal.SequenceKind;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Plan;
+import io.entente.protocol.internal.plan.SequenceKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

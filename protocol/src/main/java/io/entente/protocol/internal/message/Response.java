@@ -6,9 +6,9 @@ import com.fasterxml.jackson.annotation.Nulls;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Json;
-import io.entente.protocol.internal.Limits;
 import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.internal.Status;
+import io.entente.protocol.internal.plan.Limits;
+import io.entente.protocol.internal.plan.Status;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -33,8 +33,8 @@ public final class BarrierRules {
 
   private Answer forward() throws Exception {
     boolean expired = outsideEffects && isExpiredAhead();
-    Row row = rows.lock(true);
-    if (row.state() != Row.State.NONE) {
+    BarrierRow row = rows.lock(true);
+    if (row.state() != BarrierRow.State.NONE) {
       return repeat(row);
     }
     if (expired) {
@@ -60,19 +60,19 @@ public final class BarrierRules {
   /** Undoing the handler's writes lets go of the row, so a duplicate may have got there first. */
   private Answer reject(Answer rejection) throws Exception {
     rows.rollback();
-    Row row = rows.lock(true);
-    if (row.state() != Row.State.NONE) {
+    BarrierRow row = rows.lock(true);
+    if (row.state() != BarrierRow.State.NONE) {
       return repeat(row);
     }
-    rows.store(Row.State.NONE, Row.State.REJECTED, Json.of(rejection.explanation()));
+    rows.store(BarrierRow.State.NONE, BarrierRow.State.REJECTED, Json.of(rejection.explanation()));
     rows.commit();
     return rejection;
   }
 
   private Answer confirm() throws Exception {
-    Row row = rows.lock(false);
+    BarrierRow row = rows.lock(false);
     return switch (row.state()) {
-      case TRIED -> settle(row, Row.State.CONFIRMED, rows.runLocked(work, row.answer()));
+      case TRIED -> settle(row, BarrierRow.State.CONFIRMED, rows.runLocked(work, row.answer()));
       case CONFIRMED -> Answer.done(null);
       case NONE -> Answer.failed("cannot confirm: this barrier store has no Try of the branch");
       case REJECTED, CANCELLED -> contradiction(row);
@@ -82,22 +82,23 @@ public final class BarrierRules {
   private Answer cancel() throws Exception {
     // Below the horizon, a missing row is one that was settled and purged.
     boolean runUntried = outsideEffects && !isExpiredAhead();
-    Row row = rows.lock(true);
+    BarrierRow row = rows.lock(true);
     if (hasLostItsTry(row)) {
       return Answer.failed(
           call.phase()
-              + " cannot run: the coordinator knows that the branch took effect, but the barrier store has lost its row; undo the work by hand, and resolve the branch");
+              + " cannot run: the coordinator knows that the branch took effect, but the barrier"
+              + " store has lost its row; undo the work by hand, and resolve the branch");
     }
     return switch (row.state()) {
-      case TRIED -> settle(row, Row.State.CANCELLED, rows.runLocked(work, row.answer()));
+      case TRIED -> settle(row, BarrierRow.State.CANCELLED, rows.runLocked(work, row.answer()));
       case NONE ->
           settle(
               row,
-              Row.State.CANCELLED,
+              BarrierRow.State.CANCELLED,
               runUntried ? work.run(rows.local(), null) : Answer.done(null));
       case REJECTED ->
           runUntried
-              ? settle(row, Row.State.CANCELLED, rows.runLocked(work, null))
+              ? settle(row, BarrierRow.State.CANCELLED, rows.runLocked(work, null))
               : Answer.done(null);
       case CANCELLED -> Answer.done(null);
       case CONFIRMED -> contradiction(row);
@@ -108,13 +109,13 @@ public final class BarrierRules {
    * A result shows that the row was TRIED. If it is REJECTED now, a duplicate of the Try has come
    * since the loss. Below the horizon the branch was settled, and its row purged.
    */
-  private boolean hasLostItsTry(Row row) throws Exception {
+  private boolean hasLostItsTry(BarrierRow row) throws Exception {
     return call.result() != null
-        && (row.state() == Row.State.NONE || row.state() == Row.State.REJECTED)
+        && (row.state() == BarrierRow.State.NONE || row.state() == BarrierRow.State.REJECTED)
         && call.began() >= rows.horizon();
   }
 
-  private Answer settle(Row row, Row.State next, Answer answer) throws Exception {
+  private Answer settle(BarrierRow row, BarrierRow.State next, Answer answer) throws Exception {
     if (answer.verdict() == Answer.Verdict.DONE) {
       rows.store(row.state(), next, answer.result());
       rows.commit();
@@ -129,7 +130,7 @@ public final class BarrierRules {
     return call.began() < horizon;
   }
 
-  private static Answer repeat(Row row) {
+  private static Answer repeat(BarrierRow row) {
     return switch (row.state()) {
       case TRIED, CONFIRMED -> Answer.done(row.answer());
       case REJECTED -> Answer.rejected(String.valueOf(row.answer()));
@@ -142,7 +143,7 @@ public final class BarrierRules {
     return Answer.rejected("the transaction began before the barrier's purge horizon");
   }
 
-  private Answer contradiction(Row row) {
+  private Answer contradiction(BarrierRow row) {
     return Answer.failed(call.phase() + " cannot run: the barrier's row is " + row.state());
   }
 }

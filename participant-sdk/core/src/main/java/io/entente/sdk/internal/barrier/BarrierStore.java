@@ -54,7 +54,7 @@ public interface BarrierStore {
    *
    * @return the row as it was, so anything but NONE means that nothing was written
    */
-  default Row.State enlist(Invocation call, Object local) throws Exception {
+  default BarrierRow.State enlist(Invocation call, Object local) throws Exception {
     throw new UnsupportedOperationException("this barrier cannot write in a transaction of yours");
   }
 

@@ -16,34 +16,34 @@ public final class OutboxRules {
    */
   public static Answer send(RowAccess rows, Invocation call, BarrierStore.Work work)
       throws Exception {
-    Row earlier = rows.lock(false);
+    BarrierRow earlier = rows.lock(false);
     rows.rollback();
-    if (earlier.state() != Row.State.NONE) {
+    if (earlier.state() != BarrierRow.State.NONE) {
       return repeat(earlier);
     }
-    return settle(rows, rows.lockAfter(work), call, Row.State.TRIED);
+    return settle(rows, rows.lockAfter(work), call, BarrierRow.State.TRIED);
   }
 
   public static Answer check(RowAccess rows, Invocation call) throws Exception {
-    return settle(rows, rows.lock(true), call, Row.State.CANCELLED);
+    return settle(rows, rows.lock(true), call, BarrierRow.State.CANCELLED);
   }
 
-  private static Answer settle(RowAccess rows, Row row, Invocation call, Row.State next)
-      throws Exception {
-    if (row.state() != Row.State.NONE) {
+  private static Answer settle(
+      RowAccess rows, BarrierRow row, Invocation call, BarrierRow.State next) throws Exception {
+    if (row.state() != BarrierRow.State.NONE) {
       return repeat(row);
     }
     if (call.began() < rows.horizon()) {
       return Answer.failed(
           "the message began before the barrier's purge horizon, so its row may be gone");
     }
-    rows.store(Row.State.NONE, next, null);
+    rows.store(BarrierRow.State.NONE, next, null);
     rows.commit();
-    return repeat(new Row(next, null));
+    return repeat(new BarrierRow(next, null));
   }
 
-  private static Answer repeat(Row row) {
-    return row.state() == Row.State.TRIED
+  private static Answer repeat(BarrierRow row) {
+    return row.state() == BarrierRow.State.TRIED
         ? Answer.done(Json.NULL)
         : Answer.rejected("the local transaction had not committed, and has been fenced");
   }

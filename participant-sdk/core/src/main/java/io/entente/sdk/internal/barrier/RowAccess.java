@@ -12,13 +12,13 @@ public interface RowAccess {
    *
    * @param create whether to lock it even if it does not exist, by inserting it
    */
-  Row lock(boolean create) throws Exception;
+  BarrierRow lock(boolean create) throws Exception;
 
   /**
    * Runs work, and then inserts or locks the row in the same local transaction. A lost race is an
    * exception, and so is a transaction that the store rolled back under the work.
    */
-  Row lockAfter(BarrierStore.Work work) throws Exception;
+  BarrierRow lockAfter(BarrierStore.Work work) throws Exception;
 
   /**
    * Runs work under the lock of a row that was there before. A transaction that the store rolled
@@ -29,14 +29,14 @@ public interface RowAccess {
   }
 
   /** Changes the locked row, whose answer stays if none is given. */
-  void store(Row.State from, Row.State to, @Nullable Json answer) throws Exception;
+  void store(BarrierRow.State from, BarrierRow.State to, @Nullable Json answer) throws Exception;
 
   /** Makes the locked, new row TRIED, unless it began below the horizon. Returns whether it did. */
   default boolean storeTried(long began, @Nullable Json result) throws Exception {
     if (began < horizon()) {
       return false;
     }
-    store(Row.State.NONE, Row.State.TRIED, result);
+    store(BarrierRow.State.NONE, BarrierRow.State.TRIED, result);
     return true;
   }
 

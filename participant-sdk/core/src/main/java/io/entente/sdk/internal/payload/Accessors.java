@@ -18,11 +18,13 @@ final class Accessors {
   private final List<Method> methods = new ArrayList<>();
 
   Accessors(Class<?> type) {
-    fields = Classes.instanceFields(type);
+    fields = PayloadClasses.instanceFields(type);
     Stream.of(type.getMethods())
         .filter(method -> method.getDeclaringClass().isInterface())
         .forEach(methods::add);
-    for (Class<?> each = type; each != null && !Classes.isJdk(each); each = each.getSuperclass()) {
+    for (Class<?> each = type;
+        each != null && !PayloadClasses.isJdk(each);
+        each = each.getSuperclass()) {
       methods.addAll(List.of(each.getDeclaredMethods()));
     }
     methods.removeIf(method -> Modifier.isStatic(method.getModifiers()));
@@ -48,7 +50,8 @@ final class Accessors {
     boolean asks = result == boolean.class || result == Boolean.class;
     return method.getParameterCount() == 0
         && (method.getName().startsWith("get") || (asks && method.getName().startsWith("is")))
-        && (Modifier.isPublic(method.getModifiers()) || Classes.hasJacksonAnnotation(method));
+        && (Modifier.isPublic(method.getModifiers())
+            || PayloadClasses.hasJacksonAnnotation(method));
   }
 
   /** The field of that name, or else the only one that differs from it in case or by a prefix. */
@@ -110,7 +113,7 @@ final class Accessors {
             && !names.contains(field.getName())
             && owner.carriedAs(field) == null
             && !Modifier.isPublic(field.getModifiers())
-            && !Classes.hasJacksonAnnotation(field)
+            && !PayloadClasses.hasJacksonAnnotation(field)
             && accessors.stream().allMatch(each -> valueType(each) == field.getType())
         ? names.get(0)
         : null;

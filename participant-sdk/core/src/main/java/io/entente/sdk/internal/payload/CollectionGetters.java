@@ -48,7 +48,7 @@ final class CollectionGetters extends BeanDeserializerModifier {
             .map(BeanPropertyDefinition::getInternalName)
             .collect(Collectors.toSet());
     return (raw.isRecord() || PlainClasses.isPlain(raw))
-        && Classes.instanceFields(raw).stream()
+        && PayloadClasses.instanceFields(raw).stream()
             .map(new Accessors(raw)::nameOf)
             .allMatch(shown::contains);
   }
@@ -69,7 +69,7 @@ final class CollectionGetters extends BeanDeserializerModifier {
             .filter(method -> isCollection(method.getReturnType()))
             .filter(method -> method.getName().startsWith("get") && method.getParameterCount() == 0)
             .filter(method -> !Modifier.isStatic(method.getModifiers()))
-            .filter(method -> !Classes.hasJacksonAnnotation(method))
+            .filter(method -> !PayloadClasses.hasJacksonAnnotation(method))
             .filter(method -> accessors.fieldOf(Accessors.propertyOf(method)) == null)
             .anyMatch(getter -> returnsField(type, getter, field));
   }

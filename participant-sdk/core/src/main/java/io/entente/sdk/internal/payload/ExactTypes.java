@@ -117,7 +117,7 @@ final class ExactTypes {
                 type.getDeclaredMethods(),
                 type.getDeclaredConstructors())
             .flatMap(Stream::of)
-            .anyMatch(Classes::hasJacksonAnnotation)
+            .anyMatch(PayloadClasses::hasJacksonAnnotation)
         || Stream.of(type.getInterfaces()).anyMatch(ExactTypes::isAnnotated);
   }
 }

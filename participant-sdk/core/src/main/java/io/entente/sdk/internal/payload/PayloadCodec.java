@@ -85,7 +85,7 @@ public final class PayloadCodec {
                 + Text.cause(e)
                 + "; use a record, or annotate the class so that Jackson reads what it writes");
       }
-      new Comparison(fields, name).requireSame(value, arrived);
+      new RoundTripComparison(fields, name).requireSame(value, arrived);
     }
     return new Json(json);
   }

@@ -64,7 +64,7 @@ final class PlainClasses extends NopAnnotationIntrospector {
     if (!isPlain(type.getRawType())) {
       return null;
     }
-    List<Field> fields = Classes.instanceFields(type.getRawType());
+    List<Field> fields = PayloadClasses.instanceFields(type.getRawType());
     String[] first =
         fields.stream()
             .filter(field -> Accessors.renamedTo(field) == null)
@@ -130,13 +130,13 @@ final class PlainClasses extends NopAnnotationIntrospector {
                         || member.isAnnotationPresent(JsonCreator.class)
                         || member.isAnnotationPresent(JsonAnyGetter.class))
         || Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
-            .anyMatch(base -> !Classes.isJdk(base) && hasOwnForm(base));
+            .anyMatch(base -> !PayloadClasses.isJdk(base) && hasOwnForm(base));
   }
 
   /** The fields of the JDK's classes are closed to reflection. */
   private static boolean extendsOnlyObject(Class<?> type) {
     Class<?> base = type;
-    while (base != null && !Classes.isJdk(base)) {
+    while (base != null && !PayloadClasses.isJdk(base)) {
       base = base.getSuperclass();
     }
     return base == Object.class && type != Object.class;
@@ -160,8 +160,8 @@ final class PlainClasses extends NopAnnotationIntrospector {
   }
 
   private static boolean isAnnotated(Executable member) {
-    return Classes.hasJacksonAnnotation(member)
-        || Stream.of(member.getParameters()).anyMatch(Classes::hasJacksonAnnotation);
+    return PayloadClasses.hasJacksonAnnotation(member)
+        || Stream.of(member.getParameters()).anyMatch(PayloadClasses::hasJacksonAnnotation);
   }
 
   /**
@@ -170,7 +170,7 @@ final class PlainClasses extends NopAnnotationIntrospector {
    */
   private static List<String> fieldsTakenBy(Constructor<?> constructor) {
     Class<?> type = constructor.getDeclaringClass();
-    List<Field> fields = Classes.instanceFields(type);
+    List<Field> fields = PayloadClasses.instanceFields(type);
     if (constructor.getParameterCount() != fields.size()
         || Stream.of(type.getDeclaredConstructors()).anyMatch(c -> c.getParameterCount() == 0)
         || !isPlain(type)) {

@@ -13,7 +13,7 @@ public final class StandardModule extends SimpleModule {
     super(NAME);
     addAbstractTypeMapping(Set.class, LinkedHashSet.class);
     setDeserializerModifier(new CollectionGetters());
-    Dates.addTo(this);
+    DateModule.addTo(this);
   }
 
   /** Whether this is the default mapper, whose settings are known. */

@@ -71,7 +71,7 @@ final class StateFields {
     JsonIncludeProperties only = annotated.getAnnotation(JsonIncludeProperties.class);
     Accessors accessors = new Accessors(type);
     List<State> found = new ArrayList<>();
-    for (Field field : Classes.instanceFields(type)) {
+    for (Field field : PayloadClasses.instanceFields(type)) {
       List<AnnotatedMember> members = membersOf(field, annotated, accessors);
       List<String> names = List.of(field.getName(), accessors.nameOf(field));
       if (names.stream().noneMatch(ignored::contains)
@@ -147,7 +147,8 @@ final class StateFields {
       throw PayloadException.at(
           type.getName(),
           uncovered.get(0).getName(),
-          "is hidden from the mapper, and would be lost; annotate it with @JsonProperty, or with @JsonIgnore if it need not be sent");
+          "is hidden from the mapper, and would be lost; annotate it with @JsonProperty, or with"
+              + " @JsonIgnore if it need not be sent");
     }
   }
 

@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 
 /**
  * Walks one declared type as the mapper would read it, and refuses what it is sure cannot arrive.
- * Whatever it is not sure of is left to the {@link Comparison} of each value.
+ * Whatever it is not sure of is left to the {@link RoundTripComparison} of each value.
  */
 final class TypeCheck {
   private final ObjectMapper mapper;
@@ -54,7 +54,7 @@ final class TypeCheck {
     try {
       JsonDeserializer<?> reader = context.findContextualValueDeserializer(type, null);
       if (type.isContainerType() || type.isReferenceType()) {
-        if (Classes.isJdk(type.getRawClass()) || type.isArrayType()) {
+        if (PayloadClasses.isJdk(type.getRawClass()) || type.isArrayType()) {
           visit(type.getContentType(), path);
         }
       } else if (context.getFactory().findTypeDeserializer(context.getConfig(), type) != null) {
@@ -99,7 +99,8 @@ final class TypeCheck {
       throw refusal(
           type,
           path,
-          "is abstract, and JSON would not say what to build; declare a concrete type, or annotate it with @JsonTypeInfo(use = NAME) and give each subtype a @JsonTypeName");
+          "is abstract, and JSON would not say what to build; declare a concrete type, or annotate"
+              + " it with @JsonTypeInfo(use = NAME) and give each subtype a @JsonTypeName");
     } else if (reader instanceof UnsupportedTypeDeserializer) {
       throw refusal(
           type, path, "the mapper has no module for; register one, or use the default mapper");
@@ -117,7 +118,8 @@ final class TypeCheck {
       throw refusal(
           type,
           path,
-          "has no constructor that the mapper can use; make it a record, or a top-level or static class with a constructor that takes no arguments or has @JsonCreator");
+          "has no constructor that the mapper can use; make it a record, or a top-level or static"
+              + " class with a constructor that takes no arguments or has @JsonCreator");
     } else if (bean instanceof BeanDeserializer
         && creator.canCreateUsingDefault()
         && !creator.canCreateFromObjectWith()

@@ -6,5 +6,5 @@ import io.entente.sdk.Telemetry;
 @FunctionalInterface
 public interface ObserverSource extends Telemetry {
   /** Starts on one client. If it throws, it has left nothing behind. */
-  Observer open(Client client);
+  ClientObserver open(ObservedClient client);
 }

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.internal.Json;
-import io.entente.sdk.internal.Mappers;
+import io.entente.sdk.internal.DefaultMapper;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 /** Classes whose accessors are not spelled as their fields are. */
 @SuppressWarnings("UnusedVariable") // The mapper reads the fields.
 class AccessorNamesTest {
-  private final PayloadCodec codec = new PayloadCodec(Mappers.standard());
+  private final PayloadCodec codec = new PayloadCodec(DefaultMapper.standard());
 
   static class Flag {
     private boolean isActive;
@@ -324,9 +324,9 @@ class AccessorNamesTest {
     Writable writable = new Writable();
     writable.setActive(true);
     for (Object value : List.of(flag, user, unrelated, list, basket, writable)) {
-      String first = Mappers.ofFirstFingerprints().writeValueAsString(value);
+      String first = DefaultMapper.ofFirstFingerprints().writeValueAsString(value);
       assertThat(codec.write(value, value.getClass())).hasToString(first);
-      assertThat(new RequestWriter(Mappers.standard()).write(value))
+      assertThat(new RequestWriter(DefaultMapper.standard()).write(value))
           .asString()
           .startsWith(first.substring(0, first.length() - 1));
       assertTravels(value, first);
@@ -336,7 +336,7 @@ class AccessorNamesTest {
 
   @Test
   void aRequestIsNotComparedWithoutItsHiddenField() throws Exception {
-    assertThat(new RequestWriter(Mappers.standard()).write(flagAndCard()))
+    assertThat(new RequestWriter(DefaultMapper.standard()).write(flagAndCard()))
         .asString()
         .contains("4111");
     RequestWriter own = new RequestWriter(new ObjectMapper());
@@ -350,7 +350,7 @@ class AccessorNamesTest {
     one.card = "4111";
     UnrelatedAndCard other = new UnrelatedAndCard();
     other.card = "5500";
-    for (ObjectMapper mapper : List.of(Mappers.standard(), new ObjectMapper())) {
+    for (ObjectMapper mapper : List.of(DefaultMapper.standard(), new ObjectMapper())) {
       RequestWriter writer = new RequestWriter(mapper);
       assertThat(writer.write(one)).asString().contains("4111");
       assertThat(writer.write(other)).asString().contains("5500");

@@ -25,7 +25,7 @@ import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonPOJOBuilder;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import io.entente.protocol.internal.Json;
-import io.entente.sdk.internal.Mappers;
+import io.entente.sdk.internal.DefaultMapper;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
@@ -51,7 +51,7 @@ class PayloadCodecTest {
   private static final ZonedDateTime PARIS =
       ZonedDateTime.parse("2024-01-02T03:04:05+01:00[Europe/Paris]");
 
-  private final PayloadCodec codec = new PayloadCodec(Mappers.standard());
+  private final PayloadCodec codec = new PayloadCodec(DefaultMapper.standard());
   private final ObjectMapper ownMapper =
       new ObjectMapper() {}.registerModule(new JavaTimeModule())
           .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
@@ -335,7 +335,7 @@ class PayloadCodecTest {
     for (Object value :
         List.of(account, PARIS.withFixedOffsetZone(), new Date(5), new Built(1), new Sku("s"))) {
       assertThat(json(codec, value, value.getClass()))
-          .isEqualTo(Mappers.ofFirstFingerprints().writeValueAsString(value));
+          .isEqualTo(DefaultMapper.ofFirstFingerprints().writeValueAsString(value));
     }
     assertThat(codec.read(Json.of("\"2024-01-02T03:04:05+01:00\""), ZonedDateTime.class))
         .isEqualTo(PARIS.withFixedOffsetZone());
@@ -423,7 +423,7 @@ class PayloadCodecTest {
 
   @Test
   void aRequestNeedNotBeReadableButMustBeWrittenWhole() throws Exception {
-    assertThat(new RequestWriter(Mappers.standard()).write(new Transfer("b", "a")))
+    assertThat(new RequestWriter(DefaultMapper.standard()).write(new Transfer("b", "a")))
         .asString()
         .isEqualTo("{\"from\":\"a\",\"to\":\"b\"}");
     assertThatThrownBy(() -> new RequestWriter(ownMapper).write(List.of(new HalfHidden())))

@@ -179,7 +179,7 @@ final class RandomValues {
   }
 
   private Object object(JavaType type) throws ReflectiveOperationException {
-    List<Field> fields = Classes.instanceFields(type.getRawClass());
+    List<Field> fields = PayloadClasses.instanceFields(type.getRawClass());
     List<Object> values = new ArrayList<>();
     for (Field field : fields) {
       JavaType held =

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.entente.protocol.internal.Json;
-import io.entente.sdk.internal.Mappers;
+import io.entente.sdk.internal.DefaultMapper;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;
@@ -41,11 +41,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every ordinary type, alone and inside every kind of holder, arrives as it was sent. */
 class RoundTripTest {
-  private static final TypeFactory TYPES = Mappers.standard().getTypeFactory();
+  private static final TypeFactory TYPES = DefaultMapper.standard().getTypeFactory();
   private static final int SEEDS = 60;
 
-  private final PayloadCodec sender = new PayloadCodec(Mappers.standard());
-  private final PayloadCodec receiver = new PayloadCodec(Mappers.standard());
+  private final PayloadCodec sender = new PayloadCodec(DefaultMapper.standard());
+  private final PayloadCodec receiver = new PayloadCodec(DefaultMapper.standard());
 
   enum Sign {
     PLUS {

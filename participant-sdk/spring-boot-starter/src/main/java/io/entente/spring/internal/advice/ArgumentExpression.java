@@ -31,14 +31,14 @@ import org.springframework.util.ObjectUtils;
  * and joins null to a text as "null": different requests would get one key.
  */
 public final class ArgumentExpression {
-  private final Site site;
+  private final BeanMethod site;
   private final SpelExpression expression;
   private final Map<String, Integer> variables = new HashMap<>();
   private final List<PropertyAccessor> accessors = List.of(new ReflectivePropertyAccessor(false));
   private final TypeConverter converter = new StandardTypeConverter();
   private final List<SpelNode> joined = new ArrayList<>();
 
-  public ArgumentExpression(Site site, String text) {
+  public ArgumentExpression(BeanMethod site, String text) {
     this.site = site;
     try {
       expression = new SpelExpressionParser().parseRaw(text);

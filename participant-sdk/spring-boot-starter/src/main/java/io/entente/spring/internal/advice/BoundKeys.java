@@ -63,7 +63,7 @@ record BoundKeys(Entente client, Idempotence store) {
   }
 
   /** Frees the key if this request has it from a run that is undone. Says whether to try again. */
-  boolean freeIfUndone(String key, @Nullable Object asked, Token result)
+  boolean freeIfUndone(String key, @Nullable Object asked, RuntimeTypeToken result)
       throws InterruptedException {
     if (!(store.lookUp(binding(key), String.class) instanceof KeyState.Done<String> bound)) {
       return false;
@@ -96,7 +96,7 @@ record BoundKeys(Entente client, Idempotence store) {
 
   /** A binding outlives a key that has been freed and then run outside any transaction. */
   @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
-  private Holder holder(String key, Object request, Token result) {
+  private Holder holder(String key, Object request, RuntimeTypeToken result) {
     try {
       store.run(
           key,

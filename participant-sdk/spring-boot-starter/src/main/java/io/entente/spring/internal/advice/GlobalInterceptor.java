@@ -40,7 +40,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
   private final Propagation propagation;
   private final @Nullable ArgumentExpression xid;
   private final @Nullable Duration timeout;
-  private final Labels labels;
+  private final LabelExpressions labels;
   private final LocalSuspension local;
   private final boolean givesFuture;
   private final Supplier<Entente> client;
@@ -56,7 +56,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
   }
 
   private GlobalInterceptor(
-      Site site,
+      BeanMethod site,
       GlobalTransactional terms,
       Environment environment,
       BeanFactory beans,
@@ -72,13 +72,14 @@ public final class GlobalInterceptor implements MethodInterceptor {
         terms.timeout().isEmpty()
             ? null
             : timeout(site, environment.resolvePlaceholders(terms.timeout()));
-    labels = new Labels(site, terms.labels());
+    labels = new LabelExpressions(site, terms.labels());
     givesFuture =
         Future.class.isAssignableFrom(site.method().getReturnType())
             && site.findOrInherit(Async.class) != null;
     if (propagation == Propagation.NESTED) {
       throw site.wrong(
-          "asks for NESTED, and a global transaction has no savepoints; use REQUIRED or REQUIRES_NEW");
+          "asks for NESTED, and a global transaction has no savepoints; use REQUIRED or"
+              + " REQUIRES_NEW");
     } else if (site.returnsEarly() && !givesFuture) {
       throw site.wrong(
           "would commit before its "
@@ -100,7 +101,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
 
   /** Where no proxy can suspend the transaction, the annotation is only a declaration. */
   private static @Nullable MethodInterceptor outside(
-      Site site, LocalSuspension local, Supplier<Entente> client) {
+      BeanMethod site, LocalSuspension local, Supplier<Entente> client) {
     if (site.find(GlobalTransactional.class) != null) {
       throw site.wrong("has both @GlobalTransactional and @OutsideTransaction; keep one");
     }
@@ -110,7 +111,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
   private static @Nullable Object leave(
       Entente entente, LocalSuspension local, MethodInvocation call) throws Exception {
     Callable<@Nullable Object> outside =
-        () -> entente.<@Nullable Object>withoutTransaction(() -> Proceeding.of(call));
+        () -> entente.<@Nullable Object>withoutTransaction(() -> InterceptedCall.of(call));
     return entente.currentTransaction().isPresent()
         ? local.around(outside)
         : ServedBarrier.<@Nullable Object>within(null, outside);
@@ -136,7 +137,7 @@ public final class GlobalInterceptor implements MethodInterceptor {
     };
   }
 
-  private static Duration timeout(Site site, String text) {
+  private static Duration timeout(BeanMethod site, String text) {
     try {
       return Durations.parse(text);
     } catch (RefusedException e) {
@@ -184,7 +185,10 @@ public final class GlobalInterceptor implements MethodInterceptor {
     if (TransactionSynchronizationManager.isActualTransactionActive()) {
       throw new IllegalTransactionStateException(
           name
-              + " would begin a global transaction inside a local transaction or a handler, and the two could end differently, or a read-only one could drop its writes; move @Transactional further in, or, if they are independent, call it through @Transactional(propagation = NOT_SUPPORTED)");
+              + " would begin a global transaction inside a local transaction or a handler, and the"
+              + " two could end differently, or a read-only one could drop its writes; move"
+              + " @Transactional further in, or, if they are independent, call it through"
+              + " @Transactional(propagation = NOT_SUPPORTED)");
     }
     OpenPlan plan =
         (xid == null ? entente.open() : entente.open(xid.text(call.getArguments())))

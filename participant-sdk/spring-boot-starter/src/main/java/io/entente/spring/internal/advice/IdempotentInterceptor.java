@@ -31,7 +31,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** What {@link Idempotent} does at one method. */
 public final class IdempotentInterceptor implements MethodInterceptor {
-  private final Site site;
+  private final BeanMethod site;
   private final String name;
   private final ArgumentExpression key;
   private final @Nullable ArgumentExpression request;
@@ -45,19 +45,19 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   /** Whether the method may run again once its caller's global transaction has been undone. */
   private final Supplier<Boolean> undoable;
 
-  private final Token result;
+  private final RuntimeTypeToken result;
   private final Supplier<String> application;
   private final Supplier<Entente> client;
   private final Supplier<Idempotence> store;
 
   private IdempotentInterceptor(
-      Site site,
+      BeanMethod site,
       Idempotent terms,
       ListableBeanFactory beans,
       Supplier<String> application,
       Supplier<Entente> client,
       Supplier<Idempotence> store,
-      Predicate<Site> hasLastingWork) {
+      Predicate<BeanMethod> hasLastingWork) {
     site.requireProxy();
     this.site = site;
     this.application = application;
@@ -82,10 +82,12 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       throw site.wrong(
           "returns a "
               + returned.getSimpleName()
-              + ", which cannot be stored; return the value itself, or use entente.http.idempotent-paths");
+              + ", which cannot be stored; return the value itself, or use"
+              + " entente.http.idempotent-paths");
     } else if (transactional && globalTerms != null) {
       throw site.wrong(
-          "would run its global transaction inside a local one; remove transactional = true, and take the xid from the key");
+          "would run its global transaction inside a local one; remove transactional = true, and"
+              + " take the xid from the key");
     }
   }
 
@@ -97,8 +99,8 @@ public final class IdempotentInterceptor implements MethodInterceptor {
             != null;
   }
 
-  private static Token resultOf(Site site) {
-    return new Token(
+  private static RuntimeTypeToken resultOf(BeanMethod site) {
+    return new RuntimeTypeToken(
         site.method().getReturnType() == void.class
             ? Void.class
             : GenericTypeResolver.resolveType(site.method().getGenericReturnType(), site.type()));
@@ -109,7 +111,7 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       Supplier<String> application,
       Supplier<Entente> client,
       Supplier<Idempotence> store,
-      Predicate<Site> hasLastingWork) {
+      Predicate<BeanMethod> hasLastingWork) {
     return site -> {
       Idempotent terms = site.find(Idempotent.class);
       return terms == null
@@ -122,20 +124,21 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   /**
    * Takes each bean's methods. Those that share a name share their keys, which must be on purpose.
    */
-  public static void requireDistinctNames(List<Site> sites) {
+  public static void requireDistinctNames(List<BeanMethod> sites) {
     Set<String> taken = new HashSet<>();
-    for (Site each : sites) {
+    for (BeanMethod each : sites) {
       if (requireNonNull(each.find(Idempotent.class)).name().isEmpty()
           && !taken.add(each.toString())) {
         throw each.wrong(
-            "would share its keys with another method or bean of that name, and so skip its work; give each a name of its own, or one name and different keys");
+            "would share its keys with another method or bean of that name, and so skip its work;"
+                + " give each a name of its own, or one name and different keys");
       }
     }
   }
 
   /** A result that cannot be stored would otherwise show only at the first call. */
-  public static void requireStorableResults(List<Site> sites, Idempotence store) {
-    for (Site each : sites) {
+  public static void requireStorableResults(List<BeanMethod> sites, Idempotence store) {
+    for (BeanMethod each : sites) {
       try {
         store.checkResultType(resultOf(each));
       } catch (IdempotenceException e) {
@@ -154,13 +157,15 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       if (global != null) {
         throw new IllegalTransactionStateException(
             site
-                + " has transactional = true, and was called inside a global transaction; remove that");
+                + " has transactional = true, and was called inside a global transaction; remove"
+                + " that");
       }
       return runWithKey(fullKey, asked, call);
     } else if (TransactionSynchronizationManager.isActualTransactionActive()) {
       throw new IllegalTransactionStateException(
           site
-              + " was called inside a local transaction, whose rollback would leave its key done; call it outside, or give it one of its own with transactional = true");
+              + " was called inside a local transaction, whose rollback would leave its key done;"
+              + " call it outside, or give it one of its own with transactional = true");
     }
     try {
       return runOnce(global, fullKey, asked, call);
@@ -188,7 +193,7 @@ public final class IdempotentInterceptor implements MethodInterceptor {
     if (global == null) {
       return plainlyTransactional.get()
           ? runWithKey(fullKey, asked, call)
-          : run(fullKey, asked, false, attempt -> Proceeding.of(call));
+          : run(fullKey, asked, false, attempt -> InterceptedCall.of(call));
     }
     return client
         .get()
@@ -213,7 +218,7 @@ public final class IdempotentInterceptor implements MethodInterceptor {
               true,
               attempt -> {
                 ran.set(binds ? keys.bind(fullKey, xid) : xid);
-                return global.<@Nullable Object>attach(() -> Proceeding.of(call));
+                return global.<@Nullable Object>attach(() -> InterceptedCall.of(call));
               });
     } catch (IdempotenceException e) {
       if (ran.get() == null && e.code() == IdempotenceException.Code.MISMATCH) {
@@ -246,7 +251,8 @@ public final class IdempotentInterceptor implements MethodInterceptor {
             + " "
             + why
             + (undoable.get()
-                ? "; the same request runs again, under a new xid, once that transaction has been wholly undone"
+                ? "; the same request runs again, under a new xid, once that transaction has been"
+                      + " wholly undone"
                 : "; to run it again after a rollback, use a new key, or give "
                     + site
                     + " repeatable = true if a rollback undoes all its work"));
@@ -290,7 +296,7 @@ public final class IdempotentInterceptor implements MethodInterceptor {
                 if (!transactional) {
                   attempt.lockKey(); // Its author has not promised that it ends within the lease.
                 }
-                Object value = Proceeding.of(call);
+                Object value = InterceptedCall.of(call);
                 returned.set(true);
                 return value;
               });
@@ -312,7 +318,9 @@ public final class IdempotentInterceptor implements MethodInterceptor {
     if (currentLocalTransaction().equals(callers)) {
       throw new IllegalTransactionStateException(
           site
-              + " has transactional = true, but the Idempotence bean's transactions are not Spring's, so its writes would commit apart from its key; build that bean on JdbcIdempotence.of(SpringStores.managed(dataSource, transactionManager))");
+              + " has transactional = true, but the Idempotence bean's transactions are not"
+              + " Spring's, so its writes would commit apart from its key; build that bean on"
+              + " JdbcIdempotence.of(SpringStores.managed(dataSource, transactionManager))");
     }
   }
 }

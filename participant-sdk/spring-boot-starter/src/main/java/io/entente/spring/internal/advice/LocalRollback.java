@@ -20,11 +20,11 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * rules let pass.
  */
 public final class LocalRollback implements TransactionSynchronization {
-  private final Site site;
+  private final BeanMethod site;
   private final Transaction global;
   private @Nullable Throwable thrown;
 
-  private LocalRollback(Site site, Transaction global) {
+  private LocalRollback(BeanMethod site, Transaction global) {
     this.site = site;
     this.global = global;
   }
@@ -42,7 +42,8 @@ public final class LocalRollback implements TransactionSynchronization {
           && site.find(Transactional.class) == null
           && site.find(GlobalTransactional.class) != null) {
         throw site.wrong(
-            "is read-only by its class's @Transactional, so JPA would drop its writes while the other branches commit; give it a @Transactional of its own");
+            "is read-only by its class's @Transactional, so JPA would drop its writes while the"
+                + " other branches commit; give it a @Transactional of its own");
       }
       boolean writes = local != null && !local.isReadOnly();
       return call -> {
@@ -55,7 +56,9 @@ public final class LocalRollback implements TransactionSynchronization {
             && TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
           throw new IllegalTransactionStateException(
               site
-                  + " writes, and was called inside a read-only local transaction, where JPA would drop its writes while the other branches commit; remove readOnly from its caller");
+                  + " writes, and was called inside a read-only local transaction, where JPA would"
+                  + " drop its writes while the other branches commit; remove readOnly from its"
+                  + " caller");
         }
         return global == null ? call.proceed() : new LocalRollback(site, global).watch(call);
       };

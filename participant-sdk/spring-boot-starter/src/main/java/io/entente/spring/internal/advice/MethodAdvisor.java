@@ -32,18 +32,18 @@ public final class MethodAdvisor extends StaticMethodMatcherPointcut
      *
      * @throws SetUpException if the annotation cannot work there
      */
-    @Nullable MethodInterceptor at(Site site);
+    @Nullable MethodInterceptor at(BeanMethod site);
   }
 
   public MethodAdvisor(Rule rule, int order) {
     this.rule = rule;
     this.order = order;
-    setClassFilter(Site::mayBeAnnotated);
+    setClassFilter(BeanMethod::mayBeAnnotated);
   }
 
   @Override
   public boolean matches(Method method, Class<?> type) {
-    return rule.at(Site.of(type, method)) != null;
+    return rule.at(BeanMethod.of(type, method)) != null;
   }
 
   private @Nullable Object intercept(MethodInvocation call) throws Throwable {
@@ -51,7 +51,7 @@ public final class MethodAdvisor extends StaticMethodMatcherPointcut
     MethodClassKey key = new MethodClassKey(call.getMethod(), type);
     MethodInterceptor interceptor = interceptors.get(key);
     if (interceptor == null) {
-      interceptor = requireNonNull(rule.at(Site.of(type, call.getMethod())));
+      interceptor = requireNonNull(rule.at(BeanMethod.of(type, call.getMethod())));
       interceptors.put(key, interceptor);
     }
     return interceptor.invoke(call);
@@ -73,7 +73,7 @@ public final class MethodAdvisor extends StaticMethodMatcherPointcut
   }
 
   /** Throws if the annotation is on a method of this class where it cannot work. */
-  public List<Site> sitesIn(Class<?> type) {
-    return Site.all(type).stream().filter(site -> rule.at(site) != null).toList();
+  public List<BeanMethod> sitesIn(Class<?> type) {
+    return BeanMethod.all(type).stream().filter(site -> rule.at(site) != null).toList();
   }
 }

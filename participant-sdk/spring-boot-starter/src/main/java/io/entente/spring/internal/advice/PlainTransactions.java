@@ -21,7 +21,7 @@ record PlainTransactions(ListableBeanFactory beans) {
   /** The starter's own, which is known to be on the primary transaction manager. */
   private static final String STORE = "ententeIdempotence";
 
-  boolean include(Site site) {
+  boolean include(BeanMethod site) {
     return beans.containsBeanDefinition(STORE)
         && new AnnotationTransactionAttributeSource(false)
                 .getTransactionAttribute(site.method(), site.type())
@@ -36,7 +36,7 @@ record PlainTransactions(ListableBeanFactory beans) {
   }
 
   /** Spring goes by the annotation, then by the class's qualifier, and then by a configurer. */
-  private boolean isOnPrimaryManager(Site site, String named) {
+  private boolean isOnPrimaryManager(BeanMethod site, String named) {
     PlatformTransactionManager primary =
         beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique();
     if (primary == null) {

@@ -15,12 +15,13 @@ public final class ProxyCheck {
   private ProxyCheck() {}
 
   /** Returns the methods that the advisor is for. */
-  public static List<Site> verify(ConfigurableListableBeanFactory beans, MethodAdvisor advisor) {
-    List<Site> all = new ArrayList<>();
+  public static List<BeanMethod> verify(
+      ConfigurableListableBeanFactory beans, MethodAdvisor advisor) {
+    List<BeanMethod> all = new ArrayList<>();
     BeanClasses.of(beans)
         .forEach(
             (name, type) -> {
-              List<Site> sites = advisor.sitesIn(type);
+              List<BeanMethod> sites = advisor.sitesIn(type);
               if (!sites.isEmpty()
                   && beans.containsSingleton(name)
                   && !beans.isFactoryBean(name)
@@ -32,16 +33,19 @@ public final class ProxyCheck {
     return all;
   }
 
-  private static void verify(Object bean, Site site, MethodAdvisor advisor) throws SetUpException {
+  private static void verify(Object bean, BeanMethod site, MethodAdvisor advisor)
+      throws SetUpException {
     if (!isAdvised(bean, advisor)) {
       throw site.wrong(
-          "has no proxy, since its bean was made too early, or not by Spring; let no BeanPostProcessor depend on it, or inject it there with @Lazy");
+          "has no proxy, since its bean was made too early, or not by Spring; let no"
+              + " BeanPostProcessor depend on it, or inject it there with @Lazy");
     } else if (AopUtils.isJdkDynamicProxy(bean)
         && Modifier.isPublic(site.method().getModifiers())
         && !ClassUtils.hasMethod(
             bean.getClass(), site.method().getName(), site.method().getParameterTypes())) {
       throw site.wrong(
-          "is in none of the interfaces that its proxy has; add it to one, or set spring.aop.proxy-target-class=true");
+          "is in none of the interfaces that its proxy has; add it to one, or set"
+              + " spring.aop.proxy-target-class=true");
     }
   }
 

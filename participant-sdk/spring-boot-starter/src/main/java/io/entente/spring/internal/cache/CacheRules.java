@@ -5,8 +5,8 @@ import io.entente.spring.Invalidates;
 import io.entente.spring.SagaStep;
 import io.entente.spring.Serves;
 import io.entente.spring.TccBranch;
+import io.entente.spring.internal.advice.BeanMethod;
 import io.entente.spring.internal.advice.MethodAdvisor;
-import io.entente.spring.internal.advice.Site;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -51,7 +51,7 @@ public final class CacheRules {
   }
 
   /** Opens a method's caches, so that this instance serves their invalidations from its start. */
-  public static void open(ConfigurableListableBeanFactory beans, Site site) {
+  public static void open(ConfigurableListableBeanFactory beans, BeanMethod site) {
     writesAt(site).forEach(terms -> open(beans, site, terms.cache()));
     Cached terms = site.find(Cached.class);
     if (terms != null) {
@@ -66,7 +66,7 @@ public final class CacheRules {
   }
 
   private static ResolvableType open(
-      ConfigurableListableBeanFactory beans, Site site, String name) {
+      ConfigurableListableBeanFactory beans, BeanMethod site, String name) {
     Class<?> type = ClassUtils.resolveClassName(CACHE, beans.getBeanClassLoader());
     if (!beans.containsBean(name) || !type.isInstance(beans.getBean(name))) {
       throw site.wrong(
@@ -78,12 +78,12 @@ public final class CacheRules {
         : ResolvableType.NONE;
   }
 
-  private static List<Invalidates> writesAt(Site site) {
+  private static List<Invalidates> writesAt(BeanMethod site) {
     return List.copyOf(
         AnnotatedElementUtils.findMergedRepeatableAnnotations(site.method(), Invalidates.class));
   }
 
-  private static void requireUsable(ConfigurableListableBeanFactory beans, Site site) {
+  private static void requireUsable(ConfigurableListableBeanFactory beans, BeanMethod site) {
     site.requireProxy();
     if (!ClassUtils.isPresent(CACHE, beans.getBeanClassLoader())) {
       throw site.wrong("uses a cache; add io.entente:entente-cache to the class path");

@@ -3,8 +3,8 @@ package io.entente.spring.internal.cache;
 import io.entente.cache.Cache;
 import io.entente.spring.Cached;
 import io.entente.spring.internal.advice.ArgumentExpression;
-import io.entente.spring.internal.advice.Proceeding;
-import io.entente.spring.internal.advice.Site;
+import io.entente.spring.internal.advice.BeanMethod;
+import io.entente.spring.internal.advice.InterceptedCall;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -23,13 +23,13 @@ final class CachedInterceptor implements MethodInterceptor {
   private final boolean optional;
 
   @SuppressWarnings("unchecked") // The start has checked it where the bean declares its type.
-  CachedInterceptor(Site site, Cached terms, BeanFactory beans) {
+  CachedInterceptor(BeanMethod site, Cached terms, BeanFactory beans) {
     key = new ArgumentExpression(site, terms.key());
     cache = SingletonSupplier.of(() -> (Cache<Object>) beans.getBean(terms.cache(), Cache.class));
     optional = site.method().getReturnType() == Optional.class;
   }
 
-  static Class<?> valueClass(Site site) {
+  static Class<?> valueClass(BeanMethod site) {
     ResolvableType returned = ResolvableType.forMethodReturnType(site.method(), site.type());
     return (returned.toClass() == Optional.class ? returned.getGeneric(0) : returned).toClass();
   }
@@ -41,7 +41,7 @@ final class CachedInterceptor implements MethodInterceptor {
     if (mayReadThePast()) {
       value = cache.get().get(name);
       if (value.isEmpty()) {
-        return Proceeding.of(call);
+        return InterceptedCall.of(call);
       }
     } else {
       value = cache.get().get(name, () -> load(call));
@@ -50,7 +50,7 @@ final class CachedInterceptor implements MethodInterceptor {
   }
 
   private @Nullable Object load(MethodInvocation call) throws Exception {
-    Object returned = Proceeding.of(call);
+    Object returned = InterceptedCall.of(call);
     return optional ? ObjectUtils.unwrapOptional(returned) : returned;
   }
 

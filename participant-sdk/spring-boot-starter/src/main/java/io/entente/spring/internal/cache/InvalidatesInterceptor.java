@@ -8,8 +8,8 @@ import io.entente.sdk.Transaction;
 import io.entente.spring.Invalidates;
 import io.entente.spring.TransactionalOutbox;
 import io.entente.spring.internal.advice.ArgumentExpression;
+import io.entente.spring.internal.advice.BeanMethod;
 import io.entente.spring.internal.advice.ServedBarrier;
-import io.entente.spring.internal.advice.Site;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,14 +27,14 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** What {@link Invalidates} does at one method. */
 final class InvalidatesInterceptor implements MethodInterceptor {
-  private final Site site;
+  private final BeanMethod site;
   private final List<Target> targets;
   private final Supplier<Entente> client;
   private final Supplier<TransactionalOutbox> outbox;
 
   private record Target(Supplier<Cache<?>> cache, ArgumentExpression key) {}
 
-  InvalidatesInterceptor(Site site, List<Invalidates> terms, BeanFactory beans) {
+  InvalidatesInterceptor(BeanMethod site, List<Invalidates> terms, BeanFactory beans) {
     this.site = site;
     targets =
         terms.stream()
@@ -62,7 +62,8 @@ final class InvalidatesInterceptor implements MethodInterceptor {
     } else if (!TransactionSynchronizationManager.isActualTransactionActive()) {
       throw new IllegalTransactionStateException(
           site
-              + " has @Invalidates, and was called outside a transaction; add @Transactional or @GlobalTransactional");
+              + " has @Invalidates, and was called outside a transaction; add @Transactional or"
+              + " @GlobalTransactional");
     } else if (!keys.isEmpty()) {
       enlist(keys);
     }

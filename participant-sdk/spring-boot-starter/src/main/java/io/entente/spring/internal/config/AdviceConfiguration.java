@@ -2,15 +2,15 @@ package io.entente.spring.internal.config;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.idempotence.Idempotence;
+import io.entente.spring.internal.advice.BeanMethod;
 import io.entente.spring.internal.advice.ExplicitRollbacks;
 import io.entente.spring.internal.advice.GlobalInterceptor;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
 import io.entente.spring.internal.advice.LocalRollback;
 import io.entente.spring.internal.advice.MethodAdvisor;
 import io.entente.spring.internal.advice.ReadOnlyWrites;
-import io.entente.spring.internal.advice.Site;
 import io.entente.spring.internal.cache.CacheRules;
-import io.entente.spring.internal.handlers.Handlers;
+import io.entente.spring.internal.handlers.HandlerRegistry;
 import io.entente.spring.internal.propagation.CurrentTransaction;
 import io.entente.spring.internal.startup.EscapeCheck;
 import java.util.function.Supplier;
@@ -69,7 +69,7 @@ final class AdviceConfiguration {
     return new MethodAdvisor(
         IdempotentInterceptor.rule(
             beans,
-            SingletonSupplier.of(() -> beans.getBean(Settings.class).application()),
+            SingletonSupplier.of(() -> beans.getBean(ResolvedSettings.class).application()),
             later(Entente.class),
             later(Idempotence.class),
             this::hasLastingWork),
@@ -77,7 +77,7 @@ final class AdviceConfiguration {
   }
 
   /** The check cannot tell which data source or executor a call uses. */
-  private boolean hasLastingWork(Site site) {
+  private boolean hasLastingWork(BeanMethod site) {
     EntenteProperties properties = beans.getBean(EntenteProperties.class);
     return !properties.async()
         || !properties.undo().enabled()
@@ -105,7 +105,7 @@ final class AdviceConfiguration {
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   MethodAdvisor ententeBranchAdvisor() {
-    return new MethodAdvisor(Handlers.rule(later(Handlers.class)), ORDER);
+    return new MethodAdvisor(HandlerRegistry.rule(later(HandlerRegistry.class)), ORDER);
   }
 
   /** Inside {@code @Transactional}, with which it ties. */
@@ -138,8 +138,8 @@ final class AdviceConfiguration {
   }
 
   @Bean
-  Handlers ententeHandlers(Entente entente, Settings settings) {
-    return new Handlers(beans, entente, settings.application(), settings.mapper());
+  HandlerRegistry ententeHandlers(Entente entente, ResolvedSettings settings) {
+    return new HandlerRegistry(beans, entente, settings.application(), settings.mapper());
   }
 
   /** For an application that has turned Boot's own proxies off. */

@@ -1,12 +1,12 @@
 package io.entente.spring.internal.config;
 
 import io.entente.spring.internal.propagation.CurrentTransaction;
-import io.entente.spring.internal.web.DiscoveredServices;
-import io.entente.spring.internal.web.FeignClients;
-import io.entente.spring.internal.web.Hosts;
-import io.entente.spring.internal.web.Outgoing;
-import io.entente.spring.internal.web.RestClients;
-import io.entente.spring.internal.web.WebClients;
+import io.entente.spring.internal.web.client.DiscoveredServices;
+import io.entente.spring.internal.web.client.FeignClients;
+import io.entente.spring.internal.web.client.OutgoingRequests;
+import io.entente.spring.internal.web.client.RestClients;
+import io.entente.spring.internal.web.client.TrustedHosts;
+import io.entente.spring.internal.web.client.WebClients;
 import java.util.function.Predicate;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -27,10 +27,10 @@ final class ClientConfiguration {
   private static final String DISCOVERED = "ententeDiscoveredServices";
 
   @Bean
-  Hosts ententeHosts(
+  TrustedHosts ententeHosts(
       EntenteProperties given,
       @Qualifier(DISCOVERED) ObjectProvider<Predicate<String>> discovered) {
-    return new Hosts(
+    return new TrustedHosts(
         given.http().insideHosts(),
         given.http().outsideHosts(),
         discovered.getIfAvailable(() -> name -> false));
@@ -38,8 +38,9 @@ final class ClientConfiguration {
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-  static Outgoing ententeOutgoing(CurrentTransaction current, ObjectProvider<Hosts> hosts) {
-    return new Outgoing(current, SingletonSupplier.of(hosts::getObject));
+  static OutgoingRequests ententeOutgoing(
+      CurrentTransaction current, ObjectProvider<TrustedHosts> hosts) {
+    return new OutgoingRequests(current, SingletonSupplier.of(hosts::getObject));
   }
 
   @Configuration(proxyBeanMethods = false)
@@ -55,7 +56,7 @@ final class ClientConfiguration {
   @ConditionalOnClass(WebClient.class)
   static final class ReactiveClients {
     @Bean
-    static WebClients ententeWebClients(Outgoing outgoing) {
+    static WebClients ententeWebClients(OutgoingRequests outgoing) {
       return new WebClients(outgoing);
     }
   }
@@ -77,7 +78,7 @@ final class ClientConfiguration {
   @ConditionalOnClass(RestClient.class)
   static final class SpringClients {
     @Bean
-    static RestClients ententeRestClients(Outgoing outgoing) {
+    static RestClients ententeRestClients(OutgoingRequests outgoing) {
       return new RestClients(outgoing);
     }
 
@@ -126,7 +127,7 @@ final class ClientConfiguration {
   @ConditionalOnClass(feign.Capability.class)
   static final class OpenFeign {
     @Bean
-    FeignClients ententeFeignClients(Outgoing outgoing) {
+    FeignClients ententeFeignClients(OutgoingRequests outgoing) {
       return new FeignClients(outgoing);
     }
   }

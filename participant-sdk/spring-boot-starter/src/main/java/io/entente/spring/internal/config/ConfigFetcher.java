@@ -44,7 +44,7 @@ final class ConfigFetcher
       return;
     }
     EntenteProperties given = properties(environment);
-    Connection connection = Connection.of(given, environment);
+    ConnectionSettings connection = ConnectionSettings.of(given, environment);
     Map<String, Boolean> optional = new LinkedHashMap<>();
     for (ConfigImports.Import each : imports) {
       optional.merge(
@@ -67,9 +67,10 @@ final class ConfigFetcher
           (name, mayBeAway) ->
               sources.add(name, fetch(client, name, mayBeAway, event.getSpringApplication())));
     }
-    if (!connection.equals(Connection.of(properties(environment), environment))) {
+    if (!connection.equals(ConnectionSettings.of(properties(environment), environment))) {
       throw new SetUpException(
-          "the coordinator's configuration changes the application's name, or how it connects; remove those keys from "
+          "the coordinator's configuration changes the application's name, or how it connects;"
+              + " remove those keys from "
               + optional.keySet());
     }
   }
@@ -103,7 +104,8 @@ final class ConfigFetcher
       } else if (!optional) {
         throw new SetUpException(
             failure
-                + "; start the coordinator, or write optional:entente: to start without the values. With entente.config-folder, later starts can use a saved copy");
+                + "; start the coordinator, or write optional:entente: to start without the values."
+                + " With entente.config-folder, later starts can use a saved copy");
       }
       // Until Boot has set up logging, lines are dropped.
       application.addInitializers(

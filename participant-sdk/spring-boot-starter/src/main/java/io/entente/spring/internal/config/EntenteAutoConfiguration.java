@@ -42,20 +42,21 @@ public final class EntenteAutoConfiguration {
   record Embedded(String address) {}
 
   @Bean
-  Settings ententeSettings(EntenteProperties given, ApplicationContext context) {
-    return Settings.of(given, context);
+  ResolvedSettings ententeSettings(EntenteProperties given, ApplicationContext context) {
+    return ResolvedSettings.of(given, context);
   }
 
   @Bean
   Entente entente(
-      Settings settings,
+      ResolvedSettings settings,
       ObjectProvider<Embedded> embedded,
       ObjectProvider<SslBundles> bundles,
       CurrentTransaction current) {
     Embedded own = embedded.getIfAvailable();
     if (own == null && settings.given().embedded()) {
       throw new SetUpException(
-          "entente.embedded needs io.entente:entente-testkit on the class path; add it, or set entente.servers");
+          "entente.embedded needs io.entente:entente-testkit on the class path; add it, or set"
+              + " entente.servers");
     }
     Entente entente =
         settings.connect(own == null ? settings.connection().address() : own.address(), bundles);
@@ -70,8 +71,8 @@ public final class EntenteAutoConfiguration {
   }
 
   @Bean
-  Shutdown ententeShutdown(Entente entente, ApplicationContext context) {
-    return new Shutdown(entente, context);
+  ClientShutdown ententeShutdown(Entente entente, ApplicationContext context) {
+    return new ClientShutdown(entente, context);
   }
 
   @Configuration(proxyBeanMethods = false)
@@ -84,7 +85,8 @@ public final class EntenteAutoConfiguration {
     TestCoordinator ententeCoordinator() {
       TestCoordinator coordinator = TestCoordinator.start();
       LOG.warn(
-          "entente.embedded is for development: its log ends with this process. Services connect to {}, and the CLI with --server {}",
+          "entente.embedded is for development: its log ends with this process. Services connect to"
+              + " {}, and the CLI with --server {}",
           coordinator.address(),
           coordinator.httpAddress());
       return coordinator;

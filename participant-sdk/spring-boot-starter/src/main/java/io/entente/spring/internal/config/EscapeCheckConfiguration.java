@@ -1,10 +1,10 @@
 package io.entente.spring.internal.config;
 
-import io.entente.spring.internal.propagation.Carrier;
+import io.entente.spring.internal.propagation.CarrierRecognizer;
 import io.entente.spring.internal.propagation.CurrentTransaction;
 import io.entente.spring.internal.startup.EscapeCheck;
 import io.entente.spring.internal.startup.ReadAhead;
-import io.entente.spring.internal.web.ControllerCheck;
+import io.entente.spring.internal.web.server.ControllerCheck;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -20,7 +20,9 @@ final class EscapeCheckConfiguration {
   @Bean
   @Lazy(false)
   EscapeCheck ententeEscapeCheck(
-      ConfigurableListableBeanFactory beans, ObjectProvider<Carrier> carriers, ReadAhead ahead) {
+      ConfigurableListableBeanFactory beans,
+      ObjectProvider<CarrierRecognizer> carriers,
+      ReadAhead ahead) {
     return new EscapeCheck(beans, carriers, ahead);
   }
 

@@ -4,7 +4,7 @@ import io.entente.sdk.Entente;
 import io.entente.spring.internal.events.DeferredCallbacks;
 import io.entente.spring.internal.events.GlobalEventListeners;
 import io.entente.spring.internal.propagation.AsyncMethods;
-import io.entente.spring.internal.propagation.Carrier;
+import io.entente.spring.internal.propagation.CarrierRecognizer;
 import io.entente.spring.internal.propagation.CircuitBreakers;
 import io.entente.spring.internal.propagation.CurrentTransaction;
 import io.entente.spring.internal.propagation.ExecutorBeans;
@@ -45,7 +45,7 @@ final class PropagationConfiguration {
 
   /** Turning the setting off declares that all executors' tasks are outside. */
   @Bean
-  Carrier ententeDeclaredExecutors(EntenteProperties given) {
+  CarrierRecognizer ententeDeclaredExecutors(EntenteProperties given) {
     return candidate -> !given.async() && candidate instanceof Executor;
   }
 

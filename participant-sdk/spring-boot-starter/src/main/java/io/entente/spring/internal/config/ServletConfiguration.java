@@ -2,10 +2,10 @@ package io.entente.spring.internal.config;
 
 import io.entente.sdk.Entente;
 import io.entente.sdk.idempotence.Idempotence;
-import io.entente.spring.internal.web.IdempotencyFilter;
-import io.entente.spring.internal.web.JoinFilter;
-import io.entente.spring.internal.web.OpenPaths;
-import io.entente.spring.internal.web.RefusalFilter;
+import io.entente.spring.internal.web.server.IdempotencyFilter;
+import io.entente.spring.internal.web.server.JoinFilter;
+import io.entente.spring.internal.web.server.OpenPaths;
+import io.entente.spring.internal.web.server.RefusalFilter;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
@@ -17,13 +17,14 @@ import org.springframework.util.function.SingletonSupplier;
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 final class ServletConfiguration {
   @Bean
-  JoinFilter ententeJoinFilter(Entente entente, Settings settings) {
+  JoinFilter ententeJoinFilter(Entente entente, ResolvedSettings settings) {
     return new JoinFilter(
         entente, new OpenPaths("entente.http.join-paths", settings.given().http().joinPaths()));
   }
 
   @Bean
-  IdempotencyFilter ententeIdempotencyFilter(ObjectProvider<Idempotence> store, Settings settings) {
+  IdempotencyFilter ententeIdempotencyFilter(
+      ObjectProvider<Idempotence> store, ResolvedSettings settings) {
     return new IdempotencyFilter(
         SingletonSupplier.of(store::getObject),
         settings.application(),

@@ -2,11 +2,11 @@ package io.entente.spring.internal.config;
 
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.spring.TransactionalOutbox;
+import io.entente.spring.internal.advice.BeanMethod;
 import io.entente.spring.internal.advice.IdempotentInterceptor;
 import io.entente.spring.internal.advice.MethodAdvisor;
 import io.entente.spring.internal.advice.ProxyCheck;
 import io.entente.spring.internal.advice.SetUpException;
-import io.entente.spring.internal.advice.Site;
 import io.entente.spring.internal.cache.CacheRules;
 import java.util.List;
 import javax.sql.DataSource;
@@ -26,7 +26,7 @@ record StartUpCheck(ConfigurableListableBeanFactory beans) implements SmartIniti
   public void afterSingletonsInstantiated() {
     verify("ententeBranchAdvisor");
     verify("ententeGlobalAdvisor");
-    List<Site> idempotent = verify("ententeIdempotentAdvisor");
+    List<BeanMethod> idempotent = verify("ententeIdempotentAdvisor");
     if (!idempotent.isEmpty()) {
       IdempotentInterceptor.requireDistinctNames(idempotent);
       IdempotentInterceptor.requireStorableResults(idempotent, beans.getBean(Idempotence.class));
@@ -36,17 +36,19 @@ record StartUpCheck(ConfigurableListableBeanFactory beans) implements SmartIniti
         && !beans.containsBean("ententeServiceClients")
         && !beans.containsBean("ententeReactiveServiceClients")) {
       throw new SetUpException(
-          "the clients of @ImportHttpServices would not carry transactions; add spring-boot-starter-restclient");
+          "the clients of @ImportHttpServices would not carry transactions; add"
+              + " spring-boot-starter-restclient");
     }
     if (beans.containsBean("openEntityManagerInViewInterceptor")) {
       LOG.warn(
-          "with open-in-view a request keeps its connection while its branches wait for one; set spring.jpa.open-in-view=false");
+          "with open-in-view a request keeps its connection while its branches wait for one; set"
+              + " spring.jpa.open-in-view=false");
     }
   }
 
   private void openCaches() {
-    List<Site> reads = verify("ententeCachedAdvisor");
-    List<Site> writes = verify("ententeInvalidatesAdvisor");
+    List<BeanMethod> reads = verify("ententeCachedAdvisor");
+    List<BeanMethod> writes = verify("ententeInvalidatesAdvisor");
     reads.forEach(site -> CacheRules.open(beans, site));
     writes.forEach(site -> CacheRules.open(beans, site));
     if (!writes.isEmpty() && beans.getBeanNamesForType(DataSource.class).length > 0) {
@@ -54,11 +56,12 @@ record StartUpCheck(ConfigurableListableBeanFactory beans) implements SmartIniti
     }
     if (!reads.isEmpty() && beans.containsBean("openEntityManagerInViewInterceptor")) {
       LOG.warn(
-          "with open-in-view a request may hold old entities, so @Cached stores nothing that it loads; set spring.jpa.open-in-view=false");
+          "with open-in-view a request may hold old entities, so @Cached stores nothing that it"
+              + " loads; set spring.jpa.open-in-view=false");
     }
   }
 
-  private List<Site> verify(String advisor) {
+  private List<BeanMethod> verify(String advisor) {
     return ProxyCheck.verify(beans, beans.getBean(advisor, MethodAdvisor.class));
   }
 }

@@ -8,7 +8,7 @@ import io.entente.spring.SpringStores;
 import io.entente.spring.TransactionalOutbox;
 import io.entente.spring.internal.advice.SetUpException;
 import io.entente.spring.internal.events.DeferredCallbacks;
-import io.entente.spring.internal.handlers.Handlers;
+import io.entente.spring.internal.handlers.HandlerRegistry;
 import io.entente.spring.internal.undo.CacheClearingLog;
 import io.entente.spring.internal.undo.UndoSources;
 import java.util.function.Supplier;
@@ -29,19 +29,19 @@ import org.springframework.util.function.SingletonSupplier;
 /** What lives in the application's database. Each is made only if something needs it. */
 @Configuration(proxyBeanMethods = false)
 final class StoreConfiguration {
-  @Bean(Handlers.DEFAULT_BARRIER)
+  @Bean(HandlerRegistry.DEFAULT_BARRIER)
   @Lazy
-  @ConditionalOnMissingBean(name = Handlers.DEFAULT_BARRIER)
-  Barrier ententeBarrier(Settings settings, BeanFactory beans) {
+  @ConditionalOnMissingBean(name = HandlerRegistry.DEFAULT_BARRIER)
+  Barrier ententeBarrier(ResolvedSettings settings, BeanFactory beans) {
     return settings.barrier(
-        managed(beans, "the barrier", "a Barrier bean named " + Handlers.DEFAULT_BARRIER));
+        managed(beans, "the barrier", "a Barrier bean named " + HandlerRegistry.DEFAULT_BARRIER));
   }
 
   @Bean
   @Lazy
   @ConditionalOnMissingBean
   @DependsOnDatabaseInitialization
-  Idempotence ententeIdempotence(Settings settings, BeanFactory beans) {
+  Idempotence ententeIdempotence(ResolvedSettings settings, BeanFactory beans) {
     return Idempotence.builder(
             settings.idempotenceStore(managed(beans, "idempotence", "an Idempotence bean")))
         .mapper(settings.mapper())
@@ -52,7 +52,7 @@ final class StoreConfiguration {
   @Lazy
   @ConditionalOnMissingBean
   @DependsOnDatabaseInitialization
-  TransactionalOutbox ententeOutbox(Entente entente, Settings settings, BeanFactory beans) {
+  TransactionalOutbox ententeOutbox(Entente entente, ResolvedSettings settings, BeanFactory beans) {
     DataSource source = primary(beans, "the outbox", "a TransactionalOutbox bean");
     return new TransactionalOutbox(
         entente,
@@ -64,7 +64,8 @@ final class StoreConfiguration {
   @WhenOn(value = "entente.undo.enabled", byDefault = true)
   static UndoSources ententeUndoSources(
       ConfigurableListableBeanFactory beans, Environment environment) {
-    Supplier<Settings> settings = SingletonSupplier.of(() -> beans.getBean(Settings.class));
+    Supplier<ResolvedSettings> settings =
+        SingletonSupplier.of(() -> beans.getBean(ResolvedSettings.class));
     return new UndoSources(
         beans,
         Binder.get(environment)
@@ -98,7 +99,8 @@ final class StoreConfiguration {
       throw new SetUpException(
           "there is no data source for "
               + user
-              + "; add spring-boot-starter-jdbc and set spring.datasource.url, mark one of several @Primary, or define "
+              + "; add spring-boot-starter-jdbc and set spring.datasource.url, mark one of several"
+              + " @Primary, or define "
               + instead);
     } else if (UndoSources.routes(source)) {
       throw new SetUpException(

@@ -29,7 +29,7 @@ public final class SurveyAutoConfiguration {
         Binder.get(context.getEnvironment())
             .bindOrCreate("entente.undo", EntenteProperties.Undo.class);
     return new SurveySources(
-        context, undo.exclude(), source -> Settings.undoOptions(undo, source).survey());
+        context, undo.exclude(), source -> ResolvedSettings.undoOptions(undo, source).survey());
   }
 
   /** With no coordinator the annotations would do nothing, and nobody would notice. */

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.protocol.internal.Text;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
-import io.entente.spring.internal.advice.Site;
+import io.entente.spring.internal.advice.BeanMethod;
 import java.lang.annotation.Annotation;
 import java.util.List;
 import java.util.Set;
@@ -37,7 +37,7 @@ record HandlerRules(BeanFactory beans, String barrier) {
           "jakarta.annotation.security.RolesAllowed");
 
   /** Its writes must commit together with the barrier's row. */
-  void requireBehindBarrier(Site site) {
+  void requireBehindBarrier(BeanMethod site) {
     TransactionAttribute local =
         new AnnotationTransactionAttributeSource(false)
             .getTransactionAttribute(site.method(), site.type());
@@ -58,18 +58,20 @@ record HandlerRules(BeanFactory beans, String barrier) {
     }
   }
 
-  private void requireJoining(Site site, TransactionAttribute local) {
+  private void requireJoining(BeanMethod site, TransactionAttribute local) {
     String manager = requireNonNullElse(local.getQualifier(), "");
     if (LEAVING.contains(local.getPropagationBehavior())) {
       throw site.wrong("would leave the barrier's transaction by its propagation; remove that");
     } else if (local.getIsolationLevel() != TransactionDefinition.ISOLATION_DEFAULT) {
       throw site.wrong(
-          "asks for an isolation level, and the barrier's transaction has the pool's; remove that, and lock the rows that it reads");
+          "asks for an isolation level, and the barrier's transaction has the pool's; remove that,"
+              + " and lock the rows that it reads");
     } else if (!manager.isEmpty() && barrier.isEmpty() && !isPrimary(manager)) {
       throw site.wrong(
           "would commit on "
               + Text.quote(manager)
-              + ", apart from its barrier; define a Barrier bean on SpringStores.managed, and give its name as barrier");
+              + ", apart from its barrier; define a Barrier bean on SpringStores.managed, and give"
+              + " its name as barrier");
     }
   }
 
@@ -81,7 +83,7 @@ record HandlerRules(BeanFactory beans, String barrier) {
   }
 
   /** The coordinator's calls come with nobody signed in. */
-  void requireUnguarded(Site site) {
+  void requireUnguarded(BeanMethod site) {
     boolean guarded =
         Stream.of(site.method(), site.type())
             .map(
@@ -90,7 +92,8 @@ record HandlerRules(BeanFactory beans, String barrier) {
             .anyMatch(annotations -> GUARDS.stream().anyMatch(annotations::isPresent));
     if (guarded) {
       throw site.wrong(
-          "is called by the coordinator, with nobody signed in; move its security annotation to the methods that users call");
+          "is called by the coordinator, with nobody signed in; move its security annotation to the"
+              + " methods that users call");
     }
   }
 }

@@ -15,9 +15,9 @@ import io.entente.sdk.Step;
 import io.entente.sdk.Tcc;
 import io.entente.sdk.Transaction;
 import io.entente.sdk.internal.payload.PayloadException;
-import io.entente.spring.internal.advice.Proceeding;
-import io.entente.spring.internal.advice.Site;
-import io.entente.spring.internal.advice.Token;
+import io.entente.spring.internal.advice.BeanMethod;
+import io.entente.spring.internal.advice.InterceptedCall;
+import io.entente.spring.internal.advice.RuntimeTypeToken;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -35,10 +35,10 @@ import org.springframework.util.ReflectionUtils;
 final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
   final Resource<@Nullable Object, @Nullable Object> resource;
   private final Object bean;
-  private final Site site;
-  private final Declaration declared;
+  private final BeanMethod site;
+  private final HandlerDeclaration declared;
   private final HandlerRules rules;
-  private final Inputs inputs;
+  private final HandlerInputs inputs;
   private final String stem;
   private final Method forward;
   private final @Nullable Method confirm;
@@ -62,22 +62,29 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
   }
 
   MethodHandler(
-      Object bean, Site site, Declaration declared, HandlerRules rules, ObjectMapper mapper) {
+      Object bean,
+      BeanMethod site,
+      HandlerDeclaration declared,
+      HandlerRules rules,
+      ObjectMapper mapper) {
     this.rules = rules;
     this.bean = bean;
     this.site = site;
     this.declared = declared;
-    inputs = new Inputs(site, mapper);
+    inputs = new HandlerInputs(site, mapper);
     stem = site.method().getName().replaceAll("\\W", "_");
     forward = invocable(site);
     confirm = declared.confirm() == null ? null : invocable(later("confirm", declared.confirm()));
     undo = declared.undo() == null ? null : invocable(undoing(declared.undo()));
     resource =
-        Resource.of(declared.resource(), new Token(inputs.type()), new Token(site.result(mapper)));
+        Resource.of(
+            declared.resource(),
+            new RuntimeTypeToken(inputs.type()),
+            new RuntimeTypeToken(site.result(mapper)));
   }
 
-  private Site undoing(String name) {
-    Site found = later(declared.confirm() == null ? "compensate" : "cancel", name);
+  private BeanMethod undoing(String name) {
+    BeanMethod found = later(declared.confirm() == null ? "compensate" : "cancel", name);
     if (declared.outsideEffects() && inputs.needsResult(found)) {
       throw found.wrong(
           "may get no result, since there are outside effects; take it as a type that can be null");
@@ -87,12 +94,12 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     return found;
   }
 
-  private Site later(String phase, String name) {
-    List<Site> named =
-        Site.all(site.type()).stream()
+  private BeanMethod later(String phase, String name) {
+    List<BeanMethod> named =
+        BeanMethod.all(site.type()).stream()
             .filter(each -> each.method().getName().equals(name) && !each.equals(site))
             .toList();
-    List<Site> fitting = named.stream().filter(inputs::fit).toList();
+    List<BeanMethod> fitting = named.stream().filter(inputs::fit).toList();
     if (named.isEmpty()) {
       throw site.wrong(
           "has no "
@@ -117,7 +124,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     } else if (fitting.size() > 1) {
       throw fitting.get(0).wrong("has several overloads that fit " + site + "; keep one");
     }
-    Site found = fitting.get(0);
+    BeanMethod found = fitting.get(0);
     if (found.method().getReturnType() != void.class) {
       throw found.wrong(
           "returns a value that nobody reads; make it void, and throw to have it tried again");
@@ -125,7 +132,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     return found;
   }
 
-  private Method invocable(Site method) {
+  private Method invocable(BeanMethod method) {
     method.requireProxy();
     rules.requireBehindBarrier(method);
     if (!method.equals(site) || declared.undo() == null) {
@@ -161,7 +168,9 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
                 () ->
                     new IllegalTransactionStateException(
                         site
-                            + " was called outside a global transaction, so nothing would finish or undo it; call it from @GlobalTransactional, or open the request's path with entente.http.join-paths"));
+                            + " was called outside a global transaction, so nothing would finish or"
+                            + " undo it; call it from @GlobalTransactional, or open the request's"
+                            + " path with entente.http.join-paths"));
     DirectCall own = new DirectCall((ProxyMethodInvocation) call);
     direct.set(own);
     try {
@@ -184,7 +193,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     DirectCall own = direct.get();
     try {
       if (own != null) {
-        return Proceeding.of(own.rest.invocableClone(arguments));
+        return InterceptedCall.of(own.rest.invocableClone(arguments));
       }
       served.set(true);
       return invoke(forward, arguments);

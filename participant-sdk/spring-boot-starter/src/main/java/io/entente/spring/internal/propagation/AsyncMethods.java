@@ -3,8 +3,8 @@ package io.entente.spring.internal.propagation;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.spring.GlobalTransactional;
-import io.entente.spring.internal.advice.Proceeding;
-import io.entente.spring.internal.advice.Site;
+import io.entente.spring.internal.advice.BeanMethod;
+import io.entente.spring.internal.advice.InterceptedCall;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -57,10 +57,10 @@ public final class AsyncMethods implements BeanPostProcessor {
   private @Nullable Object submit(MethodInvocation call) throws Exception {
     CarriedTask.Source source = current.source();
     if (source == null) {
-      return Proceeding.of(call);
+      return InterceptedCall.of(call);
     }
     Callable<@Nullable Object> submission =
-        () -> current.<@Nullable Object>outside(() -> Proceeding.of(call));
+        () -> current.<@Nullable Object>outside(() -> InterceptedCall.of(call));
     if (leaves(call)) {
       return submission.call();
     }
@@ -70,7 +70,8 @@ public final class AsyncMethods implements BeanPostProcessor {
   }
 
   private static boolean leaves(MethodInvocation call) {
-    Site site = Site.of(AopUtils.getTargetClass(requireNonNull(call.getThis())), call.getMethod());
+    BeanMethod site =
+        BeanMethod.of(AopUtils.getTargetClass(requireNonNull(call.getThis())), call.getMethod());
     GlobalTransactional terms = site.findOrInherit(GlobalTransactional.class);
     return site.isOutside() || (terms != null && LEAVING.contains(terms.propagation()));
   }
@@ -78,7 +79,7 @@ public final class AsyncMethods implements BeanPostProcessor {
   /** Runs in the executor's thread. */
   private static @Nullable Object run(MethodInvocation call) throws Exception {
     return ((ProxyMethodInvocation) call).getUserAttribute(CARRIED) instanceof CarriedTask task
-        ? task.<@Nullable Object>call(() -> Proceeding.of(call))
-        : Proceeding.of(call);
+        ? task.<@Nullable Object>call(() -> InterceptedCall.of(call))
+        : InterceptedCall.of(call);
   }
 }

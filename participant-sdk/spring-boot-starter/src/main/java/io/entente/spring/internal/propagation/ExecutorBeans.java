@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.spring.TransactionTaskDecorator;
-import io.entente.spring.internal.advice.Proceeding;
+import io.entente.spring.internal.advice.InterceptedCall;
 import java.lang.reflect.Modifier;
 import java.util.Collection;
 import java.util.concurrent.Callable;
@@ -33,7 +33,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.util.ClassUtils;
 
 /** Has each executor that is a bean carry transactions to the tasks that they give it. */
-public final class ExecutorBeans implements BeanPostProcessor, Carrier {
+public final class ExecutorBeans implements BeanPostProcessor, CarrierRecognizer {
   private final CurrentTransaction current;
   private final ConfigurableListableBeanFactory beans;
   private final MethodInterceptor submissions = this::submit;
@@ -199,7 +199,7 @@ public final class ExecutorBeans implements BeanPostProcessor, Carrier {
           given == Runnable.class
               ? task.wrap((Runnable) arguments[0])
               : task.wrap((Callable<?>) arguments[0]);
-      return task.submit(call.getMethod().getReturnType(), () -> Proceeding.of(call));
+      return task.submit(call.getMethod().getReturnType(), () -> InterceptedCall.of(call));
     } else if (given == Collection.class) {
       // The caller waits for these, and those that it gives up may never start.
       arguments[0] =

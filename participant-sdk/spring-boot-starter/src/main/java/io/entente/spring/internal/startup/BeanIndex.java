@@ -1,7 +1,11 @@
 package io.entente.spring.internal.startup;
 
 import io.entente.spring.internal.advice.BeanClasses;
-import io.entente.spring.internal.advice.Site;
+import io.entente.spring.internal.advice.BeanMethod;
+import io.entente.spring.internal.startup.flow.AnnotationReader;
+import io.entente.spring.internal.startup.flow.EventListeners;
+import io.entente.spring.internal.startup.flow.LiveBeans;
+import io.entente.spring.internal.startup.flow.MethodAnnotations;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,7 +32,7 @@ record BeanIndex(
     BeanIndex index =
         new BeanIndex(
             BeanClasses.of(factory), new HashSet<>(), new LinkedHashMap<>(), new ArrayList<>());
-    index.classes.replaceAll((name, type) -> Beans.userClass(type));
+    index.classes.replaceAll((name, type) -> LiveBeans.userClass(type));
     if (AutoConfigurationPackages.has(factory)) {
       index.packages.addAll(AutoConfigurationPackages.get(factory));
     }
@@ -38,7 +42,8 @@ record BeanIndex(
               && factory.getBeanDefinition(name) instanceof ScannedGenericBeanDefinition) {
             index.packages.add(type.getPackageName());
           }
-          Site.all(type).forEach(site -> index.add(name, type, annotations.of(site.method())));
+          BeanMethod.all(type)
+              .forEach(site -> index.add(name, type, annotations.of(site.method())));
         });
     return index;
   }

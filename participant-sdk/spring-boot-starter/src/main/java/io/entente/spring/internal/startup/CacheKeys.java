@@ -1,6 +1,8 @@
 package io.entente.spring.internal.startup;
 
 import io.entente.spring.Invalidates;
+import io.entente.spring.internal.startup.bytecode.Expression;
+import io.entente.spring.internal.startup.flow.MethodAnnotations;
 import java.lang.reflect.Parameter;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,5 +1,15 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.internal.startup.bytecode.MethodRef;
+import io.entente.spring.internal.startup.flow.AbstractValue;
+import io.entente.spring.internal.startup.flow.CallFrame;
+import io.entente.spring.internal.startup.flow.CallPath;
+import io.entente.spring.internal.startup.flow.CallSite;
+import io.entente.spring.internal.startup.flow.CallWalk;
+import io.entente.spring.internal.startup.flow.Callbacks;
+import io.entente.spring.internal.startup.flow.Callee;
+import io.entente.spring.internal.startup.flow.LiveBeans;
+import io.entente.spring.internal.startup.flow.MethodAnnotations;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,16 +30,16 @@ final class CarriedWork implements CallWalk.Visitor<Boolean> {
           SPRING + "data.keyvalue.");
 
   private final Analysis analysis;
-  private final Threads threads;
+  private final ThreadHandOffs threads;
   private @Nullable MethodRef found;
 
-  private CarriedWork(Analysis analysis, Threads threads) {
+  private CarriedWork(Analysis analysis, ThreadHandOffs threads) {
     this.analysis = analysis;
     this.threads = threads;
   }
 
   /** The first such call that the method makes or leads to, or null if there is none. */
-  static @Nullable MethodRef in(Analysis analysis, Threads threads, Frame method) {
+  static @Nullable MethodRef in(Analysis analysis, ThreadHandOffs threads, CallFrame method) {
     CarriedWork work = new CarriedWork(analysis, threads);
     CallWalk<Boolean> walk = analysis.newWalk(work);
     walk.add(method, true);
@@ -38,7 +48,8 @@ final class CarriedWork implements CallWalk.Visitor<Boolean> {
   }
 
   @Override
-  public void unread(Invocation call, @Nullable Value receiver, CallPath path, Boolean state) {
+  public void unread(
+      CallSite call, @Nullable AbstractValue receiver, CallPath path, Boolean state) {
     if (found == null
         && analysis.writes.of(call, receiver) == null
         && !analysis.http.escapes(call, receiver)
@@ -47,12 +58,12 @@ final class CarriedWork implements CallWalk.Visitor<Boolean> {
     }
   }
 
-  private boolean joins(Invocation call, @Nullable Value receiver) {
+  private boolean joins(CallSite call, @Nullable AbstractValue receiver) {
     String owner = call.method.owner();
     if (analysis.http.isRequest(call, receiver)) {
       return !owner.equals("java.net.URL");
-    } else if (receiver instanceof Value.Live live) {
-      Value target = new Value.Live(Beans.unwrap(live.object()));
+    } else if (receiver instanceof AbstractValue.Live live) {
+      AbstractValue target = new AbstractValue.Live(LiveBeans.unwrap(live.object()));
       if (TaskEffects.startsWithAny(analysis.types.supertypes(target), OTHER_STORES)) {
         return false;
       } else if (analysis.code.contains(owner) && Proxy.isProxyClass(live.object().getClass())) {
@@ -63,7 +74,7 @@ final class CarriedWork implements CallWalk.Visitor<Boolean> {
   }
 
   @Override
-  public @Nullable Boolean enter(Invocation call, Target.Body body, CallPath path, Boolean state) {
+  public @Nullable Boolean enter(CallSite call, Callee.Body body, CallPath path, Boolean state) {
     MethodAnnotations annotations = analysis.annotations.of(body.frame().method);
     if (found != null
         || analysis.annotations.leavesCallersTransaction(body)
@@ -81,7 +92,7 @@ final class CarriedWork implements CallWalk.Visitor<Boolean> {
   }
 
   @Override
-  public @Nullable Boolean handOver(Invocation call, Boolean state) {
+  public @Nullable Boolean handOver(CallSite call, Boolean state) {
     return threads.leavesTransaction(call) ? null : state;
   }
 }

@@ -1,5 +1,11 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.internal.startup.bytecode.Expression;
+import io.entente.spring.internal.startup.bytecode.KnownTypes;
+import io.entente.spring.internal.startup.bytecode.MethodReader;
+import io.entente.spring.internal.startup.flow.CallFrame;
+import io.entente.spring.internal.startup.flow.CallSite;
+import io.entente.spring.internal.startup.flow.Callee;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -34,19 +40,19 @@ final class DroppedFutures {
   }
 
   private final Analysis analysis;
-  private final Threads threads;
-  private final Set<Invocation> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final ThreadHandOffs threads;
+  private final Set<CallSite> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
   /** Each stage, and whether it or a later one handles failures. */
-  private final Map<Invocation, Boolean> stages = new LinkedHashMap<>();
+  private final Map<CallSite, Boolean> stages = new LinkedHashMap<>();
 
-  private DroppedFutures(Analysis analysis, Threads threads) {
+  private DroppedFutures(Analysis analysis, ThreadHandOffs threads) {
     this.analysis = analysis;
     this.threads = threads;
   }
 
   /** Null if the call's future is kept, or if nothing is lost with it. */
-  static @Nullable Loss lossAt(Analysis analysis, Threads threads, Invocation call) {
+  static @Nullable Loss lossAt(Analysis analysis, ThreadHandOffs threads, CallSite call) {
     if (call.source == null || !call.frame.method.discards(call.source)) {
       return null;
     }
@@ -55,11 +61,11 @@ final class DroppedFutures {
     return chain.loss();
   }
 
-  private void add(Expression future, Frame frame, boolean handled) {
+  private void add(Expression future, CallFrame frame, boolean handled) {
     if (!(future instanceof Expression.Call source) || frame.method.stores(source)) {
       return;
     }
-    Invocation call = analysis.evaluator.invocation(source, frame);
+    CallSite call = analysis.evaluator.invocation(source, frame);
     if (!seen.add(call)) {
       return;
     }
@@ -69,12 +75,12 @@ final class DroppedFutures {
       boolean handles = handled || HANDLERS.matcher(call.method.name()).matches();
       stages.put(call, handles);
       source.operands().forEach(operand -> add(operand, frame, handles));
-    } else if (Futures.comesFromReactor(analysis.types, call.method)
+    } else if (FutureCompletions.comesFromReactor(analysis.types, call.method)
         || call.method.name().equals("submitCompletable")) {
       stages.put(call, handled);
     } else if (analysis.types.isA(call.method.result(), KnownTypes.COMPLETION_STAGE)) {
-      for (Target target : analysis.evaluator.dispatcher.targets(call)) {
-        if (target instanceof Target.Body body && returnsItsOwnFuture(body)) {
+      for (Callee target : analysis.evaluator.dispatcher.targets(call)) {
+        if (target instanceof Callee.Body body && returnsItsOwnFuture(body)) {
           body.frame().method.results.forEach(result -> add(result, body.frame(), handled));
         }
       }
@@ -82,7 +88,7 @@ final class DroppedFutures {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private void addElements(Expression.Call array, Frame frame, boolean handled) {
+  private void addElements(Expression.Call array, CallFrame frame, boolean handled) {
     for (Expression.Call call : frame.method.calls) {
       if (call.method().addsElement() && call.operands().get(0) == array) {
         add(call.operands().get(1), frame, handled);
@@ -91,7 +97,7 @@ final class DroppedFutures {
   }
 
   /** The starter itself waits for the future of an {@code @Async} method, and hears its failure. */
-  private boolean returnsItsOwnFuture(Target.Body body) {
+  private boolean returnsItsOwnFuture(Callee.Body body) {
     return !analysis.annotations.isOutside(body)
         && !analysis.annotations.leavesCallersTransaction(body)
         && !(body.proxied() && analysis.annotations.isAsync(body));
@@ -101,12 +107,12 @@ final class DroppedFutures {
     boolean fromReactor = false;
     boolean matters = false;
     boolean unheard = false;
-    for (Map.Entry<Invocation, Boolean> each : stages.entrySet()) {
-      Invocation stage = each.getKey();
+    for (Map.Entry<CallSite, Boolean> each : stages.entrySet()) {
+      CallSite stage = each.getKey();
       if (threads.escape(stage, stage.receiver().stream().findFirst().orElse(null)) != null) {
         return null; // That is a finding of its own.
       }
-      boolean reactor = Futures.comesFromReactor(analysis.types, stage.method);
+      boolean reactor = FutureCompletions.comesFromReactor(analysis.types, stage.method);
       boolean works = reactor ? threads.chainMatters(stage) : threads.givenTasksMatter(stage);
       fromReactor |= reactor;
       matters |= works;

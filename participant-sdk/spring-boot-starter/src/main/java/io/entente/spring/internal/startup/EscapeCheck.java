@@ -1,7 +1,11 @@
 package io.entente.spring.internal.startup;
 
 import io.entente.spring.internal.advice.SetUpException;
-import io.entente.spring.internal.propagation.Carrier;
+import io.entente.spring.internal.propagation.CarrierRecognizer;
+import io.entente.spring.internal.startup.flow.AbstractValue;
+import io.entente.spring.internal.startup.flow.AnnotationReader;
+import io.entente.spring.internal.startup.flow.Callee;
+import io.entente.spring.internal.startup.flow.LiveBeans;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,13 +30,15 @@ public final class EscapeCheck implements SmartInitializingSingleton {
   private static final Logger LOG = LoggerFactory.getLogger(EscapeCheck.class);
 
   private final ConfigurableListableBeanFactory factory;
-  private final ObjectProvider<Carrier> carriers;
+  private final ObjectProvider<CarrierRecognizer> carriers;
   private final ReadAhead ahead;
   private final Map<MethodClassKey, Optional<String>> handlers = new ConcurrentHashMap<>();
   private volatile @Nullable BeanIndex index;
 
   public EscapeCheck(
-      ConfigurableListableBeanFactory factory, ObjectProvider<Carrier> carriers, ReadAhead ahead) {
+      ConfigurableListableBeanFactory factory,
+      ObjectProvider<CarrierRecognizer> carriers,
+      ReadAhead ahead) {
     this.ahead = ahead;
     this.factory = factory;
     this.carriers = carriers;
@@ -58,13 +64,13 @@ public final class EscapeCheck implements SmartInitializingSingleton {
   }
 
   private static Optional<String> checkAdvised(BeanIndex all, Analysis analysis) {
-    Findings findings = new Findings(analysis.beans);
+    EscapeFindings findings = new EscapeFindings(analysis.beans);
     EscapeSearch escapes = new EscapeSearch(analysis, findings);
     all.advised()
         .forEach(
             (name, methods) -> {
               Class<?> type = Objects.requireNonNull(all.classes().get(name));
-              Value self = analysis.beans.self(name);
+              AbstractValue self = analysis.beans.self(name);
               new SelfCallSearch(analysis, findings, type, self).run(methods);
               methods.stream()
                   .filter(each -> each.propagation() != null || each.branch() != null)
@@ -86,7 +92,7 @@ public final class EscapeCheck implements SmartInitializingSingleton {
     Optional<String> known = handlers.get(key);
     // Not computeIfAbsent, which would hold up other methods' requests meanwhile.
     if (known == null) {
-      known = checkHandler(Beans.userClass(beanType), handler);
+      known = checkHandler(LiveBeans.userClass(beanType), handler);
       handlers.put(key, known);
     }
     return known;
@@ -97,7 +103,7 @@ public final class EscapeCheck implements SmartInitializingSingleton {
       return Optional.empty();
     }
     Analysis analysis = analysisWith(type);
-    Findings findings = new Findings(analysis.beans);
+    EscapeFindings findings = new EscapeFindings(analysis.beans);
     EscapeSearch escapes = new EscapeSearch(analysis, findings);
     entries(analysis, type, handler).forEach(escapes::add);
     escapes.run();
@@ -107,7 +113,7 @@ public final class EscapeCheck implements SmartInitializingSingleton {
   /** Whether this method of a bean may do work that a global rollback does not undo. */
   public boolean hasLastingWork(Class<?> type, Method method, boolean hasOutsideHosts) {
     Analysis analysis = analysisWith(type);
-    List<Target.Body> entries = entries(analysis, type, method);
+    List<Callee.Body> entries = entries(analysis, type, method);
     return entries.isEmpty()
         || entries.stream().anyMatch(body -> LastingWork.isIn(analysis, body, hasOutsideHosts));
   }
@@ -118,8 +124,8 @@ public final class EscapeCheck implements SmartInitializingSingleton {
   }
 
   /** The method in each bean of this class. */
-  private List<Target.Body> entries(Analysis analysis, Class<?> type, Method method) {
-    List<Value> selves = new ArrayList<>();
+  private List<Callee.Body> entries(Analysis analysis, Class<?> type, Method method) {
+    List<AbstractValue> selves = new ArrayList<>();
     index(analysis.annotations)
         .classes()
         .forEach(
@@ -129,7 +135,7 @@ public final class EscapeCheck implements SmartInitializingSingleton {
               }
             });
     if (selves.isEmpty()) {
-      selves.add(new Value.Instance(type, false));
+      selves.add(new AbstractValue.Instance(type, false));
     }
     Method specific = AopUtils.getMostSpecificMethod(method, type);
     return selves.stream()
@@ -148,7 +154,7 @@ public final class EscapeCheck implements SmartInitializingSingleton {
   }
 
   private Analysis analysis(BeanIndex all, ReadAhead.Read read) {
-    Beans beans = new Beans(factory, all.classes(), carriers.stream().toList());
+    LiveBeans beans = new LiveBeans(factory, all.classes(), carriers.stream().toList());
     return new Analysis(all, beans, read.annotations(), read.files(), factory.getBeanClassLoader());
   }
 }

@@ -1,5 +1,13 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.internal.startup.bytecode.MethodRef;
+import io.entente.spring.internal.startup.flow.AbstractValue;
+import io.entente.spring.internal.startup.flow.CallPath;
+import io.entente.spring.internal.startup.flow.CallSite;
+import io.entente.spring.internal.startup.flow.CallWalk;
+import io.entente.spring.internal.startup.flow.Callbacks;
+import io.entente.spring.internal.startup.flow.Callee;
+import io.entente.spring.internal.startup.flow.MethodAnnotations;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotation;
 
@@ -23,19 +31,19 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
   }
 
   private final Analysis analysis;
-  private final Findings findings;
-  private final Threads threads;
+  private final EscapeFindings findings;
+  private final ThreadHandOffs threads;
   private final CallWalk<Origin> walk;
 
-  EscapeSearch(Analysis analysis, Findings findings) {
+  EscapeSearch(Analysis analysis, EscapeFindings findings) {
     this.analysis = analysis;
     this.findings = findings;
-    threads = new Threads(analysis);
+    threads = new ThreadHandOffs(analysis);
     walk = analysis.newWalk(this);
   }
 
   /** Adds a bean's method, unless it runs outside or has declared its effects. */
-  void add(Target.Body body) {
+  void add(Callee.Body body) {
     MethodAnnotations annotations = analysis.annotations.of(body.frame().method);
     MergedAnnotation<?> branch = annotations.branch();
     if (annotations.suspends() || analysis.annotations.isOutside(body)) {
@@ -53,7 +61,8 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
   }
 
   @Override
-  public void unread(Invocation call, @Nullable Value receiver, CallPath path, Origin origin) {
+  public void unread(
+      CallSite call, @Nullable AbstractValue receiver, CallPath path, Origin origin) {
     if (reportWrite(call, receiver, path, origin)) {
       return;
     }
@@ -74,7 +83,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
             DECLARE_EFFECTS);
       }
     } else if (origin != Origin.HANDLER) {
-      Threads.Launch launch = threads.escape(call, receiver);
+      ThreadHandOffs.Launch launch = threads.escape(call, receiver);
       if (launch != null) {
         report(launch, call, path);
       } else {
@@ -83,7 +92,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
     }
   }
 
-  private void reportDroppedFuture(Invocation call, CallPath path, Origin origin) {
+  private void reportDroppedFuture(CallSite call, CallPath path, Origin origin) {
     DroppedFutures.Loss loss =
         origin == Origin.TRANSACTION ? DroppedFutures.lossAt(analysis, threads, call) : null;
     if (loss != null) {
@@ -96,7 +105,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
   }
 
   private boolean reportWrite(
-      Invocation call, @Nullable Value receiver, CallPath path, Origin origin) {
+      CallSite call, @Nullable AbstractValue receiver, CallPath path, Origin origin) {
     UncoveredWrites.Write write = analysis.writes.of(call, receiver);
     if (write == null) {
       return false;
@@ -118,7 +127,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
     return true;
   }
 
-  private void report(Threads.Launch launch, Invocation call, CallPath path) {
+  private void report(ThreadHandOffs.Launch launch, CallSite call, CallPath path) {
     findings.add(
         path,
         call,
@@ -127,7 +136,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
   }
 
   @Override
-  public @Nullable Origin enter(Invocation call, Target.Body body, CallPath path, Origin origin) {
+  public @Nullable Origin enter(CallSite call, Callee.Body body, CallPath path, Origin origin) {
     if (analysis.annotations.isOutside(body)) {
       if (origin == Origin.TRANSACTION && !body.proxied()) {
         reportCarriedWork(call, body, path);
@@ -149,14 +158,14 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
     } else if (body.proxied()
         && annotations.runsInBulkheadPool()
         && TaskEffects.matter(analysis, analysis.evaluator.calls(body.frame()))) {
-      report(Threads.Launch.BULKHEAD, call, path);
+      report(ThreadHandOffs.Launch.BULKHEAD, call, path);
     }
     reportDroppedFuture(call, path, origin);
     return annotations.branch() == null ? origin : null;
   }
 
   /** Only the proxy suspends the transaction for a method that is declared outside. */
-  private void reportCarriedWork(Invocation call, Target.Body body, CallPath path) {
+  private void reportCarriedWork(CallSite call, Callee.Body body, CallPath path) {
     MethodRef work = CarriedWork.in(analysis, threads, body.frame());
     if (work != null) {
       findings.add(
@@ -181,7 +190,7 @@ final class EscapeSearch implements CallWalk.Visitor<EscapeSearch.Origin> {
   }
 
   @Override
-  public Origin handOver(Invocation call, Origin origin) {
+  public Origin handOver(CallSite call, Origin origin) {
     return origin == Origin.TRANSACTION && threads.leavesTransaction(call)
         ? Origin.OTHER_THREAD
         : origin;

@@ -1,7 +1,19 @@
 package io.entente.spring.internal.startup;
 
-import io.entente.spring.internal.startup.Value.Live;
-import io.entente.spring.internal.startup.Value.Result;
+import io.entente.spring.internal.startup.bytecode.ApplicationCode;
+import io.entente.spring.internal.startup.bytecode.Expression;
+import io.entente.spring.internal.startup.bytecode.MethodRef;
+import io.entente.spring.internal.startup.flow.AbstractValue;
+import io.entente.spring.internal.startup.flow.AbstractValue.Live;
+import io.entente.spring.internal.startup.flow.AbstractValue.Result;
+import io.entente.spring.internal.startup.flow.ApiTable;
+import io.entente.spring.internal.startup.flow.CallFrame;
+import io.entente.spring.internal.startup.flow.CallSite;
+import io.entente.spring.internal.startup.flow.Evaluator;
+import io.entente.spring.internal.startup.flow.HttpClientTypes;
+import io.entente.spring.internal.startup.flow.LiveBeans;
+import io.entente.spring.internal.startup.flow.LiveObjects;
+import io.entente.spring.internal.startup.flow.TypeLookup;
 import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.util.ArrayList;
@@ -40,14 +52,14 @@ final class HttpClients {
     OTHER
   }
 
-  private final Types types;
+  private final TypeLookup types;
   private final ApplicationCode code;
-  private final Beans beans;
+  private final LiveBeans beans;
   private final Evaluator evaluator;
   private final ApiTable<Family> requests;
-  private final Map<Value, Boolean> proxies = new HashMap<>();
+  private final Map<AbstractValue, Boolean> proxies = new HashMap<>();
 
-  HttpClients(Types types, ApplicationCode code, Beans beans, Evaluator evaluator) {
+  HttpClients(TypeLookup types, ApplicationCode code, LiveBeans beans, Evaluator evaluator) {
     this.types = types;
     this.code = code;
     this.beans = beans;
@@ -84,12 +96,12 @@ final class HttpClients {
                 "jakarta.ws.rs.client.SyncInvoker");
   }
 
-  boolean isRequest(Invocation call, @Nullable Value receiver) {
+  boolean isRequest(CallSite call, @Nullable AbstractValue receiver) {
     return requests.find(call.method, receiver) != null;
   }
 
   /** Whether the request is known to change nothing. */
-  boolean onlyReads(Invocation call) {
+  boolean onlyReads(CallSite call) {
     if (code.contains(call.method.owner())) {
       return false;
     }
@@ -100,7 +112,7 @@ final class HttpClients {
   }
 
   /** Whether the call is a request, and there is evidence that its client drops the transaction. */
-  boolean escapes(Invocation call, @Nullable Value receiver) {
+  boolean escapes(CallSite call, @Nullable AbstractValue receiver) {
     Family family = requests.find(call.method, receiver);
     if (family == Family.OTHER) {
       return !(receiver instanceof Live live && beans.carries(live.object()));
@@ -121,12 +133,12 @@ final class HttpClients {
   }
 
   /** A URL may also name a file or a resource. */
-  private boolean isRemote(Value url, Frame frame) {
+  private boolean isRemote(AbstractValue url, CallFrame frame) {
     if (url instanceof Live live) {
       return live.object() instanceof URL known && known.getProtocol().startsWith("http");
     }
     boolean parsed = false;
-    for (Value origin : evaluator.withOrigins(List.of(url))) {
+    for (AbstractValue origin : evaluator.withOrigins(List.of(url))) {
       if (origin instanceof Result result) {
         MethodRef method = result.call().method;
         if (method.name().startsWith("getResource")
@@ -146,27 +158,27 @@ final class HttpClients {
             .anyMatch(call -> types.isA(call.method().owner(), "java.net.HttpURLConnection"));
   }
 
-  private boolean isBuiltByHand(Value client) {
+  private boolean isBuiltByHand(AbstractValue client) {
     return isBuiltByHand(client, new HashSet<>());
   }
 
   /** Follows a chain of builder calls back to its start. */
-  private boolean isBuiltByHand(Value client, Set<Value> seen) {
+  private boolean isBuiltByHand(AbstractValue client, Set<AbstractValue> seen) {
     if (client instanceof Live live) {
       return types.isAny(live, CLIENTS) && !beans.carries(live.object());
-    } else if (client instanceof Value.Instance instance) {
+    } else if (client instanceof AbstractValue.Instance instance) {
       return !instance.proxied();
     }
     if (!(client instanceof Result result) || !seen.add(client)) {
       return false;
     }
-    Invocation call = result.call();
+    CallSite call = result.call();
     if (!(HttpClientTypes.isPartOfClient(call.method) || result.isNew())
         || evaluator.mentions(call.frame, this::mayBeEntentes)) {
       return false;
     }
-    List<Value> sources = new ArrayList<>();
-    for (List<Value> argument : call.arguments()) {
+    List<AbstractValue> sources = new ArrayList<>();
+    for (List<AbstractValue> argument : call.arguments()) {
       argument.stream().filter(this::suppliesClient).forEach(sources::add);
     }
     if (sources.isEmpty()) {
@@ -178,17 +190,17 @@ final class HttpClients {
   }
 
   /** An argument that decides how requests are sent, whatever the builder that it is given to. */
-  private boolean suppliesClient(Value argument) {
+  private boolean suppliesClient(AbstractValue argument) {
     return types.isAny(argument, CLIENTS)
         || types.supertypes(argument).contains(WEB + "service.invoker.HttpExchangeAdapter");
   }
 
-  private boolean mayBeEntentes(Value value) {
+  private boolean mayBeEntentes(AbstractValue value) {
     if (value instanceof Live live) {
       return value.typeName().startsWith("io.entente.spring.internal.")
           && types.isAny(live, INTERCEPTORS);
     }
-    return value instanceof Value.Unknown && INTERCEPTORS.contains(value.typeName());
+    return value instanceof AbstractValue.Unknown && INTERCEPTORS.contains(value.typeName());
   }
 
   /** Looks inside the proxy of a Feign client or an HTTP interface for the client that it uses. */
@@ -200,7 +212,7 @@ final class HttpClients {
     List<Object> level = new ArrayList<>(List.of(Proxy.getInvocationHandler(proxy)));
     if (proxy instanceof Advised advised) {
       Arrays.stream(advised.getAdvisors()).forEach(advisor -> level.add(advisor.getAdvice()));
-      Object target = Beans.unwrap(proxy);
+      Object target = LiveBeans.unwrap(proxy);
       if (Proxy.isProxyClass(target.getClass()) && !(target instanceof Advised)) {
         level.add(Proxy.getInvocationHandler(target));
       }
@@ -212,7 +224,7 @@ final class HttpClients {
         if (types.isAny(new Live(each), CLIENTS)) {
           return !beans.carries(each);
         }
-        inner.addAll(isAdapter(each) ? Containers.fields(each) : Containers.elements(each));
+        inner.addAll(isAdapter(each) ? LiveObjects.fields(each) : LiveObjects.elements(each));
       }
       level.clear();
       level.addAll(inner.stream().map(Live::new).distinct().map(Live::object).toList());

@@ -1,5 +1,11 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.internal.startup.flow.AbstractValue;
+import io.entente.spring.internal.startup.flow.CallPath;
+import io.entente.spring.internal.startup.flow.CallSite;
+import io.entente.spring.internal.startup.flow.CallWalk;
+import io.entente.spring.internal.startup.flow.Callbacks;
+import io.entente.spring.internal.startup.flow.Callee;
 import java.lang.reflect.AnnotatedElement;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,17 +17,17 @@ final class LastingWork implements CallWalk.Visitor<Boolean> {
       List.of("org.springframework.cloud.openfeign.", "org.springframework.web.", "feign.");
 
   private final Analysis analysis;
-  private final Threads threads;
+  private final ThreadHandOffs threads;
   private final boolean hasOutsideHosts;
   private boolean found;
 
   private LastingWork(Analysis analysis, boolean hasOutsideHosts) {
     this.analysis = analysis;
     this.hasOutsideHosts = hasOutsideHosts;
-    threads = new Threads(analysis);
+    threads = new ThreadHandOffs(analysis);
   }
 
-  static boolean isIn(Analysis analysis, Target.Body method, boolean hasOutsideHosts) {
+  static boolean isIn(Analysis analysis, Callee.Body method, boolean hasOutsideHosts) {
     LastingWork work = new LastingWork(analysis, hasOutsideHosts);
     CallWalk<Boolean> walk = analysis.newWalk(work);
     walk.add(method.frame(), true);
@@ -30,7 +36,8 @@ final class LastingWork implements CallWalk.Visitor<Boolean> {
   }
 
   @Override
-  public void unread(Invocation call, @Nullable Value receiver, CallPath path, Boolean state) {
+  public void unread(
+      CallSite call, @Nullable AbstractValue receiver, CallPath path, Boolean state) {
     found =
         found
             || analysis.writes.of(call, receiver) != null
@@ -40,7 +47,7 @@ final class LastingWork implements CallWalk.Visitor<Boolean> {
   }
 
   /** A request's host is not known before it is sent. */
-  private boolean mayReachOutsideHost(Invocation call, @Nullable Value receiver) {
+  private boolean mayReachOutsideHost(CallSite call, @Nullable AbstractValue receiver) {
     return analysis.http.escapes(call, receiver)
         || (hasOutsideHosts
             && (analysis.http.isRequest(call, receiver) || isHttpInterface(call.method.owner())));
@@ -58,13 +65,13 @@ final class LastingWork implements CallWalk.Visitor<Boolean> {
   }
 
   @Override
-  public @Nullable Boolean enter(Invocation call, Target.Body body, CallPath path, Boolean state) {
+  public @Nullable Boolean enter(CallSite call, Callee.Body body, CallPath path, Boolean state) {
     found = found || leaves(body) || analysis.writes.of(call, null) != null;
     boolean hasOwnUndo = analysis.annotations.of(body.frame().method).branch() != null;
     return (found || hasOwnUndo) ? null : state;
   }
 
-  private boolean leaves(Target.Body body) {
+  private boolean leaves(Callee.Body body) {
     return analysis.annotations.isOutside(body)
         || analysis.annotations.leavesCallersTransaction(body);
   }

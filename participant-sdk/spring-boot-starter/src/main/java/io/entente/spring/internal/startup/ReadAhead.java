@@ -1,7 +1,9 @@
 package io.entente.spring.internal.startup;
 
 import io.entente.spring.GlobalTransactional;
-import io.entente.spring.internal.advice.Site;
+import io.entente.spring.internal.advice.BeanMethod;
+import io.entente.spring.internal.startup.bytecode.ClassFiles;
+import io.entente.spring.internal.startup.flow.AnnotationReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -58,7 +60,7 @@ public final class ReadAhead implements BeanFactoryPostProcessor {
     for (int i = 0; i < scanned.size() && !stopped; i++) {
       try {
         Class<?> type = ClassUtils.forName(scanned.get(i).getClassName(), loader);
-        Site.all(type).forEach(site -> read.annotations.of(site.method()));
+        BeanMethod.all(type).forEach(site -> read.annotations.of(site.method()));
         for (Class<?> member : type.getNestMembers()) {
           read.files.methods(member).values().forEach(read.annotations::of);
         }

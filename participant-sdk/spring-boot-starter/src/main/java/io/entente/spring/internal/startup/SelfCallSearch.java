@@ -4,6 +4,17 @@ import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
 import io.entente.spring.OutsideTransaction;
 import io.entente.spring.Serves;
+import io.entente.spring.internal.startup.bytecode.Expression;
+import io.entente.spring.internal.startup.bytecode.MethodCode;
+import io.entente.spring.internal.startup.bytecode.MethodRef;
+import io.entente.spring.internal.startup.flow.AbstractValue;
+import io.entente.spring.internal.startup.flow.CallFrame;
+import io.entente.spring.internal.startup.flow.CallPath;
+import io.entente.spring.internal.startup.flow.CallSite;
+import io.entente.spring.internal.startup.flow.CallWalk;
+import io.entente.spring.internal.startup.flow.Callbacks;
+import io.entente.spring.internal.startup.flow.Callee;
+import io.entente.spring.internal.startup.flow.MethodAnnotations;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -40,20 +51,20 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
   }
 
   private final Analysis analysis;
-  private final Findings findings;
+  private final EscapeFindings findings;
   private final Class<?> type;
-  private final Value self;
+  private final AbstractValue self;
   private final CallWalk<State> walk;
   private final Set<String> laterPhases = new HashSet<>();
   private final Set<MethodCode> entered = new HashSet<>();
   private final Set<MethodRef> called = Collections.newSetFromMap(new IdentityHashMap<>());
 
   /** Code that holds the bean and may be run from anywhere, if no call to it is found. */
-  private final Deque<Frame> helpers = new ArrayDeque<>();
+  private final Deque<CallFrame> helpers = new ArrayDeque<>();
 
-  private final Deque<Value.Closure> closures = new ArrayDeque<>();
+  private final Deque<AbstractValue.Closure> closures = new ArrayDeque<>();
 
-  SelfCallSearch(Analysis analysis, Findings findings, Class<?> type, Value self) {
+  SelfCallSearch(Analysis analysis, EscapeFindings findings, Class<?> type, AbstractValue self) {
     this.analysis = analysis;
     this.findings = findings;
     this.type = type;
@@ -107,7 +118,7 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
       }
     }
     for (MethodCode method : methods) {
-      Frame frame = analysis.frames.of(method, self);
+      CallFrame frame = analysis.frames.of(method, self);
       if (isEntry(method)) {
         start(frame);
       } else {
@@ -117,12 +128,12 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
     walk.run();
     while (!helpers.isEmpty() || !closures.isEmpty()) {
       if (!closures.isEmpty()) {
-        Value.Closure closure = closures.remove();
+        AbstractValue.Closure closure = closures.remove();
         if (!called.contains(closure.lambda().body())) {
           walk.add(analysis.evaluator.invocation(closure), State.UNSURE);
         }
       } else {
-        Frame helper = helpers.remove();
+        CallFrame helper = helpers.remove();
         if (!entered.contains(helper.method) && !helper.method.has(Opcodes.ACC_PRIVATE)) {
           start(helper);
         }
@@ -161,7 +172,7 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
         || annotations.merged().keySet().stream().anyMatch(name -> ENTRY.matcher(name).matches());
   }
 
-  private void start(Frame frame) {
+  private void start(CallFrame frame) {
     MethodCode method = frame.method;
     MethodAnnotations annotations = analysis.annotations.of(method);
     State state = through(annotations, State.UNSURE);
@@ -185,21 +196,22 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
     return propagation == null || propagation == Propagation.SUPPORTS ? before : State.INSIDE;
   }
 
-  private void note(Frame frame) {
+  private void note(CallFrame frame) {
     if (entered.add(frame.method)) {
-      frame.method.lambdas.forEach(lambda -> closures.add(new Value.Closure(lambda, frame)));
+      frame.method.lambdas.forEach(
+          lambda -> closures.add(new AbstractValue.Closure(lambda, frame)));
     }
   }
 
   @Override
-  public void unread(Invocation call, @Nullable Value receiver, CallPath path, State state) {
+  public void unread(CallSite call, @Nullable AbstractValue receiver, CallPath path, State state) {
     called.add(call.method);
   }
 
   @Override
-  public @Nullable State enter(Invocation call, Target.Body body, CallPath path, State state) {
+  public @Nullable State enter(CallSite call, Callee.Body body, CallPath path, State state) {
     called.add(call.method);
-    Frame frame = body.frame();
+    CallFrame frame = body.frame();
     if (!mayHoldBean(body)) {
       return null;
     }
@@ -226,13 +238,13 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
   }
 
   /** Other code is followed only if it is handed the bean, or something that may refer to it. */
-  private boolean mayHoldBean(Target.Body body) {
-    for (List<Value> argument : body.frame().arguments) {
-      for (Value value : argument) {
+  private boolean mayHoldBean(Callee.Body body) {
+    for (List<AbstractValue> argument : body.frame().arguments) {
+      for (AbstractValue value : argument) {
         if (value.equals(self)
-            || value instanceof Value.Closure
-            || value instanceof Value.Result
-            || (value instanceof Value.Live && !analysis.beans.isSingleton(value))) {
+            || value instanceof AbstractValue.Closure
+            || value instanceof AbstractValue.Result
+            || (value instanceof AbstractValue.Live && !analysis.beans.isSingleton(value))) {
           return true;
         }
       }
@@ -243,7 +255,7 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
   /**
    * A bridge, and an override that calls {@code super}, continue a call that has had its advice.
    */
-  static boolean continuesCaller(Invocation call, CallPath path) {
+  static boolean continuesCaller(CallSite call, CallPath path) {
     return call.frame.method.has(Opcodes.ACC_BRIDGE)
         || (call.method.kind() == MethodRef.Kind.SPECIAL
             && path.frames().stream()
@@ -252,7 +264,7 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
 
   /** The annotation whose effect the call loses, if there is one. */
   private @Nullable String missed(
-      Invocation call, MethodAnnotations callee, CallPath path, State state) {
+      CallSite call, MethodAnnotations callee, CallPath path, State state) {
     MergedAnnotation<?> branch = callee.branch();
     if (branch != null && state != State.HANDLER) {
       return "@" + branch.getType().getSimpleName();
@@ -277,15 +289,15 @@ final class SelfCallSearch implements CallWalk.Visitor<SelfCallSearch.State> {
   }
 
   /** Whether the calling method's own annotations name every key that the callee's would. */
-  private boolean invalidatesAsMuch(Invocation call, MethodAnnotations callee, CallPath path) {
+  private boolean invalidatesAsMuch(CallSite call, MethodAnnotations callee, CallPath path) {
     MethodAnnotations caller = analysis.annotations.of(call.frame.method);
     return callee.invalidates().isEmpty()
         || (path.caller() == null && CacheKeys.covers(caller, callee, call.sourceOperands()));
   }
 
   static void report(
-      Findings findings,
-      Invocation call,
+      EscapeFindings findings,
+      CallSite call,
       CallPath path,
       MethodAnnotations callee,
       String annotation) {

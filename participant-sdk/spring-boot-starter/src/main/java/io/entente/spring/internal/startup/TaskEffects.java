@@ -1,5 +1,13 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.internal.startup.bytecode.MethodRef;
+import io.entente.spring.internal.startup.flow.AbstractValue;
+import io.entente.spring.internal.startup.flow.CallPath;
+import io.entente.spring.internal.startup.flow.CallSite;
+import io.entente.spring.internal.startup.flow.CallWalk;
+import io.entente.spring.internal.startup.flow.Callbacks;
+import io.entente.spring.internal.startup.flow.Callee;
+import io.entente.spring.internal.startup.flow.MethodAnnotations;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -86,7 +94,7 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
     this.analysis = analysis;
   }
 
-  static boolean matter(Analysis analysis, List<Invocation> tasks) {
+  static boolean matter(Analysis analysis, List<CallSite> tasks) {
     TaskEffects effects = new TaskEffects(analysis);
     CallWalk<Boolean> walk = analysis.newWalk(effects);
     tasks.forEach(task -> walk.add(task, true));
@@ -95,7 +103,8 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
   }
 
   @Override
-  public void unread(Invocation call, @Nullable Value receiver, CallPath path, Boolean state) {
+  public void unread(
+      CallSite call, @Nullable AbstractValue receiver, CallPath path, Boolean state) {
     found =
         found
             || (!Callbacks.bindsTask(call.method)
@@ -103,7 +112,7 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
                     || (receiver != null && isUnknownCode(call, receiver))));
   }
 
-  private boolean isTransactional(Invocation call, @Nullable Value receiver) {
+  private boolean isTransactional(CallSite call, @Nullable AbstractValue receiver) {
     Set<String> owners = analysis.types.supertypes(call.method.owner());
     return analysis.http.isRequest(call, receiver)
         || analysis.writes.of(call, receiver) != null
@@ -111,16 +120,16 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
             && (startsWithAny(owners, DATABASES) || startsWithAny(owners, TRANSACTIONAL)));
   }
 
-  private boolean isUnknownCode(Invocation call, Value receiver) {
+  private boolean isUnknownCode(CallSite call, AbstractValue receiver) {
     MethodRef method = call.method;
     Class<?> owner = analysis.types.load(method.owner());
     if (analysis.code.contains(method.owner()) && owner != null && owner.isInterface()) {
       // A mapper or a client, unless it is an interface of plain data that no bean implements.
-      return receiver instanceof Value.Live
+      return receiver instanceof AbstractValue.Live
           || !analysis.beans.ofType(owner).isEmpty()
           || method.result().equals("void");
     } else if (FUNCTIONS.contains(method.owner())) {
-      return !(receiver instanceof Value.Closure);
+      return !(receiver instanceof AbstractValue.Closure);
     }
     return analysis.beans.isSingleton(receiver)
         && !method.owner().equals("java.lang.Object")
@@ -133,7 +142,7 @@ final class TaskEffects implements CallWalk.Visitor<Boolean> {
   }
 
   @Override
-  public @Nullable Boolean enter(Invocation call, Target.Body body, CallPath path, Boolean state) {
+  public @Nullable Boolean enter(CallSite call, Callee.Body body, CallPath path, Boolean state) {
     MethodAnnotations annotations = analysis.annotations.of(body.frame().method);
     if (found
         || analysis.annotations.isOutside(body)

@@ -1,5 +1,12 @@
 package io.entente.spring.internal.startup;
 
+import io.entente.spring.internal.startup.bytecode.Expression;
+import io.entente.spring.internal.startup.bytecode.KnownTypes;
+import io.entente.spring.internal.startup.flow.AbstractValue;
+import io.entente.spring.internal.startup.flow.ApiTable;
+import io.entente.spring.internal.startup.flow.CallSite;
+import io.entente.spring.internal.startup.flow.LiveBeans;
+import io.entente.spring.internal.startup.flow.TypeLookup;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
@@ -35,7 +42,7 @@ final class UncoveredWrites {
 
   private final ApiTable<Write> table;
 
-  UncoveredWrites(Types types) {
+  UncoveredWrites(TypeLookup types) {
     table =
         new ApiTable<Write>(types)
             .add(
@@ -97,11 +104,13 @@ final class UncoveredWrites {
             .add(Write.CONNECTION, "getConnection", "java.sql.DriverManager");
   }
 
-  @Nullable Write of(Invocation call, @Nullable Value receiver) {
+  @Nullable Write of(CallSite call, @Nullable AbstractValue receiver) {
     Write write = table.find(call.method, receiver);
-    if (write == null && receiver instanceof Value.Live live && live.object() instanceof Advised) {
+    if (write == null
+        && receiver instanceof AbstractValue.Live live
+        && live.object() instanceof Advised) {
       // A plain CrudRepository shows its store only in the class behind its proxy.
-      write = table.find(call.method, new Value.Live(Beans.unwrap(live.object())));
+      write = table.find(call.method, new AbstractValue.Live(LiveBeans.unwrap(live.object())));
     }
     boolean reads =
         write == Write.R2DBC

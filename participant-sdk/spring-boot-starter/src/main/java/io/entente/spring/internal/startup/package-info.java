@@ -4,8 +4,8 @@
  * the application's methods.
  *
  * <p>{@code MethodReader} turns bytecode into expressions, {@code Evaluator} gives those their
- * possible values, and {@code Dispatcher} finds the code that a call runs. {@code EscapeSearch} and
- * {@code SelfCallSearch} follow the calls and apply the rules. {@link
+ * possible values, and {@code CallResolver} finds the code that a call runs. {@code EscapeSearch}
+ * and {@code SelfCallSearch} follow the calls and apply the rules. {@link
  * io.entente.spring.internal.startup.EscapeCheck} is the only way in, and the only class that is
  * shared between threads.
  */

@@ -9,7 +9,7 @@ public final class RoutedIntegrator extends MappingsIntegrator {
   @Override
   protected List<DataSource> targets(DataSource source) {
     try {
-      return Routes.ends(source);
+      return DataSourceRoutes.ends(source);
     } catch (IllegalArgumentException e) {
       return List.of(source); // A router that chooses by itself has no list of targets.
     }

@@ -2,7 +2,7 @@ package io.entente.spring.internal.undo;
 
 import io.entente.protocol.internal.Text;
 import io.entente.undo.UndoSurvey;
-import io.entente.undo.internal.schema.Mappings;
+import io.entente.undo.internal.schema.OrmMappings;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -61,20 +61,20 @@ public final class SurveySources
     UndoSurvey survey = begin.apply(source);
     surveys.put(name, survey);
     MethodInterceptor advice = call -> divert(call, survey.dataSource());
-    return UndoSwitch.proxy(source, advice, context.getClassLoader());
+    return UndoDataSourceProxy.proxy(source, advice, context.getClassLoader());
   }
 
   private boolean isCovered(DataSource source) {
     return spared.contains(source)
-        || Routes.ends(source).stream()
-            .allMatch(end -> spared.contains(end) || Mappings.of(end) != null);
+        || DataSourceRoutes.ends(source).stream()
+            .allMatch(end -> spared.contains(end) || OrmMappings.of(end) != null);
   }
 
   private @Nullable Object divert(MethodInvocation call, DataSource surveyed) throws Throwable {
     String name = call.getMethod().getName();
     Object[] arguments = call.getArguments();
-    if (name.equals("unwrap") && arguments[0] == Mappings.class) {
-      return Mappings.of(surveyed);
+    if (name.equals("unwrap") && arguments[0] == OrmMappings.class) {
+      return OrmMappings.of(surveyed);
     } else if (!started || !name.equals("getConnection")) {
       return call.proceed();
     }
@@ -108,7 +108,9 @@ public final class SurveySources
       missed.forEach(
           name ->
               LOG.warn(
-                  "Data source {} reaches a database that was not surveyed, and that would have no undo log; make each of its targets a bean that no BeanPostProcessor depends on",
+                  "Data source {} reaches a database that was not surveyed, and that would have no"
+                      + " undo log; make each of its targets a bean that no BeanPostProcessor"
+                      + " depends on",
                   Text.quote(name)));
     }
   }

@@ -44,7 +44,7 @@ public final class UndoSources implements BeanPostProcessor, SmartInitializingSi
   private final Set<String> excluded;
   private final Supplier<Entente> client;
   private final BiFunction<String, DataSource, DataSource> wrap;
-  private final List<UndoSwitch> switches = new CopyOnWriteArrayList<>();
+  private final List<UndoDataSourceProxy> switches = new CopyOnWriteArrayList<>();
   private final List<DataSource> spared = new CopyOnWriteArrayList<>();
   private volatile boolean started;
 
@@ -70,12 +70,12 @@ public final class UndoSources implements BeanPostProcessor, SmartInitializingSi
     } else if (routes(source) || isCovered(source)) {
       return bean;
     }
-    UndoSwitch log = new UndoSwitch(() -> open(name, source), client);
+    UndoDataSourceProxy log = new UndoDataSourceProxy(() -> open(name, source), client);
     switches.add(log);
     if (started) {
       log.open();
     }
-    return UndoSwitch.proxy(source, log, beans.getBeanClassLoader());
+    return UndoDataSourceProxy.proxy(source, log, beans.getBeanClassLoader());
   }
 
   private DataSource open(String name, DataSource source) {
@@ -109,7 +109,7 @@ public final class UndoSources implements BeanPostProcessor, SmartInitializingSi
     USERS.forEach(this::checkUsers);
     VersionColumns.read(beans);
     started = true;
-    switches.forEach(UndoSwitch::open);
+    switches.forEach(UndoDataSourceProxy::open);
   }
 
   private void checkUsers(String type, String path) {
@@ -132,7 +132,9 @@ public final class UndoSources implements BeanPostProcessor, SmartInitializingSi
       throw new SetUpException(
           "bean "
               + Text.quote(user)
-              + " reaches a database with no undo log, so a rollback would leave its writes; make that data source a bean that no BeanPostProcessor depends on, and if it needs no undo, name it in entente.undo.exclude");
+              + " reaches a database with no undo log, so a rollback would leave its writes; make"
+              + " that data source a bean that no BeanPostProcessor depends on, and if it needs no"
+              + " undo, name it in entente.undo.exclude");
     }
   }
 

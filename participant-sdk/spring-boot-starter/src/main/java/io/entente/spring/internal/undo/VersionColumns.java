@@ -3,7 +3,7 @@ package io.entente.spring.internal.undo;
 import com.baomidou.mybatisplus.core.mapper.Mapper;
 import com.baomidou.mybatisplus.core.metadata.TableInfo;
 import com.baomidou.mybatisplus.core.metadata.TableInfoHelper;
-import io.entente.undo.internal.schema.Mappings;
+import io.entente.undo.internal.schema.OrmMappings;
 import javax.sql.DataSource;
 import org.apache.ibatis.session.Configuration;
 import org.apache.ibatis.session.SqlSessionFactory;
@@ -31,8 +31,8 @@ final class VersionColumns {
   }
 
   private static void add(DataSource source, String table, String column) {
-    for (DataSource end : Routes.ends(source)) {
-      Mappings mappings = Mappings.of(end);
+    for (DataSource end : DataSourceRoutes.ends(source)) {
+      OrmMappings mappings = OrmMappings.of(end);
       if (mappings != null) {
         mappings.addVersion(table, column);
       }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariDataSource;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
+import io.entente.spring.tests.startup.BadSetUpTest;
+import io.entente.spring.tests.support.Contexts;
 import io.entente.undo.JdbcUndoLog;
 import java.nio.file.Path;
 import java.util.Map;

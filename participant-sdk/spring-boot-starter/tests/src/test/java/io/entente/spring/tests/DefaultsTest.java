@@ -8,6 +8,11 @@ import io.entente.protocol.ErrorCode;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.RolledBackException;
 import io.entente.spring.GlobalTransactional;
+import io.entente.spring.tests.support.AnnotatedCalls;
+import io.entente.spring.tests.support.CounterEntity;
+import io.entente.spring.tests.support.CounterStore;
+import io.entente.spring.tests.support.DefaultApplication;
+import io.entente.spring.tests.support.OperatorClient;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceContext;
 import java.io.IOException;
@@ -32,11 +37,11 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.client.RestClient;
 
 /** What a user gets from the starter, an address and the annotation. */
-class DefaultsTest extends DefaultApplication {
+public class DefaultsTest extends DefaultApplication {
   @Autowired RestClient.Builder rest;
   @PersistenceContext EntityManager entities;
 
-  interface Tallies extends CrudRepository<Tally, String> {}
+  interface Tallies extends CrudRepository<CounterEntity, String> {}
 
   @Mapper
   @CacheNamespace
@@ -49,9 +54,9 @@ class DefaultsTest extends DefaultApplication {
   }
 
   @RestController
-  static class Orders {
-    @Autowired Store store;
-    @Autowired Work work;
+  public static class Orders {
+    @Autowired CounterStore store;
+    @Autowired AnnotatedCalls work;
     @PersistenceContext EntityManager entities;
 
     @PostMapping("/orders/{id}")
@@ -65,7 +70,7 @@ class DefaultsTest extends DefaultApplication {
     @PostMapping("/audited")
     @GlobalTransactional
     public void audited() throws Exception {
-      entities.find(Tally.class, "jpa").amount = 10;
+      entities.find(CounterEntity.class, "jpa").amount = 10;
       work.outside(() -> work.local(() -> store.note("audit")));
       throw new IOException("fails");
     }
@@ -110,12 +115,13 @@ class DefaultsTest extends DefaultApplication {
   @ParameterizedTest
   @ValueSource(strings = {"annotation", "propagation", "lambda"})
   void outsideWorkDoesNotFlushItsCallersChangesPastTheUndoLog(String by) {
-    Work.Task query = () -> entities.createQuery("SELECT COUNT(t) FROM Tally t").getSingleResult();
+    AnnotatedCalls.Task query =
+        () -> entities.createQuery("SELECT COUNT(t) FROM Tally t").getSingleResult();
     failAfter(
         () ->
             work.local(
                 () -> {
-                  entities.find(Tally.class, "jpa").amount = 10;
+                  entities.find(CounterEntity.class, "jpa").amount = 10;
                   switch (by) {
                     case "annotation" -> work.outside(query);
                     case "propagation" -> work.notSupported(query);
@@ -159,7 +165,7 @@ class DefaultsTest extends DefaultApplication {
 
   @Test
   void aReadOnlyFacadeIsRefusedBeforeAnythingIsWritten() {
-    Work.Task facade =
+    AnnotatedCalls.Task facade =
         () ->
             work.readOnly(
                 () ->
@@ -181,8 +187,8 @@ class DefaultsTest extends DefaultApplication {
   void aDoubleClickWaitsForTheFirstRunAndDoesNotHarmIt(String second) throws Exception {
     JdbcTemplate sql = context.getBean(JdbcTemplate.class);
     String id = second.replace(' ', '-');
-    Work.Task insert = () -> sql.update("INSERT INTO note VALUES ('key', 'first')");
-    Work.Task again =
+    AnnotatedCalls.Task insert = () -> sql.update("INSERT INTO note VALUES ('key', 'first')");
+    AnnotatedCalls.Task again =
         switch (second) {
           case "other row" -> () -> store.note("second");
           case "same row" -> () -> store.add(1);
@@ -223,14 +229,15 @@ class DefaultsTest extends DefaultApplication {
     return Stream.of(run.getStackTrace())
         .map(frame -> frame.getClassName() + "." + frame.getMethodName())
         .anyMatch(
-            List.of("io.entente.sdk.Waits.outcome", "io.entente.sdk.Transaction.xid")::contains);
+            List.of("io.entente.sdk.BlockingWaits.outcome", "io.entente.sdk.Transaction.xid")
+                ::contains);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aDoubleClickThatEndsBeforeTheFirstRunHasBegunDecidesNothing(boolean fails) throws Exception {
     String id = "guarded-" + fails;
-    Work.Task turnedAway =
+    AnnotatedCalls.Task turnedAway =
         () -> {
           if (fails) {
             throw new IOException("already in progress");
@@ -253,25 +260,25 @@ class DefaultsTest extends DefaultApplication {
   @Test
   void aRepositorysWriteInAReadOnlyTransactionIsRefused() throws Exception {
     Tallies tallies = context.getBean(Tallies.class);
-    Tally fresh = new Tally();
+    CounterEntity fresh = new CounterEntity();
     fresh.id = "fresh";
 
     work.required(() -> work.readOnly(() -> assertThat(tallies.count()).isEqualTo(3)));
     assertThatThrownBy(() -> work.required(() -> work.readOnly(() -> tallies.save(fresh))))
         .hasMessageContaining(
-            "read-only local transaction of " + Work.class.getName() + ".readOnly");
+            "read-only local transaction of " + AnnotatedCalls.class.getName() + ".readOnly");
   }
 
   @Test
   void anEntityManagersWriteInAReadOnlyTransactionIsRefused() {
     EntityManager entities = context.getBean(EntityManager.class);
-    Tally fresh = new Tally();
+    CounterEntity fresh = new CounterEntity();
     fresh.id = "fresh";
 
-    for (Work.Task write :
-        List.<Work.Task>of(
+    for (AnnotatedCalls.Task write :
+        List.<AnnotatedCalls.Task>of(
             () -> entities.persist(fresh),
-            () -> entities.remove(entities.find(Tally.class, "jpa")))) {
+            () -> entities.remove(entities.find(CounterEntity.class, "jpa")))) {
       assertThatThrownBy(
               () ->
                   work.required(
@@ -323,7 +330,7 @@ class DefaultsTest extends DefaultApplication {
 
   @Test
   void labelsComeFromTheAnnotationAndARefusalGetsItsStatus() throws Exception {
-    Operator operator = new Operator(coordinator);
+    OperatorClient operator = new OperatorClient(coordinator);
     assertThat(post("/orders/1?customer=C-7")).isEqualTo(200);
     assertThat(post("/orders/1")).isEqualTo(409);
     assertThat(operator.get("/v1/transactions/order-1").replaceAll("\\s", ""))

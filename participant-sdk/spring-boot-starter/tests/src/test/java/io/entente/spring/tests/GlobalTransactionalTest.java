@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.entente.protocol.Reason;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.RolledBackException;
+import io.entente.spring.tests.support.WholeApplication;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.Duration;

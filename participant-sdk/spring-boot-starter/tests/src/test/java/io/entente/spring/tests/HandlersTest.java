@@ -10,6 +10,8 @@ import io.entente.sdk.Resource;
 import io.entente.sdk.RolledBackException;
 import io.entente.spring.ServedHandlers;
 import io.entente.spring.TransactionalOutbox;
+import io.entente.spring.tests.support.AnnotatedCalls;
+import io.entente.spring.tests.support.WholeApplication;
 import io.entente.testkit.HandlerChecker;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -160,7 +162,7 @@ class HandlersTest extends WholeApplication {
 
   @Test
   void aMessageNeedsALocalTransactionAndNoGlobalOne() {
-    Work.Task send = () -> outbox.send(entente.message().to("it", HEAR, "never"));
+    AnnotatedCalls.Task send = () -> outbox.send(entente.message().to("it", HEAR, "never"));
     assertThatThrownBy(send::run).hasMessageContaining("add @Transactional");
     assertThatThrownBy(() -> work.both(send)).hasMessageContaining("afterCommit");
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.entente.spring.GlobalTransactional;
+import io.entente.spring.tests.support.Contexts;
 import java.io.IOException;
 import java.util.UUID;
 import javax.sql.DataSource;

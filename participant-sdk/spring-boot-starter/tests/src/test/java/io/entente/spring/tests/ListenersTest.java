@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.sdk.Entente;
 import io.entente.spring.TccBranch;
+import io.entente.spring.tests.support.AnnotatedCalls;
+import io.entente.spring.tests.support.DefaultApplication;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,14 +24,14 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.client.RestClient;
 
 /** Code that waits for a commit, under default settings. */
-class ListenersTest extends DefaultApplication {
+public class ListenersTest extends DefaultApplication {
   @Autowired Listeners listeners;
   @Autowired RestClient.Builder rest;
 
   record Placed() {}
 
   @RestController
-  static class Listeners {
+  public static class Listeners {
     private final List<String> heard = new CopyOnWriteArrayList<>();
     @Autowired ApplicationContext context;
     @Autowired Entente entente;
@@ -102,7 +104,7 @@ class ListenersTest extends DefaultApplication {
         "Try"
       })
   void itHearsTheGlobalOutcome(String from) throws Exception {
-    Work.Task publish =
+    AnnotatedCalls.Task publish =
         () -> {
           switch (from) {
             case "local transaction" -> listeners.publishLocally();

@@ -3,6 +3,9 @@ package io.entente.spring.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.entente.spring.tests.support.AnnotatedCalls;
+import io.entente.spring.tests.support.CounterStore;
+import io.entente.spring.tests.support.DefaultApplication;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +25,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.client.RestClient;
 
 /** Local transactions that roll back inside a global one, under default settings. */
-class LocalRollbacksTest extends DefaultApplication {
+public class LocalRollbacksTest extends DefaultApplication {
   @Autowired Payments payments;
   @Autowired RestClient.Builder rest;
   @Autowired TransactionTemplate template;
@@ -30,9 +33,9 @@ class LocalRollbacksTest extends DefaultApplication {
   record Declined() {}
 
   @RestController
-  static class Payments {
+  public static class Payments {
     @Autowired ApplicationEventPublisher events;
-    @Autowired Store store;
+    @Autowired CounterStore store;
 
     @Transactional
     @PostMapping("/decline")
@@ -63,7 +66,7 @@ class LocalRollbacksTest extends DefaultApplication {
   @ParameterizedTest
   @ValueSource(strings = {"initiator", "joined service", "synchronization", "failed commit"})
   void whatHearsALocalRollbackKeepsItsWrites(String where) {
-    Work.Task failing =
+    AnnotatedCalls.Task failing =
         () -> {
           switch (where) {
             case "initiator" -> work.both(payments::decline);
@@ -120,7 +123,7 @@ class LocalRollbacksTest extends DefaultApplication {
   @Test
   void aRollbackByAnExceptionMayBeTriedAgain() throws Exception {
     AtomicBoolean first = new AtomicBoolean(true);
-    Work.Task flaky =
+    AnnotatedCalls.Task flaky =
         () -> {
           store.note("paid");
           if (first.getAndSet(false)) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.spring.GlobalTransactional;
+import io.entente.spring.tests.support.Contexts;
 import java.io.IOException;
 import javax.sql.DataSource;
 import net.sf.jsqlparser.JSQLParserException;

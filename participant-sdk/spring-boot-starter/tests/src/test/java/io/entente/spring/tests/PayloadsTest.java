@@ -13,6 +13,7 @@ import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Idempotent;
 import io.entente.spring.Serves;
 import io.entente.spring.TccBranch;
+import io.entente.spring.tests.support.Contexts;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.Instant;

@@ -7,6 +7,8 @@ import io.entente.sdk.Branch;
 import io.entente.sdk.CallHandler;
 import io.entente.sdk.KeyRange;
 import io.entente.sdk.RangeTask;
+import io.entente.spring.tests.support.Contexts;
+import io.entente.spring.tests.support.OperatorClient;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
@@ -62,10 +64,11 @@ class RangeTasksTest extends Contexts {
               Interest interest = context.getBean(Interest.class);
               interest.sql.execute("CREATE TABLE account (id INT PRIMARY KEY, balance INT)");
               interest.sql.execute("INSERT INTO account SELECT X, 100 FROM SYSTEM_RANGE(1, 10)");
-              Operator operator = new Operator(coordinator);
+              OperatorClient operator = new OperatorClient(coordinator);
               operator.put(
                   "/v1/jobs/interest",
-                  "{'plan': {'branches': [{'name': 'pay', 'resource': 'test.interest', 'input': {'amount': 5}, 'split': 3}]}}");
+                  "{'plan': {'branches': [{'name': 'pay', 'resource': 'test.interest', 'input':"
+                      + " {'amount': 5}, 'split': 3}]}}");
               operator.post("/v1/jobs/interest/runs?wait=1m");
               assertThat(interest.branches)
                   .containsExactlyInAnyOrder("pay:keys", "pay:1of3", "pay:2of3", "pay:3of3");

@@ -11,6 +11,8 @@ import io.entente.sdk.Entente;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
 import io.entente.spring.Serves;
+import io.entente.spring.tests.support.Contexts;
+import io.entente.spring.tests.support.OperatorClient;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 
@@ -59,7 +61,7 @@ class ServicesTest extends Contexts {
               assertThatThrownBy(() -> call(client, "test.refusing"))
                   .isInstanceOf(Rejected.class)
                   .hasMessageContaining("no book");
-              assertThat(new Operator(coordinator).get("/v1/participants"))
+              assertThat(new OperatorClient(coordinator).get("/v1/participants"))
                   .contains("v2-beta", "pod-7");
             });
   }
@@ -91,7 +93,7 @@ class ServicesTest extends Contexts {
         }
       }
     }
-    assertThat(new Operator(coordinator).get("/v1/participants"))
+    assertThat(new OperatorClient(coordinator).get("/v1/participants"))
         .contains("turn")
         .doesNotContain("brief");
   }

@@ -14,6 +14,8 @@ import io.entente.spring.Cached;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.Invalidates;
 import io.entente.spring.SagaStep;
+import io.entente.spring.tests.support.Contexts;
+import io.entente.spring.tests.support.OwnRedis;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
 import java.net.URL;
@@ -136,7 +138,8 @@ class StoreSafetyTest extends Contexts {
           on(coordinator, database())
               .withBean(UnifiedJedis.class, redis::connect)
               .withUserConfiguration(StockOnRedis.class),
-          "appendonly is no, and should be yes, with appendfsync always. To accept that, give Set.of(DataLoss.ON_CRASH)");
+          "appendonly is no, and should be yes, with appendfsync always. To accept that, give"
+              + " Set.of(DataLoss.ON_CRASH)");
     }
   }
 

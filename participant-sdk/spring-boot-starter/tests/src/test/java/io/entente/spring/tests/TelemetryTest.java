@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.entente.sdk.Barrier;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.TccBranch;
+import io.entente.spring.tests.support.Contexts;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.Observation;

@@ -3,7 +3,9 @@ package io.entente.spring.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.entente.spring.internal.propagation.Carrier;
+import io.entente.spring.internal.propagation.CarrierRecognizer;
+import io.entente.spring.tests.support.AnnotatedCalls;
+import io.entente.spring.tests.support.DefaultApplication;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -32,9 +34,9 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** A transaction's work in other threads, under default settings. */
-class ThreadsTest extends DefaultApplication {
+public class ThreadsTest extends DefaultApplication {
   @Configuration(proxyBeanMethods = false)
-  static class Pools implements AsyncConfigurer {
+  public static class Pools implements AsyncConfigurer {
     /** It is no bean. */
     @Override
     public Executor getAsyncExecutor() {
@@ -115,7 +117,7 @@ class ThreadsTest extends DefaultApplication {
   @Test
   void theCommitDoesNotWaitForAnAsyncMethodThatIsOutside() throws Exception {
     CountDownLatch ended = new CountDownLatch(1);
-    Work.Task slow =
+    AnnotatedCalls.Task slow =
         () -> {
           ended.await();
           store.note("outside");
@@ -137,7 +139,7 @@ class ThreadsTest extends DefaultApplication {
 
     assertThat(CompletableFuture.supplyAsync(entente::currentTransaction, executor).join())
         .isEmpty();
-    assertThat(context.getBeansOfType(Carrier.class).values())
+    assertThat(context.getBeansOfType(CarrierRecognizer.class).values())
         .anyMatch(carrier -> carrier.carries(executor));
   }
 

@@ -1,6 +1,6 @@
 package io.entente.undo.internal.hibernate;
 
-import io.entente.undo.internal.schema.Mappings;
+import io.entente.undo.internal.schema.OrmMappings;
 import java.util.List;
 import javax.sql.DataSource;
 import org.hibernate.boot.Metadata;
@@ -25,7 +25,7 @@ public class MappingsIntegrator implements Integrator {
       Metadata metadata, BootstrapContext bootstrap, SessionFactoryImplementor sessions) {
     DataSource source = source(sessions.getServiceRegistry());
     for (DataSource target : source == null ? List.<DataSource>of() : targets(source)) {
-      Mappings mappings = Mappings.of(target);
+      OrmMappings mappings = OrmMappings.of(target);
       if (mappings != null) {
         read(metadata, sessions.getSqlStringGenerationContext(), mappings);
       }
@@ -59,7 +59,8 @@ public class MappingsIntegrator implements Integrator {
         : null;
   }
 
-  private static void read(Metadata metadata, SqlStringGenerationContext names, Mappings mappings) {
+  private static void read(
+      Metadata metadata, SqlStringGenerationContext names, OrmMappings mappings) {
     for (Table table : metadata.collectTableMappings()) {
       // Only a generator gives its table a first row. This also finds those that others wrap, such
       // as the generator of one part of a composite id.

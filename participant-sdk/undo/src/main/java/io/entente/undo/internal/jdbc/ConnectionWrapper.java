@@ -2,8 +2,8 @@ package io.entente.undo.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.undo.internal.record.Database;
-import io.entente.undo.internal.record.Local;
+import io.entente.undo.internal.record.local.RecordedTransaction;
+import io.entente.undo.internal.record.local.UndoDatabase;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -14,13 +14,13 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** A connection whose commit takes the images with it. */
-final class ConnectionWrapper extends Wrapper {
+final class ConnectionWrapper extends JdbcWrapper {
   private final Connection connection;
-  private final Local local;
+  private final RecordedTransaction local;
 
-  ConnectionWrapper(Connection connection, Database database) {
+  ConnectionWrapper(Connection connection, UndoDatabase database) {
     this.connection = connection;
-    local = new Local(connection, database);
+    local = new RecordedTransaction(connection, database);
   }
 
   @Override
@@ -43,7 +43,8 @@ final class ConnectionWrapper extends Wrapper {
     } else if (method.getReturnType() == DatabaseMetaData.class) {
       return proxy(
           DatabaseMetaData.class,
-          new Tether(requireNonNull(pass(method, arguments)), "getConnection", proxy));
+          new BackReferenceWrapper(
+              requireNonNull(pass(method, arguments)), "getConnection", proxy));
     } else if (method.getReturnType() == Savepoint.class) {
       Savepoint savepoint = (Savepoint) requireNonNull(pass(method, arguments));
       local.mark(savepoint, arguments.length == 0 ? null : (String) arguments[0]);

@@ -1,11 +1,11 @@
 package io.entente.undo.internal.jdbc;
 
 import io.entente.sdk.internal.undo.Enlistment;
-import io.entente.undo.internal.record.Execution;
-import io.entente.undo.internal.record.Local;
-import io.entente.undo.internal.record.Order;
-import io.entente.undo.internal.sql.Binding;
-import io.entente.undo.internal.sql.Refusal;
+import io.entente.undo.internal.record.StatementRunner;
+import io.entente.undo.internal.record.local.RecordedTransaction;
+import io.entente.undo.internal.record.statement.StatementRequest;
+import io.entente.undo.internal.sql.ParameterBinding;
+import io.entente.undo.internal.sql.SqlRefusals;
 import java.lang.reflect.Method;
 import java.sql.BatchUpdateException;
 import java.sql.CallableStatement;
@@ -20,22 +20,23 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A statement of any kind, which in a global transaction has others run in its place. */
-final class StatementWrapper extends Wrapper {
+final class StatementWrapper extends JdbcWrapper {
   private final Statement statement;
   private final Object connection;
-  private final Local local;
+  private final RecordedTransaction local;
 
   /** The arguments that it was made with. A prepared one's begin with its SQL. */
   private final Object[] making;
 
-  private final Parameters parameters = new Parameters();
-  private final List<Order> batch = new ArrayList<>();
+  private final StatementParameters parameters = new StatementParameters();
+  private final List<StatementRequest> batch = new ArrayList<>();
   private boolean driverHasBatch;
 
   /** Null unless others ran for its latest execution. */
-  private @Nullable Answers answers;
+  private @Nullable StatementResults answers;
 
-  StatementWrapper(Statement statement, Object connection, Local local, Object[] making) {
+  StatementWrapper(
+      Statement statement, Object connection, RecordedTransaction local, Object[] making) {
     this.statement = statement;
     this.connection = connection;
     this.local = local;
@@ -51,7 +52,7 @@ final class StatementWrapper extends Wrapper {
   @Nullable Object call(Object proxy, Method method, Object[] arguments) throws SQLException {
     Object result = dispatch(proxy, method, arguments);
     return result instanceof ResultSet rows && answers == null && local.global() != null
-        ? proxy(ResultSet.class, new Tether(rows, "getStatement", proxy))
+        ? proxy(ResultSet.class, new BackReferenceWrapper(rows, "getStatement", proxy))
         : result;
   }
 
@@ -63,7 +64,7 @@ final class StatementWrapper extends Wrapper {
       return null;
     } else if (name.startsWith("execute")) {
       return execute(proxy, method, arguments);
-    } else if (answers != null && Answers.knows(name)) {
+    } else if (answers != null && StatementResults.knows(name)) {
       return answers.give(name);
     }
     switch (name) {
@@ -116,21 +117,21 @@ final class StatementWrapper extends Wrapper {
     if (method.getName().endsWith("Batch")) {
       return executeBatch(proxy, method, global);
     }
-    Execution execution = global == null ? null : new Execution(local, global);
+    StatementRunner execution = global == null ? null : new StatementRunner(local, global);
     if (execution == null || !execution.add(order(arguments))) {
       parameters.handOver(statement);
       return runAsItIs(method, arguments);
     }
     execution.run();
-    answers = new Answers(execution.done(), false, proxy);
+    answers = new StatementResults(execution.done(), false, proxy);
     return answers.give(method.getName());
   }
 
   static void refuseUnseen(Object proxy, Statement statement) throws SQLException {
     if (proxy instanceof CallableStatement) {
-      throw Refusal.because("what a stored procedure writes cannot be seen");
+      throw SqlRefusals.because("what a stored procedure writes cannot be seen");
     } else if (statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE) {
-      throw Refusal.because("what is written through an updatable result set cannot be seen");
+      throw SqlRefusals.because("what is written through an updatable result set cannot be seen");
     }
   }
 
@@ -148,22 +149,22 @@ final class StatementWrapper extends Wrapper {
 
   private @Nullable Object executeBatch(Object proxy, Method method, @Nullable Enlistment global)
       throws SQLException {
-    List<Order> orders = List.copyOf(batch);
+    List<StatementRequest> orders = List.copyOf(batch);
     boolean misplaced = global == null ? !orders.isEmpty() : driverHasBatch;
     clearBatch();
     if (misplaced) {
       statement.clearBatch();
-      throw Refusal.because(
+      throw SqlRefusals.because(
           "a batch must be filled and run in the same global transaction, or outside any");
     } else if (global == null) {
       return runAsItIs(method, new Object[0]);
     }
-    Execution execution = new Execution(local, global);
+    StatementRunner execution = new StatementRunner(local, global);
     if (!execution.addBatch(orders)) {
       handOver(orders);
       return runAsItIs(method, new Object[0]);
     }
-    answers = new Answers(execution.done(), true, proxy);
+    answers = new StatementResults(execution.done(), true, proxy);
     try {
       execution.run();
     } catch (SQLException e) {
@@ -173,11 +174,11 @@ final class StatementWrapper extends Wrapper {
     return answers.give(method.getName());
   }
 
-  private void handOver(List<Order> orders) throws SQLException {
-    for (Order order : orders) {
+  private void handOver(List<StatementRequest> orders) throws SQLException {
+    for (StatementRequest order : orders) {
       if (statement instanceof PreparedStatement prepared && order.prepared()) {
         for (int i = 0; i < order.values().size(); i++) {
-          Binding value = order.values().get(i);
+          ParameterBinding value = order.values().get(i);
           if (value != null) {
             value.bind(prepared, i + 1);
           }
@@ -190,10 +191,10 @@ final class StatementWrapper extends Wrapper {
   }
 
   /** The arguments are those of an execute or an addBatch. With none, it is the prepared SQL. */
-  private Order order(Object[] arguments) throws SQLException {
+  private StatementRequest order(Object[] arguments) throws SQLException {
     boolean prepared = arguments.length == 0;
     Object[] given = prepared ? making : arguments;
-    return new Order(
+    return new StatementRequest(
         (String) given[0],
         prepared,
         parameters.copy(),
@@ -215,7 +216,7 @@ final class StatementWrapper extends Wrapper {
   }
 
   private void dropAnswers() throws SQLException {
-    Answers old = answers;
+    StatementResults old = answers;
     answers = null;
     if (old != null) {
       old.close();

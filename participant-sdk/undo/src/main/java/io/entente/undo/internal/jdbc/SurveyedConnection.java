@@ -1,7 +1,7 @@
 package io.entente.undo.internal.jdbc;
 
-import io.entente.undo.internal.survey.Survey;
-import io.entente.undo.internal.survey.Watch;
+import io.entente.undo.internal.survey.ConnectionSurvey;
+import io.entente.undo.internal.survey.DataSourceSurvey;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -9,13 +9,13 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that tells a survey when its transactions end. */
-final class SurveyedConnection extends Wrapper {
+final class SurveyedConnection extends JdbcWrapper {
   private final Connection connection;
-  private final Watch watch;
+  private final ConnectionSurvey watch;
 
-  SurveyedConnection(Connection connection, Survey survey) {
+  SurveyedConnection(Connection connection, DataSourceSurvey survey) {
     this.connection = connection;
-    watch = new Watch(connection, survey);
+    watch = new ConnectionSurvey(connection, survey);
   }
 
   @Override

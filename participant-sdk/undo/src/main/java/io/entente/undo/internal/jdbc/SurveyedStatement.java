@@ -1,10 +1,10 @@
 package io.entente.undo.internal.jdbc;
 
-import io.entente.undo.internal.record.Order;
-import io.entente.undo.internal.sql.Binding;
-import io.entente.undo.internal.sql.Refusal;
-import io.entente.undo.internal.survey.Sample;
-import io.entente.undo.internal.survey.Watch;
+import io.entente.undo.internal.record.statement.StatementRequest;
+import io.entente.undo.internal.sql.ParameterBinding;
+import io.entente.undo.internal.sql.SqlRefusals;
+import io.entente.undo.internal.survey.ConnectionSurvey;
+import io.entente.undo.internal.survey.StatementSample;
 import java.lang.reflect.Method;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -16,13 +16,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A statement of any kind that runs as it is, and that a survey hears of. */
-final class SurveyedStatement extends Wrapper {
+final class SurveyedStatement extends JdbcWrapper {
   private static final int MAX_TEXT = 40;
   private static final int MAX_PARAMETERS = 1 << 20;
 
   private final Statement statement;
   private final Object connection;
-  private final Watch watch;
+  private final ConnectionSurvey watch;
 
   /** The arguments that it was made with. A prepared one's begin with its SQL. */
   private final Object[] making;
@@ -30,17 +30,18 @@ final class SurveyedStatement extends Wrapper {
   private final List<@Nullable Value> values = new ArrayList<>();
 
   /** Its entries, without those that the rules cannot tell from an earlier one. */
-  private final Map<Object, Order> batch = new LinkedHashMap<>();
+  private final Map<Object, StatementRequest> batch = new LinkedHashMap<>();
 
   /** As much of a parameter as the rules ask for. A stream stays unread. */
-  private record Value(boolean isNull, @Nullable String text) implements Binding {
+  private record Value(boolean isNull, @Nullable String text) implements ParameterBinding {
     @Override
     public void bind(PreparedStatement statement, int index) throws SQLException {
       throw new SQLException("a survey sends no values");
     }
   }
 
-  SurveyedStatement(Statement statement, Object connection, Watch watch, Object[] making) {
+  SurveyedStatement(
+      Statement statement, Object connection, ConnectionSurvey watch, Object[] making) {
     this.statement = statement;
     this.connection = connection;
     this.watch = watch;
@@ -65,9 +66,9 @@ final class SurveyedStatement extends Wrapper {
     }
     Object result = pass(method, arguments);
     if (method.getDeclaringClass() == PreparedStatement.class && name.startsWith("set")) {
-      keep((Integer) arguments[0] - 1, new Parameter(method, arguments, null));
+      keep((Integer) arguments[0] - 1, new SetterCall(method, arguments, null));
     } else if (name.equals("addBatch")) {
-      Order order = order(arguments);
+      StatementRequest order = order(arguments);
       batch.putIfAbsent(
           List.of(
               order.sql(), values.stream().map(value -> value == null || value.isNull).toList()),
@@ -80,7 +81,7 @@ final class SurveyedStatement extends Wrapper {
     return name.equals("getConnection") ? connection : result;
   }
 
-  private void keep(int index, Binding value) {
+  private void keep(int index, ParameterBinding value) {
     if (index >= 0 && index < MAX_PARAMETERS) {
       while (values.size() <= index) {
         values.add(null);
@@ -94,13 +95,15 @@ final class SurveyedStatement extends Wrapper {
   private @Nullable Object execute(Object proxy, Method method, Object[] arguments)
       throws SQLException {
     boolean batched = method.getName().endsWith("Batch");
-    List<Order> orders = batched ? List.copyOf(batch.values()) : List.of(order(arguments));
+    List<StatementRequest> orders =
+        batched ? List.copyOf(batch.values()) : List.of(order(arguments));
     if (batched) {
       batch.clear();
     }
     return orders.isEmpty()
         ? pass(method, arguments)
-        : watch.run(new Sample(orders, batched, refusal(proxy)), () -> pass(method, arguments));
+        : watch.run(
+            new StatementSample(orders, batched, refusal(proxy)), () -> pass(method, arguments));
   }
 
   private @Nullable String refusal(Object proxy) {
@@ -108,15 +111,15 @@ final class SurveyedStatement extends Wrapper {
       StatementWrapper.refuseUnseen(proxy, statement);
       return null;
     } catch (SQLException e) {
-      return Refusal.reason(e);
+      return SqlRefusals.reason(e);
     }
   }
 
   /** The arguments are those of an execute or an addBatch. With none, it is the prepared SQL. */
-  private Order order(Object[] arguments) {
+  private StatementRequest order(Object[] arguments) {
     boolean prepared = arguments.length == 0;
     Object[] given = prepared ? making : arguments;
-    return new Order(
+    return new StatementRequest(
         String.valueOf(given[0]),
         prepared,
         new ArrayList<>(values),

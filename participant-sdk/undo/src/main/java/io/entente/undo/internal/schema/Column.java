@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.protocol.internal.Text;
-import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.SqlBuilder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.sql.ResultSet;
@@ -52,7 +52,7 @@ public record Column(
    * @param size gives about how many bytes it has; null if that is always few
    */
   public record Conversion(
-      Form form, String read, String write, @Nullable String cast, @Nullable String size) {}
+      ValueFormat form, String read, String write, @Nullable String cast, @Nullable String size) {}
 
   /** What is special about a column. */
   public enum Trait {
@@ -78,7 +78,12 @@ public record Column(
   /** An expression that is read as if it were a column. */
   public static Column expression(String name, String read) {
     return new Column(
-        name, name, "text", new Conversion(Form.TEXT, read, "?", null, null), Set.of(), null);
+        name,
+        name,
+        "text",
+        new Conversion(ValueFormat.TEXT, read, "?", null, null),
+        Set.of(),
+        null);
   }
 
   static Set<Trait> traits(Map<Trait, Boolean> present) {
@@ -91,7 +96,7 @@ public record Column(
     return traits.contains(trait);
   }
 
-  public Form form() {
+  public ValueFormat form() {
     return conversion.form;
   }
 
@@ -130,21 +135,22 @@ public record Column(
       throw new SQLFeatureNotSupportedException(
           "a value of column "
               + Text.quote(name)
-              + " is too long to read, or has a character that Unicode lacks, so it could not be restored",
+              + " is too long to read, or has a character that Unicode lacks, so it could not be"
+              + " restored",
           "0A000",
           e);
     }
   }
 
-  public Sql value(@Nullable String value) {
+  public SqlBuilder value(@Nullable String value) {
     if (value != null && is(Trait.TYPED_JSON)) {
-      return JsonValues.write(value, this::text);
+      return MySqlJsonValues.write(value, this::text);
     }
     return text(value);
   }
 
-  private Sql text(@Nullable String value) {
-    return new Sql()
+  private SqlBuilder text(@Nullable String value) {
+    return new SqlBuilder()
         .add(
             conversion.write,
             form()
@@ -156,17 +162,18 @@ public record Column(
 
   /** A value as reading it gives it, without what was added to it for writing it back. */
   public @Nullable String plain(@Nullable String value) {
-    return value != null && is(Trait.TYPED_JSON) ? JsonValues.text(value) : value;
+    return value != null && is(Trait.TYPED_JSON) ? MySqlJsonValues.text(value) : value;
   }
 
   /** A user's value as this column would store it. */
-  public Sql cast(Sql value) {
-    return Sql.fill(requireNonNullElse(conversion.cast, "%s"), Sql.of("(").add(value).add(")"));
+  public SqlBuilder cast(SqlBuilder value) {
+    return SqlBuilder.fill(
+        requireNonNullElse(conversion.cast, "%s"), SqlBuilder.of("(").add(value).add(")"));
   }
 
   /** The expression that reads a user's value as this column would store it. */
-  public Sql readAsStored(Sql value) {
-    return Sql.fill(conversion.read, Sql.of("(").add(cast(value)).add(")"));
+  public SqlBuilder readAsStored(SqlBuilder value) {
+    return SqlBuilder.fill(conversion.read, SqlBuilder.of("(").add(cast(value)).add(")"));
   }
 
   /** The same column, which gives a mark in the place of a large value. */
@@ -174,7 +181,7 @@ public record Column(
     if (conversion.size == null) {
       return this;
     }
-    String mark = form() == Form.BYTES ? "X'" + LARGE_AS_BYTES + "'" : "'" + LARGE + "'";
+    String mark = form() == ValueFormat.BYTES ? "X'" + LARGE_AS_BYTES + "'" : "'" + LARGE + "'";
     String read =
         "CASE WHEN "
             + conversion.size
@@ -196,7 +203,7 @@ public record Column(
 
   /** Whether this is a brief column's mark. */
   public boolean isLeftOut(@Nullable String value) {
-    return (form() == Form.BYTES ? LARGE_AS_BYTES : LARGE).equals(value)
+    return (form() == ValueFormat.BYTES ? LARGE_AS_BYTES : LARGE).equals(value)
         && conversion.read.contains(" > " + LARGE_BYTES + " THEN ");
   }
 }

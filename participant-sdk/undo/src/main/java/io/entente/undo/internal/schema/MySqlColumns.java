@@ -10,12 +10,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How the columns of MySQL and MariaDB are read and written. */
-record MySqlColumns(Dialect dialect, boolean mariadb) {
+record MySqlColumns(UndoDialect dialect, boolean mariadb) {
   static final String QUERY =
       """
       SELECT COLUMN_NAME, COLUMN_TYPE, DATA_TYPE, LOWER(EXTRA), COLLATION_NAME, CHARACTER_SET_NAME, CHARACTER_MAXIMUM_LENGTH,
         IS_NULLABLE = 'YES', COLUMN_DEFAULT, GENERATION_EXPRESSION
-      FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""";
+      FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION\
+      """;
 
   private static final Pattern BYTES =
       Pattern.compile(".*(binary|blob|point|linestring|polygon|geom|vector).*");
@@ -95,12 +96,12 @@ record MySqlColumns(Dialect dialect, boolean mariadb) {
     }
     if (kind.equals("json")) {
       return new Column.Conversion(
-          Form.TEXT, read, "CAST(" + UNICODE + " AS JSON)", null, "JSON_STORAGE_SIZE(%s)");
+          ValueFormat.TEXT, read, "CAST(" + UNICODE + " AS JSON)", null, "JSON_STORAGE_SIZE(%s)");
     }
     String collation = " COLLATE `" + row.getString(5) + "`";
     String cut = "LEFT(CONVERT(%s USING " + charset + "), " + row.getLong(7) + ")";
     return new Column.Conversion(
-        Form.TEXT,
+        ValueFormat.TEXT,
         read,
         (charset.equals("utf8mb4") ? UNICODE : "CONVERT(" + UNICODE + " USING " + charset + ")")
             + collation,
@@ -116,14 +117,14 @@ record MySqlColumns(Dialect dialect, boolean mariadb) {
             ? "CAST(%s AS BINARY(" + length + "))"
             : kind.matches(".*(binary|blob)") ? "LEFT(CAST(%s AS BINARY), " + length + ")" : null;
     return new Column.Conversion(
-        Form.BYTES, "%s", "?", cast, kind.endsWith("binary") ? null : "LENGTH(%s)");
+        ValueFormat.BYTES, "%s", "?", cast, kind.endsWith("binary") ? null : "LENGTH(%s)");
   }
 
   private Column.Conversion other(String kind, String type) {
     String digits = type.replaceFirst("^\\w+(\\([\\d,]+\\))?.*", "$1");
     if (INTEGER.matcher(kind).matches() || kind.equals("decimal")) {
       return new Column.Conversion(
-          Form.NUMBER,
+          ValueFormat.NUMBER,
           AS_TEXT,
           "?",
           "CAST(%s AS DECIMAL" + (kind.equals("decimal") ? digits : "(65, 0)") + ")",
@@ -131,23 +132,29 @@ record MySqlColumns(Dialect dialect, boolean mariadb) {
     }
     return switch (kind) {
       case "bit" ->
-          new Column.Conversion(Form.NUMBER, "CAST(CAST(%s AS UNSIGNED) AS CHAR)", "?", "%s", null);
+          new Column.Conversion(
+              ValueFormat.NUMBER, "CAST(CAST(%s AS UNSIGNED) AS CHAR)", "?", "%s", null);
       // A FLOAT's own text has only six digits.
       case "float", "double" ->
           new Column.Conversion(
-              Form.TEXT, "CAST(%s + 0e0 AS CHAR)", "(? + 0e0)", "CAST(%s AS " + kind + ")", null);
+              ValueFormat.TEXT,
+              "CAST(%s + 0e0 AS CHAR)",
+              "(? + 0e0)",
+              "CAST(%s AS " + kind + ")",
+              null);
       case "timestamp" ->
           new Column.Conversion(
-              Form.NUMBER,
+              ValueFormat.NUMBER,
               "CAST(UNIX_TIMESTAMP(%s) AS CHAR)",
               "REPLACE(FROM_UNIXTIME(?), '1970-01-01 00:00:00', '0000-00-00 00:00:00')",
               "CAST(%s AS DATETIME" + digits + ")",
               null);
       case "date", "time", "datetime" ->
-          new Column.Conversion(Form.TEXT, AS_TEXT, "?", "CAST(%s AS " + kind + digits + ")", null);
+          new Column.Conversion(
+              ValueFormat.TEXT, AS_TEXT, "?", "CAST(%s AS " + kind + digits + ")", null);
       default ->
           new Column.Conversion(
-              Form.TEXT,
+              ValueFormat.TEXT,
               AS_TEXT,
               "?",
               kind.equals("year") && !mariadb ? "CAST(%s AS YEAR)" : "%s",

@@ -1,6 +1,6 @@
 package io.entente.undo.internal.schema;
 
-import io.entente.undo.internal.sql.Sql;
+import io.entente.undo.internal.sql.SqlBuilder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -9,15 +9,15 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Sets the stored settings until the end of the transaction, or until others take their place. */
-final class PostgreSqlUndoSession implements Dialect.UndoSession {
-  private final Dialect dialect;
+final class PostgreSqlUndoSession implements UndoDialect.UndoSession {
+  private final UndoDialect dialect;
   private final Connection connection;
   private List<String> current = List.of();
 
   /** The names and values that the named settings had before. */
   private List<String> replaced = List.of();
 
-  PostgreSqlUndoSession(Dialect dialect, Connection connection) {
+  PostgreSqlUndoSession(UndoDialect dialect, Connection connection) {
     this.dialect = dialect;
     this.connection = connection;
   }
@@ -29,15 +29,15 @@ final class PostgreSqlUndoSession implements Dialect.UndoSession {
     }
     close();
     List<String> pairs =
-        new ArrayList<>(settings.subList(PostgreSql.SETTINGS.size(), settings.size()));
+        new ArrayList<>(settings.subList(PostgreSqlDialect.SETTINGS.size(), settings.size()));
     if (!pairs.isEmpty()) {
       replaced =
           dialect.settings(
               connection,
               IntStream.range(0, pairs.size() / 2).mapToObj(i -> pairs.get(2 * i)).toList());
     }
-    IntStream.range(0, PostgreSql.SETTINGS.size())
-        .forEach(i -> pairs.addAll(List.of(PostgreSql.SETTINGS.get(i), settings.get(i))));
+    IntStream.range(0, PostgreSqlDialect.SETTINGS.size())
+        .forEach(i -> pairs.addAll(List.of(PostgreSqlDialect.SETTINGS.get(i), settings.get(i))));
     set(pairs);
     current = settings;
   }
@@ -53,7 +53,7 @@ final class PostgreSqlUndoSession implements Dialect.UndoSession {
   }
 
   private void set(List<String> pairs) throws SQLException {
-    Sql.of(
+    SqlBuilder.of(
             "SELECT "
                 + String.join(
                     ", ", Collections.nCopies(pairs.size() / 2, "set_config(?, ?, true)")),

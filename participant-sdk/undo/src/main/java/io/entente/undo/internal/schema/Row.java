@@ -36,7 +36,7 @@ public record Row(Map<String, @Nullable String> values) {
   }
 
   /** The expression that gives these columns as one string, as {@link #encode} does. */
-  public static String encoded(Dialect dialect, List<Column> columns, String qualifier) {
+  public static String encoded(UndoDialect dialect, List<Column> columns, String qualifier) {
     return dialect.concat(
         columns.stream()
             .map(
@@ -54,7 +54,7 @@ public record Row(Map<String, @Nullable String> values) {
       text.append(
               value == null
                   ? NULL
-                  : column.form() == Form.BYTES
+                  : column.form() == ValueFormat.BYTES
                       ? value
                       : HexFormat.of().formatHex(value.getBytes(UTF_8)))
           .append(',');
@@ -71,7 +71,9 @@ public record Row(Map<String, @Nullable String> values) {
           column.name(),
           part.equals(NULL)
               ? null
-              : column.form() == Form.BYTES ? part : column.text(HexFormat.of().parseHex(part)));
+              : column.form() == ValueFormat.BYTES
+                  ? part
+                  : column.text(HexFormat.of().parseHex(part)));
     }
     return new Row(values);
   }

@@ -29,7 +29,7 @@ public record Table(
     boolean keyless,
     List<Unique> uniques,
     List<Reference> references,
-    Hooks hooks) {
+    SideEffects sideEffects) {
 
   /** Where a table is, as its database spells that. */
   public record Name(String schema, String table) {
@@ -93,7 +93,7 @@ public record Table(
    * @param writingDefaults the columns whose default calls a function that may write
    * @param settings the names of the session's settings that triggers or policies may read
    */
-  public record Hooks(
+  public record SideEffects(
       boolean triggered,
       Set<String> mentioned,
       Set<String> assigned,
@@ -101,7 +101,7 @@ public record Table(
       List<String> settings) {}
 
   public boolean triggered() {
-    return hooks.triggered;
+    return sideEffects.triggered;
   }
 
   /** The column that a statement means, or null. */
@@ -162,12 +162,12 @@ public record Table(
 
   /** The same table, as if this were its key. */
   public Table keyedBy(List<Column> other) {
-    return new Table(name, sql, columns, other, false, uniques, references, hooks);
+    return new Table(name, sql, columns, other, false, uniques, references, sideEffects);
   }
 
   /** The same table with no key, as if it had only these columns to go by. */
   public Table keylessBy(List<Column> some) {
-    return new Table(name, sql, columns, some, true, uniques, references, hooks);
+    return new Table(name, sql, columns, some, true, uniques, references, sideEffects);
   }
 
   /** Its columns for an update of these, with no large values that the update cannot change. */
@@ -187,13 +187,13 @@ public record Table(
   /** The columns that an update of these may change, with the help of triggers. */
   public List<Column> mayChange(Collection<Column> set) {
     return columns.stream()
-        .filter(column -> set.contains(column) || hooks.assigned.contains(column.name()))
+        .filter(column -> set.contains(column) || sideEffects.assigned.contains(column.name()))
         .toList();
   }
 
   private boolean matters(Column column) {
     return key.contains(column)
-        || hooks.mentioned.contains(column.name())
+        || sideEffects.mentioned.contains(column.name())
         || uniques.stream().anyMatch(unique -> unique.columns().contains(column))
         || references.stream().anyMatch(reference -> reference.columns.contains(column));
   }

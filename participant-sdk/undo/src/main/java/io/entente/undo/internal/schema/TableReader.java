@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.protocol.internal.Text;
-import io.entente.undo.internal.sql.Refusal;
-import io.entente.undo.internal.sql.Sql;
-import io.entente.undo.internal.sql.Syntax;
+import io.entente.undo.internal.sql.SqlBuilder;
+import io.entente.undo.internal.sql.SqlRefusals;
+import io.entente.undo.internal.sql.SqlSyntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param assumesNoTriggers whether triggers that the account cannot see may be taken for absent
  */
 public record TableReader(
-    Dialect dialect, Writers writers, String home, boolean assumesNoTriggers) {
+    UndoDialect dialect, WritingFunctions writers, String home, boolean assumesNoTriggers) {
   /** A body that sets the whole row, or passes it on, may set any column. */
   private static final Pattern WHOLE_ROW =
       Pattern.compile(
@@ -43,7 +43,7 @@ public record TableReader(
    */
   record Description(Table table, @Nullable String flaw) {}
 
-  Description read(Connection connection, Dialect.Sighting seen) throws SQLException {
+  Description read(Connection connection, UndoDialect.TableLookup seen) throws SQLException {
     Table.Name name = seen.name();
     refuseEntentes(connection, name);
     List<Column> columns = dialect.columns(connection, name);
@@ -55,26 +55,27 @@ public record TableReader(
     if (!seen.columns().isEmpty()
         && seen.columns().size() != visible.size()
         && !visible.isEmpty()) {
-      throw Catalog.changed(name); // MySQL describes it as it was in the transaction's snapshot.
+      throw TableCache.changed(name); // MySQL describes it as it was in the transaction's snapshot.
     }
     dialect.requireRestorable(connection, name);
-    List<Dialect.Routine> triggers = dialect.triggers(connection, name);
-    Writers.Reading known = writers.read(connection);
-    List<Dialect.Routine> reaching =
+    List<UndoDialect.Routine> triggers = dialect.triggers(connection, name);
+    WritingFunctions.Reading known = writers.read(connection);
+    List<UndoDialect.Routine> reaching =
         dialect.expressions(connection, name).stream()
             .filter(each -> known.isReachedBy(each.body()))
             .toList();
     Table table =
-        new Keys(columns)
+        new KeyReader(columns)
             .table(
                 connection,
                 dialect,
                 name,
-                hooks(columns, triggers, reaching, dialect.policies(connection, name), known));
-    if (table.keyless() && columns.stream().anyMatch(column -> column.form() == Form.LIST)) {
-      throw Refusal.because(name + " has an array and no key");
+                sideEffects(
+                    columns, triggers, reaching, dialect.policies(connection, name), known));
+    if (table.keyless() && columns.stream().anyMatch(column -> column.form() == ValueFormat.LIST)) {
+      throw SqlRefusals.because(name + " has an array and no key");
     }
-    for (Dialect.Routine trigger : triggers) {
+    for (UndoDialect.Routine trigger : triggers) {
       if (writers.writes(trigger, known) || callsHiddenFunction(connection, trigger, known)) {
         return new Description(
             table,
@@ -101,11 +102,12 @@ public record TableReader(
   }
 
   private boolean callsHiddenFunction(
-      Connection connection, Dialect.Routine trigger, Writers.Reading known) throws SQLException {
+      Connection connection, UndoDialect.Routine trigger, WritingFunctions.Reading known)
+      throws SQLException {
     for (String call :
         writers.isTrusted(trigger.name())
             ? Set.<String>of()
-            : Writers.calls(requireNonNull(trigger.body()))) {
+            : WritingFunctions.calls(requireNonNull(trigger.body()))) {
       if (!known.functions().contains(call)
           && !writers.isTrusted(call)
           && dialect.isHiddenFunction(connection, call)) {
@@ -115,12 +117,12 @@ public record TableReader(
     return false;
   }
 
-  private Table.Hooks hooks(
+  private Table.SideEffects sideEffects(
       List<Column> columns,
-      List<Dialect.Routine> triggers,
-      List<Dialect.Routine> reaching,
+      List<UndoDialect.Routine> triggers,
+      List<UndoDialect.Routine> reaching,
       @Nullable String policies,
-      Writers.Reading known) {
+      WritingFunctions.Reading known) {
     String bodies =
         triggers.stream()
             .map(each -> requireNonNullElse(each.body(), ""))
@@ -134,20 +136,21 @@ public record TableReader(
             .results()
             .map(found -> requireNonNullElse(found.group(1), found.group(2)))
             .collect(Collectors.toSet());
-    Set<String> settings = new TreeSet<>(Writers.settings(bodies + policies));
-    if (policies != null || !Collections.disjoint(Writers.calls(bodies), known.functions())) {
+    Set<String> settings = new TreeSet<>(WritingFunctions.settings(bodies + policies));
+    if (policies != null
+        || !Collections.disjoint(WritingFunctions.calls(bodies), known.functions())) {
       settings.addAll(known.settings());
       settings.addAll(
-          dialect.syntax().family() == Syntax.Family.POSTGRESQL
+          dialect.syntax().family() == SqlSyntax.Family.POSTGRESQL
               ? List.of("role", "search_path")
               : List.of());
     }
-    return new Table.Hooks(
+    return new Table.SideEffects(
         !triggers.isEmpty(),
         names(columns, name -> any || lower.contains(name)),
         names(columns, assigned::contains),
         reaching.stream()
-            .map(Dialect.Routine::name)
+            .map(UndoDialect.Routine::name)
             .filter(name -> !name.isEmpty())
             .collect(Collectors.toSet()),
         List.copyOf(settings));
@@ -163,18 +166,21 @@ public record TableReader(
   /** Locks are by barrier store, so those who use another schema's own would not wait for ours. */
   private void refuseEntentes(Connection connection, Table.Name name) throws SQLException {
     if (!name.schema().equals(home)
-        && !Sql.of(
-                "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND LOWER(TABLE_NAME) = 'entente_barrier_store'",
+        && !SqlBuilder.of(
+                "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND"
+                    + " LOWER(TABLE_NAME) = 'entente_barrier_store'",
                 name.schema())
             .query(connection, row -> true)
             .isEmpty()) {
-      throw Refusal.because(
+      throw SqlRefusals.because(
           name
-              + " is in a schema that has a barrier of its own; write it through a data source on that schema");
+              + " is in a schema that has a barrier of its own; write it through a data source on"
+              + " that schema");
     } else if (name.table().toLowerCase(Locale.ROOT).matches("entente_(barrier|idempotence).*")) {
-      throw Refusal.because(
+      throw SqlRefusals.because(
           name
-              + " is Entente's own; give barriers and idempotence stores the data source that is not wrapped");
+              + " is Entente's own; give barriers and idempotence stores the data source that is"
+              + " not wrapped");
     }
   }
 }

@@ -26,8 +26,8 @@ final class Expressions {
 
   private Expressions() {}
 
-  static Shape.Value value(Tokens tokens, Tokens.Range range) {
-    return new Shape.Value(
+  static StatementShape.Value value(TokenList tokens, TokenList.Range range) {
+    return new StatementShape.Value(
         tokens.cut(range.from(), range.to()),
         isRepeatable(tokens, range.from(), range.to()),
         dependsOnlyOnTime(tokens, range.from(), range.to()),
@@ -35,7 +35,7 @@ final class Expressions {
   }
 
   /** A function of the user's may change by itself too, so this alone proves nothing. */
-  static boolean isRepeatable(Tokens tokens, int from, int to) {
+  static boolean isRepeatable(TokenList tokens, int from, int to) {
     return dependsOnlyOnTime(tokens, from, to)
         && IntStream.range(from, to)
             .noneMatch(
@@ -44,7 +44,7 @@ final class Expressions {
                         || matches(tokens, i, CLOCK_WORD));
   }
 
-  static boolean dependsOnlyOnTime(Tokens tokens, int from, int to) {
+  static boolean dependsOnlyOnTime(TokenList tokens, int from, int to) {
     return IntStream.range(from, to)
         .noneMatch(
             i ->
@@ -54,36 +54,36 @@ final class Expressions {
   }
 
   /** Giving a variable a number, as in (SELECT @rank := 0), can be repeated. */
-  private static boolean isReset(Tokens tokens, int sign) {
+  private static boolean isReset(TokenList tokens, int sign) {
     return tokens.get(sign + 2).text().matches("\\d+") && tokens.get(sign + 3).is(")", ",");
   }
 
-  private static boolean matches(Tokens tokens, int index, Pattern words) {
-    return tokens.get(index).type() == Token.Type.WORD
+  private static boolean matches(TokenList tokens, int index, Pattern words) {
+    return tokens.get(index).type() == SqlToken.Type.WORD
         && words.matcher(tokens.get(index).text()).matches();
   }
 
   /** Reads a list such as that after SET. */
-  static List<Shape.Assignment> assignments(Tokens tokens, int from, int to, Syntax syntax)
-      throws SQLException {
-    List<Shape.Assignment> all = new ArrayList<>();
-    for (Tokens.Range item : tokens.items(from, to)) {
+  static List<StatementShape.Assignment> assignments(
+      TokenList tokens, int from, int to, SqlSyntax syntax) throws SQLException {
+    List<StatementShape.Assignment> all = new ArrayList<>();
+    for (TokenList.Range item : tokens.items(from, to)) {
       int sign = Math.min(item.to(), tokens.find(item.from(), "="));
       if (sign + 1 >= item.to()) {
-        throw Refusal.because("one of its assignments has no value");
+        throw SqlRefusals.because("one of its assignments has no value");
       } else if (!tokens.get(item.from()).is("(")) {
         int end = tokens.get(sign - 1).is(":") ? sign - 1 : sign;
         all.add(
             assignment(
                 tokens,
-                new Tokens.Range(item.from(), end),
-                new Tokens.Range(sign + 1, item.to()),
+                new TokenList.Range(item.from(), end),
+                new TokenList.Range(sign + 1, item.to()),
                 syntax));
         continue;
       }
       int open = tokens.has(sign + 1, "ROW") ? sign + 2 : sign + 1;
-      List<Tokens.Range> columns = tokens.itemsIn(item.from());
-      List<Tokens.Range> values = tokens.isQuery(open) ? List.of() : tokens.itemsIn(open);
+      List<TokenList.Range> columns = tokens.itemsIn(item.from());
+      List<TokenList.Range> values = tokens.isQuery(open) ? List.of() : tokens.itemsIn(open);
       for (int i = 0; i < columns.size(); i++) {
         all.add(
             assignment(tokens, columns.get(i), i < values.size() ? values.get(i) : null, syntax));
@@ -93,18 +93,18 @@ final class Expressions {
   }
 
   /** On PostgreSQL a dot leads into a column, and elsewhere to it. */
-  private static Shape.Assignment assignment(
-      Tokens tokens, Tokens.Range left, Tokens.@Nullable Range right, Syntax syntax)
+  private static StatementShape.Assignment assignment(
+      TokenList tokens, TokenList.Range left, TokenList.@Nullable Range right, SqlSyntax syntax)
       throws SQLException {
     int end = tokens.afterName(left.from());
-    int column = syntax.family() == Syntax.Family.POSTGRESQL ? left.from() : end - 1;
+    int column = syntax.family() == SqlSyntax.Family.POSTGRESQL ? left.from() : end - 1;
     String owner = column > left.from() ? tokens.lowerName(column - 2) : "";
     if (right == null || column + 1 != left.to()) {
-      return new Shape.Assignment(owner, tokens.name(column), null, false);
+      return new StatementShape.Assignment(owner, tokens.name(column), null, false);
     }
     String value = tokens.joined(right.from(), right.to());
     String own = tokens.joined(left.from(), left.to());
-    return new Shape.Assignment(
+    return new StatementShape.Assignment(
         owner,
         tokens.name(column),
         value(tokens, right),
@@ -112,13 +112,14 @@ final class Expressions {
   }
 
   /** The terms {@code column = value} of a condition that is all ANDs. */
-  static Map<String, Fragment> equalities(Tokens tokens, int from, int to) {
-    Map<String, Fragment> found = new HashMap<>();
+  static Map<String, SqlFragment> equalities(TokenList tokens, int from, int to) {
+    Map<String, SqlFragment> found = new HashMap<>();
     addEqualities(tokens, from, to, found);
     return found;
   }
 
-  private static void addEqualities(Tokens tokens, int from, int to, Map<String, Fragment> found) {
+  private static void addEqualities(
+      TokenList tokens, int from, int to, Map<String, SqlFragment> found) {
     int depth = tokens.get(from).depth();
     int[] joints =
         IntStream.rangeClosed(from, to)
@@ -148,9 +149,10 @@ final class Expressions {
    * On MySQL a write's queries lock what they read, and so read the latest. When they are run by
    * themselves they must be told to, each member of a union apart.
    */
-  static Shape.Query query(Tokens tokens, int from, int to, Syntax syntax) throws SQLException {
+  static StatementShape.Query query(TokenList tokens, int from, int to, SqlSyntax syntax)
+      throws SQLException {
     Map<Integer, String> insertions = new HashMap<>();
-    for (int i = from; i < to && syntax.family() == Syntax.Family.MYSQL; i++) {
+    for (int i = from; i < to && syntax.family() == SqlSyntax.Family.MYSQL; i++) {
       if (tokens.has(i, "SELECT")) {
         boolean later = tokens.get(i - 1).is("UNION", "EXCEPT", "INTERSECT", "ALL", "DISTINCT");
         int end = endOfSelect(tokens, i, to, later);
@@ -162,11 +164,11 @@ final class Expressions {
         }
       }
     }
-    return new Shape.Query(tokens.cut(from, to), tokens.cut(from, to, insertions));
+    return new StatementShape.Query(tokens.cut(from, to), tokens.cut(from, to, insertions));
   }
 
   /** MySQL refuses a lock that would cover a JSON_TABLE. */
-  private static String shareLock(Tokens tokens, int start, int end, Syntax syntax)
+  private static String shareLock(TokenList tokens, int start, int end, SqlSyntax syntax)
       throws SQLException {
     int[] own =
         IntStream.range(start, end)
@@ -183,11 +185,12 @@ final class Expressions {
             .findFirst()
             .orElse(end);
     List<String> tables =
-        new Sources(tokens, 0, from + 1, to).tables.stream().map(Shape.Target::qualifier).toList();
+        new FromClauseParser(tokens, 0, from + 1, to)
+            .tables.stream().map(StatementShape.Target::qualifier).toList();
     return tables.isEmpty() ? "" : " FOR SHARE OF " + String.join(", ", tables);
   }
 
-  private static int endOfSelect(Tokens tokens, int start, int limit, boolean laterMember) {
+  private static int endOfSelect(TokenList tokens, int start, int limit, boolean laterMember) {
     int depth = tokens.get(start).depth();
     int end = start;
     while (end < limit
@@ -200,7 +203,7 @@ final class Expressions {
     return end;
   }
 
-  static boolean isSetOperator(Tokens tokens, int index) {
+  static boolean isSetOperator(TokenList tokens, int index) {
     return tokens.has(index, "UNION")
         || tokens.has(index, "EXCEPT")
         || tokens.has(index, "INTERSECT");

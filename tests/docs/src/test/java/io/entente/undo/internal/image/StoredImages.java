@@ -8,7 +8,7 @@ public final class StoredImages {
 
   /** What the undo log would store for the changes that it reads from these bytes. */
   public static byte[] rewrite(byte[] stored) throws IOException {
-    Images images = new Images();
+    ImageCodec images = new ImageCodec();
     return images.encode(images.decode(stored));
   }
 }

@@ -1,5 +1,0 @@
-/** Finds what an operator should know of, and tells a webhook. It steers nothing. */
-@NullMarked
-package io.entente.coordinator.internal.alert;
-
-import org.jspecify.annotations.NullMarked;

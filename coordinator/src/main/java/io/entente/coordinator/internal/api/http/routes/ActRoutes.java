@@ -1,0 +1,256 @@
+package io.entente.coordinator.internal.api.http.routes;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.coordinator.internal.api.http.ApiRequest;
+import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.ReplyWriter;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.api.query.JournalQueries;
+import io.entente.coordinator.internal.api.query.TransactionSearch;
+import io.entente.coordinator.internal.api.query.Views;
+import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.document.FieldChecks;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Request;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The routes by which operators act on transactions, singly or by filter. */
+public final class ActRoutes {
+  private static final String ONE = "/v1/transactions/{xid}";
+  public static final int MAX_NOTE = 500;
+  private static final String HELD =
+      "it came from a backup undecided; read its barrier rows, and then act on its xid or with the"
+          + " condition \"held\"";
+
+  private final DocumentCodec documents = new DocumentCodec();
+  private final ObjectMapper mapper = new ObjectMapper();
+  private final LoopGateway gateway;
+  private final JournalQueries log;
+  private final ReplyWriter replies;
+  private final Executor workers;
+
+  /** The body of each of these routes. Every field is optional. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Order(
+      @Nullable String by,
+      @Nullable String note,
+      @Nullable String outcome,
+      @Nullable String branch,
+      @Nullable String seal,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean parkedToo,
+      boolean dryRun) {}
+
+  /** The transaction after an act, with what the act did or would do. */
+  record One(
+      @JsonUnwrapped Views.TransactionView transaction,
+      String effect,
+      boolean unanswered,
+      boolean dryRun) {}
+
+  /** What an act by filter did to one transaction, or why it was refused. */
+  public record Effect(String xid, boolean refused, String effect, boolean unanswered) {}
+
+  /** One page of an act by filter. While {@code next} is set, more may match. */
+  public record Many(List<Effect> transactions, boolean dryRun, @Nullable String next) {}
+
+  public ActRoutes(LoopGateway gateway, JournalQueries log, ReplyWriter replies, Executor workers) {
+    this.gateway = gateway;
+    this.log = log;
+    this.replies = replies;
+    this.workers = workers;
+  }
+
+  /** Commit and rollback of one transaction are callers' routes too, and not among these. */
+  public List<Route> routes() {
+    return List.of(
+        single(ONE + "/retry", OperatorAct.Type.RETRY),
+        single(ONE + "/branches/{name}/park", OperatorAct.Type.PARK),
+        single(ONE + "/branches/{name}/resolve", OperatorAct.Type.RESOLVE),
+        single(ONE + "/branches/{name}/keep", OperatorAct.Type.KEEP),
+        single(ONE + "/branches/{name}/restore", OperatorAct.Type.RESTORE),
+        Route.post("/v1/acts/{act}", this::many, Principal.Role.OPERATOR)
+            .taking(JournalRoutes.CONDITIONS));
+  }
+
+  private Route single(String template, OperatorAct.Type type) {
+    return Route.post(
+        template,
+        request -> one(type, request, documents.read(request.body().array(), Order.class), 0),
+        Principal.Role.OPERATOR);
+  }
+
+  CompletableFuture<HttpReply> one(
+      OperatorAct.Type type, ApiRequest request, Order order, long waitMs) {
+    if (order.branch() != null) {
+      throw RefusedException.invalid("\"branch\" is for acts by filter; here the route names it");
+    }
+    String xid = request.xid();
+    String branch = request.variables().size() > 1 ? request.variables().get(1) : null;
+    return carryOut(act(type, xid, branch, null, order, request), order.seal())
+        .thenCompose(
+            result ->
+                gateway
+                    .poll(slice -> new Request.Await(xid, 0, slice), waitMs, request)
+                    .thenCompose(
+                        state ->
+                            request.whenThereIsRoom(() -> describe(type, request, order, result))));
+  }
+
+  private HttpReply describe(
+      OperatorAct.Type type, ApiRequest request, Order order, OperatorAct.Result result) {
+    Views.TransactionView transaction =
+        log.as(Principal.ANYONE, request.memory()::reserveRecords).current(request.xid());
+    boolean decides =
+        (type == OperatorAct.Type.ROLLBACK || type == OperatorAct.Type.COMMIT) && !order.dryRun();
+    if (decides) {
+      requireDecision(transaction, type);
+    }
+    return replies.json(
+        decides && !transaction.status().isFinished() ? 202 : 200,
+        new One(transaction, result.detail(), result.unanswered(), order.dryRun()));
+  }
+
+  private CompletableFuture<OperatorAct.Result> carryOut(OperatorAct act, @Nullable String seal) {
+    return seal == null
+        ? gateway.act(act)
+        : gateway.actUnless(
+            act,
+            transaction -> isResealed(transaction, act, seal),
+            "the rows in the way are no longer those that were shown; look at them again");
+  }
+
+  /** False where the engine has a refusal of its own. It must not throw, since the loop runs it. */
+  private boolean isResealed(TransactionState transaction, OperatorAct act, String seal) {
+    BranchState branch = transaction.branch(String.valueOf(act.branch()));
+    Json conflict = branch == null ? null : branch.conflict();
+    try {
+      return conflict != null
+          && act.who().covers(Principal.Role.OPERATOR, transaction)
+          && !mapper.readTree(conflict.bytes()).path("seal").asText().equals(seal);
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  /** Refuses if the transaction has been decided, and not as was asked. */
+  static void requireDecision(Views.TransactionView transaction, OperatorAct.Type asked) {
+    if (transaction.status().isDecided()
+        && transaction.status().isCommit() != (asked == OperatorAct.Type.COMMIT)) {
+      throw new RefusedException(
+          ErrorCode.DECIDED,
+          "transaction "
+              + Text.quote(transaction.xid())
+              + " is "
+              + transaction.status()
+              + (transaction.reason() == null ? "" : ": " + transaction.reason()));
+    }
+  }
+
+  private CompletableFuture<HttpReply> many(ApiRequest request) {
+    String name =
+        FieldChecks.choice(
+            "act",
+            request.variables().get(0),
+            Arrays.stream(OperatorAct.Type.values())
+                .map(OperatorAct.Type::toString)
+                .toArray(String[]::new));
+    OperatorAct.Type type = OperatorAct.Type.valueOf(name.toUpperCase(Locale.ROOT));
+    TransactionSearch search = JournalRoutes.search(request.query());
+    Order order = documents.read(request.body().array(), Order.class);
+    if (!search.hasCondition()) {
+      throw RefusedException.invalid(
+          "give an xid or a condition; \"open\" takes every open transaction");
+    } else if (order.branch() != null && !type.takesBranch()) {
+      throw RefusedException.invalid(type + " applies to whole transactions, and takes no branch");
+    } else if (order.seal() != null) {
+      throw RefusedException.invalid("a seal is one branch's, so it needs an xid");
+    }
+    act(type, "", null, search, order, request); // A bad order is refused even if nothing matches.
+    return CompletableFuture.supplyAsync(() -> request.view(log).list(search.onlyOpen()), workers)
+        .thenCompose(
+            page ->
+                actOnPage(
+                        page.transactions(),
+                        search.held(),
+                        xid -> act(type, xid, order.branch(), search, order, request))
+                    .thenApply(all -> replies.ok(new Many(all, order.dryRun(), page.next()))));
+  }
+
+  /**
+   * A held transaction may have been decided either way, so no wider condition sweeps it up. None
+   * becomes held while a server runs, so the page is recent enough to tell.
+   */
+  private CompletableFuture<List<Effect>> actOnPage(
+      List<Views.TransactionView> page, boolean heldToo, Function<String, OperatorAct> act) {
+    Map<String, Effect> effects = new LinkedHashMap<>();
+    page.forEach(each -> effects.put(each.xid(), new Effect(each.xid(), true, HELD, false)));
+    return gateway
+        .act(
+            page.stream()
+                .filter(each -> heldToo || !each.held())
+                .map(each -> act.apply(each.xid()))
+                .toList())
+        .thenApply(
+            results -> {
+              results.forEach(result -> effects.put(result.xid(), effect(result)));
+              return List.copyOf(effects.values());
+            });
+  }
+
+  private static Effect effect(OperatorAct.Result result) {
+    return new Effect(result.xid(), result.refusal() != null, result.detail(), result.unanswered());
+  }
+
+  /** Takes the search that has found the transaction, or null if the operator has named it. */
+  public static OperatorAct act(
+      OperatorAct.Type type,
+      String xid,
+      @Nullable String branch,
+      @Nullable TransactionSearch filter,
+      Order order,
+      ApiRequest request) {
+    if (order.outcome() != null && type != OperatorAct.Type.RESOLVE) {
+      throw RefusedException.invalid("only resolve takes an outcome");
+    } else if (order.seal() != null
+        && type != OperatorAct.Type.KEEP
+        && type != OperatorAct.Type.RESTORE) {
+      throw RefusedException.invalid("only keep and restore take a seal");
+    }
+    OperatorAct.Outcome outcome =
+        order.outcome() == null
+            ? null
+            : OperatorAct.Outcome.valueOf(
+                FieldChecks.choice("outcome", order.outcome(), "done", "rejected")
+                    .toUpperCase(Locale.ROOT));
+    return new OperatorAct(
+        type,
+        xid,
+        branch,
+        filter == null ? null : filter.resource(),
+        outcome,
+        request.who(),
+        request.author(order.by()),
+        FieldChecks.text("note", order.note(), MAX_NOTE),
+        filter != null && !order.parkedToo(),
+        order.dryRun());
+  }
+}

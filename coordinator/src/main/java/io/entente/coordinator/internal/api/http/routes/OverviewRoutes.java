@@ -1,0 +1,101 @@
+package io.entente.coordinator.internal.api.http.routes;
+
+import io.entente.coordinator.internal.api.http.ApiRequest;
+import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.ReplyWriter;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.features.alerts.Alert;
+import io.entente.coordinator.internal.loop.EngineVitals;
+import io.entente.coordinator.internal.monitor.RecentRates;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that an operator's first look needs: how things go, what is wrong, and who asks. */
+public final class OverviewRoutes {
+  private final ReplyWriter replies;
+  private final Executor workers;
+  private final RecentRates pulse;
+  private final Supplier<List<Alert>> alerts;
+  private final LongSupplier clock;
+
+  /** Component names, here and below, are the fields of the HTTP API. */
+  record Overview(
+      Instant at,
+      int open,
+      int stuck,
+      @Nullable Instant oldestOpenAt,
+      int callsInFlight,
+      int callsWaiting,
+      List<RecentRates.Sample> samples) {}
+
+  record Identity(@Nullable String name, Map<Principal.Role, List<String>> roles) {}
+
+  /** Those that hold now. */
+  public record Alerts(List<Alert> alerts) {}
+
+  public OverviewRoutes(
+      ReplyWriter replies,
+      Executor workers,
+      RecentRates pulse,
+      Supplier<List<Alert>> alerts,
+      LongSupplier clock) {
+    this.replies = replies;
+    this.workers = workers;
+    this.pulse = pulse;
+    this.alerts = alerts;
+    this.clock = clock;
+  }
+
+  /** These answer with no leader too. */
+  public List<Route> ofEachNode() {
+    return List.of(
+        Route.get("/v1/identity", this::identity, Principal.Role.values()),
+        Route.get("/v1/alerts/local", this::alerts, Principal.Role.VIEWER));
+  }
+
+  /** Takes {@code vitals} that may block. */
+  public List<Route> ofTheLeader(Supplier<EngineVitals> vitals) {
+    return List.of(
+        Route.get("/v1/alerts", this::alerts, Principal.Role.VIEWER),
+        Route.get(
+            "/v1/overview",
+            request -> CompletableFuture.supplyAsync(() -> overview(vitals.get()), workers),
+            Principal.Role.VIEWER));
+  }
+
+  private HttpReply overview(EngineVitals vitals) {
+    OptionalLong oldest = vitals.oldestAt();
+    return replies.ok(
+        new Overview(
+            Instant.ofEpochMilli(clock.getAsLong()),
+            vitals.load().open(),
+            vitals.load().stuck(),
+            oldest.isEmpty() ? null : Instant.ofEpochMilli(oldest.getAsLong()),
+            vitals.load().callsInFlight(),
+            vitals.callsWaiting(),
+            pulse.samples()));
+  }
+
+  private CompletableFuture<HttpReply> identity(ApiRequest request) {
+    return CompletableFuture.completedFuture(
+        replies.ok(new Identity(request.who().name(), request.who().grants())));
+  }
+
+  private CompletableFuture<HttpReply> alerts(ApiRequest request) {
+    boolean seesAll = request.who().covers(Principal.Role.VIEWER, "*");
+    return CompletableFuture.completedFuture(
+        replies.ok(
+            new Alerts(
+                alerts.get().stream()
+                    .map(each -> seesAll ? each : each.withoutSubjects())
+                    .toList())));
+  }
+}

@@ -1,0 +1,319 @@
+package io.entente.coordinator.internal.api.http.routes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.api.http.ApiRequest;
+import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.ReplyWriter;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.api.query.JournalQueries;
+import io.entente.coordinator.internal.api.query.ViewBuilder;
+import io.entente.coordinator.internal.api.query.Views;
+import io.entente.coordinator.internal.document.BranchDocument;
+import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.document.FieldChecks;
+import io.entente.coordinator.internal.document.PlanDocument;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Limits;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Plan;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The routes by which callers run transactions. */
+public final class TransactionRoutes {
+  private static final String ONE = "/v1/transactions/{xid}";
+  private static final List<String> WAIT = List.of("wait");
+  private static final List<String> WAIT_AND_BEGAN = List.of("wait", "began");
+  private static final long USUAL_WAIT_MS = 10_000;
+
+  private final DocumentCodec documents = new DocumentCodec();
+  private final LoopGateway gateway;
+  private final JournalQueries log;
+  private final ActRoutes acts;
+  private final ReplyWriter replies;
+  private final Limits limits;
+
+  private record Context(Mode mode, List<String> above) {}
+
+  private record Outcome(
+      @Nullable String outcome, @Nullable Json result, @Nullable String reason) {}
+
+  /** The body of commit and rollback, which may be an operator's order. */
+  private record Decision(
+      @Nullable List<@Nullable String> done,
+      @Nullable String reason,
+      @Nullable String by,
+      @Nullable String note,
+      boolean dryRun) {
+    boolean isOrder(OperatorAct.Type type) {
+      return by != null || dryRun || (note != null && type == OperatorAct.Type.ROLLBACK);
+    }
+
+    void check(OperatorAct.Type type, boolean ordered) {
+      if (type == OperatorAct.Type.COMMIT && reason != null) {
+        throw FieldChecks.wrong("reason", "is for a rollback");
+      } else if (done != null && (ordered || type != OperatorAct.Type.COMMIT)) {
+        throw FieldChecks.wrong("done", "is for a caller's commit");
+      }
+    }
+  }
+
+  public TransactionRoutes(
+      LoopGateway gateway, JournalQueries log, ActRoutes acts, ReplyWriter replies, Limits limits) {
+    this.gateway = gateway;
+    this.log = log;
+    this.acts = acts;
+    this.replies = replies;
+    this.limits = limits;
+  }
+
+  public List<Route> routes() {
+    Principal.Role caller = Principal.Role.CALLER;
+    return List.of(
+        Route.post("/v1/transactions", this::submit, caller).taking(WAIT),
+        Route.get(ONE, this::show, caller, Principal.Role.VIEWER).taking(WAIT),
+        Route.post(ONE + "/branches", this::addBranch, caller).taking(WAIT_AND_BEGAN),
+        Route.post(ONE + "/branches/{name}/outcome", this::report, caller).taking(List.of("began")),
+        Route.post(
+                ONE + "/commit",
+                request -> decide(request, OperatorAct.Type.COMMIT),
+                caller,
+                Principal.Role.OPERATOR)
+            .taking(WAIT_AND_BEGAN),
+        Route.post(
+                ONE + "/rollback",
+                request -> decide(request, OperatorAct.Type.ROLLBACK),
+                caller,
+                Principal.Role.OPERATOR)
+            .taking(WAIT_AND_BEGAN),
+        Route.post("/v1/restore/settle", this::settleRestore, Principal.Role.OPERATOR),
+        Route.get("/v1/watermark", this::watermark, Principal.Role.values()));
+  }
+
+  private static long began(ApiRequest request) {
+    String given = request.query().one("began");
+    return given == null ? 0 : FieldChecks.convert("began", () -> Long.parseLong(given));
+  }
+
+  private static long waitMs(ApiRequest request, long otherwise) {
+    String given = request.query().one("wait");
+    return given == null ? otherwise : FieldChecks.millisOrZero("wait", given);
+  }
+
+  /**
+   * An open plan cannot finish before its initiator has the answer, so by default it is not waited
+   * for.
+   */
+  private CompletableFuture<HttpReply> submit(ApiRequest request) {
+    Plan plan = documents.read(request.body().array(), PlanDocument.class).toPlan(request.trace());
+    String xid = plan.xid();
+    return gateway
+        .poll(
+            slice -> new Request.Submit(plan, null, slice),
+            waitMs(request, plan.open() ? 0 : USUAL_WAIT_MS),
+            request)
+        .thenCompose(
+            state -> request.whenThereIsRoom(() -> progress(request.view(log).current(xid))));
+  }
+
+  private HttpReply progress(Views.TransactionView transaction) {
+    return replies.json(transaction.status().isFinished() ? 200 : 202, transaction);
+  }
+
+  private CompletableFuture<HttpReply> show(ApiRequest request) {
+    return gateway
+        .poll(slice -> new Request.Await(request.xid(), 0, slice), waitMs(request, 0), request)
+        .thenCompose(
+            state ->
+                request.whenThereIsRoom(
+                    () -> replies.ok(request.view(log).current(request.xid()))));
+  }
+
+  private CompletableFuture<HttpReply> addBranch(ApiRequest request) {
+    BranchDocument document = documents.read(request.body().array(), BranchDocument.class);
+    // Two copies of a request may each find another step to follow. The later one then looks again.
+    return join(request, document)
+        .exceptionallyCompose(
+            error ->
+                document.after() == null
+                        && ReplyWriter.unwrap(error) instanceof RefusedException refused
+                        && refused.code() == ErrorCode.CONFLICT
+                    ? join(request, document)
+                    : CompletableFuture.failedFuture(error));
+  }
+
+  private CompletableFuture<HttpReply> join(ApiRequest request, BranchDocument document) {
+    long waitMs = waitMs(request, USUAL_WAIT_MS);
+    Principal who = request.who();
+    String xid = request.xid();
+    return gateway
+        .inspect(
+            xid,
+            transaction ->
+                new Context(
+                    transaction.plan().mode(),
+                    above(transaction, String.valueOf(document.name()), who)))
+        .thenCompose(
+            found -> {
+              Context context = found.orElse(new Context(Mode.TCC, List.of()));
+              BranchPlan given = document.toPlan("", context.mode);
+              BranchPlan plan =
+                  document.after() == null && !given.callerRun() && !given.isCallback()
+                      ? given.withAfter(context.above)
+                      : given;
+              return gateway.poll(
+                  slice -> new Request.AddBranch(xid, began(request), null, plan, null, slice),
+                  context.mode == Mode.MESSAGE ? 0 : waitMs,
+                  request);
+            })
+        .thenCompose(state -> branch(xid, String.valueOf(document.name())))
+        .thenApply(branch -> replies.json(branch.isUnderWay() ? 202 : 200, branch));
+  }
+
+  /**
+   * In a saga, the step that an added one follows: the latest that its caller may have results of.
+   * One that is sent again follows what it did the first time.
+   */
+  private static List<String> above(TransactionState saga, String name, Principal who) {
+    if (saga.plan().mode() != Mode.SAGA) {
+      return List.of();
+    }
+    List<String> above = List.of();
+    for (BranchState step : saga.branches()) {
+      if (step.name().equals(name)) {
+        return step.plan().after();
+      }
+      above =
+          !step.plan().isCallback()
+                  && !step.plan().callerRun()
+                  && who.covers(Principal.Role.CALLER, step.plan())
+              ? List.of(step.name())
+              : above;
+    }
+    return above;
+  }
+
+  private CompletableFuture<Views.BranchReport> branch(String xid, String name) {
+    return gateway
+        .inspect(xid, transaction -> ViewBuilder.report(transaction, name))
+        .thenApply(
+            found ->
+                found.orElseThrow(
+                    () ->
+                        new RefusedException(
+                            ErrorCode.DECIDED,
+                            "transaction "
+                                + Text.quote(xid)
+                                + " has rolled back, so branch "
+                                + Text.quote(name)
+                                + " cannot join it")));
+  }
+
+  private CompletableFuture<HttpReply> report(ApiRequest request) {
+    Outcome body = documents.read(request.body().array(), Outcome.class);
+    String outcome = FieldChecks.choice("outcome", body.outcome, "done", "rejected", "failed");
+    if (body.result != null) {
+      limits.check("result", body.result);
+    }
+    String reason =
+        requireNonNullElse(body.reason, Objects.toString(body.result, "its caller said so"));
+    Answer answer =
+        outcome.equals("done")
+            ? Answer.done(body.result)
+            : outcome.equals("rejected") ? Answer.rejected(reason) : Answer.failed(reason);
+    String name = request.variables().get(1);
+    return gateway
+        .ask(new Request.Report(request.xid(), began(request), name, answer), request.who())
+        .thenCompose(state -> branch(request.xid(), name))
+        .thenApply(
+            branch -> {
+              if (branch.outcome().equals("done") != outcome.equals("done")) {
+                throw new RefusedException(
+                    ErrorCode.DECIDED,
+                    "the outcome of branch "
+                        + Text.quote(name)
+                        + " stands as "
+                        + branch.outcome()
+                        + ", and its transaction is "
+                        + branch.transactionStatus());
+              }
+              return replies.ok(branch);
+            });
+  }
+
+  /** What its initiator cannot ask of a plan that was submitted whole, an operator still may. */
+  private CompletableFuture<HttpReply> decide(ApiRequest request, OperatorAct.Type type) {
+    Decision body = documents.read(request.body().array(), Decision.class);
+    Principal who = request.who();
+    boolean ordered = body.isOrder(type) || !who.has(Principal.Role.CALLER);
+    body.check(type, ordered);
+    if (ordered && began(request) != 0) {
+      throw FieldChecks.wrong("began", "is for a caller, and not for an operator's act");
+    }
+    ActRoutes.Order order =
+        new ActRoutes.Order(
+            body.by,
+            body.note == null ? body.reason : body.note,
+            null,
+            null,
+            null,
+            false,
+            body.dryRun);
+    if (ordered) {
+      return acts.one(type, request, order, body.dryRun ? 0 : waitMs(request, 0));
+    }
+    long waitMs = waitMs(request, USUAL_WAIT_MS);
+    List<String> done = FieldChecks.list("done", body.done);
+    LongFunction<Request> asked =
+        slice ->
+            type == OperatorAct.Type.COMMIT
+                ? new Request.CommitDone(request.xid(), began(request), done, slice)
+                : new Request.Rollback(
+                    request.xid(),
+                    began(request),
+                    requireNonNullElse(body.reason, "asked for over HTTP"),
+                    false,
+                    slice);
+    return gateway
+        .poll(asked, waitMs, request)
+        .thenCompose(
+            state ->
+                request.whenThereIsRoom(
+                    () -> concluded(request.view(log).current(request.xid()), type)))
+        .exceptionallyCompose(
+            error ->
+                ReplyWriter.unwrap(error) instanceof RefusedException refused
+                        && refused.code() == ErrorCode.CONFLICT
+                        && who.has(Principal.Role.OPERATOR)
+                    ? acts.one(type, request, order, waitMs)
+                    : CompletableFuture.failedFuture(error));
+  }
+
+  private HttpReply concluded(Views.TransactionView transaction, OperatorAct.Type type) {
+    ActRoutes.requireDecision(transaction, type);
+    return progress(transaction);
+  }
+
+  private CompletableFuture<HttpReply> watermark(ApiRequest request) {
+    return gateway.ask(new Request.GetWatermark(), request.who()).thenApply(replies::ok);
+  }
+
+  private CompletableFuture<HttpReply> settleRestore(ApiRequest request) {
+    return gateway.ask(new Request.SettleRestore(), request.who()).thenApply(replies::ok);
+  }
+}

@@ -1,0 +1,202 @@
+package io.entente.coordinator.internal.dispatch;
+
+import io.entente.coordinator.internal.dispatch.policy.BreakerRule;
+import io.entente.coordinator.internal.dispatch.policy.CanaryRule;
+import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
+import io.entente.coordinator.internal.features.calls.PlainCallDispatcher;
+import io.entente.coordinator.internal.features.rules.RuleBook;
+import io.entente.coordinator.internal.transaction.engine.Call;
+import io.entente.coordinator.internal.transaction.engine.Timers;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One resource or origin: its instances and its own queues, so that a dead one holds up no other.
+ */
+public final class CallTarget {
+  /** Two gaps between sweeps, which make a second. */
+  private static final int SWEEPS_BEHIND = 3;
+
+  /** Without a bound, the first second of a flood would fill the heap. */
+  private static final long BURST_FACTOR = 10;
+
+  final String resource;
+  final List<ResourceInstance> instances = new ArrayList<>();
+  final CallQueue<Call> forward = new CallQueue<>();
+  final CallQueue<Call> phaseTwo = new CallQueue<>();
+  public final CallQueue<PlainCallDispatcher.Pending> plain = new CallQueue<>();
+  final Map<Call, Timers.Timer> backingOff = new LinkedHashMap<>();
+
+  /** Calls that are made although the origin is unreachable, since their policy counts attempts. */
+  final Set<Call> counted = new LinkedHashSet<>();
+
+  /** Why the latest connection to the origin failed, until one succeeds. */
+  @Nullable String unreachable;
+
+  /** Whether the previous sweep found no instance either. */
+  boolean absentBefore;
+
+  /** The calls queued since the last report of this absence; null before the first. */
+  private @Nullable List<Call> unreported;
+
+  /** How many sweeps in a row have found it behind. */
+  private int behind;
+
+  private boolean turnedAway;
+  public ResourceRules rules;
+
+  CallTarget(String resource, ResourceRules rules) {
+    this.resource = resource;
+    this.rules = rules;
+  }
+
+  /** Takes new rules, which hold for the calls that are waiting too. */
+  void follow(RuleBook book) {
+    ResourceRules before = rules;
+    rules = book.resource(resource);
+    instances.forEach(seat -> follow(book, seat));
+    if (!Objects.equals(before.canary(), rules.canary())) {
+      forward.sort(call -> VersionPool.of(call, rules.canary()));
+      phaseTwo.sort(call -> VersionPool.of(call, rules.canary()));
+      plain.sort(PlainCallDispatcher.Pending::pool);
+    }
+  }
+
+  /** An origin is one seat, however many servers are behind it, so no rule on instances applies. */
+  void follow(RuleBook book, ResourceInstance seat) {
+    if (isOrigin(resource)) {
+      return;
+    }
+    Instance instance = seat.instance;
+    seat.standing = book.standing(instance.application(), instance.id(), instance.version());
+    BreakerRule isolation = rules.isolation();
+    if (!Objects.equals(isolation, seat.isolation == null ? null : seat.isolation.rule)) {
+      seat.isolation = isolation == null ? null : new LoopBreaker(isolation);
+    }
+  }
+
+  private CallQueue<Call> queueOf(Call call) {
+    return call.isDecided() ? phaseTwo : forward;
+  }
+
+  void remove(Call call) {
+    queueOf(call).remove(call);
+    counted.remove(call);
+  }
+
+  void becomeUnreachable(String why) {
+    if (unreachable == null) {
+      instances.get(0).serving = false;
+      for (Call call : queuedCalls()) {
+        if (call.isCounted()) {
+          queueOf(call).remove(call);
+          counted.add(call);
+        }
+      }
+    }
+    unreachable = why;
+  }
+
+  /** An origin has one seat for as long as it has calls. "-" is that of phases with no URL. */
+  static boolean isOrigin(String name) {
+    return name.contains("/") || name.equals("-");
+  }
+
+  boolean isUnused() {
+    return waiting() == 0
+        && (isOrigin(resource)
+            ? instances.stream().allMatch(seat -> seat.inFlight() == 0)
+            : instances.isEmpty());
+  }
+
+  void enqueue(Call call) {
+    if (unreachable != null && call.isCounted()) {
+      counted.add(call);
+      return;
+    }
+    queueOf(call).add(VersionPool.of(call, rules.canary()), call);
+    if (unreported != null) {
+      unreported.add(call);
+    }
+  }
+
+  void endBackoff() {
+    backingOff.forEach(
+        (call, backoff) -> {
+          backoff.cancel();
+          enqueue(call);
+        });
+    backingOff.clear();
+  }
+
+  /** The queued calls whose wait for an instance has not been reported. */
+  List<Call> takeUnreported() {
+    List<Call> calls = unreported != null ? unreported : queuedCalls();
+    unreported = new ArrayList<>();
+    return calls;
+  }
+
+  void forgetReports() {
+    unreported = null;
+  }
+
+  private List<Call> queuedCalls() {
+    return Stream.concat(phaseTwo.all().stream(), forward.all().stream()).toList();
+  }
+
+  /** Whether an instance takes phase two. */
+  boolean isServed() {
+    for (ResourceInstance seat : instances) {
+      if (seat.serving && !seat.isBlocked()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether an instance takes new work of every sort. */
+  boolean isOpen() {
+    CanaryRule canary = rules.canary();
+    for (ResourceInstance seat : instances) {
+      if (seat.isActive()
+          && (canary == null
+              || canary.percent() == 100
+              || !seat.version.equals(canary.version()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A queue that empties only because work is being refused has not caught up. */
+  void noteBacklog() {
+    behind =
+        isOpen() && (turnedAway || forward.size() > 0) ? Math.min(behind + 1, SWEEPS_BEHIND) : 0;
+    turnedAway = false;
+    Stream.of(forward, phaseTwo, plain).forEach(CallQueue::dropEmptyLines);
+  }
+
+  /** A burst may queue for longer. Only a queue that stands is held to the limit itself. */
+  boolean turnsAway(int limit) {
+    boolean full =
+        forward.size() >= (behind == SWEEPS_BEHIND ? 1 : BURST_FACTOR) * limit && isOpen();
+    turnedAway |= full;
+    return full;
+  }
+
+  /** The calls that would leave now if an instance had room. */
+  int queued() {
+    return forward.size() + phaseTwo.size() + plain.size() + counted.size();
+  }
+
+  int waiting() {
+    return queued() + backingOff.size();
+  }
+}

@@ -1,0 +1,182 @@
+package io.entente.coordinator.internal.dispatch;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
+import io.entente.coordinator.internal.features.rules.RuleBook;
+import io.entente.protocol.internal.Text;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The resources that have instances, or calls that wait for one. */
+public final class ResourceRegistry {
+  private final Map<String, CallTarget> targets = new LinkedHashMap<>();
+
+  /** The end of every message about an absent resource; null when it must be worked out again. */
+  private @Nullable String connected;
+
+  private RuleBook book;
+
+  public ResourceRegistry(RuleBook book) {
+    this.book = book;
+  }
+
+  /**
+   * A resource at one moment.
+   *
+   * @param waiting the calls that queue or back off
+   * @param backlog those of them that lack only an instance with room
+   * @param saturation the calls in flight and in the backlog, over what its active instances run at
+   *     once
+   */
+  public record ResourceLoad(
+      String resource,
+      int waiting,
+      int backlog,
+      double saturation,
+      boolean cutOff,
+      List<InstanceLoad> instances) {
+    /** False for the stand-in that takes the phases which have no URL. */
+    public boolean isReal() {
+      return !resource.equals("-");
+    }
+  }
+
+  /**
+   * An instance's work for one resource at one moment.
+   *
+   * @param state active, draining, blocked or isolated
+   * @param calls the attempts that have ended since it connected
+   */
+  public record InstanceLoad(
+      String application,
+      String id,
+      @Nullable String version,
+      String address,
+      String state,
+      int weight,
+      int inFlight,
+      long calls,
+      long failures) {
+    @JsonIgnore
+    public boolean isIsolated() {
+      return state.equals("isolated");
+    }
+  }
+
+  /** Whether a target is an HTTP participant, and not a resource that SDKs serve. */
+  public static boolean isOrigin(String target) {
+    return CallTarget.isOrigin(target);
+  }
+
+  /** Says why no instance takes a resource's new work; null if one does. */
+  public @Nullable String absence(String resource) {
+    CallTarget target = targets.get(resource);
+    if (target != null && target.isOpen()) {
+      return null;
+    } else if (CallTarget.isOrigin(resource)) {
+      return target == null ? null : target.unreachable;
+    } else if (target != null && target.instances.stream().anyMatch(seat -> seat.serving)) {
+      return "the rules leave "
+          + Text.quote(resource)
+          + " no instance for new work: each is blocked, draining or a canary";
+    }
+    if (connected == null) {
+      List<String> names =
+          targets.values().stream()
+              .filter(each -> each.isServed() && !CallTarget.isOrigin(each.resource))
+              .map(each -> each.resource)
+              .sorted()
+              .toList();
+      connected =
+          names.isEmpty() ? "no resource is connected" : "connected resources: " + Text.list(names);
+    }
+    return "no instance serves " + Text.quote(resource) + "; " + connected;
+  }
+
+  /** Whether any instance holds a seat at the resource, even one that is not serving yet. */
+  public boolean hasInstances(String resource) {
+    CallTarget target = targets.get(resource);
+    return target != null && !target.instances.isEmpty();
+  }
+
+  /** What the rules say of a resource, whether or not anything uses it. */
+  public ResourceRules rules(String resource) {
+    CallTarget target = targets.get(resource);
+    return target != null ? target.rules : book.resource(resource);
+  }
+
+  void follow(RuleBook next) {
+    book = next;
+    connected = null;
+    targets.values().forEach(target -> target.follow(next));
+  }
+
+  List<ResourceLoad> snapshot(Set<String> cutOff) {
+    Map<String, ResourceLoad> loads = new LinkedHashMap<>();
+    targets.forEach((name, target) -> loads.put(name, load(target, cutOff.contains(name))));
+    cutOff.forEach(
+        name -> loads.putIfAbsent(name, new ResourceLoad(name, 0, 0, 0, true, List.of())));
+    return List.copyOf(loads.values());
+  }
+
+  private static ResourceLoad load(CallTarget target, boolean cutOff) {
+    List<InstanceLoad> instances = new ArrayList<>();
+    long demand = target.queued();
+    long capacity = 0;
+    for (ResourceInstance seat :
+        target.unreachable == null ? target.instances : List.<ResourceInstance>of()) {
+      Instance instance = seat.instance;
+      demand += seat.inFlight();
+      capacity += seat.isActive() && !seat.isIsolated() ? seat.concurrency : 0;
+      instances.add(
+          new InstanceLoad(
+              instance.application(),
+              instance.id(),
+              instance.version(),
+              instance.address(),
+              seat.isActive() && seat.isIsolated() ? "isolated" : seat.standing.state().toString(),
+              seat.standing.weight(),
+              seat.inFlight(),
+              seat.calls,
+              seat.failures));
+    }
+    return new ResourceLoad(
+        target.resource,
+        target.waiting(),
+        target.queued(),
+        (double) demand / Math.max(1, capacity),
+        cutOff,
+        instances);
+  }
+
+  ResourceInstance register(Instance instance, CallTarget target, int window, int concurrency) {
+    ResourceInstance seat = new ResourceInstance(instance, target, window, concurrency);
+    target.follow(book, seat);
+    target.instances.add(seat);
+    return seat;
+  }
+
+  void setServing(ResourceInstance seat, boolean serving) {
+    seat.serving = serving;
+    connected = null;
+  }
+
+  public @Nullable CallTarget find(String resource) {
+    return targets.get(resource);
+  }
+
+  public CallTarget target(String resource) {
+    return targets.computeIfAbsent(resource, name -> new CallTarget(name, book.resource(name)));
+  }
+
+  /** Drops the targets that nothing uses, and returns the rest. */
+  Collection<CallTarget> prune() {
+    targets.values().removeIf(CallTarget::isUnused);
+    return targets.values();
+  }
+}

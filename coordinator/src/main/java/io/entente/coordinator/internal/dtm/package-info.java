@@ -1,5 +1,0 @@
-/** DTM's HTTP protocol, as an adapter over ordinary plans. */
-@NullMarked
-package io.entente.coordinator.internal.dtm;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,9 +1,0 @@
-package io.entente.coordinator.internal.engine;
-
-/**
- * An event and its place in the log.
- *
- * @param sequence its position among its transaction's events, from 0
- * @param replaces the position of an earlier failure that this one makes redundant, or 0
- */
-public record Entry(long began, String xid, int sequence, Event event, int replaces) {}

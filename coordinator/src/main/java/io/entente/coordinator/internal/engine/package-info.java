@@ -1,8 +1,0 @@
-/**
- * The rules of transactions. No I/O, no threads and no clock: time and chance come in as arguments,
- * and events and effects go out through {@link io.entente.coordinator.internal.engine.Output}.
- */
-@NullMarked
-package io.entente.coordinator.internal.engine;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,110 @@
+package io.entente.coordinator.internal.features.config;
+
+import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.features.revisions.Revisions;
+import io.entente.coordinator.internal.transaction.engine.Effect;
+import io.entente.coordinator.internal.transaction.engine.EngineOutput;
+import io.entente.coordinator.internal.transaction.engine.Timers;
+import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.protocol.internal.Names;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Answers those who ask for an application's configuration, at once or as soon as it changes. */
+public final class ConfigMachine {
+  private static final long MAX_WAIT_MS = 60_000;
+  private static final int MAX_RECENT = 32;
+
+  private final Revisions revisions;
+  private final DocumentCodec documents;
+  private final EngineOutput output;
+  private final Timers timers = new Timers();
+  private final Map<String, Watch> watches = new HashMap<>();
+
+  /**
+   * Reading a large one takes milliseconds of the loop's time. The least recently used comes first.
+   */
+  private final Map<String, Response.Config> recent = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** An application that somebody waits on. Its values are read once for them all. */
+  private record Watch(Response.Config config, Set<Waiter> waiters) {}
+
+  public ConfigMachine(Revisions revisions, DocumentCodec documents, EngineOutput output) {
+    this.revisions = revisions;
+    this.documents = documents;
+    this.output = output;
+  }
+
+  public void await(Request.AwaitConfig request, Principal who, Consumer<Response> to, long now) {
+    String subject =
+        Fact.Revision.CONFIG + Names.check("application", request.application(), Names.LONGEST);
+    who.requireConfigReader(request.application());
+    Watch known = watches.get(subject);
+    Watch watch = known != null ? known : new Watch(read(subject), new LinkedHashSet<>());
+    if (watch.config.version() != request.known() || request.waitMs() <= 0) {
+      output.release(new Effect.Reply(to, watch.config));
+      return;
+    }
+    watches.put(subject, watch);
+    watch.waiters.add(
+        new Waiter(subject, watch, to, now + Math.min(request.waitMs(), MAX_WAIT_MS)));
+  }
+
+  /** The replies wait until the new version is durable. */
+  public void changed(String subject) {
+    recent.remove(subject);
+    Watch watch = watches.remove(subject);
+    if (watch != null) {
+      Response.Config config = read(subject);
+      for (Waiter waiter : watch.waiters) {
+        waiter.timer.cancel();
+        output.release(new Effect.Reply(waiter.to, config));
+      }
+    }
+  }
+
+  public void tick(long now) {
+    timers.runDue(now);
+  }
+
+  private Response.Config read(String subject) {
+    Response.Config config = recent.computeIfAbsent(subject, this::load);
+    if (recent.size() > MAX_RECENT) {
+      recent.remove(recent.keySet().iterator().next());
+    }
+    return config;
+  }
+
+  private Response.Config load(String subject) {
+    Fact.Revision latest = revisions.latest(subject);
+    return latest == null
+        ? new Response.Config(0, Map.of())
+        : new Response.Config(latest.version(), ConfigDocument.stored(documents, latest.content()));
+  }
+
+  private final class Waiter {
+    private final Consumer<Response> to;
+    private final Timers.Timer timer;
+
+    Waiter(String subject, Watch watch, Consumer<Response> to, long until) {
+      this.to = to;
+      timer =
+          timers.at(
+              until,
+              now -> {
+                watch.waiters.remove(this);
+                if (watch.waiters.isEmpty()) {
+                  watches.remove(subject);
+                }
+                output.release(new Effect.Reply(to, watch.config));
+              });
+    }
+  }
+}

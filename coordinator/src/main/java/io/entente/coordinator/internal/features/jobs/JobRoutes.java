@@ -1,0 +1,182 @@
+package io.entente.coordinator.internal.features.jobs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.api.http.ApiRequest;
+import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.ReplyWriter;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.document.FieldChecks;
+import io.entente.coordinator.internal.document.RawFields;
+import io.entente.coordinator.internal.storage.journal.JournalReader;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.plan.JobNames;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** The routes of jobs and their runs. */
+public final class JobRoutes {
+  private static final String ONE = "/v1/jobs/{name}";
+  private static final int USUAL_PAGE = 20;
+  public static final int MAX_PAGE = 100;
+
+  /** Sorts after every time. */
+  private static final String LAST = "~";
+
+  private final DocumentCodec documents = new DocumentCodec();
+  private final LoopGateway gateway;
+  private final JournalReader log;
+  private final ReplyWriter replies;
+  private final Executor workers;
+
+  /** The fields beside a job's own. */
+  private record SaveOptions(
+      @Nullable Long version, @Nullable String by, @Nullable Boolean dryRun) {}
+
+  private record Start(@Nullable String dueAt) {}
+
+  private record Deletion(@Nullable String by) {}
+
+  private record Nothing() {}
+
+  public JobRoutes(LoopGateway gateway, JournalReader log, ReplyWriter replies, Executor workers) {
+    this.gateway = gateway;
+    this.log = log;
+    this.replies = replies;
+    this.workers = workers;
+  }
+
+  public List<Route> routes() {
+    Principal.Role viewer = Principal.Role.VIEWER;
+    Principal.Role operator = Principal.Role.OPERATOR;
+    return List.of(
+        Route.get("/v1/jobs", this::list, viewer),
+        Route.get(
+            ONE,
+            request -> job(request, (jobs, now) -> jobs.show(name(request), request.who())),
+            viewer),
+        Route.put(ONE, this::save, operator),
+        Route.post(ONE + "/pause", request -> pause(request, true), operator),
+        Route.post(ONE + "/resume", request -> pause(request, false), operator),
+        Route.post(ONE + "/delete", this::delete, operator),
+        Route.post(ONE + "/runs", this::start, operator).taking(List.of("wait")),
+        Route.get(ONE + "/runs", this::runs, viewer).taking(List.of("after", "limit")),
+        Route.get(ONE + "/runs/{dueAt}", this::run, viewer).taking(List.of("wait")));
+  }
+
+  private static String name(ApiRequest request) {
+    return JobDefinition.checkName(request.variables().get(0));
+  }
+
+  private CompletableFuture<HttpReply> job(
+      ApiRequest request, JobMachine.Order<JobViews.Job> order) {
+    return gateway
+        .order(order)
+        .thenApplyAsync(job -> replies.ok(withLastRun(job, request)), workers);
+  }
+
+  private CompletableFuture<HttpReply> list(ApiRequest request) {
+    return gateway
+        .order((jobs, now) -> jobs.list(request.who()))
+        .thenApplyAsync(
+            all ->
+                replies.ok(
+                    new JobViews.All(all.stream().map(job -> withLastRun(job, request)).toList())),
+            workers);
+  }
+
+  private JobViews.Job withLastRun(JobViews.Job job, ApiRequest request) {
+    return job.with(
+        page(job.name(), LAST, 1, request.who()).runs().stream().findAny().orElse(null));
+  }
+
+  /** A wrong cron line may take the library a while, so a worker reads the job. */
+  private CompletableFuture<HttpReply> save(ApiRequest request) {
+    return CompletableFuture.completedFuture(request).thenComposeAsync(this::saveOnWorker, workers);
+  }
+
+  private CompletableFuture<HttpReply> saveOnWorker(ApiRequest request) {
+    RawFields content = documents.read(request.body().array(), RawFields.class);
+    SaveOptions terms = content.takeOut(documents, SaveOptions.class, "version", "by", "dryRun");
+    JobDefinition definition =
+        JobDefinition.read(name(request), documents, documents.write(content));
+    String by = request.author(terms.by);
+    return job(
+        request,
+        (jobs, now) ->
+            jobs.save(
+                definition,
+                terms.version,
+                Boolean.TRUE.equals(terms.dryRun),
+                request.who(),
+                by,
+                now));
+  }
+
+  private CompletableFuture<HttpReply> pause(ApiRequest request, boolean pause) {
+    documents.read(request.body().array(), Nothing.class);
+    return job(request, (jobs, now) -> jobs.pause(name(request), pause, request.who(), now));
+  }
+
+  private CompletableFuture<HttpReply> delete(ApiRequest request) {
+    String by = request.author(documents.read(request.body().array(), Deletion.class).by);
+    return job(request, (jobs, now) -> jobs.delete(name(request), request.who(), by, now));
+  }
+
+  private CompletableFuture<HttpReply> start(ApiRequest request) {
+    String given = documents.read(request.body().array(), Start.class).dueAt;
+    Long dueAt = given == null ? null : FieldChecks.time("dueAt", given);
+    long waitMs = waitMs(request);
+    return gateway
+        .order((jobs, now) -> jobs.start(name(request), dueAt, request.who(), now))
+        .thenCompose(xid -> awaited(xid, waitMs, request))
+        .thenApply(run -> replies.json(run.status().isFinished() ? 200 : 202, run));
+  }
+
+  private CompletableFuture<HttpReply> run(ApiRequest request) {
+    String xid = JobNames.xid(name(request), FieldChecks.time("dueAt", request.variables().get(1)));
+    return awaited(xid, waitMs(request), request).thenApply(replies::ok);
+  }
+
+  private static long waitMs(ApiRequest request) {
+    return FieldChecks.millisOrZero("wait", request.query().one("wait"));
+  }
+
+  private CompletableFuture<JobViews.Run> awaited(String xid, long waitMs, ApiRequest request) {
+    CompletableFuture<?> waited =
+        waitMs == 0
+            ? CompletableFuture.completedFuture(xid)
+            : gateway.poll(slice -> new Request.Await(xid, 0, slice), waitMs, request);
+    return waited.thenCompose(over -> gateway.order((jobs, now) -> jobs.run(xid, request.who())));
+  }
+
+  private CompletableFuture<HttpReply> runs(ApiRequest request) {
+    int limit =
+        FieldChecks.count("limit", request.query().number("limit", USUAL_PAGE), 1, MAX_PAGE, 0);
+    String after = requireNonNullElse(request.query().one("after"), LAST);
+    return gateway
+        .order((jobs, now) -> jobs.show(name(request), request.who()))
+        .thenApplyAsync(job -> replies.ok(page(job.name(), after, limit, request.who())), workers);
+  }
+
+  /** The index of xids has a job's runs side by side, so this scans no other transaction. */
+  private JobViews.Runs page(String job, String after, int limit, Principal who) {
+    String prefix = JobNames.prefix(job);
+    List<String> xids = log.xidsDown(prefix, prefix + after, limit + 1);
+    return new JobViews.Runs(
+        xids.stream()
+            .limit(limit)
+            .map(log::find)
+            .filter(Objects::nonNull)
+            .filter(who::sees)
+            .map(JobViews::summary)
+            .toList(),
+        xids.size() > limit ? xids.get(limit - 1).substring(prefix.length()) : null);
+  }
+}

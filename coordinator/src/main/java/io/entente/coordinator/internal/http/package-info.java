@@ -1,5 +1,0 @@
-/** The HTTP port. Routes run on worker threads, never on the loop's. */
-@NullMarked
-package io.entente.coordinator.internal.http;
-
-import org.jspecify.annotations.NullMarked;

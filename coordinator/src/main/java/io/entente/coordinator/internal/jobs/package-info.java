@@ -1,8 +1,0 @@
-/**
- * Stored plans, and when they run. A run is an ordinary transaction. Like the engine this runs on
- * the loop's thread, does no I/O and reads no clock.
- */
-@NullMarked
-package io.entente.coordinator.internal.jobs;
-
-import org.jspecify.annotations.NullMarked;

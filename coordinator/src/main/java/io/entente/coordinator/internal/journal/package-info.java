@@ -1,5 +1,0 @@
-/** The log on RocksDB: the data directory, synced writes, reads, retention and verification. */
-@NullMarked
-package io.entente.coordinator.internal.journal;
-
-import org.jspecify.annotations.NullMarked;

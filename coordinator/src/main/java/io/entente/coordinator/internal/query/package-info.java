@@ -1,5 +1,0 @@
-/** The log as people and the HTTP API see it. Everything here only reads. */
-@NullMarked
-package io.entente.coordinator.internal.query;
-
-import org.jspecify.annotations.NullMarked;

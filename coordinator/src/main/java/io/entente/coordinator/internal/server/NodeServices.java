@@ -1,0 +1,63 @@
+package io.entente.coordinator.internal.server;
+
+import io.entente.coordinator.internal.api.access.TokenAuthenticator;
+import io.entente.coordinator.internal.api.http.CrossSiteGuard;
+import io.entente.coordinator.internal.api.http.HttpRouter;
+import io.entente.coordinator.internal.api.http.ReplyWriter;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.api.http.routes.OverviewRoutes;
+import io.entente.coordinator.internal.memory.MemoryBudget;
+import io.entente.coordinator.internal.settings.NetworkSettings;
+import io.entente.coordinator.internal.settings.ServerSettings;
+import io.netty.channel.EventLoop;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a server keeps for its whole life, while engines may come and go.
+ *
+ * @param temporary whether its log will be thrown away, so that it has no id
+ * @param clock epoch milliseconds that never go back
+ * @param ownPorts those that no branch may call
+ */
+record NodeServices(
+    ServerSettings settings,
+    boolean temporary,
+    TokenAuthenticator gatekeeper,
+    EventLoop loopThread,
+    EventLoop httpThread,
+    Executor workers,
+    ScheduledExecutorService housekeeping,
+    NodeMonitoring monitoring,
+    Admission admission,
+    MemoryBudget budget,
+    ReplyWriter replies,
+    LongSupplier clock,
+    Set<Integer> ownPorts,
+    CompletableFuture<Throwable> failure) {
+
+  OverviewRoutes watchRoutes() {
+    return new OverviewRoutes(replies, workers, monitoring.pulse, () -> monitoring.alerts, clock);
+  }
+
+  HttpRouter router(List<Route> routes, Route.@Nullable Handler rest) {
+    NetworkSettings exposure = settings.network();
+    Set<String> names = new HashSet<>(exposure.hostNames());
+    if (settings.cluster() != null
+        && (!names.isEmpty() || !gatekeeper.hasTokens() || exposure.bind().isLoopbackAddress())) {
+      names.add(settings.cluster().host().toLowerCase(Locale.ROOT)); // Followers call it that.
+    }
+    return new HttpRouter(
+        routes,
+        rest,
+        new CrossSiteGuard(exposure.bind().isLoopbackAddress(), gatekeeper.hasTokens(), names),
+        gatekeeper);
+  }
+}

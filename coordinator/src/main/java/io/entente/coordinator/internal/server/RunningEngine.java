@@ -1,0 +1,202 @@
+package io.entente.coordinator.internal.server;
+
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.ReplyWriter;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.api.http.routes.ActRoutes;
+import io.entente.coordinator.internal.api.http.routes.JournalRoutes;
+import io.entente.coordinator.internal.api.http.routes.LockRoutes;
+import io.entente.coordinator.internal.api.http.routes.TransactionRoutes;
+import io.entente.coordinator.internal.api.query.JournalQueries;
+import io.entente.coordinator.internal.api.query.Views;
+import io.entente.coordinator.internal.api.rpc.RpcEndpoint;
+import io.entente.coordinator.internal.dispatch.http.HttpCaller;
+import io.entente.coordinator.internal.dispatch.http.UrlAllowList;
+import io.entente.coordinator.internal.features.calls.CallRoutes;
+import io.entente.coordinator.internal.features.dtm.DtmDialect;
+import io.entente.coordinator.internal.features.dtm.DtmRoutes;
+import io.entente.coordinator.internal.features.jobs.JobRoutes;
+import io.entente.coordinator.internal.features.logs.LineRoutes;
+import io.entente.coordinator.internal.features.revisions.RevisionHistory;
+import io.entente.coordinator.internal.features.revisions.RevisionRoutes;
+import io.entente.coordinator.internal.features.sequences.SequenceRoutes;
+import io.entente.coordinator.internal.loop.EngineVitals;
+import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.monitor.GuardedObserver;
+import io.entente.coordinator.internal.settings.NetworkSettings;
+import io.entente.coordinator.internal.settings.ServerSettings;
+import io.entente.coordinator.internal.storage.journal.CoordinatorId;
+import io.entente.coordinator.internal.storage.journal.Journal;
+import io.entente.coordinator.internal.storage.journal.JournalReader;
+import io.entente.coordinator.internal.storage.journal.RocksJournal;
+import io.entente.coordinator.internal.storage.journal.RocksStore;
+import io.entente.coordinator.internal.storage.journal.WriteSink;
+import io.entente.protocol.internal.Pem;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Response;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One engine on a store, with its ways in and out. A single node has one, and a member one in each
+ * epoch.
+ */
+final class RunningEngine implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RunningEngine.class);
+  private static final long TICK_MS = 10;
+
+  final RpcEndpoint rpc;
+  final List<Route> routes = new ArrayList<>();
+  private final ShutdownStack stops = new ShutdownStack();
+  private final NodeServices commons;
+  private final LoopHost host;
+  private final Loop loop;
+
+  /** Recovers. After it has told {@code failure} of a cause, it acknowledges nothing more. */
+  RunningEngine(
+      NodeServices commons,
+      RocksStore store,
+      WriteSink sink,
+      long leaseMs,
+      Consumer<Throwable> failure) {
+    this.commons = commons;
+    ServerSettings settings = commons.settings();
+    host = new LoopHost(commons, failure);
+    stops.add(host::end);
+    try {
+      String id = commons.temporary() ? null : CoordinatorId.readOrCreate(store, sink);
+      if (id != null) {
+        LOG.info("this coordinator's id is {}", id);
+      }
+      HistoryKeeper history = new HistoryKeeper(commons, store, sink, host::failed);
+      stops.add(history::close);
+      RocksJournal journal = new RocksJournal(store, sink, leaseMs, host);
+      stops.add(journal::close);
+      loop = startLoop(journal);
+      rpc =
+          new RpcEndpoint(
+              loop,
+              commons.monitoring().intake::offer,
+              commons.gatekeeper(),
+              new Response.Welcome(
+                  Message.VERSION, settings.heartbeatMs(), settings.engine().limits(), id),
+              commons.budget(),
+              settings.http().slowMs());
+      stops.add(() -> commons.loopThread().submit(loop::halt).awaitUninterruptibly());
+      history.start();
+      OverloadWatch overload = new OverloadWatch(commons, loop);
+      stops.add(overload::close);
+      addRoutes(store);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private Loop startLoop(Journal journal) {
+    ServerSettings settings = commons.settings();
+    NetworkSettings exposure = settings.network();
+    CompletableFuture<Loop> made = new CompletableFuture<>();
+    HttpCaller web =
+        new HttpCaller(
+            new HttpCaller.Settings(
+                new UrlAllowList(exposure.allowedUrls(), commons.ownPorts()),
+                () -> requireNonNullElseGet(exposure.calls(), () -> Pem.context(null, null, null)),
+                exposure.signingKeys(),
+                Map.of(DtmDialect.NAME, new DtmDialect()),
+                settings.engine().limits().payloadBytes(),
+                commons.budget().results),
+            commons.loopThread(),
+            made::join);
+    stops.add(web::close);
+    Loop recovered =
+        new Loop(
+            settings.engine(),
+            journal,
+            host,
+            new GuardedObserver(commons.monitoring().telemetry),
+            web,
+            commons.admission(),
+            new SplittableRandom());
+    made.complete(recovered);
+    LOG.info("opened {} with {} open transactions", settings.data(), recovered.load().open());
+    recovered
+        .invalid()
+        .forEach(
+            (what, why) ->
+                LOG.error(
+                    "not in force: {} no longer validates: {}",
+                    Text.printable(what),
+                    Text.printable(why)));
+    Future<?> ticks =
+        commons.loopThread().scheduleWithFixedDelay(recovered::tick, 0, TICK_MS, MILLISECONDS);
+    stops.add(() -> ticks.cancel(false));
+    return recovered;
+  }
+
+  private void addRoutes(RocksStore store) {
+    JournalQueries queries =
+        new JournalQueries(
+            store,
+            () -> host.<Boolean>ask(answer -> loop.whenDurable(() -> answer.accept(true))),
+            () -> host.read(loop::resources));
+    ServerSettings settings = commons.settings();
+    LoopGateway gateway =
+        new LoopGateway(
+            loop,
+            commons.loopThread(),
+            commons.httpThread(),
+            4 * settings.network().maxConnections());
+    ReplyWriter replies = commons.replies();
+    ActRoutes acts = new ActRoutes(gateway, queries, replies, commons.workers());
+    routes.addAll(
+        new TransactionRoutes(gateway, queries, acts, replies, settings.engine().limits())
+            .routes());
+    routes.addAll(acts.routes());
+    routes.addAll(new CallRoutes(gateway, replies).routes());
+    routes.addAll(
+        new RevisionRoutes(
+                gateway,
+                queries::refresh,
+                new RevisionHistory(new JournalReader(store)),
+                replies,
+                commons.workers())
+            .routes());
+    routes.addAll(
+        new JobRoutes(gateway, new JournalReader(store), replies, commons.workers()).routes());
+    routes.addAll(new LockRoutes(gateway, replies).routes());
+    routes.addAll(new SequenceRoutes(gateway, queries, replies).routes());
+    routes.addAll(new JournalRoutes(queries, store, replies, commons.workers()).routes());
+    routes.addAll(new LineRoutes(commons.monitoring().lines, replies, commons.workers()).routes());
+    routes.addAll(commons.watchRoutes().ofTheLeader(this::vitals));
+    routes.addAll(new DtmRoutes(gateway, queries, commons.workers(), Views.mapper()).routes());
+  }
+
+  EngineVitals vitals() {
+    return host.read(loop::vitals);
+  }
+
+  /** Waits until stopping would interrupt no call and lose no record, or for the grace. */
+  void awaitQuiet() {
+    ShutdownStack.await(
+        commons.loopThread(),
+        () -> loop.isQuiet() || commons.failure().isDone(),
+        commons.settings().stopGraceMs());
+  }
+
+  @Override
+  public void close() {
+    stops.close();
+  }
+}

@@ -1,0 +1,167 @@
+package io.entente.coordinator.internal.server.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.api.cli.Terminal;
+import io.entente.coordinator.internal.api.cli.commands.ActCommand;
+import io.entente.coordinator.internal.api.cli.commands.BackupCommand;
+import io.entente.coordinator.internal.api.cli.commands.ClusterCommand;
+import io.entente.coordinator.internal.api.cli.commands.CompletionCommand;
+import io.entente.coordinator.internal.api.cli.commands.LocksCommand;
+import io.entente.coordinator.internal.api.cli.commands.LogCommand;
+import io.entente.coordinator.internal.api.cli.commands.ParticipantsCommand;
+import io.entente.coordinator.internal.api.cli.commands.SettleCommand;
+import io.entente.coordinator.internal.api.cli.commands.SubmitCommand;
+import io.entente.coordinator.internal.api.cli.commands.TokenCommand;
+import io.entente.coordinator.internal.api.cli.commands.TxCommand;
+import io.entente.coordinator.internal.features.alerts.AlertsCommand;
+import io.entente.coordinator.internal.features.config.ConfigCommand;
+import io.entente.coordinator.internal.features.jobs.JobCommand;
+import io.entente.coordinator.internal.features.logs.LinesCommand;
+import io.entente.coordinator.internal.features.rules.RulesCommand;
+import io.entente.coordinator.internal.features.sequences.SequenceCommand;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. Exit 0 is done, 1 is failed with one line of cause, and 2 is wrong usage. */
+@Command(
+    name = "entente",
+    description = "A distributed transaction coordinator.",
+    versionProvider = Main.Version.class,
+    footer = {
+      "",
+      "\"entente COMMAND --help\" describes a command.",
+      "Exit 0 is done, 1 is failed, and 2 is wrong usage."
+    })
+public final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      order = 99,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Shows this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Prints the version.")
+  boolean version;
+
+  private Main() {}
+
+  /** The version in the jar's manifest. A folder of classes has none. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String built = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"entente " + requireNonNullElse(built, "(development build)")};
+    }
+  }
+
+  public static void main(String[] args) {
+    LogSetup.install();
+    PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8);
+    PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    boolean colour = System.getenv("NO_COLOR") == null && CommandLine.Help.Ansi.AUTO.enabled();
+    System.exit(run(args, System.getenv(), new Terminal(out, err, colour)));
+  }
+
+  /** Runs one command, and returns its exit code. */
+  public static int run(String[] args, Map<String, String> environment, Terminal terminal) {
+    // Describing the other commands takes a tenth of a second, which a restart can do without.
+    boolean serves = args.length > 0 && args[0].equals("serve");
+    CommandLine command = serves ? server(environment, terminal) : commands(environment, terminal);
+    layOutHelp(command);
+    command
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setOut(terminal.out())
+        .setErr(terminal.err())
+        .setParameterExceptionHandler((error, unused) -> misused(error, terminal))
+        .setExecutionExceptionHandler((error, failed, unused) -> failed(error, terminal));
+    int exit = command.execute(args);
+    terminal.out().flush();
+    return exit;
+  }
+
+  private static CommandLine server(Map<String, String> environment, Terminal terminal) {
+    return new CommandLine(new Main())
+        .addSubcommand(new ServeCommand(environment, terminal).spec());
+  }
+
+  /** The whole tree of commands. */
+  static CommandLine commands(Map<String, String> environment, Terminal terminal) {
+    CommandLine tx = new CommandLine(new TxCommand(environment, terminal));
+    tx.addSubcommand(new SubmitCommand(environment, terminal));
+    for (OperatorAct.Type type : OperatorAct.Type.values()) {
+      tx.addSubcommand(ActCommand.of(type, environment, terminal));
+    }
+    return server(environment, terminal)
+        .addSubcommand(tx)
+        .addSubcommand(new ParticipantsCommand(environment, terminal))
+        .addSubcommand(new AlertsCommand(environment, terminal))
+        .addSubcommand(new LinesCommand(environment, terminal))
+        .addSubcommand(new LocksCommand(environment, terminal))
+        .addSubcommand(new SequenceCommand(environment, terminal))
+        .addSubcommand(new JobCommand(environment, terminal))
+        .addSubcommand(new RulesCommand(environment, terminal))
+        .addSubcommand(new ConfigCommand(environment, terminal))
+        .addSubcommand(new ClusterCommand(environment, terminal))
+        .addSubcommand(new TokenCommand(environment, terminal))
+        .addSubcommand(new LogCommand(environment, terminal))
+        .addSubcommand(new BackupCommand(environment, terminal))
+        .addSubcommand(new RestoreCommand(environment, terminal))
+        .addSubcommand(new SettleCommand(environment, terminal))
+        .addSubcommand(new CompletionCommand());
+  }
+
+  /** A command's own flags come first, and the shared ones by their {@code order}. */
+  private static void layOutHelp(CommandLine command) {
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .sortOptions(false)
+        .abbreviateSynopsis(true)
+        .synopsisSubcommandLabel("COMMAND")
+        .width(100)
+        .longOptionsMaxWidth(32);
+    command.getSubcommands().values().forEach(Main::layOutHelp);
+  }
+
+  private static int misused(ParameterException error, Terminal terminal) {
+    CommandLine command = error.getCommandLine();
+    List<String> near =
+        error instanceof UnmatchedArgumentException unmatched
+            ? unmatched.getSuggestions()
+            : List.of();
+    terminal.error(
+        Text.cause(error)
+            + (near.isEmpty() ? "" : "; did you mean " + String.join(" or ", near) + "?")
+            + " (see "
+            + command.getCommandSpec().qualifiedName()
+            + " --help)");
+    if (Text.cause(error).equals("Missing required subcommand")) {
+      command.usage(terminal.err());
+    }
+    return 2;
+  }
+
+  private static int failed(Exception error, Terminal terminal) {
+    if (error instanceof Terminal.ClosedException) {
+      return 0;
+    }
+    terminal.error(Text.cause(error));
+    return error instanceof RefusedException refused && refused.code() == ErrorCode.INVALID ? 2 : 1;
+  }
+}

@@ -1,0 +1,89 @@
+package io.entente.coordinator.internal.transaction.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.internal.plan.JobNames;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An open transaction, with the state around it that a restart loses and can do without. */
+final class ActiveTransaction {
+  final TransactionState transaction;
+
+  /** Whether a job has started it, so that it may well take hours. */
+  final boolean ofJob;
+
+  /** The latest call of each branch that has had one. */
+  final IdentityHashMap<BranchState, Call> calls = new IdentityHashMap<>(2);
+
+  final Set<WaitingRequests.Waiter> waiters = new LinkedHashSet<>(2);
+
+  /** Its requests for locks that are queueing. */
+  final List<GlobalLocks.Claim> claims = new ArrayList<>(0);
+
+  /** The stores in which it holds locks now. */
+  final List<String> lockedStores = new ArrayList<>(0);
+
+  /** Whether a message is waiting out its delay. */
+  boolean delayed;
+
+  /**
+   * Whether an operator has acted on it. Unlike a call, an act whose record is lost is not
+   * repeated.
+   */
+  boolean attended;
+
+  /** When that delay ends, or 0. It is worked out once, since the clock may have been set back. */
+  long delayEnd;
+
+  /** The memory set aside for its results. */
+  long reserved;
+
+  /**
+   * The next of these that applies: the deadline, the end of a delay, the raising of the stuck
+   * flag.
+   */
+  private Timers.@Nullable Timer alarm;
+
+  ActiveTransaction(TransactionState transaction) {
+    this.transaction = transaction;
+    ofJob = JobNames.isRun(transaction.xid());
+  }
+
+  void setAlarm(Timers.@Nullable Timer next) {
+    if (alarm != null) {
+      alarm.cancel();
+    }
+    alarm = next;
+  }
+
+  /** The calls that are owed now, in the order of their branches. */
+  List<Call> openCalls() {
+    return transaction.branches().stream()
+        .filter(branch -> branch.owed() != null)
+        .map(this::call)
+        .toList();
+  }
+
+  /** The call of a branch that owes one. */
+  Call call(BranchState branch) {
+    return requireNonNull(calls.get(branch));
+  }
+
+  /** Whether a participant may hold something for this branch that is yet to be settled. */
+  boolean mayHold(BranchState branch) {
+    return switch (branch.status()) {
+      case PENDING -> transaction.isRestored();
+      case TRYING, RUNNING -> call(branch).exposures > 0;
+      case DONE -> !transaction.status().isDecided();
+      case TRIED, CONFIRMING, CANCELLING, COMPENSATING -> true;
+      case CONFIRMED, CANCELLED, COMPENSATED, SKIPPED -> false;
+    };
+  }
+}

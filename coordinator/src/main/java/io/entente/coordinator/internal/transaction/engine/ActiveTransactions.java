@@ -1,0 +1,160 @@
+package io.entente.coordinator.internal.transaction.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.coordinator.internal.transaction.state.DurableState;
+import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.JournalClock;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Request;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The transactions in memory, in the order of {@code began}. Every event goes through here. */
+final class ActiveTransactions {
+  private final EngineOutput output;
+  private final DurableState durable;
+  private final Map<String, ActiveTransaction> runs = new LinkedHashMap<>();
+
+  /** Those that are no job's and not waiting out a delay, in the order in which they became so. */
+  private final Set<ActiveTransaction> moving = new LinkedHashSet<>();
+
+  private final long offsetMs;
+  private long lastBegan;
+  private long weight;
+
+  /** The xids of those that are stuck, by {@code began}. */
+  private final Map<Long, String> stuck = new TreeMap<>();
+
+  ActiveTransactions(EngineOutput output, DurableState durable) {
+    this.output = output;
+    this.durable = durable;
+    lastBegan = durable.lastBegan();
+    offsetMs = JournalClock.of(durable).offsetMs();
+  }
+
+  /** Looks in memory and then on disk, where a transaction that is not in memory has finished. */
+  @Nullable ActiveTransaction find(String xid) {
+    ActiveTransaction run = runs.get(xid);
+    if (run != null) {
+      return run;
+    }
+    TransactionState finished = durable.find(xid);
+    if (finished != null && !finished.status().isFinished()) {
+      throw new IllegalStateException("open transaction " + Text.quote(xid) + " was not recovered");
+    }
+    return finished == null ? null : new ActiveTransaction(finished);
+  }
+
+  @Nullable ActiveTransaction inMemory(String xid) {
+    return runs.get(xid);
+  }
+
+  ActiveTransaction existing(String xid) {
+    ActiveTransaction run = find(xid);
+    if (run == null) {
+      throw new RefusedException(
+          ErrorCode.NOT_FOUND,
+          "no transaction has the xid "
+              + Text.quote(xid)
+              + ": it has not begun, or history has expired it");
+    }
+    return run;
+  }
+
+  void checkUnused(List<String> xids) {
+    if (xids.size() > Request.CheckUnused.MAX_XIDS) {
+      throw new RefusedException(
+          ErrorCode.TOO_LARGE,
+          "one request checks at most " + Request.CheckUnused.MAX_XIDS + " xids");
+    }
+    for (String xid : xids) {
+      if (find(xid) != null) {
+        throw new RefusedException(ErrorCode.CONFLICT, "xid " + Text.quote(xid) + " is in use");
+      }
+    }
+  }
+
+  long nextBegan(long now) {
+    return Math.max(lastBegan + 1, (now + offsetMs) * 1000);
+  }
+
+  /** Records a transaction that was made with {@link #nextBegan}. */
+  ActiveTransaction begin(TransactionState transaction) {
+    lastBegan = transaction.began();
+    output.record(transaction.firstEntry());
+    return adopt(transaction);
+  }
+
+  ActiveTransaction adopt(TransactionState transaction) {
+    ActiveTransaction run = new ActiveTransaction(transaction);
+    runs.put(transaction.xid(), run);
+    if (!run.ofJob) {
+      moving.add(run);
+    }
+    count(transaction, 1);
+    return run;
+  }
+
+  void record(ActiveTransaction run, Event event) {
+    count(run.transaction, -1);
+    output.record(run.transaction.append(event));
+    count(run.transaction, 1);
+  }
+
+  ActiveTransaction forget(String xid) {
+    ActiveTransaction run = requireNonNull(runs.remove(xid));
+    moving.remove(run);
+    count(run.transaction, -1);
+    return run;
+  }
+
+  private void count(TransactionState transaction, int sign) {
+    weight += sign * transaction.weight();
+    if (transaction.isStuck() && sign > 0) {
+      stuck.put(transaction.began(), transaction.xid());
+    } else if (transaction.isStuck()) {
+      stuck.remove(transaction.began());
+    }
+  }
+
+  void setDelayed(ActiveTransaction run, boolean delayed) {
+    if (delayed) {
+      moving.remove(run);
+    } else if (run.delayed) {
+      moving.add(run);
+    }
+    run.delayed = delayed;
+  }
+
+  Collection<ActiveTransaction> moving() {
+    return moving;
+  }
+
+  Collection<ActiveTransaction> runs() {
+    return runs.values();
+  }
+
+  /** The lowest {@code began} that is open now or can be given out later. */
+  long watermark() {
+    return runs.isEmpty() ? lastBegan + 1 : runs().iterator().next().transaction.began();
+  }
+
+  long weight() {
+    return weight;
+  }
+
+  /** Their xids, oldest first. */
+  Collection<String> stuck() {
+    return stuck.values();
+  }
+}

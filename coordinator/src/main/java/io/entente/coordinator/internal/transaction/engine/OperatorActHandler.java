@@ -1,0 +1,367 @@
+package io.entente.coordinator.internal.transaction.engine;
+
+import io.entente.coordinator.internal.features.sequences.SequenceMachine;
+import io.entente.coordinator.internal.transaction.state.BranchKind;
+import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.Reason;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out operators' acts. None of them can change a decision, or make one that is not the
+ * operator's.
+ */
+final class OperatorActHandler {
+  private static final String ROWS_STAY =
+      ", and undoes none of its rows: all stay as they are, also those that are not in the way";
+
+  private static final String UNANSWERED = " [a call had no answer, and may also take effect]";
+
+  private final ActiveTransactions ledger;
+  private final TransactionDriver driver;
+  private final SequenceMachine sequences;
+
+  OperatorActHandler(
+      ActiveTransactions ledger, TransactionDriver driver, SequenceMachine sequences) {
+    this.sequences = sequences;
+    this.ledger = ledger;
+    this.driver = driver;
+  }
+
+  /** What an act will do: in words, to which calls, and the deed itself. */
+  private record Intent(String words, List<Call> calls, Runnable deed) {
+    static Intent nothing(String why) {
+      return new Intent("nothing to do: " + why, List.of(), () -> {});
+    }
+  }
+
+  OperatorAct.Result act(OperatorAct act, long now) {
+    Intent intent;
+    try {
+      ActiveTransaction run = ledger.existing(act.xid());
+      act.who()
+          .require(
+              act.who().covers(Principal.Role.OPERATOR, run.transaction),
+              "repair",
+              run.transaction);
+      if (run.transaction.isHeld()
+          && (act.type() != OperatorAct.Type.ROLLBACK || run.transaction.hasDecider())) {
+        sequences.check(run.transaction.plan()); // It may commit, and so must be able to draw.
+      }
+      intent =
+          switch (act.type()) {
+            case RETRY -> retry(run, act, now);
+            case ROLLBACK -> rollBack(run, act, now);
+            case COMMIT -> commit(run, act, now);
+            case PARK -> park(run, act, now);
+            case RESOLVE -> resolve(run, act, now);
+            case KEEP, RESTORE -> rule(run, act, now);
+          };
+    } catch (RefusedException e) {
+      return new OperatorAct.Result(act.xid(), e.code(), e.detail(), false);
+    }
+    if (!act.dryRun()) {
+      intent.deed.run();
+    }
+    return new OperatorAct.Result(
+        act.xid(), null, intent.words, intent.calls.stream().anyMatch(Call::isUnanswered));
+  }
+
+  private Intent retry(ActiveTransaction run, OperatorAct act, long now) {
+    if (run.transaction.isHeld()) {
+      requireNoneSpared(run, act);
+      return new Intent("releases it", List.of(), () -> release(run, act, now));
+    }
+    List<Call> idle = chosen(run, act).stream().filter(OperatorActHandler::isIdle).toList();
+    List<Call> spared = idle.stream().filter(call -> isSpared(call, act)).toList();
+    List<Call> calls = idle.stream().filter(call -> !isSpared(call, act)).toList();
+    String left = names(spared) + ", which an operator has parked";
+    if (calls.isEmpty()) {
+      return Intent.nothing(
+          !spared.isEmpty()
+              ? "it leaves " + left
+              : "no branch"
+                  + (act.resource() == null ? "" : " on this resource")
+                  + " is parked or waiting for an attempt");
+    }
+    return new Intent(
+        "calls " + names(calls) + " now" + (spared.isEmpty() ? "" : ", and leaves " + left),
+        List.of(),
+        () -> {
+          if (act.resource() == null && spared.isEmpty()) {
+            release(run, act, now);
+          } else {
+            calls.forEach(call -> record(run, act, call, now));
+            driver.resume(run, calls, now);
+          }
+        });
+  }
+
+  private static boolean isIdle(Call call) {
+    return call.queued || call.branch.isParked();
+  }
+
+  private static boolean isSpared(Call call, OperatorAct act) {
+    return act.sparesParked() && call.branch.isParkedByOperator();
+  }
+
+  /** An act on a whole transaction cannot leave one of its branches alone. */
+  private static void requireNoneSpared(ActiveTransaction run, OperatorAct act) {
+    if (run.openCalls().stream().anyMatch(call -> isSpared(call, act))) {
+      throw spared(run, act);
+    }
+  }
+
+  private static RefusedException spared(ActiveTransaction run, OperatorAct act) {
+    return conflict(
+        run.transaction,
+        "an operator has parked "
+            + names(run.openCalls().stream().filter(call -> isSpared(call, act)).toList())
+            + ", and may be doing its work by hand; act on its xid");
+  }
+
+  private static List<Call> idle(ActiveTransaction run) {
+    return run.openCalls().stream()
+        .filter(call -> run.transaction.isHeld() || isIdle(call))
+        .toList();
+  }
+
+  /** Lifts every hold. A message that was held asks its sender, since no deadline will. */
+  private void release(ActiveTransaction run, OperatorAct act, long now) {
+    List<Call> idle = idle(run);
+    boolean held = run.transaction.isHeld();
+    record(run, act, null, now);
+    if (held && run.transaction.awaitsSender()) {
+      ledger.record(run, new Event.SenderAsked(now));
+    }
+    driver.resume(run, idle, now);
+  }
+
+  private Intent rollBack(ActiveTransaction run, OperatorAct act, long now) {
+    TransactionState transaction = run.transaction;
+    if (transaction.status().isCommit()) {
+      throw decided(transaction, "commit");
+    } else if (transaction.status().isDecided()) {
+      return Intent.nothing("it has been rolled back");
+    }
+    requireNoneSpared(run, act);
+    boolean message = transaction.plan().check() != null;
+    if (!message && transaction.hasDecider() && !transaction.mayGiveUp()) {
+      throw conflict(
+          transaction,
+          "its pivot may have run, so only the pivot's answer can decide; retry it, or park and"
+              + " resolve the pivot while it is being called");
+    }
+    Reason reason =
+        new Reason(
+            Reason.Code.REQUESTED,
+            null,
+            "by operator " + act.by() + (act.note().isEmpty() ? "" : ": " + act.note()));
+    return new Intent(
+        message ? "asks its sender, and rolls back unless that has committed" : "rolls back",
+        List.of(),
+        () -> {
+          release(run, act, now);
+          driver.abort(run, reason, now);
+        });
+  }
+
+  /** A backup may have missed an initiator's commit, which then only an operator can supply. */
+  private Intent commit(ActiveTransaction run, OperatorAct act, long now) {
+    TransactionState transaction = run.transaction;
+    if (transaction.status().isCommit()) {
+      return Intent.nothing("it has been committed");
+    } else if (transaction.status().isDecided()) {
+      throw decided(transaction, "roll back");
+    } else if (!transaction.isRestored()
+        || !transaction.plan().open()
+        || transaction.hasDecider()) {
+      throw conflict(
+          transaction,
+          "an operator may commit only an open transaction from a backup, and no message");
+    }
+    requireNoneSpared(run, act);
+    return new Intent(
+        "commits once every branch is done",
+        List.of(),
+        () -> {
+          release(run, act, now);
+          driver.askCommit(run, now);
+        });
+  }
+
+  private Intent park(ActiveTransaction run, OperatorAct act, long now) {
+    List<Call> calls = chosen(run, act);
+    if (calls.isEmpty()) {
+      throw conflict(run.transaction, subject(run, act) + " has no call to stop");
+    } else if (run.transaction.awaitsSender()) {
+      throw conflict(
+          run.transaction, "its sender may be at work, and has not been asked; rollback asks it");
+    }
+    return new Intent(
+        "parks " + names(calls),
+        calls,
+        () ->
+            calls.stream()
+                .filter(call -> !call.branch.isParkedByOperator())
+                .forEach(
+                    call -> {
+                      record(run, act, call, now);
+                      driver.withdraw(call);
+                    }));
+  }
+
+  private Intent resolve(ActiveTransaction run, OperatorAct act, long now) {
+    TransactionState transaction = run.transaction;
+    List<Call> calls = chosen(run, act).stream().filter(call -> call.branch.isParked()).toList();
+    if (act.note().isEmpty()) {
+      throw RefusedException.invalid("resolve needs a note that says what was done");
+    } else if (calls.isEmpty()) {
+      throw conflict(
+          transaction,
+          subject(run, act) + " is not parked; park first, so that no retry repeats the work");
+    } else if (calls.stream().anyMatch(call -> isSpared(call, act))) {
+      throw spared(run, act);
+    } else if (transaction.status().isDecided() && act.outcome() == OperatorAct.Outcome.REJECTED) {
+      throw decided(transaction, transaction.status().isCommit() ? "commit" : "roll back");
+    } else if (!transaction.status().isDecided() && act.outcome() == null) {
+      throw RefusedException.invalid(
+          "the decision rests on "
+              + names(calls)
+              + ", so resolve needs an outcome: done or rejected");
+    }
+    boolean rejected = act.outcome() == OperatorAct.Outcome.REJECTED;
+    if (!rejected && calls.stream().anyMatch(call -> needsItsRow(call, transaction))) {
+      throw conflict(
+          transaction,
+          "a barrier could neither confirm nor undo work done by hand before the decision; retry"
+              + " it, or roll it back");
+    }
+    return new Intent(
+        resolution(calls, rejected),
+        calls,
+        () -> {
+          for (Call call : calls) {
+            if (call.closed) {
+              continue; // An earlier one has decided.
+            }
+            record(run, act, call, now);
+            if (rejected) {
+              driver.rejected(call, Reason.Code.REJECTED, act.note(), now);
+            } else {
+              driver.done(call, call.phase().isForward() ? Json.NULL : null, false, now);
+            }
+          }
+        });
+  }
+
+  private static String resolution(List<Call> calls, boolean rejected) {
+    boolean undo =
+        calls.stream()
+            .anyMatch(call -> call.branch.part() == BranchKind.UNDO && call.phase().isUndo());
+    return "resolves "
+        + names(calls)
+        + (rejected ? " as rejected" : " as done")
+        + (undo ? ROWS_STAY : "");
+  }
+
+  /** Lets an undo go on that has found rows changed from outside. */
+  private Intent rule(ActiveTransaction run, OperatorAct act, long now) {
+    List<Call> calls =
+        chosen(run, act).stream()
+            .filter(call -> call.branch.isParked() && call.branch.conflict() != null)
+            .toList();
+    if (act.note().isEmpty()) {
+      throw RefusedException.invalid(act.type() + " needs a note that says why");
+    } else if (calls.isEmpty()) {
+      throw conflict(
+          run.transaction, subject(run, act) + " is not parked at rows that were changed");
+    } else if (calls.stream().anyMatch(call -> isSpared(call, act))) {
+      throw spared(run, act);
+    }
+    return new Intent(
+        "undoes "
+            + names(calls)
+            + (act.type() == OperatorAct.Type.KEEP
+                ? ", but for the rows that were shown"
+                : ", over the changes that were shown"),
+        List.of(),
+        () -> {
+          calls.forEach(call -> record(run, act, call, now));
+          driver.resume(run, calls, now);
+        });
+  }
+
+  /** After a restore, only an operator can supply a caller's report that the backup missed. */
+  private static boolean needsItsRow(Call call, TransactionState transaction) {
+    return !call.isDecided()
+        && call.branch.part().isUndoable()
+        && !(call.isCallerRun() && transaction.isRestored());
+  }
+
+  private static List<Call> chosen(ActiveTransaction run, OperatorAct act) {
+    if (act.branch() != null && run.transaction.branch(act.branch()) == null) {
+      throw new RefusedException(
+          ErrorCode.NOT_FOUND,
+          "transaction "
+              + Text.quote(act.xid())
+              + " has no branch "
+              + Text.quote(act.branch())
+              + "; it has "
+              + Text.list(run.transaction.branches().stream().map(BranchState::name).toList()));
+    }
+    return run.openCalls().stream()
+        .filter(call -> act.branch() == null || act.branch().equals(call.branch.name()))
+        .filter(call -> act.resource() == null || act.resource().equals(call.resource()))
+        .toList();
+  }
+
+  private void record(ActiveTransaction run, OperatorAct act, @Nullable Call call, long now) {
+    run.attended = true;
+    boolean inDoubt = act.type() == OperatorAct.Type.RESOLVE && call != null && call.isUnanswered();
+    ledger.record(
+        run,
+        new Event.Acted(
+            now,
+            act.type(),
+            call == null ? null : call.branch.name(),
+            act.by(),
+            act.note() + (inDoubt ? UNANSWERED : "")));
+  }
+
+  private static String subject(ActiveTransaction run, OperatorAct act) {
+    return act.branch() == null
+        ? "it"
+        : "branch "
+            + Text.quote(act.branch())
+            + ", which is "
+            + run.transaction.existing(act.branch()).status()
+            + ",";
+  }
+
+  private static String names(List<Call> calls) {
+    return Text.list(calls.stream().map(call -> call.branch.name()).toList());
+  }
+
+  private static RefusedException conflict(TransactionState transaction, String why) {
+    return new RefusedException(
+        ErrorCode.CONFLICT, "transaction " + Text.quote(transaction.xid()) + ": " + why);
+  }
+
+  private static RefusedException decided(TransactionState transaction, String decision) {
+    return new RefusedException(
+        ErrorCode.DECIDED,
+        "transaction "
+            + Text.quote(transaction.xid())
+            + ": the decision is to "
+            + decision
+            + ", and nothing can change it");
+  }
+}

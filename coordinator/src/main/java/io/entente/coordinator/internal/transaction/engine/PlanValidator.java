@@ -1,0 +1,207 @@
+package io.entente.coordinator.internal.transaction.engine;
+
+import io.entente.coordinator.internal.features.sequences.SequenceMachine;
+import io.entente.coordinator.internal.transaction.state.BranchKind;
+import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.Url;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchGraph;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Plan;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses plans, branches and locks that are unsound, or have no room. It changes nothing. */
+final class PlanValidator {
+  private static final String FULL =
+      "open transactions fill the memory set aside for them (max-open-size)";
+
+  private final EngineSettings terms;
+  private final ActiveTransactions ledger;
+  private final ResourceBindings bindings;
+  private final SequenceMachine sequences;
+  private final GlobalLocks locks;
+  private final EngineEnvironment surroundings;
+
+  PlanValidator(
+      EngineSettings terms,
+      ActiveTransactions ledger,
+      ResourceBindings bindings,
+      SequenceMachine sequences,
+      GlobalLocks locks,
+      EngineEnvironment surroundings) {
+    this.terms = terms;
+    this.ledger = ledger;
+    this.bindings = bindings;
+    this.sequences = sequences;
+    this.locks = locks;
+    this.surroundings = surroundings;
+  }
+
+  /**
+   * Looks at the first calls' queues before the plan, since refusing must cost far less than
+   * serving.
+   */
+  void checkNew(Plan plan, List<BranchPlan> first) {
+    for (BranchPlan branch : first) {
+      if (plan.mode() != Mode.MESSAGE
+          && !branch.callerRun()
+          && !branch.isCallback()
+          && surroundings.turnsAway(branch.resource())) {
+        throw new RefusedException(
+            ErrorCode.OVERLOADED,
+            "calls to "
+                + Text.quote(branch.resource())
+                + " are arriving faster than it answers them (max-queued)");
+      }
+    }
+    terms.limits().check(plan);
+  }
+
+  /** What is sent again is not held to limits that have been lowered since it was accepted. */
+  void checkRepeat(Plan accepted, Plan plan) {
+    if (!accepted.equals(plan)) {
+      terms.limits().check(plan);
+      refuseDifference(plan.xid(), accepted.differenceFrom(plan));
+    }
+  }
+
+  void checkRepeat(String xid, BranchPlan accepted, BranchPlan plan) {
+    if (!accepted.equals(plan)) {
+      terms.limits().check(plan);
+      refuseDifference(xid, accepted.differenceFrom(plan));
+    }
+  }
+
+  /** A transaction that has been checked, and is not in the ledger yet. */
+  TransactionState draft(Plan plan, @Nullable String owner, long now) {
+    plan.targets().forEach(this::checkUrls);
+    sequences.check(plan);
+    long timeoutMs = plan.timeoutMs() == 0 ? terms.timeoutMs() : plan.timeoutMs();
+    TransactionState draft =
+        new TransactionState(
+            ledger.nextBegan(now), new Event.Began(now, plan, now + timeoutMs, owner));
+    draft.branches().forEach(branch -> bindings.checkFit(branch.plan(), branch.part()));
+    return draft;
+  }
+
+  /** The same for a job's run, whose xid must be free. */
+  TransactionState draftRun(Plan plan, @Nullable String owner, long now) {
+    terms.limits().checkRun(plan);
+    return draft(plan, owner, now);
+  }
+
+  /** Comes after the lookup, so that OVERLOADED is never said of a transaction that exists. */
+  void checkRoomToBegin() {
+    Response.Refusal obstacle = surroundings.admissionRefusal();
+    if (obstacle != null) {
+      throw new RefusedException(obstacle.code(), obstacle.detail());
+    }
+    refuse(fullness());
+  }
+
+  /** Why no new transaction fits in memory, or null. */
+  @Nullable String fullness() {
+    return ledger.runs().size() >= terms.maxOpen()
+        ? ledger.runs().size() + " transactions are open, which is the limit (max-open)"
+        : ledger.weight() >= terms.maxOpenBytes() ? FULL : null;
+  }
+
+  void checkRoomToGrow() {
+    refuse(ledger.weight() >= terms.hardOpenBytes() ? FULL : null);
+  }
+
+  private static void refuse(@Nullable String fullness) {
+    if (fullness != null) {
+      throw new RefusedException(ErrorCode.OVERLOADED, fullness);
+    }
+  }
+
+  void checkFit(Request.Lock request, TransactionState transaction) {
+    BranchPlan branch = BranchPlan.of("locks", request.resource(), Json.NULL, List.of());
+    bindings.checkStore(branch, request.store());
+    bindings.checkFit(branch, BranchKind.UNDO);
+    if (transaction.plan().mode() == Mode.MESSAGE) {
+      throw RefusedException.invalid("the transaction is a message, which cannot lock rows");
+    }
+    BranchPlan added = request.branch();
+    if (added != null
+        && (request.waitMs() > 0
+            || !added.callerRun()
+            || !added.resource().equals(request.resource()))) {
+      throw RefusedException.invalid(
+          "a branch that comes with locks must be caller-run, on their resource, and have no wait");
+    } else if (added != null && transaction.branch(added.name()) == null) {
+      checkFit(
+          new Request.AddBranch(request.xid(), 0, null, added, request.store(), 0), transaction);
+    }
+    locks.check(request, transaction);
+  }
+
+  /** Refuses a branch that cannot join the transaction, and returns the part that it would play. */
+  BranchKind checkFit(Request.AddBranch request, TransactionState transaction) {
+    BranchPlan plan = request.branch();
+    terms.limits().check(plan);
+    BranchKind part = BranchKind.added(transaction.plan().mode(), plan, bindings.kind(plan));
+    if (part == BranchKind.ON_COMMIT && request.waitMs() > 0) {
+      throw RefusedException.invalid(
+          "branch "
+              + Text.quote(plan.name())
+              + ": the transaction is a message, whose deliveries give no result before its"
+              + " commit");
+    }
+    if (part == BranchKind.PIVOT || (plan.callerRun() && !part.isUndoable())) {
+      throw RefusedException.invalid(
+          "branch "
+              + Text.quote(plan.name())
+              + ": "
+              + part
+              + " cannot be added to an open transaction"
+              + (plan.callerRun() ? " and run by its caller" : ""));
+    }
+    BranchGraph.checkPredecessors(
+        plan,
+        name -> {
+          BranchState predecessor = transaction.branch(name);
+          return predecessor == null || predecessor.part() == BranchKind.SENDER
+              ? null
+              : predecessor.plan();
+        });
+    terms
+        .limits()
+        .checkTotals(
+            transaction.branches().size() + 1, transaction.payloadBytes() + plan.input().size());
+    bindings.checkFit(plan, part);
+    checkUrls(plan);
+    if (plan.callerRun()) {
+      bindings.checkStore(plan, request.store());
+    }
+    return part;
+  }
+
+  private void checkUrls(BranchPlan branch) {
+    for (Url url : branch.urls() == null ? List.<Url>of() : branch.urls().all()) {
+      String objection = surroundings.urlRefusal(url);
+      if (objection != null) {
+        throw new RefusedException(
+            ErrorCode.FORBIDDEN, "branch " + Text.quote(branch.name()) + ": " + objection);
+      }
+    }
+  }
+
+  private static void refuseDifference(String xid, @Nullable String difference) {
+    if (difference != null) {
+      throw new RefusedException(
+          ErrorCode.CONFLICT,
+          "xid " + Text.quote(xid) + " is in use with another plan: " + difference);
+    }
+  }
+}

@@ -1,0 +1,354 @@
+package io.entente.coordinator.internal.transaction.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.transaction.state.BranchKind;
+import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.Reason;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Plan;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out what callers ask of transactions. A request is refused before it records anything.
+ */
+final class RequestHandler {
+  private static final long MAX_DELAY_MS = TimeUnit.DAYS.toMillis(365);
+
+  private final ActiveTransactions ledger;
+  private final ResourceBindings bindings;
+  private final PlanValidator checks;
+  private final WaitingRequests waiters;
+  private final GlobalLocks locks;
+  private final TransactionDriver driver;
+  private final AnswerHandler answers;
+
+  RequestHandler(
+      ActiveTransactions ledger,
+      ResourceBindings bindings,
+      PlanValidator checks,
+      WaitingRequests waiters,
+      GlobalLocks locks,
+      TransactionDriver driver,
+      AnswerHandler answers) {
+    this.ledger = ledger;
+    this.bindings = bindings;
+    this.checks = checks;
+    this.waiters = waiters;
+    this.locks = locks;
+    this.driver = driver;
+    this.answers = answers;
+  }
+
+  void serve(Request request, Principal who, Consumer<Response> to, long now) {
+    TransactionState taken = begunByAnotherRun(request);
+    if (taken != null) {
+      waiters.reply(to, new Response.OtherRun(taken.began()));
+    } else if (request instanceof Request.Submit submit) {
+      waiters.add(submit(submit, who, now), null, submit.waitMs(), to, now);
+    } else if (request instanceof Request.AddBranch add) {
+      addBranch(add, who, to, now);
+    } else if (request instanceof Request.Lock lock) {
+      lock(lock, who, to, now);
+    } else if (request instanceof Request.Report report) {
+      report(report, to, now);
+    } else if (request instanceof Request.Commit commit) {
+      ActiveTransaction run = findOpenPlan(commit.xid(), commit.began());
+      if (speaksFor(commit, run.transaction)) {
+        driver.askCommit(run, now);
+      }
+      waiters.add(run, null, commit.waitMs(), to, now);
+    } else if (request instanceof Request.CommitDone commit) {
+      ActiveTransaction run = findOpenPlan(commit.xid(), commit.began());
+      checkDelay(run.transaction, commit.delayMs());
+      reportDone(run, commit.done(), now);
+      if (commit.delayMs() != 0 && !run.transaction.status().isDecided()) {
+        ledger.record(run, new Event.CommitAsked(now, commit.delayMs()));
+      }
+      driver.askCommit(run, now);
+      waiters.add(run, null, commit.waitMs(), to, now);
+    } else if (request instanceof Request.Rollback rollback) {
+      ActiveTransaction run = findOpenPlan(rollback.xid(), rollback.began());
+      if (!run.transaction.status().isDecided()) {
+        driver.abort(
+            run, new Reason(Reason.Code.REQUESTED, null, Text.detail(rollback.detail())), now);
+      }
+      waiters.add(run, null, rollback.waitMs(), to, now);
+    } else if (request instanceof Request.Await await) {
+      waiters.add(find(await.xid(), await.began()), null, await.waitMs(), to, now);
+    } else {
+      throw new IllegalStateException("no rule for " + request.getClass());
+    }
+  }
+
+  /**
+   * The transaction that a request would begin, if another run of the same body has done so. Only
+   * the first run may add to a transaction or decide it, so a double click cannot harm it.
+   */
+  private @Nullable TransactionState begunByAnotherRun(Request request) {
+    Plan plan = request.beginning();
+    ActiveTransaction known = plan == null || plan.run() == 0 ? null : ledger.find(plan.xid());
+    if (plan == null || known == null || known.transaction.plan().run() == plan.run()) {
+      return null;
+    }
+    checks.checkRepeat(known.transaction.plan(), plan);
+    if (plan.ticketHash() != null) {
+      return known.transaction;
+    } else if (!known.transaction.status().isDecided()) {
+      // Version 1 of the protocol has no other answer that stops a run.
+      throw new RefusedException(
+          ErrorCode.CONFLICT,
+          "another run of transaction " + Text.quote(plan.xid()) + " is in progress");
+    }
+    return null;
+  }
+
+  /**
+   * A coordinator of version 1 let a second run in, and that may outlast an upgrade. If it has
+   * ended early, as on seeing the first one's writes, it must not commit its half.
+   */
+  private static boolean speaksFor(Request.Commit commit, TransactionState transaction) {
+    if (commit.run() == 0 || commit.run() == transaction.plan().run()) {
+      return true;
+    }
+    Set<String> names = new HashSet<>(commit.names());
+    return transaction.branches().stream()
+        .allMatch(branch -> branch.owed() == null && isUnder(branch.name(), names));
+  }
+
+  /** The branches that a named request has brought start with its name and a dot. */
+  private static boolean isUnder(String branch, Set<String> names) {
+    for (int end = branch.length(); end > 0; end = branch.lastIndexOf('.', end - 1)) {
+      if (names.contains(branch.substring(0, end))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private ActiveTransaction submit(Request.Submit submit, Principal who, long now) {
+    Plan plan = submit.plan();
+    ActiveTransaction known = findSame(plan, plan.branches());
+    if (plan.check() != null && (known == null || !known.transaction.status().isDecided())) {
+      bindings.checkStore(plan.check(), submit.store());
+    }
+    return known != null ? known : begin(checks.draft(plan, who.name(), now), now);
+  }
+
+  /** The transaction that this plan began earlier, or null if its xid is free and it is sound. */
+  private @Nullable ActiveTransaction findSame(Plan plan, List<BranchPlan> first) {
+    ActiveTransaction known = ledger.find(plan.xid());
+    if (known == null) {
+      checks.checkNew(plan, first);
+    } else {
+      checks.checkRepeat(known.transaction.plan(), plan);
+    }
+    return known;
+  }
+
+  ActiveTransaction begin(TransactionState draft, long now) {
+    checks.checkRoomToBegin();
+    ActiveTransaction run = ledger.begin(draft);
+    driver.drive(run, now);
+    return run;
+  }
+
+  private void addBranch(
+      Request.AddBranch request, Principal who, Consumer<Response> to, long now) {
+    BranchPlan plan = request.branch();
+    ActiveTransaction run =
+        request.begin() == null
+            ? findOpenPlan(request.xid(), request.began())
+            : findOrBegin(
+                request.xid(),
+                request.begin(),
+                List.of(plan),
+                draft -> checks.checkFit(request, draft),
+                who,
+                now);
+    BranchState branch = join(run, request, now);
+    boolean waits = branch != null && branch.part().precedesDecision() && !plan.callerRun();
+    waiters.add(run, branch, waits ? request.waitMs() : 0, to, now);
+  }
+
+  /** Finds or adds the branch. Returns null if it is new, and the transaction has rolled back. */
+  private @Nullable BranchState join(ActiveTransaction run, Request.AddBranch request, long now) {
+    BranchPlan plan = request.branch();
+    TransactionState transaction = run.transaction;
+    BranchState branch = transaction.branch(plan.name());
+    if (branch != null) {
+      checks.checkRepeat(transaction.xid(), branch.plan(), plan);
+      if (plan.callerRun() && branch.owed() != null && !transaction.status().isDecided()) {
+        bindings.checkStore(plan, request.store());
+      }
+    } else if (transaction.status().isCommit()) {
+      throw new RefusedException(
+          ErrorCode.DECIDED,
+          "transaction "
+              + Text.quote(transaction.xid())
+              + " has committed, so branch "
+              + Text.quote(plan.name())
+              + " cannot join it");
+    } else if (!transaction.status().isDecided()) {
+      BranchKind part = checks.checkFit(request, transaction);
+      if (!transaction.branches().isEmpty()) {
+        checks.checkRoomToGrow();
+      }
+      ledger.record(
+          run,
+          new Event.BranchAdded(
+              now, plan, part, part == BranchKind.UNDO ? bindings.store(plan.resource()) : null));
+      branch = transaction.existing(plan.name());
+      driver.proceed(run, now);
+    }
+    return branch;
+  }
+
+  private void lock(Request.Lock request, Principal who, Consumer<Response> to, long now) {
+    ActiveTransaction run =
+        request.begin() == null
+            ? findOpenPlan(request.xid(), request.began())
+            : findOrBegin(
+                request.xid(),
+                request.begin(),
+                List.of(),
+                draft -> checks.checkFit(request, draft),
+                who,
+                now);
+    if (!run.transaction.status().isDecided()) {
+      checks.checkFit(request, run.transaction);
+      if (run.transaction.holdings() != null) {
+        checks.checkRoomToGrow();
+      }
+      BranchPlan branch = request.branch();
+      if (branch != null && locks.areFree(run, request)) {
+        join(run, new Request.AddBranch(request.xid(), 0, null, branch, request.store(), 0), now);
+      }
+    }
+    locks.claim(run, request, to, now);
+  }
+
+  private ActiveTransaction findOrBegin(
+      String xid,
+      Plan plan,
+      List<BranchPlan> first,
+      Consumer<TransactionState> checkFirst,
+      Principal who,
+      long now) {
+    if (!plan.open()
+        || !plan.branches().isEmpty()
+        || plan.check() != null
+        || !plan.xid().equals(xid)) {
+      throw RefusedException.invalid("\"begin\" must be an open, empty plan with the same xid");
+    }
+    ActiveTransaction known = findSame(plan, first);
+    if (known != null) {
+      return notHeld(known);
+    }
+    // A first request that is refused must not leave an empty transaction behind.
+    TransactionState draft = checks.draft(plan, who.name(), now);
+    checkFirst.accept(draft);
+    return begin(draft, now);
+  }
+
+  private static void checkDelay(TransactionState transaction, long delayMs) {
+    if (delayMs < 0
+        || delayMs > MAX_DELAY_MS
+        || (delayMs != 0 && transaction.plan().check() == null)) {
+      throw RefusedException.invalid(
+          "only a prepared message's commit takes a delay, from 0 to 365d");
+    }
+  }
+
+  /** Every name is checked before any branch is reported. */
+  private void reportDone(ActiveTransaction run, @Nullable List<String> names, long now) {
+    List<BranchState> reported =
+        names == null
+            ? run.transaction.branches().stream()
+                .filter(branch -> branch.plan().callerRun())
+                .toList()
+            : names.stream().map(name -> callerRun(run, name)).toList();
+    reported.forEach(branch -> take(run, branch, Answer.done(null), now));
+  }
+
+  private static BranchState callerRun(ActiveTransaction run, String name) {
+    BranchState branch = run.transaction.branch(name);
+    if (branch == null || !branch.plan().callerRun()) {
+      throw new RefusedException(
+          ErrorCode.NOT_FOUND,
+          "transaction "
+              + Text.quote(run.transaction.xid())
+              + " has no caller-run branch "
+              + Text.quote(name));
+    }
+    return branch;
+  }
+
+  private void take(ActiveTransaction run, BranchState branch, Answer answer, long now) {
+    if (branch.owed() != null && !run.transaction.status().isDecided()) {
+      answers.answered(run.call(branch), answer, now);
+    }
+  }
+
+  private void report(Request.Report report, Consumer<Response> to, long now) {
+    ActiveTransaction run = findOpenPlan(report.xid(), report.began());
+    BranchState branch = run.transaction.branch(report.branch());
+    Answer.Verdict verdict = report.answer().verdict();
+    boolean fromSender =
+        branch != null
+            && branch.part() == BranchKind.SENDER
+            && (verdict == Answer.Verdict.DONE || verdict == Answer.Verdict.REJECTED);
+    BranchState reported = branch != null && fromSender ? branch : callerRun(run, report.branch());
+    if (reported.owed() != null) {
+      run.call(reported).ranOn(requireNonNullElse(report.version(), ""));
+    }
+    take(run, reported, report.answer(), now);
+    waiters.add(run, reported, 0, to, now);
+  }
+
+  private ActiveTransaction find(String xid, long began) {
+    ActiveTransaction run = ledger.existing(xid);
+    if (began != 0 && began != run.transaction.began()) {
+      throw new RefusedException(
+          ErrorCode.NOT_FOUND,
+          "the transaction that began at "
+              + began
+              + " is gone, and another has the xid "
+              + Text.quote(xid));
+    }
+    return run;
+  }
+
+  private ActiveTransaction findOpenPlan(String xid, long began) {
+    ActiveTransaction run = find(xid, began);
+    if (!run.transaction.plan().open()) {
+      throw new RefusedException(
+          ErrorCode.CONFLICT,
+          "transaction "
+              + Text.quote(xid)
+              + " was submitted whole, so the coordinator alone drives it");
+    }
+    return notHeld(run);
+  }
+
+  private static ActiveTransaction notHeld(ActiveTransaction run) {
+    if (run.transaction.isHeld()) {
+      throw new RefusedException(ErrorCode.UNAVAILABLE, WaitingRequests.HELD);
+    }
+    return run;
+  }
+}

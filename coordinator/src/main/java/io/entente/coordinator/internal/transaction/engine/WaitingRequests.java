@@ -1,0 +1,147 @@
+package io.entente.coordinator.internal.transaction.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.entente.coordinator.internal.transaction.state.BranchKind;
+import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.Status;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Replies to requests, at once or when what they wait for has happened. */
+final class WaitingRequests {
+  static final String HELD =
+      "the transaction was restored from a backup, and waits for an operator";
+
+  private static final long MAX_WAIT_MS = 300_000;
+
+  private final EngineOutput output;
+  private final Timers timers;
+
+  /** A request that waits for one branch to be done or, with no branch, for the end. */
+  final class Waiter {
+    private final @Nullable BranchState branch;
+    private final Consumer<Response> to;
+    private final Timers.Timer timer;
+
+    private Waiter(
+        ActiveTransaction run, @Nullable BranchState branch, Consumer<Response> to, long until) {
+      this.branch = branch;
+      this.to = to;
+      timer =
+          timers.at(
+              until,
+              now -> {
+                run.waiters.remove(this);
+                output.release(reply(run.transaction, branch, to, now));
+              });
+    }
+  }
+
+  WaitingRequests(EngineOutput output, Timers timers) {
+    this.output = output;
+    this.timers = timers;
+  }
+
+  void reply(Consumer<Response> to, Response response) {
+    output.release(new Effect.Reply(to, response));
+  }
+
+  void add(
+      ActiveTransaction run,
+      @Nullable BranchState branch,
+      long waitMs,
+      Consumer<Response> to,
+      long now) {
+    if (waitMs <= 0 || isOver(run.transaction, branch)) {
+      output.release(reply(run.transaction, branch, to, now));
+    } else {
+      run.waiters.add(new Waiter(run, branch, to, now + Math.min(waitMs, MAX_WAIT_MS)));
+    }
+  }
+
+  /**
+   * Replies to those whose wait is over.
+   *
+   * @param decisionIsDurable whether it is known to be. Then nobody waits for the last records:
+   *     losing them would only repeat idempotent calls.
+   */
+  void wake(ActiveTransaction run, boolean decisionIsDurable, long now) {
+    for (Iterator<Waiter> each = run.waiters.iterator(); each.hasNext(); ) {
+      Waiter waiter = each.next();
+      if (isOver(run.transaction, waiter.branch)) {
+        each.remove();
+        waiter.timer.cancel();
+        Effect.Reply reply = reply(run.transaction, waiter.branch, waiter.to, now);
+        if (decisionIsDurable && !run.attended) {
+          output.releaseEarly(reply);
+        } else {
+          output.release(reply);
+        }
+      }
+    }
+  }
+
+  private static boolean isOver(TransactionState transaction, @Nullable BranchState branch) {
+    return branch == null
+        ? transaction.status().isFinished() || holdUp(transaction) != null
+        : branch.result() != null || transaction.status().isDecided();
+  }
+
+  private static Effect.Reply reply(
+      TransactionState transaction, @Nullable BranchState branch, Consumer<Response> to, long now) {
+    Status status = transaction.status();
+    if (branch != null && (branch.result() != null || transaction.reason() == null)) {
+      return new Effect.Reply(
+          to, new Response.BranchState(transaction.began(), branch.result(), branch.trouble()));
+    }
+    Map<String, Json> results = new LinkedHashMap<>();
+    if (status.isCommit()) {
+      transaction.branches().stream()
+          .filter(each -> each.result() != null && each.part() != BranchKind.SENDER)
+          .forEach(each -> results.put(each.name(), requireNonNull(each.result())));
+    }
+    long decidedForMs = status.isDecided() ? Math.max(0, now - transaction.decidedAt()) : 0;
+    return new Effect.Reply(
+        to,
+        new Response.State(
+            transaction.began(),
+            status,
+            transaction.reason(),
+            results,
+            decidedForMs,
+            holdUp(transaction),
+            status.isDecided() ? null : transaction.trouble(),
+            transaction.numbers()));
+  }
+
+  /** Says why no decision is near, if that is so. */
+  private static @Nullable String holdUp(TransactionState transaction) {
+    if (transaction.status().isDecided()
+        || !transaction.isStuck()
+        || transaction.awaitsDeadline()) {
+      return null;
+    }
+    if (transaction.isHeld()) {
+      return HELD;
+    }
+    return transaction.branches().stream()
+        .filter(branch -> branch.owed() != null)
+        .findFirst()
+        .map(
+            branch ->
+                "it is stuck at branch "
+                    + Text.quote(branch.name())
+                    + ": "
+                    + requireNonNullElse(branch.lastError(), "no answer yet"))
+        .orElse("it waits for its initiator or an operator");
+  }
+}

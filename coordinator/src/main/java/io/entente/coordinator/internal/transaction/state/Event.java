@@ -1,0 +1,131 @@
+package io.entente.coordinator.internal.transaction.state;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.protocol.Reason;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.Plan;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One fact in a transaction's log. Component names are the stored format. Times are epoch ms. */
+public sealed interface Event {
+  long at();
+
+  /**
+   * The transaction exists, with the branches of its plan.
+   *
+   * @param owner the name of the token that began it
+   */
+  record Began(long at, Plan plan, long deadline, @Nullable String owner) implements Event {}
+
+  /**
+   * A branch joined an open transaction.
+   *
+   * @param store for an undo-log branch, the barrier store that has its rows
+   */
+  record BranchAdded(long at, BranchPlan branch, BranchKind part, @Nullable String store)
+      implements Event {}
+
+  /** It holds these rows of a store until it commits, or its branches there are undone. */
+  record Locked(long at, String store, List<String> rows) implements Event {}
+
+  /** An undo has found rows that it may not overwrite, and its branch is parked. */
+  record Conflicted(long at, String branch, Json conflict) implements Event {}
+
+  /** A branch's resource was first served, and is of the other kind than was assumed. */
+  record Recast(long at, String branch, BranchKind part) implements Event {}
+
+  /** A message's sender has gone quiet, so its outbox is asked. */
+  record SenderAsked(long at) implements Event {}
+
+  /** A branch's retry policy is exhausted, and it is parked. */
+  record Exhausted(long at, String branch) implements Event {}
+
+  /**
+   * An operator acted. Where the act decides or settles something, that is the next event. A retry
+   * with no branch is of every branch.
+   */
+  record Acted(long at, OperatorAct.Type act, @Nullable String branch, String by, String note)
+      implements Event {}
+
+  /** The transaction came back from a backup undecided, and is held for an operator. */
+  record Restored(long at) implements Event {}
+
+  /**
+   * The initiator asked to commit while some branches were not done.
+   *
+   * @param delayMs unless 0, a message's delay, in place of its plan's
+   */
+  record CommitAsked(long at, @JsonInclude(JsonInclude.Include.NON_DEFAULT) long delayMs)
+      implements Event {
+    public CommitAsked(long at) {
+      this(at, 0);
+    }
+  }
+
+  /**
+   * The call that a branch owed has succeeded. Only a forward call has a result.
+   *
+   * @param version of the instance that ran a forward call, if that has one
+   */
+  record Done(
+      long at,
+      String branch,
+      Phase phase,
+      int attempts,
+      @Nullable Json result,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String version)
+      implements Event {
+    public Done(long at, String branch, Phase phase, int attempts, @Nullable Json result) {
+      this(at, branch, phase, attempts, result, null);
+    }
+  }
+
+  /** A participant said no to a forward call. */
+  record Rejected(long at, String branch, int attempts, String detail) implements Event {}
+
+  /**
+   * An attempt failed, or there was no instance to make one on. The log keeps the first and the
+   * latest of these for each phase of a branch.
+   *
+   * @param nextAttemptAt when the next attempt is due, or 0 if it has no set time
+   */
+  record Failed(long at, String branch, Phase phase, int attempts, String error, long nextAttemptAt)
+      implements Event {}
+
+  /** The decision to commit, with the numbers that it drew. */
+  record CommitDecided(
+      long at,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY)
+          @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
+          Map<String, Long> numbers)
+      implements Event {}
+
+  /**
+   * The decision to roll back.
+   *
+   * @param cancel the branches whose forward calls may have taken effect
+   * @param stores for each TCC branch that shares its barrier store with an undo-log branch, that
+   *     store
+   */
+  record RollbackDecided(
+      long at,
+      Reason reason,
+      List<String> cancel,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY)
+          @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
+          Map<String, String> stores)
+      implements Event {}
+
+  /** Phase two, a pivot or a check has gone on for so long that a person should look. */
+  record Stuck(long at) implements Event {}
+
+  /** Phase two is over. */
+  record Finished(long at) implements Event {}
+}

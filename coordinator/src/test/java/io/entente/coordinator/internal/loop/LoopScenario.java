@@ -1,0 +1,379 @@
+package io.entente.coordinator.internal.loop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.coordinator.internal.dispatch.Instance;
+import io.entente.coordinator.internal.dispatch.ResourceRegistry;
+import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.features.revisions.DocumentEdit;
+import io.entente.coordinator.internal.features.rules.RuleBook;
+import io.entente.coordinator.internal.storage.journal.RecordBatch;
+import io.entente.coordinator.internal.transaction.engine.EngineSettings;
+import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.Limits;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.protocol.internal.plan.Status;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/** The real loop, with the test in charge of its clock, its disk and its participants. */
+final class LoopScenario implements Loop.Host, Loop.Observer {
+  static final long TIMEOUT_MS = 60_000;
+  static final long CALL_TIMEOUT_MS = 10_000;
+  static final int MAX_QUEUED = 1000;
+  static final String STORE = "db-1";
+
+  final FakeWeb web = new FakeWeb();
+  final MemoryJournal journal = new MemoryJournal();
+
+  /** The calls that have been sent, and that the test has not taken yet. */
+  final List<Sent> calls = new ArrayList<>();
+
+  private final Deque<Runnable> tasks = new ArrayDeque<>();
+  private EngineSettings terms;
+  private long now = 1_800_000_000_000L;
+  private int instances;
+  private boolean diskHeld;
+  Response.Refusal obstacle;
+  Loop loop;
+
+  /** The reply to one request, once it has come. */
+  static final class Reply implements Consumer<Response> {
+    Response response;
+
+    @Override
+    public void accept(Response given) {
+      assertThat(response).as("an earlier reply").isNull();
+      response = given;
+    }
+
+    Response.State state() {
+      return as(Response.State.class);
+    }
+
+    Status status() {
+      return state().status();
+    }
+
+    Response.Refusal refusal() {
+      return as(Response.Refusal.class);
+    }
+
+    <T> T as(Class<T> type) {
+      assertThat(response).isInstanceOf(type);
+      return type.cast(response);
+    }
+  }
+
+  /** One attempt at a call. */
+  final class Sent {
+    final Instance instance;
+    final Invocation call;
+    final long at = now;
+    private final long id;
+
+    private Sent(Instance instance, long id, Invocation call) {
+      this.instance = instance;
+      this.id = id;
+      this.call = call;
+    }
+
+    void done() {
+      answer(Answer.done(Json.of('"' + call.branch() + '"')));
+    }
+
+    void reject(String why) {
+      answer(Answer.rejected(why));
+    }
+
+    void fail(String why) {
+      answer(Answer.failed(why));
+    }
+
+    void answer(Answer answer) {
+      loop.answered(instance, id, answer);
+      settle();
+    }
+
+    @Override
+    public String toString() {
+      return call.phase() + " of " + call.xid() + "/" + call.branch();
+    }
+  }
+
+  LoopScenario() {
+    this(100_000, 1L << 30);
+  }
+
+  LoopScenario(int maxOpen, long maxOpenBytes) {
+    restartWith(Limits.DEFAULT, maxOpen, maxOpenBytes);
+  }
+
+  void restartWith(Limits limits, int maxOpen, long maxOpenBytes) {
+    terms =
+        new EngineSettings(
+            limits,
+            RetryPolicy.standard(),
+            TIMEOUT_MS,
+            60_000,
+            maxOpen,
+            maxOpenBytes,
+            CALL_TIMEOUT_MS,
+            2,
+            MAX_QUEUED);
+    restart(0);
+  }
+
+  /** Loses all that is not durable, and recovers on a clock that has moved by the given time. */
+  void restart(long clockStepMs) {
+    journal.losePending();
+    tasks.clear();
+    calls.clear();
+    now += clockStepMs;
+    loop = new Loop(terms, journal, this, this, web, () -> obstacle, new Random(1));
+  }
+
+  Instance instance() {
+    return instance(null);
+  }
+
+  Instance instance(String version) {
+    Instance[] made = new Instance[1];
+    made[0] =
+        new Instance(
+            "app",
+            "i" + ++instances,
+            version,
+            "127.0.0.1:1",
+            new Instance.Connection() {
+              @Override
+              public boolean hasRoom() {
+                return true;
+              }
+
+              @Override
+              public void send(long id, Message call) {
+                calls.add(
+                    new Sent(
+                        made[0],
+                        id,
+                        call instanceof Message.PlainCall plain
+                            ? Invocation.plain(plain)
+                            : (Invocation) call));
+              }
+            });
+    return made[0];
+  }
+
+  Instance serve(String version, ResourceKind kind, int window, String resource) {
+    Instance instance = instance(version);
+    announce(instance, new Message.Announce(resource, STORE, kind, null, window));
+    return instance;
+  }
+
+  /** Replaces the rules. Their JSON takes ' for ". */
+  DocumentEdit.Result rules(String json, Object... values) {
+    Json content = Json.of(json.formatted(values).replace('\'', '"'));
+    return revise(
+        new DocumentEdit(
+            Fact.Revision.RULES,
+            content,
+            null,
+            "ops",
+            "",
+            null,
+            RuleBook.read(new DocumentCodec(), content)));
+  }
+
+  /** Returns null while the disk is held. */
+  DocumentEdit.Result revise(DocumentEdit edit) {
+    List<DocumentEdit.Result> results = new ArrayList<>();
+    loop.revise(edit, results::add);
+    settle();
+    return results.isEmpty() ? null : results.get(0);
+  }
+
+  Reply call(String resource) {
+    return call(new Message.PlainCall(resource, Json.of("1"), Map.of(), 0, null));
+  }
+
+  Reply call(Message.PlainCall call) {
+    Reply reply = new Reply();
+    loop.call(call, Principal.ANYONE, reply);
+    settle();
+    return reply;
+  }
+
+  /** Takes the one call that has been sent. */
+  Sent only() {
+    assertThat(calls).hasSize(1);
+    return calls.remove(0);
+  }
+
+  ResourceRegistry.ResourceLoad load(String resource) {
+    return loop.resources().stream()
+        .filter(each -> each.resource().equals(resource))
+        .findAny()
+        .orElseThrow();
+  }
+
+  Instance serve(String... resources) {
+    return serve(ResourceKind.TCC, resources);
+  }
+
+  Instance serve(ResourceKind kind, String... resources) {
+    Instance instance = instance();
+    for (String resource : resources) {
+      announce(instance, new Message.Announce(resource, STORE, kind, null, 64));
+    }
+    return instance;
+  }
+
+  Reply announce(Instance instance, String resource, String store, int window) {
+    return announce(
+        instance, new Message.Announce(resource, store, ResourceKind.TCC, null, window));
+  }
+
+  OperatorAct.Result act(
+      OperatorAct.Type type, String xid, String branch, OperatorAct.Outcome outcome) {
+    return act(
+        new OperatorAct(
+            type, xid, branch, null, outcome, Principal.ANYONE, "ops", "checked", false, false));
+  }
+
+  OperatorAct.Result act(OperatorAct.Type type, String xid) {
+    return act(type, xid, null, null);
+  }
+
+  /** Returns null while the disk is held. */
+  OperatorAct.Result act(OperatorAct act) {
+    List<OperatorAct.Result> results = new ArrayList<>();
+    loop.act(List.of(act), results::addAll);
+    settle();
+    return results.isEmpty() ? null : results.get(0);
+  }
+
+  Reply announce(Instance instance, Message.Announce offer) {
+    Reply reply = new Reply();
+    loop.announce(instance, offer, reply);
+    settle();
+    return reply;
+  }
+
+  void disconnect(Instance instance) {
+    calls.removeIf(sent -> sent.instance == instance);
+    loop.disconnected(instance, "it died");
+    settle();
+  }
+
+  Reply ask(Request request) {
+    return ask(request, Principal.ANYONE);
+  }
+
+  Reply ask(Request request, Principal who) {
+    Reply reply = new Reply();
+    loop.request(request, who, reply);
+    settle();
+    return reply;
+  }
+
+  /** Takes the first such call that was sent. */
+  Sent expect(String branch, Phase phase) {
+    Sent found =
+        calls.stream()
+            .filter(sent -> sent.call.branch().equals(branch) && sent.call.phase() == phase)
+            .findFirst()
+            .orElseThrow(
+                () -> new AssertionError("no " + phase + " of " + branch + " in " + calls));
+    calls.remove(found);
+    return found;
+  }
+
+  void expectNoCall() {
+    assertThat(calls).isEmpty();
+  }
+
+  void answerAllDone() {
+    while (!calls.isEmpty()) {
+      calls.remove(0).done();
+    }
+  }
+
+  /** What the disk holds of a transaction, once the records that nothing waits for are on it. */
+  TransactionState stored(String xid) {
+    pass(20);
+    return journal.find(xid);
+  }
+
+  void pass(long millis) {
+    for (long end = now + millis; now < end; ) {
+      now = Math.min(end, now + 10);
+      loop.tick();
+      settle();
+    }
+  }
+
+  /** Moves the clock with no tick, as when the loop has been busy. */
+  void skip(long millis) {
+    now += millis;
+  }
+
+  void holdDisk() {
+    diskHeld = true;
+  }
+
+  void releaseDisk() {
+    diskHeld = false;
+    settle();
+  }
+
+  boolean syncOnce() {
+    boolean synced = journal.sync();
+    settle();
+    return synced;
+  }
+
+  void settle() {
+    do {
+      while (!tasks.isEmpty()) {
+        tasks.remove().run();
+      }
+    } while (!diskHeld && journal.sync());
+  }
+
+  @Override
+  public long now() {
+    return now;
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    tasks.add(task);
+  }
+
+  @Override
+  public void durable(RecordBatch batch) {
+    // The journal is asked directly.
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    throw new AssertionError("the loop failed", cause);
+  }
+}

@@ -1,0 +1,95 @@
+package io.entente.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+
+/**
+ * The commands on one entry, each atomic and on one key, so that they suit a cluster. An entry is a
+ * tag and what follows it, and no bytes stand for no entry. All throw Jedis's exceptions.
+ */
+final class EntryCommands {
+  static final byte VALUE = 'V';
+  static final byte ABSENT = 'A';
+  static final byte LEASE = 'L';
+  static final byte WRITTEN = 'W';
+
+  /** In Redis, this and the server's replication id stand before every entry but a mark. */
+  private static final byte STAMP = 'R';
+
+  private static final int STAMP_BYTES = 41;
+
+  private final UnifiedJedis redis;
+  private final byte[] script;
+  private final byte[] hash;
+
+  EntryCommands(UnifiedJedis redis) {
+    this.redis = redis;
+    try (InputStream in = requireNonNull(EntryCommands.class.getResourceAsStream("entry.lua"))) {
+      script = in.readAllBytes();
+      hash = text(HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(script)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static byte[] none() {
+    return new byte[0];
+  }
+
+  /** Gives no entry for one from before a failover or a restart, since it may be out of date. */
+  byte[] get(byte[] key) {
+    byte[] stored = (byte[]) evaluate(key, text("get"));
+    return stored.length > 0 && stored[0] == STAMP
+        ? Arrays.copyOfRange(stored, STAMP_BYTES, stored.length)
+        : stored;
+  }
+
+  /** Replaces the entry if it is still the expected one, and says whether it did. */
+  boolean swap(byte[] key, byte[] expected, byte[] entry, long lifeMs) {
+    return run(key, text("swap"), expected, entry, text(lifeMs));
+  }
+
+  /** Replaces the entry unless it is marked, and says whether it did. */
+  boolean put(byte[] key, byte[] entry, long lifeMs) {
+    return run(key, text("put"), entry, text(lifeMs));
+  }
+
+  /** Drops the value or the lease, and adds this transaction to the key's writers. */
+  void mark(byte[] key, String xid, long lifeMs) {
+    run(key, text("mark"), text(xid), text(lifeMs));
+  }
+
+  /** Drops the value, the lease, or this transaction's mark. Other writers' marks stay. */
+  void clear(byte[] key, String xid) {
+    run(key, text("clear"), text(xid));
+  }
+
+  private boolean run(byte[] key, byte[]... arguments) {
+    return Long.valueOf(1).equals(evaluate(key, arguments));
+  }
+
+  private Object evaluate(byte[] key, byte[]... arguments) {
+    try {
+      return redis.evalsha(hash, List.of(key), List.of(arguments));
+    } catch (JedisNoScriptException e) {
+      return redis.eval(script, List.of(key), List.of(arguments));
+    }
+  }
+
+  private static byte[] text(Object value) {
+    return value.toString().getBytes(UTF_8);
+  }
+}

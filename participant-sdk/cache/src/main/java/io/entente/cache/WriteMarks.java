@@ -1,0 +1,127 @@
+package io.entente.cache;
+
+import io.entente.protocol.internal.Text;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** A write's two visits to Redis, and what each mode makes of their failure. */
+final class WriteMarks {
+  private static final long RETRY_MS = 50;
+  private static final long GO_ON_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final CacheSettings terms;
+  private final CacheKeyNames names;
+  private final EntryCommands entries;
+  private final RedisBreaker breaker;
+
+  WriteMarks(
+      CacheSettings terms, CacheKeyNames names, EntryCommands entries, RedisBreaker breaker) {
+    this.terms = terms;
+    this.names = names;
+    this.entries = entries;
+    this.breaker = breaker;
+  }
+
+  void mark(String xid, List<String> keys) {
+    Consumer<byte[]> mark = key -> entries.mark(key, xid, terms.mark().toMillis());
+    if (!terms.strict()) {
+      attempt(keys, mark);
+      return;
+    }
+    try {
+      each(keys, mark);
+    } catch (JedisException e) {
+      throw new CacheUnavailableException(
+          "cache "
+              + Text.quote(terms.name())
+              + " is strict and cannot mark its keys, so the write has not run: "
+              + Text.cause(e),
+          e);
+    }
+  }
+
+  /**
+   * Throws Jedis's exception unless Redis has confirmed it for every key. A cluster's dead node
+   * must not keep old entries on the others, so this goes on past failures while they are quick.
+   * Where they are timeouts, the next attempt has another order.
+   */
+  void clear(String xid, List<String> keys) {
+    List<String> shuffled = new ArrayList<>(keys);
+    Collections.shuffle(shuffled);
+    long endNanos = System.nanoTime() + GO_ON_NANOS;
+    JedisException failure = null;
+    for (String key : shuffled) {
+      try {
+        entries.clear(names.inRedis(key), xid);
+      } catch (JedisException e) {
+        failure = e;
+        if (System.nanoTime() - endNanos >= 0) {
+          break;
+        }
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  void clearIfPossible(String xid, List<String> keys) {
+    attempt(keys, key -> entries.clear(key, xid));
+  }
+
+  /**
+   * A strict write cannot count on its mark. That may have expired, been evicted or been lost in a
+   * restart before the commit, and a reader may then have stored the old value.
+   */
+  void clearAfterCommit(String xid, List<String> keys) {
+    if (!terms.strict()) {
+      clearIfPossible(xid, keys);
+      return;
+    }
+    long endNanos = System.nanoTime() + terms.strictWait().toNanos();
+    while (true) {
+      try {
+        clear(xid, keys);
+        return;
+      } catch (JedisException e) {
+        if (System.nanoTime() - endNanos >= 0 || !pause()) {
+          throw new InvalidationPendingException(
+              xid,
+              "write "
+                  + Text.quote(xid)
+                  + " has committed, but cache "
+                  + Text.quote(terms.name())
+                  + " may give old values until its message has reached Redis: "
+                  + Text.cause(e),
+              e);
+        }
+      }
+    }
+  }
+
+  private static boolean pause() {
+    try {
+      Thread.sleep(RETRY_MS);
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  private void attempt(List<String> keys, Consumer<byte[]> command) {
+    breaker.attempt(
+        () -> {
+          each(keys, command);
+          return true;
+        });
+  }
+
+  private void each(List<String> keys, Consumer<byte[]> command) {
+    keys.forEach(key -> command.accept(names.inRedis(key)));
+  }
+}

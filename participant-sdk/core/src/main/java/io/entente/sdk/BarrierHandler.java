@@ -1,0 +1,101 @@
+package io.entente.sdk;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.sdk.internal.barrier.BarrierStore;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A user's handler behind its barrier: turns an invocation into an answer. */
+final class BarrierHandler<I extends @Nullable Object, R extends @Nullable Object>
+    implements InvocationHandler {
+  private final Resource<I, R> resource;
+  private final ResourceKind kind;
+  private final Tcc<I, R> tcc;
+  private final BarrierStore barrier;
+  private final Payloads payloads;
+  private final CoordinatorClient caller;
+
+  BarrierHandler(
+      Resource<I, R> resource,
+      ResourceKind kind,
+      Tcc<I, R> tcc,
+      BarrierStore barrier,
+      CoordinatorClient caller) {
+    this.resource = resource;
+    this.kind = kind;
+    this.tcc = tcc;
+    this.barrier = barrier;
+    this.caller = caller;
+    payloads = caller.payloads;
+  }
+
+  @Override
+  public Answer handle(Invocation call, Consumer<Throwable> onError) {
+    // Either kind of undo passes: with no row it only fences, and a row is this handler's own.
+    if (!call.phase().isUndo()
+        && (call.phase() == Phase.CHECK
+            || (call.phase() == Phase.ACTION) == (kind == ResourceKind.TCC))) {
+      return InvocationHandler.misfit(call, kind);
+    }
+    try {
+      if (!call.phase().isForward()) {
+        return barrier.run(
+            call, tcc.hasOutsideEffects(), (local, result) -> finish(call, local, result));
+      }
+      I input;
+      try {
+        input = payloads.read("input", call.input(), resource.input);
+      } catch (EntenteException e) {
+        onError.accept(e);
+        return Answer.of(Answer.Verdict.UNREADABLE, Text.cause(e));
+      }
+      return barrier.run(
+          call,
+          tcc.hasOutsideEffects(),
+          (local, none) -> reserve(new Branch(call, local, caller), input));
+    } catch (RetryLater e) {
+      // Saturates, where Duration.toMillis would throw.
+      return Answer.retryAfter(MILLISECONDS.convert(e.delay()), Text.cause(e));
+    } catch (Throwable e) {
+      onError.accept(e);
+      return Answer.failed(e.toString());
+    }
+  }
+
+  private Answer reserve(Branch branch, I input) throws Exception {
+    R value;
+    try {
+      value = tcc.reserve(branch, input);
+    } catch (Rejected e) {
+      return Answer.rejected(Text.cause(e));
+    }
+    try {
+      Json result = payloads.write("result", value, resource.result);
+      Answer excess = InvocationHandler.excess(result, caller.link.limits());
+      return excess != null ? excess : Answer.done(result);
+    } catch (EntenteException e) {
+      return Answer.of(Answer.Verdict.HOPELESS, Text.cause(e));
+    }
+  }
+
+  @SuppressWarnings("NullAway") // Tcc documents the cases in which Cancel gets no result.
+  private Answer finish(Invocation call, @Nullable Object local, @Nullable Json stored)
+      throws Exception {
+    Branch branch = new Branch(call, local, caller);
+    I input = payloads.readAccepted("input", call.input(), resource.input);
+    R result = stored == null ? null : payloads.readAccepted("result", stored, resource.result);
+    if (call.phase() == Phase.CONFIRM) {
+      tcc.confirm(branch, input, result);
+    } else {
+      tcc.cancel(branch, input, result);
+    }
+    return Answer.done(null);
+  }
+}

@@ -1,0 +1,53 @@
+package io.entente.sdk;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.protocol.ErrorCode;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Ways to block a user's thread on a future, which differ in what an interrupt means. */
+final class BlockingWaits {
+  private BlockingWaits() {}
+
+  /** Waits for a future. An interrupt ends the wait, stays set, and gives {@code otherwise}. */
+  static <T extends @Nullable Object> T orElse(
+      CompletableFuture<T> future, Function<String, T> otherwise) {
+    try {
+      return future.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return otherwise.apply("the waiting thread was interrupted");
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof EntenteException refused && refused.getStackTrace().length == 0) {
+        throw new EntenteException(refused.code(), requireNonNull(refused.getMessage()), null);
+      } else if (e.getCause() instanceof RuntimeException thrown) {
+        thrown.fillInStackTrace(); // The event loop's stack would tell the user nothing.
+        throw thrown;
+      }
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static <T> T known(String xid, CompletableFuture<T> future) {
+    return orElse(
+        future,
+        why -> {
+          throw new OutcomeUnknownException(xid, why, null);
+        });
+  }
+
+  static Outcome outcome(String xid, CompletableFuture<Outcome> outcome) {
+    return orElse(outcome, why -> new Outcome.Pending(xid, why));
+  }
+
+  static <T> T orFail(CompletableFuture<T> future) {
+    return orElse(
+        future,
+        why -> {
+          throw new EntenteException(ErrorCode.UNAVAILABLE, why, null);
+        });
+  }
+}

@@ -1,0 +1,186 @@
+package io.entente.sdk;
+
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.plan.Plan;
+import io.entente.protocol.internal.plan.Trace;
+import io.entente.sdk.internal.connection.CoordinatorLink;
+import io.entente.sdk.internal.telemetry.ClientObserver;
+import io.entente.sdk.internal.telemetry.LogContext;
+import io.entente.sdk.internal.telemetry.ObservedClient;
+import io.entente.sdk.internal.telemetry.ObserverSource;
+import io.entente.sdk.internal.telemetry.ReportedOutcome;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells a client's telemetry what happens. Users' code runs behind it, such as a span processor or
+ * a meter filter, and a failure there must not change a transaction.
+ */
+final class ClientObservers {
+  private static final Logger LOG = LoggerFactory.getLogger(ClientObservers.class);
+
+  private final ObservedClient client;
+  private final List<CallRunner.Offer> served = new ArrayList<>();
+  private final AtomicBoolean warned = new AtomicBoolean();
+  private boolean closed;
+
+  @SuppressWarnings("VolatileArrayField") // It is replaced, and never changed.
+  private volatile ClientObserver[] all = {};
+
+  ClientObservers(String application, CoordinatorLink link) {
+    client = new ObservedClient(application, link, new LongAdder(), new LongAdder());
+  }
+
+  synchronized void add(Telemetry telemetry) {
+    if (!(telemetry instanceof ObserverSource source)) {
+      throw new EntenteException(
+          ErrorCode.INVALID,
+          "give telemetry from EntenteMetrics, EntenteTraces or EntenteLogs",
+          null);
+    } else if (closed) {
+      throw CoordinatorClient.closed();
+    }
+    ClientObserver observer = source.open(client);
+    ClientObserver[] more = Arrays.copyOf(all, all.length + 1);
+    more[more.length - 1] = observer;
+    all = more;
+    served.forEach(this::tellOf);
+  }
+
+  synchronized void serves(CallRunner.Offer offer) {
+    served.add(offer);
+    tellOf(offer);
+  }
+
+  private void tellOf(CallRunner.Offer offer) {
+    tell(each -> each.serves(offer.announcement().resource(), offer.forward(), offer.phaseTwo()));
+  }
+
+  /** The calling thread's trace context. */
+  @Nullable Trace trace() {
+    for (ClientObserver observer : all) {
+      try {
+        Trace trace = observer.trace();
+        if (trace != null) {
+          return trace;
+        }
+      } catch (RuntimeException | LinkageError e) {
+        failed(e);
+      }
+    }
+    return null;
+  }
+
+  /** Has a call handled in this thread, with its xid and its branch in the logging context. */
+  Answer respond(
+      InvocationHandler handler, Invocation call, boolean byCaller, Consumer<Throwable> onError) {
+    ClientObserver[] observers = all;
+    try (LogContext before =
+        call.isPlain()
+            ? LogContext.enter(null, null)
+            : LogContext.enter(call.xid(), call.branch())) {
+      if (observers.length == 0) {
+        return handler.handle(call, onError);
+      }
+      ClientObserver.@Nullable Watch[] watches = new ClientObserver.Watch[observers.length];
+      for (int i = 0; i < watches.length; i++) {
+        try {
+          watches[i] = observers[i].began(call, byCaller);
+        } catch (RuntimeException | LinkageError e) {
+          failed(e);
+        }
+      }
+      AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
+      Answer answer = handler.handle(call, onError.andThen(thrown::set));
+      ClientObserver.Result result = ClientObserver.Result.of(call, answer);
+      for (int i = watches.length - 1; i >= 0; i--) {
+        ClientObserver.Watch watch = watches[i];
+        try {
+          if (watch != null) {
+            watch.ended(result, answer, thrown.get());
+          }
+        } catch (RuntimeException | LinkageError e) {
+          failed(e);
+        }
+      }
+      return answer;
+    }
+  }
+
+  /** When a transaction starts, for {@link #ended}. With nobody to tell, it reads no clock. */
+  long start() {
+    return all.length == 0 ? 0 : System.nanoTime();
+  }
+
+  void ended(Plan plan, ReportedOutcome ending, long start) {
+    if (start != 0) {
+      long nanos = System.nanoTime() - start;
+      tell(observer -> observer.ended(plan, ending, nanos));
+    }
+  }
+
+  /** Runs a transaction that returns if it commits, and otherwise throws. */
+  <T extends @Nullable Object> T transact(Plan plan, Supplier<T> transaction) {
+    long start = start();
+    try {
+      T value = transaction.get();
+      ended(plan, ReportedOutcome.COMMITTED, start);
+      return value;
+    } catch (RuntimeException | Error e) {
+      ended(plan, ending(e), start);
+      throw e;
+    }
+  }
+
+  /** With no outcome, the plan was refused. */
+  static ReportedOutcome ending(@Nullable Outcome outcome) {
+    if (outcome instanceof Outcome.Committed) {
+      return ReportedOutcome.COMMITTED;
+    } else if (outcome instanceof Outcome.RolledBack) {
+      return ReportedOutcome.ROLLED_BACK;
+    }
+    return outcome == null ? ReportedOutcome.REFUSED : ReportedOutcome.UNKNOWN;
+  }
+
+  /** An Error of the user's code comes out as it is, after the rollback. */
+  static ReportedOutcome ending(Throwable thrown) {
+    if (thrown instanceof RolledBackException || thrown instanceof Error) {
+      return ReportedOutcome.ROLLED_BACK;
+    }
+    return thrown instanceof OutcomeUnknownException
+        ? ReportedOutcome.UNKNOWN
+        : ReportedOutcome.REFUSED;
+  }
+
+  synchronized void close() {
+    closed = true;
+    tell(ClientObserver::close);
+  }
+
+  private void tell(Consumer<ClientObserver> news) {
+    for (ClientObserver observer : all) {
+      try {
+        news.accept(observer);
+      } catch (RuntimeException | LinkageError e) {
+        failed(e);
+      }
+    }
+  }
+
+  private void failed(Throwable error) {
+    if (!warned.getAndSet(true)) {
+      LOG.warn("telemetry has failed, and the work goes on without it. This is said once", error);
+    }
+  }
+}

@@ -1,0 +1,325 @@
+package io.entente.sdk;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.WarningThrottle;
+import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Plan;
+import io.entente.sdk.internal.BoundedExecutor;
+import io.entente.sdk.internal.InProgressCounter;
+import io.entente.sdk.internal.connection.CoordinatorLink;
+import io.entente.sdk.internal.connection.RefusalCache;
+import io.entente.sdk.internal.connection.XidChecks;
+import io.entente.sdk.internal.telemetry.ReportedOutcome;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The calling side of a client: admits work, and asks until the coordinator has an outcome. */
+final class CoordinatorClient {
+  private static final Logger LOG = LoggerFactory.getLogger(CoordinatorClient.class);
+  private static final long MIN_POLL_MS = 100;
+  private static final int MAX_IN_PROGRESS = 10_000;
+
+  /** With fewer in progress, a client is not the flood, and always sends its plans. */
+  private static final int BUSY = 100;
+
+  private static final int CALLBACK_THREADS = 64;
+
+  final CoordinatorLink link;
+  final Payloads payloads;
+  final ClientObservers observers;
+  final ThreadScopes threads = new ThreadScopes();
+  final SecureRandom secureRandom = new SecureRandom();
+  private final long phaseTwoWaitMs;
+  private final BoundedExecutor callbacks;
+  private final InProgressCounter activity = new InProgressCounter();
+  private final RefusalCache brake = new RefusalCache(System::nanoTime);
+  private final XidChecks xids;
+  private final WarningThrottle warnings = new WarningThrottle();
+  private volatile boolean closing;
+  private volatile boolean drained;
+
+  CoordinatorClient(
+      CoordinatorLink link,
+      Payloads payloads,
+      ClientObservers observers,
+      Executor executor,
+      Duration phaseTwoWait) {
+    this.link = link;
+    this.payloads = payloads;
+    this.observers = observers;
+    xids = new XidChecks(link::tell);
+    phaseTwoWaitMs = phaseTwoWait.toMillis();
+    callbacks = new BoundedExecutor(executor, CALLBACK_THREADS, Integer.MAX_VALUE, link.loop());
+  }
+
+  /** Admits one piece of work, which must {@link #exit}. */
+  void enter() {
+    if (!activity.enter(MAX_IN_PROGRESS)) {
+      throw new EntenteException(
+          ErrorCode.OVERLOADED,
+          "this client has "
+              + MAX_IN_PROGRESS
+              + " transactions or calls in progress, so it has not asked the coordinator",
+          null);
+    }
+    if (closing) {
+      exit();
+      throw closed();
+    }
+  }
+
+  /** Counts the rest of work that has been admitted, which cannot be refused any more. */
+  void enterAdmitted() {
+    activity.enter(Integer.MAX_VALUE);
+  }
+
+  /** Whether a close has stopped waiting for the work in progress. */
+  boolean isClosed() {
+    return drained;
+  }
+
+  void exit() {
+    activity.exit();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It only counts.
+  void exitAfter(CompletableFuture<?> last) {
+    last.whenComplete((value, error) -> exit());
+  }
+
+  /** Runs a task that may block, and that nothing depends on. A close waits for it. */
+  void inBackground(Supplier<CompletableFuture<?>> task) {
+    if (!closing && activity.enter(MAX_IN_PROGRESS)) {
+      callbacks.run(() -> exitAfter(task.get()), this::exit);
+    }
+  }
+
+  /** What a caller is told of a request that got no answer, or a refusal. */
+  static RuntimeException exception(String xid, RefusedException refused) {
+    return refused.code() == ErrorCode.UNAVAILABLE
+        ? new OutcomeUnknownException(xid, refused.detail(), null)
+        : new EntenteException(refused);
+  }
+
+  static EntenteException closed() {
+    return new EntenteException(ErrorCode.UNAVAILABLE, "this client is closed", null);
+  }
+
+  /** Admits no more work, and says whether what was admitted ended in time. */
+  boolean drain(long deadlineNanos) {
+    closing = true;
+    boolean idle = activity.awaitIdle(deadlineNanos);
+    drained = true;
+    return idle;
+  }
+
+  /** Submits a whole plan, and follows it to its outcome; a message only to its decision. */
+  CompletableFuture<Outcome> submit(Plan plan) {
+    long start = observers.start();
+    try {
+      enter();
+    } catch (EntenteException e) {
+      observers.ended(plan, ReportedOutcome.REFUSED, start);
+      return CompletableFuture.failedFuture(e);
+    }
+    RefusedException standing = activity.count() > BUSY ? brake.refusal(plan) : null;
+    // Only the coordinator can say that a transaction does not exist, as OVERLOADED does.
+    CompletableFuture<Outcome> outcome =
+        standing == null
+            ? send(plan)
+            : xids.isUnused(plan.xid())
+                .thenCompose(
+                    unused ->
+                        unused
+                            ? CompletableFuture.failedFuture(EntenteException.passing(standing))
+                            : send(plan));
+    return outcome.whenComplete(
+        (value, error) -> {
+          observers.ended(plan, ClientObservers.ending(value), start);
+          exit();
+        });
+  }
+
+  private CompletableFuture<Outcome> send(Plan plan) {
+    long waitMs = plan.mode() == Mode.MESSAGE ? 0 : phaseTwoWaitMs;
+    return conclude(
+        plan.xid(),
+        new Request.Submit(plan, null, waitMs),
+        waitMs,
+        refused -> brake.apply(plan, refused));
+  }
+
+  /** Sends a request that leads to a decision, and follows the transaction to its outcome. */
+  CompletableFuture<Outcome> conclude(String xid, LongFunction<Request> request) {
+    return conclude(xid, request.apply(phaseTwoWaitMs), phaseTwoWaitMs, refused -> {});
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed.
+  private CompletableFuture<Outcome> conclude(
+      String xid, Request request, long waitMs, Consumer<RefusedException> whenRefused) {
+    return link.ask(request, waitMs)
+        .handle(
+            (response, error) -> {
+              if (error instanceof RefusedException refused
+                  && refused.code() != ErrorCode.UNAVAILABLE) {
+                whenRefused.accept(refused);
+                throw EntenteException.passing(refused);
+              }
+              return follow(
+                  xid,
+                  request instanceof Request.Await await ? await.ticket() : null,
+                  waitMs,
+                  response,
+                  error);
+            })
+        .thenCompose(Function.identity());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed.
+  private CompletableFuture<Outcome> follow(
+      String xid,
+      @Nullable String ticket,
+      long patienceMs,
+      @Nullable Response response,
+      @Nullable Throwable error) {
+    if (!(response instanceof Response.State state)) {
+      return CompletableFuture.completedFuture(
+          new Outcome.Pending(xid, error == null ? "unexpected " + response : Text.cause(error)));
+    }
+    if (!state.status().isDecided() && state.holdUp() == null) {
+      warnOf(xid, state.trouble());
+      // A longer wait would hold back a decision whose phase two is slow.
+      long waitMs = Math.max(MIN_POLL_MS, patienceMs);
+      return link.ask(new Request.Await(xid, state.began(), waitMs, ticket), waitMs)
+          .handle((next, failed) -> follow(xid, ticket, patienceMs, next, failed))
+          .thenCompose(Function.identity());
+    }
+    Outcome decided = outcome(xid, state);
+    long leftMs = patienceMs - state.decidedForMs();
+    if (state.status().isFinished() || state.holdUp() != null || leftMs <= 0) {
+      return CompletableFuture.completedFuture(decided);
+    }
+    // Once the decision is known, silence must not turn it into "not known".
+    return link.ask(new Request.Await(xid, state.began(), leftMs, ticket), leftMs)
+        .handle((last, failed) -> last instanceof Response.State end ? outcome(xid, end) : decided);
+  }
+
+  /** Says why a caller is kept waiting, which may otherwise show only at the deadline. */
+  void warnOf(String xid, @Nullable String trouble) {
+    if (trouble != null && warnings.allows()) {
+      LOG.warn("transaction {} is waiting for {}", Text.quote(xid), Text.printable(trouble));
+    }
+  }
+
+  /** Sends a request that is about no transaction. Its future fails with an EntenteException. */
+  CompletableFuture<Response> ask(Request request) {
+    return send(() -> link.ask(request, 0));
+  }
+
+  /** Counts what it sends as work in progress. Its future fails with an EntenteException. */
+  CompletableFuture<Response> send(Supplier<CompletableFuture<Response>> sending) {
+    try {
+      enter();
+    } catch (EntenteException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+    return sending
+        .get()
+        .handle(
+            (response, error) -> {
+              exit();
+              if (error instanceof RefusedException refused) {
+                throw EntenteException.passing(refused);
+              }
+              return response;
+            });
+  }
+
+  /** Runs a task, which may block, again and again until the client closes. */
+  void repeat(Duration pause, Runnable task) {
+    Runnable round =
+        () -> {
+          try {
+            task.run();
+          } catch (EntenteException e) {
+            LOG.warn("{}; trying again", Text.printable(Text.cause(e)));
+          }
+          repeat(pause, task);
+        };
+    CompletableFuture.delayedExecutor(pause.toMillis(), MILLISECONDS, Runnable::run)
+        .execute(
+            () -> {
+              if (!closing) {
+                callbacks.run(round, () -> repeat(pause, task));
+              }
+            });
+  }
+
+  /** Asks once, without waiting for a decision. */
+  CompletableFuture<Optional<Outcome>> lookUp(String xid) {
+    if (xids.isHolding(xid)) {
+      return CompletableFuture.completedFuture(
+          Optional.of(new Outcome.Pending(xid, "its plan is waiting to be sent")));
+    }
+    return link.ask(new Request.Await(xid, 0, 0), 0)
+        .handle(
+            (response, error) -> {
+              if (!(error instanceof RefusedException refused)) {
+                return Optional.of(outcome(xid, (Response.State) response));
+              }
+              return switch (refused.code()) {
+                case NOT_FOUND -> Optional.empty();
+                case UNAVAILABLE -> Optional.of(new Outcome.Pending(xid, refused.detail()));
+                default -> throw new EntenteException(refused);
+              };
+            });
+  }
+
+  Outcome outcome(String xid, Response.State state) {
+    if (!state.status().isDecided()) {
+      return new Outcome.Pending(
+          xid, requireNonNullElse(state.holdUp(), "it has not been decided"));
+    }
+    return state.status().isCommit()
+        ? new Outcome.Committed(xid, state, payloads)
+        : new Outcome.RolledBack(xid, requireNonNull(state.reason()), state.status().isFinished());
+  }
+
+  /** Gives users a future that completes off the event loop, so that their callbacks may block. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Every path completes the copy.
+  <T extends @Nullable Object> CompletableFuture<T> handOver(CompletableFuture<T> internal) {
+
+    CompletableFuture<T> copy = new CompletableFuture<>();
+    internal.whenComplete(
+        (value, error) -> {
+          Runnable complete =
+              () -> {
+                if (error == null) {
+                  copy.complete(value);
+                } else {
+                  copy.completeExceptionally(error);
+                }
+              };
+          callbacks.run(complete, complete);
+        });
+    return copy;
+  }
+}

@@ -1,0 +1,158 @@
+package io.entente.sdk;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.RetryPolicy;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.undo.UndoStore;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the stores of what a client serves, and hands each resource to its participant. */
+final class ResourceRegistrar {
+  private final String application;
+  private final CoordinatorClient caller;
+  private final CallRunner participant;
+  private final BarrierPurger purger;
+  private final List<UndoResource> databases = new CopyOnWriteArrayList<>();
+  private volatile boolean closed;
+
+  ResourceRegistrar(
+      String application, CoordinatorClient caller, CallRunner participant, BarrierPurger purger) {
+    this.application = application;
+    this.caller = caller;
+    this.participant = participant;
+    this.purger = purger;
+  }
+
+  Outbox outbox(String name, Barrier barrier) {
+    EntenteException.checkName("outbox", name);
+    if (barrier instanceof NoBarrier) {
+      throw new EntenteException(
+          ErrorCode.INVALID, "an outbox needs a barrier in the sender's database", null);
+    }
+    BarrierStore store = store(barrier);
+    StoreBinding binding = open(name, store);
+    Outbox outbox = new Outbox(name, binding, store, caller);
+    participant.serve(name, outbox::check, binding, ResourceKind.OUTBOX, null);
+    purger.add(binding);
+    return outbox;
+  }
+
+  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+      Resource<I, R> resource, Action<I, R> handler, Barrier barrier, @Nullable RetryPolicy retry) {
+    offer(
+        resource,
+        handler instanceof Step ? ResourceKind.STEP : ResourceKind.ACTION,
+        new ActionAsTcc<>(requireNonNull(handler, "handler")),
+        barrier,
+        retry);
+  }
+
+  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+      Resource<I, R> resource,
+      ResourceKind kind,
+      Tcc<I, R> handler,
+      Barrier barrier,
+      @Nullable RetryPolicy retry) {
+    check(resource, handler);
+    BarrierStore store = store(barrier);
+    StoreBinding binding = open(resource.name(), store);
+    participant.serve(
+        resource.name(),
+        new BarrierHandler<>(resource, kind, handler, store, caller),
+        binding,
+        kind,
+        retry);
+    purger.add(binding);
+  }
+
+  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+      Resource<I, R> resource, CallHandler<I, R> service) {
+    check(resource, service);
+    participant.serve(
+        resource.name(),
+        new PlainCallRunner<>(resource, service, caller.payloads, caller.link::limits),
+        open(resource.name(), new NoBarrier()),
+        ResourceKind.SERVICE,
+        null);
+  }
+
+  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+      Resource<I, R> resource, RangeTask<I, R> task, Barrier barrier) {
+    check(resource, task);
+    BarrierStore store = store(barrier);
+    StoreBinding binding = open(resource.name(), store);
+    participant.serve(
+        resource.name(),
+        new RangeHandler<>(resource, task, store, caller),
+        binding,
+        ResourceKind.ACTION,
+        null);
+    purger.add(binding);
+  }
+
+  private void check(Resource<?, ?> resource, Object handler) {
+    requireNonNull(handler, "handler");
+    if (resource.urls != null) {
+      throw new EntenteException(
+          ErrorCode.INVALID, "a resource with URLs is served over HTTP, and not by a client", null);
+    }
+    caller.payloads.check(resource);
+  }
+
+  private static BarrierStore store(Barrier barrier) {
+    if (!(barrier instanceof BarrierStore store)) {
+      throw new EntenteException(
+          ErrorCode.INVALID, "give a barrier from a store's module, or Barrier.none()", null);
+    }
+    return store;
+  }
+
+  private StoreBinding open(String resource, BarrierStore store) {
+    if (closed) {
+      throw CoordinatorClient.closed();
+    }
+    StoreBinding binding;
+    try {
+      binding = new StoreBinding(store.open(), store, caller.link);
+    } catch (Exception e) {
+      throw new EntenteException(
+          ErrorCode.UNAVAILABLE,
+          "cannot open the barrier of " + Text.quote(resource) + ": " + Text.cause(e),
+          e);
+    }
+    caller.link.awaitFirstAttempt();
+    binding.verify();
+    return binding;
+  }
+
+  DataSource dataSource(String name, UndoLog log) {
+    EntenteException.checkName("resource", name);
+    if (!(log instanceof UndoStore store)) {
+      throw new EntenteException(ErrorCode.INVALID, "give an undo log from JdbcUndoLog", null);
+    }
+    StoreBinding binding = open(name, store.barrier());
+    UndoResource resource = new UndoResource(name, binding, application, store, caller);
+    databases.add(resource);
+    participant.serve(name, resource, binding, ResourceKind.UNDO, null);
+    purger.add(binding);
+    return resource.database.dataSource();
+  }
+
+  /** Takes no more offers. */
+  void stop() {
+    closed = true;
+    purger.close();
+  }
+
+  /** Comes once no call is running. */
+  void close() {
+    databases.forEach(resource -> resource.database.close());
+  }
+}

@@ -1,0 +1,71 @@
+package io.entente.jdbc;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Optional;
+import javax.sql.DataSource;
+
+/** A borrowed connection with auto-commit off, which goes back as it came, with nothing pending. */
+final class BorrowedConnection implements AutoCloseable {
+  final Connection connection;
+  private final boolean autoCommit;
+
+  /** Lends a connection that is in its owner's transaction. Do not close this. */
+  BorrowedConnection(Connection lent) {
+    connection = lent;
+    autoCommit = false;
+  }
+
+  BorrowedConnection(DataSource source) throws SQLException {
+    connection = source.getConnection();
+    try {
+      autoCommit = connection.getAutoCommit();
+      connection.setAutoCommit(false);
+    } catch (SQLException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  /** Reads one row. */
+  interface Reader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  int update(String sql, Object... parameters) throws SQLException {
+    return update(connection, sql, parameters);
+  }
+
+  static int update(Connection connection, String sql, Object... parameters) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, parameters);
+      return statement.executeUpdate();
+    }
+  }
+
+  <T> Optional<T> first(String sql, Reader<T> reader, Object... parameters) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, parameters);
+      try (ResultSet rows = statement.executeQuery()) {
+        return rows.next() ? Optional.of(reader.read(rows)) : Optional.empty();
+      }
+    }
+  }
+
+  private static void bind(PreparedStatement statement, Object... parameters) throws SQLException {
+    for (int i = 0; i < parameters.length; i++) {
+      statement.setObject(i + 1, parameters[i]);
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try (connection) {
+      // In this order: turning auto-commit on would commit what a failed rollback has left.
+      connection.rollback();
+      connection.setAutoCommit(autoCommit);
+    }
+  }
+}

@@ -1,6 +1,0 @@
-package io.entente.logback;
-
-import org.slf4j.event.Level;
-
-/** What {@link EntenteLogs.Builder} has been told. */
-record Options(String logger, Level level, double sample, int linesPerSecond) {}

@@ -1,0 +1,50 @@
+package io.entente.spring.internal.handlers;
+
+import io.entente.spring.SagaStep;
+import io.entente.spring.Serves;
+import io.entente.spring.TccBranch;
+import io.entente.spring.internal.advice.BeanMethod;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Bean;
+
+/**
+ * What an annotation says of a plain method.
+ *
+ * @param confirm the name of its Confirm, or null if it is no Try
+ * @param undo the name of its Cancel or its compensation, or null if it is an action
+ */
+record HandlerDeclaration(
+    String resource,
+    @Nullable String confirm,
+    @Nullable String undo,
+    boolean outsideEffects,
+    String barrier) {
+  static @Nullable HandlerDeclaration at(BeanMethod site) {
+    List<HandlerDeclaration> found = new ArrayList<>();
+    TccBranch tcc = site.find(TccBranch.class);
+    if (tcc != null) {
+      found.add(
+          new HandlerDeclaration(
+              tcc.value(), tcc.confirm(), tcc.cancel(), tcc.outsideEffects(), tcc.barrier()));
+    }
+    SagaStep step = site.find(SagaStep.class);
+    if (step != null) {
+      found.add(
+          new HandlerDeclaration(
+              step.value(), null, step.compensate(), step.outsideEffects(), step.barrier()));
+    }
+    Serves action = site.find(Serves.class);
+    if (action != null && site.find(Bean.class) == null) {
+      found.add(new HandlerDeclaration(action.value(), null, null, false, action.barrier()));
+    }
+    if (found.isEmpty()) {
+      return null;
+    } else if (found.size() > 1) {
+      throw site.wrong("has more than one of @TccBranch, @SagaStep and @Serves; keep one");
+    }
+    site.requireProxy();
+    return found.get(0);
+  }
+}

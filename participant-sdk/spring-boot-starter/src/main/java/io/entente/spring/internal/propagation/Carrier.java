@@ -1,7 +1,0 @@
-package io.entente.spring.internal.propagation;
-
-/** Recognizes the objects of one kind that take the transaction along. */
-public interface Carrier {
-  /** Whether this executor, HTTP client or {@code feign.Client} carries the transaction. */
-  boolean carries(Object candidate);
-}

@@ -1,0 +1,235 @@
+package io.entente.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Text;
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.plan.Phase;
+import io.entente.sdk.internal.barrier.BarrierRow;
+import io.entente.sdk.internal.barrier.BarrierRules;
+import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.barrier.OutboxRules;
+import io.entente.sdk.internal.barrier.RowAccess;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A participant's database behind the real barrier rules. A call is one local transaction, and
+ * others can get in wherever the rules have let go of the row.
+ */
+final class SimulatedDatabase {
+  final String name;
+
+  private final SimulatedWorld world;
+  private final InvariantChecker checker;
+  private final Map<Key, BarrierRow> rows = new HashMap<>();
+
+  /** Calls that have arrived, and that no thread has started. */
+  private final List<Job> waiting = new ArrayList<>();
+
+  private long horizon;
+
+  private record Key(long began, String branch) {}
+
+  private static final class Job {
+    private final Key key;
+    private final Runnable work;
+
+    Job(Key key, Runnable work) {
+      this.key = key;
+      this.work = work;
+    }
+  }
+
+  /** The participant's process has died in the middle of a call. */
+  private static final class Crash extends RuntimeException {
+    Crash() {
+      super("crash", null, false, false);
+    }
+  }
+
+  SimulatedDatabase(String name, SimulatedWorld world, InvariantChecker checker) {
+    this.name = name;
+    this.world = world;
+    this.checker = checker;
+  }
+
+  /** Runs a call soon, and gives its answer, or null if its process dies. */
+  void serve(Invocation call, Consumer<@Nullable Answer> to) {
+    queue(call, () -> to.accept(run(call)));
+  }
+
+  /** The same for a message's local transaction, which a check can overtake. */
+  void send(Invocation call, Consumer<@Nullable Answer> to) {
+    queue(
+        call,
+        () ->
+            to.accept(
+                attempt(
+                    call,
+                    "the sender",
+                    session -> OutboxRules.send(session, call, session::work))));
+  }
+
+  private void queue(Invocation call, Runnable work) {
+    Job job = new Job(new Key(call.began(), call.branch()), work);
+    waiting.add(job);
+    world.after(world.random.nextInt(world.chance(0.05) ? 1500 : 8), () -> start(job));
+  }
+
+  private void start(Job job) {
+    if (waiting.remove(job)) {
+      job.work.run();
+    }
+  }
+
+  @Nullable Answer run(Invocation call) {
+    return attempt(
+        call,
+        call.phase().toString(),
+        session ->
+            call.phase() == Phase.CHECK
+                ? OutboxRules.check(session, call)
+                : new BarrierRules(session, call, false, session::work).run());
+  }
+
+  private interface Rule {
+    Answer apply(Session session) throws Exception;
+  }
+
+  private @Nullable Answer attempt(Invocation call, String what, Rule rule) {
+    Answer answer;
+    try {
+      answer = rule.apply(new Session(call));
+    } catch (Crash e) {
+      answer = null;
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      answer = Answer.failed(Text.cause(e));
+    }
+    Answer given = answer;
+    world.note(
+        call.xid(),
+        () ->
+            name
+                + " runs "
+                + what
+                + " of "
+                + call.branch()
+                + " ("
+                + call.began()
+                + "): "
+                + Objects.toString(given, "it dies"));
+    if (given != null) {
+      checker.handled(call, given);
+    }
+    return given;
+  }
+
+  /** With no margin at all below the watermark, which is the hardest case. */
+  void purge(long watermark) {
+    horizon = Math.max(horizon, watermark);
+    rows.keySet().removeIf(key -> key.began < horizon);
+  }
+
+  private final class Session implements RowAccess {
+    private final Invocation call;
+    private final Key key;
+    private @Nullable BarrierRow written;
+    private boolean worked;
+
+    Session(Invocation call) {
+      this.call = call;
+      key = new Key(call.began(), call.branch());
+    }
+
+    Answer work(@Nullable Object local, @Nullable Json stored) throws IOException {
+      worked = true;
+      if (call.phase() == Phase.CANCEL
+          && call.resource().endsWith("undo")
+          && call.ruling() == null
+          && world.strikes(RareEvent.ROW_CHANGED_FROM_OUTSIDE, 0.1)) {
+        return new Answer(Answer.Verdict.CONFLICT, Json.of("{}"), "changed", 0);
+      } else if (!world.isCalm() && world.chance(0.04)) {
+        throw new IOException("the handler failed");
+      } else if (call.phase() != Phase.CHECK
+          && !(call.decided() && world.isCalm())
+          && world.chance(0.05)) {
+        return Answer.rejected("no");
+      }
+      return Answer.done(
+          call.phase().isForward() ? InvariantChecker.resultOf(call.began(), call.branch()) : null);
+    }
+
+    @Override
+    public BarrierRow lock(boolean create) {
+      return rows.getOrDefault(key, BarrierRow.NONE);
+    }
+
+    @Override
+    public BarrierRow lockAfter(BarrierStore.Work work) throws Exception {
+      work.run(this, null);
+      letOthersIn();
+      return lock(true);
+    }
+
+    @Override
+    public void store(BarrierRow.State from, BarrierRow.State to, @Nullable Json answer) {
+      written = new BarrierRow(to, answer == null ? lock(false).answer() : answer);
+    }
+
+    @Override
+    public long horizon() {
+      if (call.began() < horizon) {
+        world.count(RareEvent.BELOW_PURGE_HORIZON);
+      }
+      return horizon;
+    }
+
+    @Override
+    public Object local() {
+      return this;
+    }
+
+    @Override
+    public void commit() {
+      if (world.strikes(RareEvent.PARTICIPANT_CRASH_BEFORE_COMMIT, 0.004)) {
+        throw new Crash();
+      }
+      rows.put(key, requireNonNull(written));
+      if (worked) {
+        checker.effect(call);
+      }
+      if (world.strikes(RareEvent.PARTICIPANT_CRASH_AFTER_COMMIT, 0.004)) {
+        throw new Crash();
+      }
+    }
+
+    @Override
+    public void rollback() {
+      written = null;
+      worked = false;
+      letOthersIn();
+    }
+
+    private void letOthersIn() {
+      waiting.stream()
+          .filter(job -> job.key.equals(key))
+          .findFirst()
+          .ifPresent(
+              job -> {
+                world.count(RareEvent.CALLS_RACING_IN_THE_BARRIER);
+                start(job);
+              });
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package io.entente.redis;
+
+import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
+import io.entente.redis.internal.RedisRows;
+import io.entente.sdk.Barrier;
+import io.entente.sdk.idempotence.IdempotenceStore;
+import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.storetest.StoreFixture;
+import io.entente.support.ServerLock;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import redis.clients.jedis.CommandObject;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.RedisClient;
+import redis.clients.jedis.RedisClusterClient;
+import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.executors.CommandExecutor;
+
+public final class RedisFixture extends StoreFixture {
+  private static final String HANDLER =
+      """
+      redis.call('RPUSH', KEYS[1], ARGV[1] .. (result and ' of ' .. result or ''))
+      if ARGV[2] == 'REJECT' then return reject(ARGV[3]) end
+      if ARGV[2] == 'FAIL' then error('boom') end
+      return ARGV[4]\
+      """;
+
+  public static final String USER = "shelf";
+
+  public final UnifiedJedis redis;
+
+  private final List<HostAndPort> nodes;
+
+  private final ServerLock turn;
+
+  public RedisFixture(URI url, boolean cluster) throws IOException {
+    turn = new ServerLock("redis-" + url.getPort());
+    HostAndPort first = new HostAndPort(url.getHost(), url.getPort());
+    try (Jedis seed = new Jedis(first)) {
+      nodes =
+          cluster
+              ? seed.clusterNodes()
+                  .lines()
+                  .map(line -> HostAndPort.from(line.split("[ @]")[1]))
+                  .toList()
+              : List.of(first);
+    }
+    onEachNode(
+        node -> {
+          node.flushAll();
+          node.aclSetUser(USER, "on", "nopass", "~*", "+@all");
+        });
+    redis =
+        cluster
+            ? RedisClusterClient.create(Set.of(first), USER, "any")
+            : RedisClient.create(url.getHost(), url.getPort(), USER, "any");
+  }
+
+  /** A client that sends everything twice, as a cluster client does when a reply is lost. */
+  public UnifiedJedis resending() {
+    return RedisClient.builder()
+        .hostAndPort(nodes.get(0))
+        .commandExecutor(
+            new CommandExecutor() {
+              @Override
+              public <T> T executeCommand(CommandObject<T> command) {
+                redis.executeCommand(command);
+                return redis.executeCommand(command);
+              }
+
+              @Override
+              public void close() {
+                // The shelf closes its own client.
+              }
+            })
+        .build();
+  }
+
+  public void onEachNode(Consumer<Jedis> command) {
+    for (HostAndPort address : nodes) {
+      try (Jedis node = new Jedis(address)) {
+        command.accept(node);
+      }
+    }
+  }
+
+  @Override
+  public Barrier barrier() {
+    return new RedisRows(redis, Set.of());
+  }
+
+  @Override
+  public IdempotenceStore records() {
+    return RedisIdempotence.of(redis);
+  }
+
+  @Override
+  public void write(Object local, String note) {
+    redis.rpush("effects", note);
+  }
+
+  @Override
+  public List<String> effects() {
+    return redis.lrange("effects", 0, -1);
+  }
+
+  @Override
+  public Answer call(
+      BarrierStore instance, Invocation call, boolean outsideEffects, Then then, String result)
+      throws Exception {
+    return instance.run(
+        call,
+        outsideEffects,
+        (local, none) -> {
+          ((RedisRows.Turn) local)
+              .run(
+                  HANDLER,
+                  List.of("effects"),
+                  List.of(call.xid() + " " + call.phase(), then.name(), NO, result));
+          return Answer.failed("the script's answer is the one that counts");
+        });
+  }
+
+  @Override
+  public void administer(String command) {
+    List<String> words = List.of(command.split(" "));
+    redis.eval("return redis.call(unpack(ARGV))", words.subList(1, 2), words);
+  }
+
+  /** The server drops the connections of a user that is deleted, and takes no new ones. */
+  @Override
+  public void disconnect() {
+    onEachNode(node -> node.aclDelUser(USER));
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (turn) {
+      redis.close();
+    }
+  }
+}

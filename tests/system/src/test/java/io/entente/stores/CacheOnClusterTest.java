@@ -1,9 +1,0 @@
-package io.entente.stores;
-
-/** The same on Redis Cluster, where the tests' keys fall on both nodes. */
-class CacheOnClusterTest extends CacheTest {
-  @Override
-  boolean onCluster() {
-    return true;
-  }
-}

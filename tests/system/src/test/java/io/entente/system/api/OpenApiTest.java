@@ -1,0 +1,243 @@
+package io.entente.system.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.entente.coordinator.internal.api.http.Problem;
+import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.monitor.AlertRule;
+import io.entente.coordinator.internal.server.Server;
+import io.entente.coordinator.internal.settings.ServerSettings;
+import io.entente.coordinator.internal.settings.Setting;
+import io.entente.coordinator.internal.settings.SettingValues;
+import io.entente.coordinator.internal.transaction.state.BranchKind;
+import io.entente.coordinator.internal.transaction.state.BranchStatus;
+import io.entente.protocol.ErrorCode;
+import io.entente.protocol.Reason;
+import io.entente.protocol.internal.RefusedException;
+import io.entente.protocol.internal.message.LogLine;
+import io.entente.protocol.internal.plan.Mode;
+import io.entente.protocol.internal.plan.Status;
+import io.entente.sdk.Resource;
+import io.entente.support.ApiTestClient;
+import io.entente.support.CoordinatorRig;
+import io.entente.support.OpenApiDescription;
+import io.entente.support.TestParticipant;
+import io.entente.system.features.RulesTest;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OpenApiTest extends CoordinatorRig {
+  private final ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
+  private final OpenApiDescription description = api.description;
+  private final Set<String> exercised = new TreeSet<>();
+
+  private Map<String, List<String>> described() {
+    Map<String, List<String>> operations = new TreeMap<>();
+    description
+        .root
+        .get("paths")
+        .properties()
+        .forEach(
+            path ->
+                path.getValue().properties().stream()
+                    .filter(entry -> !entry.getKey().equals("parameters"))
+                    .forEach(
+                        entry ->
+                            operations.put(
+                                entry.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey(),
+                                entry
+                                    .getValue()
+                                    .path("parameters")
+                                    .valueStream()
+                                    .map(each -> description.resolve(each).get("name").asText())
+                                    .toList())));
+    return operations;
+  }
+
+  @Test
+  void itListsExactlyTheServersRoutesAndTheirParameters(@TempDir Path data) {
+    SettingValues values =
+        new SettingValues()
+            .set(Setting.DATA, data.toString(), "")
+            .set(Setting.PORT, "0", "")
+            .set(Setting.HTTP_PORT, "0", "");
+    try (Server server = new Server(ServerSettings.of(values), InstantSource.system())) {
+      assertThat(
+              server.routes().stream()
+                  .filter(route -> !route.template().matches("/api/.*|/|/console/.*"))
+                  .collect(
+                      Collectors.toMap(
+                          Route::toString,
+                          route -> requireNonNullElse(route.parameters(), List.<String>of()))))
+          .isEqualTo(described());
+    }
+  }
+
+  @Test
+  void itListsEveryStatusReasonAndProblem() {
+    Map.of(
+            "Mode",
+            Mode.values(),
+            "Status",
+            Status.values(),
+            "BranchStatus",
+            BranchStatus.values(),
+            "Part",
+            BranchKind.values(),
+            "Rule",
+            AlertRule.values(),
+            "Level",
+            LogLine.Level.values(),
+            "ReasonCode",
+            Reason.Code.values())
+        .forEach(
+            (name, values) ->
+                assertThat(listed(name))
+                    .as(name)
+                    .isEqualTo(new ObjectMapper().valueToTree(values)));
+    assertThat(listed("ProblemType"))
+        .map(JsonNode::asText)
+        .containsAll(
+            Stream.of(ErrorCode.values())
+                .map(code -> Problem.of(new RefusedException(code, "")).type())
+                .toList());
+  }
+
+  private JsonNode listed(String schema) {
+    return description.root.at("/components/schemas/" + schema + "/enum");
+  }
+
+  private void call(int status, String target, String body) {
+    String method = body == null ? "GET" : "POST";
+    String path = target.split("\\?")[0];
+    ApiTestClient.Answer answer = body == null ? api.get(target) : api.post(target, body);
+    assertThat(answer.status()).as(answer.body()).isEqualTo(status);
+    if (body != null) {
+      description.checkRequest(method, path, body.replace('\'', '"'));
+    }
+    exercised.add(method + " " + description.template(path));
+  }
+
+  @Test
+  void everyOperationTakesAndGivesWhatItDescribes() {
+    TestParticipant site = own(new TestParticipant());
+    serveStock();
+    site.on("/a/confirm", new TestParticipant.Reply(500, "down"));
+    call(
+        202,
+        "/v1/transactions",
+        "{'xid': 'x', 'mode': 'tcc', 'open': true, 'timeout': '1h', 'labels': {'k': 'v'}, 'retry':"
+            + " {'kind': 'exponential', 'initial': '1h', 'multiplier': 2, 'max': '2h', 'jitter':"
+            + " 0.2, 'maxAttempts': 5, 'maxElapsed': '1d'}}");
+    call(
+        200,
+        "/v1/transactions/x/branches",
+        "{" + site.tcc("a") + ", 'input': [1], 'callTimeout': '1m', 'runBy': 'caller'}");
+    call(200, "/v1/transactions/x/branches/a/outcome", "{'outcome': 'done', 'result': 7}");
+    call(202, "/v1/transactions/x/commit?wait=0", "{'done': ['a']}");
+    call(200, "/v1/transactions/x/retry", "{'by': 'ops', 'dryRun': true}");
+    call(200, "/v1/acts/retry?open=true", "{'parkedToo': true}");
+    call(200, "/v1/restore/settle", "{}");
+    call(200, "/v1/participants", null);
+    call(200, "/v1/transactions/x/branches/a/park", "{}");
+    call(409, "/v1/transactions/x/branches/a/keep", "{'note': 'it has no conflict'}");
+    call(409, "/v1/transactions/x/branches/a/restore", "{'note': 'it has no conflict'}");
+    call(200, "/v1/transactions/x/branches/a/resolve", "{'note': 'by hand'}");
+    call(
+        202,
+        "/v1/transactions",
+        "{'xid': 'y', 'mode': 'message', 'open': true, 'delay': '1s', 'check': '"
+            + site.url("/check")
+            + "'}");
+    site.on("/check", new TestParticipant.Reply(409, ""));
+    call(200, "/v1/transactions/y/rollback?wait=1m", "{'reason': 'no'}");
+    String sequence = "{\"kind\": \"gapless\", \"start\": 1}";
+    description.checkRequest("PUT", "/v1/sequences/s", sequence);
+    api.send("PUT", "/v1/sequences/s", sequence.getBytes(UTF_8)).json(200);
+    exercised.add("PUT /v1/sequences/{name}");
+    call(200, "/v1/sequences/s/next", "{'key': 'k', 'count': 1}");
+    call(200, "/v1/sequences/s/release", "{'next': 2}");
+    for (String target :
+        List.of(
+            "/v1/sequences",
+            "/v1/transactions",
+            "/v1/transactions/x",
+            "/v1/transactions/x/calls",
+            "/v1/identity",
+            "/v1/overview",
+            "/v1/alerts",
+            "/v1/alerts/local",
+            "/v1/lines",
+            "/v1/watermark",
+            "/v1/locks",
+            "/v1/log",
+            "/v1/log/verify",
+            "/v1/backup",
+            "/v1/cluster",
+            "/v1/cluster/leader",
+            "/v1/cluster/hash",
+            "/metrics",
+            "/health/live",
+            "/health/ready",
+            "/openapi.yaml")) {
+      call(200, target, null);
+    }
+    govern();
+    changeTheCluster();
+    assertThat(exercised).isEqualTo(described().keySet());
+  }
+
+  private void govern() {
+    Map.of("/v1/rules", RulesTest.EVERY_KIND, "/v1/config/shop", "{'values': {'k': 'v'}}")
+        .forEach(
+            (path, document) -> {
+              description.checkRequest("PUT", path, document.replace('\'', '"'));
+              api.put(path, document).json(200);
+              exercised.add("PUT " + description.template(path));
+              call(200, path, null);
+              call(200, path + "/rollback", "{'version': 0, 'from': 1, 'by': 'ops', 'note': 'no'}");
+              call(200, path + "/history", null);
+            });
+    String job =
+        "{'cron': '0 3 * * *', 'zone': 'UTC', 'plan': {'branches': [{'name': 'a', 'resource':"
+            + " 'nobody', 'split': 2}]}}";
+    description.checkRequest("PUT", "/v1/jobs/j", job.replace('\'', '"'));
+    api.put("/v1/jobs/j", job).json(200);
+    exercised.add("PUT /v1/jobs/{name}");
+    call(202, "/v1/jobs/j/runs", "{'dueAt': '2020-01-01T00:00:00Z'}");
+    Stream.of("", "/j", "/j/runs", "/j/runs/2020-01-01T00:00:00Z")
+        .forEach(rest -> call(200, "/v1/jobs" + rest, null));
+    Stream.of("pause", "resume", "delete").forEach(act -> call(200, "/v1/jobs/j/" + act, "{}"));
+    call(200, "/v1/config", null);
+    caller.serveCalls(Resource.of("echo", String.class, String.class), text -> text);
+    call(200, "/v1/calls/echo", "{'input': 'x', 'labels': {'k': 'v'}, 'timeout': '1m'}");
+  }
+
+  private void changeTheCluster() {
+    // A single node refuses these. ClusterAdminTest holds a cluster's answers to the file.
+    String node = "{\"raft\": \"127.0.0.1:1\"}";
+    description.checkRequest("PUT", "/v1/cluster/nodes/d", node);
+    api.send("PUT", "/v1/cluster/nodes/d", node.getBytes(UTF_8)).json(409);
+    exercised.add("PUT /v1/cluster/nodes/{id}");
+    api.post("/v1/cluster/init", "").json(409);
+    exercised.add("POST /v1/cluster/init");
+    for (String verb : List.of("remove", "transfer")) {
+      api.post("/v1/cluster/nodes/d/" + verb, "").json(409);
+      exercised.add("POST /v1/cluster/nodes/{id}/" + verb);
+    }
+  }
+}
