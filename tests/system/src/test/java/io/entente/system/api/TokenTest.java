@@ -209,7 +209,7 @@ class TokenTest {
 
   @Test
   void clientsWithBadTokensAreLoggedButCannotFloodTheLog() {
-    try (Logged log = new Logged("io.entente.coordinator.internal.rpc")) {
+    try (Logged log = new Logged("io.entente.coordinator.internal.api.rpc")) {
       for (int i = 0; i < 20; i++) {
         assertThat(refusal(() -> stock.servedBy(client("guess"))))
             .isEqualTo(ErrorCode.UNAUTHENTICATED);

@@ -58,7 +58,9 @@ class EventNamesTest {
         .containsOnly(Event.class.getPermittedSubclasses());
     assertThat(
             new YAMLMapper()
-                .readTree(Route.class.getResourceAsStream("openapi.yaml"))
+                .readTree(
+                    Route.class.getResourceAsStream(
+                        "/io/entente/coordinator/internal/http/openapi.yaml"))
                 .at("/components/schemas/EventName/enum"))
         .map(JsonNode::asText)
         .hasSameElementsAs(events.stream().map(event -> ViewBuilder.view(event).event()).toList());
