@@ -1,6 +1,7 @@
 package io.entente.simulation;
 
 import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.features.jobs.JobClock;
 import io.entente.coordinator.internal.features.jobs.JobDefinition;
 import io.entente.coordinator.internal.features.jobs.JobMachine;
 import io.entente.coordinator.internal.features.jobs.JobViews;
@@ -57,14 +58,20 @@ final class JobWorkload {
         () ->
             node.tell(
                 loop ->
-                    loop.order(
+                    loop.command(
+                        JobMachine.class,
                         (jobs, now) ->
                             world.isCalm()
                                 ? jobs.pause("job", true, Principal.ANYONE, now)
                                 : jobs.save(job, null, false, Principal.ANYONE, "operator", now),
                         result -> {})));
     world.every(
-        1000, () -> node.tell(loop -> loop.order(JobWorkload::silence, JobWorkload::requireAwake)));
+        1000,
+        () ->
+            node.tell(
+                loop ->
+                    loop.command(
+                        JobMachine.class, JobWorkload::silence, JobWorkload::requireAwake)));
   }
 
   private static long silence(JobMachine jobs, long now) {
@@ -84,7 +91,7 @@ final class JobWorkload {
 
   void durable(RecordBatch batch) {
     for (Fact fact : batch.facts().values()) {
-      if (fact instanceof Fact.JobClock clock) {
+      if (fact instanceof JobClock clock) {
         if (clock.after() < after) {
           lastDue = 0;
           skipped = 0;
@@ -92,7 +99,7 @@ final class JobWorkload {
         }
         after = clock.after();
       }
-      if (fact instanceof Fact.JobClock clock && clock.skipped() > skipped) {
+      if (fact instanceof JobClock clock && clock.skipped() > skipped) {
         skipped = clock.skipped();
         world.count(RareEvent.DUE_TIME_SKIPPED);
       }

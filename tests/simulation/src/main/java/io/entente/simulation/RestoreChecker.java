@@ -1,5 +1,6 @@
 package io.entente.simulation;
 
+import io.entente.coordinator.internal.features.sequences.StoredSequence;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.plan.SequenceKind;
@@ -46,7 +47,7 @@ final class RestoreChecker {
       world.count(RareEvent.RESTORE_SETTLED);
     }
     for (Fact fact : facts) {
-      if (fact instanceof Fact.Sequence sequence
+      if (fact instanceof StoredSequence sequence
           && sequences.add(sequence.name())
           && limit != Long.MAX_VALUE
           && !sequence.held()) {

@@ -2,8 +2,9 @@ package io.entente.simulation;
 
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.features.revisions.DocumentEdit;
+import io.entente.coordinator.internal.features.revisions.Revision;
 import io.entente.coordinator.internal.features.rules.RuleBook;
-import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.features.rules.RulesMachine;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
@@ -13,6 +14,7 @@ import io.entente.protocol.internal.plan.ResourceKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Operators who change the rules at random, and callers who make plain calls under them. */
 final class RulesWorkload {
@@ -74,20 +76,22 @@ final class RulesWorkload {
     Json content = Json.of(rules.replace('\'', '"'));
     Long basedOn = world.isCalm() ? null : known;
     DocumentEdit edit =
-        new DocumentEdit(
-            Fact.Revision.RULES,
-            content,
-            basedOn,
-            "operator",
-            "",
-            null,
-            RuleBook.read(documents, content));
+        new DocumentEdit(RulesMachine.SUBJECT, content, basedOn, "operator", "", null);
     if (!world.isCalm() && ++edits % SHORT_OF_DISK_EVERY == 0) {
-      world.carry(
-          () -> node.shortOfDisk(() -> node.tell(loop -> loop.revise(edit, this::refused))));
+      world.carry(() -> node.shortOfDisk(() -> send(edit, this::refused)));
     } else {
-      world.carry(() -> node.tell(loop -> loop.revise(edit, result -> revised(edit, result))));
+      world.carry(() -> send(edit, result -> revised(edit, result)));
     }
+  }
+
+  private void send(DocumentEdit edit, Consumer<DocumentEdit.Result> to) {
+    RuleBook rules = RuleBook.read(documents, edit.content());
+    node.tell(
+        loop ->
+            loop.command(
+                RulesMachine.class,
+                (machine, now) -> machine.revise(edit, rules, now),
+                result -> to.accept(result.get())));
   }
 
   private void refused(DocumentEdit.Result result) {
@@ -99,7 +103,7 @@ final class RulesWorkload {
 
   private void revised(DocumentEdit edit, DocumentEdit.Result result) {
     world.note("", () -> "the rules " + edit.content() + ": " + result);
-    Fact.Revision stored = Fact.Revision.find(disk, edit.subject(), result.version());
+    Revision stored = Revision.find(disk, edit.subject(), result.version());
     if (result.refusal() != null) {
       world.count(RareEvent.STALE_EDIT);
     } else if (stored == null || !stored.content().equals(edit.content())) {
@@ -128,7 +132,7 @@ final class RulesWorkload {
     List<Response> responses = new ArrayList<>();
     node.tell(
         loop ->
-            loop.call(
+            loop.request(
                 call,
                 Principal.ANYONE,
                 response -> {

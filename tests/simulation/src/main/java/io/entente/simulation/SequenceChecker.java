@@ -1,5 +1,7 @@
 package io.entente.simulation;
 
+import io.entente.coordinator.internal.features.sequences.DrawnNumber;
+import io.entente.coordinator.internal.features.sequences.StoredSequence;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.protocol.internal.message.Request;
 import java.util.Collection;
@@ -32,10 +34,10 @@ final class SequenceChecker {
   /** Hears the facts of a batch, after its events. */
   void durable(Collection<Fact> facts) {
     for (Fact fact : facts) {
-      if (fact instanceof Fact.Draw draw) {
+      if (fact instanceof DrawnNumber draw) {
         require(byKey.put(draw.key(), draw.value()) == null, "a key has drawn twice");
         use(draw.value());
-      } else if (fact instanceof Fact.Sequence sequence
+      } else if (fact instanceof StoredSequence sequence
           && sequence.name().equals(RandomPlans.INCREASING)) {
         increasingBelow = sequence.next();
       }

@@ -234,8 +234,8 @@ final class SimulatedDisk implements DurableState {
   }
 
   @Override
-  public @Nullable Fact fact(String place) {
-    return facts.get(place);
+  public <T extends Fact> @Nullable T fact(String place, Class<T> type) {
+    return type.cast(facts.get(place));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.entente.simulation;
 import io.entente.coordinator.internal.dispatch.UrlCaller;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.loop.MemoryLimits;
+import io.entente.coordinator.internal.server.Features;
 import io.entente.coordinator.internal.storage.journal.Journal;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
@@ -70,7 +71,14 @@ final class SimulatedNode {
       journal = disk.open(clustered ? LEASE_MS : Journal.UNLIMITED_LEASE, () -> ended = true);
       loop =
           new Loop(
-              TERMS, journal, this, this, web.apply(this), () -> shortage, world.random.split());
+              TERMS,
+              journal,
+              this,
+              this,
+              web.apply(this),
+              () -> shortage,
+              world.random.split(),
+              Features::install);
     }
 
     /** Hears that it makes a call. */

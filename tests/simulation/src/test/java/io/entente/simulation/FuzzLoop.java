@@ -2,6 +2,7 @@ package io.entente.simulation;
 
 import io.entente.coordinator.internal.dispatch.UrlCaller;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.server.Features;
 import io.entente.coordinator.internal.storage.journal.Journal;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
 import io.entente.coordinator.internal.storage.journal.RecordTarget;
@@ -45,7 +46,8 @@ public final class FuzzLoop implements Loop.Host, Loop.Observer, Journal, Durabl
           this,
           this,
           () -> null,
-          new SplittableRandom(1));
+          new SplittableRandom(1),
+          Features::install);
 
   private final Deque<Runnable> tasks = new ArrayDeque<>();
   private final List<JournalEntry> entries = new ArrayList<>();
@@ -124,7 +126,7 @@ public final class FuzzLoop implements Loop.Host, Loop.Observer, Journal, Durabl
   }
 
   @Override
-  public Fact fact(String place) {
+  public <T extends Fact> T fact(String place, Class<T> type) {
     return null;
   }
 

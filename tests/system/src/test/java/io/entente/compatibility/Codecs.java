@@ -1,10 +1,14 @@
 package io.entente.compatibility;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.protocol.internal.wire.TaggedCodec;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Looks into the product's codecs, which have no reason to show their tables to anyone else. */
 final class Codecs {
@@ -13,19 +17,27 @@ final class Codecs {
   private Codecs() {}
 
   static TaggedCodec<?> events() {
-    return heldBy("journal.Format", "codec");
+    return heldBy("storage.journal.JournalFormat", "codec");
   }
 
   static TaggedCodec<?> facts() {
-    return heldBy("journal.Format", "facts");
+    // Two with one tag would fail here.
+    return new TaggedCodec<Object>(
+        new ClassFileImporter()
+            .importPackages("io.entente.coordinator").stream()
+                .filter(type -> type.isAssignableTo(Fact.class) && !type.isInterface())
+                .map(JavaClass::reflect)
+                .collect(
+                    Collectors.toMap(
+                        type -> type.getAnnotation(Fact.Tag.class).value(), type -> type)));
   }
 
   static TaggedCodec<?> raftEntries() {
-    return heldBy("replication.Codec", "commands");
+    return heldBy("storage.replication.log.RaftEntryCodec", "commands");
   }
 
   static TaggedCodec<?> replicaStates() {
-    return heldBy("replication.Codec", "states");
+    return heldBy("storage.replication.log.RaftEntryCodec", "states");
   }
 
   @SuppressWarnings("unchecked")

@@ -2,9 +2,18 @@ package io.entente.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.coordinator.internal.features.jobs.JobClock;
+import io.entente.coordinator.internal.features.jobs.StoredJob;
+import io.entente.coordinator.internal.features.revisions.LatestRevision;
+import io.entente.coordinator.internal.features.revisions.Revision;
+import io.entente.coordinator.internal.features.sequences.DrawnNumber;
+import io.entente.coordinator.internal.features.sequences.StoredSequence;
+import io.entente.coordinator.internal.features.sequences.WorkerMark;
 import io.entente.coordinator.internal.storage.journal.JournalReader;
 import io.entente.coordinator.internal.storage.journal.RocksStore;
 import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.JournalClock;
+import io.entente.coordinator.internal.transaction.state.ResourceBinding;
 import io.entente.protocol.internal.wire.MessageTags;
 import io.entente.protocol.internal.wire.TaggedCodec;
 import io.entente.support.StoredFixtures;
@@ -13,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.server.RaftServerConfigKeys.Log.CorruptionPolicy;
@@ -24,19 +34,19 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Whatever can be stored or sent is in a fixture. */
 class CoverageTest {
-  private static final List<String> FACT_KEYS =
-      List.of(
-          "binding/",
-          "sequence/",
-          "draw/",
-          "worker/",
-          "revision/",
-          "head/",
-          "job/",
-          "job-clock/",
-          "restore",
-          "clock",
-          "identity");
+  private static final Map<String, Class<? extends Fact>> FACT_KEYS =
+      Map.ofEntries(
+          Map.entry("binding/", ResourceBinding.class),
+          Map.entry("sequence/", StoredSequence.class),
+          Map.entry("draw/", DrawnNumber.class),
+          Map.entry("worker/", WorkerMark.class),
+          Map.entry("revision/", Revision.class),
+          Map.entry("head/", LatestRevision.class),
+          Map.entry("job/", StoredJob.class),
+          Map.entry("job-clock/", JobClock.class),
+          Map.entry("restore", Fact.Restore.class),
+          Map.entry("clock", JournalClock.class),
+          Map.entry("identity", Fact.Identity.class));
 
   private final Coverage coverage = new Coverage();
 
@@ -86,7 +96,7 @@ class CoverageTest {
             coverage.see(entries);
             return true;
           });
-      FACT_KEYS.forEach(prefix -> coverage.see(log.facts(prefix, Fact.class)));
+      FACT_KEYS.forEach((prefix, type) -> coverage.see(log.facts(prefix, type)));
       if (store.note() != null) {
         coverage.see(Codecs.replicaStates().readAll(store.note()));
       }

@@ -115,7 +115,8 @@ class SurfaceTest {
 
   @Test
   void routes() throws IOException {
-    try (InputStream in = Route.class.getResourceAsStream("openapi.yaml")) {
+    try (InputStream in =
+        Route.class.getResourceAsStream("/io/entente/coordinator/internal/http/openapi.yaml")) {
       hold(HttpFacts.of(new YAMLMapper().readTree(in)), "http.txt");
     }
   }

@@ -22,7 +22,8 @@ public final class OpenApiDescription {
       SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12);
 
   OpenApiDescription() {
-    try (InputStream in = Route.class.getResourceAsStream("openapi.yaml")) {
+    try (InputStream in =
+        Route.class.getResourceAsStream("/io/entente/coordinator/internal/http/openapi.yaml")) {
       root = new YAMLMapper().readTree(in);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

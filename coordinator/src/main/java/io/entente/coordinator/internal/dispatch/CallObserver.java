@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.dispatch;
 import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
-import io.entente.protocol.internal.message.Response;
 import org.jspecify.annotations.Nullable;
 
 /** Sees attempts come and go. It may choose their trace context, and changes nothing else. */
@@ -18,9 +17,6 @@ public interface CallObserver {
   }
 
   ObservedAttempt departed(Call call, Invocation invocation, Instance to);
-
-  /** A plain call has ended for its caller. */
-  default void called(Response response) {}
 
   /** A resource, or one instance of it, has been cut off from new work or restored. */
   default void breakerChanged(String resource, @Nullable Instance instance, boolean cutOff) {}

@@ -3,8 +3,7 @@ package io.entente.coordinator.internal.dispatch;
 import io.entente.coordinator.internal.dispatch.policy.BreakerRule;
 import io.entente.coordinator.internal.dispatch.policy.CanaryRule;
 import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
-import io.entente.coordinator.internal.features.calls.PlainCallDispatcher;
-import io.entente.coordinator.internal.features.rules.RuleBook;
+import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
 import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.engine.Timers;
 import java.util.ArrayList;
@@ -31,7 +30,7 @@ public final class CallTarget {
   final List<ResourceInstance> instances = new ArrayList<>();
   final CallQueue<Call> forward = new CallQueue<>();
   final CallQueue<Call> phaseTwo = new CallQueue<>();
-  public final CallQueue<PlainCallDispatcher.Pending> plain = new CallQueue<>();
+  public final CallQueue<DirectCall> direct = new CallQueue<>();
   final Map<Call, Timers.Timer> backingOff = new LinkedHashMap<>();
 
   /** Calls that are made although the origin is unreachable, since their policy counts attempts. */
@@ -58,19 +57,19 @@ public final class CallTarget {
   }
 
   /** Takes new rules, which hold for the calls that are waiting too. */
-  void follow(RuleBook book) {
+  void follow(RoutingPolicy book) {
     ResourceRules before = rules;
     rules = book.resource(resource);
     instances.forEach(seat -> follow(book, seat));
     if (!Objects.equals(before.canary(), rules.canary())) {
       forward.sort(call -> VersionPool.of(call, rules.canary()));
       phaseTwo.sort(call -> VersionPool.of(call, rules.canary()));
-      plain.sort(PlainCallDispatcher.Pending::pool);
+      direct.sort(DirectCall::pool);
     }
   }
 
   /** An origin is one seat, however many servers are behind it, so no rule on instances applies. */
-  void follow(RuleBook book, ResourceInstance seat) {
+  void follow(RoutingPolicy book, ResourceInstance seat) {
     if (isOrigin(resource)) {
       return;
     }
@@ -180,7 +179,7 @@ public final class CallTarget {
     behind =
         isOpen() && (turnedAway || forward.size() > 0) ? Math.min(behind + 1, SWEEPS_BEHIND) : 0;
     turnedAway = false;
-    Stream.of(forward, phaseTwo, plain).forEach(CallQueue::dropEmptyLines);
+    Stream.of(forward, phaseTwo, direct).forEach(CallQueue::dropEmptyLines);
   }
 
   /** A burst may queue for longer. Only a queue that stands is held to the limit itself. */
@@ -193,10 +192,27 @@ public final class CallTarget {
 
   /** The calls that would leave now if an instance had room. */
   int queued() {
-    return forward.size() + phaseTwo.size() + plain.size() + counted.size();
+    return forward.size() + phaseTwo.size() + direct.size() + counted.size();
   }
 
   int waiting() {
     return queued() + backingOff.size();
+  }
+
+  /** Sends the direct calls for which an instance has room. */
+  public void drainDirect(long now) {
+    direct.drain((pool, call) -> call.send(pool, now));
+  }
+
+  /** Ends the direct calls that no instance could take any more. */
+  void giveUpStranded(long now) {
+    for (DirectCall call : direct.all()) {
+      direct.remove(call);
+      if (call.hasInstance(now)) {
+        direct.add(call.pool(), call);
+      } else {
+        call.stranded(now);
+      }
+    }
   }
 }

@@ -2,8 +2,7 @@ package io.entente.coordinator.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.coordinator.internal.features.calls.PlainCallDispatcher;
-import io.entente.coordinator.internal.features.rules.RuleBook;
+import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
 import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
@@ -40,7 +39,6 @@ public final class Dispatcher {
 
   private final LoadBalancer balancer;
   private final ResourceBreakers health;
-  private final PlainCallDispatcher plain;
   private final LargeCallScheduler large;
   private final Set<Attempt> attempts = new LinkedHashSet<>();
   private int inFlight;
@@ -141,7 +139,7 @@ public final class Dispatcher {
     balancer = new LoadBalancer(random, mayCall);
     this.large = large;
     health = new ResourceBreakers(registry, witness);
-    plain = new PlainCallDispatcher(terms, engine, registry, balancer, health, timers, random, now);
+
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
@@ -149,12 +147,21 @@ public final class Dispatcher {
     return health;
   }
 
-  public PlainCallDispatcher plainCalls() {
-    return plain;
+  public ResourceRegistry registry() {
+    return registry;
+  }
+
+  public LoadBalancer balancer() {
+    return balancer;
+  }
+
+  /** They run in {@link #tick}. */
+  public Timers timers() {
+    return timers;
   }
 
   /** Takes new rules, which hold for the calls that are waiting too. */
-  public void follow(RuleBook book, long now) {
+  public void follow(RoutingPolicy book, long now) {
     List<CallTarget> unserved = registry.prune().stream().filter(each -> !each.isServed()).toList();
     registry.follow(book);
     health.rulesChanged();
@@ -310,13 +317,13 @@ public final class Dispatcher {
 
   /** The attempts that have neither an answer nor a timeout. */
   public int inFlight() {
-    return inFlight + plain.inFlight();
+    return inFlight;
   }
 
   private void drain(CallTarget target, long now) {
     target.phaseTwo.drain((pool, call) -> send(target, pool, call, now));
     target.forward.drain((pool, call) -> send(target, pool, call, now));
-    plain.drain(target, now);
+    target.drainDirect(now);
     while (!target.counted.isEmpty()) {
       Call call = target.counted.iterator().next();
       ResourceInstance seat = target.instances.get(0);
@@ -339,7 +346,7 @@ public final class Dispatcher {
         new LoadBalancer.Request(
             pool,
             call.isDecided(),
-            call.isTask(),
+            call.isLongRunning(),
             call.attempts() == 0,
             call.lastInstance(),
             List.of());
@@ -390,7 +397,7 @@ public final class Dispatcher {
           target.takeUnreported().forEach(call -> unserved(target, call, now));
         }
         target.absentBefore = true;
-        plain.giveUpStranded(target, now);
+        target.giveUpStranded(now);
       }
       drain(target, now); // Seats hang and isolation ends by the clock, with no other cue.
     }

@@ -2,7 +2,7 @@ package io.entente.coordinator.internal.dispatch;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
-import io.entente.coordinator.internal.features.rules.RuleBook;
+import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
 import io.entente.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,11 +19,7 @@ public final class ResourceRegistry {
   /** The end of every message about an absent resource; null when it must be worked out again. */
   private @Nullable String connected;
 
-  private RuleBook book;
-
-  public ResourceRegistry(RuleBook book) {
-    this.book = book;
-  }
+  private RoutingPolicy book = RoutingPolicy.NONE;
 
   /**
    * A resource at one moment.
@@ -110,7 +106,7 @@ public final class ResourceRegistry {
     return target != null ? target.rules : book.resource(resource);
   }
 
-  void follow(RuleBook next) {
+  void follow(RoutingPolicy next) {
     book = next;
     connected = null;
     targets.values().forEach(target -> target.follow(next));

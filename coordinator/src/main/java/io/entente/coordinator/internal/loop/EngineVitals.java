@@ -10,7 +10,7 @@ import java.util.OptionalLong;
  *
  * @param stuck the xids of the oldest few that are stuck
  * @param oldest the oldest few that are open, but for messages that are waiting out a delay
- * @param invalid the stored rules and jobs that no longer validate
+ * @param invalid the stored documents that no longer validate
  */
 public record EngineVitals(
     Loop.Load load,

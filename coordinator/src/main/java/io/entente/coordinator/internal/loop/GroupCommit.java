@@ -72,7 +72,7 @@ final class GroupCommit implements EngineOutput {
   @Override
   public void record(Fact fact) {
     filling.weight += filling.batch.facts().put(fact.place(), fact) == null ? ITEM_WEIGHT : 0;
-    filling.weight += fact instanceof Fact.Revision revision ? revision.content().size() : 0;
+    filling.weight += fact.payloadBytes();
   }
 
   @Override

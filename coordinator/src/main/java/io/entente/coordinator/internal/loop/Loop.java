@@ -6,10 +6,6 @@ import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.dispatch.LargeCallScheduler;
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.coordinator.internal.dispatch.UrlCaller;
-import io.entente.coordinator.internal.features.jobs.JobMachine;
-import io.entente.coordinator.internal.features.revisions.DocumentEdit;
-import io.entente.coordinator.internal.features.rules.RulesMachine;
-import io.entente.coordinator.internal.features.rules.StoredRules;
 import io.entente.coordinator.internal.storage.journal.Journal;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
 import io.entente.coordinator.internal.transaction.engine.Call;
@@ -18,6 +14,7 @@ import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.engine.EngineEnvironment;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
 import io.entente.coordinator.internal.transaction.engine.GlobalLocks;
+import io.entente.coordinator.internal.transaction.engine.NumberSource;
 import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.JournalEntry;
@@ -31,8 +28,9 @@ import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
-import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.Plan;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +40,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
-import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -85,10 +82,14 @@ public final class Loop {
     default void finished(TransactionState transaction) {}
 
     default void refused(ErrorCode code) {}
+
+    /** Sees each response, with the type of the message that it answers. */
+    default void responded(Class<? extends Message> asked, Response response) {}
   }
 
   /** How much work the loop holds. */
-  public record Load(int open, int stuck, int callsInFlight, long backlogBytes, int meters) {}
+  public record Load(
+      int open, int stuck, int callsInFlight, long backlogBytes, Map<String, Integer> gauges) {}
 
   private final Host host;
   private final MemoryLimits room;
@@ -99,8 +100,7 @@ public final class Loop {
   private final ResourceRegistry registry;
   private final Engine engine;
   private final Dispatcher dispatcher;
-  private final RulesMachine governor;
-  private final JobMachine jobs;
+  private final StateMachines machines;
   private final Supplier<Response.@Nullable Refusal> admission;
   private int unanswered;
   private long overloads;
@@ -116,6 +116,7 @@ public final class Loop {
    * Recovers from the journal. Nothing is sent before the first command or tick.
    *
    * @param admission gives a cause outside the loop to refuse new transactions for, or null
+   * @param extensions adds the state machines that run beside the engine
    */
   public Loop(
       EngineSettings terms,
@@ -124,7 +125,8 @@ public final class Loop {
       Observer observer,
       UrlCaller web,
       Supplier<Response.@Nullable Refusal> admission,
-      RandomGenerator random) {
+      RandomGenerator random,
+      Consumer<LoopContext> extensions) {
     this.admission = admission;
     this.host = host;
     this.observer = observer;
@@ -132,9 +134,10 @@ public final class Loop {
     this.journal = journal;
     room = host.room();
     commit = new GroupCommit(journal.leaseMs() != Journal.UNLIMITED_LEASE, room.batchBytes());
-    StoredRules rules = RulesMachine.storedRules(journal.state());
-    registry = new ResourceRegistry(rules.book());
-    engine = new Engine(terms, journal.state(), new View(), commit, random, host.now());
+    machines = new StateMachines(commit);
+    registry = new ResourceRegistry();
+    EngineEnvironment environment = new Environment();
+    engine = new Engine(terms, journal.state(), environment, commit, random);
     dispatcher =
         new Dispatcher(
             registry,
@@ -146,35 +149,34 @@ public final class Loop {
             observer,
             random,
             host.now());
-    governor =
-        new RulesMachine(terms, journal.state(), engine, dispatcher, commit, rules, host.now());
-    jobs = new JobMachine(journal.state(), engine, commit, this::noRoom, host.now());
+    machines.serveEngineRequests(engine::handle);
+    extensions.accept(
+        new LoopContext(
+            terms,
+            journal.state(),
+            commit,
+            engine,
+            environment,
+            dispatcher,
+            admission,
+            random,
+            host.now(),
+            machines));
+    engine.recover(host.now());
+    machines.all().forEach(machine -> machine.start(host.now()));
   }
 
-  public void request(Request request, Principal who, Consumer<Response> to) {
-    take(to, (counted, now) -> governor.request(request, who, counted, now));
-  }
-
-  /** Makes a plain call. A server that is stopping takes none, but a full disk stops none. */
-  public void call(Message.PlainCall call, Principal who, Consumer<Response> to) {
-    Response.Refusal obstacle = admission.get();
-    take(
-        to.andThen(observer::called),
-        (counted, now) -> {
-          if (obstacle != null && obstacle.code() == ErrorCode.UNAVAILABLE) {
-            counted.accept(obstacle);
-          } else {
-            governor.call(call, who, counted, now);
-          }
-        });
-  }
-
-  private void take(Consumer<Response> to, ObjLongConsumer<Consumer<Response>> work) {
+  /** Serves a request or a plain call. Exactly one response goes to {@code to}. */
+  public void request(Message message, Principal who, Consumer<Response> to) {
+    // The message may be large, so a reply that waits keeps only its type.
+    Class<? extends Message> type = message.getClass();
     if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > room.backlogBytes()) {
       observer.refused(ErrorCode.UNAVAILABLE);
       overloads++;
-      to.accept(
-          new Response.Refusal(ErrorCode.UNAVAILABLE, "the coordinator is too busy to read it"));
+      Response busy =
+          new Response.Refusal(ErrorCode.UNAVAILABLE, "the coordinator is too busy to read it");
+      to.accept(busy);
+      observer.responded(type, busy);
       return;
     }
     unanswered++;
@@ -186,33 +188,25 @@ public final class Loop {
             overloads += refusal.code() == ErrorCode.OVERLOADED ? 1 : 0;
           }
           to.accept(response);
+          observer.responded(type, response);
         };
     commit.sealIfFull();
-    run(now -> work.accept(counted, now));
-  }
-
-  /** Makes a new version of the rules or of a configuration, and answers once it is in force. */
-  public void revise(DocumentEdit edit, Consumer<DocumentEdit.Result> to) {
-    answerWhenDurable(now -> governor.revise(edit, noRoom(), now), to);
-  }
-
-  /** Why the disk can take no more documents, or null. */
-  private @Nullable String noRoom() {
-    Response.Refusal obstacle = admission.get();
-    return obstacle != null && obstacle.code() == ErrorCode.OVERLOADED ? obstacle.detail() : null;
+    run(now -> machines.handle(message, who, counted, now));
   }
 
   /**
-   * Runs an order on the jobs. Once that is durable, it gives what returns the result or throws the
-   * refusal.
+   * Runs a command on a state machine. Once that is durable, it gives what returns the result or
+   * throws the refusal.
    */
-  public <T> void order(JobMachine.Order<T> order, Consumer<Supplier<T>> to) {
-    answerWhenDurable(now -> outcome(order, now), to);
+  public <S extends StateMachine, T> void command(
+      Class<S> type, StateMachine.Command<S, T> command, Consumer<Supplier<T>> to) {
+    answerWhenDurable(now -> outcome(machines.get(type), command, now), to);
   }
 
-  private <T> Supplier<T> outcome(JobMachine.Order<T> order, long now) {
+  private static <S extends StateMachine, T> Supplier<T> outcome(
+      S machine, StateMachine.Command<S, T> command, long now) {
     try {
-      T result = order.carryOut(jobs, now);
+      T result = command.apply(machine, now);
       return () -> result;
     } catch (RefusedException e) {
       return () -> {
@@ -287,7 +281,7 @@ public final class Loop {
         now -> {
           engine.tick(now);
           dispatcher.tick(now);
-          jobs.tick(now);
+          machines.all().forEach(machine -> machine.tick(now));
         });
   }
 
@@ -322,16 +316,19 @@ public final class Loop {
 
   /** Whether stopping now would interrupt no call and lose no record. */
   public boolean isQuiet() {
-    return commit.isIdle() && dispatcher.inFlight() == 0;
+    return commit.isIdle() && callsInFlight() == 0;
+  }
+
+  private int callsInFlight() {
+    return dispatcher.inFlight()
+        + machines.all().stream().mapToInt(StateMachine::callsInFlight).sum();
   }
 
   public Load load() {
+    Map<String, Integer> gauges = new HashMap<>();
+    machines.all().forEach(machine -> gauges.putAll(machine.gauges()));
     return new Load(
-        engine.openCount(),
-        engine.stuckCount(),
-        dispatcher.inFlight(),
-        commit.backlogBytes(),
-        governor.meters());
+        engine.openCount(), engine.stuckCount(), callsInFlight(), commit.backlogBytes(), gauges);
   }
 
   /** How many requests it has refused for want of room. */
@@ -353,10 +350,10 @@ public final class Loop {
         List.copyOf(invalid().keySet()));
   }
 
-  /** The stored rules and jobs that no longer validate, and why. */
+  /** The stored documents that no longer validate, and why. */
   public Map<String, String> invalid() {
-    Map<String, String> invalid = new LinkedHashMap<>(governor.invalid());
-    invalid.putAll(jobs.invalid());
+    Map<String, String> invalid = new LinkedHashMap<>();
+    machines.all().forEach(machine -> invalid.putAll(machine.invalid()));
     return invalid;
   }
 
@@ -389,7 +386,7 @@ public final class Loop {
   }
 
   private void endTurn(long now) {
-    governor.settle(now);
+    machines.all().forEach(machine -> machine.endTurn(now));
     turnEnding = false;
     // The disk starts first, so that it works while the effects go out.
     RecordBatch batch = commit.nextBatch(now);
@@ -424,17 +421,19 @@ public final class Loop {
     confirmedAt = appendedAt;
     commit.synced();
     for (JournalEntry entry : batch.entries()) {
-      governor.durable(entry);
+      for (StateMachine machine : machines.all()) {
+        machine.durable(entry);
+      }
       TransactionState finished = engine.durable(entry);
       if (finished != null) {
         observer.finished(finished);
-        jobs.finished(finished.xid(), now);
+        for (StateMachine machine : machines.all()) {
+          machine.finished(finished, now);
+        }
       }
     }
     for (Fact fact : batch.facts().values()) {
-      engine.durable(fact);
-      governor.durable(fact, now);
-      jobs.durable(fact);
+      machines.all().forEach(machine -> machine.durable(fact, now));
     }
     observer.durable(batch);
     if (callsHeld) {
@@ -443,7 +442,17 @@ public final class Loop {
     }
   }
 
-  private final class View implements EngineEnvironment {
+  private final class Environment implements EngineEnvironment {
+    @Override
+    public NumberSource numbers() {
+      return machines.numbers();
+    }
+
+    @Override
+    public boolean isLongRunning(Plan plan) {
+      return machines.isLongRunning(plan);
+    }
+
     @Override
     public @Nullable String urlRefusal(Url url) {
       return web.urlRefusal(url);

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.monitor;
 import io.entente.coordinator.internal.api.query.ViewBuilder;
 import io.entente.coordinator.internal.api.query.Views;
 import io.entente.coordinator.internal.dispatch.Instance;
+import io.entente.coordinator.internal.features.revisions.Revision;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
@@ -42,7 +43,7 @@ final class EventLogger {
 
   void durable(RecordBatch batch) {
     for (Fact fact : batch.facts().values()) {
-      if (fact instanceof Fact.Revision revision) {
+      if (fact instanceof Revision revision) {
         LOG.info(
             "{} is at version {}, by {}",
             revision.subject(),

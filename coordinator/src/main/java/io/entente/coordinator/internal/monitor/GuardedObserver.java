@@ -8,6 +8,7 @@ import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -50,11 +51,6 @@ public final class GuardedObserver implements Loop.Observer {
   }
 
   @Override
-  public void called(Response response) {
-    run(() -> inner.called(response));
-  }
-
-  @Override
   public void breakerChanged(String resource, @Nullable Instance instance, boolean cutOff) {
     run(() -> inner.breakerChanged(resource, instance, cutOff));
   }
@@ -90,5 +86,10 @@ public final class GuardedObserver implements Loop.Observer {
     public void ended(Answer answer) {
       run(() -> sight.ended(answer));
     }
+  }
+
+  @Override
+  public void responded(Class<? extends Message> asked, Response response) {
+    run(() -> inner.responded(asked, response));
   }
 }

@@ -8,8 +8,11 @@ import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Passes what the loop does on to the metrics, the spans and the log. */
@@ -17,6 +20,7 @@ public final class LoopTelemetry implements Loop.Observer {
   private final @Nullable ServerMetrics metrics;
   private final @Nullable SpanRecorder spans;
   private final EventLogger narrator = new EventLogger();
+  private final Map<Class<?>, Consumer<Response>> responseCounters = new HashMap<>();
 
   /**
    * Where spans go.
@@ -78,10 +82,19 @@ public final class LoopTelemetry implements Loop.Observer {
   }
 
   @Override
-  public void called(Response response) {
-    if (metrics != null) {
-      metrics.called(response);
+  public void responded(Class<? extends Message> asked, Response response) {
+    Consumer<Response> counter = responseCounters.get(asked);
+    if (counter != null && metrics != null) {
+      counter.accept(response);
     }
+  }
+
+  /**
+   * Has the responses to a type of message counted, unless metrics are off. Call it before any loop
+   * runs.
+   */
+  public void countResponses(Class<? extends Message> asked, Consumer<Response> counter) {
+    responseCounters.put(asked, counter);
   }
 
   @Override

@@ -34,7 +34,8 @@ public final class MetricsExporter implements AutoCloseable {
   private static final String REST = "(others)";
 
   private static final EngineVitals IDLE =
-      new EngineVitals(new Loop.Load(0, 0, 0, 0, 0), List.of(), List.of(), List.of(), List.of());
+      new EngineVitals(
+          new Loop.Load(0, 0, 0, 0, Map.of()), List.of(), List.of(), List.of(), List.of());
 
   private final ServerMetrics metrics;
   private final LongSupplier clock;
@@ -78,10 +79,7 @@ public final class MetricsExporter implements AutoCloseable {
         "journal.backlog.bytes",
         "Memory that waits for a sync",
         () -> vitals.load().backlogBytes());
-    metrics.gauge(
-        "limits.meters",
-        "Limits and label values that are being counted",
-        () -> vitals.load().meters());
+
     lags =
         MultiGauge.builder("entente.cluster.lag.entries")
             .description("The Raft entries by which a member is behind")
@@ -183,5 +181,10 @@ public final class MetricsExporter implements AutoCloseable {
     if (collections != null) {
       collections.close();
     }
+  }
+
+  /** Reports one of the gauges of a state machine, which is 0 on a node that runs no engine. */
+  public void followLoop(String name, String help) {
+    metrics.gauge(name, help, () -> vitals.load().gauges().getOrDefault(name, 0));
   }
 }

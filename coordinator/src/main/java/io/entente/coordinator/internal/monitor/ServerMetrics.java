@@ -9,7 +9,6 @@ import io.entente.coordinator.internal.transaction.state.JournalEntry;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
-import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.plan.Phase;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -52,11 +51,6 @@ public final class ServerMetrics {
   private final Counter retries = counter("calls.retried", "Attempts after a call's first");
   private final Counter written = counter("journal.written.bytes", "Bytes written to the log");
   private final Counter records = counter("journal.records", "Records written");
-  private final Counter plainDone = plain("done");
-  private final Counter plainRejected = plain("rejected");
-  private final Counter plainFallback = plain("fallback");
-  private final Counter plainFailed = plain("failed");
-  private final Counter plainRefused = plain("refused");
   private final Map<Reason.Code, Counter> reasons = new EnumMap<>(Reason.Code.class);
   private final Map<ErrorCode, Counter> refusals = new EnumMap<>(ErrorCode.class);
   private final Map<Phase, Histogram> calls = new EnumMap<>(Phase.class);
@@ -148,20 +142,6 @@ public final class ServerMetrics {
     requireNonNull(calls.get(phase)).record(nanos / 1000);
   }
 
-  void called(Response response) {
-    if (response instanceof Response.Called called) {
-      (called.fallback() ? plainFallback : called.rejection() == null ? plainDone : plainRejected)
-          .increment();
-    } else if (response instanceof Response.Refusal refusal) {
-      (refusal.code() == ErrorCode.CALL_FAILED ? plainFailed : plainRefused).increment();
-    }
-  }
-
-  private Counter plain(String outcome) {
-    return counter(
-        "plain.calls", "Plain calls, by how they ended for their callers", "outcome", outcome);
-  }
-
   void refused(ErrorCode code) {
     Counter counter = refusals.get(code);
     if (counter != null) {
@@ -190,7 +170,7 @@ public final class ServerMetrics {
     Gauge.builder("entente." + name, value).description(help).tags(labels).register(registry);
   }
 
-  private Counter counter(String name, String help, String... labels) {
+  public Counter counter(String name, String help, String... labels) {
     return Counter.builder("entente." + name).description(help).tags(labels).register(registry);
   }
 

@@ -36,6 +36,7 @@ record NodeServices(
     Executor workers,
     ScheduledExecutorService housekeeping,
     NodeMonitoring monitoring,
+    NodeExtensions extensions,
     Admission admission,
     MemoryBudget budget,
     ReplyWriter replies,
@@ -44,7 +45,7 @@ record NodeServices(
     CompletableFuture<Throwable> failure) {
 
   OverviewRoutes watchRoutes() {
-    return new OverviewRoutes(replies, workers, monitoring.pulse, () -> monitoring.alerts, clock);
+    return new OverviewRoutes(replies, workers, monitoring.pulse, clock);
   }
 
   HttpRouter router(List<Route> routes, Route.@Nullable Handler rest) {
@@ -58,6 +59,7 @@ record NodeServices(
         routes,
         rest,
         new CrossSiteGuard(exposure.bind().isLoopbackAddress(), gatekeeper.hasTokens(), names),
-        gatekeeper);
+        gatekeeper,
+        extensions.unrepeatable);
   }
 }

@@ -11,18 +11,10 @@ import io.entente.coordinator.internal.api.http.routes.JournalRoutes;
 import io.entente.coordinator.internal.api.http.routes.LockRoutes;
 import io.entente.coordinator.internal.api.http.routes.TransactionRoutes;
 import io.entente.coordinator.internal.api.query.JournalQueries;
-import io.entente.coordinator.internal.api.query.Views;
 import io.entente.coordinator.internal.api.rpc.RpcEndpoint;
 import io.entente.coordinator.internal.dispatch.http.HttpCaller;
 import io.entente.coordinator.internal.dispatch.http.UrlAllowList;
-import io.entente.coordinator.internal.features.calls.CallRoutes;
-import io.entente.coordinator.internal.features.dtm.DtmDialect;
-import io.entente.coordinator.internal.features.dtm.DtmRoutes;
-import io.entente.coordinator.internal.features.jobs.JobRoutes;
-import io.entente.coordinator.internal.features.logs.LineRoutes;
-import io.entente.coordinator.internal.features.revisions.RevisionHistory;
-import io.entente.coordinator.internal.features.revisions.RevisionRoutes;
-import io.entente.coordinator.internal.features.sequences.SequenceRoutes;
+import io.entente.coordinator.internal.features.RouteContext;
 import io.entente.coordinator.internal.loop.EngineVitals;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.monitor.GuardedObserver;
@@ -40,7 +32,6 @@ import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -87,7 +78,7 @@ final class RunningEngine implements AutoCloseable {
       rpc =
           new RpcEndpoint(
               loop,
-              commons.monitoring().intake::offer,
+              commons.extensions().notices,
               commons.gatekeeper(),
               new Response.Welcome(
                   Message.VERSION, settings.heartbeatMs(), settings.engine().limits(), id),
@@ -114,7 +105,7 @@ final class RunningEngine implements AutoCloseable {
                 new UrlAllowList(exposure.allowedUrls(), commons.ownPorts()),
                 () -> requireNonNullElseGet(exposure.calls(), () -> Pem.context(null, null, null)),
                 exposure.signingKeys(),
-                Map.of(DtmDialect.NAME, new DtmDialect()),
+                commons.extensions().dialects,
                 settings.engine().limits().payloadBytes(),
                 commons.budget().results),
             commons.loopThread(),
@@ -128,7 +119,8 @@ final class RunningEngine implements AutoCloseable {
             new GuardedObserver(commons.monitoring().telemetry),
             web,
             commons.admission(),
-            new SplittableRandom());
+            new SplittableRandom(),
+            Features::install);
     made.complete(recovered);
     LOG.info("opened {} with {} open transactions", settings.data(), recovered.load().open());
     recovered
@@ -164,23 +156,16 @@ final class RunningEngine implements AutoCloseable {
         new TransactionRoutes(gateway, queries, acts, replies, settings.engine().limits())
             .routes());
     routes.addAll(acts.routes());
-    routes.addAll(new CallRoutes(gateway, replies).routes());
-    routes.addAll(
-        new RevisionRoutes(
-                gateway,
-                queries::refresh,
-                new RevisionHistory(new JournalReader(store)),
-                replies,
-                commons.workers())
-            .routes());
-    routes.addAll(
-        new JobRoutes(gateway, new JournalReader(store), replies, commons.workers()).routes());
     routes.addAll(new LockRoutes(gateway, replies).routes());
-    routes.addAll(new SequenceRoutes(gateway, queries, replies).routes());
-    routes.addAll(new JournalRoutes(queries, store, replies, commons.workers()).routes());
-    routes.addAll(new LineRoutes(commons.monitoring().lines, replies, commons.workers()).routes());
+
+    routes.addAll(
+        new JournalRoutes(queries, store, Features.all(), replies, commons.workers()).routes());
+
     routes.addAll(commons.watchRoutes().ofTheLeader(this::vitals));
-    routes.addAll(new DtmRoutes(gateway, queries, commons.workers(), Views.mapper()).routes());
+    routes.addAll(commons.extensions().leaderRoutes);
+    RouteContext context =
+        new RouteContext(gateway, queries, new JournalReader(store), replies, commons.workers());
+    Features.all().forEach(feature -> routes.addAll(feature.routes(context)));
   }
 
   EngineVitals vitals() {

@@ -86,8 +86,7 @@ public final class Server implements AutoCloseable {
       }
       Admission admission = new Admission();
       LongSupplier clock = steady(wallClock);
-      NodeMonitoring observatory =
-          new NodeMonitoring(settings, metrics.join(), admission, clock, stops);
+      NodeMonitoring observatory = new NodeMonitoring(settings, metrics.join(), clock, stops);
       NodeServices commons =
           new NodeServices(
               settings,
@@ -107,12 +106,14 @@ public final class Server implements AutoCloseable {
                   Executors.newScheduledThreadPool(
                       3, new DefaultThreadFactory("entente-housekeeping"))),
               observatory,
+              new NodeExtensions(),
               admission,
               new MemoryBudget(settings.bufferBytes()),
               new ReplyWriter(),
               clock,
               ownPorts(),
               failure);
+      commons.extensions().start(commons, httpAddress(), stops);
       certificates.start(commons);
       // The answers that the HTTP thread has been handed go out before it stops.
       stops.add(
@@ -144,12 +145,13 @@ public final class Server implements AutoCloseable {
             "buffer.bytes",
             "The memory of requests, responses and calls on their way",
             commons.budget()::used);
-    new NodeSampler(commons, role, httpAddress())
+    new NodeSampler(commons, role)
         .start(
             stops.own(
                 Executors.newSingleThreadScheduledExecutor(
-                    new DefaultThreadFactory("entente-lookout"))));
+                    new DefaultThreadFactory("entente-sampler"))));
     routes.addAll(role.routes());
+    routes.addAll(commons.extensions().nodeRoutes);
     routes.addAll(commons.watchRoutes().ofEachNode());
     routes.addAll(
         new NodeRoutes(

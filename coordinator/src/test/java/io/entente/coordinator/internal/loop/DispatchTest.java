@@ -7,6 +7,7 @@ import static io.entente.protocol.internal.plan.Phase.TRY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.dispatch.Instance;
+import io.entente.coordinator.internal.features.rules.RulesMachine;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
@@ -20,6 +21,7 @@ import io.entente.protocol.internal.plan.Status;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class DispatchTest {
@@ -51,7 +53,8 @@ class DispatchTest {
     assertThat(scenario.loop.load().stuck()).isOne();
     scenario.expect("a", CONFIRM).done();
     assertThat(scenario.stored("x").status()).isEqualTo(Status.COMMITTED);
-    assertThat(scenario.loop.load()).isEqualTo(new Loop.Load(0, 0, 0, 0, 0));
+    assertThat(scenario.loop.load())
+        .isEqualTo(new Loop.Load(0, 0, 0, 0, Map.of(RulesMachine.METERS, 0)));
   }
 
   @Test

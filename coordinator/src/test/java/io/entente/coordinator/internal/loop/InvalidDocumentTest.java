@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.features.jobs.JobClock;
 import io.entente.coordinator.internal.features.jobs.JobDefinition;
 import io.entente.coordinator.internal.features.jobs.JobMachine;
 import io.entente.coordinator.internal.features.jobs.JobViews;
-import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.features.jobs.StoredJob;
+import io.entente.coordinator.internal.features.revisions.LatestRevision;
+import io.entente.coordinator.internal.features.revisions.Revision;
+import io.entente.coordinator.internal.features.rules.RulesMachine;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
@@ -37,21 +41,21 @@ class InvalidDocumentTest {
 
   private void startWithJob(String name, String document) {
     scenario.journal.plant(
-        new Fact.Job(name, 1, scenario.now(), "ops", null, json(document)),
-        Fact.JobClock.first(name, scenario.now()));
+        new StoredJob(name, 1, scenario.now(), "ops", null, json(document)),
+        JobClock.first(name, scenario.now()));
     scenario.restart(0);
   }
 
   private void startWith(String subject, String document) {
     scenario.journal.plant(
-        new Fact.Revision(subject, 1, scenario.now(), "ops", "", null, json(document)),
-        new Fact.Head(subject, 1));
+        new Revision(subject, 1, scenario.now(), "ops", "", null, json(document)),
+        new LatestRevision(subject, 1));
     scenario.restart(0);
   }
 
-  private <T> T order(JobMachine.Order<T> order) {
+  private <T> T order(StateMachine.Command<JobMachine, T> order) {
     List<Supplier<T>> results = new ArrayList<>();
-    scenario.loop.order(order, results::add);
+    scenario.loop.command(JobMachine.class, order, results::add);
     scenario.settle();
     return results.get(0).get();
   }
@@ -92,7 +96,7 @@ class InvalidDocumentTest {
     assertThatThrownBy(() -> order((jobs, now) -> jobs.delete("j", narrow, "n", now)))
         .hasMessageContaining("is no operator");
     assertThat(order((jobs, now) -> jobs.show("j", viewer)).toString()).doesNotContain("secret");
-    assertThatThrownBy(() -> order((jobs, now) -> jobs.start("j", null, Principal.ANYONE, now)))
+    assertThatThrownBy(() -> order((jobs, now) -> jobs.startRun("j", null, Principal.ANYONE, now)))
         .hasMessageContaining("no longer validates");
     order((jobs, now) -> jobs.delete("j", Principal.ANYONE, "ops", now));
     assertThat(scenario.loop.invalid()).isEmpty();
@@ -101,7 +105,7 @@ class InvalidDocumentTest {
   @Test
   void theRulesThatStillValidateStayInForce() {
     startWith(
-        Fact.Revision.RULES,
+        RulesMachine.SUBJECT,
         """
         {'limits': [{'resource': 's', 'concurrent': 1}, {'resource': 't', 'concurrent': 0}],
          'resources': {'t': {'balance': 'nearest'}, 'u': {'calls': {'fallback': 7}}},
@@ -132,7 +136,7 @@ class InvalidDocumentTest {
 
   @Test
   void rulesThatAreWrongOnlyTogetherAreAllLeftOut() {
-    startWith(Fact.Revision.RULES, "{'limits': [{'concurrent': 1}, {'concurrent': 2}]}");
+    startWith(RulesMachine.SUBJECT, "{'limits': [{'concurrent': 1}, {'concurrent': 2}]}");
     assertThat(scenario.loop.invalid()).containsOnlyKeys("rules");
   }
 

@@ -41,9 +41,9 @@ class JobTest {
   private final long start = scenario.now();
   private Instance worker = scenario.serve(ResourceKind.ACTION, "r");
 
-  private <T> T order(JobMachine.Order<T> order) {
+  private <T> T order(StateMachine.Command<JobMachine, T> order) {
     List<Supplier<T>> results = new ArrayList<>();
-    scenario.loop.order(order, results::add);
+    scenario.loop.command(JobMachine.class, order, results::add);
     scenario.settle();
     return results.get(0).get();
   }
@@ -60,7 +60,7 @@ class JobTest {
   }
 
   private String startByHand(Long dueAt) {
-    return order((jobs, now) -> jobs.start("j", dueAt, Principal.ANYONE, now));
+    return order((jobs, now) -> jobs.startRun("j", dueAt, Principal.ANYONE, now));
   }
 
   private JobViews.Run run(String xid) {

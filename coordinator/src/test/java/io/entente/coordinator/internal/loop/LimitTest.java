@@ -8,6 +8,7 @@ import static io.entente.coordinator.internal.loop.TestPlans.open;
 import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.coordinator.internal.features.rules.RulesMachine;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
@@ -100,7 +101,7 @@ class LimitTest {
     scenario.serve(ResourceKind.SERVICE, "s");
     scenario.rules("{'limits': [{'token': 'shop', 'concurrent': 1}]}");
     LoopScenario.Reply call = new LoopScenario.Reply();
-    scenario.loop.call(
+    scenario.loop.request(
         new Message.PlainCall("s", Json.NULL, Map.of(), 0, null), caller("shop", "*"), call);
     assertThat(isLimited(scenario.ask(tcc("x", branch("a")), caller("shop", "*")))).isTrue();
     assertThat(isLimited(scenario.ask(tcc("y", branch("a")), caller("bank", "*")))).isFalse();
@@ -218,7 +219,7 @@ class LimitTest {
         assertThat(isLimited(call.apply("busy"))).isTrue();
       }
     }
-    assertThat(scenario.loop.load().meters()).isLessThanOrEqualTo(20_001);
+    assertThat(scenario.loop.load().gauges().get(RulesMachine.METERS)).isLessThanOrEqualTo(20_001);
   }
 
   @Test
@@ -226,7 +227,7 @@ class LimitTest {
     scenario.rules("{'limits': [{'label': 'user', 'perSecond': 5}]}");
     assertThat(submit("user", "x".repeat(1000)).refusal().code()).isEqualTo(ErrorCode.TOO_LARGE);
     scenario.ask(labelled("x", Map.of("user", "7"), branch("a")), caller("shop", "b")).refusal();
-    assertThat(scenario.loop.load().meters()).isZero();
+    assertThat(scenario.loop.load().gauges().get(RulesMachine.METERS)).isZero();
   }
 
   @Test

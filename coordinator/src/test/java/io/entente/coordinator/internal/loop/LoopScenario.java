@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.features.config.ConfigMachine;
 import io.entente.coordinator.internal.features.revisions.DocumentEdit;
 import io.entente.coordinator.internal.features.rules.RuleBook;
+import io.entente.coordinator.internal.features.rules.RulesMachine;
+import io.entente.coordinator.internal.server.Features;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
 import io.entente.coordinator.internal.transaction.engine.OperatorAct;
-import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.RetryPolicy;
@@ -31,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The real loop, with the test in charge of its clock, its disk and its participants. */
 final class LoopScenario implements Loop.Host, Loop.Observer {
@@ -146,7 +149,8 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
     tasks.clear();
     calls.clear();
     now += clockStepMs;
-    loop = new Loop(terms, journal, this, this, web, () -> obstacle, new Random(1));
+    loop =
+        new Loop(terms, journal, this, this, web, () -> obstacle, new Random(1), Features::install);
   }
 
   Instance instance() {
@@ -190,23 +194,22 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   /** Replaces the rules. Their JSON takes ' for ". */
   DocumentEdit.Result rules(String json, Object... values) {
     Json content = Json.of(json.formatted(values).replace('\'', '"'));
-    return revise(
-        new DocumentEdit(
-            Fact.Revision.RULES,
-            content,
-            null,
-            "ops",
-            "",
-            null,
-            RuleBook.read(new DocumentCodec(), content)));
+    DocumentEdit edit = new DocumentEdit(RulesMachine.SUBJECT, content, null, "ops", "", null);
+    RuleBook rules = RuleBook.read(new DocumentCodec(), content);
+    return command(RulesMachine.class, (machine, now) -> machine.revise(edit, rules, now));
+  }
+
+  /** Edits an application's configuration. Returns null while the disk is held. */
+  DocumentEdit.Result revise(DocumentEdit edit) {
+    return command(ConfigMachine.class, (machine, now) -> machine.revise(edit, now));
   }
 
   /** Returns null while the disk is held. */
-  DocumentEdit.Result revise(DocumentEdit edit) {
-    List<DocumentEdit.Result> results = new ArrayList<>();
-    loop.revise(edit, results::add);
+  <S extends StateMachine, T> T command(Class<S> type, StateMachine.Command<S, T> command) {
+    List<Supplier<T>> results = new ArrayList<>();
+    loop.command(type, command, results::add);
     settle();
-    return results.isEmpty() ? null : results.get(0);
+    return results.isEmpty() ? null : results.get(0).get();
   }
 
   Reply call(String resource) {
@@ -215,7 +218,7 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
 
   Reply call(Message.PlainCall call) {
     Reply reply = new Reply();
-    loop.call(call, Principal.ANYONE, reply);
+    loop.request(call, Principal.ANYONE, reply);
     settle();
     return reply;
   }

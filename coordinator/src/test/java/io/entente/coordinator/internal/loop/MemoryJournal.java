@@ -90,8 +90,8 @@ final class MemoryJournal implements Journal, DurableState {
   }
 
   @Override
-  public Fact fact(String place) {
-    return facts.get(place);
+  public <T extends Fact> T fact(String place, Class<T> type) {
+    return type.cast(facts.get(place));
   }
 
   @Override

@@ -5,6 +5,7 @@ import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static io.entente.coordinator.internal.loop.TestPlans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.coordinator.internal.features.config.ConfigMachine;
 import io.entente.coordinator.internal.features.revisions.DocumentEdit;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;
@@ -30,7 +31,6 @@ class RevisionTest {
             basedOn,
             "ops",
             "",
-            null,
             null));
   }
 
@@ -42,9 +42,12 @@ class RevisionTest {
     scenario.holdDisk();
     config(1L, "second");
     List<DocumentEdit.Result> results = new ArrayList<>();
-    scenario.loop.revise(
-        new DocumentEdit("config/shop", Json.of("{\"values\":{}}"), 1L, "ops", "", null, null),
-        results::add);
+    DocumentEdit edit =
+        new DocumentEdit("config/shop", Json.of("{\"values\":{}}"), 1L, "ops", "", null);
+    scenario.loop.command(
+        ConfigMachine.class,
+        (machine, now) -> machine.revise(edit, now),
+        result -> results.add(result.get()));
     scenario.releaseDisk();
     assertThat(results.get(0).refusal()).contains("the edit is of version 1, but the latest is 2");
   }

@@ -3,6 +3,7 @@ package io.entente.system.operation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.compatibility.Directories;
+import io.entente.coordinator.internal.features.jobs.JobClock;
 import io.entente.coordinator.internal.storage.journal.JournalReader;
 import io.entente.coordinator.internal.storage.journal.RocksStore;
 import io.entente.coordinator.internal.transaction.state.Fact;
@@ -93,11 +94,11 @@ class RestoreTest extends CoordinatorRig {
   void aStoredRestoreDelayAndJobClockAreReadAsTheyWereMeant() throws IOException {
     try (RocksStore store = RocksStore.openToRead(Directories.unpack("settled.zip", folder))) {
       JournalReader log = new JournalReader(store);
-      assertThat(log.fact(Fact.RESTORE))
+      assertThat(log.fact(Fact.RESTORE, Fact.Restore.class))
           .isEqualTo(new Fact.Restore(1_767_225_600_000L, 7, 1_767_225_660_000L));
-      Fact.JobClock clock = (Fact.JobClock) log.fact(Fact.JOB_CLOCKS + "gone");
+      JobClock clock = log.fact(JobClock.PREFIX + "gone", JobClock.class);
       assertThat(clock.spent())
-          .containsExactly(new Fact.JobClock.Stretch(0, 0), new Fact.JobClock.Stretch(8999, 9000));
+          .containsExactly(new JobClock.Stretch(0, 0), new JobClock.Stretch(8999, 9000));
       assertThat(clock.rewoundFrom()).isEqualTo(9000);
       assertThat(log.find("delayed").delayMs()).isEqualTo(1000);
     }

@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.api.cli;
 import io.entente.coordinator.internal.api.query.JournalSource;
 import io.entente.coordinator.internal.api.query.TransactionSearch;
 import io.entente.coordinator.internal.api.query.Views;
-import io.entente.coordinator.internal.storage.journal.JournalVerifier;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -31,18 +30,7 @@ final class RemoteJournal implements JournalSource {
   }
 
   @Override
-  public JournalVerifier.Report verify() {
-    // It takes as long as the log is.
-    return remote.ask("GET", "/v1/log/verify", null, JournalVerifier.Report.class, 0);
-  }
-
-  @Override
   public Views.Participants participants() {
     return remote.get("/v1/participants", Views.Participants.class);
-  }
-
-  @Override
-  public Views.Sequences sequences() {
-    return remote.get("/v1/sequences", Views.Sequences.class);
   }
 }

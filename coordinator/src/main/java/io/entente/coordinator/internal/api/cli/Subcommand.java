@@ -24,14 +24,23 @@ public abstract class Subcommand {
 
   /** Works on the server or the directory that the flags name. */
   public final void read(SourceOptions options, Consumer<JournalSource> work) {
+    read(
+        options,
+        server -> work.accept(new RemoteJournal(server)),
+        store -> work.accept(new JournalQueries(store, store::catchUp, List::of)));
+  }
+
+  /** The same, for work that differs between the two. A server may be writing to the store. */
+  public final void read(
+      SourceOptions options, Consumer<ApiClient> onServer, Consumer<RocksStore> onStore) {
     if (options.data != null && options.server != null) {
       throw RefusedException.invalid("give --server or --data, not both");
     }
     if (options.data == null) {
-      work.accept(new RemoteJournal(remote(options)));
+      onServer.accept(remote(options));
     } else {
       try (RocksStore store = RocksStore.openToRead(options.data)) {
-        work.accept(new JournalQueries(store, store::catchUp, List::of));
+        onStore.accept(store);
       }
     }
   }

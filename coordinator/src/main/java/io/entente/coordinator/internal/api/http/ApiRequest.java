@@ -16,6 +16,7 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param variables the path's segments that the route's template leaves open
  * @param memory covers its body, whatever is read for it, and its response
+ * @param unrepeatable by the start of their paths, the POSTs that must not be sent again
  */
 public record ApiRequest(
     Route route,
@@ -35,7 +37,8 @@ public record ApiRequest(
     HttpRequest head,
     Channel connection,
     ByteBuffer body,
-    RequestMemory memory) {
+    RequestMemory memory,
+    Map<String, Unrepeatable> unrepeatable) {
   private static final int MAX_NAME = 100;
 
   private static final long RETRY_MS = 25;
@@ -43,7 +46,15 @@ public record ApiRequest(
 
   ApiRequest with(byte[] bytes) {
     return new ApiRequest(
-        route, who, variables, query, head, connection, ByteBuffer.wrap(bytes), memory);
+        route,
+        who,
+        variables,
+        query,
+        head,
+        connection,
+        ByteBuffer.wrap(bytes),
+        memory,
+        unrepeatable);
   }
 
   /**
@@ -67,28 +78,22 @@ public record ApiRequest(
     }
   }
 
-  /** Sent again, an act by conditions would take other transactions, and a job might run twice. */
-  boolean isUnrepeatableOrder() {
-    return isUnder("/v1/acts/") || (isUnder("/v1/jobs/") && head.method().equals(HttpMethod.POST));
-  }
-
-  boolean isPlainCall() {
-    return isUnder("/v1/calls/");
-  }
-
-  private boolean isUnder(String path) {
-    return new QueryStringDecoder(head.uri()).path().startsWith(path);
+  boolean is(Unrepeatable kind) {
+    String path = new QueryStringDecoder(head.uri()).path();
+    return head.method().equals(HttpMethod.POST)
+        && unrepeatable.entrySet().stream()
+            .anyMatch(each -> each.getValue() == kind && path.startsWith(each.getKey()));
   }
 
   /** The answer to an order that cannot be sent again goes through however much others hold. */
   boolean tryReserveAnswer(long bytes) {
-    return memory.tryReserveResponse(bytes) || isUnrepeatableOrder();
+    return memory.tryReserveResponse(bytes) || is(Unrepeatable.ORDER);
   }
 
   /** A plain call must not be told to come again, since it would run twice. */
   RefusedException noRoomForAnswer() {
     RefusedException refusal = RequestMemory.exhausted();
-    return isPlainCall()
+    return is(Unrepeatable.CALL)
         ? new RefusedException(ErrorCode.CALL_FAILED, "it has run, but " + refusal.detail())
         : refusal;
   }

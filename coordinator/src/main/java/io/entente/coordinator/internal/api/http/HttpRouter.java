@@ -32,6 +32,7 @@ public final class HttpRouter {
   private final Route.@Nullable Handler rest;
   private final CrossSiteGuard sites;
   private final TokenAuthenticator gatekeeper;
+  private final Map<String, Unrepeatable> unrepeatable;
 
   /**
    * Takes a handler for the rest of the API, which another router will admit, or null if there is
@@ -41,7 +42,9 @@ public final class HttpRouter {
       List<Route> routes,
       Route.@Nullable Handler rest,
       CrossSiteGuard sites,
-      TokenAuthenticator gatekeeper) {
+      TokenAuthenticator gatekeeper,
+      Map<String, Unrepeatable> unrepeatable) {
+    this.unrepeatable = unrepeatable;
     this.rest = rest;
     this.routes = routes;
     this.sites = sites;
@@ -85,7 +88,8 @@ public final class HttpRouter {
             head,
             connection,
             ByteBuffer.allocate(0),
-            memory);
+            memory,
+            unrepeatable);
       } else if (variables != null) {
         methods.add(route.method().name());
       }
@@ -101,7 +105,8 @@ public final class HttpRouter {
         head,
         connection,
         ByteBuffer.allocate(0),
-        memory);
+        memory,
+        unrepeatable);
   }
 
   private Route restOf(HttpMethod method, List<String> segments) {

@@ -115,9 +115,9 @@ public final class LeaderProxy implements Route.Handler {
       URI other = leader;
       underWay = routes != null || other != null;
 
-      if (inDoubt && request.isUnrepeatableOrder()) {
+      if (inDoubt && request.is(Unrepeatable.ORDER)) {
         fail(unknown());
-      } else if (inDoubt && request.isPlainCall()) {
+      } else if (inDoubt && request.is(Unrepeatable.CALL)) {
         fail(
             new RefusedException(ErrorCode.CALL_FAILED, unknown().detail())); // It would run twice.
       } else if (routes != null) {

@@ -2,9 +2,8 @@ package io.entente.coordinator.internal.api.http;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.entente.coordinator.internal.features.jobs.JobMachine;
-import io.entente.coordinator.internal.features.revisions.DocumentEdit;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.loop.StateMachine;
 import io.entente.coordinator.internal.transaction.engine.GlobalLocks;
 import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
@@ -108,28 +107,17 @@ public final class LoopGateway {
     return response;
   }
 
-  public CompletableFuture<Response.Called> call(Message.PlainCall call, Principal who) {
-    return this.<Response>onLoop(polls, answer -> loop.call(call, who, answer))
-        .thenApply(response -> (Response.Called) unlessRefused(response));
+  /** Gives the response to a message that records nothing, and may take long. */
+  public CompletableFuture<Response> send(Message message, Principal who) {
+    return this.<Response>onLoop(polls, answer -> loop.request(message, who, answer))
+        .thenApply(LoopGateway::unlessRefused);
   }
 
-  /** Gives the result once it is durable, and fails if the order is refused. */
-  public <T> CompletableFuture<T> order(JobMachine.Order<T> order) {
-    return this.<Supplier<T>>onLoop(places, answer -> loop.order(order, answer))
+  /** Gives the result once it is durable, and fails if the command is refused. */
+  public <S extends StateMachine, T> CompletableFuture<T> command(
+      Class<S> type, StateMachine.Command<S, T> command) {
+    return this.<Supplier<T>>onLoop(places, answer -> loop.command(type, command, answer))
         .thenApply(Supplier::get);
-  }
-
-  /** Gives the result once the edit is in force, and fails if it is refused. */
-  public CompletableFuture<DocumentEdit.Result> revise(DocumentEdit edit) {
-    return this.<DocumentEdit.Result>onLoop(places, answer -> loop.revise(edit, answer))
-        .thenApply(
-            result -> {
-              if (result.refusal() != null) {
-                throw new RefusedException(
-                    result.noRoom() ? ErrorCode.OVERLOADED : ErrorCode.CONFLICT, result.refusal());
-              }
-              return result;
-            });
   }
 
   /** Reads something of a transaction, if there is one. The function runs on the loop's thread. */

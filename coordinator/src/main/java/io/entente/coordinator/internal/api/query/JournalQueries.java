@@ -1,12 +1,9 @@
 package io.entente.coordinator.internal.api.query;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.coordinator.internal.storage.journal.JournalReader;
-import io.entente.coordinator.internal.storage.journal.JournalVerifier;
 import io.entente.coordinator.internal.storage.journal.RocksStore;
 import io.entente.coordinator.internal.storage.journal.StoredTransaction;
 import io.entente.coordinator.internal.transaction.state.Event;
@@ -172,13 +169,6 @@ public final class JournalQueries implements JournalSource {
   }
 
   @Override
-  public JournalVerifier.Report verify() {
-    who.require(Principal.Role.VIEWER, "*");
-    refresh.run();
-    return JournalVerifier.verify(store);
-  }
-
-  @Override
   public Views.Participants participants() {
     refresh.run();
     Map<String, Views.ResourceView> resources = new TreeMap<>();
@@ -218,20 +208,6 @@ public final class JournalQueries implements JournalSource {
         .removeIf(
             name -> !who.covers(Principal.Role.VIEWER, name.contains("/") ? name + "/" : name));
     return new Views.Participants(List.copyOf(resources.values()));
-  }
-
-  @Override
-  public Views.Sequences sequences() {
-    refresh.run();
-    return new Views.Sequences(
-        reader.facts(Fact.SEQUENCES, Fact.Sequence.class).stream()
-            .filter(each -> who.covers(Principal.Role.VIEWER, each.name()))
-            .toList());
-  }
-
-  /** A sequence that is known to be on disk. */
-  public Fact sequence(String name) {
-    return requireNonNull(reader.fact(Fact.SEQUENCES + name));
   }
 
   private static long cursor(@Nullable String text, long otherwise) {

@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.api.query;
 
-import io.entente.coordinator.internal.storage.journal.JournalVerifier;
 import org.jspecify.annotations.Nullable;
 
 /** A log that can be asked: a store in this process, or a server over HTTP. */
@@ -12,9 +11,5 @@ public interface JournalSource {
 
   Views.RecordPage dump(@Nullable String after);
 
-  JournalVerifier.Report verify();
-
   Views.Participants participants();
-
-  Views.Sequences sequences();
 }

@@ -14,7 +14,6 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.BranchStatus;
-import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Url;
@@ -169,7 +168,4 @@ public final class Views {
 
   /** Every resource that has been served, or that calls are waiting for. */
   public record Participants(List<ResourceView> resources) {}
-
-  /** The sequences, by name. */
-  public record Sequences(List<Fact.Sequence> sequences) {}
 }

@@ -22,7 +22,6 @@ import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.Future;
-import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,7 +34,7 @@ final class RpcConnection implements Wire.Listener {
 
   private final Channel channel;
   private final Loop loop;
-  private final BiPredicate<Instance, Message.Lines> lines;
+  private final Map<Class<? extends Message>, NoticeHandler> notices;
   private final Response.Welcome terms;
   private final WarningThrottle warnings;
   private final Wire wire;
@@ -54,7 +53,7 @@ final class RpcConnection implements Wire.Listener {
     this.turnedAway = turnedAway;
     this.channel = channel;
     loop = port.loop;
-    lines = port.lines;
+    notices = port.notices;
     terms = port.terms;
     warnings = port.warnings;
     address = NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
@@ -102,8 +101,8 @@ final class RpcConnection implements Wire.Listener {
       if (to != null) {
         serve(instance, message, to);
       }
-    } else if (message instanceof Message.Lines logged) {
-      wire.send(id, take(instance, logged));
+    } else if (notices.containsKey(message.getClass())) {
+      wire.send(id, notices.get(message.getClass()).take(message, instance, who));
     } else if (message instanceof Message.Leave) {
       loop.retire(instance);
       wire.send(id, new Response.Ok());
@@ -121,7 +120,7 @@ final class RpcConnection implements Wire.Listener {
               report.xid(), report.began(), report.branch(), report.answer(), from.version()),
           to);
     } else if (message instanceof Message.PlainCall call) {
-      loop.call(call, who, to);
+      loop.request(call, who, to);
     } else if (message instanceof Request request) {
       request(request, to);
     } else {
@@ -218,17 +217,6 @@ final class RpcConnection implements Wire.Listener {
           }
           to.accept(response);
         });
-  }
-
-  private Response take(Instance from, Message.Lines logged) {
-    try {
-      who.require(Principal.Role.CALLER, Principal.Role.PARTICIPANT);
-    } catch (RefusedException e) {
-      return Response.Refusal.of(e);
-    }
-    return lines.test(from, logged)
-        ? new Response.Ok()
-        : new Response.Refusal(ErrorCode.OVERLOADED, "the coordinator has no room for log lines");
   }
 
   @Override

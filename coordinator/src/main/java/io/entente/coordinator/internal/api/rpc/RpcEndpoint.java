@@ -1,7 +1,6 @@
 package io.entente.coordinator.internal.api.rpc;
 
 import io.entente.coordinator.internal.api.access.TokenAuthenticator;
-import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.memory.MemoryBudget;
 import io.entente.coordinator.internal.memory.MemoryPool;
@@ -15,8 +14,8 @@ import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up each connection to an engine. It must run on the loop's own event loop. */
@@ -27,7 +26,7 @@ public final class RpcEndpoint {
   private final Set<Channel> connections = new HashSet<>();
   final WarningThrottle warnings = new WarningThrottle();
   final Loop loop;
-  final BiPredicate<Instance, Message.Lines> lines;
+  final Map<Class<? extends Message>, NoticeHandler> notices;
   final TokenAuthenticator gatekeeper;
   final Response.Welcome terms;
   final MemoryBudget budget;
@@ -35,15 +34,15 @@ public final class RpcEndpoint {
   final FrameAdmission gate;
   final Set<MemoryPool.Lease> leases = new HashSet<>();
 
-  /** Takes where services' log {@code lines} go, which says at once whether it has room. */
+  /** Takes, by their types, the handlers of the messages that are not for the loop. */
   public RpcEndpoint(
       Loop loop,
-      BiPredicate<Instance, Message.Lines> lines,
+      Map<Class<? extends Message>, NoticeHandler> notices,
       TokenAuthenticator gatekeeper,
       Response.Welcome terms,
       MemoryBudget budget,
       long slowMs) {
-    this.lines = lines;
+    this.notices = notices;
     this.loop = loop;
     this.gatekeeper = gatekeeper;
     this.terms = terms;

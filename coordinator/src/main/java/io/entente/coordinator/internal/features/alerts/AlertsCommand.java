@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.features.alerts;
 import io.entente.coordinator.internal.api.cli.ServerOptions;
 import io.entente.coordinator.internal.api.cli.Subcommand;
 import io.entente.coordinator.internal.api.cli.Terminal;
-import io.entente.coordinator.internal.api.http.routes.OverviewRoutes;
 import io.entente.protocol.internal.Text;
 import java.util.List;
 import java.util.Map;
@@ -29,10 +28,10 @@ public final class AlertsCommand extends Subcommand implements Runnable {
   @Override
   public void run() {
     String path = local ? "/v1/alerts/local" : "/v1/alerts";
-    terminal.show(options, remote(options).get(path, OverviewRoutes.Alerts.class), this::print);
+    terminal.show(options, remote(options).get(path, AlertsFeature.Alerts.class), this::print);
   }
 
-  private void print(OverviewRoutes.Alerts all) {
+  private void print(AlertsFeature.Alerts all) {
     if (all.alerts().isEmpty()) {
       terminal.line("No alert holds.");
     } else {

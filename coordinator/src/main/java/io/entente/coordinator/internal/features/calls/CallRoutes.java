@@ -13,6 +13,7 @@ import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Message;
+import io.entente.protocol.internal.message.Response;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +51,8 @@ public final class CallRoutes {
             FieldChecks.millis("timeout", order.timeout),
             request.trace());
     return gateway
-        .call(call, request.who())
+        .send(call, request.who())
+        .thenApply(Response.Called.class::cast)
         .thenApply(
             called -> {
               if (called.rejection() != null) {

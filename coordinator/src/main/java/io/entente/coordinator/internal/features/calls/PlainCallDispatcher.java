@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.dispatch.CallTarget;
+import io.entente.coordinator.internal.dispatch.DirectCall;
 import io.entente.coordinator.internal.dispatch.InFlightAttempt;
 import io.entente.coordinator.internal.dispatch.LoadBalancer;
 import io.entente.coordinator.internal.dispatch.ResourceBreakers;
@@ -11,6 +12,7 @@ import io.entente.coordinator.internal.dispatch.ResourceInstance;
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.coordinator.internal.dispatch.VersionPool;
 import io.entente.coordinator.internal.dispatch.policy.CallRule;
+import io.entente.coordinator.internal.loop.LoopContext;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
 import io.entente.coordinator.internal.transaction.engine.Timers;
@@ -51,23 +53,15 @@ public final class PlainCallDispatcher {
   private int inFlight;
   private long heldBytes;
 
-  public PlainCallDispatcher(
-      EngineSettings terms,
-      Engine engine,
-      ResourceRegistry registry,
-      LoadBalancer balancer,
-      ResourceBreakers health,
-      Timers timers,
-      RandomGenerator random,
-      long now) {
-    this.engine = engine;
-    startedAt = now;
-    this.terms = terms;
-    this.registry = registry;
-    this.balancer = balancer;
-    this.health = health;
-    this.timers = timers;
-    this.random = random;
+  PlainCallDispatcher(LoopContext loop) {
+    terms = loop.settings();
+    engine = loop.engine();
+    startedAt = loop.startedAt();
+    random = loop.random();
+    registry = loop.dispatcher().registry();
+    balancer = loop.dispatcher().balancer();
+    health = loop.dispatcher().health();
+    timers = loop.dispatcher().timers();
   }
 
   /** An estimate of the memory that a call takes. */
@@ -101,7 +95,7 @@ public final class PlainCallDispatcher {
             : registry.find(call.resource());
     if (target == null) {
       to.accept(unserved(call.resource(), now));
-    } else if (target.plain.size() >= terms.maxQueued() || heldBytes > MAX_HELD_BYTES) {
+    } else if (target.direct.size() >= terms.maxQueued() || heldBytes > MAX_HELD_BYTES) {
       to.accept(
           new Response.Refusal(
               ErrorCode.OVERLOADED,
@@ -130,29 +124,13 @@ public final class PlainCallDispatcher {
             requireNonNullElse(registry.absence(resource), "no instance is fit for it")));
   }
 
-  public void drain(CallTarget target, long now) {
-    target.plain.drain((pool, call) -> call.send(pool, now));
-  }
-
-  /** Ends the waiting calls that no instance could take any more. */
-  public void giveUpStranded(CallTarget target, long now) {
-    for (Pending call : target.plain.all()) {
-      target.plain.remove(call);
-      if (call.hasSeat(now)) {
-        target.plain.add(call.pool(), call);
-      } else {
-        call.stranded(now);
-      }
-    }
-  }
-
   /** The calls whose callers are waiting. */
   public int inFlight() {
     return inFlight;
   }
 
   /** One call, through all its attempts. */
-  public final class Pending {
+  private final class Pending implements DirectCall {
     private final Message.PlainCall call;
     private final CallTarget target;
     private final CallRule rule;
@@ -176,6 +154,7 @@ public final class PlainCallDispatcher {
       heldBytes += weigh(call);
     }
 
+    @Override
     public VersionPool pool() {
       return VersionPool.of(call.labels(), identity, target.rules.canary());
     }
@@ -184,21 +163,23 @@ public final class PlainCallDispatcher {
       return new LoadBalancer.Request(pool, false, false, tried.isEmpty(), null, avoided);
     }
 
-    private boolean hasSeat(long now) {
+    @Override
+    public boolean hasInstance(long now) {
       return balancer.hasInstance(target, need(pool(), tried), now)
           || (tried.isEmpty() && isExpectedBack(call.resource(), now));
     }
 
     private void queue(long now) {
-      if (hasSeat(now)) {
-        target.plain.add(pool(), this);
-        drain(target, now);
+      if (hasInstance(now)) {
+        target.direct.add(pool(), this);
+        target.drainDirect(now);
       } else {
         stranded(now);
       }
     }
 
-    private void stranded(long now) {
+    @Override
+    public void stranded(long now) {
       if (tried.isEmpty()) {
         end(unserved(call.resource(), now));
       } else if (unanswered == 0) {
@@ -210,7 +191,8 @@ public final class PlainCallDispatcher {
      * Returns whether it is done with waiting. A retry does not wait for an instance that it has
      * not tried, since the calls behind it would wait too.
      */
-    private boolean send(VersionPool pool, long now) {
+    @Override
+    public boolean send(VersionPool pool, long now) {
       ResourceInstance seat = balancer.choose(target, need(pool, tried), now);
       if (seat == null && !tried.isEmpty()) {
         seat = balancer.choose(target, need(pool, List.of()), now);
@@ -325,7 +307,7 @@ public final class PlainCallDispatcher {
       heldBytes -= weigh(call);
       deadline.cancel();
       cancelHedge();
-      target.plain.remove(this);
+      target.direct.remove(this);
       to.accept(response);
     }
   }

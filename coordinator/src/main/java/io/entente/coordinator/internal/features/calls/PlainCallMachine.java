@@ -5,8 +5,11 @@ import io.entente.coordinator.internal.features.rules.LimitMeter;
 import io.entente.coordinator.internal.features.rules.LimitedWork;
 import io.entente.coordinator.internal.features.rules.Limiter;
 import io.entente.coordinator.internal.features.rules.WaitingWork;
+import io.entente.coordinator.internal.loop.LoopContext;
+import io.entente.coordinator.internal.loop.StateMachine;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.state.Principal;
+import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Message;
@@ -15,29 +18,42 @@ import io.entente.protocol.internal.plan.Limits;
 import io.entente.protocol.internal.plan.ResourceKind;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Holds plain calls to their token, to the limits and to their resource's breaker. */
-public final class PlainCallMachine {
+public final class PlainCallMachine implements StateMachine {
+  private final Supplier<Response.@Nullable Refusal> admission;
   private final Engine engine;
   private final PlainCallDispatcher calls;
   private final Limiter limiter;
   private final ResourceBreakers health;
   private final Limits sizes;
 
-  public PlainCallMachine(
-      Engine engine,
-      PlainCallDispatcher calls,
-      Limiter limiter,
-      ResourceBreakers health,
-      Limits sizes) {
-    this.engine = engine;
-    this.calls = calls;
+  PlainCallMachine(LoopContext loop, Limiter limiter) {
     this.limiter = limiter;
-    this.health = health;
-    this.sizes = sizes;
+    engine = loop.engine();
+    calls = new PlainCallDispatcher(loop);
+    health = loop.dispatcher().health();
+    sizes = loop.settings().limits();
+    admission = loop.admission();
   }
 
-  public void call(Message.PlainCall call, Principal who, Consumer<Response> to, long now) {
+  @Override
+  public int callsInFlight() {
+    return calls.inFlight();
+  }
+
+  /**
+   * Its response waits for no disk. So a server that is stopping takes none, but a full disk stops
+   * none.
+   */
+  void call(Message.PlainCall call, Principal who, Consumer<Response> to, long now) {
+    Response.Refusal refusal = admission.get();
+    if (refusal != null && refusal.code() == ErrorCode.UNAVAILABLE) {
+      to.accept(refusal);
+      return;
+    }
     try {
       check(call, who);
     } catch (RefusedException e) {

@@ -9,7 +9,6 @@ import io.entente.coordinator.internal.api.cli.ServerOptions;
 import io.entente.coordinator.internal.api.cli.Subcommand;
 import io.entente.coordinator.internal.api.cli.Terminal;
 import io.entente.coordinator.internal.features.revisions.RevisionCommands;
-import io.entente.coordinator.internal.features.revisions.RevisionHistory;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import java.nio.file.Path;
@@ -45,7 +44,7 @@ public final class ConfigCommand extends Subcommand {
   void list(@Mixin ServerOptions options) {
     terminal.show(
         options,
-        remote(options).get("/v1/config", RevisionHistory.Applications.class),
+        remote(options).get("/v1/config", ConfigRoutes.Applications.class),
         all ->
             terminal.table(
                 Terminal.row("APPLICATION", "VERSION"),

@@ -1,13 +1,18 @@
 package io.entente.coordinator.internal.features.config;
 
 import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.features.revisions.DocumentEdit;
+import io.entente.coordinator.internal.features.revisions.Revision;
 import io.entente.coordinator.internal.features.revisions.Revisions;
+import io.entente.coordinator.internal.loop.LoopContext;
+import io.entente.coordinator.internal.loop.StateMachine;
 import io.entente.coordinator.internal.transaction.engine.Effect;
 import io.entente.coordinator.internal.transaction.engine.EngineOutput;
 import io.entente.coordinator.internal.transaction.engine.Timers;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.Names;
+import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import java.util.HashMap;
@@ -17,13 +22,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Answers those who ask for an application's configuration, at once or as soon as it changes. */
-public final class ConfigMachine {
+/**
+ * Keeps applications' configuration, and answers those who ask for it, at once or as soon as it
+ * changes.
+ */
+public final class ConfigMachine implements StateMachine {
+  /** The start of the subject of an application's configuration. */
+  public static final String SUBJECT_PREFIX = "config/";
+
   private static final long MAX_WAIT_MS = 60_000;
   private static final int MAX_RECENT = 32;
 
   private final Revisions revisions;
-  private final DocumentCodec documents;
+  private final LoopContext loop;
+  private final DocumentCodec documents = new DocumentCodec();
   private final EngineOutput output;
   private final Timers timers = new Timers();
   private final Map<String, Watch> watches = new HashMap<>();
@@ -36,16 +48,33 @@ public final class ConfigMachine {
   /** An application that somebody waits on. Its values are read once for them all. */
   private record Watch(Response.Config config, Set<Waiter> waiters) {}
 
-  public ConfigMachine(Revisions revisions, DocumentCodec documents, EngineOutput output) {
-    this.revisions = revisions;
-    this.documents = documents;
-    this.output = output;
+  ConfigMachine(LoopContext loop) {
+    this.loop = loop;
+    output = loop.output();
+    revisions = new Revisions(loop.state(), output);
   }
 
-  public void await(Request.AwaitConfig request, Principal who, Consumer<Response> to, long now) {
+  /** The result holds once what has been recorded is durable. */
+  public DocumentEdit.Result revise(DocumentEdit edit, long now) {
+    DocumentEdit.Result result = revisions.revise(edit, loop.noRoom(), now);
+    if (result.changed()) {
+      changed(edit.subject());
+    }
+    return result;
+  }
+
+  void serve(Request.AwaitConfig request, Principal who, Consumer<Response> to, long now) {
+    try {
+      await(request, who, to, now);
+    } catch (RefusedException e) {
+      output.refuse(to, e);
+    }
+  }
+
+  private void await(Request.AwaitConfig request, Principal who, Consumer<Response> to, long now) {
     String subject =
-        Fact.Revision.CONFIG + Names.check("application", request.application(), Names.LONGEST);
-    who.requireConfigReader(request.application());
+        SUBJECT_PREFIX + Names.check("application", request.application(), Names.LONGEST);
+    ConfigAccess.requireReader(who, request.application());
     Watch known = watches.get(subject);
     Watch watch = known != null ? known : new Watch(read(subject), new LinkedHashSet<>());
     if (watch.config.version() != request.known() || request.waitMs() <= 0) {
@@ -58,7 +87,7 @@ public final class ConfigMachine {
   }
 
   /** The replies wait until the new version is durable. */
-  public void changed(String subject) {
+  private void changed(String subject) {
     recent.remove(subject);
     Watch watch = watches.remove(subject);
     if (watch != null) {
@@ -70,7 +99,13 @@ public final class ConfigMachine {
     }
   }
 
-  public void tick(long now) {
+  @Override
+  public void durable(Fact fact, long now) {
+    revisions.durable(fact);
+  }
+
+  @Override
+  public void endTurn(long now) {
     timers.runDue(now);
   }
 
@@ -83,7 +118,7 @@ public final class ConfigMachine {
   }
 
   private Response.Config load(String subject) {
-    Fact.Revision latest = revisions.latest(subject);
+    Revision latest = revisions.latest(subject);
     return latest == null
         ? new Response.Config(0, Map.of())
         : new Response.Config(latest.version(), ConfigDocument.stored(documents, latest.content()));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.loop.StateMachine;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.engine.EngineOutput;
 import io.entente.coordinator.internal.transaction.engine.Timers;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * are in one batch, so each time starts one run whatever crashes. A method that refuses has changed
  * nothing.
  */
-public final class JobMachine {
+public final class JobMachine implements StateMachine {
   private static final int MAX_JOBS = 1000;
   private static final long MAX_TOTAL_BYTES = 8 << 20;
   private static final long RETRY_MS = 1000;
@@ -69,39 +70,34 @@ public final class JobMachine {
 
   private int startsLeft;
 
-  /** Something to do with the jobs, on the loop's thread. */
-  public interface Order<T> {
-    T carryOut(JobMachine jobs, long now);
-  }
-
-  /** Takes an engine that has recovered. No run starts before the first tick. */
-  public JobMachine(
-      DurableState durable,
-      Engine engine,
-      EngineOutput output,
-      Supplier<@Nullable String> noRoom,
-      long now) {
+  JobMachine(
+      DurableState durable, Engine engine, EngineOutput output, Supplier<@Nullable String> noRoom) {
     this.noRoom = noRoom;
     this.durable = durable;
     this.engine = engine;
     this.output = output;
+  }
+
+  /** No run starts before the first tick. */
+  @Override
+  public void start(long now) {
     engine.open().map(TransactionState::xid).filter(JobNames::isRun).forEach(this::started);
-    List<Fact.Job> stored = durable.facts(Fact.JOBS, Fact.Job.class);
+    List<StoredJob> stored = durable.facts(StoredJob.PREFIX, StoredJob.class);
     if (!stored.isEmpty()) {
       DocumentCodec documents = new DocumentCodec();
       stored.forEach(each -> recover(each, documents, now));
     }
   }
 
-  private void recover(Fact.Job stored, DocumentCodec documents, long now) {
+  private void recover(StoredJob stored, DocumentCodec documents, long now) {
     if (stored.definition() != null) {
-      Fact.JobClock clock =
-          (Fact.JobClock) requireNonNull(durable.fact(Fact.JOB_CLOCKS + stored.name()));
+      JobClock clock =
+          requireNonNull(durable.fact(JobClock.PREFIX + stored.name(), JobClock.class));
       ScheduledJob job =
           new ScheduledJob(
               stored, JobDefinition.stored(stored.name(), documents, stored.definition()), clock);
       jobs.put(stored.name(), job);
-      Fact.JobClock corrected = job.corrected(now);
+      JobClock corrected = job.corrected(now);
       if (corrected.equals(clock)) {
         schedule(job, now);
       } else {
@@ -133,10 +129,10 @@ public final class JobMachine {
       }
     }
     checkRoom(job, next, basedOn);
-    engine.checkRunSize(next.branchCount());
+    engine.checkSize(next.branchCount());
     Plan plan = next.plan(now);
     plan.numbers().forEach(sequence -> who.require(Principal.Role.CALLER, sequence));
-    engine.checkRun(plan, now);
+    engine.checkOwn(plan, now);
     ScheduledJob saved = successor(job, next, who, by, now);
     if (dryRun) {
       saved.nextAt = saved.times().next(saved.clock.after());
@@ -189,9 +185,10 @@ public final class JobMachine {
    */
   private ScheduledJob successor(
       @Nullable ScheduledJob job, JobDefinition next, Principal who, String by, long now) {
-    Fact.Job before = job != null ? job.stored : (Fact.Job) remains(Fact.JOBS + next.name);
-    Fact.Job stored =
-        new Fact.Job(
+    StoredJob before =
+        job != null ? job.stored : lastKnown(StoredJob.PREFIX + next.name, StoredJob.class);
+    StoredJob stored =
+        new StoredJob(
             next.name,
             before == null ? 1 : before.version() + 1,
             now,
@@ -203,27 +200,24 @@ public final class JobMachine {
       boolean keepsItsTime = job.definition.timetable.next(after) == next.timetable.next(after);
       return new ScheduledJob(stored, next, keepsItsTime ? job.clock : job.skippingToNow(now));
     }
+    JobClock old = lastKnown(JobClock.PREFIX + next.name, JobClock.class);
     ScheduledJob made =
         new ScheduledJob(
-            stored,
-            next,
-            remains(Fact.JOB_CLOCKS + next.name) instanceof Fact.JobClock old
-                ? old.inherited(now)
-                : Fact.JobClock.first(next.name, now));
+            stored, next, old != null ? old.inherited(now) : JobClock.first(next.name, now));
     made.clock = made.corrected(now);
     return made;
   }
 
-  private @Nullable Fact remains(String place) {
-    return deleted.containsKey(place) ? deleted.get(place) : durable.fact(place);
+  private <T extends Fact> @Nullable T lastKnown(String place, Class<T> type) {
+    return deleted.containsKey(place) ? type.cast(deleted.get(place)) : durable.fact(place, type);
   }
 
   /** Starts no more runs of it. Those under way go on. */
   public JobViews.Job delete(String name, Principal who, String by, long now) {
     ScheduledJob job = operated(name, who);
-    Fact.Job grave = new Fact.Job(name, job.stored.version(), now, by, null, null);
-    output.record(grave);
-    deleted.put(grave.place(), grave);
+    StoredJob tombstone = new StoredJob(name, job.stored.version(), now, by, null, null);
+    output.record(tombstone);
+    deleted.put(tombstone.place(), tombstone);
     deleted.put(job.clock.place(), job.clock);
     jobs.remove(name);
     job.cancelAlarm();
@@ -243,7 +237,7 @@ public final class JobMachine {
   }
 
   /** Starts the run of a due time, unless it exists, and returns its xid. */
-  public String start(String name, @Nullable Long dueAt, Principal who, long now) {
+  public String startRun(String name, @Nullable Long dueAt, Principal who, long now) {
     ScheduledJob job = operated(name, who);
     long time = requireNonNullElse(dueAt, now);
     String xid = JobNames.xid(name, time);
@@ -283,7 +277,7 @@ public final class JobMachine {
     return JobViews.whole(run, engine.activity(xid));
   }
 
-  /** The jobs that no longer validate, such as "job nightly", and why. */
+  @Override
   public Map<String, String> invalid() {
     Map<String, String> invalid = new LinkedHashMap<>();
     jobs.forEach(
@@ -295,19 +289,22 @@ public final class JobMachine {
     return invalid;
   }
 
+  @Override
   public void tick(long now) {
     startsLeft = STARTS_A_TICK;
     timers.runDue(now);
   }
 
-  public void durable(Fact fact) {
-    if (fact instanceof Fact.Job grave && deleted.remove(grave.place(), grave)) {
-      deleted.remove(Fact.JOB_CLOCKS + grave.name());
+  @Override
+  public void durable(Fact fact, long now) {
+    if (fact instanceof StoredJob tombstone && deleted.remove(tombstone.place(), tombstone)) {
+      deleted.remove(JobClock.PREFIX + tombstone.name());
     }
   }
 
-  /** Hears that the end of any transaction is durable. */
-  public void finished(String xid, long now) {
+  @Override
+  public void finished(TransactionState transaction, long now) {
+    String xid = transaction.xid();
     if (JobNames.isRun(xid)) {
       String name = JobNames.job(xid);
       requireNonNull(running.get(name)).remove(xid);
@@ -319,7 +316,7 @@ public final class JobMachine {
     }
   }
 
-  private void advance(ScheduledJob job, Fact.JobClock clock, long now) {
+  private void advance(ScheduledJob job, JobClock clock, long now) {
     job.clock = clock;
     output.record(clock);
     schedule(job, now);
@@ -365,7 +362,7 @@ public final class JobMachine {
 
   private void begin(ScheduledJob job, long dueAt, long now) {
     Plan plan = job.definition.plan(dueAt);
-    engine.startRun(plan, job.stored.owner(), now);
+    engine.beginOwn(plan, job.stored.owner(), now);
     started(plan.xid());
   }
 

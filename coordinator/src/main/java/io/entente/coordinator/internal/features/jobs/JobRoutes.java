@@ -10,6 +10,7 @@ import io.entente.coordinator.internal.api.http.Route;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.RawFields;
+import io.entente.coordinator.internal.loop.StateMachine;
 import io.entente.coordinator.internal.storage.journal.JournalReader;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.message.Request;
@@ -75,15 +76,15 @@ public final class JobRoutes {
   }
 
   private CompletableFuture<HttpReply> job(
-      ApiRequest request, JobMachine.Order<JobViews.Job> order) {
+      ApiRequest request, StateMachine.Command<JobMachine, JobViews.Job> order) {
     return gateway
-        .order(order)
+        .command(JobMachine.class, order)
         .thenApplyAsync(job -> replies.ok(withLastRun(job, request)), workers);
   }
 
   private CompletableFuture<HttpReply> list(ApiRequest request) {
     return gateway
-        .order((jobs, now) -> jobs.list(request.who()))
+        .command(JobMachine.class, (jobs, now) -> jobs.list(request.who()))
         .thenApplyAsync(
             all ->
                 replies.ok(
@@ -134,7 +135,9 @@ public final class JobRoutes {
     Long dueAt = given == null ? null : FieldChecks.time("dueAt", given);
     long waitMs = waitMs(request);
     return gateway
-        .order((jobs, now) -> jobs.start(name(request), dueAt, request.who(), now))
+        .command(
+            JobMachine.class,
+            (jobs, now) -> jobs.startRun(name(request), dueAt, request.who(), now))
         .thenCompose(xid -> awaited(xid, waitMs, request))
         .thenApply(run -> replies.json(run.status().isFinished() ? 200 : 202, run));
   }
@@ -153,7 +156,8 @@ public final class JobRoutes {
         waitMs == 0
             ? CompletableFuture.completedFuture(xid)
             : gateway.poll(slice -> new Request.Await(xid, 0, slice), waitMs, request);
-    return waited.thenCompose(over -> gateway.order((jobs, now) -> jobs.run(xid, request.who())));
+    return waited.thenCompose(
+        over -> gateway.command(JobMachine.class, (jobs, now) -> jobs.run(xid, request.who())));
   }
 
   private CompletableFuture<HttpReply> runs(ApiRequest request) {
@@ -161,7 +165,7 @@ public final class JobRoutes {
         FieldChecks.count("limit", request.query().number("limit", USUAL_PAGE), 1, MAX_PAGE, 0);
     String after = requireNonNullElse(request.query().one("after"), LAST);
     return gateway
-        .order((jobs, now) -> jobs.show(name(request), request.who()))
+        .command(JobMachine.class, (jobs, now) -> jobs.show(name(request), request.who()))
         .thenApplyAsync(job -> replies.ok(page(job.name(), after, limit, request.who())), workers);
   }
 

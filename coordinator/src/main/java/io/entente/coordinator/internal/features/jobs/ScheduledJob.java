@@ -1,7 +1,6 @@
 package io.entente.coordinator.internal.features.jobs;
 
 import io.entente.coordinator.internal.transaction.engine.Timers;
-import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,27 +13,27 @@ final class ScheduledJob {
   /** Nodes' clocks differ by less, and a job waits such a step out. */
   private static final long SMALL_STEP_MS = 60_000;
 
-  final Fact.Job stored;
+  final StoredJob stored;
   final JobDefinition definition;
-  Fact.JobClock clock;
+  JobClock clock;
   long nextAt;
   @Nullable String holdUp;
   Timers.@Nullable Timer alarm;
 
-  ScheduledJob(Fact.Job stored, JobDefinition definition, Fact.JobClock clock) {
+  ScheduledJob(StoredJob stored, JobDefinition definition, JobClock clock) {
     this.stored = stored;
     this.definition = definition;
     this.clock = clock;
   }
 
   Timetable times() {
-    List<Fact.JobClock.Stretch> closed = new ArrayList<>(clock.spent());
-    closed.add(new Fact.JobClock.Stretch(clock.pausedAt(), clock.resumedAt()));
-    closed.sort(Comparator.comparingLong(Fact.JobClock.Stretch::from));
+    List<JobClock.Stretch> closed = new ArrayList<>(clock.spent());
+    closed.add(new JobClock.Stretch(clock.pausedAt(), clock.resumedAt()));
+    closed.sort(Comparator.comparingLong(JobClock.Stretch::from));
     Timetable all = definition.timetable;
     return after -> {
       long time = all.next(after);
-      for (Fact.JobClock.Stretch each : closed) {
+      for (JobClock.Stretch each : closed) {
         time = time > each.from() && time <= each.to() ? all.next(each.to()) : time;
       }
       return time;
@@ -45,7 +44,7 @@ final class ScheduledJob {
    * Its clock, after any large step of the wall clock. It follows a step back. If the wall clock
    * then returns, the job goes on from where it was, and does not take the time between for missed.
    */
-  Fact.JobClock corrected(long now) {
+  JobClock corrected(long now) {
     if (clock.latestSeen() > now + SMALL_STEP_MS) {
       return clock.rewound(now);
     }
@@ -54,7 +53,7 @@ final class ScheduledJob {
   }
 
   /** Its clock, with the times that are due by now recorded as skipped. */
-  Fact.JobClock skippingToNow(long now) {
+  JobClock skippingToNow(long now) {
     return skippingUpTo(clock.paused() ? clock.pausedAt() : now).past(now);
   }
 
@@ -62,11 +61,11 @@ final class ScheduledJob {
    * Its clock, paused. That holds one pause, so times that still wait from before an earlier one
    * go.
    */
-  Fact.JobClock pausing(long now) {
+  JobClock pausing(long now) {
     return skippingUpTo(Math.min(now, clock.resumedAt())).past(clock.resumedAt()).pausedFrom(now);
   }
 
-  private Fact.JobClock skippingUpTo(long time) {
+  private JobClock skippingUpTo(long time) {
     long last = times().catchUpFrom(clock.after(), time, 0);
     return last > clock.after() ? clock.skipping(last) : clock;
   }

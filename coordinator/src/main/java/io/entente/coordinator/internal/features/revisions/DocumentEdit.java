@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.features.revisions;
 
-import io.entente.coordinator.internal.features.rules.RuleBook;
 import io.entente.protocol.internal.Json;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +8,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param basedOn the version that its author had before them, or null to replace whatever is there
  * @param restores the version whose content it brings back
- * @param rules its content made ready, if the subject is the rules
  */
 public record DocumentEdit(
     String subject,
@@ -17,8 +15,7 @@ public record DocumentEdit(
     @Nullable Long basedOn,
     String by,
     String note,
-    @Nullable Long restores,
-    @Nullable RuleBook rules) {
+    @Nullable Long restores) {
   public boolean isStale(long latest) {
     return basedOn != null && basedOn != latest;
   }

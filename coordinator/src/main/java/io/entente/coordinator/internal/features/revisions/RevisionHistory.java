@@ -5,8 +5,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.entente.coordinator.internal.transaction.state.DurableState;
-import io.entente.coordinator.internal.transaction.state.Fact;
-import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
@@ -27,6 +25,7 @@ public final class RevisionHistory {
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
   private final DurableState store;
+  private final Json empty;
 
   /** One version. Component names, here and below, are the fields of the HTTP API. */
   public record Version(
@@ -40,31 +39,27 @@ public final class RevisionHistory {
   /** Versions, newest first. {@code next} is the cursor of the following page. */
   public record History(List<Version> versions, @Nullable String next) {}
 
-  /** An application that has a configuration. */
-  public record Application(String application, long version) {}
-
-  /** Those that the reader may see, by name. */
-  public record Applications(List<Application> applications) {}
-
-  public RevisionHistory(DurableState store) {
+  public RevisionHistory(DurableState store, Json empty) {
+    this.empty = empty;
     this.store = store;
   }
 
   /** 0 if the subject has none. */
   public long latest(String subject) {
-    return store.fact(Fact.HEADS + subject) instanceof Fact.Head head ? head.version() : 0;
+    LatestRevision latest = LatestRevision.find(store, subject);
+    return latest == null ? 0 : latest.version();
   }
 
   /** Version 0 is the empty document that every subject starts from. */
   public Json content(String subject, long version) {
     if (version == 0) {
-      return Json.of(subject.equals(Fact.Revision.RULES) ? "{}" : "{\"values\":{}}");
+      return empty;
     }
     return existing(subject, version).content();
   }
 
-  private Fact.Revision existing(String subject, long version) {
-    Fact.Revision found = Fact.Revision.find(store, subject, version);
+  private Revision existing(String subject, long version) {
+    Revision found = Revision.find(store, subject, version);
     if (found == null) {
       throw new RefusedException(
           ErrorCode.NOT_FOUND,
@@ -77,7 +72,7 @@ public final class RevisionHistory {
     List<Version> versions = new ArrayList<>();
     long version = Math.min(latest(subject), before - 1);
     for (long bytes = 0; version > 0 && versions.size() < limit && bytes < PAGE_BYTES; version--) {
-      Fact.Revision each = existing(subject, version);
+      Revision each = existing(subject, version);
       bytes += each.content().size();
       versions.add(
           new Version(
@@ -99,16 +94,5 @@ public final class RevisionHistory {
     } catch (IOException | NumberFormatException e) {
       throw RefusedException.invalid("the document has a number that is out of range");
     }
-  }
-
-  public Applications applications(Principal who) {
-    return new Applications(
-        store.facts(Fact.HEADS + Fact.Revision.CONFIG, Fact.Head.class).stream()
-            .map(
-                head ->
-                    new Application(
-                        head.subject().substring(Fact.Revision.CONFIG.length()), head.version()))
-            .filter(each -> who.readsConfig(each.application))
-            .toList());
   }
 }

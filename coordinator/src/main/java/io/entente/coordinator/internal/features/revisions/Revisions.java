@@ -11,21 +11,21 @@ import org.jspecify.annotations.Nullable;
 public final class Revisions {
   private final DurableState durable;
   private final EngineOutput output;
-  private final Map<String, Fact.Revision> unsynced = new HashMap<>();
+  private final Map<String, Revision> unsynced = new HashMap<>();
 
   public Revisions(DurableState durable, EngineOutput output) {
     this.durable = durable;
     this.output = output;
   }
 
-  public Fact.@Nullable Revision latest(String subject) {
-    Fact.Revision recent = unsynced.get(subject);
-    return recent != null ? recent : Fact.Revision.latest(durable, subject);
+  public @Nullable Revision latest(String subject) {
+    Revision recent = unsynced.get(subject);
+    return recent != null ? recent : Revision.latest(durable, subject);
   }
 
   /** An edit that changes nothing makes no version and is never stale, so it may be sent twice. */
   public DocumentEdit.Result revise(DocumentEdit edit, @Nullable String noRoom, long now) {
-    Fact.Revision latest = latest(edit.subject());
+    Revision latest = latest(edit.subject());
     long version = latest == null ? 0 : latest.version();
     if (latest != null && latest.content().sameValueAs(edit.content())) {
       return new DocumentEdit.Result(version, false, null);
@@ -34,8 +34,8 @@ public final class Revisions {
     } else if (noRoom != null) {
       return new DocumentEdit.Result(version, false, noRoom, true);
     }
-    Fact.Revision next =
-        new Fact.Revision(
+    Revision next =
+        new Revision(
             edit.subject(),
             version + 1,
             now,
@@ -45,11 +45,13 @@ public final class Revisions {
             edit.content());
     unsynced.put(edit.subject(), next);
     output.record(next);
-    output.record(new Fact.Head(edit.subject(), next.version()));
+    output.record(new LatestRevision(edit.subject(), next.version()));
     return new DocumentEdit.Result(next.version(), true, null);
   }
 
-  public void durable(Fact.Revision revision) {
-    unsynced.remove(revision.subject(), revision);
+  public void durable(Fact fact) {
+    if (fact instanceof Revision revision) {
+      unsynced.remove(revision.subject(), revision);
+    }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.dispatch.policy.InstanceRule;
 import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
+import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.monitor.AlertThresholds;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The journal keeps the documents themselves, so whatever one release accepts here every later
  * one must. {@link StoredRules} limits the harm where one does not.
  */
-public final class RuleBook {
+public final class RuleBook implements RoutingPolicy {
   public static final RuleBook EMPTY = new RuleBook(new Document(null, null, null, null));
   private static final int MAX_ENTRIES = 1000;
 
@@ -117,6 +118,7 @@ public final class RuleBook {
     return index.on(work);
   }
 
+  @Override
   public ResourceRules resource(String name) {
     ResourceRules own = named.get(name);
     return own != null ? own : byPrefix(name);
@@ -132,6 +134,7 @@ public final class RuleBook {
   }
 
   /** Of rules that disagree, the later one holds. */
+  @Override
   public InstanceRule.Standing standing(String application, String id, @Nullable String version) {
     InstanceRule.Standing standing = InstanceRule.Standing.USUAL;
     for (InstanceRule rule : instances) {

@@ -2,140 +2,114 @@ package io.entente.coordinator.internal.features.rules;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.coordinator.internal.dispatch.Dispatcher;
-import io.entente.coordinator.internal.document.DocumentCodec;
-import io.entente.coordinator.internal.features.calls.PlainCallMachine;
-import io.entente.coordinator.internal.features.config.ConfigMachine;
 import io.entente.coordinator.internal.features.revisions.DocumentEdit;
+import io.entente.coordinator.internal.features.revisions.Revision;
 import io.entente.coordinator.internal.features.revisions.Revisions;
-import io.entente.coordinator.internal.transaction.engine.Effect;
-import io.entente.coordinator.internal.transaction.engine.Engine;
-import io.entente.coordinator.internal.transaction.engine.EngineOutput;
-import io.entente.coordinator.internal.transaction.engine.EngineSettings;
+import io.entente.coordinator.internal.loop.LoopContext;
+import io.entente.coordinator.internal.loop.StateMachine;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.JournalEntry;
-import io.entente.coordinator.internal.transaction.state.Principal;
-import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.internal.message.Message;
-import io.entente.protocol.internal.message.Request;
-import io.entente.protocol.internal.message.Response;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/** The way in for all requests and plain calls, under the latest rules that are durable. */
-public final class RulesMachine {
-  private final Dispatcher dispatcher;
-  private final EngineOutput output;
+/**
+ * Keeps the rules, and has the limits and the dispatcher follow the latest version that is durable.
+ */
+public final class RulesMachine implements StateMachine {
+  public static final String SUBJECT = "rules";
+
+  /** The gauge of how many limits and label values it is keeping count for. */
+  public static final String METERS = "limits.meters";
+
+  private final LoopContext loop;
   private final Limiter limiter = new Limiter();
   private final Revisions revisions;
-  private final ConfigMachine watchers;
-  private final TransactionGate transactions;
-  private final PlainCallMachine calls;
+  private final TransactionGate gate;
 
   /** Rules that wait for their record, by version. */
   private final Map<Long, RuleBook> coming = new HashMap<>();
 
   private Map<String, String> invalid;
 
-  /** Takes an engine that has recovered, and has sent nothing yet. */
-  public RulesMachine(
-      EngineSettings terms,
-      DurableState durable,
-      Engine engine,
-      Dispatcher dispatcher,
-      EngineOutput output,
-      StoredRules rules,
-      long now) {
-    this.dispatcher = dispatcher;
-    this.output = output;
-    revisions = new Revisions(durable, output);
-    watchers = new ConfigMachine(revisions, new DocumentCodec(), output);
-    transactions =
-        new TransactionGate(engine, limiter, dispatcher.health(), terms.limits(), output);
-    calls =
-        new PlainCallMachine(
-            engine, dispatcher.plainCalls(), limiter, dispatcher.health(), terms.limits());
-    invalid = rules.invalid();
-    follow(rules.book(), now);
+  RulesMachine(LoopContext loop) {
+    this.loop = loop;
+    revisions = new Revisions(loop.state(), loop.output());
+    gate =
+        new TransactionGate(
+            loop.engine(),
+            limiter,
+            loop.dispatcher().health(),
+            loop.settings().limits(),
+            loop.output());
+    loop.machines().serveEngineRequests(gate::request);
+    // The calls that the engine recovers go by the stored rules.
+    StoredRules stored = storedRules(loop.state());
+    invalid = stored.invalid();
+    follow(stored.book(), loop.startedAt());
   }
 
   /** The latest rules on disk. */
   public static StoredRules storedRules(DurableState durable) {
-    Fact.Revision latest = Fact.Revision.latest(durable, Fact.Revision.RULES);
+    Revision latest = Revision.latest(durable, SUBJECT);
     return new StoredRules(latest == null ? null : latest.content());
   }
 
-  /** Serves a request as the engine does, unless the rules turn it away or have it wait. */
-  public void request(Request request, Principal who, Consumer<Response> to, long now) {
-    if (!(request instanceof Request.AwaitConfig config)) {
-      transactions.request(request, who, to, now);
-      return;
-    }
-    try {
-      watchers.await(config, who, to, now);
-    } catch (RefusedException e) {
-      output.release(new Effect.Reply(to, Response.Refusal.of(e)));
-    }
+  public Limiter limiter() {
+    return limiter;
   }
 
-  /** Exactly one response goes to {@code to}, and it waits for no disk. */
-  public void call(Message.PlainCall call, Principal who, Consumer<Response> to, long now) {
-    calls.call(call, who, to, now);
-  }
-
-  /** The result holds, and new rules apply, once what has been recorded is durable. */
-  public DocumentEdit.Result revise(DocumentEdit edit, @Nullable String noRoom, long now) {
-    DocumentEdit.Result result = revisions.revise(edit, noRoom, now);
+  /** The result holds, and the rules apply, once what has been recorded is durable. */
+  public DocumentEdit.Result revise(DocumentEdit edit, RuleBook rules, long now) {
+    DocumentEdit.Result result = revisions.revise(edit, loop.noRoom(), now);
     if (result.changed()) {
-      if (edit.rules() != null) {
-        coming.put(result.version(), edit.rules());
-      } else {
-        watchers.changed(edit.subject());
-      }
+      coming.put(result.version(), rules);
     }
     return result;
   }
 
+  @Override
+  public void start(long now) {
+    gate.recount(now);
+  }
+
+  @Override
   public void durable(JournalEntry entry) {
     if (entry.event() instanceof Event.CommitDecided
         || entry.event() instanceof Event.RollbackDecided) {
-      transactions.decided(entry.xid());
+      gate.decided(entry.xid());
     }
   }
 
+  @Override
   public void durable(Fact fact, long now) {
-    if (fact instanceof Fact.Revision revision) {
-      revisions.durable(revision);
-      if (revision.subject().equals(Fact.Revision.RULES)) {
-        invalid = Map.of();
-        follow(requireNonNull(coming.remove(revision.version())), now);
-      }
+    revisions.durable(fact);
+    if (fact instanceof Revision revision && revision.subject().equals(SUBJECT)) {
+      invalid = Map.of();
+      follow(requireNonNull(coming.remove(revision.version())), now);
     }
   }
 
   private void follow(RuleBook rules, long now) {
     limiter.follow(rules, now);
-    transactions.recount(now);
-    dispatcher.follow(rules, now);
+    gate.recount(now);
+    loop.dispatcher().follow(rules, now);
   }
 
-  /** Lets in, or turns away, the work whose wait is over. It belongs at the end of each turn. */
-  public void settle(long now) {
-    watchers.tick(now);
+  /** Lets in, or turns away, the work whose wait is over. */
+  @Override
+  public void endTurn(long now) {
     limiter.settle(now);
   }
 
-  /** The entries of the latest rules that are not in force, and why. */
+  @Override
   public Map<String, String> invalid() {
     return invalid;
   }
 
-  /** How many limits and label values it is keeping count for. */
-  public int meters() {
-    return limiter.meters();
+  @Override
+  public Map<String, Integer> gauges() {
+    return Map.of(METERS, limiter.meters());
   }
 }

@@ -5,10 +5,12 @@ import io.entente.coordinator.internal.api.cli.ServerOptions;
 import io.entente.coordinator.internal.api.cli.SourceOptions;
 import io.entente.coordinator.internal.api.cli.Subcommand;
 import io.entente.coordinator.internal.api.cli.Terminal;
-import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.storage.journal.JournalReader;
+import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.plan.SequenceKind;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,7 +38,7 @@ public final class SequenceCommand extends Subcommand {
       @Option(names = "--start", paramLabel = "N", description = "Its first number. Default: 1")
           @Nullable Long start) {
     Object body = start == null ? Map.of("kind", kind) : Map.of("kind", kind, "start", start);
-    print(options, remote(options).put(path(name), body, Fact.Sequence.class));
+    print(options, remote(options).put(path(name), body, SequenceView.class));
   }
 
   @Command(
@@ -53,7 +55,7 @@ public final class SequenceCommand extends Subcommand {
           long next) {
     print(
         options,
-        remote(options).post(path(name) + "/release", Map.of("next", next), Fact.Sequence.class));
+        remote(options).post(path(name) + "/release", Map.of("next", next), SequenceView.class));
   }
 
   @Command(name = "next", description = "Prints the next number, or the first of a range.")
@@ -80,14 +82,22 @@ public final class SequenceCommand extends Subcommand {
 
   @Command(name = "list", description = "Lists the sequences.")
   void list(@Mixin SourceOptions options) {
-    read(options, log -> terminal.show(options, log.sequences(), all -> table(all.sequences())));
+    Consumer<SequenceView.All> show =
+        found -> terminal.show(options, found, all -> table(all.sequences()));
+    read(
+        options,
+        server -> show.accept(server.get("/v1/sequences", SequenceView.All.class)),
+        store -> {
+          store.catchUp();
+          show.accept(SequenceView.all(new JournalReader(store), Principal.ANYONE));
+        });
   }
 
-  private void print(ServerOptions options, Fact.Sequence sequence) {
+  private void print(ServerOptions options, SequenceView sequence) {
     terminal.show(options, sequence, one -> table(List.of(one)));
   }
 
-  private void table(List<Fact.Sequence> sequences) {
+  private void table(List<SequenceView> sequences) {
     terminal.table(
         Terminal.row("SEQUENCE", "KIND", "START", "NEXT"),
         sequences,

@@ -2,8 +2,10 @@ package io.entente.coordinator.internal.features.sequences;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.coordinator.internal.loop.StateMachine;
 import io.entente.coordinator.internal.transaction.engine.EngineEnvironment;
 import io.entente.coordinator.internal.transaction.engine.EngineOutput;
+import io.entente.coordinator.internal.transaction.engine.NumberSource;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.Principal;
@@ -21,41 +23,41 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The named sequences. A number is heard of only once the record that uses it up is durable. */
-public final class SequenceMachine {
+final class SequenceMachine implements StateMachine, NumberSource {
   private static final int MAX_SEQUENCES = 10_000;
   private static final int MAX_COUNT = 1_000_000;
 
   /** Half the range of a long, so that no sequence can reach its end. */
   private static final long MAX_START = 1L << 62;
 
-  private final Map<String, Fact.Sequence> sequences = new HashMap<>();
+  private final Map<String, StoredSequence> sequences = new HashMap<>();
 
   /** The draws that a lookup on disk would not find yet. */
-  private final Map<String, Fact.Draw> recent = new HashMap<>();
+  private final Map<String, DrawnNumber> recent = new HashMap<>();
 
   private final DurableState durable;
   private final EngineOutput output;
   private final EngineEnvironment surroundings;
   private final int nameLength;
 
-  public SequenceMachine(
+  SequenceMachine(
       DurableState durable, EngineOutput output, EngineEnvironment surroundings, int nameLength) {
     this.durable = durable;
     this.output = output;
     this.surroundings = surroundings;
     this.nameLength = nameLength;
     durable
-        .facts(Fact.SEQUENCES, Fact.Sequence.class)
+        .facts(StoredSequence.PREFIX, StoredSequence.class)
         .forEach(each -> sequences.put(each.name(), each));
   }
 
   /** A new one is {@code held} while it may be one that a restored backup has missed. */
-  public Response define(Request.DefineSequence request, boolean held, Principal who) {
+  Response define(Request.DefineSequence request, boolean held, Principal who) {
     String name = Names.check("sequence", request.name(), nameLength);
     who.require(
         who.covers(Principal.Role.OPERATOR, name) ? Principal.Role.OPERATOR : Principal.Role.CALLER,
         name);
-    Fact.Sequence known = sequences.get(name);
+    StoredSequence known = sequences.get(name);
     long start = request.start() != null ? request.start() : known != null ? known.start() : 1;
     checkStart("start", start);
     if (known == null) {
@@ -63,7 +65,7 @@ public final class SequenceMachine {
         throw new RefusedException(
             ErrorCode.TOO_LARGE, "there are " + MAX_SEQUENCES + " sequences, which is the limit");
       }
-      record(new Fact.Sequence(name, request.kind(), start, start, held));
+      record(new StoredSequence(name, request.kind(), start, start, held));
     } else if (known.kind() != request.kind() || known.start() != start) {
       throw new RefusedException(
           ErrorCode.CONFLICT,
@@ -78,9 +80,9 @@ public final class SequenceMachine {
     return new Response.Ok();
   }
 
-  public Response draw(Request.Draw request, Principal who) {
+  Response draw(Request.Draw request, Principal who) {
     who.require(Principal.Role.CALLER, request.sequence());
-    Fact.Sequence sequence = existing(request.sequence());
+    StoredSequence sequence = existing(request.sequence());
     String key = request.key();
     if (request.count() < 1 || request.count() > (key == null ? MAX_COUNT : 1)) {
       throw RefusedException.invalid("count must be from 1 to " + MAX_COUNT + ", and 1 with a key");
@@ -96,25 +98,25 @@ public final class SequenceMachine {
     return new Response.Drawn(take(sequence, request.count()));
   }
 
-  private long byKey(Fact.Sequence sequence, String key) {
-    String place = Fact.Draw.place(sequence.name(), key);
-    Fact.Draw draw =
-        recent.containsKey(place) ? recent.get(place) : (Fact.Draw) durable.fact(place);
+  private long byKey(StoredSequence sequence, String key) {
+    String place = DrawnNumber.place(sequence.name(), key);
+    DrawnNumber draw =
+        recent.containsKey(place) ? recent.get(place) : durable.fact(place, DrawnNumber.class);
     if (draw == null) {
       Response.Refusal obstacle = surroundings.admissionRefusal();
       if (obstacle != null) {
         throw new RefusedException(obstacle.code(), obstacle.detail());
       }
-      draw = new Fact.Draw(sequence.name(), key, take(sequence, 1));
+      draw = new DrawnNumber(sequence.name(), key, take(sequence, 1));
       recent.put(place, draw);
       output.record(draw);
     }
     return draw.value();
   }
 
-  public Response release(Request.ReleaseSequence request, Principal who) {
+  Response release(Request.ReleaseSequence request, Principal who) {
     who.require(Principal.Role.OPERATOR, request.name());
-    Fact.Sequence sequence = existing(request.name());
+    StoredSequence sequence = existing(request.name());
     checkStart("next", request.next());
     if (sequence.held() ? request.next() < sequence.next() : request.next() != sequence.next()) {
       throw new RefusedException(
@@ -130,7 +132,7 @@ public final class SequenceMachine {
     return new Response.Ok();
   }
 
-  /** Refuses a plan whose commit could not draw its numbers. */
+  @Override
   public void check(Plan plan) {
     for (String name : plan.numbers()) {
       if (usable(existing(name)).kind() != SequenceKind.GAPLESS) {
@@ -139,13 +141,13 @@ public final class SequenceMachine {
     }
   }
 
-  /** Draws for a plan that has been checked. The decision must be recorded in the same command. */
+  @Override
   public Map<String, Long> drawFor(Plan plan) {
     Map<String, Long> numbers = new LinkedHashMap<>();
     plan.numbers()
         .forEach(
             name -> {
-              Fact.Sequence sequence = requireNonNull(sequences.get(name));
+              StoredSequence sequence = requireNonNull(sequences.get(name));
               if (sequence.held()) {
                 throw new IllegalStateException(
                     "a transaction commits while sequence " + name + " is held");
@@ -155,24 +157,25 @@ public final class SequenceMachine {
     return numbers;
   }
 
-  public void durable(Fact fact) {
-    if (fact instanceof Fact.Draw) {
+  @Override
+  public void durable(Fact fact, long now) {
+    if (fact instanceof DrawnNumber) {
       recent.remove(fact.place());
     }
   }
 
-  private long take(Fact.Sequence sequence, int count) {
+  private long take(StoredSequence sequence, int count) {
     record(usable(sequence).at(Math.addExact(sequence.next(), count), false));
     return sequence.next();
   }
 
-  private void record(Fact.Sequence sequence) {
+  private void record(StoredSequence sequence) {
     sequences.put(sequence.name(), sequence);
     output.record(sequence);
   }
 
-  private Fact.Sequence existing(String name) {
-    Fact.Sequence sequence = sequences.get(name);
+  private StoredSequence existing(String name) {
+    StoredSequence sequence = sequences.get(name);
     if (sequence == null) {
       throw new RefusedException(
           ErrorCode.NOT_FOUND, "no sequence is named " + Text.quote(name) + "; create it first");
@@ -180,7 +183,7 @@ public final class SequenceMachine {
     return sequence;
   }
 
-  private static Fact.Sequence usable(Fact.Sequence sequence) {
+  private static StoredSequence usable(StoredSequence sequence) {
     if (sequence.held()) {
       throw new RefusedException(
           ErrorCode.CONFLICT,

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.features.sequences;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.api.http.ApiRequest;
@@ -7,9 +8,9 @@ import io.entente.coordinator.internal.api.http.HttpReply;
 import io.entente.coordinator.internal.api.http.LoopGateway;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
-import io.entente.coordinator.internal.api.query.JournalQueries;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
+import io.entente.coordinator.internal.features.RouteContext;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
@@ -25,7 +26,7 @@ public final class SequenceRoutes {
 
   private final DocumentCodec documents = new DocumentCodec();
   private final LoopGateway gateway;
-  private final JournalQueries log;
+  private final RouteContext api;
   private final ReplyWriter replies;
 
   private record Definition(@Nullable String kind, @Nullable Long start) {}
@@ -37,17 +38,31 @@ public final class SequenceRoutes {
   /** The first number, and how many follow from it. */
   public record Numbers(long value, int count) {}
 
-  public SequenceRoutes(LoopGateway gateway, JournalQueries log, ReplyWriter replies) {
-    this.gateway = gateway;
-    this.log = log;
-    this.replies = replies;
+  SequenceRoutes(RouteContext api) {
+    this.api = api;
+    gateway = api.gateway();
+    replies = api.replies();
   }
 
   public List<Route> routes() {
     return List.of(
+        Route.get(
+            "/v1/sequences",
+            request -> CompletableFuture.supplyAsync(() -> list(request), api.workers()),
+            Principal.Role.VIEWER),
         Route.put(ONE, this::define, Principal.Role.CALLER, Principal.Role.OPERATOR),
         Route.post(ONE + "/next", this::next, Principal.Role.CALLER),
         Route.post(ONE + "/release", this::release, Principal.Role.OPERATOR));
+  }
+
+  private HttpReply list(ApiRequest request) {
+    api.queries().refresh();
+    return replies.ok(SequenceView.all(api.journal(), request.who()));
+  }
+
+  /** Takes the name of one that is known to be on disk. */
+  private StoredSequence stored(String name) {
+    return requireNonNull(api.journal().fact(StoredSequence.PREFIX + name, StoredSequence.class));
   }
 
   private CompletableFuture<HttpReply> define(ApiRequest request) {
@@ -71,7 +86,7 @@ public final class SequenceRoutes {
   private CompletableFuture<HttpReply> change(Request change, ApiRequest request) {
     return gateway
         .ask(change, request.who())
-        .thenApply(ok -> replies.ok(log.sequence(name(request))));
+        .thenApply(ok -> replies.ok(SequenceView.of(stored(name(request)))));
   }
 
   private CompletableFuture<HttpReply> next(ApiRequest request) {

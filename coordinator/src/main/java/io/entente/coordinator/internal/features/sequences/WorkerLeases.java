@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.features.sequences;
 import io.entente.coordinator.internal.transaction.engine.EngineOutput;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.Fact;
+import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.message.Request;
@@ -39,17 +40,18 @@ public final class WorkerLeases {
     this.random = random;
     this.output = output;
     durable
-        .facts(Fact.WORKERS, Fact.Worker.class)
+        .facts(WorkerMark.PREFIX, WorkerMark.class)
         .forEach(each -> marks.put(each.number(), each.until()));
   }
 
   /** The fact that puts every new lease above those that a backup may have missed. */
   public static Fact afterRestore(DurableState durable, long now) {
-    Fact.Worker floor = (Fact.Worker) durable.fact(new Fact.Worker(FLOOR, 0).place());
-    return new Fact.Worker(FLOOR, Math.max(now, floor == null ? 0 : floor.until()) + 3 * LEASE_MS);
+    WorkerMark floor = durable.fact(new WorkerMark(FLOOR, 0).place(), WorkerMark.class);
+    return new WorkerMark(FLOOR, Math.max(now, floor == null ? 0 : floor.until()) + 3 * LEASE_MS);
   }
 
-  public Response lease(Request.LeaseWorker request, long now) {
+  public Response lease(Request.LeaseWorker request, Principal who, long now) {
+    who.require(Principal.Role.CALLER, Principal.Role.PARTICIPANT);
     long earliest = Math.max(now, mark(FLOOR));
     int held = request.worker();
     if (held >= LOWEST
@@ -89,7 +91,7 @@ public final class WorkerLeases {
 
   private Response grant(int number, long from) {
     marks.put(number, from + LEASE_MS);
-    output.record(new Fact.Worker(number, from + LEASE_MS));
+    output.record(new WorkerMark(number, from + LEASE_MS));
     return new Response.Lease(number, from, from + LEASE_MS);
   }
 }

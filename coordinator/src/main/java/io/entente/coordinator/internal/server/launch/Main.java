@@ -15,12 +15,8 @@ import io.entente.coordinator.internal.api.cli.commands.SettleCommand;
 import io.entente.coordinator.internal.api.cli.commands.SubmitCommand;
 import io.entente.coordinator.internal.api.cli.commands.TokenCommand;
 import io.entente.coordinator.internal.api.cli.commands.TxCommand;
-import io.entente.coordinator.internal.features.alerts.AlertsCommand;
-import io.entente.coordinator.internal.features.config.ConfigCommand;
-import io.entente.coordinator.internal.features.jobs.JobCommand;
-import io.entente.coordinator.internal.features.logs.LinesCommand;
-import io.entente.coordinator.internal.features.rules.RulesCommand;
-import io.entente.coordinator.internal.features.sequences.SequenceCommand;
+import io.entente.coordinator.internal.features.Feature;
+import io.entente.coordinator.internal.server.Features;
 import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
@@ -107,20 +103,18 @@ public final class Main {
     for (OperatorAct.Type type : OperatorAct.Type.values()) {
       tx.addSubcommand(ActCommand.of(type, environment, terminal));
     }
-    return server(environment, terminal)
-        .addSubcommand(tx)
-        .addSubcommand(new ParticipantsCommand(environment, terminal))
-        .addSubcommand(new AlertsCommand(environment, terminal))
-        .addSubcommand(new LinesCommand(environment, terminal))
-        .addSubcommand(new LocksCommand(environment, terminal))
-        .addSubcommand(new SequenceCommand(environment, terminal))
-        .addSubcommand(new JobCommand(environment, terminal))
-        .addSubcommand(new RulesCommand(environment, terminal))
-        .addSubcommand(new ConfigCommand(environment, terminal))
-        .addSubcommand(new ClusterCommand(environment, terminal))
+    CommandLine all =
+        server(environment, terminal)
+            .addSubcommand(tx)
+            .addSubcommand(new ParticipantsCommand(environment, terminal))
+            .addSubcommand(new LocksCommand(environment, terminal));
+    List<Feature> features = Features.all();
+    features.forEach(
+        feature -> feature.commands(environment, terminal).forEach(all::addSubcommand));
+    return all.addSubcommand(new ClusterCommand(environment, terminal))
         .addSubcommand(new TokenCommand(environment, terminal))
-        .addSubcommand(new LogCommand(environment, terminal))
-        .addSubcommand(new BackupCommand(environment, terminal))
+        .addSubcommand(new LogCommand(environment, terminal, features))
+        .addSubcommand(new BackupCommand(environment, terminal, features))
         .addSubcommand(new RestoreCommand(environment, terminal))
         .addSubcommand(new SettleCommand(environment, terminal))
         .addSubcommand(new CompletionCommand());

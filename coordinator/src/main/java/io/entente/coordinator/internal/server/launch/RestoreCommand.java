@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.server.launch;
 
 import io.entente.coordinator.internal.api.cli.Terminal;
+import io.entente.coordinator.internal.server.Features;
 import io.entente.coordinator.internal.settings.Setting;
 import io.entente.coordinator.internal.storage.journal.Backup;
 import io.entente.protocol.internal.Text;
@@ -41,7 +42,7 @@ final class RestoreCommand implements Runnable {
 
   @Override
   public void run() {
-    List<String> held = Backup.restore(backup, data, System.currentTimeMillis());
+    List<String> held = Backup.restore(backup, data, Features.all(), System.currentTimeMillis());
     terminal.line(
         "Restored "
             + backup

@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.storage.journal;
 
-import io.entente.coordinator.internal.features.sequences.WorkerLeases;
 import io.entente.coordinator.internal.transaction.engine.RestoreHold;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
@@ -15,7 +14,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -57,7 +55,8 @@ public final class Backup {
   }
 
   /** Saves such a stream in a new or empty folder, and verifies it. */
-  public static JournalVerifier.Report save(Supplier<InputStream> source, Path folder) {
+  public static JournalVerifier.Report save(
+      Supplier<InputStream> source, Path folder, List<? extends FactRules> rules) {
     return new DataDirectory(folder)
         .build(
             DataDirectory.BACKUP_FILE,
@@ -69,7 +68,7 @@ public final class Backup {
                   if (entry.getName().equals(END)) {
                     Files.copy(zip, draft.path().resolve(DataDirectory.FORMAT_FILE));
                     try (RocksStore copy = RocksStore.openToRead(draft.path())) {
-                      return verified(copy);
+                      return verified(copy, rules);
                     }
                   } else if (!FILE_NAME.matcher(entry.getName()).matches()) {
                     throw new IOException("the stream holds " + Text.quote(entry.getName()));
@@ -85,7 +84,8 @@ public final class Backup {
    * Makes a new or empty folder a data directory, and returns the xids that it has held. A stopped
    * member's directory serves as a backup, since it may be behind in the same way.
    */
-  public static List<String> restore(Path backup, Path folder, long now) {
+  public static List<String> restore(
+      Path backup, Path folder, List<? extends FactRules> rules, long now) {
     DataDirectory source = new DataDirectory(backup);
     if (!source.isBackup() && !source.isMember()) {
       throw new JournalException(backup + " is not a backup; make one with \"entente backup\"");
@@ -99,7 +99,7 @@ public final class Backup {
                 recoverAsMember(source, draft);
               }
               try (RocksStore store = RocksStore.open(draft.path())) {
-                verified(store);
+                verified(store, rules);
                 List<JournalEntry> holds = new ArrayList<>();
                 new JournalReader(store)
                     .forEachOpen(
@@ -109,7 +109,9 @@ public final class Backup {
                           }
                         });
                 RocksJournal.write(
-                    store, store, new RecordBatch(holds, heldFacts(new JournalReader(store), now)));
+                    store,
+                    store,
+                    new RecordBatch(holds, heldFacts(new JournalReader(store), rules, now)));
                 return holds.stream().map(JournalEntry::xid).toList();
               }
             });
@@ -149,20 +151,17 @@ public final class Backup {
     Files.delete(mark);
   }
 
-  private static Map<String, Fact> heldFacts(JournalReader log, long now) {
-    // A job may have run since the backup, and a second run would be new to every barrier.
-    return Stream.of(
-            Stream.of(WorkerLeases.afterRestore(log, now), RestoreHold.afterRestore(log, now)),
-            log.facts(Fact.SEQUENCES, Fact.Sequence.class).stream()
-                .map(each -> each.at(each.next(), true)),
-            log.facts(Fact.JOB_CLOCKS, Fact.JobClock.class).stream()
-                .map(each -> each.restored(now)))
-        .<Fact>flatMap(Function.identity())
+  private static Map<String, Fact> heldFacts(
+      JournalReader log, List<? extends FactRules> rules, long now) {
+    return Stream.concat(
+            Stream.of(RestoreHold.afterRestore(log, now)),
+            rules.stream().flatMap(each -> each.afterRestore(log, now).stream()))
         .collect(Collectors.toMap(Fact::place, fact -> fact));
   }
 
-  private static JournalVerifier.Report verified(RocksStore store) {
-    JournalVerifier.Report report = JournalVerifier.verify(store);
+  private static JournalVerifier.Report verified(
+      RocksStore store, List<? extends FactRules> rules) {
+    JournalVerifier.Report report = JournalVerifier.verify(store, rules);
     if (!report.problems().isEmpty()) {
       throw new JournalException("the backup is damaged: " + report.problems().get(0));
     }

@@ -10,9 +10,8 @@ public final class CoordinatorId {
 
   /** Null until an engine has run on the log. */
   public static @Nullable String read(RocksStore store) {
-    return new JournalReader(store).fact(Fact.IDENTITY) instanceof Fact.Identity stored
-        ? stored.id()
-        : null;
+    Fact.Identity stored = new JournalReader(store).fact(Fact.IDENTITY, Fact.Identity.class);
+    return stored == null ? null : stored.id();
   }
 
   /**

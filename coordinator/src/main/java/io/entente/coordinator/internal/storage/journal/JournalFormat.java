@@ -1,13 +1,12 @@
 package io.entente.coordinator.internal.storage.journal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
-import io.entente.coordinator.internal.transaction.state.JournalClock;
-import io.entente.coordinator.internal.transaction.state.ResourceBinding;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.wire.TaggedCodec;
 import java.io.ByteArrayOutputStream;
@@ -15,6 +14,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** The keys and values of format 1, which docs/journal.md describes. */
@@ -47,20 +47,7 @@ public final class JournalFormat {
               Map.entry(15, Event.Restored.class),
               Map.entry(16, Event.Locked.class),
               Map.entry(17, Event.Conflicted.class)));
-  private final TaggedCodec<Fact> facts =
-      new TaggedCodec<>(
-          Map.ofEntries(
-              Map.entry(1, ResourceBinding.class),
-              Map.entry(2, Fact.Sequence.class),
-              Map.entry(3, Fact.Draw.class),
-              Map.entry(4, Fact.Worker.class),
-              Map.entry(5, Fact.Revision.class),
-              Map.entry(6, Fact.Head.class),
-              Map.entry(7, Fact.Job.class),
-              Map.entry(8, Fact.JobClock.class),
-              Map.entry(9, Fact.Identity.class),
-              Map.entry(10, JournalClock.class),
-              Map.entry(11, Fact.Restore.class)));
+  private final Map<Class<? extends Fact>, TaggedCodec<Fact>> facts = new ConcurrentHashMap<>();
 
   static byte[] eventKey(long began, int sequence) {
     return ByteBuffer.allocate(Long.BYTES + Integer.BYTES).putLong(began).putInt(sequence).array();
@@ -88,7 +75,7 @@ public final class JournalFormat {
   }
 
   byte[] encode(Fact fact) {
-    return encode(facts, List.of(fact));
+    return encode(codecOf(fact.getClass()), List.of(fact));
   }
 
   /** The events under one key, whose sequence is the first one's. */
@@ -135,12 +122,20 @@ public final class JournalFormat {
     throw new IOException("it has no " + field);
   }
 
-  Fact decodeFact(String key, byte[] value) {
-    List<Fact> values = decode(facts, value, () -> "record " + Text.quote(key));
+  private TaggedCodec<Fact> codecOf(Class<? extends Fact> type) {
+    return facts.computeIfAbsent(
+        type,
+        unused ->
+            new TaggedCodec<>(
+                Map.of(requireNonNull(type.getAnnotation(Fact.Tag.class)).value(), type)));
+  }
+
+  <T extends Fact> T decodeFact(String key, byte[] value, Class<T> type) {
+    List<Fact> values = decode(codecOf(type), value, () -> "record " + Text.quote(key));
     if (values.size() > 1) {
       throw new JournalException("record " + Text.quote(key) + " has more than one value");
     }
-    return values.get(0);
+    return type.cast(values.get(0));
   }
 
   private static <T> byte[] encode(TaggedCodec<T> codec, List<T> values) {

@@ -130,11 +130,12 @@ public final class JournalReader implements DurableState {
   @Override
   public <T extends Fact> List<T> facts(String prefix, Class<T> type) {
     List<T> facts = new ArrayList<>();
-    forEachFact(prefix, fact -> facts.add(type.cast(fact)));
+    forEachFact(prefix, type, facts::add);
     return facts;
   }
 
-  void forEachFact(String prefix, Consumer<Fact> action) {
+  /** Like {@link #facts}, in constant memory. */
+  public <T extends Fact> void forEachFact(String prefix, Class<T> type, Consumer<T> action) {
     store.read(
         () -> {
           try (RocksIterator meta = store.db.newIterator(store.meta)) {
@@ -143,7 +144,7 @@ public final class JournalReader implements DurableState {
               if (!place.startsWith(prefix)) {
                 break;
               }
-              action.accept(store.format.decodeFact(place, meta.value()));
+              action.accept(store.format.decodeFact(place, meta.value(), type));
             }
             meta.status();
           }
@@ -151,9 +152,9 @@ public final class JournalReader implements DurableState {
   }
 
   @Override
-  public @Nullable Fact fact(String place) {
+  public <T extends Fact> @Nullable T fact(String place, Class<T> type) {
     byte[] value = store.meta(place);
-    return value == null ? null : store.format.decodeFact(place, value);
+    return value == null ? null : store.format.decodeFact(place, value, type);
   }
 
   @Override

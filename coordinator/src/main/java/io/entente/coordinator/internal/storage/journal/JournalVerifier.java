@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.storage.journal;
 
-import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.JournalEntry;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.internal.Text;
@@ -31,16 +30,16 @@ public final class JournalVerifier {
 
   private JournalVerifier() {}
 
-  public static Report verify(RocksStore store) {
-    return store.use("read", () -> report(store));
+  public static Report verify(RocksStore store, List<? extends FactRules> rules) {
+    return store.use("read", () -> report(store, rules));
   }
 
-  private static Report report(RocksStore store) {
+  private static Report report(RocksStore store, List<? extends FactRules> rules) {
     JournalVerifier verifier = new JournalVerifier();
     try {
       Optional.ofNullable(WriteAheadLogCheck.damage(store.directory))
           .ifPresent(verifier.problems::add);
-      verifier.check(store);
+      verifier.check(store, rules);
     } catch (RocksDBException | IOException e) {
       verifier.problems.add("the store cannot be read to its end: " + Text.cause(e));
     }
@@ -48,7 +47,7 @@ public final class JournalVerifier {
         verifier.transactions, verifier.unfinished, verifier.records, verifier.problems);
   }
 
-  private void check(RocksStore store) throws RocksDBException {
+  private void check(RocksStore store, List<? extends FactRules> rules) throws RocksDBException {
     List<RocksIterator> view = store.db.newIterators(List.of(store.events, store.open, store.xids));
     try (TransactionCursor cursor = new TransactionCursor(store.format, view.get(0), bytes -> {});
         RocksIterator open = view.get(1);
@@ -68,7 +67,7 @@ public final class JournalVerifier {
       checkCount("open transactions", open, unfinished);
       checkCount("xids", xids, transactions);
     }
-    checkSequences(new JournalReader(store));
+    rules.forEach(each -> checkFacts(each, new JournalReader(store)));
     if (new JournalReader(store).lastBegan() < newest) {
       problems.add("the counter for new transactions is behind transaction " + newest);
     }
@@ -92,19 +91,9 @@ public final class JournalVerifier {
     }
   }
 
-  /** The sequences are read last, since on a live store they move on meanwhile. */
-  private void checkSequences(JournalReader log) {
+  private void checkFacts(FactRules rules, JournalReader journal) {
     try {
-      log.forEachFact(
-          Fact.DRAWS,
-          fact ->
-              highest.merge(((Fact.Draw) fact).sequence(), ((Fact.Draw) fact).value(), Math::max));
-      log.facts(Fact.SEQUENCES, Fact.Sequence.class).stream()
-          .filter(each -> each.next() > highest.getOrDefault(each.name(), -1L))
-          .forEach(each -> highest.remove(each.name()));
-      highest.forEach(
-          (name, value) ->
-              problems.add("sequence " + Text.quote(name) + " would give " + value + " out again"));
+      problems.addAll(rules.verify(journal, highest));
     } catch (JournalException e) {
       problems.add(Text.cause(e));
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
-import io.entente.protocol.internal.plan.JobNames;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -16,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class ActiveTransaction {
   final TransactionState transaction;
 
-  /** Whether a job has started it, so that it may well take hours. */
-  final boolean ofJob;
+  /** Whether its calls may well take hours. */
+  final boolean longRunning;
 
   /** The latest call of each branch that has had one. */
   final IdentityHashMap<BranchState, Call> calls = new IdentityHashMap<>(2);
@@ -51,9 +50,9 @@ final class ActiveTransaction {
    */
   private Timers.@Nullable Timer alarm;
 
-  ActiveTransaction(TransactionState transaction) {
+  ActiveTransaction(TransactionState transaction, boolean longRunning) {
     this.transaction = transaction;
-    ofJob = JobNames.isRun(transaction.xid());
+    this.longRunning = longRunning;
   }
 
   void setAlarm(Timers.@Nullable Timer next) {

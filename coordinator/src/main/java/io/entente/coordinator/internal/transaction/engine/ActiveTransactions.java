@@ -23,9 +23,13 @@ import org.jspecify.annotations.Nullable;
 final class ActiveTransactions {
   private final EngineOutput output;
   private final DurableState durable;
+  private final EngineEnvironment environment;
   private final Map<String, ActiveTransaction> runs = new LinkedHashMap<>();
 
-  /** Those that are no job's and not waiting out a delay, in the order in which they became so. */
+  /**
+   * Those that are neither long-running nor waiting out a delay, in the order in which they became
+   * so.
+   */
   private final Set<ActiveTransaction> moving = new LinkedHashSet<>();
 
   private final long offsetMs;
@@ -35,7 +39,8 @@ final class ActiveTransactions {
   /** The xids of those that are stuck, by {@code began}. */
   private final Map<Long, String> stuck = new TreeMap<>();
 
-  ActiveTransactions(EngineOutput output, DurableState durable) {
+  ActiveTransactions(EngineOutput output, DurableState durable, EngineEnvironment environment) {
+    this.environment = environment;
     this.output = output;
     this.durable = durable;
     lastBegan = durable.lastBegan();
@@ -52,7 +57,7 @@ final class ActiveTransactions {
     if (finished != null && !finished.status().isFinished()) {
       throw new IllegalStateException("open transaction " + Text.quote(xid) + " was not recovered");
     }
-    return finished == null ? null : new ActiveTransaction(finished);
+    return finished == null ? null : new ActiveTransaction(finished, false);
   }
 
   @Nullable ActiveTransaction inMemory(String xid) {
@@ -96,9 +101,10 @@ final class ActiveTransactions {
   }
 
   ActiveTransaction adopt(TransactionState transaction) {
-    ActiveTransaction run = new ActiveTransaction(transaction);
+    ActiveTransaction run =
+        new ActiveTransaction(transaction, environment.isLongRunning(transaction.plan()));
     runs.put(transaction.xid(), run);
-    if (!run.ofJob) {
+    if (!run.longRunning) {
       moving.add(run);
     }
     count(transaction, 1);

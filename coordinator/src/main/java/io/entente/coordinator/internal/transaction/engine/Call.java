@@ -202,9 +202,9 @@ public final class Call {
     lost |= !answered;
   }
 
-  /** Whether it belongs to a job's run, and so may keep a handler busy for long. */
-  public boolean isTask() {
-    return run.ofJob;
+  /** Whether it may keep a handler busy for long. */
+  public boolean isLongRunning() {
+    return run.longRunning;
   }
 
   /** Takes a handler's word on its progress if it is about this call, and says whether it was. */

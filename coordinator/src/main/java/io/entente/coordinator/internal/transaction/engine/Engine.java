@@ -1,7 +1,5 @@
 package io.entente.coordinator.internal.transaction.engine;
 
-import io.entente.coordinator.internal.features.sequences.SequenceMachine;
-import io.entente.coordinator.internal.features.sequences.WorkerLeases;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.DurableState;
@@ -11,7 +9,6 @@ import io.entente.coordinator.internal.transaction.state.JournalEntry;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.coordinator.internal.transaction.state.ResourceBinding;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
-import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.RefusedException;
@@ -22,6 +19,7 @@ import io.entente.protocol.internal.plan.Plan;
 import io.entente.protocol.internal.plan.ResourceKind;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
@@ -33,13 +31,27 @@ import org.jspecify.annotations.Nullable;
  * method is a broken invariant, and the engine must then be discarded.
  */
 public final class Engine {
+  /** The requests that {@link #handle} serves. */
+  public static final Set<Class<? extends Request>> REQUESTS =
+      Set.of(
+          Request.Submit.class,
+          Request.AddBranch.class,
+          Request.Lock.class,
+          Request.Report.class,
+          Request.Commit.class,
+          Request.CommitDone.class,
+          Request.Rollback.class,
+          Request.Await.class,
+          Request.CheckUnused.class,
+          Request.SettleRestore.class,
+          Request.GetWatermark.class);
+
   private final EngineSettings terms;
+  private final DurableState durable;
   private final EngineOutput output;
   private final Timers timers = new Timers();
   private final ActiveTransactions ledger;
   private final ResourceBindings bindings;
-  private final SequenceMachine sequences;
-  private final WorkerLeases workers;
   private final RestoreHold restoreHold;
   private final ResultMemory headroom;
   private final GlobalLocks locks;
@@ -50,33 +62,37 @@ public final class Engine {
   private final RequestHandler requests;
   private final OperatorActHandler repairs;
 
-  /** Recovers the open transactions and sets them going. */
+  /** It has no transactions until {@link #recover}. */
   public Engine(
       EngineSettings terms,
       DurableState durable,
       EngineEnvironment surroundings,
       EngineOutput output,
-      RandomGenerator random,
-      long now) {
+      RandomGenerator random) {
+    this.durable = durable;
     this.terms = terms;
     this.output = output;
-    ledger = new ActiveTransactions(output, durable);
+    ledger = new ActiveTransactions(output, durable, surroundings);
     bindings =
         new ResourceBindings(durable.facts(Fact.BINDINGS, ResourceBinding.class), ledger, output);
-    sequences = new SequenceMachine(durable, output, surroundings, terms.limits().nameLength());
+
     restoreHold = new RestoreHold(durable, output);
-    workers = new WorkerLeases(durable, output, random);
+
     headroom = new ResultMemory(terms, ledger);
     WaitingRequests waiters = new WaitingRequests(output, timers);
     locks = new GlobalLocks(ledger, timers, output, waiters, this::abort);
     driver =
         new TransactionDriver(
-            terms, ledger, bindings, sequences, waiters, locks, timers, output, surroundings);
+            terms, ledger, bindings, waiters, locks, timers, output, surroundings);
     answers = new AnswerHandler(terms.limits(), driver, headroom, surroundings, random);
-    checks = new PlanValidator(terms, ledger, bindings, sequences, locks, surroundings);
+    checks = new PlanValidator(terms, ledger, bindings, locks, surroundings);
     requests = new RequestHandler(ledger, bindings, checks, waiters, locks, driver, answers);
     permits = new RequestAuthorizer(ledger);
-    repairs = new OperatorActHandler(ledger, driver, sequences);
+    repairs = new OperatorActHandler(ledger, driver, surroundings);
+  }
+
+  /** Takes up the open transactions of the journal, and sets them going. */
+  public void recover(long now) {
     durable.forEachOpen(transaction -> recover(transaction, now));
   }
 
@@ -109,43 +125,37 @@ public final class Engine {
         who.require(Principal.Role.CALLER);
         ledger.checkUnused(check.xids());
         output.releaseAbsence(new Effect.Reply(to, new Response.Ok()));
-      } else if (request instanceof Request.Draw draw) {
-        reply(to, sequences.draw(draw, who));
-      } else if (request instanceof Request.DefineSequence definition) {
-        reply(to, sequences.define(definition, restoreHold.holds(), who));
-      } else if (request instanceof Request.ReleaseSequence release) {
-        reply(to, sequences.release(release, who));
-      } else if (request instanceof Request.LeaseWorker lease) {
-        who.require(Principal.Role.CALLER, Principal.Role.PARTICIPANT);
-        reply(to, workers.lease(lease, now));
+
       } else {
         requests.serve(request, who, permits.check(request, who, to), now);
       }
     } catch (RefusedException e) {
-      Effect.Reply reply = new Effect.Reply(to, Response.Refusal.of(e));
-      if (e.code() == ErrorCode.OVERLOADED) {
-        // On one node it does not wait for a slow disk, which is when it is needed.
-        output.releaseAbsence(reply);
-      } else {
-        output.release(reply);
-      }
+      output.refuse(to, e);
     }
   }
 
-  /** Throws what {@link #startRun} would for the plan's own faults. It changes nothing. */
-  public void checkRun(Plan plan, long now) {
-    checks.draftRun(plan, null, now);
+  /** Whether the journal came from a backup, and an operator has yet to settle what that missed. */
+  public boolean isRestoreUnsettled() {
+    return restoreHold.holds();
   }
 
-  /** Refuses a run of so many branches, before they are made. */
-  public void checkRunSize(int branches) {
+  /** Throws what {@link #beginOwn} would for the plan's own faults. It changes nothing. */
+  public void checkOwn(Plan plan, long now) {
+    checks.draftOwn(plan, null, now);
+  }
+
+  /** Refuses a plan of so many branches, before they are made. */
+  public void checkSize(int branches) {
     terms.limits().checkTotals(branches, 0);
   }
 
-  /** Begins a job's run, whose xid must be free, or throws why it cannot now. */
-  public void startRun(Plan plan, @Nullable String owner, long now) {
+  /**
+   * Begins a plan of the coordinator's own, or throws why it cannot now. Its xid must be free, and
+   * may be one that callers may not use.
+   */
+  public void beginOwn(Plan plan, @Nullable String owner, long now) {
     tick(now);
-    requests.begin(checks.draftRun(plan, owner, now), now);
+    requests.begin(checks.draftOwn(plan, owner, now), now);
   }
 
   /** By branch, the calls of an open transaction that an instance is working on. */
@@ -250,10 +260,6 @@ public final class Engine {
     return null;
   }
 
-  public void durable(Fact fact) {
-    sequences.durable(fact);
-  }
-
   public @Nullable TransactionState find(String xid) {
     ActiveTransaction run = ledger.find(xid);
     return run == null ? null : run.transaction;
@@ -304,7 +310,9 @@ public final class Engine {
   /** Since when a transaction has been open. A message's delay does not count. */
   public record Age(String xid, long since) {}
 
-  /** Those that have been open for longest, and are neither waiting out a delay nor jobs' runs. */
+  /**
+   * Those that have been open for longest, and are neither waiting out a delay nor long-running.
+   */
   public List<Age> oldest(int limit) {
     return ledger.moving().stream()
         .limit(limit)

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.transaction.engine;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Response;
+import io.entente.protocol.internal.plan.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** What the engine may ask about the process around it. */
@@ -24,4 +25,10 @@ public interface EngineEnvironment {
 
   /** Says why no new transaction may begin now, or returns null if one may. */
   Response.@Nullable Refusal admissionRefusal();
+
+  /** Where the numbers of a plan come from. */
+  NumberSource numbers();
+
+  /** Whether a plan's calls may take hours, so that its age alone does not make it stuck. */
+  boolean isLongRunning(Plan plan);
 }

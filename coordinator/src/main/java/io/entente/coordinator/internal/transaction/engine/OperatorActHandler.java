@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.transaction.engine;
 
-import io.entente.coordinator.internal.features.sequences.SequenceMachine;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.Event;
@@ -26,11 +25,11 @@ final class OperatorActHandler {
 
   private final ActiveTransactions ledger;
   private final TransactionDriver driver;
-  private final SequenceMachine sequences;
+  private final EngineEnvironment surroundings;
 
   OperatorActHandler(
-      ActiveTransactions ledger, TransactionDriver driver, SequenceMachine sequences) {
-    this.sequences = sequences;
+      ActiveTransactions ledger, TransactionDriver driver, EngineEnvironment surroundings) {
+    this.surroundings = surroundings;
     this.ledger = ledger;
     this.driver = driver;
   }
@@ -53,7 +52,9 @@ final class OperatorActHandler {
               run.transaction);
       if (run.transaction.isHeld()
           && (act.type() != OperatorAct.Type.ROLLBACK || run.transaction.hasDecider())) {
-        sequences.check(run.transaction.plan()); // It may commit, and so must be able to draw.
+        surroundings
+            .numbers()
+            .check(run.transaction.plan()); // It may commit, and so must be able to draw.
       }
       intent =
           switch (act.type()) {

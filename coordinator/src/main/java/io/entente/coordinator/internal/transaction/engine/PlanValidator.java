@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.transaction.engine;
 
-import io.entente.coordinator.internal.features.sequences.SequenceMachine;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.Event;
@@ -27,7 +26,7 @@ final class PlanValidator {
   private final EngineSettings terms;
   private final ActiveTransactions ledger;
   private final ResourceBindings bindings;
-  private final SequenceMachine sequences;
+
   private final GlobalLocks locks;
   private final EngineEnvironment surroundings;
 
@@ -35,13 +34,12 @@ final class PlanValidator {
       EngineSettings terms,
       ActiveTransactions ledger,
       ResourceBindings bindings,
-      SequenceMachine sequences,
       GlobalLocks locks,
       EngineEnvironment surroundings) {
     this.terms = terms;
     this.ledger = ledger;
     this.bindings = bindings;
-    this.sequences = sequences;
+
     this.locks = locks;
     this.surroundings = surroundings;
   }
@@ -84,7 +82,7 @@ final class PlanValidator {
   /** A transaction that has been checked, and is not in the ledger yet. */
   TransactionState draft(Plan plan, @Nullable String owner, long now) {
     plan.targets().forEach(this::checkUrls);
-    sequences.check(plan);
+    surroundings.numbers().check(plan);
     long timeoutMs = plan.timeoutMs() == 0 ? terms.timeoutMs() : plan.timeoutMs();
     TransactionState draft =
         new TransactionState(
@@ -93,8 +91,8 @@ final class PlanValidator {
     return draft;
   }
 
-  /** The same for a job's run, whose xid must be free. */
-  TransactionState draftRun(Plan plan, @Nullable String owner, long now) {
+  /** The same for a plan of the coordinator's own, whose xid must be free. */
+  TransactionState draftOwn(Plan plan, @Nullable String owner, long now) {
     terms.limits().checkRun(plan);
     return draft(plan, owner, now);
   }

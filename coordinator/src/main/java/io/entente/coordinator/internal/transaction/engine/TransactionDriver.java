@@ -2,7 +2,6 @@ package io.entente.coordinator.internal.transaction.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.entente.coordinator.internal.features.sequences.SequenceMachine;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.Event;
@@ -26,7 +25,7 @@ final class TransactionDriver {
   private final EngineSettings terms;
   private final ActiveTransactions ledger;
   private final ResourceBindings bindings;
-  private final SequenceMachine sequences;
+
   private final WaitingRequests waiters;
   private final GlobalLocks locks;
   private final Timers timers;
@@ -37,7 +36,6 @@ final class TransactionDriver {
       EngineSettings terms,
       ActiveTransactions ledger,
       ResourceBindings bindings,
-      SequenceMachine sequences,
       WaitingRequests waiters,
       GlobalLocks locks,
       Timers timers,
@@ -46,7 +44,7 @@ final class TransactionDriver {
     this.terms = terms;
     this.ledger = ledger;
     this.bindings = bindings;
-    this.sequences = sequences;
+
     this.waiters = waiters;
     this.locks = locks;
     this.timers = timers;
@@ -113,8 +111,8 @@ final class TransactionDriver {
                 run.openCalls().forEach(call -> launch(call, then));
               }));
     } else {
-      // A job's workers get their time to come back after a restart.
-      armFlag(run, run.ofJob ? now : start);
+      // The participants of long work get their time to come back after a restart.
+      armFlag(run, run.longRunning ? now : start);
     }
   }
 
@@ -124,12 +122,10 @@ final class TransactionDriver {
     }
   }
 
-  /**
-   * A job's run is not stuck for being long, but only once no task has moved since the last look.
-   */
+  /** A long-running transaction is stuck only once no call has moved since the last look. */
   private void flag(ActiveTransaction run, long lastLook, long now) {
     if (run.openCalls().stream()
-        .anyMatch(call -> call.isTask() && (call.isUnderWay() || call.since > lastLook))) {
+        .anyMatch(call -> run.longRunning && (call.isUnderWay() || call.since > lastLook))) {
       armFlag(run, now);
     } else {
       ledger.record(run, new Event.Stuck(now));
@@ -330,7 +326,8 @@ final class TransactionDriver {
   }
 
   private void commit(ActiveTransaction run, long now) {
-    decide(run, new Event.CommitDecided(now, sequences.drawFor(run.transaction.plan())));
+    decide(
+        run, new Event.CommitDecided(now, surroundings.numbers().drawFor(run.transaction.plan())));
   }
 
   private void decide(ActiveTransaction run, Event decision) {

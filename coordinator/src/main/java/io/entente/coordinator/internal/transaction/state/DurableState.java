@@ -16,7 +16,8 @@ public interface DurableState {
   /** The facts whose places start with the prefix, which must be of the type. */
   <T extends Fact> List<T> facts(String prefix, Class<T> type);
 
-  @Nullable Fact fact(String place);
+  /** The fact at a place, which must be of the type, or null. */
+  <T extends Fact> @Nullable T fact(String place, Class<T> type);
 
   /** The highest {@code began} ever recorded, or 0. */
   long lastBegan();

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * @param eras oldest first, and never empty
  * @param gaps the times that no server has seen pass, oldest first
  */
+@Fact.Tag(10)
 public record JournalClock(long seen, List<Era> eras, List<Gap> gaps) implements Fact {
   /** Nodes' clocks differ by less, and a restart takes less. */
   private static final long SMALL_STEP_MS = 60_000;
@@ -24,9 +25,8 @@ public record JournalClock(long seen, List<Era> eras, List<Gap> gaps) implements
   public record Gap(long lengthMs, long end) {}
 
   public static JournalClock of(DurableState state) {
-    return state.fact(CLOCK) instanceof JournalClock stored
-        ? stored
-        : new JournalClock(0, List.of(new Era(0, 0)), List.of());
+    JournalClock stored = state.fact(CLOCK, JournalClock.class);
+    return stored != null ? stored : new JournalClock(0, List.of(new Era(0, 0)), List.of());
   }
 
   @Override

@@ -102,22 +102,6 @@ public record Principal(@Nullable String name, Map<Principal.Role, List<String>>
     return !targets.isEmpty() && targets.stream().allMatch(target -> covers(role, target));
   }
 
-  /** The name under which tokens cover an application's configuration. */
-  public static String configOf(String application) {
-    return application + ".config";
-  }
-
-  /** Any role will do, since an application reads its own with whichever it has. */
-  public boolean readsConfig(String application) {
-    return Arrays.stream(Role.values()).anyMatch(role -> covers(role, configOf(application)));
-  }
-
-  public void requireConfigReader(String application) {
-    if (!readsConfig(application)) {
-      throw refusal("has no role that covers " + Text.quote(configOf(application)));
-    }
-  }
-
   public void requireCaller(BranchPlan branch) {
     require(Role.CALLER);
     if (!covers(Role.CALLER, "*")) {
@@ -165,7 +149,8 @@ public record Principal(@Nullable String name, Map<Principal.Role, List<String>>
     }
   }
 
-  private RefusedException refusal(String why) {
+  /** A refusal that names the token, and goes on with the reason. */
+  public RefusedException refusal(String why) {
     return new RefusedException(
         ErrorCode.FORBIDDEN, "token " + Text.quote(String.valueOf(name)) + " " + why);
   }

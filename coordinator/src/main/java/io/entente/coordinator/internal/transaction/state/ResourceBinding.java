@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param store the barrier store in which its branches live
  */
+@Fact.Tag(1)
 public record ResourceBinding(
     String resource, String store, ResourceKind kind, @Nullable RetryPolicy retry) implements Fact {
   @Override

@@ -13,6 +13,7 @@ import io.entente.coordinator.internal.transaction.engine.Engine;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -52,7 +53,11 @@ class AlertEvaluatorTest {
       eachSecond.run();
       EngineVitals vitals =
           new EngineVitals(
-              new Loop.Load(open.size(), stuck.size(), 0, 0, 0), stuck, open, resources, invalid);
+              new Loop.Load(open.size(), stuck.size(), 0, 0, Map.of()),
+              stuck,
+              open,
+              resources,
+              invalid);
       verdict =
           judge.evaluate(
               new NodeReading(

@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.storage.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.entente.coordinator.internal.server.Features;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.JournalEntry;
 import io.entente.protocol.internal.Json;
@@ -88,7 +89,7 @@ class DamageTest {
           file.equals(log) ? damaged : Files.readAllBytes(file));
     }
     try (RocksStore store = RocksStore.open(copy)) {
-      return JournalVerifier.verify(store).transactions();
+      return JournalVerifier.verify(store, Features.all()).transactions();
     } catch (JournalException e) {
       assertThat(copy.resolve("journal").resolve(log.getFileName()))
           .as("the evidence")

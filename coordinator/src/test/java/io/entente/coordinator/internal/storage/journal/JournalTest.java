@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.storage.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.entente.coordinator.internal.server.Features;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.JournalClock;
@@ -164,7 +165,7 @@ class JournalTest {
       assertThat(log.facts(Fact.BINDINGS, ResourceBinding.class))
           .containsExactly(
               new ResourceBinding("stock", "db-1", ResourceKind.TCC, RetryPolicy.never()));
-      assertThat(JournalVerifier.verify(store))
+      assertThat(JournalVerifier.verify(store, Features.all()))
           .isEqualTo(new JournalVerifier.Report(3, 2, 5, List.of()));
     }
   }
@@ -199,7 +200,7 @@ class JournalTest {
       write(store, List.of(began(20_000, "x8")));
       assertThat(expire(store, 1000)).isOne();
       assertThat(log.find("x8").began()).isEqualTo(20_000);
-      assertThat(JournalVerifier.verify(store))
+      assertThat(JournalVerifier.verify(store, Features.all()))
           .isEqualTo(new JournalVerifier.Report(2, 2, 2, List.of()));
     }
   }
@@ -247,7 +248,7 @@ class JournalTest {
       try (RocksStore reader = RocksStore.openToRead(folder)) {
         write(store, List.of(began(2000, "y")));
         reader.catchUp();
-        assertThat(JournalVerifier.verify(reader))
+        assertThat(JournalVerifier.verify(reader, Features.all()))
             .isEqualTo(new JournalVerifier.Report(2, 2, 2, List.of()));
       }
     }
@@ -280,7 +281,7 @@ class JournalTest {
       store.db.delete(store.xids, JournalFormat.bytes("unindexed"));
       store.db.delete(store.open, JournalFormat.bytes(2));
       store.db.put(store.events, JournalFormat.eventKey(3, 0), new byte[] {1, 2, 3});
-      assertThat(String.join("\n", JournalVerifier.verify(store).problems()))
+      assertThat(String.join("\n", JournalVerifier.verify(store, Features.all()).problems()))
           .contains(
               "\"unindexed\" cannot be found by its xid",
               "\"forgotten\" is open, but a restart would not recover it",
@@ -310,7 +311,7 @@ class JournalTest {
     Files.write(log, Arrays.copyOf(whole, whole.length - 5));
     try (RocksStore store = RocksStore.open(folder)) {
       assertThat(new JournalReader(store).find("x")).isNotNull();
-      assertThat(JournalVerifier.verify(store))
+      assertThat(JournalVerifier.verify(store, Features.all()))
           .isEqualTo(new JournalVerifier.Report(1, 1, 1, List.of()));
     }
   }

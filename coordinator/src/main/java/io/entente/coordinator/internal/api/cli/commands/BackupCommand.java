@@ -5,8 +5,10 @@ import io.entente.coordinator.internal.api.cli.ConnectionOptions;
 import io.entente.coordinator.internal.api.cli.Subcommand;
 import io.entente.coordinator.internal.api.cli.Terminal;
 import io.entente.coordinator.internal.storage.journal.Backup;
+import io.entente.coordinator.internal.storage.journal.FactRules;
 import io.entente.coordinator.internal.storage.journal.JournalVerifier;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,15 +25,19 @@ public final class BackupCommand extends Subcommand implements Runnable {
 
   @Mixin ConnectionOptions server = new ConnectionOptions();
 
-  public BackupCommand(Map<String, String> environment, Terminal terminal) {
+  private final List<? extends FactRules> rules;
+
+  public BackupCommand(
+      Map<String, String> environment, Terminal terminal, List<? extends FactRules> rules) {
     super(environment, terminal);
+    this.rules = rules;
   }
 
   @Override
   public void run() {
     ApiClient remote = remote(server);
     JournalVerifier.Report report =
-        Backup.save(() -> remote.open("GET", "/v1/backup", null, ApiClient.READ_MS), folder);
+        Backup.save(() -> remote.open("GET", "/v1/backup", null, ApiClient.READ_MS), folder, rules);
     terminal.line(
         "Saved "
             + report.transactions()

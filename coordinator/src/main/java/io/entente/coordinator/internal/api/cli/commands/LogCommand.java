@@ -6,9 +6,11 @@ import io.entente.coordinator.internal.api.cli.SourceOptions;
 import io.entente.coordinator.internal.api.cli.Subcommand;
 import io.entente.coordinator.internal.api.cli.Terminal;
 import io.entente.coordinator.internal.api.query.Views;
+import io.entente.coordinator.internal.storage.journal.FactRules;
 import io.entente.coordinator.internal.storage.journal.JournalVerifier;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
+import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,8 +19,12 @@ import picocli.CommandLine.Mixin;
 @Command(name = "log", description = "Reads and checks the coordinator's own stored records.")
 public final class LogCommand extends Subcommand {
 
-  public LogCommand(Map<String, String> environment, Terminal terminal) {
+  private final List<? extends FactRules> rules;
+
+  public LogCommand(
+      Map<String, String> environment, Terminal terminal, List<? extends FactRules> rules) {
     super(environment, terminal);
+    this.rules = rules;
   }
 
   @Command(name = "dump", description = "Prints every record, oldest transaction first.")
@@ -40,16 +46,25 @@ public final class LogCommand extends Subcommand {
       name = "verify",
       description = "Checks checksums, the rules and the indexes. Exits 1 on a problem.")
   void verify(@Mixin SourceOptions options) {
+    // It takes as long as the journal is, so the request has no timeout.
     read(
         options,
-        log -> {
-          JournalVerifier.Report report = log.verify();
-          terminal.show(options, report, this::describe);
-          if (!report.problems().isEmpty()) {
-            throw new RefusedException(
-                ErrorCode.OTHER, "the log is damaged: " + report.problems().get(0));
-          }
+        server ->
+            report(
+                options,
+                server.ask("GET", "/v1/log/verify", null, JournalVerifier.Report.class, 0)),
+        store -> {
+          store.catchUp();
+          report(options, JournalVerifier.verify(store, rules));
         });
+  }
+
+  private void report(SourceOptions options, JournalVerifier.Report report) {
+    terminal.show(options, report, this::describe);
+    if (!report.problems().isEmpty()) {
+      throw new RefusedException(
+          ErrorCode.OTHER, "the log is damaged: " + report.problems().get(0));
+    }
   }
 
   private void describe(JournalVerifier.Report report) {

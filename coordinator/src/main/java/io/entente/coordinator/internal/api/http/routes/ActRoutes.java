@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes by which operators act on transactions, singly or by filter. */
 public final class ActRoutes {
+  /** The start of the paths of the acts on all the transactions that meet some conditions. */
+  public static final String BY_CONDITIONS = "/v1/acts/";
+
   private static final String ONE = "/v1/transactions/{xid}";
   public static final int MAX_NOTE = 500;
   private static final String HELD =

@@ -10,6 +10,8 @@ import io.entente.coordinator.internal.api.query.JournalSource;
 import io.entente.coordinator.internal.api.query.TimeRange;
 import io.entente.coordinator.internal.api.query.TransactionSearch;
 import io.entente.coordinator.internal.storage.journal.Backup;
+import io.entente.coordinator.internal.storage.journal.FactRules;
+import io.entente.coordinator.internal.storage.journal.JournalVerifier;
 import io.entente.coordinator.internal.storage.journal.RocksStore;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
@@ -38,6 +40,7 @@ public final class JournalRoutes {
 
   private final JournalQueries log;
   private final RocksStore store;
+  private final List<? extends FactRules> rules;
   private final ReplyWriter replies;
   private final Executor workers;
 
@@ -45,9 +48,14 @@ public final class JournalRoutes {
   private final Semaphore backups = new Semaphore(1);
 
   public JournalRoutes(
-      JournalQueries log, RocksStore store, ReplyWriter replies, Executor workers) {
+      JournalQueries log,
+      RocksStore store,
+      List<? extends FactRules> rules,
+      ReplyWriter replies,
+      Executor workers) {
     this.log = log;
     this.store = store;
+    this.rules = rules;
     this.replies = replies;
     this.workers = workers;
   }
@@ -64,10 +72,12 @@ public final class JournalRoutes {
                     () -> replies.ok(request.view(log).calls(request.xid())), workers),
             viewer),
         Route.get("/v1/participants", asking((source, query) -> source.participants()), viewer),
-        Route.get("/v1/sequences", asking((source, query) -> source.sequences()), viewer),
         Route.get("/v1/log", asking((source, query) -> source.dump(query.one("after"))), viewer)
             .taking(List.of("after")),
-        Route.get("/v1/log/verify", asking((source, query) -> verify(source)), viewer),
+        Route.get(
+            "/v1/log/verify",
+            request -> CompletableFuture.supplyAsync(() -> verify(request.who()), workers),
+            viewer),
         Route.get("/v1/backup", this::backup, Principal.Role.OPERATOR));
   }
 
@@ -78,8 +88,10 @@ public final class JournalRoutes {
   }
 
   /** One at a time, since it reads the largest transactions with no lease. */
-  private synchronized Object verify(JournalSource source) {
-    return source.verify();
+  private synchronized HttpReply verify(Principal who) {
+    who.require(Principal.Role.VIEWER, "*");
+    log.refresh();
+    return replies.ok(JournalVerifier.verify(store, rules));
   }
 
   static TransactionSearch search(QueryParameters given) {

@@ -4,7 +4,6 @@ import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
-import io.entente.coordinator.internal.features.alerts.Alert;
 import io.entente.coordinator.internal.loop.EngineVitals;
 import io.entente.coordinator.internal.monitor.RecentRates;
 import io.entente.coordinator.internal.transaction.state.Principal;
@@ -18,12 +17,11 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The routes that an operator's first look needs: how things go, what is wrong, and who asks. */
+/** The routes that an operator's first look needs: how things go, and who asks. */
 public final class OverviewRoutes {
   private final ReplyWriter replies;
   private final Executor workers;
   private final RecentRates pulse;
-  private final Supplier<List<Alert>> alerts;
   private final LongSupplier clock;
 
   /** Component names, here and below, are the fields of the HTTP API. */
@@ -38,33 +36,24 @@ public final class OverviewRoutes {
 
   record Identity(@Nullable String name, Map<Principal.Role, List<String>> roles) {}
 
-  /** Those that hold now. */
-  public record Alerts(List<Alert> alerts) {}
-
   public OverviewRoutes(
-      ReplyWriter replies,
-      Executor workers,
-      RecentRates pulse,
-      Supplier<List<Alert>> alerts,
-      LongSupplier clock) {
+      ReplyWriter replies, Executor workers, RecentRates pulse, LongSupplier clock) {
+
     this.replies = replies;
     this.workers = workers;
     this.pulse = pulse;
-    this.alerts = alerts;
+
     this.clock = clock;
   }
 
   /** These answer with no leader too. */
   public List<Route> ofEachNode() {
-    return List.of(
-        Route.get("/v1/identity", this::identity, Principal.Role.values()),
-        Route.get("/v1/alerts/local", this::alerts, Principal.Role.VIEWER));
+    return List.of(Route.get("/v1/identity", this::identity, Principal.Role.values()));
   }
 
   /** Takes {@code vitals} that may block. */
   public List<Route> ofTheLeader(Supplier<EngineVitals> vitals) {
     return List.of(
-        Route.get("/v1/alerts", this::alerts, Principal.Role.VIEWER),
         Route.get(
             "/v1/overview",
             request -> CompletableFuture.supplyAsync(() -> overview(vitals.get()), workers),
@@ -87,15 +76,5 @@ public final class OverviewRoutes {
   private CompletableFuture<HttpReply> identity(ApiRequest request) {
     return CompletableFuture.completedFuture(
         replies.ok(new Identity(request.who().name(), request.who().grants())));
-  }
-
-  private CompletableFuture<HttpReply> alerts(ApiRequest request) {
-    boolean seesAll = request.who().covers(Principal.Role.VIEWER, "*");
-    return CompletableFuture.completedFuture(
-        replies.ok(
-            new Alerts(
-                alerts.get().stream()
-                    .map(each -> seesAll ? each : each.withoutSubjects())
-                    .toList())));
   }
 }

@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.api.rpc;
 
 import io.entente.coordinator.internal.api.access.TokenAuthenticator;
 import io.entente.coordinator.internal.memory.MemoryBudget;
+import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.plan.Limits;
 import io.entente.simulation.FuzzLoop;
@@ -10,6 +11,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.Map;
 
 /** Any bytes on the RPC port, through the real session and into the real loop. */
 public final class FrameTarget {
@@ -29,7 +31,7 @@ public final class FrameTarget {
         };
     new RpcEndpoint(
             bench.loop,
-            (from, sent) -> sent.lines().isEmpty(),
+            Map.of(Message.Lines.class, (lines, from, who) -> new Response.Ok()),
             new TokenAuthenticator(null),
             new Response.Welcome(1, 2000, Limits.DEFAULT, "an id"),
             new MemoryBudget(1 << 20),

@@ -16,6 +16,7 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpVersion;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Any body, sent to each of DTM's routes in turn, gets an answer below 500. */
@@ -46,7 +47,8 @@ public final class DtmTarget {
                       new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.POST, "/"),
                       CONNECTION,
                       ByteBuffer.wrap(body),
-                      new RequestMemory(new MemoryBudget(1 << 20))));
+                      new RequestMemory(new MemoryBudget(1 << 20)),
+                      Map.of()));
       bench.settle();
       if (reply.isDone() && ((HttpReply.Whole) reply.join()).status() >= 500) {
         throw new AssertionError(name + " gives a server's error");
