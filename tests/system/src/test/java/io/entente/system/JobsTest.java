@@ -278,9 +278,9 @@ class JobsTest extends Rig {
   @Test
   void theConsoleKnowsTheRetryPolicyThatATaskHasByDefault() {
     Api http = new Api(coordinator.httpAddress());
+    String file = "/console/features/jobs/editor/job-form.js";
     String script =
-        Http.send(HttpRequest.newBuilder(coordinator.httpAddress().resolve("/console/job-work.js")))
-            .body();
+        Http.send(HttpRequest.newBuilder(coordinator.httpAddress().resolve(file))).body();
     String copy = script.replaceFirst("(?s).*const MESSAGE_RETRY = (.*?);.*", "$1");
     List<String> policies = new ArrayList<>();
     for (String retry : List.of("null", copy.replaceAll("(\\w+):", "'$1':"))) {

@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
 
 /** The console's files. They hold no data, and so need no token. */
 public final class ConsoleRoutes {
-  private static final Pattern FILE = Pattern.compile("[a-z0-9-]+\\.(html|js|css|svg)");
+  private static final Pattern FILE =
+      Pattern.compile("(?:[a-z0-9-]+/){0,3}[a-z0-9-]+\\.(html|js|css|svg)");
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html; charset=utf-8",
@@ -40,7 +41,15 @@ public final class ConsoleRoutes {
   public List<Route> routes() {
     return List.of(
         Route.get("/", request -> serve("index.html")).taking(null),
-        Route.get("/console/{file}", request -> serve(request.variables().get(0))).taking(null));
+        filesAt("/console/{file}"),
+        filesAt("/console/{folder}/{file}"),
+        filesAt("/console/{folder}/{folder}/{file}"),
+        filesAt("/console/{folder}/{folder}/{folder}/{file}"));
+  }
+
+  private Route filesAt(String template) {
+    return Route.get(template, request -> serve(String.join("/", request.variables())))
+        .taking(null);
   }
 
   private CompletableFuture<Reply> serve(String name) {

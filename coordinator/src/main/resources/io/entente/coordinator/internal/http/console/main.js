@@ -1,16 +1,16 @@
 // Starts the console, and shows either the sign-in form or the page that the address names.
 
-import { currentAddress, match } from './address.js';
-import { apiEvents } from './api.js';
-import { h, render, visible } from './dom.js';
-import { forgetDrafts } from './drafts.js';
-import { setServerTime } from './format.js';
-import { pages } from './pages.js';
-import { keepToken, token } from './session.js';
-import { shell } from './shell.js';
-import { signInForm } from './sign-in.js';
-import { Visit } from './visit.js';
-import { empty, heading, panel } from './widgets.js';
+import { currentAddress, match } from './ui/address.js';
+import { apiEvents } from './api/client.js';
+import { h, render, visible } from './ui/dom.js';
+import { forgetDrafts } from './ui/versions/drafts.js';
+import { setServerTime } from './ui/format.js';
+import { pages } from './sections.js';
+import { keepToken, token } from './api/token.js';
+import { shell } from './shell/shell.js';
+import { signInForm } from './shell/sign-in.js';
+import { Visit } from './shell/page-context.js';
+import { empty, heading, panel } from './ui/widgets.js';
 
 const NO_PAGE = {
   title: 'No such page',

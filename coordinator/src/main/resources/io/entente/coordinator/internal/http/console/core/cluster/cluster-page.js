@@ -1,0 +1,70 @@
+// The nodes. Only the leader can tell that one is unreachable, and only this node answers without a leader.
+
+import { alertPanel } from '../../features/alerts/alert-panel.js';
+import { h } from '../../ui/dom.js';
+import { count, words } from '../../ui/format.js';
+import { badge, heading, loaded, note, panel, table } from '../../ui/widgets.js';
+
+const ROLE_TONES = { leader: 'good', follower: 'ready', joining: 'busy', unreachable: 'bad' };
+
+/** @type {import('../../sections.js').Page} */
+export default {
+  path: '/cluster',
+  title: 'Cluster',
+  open(visit) {
+    const own = visit.watch('/cluster');
+    const leaders = visit.watch('/cluster/leader');
+    const alerts = alertPanel(visit, '/#/cluster');
+    return () => {
+      const best = leaders.data && !leaders.problem && own.data?.leader !== null ? leaders : own;
+      return [
+        heading('Cluster'),
+        alerts(),
+        best.data && !best.problem && verdict(best.data, best === leaders),
+        panel(
+          {
+            title: 'Nodes',
+            aside: best.data?.nodes.length > 1 && h('span.muted', `As node ${best.data.node} sees them`),
+          },
+          loaded(best, (cluster) => list(cluster, own.data?.node)),
+        ),
+      ];
+    };
+  },
+};
+
+function verdict({ leader, nodes }, fromLeader) {
+  const lost = nodes.filter((node) => node.role === 'unreachable').map((node) => node.id);
+  if (leader === null) {
+    return note(
+      'bad',
+      'This node knows no leader, so it neither reads nor writes. The cluster heals by itself once a majority of its nodes can reach one another.',
+    );
+  } else if (lost.length > 0) {
+    return note('warn', `The leader cannot reach ${lost.join(', ')}. The cluster serves as long as it has a majority.`);
+  } else if (nodes.length === 1) {
+    return note('idle', 'This is a single node. While it is down, transactions wait.');
+  }
+  return fromLeader && note('good', `Node ${leader} leads, and reaches every other.`);
+}
+
+function list({ leader, nodes }, ownId) {
+  // With no leader, a node calls every other a follower, running or not.
+  const role = (node) =>
+    leader === null && node.id !== ownId
+      ? badge('idle', 'Not known')
+      : badge(ROLE_TONES[node.role] ?? 'idle', words(node.role));
+  const place = (title, field) => ({ title, cell: (node) => h('code', node[field] ?? '–'), kind: 'tight' });
+  return table(nodes, (node) => node.id, [
+    {
+      title: 'Node',
+      cell: (node) => [h('span.name', node.id), node.id === ownId && h('span.muted', ' serves this page')],
+      kind: 'tight',
+    },
+    { title: 'Role', cell: role },
+    { title: 'Lag', cell: (node) => (node.lag == null ? '–' : count(node.lag, 'entry', 'entries')), kind: 'wide' },
+    place('HTTP', 'http'),
+    place('SDKs', 'rpc'),
+    place('Raft', 'raft'),
+  ]);
+}

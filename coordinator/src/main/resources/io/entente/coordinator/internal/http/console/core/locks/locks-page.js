@@ -1,0 +1,57 @@
+// The rows that undo-log branches have locked, and who waits for them.
+
+import { h } from '../../ui/dom.js';
+import { count, number } from '../../ui/format.js';
+import { empty, heading, loaded, panel, statusBadges, table, xidLink } from '../../ui/widgets.js';
+
+const LIMIT = 200;
+const WAITERS_SHOWN = 10;
+
+/** @type {import('../../sections.js').Page} */
+export default {
+  path: '/locks',
+  title: 'Locks',
+  open(visit) {
+    const locks = visit.watch('/locks', { query: { limit: LIMIT } });
+    return () => [
+      heading(
+        'Locks',
+        'A row stays locked until its holder decides to commit, or has restored it. To free it, repair the holder.',
+      ),
+      panel(
+        { title: 'Locked rows', aside: locks.data?.total > 0 && h('span.muted', extent(locks.data)) },
+        loaded(locks, list),
+      ),
+    ];
+  },
+};
+
+function extent({ locks, total }) {
+  return locks.length < total
+    ? `${number(locks.length)} of ${number(total)}, first those with waiters`
+    : count(total, 'row');
+}
+
+function list({ locks }) {
+  if (locks.length === 0) {
+    return empty('No row is locked', 'Only transactions in undo-log mode take locks.');
+  }
+  return table(locks, (lock) => `${lock.store} ${lock.row}`, [
+    { title: 'Row', cell: (lock) => h('span.name', lock.row) },
+    { title: 'Holder', cell: (lock) => xidLink(lock.xid) },
+    { title: 'Its status', cell: statusBadges },
+    { title: 'Waiters, in order', cell: waiters, kind: 'wide' },
+    { title: 'Barrier store', cell: (lock) => h('span.name.muted', lock.store) },
+  ]);
+}
+
+function waiters(lock) {
+  const rest = lock.waiters.length - WAITERS_SHOWN;
+  return lock.waiters.length === 0
+    ? h('span.muted', '–')
+    : h(
+        'div.subjects',
+        lock.waiters.slice(0, WAITERS_SHOWN).map((xid) => xidLink(xid)),
+        rest > 0 && h('span.muted', `and ${number(rest)} more`),
+      );
+}

@@ -1,0 +1,77 @@
+// A small line chart of the overview's samples.
+
+import { h } from '../../ui/dom.js';
+
+const SPAN_MS = 5 * 60_000;
+/** A point stands for this long, since a line of single seconds is mostly noise. */
+const STEP_MS = 5000;
+/** The legend's figure stands for so many of the latest samples. */
+const RECENT = 10;
+const WIDTH = 300;
+const HEIGHT = 100;
+
+/**
+ * @param {object} chart
+ * @param {{at: string, samples: object[]}} chart.overview
+ * @param {{field: string, title: string, tone: string, dashed?: boolean}[]} chart.lines
+ * @param {(value: number) => string} chart.format
+ * @param {(values: number[]) => number} chart.combine makes one figure of several seconds'
+ * @returns {import('../../ui/dom.js').Content}
+ */
+export function lineChart({ overview, lines, format, combine }) {
+  const figure = (seconds, field) => {
+    const values = seconds.map((sample) => sample[field]).filter((value) => value != null);
+    return values.length > 0 ? combine(values) : null;
+  };
+  const current = (field) => figure(overview.samples.slice(-RECENT), field);
+  // Steps go by the clock, so that the line keeps its shape from poll to poll.
+  const steps = Map.groupBy(overview.samples, (sample) => Math.floor(Date.parse(sample.at) / STEP_MS));
+  const samples = [...steps.values()].map((seconds) => ({
+    at: seconds.at(-1).at,
+    ...Object.fromEntries(lines.map(({ field }) => [field, figure(seconds, field)])),
+  }));
+  const top = roundUp(Math.max(1, ...lines.flatMap(({ field }) => samples.map((sample) => sample[field] ?? 0))));
+  const end = Date.parse(overview.at);
+  const point = (sample, field) =>
+    `${(WIDTH * (1 - (end - Date.parse(sample.at)) / SPAN_MS)).toFixed(1)} ${(HEIGHT * (1 - sample[field] / top)).toFixed(1)}`;
+  return h(
+    'div.chart',
+    h(
+      'dl.legend',
+      lines.map(({ field, title, tone, dashed }) =>
+        h(
+          'div',
+          h('dt', h('span.swatch', { 'data-tone': tone, 'data-dashed': dashed }), title),
+          h('dd', current(field) === null ? '–' : format(current(field))),
+        ),
+      ),
+    ),
+    h('span.axis', format(top)),
+    h(
+      'svg',
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: 'none', 'aria-hidden': 'true' },
+      h('path.grid', { d: [0, HEIGHT / 2, HEIGHT].map((y) => `M0 ${y}H${WIDTH}`).join('') }),
+      lines.map(({ field, tone, dashed }) =>
+        h('path.line', { 'data-tone': tone, 'data-dashed': dashed, d: outline(samples, field, point) }),
+      ),
+    ),
+    h('span.axis', h('span', '5 min ago'), h('span', 'now')),
+  );
+}
+
+/** A step with no value breaks the line, and a value on its own is a dot. */
+function outline(samples, field, point) {
+  return samples
+    .map((sample, index) => {
+      if (sample[field] == null) {
+        return '';
+      }
+      return samples[index - 1]?.[field] == null ? `M${point(sample, field)}h0` : `L${point(sample, field)}`;
+    })
+    .join('');
+}
+
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * [1, 2, 5, 10].find((step) => step * power >= value);
+}

@@ -1,0 +1,104 @@
+// The first page: what needs a person, then how the coordinator is doing.
+
+import { address } from '../../ui/address.js';
+import { alertPanel } from '../../features/alerts/alert-panel.js';
+import { lineChart } from './line-chart.js';
+import { h } from '../../ui/dom.js';
+import { age, duration, number, setServerTime } from '../../ui/format.js';
+import { transactionTable } from '../transactions/transaction-table.js';
+import { empty, heading, loaded, panel } from '../../ui/widgets.js';
+
+const ROWS = 10;
+
+const STUCK = address('/transactions', { stuck: true });
+const OPEN = address('/transactions', { open: true });
+
+/** @type {import('../../sections.js').Page} */
+export default {
+  path: '/',
+  title: 'Overview',
+  open(visit) {
+    const overview = visit.watch('/overview', { onData: ({ at }) => setServerTime(at) });
+    const alerts = alertPanel(visit);
+    const stuck = visit.watch('/transactions', { query: { stuck: true, limit: ROWS }, everyMs: 5000 });
+    const latest = visit.watch('/transactions', { query: { limit: ROWS } });
+    return () => [
+      heading('Overview'),
+      alerts(),
+      overview.data
+        ? loaded(overview, (data) => h('div.page', figures(data), charts(data)))
+        : panel({ id: 'figures' }, loaded(overview)),
+      (stuck.problem || stuck.data?.next || stuck.data?.transactions.length > 0) &&
+        list('stuck', 'Stuck', stuck, STUCK),
+      list('latest', 'Latest', latest, address('/transactions')),
+    ];
+  },
+};
+
+function figures({ stuck, open, oldestOpenAt, callsInFlight, callsWaiting }) {
+  const figure = (title, value, href, tone) =>
+    h('a.panel.figure-card', { href, 'data-tone': tone }, h('span', title), h('strong', value));
+  return h(
+    'div.figures',
+    { id: 'figures' },
+    figure('Stuck', number(stuck), STUCK, stuck > 0 && 'bad'),
+    figure('Open', number(open), OPEN),
+    figure('Oldest open', oldestOpenAt ? age(oldestOpenAt) : '–', oldestOpenAt ? oldest(oldestOpenAt) : OPEN),
+    figure('Calls in flight', number(callsInFlight), address('/participants')),
+    figure('Calls waiting', number(callsWaiting), address('/participants')),
+  );
+}
+
+function oldest(at) {
+  return address('/transactions', { open: true, until: new Date(Date.parse(at) + 1000).toISOString() });
+}
+
+function charts(overview) {
+  const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+  // Percentiles have no mean, so the worst second stands for its neighbours.
+  const worst = (values) => Math.max(...values);
+  const chart = (title, format, combine, ...lines) => panel({ title }, lineChart({ overview, lines, format, combine }));
+  return h(
+    'div.charts',
+    chart(
+      'Transactions a second',
+      number,
+      mean,
+      { field: 'begun', title: 'Begun', tone: 'idle', dashed: true },
+      { field: 'committed', title: 'Committed', tone: 'good' },
+      { field: 'rolledBack', title: 'Rolled back', tone: 'undone' },
+    ),
+    chart(
+      'Time from begin to finish',
+      duration,
+      worst,
+      { field: 'p50Ms', title: 'Median', tone: 'busy' },
+      { field: 'p99Ms', title: '99th percentile', tone: 'parked', dashed: true },
+    ),
+    chart('Failed calls a second', number, mean, { field: 'failedCalls', title: 'Failed', tone: 'bad' }),
+  );
+}
+
+function list(id, title, source, href) {
+  const aside = h(
+    'span.row',
+    h('span.paused', 'Paused while you are in it'),
+    h('a', { href }, `All ${id === 'stuck' ? 'stuck ' : ''}transactions`),
+  );
+  return panel(
+    { id, title, aside },
+    loaded(source, ({ transactions, next }) => {
+      if (transactions.length > 0) {
+        // Rows that moved under the pointer would send a click to the wrong transaction.
+        return h('div.steady', { steady: true }, transactionTable(transactions));
+      }
+      return next
+        ? empty('None among the newest', h('a', { href }, 'The search looks further back.'))
+        : empty('No transactions yet', [
+            'They show here as they begin. To try one, run ',
+            h('code', 'entente tx submit FILE'),
+            '.',
+          ]);
+    }),
+  );
+}

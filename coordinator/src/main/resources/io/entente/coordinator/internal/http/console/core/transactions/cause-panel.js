@@ -1,0 +1,170 @@
+// Why a transaction has not finished, or why it rolled back, with the acts that would mend it.
+
+import { address } from '../../ui/address.js';
+import { troubled } from './branch-state.js';
+import { conflictTables } from './conflict-tables.js';
+import { h } from '../../ui/dom.js';
+import { count, due, number, words } from '../../ui/format.js';
+import { icon } from '../../ui/icons.js';
+import { facts } from '../../ui/widgets.js';
+
+const SHOWN = 2;
+
+const RESTORED =
+  'It may have been decided either way since the backup, so read its branches’ barrier rows first. Retry a submitted plan or a message. ' +
+  'Commit an open transaction if its initiator or any barrier row shows a commit, and otherwise roll it back.';
+
+const HELD = { tone: 'parked', title: 'It came from a backup undecided, and is held' };
+
+const REASONS = {
+  rejected: (branch) => [' because ', branch, ' was rejected'],
+  failed: (branch) => [' because ', branch, ' failed'],
+  timeout: () => ' because its deadline passed',
+  requested: () => ' on request',
+  deadlock: () => ' because it was in a deadlock',
+};
+
+/**
+ * @param {object} transaction
+ * @param {import('./branch-state.js').Branch[]} branches
+ * @param {import('./transaction-acts.js').Acts} acts
+ * @returns {import('../../ui/dom.js').Content} nothing for one that has committed
+ */
+export function cause(transaction, branches, acts) {
+  const holdUps = transaction.finishedAt ? [] : holdUpsOf(transaction, branches);
+  const parts = [...holdUps.slice(0, SHOWN), ...(transaction.reason ? [rollback(transaction)] : [])];
+  const others = holdUps.length - SHOWN;
+  return (
+    parts.length > 0 &&
+    h(
+      'section.panel.cause',
+      { id: 'cause', 'data-tone': parts[0].tone },
+      parts.map(({ key, tone, title, body, branch, advice }, index) => {
+        const buttons = [index === 0 && acts.onTransaction(transaction, branches), branch && acts.onBranch(branch)];
+        return h(
+          'div.hold-up',
+          { key: key ?? branch?.name },
+          h('h2', { 'data-tone': tone }, icon(tone), h('span', title)),
+          body,
+          h('div.controls', buttons, advice && h('p.muted', advice)),
+        );
+      }),
+      transaction.restored && transaction.status === 'ACTIVE' && h('p.muted', RESTORED),
+      others > 0 &&
+        h('p.muted', `${count(others, 'more branch is', 'more branches are')} failing or parked; see below.`),
+      !transaction.finishedAt && acts.whyNone(),
+    )
+  );
+}
+
+function holdUpsOf(transaction, branches) {
+  const trouble = troubled(branches);
+  if (transaction.held) {
+    return [HELD];
+  }
+  return trouble.length > 0 ? trouble.map((branch) => failure(branch, transaction)) : [waiting(transaction, branches)];
+}
+
+function failure(branch, { deadline }) {
+  const { atRows } = branch;
+  const what = atRows ? 'found rows in its way' : branch.parked ? 'is parked' : 'keeps failing';
+  return {
+    branch,
+    tone: branch.tone,
+    title: [`${atRows ? 'The undo' : words(branch.phase)} of `, h('code', branch.name), ` ${what}`],
+    body: [
+      atRows ? conflictTables(branch.conflict) : branch.failing && h('pre.error', branch.lastError),
+      facts({
+        Resource: resourceLink(branch),
+        Attempts: number(branch.attempts),
+        'Next attempt': nextAttempt(branch),
+        'Rolls back if undecided': branch.needsItsRow && deadline && due(deadline),
+      }),
+    ],
+    advice: adviceFor(branch),
+  };
+}
+
+function adviceFor({ parked, claimed, atRows, needsItsRow, part: role }) {
+  if (atRows) {
+    return 'It has restored nothing, and keeps its locks. Keep leaves these rows as they are; restore overwrites them. Either restores its other rows. Resolve restores no row at all.';
+  } else if (needsItsRow) {
+    return 'Do not do its work by hand: its barrier could neither confirm nor undo that. Mend the participant and retry, or roll back.';
+  } else if (parked && !claimed) {
+    return 'Its retries are exhausted. Mend the participant and retry. To do its work by hand, park it first, so that Retry all leaves it alone.';
+  } else if (parked) {
+    return 'Nothing more happens until someone acts. Mend the participant and retry, or do the branch’s work by hand and resolve it.';
+  }
+  const decides = role === 'pivot' || role === 'sender' ? 'Its answer is the decision. ' : '';
+  return `${decides}It goes on by itself once the participant works. To do its work by hand, park it first.`;
+}
+
+/**
+ * @param {import('./branch-state.js').Branch} branch
+ * @returns {string | undefined} when its call is made again, if it owes one
+ */
+export function nextAttempt({ parked, nextAttemptAt, failing }) {
+  if (parked) {
+    return 'none while it is parked';
+  }
+  return nextAttemptAt ? due(nextAttemptAt) : failing ? 'as soon as it can be called' : undefined;
+}
+
+/**
+ * @param {import('./branch-state.js').Branch} branch
+ * @returns {import('../../ui/dom.js').Content} its resource, as a link to its instances if it has any
+ */
+export function resourceLink({ resource, urls }) {
+  return urls
+    ? h('span.name', resource)
+    : h('a.name', { href: address('/participants', { name: resource }) }, resource);
+}
+
+function waiting(transaction, branches) {
+  const called = branches.filter((branch) => branch.called);
+  const [first] = called;
+  const tone = transaction.stuck ? 'bad' : 'busy';
+  const deadline = transaction.deadline && due(transaction.deadline);
+  if (first) {
+    const byCaller = first.runBy === 'caller' && first.undecided && first.part !== 'sender';
+    return {
+      tone,
+      branch: transaction.stuck ? first : undefined,
+      title: [
+        byCaller ? 'It waits for the caller to report ' : `It waits for ${words(first.phase)} of `,
+        h('code', first.name),
+        called.length > 1 && `, and ${count(called.length - 1, 'other')}`,
+      ],
+      body: facts({
+        Resource: resourceLink(first),
+        'Next attempt': nextAttempt(first),
+        'Rolls back if undecided': deadline,
+      }),
+    };
+  } else if (transaction.status !== 'ACTIVE') {
+    return { tone, title: 'It is decided, and its calls are yet to be made' };
+  }
+  return transaction.check
+    ? {
+        tone,
+        title: 'It waits for its sender to commit',
+        advice: deadline && `If the sender stays quiet, it is asked ${deadline}.`,
+      }
+    : {
+        tone,
+        title: 'It is open, and waits for its initiator to commit',
+        advice: deadline && `Otherwise it rolls back ${deadline}.`,
+      };
+}
+
+function rollback({ reason: { code, branch, detail }, finishedAt }) {
+  return {
+    key: '/reason',
+    tone: 'undone',
+    title: [
+      finishedAt ? 'It rolled back' : 'It is rolling back',
+      REASONS[code]?.(branch ? h('code', branch) : 'a branch'),
+    ],
+    body: detail && h('pre', detail),
+  };
+}

@@ -1,0 +1,58 @@
+// What the coordinator recorded of a transaction, operators' acts included.
+
+import { h } from '../../ui/dom.js';
+import { time, words } from '../../ui/format.js';
+import { icon } from '../../ui/icons.js';
+import { expander, table } from '../../ui/widgets.js';
+
+const SHOWN = 40;
+
+const TONES = {
+  failed: 'bad',
+  stuck: 'bad',
+  rejected: 'warn',
+  parked: 'parked',
+  restored: 'parked',
+  'commit-decided': 'good',
+  'rollback-decided': 'undone',
+};
+
+/**
+ * @param {() => void} redraw
+ * @returns {(history: object[]) => import('../../ui/dom.js').Content}
+ */
+export function historyTable(redraw) {
+  const rest = expander(redraw);
+  return (history) => {
+    const events = history.map((event, index) => ({ ...event, index }));
+    const shown = rest.all ? events : mostTelling(events);
+    return [
+      table(shown, (each) => each.index, [
+        { title: 'Time', cell: (each) => time(each.at, { precise: true }), kind: 'tight' },
+        { title: 'Event', cell: name, kind: 'tight' },
+        { title: 'Branch', cell: (each) => h('span.name', each.branch) },
+        { title: 'Detail', cell: (each) => h('div.prose', each.detail), kind: 'wide' },
+      ]),
+      rest.foot(shown.length, events.length),
+    ];
+  };
+}
+
+function toneOf({ event }) {
+  return event.startsWith('operator-') ? 'ready' : TONES[event];
+}
+
+/** Of a long history: acts and the transaction's own events, then trouble, then the latest. */
+function mostTelling(events) {
+  const weight = (each) =>
+    each.event.startsWith('operator-') || (!each.branch && each.event !== 'locked') ? 2 : toneOf(each) ? 1 : 0;
+  return events
+    .toSorted((a, b) => weight(b) - weight(a) || b.index - a.index)
+    .slice(0, SHOWN)
+    .sort((a, b) => a.index - b.index);
+}
+
+function name(each) {
+  const tone = toneOf(each);
+  return h('span.row.toned', { 'data-tone': tone }, tone ? icon(tone) : h('span.icon'), words(each.event));
+}

@@ -1,0 +1,61 @@
+// The retry of all the transactions that a search finds.
+
+import { Problem, request } from '../../api/client.js';
+import { h } from '../../ui/dom.js';
+import { count, number } from '../../ui/format.js';
+import { offering } from '../../ui/acts/act-runner.js';
+
+/** @typedef {import('../../ui/dom.js').Content} Content */
+
+const MOST_AT_ONCE = 1000;
+
+/**
+ * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {URLSearchParams} conditions
+ * @param {() => void} onSent
+ * @returns {{button: Content, outcome: () => Content}}
+ */
+export function retryAll(visit, conditions, onSent) {
+  const { offer, outcome } = offering(visit, onSent);
+  const act = {
+    label: 'Retry all',
+    subject: 'that match',
+    about: [
+      'Retries every open transaction with ',
+      [...conditions].map(([name, value], index) => [index > 0 && ' and ', h('code', `${name}=${value}`)]),
+      ', even those that are not shown. ',
+      conditions.has('resource') && 'It calls only the branches on that resource. ',
+      'It leaves the branches that an operator has parked, since someone may be doing their work by hand.',
+    ],
+    async send(order) {
+      const effects = await everyPage(conditions, order);
+      const refused = effects.filter((each) => each.refused);
+      const idle = effects.filter((each) => each.effect.startsWith('nothing'));
+      return {
+        effect: [
+          `This retries ${count(effects.length - refused.length - idle.length, 'transaction')}.`,
+          idle.length > 0 && ` There is nothing to do for ${number(idle.length)} more.`,
+          refused.length > 0 && ` It is refused for ${number(refused.length)} more, such as: ${refused[0].effect}.`,
+        ],
+        unanswered: false,
+      };
+    },
+  };
+  return { outcome, button: h('button', { type: 'button', onclick: () => offer(act) }, 'Retry all…') };
+}
+
+async function everyPage(conditions, body) {
+  const query = new URLSearchParams(conditions);
+  const all = [];
+  query.set('limit', MOST_AT_ONCE);
+  for (let next = ''; next !== null; ) {
+    query.set('after', next);
+    const page = await request('/acts/retry', { query, body }).catch((problem) => {
+      // The pages before this one have taken effect.
+      throw next && !body.dryRun ? new Problem(0, problem.message) : problem;
+    });
+    all.push(...page.transactions);
+    next = page.next;
+  }
+  return all;
+}

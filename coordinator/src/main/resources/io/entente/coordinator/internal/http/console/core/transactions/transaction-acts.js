@@ -1,0 +1,129 @@
+// Operators' acts: which to offer, and what they send. The server's dry run is the judge of each.
+
+import { transactionPath } from '../../ui/address.js';
+import { request } from '../../api/client.js';
+import { h } from '../../ui/dom.js';
+import { count, words } from '../../ui/format.js';
+import { offering } from '../../ui/acts/act-runner.js';
+import { isOperator } from '../../api/token.js';
+import { note } from '../../ui/widgets.js';
+
+/** @typedef {import('../../ui/dom.js').Content} Content */
+
+const ACTS = {
+  retry: { label: 'Retry', about: 'Calls its waiting and parked branches now, with their retry policies afresh.' },
+  rollback: { label: 'Roll back', grave: true, about: 'Nothing can change the decision afterwards.' },
+  commit: {
+    label: 'Commit',
+    grave: true,
+    about: 'Only if its initiator or a barrier row shows a commit. Nothing can change the decision afterwards.',
+  },
+  park: { label: 'Park', about: 'Stops the branch’s retries, so that none repeats work that you do by hand.' },
+  resolve: {
+    label: 'Resolve',
+    grave: true,
+    needsNote: true,
+    about: 'Records that a person did this branch’s work. The participant is not called for it.',
+  },
+  keep: {
+    label: 'Keep',
+    grave: true,
+    needsNote: true,
+    about: 'The rows that are shown stay as they are, and the branch’s other rows are restored. If another row has changed since, the branch is parked again.',
+  },
+  restore: {
+    label: 'Restore',
+    grave: true,
+    needsNote: true,
+  },
+};
+
+const RELEASE = {
+  grave: true,
+  about:
+    'Releases it: its calls are made again, and it may then commit. If its caller heard of a rollback and it has no pivot, roll it back instead.',
+};
+
+const FENCE =
+  'First insert the sender’s barrier row as CANCELLED, as the check would. If that succeeds, the outcome is rejected. If a TRIED row is there, it is done.';
+
+/**
+ * @typedef {object} Acts
+ * @property {(transaction: object, branches: import('./branch-state.js').Branch[]) => Content} onTransaction
+ * @property {(branch: import('./branch-state.js').Branch) => Content} onBranch
+ * @property {() => Content} whyNone for one who may not act
+ * @property {() => Content} outcome what the last act did
+ */
+
+/**
+ * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {string} xid
+ * @param {() => void} onActed
+ * @returns {Acts}
+ */
+export function transactionActs(visit, xid, onActed) {
+  const { offer, outcome } = offering(visit, onActed);
+
+  function button(name, branch, extra) {
+    const route = `${transactionPath(xid)}${branch ? `/branches/${encodeURIComponent(branch.name)}` : ''}/${name}`;
+    const act = {
+      ...ACTS[name],
+      ...extra,
+      subject: [branch && [`${words(branch.phase)} of `, h('code', branch.name), ' in '], h('code', xid)],
+      async send(order) {
+        // Another person's act may have found other rows than those that this page shows.
+        const seal = name === 'keep' || name === 'restore' ? branch.conflict.seal : undefined;
+        const { effect, unanswered } = await request(route, { body: { ...order, seal } });
+        return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
+      },
+    };
+    return h(
+      name === 'retry' && !act.grave ? 'button.primary' : 'button',
+      { key: name, type: 'button', onclick: () => offer(act) },
+      `${act.label}…`,
+    );
+  }
+
+  return {
+    outcome,
+    whyNone: () =>
+      visit.identity &&
+      !isOperator(visit.identity) &&
+      note('idle', 'You may look, but not repair: that takes a token with the operator role.'),
+    onTransaction(transaction, branches) {
+      if (transaction.finishedAt || !isOperator(visit.identity)) {
+        return null;
+      }
+      const undecided = transaction.status === 'ACTIVE';
+      const { restored, held } = transaction;
+      const initiatorDecides = transaction.open && !branches.some(decides);
+      // Nobody is left to commit a held one, so releasing it would only start its deadline.
+      const mayRetry = held ? !initiatorDecides : transaction.stuck || branches.some((branch) => branch.failing);
+      return [
+        mayRetry && button('retry', undefined, held && RELEASE),
+        undecided && restored && initiatorDecides && button('commit'),
+        undecided && !branches.some((branch) => branch.part === 'pivot' && branch.phase) && button('rollback'),
+      ];
+    },
+    onBranch(branch) {
+      if (!branch.called || !isOperator(visit.identity)) {
+        return null;
+      } else if (!branch.parked) {
+        return button('park', branch);
+      }
+      const rulings = branch.atRows && [
+        button('keep', branch),
+        button('restore', branch, {
+          about: `Overwrites ${count(branch.conflict.total, 'row')} in the way. The change that was made from outside is lost.`,
+        }),
+      ];
+      // Before the decision, the answer that a person gives in the branch's place may be a no.
+      const resolving = { needsOutcome: branch.undecided, ...(branch.part === 'sender' && { about: FENCE }) };
+      return [rulings, !branch.claimed && !branch.atRows && button('park', branch), button('resolve', branch, resolving)];
+    },
+  };
+}
+
+function decides(branch) {
+  return branch.part === 'pivot' || branch.part === 'sender';
+}

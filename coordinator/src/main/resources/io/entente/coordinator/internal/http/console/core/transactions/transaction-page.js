@@ -1,0 +1,142 @@
+// One transaction: first what holds it up and how to repair it, then everything that is known of it.
+
+import { transactionActs } from './transaction-acts.js';
+import { address, transactionPath } from '../../ui/address.js';
+import { branchDetail } from './branch-detail.js';
+import { branchesOf, troubled } from './branch-state.js';
+import { cause } from './cause-panel.js';
+import { h } from '../../ui/dom.js';
+import { count, time } from '../../ui/format.js';
+import { branchGraph } from '../../ui/graph/graph.js';
+import { historyTable } from './history-table.js';
+import { printExactly } from '../../api/exact-json.js';
+import { LOG_HINT, logTable } from '../../features/logs/log-table.js';
+import { runLinkOf } from '../../features/jobs/run-links.js';
+import { took } from './transaction-table.js';
+import { waterfall } from './waterfall.js';
+import { empty, facts, heading, labelLinks, loaded, note, panel, statusBadges } from '../../ui/widgets.js';
+
+const LINES = 20;
+
+/** @type {import('../../sections.js').Page} */
+export default {
+  path: '/transactions/{xid}',
+  open(visit) {
+    const [xid] = visit.variables;
+    const path = transactionPath(xid);
+    let finished = false;
+    const isFinal = () => finished;
+    const source = visit.watch(path, { exact: true, isFinal, onData: (data) => (finished = Boolean(data.finishedAt)) });
+    const calls = visit.watch(`${path}/calls`, { isFinal });
+    // Lines may come after the end, so these are never final.
+    const logs = visit.watch('/lines', { query: { xid, limit: LINES }, everyMs: 5000 });
+    const acts = transactionActs(visit, xid, () => visit.sources.forEach((each) => each.refresh()));
+    const branchPanel = branchesPanel(visit, acts);
+    const callTable = waterfall(visit.redraw);
+    const eventTable = historyTable(visit.redraw);
+
+    function whole(transaction) {
+      const branches = branchesOf(transaction, calls.data?.calls);
+      return [
+        acts.outcome(),
+        cause(transaction, branches, acts),
+        branchPanel(transaction, branches),
+        panel(
+          { id: 'calls', title: 'Calls' },
+          loaded(calls, (data) => callTable(transaction, branches, data.calls)),
+        ),
+        panel({ id: 'history', title: 'History' }, eventTable(transaction.history)),
+        logPanel(xid, logs),
+      ];
+    }
+
+    return () => {
+      if (!source.data) {
+        return [
+          heading(h('span.name', xid)),
+          panel({}, source.problem?.status === 404 ? unknown(xid) : loaded(source)),
+        ];
+      }
+      return loaded(source, (transaction) =>
+        h(
+          'div.page',
+          summary(transaction, calls.data?.traceId),
+          transaction.history
+            ? whole(transaction)
+            : note('idle', 'Your token covers only some of its branches, and so sees only this summary.'),
+        ),
+      );
+    };
+  },
+};
+
+function unknown(xid) {
+  return empty('No transaction has this xid', [
+    'It has not begun, or history has expired it. An xid must match exactly. You can ',
+    h('a', { href: address('/transactions') }, 'search by label or time'),
+    ', or ',
+    h('a', { href: address('/lines', { xid }) }, 'look for its log lines'),
+    '.',
+  ]);
+}
+
+function summary(transaction, traceId) {
+  const numbers = Object.entries(transaction.numbers).map(([name, value]) => `${name} ${printExactly(value)}`);
+  return h(
+    'div.heading',
+    { id: 'summary' },
+    h('div.row.wraps', h('h1.name', transaction.xid), statusBadges(transaction)),
+    facts({
+      'Run of a job': runLinkOf(transaction.xid),
+      Mode: transaction.mode,
+      Began: time(transaction.createdAt, { precise: true }),
+      Took: took(transaction),
+      Deadline: transaction.deadline && time(transaction.deadline),
+      'Trace id': traceId && h('code.whole', traceId),
+      Numbers: numbers.length > 0 && h('code', numbers.join(', ')),
+      Labels: Object.keys(transaction.labels).length > 0 && labelLinks(transaction.labels),
+    }),
+  );
+}
+
+function branchesPanel(visit, acts) {
+  const select = (name) => visit.choose('branch', name);
+  const graph = branchGraph(visit.redraw, select);
+  // Chosen once, so that a poll does not take away the branch that someone is reading.
+  let first;
+  return (transaction, branches) => {
+    if (branches.length === 0) {
+      return panel(
+        { id: 'branches', title: 'Branches' },
+        empty('No branches', !transaction.finishedAt && 'Its initiator has added none yet.'),
+      );
+    }
+    const named = (name) => branches.find((branch) => branch.name === name);
+    first ??= (troubled(branches)[0] ?? named(transaction.reason?.branch) ?? branches[0]).name;
+    const asked = visit.query.get('branch');
+    const selected = named(asked) ?? named(first) ?? branches[0];
+    return panel(
+      {
+        id: 'branches',
+        title: 'Branches',
+        aside: h('span.muted', count(transaction.branches.length, 'branch', 'branches')),
+      },
+      asked && !named(asked) && note('warn', 'It has no branch ', h('code', asked), '.'),
+      h('div.branches', graph(branches, selected.name), branchDetail(selected, { branches, acts, select })),
+    );
+  };
+}
+
+function logPanel(xid, logs) {
+  return panel(
+    { id: 'logs', title: 'Latest log lines', aside: h('a', { href: address('/lines', { xid }) }, 'Search its lines') },
+    loaded(logs, ({ lines, next }) => {
+      if (lines.length > 0) {
+        return logTable(lines, { withXid: false });
+      }
+      return next
+        ? empty('None among the newest lines', 'The search looks further back.')
+        : empty('No log lines', LOG_HINT);
+    }),
+  );
+}

@@ -1,0 +1,79 @@
+// The alerts that are firing, each with the way to its cause.
+
+import { address } from '../../ui/address.js';
+import { h } from '../../ui/dom.js';
+import { age, capital } from '../../ui/format.js';
+import { icon } from '../../ui/icons.js';
+import { loaded, note, panel, xidLink } from '../../ui/widgets.js';
+
+const SUBJECTS_SHOWN = 5;
+
+/** What a coordinator that is in no cluster calls itself. */
+const SINGLE = 'single';
+
+const SUBJECT_LINKS = {
+  stuck: xidLink,
+  old: xidLink,
+  'no-instance': (resource) =>
+    h('a.name', { key: resource, href: address('/participants', { name: resource }) }, resource),
+};
+
+/**
+ * Watches the alerts. The leader knows most, but only the node that we talk to can say that there is
+ * no leader.
+ *
+ * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {string} [link] takes only those that link there, and then shows nothing if none is firing
+ * @returns {() => import('../../ui/dom.js').Content}
+ */
+export function alertPanel(visit, link) {
+  const leaders = visit.watch('/alerts');
+  const local = visit.watch('/alerts/local');
+  return () => {
+    const all = [leaders, local]
+      .flatMap((source) => source.data?.alerts ?? [])
+      .filter((alert) => !link || alert.link === link);
+    const alerts = new Map(all.map((alert) => [`${alert.rule} ${alert.node}`, alert]));
+    if (alerts.size === 0) {
+      // Only the leader's answer can say that all is well.
+      return (
+        !link &&
+        panel(
+          { id: 'alerts' },
+          loaded(leaders, () => note('good', 'No alert is firing.')),
+        )
+      );
+    }
+    return panel(
+      { id: 'alerts' },
+      loaded(leaders.data?.alerts.length > 0 || !local.data ? leaders : local, () =>
+        h(
+          'ul.alerts',
+          { 'aria-label': 'Alerts' },
+          [...alerts].map(([key, alert]) => item(key, alert)),
+        ),
+      ),
+    );
+  };
+}
+
+function item(key, { rule, node, since, summary, subjects, link }) {
+  const title = capital(summary);
+  const subject = SUBJECT_LINKS[rule] ?? ((name) => h('span.name', name));
+  return h(
+    'li',
+    { key },
+    icon('bad'),
+    h(
+      'div',
+      link?.startsWith('/#/') ? h('a.rule', { href: link.slice(1) }, title) : h('span.rule', title),
+      subjects.length > 0 &&
+        h(
+          'div.subjects',
+          subjects.slice(0, SUBJECTS_SHOWN).map((name) => subject(name)),
+          subjects.length > SUBJECTS_SHOWN && h('span.muted', 'and more'),
+        ),
+    ),
+    h('span.muted.since', `for ${age(since)}`, node !== SINGLE && ` on node ${node}`),
+  );
+}

@@ -1,0 +1,87 @@
+// The applications that have a configuration, and the way to a new one.
+
+import { address, configPath, go } from '../../ui/address.js';
+import { h } from '../../ui/dom.js';
+import { nameFilter } from '../../ui/filters.js';
+import { operates } from '../../api/token.js';
+import { empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
+
+const SHOWN = 100;
+const NAME = /^\w[\w.:@-]*$/;
+
+/** @type {import('../../sections.js').Page} */
+export default {
+  path: '/config',
+  title: 'Configuration',
+  open(visit) {
+    const source = visit.watch('/config');
+    const rest = expander(visit.redraw);
+    return () => {
+      const filter = nameFilter(visit, 'Filter by name');
+      return [
+        heading('Configuration', 'Keys and values for each application. Its running instances get each new version.'),
+        panel(
+          { id: 'applications', title: 'Applications', aside: filter.field },
+          loaded(source, ({ applications }) => {
+            if (applications.length === 0) {
+              return empty('No application has a configuration', [
+                'One shows here once an operator gives it a key, if your token covers it. The SDK reads it with ',
+                h('code', 'entente.config()'),
+                '.',
+              ]);
+            }
+            const found = applications.filter((each) => filter.passes(each.application));
+            const shown = rest.all ? found : found.slice(0, SHOWN);
+            return found.length === 0
+              ? empty('No application has such a name')
+              : [list(shown), rest.foot(shown.length, found.length)];
+          }),
+        ),
+        mayCreate(visit.identity) && creation(visit.identity),
+      ];
+    };
+  },
+};
+
+function list(applications) {
+  return table(applications, (each) => each.application, [
+    { title: 'Name', cell: ({ application }) => h('a.name', { href: address(configPath(application)) }, application) },
+    { title: 'In force', cell: (each) => `Version ${each.version}`, kind: 'wide' },
+  ]);
+}
+
+function mayCreate(identity) {
+  return identity?.roles.operator?.some((pattern) => /^[^/]*(\*|\.config)$/.test(pattern));
+}
+
+function creation(identity) {
+  const oninput = ({ target }) => target.setCustomValidity(flaw(target.value.trim(), identity));
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go(address(configPath(event.target.elements.application.value.trim())));
+  };
+  return h(
+    'form.panel.filters',
+    { id: 'creation', onsubmit },
+    h(
+      'label',
+      'Name of a new application',
+      h('input', {
+        id: 'application',
+        required: true,
+        maxlength: 255,
+        autocomplete: 'off',
+        spellcheck: 'false',
+        oninput,
+      }),
+    ),
+    h('button.primary', { type: 'submit' }, 'Create'),
+  );
+}
+
+function flaw(name, identity) {
+  if (!NAME.test(name)) {
+    return 'A name may hold only A-Z, a-z, 0-9 and _, and after its first character . : @ -';
+  }
+  return operates(identity, `${name}.config`) ? '' : `Your token is no operator of ${name}.config.`;
+}

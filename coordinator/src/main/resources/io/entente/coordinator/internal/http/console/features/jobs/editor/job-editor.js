@@ -1,0 +1,180 @@
+// An edit of a job, from its first keystroke until it is saved. Polls never touch it.
+
+import { address, go, jobPath, NEW_JOB_PATH } from '../../../ui/address.js';
+import { Problem, request } from '../../../api/client.js';
+import { h } from '../../../ui/dom.js';
+import { savedDraft, saveDraft } from '../../../ui/versions/drafts.js';
+import { capital, due, time } from '../../../ui/format.js';
+import { scheduleFields } from './job-fields.js';
+import { definitionOf, workOf } from './job-form.js';
+import { printExactly } from '../../../api/exact-json.js';
+import { offering } from '../../../ui/acts/act-runner.js';
+import { taskEditor } from './task-editor.js';
+import { note, panel } from '../../../ui/widgets.js';
+
+/** @typedef {import('../../../ui/dom.js').Content} Content */
+
+const NAME = /^\w[\w.@-]*$/;
+const BLANK = { plan: { branches: [{ name: 'task-1' }] } };
+
+/**
+ * @param {import('../../../shell/page-context.js').Visit} visit
+ * @param {string} [name] none for a new job
+ * @param {import('../../../shell/page-context.js').Source} [source] the job as it is saved
+ * @returns {{hasBegun: () => boolean, begin: (job: object) => void, form: () => Content}}
+ */
+export function jobEditing(visit, name, source) {
+  const isNew = name === undefined;
+  const path = isNew ? NEW_JOB_PATH : jobPath(name);
+  let draft = savedDraft(path) ?? (isNew ? { version: 0, work: workOf('', BLANK) } : null);
+  /** What the last dry run said: the `job` as it would be, or a `problem`. */
+  let verdict = {};
+  let checking = false;
+  let saved;
+  const tasks = taskEditor(visit, () => draft.work, change);
+  const { offer, outcome } = offering(visit, () => saved && go(address(jobPath(saved.name))));
+
+  function keep(next) {
+    draft = next;
+    verdict = {};
+    saveDraft(path, draft);
+    visit.redraw();
+  }
+
+  function change(fields) {
+    keep({ ...draft, work: { ...draft.work, ...fields } });
+  }
+
+  function discard() {
+    saveDraft(path, null);
+    go(address(isNew ? '/jobs' : path));
+  }
+
+  async function put({ by, dryRun }) {
+    const { version, work } = draft;
+    const target = work.name.trim();
+    if (!NAME.test(target)) {
+      throw new Problem(400, 'the job needs a name of A-Z, a-z, 0-9 and _, and after its first character . @ or -');
+    }
+    const body = { ...definitionOf(work), version, by, dryRun };
+    const job = await request(jobPath(target), { method: 'PUT', body }).catch((problem) => {
+      throw explained(problem, version, work);
+    });
+    if (!dryRun) {
+      saved = job;
+      saveDraft(path, null);
+    }
+    return job;
+  }
+
+  /** Says it in the editor's terms, in which a task has a name and no index. */
+  function explained(problem, version, work) {
+    const task = work.tasks[/branches\[(\d+)]/.exec(problem.message)?.[1]];
+    if (problem.status === 409) {
+      source?.refresh();
+      problem.message = isNew
+        ? 'a job has this name already, so nothing was saved. Choose another'
+        : `version ${version} is no longer the latest, so nothing was saved. Your edit is kept`;
+    } else if (task) {
+      problem.task = task.id;
+      problem.message = `task "${task.name}": ${problem.message}`;
+    }
+    return problem;
+  }
+
+  /** Tries it before the dialog does, so that a wrong field is named where it can be mended. */
+  async function review(event) {
+    event.preventDefault();
+    if (checking) {
+      return;
+    }
+    const asked = draft;
+    checking = true;
+    verdict = {};
+    visit.redraw();
+    const [tried] = await Promise.allSettled([put({ dryRun: true })]);
+    checking = false;
+    visit.redraw();
+    if (draft !== asked || visit.signal.aborted) {
+      return;
+    }
+    verdict = { job: tried.value, problem: tried.reason };
+    if (verdict.job) {
+      offer({
+        label: 'Save',
+        subject: h('code', verdict.job.name),
+        about: 'Runs under way keep the plan that they began with.',
+        takesNoNote: true,
+        repeatable: true,
+        send: async (order) => ({ effect: forecast(await put(order)) }),
+      });
+    } else if (verdict.problem.task) {
+      tasks.select(verdict.problem.task);
+    }
+  }
+
+  function forecast({ version, nextAt, paused }) {
+    const effect =
+      version === draft.version ? `This is version ${version} as it is. ` : `This makes version ${version}. `;
+    if (paused) {
+      return [effect, 'The job stays paused.'];
+    } else if (nextAt) {
+      return [effect, 'It is next due at ', time(nextAt), `, ${due(nextAt)}.`];
+    }
+    return [effect, draft.work.timing === 'hand' ? 'It starts only by hand.' : 'No time will ever be due.'];
+  }
+
+  function overtaken() {
+    const latest = source?.problem?.status === 404 ? { version: 0 } : source?.data;
+    if (!latest || saved || latest.version === draft.version) {
+      return null;
+    }
+    const carry = () => {
+      keep({ ...draft, version: latest.version });
+      document.getElementById('review').focus();
+    };
+    const [news, advice, label] = latest.definition
+      ? [
+          `Version ${latest.version} was saved while you were editing. `,
+          'If you continue, your edit replaces it whole, so copy from it what should stay.',
+          `Continue from version ${latest.version}`,
+        ]
+      : ['The job was deleted while you were editing. ', 'If you continue, saving makes it again.', 'Continue'];
+    return h(
+      'div.overtaken',
+      { id: 'overtaken' },
+      note('warn', h('strong', news), `Nothing of yours is lost. ${advice}`),
+      latest.definition &&
+        h('details', h('summary', `Version ${latest.version}`), h('pre', printExactly(latest.definition))),
+      h('div.row', h('button', { type: 'button', onclick: carry }, label)),
+    );
+  }
+
+  return {
+    hasBegun: () => Boolean(draft),
+    begin(job) {
+      draft ??= { version: job.version, work: workOf(job.name, job.definition) };
+    },
+    form: () =>
+      h(
+        'form.page',
+        { id: 'editor', onsubmit: review },
+        panel({ id: 'schedule', title: 'Schedule' }, scheduleFields(draft.work, change, isNew)),
+        tasks.panel(),
+        // Below the fields, so that they do not move while someone types.
+        outcome(),
+        h('div', { role: 'status' }, overtaken()),
+        h(
+          'div.saving',
+          h(
+            'div',
+            { id: 'verdict', role: 'alert' },
+            verdict.problem && note('bad', `${capital(verdict.problem.message)}.`),
+            verdict.job && note('ready', forecast(verdict.job)),
+          ),
+          h('button', { type: 'button', onclick: discard }, 'Discard'),
+          h('button.primary', { id: 'review', type: 'submit' }, checking ? 'Checking…' : 'Save…'),
+        ),
+      ),
+  };
+}

@@ -1,0 +1,107 @@
+// The editor's fields: those of the schedule, and those of one task.
+
+import { h } from '../../../ui/dom.js';
+import { usualAttempts } from './job-form.js';
+
+/** @typedef {import('../../../ui/dom.js').Content} Content */
+/** @typedef {import('./job-form.js').Work} Work */
+
+const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC')];
+const TIMINGS = { hand: 'By hand', cron: 'By a cron line', every: 'At an interval' };
+const MISSED = { all: 'Run them all', latest: 'Run the latest' };
+const OVERLAPS = { wait: 'Wait for its end', skip: 'Skip the time', allow: 'Run both' };
+
+/** Makes fields that show and change the texts of `values`. */
+function fieldsOf(prefix, values, change) {
+  const bound = (name) => ({
+    id: `${prefix}-${name}`,
+    value: values[name],
+    oninput: (event) => change({ [name]: event.target.value }),
+  });
+  return {
+    text: (name, label, props, tag = 'input') =>
+      h(
+        'label',
+        { key: name },
+        label,
+        h(tag, { ...bound(name), autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false', ...props }),
+      ),
+    choice: (name, label, options) =>
+      h(
+        'label',
+        { key: name },
+        label,
+        h(
+          'select',
+          { ...bound(name), onchange: bound(name).oninput },
+          Object.entries(options).map(([value, text]) => h('option', { value }, text)),
+        ),
+      ),
+  };
+}
+
+function suggestions(id, values) {
+  return h(
+    'datalist',
+    { id },
+    values.map((value) => h('option', { key: value, value })),
+  );
+}
+
+/**
+ * @param {Work} work
+ * @param {(change: Partial<Work>) => void} change
+ * @param {boolean} isNew whether it has a field for its name
+ * @returns {Content}
+ */
+export function scheduleFields(work, change, isNew) {
+  const { text, choice } = fieldsOf('job', work, change);
+  return h(
+    'div.filters',
+    isNew && text('name', 'Name of the job', { maxlength: 64 }),
+    choice('timing', 'Starts', TIMINGS),
+    work.timing === 'cron' && [
+      text('cron', 'Cron line', { placeholder: 'such as 30 2 * * *' }),
+      text('zone', 'Zone', { placeholder: 'UTC', list: 'zones' }),
+      suggestions('zones', ZONES),
+    ],
+    work.timing === 'every' && text('every', 'Every', { placeholder: 'such as 15m' }),
+    work.timing !== 'hand' && choice('missed', 'Missed times', MISSED),
+    choice('overlap', 'If a run is under way', OVERLAPS),
+  );
+}
+
+/**
+ * @param {import('./job-form.js').Task} task
+ * @param {object} context
+ * @param {Work} context.work
+ * @param {string[]} context.resources to suggest
+ * @param {(change: object) => void} context.change
+ * @param {() => void} context.remove
+ * @returns {Content}
+ */
+export function taskFields(task, { work, resources, change, remove }) {
+  const { text } = fieldsOf('task', task, change);
+  const isMessage = work.mode === 'message';
+  const maySplit = isMessage && !task.url && !task.part;
+  const isTwin = work.tasks.some((other) => other.id !== task.id && other.name.trim() === task.name.trim());
+  return h(
+    'div.task-fields',
+    { key: task.id, id: 'task', role: 'group', 'aria-label': 'The selected task' },
+    text('name', isTwin ? 'Name (another task has it)' : 'Name', { 'aria-invalid': String(isTwin) }),
+    task.url
+      ? h('div', h('h4', 'URL, kept as it is'), h('span.name', task.url))
+      : [text('resource', 'Resource', { list: 'resources' }), suggestions('resources', resources)],
+    text('input', 'Input, as JSON', { placeholder: 'null', rows: 5 }, 'textarea'),
+    h(
+      'div.figures-row',
+      maySplit && text('split', 'Split into', { inputmode: 'numeric', placeholder: 'whole' }),
+      text('callTimeout', 'Call timeout', { placeholder: isMessage ? '10m' : '' }),
+      text('attempts', 'Attempts', { inputmode: 'numeric', placeholder: usualAttempts(task, work) }),
+    ),
+    h(
+      'div.row.ends',
+      h('button', { type: 'button', disabled: work.tasks.length === 1, onclick: remove }, 'Remove task'),
+    ),
+  );
+}

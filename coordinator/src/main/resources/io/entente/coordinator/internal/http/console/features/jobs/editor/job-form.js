@@ -1,0 +1,191 @@
+// A job as its editor holds it, and the way back to a definition. What the editor does not show, or
+// what nobody changed, goes back as it came.
+
+import { Problem } from '../../../api/client.js';
+import { impliedOrder, modeOf, partOf, targetsOf } from '../job-definition.js';
+import { parseExactly, printExactly } from '../../../api/exact-json.js';
+
+/** The server's for a message. A task's own policy replaces it whole, waits and all. */
+const MESSAGE_RETRY = { initial: '1s', max: '1m', maxAttempts: 5 };
+
+/**
+ * Plain JSON, so that it can be a draft. Its fields are text, as it was typed.
+ *
+ * @typedef {object} Work
+ * @property {string} name
+ * @property {'hand' | 'cron' | 'every'} timing
+ * @property {string} cron
+ * @property {string} every
+ * @property {string} zone
+ * @property {string} missed
+ * @property {string} overlap
+ * @property {string} mode
+ * @property {string} original the definition without its tasks, as JSON
+ * @property {Task[]} tasks
+ */
+
+/**
+ * @typedef {object} Task
+ * @property {string} id it outlasts a change of name
+ * @property {string} name
+ * @property {string} resource
+ * @property {string} input
+ * @property {string} split
+ * @property {string} callTimeout
+ * @property {string} attempts
+ * @property {string[]} after ids, with a saga's implied order spelled out
+ * @property {string} [part]
+ * @property {string} [url] the first, if it has URLs in place of a resource
+ * @property {string} original as JSON
+ */
+
+/**
+ * @param {string} name
+ * @param {object} definition from parseExactly
+ * @returns {Work}
+ */
+export function workOf(name, definition) {
+  const { cron, every, zone, missed, overlap, plan } = definition;
+  const ids = new Map(plan.branches.map((branch, index) => [branch.name, String(index)]));
+  const implied = impliedOrder(plan);
+  return {
+    name,
+    timing: cron ? 'cron' : every ? 'every' : 'hand',
+    cron: cron ?? '',
+    every: every ?? '',
+    zone: zone ?? '',
+    missed: chosen(missed, 'all'),
+    overlap: chosen(overlap, 'wait'),
+    mode: modeOf(plan),
+    original: JSON.stringify({ ...definition, plan: { ...plan, branches: undefined } }),
+    tasks: plan.branches.map((branch, index) => ({
+      ...taskOf(branch),
+      id: String(index),
+      after: (branch.after ?? implied[index]).map((earlier) => ids.get(earlier)),
+    })),
+  };
+}
+
+/**
+ * @param {object} branch as a plan has it
+ * @returns {Omit<Task, 'id' | 'after'>}
+ */
+export function taskOf(branch) {
+  return {
+    name: branch.name,
+    resource: branch.resource ?? '',
+    input: branch.input == null ? '' : printExactly(branch.input),
+    split: String(branch.split ?? ''),
+    callTimeout: branch.callTimeout ?? '',
+    attempts: String(branch.retry?.maxAttempts ?? ''),
+    part: partOf(branch),
+    url: branch.urls && targetsOf(branch)[0],
+    original: JSON.stringify(branch),
+  };
+}
+
+/**
+ * @param {Work} work
+ * @returns {object} its definition
+ * @throws {Problem} with the id of its `task`, if one is at fault
+ */
+export function definitionOf(work) {
+  const original = parseExactly(work.original);
+  const changed = (field, usual) => (chosen(original[field], usual) === work[field] ? original[field] : work[field]);
+  const names = new Map(work.tasks.map((task) => [task.id, task.name.trim()]));
+  const plan = { ...original.plan, branches: work.tasks.map((task) => branchOf(task, original.plan)) };
+  impliedOrder(plan).forEach((implied, index) => {
+    const after = work.tasks[index].after.map((id) => names.get(id));
+    if (plan.branches[index].after || String(after) !== String(implied)) {
+      plan.branches[index].after = after;
+    }
+  });
+  return {
+    ...original,
+    cron: work.timing === 'cron' ? work.cron : undefined,
+    every: work.timing === 'every' ? work.every.trim() : undefined,
+    zone: work.timing === 'cron' ? work.zone.trim() || undefined : original.zone,
+    missed: changed('missed', 'all'),
+    overlap: changed('overlap', 'wait'),
+    plan,
+  };
+}
+
+/**
+ * @param {Task} task
+ * @param {Work} work
+ * @returns {string} how many attempts it has while its field is empty
+ */
+export function usualAttempts(task, work) {
+  const retry = retryOf({ ...task, attempts: '' }, parseExactly(task.original), parseExactly(work.original).plan);
+  const policy = retry ?? inheritedRetry(parseExactly(work.original).plan);
+  return policy ? String(policy.maxAttempts ?? (isNever(policy) ? 1 : 'no limit')) : '';
+}
+
+function chosen(given, usual) {
+  return given?.trim().toLowerCase() ?? usual;
+}
+
+function branchOf(task, plan) {
+  const original = parseExactly(task.original);
+  if (!task.name.trim()) {
+    throw flaw(task, 'it needs a name');
+  } else if (!task.url && !task.resource.trim()) {
+    throw flaw(task, 'it needs a resource');
+  }
+  return {
+    ...original,
+    name: task.name.trim(),
+    resource: task.url ? undefined : task.resource.trim(),
+    input: inputOf(task, original),
+    split: wholeNumber(task, 'split'),
+    callTimeout: task.callTimeout.trim() || undefined,
+    retry: retryOf(task, original, plan),
+  };
+}
+
+function inputOf(task, original) {
+  if (!task.input.trim()) {
+    return original.input === null ? null : undefined;
+  }
+  try {
+    return parseExactly(task.input);
+  } catch (thrown) {
+    throw flaw(task, `its input is not JSON: ${thrown.message}`);
+  }
+}
+
+/** Only the number of attempts changes. The waits stay those that the task had, its own or its plan's. */
+function retryOf(task, original, plan) {
+  const maxAttempts = wholeNumber(task, 'attempts');
+  if (maxAttempts === original.retry?.maxAttempts) {
+    return original.retry;
+  }
+  const inherited = inheritedRetry(plan);
+  const waits = (policy) => JSON.stringify({ ...policy, maxAttempts: undefined });
+  const retry = { ...(original.retry ?? inherited), maxAttempts };
+  if (maxAttempts === undefined) {
+    return [waits(inherited), '{}'].includes(waits(retry)) ? undefined : retry;
+  }
+  return isNever(retry) && maxAttempts > 1 ? { ...retry, kind: undefined } : retry;
+}
+
+function inheritedRetry(plan) {
+  return plan.retry ?? (modeOf(plan) === 'message' ? MESSAGE_RETRY : undefined);
+}
+
+function isNever(retry) {
+  return chosen(retry.kind) === 'never';
+}
+
+function wholeNumber(task, field) {
+  const text = task[field].trim();
+  if (text && !/^[1-9]\d{0,9}$/.test(text)) {
+    throw flaw(task, `its ${field} must be a whole number from 1`);
+  }
+  return text ? Number(text) : undefined;
+}
+
+function flaw(task, what) {
+  return Object.assign(new Problem(400, `task "${task.name}": ${what}`), { task: task.id });
+}

@@ -1,0 +1,127 @@
+// The tasks of an edit: their graph, the fields of the selected one, and a word on each change.
+
+import { h } from '../../../ui/dom.js';
+import { reveal } from '../../../ui/graph/graph.js';
+import { taskFields } from './job-fields.js';
+import { taskCanvas } from './task-canvas.js';
+import { connected, disconnected, objection, withNewTask, withoutTask } from './task-order.js';
+import { note, panel } from '../../../ui/widgets.js';
+
+const HELP =
+  'Drag from a task’s + to the task that is to run after it, or choose the + and then that task. × disconnects. Arrow keys move among the tasks, and Tab reaches the + and ×.';
+
+/**
+ * @param {import('../../../shell/page-context.js').Visit} visit
+ * @param {() => import('./job-form.js').Work} current
+ * @param {(change: {tasks: import('./job-form.js').Task[]}) => void} change
+ * @returns {{panel: () => import('../../../ui/dom.js').Content, select: (id: string) => void}}
+ */
+export function taskEditor(visit, current, change) {
+  const participants = visit.watch('/participants', { everyMs: 5000 });
+  const canvas = taskCanvas(visit.redraw, { select, remove, connect, disconnect });
+  const named = (id) => current().tasks.find((task) => task.id === id);
+  let selected;
+  /** What the last act on the graph did, and the tasks `before` it if it can be undone. */
+  let word;
+
+  function select(id) {
+    selected = id;
+    visit.redraw();
+    queueMicrotask(reveal);
+  }
+
+  /** The control that had the focus may be gone, or be another task's. */
+  function apply(tasks, id, text, focus = '.node[aria-checked="true"]') {
+    word = { tone: 'ready', text, before: current().tasks };
+    canvas.cancel();
+    change({ tasks });
+    select(id);
+    queueMicrotask(() => {
+      const control = document.querySelector(focus);
+      control?.focus();
+      control?.select?.();
+    });
+  }
+
+  function add() {
+    const tasks = withNewTask(current().tasks, current().mode);
+    apply(tasks, tasks.at(-1).id, `${tasks.at(-1).name} is added.`, '#task-name');
+  }
+
+  function remove(id) {
+    const { tasks } = current();
+    const gone = named(id);
+    if (tasks.length > 1) {
+      const bridged = gone.after.length > 0 && tasks.some((task) => task.after.includes(id));
+      const rest = bridged ? ' Its followers now run after what it followed.' : '';
+      apply(withoutTask(tasks, gone), gone.after[0], `${gone.name} is removed.${rest}`);
+    }
+  }
+
+  function connect(from, to) {
+    const [earlier, later] = [named(from), named(to)];
+    const reason = objection(current().tasks, earlier, later);
+    if (reason) {
+      word = { tone: 'bad', text: reason };
+      select(to);
+    } else {
+      apply(connected(current().tasks, earlier, later), to, `${later.name} now runs after ${earlier.name}.`);
+    }
+  }
+
+  function disconnect(from, to) {
+    const [earlier, later] = [named(from), named(to)];
+    const tasks = disconnected(current().tasks, earlier, later);
+    apply(tasks, selected, `${later.name} is disconnected from ${earlier.name}.`);
+  }
+
+  function undo() {
+    apply(word.before, selected, 'That is undone.');
+    word.before = undefined;
+  }
+
+  function edit(id, fields) {
+    word = undefined; // Undo would now lose what is typed.
+    change({ tasks: current().tasks.map((task) => (task.id === id ? { ...task, ...fields } : task)) });
+  }
+
+  function status() {
+    const from = named(canvas.connectingFrom());
+    if (from) {
+      return note('busy', `Choose the task that is to run after ${from.name}. Escape cancels.`);
+    }
+    return (
+      word &&
+      note(word.tone, word.text, word.before && [' ', h('button.link', { type: 'button', onclick: undo }, 'Undo')])
+    );
+  }
+
+  return {
+    select,
+    panel() {
+      const work = current();
+      const task = named(selected) ?? work.tasks[0];
+      const resources = (participants.data?.resources ?? [])
+        .filter(({ kind, resource }) => kind !== 'service' && !resource.includes('/'))
+        .map(({ resource }) => resource);
+      return panel(
+        { id: 'tasks', title: 'Tasks', aside: h('button', { type: 'button', onclick: add }, 'Add task') },
+        h(
+          'div.task-editor',
+          h(
+            'div.drawing',
+            canvas.draw(work.tasks, task.id),
+            h('div', { id: 'graph-status', role: 'status' }, status()),
+            h('p.muted', { id: 'graph-help' }, HELP),
+          ),
+          taskFields(task, {
+            work,
+            resources,
+            change: (fields) => edit(task.id, fields),
+            remove: () => remove(task.id),
+          }),
+        ),
+      );
+    },
+  };
+}

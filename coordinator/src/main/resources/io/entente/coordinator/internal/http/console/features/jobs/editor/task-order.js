@@ -1,0 +1,79 @@
+// Changes to the tasks of an edit and to their order. Each returns a new list.
+
+import { taskOf } from './job-form.js';
+
+/** @typedef {import('./job-form.js').Task} Task */
+
+const isCallback = (task) => Boolean(task.part) && task.part !== 'pivot';
+
+/**
+ * @param {Task[]} tasks
+ * @param {string} mode in a saga, the new one follows the last step
+ * @returns {Task[]} with a new one last
+ */
+export function withNewTask(tasks, mode) {
+  let number = tasks.length + 1;
+  while (tasks.some((task) => task.name === `task-${number}`)) {
+    number++;
+  }
+  const id = String(Math.max(-1, ...tasks.map((task) => Number(task.id))) + 1);
+  const above = mode === 'saga' && tasks.findLast((task) => !isCallback(task));
+  return [...tasks, { ...taskOf({ name: `task-${number}` }), id, after: above ? [above.id] : [] }];
+}
+
+/**
+ * @param {Task[]} tasks
+ * @param {Task} gone
+ * @returns {Task[]} in which its followers follow what it followed, so that the others keep their order
+ */
+export function withoutTask(tasks, gone) {
+  return tasks
+    .filter((task) => task.id !== gone.id)
+    .map((task) => ({ ...task, after: [...new Set(task.after.flatMap((id) => (id === gone.id ? gone.after : id)))] }));
+}
+
+/** @returns {Task[]} in which `later` follows `earlier` */
+export function connected(tasks, earlier, later) {
+  return tasks.map((task) => (task.id === later.id ? { ...task, after: [...task.after, earlier.id] } : task));
+}
+
+/** @returns {Task[]} in which `later` no longer names `earlier` */
+export function disconnected(tasks, earlier, later) {
+  return tasks.map((task) =>
+    task.id === later.id ? { ...task, after: task.after.filter((id) => id !== earlier.id) } : task,
+  );
+}
+
+/**
+ * @param {Task[]} tasks
+ * @param {Task} earlier
+ * @param {Task} later
+ * @returns {string | undefined} why `later` cannot be made to follow `earlier`
+ */
+export function objection(tasks, earlier, later) {
+  if (earlier.id === later.id) {
+    return `${later.name} cannot run after itself.`;
+  } else if (later.after.includes(earlier.id)) {
+    return `${later.name} already runs after ${earlier.name}.`;
+  } else if (isCallback(earlier)) {
+    return `${earlier.name} is a callback, and nothing runs after one.`;
+  }
+  const chain = chainOf(tasks, later, earlier);
+  const cycle = chain && [...chain, later.name].join(' → ');
+  return cycle && `${later.name} cannot run after ${earlier.name}: that would be a cycle, ${cycle}.`;
+}
+
+/** The names along the shortest way from one task to a later one, if there is any. */
+function chainOf(tasks, first, last) {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const chains = new Map([[last.id, [last.name]]]);
+  // A map's iterator reaches the entries that are added on the way.
+  for (const [id, chain] of chains) {
+    for (const earlier of byId.get(id).after) {
+      if (!chains.has(earlier)) {
+        chains.set(earlier, [byId.get(earlier).name, ...chain]);
+      }
+    }
+  }
+  return chains.get(first.id);
+}

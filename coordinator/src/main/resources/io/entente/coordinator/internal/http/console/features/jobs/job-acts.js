@@ -1,0 +1,88 @@
+// Start, Pause, Resume and Delete. Their routes have no dry run.
+
+import { address, go, jobPath, runPath } from '../../ui/address.js';
+import { request } from '../../api/client.js';
+import { h } from '../../ui/dom.js';
+import { now } from '../../ui/format.js';
+import { offering } from '../../ui/acts/act-runner.js';
+
+/** @typedef {import('../../ui/dom.js').Content} Content */
+
+const PAUSE = {
+  label: 'Pause',
+  route: 'pause',
+  about: 'The times that pass in a pause have no runs. Runs under way go on, and it can still be started by hand.',
+  effect: 'The job is paused.',
+};
+
+const RESUME = {
+  label: 'Resume',
+  route: 'resume',
+  about: 'Its times count from now. Those that passed in the pause have no runs.',
+  effect: 'The job is resumed.',
+};
+
+/**
+ * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {string} name
+ * @param {() => void} onActed
+ * @returns {{on: (job: object) => Content, outcome: () => Content}}
+ */
+export function jobActs(visit, name, onActed) {
+  const path = jobPath(name);
+  /** Where the act that was accepted leads. */
+  let destination;
+  const { offer, outcome } = offering(visit, () => (destination ? go(address(destination)) : onActed()));
+  const ask = (act) =>
+    offer({ subject: h('code', name), hasNoDryRun: true, takesNoNote: true, takesNoName: true, ...act });
+
+  function start() {
+    // The same for every try in this dialog, so that a second one finds the run of the first.
+    let present;
+    ask({
+      label: 'Start',
+      about: 'Tasks take their business date from the due time. If that time has a run already, this opens it.',
+      repeatable: true,
+      fields: h(
+        'label',
+        'Due time, in this browser’s zone (optional; by default now)',
+        h('input', { id: 'due', type: 'datetime-local', step: 1, min: '1971-01-02T00:00', max: '9998-12-30T00:00' }),
+      ),
+      async send(order, fields) {
+        const dueAt = new Date(fields.due.value || (present ??= now())).toISOString();
+        destination = runPath(await request(`${path}/runs`, { query: { wait: 0 }, body: { dueAt } }));
+        return { effect: 'The run has started.' };
+      },
+    });
+  }
+
+  function toggle({ route, effect, ...act }) {
+    ask({ ...act, repeatable: true, send: () => request(`${path}/${route}`, { body: {} }).then(() => ({ effect })) });
+  }
+
+  function remove() {
+    ask({
+      label: 'Delete',
+      about: 'Its tasks and schedule are lost. Runs under way go on, and past runs stay among the transactions.',
+      grave: true,
+      takesNoName: false,
+      async send({ by }) {
+        await request(`${path}/delete`, { body: { by } });
+        destination = '/jobs';
+        return { effect: 'The job is deleted.' };
+      },
+    });
+  }
+
+  return {
+    outcome,
+    on(job) {
+      const change = job.paused ? RESUME : PAUSE;
+      return [
+        h('button.primary', { type: 'button', onclick: start }, 'Start…'),
+        h('button', { key: 'pause', type: 'button', onclick: () => toggle(change) }, `${change.label}…`),
+        h('button', { key: 'delete', type: 'button', onclick: remove }, 'Delete…'),
+      ];
+    },
+  };
+}

@@ -1,0 +1,36 @@
+// Finds log lines by xid, application, level and time.
+
+import { choiceField, conditions, filterForm, textField, timeFields } from '../../ui/filters.js';
+import { words } from '../../ui/format.js';
+import { LOG_HINT, logTable } from './log-table.js';
+import { Scan } from '../../ui/paged-search.js';
+import { heading, panel } from '../../ui/widgets.js';
+
+const CONDITIONS = ['xid', 'application', 'level', 'since', 'until'];
+const LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];
+
+/** @type {import('../../sections.js').Page} */
+export default {
+  path: '/lines',
+  title: 'Log lines',
+  open(visit) {
+    const query = conditions(visit, CONDITIONS);
+    const scan = new Scan(visit, '/lines', 'lines', query);
+    return () => [
+      heading('Log lines'),
+      filterForm(
+        visit,
+        textField('xid', query.get('xid'), 'any'),
+        textField('application', query.get('application'), 'any'),
+        choiceField('level', query.get('level'), LEVELS, (level) =>
+          level === 'ERROR' ? 'Error' : `${words(level)} and above`,
+        ),
+        timeFields(query),
+      ),
+      panel(
+        { title: 'Newest first', id: 'results' },
+        scan.view({ noun: 'line', list: (lines) => logTable(lines, { withXid: true }), hint: LOG_HINT }),
+      ),
+    ];
+  },
+};

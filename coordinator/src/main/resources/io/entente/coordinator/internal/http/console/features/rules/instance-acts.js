@@ -1,0 +1,84 @@
+// Drain, Block and Resume. Each is an edit of the rules' section for instances.
+
+import { request } from '../../api/client.js';
+import { answerOf, AS_JSON } from '../../ui/versions/change-list.js';
+import { h } from '../../ui/dom.js';
+import { offering } from '../../ui/acts/act-runner.js';
+import { operates } from '../../api/token.js';
+
+/** @typedef {import('../../ui/dom.js').Content} Content */
+
+const ACTS = [
+  {
+    label: 'Drain',
+    state: 'draining',
+    about: 'It gets no new work, at any of its resources. It still gets phase two where no other instance could.',
+  },
+  {
+    label: 'Block',
+    state: 'blocked',
+    grave: true,
+    about: 'It gets no calls at all, at any of its resources. Phase two waits if no other instance is there.',
+  },
+  { label: 'Resume', state: 'active', about: 'It gets its share of calls again.' },
+];
+
+/**
+ * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {() => void} onActed
+ * @returns {{on: (instance: object) => Content, outcome: () => Content}}
+ */
+export function instanceActs(visit, onActed) {
+  const { offer, outcome } = offering(visit, onActed);
+
+  function button(instance, { state, ...act }) {
+    const name = `${instance.application}/${instance.id}`;
+    const onclick = () => offer({ ...act, subject: h('code', name), wide: true, send: sender(instance, state) });
+    return h('button', { key: state, type: 'button', 'aria-label': `${act.label} ${name}`, onclick }, `${act.label}…`);
+  }
+
+  return {
+    outcome,
+    on(instance) {
+      // Isolation is a breaker's doing, and no rule's.
+      const ruled = instance.state === 'isolated' ? 'active' : instance.state;
+      return (
+        operates(visit.identity, '*') && ACTS.filter((act) => act.state !== ruled).map((act) => button(instance, act))
+      );
+    },
+  };
+}
+
+/** The act sends the very document that its dry run showed, and is refused if another edit came between. */
+function sender(instance, state) {
+  let edited;
+  return async (order) => {
+    if (order.dryRun) {
+      const rules = await request('/rules', { exact: true });
+      edited = { ...rules, instances: withState(rules.instances ?? [], instance, state) };
+    }
+    const body = { ...edited, ...order };
+    const applied = await request('/rules', { method: 'PUT', body, exact: true }).catch((problem) => {
+      if (problem.status === 409) {
+        problem.message = 'the rules have changed meanwhile. Close this, and try again';
+      }
+      throw problem;
+    });
+    return applied.dryRun
+      ? answerOf(applied, AS_JSON)
+      : { effect: `Version ${applied.version} of the rules is in force.` };
+  };
+}
+
+/** A new rule comes last, where it holds over all others. Resume needs one only against a wider rule. */
+function withState(rules, { application, id, version }, state) {
+  const kept = rules
+    .map((rule) => (rule.application === application && rule.instance === id ? { ...rule, state: undefined } : rule))
+    .filter((rule) => rule.state || rule.weight);
+  const selects = (rule) =>
+    (rule.application ?? application) === application &&
+    (rule.instance ?? id) === id &&
+    (rule.version ?? version) === version;
+  const otherwise = kept.findLast((rule) => rule.state && selects(rule))?.state.toLowerCase() ?? 'active';
+  return state === 'active' && otherwise === 'active' ? kept : [...kept, { application, instance: id, state }];
+}

@@ -1,0 +1,58 @@
+// The coordinator's sequences, and the number that each gives next.
+
+import { h } from '../../ui/dom.js';
+import { nameFilter } from '../../ui/filters.js';
+import { printExactly } from '../../api/exact-json.js';
+import { badge, empty, expander, heading, loaded, note, panel, table } from '../../ui/widgets.js';
+
+const SHOWN = 100;
+
+/** @type {import('../../sections.js').Page} */
+export default {
+  path: '/sequences',
+  title: 'Sequences',
+  open(visit) {
+    const source = visit.watch('/sequences', { exact: true });
+    const rest = expander(visit.redraw);
+    return () => {
+      const filter = nameFilter(visit, 'Filter by name');
+      return [
+        heading('Sequences'),
+        source.data?.sequences.some((each) => each.held) &&
+          note(
+            'parked',
+            'A held sequence came from a backup, which has not seen its latest numbers. Find the highest in your own data, then run ',
+            h('code', 'entente sequence release NAME --next N'),
+            '.',
+          ),
+        panel(
+          { title: 'By name', aside: filter.field },
+          loaded(source, ({ sequences }) => {
+            if (sequences.length === 0) {
+              return empty('No sequences', [
+                'To make one, run ',
+                h('code', 'entente sequence create NAME --kind gapless'),
+                '.',
+              ]);
+            }
+            const found = sequences.filter((each) => filter.passes(each.name)).sort((a, b) => b.held - a.held);
+            const shown = rest.all ? found : found.slice(0, SHOWN);
+            return found.length === 0
+              ? empty('No sequence has such a name')
+              : [list(shown), rest.foot(shown.length, found.length)];
+          }),
+        ),
+      ];
+    };
+  },
+};
+
+function list(sequences) {
+  return table(sequences, (each) => each.name, [
+    { title: 'Name', cell: (each) => h('span.name', each.name) },
+    { title: 'Next', cell: (each) => h('code', printExactly(each.next)), kind: 'figure' },
+    { title: 'Start', cell: (each) => h('code', printExactly(each.start)), kind: 'figure' },
+    { title: 'Kind', cell: (each) => each.kind, kind: 'tight' },
+    { title: 'State', cell: (each) => (each.held ? badge('parked', 'Held') : badge('good', 'Serving')), kind: 'wide' },
+  ]);
+}

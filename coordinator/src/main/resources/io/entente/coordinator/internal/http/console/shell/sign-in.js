@@ -1,0 +1,74 @@
+// The form that asks for a token. It leaves the address alone, so the page that was wanted opens next.
+
+import { request } from '../api/client.js';
+import { h } from '../ui/dom.js';
+import { capital } from '../ui/format.js';
+import { keepToken } from '../api/token.js';
+import { note } from '../ui/widgets.js';
+
+const NOT_TAKEN = 'The coordinator does not take this token.';
+
+/**
+ * @param {object} options
+ * @param {string | null} options.reason why the last session ended
+ * @param {() => void} options.redraw
+ * @param {() => void} options.onSignedIn
+ * @returns {() => import('../ui/dom.js').Content}
+ */
+export function signInForm({ reason, redraw, onSignedIn }) {
+  let message = reason;
+  let checking = false;
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (checking) {
+      return;
+    }
+    const field = event.target.elements.token;
+    const candidate = field.value.trim();
+    checking = true;
+    message = await faultOf(candidate);
+    checking = false;
+    if (message) {
+      field.select();
+      redraw();
+    } else {
+      keepToken(candidate);
+      onSignedIn();
+    }
+  }
+
+  return () =>
+    h(
+      'main.sign-in',
+      h(
+        'form.panel',
+        { onsubmit },
+        h('span.brand', h('img', { src: 'console/icon.svg', alt: '' }), 'Entente'),
+        h('h1', 'Sign in'),
+        h('div', { role: 'alert' }, message && note('bad', message)),
+        h('label', 'Token', h('input', { id: 'token', type: 'password', required: true, autocomplete: 'off' })),
+        h('button.primary', { type: 'submit' }, 'Sign in'),
+        h(
+          'p.muted',
+          'It is kept until this tab closes. To make one, run ',
+          h('code', 'entente token create NAME --role viewer'),
+          ', or ',
+          h('code', 'operator'),
+          ' to repair too.',
+        ),
+      ),
+    );
+}
+
+async function faultOf(candidate) {
+  if (!/^[!-~]+$/.test(candidate)) {
+    return NOT_TAKEN; // No header could carry it.
+  }
+  try {
+    await request('/identity', { candidate });
+    return null;
+  } catch (problem) {
+    return problem.status === 401 ? NOT_TAKEN : `${capital(problem.message)}.`;
+  }
+}

@@ -1,0 +1,118 @@
+// Search forms. Their fields are the address's parameters, so a search can be shared.
+
+import { address, go } from './address.js';
+import { h } from './dom.js';
+import { words } from './format.js';
+
+/** @typedef {import('./dom.js').Content} Content */
+
+/**
+ * @param {import('../shell/page-context.js').Visit} visit
+ * @param {string[]} names
+ * @returns {URLSearchParams} those of the address's parameters; the API would refuse any other
+ */
+export function conditions(visit, names) {
+  return new URLSearchParams([...visit.query].filter(([name, value]) => names.includes(name) && value));
+}
+
+/**
+ * @param {import('../shell/page-context.js').Visit} visit
+ * @param {...Content} fields
+ * @returns {Content}
+ */
+export function filterForm(visit, ...fields) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    // A label's value may end in a space.
+    const given = [...new FormData(event.target)].map(([name, value]) => [
+      name,
+      name === 'label' ? value : value.trim(),
+    ]);
+    go(address(visit.path, new URLSearchParams(given)));
+  };
+  return h(
+    'form.panel.filters',
+    { onsubmit },
+    fields,
+    h(
+      'div.row',
+      h('button.primary', { id: 'search', type: 'submit' }, 'Search'),
+      visit.query.size > 0 && h('a', { href: address(visit.path) }, 'Clear'),
+    ),
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {string | null} value
+ * @param {string} placeholder
+ * @param {string} [id]
+ * @returns {Content}
+ */
+export function textField(name, value, placeholder, id = name) {
+  return h(
+    'label',
+    words(name),
+    h('input', { id, name, value: value ?? '', placeholder, autocomplete: 'off', spellcheck: 'false' }),
+  );
+}
+
+/**
+ * @param {URLSearchParams} query
+ * @returns {Content} the fields `since` and `until`
+ */
+export function timeFields(query) {
+  return [
+    textField('since', query.get('since'), '1h, or ISO time'),
+    textField('until', query.get('until'), '5m, or ISO time'),
+  ];
+}
+
+/**
+ * @param {string} name
+ * @param {string | null} value in any letter case, as the API takes it
+ * @param {string[]} choices
+ * @param {(choice: string) => string} [title]
+ * @returns {Content}
+ */
+export function choiceField(name, value, choices, title = words) {
+  return h(
+    'label',
+    words(name),
+    h(
+      'select',
+      { id: name, name, value: (value ?? '').toUpperCase().replace('-', '_') },
+      h('option', { value: '' }, 'Any'),
+      choices.map((choice) => h('option', { value: choice }, title(choice))),
+    ),
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {string | null} value
+ * @returns {Content}
+ */
+export function flagField(name, value) {
+  return h(
+    'label.flag',
+    h('input', { id: name, name, type: 'checkbox', value: 'true', checked: value?.toLowerCase() === 'true' }),
+    words(name),
+  );
+}
+
+/**
+ * A field that narrows a list as one types, by the address's `name`.
+ *
+ * @param {import('../shell/page-context.js').Visit} visit
+ * @param {string} label
+ * @returns {{field: Content, passes: (name: string) => boolean}}
+ */
+export function nameFilter(visit, label) {
+  const wanted = visit.query.get('name') ?? '';
+  const oninput = (event) => visit.choose('name', event.target.value);
+  return {
+    field: h('input', { id: 'name', type: 'search', placeholder: label, 'aria-label': label, value: wanted, oninput }),
+    passes: (name) => name.toLowerCase().includes(wanted.trim().toLowerCase()),
+  };
+}

@@ -1,0 +1,153 @@
+// A transaction's branches or a job's tasks, in their order. Too many to draw become a grid with filters.
+
+import { h } from '../dom.js';
+import { number } from '../format.js';
+import { layOut } from './graph-layout.js';
+import { icon } from '../icons.js';
+import { empty } from '../widgets.js';
+
+const MOST_DRAWN = 24;
+const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity };
+
+/**
+ * Beside its state, a branch may have a `caption` to show in its place, and a `progress` from 0 to 1.
+ *
+ * @param {() => void} redraw
+ * @param {(name: string) => void} select
+ * @param {{one: string, all: string}} [nouns]
+ * @returns {(branches: import('../../core/transactions/branch-state.js').Branch[], selected: string) => import('../dom.js').Content}
+ */
+export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branches' }) {
+  const filter = { text: '', state: '' };
+  const narrow = (change) => {
+    Object.assign(filter, change);
+    redraw();
+  };
+
+  /** The group is one stop for Tab, and the arrow keys move within it. */
+  function group(selector, branches, selected, props, place, ...background) {
+    const stop = branches.some((branch) => branch.name === selected) ? selected : branches[0].name;
+    const onkeydown = (event) => moveFocus(event, event.target)?.click();
+    return h(
+      selector,
+      { role: 'radiogroup', 'aria-label': nouns.all, onkeydown, ...props },
+      background,
+      branches.map((branch) =>
+        h(
+          'button.node',
+          {
+            key: branch.name,
+            type: 'button',
+            role: 'radio',
+            'aria-checked': String(branch.name === selected),
+            tabindex: branch.name === stop ? 0 : -1,
+            title: `${branch.name} on ${branch.resource}`,
+            'data-tone': branch.tone,
+            style: place?.(branch),
+            onclick: () => select(branch.name),
+          },
+          icon(branch.tone),
+          h('span.name', branch.name, branch.part === 'pivot' && h('span.muted', ' pivot')),
+          h('span.state', branch.caption ?? branch.state),
+          branch.progress > 0 && h('span.advance', { style: { width: `${100 * branch.progress}%` } }),
+        ),
+      ),
+    );
+  }
+
+  function drawing(branches, selected) {
+    const { boxes, width, height, edges } = layOut(branches);
+    const place = ({ name }) => {
+      const box = boxes.get(name);
+      return { left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` };
+    };
+    const lines = h(
+      'svg.edges',
+      { width, height, 'aria-hidden': 'true' },
+      edges.map(({ from, to, path }) => h('path', { d: path, 'data-near': from === selected || to === selected })),
+      h('circle', { cx: 5, cy: height / 2, r: 4 }),
+    );
+    return h(
+      'div.graph',
+      group('div.canvas', branches, selected, { style: { width: `${width}px`, height: `${height}px` } }, place, lines),
+    );
+  }
+
+  function grid(branches, selected) {
+    const states = Map.groupBy(branches, (branch) => branch.state);
+    const state = states.has(filter.state) ? filter.state : '';
+    const text = filter.text.trim().toLowerCase();
+    const found = (state ? states.get(state) : branches).filter((branch) =>
+      `${branch.name} ${branch.resource}`.toLowerCase().includes(text),
+    );
+    return h(
+      'div.graph.many',
+      h(
+        'div.row.wraps',
+        h('input', {
+          id: 'branch',
+          type: 'search',
+          placeholder: `Find a ${nouns.one}`,
+          'aria-label': `Find a ${nouns.one}`,
+          oninput: (event) => narrow({ text: event.target.value }),
+        }),
+        [...states].map(([name, members]) =>
+          h(
+            'button.tally',
+            {
+              key: name,
+              type: 'button',
+              'data-tone': members[0].tone,
+              'aria-pressed': String(name === state),
+              onclick: () => narrow({ state: name === state ? '' : name }),
+            },
+            icon(members[0].tone),
+            `${name}: ${number(members.length)}`,
+          ),
+        ),
+      ),
+      found.length > 0 ? group('div.grid', found, selected, {}) : empty(`No ${nouns.one} matches`),
+    );
+  }
+
+  let revealed;
+  return (branches, selected) => {
+    if (selected !== revealed) {
+      revealed = selected;
+      queueMicrotask(reveal); // Once it is drawn.
+    }
+    return (branches.length <= MOST_DRAWN ? drawing : grid)(branches, selected);
+  };
+}
+
+/**
+ * Follows an arrow key, Home or End among a graph's nodes.
+ *
+ * @param {KeyboardEvent} event as an element around the nodes hears it
+ * @param {Element} from
+ * @returns {HTMLElement | undefined} the node that has got the focus, if it was such a key
+ */
+export function moveFocus(event, from) {
+  if (!(event.key in STEPS) || event.altKey) {
+    return undefined;
+  }
+  event.preventDefault();
+  const nodes = [...event.currentTarget.querySelectorAll('.node')];
+  const next = nodes[Math.min(Math.max(nodes.indexOf(from) + STEPS[event.key], 0), nodes.length - 1)];
+  next.focus();
+  return next;
+}
+
+/** Scrolls the graph to its selected branch, and unlike scrollIntoView() leaves the page where it is. */
+export function reveal() {
+  const node = document.querySelector('.node[aria-checked="true"]');
+  const frame = node?.closest('.grid, .graph');
+  if (frame) {
+    const [inner, outer] = [node, frame].map((each) => each.getBoundingClientRect());
+    const offset = (low, high) =>
+      inner[low] < outer[low] || inner[high] > outer[high]
+        ? (inner[low] + inner[high] - outer[low] - outer[high]) / 2
+        : 0;
+    frame.scrollBy(offset('left', 'right'), offset('top', 'bottom'));
+  }
+}

@@ -1,0 +1,121 @@
+// A search through a list route. Each request has a scan budget, so a page may be empty and still
+// have a next one: the search goes on by itself until it has a page's worth, or is stopped.
+
+import { request } from '../api/client.js';
+import { h } from './dom.js';
+import { capital, count, time } from './format.js';
+import { empty, problemNote } from './widgets.js';
+
+const PAGE = 50;
+
+/** A search under way, and what it has found. */
+export class Scan {
+  found = [];
+  /** When it began, by the browser's clock. What it finds is not kept up to date. */
+  beganAt = Date.now();
+  #visit;
+  #path;
+  #field;
+  #query;
+  #next;
+  #problem;
+  #running;
+
+  /**
+   * @param {import('../shell/page-context.js').Visit} visit
+   * @param {string} path
+   * @param {string} field the answer's list
+   * @param {URLSearchParams} query
+   */
+  constructor(visit, path, field, query) {
+    this.#visit = visit;
+    this.#path = path;
+    this.#field = field;
+    this.#query = query;
+    this.#more();
+  }
+
+  restart() {
+    this.#running?.abort();
+    this.found = [];
+    this.beganAt = Date.now();
+    this.#next = undefined;
+    this.#more();
+  }
+
+  async #more() {
+    const running = new AbortController();
+    const signal = AbortSignal.any([running.signal, this.#visit.signal]);
+    const goal = this.found.length + PAGE;
+    this.#running = running;
+    this.#problem = undefined;
+    try {
+      while (this.#next !== null && this.found.length < goal) {
+        this.#visit.redraw();
+        const query = new URLSearchParams(this.#query);
+        query.set('limit', goal - this.found.length);
+        query.set('after', this.#next ?? '');
+        const page = await request(this.#path, { query, signal });
+        signal.throwIfAborted();
+        this.found.push(...page[this.#field]);
+        this.#next = page.next ?? null;
+      }
+    } catch (problem) {
+      if (signal.aborted) {
+        return;
+      }
+      this.#problem = problem;
+    }
+    this.#stop();
+  }
+
+  #stop() {
+    this.#running.abort();
+    this.#running = undefined;
+    this.#visit.redraw();
+  }
+
+  /**
+   * @param {object} parts
+   * @param {string} parts.noun what it finds
+   * @param {(found: object[]) => import('./dom.js').Content} parts.list
+   * @param {import('./dom.js').Content} parts.hint for when nothing matches
+   * @returns {import('./dom.js').Content} the results, and how the search stands
+   */
+  view({ noun, list, hint }) {
+    if (this.#next === null && this.found.length === 0) {
+      return empty(`No ${noun} matches`, hint);
+    } else if (this.#problem?.isRefusal && this.found.length === 0) {
+      return problemNote(this.#problem);
+    }
+    return [
+      this.found.length > 0 && list(this.found),
+      this.#problem && problemNote(this.#problem),
+      h(
+        'div.panel-foot',
+        h('span', { role: 'status' }, this.#progress(noun)),
+        this.#next !== null &&
+          h(
+            'button',
+            { type: 'button', onclick: () => (this.#running ? this.#stop() : this.#more()) },
+            this.#running ? 'Stop' : this.#problem ? 'Try again' : 'More',
+          ),
+      ),
+    ];
+  }
+
+  #progress(noun) {
+    const found = capital(count(this.found.length, noun));
+    if (this.#next === null) {
+      return `${found}, and no more.`;
+    }
+    // A cursor begins with the time since the epoch: in microseconds, or for log lines in milliseconds.
+    const reached = /^(\d{13})(\d{3})?(?!\d)/.exec(this.#next ?? '');
+    return [
+      this.#running && 'Searching… ',
+      `${found} so far`,
+      reached && [', looking back to ', time(Number(reached[1]))],
+      '.',
+    ];
+  }
+}
