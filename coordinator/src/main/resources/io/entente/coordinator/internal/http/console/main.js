@@ -1,15 +1,15 @@
 // Starts the console, and shows either the sign-in form or the page that the address names.
 
-import { currentAddress, match } from './ui/address.js';
 import { apiEvents } from './api/client.js';
-import { h, render, visible } from './ui/dom.js';
-import { forgetDrafts } from './ui/versions/drafts.js';
-import { setServerTime } from './ui/format.js';
+import { saveToken, token } from './api/token.js';
 import { pages } from './sections.js';
-import { keepToken, token } from './api/token.js';
+import { PageContext } from './shell/page-context.js';
 import { shell } from './shell/shell.js';
 import { signInForm } from './shell/sign-in.js';
-import { Visit } from './shell/page-context.js';
+import { currentAddress, match } from './ui/address.js';
+import { h, render, visible } from './ui/dom.js';
+import { setServerTime } from './ui/format.js';
+import { forgetDrafts } from './ui/versions/drafts.js';
 import { empty, heading, panel } from './ui/widgets.js';
 
 const NO_PAGE = {
@@ -23,9 +23,9 @@ const NO_PAGE = {
 const root = document.getElementById('console');
 
 /** The requests that outlast a page. It is undefined while the sign-in form shows. */
-let session;
+let signedIn;
 let identity;
-let visit;
+let context;
 let view;
 let redrawIsDue = false;
 
@@ -41,41 +41,41 @@ function redraw() {
   }
 }
 
-function enter() {
-  session = new Visit({ redraw });
-  identity = session.watch('/identity', { everyMs: 5000 });
+function showPages() {
+  signedIn = new PageContext({ redraw });
+  identity = signedIn.watch('/identity', { everyMs: 5000 });
   // Ages and countdowns go by the coordinator's clock.
-  session.watch('/overview', { everyMs: 60_000, onData: (overview) => setServerTime(overview.at) });
+  signedIn.watch('/overview', { everyMs: 60_000, onData: (overview) => setServerTime(overview.at) });
   openPage();
 }
 
-function leave(reason) {
-  session?.end();
-  visit?.end();
-  session = visit = undefined;
-  keepToken(null);
+function showSignIn(reason) {
+  signedIn?.end();
+  context?.end();
+  signedIn = context = undefined;
+  saveToken(null);
   document.title = 'Sign in · Entente';
-  view = signInForm({ reason, redraw, onSignedIn: enter });
+  view = signInForm({ reason, redraw, onSignedIn: showPages });
   draw();
   document.getElementById('token').focus();
 }
 
 function signOut() {
   forgetDrafts();
-  leave(null);
+  showSignIn(null);
 }
 
 function openPage() {
   const { path, query } = currentAddress();
   const page = pages.find((each) => match(each.path, path)) ?? NO_PAGE;
   const variables = page === NO_PAGE ? [] : match(page.path, path);
-  const staysAt = visit?.path === path && document.activeElement.id;
-  visit?.end();
-  visit = new Visit({ redraw, path, variables, query, identity });
-  const content = page.open(visit);
+  const staysAt = context?.path === path && document.activeElement.id;
+  context?.end();
+  context = new PageContext({ redraw, path, variables, query, identity });
+  const content = page.open(context);
   const key = location.hash;
   view = () =>
-    shell({ path, identity, sources: visit.sources, redraw, onSignOut: signOut }, h('div.page', { key }, content()));
+    shell({ path, identity, pollers: context.pollers, redraw, onSignOut: signOut }, h('div.page', { key }, content()));
   document.title = `${visible(page.title ?? page.name ?? variables.join(' '))} · Entente`;
   draw();
   // A new search keeps the focus in its field. A new page starts from its top.
@@ -84,10 +84,10 @@ function openPage() {
 }
 
 function start() {
-  addEventListener('hashchange', () => session && openPage());
+  addEventListener('hashchange', () => signedIn && openPage());
   apiEvents.addEventListener('unauthenticated', () => {
-    if (session) {
-      leave(token() && 'The coordinator no longer takes your token. It may have been revoked.');
+    if (signedIn) {
+      showSignIn(token() && 'The coordinator no longer takes your token. It may have been revoked.');
     }
   });
   addEventListener('keydown', (event) => {
@@ -104,7 +104,7 @@ function start() {
     }
   });
   setInterval(() => document.hidden || redraw(), 1000);
-  enter();
+  showPages();
 }
 
 // An older browser would round numbers without a word. It keeps the page's note on what is needed.

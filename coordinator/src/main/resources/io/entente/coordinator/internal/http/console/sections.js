@@ -7,7 +7,7 @@
  * @property {string} path may have variables, as in `/transactions/{xid}`
  * @property {string} [title] a page with one is in the menu; any other is named by its variables
  * @property {string} [name] for one that has neither a title nor variables
- * @property {(visit: import('./shell/page-context.js').Visit) => () => import('./ui/dom.js').Content} open starts
+ * @property {(context: import('./shell/page-context.js').PageContext) => () => import('./ui/dom.js').Content} open starts
  *     its requests, and returns what describes it as it stands
  */
 

@@ -4,7 +4,9 @@ import { queryString } from '../ui/address.js';
 import { parseExactly } from './exact-json.js';
 import { token } from './token.js';
 
-const PATIENCE_MS = 10_000;
+/** @import { Query } from '../ui/address.js' */
+
+const TIMEOUT_MS = 10_000;
 
 /** A request that did not succeed. Its status is 0 if nothing answered. */
 export class Problem extends Error {
@@ -30,7 +32,7 @@ export const apiEvents = new EventTarget();
 /**
  * @param {string} path under `/v1`
  * @param {object} [options]
- * @param {import('../ui/address.js').Query} [options.query]
+ * @param {Query} [options.query]
  * @param {object | string} [options.body] a value, or JSON that is written already
  * @param {string} [options.method] by default POST with a body, and otherwise GET
  * @param {boolean} [options.exact] keeps numbers that a double would change; see json.js
@@ -41,7 +43,7 @@ export const apiEvents = new EventTarget();
  */
 export async function request(path, { query = {}, body, method, exact, candidate, signal } = {}) {
   const bearer = candidate ?? token();
-  const deadline = AbortSignal.timeout(PATIENCE_MS);
+  const deadline = AbortSignal.timeout(TIMEOUT_MS);
   let response;
   let text;
   try {

@@ -8,7 +8,7 @@ export function token() {
 }
 
 /** @param {string | null} value null to forget it */
-export function keepToken(value) {
+export function saveToken(value) {
   if (value === null) {
     sessionStorage.removeItem(TOKEN);
   } else {
@@ -29,7 +29,7 @@ export function isOperator(identity) {
  * @param {string} resource a name, or `*` to ask about all of them
  * @returns {boolean} whether it is an operator of that, as the server would judge
  */
-export function operates(identity, resource) {
+export function isOperatorOf(identity, resource) {
   return covers(identity, 'operator', resource);
 }
 

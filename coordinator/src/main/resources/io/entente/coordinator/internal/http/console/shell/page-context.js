@@ -1,27 +1,29 @@
 // One stay on a page: what its address says, and the requests that end when it is left.
 
-import { address } from '../ui/address.js';
 import { request } from '../api/client.js';
+import { address } from '../ui/address.js';
 
-const FORBIDDEN_REST_MS = 60_000;
+/** @import { Problem } from '../api/client.js' */
+
+const FORBIDDEN_DELAY_MS = 60_000;
 
 /** The latest answer of a route that is asked again and again. */
-export class Source {
+export class Poller {
   /** @type {any} Kept through silence, when it is stale, but not through a refusal. */
   data;
-  /** @type {import('../api/client.js').Problem | undefined} */
+  /** @type {Problem | undefined} */
   problem;
   /** @type {number | undefined} By the browser's clock. */
   answeredAt;
 
-  #visit;
+  #context;
   #path;
   #options;
   #timer;
-  #turn = 0;
+  #requestId = 0;
 
-  constructor(visit, path, options) {
-    this.#visit = visit;
+  constructor(context, path, options) {
+    this.#context = context;
     this.#path = path;
     this.#options = options;
     this.refresh();
@@ -30,8 +32,8 @@ export class Source {
   /** Asks now. An answer that is still on its way is ignored. */
   async refresh() {
     const { everyMs = 2000, isFinal, onData, ...asked } = this.#options;
-    const { signal } = this.#visit;
-    const turn = ++this.#turn;
+    const { signal } = this.#context;
+    const requestId = ++this.#requestId;
     const final = isFinal?.();
     const began = performance.now();
     clearTimeout(this.#timer);
@@ -42,7 +44,7 @@ export class Source {
     } catch (thrown) {
       problem = thrown;
     }
-    if (signal.aborted || turn !== this.#turn) {
+    if (signal.aborted || requestId !== this.#requestId) {
       return;
     }
     this.problem = problem;
@@ -56,26 +58,26 @@ export class Source {
     if (problem || !final) {
       // An answer that costs the server much is asked for less often.
       const costMs = problem?.status === 0 ? 0 : performance.now() - began;
-      const restMs = problem?.status === 403 ? FORBIDDEN_REST_MS : Math.max(everyMs, 4 * costMs);
-      this.#timer = setTimeout(() => this.#refreshWhenSeen(turn), restMs);
+      const delayMs = problem?.status === 403 ? FORBIDDEN_DELAY_MS : Math.max(everyMs, 4 * costMs);
+      this.#timer = setTimeout(() => this.#refreshWhenSeen(requestId), delayMs);
     }
-    this.#visit.redraw();
+    this.#context.redraw();
   }
 
-  #refreshWhenSeen(turn) {
-    const { signal } = this.#visit;
+  #refreshWhenSeen(requestId) {
+    const { signal } = this.#context;
     if (document.hidden) {
-      document.addEventListener('visibilitychange', () => this.#refreshWhenSeen(turn), { once: true, signal });
-    } else if (!signal.aborted && turn === this.#turn) {
+      document.addEventListener('visibilitychange', () => this.#refreshWhenSeen(requestId), { once: true, signal });
+    } else if (!signal.aborted && requestId === this.#requestId) {
       this.refresh();
     }
   }
 }
 
 /** What a page is given when it opens. */
-export class Visit {
-  /** @type {Source[]} */
-  sources = [];
+export class PageContext {
+  /** @type {Poller[]} */
+  pollers = [];
   #ending = new AbortController();
   #identity;
 
@@ -85,7 +87,7 @@ export class Visit {
    * @param {string} [parts.path]
    * @param {string[]} [parts.variables] those of the page's path
    * @param {URLSearchParams} [parts.query]
-   * @param {Source} [parts.identity]
+   * @param {Poller} [parts.identity]
    */
   constructor({ redraw, path, variables, query, identity }) {
     this.redraw = redraw;
@@ -109,12 +111,12 @@ export class Visit {
    * @param {number} [options.everyMs]
    * @param {() => boolean} [options.isFinal] asked before each request: can its answer change no more?
    * @param {(data: any) => void} [options.onData]
-   * @returns {Source}
+   * @returns {Poller}
    */
   watch(path, options = {}) {
-    const source = new Source(this, path, options);
-    this.sources.push(source);
-    return source;
+    const poller = new Poller(this, path, options);
+    this.pollers.push(poller);
+    return poller;
   }
 
   /**

@@ -1,27 +1,30 @@
 // What surrounds every page: the menu, who is signed in, and the warning that data is stale.
 
+import { isOperator } from '../api/token.js';
+import { pages } from '../sections.js';
 import { address, go, transactionPath } from '../ui/address.js';
 import { h } from '../ui/dom.js';
 import { capital, duration } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
-import { pages } from '../sections.js';
-import { isOperator } from '../api/token.js';
 import { isDark, toggleTheme } from './theme.js';
+
+/** @import { Content } from '../ui/dom.js' */
+/** @import { Poller } from './page-context.js' */
 
 const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /**
  * @param {object} state
  * @param {string} state.path
- * @param {import('./page-context.js').Source} state.identity
- * @param {import('./page-context.js').Source[]} state.sources the page's
+ * @param {Poller} state.identity
+ * @param {Poller[]} state.pollers the page's
  * @param {() => void} state.redraw
  * @param {() => void} state.onSignOut
- * @param {import('../ui/dom.js').Content} content
- * @returns {import('../ui/dom.js').Content}
+ * @param {Content} content
+ * @returns {Content}
  */
-export function shell({ path, identity, sources, redraw, onSignOut }, content) {
-  const silent = [...sources, identity].filter((source) => source.problem && !source.problem.isRefusal);
+export function shell({ path, identity, pollers, redraw, onSignOut }, content) {
+  const silent = [...pollers, identity].filter((poller) => poller.problem && !poller.problem.isRefusal);
   return [
     h('button.skip', { type: 'button', onclick: () => document.querySelector('main').focus() }, 'Skip to the page'),
     h(
@@ -99,7 +102,7 @@ function account(identity, onSignOut) {
 }
 
 function outage(silent) {
-  const answers = silent.map((source) => source.answeredAt).filter(Boolean);
+  const answers = silent.map((poller) => poller.answeredAt).filter(Boolean);
   return h(
     'p',
     icon('bad'),

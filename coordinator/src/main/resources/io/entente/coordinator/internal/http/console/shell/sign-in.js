@@ -1,10 +1,12 @@
 // The form that asks for a token. It leaves the address alone, so the page that was wanted opens next.
 
 import { request } from '../api/client.js';
+import { saveToken } from '../api/token.js';
 import { h } from '../ui/dom.js';
 import { capital } from '../ui/format.js';
-import { keepToken } from '../api/token.js';
 import { note } from '../ui/widgets.js';
+
+/** @import { Content } from '../ui/dom.js' */
 
 const NOT_TAKEN = 'The coordinator does not take this token.';
 
@@ -13,7 +15,7 @@ const NOT_TAKEN = 'The coordinator does not take this token.';
  * @param {string | null} options.reason why the last session ended
  * @param {() => void} options.redraw
  * @param {() => void} options.onSignedIn
- * @returns {() => import('../ui/dom.js').Content}
+ * @returns {() => Content}
  */
 export function signInForm({ reason, redraw, onSignedIn }) {
   let message = reason;
@@ -27,13 +29,13 @@ export function signInForm({ reason, redraw, onSignedIn }) {
     const field = event.target.elements.token;
     const candidate = field.value.trim();
     checking = true;
-    message = await faultOf(candidate);
+    message = await tokenError(candidate);
     checking = false;
     if (message) {
       field.select();
       redraw();
     } else {
-      keepToken(candidate);
+      saveToken(candidate);
       onSignedIn();
     }
   }
@@ -61,7 +63,7 @@ export function signInForm({ reason, redraw, onSignedIn }) {
     );
 }
 
-async function faultOf(candidate) {
+async function tokenError(candidate) {
   if (!/^[!-~]+$/.test(candidate)) {
     return NOT_TAKEN; // No header could carry it.
   }

@@ -4,11 +4,11 @@
 const SVG = 'http://www.w3.org/2000/svg';
 
 // Characters that are invisible, or that reorder their neighbours. Joiners are part of ordinary text.
-const UNSEEN = /(?![\n\t\u200c\u200d]|\r\n)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const INVISIBLE = /(?![\n\t\u200c\u200d]|\r\n)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 
-/** @typedef {Description | string | number | null | undefined | false | Content[]} Content */
+/** @typedef {ElementDescription | string | number | null | undefined | false | Content[]} Content */
 
-class Description {
+class ElementDescription {
   constructor(selector, props, children) {
     this.selector = selector;
     this.props = props;
@@ -28,11 +28,11 @@ const drawn = new WeakMap();
  *
  * @param {string} selector a tag and its classes, such as `span.badge.good`
  * @param {...(object | Content)} rest optional props, then children
- * @returns {Description}
+ * @returns {ElementDescription}
  */
 export function h(selector, ...rest) {
   const props = rest[0]?.constructor === Object ? rest.shift() : {};
-  return new Description(selector, props, rest);
+  return new ElementDescription(selector, props, rest);
 }
 
 /**
@@ -75,7 +75,7 @@ export function render(parent, content) {
  * @returns {string}
  */
 export function visible(text, spell = codePoint) {
-  return text.replace(UNSEEN, spell);
+  return text.replace(INVISIBLE, spell);
 }
 
 function codePoint(character) {
@@ -87,7 +87,7 @@ function byKey(content) {
   const counts = new Map();
   for (const child of [content].flat(Infinity)) {
     if (child != null && child !== false && child !== '') {
-      const kind = child instanceof Description ? `${child.selector} ${child.props.key ?? ''}` : '';
+      const kind = child instanceof ElementDescription ? `${child.selector} ${child.props.key ?? ''}` : '';
       counts.set(kind, (counts.get(kind) ?? 0) + 1);
       children.set(`${counts.get(kind)} ${kind}`, child);
     }
@@ -97,7 +97,7 @@ function byKey(content) {
 
 function create(parent, key, child) {
   let node;
-  if (child instanceof Description) {
+  if (child instanceof ElementDescription) {
     const [tag, ...classes] = child.selector.split('.');
     node = document.createElementNS(tag === 'svg' ? SVG : parent.namespaceURI, tag);
     node.classList.add(...classes);
@@ -109,7 +109,7 @@ function create(parent, key, child) {
 }
 
 function update(node, child) {
-  if (!(child instanceof Description)) {
+  if (!(child instanceof ElementDescription)) {
     const text = visible(String(child));
     if (node.data !== text) {
       node.data = text;

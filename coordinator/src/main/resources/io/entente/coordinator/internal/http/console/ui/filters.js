@@ -4,23 +4,24 @@ import { address, go } from './address.js';
 import { h } from './dom.js';
 import { words } from './format.js';
 
-/** @typedef {import('./dom.js').Content} Content */
+/** @import { PageContext } from '../shell/page-context.js' */
+/** @import { Content } from './dom.js' */
 
 /**
- * @param {import('../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {string[]} names
  * @returns {URLSearchParams} those of the address's parameters; the API would refuse any other
  */
-export function conditions(visit, names) {
-  return new URLSearchParams([...visit.query].filter(([name, value]) => names.includes(name) && value));
+export function conditions(context, names) {
+  return new URLSearchParams([...context.query].filter(([name, value]) => names.includes(name) && value));
 }
 
 /**
- * @param {import('../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {...Content} fields
  * @returns {Content}
  */
-export function filterForm(visit, ...fields) {
+export function filterForm(context, ...fields) {
   const onsubmit = (event) => {
     event.preventDefault();
     // A label's value may end in a space.
@@ -28,7 +29,7 @@ export function filterForm(visit, ...fields) {
       name,
       name === 'label' ? value : value.trim(),
     ]);
-    go(address(visit.path, new URLSearchParams(given)));
+    go(address(context.path, new URLSearchParams(given)));
   };
   return h(
     'form.panel.filters',
@@ -37,7 +38,7 @@ export function filterForm(visit, ...fields) {
     h(
       'div.row',
       h('button.primary', { id: 'search', type: 'submit' }, 'Search'),
-      visit.query.size > 0 && h('a', { href: address(visit.path) }, 'Clear'),
+      context.query.size > 0 && h('a', { href: address(context.path) }, 'Clear'),
     ),
   );
 }
@@ -104,13 +105,13 @@ export function flagField(name, value) {
 /**
  * A field that narrows a list as one types, by the address's `name`.
  *
- * @param {import('../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {string} label
  * @returns {{field: Content, passes: (name: string) => boolean}}
  */
-export function nameFilter(visit, label) {
-  const wanted = visit.query.get('name') ?? '';
-  const oninput = (event) => visit.choose('name', event.target.value);
+export function nameFilter(context, label) {
+  const wanted = context.query.get('name') ?? '';
+  const oninput = (event) => context.choose('name', event.target.value);
   return {
     field: h('input', { id: 'name', type: 'search', placeholder: label, 'aria-label': label, value: wanted, oninput }),
     passes: (name) => name.toLowerCase().includes(wanted.trim().toLowerCase()),

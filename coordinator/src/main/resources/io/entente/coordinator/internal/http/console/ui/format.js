@@ -2,6 +2,8 @@
 
 import { h } from './dom.js';
 
+/** @import { Content } from './dom.js' */
+
 /** How far the coordinator's clock is ahead of the browser's. */
 let skewMs = 0;
 
@@ -59,7 +61,7 @@ export function due(at) {
  *
  * @param {string | number} at
  * @param {{precise?: boolean}} [options] whether to give milliseconds
- * @returns {import('./dom.js').Content}
+ * @returns {Content}
  */
 export function time(at, { precise } = {}) {
   const moment = new Date(at);

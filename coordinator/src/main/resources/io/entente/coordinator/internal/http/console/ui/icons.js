@@ -2,6 +2,8 @@
 
 import { h } from './dom.js';
 
+/** @import { Content } from './dom.js' */
+
 /** @typedef {'good' | 'ready' | 'busy' | 'undone' | 'bad' | 'warn' | 'parked' | 'idle' | 'skipped' | 'task'} Tone */
 
 const RING = 'M8 2.25a5.75 5.75 0 1 0 0 11.5a5.75 5.75 0 0 0 0-11.5';
@@ -25,7 +27,7 @@ const PATHS = {
 
 /**
  * @param {Tone | 'sun' | 'moon' | 'plus' | 'cross'} name
- * @returns {import('./dom.js').Content}
+ * @returns {Content}
  */
 export function icon(name) {
   return h('svg.icon', { viewBox: '0 0 16 16', 'aria-hidden': 'true' }, h('path', { d: PATHS[name] }));

@@ -6,14 +6,17 @@ import { h } from './dom.js';
 import { capital, count, time } from './format.js';
 import { empty, problemNote } from './widgets.js';
 
+/** @import { PageContext } from '../shell/page-context.js' */
+/** @import { Content } from './dom.js' */
+
 const PAGE = 50;
 
 /** A search under way, and what it has found. */
-export class Scan {
+export class PagedSearch {
   found = [];
   /** When it began, by the browser's clock. What it finds is not kept up to date. */
   beganAt = Date.now();
-  #visit;
+  #context;
   #path;
   #field;
   #query;
@@ -22,13 +25,13 @@ export class Scan {
   #running;
 
   /**
-   * @param {import('../shell/page-context.js').Visit} visit
+   * @param {PageContext} context
    * @param {string} path
    * @param {string} field the answer's list
    * @param {URLSearchParams} query
    */
-  constructor(visit, path, field, query) {
-    this.#visit = visit;
+  constructor(context, path, field, query) {
+    this.#context = context;
     this.#path = path;
     this.#field = field;
     this.#query = query;
@@ -45,13 +48,13 @@ export class Scan {
 
   async #more() {
     const running = new AbortController();
-    const signal = AbortSignal.any([running.signal, this.#visit.signal]);
+    const signal = AbortSignal.any([running.signal, this.#context.signal]);
     const goal = this.found.length + PAGE;
     this.#running = running;
     this.#problem = undefined;
     try {
       while (this.#next !== null && this.found.length < goal) {
-        this.#visit.redraw();
+        this.#context.redraw();
         const query = new URLSearchParams(this.#query);
         query.set('limit', goal - this.found.length);
         query.set('after', this.#next ?? '');
@@ -72,15 +75,15 @@ export class Scan {
   #stop() {
     this.#running.abort();
     this.#running = undefined;
-    this.#visit.redraw();
+    this.#context.redraw();
   }
 
   /**
    * @param {object} parts
    * @param {string} parts.noun what it finds
-   * @param {(found: object[]) => import('./dom.js').Content} parts.list
-   * @param {import('./dom.js').Content} parts.hint for when nothing matches
-   * @returns {import('./dom.js').Content} the results, and how the search stands
+   * @param {(found: object[]) => Content} parts.list
+   * @param {Content} parts.hint for when nothing matches
+   * @returns {Content} the results, and how the search stands
    */
   view({ noun, list, hint }) {
     if (this.#next === null && this.found.length === 0) {

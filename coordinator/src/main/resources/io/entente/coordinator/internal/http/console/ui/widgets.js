@@ -5,7 +5,10 @@ import { h } from './dom.js';
 import { capital, number, words } from './format.js';
 import { icon } from './icons.js';
 
-/** @typedef {import('./dom.js').Content} Content */
+/** @import { Problem } from '../api/client.js' */
+/** @import { Poller } from '../shell/page-context.js' */
+/** @import { Content } from './dom.js' */
+/** @import { Tone } from './icons.js' */
 
 const STATUS_TONES = { COMMITTED: 'good', ROLLED_BACK: 'undone' };
 
@@ -30,19 +33,19 @@ export function panel({ title, aside, id }, ...body) {
 /**
  * What a source has, or why it has nothing. One that fails takes only its own place on the page.
  *
- * @param {import('../shell/page-context.js').Source} source
+ * @param {Poller} poller
  * @param {(data: any) => Content} show
  * @returns {Content}
  */
-export function loaded(source, show) {
-  if (source.data !== undefined) {
-    return h('div.loaded', { 'data-stale': Boolean(source.problem) }, show(source.data));
+export function loaded(poller, show) {
+  if (poller.data !== undefined) {
+    return h('div.loaded', { 'data-stale': Boolean(poller.problem) }, show(poller.data));
   }
-  return source.problem ? problemNote(source.problem) : h('p.empty', { 'aria-busy': 'true' }, 'Loading…');
+  return poller.problem ? problemNote(poller.problem) : h('p.empty', { 'aria-busy': 'true' }, 'Loading…');
 }
 
 /**
- * @param {import('../api/client.js').Problem} problem
+ * @param {Problem} problem
  * @returns {Content}
  */
 export function problemNote(problem) {
@@ -61,7 +64,7 @@ export function empty(title, hint) {
 }
 
 /**
- * @param {import('./icons.js').Tone} tone
+ * @param {Tone} tone
  * @param {...Content} text
  * @returns {Content}
  */
@@ -70,7 +73,7 @@ export function note(tone, ...text) {
 }
 
 /**
- * @param {import('./icons.js').Tone} tone
+ * @param {Tone} tone
  * @param {string} text
  * @returns {Content}
  */

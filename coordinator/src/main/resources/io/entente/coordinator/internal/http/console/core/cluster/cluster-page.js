@@ -5,35 +5,37 @@ import { h } from '../../ui/dom.js';
 import { count, words } from '../../ui/format.js';
 import { badge, heading, loaded, note, panel, table } from '../../ui/widgets.js';
 
+/** @import { Page } from '../../sections.js' */
+
 const ROLE_TONES = { leader: 'good', follower: 'ready', joining: 'busy', unreachable: 'bad' };
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/cluster',
   title: 'Cluster',
-  open(visit) {
-    const own = visit.watch('/cluster');
-    const leaders = visit.watch('/cluster/leader');
-    const alerts = alertPanel(visit, '/#/cluster');
+  open(context) {
+    const ownView = context.watch('/cluster');
+    const leaderView = context.watch('/cluster/leader');
+    const alerts = alertPanel(context, '/#/cluster');
     return () => {
-      const best = leaders.data && !leaders.problem && own.data?.leader !== null ? leaders : own;
+      const view = leaderView.data && !leaderView.problem && ownView.data?.leader !== null ? leaderView : ownView;
       return [
         heading('Cluster'),
         alerts(),
-        best.data && !best.problem && verdict(best.data, best === leaders),
+        view.data && !view.problem && healthNote(view.data, view === leaderView),
         panel(
           {
             title: 'Nodes',
-            aside: best.data?.nodes.length > 1 && h('span.muted', `As node ${best.data.node} sees them`),
+            aside: view.data?.nodes.length > 1 && h('span.muted', `As node ${view.data.node} sees them`),
           },
-          loaded(best, (cluster) => list(cluster, own.data?.node)),
+          loaded(view, (cluster) => list(cluster, ownView.data?.node)),
         ),
       ];
     };
   },
 };
 
-function verdict({ leader, nodes }, fromLeader) {
+function healthNote({ leader, nodes }, fromLeader) {
   const lost = nodes.filter((node) => node.role === 'unreachable').map((node) => node.id);
   if (leader === null) {
     return note(

@@ -4,15 +4,17 @@ import { h } from '../../ui/dom.js';
 import { count, number } from '../../ui/format.js';
 import { empty, heading, loaded, panel, statusBadges, table, xidLink } from '../../ui/widgets.js';
 
+/** @import { Page } from '../../sections.js' */
+
 const LIMIT = 200;
 const WAITERS_SHOWN = 10;
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/locks',
   title: 'Locks',
-  open(visit) {
-    const locks = visit.watch('/locks', { query: { limit: LIMIT } });
+  open(context) {
+    const locks = context.watch('/locks', { query: { limit: LIMIT } });
     return () => [
       heading(
         'Locks',

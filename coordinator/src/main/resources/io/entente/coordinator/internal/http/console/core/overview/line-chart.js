@@ -2,6 +2,8 @@
 
 import { h } from '../../ui/dom.js';
 
+/** @import { Content } from '../../ui/dom.js' */
+
 const SPAN_MS = 5 * 60_000;
 /** A point stands for this long, since a line of single seconds is mostly noise. */
 const STEP_MS = 5000;
@@ -16,7 +18,7 @@ const HEIGHT = 100;
  * @param {{field: string, title: string, tone: string, dashed?: boolean}[]} chart.lines
  * @param {(value: number) => string} chart.format
  * @param {(values: number[]) => number} chart.combine makes one figure of several seconds'
- * @returns {import('../../ui/dom.js').Content}
+ * @returns {Content}
  */
 export function lineChart({ overview, lines, format, combine }) {
   const figure = (seconds, field) => {

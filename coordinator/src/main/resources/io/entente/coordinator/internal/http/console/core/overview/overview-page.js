@@ -1,27 +1,29 @@
 // The first page: what needs a person, then how the coordinator is doing.
 
-import { address } from '../../ui/address.js';
 import { alertPanel } from '../../features/alerts/alert-panel.js';
-import { lineChart } from './line-chart.js';
+import { address } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { age, duration, number, setServerTime } from '../../ui/format.js';
-import { transactionTable } from '../transactions/transaction-table.js';
 import { empty, heading, loaded, panel } from '../../ui/widgets.js';
+import { transactionTable } from '../transactions/transaction-table.js';
+import { lineChart } from './line-chart.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const ROWS = 10;
 
 const STUCK = address('/transactions', { stuck: true });
 const OPEN = address('/transactions', { open: true });
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/',
   title: 'Overview',
-  open(visit) {
-    const overview = visit.watch('/overview', { onData: ({ at }) => setServerTime(at) });
-    const alerts = alertPanel(visit);
-    const stuck = visit.watch('/transactions', { query: { stuck: true, limit: ROWS }, everyMs: 5000 });
-    const latest = visit.watch('/transactions', { query: { limit: ROWS } });
+  open(context) {
+    const overview = context.watch('/overview', { onData: ({ at }) => setServerTime(at) });
+    const alerts = alertPanel(context);
+    const stuck = context.watch('/transactions', { query: { stuck: true, limit: ROWS }, everyMs: 5000 });
+    const latest = context.watch('/transactions', { query: { limit: ROWS } });
     return () => [
       heading('Overview'),
       alerts(),
@@ -79,7 +81,7 @@ function charts(overview) {
   );
 }
 
-function list(id, title, source, href) {
+function list(id, title, poller, href) {
   const aside = h(
     'span.row',
     h('span.paused', 'Paused while you are in it'),
@@ -87,7 +89,7 @@ function list(id, title, source, href) {
   );
   return panel(
     { id, title, aside },
-    loaded(source, ({ transactions, next }) => {
+    loaded(poller, ({ transactions, next }) => {
       if (transactions.length > 0) {
         // Rows that moved under the pointer would send a click to the wrong transaction.
         return h('div.steady', { steady: true }, transactionTable(transactions));

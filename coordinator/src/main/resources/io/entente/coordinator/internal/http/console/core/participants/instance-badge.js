@@ -3,11 +3,13 @@
 import { words } from '../../ui/format.js';
 import { badge } from '../../ui/widgets.js';
 
+/** @import { Content } from '../../ui/dom.js' */
+
 const TONES = { active: 'good', draining: 'parked', blocked: 'bad', isolated: 'warn' };
 
 /**
  * @param {string} state
- * @returns {import('../../ui/dom.js').Content}
+ * @returns {Content}
  */
 export function instanceBadge(state) {
   return badge(TONES[state.toLowerCase()] ?? 'idle', words(state));

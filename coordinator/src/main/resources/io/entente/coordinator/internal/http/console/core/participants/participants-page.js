@@ -1,25 +1,27 @@
 // Resources and origins, their instances, and the calls that wait for them.
 
+import { instanceActs } from '../../features/rules/instance-acts.js';
 import { address } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { count, number } from '../../ui/format.js';
-import { instanceActs } from '../../features/rules/instance-acts.js';
-import { instanceBadge } from './instance-badge.js';
 import { badge, empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
+import { instanceBadge } from './instance-badge.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const SHOWN = 100;
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/participants',
   title: 'Participants',
-  open(visit) {
-    const participants = visit.watch('/participants');
-    const acts = instanceActs(visit, () => participants.refresh());
-    const rest = expander(visit.redraw);
+  open(context) {
+    const participants = context.watch('/participants');
+    const acts = instanceActs(context, () => participants.refresh());
+    const rest = expander(context.redraw);
     return () => {
-      const filter = nameFilter(visit, 'Filter by name');
+      const filter = nameFilter(context, 'Filter by name');
       return [
         heading(
           'Participants',

@@ -1,11 +1,15 @@
 // All that is known of one branch.
 
-import { nextAttempt, resourceLink } from './cause-panel.js';
-import { conflictTables } from './conflict-tables.js';
+import { printExactly } from '../../api/exact-json.js';
 import { h } from '../../ui/dom.js';
 import { count, number } from '../../ui/format.js';
-import { printExactly } from '../../api/exact-json.js';
 import { badge, facts } from '../../ui/widgets.js';
+import { nextAttempt, resourceLink } from './cause-panel.js';
+import { conflictTables } from './conflict-tables.js';
+
+/** @import { Content } from '../../ui/dom.js' */
+/** @import { BranchState } from './branch-state.js' */
+/** @import { TransactionActs } from './transaction-acts.js' */
 
 const NEIGHBOURS_SHOWN = 12;
 
@@ -24,12 +28,12 @@ const PARTS = {
 const printed = new WeakMap();
 
 /**
- * @param {import('./branch-state.js').Branch} branch
+ * @param {BranchState} branch
  * @param {object} context
- * @param {import('./branch-state.js').Branch[]} context.branches
- * @param {import('./transaction-acts.js').Acts} context.acts
+ * @param {BranchState[]} context.branches
+ * @param {TransactionActs} context.acts
  * @param {(name: string) => void} context.select
- * @returns {import('../../ui/dom.js').Content}
+ * @returns {Content}
  */
 export function branchDetail(branch, { branches, acts, select }) {
   const followers = branches.filter((other) => other.after.includes(branch.name)).map((other) => other.name);
@@ -74,8 +78,8 @@ export function branchDetail(branch, { branches, acts, select }) {
 
 /**
  * @param {string} title
- * @param {import('../../ui/dom.js').Content} body
- * @returns {import('../../ui/dom.js').Content}
+ * @param {Content} body
+ * @returns {Content}
  */
 export function block(title, body) {
   return h('div.block', { key: title }, h('h4', title), body);
@@ -83,7 +87,7 @@ export function block(title, body) {
 
 /**
  * @param {any} value from parseExactly
- * @returns {import('../../ui/dom.js').Content}
+ * @returns {Content}
  */
 export function json(value) {
   if (value == null) {
@@ -99,7 +103,7 @@ export function json(value) {
 /**
  * @param {string[]} names
  * @param {(name: string) => void} select
- * @returns {import('../../ui/dom.js').Content} a button for each, to stand in `#branch-detail`
+ * @returns {Content} a button for each, to stand in `#branch-detail`
  */
 export function neighbours(names, select) {
   const jump = (name) => {

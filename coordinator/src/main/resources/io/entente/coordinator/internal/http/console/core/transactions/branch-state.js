@@ -2,6 +2,8 @@
 
 import { words } from '../../ui/format.js';
 
+/** @import { Tone } from '../../ui/icons.js' */
+
 /** The statuses in which a branch owes a call, and that call's phase. */
 const PHASES = {
   TRYING: 'try',
@@ -24,38 +26,38 @@ const TONES = {
 const UNDOABLE = ['tcc', 'undo', 'step'];
 
 /** The events that park a branch at its rows, or that end that. */
-const PARKINGS = ['parked', 'operator-retry', 'operator-keep', 'operator-restore'];
+const CONFLICT_EVENTS = ['parked', 'operator-retry', 'operator-keep', 'operator-restore'];
 
-const CLAIMS = ['parked', 'operator-park'];
+const PARKING_EVENTS = ['parked', 'operator-park'];
 
-const FRESH_STARTS = ['commit-decided', 'rollback-decided', 'restored'];
+const PHASE_START_EVENTS = ['commit-decided', 'rollback-decided', 'restored'];
 
 /**
  * A branch of the API, and:
  *
- * @typedef {object} Branch
+ * @typedef {object} BranchState
  * @property {string | undefined} phase that of the call that it owes
  * @property {boolean} called whether that call's turn has come
  * @property {boolean} failing whether that call has failed; `lastError` may be an earlier phase's
  * @property {boolean} undecided whether its transaction is
- * @property {boolean} claimed whether an operator has parked it, so that acts by conditions leave it alone
- * @property {boolean} atRows whether it is parked at its `conflict`, which outlasts a ruling on it
- * @property {boolean} needsItsRow whether its barrier could neither confirm nor undo work done by hand
- * @property {import('../../ui/icons.js').Tone} tone
+ * @property {boolean} parkedByOperator whether an operator has parked it, so that acts by conditions leave it alone
+ * @property {boolean} hasConflict whether it is parked at its `conflict`, which outlasts a ruling on it
+ * @property {boolean} forbidsManualWork whether its barrier could neither confirm nor undo work done by hand
+ * @property {Tone} tone
  * @property {string} state in words
  */
 
 /**
  * @param {object} transaction
  * @param {object[] | undefined} calls if they are known
- * @returns {Branch[]} a message's sender, then the branches
+ * @returns {BranchState[]} a message's sender, then the branches
  */
 export function branchesOf(transaction, calls) {
   const { check, branches = [], history = [] } = transaction;
-  const lately = history.slice(history.findLastIndex((each) => FRESH_STARTS.includes(each.event)) + 1);
+  const lately = history.slice(history.findLastIndex((each) => PHASE_START_EVENTS.includes(each.event)) + 1);
   const failed = new Set(lately.filter((each) => each.event === 'failed').map((each) => each.branch));
   const rejected = new Set(history.filter((each) => each.event === 'rejected').map((each) => each.branch));
-  const parkings = history.filter((each) => PARKINGS.includes(each.event));
+  const parkings = history.filter((each) => CONFLICT_EVENTS.includes(each.event));
   const pending = calls && new Set(calls.filter((call) => call.outcome === 'pending').map((call) => call.branch));
   const undecided = transaction.status === 'ACTIVE';
   const unasked = undecided && !history.some((each) => each.event === 'sender-asked');
@@ -67,18 +69,18 @@ export function branchesOf(transaction, calls) {
     const called =
       Boolean(phase) && !(sender && unasked) && (failing || branch.parked || (pending?.has(branch.name) ?? true));
     const parking = branch.parked && parkings.findLast((each) => !each.branch || each.branch === branch.name);
-    const atRows = parking?.event === 'parked' && parking.detail.endsWith('ruling');
-    const claimed =
+    const hasConflict = parking?.event === 'parked' && parking.detail.endsWith('ruling');
+    const parkedByOperator =
       branch.parked &&
-      history.findLast((each) => each.branch === branch.name && CLAIMS.includes(each.event))?.event === 'operator-park';
-    const needsItsRow =
+      history.findLast((each) => each.branch === branch.name && PARKING_EVENTS.includes(each.event))?.event === 'operator-park';
+    const forbidsManualWork =
       undecided && UNDOABLE.includes(branch.part) && !(branch.runBy === 'caller' && transaction.restored);
-    const standing = { ...branch, phase, called, failing, undecided, claimed, atRows, needsItsRow };
-    return { ...standing, ...look(standing, rejected.has(branch.name)) };
+    const standing = { ...branch, phase, called, failing, undecided, parkedByOperator, hasConflict, forbidsManualWork };
+    return { ...standing, ...appearance(standing, rejected.has(branch.name)) };
   });
 }
 
-function look({ status, phase, parked, failing, resolved }, rejected) {
+function appearance({ status, phase, parked, failing, resolved }, rejected) {
   if (parked) {
     return { tone: 'parked', state: `${words(status)}, parked` };
   } else if (failing) {
@@ -93,9 +95,9 @@ function look({ status, phase, parked, failing, resolved }, rejected) {
 }
 
 /**
- * @param {Branch[]} branches
- * @returns {Branch[]} those that hold the transaction up, the parked ones first
+ * @param {BranchState[]} branches
+ * @returns {BranchState[]} those that hold the transaction up, the parked ones first
  */
-export function troubled(branches) {
+export function troubledBranches(branches) {
   return branches.filter((branch) => branch.parked || branch.failing).sort((a, b) => b.parked - a.parked);
 }

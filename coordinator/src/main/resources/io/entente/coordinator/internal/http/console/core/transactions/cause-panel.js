@@ -1,12 +1,16 @@
 // Why a transaction has not finished, or why it rolled back, with the acts that would mend it.
 
 import { address } from '../../ui/address.js';
-import { troubled } from './branch-state.js';
-import { conflictTables } from './conflict-tables.js';
 import { h } from '../../ui/dom.js';
 import { count, due, number, words } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
 import { facts } from '../../ui/widgets.js';
+import { troubledBranches } from './branch-state.js';
+import { conflictTables } from './conflict-tables.js';
+
+/** @import { Content } from '../../ui/dom.js' */
+/** @import { BranchState } from './branch-state.js' */
+/** @import { TransactionActs } from './transaction-acts.js' */
 
 const SHOWN = 2;
 
@@ -26,11 +30,11 @@ const REASONS = {
 
 /**
  * @param {object} transaction
- * @param {import('./branch-state.js').Branch[]} branches
- * @param {import('./transaction-acts.js').Acts} acts
- * @returns {import('../../ui/dom.js').Content} nothing for one that has committed
+ * @param {BranchState[]} branches
+ * @param {TransactionActs} acts
+ * @returns {Content} nothing for one that has committed
  */
-export function cause(transaction, branches, acts) {
+export function causePanel(transaction, branches, acts) {
   const holdUps = transaction.finishedAt ? [] : holdUpsOf(transaction, branches);
   const parts = [...holdUps.slice(0, SHOWN), ...(transaction.reason ? [rollback(transaction)] : [])];
   const others = holdUps.length - SHOWN;
@@ -52,13 +56,13 @@ export function cause(transaction, branches, acts) {
       transaction.restored && transaction.status === 'ACTIVE' && h('p.muted', RESTORED),
       others > 0 &&
         h('p.muted', `${count(others, 'more branch is', 'more branches are')} failing or parked; see below.`),
-      !transaction.finishedAt && acts.whyNone(),
+      !transaction.finishedAt && acts.whyNotAllowed(),
     )
   );
 }
 
 function holdUpsOf(transaction, branches) {
-  const trouble = troubled(branches);
+  const trouble = troubledBranches(branches);
   if (transaction.held) {
     return [HELD];
   }
@@ -66,31 +70,31 @@ function holdUpsOf(transaction, branches) {
 }
 
 function failure(branch, { deadline }) {
-  const { atRows } = branch;
-  const what = atRows ? 'found rows in its way' : branch.parked ? 'is parked' : 'keeps failing';
+  const { hasConflict } = branch;
+  const what = hasConflict ? 'found rows in its way' : branch.parked ? 'is parked' : 'keeps failing';
   return {
     branch,
     tone: branch.tone,
-    title: [`${atRows ? 'The undo' : words(branch.phase)} of `, h('code', branch.name), ` ${what}`],
+    title: [`${hasConflict ? 'The undo' : words(branch.phase)} of `, h('code', branch.name), ` ${what}`],
     body: [
-      atRows ? conflictTables(branch.conflict) : branch.failing && h('pre.error', branch.lastError),
+      hasConflict ? conflictTables(branch.conflict) : branch.failing && h('pre.error', branch.lastError),
       facts({
         Resource: resourceLink(branch),
         Attempts: number(branch.attempts),
         'Next attempt': nextAttempt(branch),
-        'Rolls back if undecided': branch.needsItsRow && deadline && due(deadline),
+        'Rolls back if undecided': branch.forbidsManualWork && deadline && due(deadline),
       }),
     ],
     advice: adviceFor(branch),
   };
 }
 
-function adviceFor({ parked, claimed, atRows, needsItsRow, part: role }) {
-  if (atRows) {
+function adviceFor({ parked, parkedByOperator, hasConflict, forbidsManualWork, part: role }) {
+  if (hasConflict) {
     return 'It has restored nothing, and keeps its locks. Keep leaves these rows as they are; restore overwrites them. Either restores its other rows. Resolve restores no row at all.';
-  } else if (needsItsRow) {
+  } else if (forbidsManualWork) {
     return 'Do not do its work by hand: its barrier could neither confirm nor undo that. Mend the participant and retry, or roll back.';
-  } else if (parked && !claimed) {
+  } else if (parked && !parkedByOperator) {
     return 'Its retries are exhausted. Mend the participant and retry. To do its work by hand, park it first, so that Retry all leaves it alone.';
   } else if (parked) {
     return 'Nothing more happens until someone acts. Mend the participant and retry, or do the branch’s work by hand and resolve it.';
@@ -100,7 +104,7 @@ function adviceFor({ parked, claimed, atRows, needsItsRow, part: role }) {
 }
 
 /**
- * @param {import('./branch-state.js').Branch} branch
+ * @param {BranchState} branch
  * @returns {string | undefined} when its call is made again, if it owes one
  */
 export function nextAttempt({ parked, nextAttemptAt, failing }) {
@@ -111,8 +115,8 @@ export function nextAttempt({ parked, nextAttemptAt, failing }) {
 }
 
 /**
- * @param {import('./branch-state.js').Branch} branch
- * @returns {import('../../ui/dom.js').Content} its resource, as a link to its instances if it has any
+ * @param {BranchState} branch
+ * @returns {Content} its resource, as a link to its instances if it has any
  */
 export function resourceLink({ resource, urls }) {
   return urls

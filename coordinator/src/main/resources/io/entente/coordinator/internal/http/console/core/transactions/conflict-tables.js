@@ -4,11 +4,13 @@ import { h } from '../../ui/dom.js';
 import { count } from '../../ui/format.js';
 import { table } from '../../ui/widgets.js';
 
+/** @import { Content } from '../../ui/dom.js' */
+
 const VERSIONS = { before: 'Before the branch', after: 'After the branch', current: 'As found' };
 
 /**
  * @param {{total: number, rows: object[]}} conflict
- * @returns {import('../../ui/dom.js').Content} for each row, the columns that differ in its three versions
+ * @returns {Content} for each row, the columns that differ in its three versions
  */
 export function conflictTables({ total, rows }) {
   return h(

@@ -5,6 +5,8 @@ import { time, words } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
 import { expander, table } from '../../ui/widgets.js';
 
+/** @import { Content } from '../../ui/dom.js' */
+
 const SHOWN = 40;
 
 const TONES = {
@@ -19,13 +21,13 @@ const TONES = {
 
 /**
  * @param {() => void} redraw
- * @returns {(history: object[]) => import('../../ui/dom.js').Content}
+ * @returns {(history: object[]) => Content}
  */
 export function historyTable(redraw) {
   const rest = expander(redraw);
   return (history) => {
     const events = history.map((event, index) => ({ ...event, index }));
-    const shown = rest.all ? events : mostTelling(events);
+    const shown = rest.all ? events : mostRelevant(events);
     return [
       table(shown, (each) => each.index, [
         { title: 'Time', cell: (each) => time(each.at, { precise: true }), kind: 'tight' },
@@ -43,7 +45,7 @@ function toneOf({ event }) {
 }
 
 /** Of a long history: acts and the transaction's own events, then trouble, then the latest. */
-function mostTelling(events) {
+function mostRelevant(events) {
   const weight = (each) =>
     each.event.startsWith('operator-') || (!each.branch && each.event !== 'locked') ? 2 : toneOf(each) ? 1 : 0;
   return events

@@ -1,22 +1,23 @@
 // The retry of all the transactions that a search finds.
 
 import { Problem, request } from '../../api/client.js';
+import { actRunner } from '../../ui/acts/act-runner.js';
 import { h } from '../../ui/dom.js';
 import { count, number } from '../../ui/format.js';
-import { offering } from '../../ui/acts/act-runner.js';
 
-/** @typedef {import('../../ui/dom.js').Content} Content */
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../../ui/dom.js' */
 
 const MOST_AT_ONCE = 1000;
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {URLSearchParams} conditions
  * @param {() => void} onSent
  * @returns {{button: Content, outcome: () => Content}}
  */
-export function retryAll(visit, conditions, onSent) {
-  const { offer, outcome } = offering(visit, onSent);
+export function retryAll(context, conditions, onSent) {
+  const { offer, outcome } = actRunner(context, onSent);
   const act = {
     label: 'Retry all',
     subject: 'that match',
@@ -27,8 +28,8 @@ export function retryAll(visit, conditions, onSent) {
       conditions.has('resource') && 'It calls only the branches on that resource. ',
       'It leaves the branches that an operator has parked, since someone may be doing their work by hand.',
     ],
-    async send(order) {
-      const effects = await everyPage(conditions, order);
+    async send(actRequest) {
+      const effects = await everyPage(conditions, actRequest);
       const refused = effects.filter((each) => each.refused);
       const idle = effects.filter((each) => each.effect.startsWith('nothing'));
       return {

@@ -1,30 +1,32 @@
 // Finds transactions by status, label, resource and time.
 
+import { isOperator } from '../../api/token.js';
 import { h } from '../../ui/dom.js';
 import { choiceField, conditions, filterForm, flagField, textField, timeFields } from '../../ui/filters.js';
 import { now, time } from '../../ui/format.js';
-import { retryAll } from './retry-all.js';
-import { Scan } from '../../ui/paged-search.js';
-import { isOperator } from '../../api/token.js';
-import { transactionTable } from './transaction-table.js';
+import { PagedSearch } from '../../ui/paged-search.js';
 import { heading, panel } from '../../ui/widgets.js';
+import { retryAll } from './retry-all.js';
+import { transactionTable } from './transaction-table.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const CONDITIONS = ['status', 'stuck', 'open', 'label', 'resource', 'since', 'until'];
 const STATUSES = ['ACTIVE', 'COMMITTING', 'COMMITTED', 'ROLLING_BACK', 'ROLLED_BACK'];
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/transactions',
   title: 'Transactions',
-  open(visit) {
-    const query = conditions(visit, CONDITIONS);
-    const scan = new Scan(visit, '/transactions', 'transactions', query);
-    const retry = retryAll(visit, query, () => scan.restart());
-    const mayRetry = () => query.get('stuck') === 'true' && scan.found.length > 0 && isOperator(visit.identity);
+  open(context) {
+    const query = conditions(context, CONDITIONS);
+    const search = new PagedSearch(context, '/transactions', 'transactions', query);
+    const retry = retryAll(context, query, () => search.restart());
+    const mayRetry = () => query.get('stuck') === 'true' && search.found.length > 0 && isOperator(context.identity);
     return () => [
       heading('Transactions'),
       filterForm(
-        visit,
+        context,
         choiceField('status', query.get('status'), STATUSES),
         [...query.getAll('label'), ''].map((label, index) => textField('label', label, 'name=value', `label-${index}`)),
         textField('resource', query.get('resource'), 'name or origin'),
@@ -36,11 +38,11 @@ export default {
         {
           title: 'Newest first',
           id: 'results',
-          aside: h('div.row', h('span.muted', 'As of ', time(now(scan.beganAt))), mayRetry() && retry.button),
+          aside: h('div.row', h('span.muted', 'As of ', time(now(search.beganAt))), mayRetry() && retry.button),
         },
-        scan.view({
+        search.view({
           noun: 'transaction',
-          list: (found) => transactionTable(found, now(scan.beganAt)),
+          list: (found) => transactionTable(found, now(search.beganAt)),
           hint:
             query.size > 0
               ? 'Labels and resources must match exactly. Finished transactions are kept only until history expires.'

@@ -2,7 +2,7 @@
 // which nothing starts or ends is drawn shorter than it was.
 
 /** The share of the whole time from which a stretch is shortened, and the width that it then gets. */
-const DWARFS = 0.8;
+const SHORTEN_FROM_SHARE = 0.8;
 const SHORTENED_PERCENT = 40;
 
 /**
@@ -20,7 +20,7 @@ export function timeAxis(start, end, moments) {
     .reduce((longest, each) => (each.to - each.from > longest.to - longest.from ? each : longest));
   const span = Math.max(end - start, 1);
   const rest = span - (to - from);
-  if (to - from < DWARFS * span || to - from < 1000 || rest === 0) {
+  if (to - from < SHORTEN_FROM_SHARE * span || to - from < 1000 || rest === 0) {
     return { percent: (at) => (100 * (clamp(at) - start)) / span, shortened: undefined };
   }
   const percent = (at) => {

@@ -1,68 +1,70 @@
 // Operators' acts: which to offer, and what they send. The server's dry run is the judge of each.
 
-import { transactionPath } from '../../ui/address.js';
 import { request } from '../../api/client.js';
+import { isOperator } from '../../api/token.js';
+import { actRunner } from '../../ui/acts/act-runner.js';
+import { transactionPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { count, words } from '../../ui/format.js';
-import { offering } from '../../ui/acts/act-runner.js';
-import { isOperator } from '../../api/token.js';
 import { note } from '../../ui/widgets.js';
 
-/** @typedef {import('../../ui/dom.js').Content} Content */
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../../ui/dom.js' */
+/** @import { BranchState } from './branch-state.js' */
 
 const ACTS = {
   retry: { label: 'Retry', about: 'Calls its waiting and parked branches now, with their retry policies afresh.' },
-  rollback: { label: 'Roll back', grave: true, about: 'Nothing can change the decision afterwards.' },
+  rollback: { label: 'Roll back', irreversible: true, about: 'Nothing can change the decision afterwards.' },
   commit: {
     label: 'Commit',
-    grave: true,
+    irreversible: true,
     about: 'Only if its initiator or a barrier row shows a commit. Nothing can change the decision afterwards.',
   },
   park: { label: 'Park', about: 'Stops the branch’s retries, so that none repeats work that you do by hand.' },
   resolve: {
     label: 'Resolve',
-    grave: true,
+    irreversible: true,
     needsNote: true,
     about: 'Records that a person did this branch’s work. The participant is not called for it.',
   },
   keep: {
     label: 'Keep',
-    grave: true,
+    irreversible: true,
     needsNote: true,
     about: 'The rows that are shown stay as they are, and the branch’s other rows are restored. If another row has changed since, the branch is parked again.',
   },
   restore: {
     label: 'Restore',
-    grave: true,
+    irreversible: true,
     needsNote: true,
   },
 };
 
 const RELEASE = {
-  grave: true,
+  irreversible: true,
   about:
     'Releases it: its calls are made again, and it may then commit. If its caller heard of a rollback and it has no pivot, roll it back instead.',
 };
 
-const FENCE =
+const SENDER_ADVICE =
   'First insert the sender’s barrier row as CANCELLED, as the check would. If that succeeds, the outcome is rejected. If a TRIED row is there, it is done.';
 
 /**
- * @typedef {object} Acts
- * @property {(transaction: object, branches: import('./branch-state.js').Branch[]) => Content} onTransaction
- * @property {(branch: import('./branch-state.js').Branch) => Content} onBranch
- * @property {() => Content} whyNone for one who may not act
+ * @typedef {object} TransactionActs
+ * @property {(transaction: object, branches: BranchState[]) => Content} onTransaction
+ * @property {(branch: BranchState) => Content} onBranch
+ * @property {() => Content} whyNotAllowed for one who may not act
  * @property {() => Content} outcome what the last act did
  */
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {string} xid
  * @param {() => void} onActed
- * @returns {Acts}
+ * @returns {TransactionActs}
  */
-export function transactionActs(visit, xid, onActed) {
-  const { offer, outcome } = offering(visit, onActed);
+export function transactionActs(context, xid, onActed) {
+  const { offer, outcome } = actRunner(context, onActed);
 
   function button(name, branch, extra) {
     const route = `${transactionPath(xid)}${branch ? `/branches/${encodeURIComponent(branch.name)}` : ''}/${name}`;
@@ -70,15 +72,15 @@ export function transactionActs(visit, xid, onActed) {
       ...ACTS[name],
       ...extra,
       subject: [branch && [`${words(branch.phase)} of `, h('code', branch.name), ' in '], h('code', xid)],
-      async send(order) {
+      async send(actRequest) {
         // Another person's act may have found other rows than those that this page shows.
         const seal = name === 'keep' || name === 'restore' ? branch.conflict.seal : undefined;
-        const { effect, unanswered } = await request(route, { body: { ...order, seal } });
+        const { effect, unanswered } = await request(route, { body: { ...actRequest, seal } });
         return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
       },
     };
     return h(
-      name === 'retry' && !act.grave ? 'button.primary' : 'button',
+      name === 'retry' && !act.irreversible ? 'button.primary' : 'button',
       { key: name, type: 'button', onclick: () => offer(act) },
       `${act.label}…`,
     );
@@ -86,12 +88,12 @@ export function transactionActs(visit, xid, onActed) {
 
   return {
     outcome,
-    whyNone: () =>
-      visit.identity &&
-      !isOperator(visit.identity) &&
+    whyNotAllowed: () =>
+      context.identity &&
+      !isOperator(context.identity) &&
       note('idle', 'You may look, but not repair: that takes a token with the operator role.'),
     onTransaction(transaction, branches) {
-      if (transaction.finishedAt || !isOperator(visit.identity)) {
+      if (transaction.finishedAt || !isOperator(context.identity)) {
         return null;
       }
       const undecided = transaction.status === 'ACTIVE';
@@ -106,20 +108,20 @@ export function transactionActs(visit, xid, onActed) {
       ];
     },
     onBranch(branch) {
-      if (!branch.called || !isOperator(visit.identity)) {
+      if (!branch.called || !isOperator(context.identity)) {
         return null;
       } else if (!branch.parked) {
         return button('park', branch);
       }
-      const rulings = branch.atRows && [
+      const conflictActs = branch.hasConflict && [
         button('keep', branch),
         button('restore', branch, {
           about: `Overwrites ${count(branch.conflict.total, 'row')} in the way. The change that was made from outside is lost.`,
         }),
       ];
       // Before the decision, the answer that a person gives in the branch's place may be a no.
-      const resolving = { needsOutcome: branch.undecided, ...(branch.part === 'sender' && { about: FENCE }) };
-      return [rulings, !branch.claimed && !branch.atRows && button('park', branch), button('resolve', branch, resolving)];
+      const resolving = { needsOutcome: branch.undecided, ...(branch.part === 'sender' && { about: SENDER_ADVICE }) };
+      return [conflictActs, !branch.parkedByOperator && !branch.hasConflict && button('park', branch), button('resolve', branch, resolving)];
     },
   };
 }

@@ -1,45 +1,47 @@
 // One transaction: first what holds it up and how to repair it, then everything that is known of it.
 
-import { transactionActs } from './transaction-acts.js';
+import { printExactly } from '../../api/exact-json.js';
+import { runLinkOf } from '../../features/jobs/run-links.js';
+import { LOG_HINT, logTable } from '../../features/logs/log-table.js';
 import { address, transactionPath } from '../../ui/address.js';
-import { branchDetail } from './branch-detail.js';
-import { branchesOf, troubled } from './branch-state.js';
-import { cause } from './cause-panel.js';
 import { h } from '../../ui/dom.js';
 import { count, time } from '../../ui/format.js';
 import { branchGraph } from '../../ui/graph/graph.js';
+import { empty, facts, heading, labelLinks, loaded, note, panel, statusBadges } from '../../ui/widgets.js';
+import { branchDetail } from './branch-detail.js';
+import { branchesOf, troubledBranches } from './branch-state.js';
+import { causePanel } from './cause-panel.js';
 import { historyTable } from './history-table.js';
-import { printExactly } from '../../api/exact-json.js';
-import { LOG_HINT, logTable } from '../../features/logs/log-table.js';
-import { runLinkOf } from '../../features/jobs/run-links.js';
+import { transactionActs } from './transaction-acts.js';
 import { took } from './transaction-table.js';
 import { waterfall } from './waterfall.js';
-import { empty, facts, heading, labelLinks, loaded, note, panel, statusBadges } from '../../ui/widgets.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const LINES = 20;
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/transactions/{xid}',
-  open(visit) {
-    const [xid] = visit.variables;
+  open(context) {
+    const [xid] = context.variables;
     const path = transactionPath(xid);
     let finished = false;
     const isFinal = () => finished;
-    const source = visit.watch(path, { exact: true, isFinal, onData: (data) => (finished = Boolean(data.finishedAt)) });
-    const calls = visit.watch(`${path}/calls`, { isFinal });
+    const poller = context.watch(path, { exact: true, isFinal, onData: (data) => (finished = Boolean(data.finishedAt)) });
+    const calls = context.watch(`${path}/calls`, { isFinal });
     // Lines may come after the end, so these are never final.
-    const logs = visit.watch('/lines', { query: { xid, limit: LINES }, everyMs: 5000 });
-    const acts = transactionActs(visit, xid, () => visit.sources.forEach((each) => each.refresh()));
-    const branchPanel = branchesPanel(visit, acts);
-    const callTable = waterfall(visit.redraw);
-    const eventTable = historyTable(visit.redraw);
+    const logs = context.watch('/lines', { query: { xid, limit: LINES }, everyMs: 5000 });
+    const acts = transactionActs(context, xid, () => context.pollers.forEach((each) => each.refresh()));
+    const branchPanel = branchesPanel(context, acts);
+    const callTable = waterfall(context.redraw);
+    const eventTable = historyTable(context.redraw);
 
     function whole(transaction) {
       const branches = branchesOf(transaction, calls.data?.calls);
       return [
         acts.outcome(),
-        cause(transaction, branches, acts),
+        causePanel(transaction, branches, acts),
         branchPanel(transaction, branches),
         panel(
           { id: 'calls', title: 'Calls' },
@@ -51,13 +53,13 @@ export default {
     }
 
     return () => {
-      if (!source.data) {
+      if (!poller.data) {
         return [
           heading(h('span.name', xid)),
-          panel({}, source.problem?.status === 404 ? unknown(xid) : loaded(source)),
+          panel({}, poller.problem?.status === 404 ? unknown(xid) : loaded(poller)),
         ];
       }
-      return loaded(source, (transaction) =>
+      return loaded(poller, (transaction) =>
         h(
           'div.page',
           summary(transaction, calls.data?.traceId),
@@ -99,9 +101,9 @@ function summary(transaction, traceId) {
   );
 }
 
-function branchesPanel(visit, acts) {
-  const select = (name) => visit.choose('branch', name);
-  const graph = branchGraph(visit.redraw, select);
+function branchesPanel(context, acts) {
+  const select = (name) => context.choose('branch', name);
+  const graph = branchGraph(context.redraw, select);
   // Chosen once, so that a poll does not take away the branch that someone is reading.
   let first;
   return (transaction, branches) => {
@@ -112,8 +114,8 @@ function branchesPanel(visit, acts) {
       );
     }
     const named = (name) => branches.find((branch) => branch.name === name);
-    first ??= (troubled(branches)[0] ?? named(transaction.reason?.branch) ?? branches[0]).name;
-    const asked = visit.query.get('branch');
+    first ??= (troubledBranches(branches)[0] ?? named(transaction.reason?.branch) ?? branches[0]).name;
+    const asked = context.query.get('branch');
     const selected = named(asked) ?? named(first) ?? branches[0];
     return panel(
       {

@@ -4,10 +4,12 @@ import { h } from '../../ui/dom.js';
 import { age, duration, time } from '../../ui/format.js';
 import { labelLinks, statusBadges, table, xidLink } from '../../ui/widgets.js';
 
+/** @import { Content } from '../../ui/dom.js' */
+
 /**
  * @param {object[]} transactions
  * @param {number} [asOf] for a list that is not kept up to date
- * @returns {import('../../ui/dom.js').Content}
+ * @returns {Content}
  */
 export function transactionTable(transactions, asOf) {
   return table(transactions, (each) => each.began, [

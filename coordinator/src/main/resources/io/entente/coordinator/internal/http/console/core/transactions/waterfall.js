@@ -3,14 +3,17 @@
 import { h } from '../../ui/dom.js';
 import { count, duration, now, words } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
-import { timeAxis } from './time-axis.js';
 import { empty, expander } from '../../ui/widgets.js';
+import { timeAxis } from './time-axis.js';
+
+/** @import { Content } from '../../ui/dom.js' */
+/** @import { BranchState } from './branch-state.js' */
 
 const SHOWN = 20;
 
 /**
  * @param {() => void} redraw
- * @returns {(transaction: object, branches: import('./branch-state.js').Branch[], calls: object[]) => import('../../ui/dom.js').Content}
+ * @returns {(transaction: object, branches: BranchState[], calls: object[]) => Content}
  */
 export function waterfall(redraw) {
   const rest = expander(redraw);
@@ -32,7 +35,7 @@ export function waterfall(redraw) {
       to: call.endedAt ? Date.parse(call.endedAt) : end,
     }));
     const parked = new Set(branches.filter((branch) => branch.parked).map((branch) => branch.name));
-    const shown = rest.all ? timed : mostTelling(timed);
+    const shown = rest.all ? timed : mostRelevant(timed);
     const column = (title, kind) => h('th', { scope: 'col', class: kind }, title);
     return [
       h(
@@ -71,7 +74,7 @@ export function waterfall(redraw) {
 }
 
 /** Of many calls: those that went wrong, then those that are not done, then the slowest. */
-function mostTelling(calls) {
+function mostRelevant(calls) {
   const weight = (call) =>
     call.failures.length > 0 || call.outcome === 'rejected' ? 2 : call.outcome === 'done' ? 0 : 1;
   const took = (call) => call.to - call.from;
@@ -88,7 +91,7 @@ function stretch({ percent }, { from, to }) {
 }
 
 function row(call, axis, decision, parked) {
-  const [tone, outcome] = look(call, parked);
+  const [tone, outcome] = appearance(call, parked);
   const place = (at) => ({ left: `${axis.percent(Date.parse(at))}%` });
   return h(
     'tr',
@@ -120,7 +123,7 @@ function row(call, axis, decision, parked) {
   );
 }
 
-function look({ outcome, phase, failures }, parked) {
+function appearance({ outcome, phase, failures }, parked) {
   if (outcome === 'pending') {
     return parked ? ['parked', 'Parked'] : failures.length > 0 ? ['bad', 'Failing'] : ['busy', 'Pending'];
   } else if (outcome === 'done') {

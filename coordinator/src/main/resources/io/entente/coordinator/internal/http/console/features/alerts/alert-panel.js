@@ -6,6 +6,9 @@ import { age, capital } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
 import { loaded, note, panel, xidLink } from '../../ui/widgets.js';
 
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../../ui/dom.js' */
+
 const SUBJECTS_SHOWN = 5;
 
 /** What a coordinator that is in no cluster calls itself. */
@@ -22,16 +25,16 @@ const SUBJECT_LINKS = {
  * Watches the alerts. The leader knows most, but only the node that we talk to can say that there is
  * no leader.
  *
- * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {string} [link] takes only those that link there, and then shows nothing if none is firing
- * @returns {() => import('../../ui/dom.js').Content}
+ * @returns {() => Content}
  */
-export function alertPanel(visit, link) {
-  const leaders = visit.watch('/alerts');
-  const local = visit.watch('/alerts/local');
+export function alertPanel(context, link) {
+  const leaders = context.watch('/alerts');
+  const local = context.watch('/alerts/local');
   return () => {
     const all = [leaders, local]
-      .flatMap((source) => source.data?.alerts ?? [])
+      .flatMap((poller) => poller.data?.alerts ?? [])
       .filter((alert) => !link || alert.link === link);
     const alerts = new Map(all.map((alert) => [`${alert.rule} ${alert.node}`, alert]));
     if (alerts.size === 0) {

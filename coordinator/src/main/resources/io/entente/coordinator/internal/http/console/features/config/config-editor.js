@@ -5,44 +5,47 @@ import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { expander } from '../../ui/widgets.js';
 
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { DocumentFields } from '../../ui/versions/document-editor.js' */
+
 const SHOWN = 100;
 const FEW = 10;
 const MOST_LINES = 12;
 
 /**
- * @typedef {object} Work
+ * @typedef {object} ConfigForm
  * @property {[string, string][]} base the entries of the version that it is an edit of
  * @property {{id: number, key: string, value: string, listedAs?: string}[]} rows a row that was added
  *     has no `listedAs`, and no filter hides it
  */
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
- * @returns {import('../../ui/versions/document-editor.js').Editor}
+ * @param {PageContext} context
+ * @returns {DocumentFields}
  */
-export function configEditor(visit) {
-  const rest = expander(visit.redraw);
+export function configEditor(context) {
+  const rest = expander(context.redraw);
 
-  function fields(work, change) {
-    const filter = nameFilter(visit, 'Filter by key');
-    const listed = work.rows.filter((row) => row.listedAs !== undefined);
+  function fields(form, change) {
+    const filter = nameFilter(context, 'Filter by key');
+    const listed = form.rows.filter((row) => row.listedAs !== undefined);
     const found = listed.filter((row) => filter.passes(row.listedAs));
     const shown = rest.all ? found : found.slice(0, SHOWN);
-    const added = work.rows.filter((row) => row.listedAs === undefined);
+    const added = form.rows.filter((row) => row.listedAs === undefined);
     const visibleRows = [...shown, ...added];
     const focus = (id) => queueMicrotask(() => document.getElementById(id).focus());
 
     function add() {
-      const id = Math.max(-1, ...work.rows.map((row) => row.id)) + 1;
-      change({ ...work, rows: [...work.rows, { id, key: '', value: '' }] });
+      const id = Math.max(-1, ...form.rows.map((row) => row.id)) + 1;
+      change({ ...form, rows: [...form.rows, { id, key: '', value: '' }] });
       focus(`key-${id}`);
     }
 
     function line(row, index) {
       const set = (part) =>
-        change({ ...work, rows: work.rows.map((each) => (each === row ? { ...row, ...part } : each)) });
+        change({ ...form, rows: form.rows.map((each) => (each === row ? { ...row, ...part } : each)) });
       const remove = () => {
-        change({ ...work, rows: work.rows.filter((each) => each !== row) });
+        change({ ...form, rows: form.rows.filter((each) => each !== row) });
         focus(index + 1 < visibleRows.length ? `key-${visibleRows[index + 1].id}` : 'add-key');
       };
       return pair(row, set, remove);
@@ -50,7 +53,7 @@ export function configEditor(visit) {
 
     return h(
       'div.pairs',
-      (listed.length > FEW || visit.query.has('name')) && h('div.row', filter.field),
+      (listed.length > FEW || context.query.has('name')) && h('div.row', filter.field),
       visibleRows.length > 0 && h('div.pair', { 'aria-hidden': 'true' }, h('h4', 'Key'), h('h4', 'Value')),
       h('ul.lines', visibleRows.map(line)),
       rest.foot(shown.length, found.length),
@@ -61,9 +64,9 @@ export function configEditor(visit) {
   return {
     begin,
     fields,
-    body: (work, terms) => ({ ...terms, values: Object.fromEntries(entriesOf(work)) }),
-    carry,
-    carrying: 'If you continue, the keys that you changed keep your values, and the others take the latest.',
+    body: (form, metadata) => ({ ...metadata, values: Object.fromEntries(entriesOf(form)) }),
+    rebase,
+    rebaseNote: 'If you continue, the keys that you changed keep your values, and the others take the latest.',
   };
 }
 
@@ -99,7 +102,7 @@ function hasOnlyCrLf(text) {
   return text.includes('\r\n') && !/(?<!\r)\n/.test(text);
 }
 
-/** @returns {Work} */
+/** @returns {ConfigForm} */
 function begin({ values }) {
   const base = Object.entries(values).sort(([a], [b]) => (a < b ? -1 : 1));
   const rows = base.map(([key, value], id) => ({ id, key, value, listedAs: key }));
@@ -120,12 +123,12 @@ function entriesOf({ rows }) {
 }
 
 /** What the user has set or removed holds. Every other key follows the latest version. */
-function carry(work, { values }) {
-  const base = new Map(work.base);
+function rebase(form, { values }) {
+  const base = new Map(form.base);
   const latest = new Map(Object.entries(values));
-  const own = new Set(work.rows.map((row) => row.key));
+  const own = new Set(form.rows.map((row) => row.key));
   const rows = [
-    ...work.rows.flatMap((row) => {
+    ...form.rows.flatMap((row) => {
       if (base.get(row.key) !== row.value) {
         return row;
       }

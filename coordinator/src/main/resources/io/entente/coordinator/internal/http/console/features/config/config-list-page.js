@@ -1,28 +1,30 @@
 // The applications that have a configuration, and the way to a new one.
 
+import { isOperatorOf } from '../../api/token.js';
 import { address, configPath, go } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
-import { operates } from '../../api/token.js';
 import { empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const SHOWN = 100;
 const NAME = /^\w[\w.:@-]*$/;
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/config',
   title: 'Configuration',
-  open(visit) {
-    const source = visit.watch('/config');
-    const rest = expander(visit.redraw);
+  open(context) {
+    const poller = context.watch('/config');
+    const rest = expander(context.redraw);
     return () => {
-      const filter = nameFilter(visit, 'Filter by name');
+      const filter = nameFilter(context, 'Filter by name');
       return [
         heading('Configuration', 'Keys and values for each application. Its running instances get each new version.'),
         panel(
           { id: 'applications', title: 'Applications', aside: filter.field },
-          loaded(source, ({ applications }) => {
+          loaded(poller, ({ applications }) => {
             if (applications.length === 0) {
               return empty('No application has a configuration', [
                 'One shows here once an operator gives it a key, if your token covers it. The SDK reads it with ',
@@ -37,7 +39,7 @@ export default {
               : [list(shown), rest.foot(shown.length, found.length)];
           }),
         ),
-        mayCreate(visit.identity) && creation(visit.identity),
+        mayCreate(context.identity) && creation(context.identity),
       ];
     };
   },
@@ -55,7 +57,7 @@ function mayCreate(identity) {
 }
 
 function creation(identity) {
-  const oninput = ({ target }) => target.setCustomValidity(flaw(target.value.trim(), identity));
+  const oninput = ({ target }) => target.setCustomValidity(nameError(target.value.trim(), identity));
   const onsubmit = (event) => {
     event.preventDefault();
     go(address(configPath(event.target.elements.application.value.trim())));
@@ -79,9 +81,9 @@ function creation(identity) {
   );
 }
 
-function flaw(name, identity) {
+function nameError(name, identity) {
   if (!NAME.test(name)) {
     return 'A name may hold only A-Z, a-z, 0-9 and _, and after its first character . : @ -';
   }
-  return operates(identity, `${name}.config`) ? '' : `Your token is no operator of ${name}.config.`;
+  return isOperatorOf(identity, `${name}.config`) ? '' : `Your token is no operator of ${name}.config.`;
 }

@@ -1,29 +1,31 @@
 // One application's configuration, its editor and its history.
 
 import { configPath } from '../../ui/address.js';
-import { configEditor } from './config-editor.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
-import { versioned } from '../../ui/versions/versioned-document.js';
+import { versionedDocument } from '../../ui/versions/versioned-document.js';
 import { empty, expander, heading, table } from '../../ui/widgets.js';
+import { configEditor } from './config-editor.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const SHOWN = 100;
 const FEW = 10;
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/config/{application}',
-  open(visit) {
-    const [application] = visit.variables;
-    const content = versioned(visit, {
+  open(context) {
+    const [application] = context.variables;
+    const content = versionedDocument(context, {
       path: configPath(application),
       name: h('code', application),
       resource: `${application}.config`,
-      reach: 'Running instances get it at once.',
+      takesEffect: 'Running instances get it at once.',
       opensWhenNew: true,
-      spelling: { path: (path) => path.replace(/^values\./, ''), value: text },
-      editor: configEditor(visit),
-      show: valueTable(visit),
+      changeFormat: { path: (path) => path.replace(/^values\./, ''), value: text },
+      editor: configEditor(context),
+      show: valueTable(context),
     });
     return () => [
       heading(
@@ -39,18 +41,18 @@ function text(value) {
   return value === '' ? h('em.muted', 'empty') : value;
 }
 
-function valueTable(visit) {
-  const rest = expander(visit.redraw);
+function valueTable(context) {
+  const rest = expander(context.redraw);
   return ({ values }) => {
     const keys = Object.keys(values).sort();
     if (keys.length === 0) {
       return empty('No keys', 'An operator can add some. Instances that ask get an empty set until then.');
     }
-    const filter = nameFilter(visit, 'Filter by key');
+    const filter = nameFilter(context, 'Filter by key');
     const found = keys.filter(filter.passes);
     const shown = rest.all ? found : found.slice(0, SHOWN);
     return [
-      (keys.length > FEW || visit.query.has('name')) && h('div.filters', filter.field),
+      (keys.length > FEW || context.query.has('name')) && h('div.filters', filter.field),
       found.length === 0
         ? empty('No key has such a name')
         : table(shown, (key) => key, [

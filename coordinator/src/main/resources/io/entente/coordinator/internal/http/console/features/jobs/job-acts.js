@@ -1,12 +1,13 @@
 // Start, Pause, Resume and Delete. Their routes have no dry run.
 
-import { address, go, jobPath, runPath } from '../../ui/address.js';
 import { request } from '../../api/client.js';
+import { actRunner } from '../../ui/acts/act-runner.js';
+import { address, go, jobPath, runPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { now } from '../../ui/format.js';
-import { offering } from '../../ui/acts/act-runner.js';
 
-/** @typedef {import('../../ui/dom.js').Content} Content */
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../../ui/dom.js' */
 
 const PAUSE = {
   label: 'Pause',
@@ -23,16 +24,16 @@ const RESUME = {
 };
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {string} name
  * @param {() => void} onActed
  * @returns {{on: (job: object) => Content, outcome: () => Content}}
  */
-export function jobActs(visit, name, onActed) {
+export function jobActs(context, name, onActed) {
   const path = jobPath(name);
   /** Where the act that was accepted leads. */
   let destination;
-  const { offer, outcome } = offering(visit, () => (destination ? go(address(destination)) : onActed()));
+  const { offer, outcome } = actRunner(context, () => (destination ? go(address(destination)) : onActed()));
   const ask = (act) =>
     offer({ subject: h('code', name), hasNoDryRun: true, takesNoNote: true, takesNoName: true, ...act });
 
@@ -48,7 +49,7 @@ export function jobActs(visit, name, onActed) {
         'Due time, in this browser’s zone (optional; by default now)',
         h('input', { id: 'due', type: 'datetime-local', step: 1, min: '1971-01-02T00:00', max: '9998-12-30T00:00' }),
       ),
-      async send(order, fields) {
+      async send(actRequest, fields) {
         const dueAt = new Date(fields.due.value || (present ??= now())).toISOString();
         destination = runPath(await request(`${path}/runs`, { query: { wait: 0 }, body: { dueAt } }));
         return { effect: 'The run has started.' };
@@ -64,7 +65,7 @@ export function jobActs(visit, name, onActed) {
     ask({
       label: 'Delete',
       about: 'Its tasks and schedule are lost. Runs under way go on, and past runs stay among the transactions.',
-      grave: true,
+      irreversible: true,
       takesNoName: false,
       async send({ by }) {
         await request(`${path}/delete`, { body: { by } });

@@ -1,11 +1,11 @@
 // What a job's definition means, and who may do what with it.
 
+import { covers, isOperator } from '../../api/token.js';
 import { h } from '../../ui/dom.js';
 import { due, time } from '../../ui/format.js';
-import { covers, isOperator } from '../../api/token.js';
 import { badge, empty, panel } from '../../ui/widgets.js';
 
-/** @typedef {import('../../ui/dom.js').Content} Content */
+/** @import { Content } from '../../ui/dom.js' */
 
 /**
  * @param {{mode?: string}} plan

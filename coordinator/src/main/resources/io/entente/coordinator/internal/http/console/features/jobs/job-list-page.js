@@ -4,22 +4,24 @@ import { address, go, jobPath, NEW_JOB_PATH } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { number, time } from '../../ui/format.js';
+import { empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
 import { mayCreate, nextTime, scheduleOf } from './job-definition.js';
 import { holdUpText, runBadge, runLink } from './run-links.js';
-import { empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const SHOWN = 100;
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/jobs',
   title: 'Jobs',
-  open(visit) {
-    const source = visit.watch('/jobs');
-    const rest = expander(visit.redraw);
+  open(context) {
+    const poller = context.watch('/jobs');
+    const rest = expander(context.redraw);
     return () => {
-      const filter = nameFilter(visit, 'Filter by name');
-      const creates = mayCreate(visit.identity);
+      const filter = nameFilter(context, 'Filter by name');
+      const creates = mayCreate(context.identity);
       return [
         h(
           'div.spread',
@@ -28,7 +30,7 @@ export default {
         ),
         panel(
           { id: 'jobs', title: 'All jobs', aside: filter.field },
-          loaded(source, ({ jobs }) => {
+          loaded(poller, ({ jobs }) => {
             if (jobs.length === 0) {
               return none(creates);
             }

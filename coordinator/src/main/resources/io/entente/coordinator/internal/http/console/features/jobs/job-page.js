@@ -1,48 +1,50 @@
 // One job: its schedule, its graph and its runs.
 
-import { address, go, jobPath } from '../../ui/address.js';
+import { printInline } from '../../api/exact-json.js';
 import { block, json } from '../../core/transactions/branch-detail.js';
 import { resourceLink } from '../../core/transactions/cause-panel.js';
+import { took } from '../../core/transactions/transaction-table.js';
+import { address, go, jobPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
-import { savedDraft } from '../../ui/versions/drafts.js';
 import { count, time } from '../../ui/format.js';
+import { savedDraft } from '../../ui/versions/drafts.js';
+import { empty, facts, heading, labelLinks, loaded, note, panel, table, xidLink } from '../../ui/widgets.js';
 import { jobActs } from './job-acts.js';
 import { impliedOrder, mayEdit, mayOperate, modeOf, nextTime, partOf, scheduleOf, targetsOf } from './job-definition.js';
-import { printInline } from '../../api/exact-json.js';
 import { holdUpText, runBadge, runLink } from './run-links.js';
 import { taskPanel } from './task-panel.js';
-import { took } from '../../core/transactions/transaction-table.js';
-import { empty, facts, heading, labelLinks, loaded, note, panel, table, xidLink } from '../../ui/widgets.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const PAGE = 20;
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/jobs/{name}',
-  open(visit) {
-    const [name] = visit.variables;
+  open(context) {
+    const [name] = context.variables;
     const path = jobPath(name);
-    const after = visit.query.get('after');
-    const source = visit.watch(path, { exact: true });
-    const runs = visit.watch(`${path}/runs`, { query: { after, limit: PAGE } });
-    const acts = jobActs(visit, name, () => visit.sources.forEach((each) => each.refresh()));
-    const tasks = taskPanel(visit, describe);
+    const after = context.query.get('after');
+    const poller = context.watch(path, { exact: true });
+    const runs = context.watch(`${path}/runs`, { query: { after, limit: PAGE } });
+    const acts = jobActs(context, name, () => context.pollers.forEach((each) => each.refresh()));
+    const tasks = taskPanel(context, describe);
     const editLabel = savedDraft(path) ? 'Continue editing' : 'Edit';
 
     function controls(job) {
       return h(
         'div.controls',
-        mayEdit(visit.identity, job) &&
+        mayEdit(context.identity, job) &&
           h('button', { type: 'button', onclick: () => go(address(`${path}/edit`)) }, editLabel),
-        mayOperate(visit.identity, job) && acts.on(job),
+        mayOperate(context.identity, job) && acts.on(job),
       );
     }
 
     return () => {
-      if (!source.data) {
-        return [heading(h('span.name', name)), panel({}, source.problem?.status === 404 ? unknown() : loaded(source))];
+      if (!poller.data) {
+        return [heading(h('span.name', name)), panel({}, poller.problem?.status === 404 ? unknown() : loaded(poller))];
       }
-      return loaded(source, (job) =>
+      return loaded(poller, (job) =>
         h(
           'div.page',
           h('div.heading', { id: 'summary' }, h('div.spread', h('h1.name', name), controls(job)), summary(job)),

@@ -5,7 +5,7 @@ import { h } from '../../ui/dom.js';
 import { time, words } from '../../ui/format.js';
 import { badge } from '../../ui/widgets.js';
 
-/** @typedef {import('../../ui/dom.js').Content} Content */
+/** @import { Content } from '../../ui/dom.js' */
 
 const TONES = { running: 'busy', failed: 'bad', done: 'good', 'rolled-back': 'undone' };
 const XID = /job:([^:\s]+):(\d{4}-[\d-]+T[\d:.]+Z)/;

@@ -1,18 +1,20 @@
 // One run of a job, live: how far each task is, who works on it, and why it failed.
 
-import { address, jobPath, runPath, transactionPath } from '../../ui/address.js';
 import { request } from '../../api/client.js';
+import { isOperatorOf } from '../../api/token.js';
 import { block } from '../../core/transactions/branch-detail.js';
 import { resourceLink } from '../../core/transactions/cause-panel.js';
+import { took } from '../../core/transactions/transaction-table.js';
+import { actRunner } from '../../ui/acts/act-runner.js';
+import { address, jobPath, runPath, transactionPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { count, number, time, words } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
-import { offering } from '../../ui/acts/act-runner.js';
-import { runBadge } from './run-links.js';
-import { operates } from '../../api/token.js';
-import { taskPanel } from './task-panel.js';
-import { took } from '../../core/transactions/transaction-table.js';
 import { badge, empty, facts, heading, loaded, panel, xidLink } from '../../ui/widgets.js';
+import { runBadge } from './run-links.js';
+import { taskPanel } from './task-panel.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const FAILURES_SHOWN = 3;
 
@@ -27,32 +29,32 @@ const TONES = {
   done: 'good',
 };
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/jobs/{name}/runs/{dueAt}',
-  open(visit) {
-    const [job, dueAt] = visit.variables;
+  open(context) {
+    const [job, dueAt] = context.variables;
     let finished = false;
-    const source = visit.watch(runPath({ job, dueAt }), {
+    const poller = context.watch(runPath({ job, dueAt }), {
       everyMs: 1000,
       isFinal: () => finished,
       onData: (run) => (finished = Boolean(run.finishedAt)),
     });
-    const { offer, outcome } = offering(visit, () => source.refresh());
-    const tasks = taskPanel(visit, describe);
+    const { offer, outcome } = actRunner(context, () => poller.refresh());
+    const tasks = taskPanel(context, describe);
     const jobLink = h('a.name', { href: address(jobPath(job)) }, job);
 
     return () => {
-      if (!source.data) {
+      if (!poller.data) {
         const unknown = empty('The job has no run for this time', 'It has not begun, or history has expired it.');
-        return [heading(jobLink), panel({}, source.problem?.status === 404 ? unknown : loaded(source))];
+        return [heading(jobLink), panel({}, poller.problem?.status === 404 ? unknown : loaded(poller))];
       }
-      return loaded(source, (run) =>
+      return loaded(poller, (run) =>
         h(
           'div.page',
           summary(run, jobLink),
           outcome(),
-          run.state === 'failed' && failure(run, mayRerun(visit.identity, run) && (() => offer(rerun(run)))),
+          run.state === 'failed' && failure(run, mayRerun(context.identity, run) && (() => offer(rerun(run)))),
           tasks(run.tasks.map(node)),
         ),
       );
@@ -79,7 +81,7 @@ function summary(run, jobLink) {
 function mayRerun(identity, run) {
   const patterns = identity?.roles.operator ?? [];
   return run.tasks.every(
-    ({ resource }) => operates(identity, resource) || patterns.some((pattern) => pattern.startsWith(`${resource}/`)),
+    ({ resource }) => isOperatorOf(identity, resource) || patterns.some((pattern) => pattern.startsWith(`${resource}/`)),
   );
 }
 
@@ -88,8 +90,8 @@ function rerun({ xid, job }) {
     label: 'Rerun',
     subject: ['what failed in this run of ', h('code', job)],
     about: 'Failed tasks get their attempts afresh. Tasks and parts that are done do not run again.',
-    async send(order) {
-      const { effect, unanswered } = await request(`${transactionPath(xid)}/retry`, { body: order });
+    async send(actRequest) {
+      const { effect, unanswered } = await request(`${transactionPath(xid)}/retry`, { body: actRequest });
       return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
     },
   };

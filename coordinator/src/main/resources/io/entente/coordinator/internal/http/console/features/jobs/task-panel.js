@@ -6,23 +6,24 @@ import { count } from '../../ui/format.js';
 import { branchGraph } from '../../ui/graph/graph.js';
 import { facts, panel } from '../../ui/widgets.js';
 
-/** @typedef {import('../../ui/dom.js').Content} Content */
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../../ui/dom.js' */
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {(task: object) => {badge?: Content, facts: Record<string, Content>, more: Content}} describe
  * @returns {(tasks: object[]) => Content} takes them as `branchGraph` does
  */
-export function taskPanel(visit, describe) {
-  const select = (name) => visit.choose('task', name);
-  const graph = branchGraph(visit.redraw, select, { one: 'task', all: 'Tasks' });
+export function taskPanel(context, describe) {
+  const select = (name) => context.choose('task', name);
+  const graph = branchGraph(context.redraw, select, { one: 'task', all: 'Tasks' });
   // Chosen once, so that a poll does not take away the task that someone is reading.
   let first;
   return (tasks) => {
     const named = (name) => tasks.find((task) => task.name === name);
     const toned = (tone) => tasks.find((task) => task.tone === tone);
     first ??= (toned('bad') ?? toned('busy'))?.name;
-    const task = named(visit.query.get('task')) ?? named(first) ?? tasks[0];
+    const task = named(context.query.get('task')) ?? named(first) ?? tasks[0];
     const followers = tasks.filter((other) => other.after.includes(task.name)).map((other) => other.name);
     const description = describe(task);
     return panel(

@@ -2,24 +2,26 @@
 
 import { choiceField, conditions, filterForm, textField, timeFields } from '../../ui/filters.js';
 import { words } from '../../ui/format.js';
-import { LOG_HINT, logTable } from './log-table.js';
-import { Scan } from '../../ui/paged-search.js';
+import { PagedSearch } from '../../ui/paged-search.js';
 import { heading, panel } from '../../ui/widgets.js';
+import { LOG_HINT, logTable } from './log-table.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const CONDITIONS = ['xid', 'application', 'level', 'since', 'until'];
 const LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/lines',
   title: 'Log lines',
-  open(visit) {
-    const query = conditions(visit, CONDITIONS);
-    const scan = new Scan(visit, '/lines', 'lines', query);
+  open(context) {
+    const query = conditions(context, CONDITIONS);
+    const search = new PagedSearch(context, '/lines', 'lines', query);
     return () => [
       heading('Log lines'),
       filterForm(
-        visit,
+        context,
         textField('xid', query.get('xid'), 'any'),
         textField('application', query.get('application'), 'any'),
         choiceField('level', query.get('level'), LEVELS, (level) =>
@@ -29,7 +31,7 @@ export default {
       ),
       panel(
         { title: 'Newest first', id: 'results' },
-        scan.view({ noun: 'line', list: (lines) => logTable(lines, { withXid: true }), hint: LOG_HINT }),
+        search.view({ noun: 'line', list: (lines) => logTable(lines, { withXid: true }), hint: LOG_HINT }),
       ),
     ];
   },

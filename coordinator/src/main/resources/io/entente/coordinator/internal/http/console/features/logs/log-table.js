@@ -4,6 +4,8 @@ import { h } from '../../ui/dom.js';
 import { time, words } from '../../ui/format.js';
 import { badge, table, xidLink } from '../../ui/widgets.js';
 
+/** @import { Content } from '../../ui/dom.js' */
+
 const LEVEL_TONES = { ERROR: 'bad', WARN: 'warn' };
 
 /** Why there may be no lines. */
@@ -13,7 +15,7 @@ export const LOG_HINT =
 /**
  * @param {object[]} lines
  * @param {{withXid: boolean}} options
- * @returns {import('../../ui/dom.js').Content}
+ * @returns {Content}
  */
 export function logTable(lines, { withXid }) {
   const branch = (line) => h('div.name.muted', line.branch);

@@ -1,12 +1,13 @@
 // Drain, Block and Resume. Each is an edit of the rules' section for instances.
 
 import { request } from '../../api/client.js';
-import { answerOf, AS_JSON } from '../../ui/versions/change-list.js';
+import { isOperatorOf } from '../../api/token.js';
+import { actRunner } from '../../ui/acts/act-runner.js';
 import { h } from '../../ui/dom.js';
-import { offering } from '../../ui/acts/act-runner.js';
-import { operates } from '../../api/token.js';
+import { AS_JSON, describeApplied } from '../../ui/versions/change-list.js';
 
-/** @typedef {import('../../ui/dom.js').Content} Content */
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../../ui/dom.js' */
 
 const ACTS = [
   {
@@ -17,23 +18,23 @@ const ACTS = [
   {
     label: 'Block',
     state: 'blocked',
-    grave: true,
+    irreversible: true,
     about: 'It gets no calls at all, at any of its resources. Phase two waits if no other instance is there.',
   },
   { label: 'Resume', state: 'active', about: 'It gets its share of calls again.' },
 ];
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {() => void} onActed
  * @returns {{on: (instance: object) => Content, outcome: () => Content}}
  */
-export function instanceActs(visit, onActed) {
-  const { offer, outcome } = offering(visit, onActed);
+export function instanceActs(context, onActed) {
+  const { offer, outcome } = actRunner(context, onActed);
 
   function button(instance, { state, ...act }) {
     const name = `${instance.application}/${instance.id}`;
-    const onclick = () => offer({ ...act, subject: h('code', name), wide: true, send: sender(instance, state) });
+    const onclick = () => offer({ ...act, subject: h('code', name), wide: true, send: stateChange(instance, state) });
     return h('button', { key: state, type: 'button', 'aria-label': `${act.label} ${name}`, onclick }, `${act.label}…`);
   }
 
@@ -43,21 +44,21 @@ export function instanceActs(visit, onActed) {
       // Isolation is a breaker's doing, and no rule's.
       const ruled = instance.state === 'isolated' ? 'active' : instance.state;
       return (
-        operates(visit.identity, '*') && ACTS.filter((act) => act.state !== ruled).map((act) => button(instance, act))
+        isOperatorOf(context.identity, '*') && ACTS.filter((act) => act.state !== ruled).map((act) => button(instance, act))
       );
     },
   };
 }
 
 /** The act sends the very document that its dry run showed, and is refused if another edit came between. */
-function sender(instance, state) {
+function stateChange(instance, state) {
   let edited;
-  return async (order) => {
-    if (order.dryRun) {
+  return async (actRequest) => {
+    if (actRequest.dryRun) {
       const rules = await request('/rules', { exact: true });
       edited = { ...rules, instances: withState(rules.instances ?? [], instance, state) };
     }
-    const body = { ...edited, ...order };
+    const body = { ...edited, ...actRequest };
     const applied = await request('/rules', { method: 'PUT', body, exact: true }).catch((problem) => {
       if (problem.status === 409) {
         problem.message = 'the rules have changed meanwhile. Close this, and try again';
@@ -65,7 +66,7 @@ function sender(instance, state) {
       throw problem;
     });
     return applied.dryRun
-      ? answerOf(applied, AS_JSON)
+      ? describeApplied(applied, AS_JSON)
       : { effect: `Version ${applied.version} of the rules is in force.` };
   };
 }

@@ -1,11 +1,13 @@
 // The rules as JSON text. It is sent as it was typed, so the server sees every digit, and a field given twice.
 
 import { Problem } from '../../api/client.js';
-import { h } from '../../ui/dom.js';
 import { printExactly } from '../../api/exact-json.js';
+import { h } from '../../ui/dom.js';
+
+/** @import { DocumentFields } from '../../ui/versions/document-editor.js' */
 
 /** The fields of a request that are not rules. */
-const TERMS = ['version', 'by', 'note', 'dryRun'];
+const METADATA = ['version', 'by', 'note', 'dryRun'];
 
 const EXAMPLE = `{
   "limits": [
@@ -28,7 +30,7 @@ const EXAMPLE = `{
   "alerts": {"oldAfter": "30m"}
 }`;
 
-/** @type {import('../../ui/versions/document-editor.js').Editor} */
+/** @type {DocumentFields} */
 export const rulesEditor = {
   begin: ({ version, ...rules }) => printExactly(rules),
 
@@ -51,18 +53,18 @@ export const rulesEditor = {
       h('div.block', h('h4', 'An example'), h('pre.muted', EXAMPLE)),
     ),
 
-  body(text, terms) {
+  body(text, metadata) {
     const fields = Object.keys(parse(text));
-    const term = fields.find((field) => TERMS.includes(field));
+    const term = fields.find((field) => METADATA.includes(field));
     if (term) {
       throw new Problem(400, `remove the field "${term}": it is no rule, and the console sets it`);
     }
     // The terms go last, so the lines and columns in a refusal are those of the text.
-    return text.trimEnd().slice(0, -1) + (fields.length > 0 ? ',' : '') + JSON.stringify(terms).slice(1);
+    return text.trimEnd().slice(0, -1) + (fields.length > 0 ? ',' : '') + JSON.stringify(metadata).slice(1);
   },
 
-  carry: (text) => text,
-  carrying: 'Your text replaces the whole document, so copy into it what should stay of the changes below.',
+  rebase: (text) => text,
+  rebaseNote: 'Your text replaces the whole document, so copy into it what should stay of the changes below.',
 };
 
 function parse(text) {

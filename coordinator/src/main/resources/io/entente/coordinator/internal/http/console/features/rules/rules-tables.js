@@ -1,9 +1,11 @@
 // The rules for reading: a table for each section that has any.
 
-import { h } from '../../ui/dom.js';
-import { instanceBadge } from '../../core/participants/instance-badge.js';
 import { printInline } from '../../api/exact-json.js';
+import { instanceBadge } from '../../core/participants/instance-badge.js';
+import { h } from '../../ui/dom.js';
 import { empty, expander, table } from '../../ui/widgets.js';
+
+/** @import { Content } from '../../ui/dom.js' */
 
 const SHOWN = 50;
 
@@ -54,7 +56,7 @@ const SECTIONS = [
 
 /**
  * @param {() => void} redraw
- * @returns {(rules: object) => import('../../ui/dom.js').Content}
+ * @returns {(rules: object) => Content}
  */
 export function rulesTables(redraw) {
   const sections = SECTIONS.map((section) => ({ ...section, rest: expander(redraw) }));

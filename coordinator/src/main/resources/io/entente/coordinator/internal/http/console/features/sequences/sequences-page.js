@@ -1,24 +1,26 @@
 // The coordinator's sequences, and the number that each gives next.
 
+import { printExactly } from '../../api/exact-json.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
-import { printExactly } from '../../api/exact-json.js';
 import { badge, empty, expander, heading, loaded, note, panel, table } from '../../ui/widgets.js';
+
+/** @import { Page } from '../../sections.js' */
 
 const SHOWN = 100;
 
-/** @type {import('../../sections.js').Page} */
+/** @type {Page} */
 export default {
   path: '/sequences',
   title: 'Sequences',
-  open(visit) {
-    const source = visit.watch('/sequences', { exact: true });
-    const rest = expander(visit.redraw);
+  open(context) {
+    const poller = context.watch('/sequences', { exact: true });
+    const rest = expander(context.redraw);
     return () => {
-      const filter = nameFilter(visit, 'Filter by name');
+      const filter = nameFilter(context, 'Filter by name');
       return [
         heading('Sequences'),
-        source.data?.sequences.some((each) => each.held) &&
+        poller.data?.sequences.some((each) => each.held) &&
           note(
             'parked',
             'A held sequence came from a backup, which has not seen its latest numbers. Find the highest in your own data, then run ',
@@ -27,7 +29,7 @@ export default {
           ),
         panel(
           { title: 'By name', aside: filter.field },
-          loaded(source, ({ sequences }) => {
+          loaded(poller, ({ sequences }) => {
             if (sequences.length === 0) {
               return empty('No sequences', [
                 'To make one, run ',

@@ -1,10 +1,13 @@
 // Offers an act through its dialog, and then says on the page what came of it.
 
-import { confirmAct, UNANSWERED } from './confirm-dialog.js';
 import { h } from '../dom.js';
 import { note } from '../widgets.js';
+import { confirmAct, UNANSWERED } from './confirm-dialog.js';
 
-const ENDINGS = {
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../dom.js' */
+
+const OUTCOME_NOTES = {
   accepted: { tone: 'good', title: 'Accepted. ' },
   refused: { tone: 'bad', title: 'Refused. ' },
   unknown: {
@@ -15,26 +18,26 @@ const ENDINGS = {
 };
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {() => void} onSent
- * @returns {{offer: (act: object) => void, outcome: () => import('../dom.js').Content}}
+ * @returns {{offer: (act: object) => void, outcome: () => Content}}
  */
-export function offering(visit, onSent) {
+export function actRunner(context, onSent) {
   let result;
   return {
     async offer(act) {
       result = undefined;
-      visit.redraw();
-      result = await confirmAct(act, visit.signal);
-      if (result && !visit.signal.aborted) {
+      context.redraw();
+      result = await confirmAct(act, context.signal);
+      if (result && !context.signal.aborted) {
         onSent();
-        visit.redraw();
+        context.redraw();
         // After that redraw. The button that had the focus may be gone by the next one.
         queueMicrotask(() => document.getElementById('outcome')?.focus());
       }
     },
     outcome() {
-      const ending = ENDINGS[result?.ended];
+      const ending = OUTCOME_NOTES[result?.ended];
       return (
         ending &&
         h(

@@ -4,22 +4,23 @@ import { h, render } from '../dom.js';
 import { capital } from '../format.js';
 import { note } from '../widgets.js';
 
-const NAME = 'entente.name';
+/** @import { Content } from '../dom.js' */
+
+const NAME_KEY = 'entente.name';
 
 /** The warning for an act on a branch whose call is in doubt. */
 export const UNANSWERED =
   'A call to this branch has had no answer, so it may have taken effect or yet may. Stop the participant and read the branch’s barrier row before you touch the data.';
 
-/** @typedef {import('../dom.js').Content} Content */
-/** @typedef {{effect: Content, details?: Content, unanswered?: boolean}} Answer */
-/** @typedef {{ended: 'accepted' | 'refused' | 'unknown', effect: Content, unanswered?: boolean}} Result */
+/** @typedef {{effect: Content, details?: Content, unanswered?: boolean}} ActAnswer */
+/** @typedef {{ended: 'accepted' | 'refused' | 'unknown', effect: Content, unanswered?: boolean}} ActResult */
 
 /**
  * @param {object} act
  * @param {string} act.label
- * @param {import('../dom.js').Content} act.subject
- * @param {import('../dom.js').Content} act.about
- * @param {boolean} [act.grave] whether it cannot be taken back
+ * @param {Content} act.subject
+ * @param {Content} act.about
+ * @param {boolean} [act.irreversible] whether it cannot be taken back
  * @param {boolean} [act.wide] whether the details of its dry run need room
  * @param {boolean} [act.needsNote]
  * @param {boolean} [act.needsOutcome]
@@ -28,23 +29,23 @@ export const UNANSWERED =
  * @param {boolean} [act.hasNoDryRun]
  * @param {boolean} [act.repeatable] whether it is safe to send again when its outcome is not known
  * @param {Content} [act.fields] its own
- * @param {(order: object, fields?: HTMLFormControlsCollection) => Promise<Answer>} act.send
+ * @param {(actRequest: object, fields?: HTMLFormControlsCollection) => Promise<ActAnswer>} act.send
  * @param {AbortSignal} signal closes the dialog
- * @returns {Promise<Result | undefined>} what came of it, or nothing if it was not sent
+ * @returns {Promise<ActResult | undefined>} what came of it, or nothing if it was not sent
  */
 export function confirmAct(act, signal) {
   const dialog = document.createElement('dialog');
-  const savedName = localStorage.getItem(NAME) ?? '';
+  const savedName = localStorage.getItem(NAME_KEY) ?? '';
   let outcome;
   let preview;
   let problem;
   let sending = false;
-  /** @type {Promise<Result> | undefined} */
+  /** @type {Promise<ActResult> | undefined} */
   let sent;
 
   const isReady = () => act.hasNoDryRun || Boolean(preview);
 
-  async function tryDry() {
+  async function sendDryRun() {
     const asked = outcome;
     preview = problem = undefined;
     draw();
@@ -64,7 +65,7 @@ export function confirmAct(act, signal) {
     }
     const fields = event.target.elements;
     const by = fields.by?.value.trim() ?? savedName;
-    localStorage.setItem(NAME, by);
+    localStorage.setItem(NAME_KEY, by);
     sending = true;
     problem = undefined;
     draw();
@@ -91,12 +92,12 @@ export function confirmAct(act, signal) {
   function choice(value, text) {
     const onchange = () => {
       outcome = value;
-      tryDry();
+      sendDryRun();
     };
     return h('label.flag', h('input', { type: 'radio', name: 'outcome', value, disabled: sending, onchange }), text);
   }
 
-  function forecast() {
+  function dryRunPreview() {
     if (problem) {
       return note('bad', problem);
     } else if (act.hasNoDryRun) {
@@ -126,7 +127,7 @@ export function confirmAct(act, signal) {
             choice('rejected', 'Rejected: it did not and never will, so roll back'),
           ),
         act.fields,
-        h('div.forecast', { role: 'status' }, forecast()),
+        h('div.forecast', { role: 'status' }, dryRunPreview()),
         !act.takesNoNote &&
           h(
             'label',
@@ -139,7 +140,7 @@ export function confirmAct(act, signal) {
           'div.row.ends',
           h('button', { type: 'button', disabled: sending, onclick: () => dialog.close() }, 'Cancel'),
           h(
-            act.grave ? 'button.grave' : 'button.primary',
+            act.irreversible ? 'button.grave' : 'button.primary',
             { type: 'submit', disabled: !isReady() },
             sending ? 'Sending…' : act.label,
           ),
@@ -166,7 +167,7 @@ export function confirmAct(act, signal) {
     if (act.needsOutcome || act.hasNoDryRun) {
       draw();
     } else {
-      tryDry();
+      sendDryRun();
     }
     dialog.showModal();
   });

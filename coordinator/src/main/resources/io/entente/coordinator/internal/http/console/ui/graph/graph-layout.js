@@ -1,17 +1,19 @@
 // Where a graph's branches and edges go, in pixels.
 
+/** @import { BranchState } from '../../core/transactions/branch-state.js' */
+
 const NODE_HEIGHT = 52;
 const GAP = { x: 36, y: 12 };
 
 /** Room on the left for the dot that the graph starts from. */
-const LEAD = 40;
+const LEFT_MARGIN = 40;
 
 /** @typedef {{x: number, y: number}} Point */
 
 /**
  * Puts each branch one column to the right of the last that it waits for.
  *
- * @param {import('../../core/transactions/branch-state.js').Branch[]} branches
+ * @param {BranchState[]} branches
  * @param {{width?: number, gap?: number}} [sizes] of a branch, and between two columns
  * @returns {{
  *   width: number,
@@ -38,7 +40,7 @@ export function layOut(branches, { width = nodeWidth(branches), gap = GAP.x } = 
   for (const [column, names] of columns) {
     names.forEach((name, row) =>
       boxes.set(name, {
-        x: LEAD + column * (width + gap),
+        x: LEFT_MARGIN + column * (width + gap),
         y: (height - extent(names.length)) / 2 + row * (NODE_HEIGHT + GAP.y),
         width,
         height: NODE_HEIGHT,
@@ -53,7 +55,7 @@ export function layOut(branches, { width = nodeWidth(branches), gap = GAP.x } = 
       return { from, to, ...edge(start, { x: boxes.get(to).x, y: boxes.get(to).y + middle }, height, gap) };
     }),
   );
-  return { boxes, edges, height, width: LEAD + columns.size * (width + gap) - gap };
+  return { boxes, edges, height, width: LEFT_MARGIN + columns.size * (width + gap) - gap };
 }
 
 /** An estimate from the longest text. What does not fit is cut, and is whole beside the graph. */

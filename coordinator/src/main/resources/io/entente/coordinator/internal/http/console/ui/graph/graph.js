@@ -2,9 +2,12 @@
 
 import { h } from '../dom.js';
 import { number } from '../format.js';
-import { layOut } from './graph-layout.js';
 import { icon } from '../icons.js';
 import { empty } from '../widgets.js';
+import { layOut } from './graph-layout.js';
+
+/** @import { BranchState } from '../../core/transactions/branch-state.js' */
+/** @import { Content } from '../dom.js' */
 
 const MOST_DRAWN = 24;
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity };
@@ -15,7 +18,7 @@ const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -
  * @param {() => void} redraw
  * @param {(name: string) => void} select
  * @param {{one: string, all: string}} [nouns]
- * @returns {(branches: import('../../core/transactions/branch-state.js').Branch[], selected: string) => import('../dom.js').Content}
+ * @returns {(branches: BranchState[], selected: string) => Content}
  */
 export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branches' }) {
   const filter = { text: '', state: '' };

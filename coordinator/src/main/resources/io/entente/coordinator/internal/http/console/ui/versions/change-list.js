@@ -1,36 +1,38 @@
 // The difference between two versions of a document, as the server gives it.
 
+import { printInline } from '../../api/exact-json.js';
 import { h } from '../dom.js';
 import { count } from '../format.js';
-import { printInline } from '../../api/exact-json.js';
 
-/** @typedef {import('../dom.js').Content} Content */
+/** @import { ActAnswer } from '../acts/confirm-dialog.js' */
+/** @import { Content } from '../dom.js' */
+
 /** @typedef {{path: string, before?: any, after?: any}} Change */
 
 /**
  * How a kind of document writes the parts of a change.
  *
- * @typedef {object} Spelling
+ * @typedef {object} ChangeFormat
  * @property {(path: string) => string} path
  * @property {(value: any) => Content} value
  */
 
-/** @type {Spelling} */
+/** @type {ChangeFormat} */
 export const AS_JSON = { path: (path) => path, value: printInline };
 
 /**
  * @param {Change[]} changes
- * @param {Spelling} spelling
+ * @param {ChangeFormat} changeFormat
  * @returns {Content}
  */
-export function changeList(changes, spelling) {
+export function changeList(changes, changeFormat) {
   const side = (tag, tone, sign, word, value) =>
     value !== undefined &&
     h(
       tag,
       { 'data-tone': tone },
       h('span.sign', { role: 'img', 'aria-label': word }, sign),
-      h('span.prose', spelling.value(value)),
+      h('span.prose', changeFormat.value(value)),
     );
   return (
     changes.length > 0 &&
@@ -39,7 +41,7 @@ export function changeList(changes, spelling) {
       changes.map(({ path, before, after }) =>
         h(
           'li',
-          h('bdi.prose', spelling.path(path)),
+          h('bdi.prose', changeFormat.path(path)),
           h('div', side('del', 'bad', '−', 'Before', before), side('ins', 'good', '+', 'After', after)),
         ),
       ),
@@ -49,10 +51,10 @@ export function changeList(changes, spelling) {
 
 /**
  * @param {{version: number, changes: Change[], dryRun: boolean}} applied the answer to an edit or a rollback
- * @param {Spelling} spelling
- * @returns {import('../acts/confirm-dialog.js').Answer} it, for the dialog and for the note that follows
+ * @param {ChangeFormat} changeFormat
+ * @returns {ActAnswer} it, for the dialog and for the note that follows
  */
-export function answerOf({ version, changes, dryRun }, spelling) {
+export function describeApplied({ version, changes, dryRun }, changeFormat) {
   if (!dryRun) {
     return { effect: `Version ${version} is in force.` };
   } else if (changes.length === 0) {
@@ -63,7 +65,7 @@ export function answerOf({ version, changes, dryRun }, spelling) {
     details: h(
       'div.preview',
       { role: 'group', 'aria-label': 'Changes', tabindex: 0 },
-      changeList(changes, spelling),
+      changeList(changes, changeFormat),
     ),
   };
 }

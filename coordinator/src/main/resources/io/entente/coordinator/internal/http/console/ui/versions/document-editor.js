@@ -1,28 +1,30 @@
 // An edit of a versioned document, from its first keystroke through its review. Polls never touch it.
 
 import { request } from '../../api/client.js';
-import { answerOf } from './change-list.js';
 import { h } from '../dom.js';
-import { savedDraft, saveDraft } from './drafts.js';
 import { capital } from '../format.js';
 import { note, panel } from '../widgets.js';
+import { describeApplied } from './change-list.js';
+import { savedDraft, saveDraft } from './drafts.js';
 
-/** @typedef {import('../dom.js').Content} Content */
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../dom.js' */
+/** @import { DocumentKind } from './versioned-document.js' */
 
 /**
  * The fields for one kind of document. Its `work` is plain JSON, and is replaced and never changed.
  *
- * @typedef {object} Editor
+ * @typedef {object} DocumentFields
  * @property {(document: object) => any} begin
  * @property {(work: any, change: (work: any) => void, refused: boolean) => Content} fields
- * @property {(work: any, terms: object) => object | string} body the request, or it throws a Problem
- * @property {(work: any, latest: object) => any} carry the work, as an edit of a later version
- * @property {string} carrying what `carry` does, for the user
+ * @property {(work: any, metadata: object) => object | string} body the request, or it throws a Problem
+ * @property {(work: any, latest: object) => any} rebase the work, as an edit of a later version
+ * @property {string} rebaseNote what `rebase` does, for the user
  */
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
- * @param {import('./versioned-document.js').Subject} subject
+ * @param {PageContext} context
+ * @param {DocumentKind} kind
  * @param {{offer: (act: object) => void, refresh: () => void}} page
  * @returns {{
  *   isOpen: () => boolean,
@@ -30,8 +32,8 @@ import { note, panel } from '../widgets.js';
  *   panel: (latest: object | undefined, since: (version: number) => Content) => Content,
  * }}
  */
-export function editing(visit, subject, { offer, refresh }) {
-  const { editor, path } = subject;
+export function documentEditor(context, kind, { offer, refresh }) {
+  const { editor, path } = kind;
   let draft = savedDraft(path);
   let problem;
   let checking = false;
@@ -39,7 +41,7 @@ export function editing(visit, subject, { offer, refresh }) {
   function keep(next) {
     draft = next;
     saveDraft(path, draft);
-    visit.redraw();
+    context.redraw();
   }
 
   /** After the redraw that is due. */
@@ -50,7 +52,7 @@ export function editing(visit, subject, { offer, refresh }) {
   function open(document) {
     draft = { version: document.version, work: editor.begin(document) };
     problem = undefined;
-    visit.redraw();
+    context.redraw();
     focus('#editor :is(textarea, input)');
   }
 
@@ -59,15 +61,15 @@ export function editing(visit, subject, { offer, refresh }) {
     focus('#edit');
   }
 
-  function carryTo(latest) {
+  function rebaseOn(latest) {
     problem = undefined;
-    keep({ version: latest.version, work: editor.carry(draft.work, latest) });
+    keep({ version: latest.version, work: editor.rebase(draft.work, latest) });
     focus('#review');
   }
 
-  async function send(order) {
+  async function send(actRequest) {
     const sent = draft;
-    const body = editor.body(sent.work, { ...order, version: sent.version });
+    const body = editor.body(sent.work, { ...actRequest, version: sent.version });
     const applied = await request(path, { method: 'PUT', body, exact: true }).catch((thrown) => {
       if (thrown.status === 409) {
         thrown.message = `version ${sent.version} is no longer the latest, so nothing was applied. Your edit is kept`;
@@ -78,7 +80,7 @@ export function editing(visit, subject, { offer, refresh }) {
     if (!applied.dryRun && draft === sent) {
       keep(null);
     }
-    return answerOf(applied, subject.spelling);
+    return describeApplied(applied, kind.changeFormat);
   }
 
   /** Tries it before the dialog does, so that a wrong field is named where it can be mended. */
@@ -89,29 +91,29 @@ export function editing(visit, subject, { offer, refresh }) {
     }
     checking = true;
     problem = undefined;
-    visit.redraw();
+    context.redraw();
     const [tried] = await Promise.allSettled([send({ dryRun: true })]);
     checking = false;
     problem = tried.reason;
-    visit.redraw();
-    if (!problem && draft && !visit.signal.aborted) {
-      offer({ label: 'Apply', subject: ['this edit of ', subject.name], about: subject.reach, wide: true, send });
+    context.redraw();
+    if (!problem && draft && !context.signal.aborted) {
+      offer({ label: 'Apply', subject: ['this edit of ', kind.name], about: kind.takesEffect, wide: true, send });
     }
   }
 
-  function overtaken(latest, since) {
+  function newerVersionWarning(latest, since) {
     return h(
       'div.overtaken',
       { id: 'overtaken' },
       note(
         'warn',
         h('strong', `Version ${latest.version} came into force while you were editing version ${draft.version}. `),
-        `Nothing of yours is lost. ${editor.carrying}`,
+        `Nothing of yours is lost. ${editor.rebaseNote}`,
       ),
       since(draft.version),
       h(
         'div.row',
-        h('button', { type: 'button', onclick: () => carryTo(latest) }, `Continue from version ${latest.version}`),
+        h('button', { type: 'button', onclick: () => rebaseOn(latest) }, `Continue from version ${latest.version}`),
       ),
     );
   }
@@ -128,7 +130,7 @@ export function editing(visit, subject, { offer, refresh }) {
           editor.fields(draft.work, (work) => keep({ ...draft, work }), problem?.status === 400),
           h('div', { id: 'edit-problem', role: 'alert' }, problem && note('bad', `${capital(problem.message)}.`)),
           // Below the fields, so that they do not move while someone types.
-          h('div', { role: 'status' }, latest && latest.version !== draft.version && overtaken(latest, since)),
+          h('div', { role: 'status' }, latest && latest.version !== draft.version && newerVersionWarning(latest, since)),
           h(
             'div.row.ends',
             h('button', { type: 'button', onclick: discard }, 'Discard'),

@@ -1,40 +1,42 @@
 // A document's versions, newest first, each with its author and its difference from the one before.
 
 import { request } from '../../api/client.js';
-import { changeList } from './change-list.js';
 import { h } from '../dom.js';
 import { count, number, time } from '../format.js';
 import { badge, loaded, panel, problemNote } from '../widgets.js';
+import { changeList } from './change-list.js';
 
-/** @typedef {import('../dom.js').Content} Content */
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Content } from '../dom.js' */
+/** @import { DocumentKind } from './versioned-document.js' */
 
 const PAGE = 10;
 const CHANGES_SHOWN = 6;
 const ORIGIN = { version: 0, note: 'Empty, as it was before the first edit.', changes: [] };
 
 /**
- * @param {import('../../shell/page-context.js').Visit} visit
- * @param {import('./versioned-document.js').Subject} subject
+ * @param {PageContext} context
+ * @param {DocumentKind} kind
  * @returns {{
  *   refresh: () => void,
  *   since: (version: number) => Content,
  *   panel: (rollBack: false | ((version: number, from: number) => void)) => Content,
  * }}
  */
-export function versionHistory(visit, { path, spelling }) {
+export function versionHistory(context, { path, changeFormat }) {
   const route = `${path}/history`;
   const unfolded = new Set();
   /** With no gap between them. */
   let versions = [];
-  let source;
+  let poller;
   let problem;
 
   /** A version never changes, so the newest page is asked for only when there is a new one. */
   function refresh() {
-    if (source) {
-      source.refresh();
+    if (poller) {
+      poller.refresh();
     } else {
-      source = visit.watch(route, { query: { limit: PAGE }, exact: true, isFinal: () => true, onData });
+      poller = context.watch(route, { query: { limit: PAGE }, exact: true, isFinal: () => true, onData });
     }
   }
 
@@ -45,10 +47,10 @@ export function versionHistory(visit, { path, spelling }) {
 
   async function showOlder() {
     const before = versions.at(-1).version;
-    const asked = request(route, { query: { after: before, limit: PAGE }, exact: true, signal: visit.signal });
+    const asked = request(route, { query: { after: before, limit: PAGE }, exact: true, signal: context.signal });
     const [page] = await Promise.allSettled([asked]);
     problem = page.reason;
-    visit.redraw();
+    context.redraw();
     if (page.value && versions.at(-1).version === before) {
       versions = [...versions, ...page.value.versions];
       queueMicrotask(() => document.querySelector(`#versions [data-version="${before - 1}"]`)?.focus());
@@ -59,11 +61,11 @@ export function versionHistory(visit, { path, spelling }) {
     const all = unfolded.has(version);
     const onclick = () => {
       unfolded[all ? 'delete' : 'add'](version);
-      visit.redraw();
+      context.redraw();
     };
     const label = all ? 'Show fewer' : `Show all ${count(changes.length, 'change')}`;
     return [
-      changeList(all ? changes : changes.slice(0, CHANGES_SHOWN), spelling),
+      changeList(all ? changes : changes.slice(0, CHANGES_SHOWN), changeFormat),
       changes.length > CHANGES_SHOWN && h('button.link', { type: 'button', onclick }, label),
     ];
   }
@@ -131,7 +133,7 @@ export function versionHistory(visit, { path, spelling }) {
     panel: (rollBack) =>
       panel(
         { id: 'versions', title: 'History' },
-        loaded(source, () => list(rollBack)),
+        loaded(poller, () => list(rollBack)),
       ),
   };
 }

@@ -1,44 +1,45 @@
 // An edit of a job, from its first keystroke until it is saved. Polls never touch it.
 
-import { address, go, jobPath, NEW_JOB_PATH } from '../../../ui/address.js';
 import { Problem, request } from '../../../api/client.js';
-import { h } from '../../../ui/dom.js';
-import { savedDraft, saveDraft } from '../../../ui/versions/drafts.js';
-import { capital, due, time } from '../../../ui/format.js';
-import { scheduleFields } from './job-fields.js';
-import { definitionOf, workOf } from './job-form.js';
 import { printExactly } from '../../../api/exact-json.js';
-import { offering } from '../../../ui/acts/act-runner.js';
-import { taskEditor } from './task-editor.js';
+import { actRunner } from '../../../ui/acts/act-runner.js';
+import { address, go, jobPath, NEW_JOB_PATH } from '../../../ui/address.js';
+import { h } from '../../../ui/dom.js';
+import { capital, due, time } from '../../../ui/format.js';
+import { savedDraft, saveDraft } from '../../../ui/versions/drafts.js';
 import { note, panel } from '../../../ui/widgets.js';
+import { scheduleFields } from './job-fields.js';
+import { definitionOf, formOf } from './job-form.js';
+import { taskEditor } from './task-editor.js';
 
-/** @typedef {import('../../../ui/dom.js').Content} Content */
+/** @import { PageContext, Poller } from '../../../shell/page-context.js' */
+/** @import { Content } from '../../../ui/dom.js' */
 
 const NAME = /^\w[\w.@-]*$/;
 const BLANK = { plan: { branches: [{ name: 'task-1' }] } };
 
 /**
- * @param {import('../../../shell/page-context.js').Visit} visit
+ * @param {PageContext} context
  * @param {string} [name] none for a new job
- * @param {import('../../../shell/page-context.js').Source} [source] the job as it is saved
+ * @param {Poller} [poller] the job as it is saved
  * @returns {{hasBegun: () => boolean, begin: (job: object) => void, form: () => Content}}
  */
-export function jobEditing(visit, name, source) {
+export function jobEditor(context, name, poller) {
   const isNew = name === undefined;
   const path = isNew ? NEW_JOB_PATH : jobPath(name);
-  let draft = savedDraft(path) ?? (isNew ? { version: 0, work: workOf('', BLANK) } : null);
+  let draft = savedDraft(path) ?? (isNew ? { version: 0, work: formOf('', BLANK) } : null);
   /** What the last dry run said: the `job` as it would be, or a `problem`. */
-  let verdict = {};
+  let dryRunResult = {};
   let checking = false;
   let saved;
-  const tasks = taskEditor(visit, () => draft.work, change);
-  const { offer, outcome } = offering(visit, () => saved && go(address(jobPath(saved.name))));
+  const tasks = taskEditor(context, () => draft.work, change);
+  const { offer, outcome } = actRunner(context, () => saved && go(address(jobPath(saved.name))));
 
   function keep(next) {
     draft = next;
-    verdict = {};
+    dryRunResult = {};
     saveDraft(path, draft);
-    visit.redraw();
+    context.redraw();
   }
 
   function change(fields) {
@@ -58,7 +59,7 @@ export function jobEditing(visit, name, source) {
     }
     const body = { ...definitionOf(work), version, by, dryRun };
     const job = await request(jobPath(target), { method: 'PUT', body }).catch((problem) => {
-      throw explained(problem, version, work);
+      throw inEditorTerms(problem, version, work);
     });
     if (!dryRun) {
       saved = job;
@@ -68,10 +69,10 @@ export function jobEditing(visit, name, source) {
   }
 
   /** Says it in the editor's terms, in which a task has a name and no index. */
-  function explained(problem, version, work) {
+  function inEditorTerms(problem, version, work) {
     const task = work.tasks[/branches\[(\d+)]/.exec(problem.message)?.[1]];
     if (problem.status === 409) {
-      source?.refresh();
+      poller?.refresh();
       problem.message = isNew
         ? 'a job has this name already, so nothing was saved. Choose another'
         : `version ${version} is no longer the latest, so nothing was saved. Your edit is kept`;
@@ -90,30 +91,30 @@ export function jobEditing(visit, name, source) {
     }
     const asked = draft;
     checking = true;
-    verdict = {};
-    visit.redraw();
+    dryRunResult = {};
+    context.redraw();
     const [tried] = await Promise.allSettled([put({ dryRun: true })]);
     checking = false;
-    visit.redraw();
-    if (draft !== asked || visit.signal.aborted) {
+    context.redraw();
+    if (draft !== asked || context.signal.aborted) {
       return;
     }
-    verdict = { job: tried.value, problem: tried.reason };
-    if (verdict.job) {
+    dryRunResult = { job: tried.value, problem: tried.reason };
+    if (dryRunResult.job) {
       offer({
         label: 'Save',
-        subject: h('code', verdict.job.name),
+        subject: h('code', dryRunResult.job.name),
         about: 'Runs under way keep the plan that they began with.',
         takesNoNote: true,
         repeatable: true,
-        send: async (order) => ({ effect: forecast(await put(order)) }),
+        send: async (actRequest) => ({ effect: describeSave(await put(actRequest)) }),
       });
-    } else if (verdict.problem.task) {
-      tasks.select(verdict.problem.task);
+    } else if (dryRunResult.problem.task) {
+      tasks.select(dryRunResult.problem.task);
     }
   }
 
-  function forecast({ version, nextAt, paused }) {
+  function describeSave({ version, nextAt, paused }) {
     const effect =
       version === draft.version ? `This is version ${version} as it is. ` : `This makes version ${version}. `;
     if (paused) {
@@ -124,12 +125,12 @@ export function jobEditing(visit, name, source) {
     return [effect, draft.work.timing === 'hand' ? 'It starts only by hand.' : 'No time will ever be due.'];
   }
 
-  function overtaken() {
-    const latest = source?.problem?.status === 404 ? { version: 0 } : source?.data;
+  function newerVersionWarning() {
+    const latest = poller?.problem?.status === 404 ? { version: 0 } : poller?.data;
     if (!latest || saved || latest.version === draft.version) {
       return null;
     }
-    const carry = () => {
+    const rebase = () => {
       keep({ ...draft, version: latest.version });
       document.getElementById('review').focus();
     };
@@ -146,14 +147,14 @@ export function jobEditing(visit, name, source) {
       note('warn', h('strong', news), `Nothing of yours is lost. ${advice}`),
       latest.definition &&
         h('details', h('summary', `Version ${latest.version}`), h('pre', printExactly(latest.definition))),
-      h('div.row', h('button', { type: 'button', onclick: carry }, label)),
+      h('div.row', h('button', { type: 'button', onclick: rebase }, label)),
     );
   }
 
   return {
     hasBegun: () => Boolean(draft),
     begin(job) {
-      draft ??= { version: job.version, work: workOf(job.name, job.definition) };
+      draft ??= { version: job.version, work: formOf(job.name, job.definition) };
     },
     form: () =>
       h(
@@ -163,14 +164,14 @@ export function jobEditing(visit, name, source) {
         tasks.panel(),
         // Below the fields, so that they do not move while someone types.
         outcome(),
-        h('div', { role: 'status' }, overtaken()),
+        h('div', { role: 'status' }, newerVersionWarning()),
         h(
           'div.saving',
           h(
             'div',
             { id: 'verdict', role: 'alert' },
-            verdict.problem && note('bad', `${capital(verdict.problem.message)}.`),
-            verdict.job && note('ready', forecast(verdict.job)),
+            dryRunResult.problem && note('bad', `${capital(dryRunResult.problem.message)}.`),
+            dryRunResult.job && note('ready', describeSave(dryRunResult.job)),
           ),
           h('button', { type: 'button', onclick: discard }, 'Discard'),
           h('button.primary', { id: 'review', type: 'submit' }, checking ? 'Checking…' : 'Save…'),

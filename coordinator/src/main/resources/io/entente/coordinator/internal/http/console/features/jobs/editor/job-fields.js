@@ -3,8 +3,8 @@
 import { h } from '../../../ui/dom.js';
 import { usualAttempts } from './job-form.js';
 
-/** @typedef {import('../../../ui/dom.js').Content} Content */
-/** @typedef {import('./job-form.js').Work} Work */
+/** @import { Content } from '../../../ui/dom.js' */
+/** @import { JobForm, TaskForm } from './job-form.js' */
 
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC')];
 const TIMINGS = { hand: 'By hand', cron: 'By a cron line', every: 'At an interval' };
@@ -49,42 +49,42 @@ function suggestions(id, values) {
 }
 
 /**
- * @param {Work} work
- * @param {(change: Partial<Work>) => void} change
+ * @param {JobForm} form
+ * @param {(change: Partial<JobForm>) => void} change
  * @param {boolean} isNew whether it has a field for its name
  * @returns {Content}
  */
-export function scheduleFields(work, change, isNew) {
-  const { text, choice } = fieldsOf('job', work, change);
+export function scheduleFields(form, change, isNew) {
+  const { text, choice } = fieldsOf('job', form, change);
   return h(
     'div.filters',
     isNew && text('name', 'Name of the job', { maxlength: 64 }),
     choice('timing', 'Starts', TIMINGS),
-    work.timing === 'cron' && [
+    form.timing === 'cron' && [
       text('cron', 'Cron line', { placeholder: 'such as 30 2 * * *' }),
       text('zone', 'Zone', { placeholder: 'UTC', list: 'zones' }),
       suggestions('zones', ZONES),
     ],
-    work.timing === 'every' && text('every', 'Every', { placeholder: 'such as 15m' }),
-    work.timing !== 'hand' && choice('missed', 'Missed times', MISSED),
+    form.timing === 'every' && text('every', 'Every', { placeholder: 'such as 15m' }),
+    form.timing !== 'hand' && choice('missed', 'Missed times', MISSED),
     choice('overlap', 'If a run is under way', OVERLAPS),
   );
 }
 
 /**
- * @param {import('./job-form.js').Task} task
+ * @param {TaskForm} task
  * @param {object} context
- * @param {Work} context.work
+ * @param {JobForm} context.form
  * @param {string[]} context.resources to suggest
  * @param {(change: object) => void} context.change
  * @param {() => void} context.remove
  * @returns {Content}
  */
-export function taskFields(task, { work, resources, change, remove }) {
+export function taskFields(task, { form, resources, change, remove }) {
   const { text } = fieldsOf('task', task, change);
-  const isMessage = work.mode === 'message';
+  const isMessage = form.mode === 'message';
   const maySplit = isMessage && !task.url && !task.part;
-  const isTwin = work.tasks.some((other) => other.id !== task.id && other.name.trim() === task.name.trim());
+  const isTwin = form.tasks.some((other) => other.id !== task.id && other.name.trim() === task.name.trim());
   return h(
     'div.task-fields',
     { key: task.id, id: 'task', role: 'group', 'aria-label': 'The selected task' },
@@ -97,11 +97,11 @@ export function taskFields(task, { work, resources, change, remove }) {
       'div.figures-row',
       maySplit && text('split', 'Split into', { inputmode: 'numeric', placeholder: 'whole' }),
       text('callTimeout', 'Call timeout', { placeholder: isMessage ? '10m' : '' }),
-      text('attempts', 'Attempts', { inputmode: 'numeric', placeholder: usualAttempts(task, work) }),
+      text('attempts', 'Attempts', { inputmode: 'numeric', placeholder: usualAttempts(task, form) }),
     ),
     h(
       'div.row.ends',
-      h('button', { type: 'button', disabled: work.tasks.length === 1, onclick: remove }, 'Remove task'),
+      h('button', { type: 'button', disabled: form.tasks.length === 1, onclick: remove }, 'Remove task'),
     ),
   );
 }

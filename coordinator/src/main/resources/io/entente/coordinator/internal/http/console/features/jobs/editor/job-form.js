@@ -2,8 +2,8 @@
 // what nobody changed, goes back as it came.
 
 import { Problem } from '../../../api/client.js';
-import { impliedOrder, modeOf, partOf, targetsOf } from '../job-definition.js';
 import { parseExactly, printExactly } from '../../../api/exact-json.js';
+import { impliedOrder, modeOf, partOf, targetsOf } from '../job-definition.js';
 
 /** The server's for a message. A task's own policy replaces it whole, waits and all. */
 const MESSAGE_RETRY = { initial: '1s', max: '1m', maxAttempts: 5 };
@@ -11,7 +11,7 @@ const MESSAGE_RETRY = { initial: '1s', max: '1m', maxAttempts: 5 };
 /**
  * Plain JSON, so that it can be a draft. Its fields are text, as it was typed.
  *
- * @typedef {object} Work
+ * @typedef {object} JobForm
  * @property {string} name
  * @property {'hand' | 'cron' | 'every'} timing
  * @property {string} cron
@@ -21,11 +21,11 @@ const MESSAGE_RETRY = { initial: '1s', max: '1m', maxAttempts: 5 };
  * @property {string} overlap
  * @property {string} mode
  * @property {string} original the definition without its tasks, as JSON
- * @property {Task[]} tasks
+ * @property {TaskForm[]} tasks
  */
 
 /**
- * @typedef {object} Task
+ * @typedef {object} TaskForm
  * @property {string} id it outlasts a change of name
  * @property {string} name
  * @property {string} resource
@@ -42,9 +42,9 @@ const MESSAGE_RETRY = { initial: '1s', max: '1m', maxAttempts: 5 };
 /**
  * @param {string} name
  * @param {object} definition from parseExactly
- * @returns {Work}
+ * @returns {JobForm}
  */
-export function workOf(name, definition) {
+export function formOf(name, definition) {
   const { cron, every, zone, missed, overlap, plan } = definition;
   const ids = new Map(plan.branches.map((branch, index) => [branch.name, String(index)]));
   const implied = impliedOrder(plan);
@@ -59,7 +59,7 @@ export function workOf(name, definition) {
     mode: modeOf(plan),
     original: JSON.stringify({ ...definition, plan: { ...plan, branches: undefined } }),
     tasks: plan.branches.map((branch, index) => ({
-      ...taskOf(branch),
+      ...taskFormOf(branch),
       id: String(index),
       after: (branch.after ?? implied[index]).map((earlier) => ids.get(earlier)),
     })),
@@ -68,9 +68,9 @@ export function workOf(name, definition) {
 
 /**
  * @param {object} branch as a plan has it
- * @returns {Omit<Task, 'id' | 'after'>}
+ * @returns {Omit<TaskForm, 'id' | 'after'>}
  */
-export function taskOf(branch) {
+export function taskFormOf(branch) {
   return {
     name: branch.name,
     resource: branch.resource ?? '',
@@ -85,26 +85,26 @@ export function taskOf(branch) {
 }
 
 /**
- * @param {Work} work
+ * @param {JobForm} form
  * @returns {object} its definition
  * @throws {Problem} with the id of its `task`, if one is at fault
  */
-export function definitionOf(work) {
-  const original = parseExactly(work.original);
-  const changed = (field, usual) => (chosen(original[field], usual) === work[field] ? original[field] : work[field]);
-  const names = new Map(work.tasks.map((task) => [task.id, task.name.trim()]));
-  const plan = { ...original.plan, branches: work.tasks.map((task) => branchOf(task, original.plan)) };
+export function definitionOf(form) {
+  const original = parseExactly(form.original);
+  const changed = (field, usual) => (chosen(original[field], usual) === form[field] ? original[field] : form[field]);
+  const names = new Map(form.tasks.map((task) => [task.id, task.name.trim()]));
+  const plan = { ...original.plan, branches: form.tasks.map((task) => branchOf(task, original.plan)) };
   impliedOrder(plan).forEach((implied, index) => {
-    const after = work.tasks[index].after.map((id) => names.get(id));
+    const after = form.tasks[index].after.map((id) => names.get(id));
     if (plan.branches[index].after || String(after) !== String(implied)) {
       plan.branches[index].after = after;
     }
   });
   return {
     ...original,
-    cron: work.timing === 'cron' ? work.cron : undefined,
-    every: work.timing === 'every' ? work.every.trim() : undefined,
-    zone: work.timing === 'cron' ? work.zone.trim() || undefined : original.zone,
+    cron: form.timing === 'cron' ? form.cron : undefined,
+    every: form.timing === 'every' ? form.every.trim() : undefined,
+    zone: form.timing === 'cron' ? form.zone.trim() || undefined : original.zone,
     missed: changed('missed', 'all'),
     overlap: changed('overlap', 'wait'),
     plan,
@@ -112,13 +112,13 @@ export function definitionOf(work) {
 }
 
 /**
- * @param {Task} task
- * @param {Work} work
+ * @param {TaskForm} task
+ * @param {JobForm} form
  * @returns {string} how many attempts it has while its field is empty
  */
-export function usualAttempts(task, work) {
-  const retry = retryOf({ ...task, attempts: '' }, parseExactly(task.original), parseExactly(work.original).plan);
-  const policy = retry ?? inheritedRetry(parseExactly(work.original).plan);
+export function usualAttempts(task, form) {
+  const retry = retryOf({ ...task, attempts: '' }, parseExactly(task.original), parseExactly(form.original).plan);
+  const policy = retry ?? inheritedRetry(parseExactly(form.original).plan);
   return policy ? String(policy.maxAttempts ?? (isNever(policy) ? 1 : 'no limit')) : '';
 }
 
@@ -129,9 +129,9 @@ function chosen(given, usual) {
 function branchOf(task, plan) {
   const original = parseExactly(task.original);
   if (!task.name.trim()) {
-    throw flaw(task, 'it needs a name');
+    throw invalidTask(task, 'it needs a name');
   } else if (!task.url && !task.resource.trim()) {
-    throw flaw(task, 'it needs a resource');
+    throw invalidTask(task, 'it needs a resource');
   }
   return {
     ...original,
@@ -151,7 +151,7 @@ function inputOf(task, original) {
   try {
     return parseExactly(task.input);
   } catch (thrown) {
-    throw flaw(task, `its input is not JSON: ${thrown.message}`);
+    throw invalidTask(task, `its input is not JSON: ${thrown.message}`);
   }
 }
 
@@ -181,11 +181,11 @@ function isNever(retry) {
 function wholeNumber(task, field) {
   const text = task[field].trim();
   if (text && !/^[1-9]\d{0,9}$/.test(text)) {
-    throw flaw(task, `its ${field} must be a whole number from 1`);
+    throw invalidTask(task, `its ${field} must be a whole number from 1`);
   }
   return text ? Number(text) : undefined;
 }
 
-function flaw(task, what) {
+function invalidTask(task, what) {
   return Object.assign(new Problem(400, `task "${task.name}": ${what}`), { task: task.id });
 }

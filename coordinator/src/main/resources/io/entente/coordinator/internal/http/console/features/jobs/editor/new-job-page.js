@@ -1,19 +1,21 @@
 // The editor, for a job that does not exist yet.
 
 import { NEW_JOB_PATH } from '../../../ui/address.js';
-import { jobEditing } from './job-editor.js';
-import { mayCreate, notAllowed } from '../job-definition.js';
 import { heading } from '../../../ui/widgets.js';
+import { mayCreate, notAllowed } from '../job-definition.js';
+import { jobEditor } from './job-editor.js';
 
-/** @type {import('../../../sections.js').Page} */
+/** @import { Page } from '../../../sections.js' */
+
+/** @type {Page} */
 export default {
   path: NEW_JOB_PATH,
   name: 'New job',
-  open(visit) {
-    const edit = jobEditing(visit);
+  open(context) {
+    const edit = jobEditor(context);
     return () => [
       heading('New job', 'Tasks run side by side, unless you connect them.'),
-      mayCreate(visit.identity) ? edit.form() : visit.identity && notAllowed(),
+      mayCreate(context.identity) ? edit.form() : context.identity && notAllowed(),
     ];
   },
 };

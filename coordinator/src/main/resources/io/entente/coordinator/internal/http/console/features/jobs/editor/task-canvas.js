@@ -6,7 +6,8 @@ import { layOut } from '../../../ui/graph/graph-layout.js';
 import { moveFocus } from '../../../ui/graph/graph.js';
 import { icon } from '../../../ui/icons.js';
 
-/** @typedef {import('./job-form.js').Task} Task */
+/** @import { Content } from '../../../ui/dom.js' */
+/** @import { TaskForm } from './job-form.js' */
 
 const SIZES = { width: 168, gap: 76 };
 
@@ -21,7 +22,7 @@ const DRAG_PX = 5;
  * @param {(earlier: string, later: string) => void} acts.connect
  * @param {(earlier: string, later: string) => void} acts.disconnect
  * @returns {{
- *   draw: (tasks: Task[], selected: string) => import('../../../ui/dom.js').Content,
+ *   draw: (tasks: TaskForm[], selected: string) => Content,
  *   connectingFrom: () => string | undefined,
  *   cancel: () => void,
  * }}
@@ -121,7 +122,7 @@ export function taskCanvas(redraw, acts) {
     );
   }
 
-  function cutter(edge, byId, selected) {
+  function disconnectButton(edge, byId, selected) {
     return h(
       'button.cutter',
       {
@@ -186,7 +187,7 @@ export function taskCanvas(redraw, acts) {
             }),
         ),
         tasks.map((task) => [node(task, boxes.get(task.id), selected), handle(task, boxes.get(task.id), selected)]),
-        !link && named.filter(isNear).map((edge) => cutter(edge, byId, selected)),
+        !link && named.filter(isNear).map((edge) => disconnectButton(edge, byId, selected)),
       ),
     );
   }

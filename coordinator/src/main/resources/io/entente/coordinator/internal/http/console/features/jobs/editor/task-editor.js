@@ -2,37 +2,41 @@
 
 import { h } from '../../../ui/dom.js';
 import { reveal } from '../../../ui/graph/graph.js';
+import { note, panel } from '../../../ui/widgets.js';
 import { taskFields } from './job-fields.js';
 import { taskCanvas } from './task-canvas.js';
-import { connected, disconnected, objection, withNewTask, withoutTask } from './task-order.js';
-import { note, panel } from '../../../ui/widgets.js';
+import { connected, disconnected, whyNotConnectable, withNewTask, withoutTask } from './task-order.js';
+
+/** @import { PageContext } from '../../../shell/page-context.js' */
+/** @import { Content } from '../../../ui/dom.js' */
+/** @import { JobForm, TaskForm } from './job-form.js' */
 
 const HELP =
   'Drag from a task’s + to the task that is to run after it, or choose the + and then that task. × disconnects. Arrow keys move among the tasks, and Tab reaches the + and ×.';
 
 /**
- * @param {import('../../../shell/page-context.js').Visit} visit
- * @param {() => import('./job-form.js').Work} current
- * @param {(change: {tasks: import('./job-form.js').Task[]}) => void} change
- * @returns {{panel: () => import('../../../ui/dom.js').Content, select: (id: string) => void}}
+ * @param {PageContext} context
+ * @param {() => JobForm} current
+ * @param {(change: {tasks: TaskForm[]}) => void} change
+ * @returns {{panel: () => Content, select: (id: string) => void}}
  */
-export function taskEditor(visit, current, change) {
-  const participants = visit.watch('/participants', { everyMs: 5000 });
-  const canvas = taskCanvas(visit.redraw, { select, remove, connect, disconnect });
+export function taskEditor(context, current, change) {
+  const participants = context.watch('/participants', { everyMs: 5000 });
+  const canvas = taskCanvas(context.redraw, { select, remove, connect, disconnect });
   const named = (id) => current().tasks.find((task) => task.id === id);
   let selected;
   /** What the last act on the graph did, and the tasks `before` it if it can be undone. */
-  let word;
+  let lastChange;
 
   function select(id) {
     selected = id;
-    visit.redraw();
+    context.redraw();
     queueMicrotask(reveal);
   }
 
   /** The control that had the focus may be gone, or be another task's. */
   function apply(tasks, id, text, focus = '.node[aria-checked="true"]') {
-    word = { tone: 'ready', text, before: current().tasks };
+    lastChange = { tone: 'ready', text, before: current().tasks };
     canvas.cancel();
     change({ tasks });
     select(id);
@@ -60,9 +64,9 @@ export function taskEditor(visit, current, change) {
 
   function connect(from, to) {
     const [earlier, later] = [named(from), named(to)];
-    const reason = objection(current().tasks, earlier, later);
+    const reason = whyNotConnectable(current().tasks, earlier, later);
     if (reason) {
-      word = { tone: 'bad', text: reason };
+      lastChange = { tone: 'bad', text: reason };
       select(to);
     } else {
       apply(connected(current().tasks, earlier, later), to, `${later.name} now runs after ${earlier.name}.`);
@@ -76,12 +80,12 @@ export function taskEditor(visit, current, change) {
   }
 
   function undo() {
-    apply(word.before, selected, 'That is undone.');
-    word.before = undefined;
+    apply(lastChange.before, selected, 'That is undone.');
+    lastChange.before = undefined;
   }
 
   function edit(id, fields) {
-    word = undefined; // Undo would now lose what is typed.
+    lastChange = undefined; // Undo would now lose what is typed.
     change({ tasks: current().tasks.map((task) => (task.id === id ? { ...task, ...fields } : task)) });
   }
 
@@ -91,16 +95,16 @@ export function taskEditor(visit, current, change) {
       return note('busy', `Choose the task that is to run after ${from.name}. Escape cancels.`);
     }
     return (
-      word &&
-      note(word.tone, word.text, word.before && [' ', h('button.link', { type: 'button', onclick: undo }, 'Undo')])
+      lastChange &&
+      note(lastChange.tone, lastChange.text, lastChange.before && [' ', h('button.link', { type: 'button', onclick: undo }, 'Undo')])
     );
   }
 
   return {
     select,
     panel() {
-      const work = current();
-      const task = named(selected) ?? work.tasks[0];
+      const form = current();
+      const task = named(selected) ?? form.tasks[0];
       const resources = (participants.data?.resources ?? [])
         .filter(({ kind, resource }) => kind !== 'service' && !resource.includes('/'))
         .map(({ resource }) => resource);
@@ -110,12 +114,12 @@ export function taskEditor(visit, current, change) {
           'div.task-editor',
           h(
             'div.drawing',
-            canvas.draw(work.tasks, task.id),
+            canvas.draw(form.tasks, task.id),
             h('div', { id: 'graph-status', role: 'status' }, status()),
             h('p.muted', { id: 'graph-help' }, HELP),
           ),
           taskFields(task, {
-            work,
+            form,
             resources,
             change: (fields) => edit(task.id, fields),
             remove: () => remove(task.id),

@@ -1,15 +1,15 @@
 // Changes to the tasks of an edit and to their order. Each returns a new list.
 
-import { taskOf } from './job-form.js';
+import { taskFormOf } from './job-form.js';
 
-/** @typedef {import('./job-form.js').Task} Task */
+/** @import { TaskForm } from './job-form.js' */
 
 const isCallback = (task) => Boolean(task.part) && task.part !== 'pivot';
 
 /**
- * @param {Task[]} tasks
+ * @param {TaskForm[]} tasks
  * @param {string} mode in a saga, the new one follows the last step
- * @returns {Task[]} with a new one last
+ * @returns {TaskForm[]} with a new one last
  */
 export function withNewTask(tasks, mode) {
   let number = tasks.length + 1;
@@ -18,13 +18,13 @@ export function withNewTask(tasks, mode) {
   }
   const id = String(Math.max(-1, ...tasks.map((task) => Number(task.id))) + 1);
   const above = mode === 'saga' && tasks.findLast((task) => !isCallback(task));
-  return [...tasks, { ...taskOf({ name: `task-${number}` }), id, after: above ? [above.id] : [] }];
+  return [...tasks, { ...taskFormOf({ name: `task-${number}` }), id, after: above ? [above.id] : [] }];
 }
 
 /**
- * @param {Task[]} tasks
- * @param {Task} gone
- * @returns {Task[]} in which its followers follow what it followed, so that the others keep their order
+ * @param {TaskForm[]} tasks
+ * @param {TaskForm} gone
+ * @returns {TaskForm[]} in which its followers follow what it followed, so that the others keep their order
  */
 export function withoutTask(tasks, gone) {
   return tasks
@@ -32,12 +32,12 @@ export function withoutTask(tasks, gone) {
     .map((task) => ({ ...task, after: [...new Set(task.after.flatMap((id) => (id === gone.id ? gone.after : id)))] }));
 }
 
-/** @returns {Task[]} in which `later` follows `earlier` */
+/** @returns {TaskForm[]} in which `later` follows `earlier` */
 export function connected(tasks, earlier, later) {
   return tasks.map((task) => (task.id === later.id ? { ...task, after: [...task.after, earlier.id] } : task));
 }
 
-/** @returns {Task[]} in which `later` no longer names `earlier` */
+/** @returns {TaskForm[]} in which `later` no longer names `earlier` */
 export function disconnected(tasks, earlier, later) {
   return tasks.map((task) =>
     task.id === later.id ? { ...task, after: task.after.filter((id) => id !== earlier.id) } : task,
@@ -45,12 +45,12 @@ export function disconnected(tasks, earlier, later) {
 }
 
 /**
- * @param {Task[]} tasks
- * @param {Task} earlier
- * @param {Task} later
+ * @param {TaskForm[]} tasks
+ * @param {TaskForm} earlier
+ * @param {TaskForm} later
  * @returns {string | undefined} why `later` cannot be made to follow `earlier`
  */
-export function objection(tasks, earlier, later) {
+export function whyNotConnectable(tasks, earlier, later) {
   if (earlier.id === later.id) {
     return `${later.name} cannot run after itself.`;
   } else if (later.after.includes(earlier.id)) {
