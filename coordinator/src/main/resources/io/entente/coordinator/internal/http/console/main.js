@@ -2,7 +2,7 @@
 
 import { apiEvents } from './api/client.js';
 import { saveToken, token } from './api/token.js';
-import { pages } from './sections.js';
+import { sections } from './sections.js';
 import { PageContext } from './shell/page-context.js';
 import { shell } from './shell/shell.js';
 import { signInForm } from './shell/sign-in.js';
@@ -20,6 +20,7 @@ const NO_PAGE = {
   ],
 };
 
+const pages = sections.flatMap((section) => section.pages ?? []);
 const root = document.getElementById('console');
 
 /** The requests that outlast a page. It is undefined while the sign-in form shows. */
@@ -71,16 +72,27 @@ function openPage() {
   const variables = page === NO_PAGE ? [] : match(page.path, path);
   const staysAt = context?.path === path && document.activeElement.id;
   context?.end();
-  context = new PageContext({ redraw, path, variables, query, identity });
+  context = new PageContext({ redraw, path, variables, query, identity, sections });
   const content = page.open(context);
   const key = location.hash;
-  view = () =>
-    shell({ path, identity, pollers: context.pollers, redraw, onSignOut: signOut }, h('div.page', { key }, content()));
+  const state = { pages, path, identity, pollers: context.pollers, redraw, onSignOut: signOut };
+  view = () => shell(state, h('div.page', { key }, content()));
   document.title = `${visible(page.title ?? page.name ?? variables.join(' '))} · Entente`;
   draw();
   // A new search keeps the focus in its field. A new page starts from its top.
   ((staysAt && document.getElementById(staysAt)) || document.querySelector('main')).focus({ preventScroll: true });
   scrollTo(0, 0);
+}
+
+/**
+ * @param {string} href
+ * @returns {Promise<unknown>} settles even if the stylesheet fails, since a page without it is still of use
+ */
+function loadStylesheet(href) {
+  return new Promise((resolve) => {
+    const link = document.createElement('link');
+    document.head.append(Object.assign(link, { rel: 'stylesheet', href, onload: resolve, onerror: resolve }));
+  });
 }
 
 function start() {
@@ -109,5 +121,6 @@ function start() {
 
 // An older browser would round numbers without a word. It keeps the page's note on what is needed.
 if (JSON.rawJSON) {
+  await Promise.all(sections.flatMap((section) => section.stylesheets ?? []).map(loadStylesheet));
   start();
 }

@@ -1,34 +1,18 @@
-// Every page, in the order of the menu. All load at the start, so that they open with the server gone.
-
-/**
- * What a page's module exports as its default.
- *
- * @typedef {object} Page
- * @property {string} path may have variables, as in `/transactions/{xid}`
- * @property {string} [title] a page with one is in the menu; any other is named by its variables
- * @property {string} [name] for one that has neither a title nor variables
- * @property {(context: import('./shell/page-context.js').PageContext) => () => import('./ui/dom.js').Content} open starts
- *     its requests, and returns what describes it as it stands
- */
+// Every section of the console, in the order of the menu. To remove a feature, delete its folder and its line here.
+// All of them load at the start, so that a page still opens when the server is down.
 
 const modules = await Promise.all([
-  import('./core/overview/overview-page.js'),
-  import('./core/transactions/search-page.js'),
-  import('./core/transactions/transaction-page.js'),
-  import('./features/jobs/job-list-page.js'),
-  import('./features/jobs/editor/new-job-page.js'),
-  import('./features/jobs/job-page.js'),
-  import('./features/jobs/editor/edit-job-page.js'),
-  import('./features/jobs/run-page.js'),
-  import('./core/participants/participants-page.js'),
-  import('./features/rules/rules-page.js'),
-  import('./features/config/config-list-page.js'),
-  import('./features/config/config-page.js'),
-  import('./core/locks/locks-page.js'),
-  import('./features/sequences/sequences-page.js'),
-  import('./core/cluster/cluster-page.js'),
-  import('./features/logs/log-search-page.js'),
+  import('./core/overview/index.js'),
+  import('./core/transactions/index.js'),
+  import('./features/jobs/index.js'),
+  import('./core/participants/index.js'),
+  import('./features/rules/index.js'),
+  import('./features/config/index.js'),
+  import('./core/locks/index.js'),
+  import('./features/sequences/index.js'),
+  import('./core/cluster/index.js'),
+  import('./features/logs/index.js'),
+  import('./features/alerts/index.js'),
 ]);
 
-/** @type {Page[]} */
-export const pages = modules.map((module) => module.default);
+export const sections = modules.map((module) => module.default);

@@ -1,20 +1,21 @@
 // What surrounds every page: the menu, who is signed in, and the warning that data is stale.
 
-import { isOperator } from '../api/token.js';
-import { pages } from '../sections.js';
+import { isOperator } from '../api/permissions.js';
 import { address, go, transactionPath } from '../ui/address.js';
 import { h } from '../ui/dom.js';
 import { capital, duration } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { isDark, toggleTheme } from './theme.js';
 
+/** @import { Poller } from '../api/poller.js' */
 /** @import { Content } from '../ui/dom.js' */
-/** @import { Poller } from './page-context.js' */
+/** @import { Page } from './section.js' */
 
 const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /**
  * @param {object} state
+ * @param {Page[]} state.pages
  * @param {string} state.path
  * @param {Poller} state.identity
  * @param {Poller[]} state.pollers the page's
@@ -23,14 +24,14 @@ const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
  * @param {Content} content
  * @returns {Content}
  */
-export function shell({ path, identity, pollers, redraw, onSignOut }, content) {
+export function shell({ pages, path, identity, pollers, redraw, onSignOut }, content) {
   const silent = [...pollers, identity].filter((poller) => poller.problem && !poller.problem.isRefusal);
   return [
     h('button.skip', { type: 'button', onclick: () => document.querySelector('main').focus() }, 'Skip to the page'),
     h(
       'header.top',
       h('span.brand', h('img', { src: 'console/icon.svg', alt: '' }), 'Entente'),
-      menu(path),
+      menu(pages, path),
       h('div.tools', jump(), themeToggle(redraw), account(identity.data, onSignOut)),
     ),
     h('div.outage', { role: 'alert' }, silent.length > 0 && outage(silent)),
@@ -39,7 +40,7 @@ export function shell({ path, identity, pollers, redraw, onSignOut }, content) {
   ];
 }
 
-function menu(path) {
+function menu(pages, path) {
   const section = `/${path.split('/')[1]}`;
   return h(
     'nav',

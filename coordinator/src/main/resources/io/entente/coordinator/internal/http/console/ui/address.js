@@ -29,33 +29,6 @@ export function transactionPath(xid) {
   return `/transactions/${encodeURIComponent(xid)}`;
 }
 
-/**
- * @param {string} application
- * @returns {string} the path of its configuration, in the console and under `/v1`
- */
-export function configPath(application) {
-  return `/config/${encodeURIComponent(application)}`;
-}
-
-/** No job's name starts so. */
-export const NEW_JOB_PATH = '/jobs/@new';
-
-/**
- * @param {string} name
- * @returns {string} the path of a job, in the console and under `/v1`
- */
-export function jobPath(name) {
-  return `/jobs/${encodeURIComponent(name)}`;
-}
-
-/**
- * @param {{job: string, dueAt: string}} run
- * @returns {string} its path, in the console and under `/v1`
- */
-export function runPath({ job, dueAt }) {
-  return `${jobPath(job)}/runs/${encodeURIComponent(dueAt)}`;
-}
-
 /** @returns {{path: string, query: URLSearchParams}} what the address bar names */
 export function currentAddress() {
   const [, path, query] = /^#?([^?]*)(.*)$/s.exec(location.hash);

@@ -6,7 +6,7 @@ import { capital, number, words } from './format.js';
 import { icon } from './icons.js';
 
 /** @import { Problem } from '../api/client.js' */
-/** @import { Poller } from '../shell/page-context.js' */
+/** @import { Poller } from '../api/poller.js' */
 /** @import { Content } from './dom.js' */
 /** @import { Tone } from './icons.js' */
 

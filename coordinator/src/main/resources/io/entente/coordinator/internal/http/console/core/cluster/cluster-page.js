@@ -1,11 +1,10 @@
 // The nodes. Only the leader can tell that one is unreachable, and only this node answers without a leader.
 
-import { alertPanel } from '../../features/alerts/alert-panel.js';
 import { h } from '../../ui/dom.js';
 import { count, words } from '../../ui/format.js';
 import { badge, heading, loaded, note, panel, table } from '../../ui/widgets.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const ROLE_TONES = { leader: 'good', follower: 'ready', joining: 'busy', unreachable: 'bad' };
 
@@ -16,12 +15,12 @@ export default {
   open(context) {
     const ownView = context.watch('/cluster');
     const leaderView = context.watch('/cluster/leader');
-    const alerts = alertPanel(context, '/#/cluster');
+    const banners = context.sections.flatMap((section) => section.banner?.(context, '/#/cluster') ?? []);
     return () => {
       const view = leaderView.data && !leaderView.problem && ownView.data?.leader !== null ? leaderView : ownView;
       return [
         heading('Cluster'),
-        alerts(),
+        banners.map((banner) => banner()),
         view.data && !view.problem && healthNote(view.data, view === leaderView),
         panel(
           {

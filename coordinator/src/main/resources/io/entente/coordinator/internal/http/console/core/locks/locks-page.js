@@ -4,7 +4,7 @@ import { h } from '../../ui/dom.js';
 import { count, number } from '../../ui/format.js';
 import { empty, heading, loaded, panel, statusBadges, table, xidLink } from '../../ui/widgets.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const LIMIT = 200;
 const WAITERS_SHOWN = 10;

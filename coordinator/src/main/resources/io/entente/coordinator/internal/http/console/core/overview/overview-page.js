@@ -1,6 +1,5 @@
 // The first page: what needs a person, then how the coordinator is doing.
 
-import { alertPanel } from '../../features/alerts/alert-panel.js';
 import { address } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { age, duration, number, setServerTime } from '../../ui/format.js';
@@ -8,7 +7,7 @@ import { empty, heading, loaded, panel } from '../../ui/widgets.js';
 import { transactionTable } from '../transactions/transaction-table.js';
 import { lineChart } from './line-chart.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const ROWS = 10;
 
@@ -21,12 +20,12 @@ export default {
   title: 'Overview',
   open(context) {
     const overview = context.watch('/overview', { onData: ({ at }) => setServerTime(at) });
-    const alerts = alertPanel(context);
+    const banners = context.sections.flatMap((section) => section.banner?.(context) ?? []);
     const stuck = context.watch('/transactions', { query: { stuck: true, limit: ROWS }, everyMs: 5000 });
     const latest = context.watch('/transactions', { query: { limit: ROWS } });
     return () => [
       heading('Overview'),
-      alerts(),
+      banners.map((view) => view()),
       overview.data
         ? loaded(overview, (data) => h('div.page', figures(data), charts(data)))
         : panel({ id: 'figures' }, loaded(overview)),

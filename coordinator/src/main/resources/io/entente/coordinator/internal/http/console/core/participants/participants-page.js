@@ -1,6 +1,5 @@
 // Resources and origins, their instances, and the calls that wait for them.
 
-import { instanceActs } from '../../features/rules/instance-acts.js';
 import { address } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
@@ -8,7 +7,7 @@ import { count, number } from '../../ui/format.js';
 import { badge, empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
 import { instanceBadge } from './instance-badge.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const SHOWN = 100;
 
@@ -18,7 +17,8 @@ export default {
   title: 'Participants',
   open(context) {
     const participants = context.watch('/participants');
-    const acts = instanceActs(context, () => participants.refresh());
+    const refresh = () => participants.refresh();
+    const acts = context.sections.flatMap((section) => section.instanceActs?.(context, refresh) ?? []);
     const rest = expander(context.redraw);
     return () => {
       const filter = nameFilter(context, 'Filter by name');
@@ -27,7 +27,7 @@ export default {
           'Participants',
           'Any instance of a resource can finish any of its branches. An HTTP origin shows only while calls wait for it, or it is cut off.',
         ),
-        acts.outcome(),
+        acts.map((group) => group.outcome()),
         panel(
           { title: 'Resources', aside: filter.field },
           loaded(participants, ({ resources }) => {
@@ -133,6 +133,6 @@ function instance(each, acts) {
         ` · weight ${number(weight)} · at ${each.address}`,
       ),
     ),
-    h('div.row', acts.on(each)),
+    h('div.row', acts.map((group) => group.on(each))),
   );
 }

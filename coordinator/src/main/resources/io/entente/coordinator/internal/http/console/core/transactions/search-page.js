@@ -1,6 +1,6 @@
 // Finds transactions by status, label, resource and time.
 
-import { isOperator } from '../../api/token.js';
+import { isOperator } from '../../api/permissions.js';
 import { h } from '../../ui/dom.js';
 import { choiceField, conditions, filterForm, flagField, textField, timeFields } from '../../ui/filters.js';
 import { now, time } from '../../ui/format.js';
@@ -9,7 +9,7 @@ import { heading, panel } from '../../ui/widgets.js';
 import { retryAll } from './retry-all.js';
 import { transactionTable } from './transaction-table.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const CONDITIONS = ['status', 'stuck', 'open', 'label', 'resource', 'since', 'until'];
 const STATUSES = ['ACTIVE', 'COMMITTING', 'COMMITTED', 'ROLLING_BACK', 'ROLLED_BACK'];

@@ -1,7 +1,7 @@
 // Operators' acts: which to offer, and what they send. The server's dry run is the judge of each.
 
 import { request } from '../../api/client.js';
-import { isOperator } from '../../api/token.js';
+import { isOperator } from '../../api/permissions.js';
 import { actRunner } from '../../ui/acts/act-runner.js';
 import { transactionPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';

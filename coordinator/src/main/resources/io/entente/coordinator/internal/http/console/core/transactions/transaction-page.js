@@ -1,8 +1,6 @@
 // One transaction: first what holds it up and how to repair it, then everything that is known of it.
 
 import { printExactly } from '../../api/exact-json.js';
-import { runLinkOf } from '../../features/jobs/run-links.js';
-import { LOG_HINT, logTable } from '../../features/logs/log-table.js';
 import { address, transactionPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { count, time } from '../../ui/format.js';
@@ -16,22 +14,20 @@ import { transactionActs } from './transaction-acts.js';
 import { took } from './transaction-table.js';
 import { waterfall } from './waterfall.js';
 
-/** @import { Page } from '../../sections.js' */
-
-const LINES = 20;
+/** @import { Page } from '../../shell/section.js' */
 
 /** @type {Page} */
 export default {
   path: '/transactions/{xid}',
   open(context) {
+    const { sections } = context;
     const [xid] = context.variables;
     const path = transactionPath(xid);
     let finished = false;
     const isFinal = () => finished;
     const poller = context.watch(path, { exact: true, isFinal, onData: (data) => (finished = Boolean(data.finishedAt)) });
     const calls = context.watch(`${path}/calls`, { isFinal });
-    // Lines may come after the end, so these are never final.
-    const logs = context.watch('/lines', { query: { xid, limit: LINES }, everyMs: 5000 });
+    const addedPanels = sections.flatMap((section) => section.transactionPanel?.(context, xid) ?? []);
     const acts = transactionActs(context, xid, () => context.pollers.forEach((each) => each.refresh()));
     const branchPanel = branchesPanel(context, acts);
     const callTable = waterfall(context.redraw);
@@ -48,7 +44,7 @@ export default {
           loaded(calls, (data) => callTable(transaction, branches, data.calls)),
         ),
         panel({ id: 'history', title: 'History' }, eventTable(transaction.history)),
-        logPanel(xid, logs),
+        addedPanels.map((view) => view()),
       ];
     }
 
@@ -56,13 +52,13 @@ export default {
       if (!poller.data) {
         return [
           heading(h('span.name', xid)),
-          panel({}, poller.problem?.status === 404 ? unknown(xid) : loaded(poller)),
+          panel({}, poller.problem?.status === 404 ? unknown(xid, sections) : loaded(poller)),
         ];
       }
       return loaded(poller, (transaction) =>
         h(
           'div.page',
-          summary(transaction, calls.data?.traceId),
+          summary(transaction, calls.data?.traceId, sections),
           transaction.history
             ? whole(transaction)
             : note('idle', 'Your token covers only some of its branches, and so sees only this summary.'),
@@ -72,24 +68,24 @@ export default {
   },
 };
 
-function unknown(xid) {
+function unknown(xid, sections) {
   return empty('No transaction has this xid', [
     'It has not begun, or history has expired it. An xid must match exactly. You can ',
     h('a', { href: address('/transactions') }, 'search by label or time'),
-    ', or ',
-    h('a', { href: address('/lines', { xid }) }, 'look for its log lines'),
+    sections.map((section) => section.xidSearchLink && [', or ', section.xidSearchLink(xid)]),
     '.',
   ]);
 }
 
-function summary(transaction, traceId) {
+function summary(transaction, traceId, sections) {
+  const added = sections.flatMap((section) => Object.entries(section.transactionFacts?.(transaction.xid) ?? {}));
   const numbers = Object.entries(transaction.numbers).map(([name, value]) => `${name} ${printExactly(value)}`);
   return h(
     'div.heading',
     { id: 'summary' },
     h('div.row.wraps', h('h1.name', transaction.xid), statusBadges(transaction)),
     facts({
-      'Run of a job': runLinkOf(transaction.xid),
+      ...Object.fromEntries(added),
       Mode: transaction.mode,
       Began: time(transaction.createdAt, { precise: true }),
       Took: took(transaction),
@@ -127,18 +123,4 @@ function branchesPanel(context, acts) {
       h('div.branches', graph(branches, selected.name), branchDetail(selected, { branches, acts, select })),
     );
   };
-}
-
-function logPanel(xid, logs) {
-  return panel(
-    { id: 'logs', title: 'Latest log lines', aside: h('a', { href: address('/lines', { xid }) }, 'Search its lines') },
-    loaded(logs, ({ lines, next }) => {
-      if (lines.length > 0) {
-        return logTable(lines, { withXid: false });
-      }
-      return next
-        ? empty('None among the newest lines', 'The search looks further back.')
-        : empty('No log lines', LOG_HINT);
-    }),
-  );
 }

@@ -1,12 +1,13 @@
 // The applications that have a configuration, and the way to a new one.
 
-import { isOperatorOf } from '../../api/token.js';
-import { address, configPath, go } from '../../ui/address.js';
+import { isOperatorOf } from '../../api/permissions.js';
+import { address, go } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
+import { configPath } from './paths.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const SHOWN = 100;
 const NAME = /^\w[\w.:@-]*$/;

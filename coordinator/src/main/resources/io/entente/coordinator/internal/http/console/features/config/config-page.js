@@ -1,13 +1,13 @@
 // One application's configuration, its editor and its history.
 
-import { configPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { versionedDocument } from '../../ui/versions/versioned-document.js';
 import { empty, expander, heading, table } from '../../ui/widgets.js';
 import { configEditor } from './config-editor.js';
+import { configPath } from './paths.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const SHOWN = 100;
 const FEW = 10;

@@ -2,9 +2,10 @@
 
 import { request } from '../../api/client.js';
 import { actRunner } from '../../ui/acts/act-runner.js';
-import { address, go, jobPath, runPath } from '../../ui/address.js';
+import { address, go } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { now } from '../../ui/format.js';
+import { jobPath, runPath } from './paths.js';
 
 /** @import { PageContext } from '../../shell/page-context.js' */
 /** @import { Content } from '../../ui/dom.js' */

@@ -1,6 +1,6 @@
 // What a job's definition means, and who may do what with it.
 
-import { covers, isOperator } from '../../api/token.js';
+import { covers, isOperator } from '../../api/permissions.js';
 import { h } from '../../ui/dom.js';
 import { due, time } from '../../ui/format.js';
 import { badge, empty, panel } from '../../ui/widgets.js';

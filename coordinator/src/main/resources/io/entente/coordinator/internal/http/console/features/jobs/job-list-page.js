@@ -1,14 +1,15 @@
 // The jobs: when each starts, what holds it up, and how its latest run stands.
 
-import { address, go, jobPath, NEW_JOB_PATH } from '../../ui/address.js';
+import { address, go } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { number, time } from '../../ui/format.js';
 import { empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
 import { mayCreate, nextTime, scheduleOf } from './job-definition.js';
+import { jobPath, NEW_JOB_PATH } from './paths.js';
 import { holdUpText, runBadge, runLink } from './run-links.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const SHOWN = 100;
 

@@ -4,17 +4,18 @@ import { printInline } from '../../api/exact-json.js';
 import { block, json } from '../../core/transactions/branch-detail.js';
 import { resourceLink } from '../../core/transactions/cause-panel.js';
 import { took } from '../../core/transactions/transaction-table.js';
-import { address, go, jobPath } from '../../ui/address.js';
+import { address, go } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { count, time } from '../../ui/format.js';
 import { savedDraft } from '../../ui/versions/drafts.js';
 import { empty, facts, heading, labelLinks, loaded, note, panel, table, xidLink } from '../../ui/widgets.js';
 import { jobActs } from './job-acts.js';
 import { impliedOrder, mayEdit, mayOperate, modeOf, nextTime, partOf, scheduleOf, targetsOf } from './job-definition.js';
+import { jobPath } from './paths.js';
 import { holdUpText, runBadge, runLink } from './run-links.js';
 import { taskPanel } from './task-panel.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const PAGE = 20;
 

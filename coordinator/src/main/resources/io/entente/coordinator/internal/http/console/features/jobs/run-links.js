@@ -1,9 +1,10 @@
 // How a job's runs are shown and linked, on any page.
 
-import { address, runPath } from '../../ui/address.js';
+import { address } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { time, words } from '../../ui/format.js';
 import { badge } from '../../ui/widgets.js';
+import { runPath } from './paths.js';
 
 /** @import { Content } from '../../ui/dom.js' */
 

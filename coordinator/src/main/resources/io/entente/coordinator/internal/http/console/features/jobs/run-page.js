@@ -1,20 +1,21 @@
 // One run of a job, live: how far each task is, who works on it, and why it failed.
 
 import { request } from '../../api/client.js';
-import { isOperatorOf } from '../../api/token.js';
+import { isOperatorOf } from '../../api/permissions.js';
 import { block } from '../../core/transactions/branch-detail.js';
 import { resourceLink } from '../../core/transactions/cause-panel.js';
 import { took } from '../../core/transactions/transaction-table.js';
 import { actRunner } from '../../ui/acts/act-runner.js';
-import { address, jobPath, runPath, transactionPath } from '../../ui/address.js';
+import { address, transactionPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { count, number, time, words } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
 import { badge, empty, facts, heading, loaded, panel, xidLink } from '../../ui/widgets.js';
+import { jobPath, runPath } from './paths.js';
 import { runBadge } from './run-links.js';
 import { taskPanel } from './task-panel.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const FAILURES_SHOWN = 3;
 

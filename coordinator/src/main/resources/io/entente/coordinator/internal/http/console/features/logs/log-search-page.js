@@ -6,7 +6,7 @@ import { PagedSearch } from '../../ui/paged-search.js';
 import { heading, panel } from '../../ui/widgets.js';
 import { LOG_HINT, logTable } from './log-table.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const CONDITIONS = ['xid', 'application', 'level', 'since', 'until'];
 const LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];

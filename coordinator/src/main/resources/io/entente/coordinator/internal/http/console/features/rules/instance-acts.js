@@ -1,7 +1,7 @@
 // Drain, Block and Resume. Each is an edit of the rules' section for instances.
 
 import { request } from '../../api/client.js';
-import { isOperatorOf } from '../../api/token.js';
+import { isOperatorOf } from '../../api/permissions.js';
 import { actRunner } from '../../ui/acts/act-runner.js';
 import { h } from '../../ui/dom.js';
 import { AS_JSON, describeApplied } from '../../ui/versions/change-list.js';

@@ -6,7 +6,7 @@ import { heading } from '../../ui/widgets.js';
 import { rulesEditor } from './rules-editor.js';
 import { rulesTables } from './rules-tables.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 /** @type {Page} */
 export default {

@@ -5,7 +5,7 @@ import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { badge, empty, expander, heading, loaded, note, panel, table } from '../../ui/widgets.js';
 
-/** @import { Page } from '../../sections.js' */
+/** @import { Page } from '../../shell/section.js' */
 
 const SHOWN = 100;
 

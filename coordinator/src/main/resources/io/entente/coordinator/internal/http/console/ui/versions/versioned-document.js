@@ -1,7 +1,7 @@
 // What the pages of the rules and of a configuration share: the version in force, an edit, the history.
 
 import { request } from '../../api/client.js';
-import { isOperatorOf } from '../../api/token.js';
+import { isOperatorOf } from '../../api/permissions.js';
 import { actRunner } from '../acts/act-runner.js';
 import { h } from '../dom.js';
 import { loaded, panel } from '../widgets.js';

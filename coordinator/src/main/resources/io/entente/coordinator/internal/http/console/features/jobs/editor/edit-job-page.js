@@ -1,12 +1,13 @@
 // The editor, for a job that has been saved.
 
-import { address, jobPath } from '../../../ui/address.js';
+import { address } from '../../../ui/address.js';
 import { h } from '../../../ui/dom.js';
 import { heading, loaded, panel } from '../../../ui/widgets.js';
 import { mayCreate, mayEdit, notAllowed } from '../job-definition.js';
+import { jobPath } from '../paths.js';
 import { jobEditor } from './job-editor.js';
 
-/** @import { Page } from '../../../sections.js' */
+/** @import { Page } from '../../../shell/section.js' */
 
 /** @type {Page} */
 export default {

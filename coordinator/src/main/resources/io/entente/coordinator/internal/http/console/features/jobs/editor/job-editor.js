@@ -3,16 +3,18 @@
 import { Problem, request } from '../../../api/client.js';
 import { printExactly } from '../../../api/exact-json.js';
 import { actRunner } from '../../../ui/acts/act-runner.js';
-import { address, go, jobPath, NEW_JOB_PATH } from '../../../ui/address.js';
+import { address, go } from '../../../ui/address.js';
 import { h } from '../../../ui/dom.js';
 import { capital, due, time } from '../../../ui/format.js';
 import { savedDraft, saveDraft } from '../../../ui/versions/drafts.js';
 import { note, panel } from '../../../ui/widgets.js';
+import { jobPath, NEW_JOB_PATH } from '../paths.js';
 import { scheduleFields } from './job-fields.js';
 import { definitionOf, formOf } from './job-form.js';
 import { taskEditor } from './task-editor.js';
 
-/** @import { PageContext, Poller } from '../../../shell/page-context.js' */
+/** @import { Poller } from '../../../api/poller.js' */
+/** @import { PageContext } from '../../../shell/page-context.js' */
 /** @import { Content } from '../../../ui/dom.js' */
 
 const NAME = /^\w[\w.@-]*$/;

@@ -1,11 +1,11 @@
 // The editor, for a job that does not exist yet.
 
-import { NEW_JOB_PATH } from '../../../ui/address.js';
 import { heading } from '../../../ui/widgets.js';
 import { mayCreate, notAllowed } from '../job-definition.js';
+import { NEW_JOB_PATH } from '../paths.js';
 import { jobEditor } from './job-editor.js';
 
-/** @import { Page } from '../../../sections.js' */
+/** @import { Page } from '../../../shell/section.js' */
 
 /** @type {Page} */
 export default {

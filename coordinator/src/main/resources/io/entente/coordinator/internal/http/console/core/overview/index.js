@@ -1,0 +1,8 @@
+// The overview, which is the first page.
+
+import overviewPage from './overview-page.js';
+
+/** @type {import('../../shell/section.js').Section} */
+export default {
+  pages: [overviewPage],
+};

@@ -1,0 +1,9 @@
+// The search for transactions, and the page of one transaction.
+
+import searchPage from './search-page.js';
+import transactionPage from './transaction-page.js';
+
+/** @type {import('../../shell/section.js').Section} */
+export default {
+  pages: [searchPage, transactionPage],
+};

@@ -1,0 +1,9 @@
+// Alerts, on the overview and on the cluster page.
+
+import { alertPanel } from './alert-panel.js';
+
+/** @type {import('../../shell/section.js').Section} */
+export default {
+  stylesheets: [import.meta.resolve('./alerts.css')],
+  banner: alertPanel,
+};

@@ -1,0 +1,10 @@
+// Applications' configurations.
+
+import configListPage from './config-list-page.js';
+import configPage from './config-page.js';
+
+/** @type {import('../../shell/section.js').Section} */
+export default {
+  pages: [configListPage, configPage],
+  stylesheets: [import.meta.resolve('./config.css')],
+};

@@ -1,0 +1,11 @@
+// Rules: their page, and the buttons that drain or block an instance.
+
+import { instanceActs } from './instance-acts.js';
+import rulesPage from './rules-page.js';
+
+/** @type {import('../../shell/section.js').Section} */
+export default {
+  pages: [rulesPage],
+  stylesheets: [import.meta.resolve('./rules.css')],
+  instanceActs,
+};

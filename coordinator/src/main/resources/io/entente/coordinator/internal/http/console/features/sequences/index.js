@@ -1,0 +1,8 @@
+// Sequences.
+
+import sequencesPage from './sequences-page.js';
+
+/** @type {import('../../shell/section.js').Section} */
+export default {
+  pages: [sequencesPage],
+};
