@@ -9,10 +9,18 @@ import { signInForm } from './shell/sign-in.js';
 import { currentAddress, match } from './ui/address.js';
 import { h, render, visible } from './ui/dom.js';
 import { setServerTime } from './ui/format.js';
+import { present } from './ui/present.js';
 import { forgetDrafts } from './ui/versions/drafts.js';
 import { empty, heading, panel } from './ui/widgets.js';
 
+/** @import { Identity, Overview } from './api/documents.js' */
+/** @import { Poller } from './api/poller.js' */
+/** @import { Page } from './shell/section.js' */
+/** @import { View } from './ui/content.js' */
+
+/** @type {Page} */
 const NO_PAGE = {
+  path: '',
   title: 'No such page',
   open: () => () => [
     heading('No such page'),
@@ -21,12 +29,15 @@ const NO_PAGE = {
 };
 
 const pages = sections.flatMap((section) => section.pages ?? []);
-const root = document.getElementById('console');
+const root = present(document.getElementById('console'));
 
-/** The requests that outlast a page. It is undefined while the sign-in form shows. */
+/** @type {PageContext | undefined} Owns the requests that outlast a page, while someone is signed in. */
 let signedIn;
+/** @type {Poller<Identity>} */
 let identity;
+/** @type {PageContext | undefined} */
 let context;
+/** @type {View} */
 let view;
 let redrawIsDue = false;
 
@@ -46,10 +57,14 @@ function showPages() {
   signedIn = new PageContext({ redraw });
   identity = signedIn.watch('/identity', { everyMs: 5000 });
   // Ages and countdowns go by the coordinator's clock.
-  signedIn.watch('/overview', { everyMs: 60_000, onData: (overview) => setServerTime(overview.at) });
+  signedIn.watch('/overview', {
+    everyMs: 60_000,
+    onData: (/** @type {Overview} */ overview) => setServerTime(overview.at),
+  });
   openPage();
 }
 
+/** @param {string | null} reason why the last session ended */
 function showSignIn(reason) {
   signedIn?.end();
   context?.end();
@@ -58,7 +73,7 @@ function showSignIn(reason) {
   document.title = 'Sign in · Entente';
   view = signInForm({ reason, redraw, onSignedIn: showPages });
   draw();
-  document.getElementById('token').focus();
+  document.getElementById('token')?.focus();
 }
 
 function signOut() {
@@ -69,8 +84,8 @@ function signOut() {
 function openPage() {
   const { path, query } = currentAddress();
   const page = pages.find((each) => match(each.path, path)) ?? NO_PAGE;
-  const variables = page === NO_PAGE ? [] : match(page.path, path);
-  const staysAt = context?.path === path && document.activeElement.id;
+  const variables = match(page.path, path) ?? [];
+  const focusedId = context?.path === path && document.activeElement?.id;
   context?.end();
   context = new PageContext({ redraw, path, variables, query, identity, sections });
   const content = page.open(context);
@@ -80,7 +95,7 @@ function openPage() {
   document.title = `${visible(page.title ?? page.name ?? variables.join(' '))} · Entente`;
   draw();
   // A new search keeps the focus in its field. A new page starts from its top.
-  ((staysAt && document.getElementById(staysAt)) || document.querySelector('main')).focus({ preventScroll: true });
+  ((focusedId && document.getElementById(focusedId)) || document.querySelector('main'))?.focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 
@@ -109,7 +124,7 @@ function start() {
       event.key === '/' &&
       !event.ctrlKey &&
       !event.metaKey &&
-      !event.target.closest('input, textarea, select, dialog')
+      !(event.target instanceof Element && event.target.closest('input, textarea, select, dialog'))
     ) {
       event.preventDefault();
       jump.focus();
@@ -119,8 +134,8 @@ function start() {
   showPages();
 }
 
-// An older browser would round numbers without a word. It keeps the page's note on what is needed.
-if (JSON.rawJSON) {
+// An older browser would silently round large numbers, so it is left with index.html's note on what is needed.
+if ('rawJSON' in JSON) {
   await Promise.all(sections.flatMap((section) => section.stylesheets ?? []).map(loadStylesheet));
   start();
 }

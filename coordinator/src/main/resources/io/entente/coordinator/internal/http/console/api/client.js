@@ -8,19 +8,33 @@ import { token } from './token.js';
 
 const TIMEOUT_MS = 10_000;
 
+/**
+ * @typedef {object} RequestOptions
+ * @property {Query} [query]
+ * @property {object | string} [body] a value, or JSON that is written already
+ * @property {string} [method] by default POST with a body, and otherwise GET
+ * @property {boolean} [exact] keeps numbers that a double would change; see exact-json.js
+ * @property {string} [candidate] a token to try, in place of the tab's
+ * @property {AbortSignal} [signal]
+ */
+
 /** A request that did not succeed. Its status is 0 if nothing answered. */
 export class Problem extends Error {
+  /**
+   * @param {number} status
+   * @param {string} detail
+   */
   constructor(status, detail) {
     super(detail);
     this.status = status;
   }
 
-  /** After anything else the outcome is not known. */
+  /** Whether the server has certainly changed nothing. After any other problem, the outcome is not known. */
   get changedNothing() {
     return this.status >= 400 && this.status < 500 && this.status !== 408;
   }
 
-  /** The same request would get the same answer. */
+  /** Whether the same request would get the same answer, so that it is no use to send it again. */
   get isRefusal() {
     return this.changedNothing && this.status !== 429;
   }
@@ -30,15 +44,10 @@ export class Problem extends Error {
 export const apiEvents = new EventTarget();
 
 /**
+ * @template T the document that the route answers with
  * @param {string} path under `/v1`
- * @param {object} [options]
- * @param {Query} [options.query]
- * @param {object | string} [options.body] a value, or JSON that is written already
- * @param {string} [options.method] by default POST with a body, and otherwise GET
- * @param {boolean} [options.exact] keeps numbers that a double would change; see json.js
- * @param {string} [options.candidate] a token to try, in place of the tab's
- * @param {AbortSignal} [options.signal]
- * @returns {Promise<any>} the answer's JSON
+ * @param {RequestOptions} [options]
+ * @returns {Promise<T>} the answer's JSON
  * @throws {Problem}
  */
 export async function request(path, { query = {}, body, method, exact, candidate, signal } = {}) {
@@ -66,15 +75,35 @@ export async function request(path, { query = {}, body, method, exact, candidate
   if (response.status === 401 && !candidate && bearer === token()) {
     apiEvents.dispatchEvent(new Event('unauthenticated'));
   }
-  return read(response, text, exact);
+  return /** @type {T} */ (read(response, text, exact));
 }
 
+/**
+ * Waits for a request, and gives its answer or its problem.
+ *
+ * @template T
+ * @param {Promise<T>} asked
+ * @returns {Promise<{value?: T, problem?: Problem}>}
+ */
+export function settled(asked) {
+  return asked.then(
+    (value) => ({ value }),
+    (problem) => ({ problem }),
+  );
+}
+
+/**
+ * @param {Response} response
+ * @param {string} text
+ * @param {boolean | undefined} exact
+ * @returns {unknown}
+ */
 function read(response, text, exact) {
   let answer;
   try {
     answer = exact ? parseExactly(text) : JSON.parse(text);
   } catch {
-    // Such as a proxy's error page.
+    // It may be the error page of a proxy.
     throw new Problem(response.status, `the answer was HTTP ${response.status}, and not the coordinator's JSON`);
   }
   if (!response.ok) {

@@ -4,7 +4,7 @@ import { visible } from '../ui/dom.js';
 
 /**
  * @param {string} text
- * @returns {any} its value, with raw JSON in place of each number that would not print the same
+ * @returns {unknown} its value, with raw JSON in place of each number that would not print the same
  */
 export function parseExactly(text) {
   return JSON.parse(text, (key, value, context) =>
@@ -13,7 +13,7 @@ export function parseExactly(text) {
 }
 
 /**
- * @param {any} value from parseExactly
+ * @param {unknown} value from parseExactly
  * @returns {string} indented JSON, with invisible characters as escapes
  */
 export function printExactly(value) {
@@ -26,7 +26,7 @@ export function printExactly(value) {
 }
 
 /**
- * @param {any} value from parseExactly
+ * @param {unknown} value from parseExactly
  * @returns {string} the same on one line, with spaces at which it can wrap
  */
 export function printInline(value) {

@@ -1,15 +1,17 @@
 // What a token may do. The console uses this only to hide controls: the server checks every request.
 
+/** @import { Identity } from './documents.js' */
+
 /**
- * @param {{roles: Record<string, string[]>} | undefined} identity
+ * @param {Identity | undefined} identity
  * @returns {boolean} whether it may repair anything; the server judges each transaction
  */
 export function isOperator(identity) {
-  return identity?.roles.operator?.length > 0;
+  return Boolean(identity?.roles.operator?.length);
 }
 
 /**
- * @param {{roles: Record<string, string[]>} | undefined} identity
+ * @param {Identity | undefined} identity
  * @param {string} resource a name, or `*` to ask about all of them
  * @returns {boolean} whether it is an operator of that, as the server would judge
  */
@@ -18,7 +20,7 @@ export function isOperatorOf(identity, resource) {
 }
 
 /**
- * @param {{roles: Record<string, string[]>} | undefined} identity
+ * @param {Identity | undefined} identity
  * @param {'operator' | 'caller'} role
  * @param {string} resource a name, or a URL without its query
  * @returns {boolean}

@@ -2,13 +2,30 @@
 
 import { request } from './client.js';
 
+/** @import { Query } from '../ui/address.js' */
 /** @import { Problem } from './client.js' */
 
 const FORBIDDEN_DELAY_MS = 60_000;
 
-/** The latest answer of a route that is asked again and again. */
+/** @typedef {Pick<Poller<unknown>, 'problem' | 'answeredAt' | 'refresh'>} AnyPoller a poller of any document */
+
+/**
+ * @template T
+ * @typedef {object} PollOptions
+ * @property {Query} [query]
+ * @property {boolean} [exact] as for `request`
+ * @property {number} [everyMs]
+ * @property {() => boolean} [isFinal] is asked before each request; if it says yes, that request is the last
+ * @property {(data: T) => unknown} [onData]
+ */
+
+/**
+ * The latest answer of a route that is asked again and again.
+ *
+ * @template T the route's document
+ */
 export class Poller {
-  /** @type {any} Kept through silence, when it is stale, but not through a refusal. */
+  /** @type {T | undefined} It stays, stale, while the server does not answer. A refusal clears it. */
   data;
   /** @type {Problem | undefined} */
   problem;
@@ -18,9 +35,15 @@ export class Poller {
   #context;
   #path;
   #options;
+  /** @type {number | undefined} */
   #timer;
   #requestId = 0;
 
+  /**
+   * @param {{signal: AbortSignal, redraw: () => void}} context
+   * @param {string} path
+   * @param {PollOptions<T>} options
+   */
   constructor(context, path, options) {
     this.#context = context;
     this.#path = path;
@@ -36,12 +59,13 @@ export class Poller {
     const final = isFinal?.();
     const began = performance.now();
     clearTimeout(this.#timer);
+    /** @type {T | undefined} */
     let data;
     let problem;
     try {
       data = await request(this.#path, { ...asked, signal });
     } catch (thrown) {
-      problem = thrown;
+      problem = /** @type {Problem} */ (thrown);
     }
     if (signal.aborted || requestId !== this.#requestId) {
       return;
@@ -50,7 +74,7 @@ export class Poller {
     if (!problem) {
       this.data = data;
       this.answeredAt = Date.now();
-      onData?.(data);
+      onData?.(/** @type {T} */ (data));
     } else if (problem.isRefusal) {
       this.data = undefined;
     }
@@ -63,6 +87,7 @@ export class Poller {
     this.#context.redraw();
   }
 
+  /** @param {number} requestId */
   #refreshWhenSeen(requestId) {
     const { signal } = this.#context;
     if (document.hidden) {

@@ -1,13 +1,15 @@
-// One stay on a page: what its address says, and the requests that end when it is left.
+// What a page knows while it is open: its address, who is signed in, and the requests that end when it is left.
 
 import { Poller } from '../api/poller.js';
 import { address } from '../ui/address.js';
 
+/** @import { Identity } from '../api/documents.js' */
+/** @import { AnyPoller, PollOptions } from '../api/poller.js' */
 /** @import { Section } from './section.js' */
 
 /** What a page is given when it opens. */
 export class PageContext {
-  /** @type {Poller[]} */
+  /** @type {AnyPoller[]} */
   pollers = [];
   #ending = new AbortController();
   #identity;
@@ -18,7 +20,7 @@ export class PageContext {
    * @param {string} [parts.path]
    * @param {string[]} [parts.variables] those of the page's path
    * @param {URLSearchParams} [parts.query]
-   * @param {Poller} [parts.identity]
+   * @param {Poller<Identity>} [parts.identity]
    * @param {Section[]} [parts.sections]
    */
   constructor({ redraw, path = '/', variables = [], query = new URLSearchParams(), identity, sections = [] }) {
@@ -31,20 +33,18 @@ export class PageContext {
     this.#identity = identity;
   }
 
-  /** @returns {{name: string | null, roles: Record<string, string[]>} | undefined} once it is known */
+  /** @returns {Identity | undefined} once it is known */
   get identity() {
-    return this.#identity.data;
+    return this.#identity?.data;
   }
 
   /**
    * Polls a route while the page is open and its tab is visible.
    *
+   * @template T the route's document
    * @param {string} path
-   * @param {object} [options] those of `request`, and:
-   * @param {number} [options.everyMs]
-   * @param {() => boolean} [options.isFinal] asked before each request: can its answer change no more?
-   * @param {(data: any) => void} [options.onData]
-   * @returns {Poller}
+   * @param {PollOptions<T>} [options]
+   * @returns {Poller<T>}
    */
   watch(path, options = {}) {
     const poller = new Poller(this, path, options);
@@ -53,7 +53,7 @@ export class PageContext {
   }
 
   /**
-   * Puts a choice within the page into its address, with no new step for Back.
+   * Puts a choice within the page into its address, without adding a step to the browser's history.
    *
    * @param {string} name
    * @param {string} value

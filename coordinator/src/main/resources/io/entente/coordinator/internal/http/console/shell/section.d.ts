@@ -1,7 +1,7 @@
 // What a folder under core/ or features/ adds to the console. Its index.js exports a Section.
 
 import type { Instance } from '../api/documents.js';
-import type { Content, View } from '../ui/dom-types.js';
+import type { Content, View } from '../ui/content.js';
 import type { PageContext } from './page-context.js';
 
 export interface Page {

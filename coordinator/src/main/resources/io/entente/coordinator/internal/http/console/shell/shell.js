@@ -2,13 +2,15 @@
 
 import { isOperator } from '../api/permissions.js';
 import { address, go, transactionPath } from '../ui/address.js';
-import { h } from '../ui/dom.js';
+import { formField, h } from '../ui/dom.js';
 import { capital, duration } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
+import { present } from '../ui/present.js';
 import { isDark, toggleTheme } from './theme.js';
 
-/** @import { Poller } from '../api/poller.js' */
-/** @import { Content } from '../ui/dom.js' */
+/** @import { Identity } from '../api/documents.js' */
+/** @import { AnyPoller, Poller } from '../api/poller.js' */
+/** @import { Content, FormEvent } from '../ui/content.js' */
 /** @import { Page } from './section.js' */
 
 const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -17,8 +19,8 @@ const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
  * @param {object} state
  * @param {Page[]} state.pages
  * @param {string} state.path
- * @param {Poller} state.identity
- * @param {Poller[]} state.pollers the page's
+ * @param {Poller<Identity>} state.identity
+ * @param {AnyPoller[]} state.pollers the page's
  * @param {() => void} state.redraw
  * @param {() => void} state.onSignOut
  * @param {Content} content
@@ -27,12 +29,12 @@ const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 export function shell({ pages, path, identity, pollers, redraw, onSignOut }, content) {
   const silent = [...pollers, identity].filter((poller) => poller.problem && !poller.problem.isRefusal);
   return [
-    h('button.skip', { type: 'button', onclick: () => document.querySelector('main').focus() }, 'Skip to the page'),
+    h('button.skip', { type: 'button', onclick: () => document.querySelector('main')?.focus() }, 'Skip to the page'),
     h(
       'header.top',
       h('span.brand', h('img', { src: 'console/icon.svg', alt: '' }), 'Entente'),
       menu(pages, path),
-      h('div.tools', jump(), themeToggle(redraw), account(identity.data, onSignOut)),
+      h('div.tools', xidField(), themeToggle(redraw), account(identity.data, onSignOut)),
     ),
     h('div.outage', { role: 'alert' }, silent.length > 0 && outage(silent)),
     h('main', { tabindex: -1 }, content),
@@ -40,6 +42,10 @@ export function shell({ pages, path, identity, pollers, redraw, onSignOut }, con
   ];
 }
 
+/**
+ * @param {Page[]} pages
+ * @param {string} path
+ */
 function menu(pages, path) {
   const section = `/${path.split('/')[1]}`;
   return h(
@@ -51,10 +57,11 @@ function menu(pages, path) {
   );
 }
 
-function jump() {
+function xidField() {
+  /** @param {FormEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    const field = event.target.elements.jump;
+    const field = formField(event.target, 'jump');
     const xid = field.value.trim();
     if (xid) {
       field.value = '';
@@ -77,6 +84,7 @@ function jump() {
   );
 }
 
+/** @param {() => void} redraw */
 function themeToggle(redraw) {
   const label = isDark() ? 'Light theme' : 'Dark theme';
   const onclick = () => {
@@ -90,6 +98,10 @@ function themeToggle(redraw) {
   );
 }
 
+/**
+ * @param {Identity | undefined} identity
+ * @param {() => void} onSignOut
+ */
 function account(identity, onSignOut) {
   if (!identity?.name) {
     return null;
@@ -102,12 +114,13 @@ function account(identity, onSignOut) {
   ];
 }
 
+/** @param {AnyPoller[]} silent those that get no answer */
 function outage(silent) {
-  const answers = silent.map((poller) => poller.answeredAt).filter(Boolean);
+  const answers = silent.flatMap((poller) => poller.answeredAt ?? []);
   return h(
     'p',
     icon('bad'),
-    h('strong', `${capital(silent[0].problem.message)}.`),
+    h('strong', `${capital(present(silent[0].problem).message)}.`),
     answers.length > 0 && ' What you see is stale',
     // A screen reader would read the whole warning again at each tick.
     answers.length > 0 && [h('span', { 'aria-hidden': 'true' }, `, from ${ago(Math.min(...answers))}`), '.'],
@@ -115,6 +128,7 @@ function outage(silent) {
   );
 }
 
+/** @param {number} at */
 function ago(at) {
   return `${duration(Math.max(1, Math.round((Date.now() - at) / 1000)) * 1000)} ago`;
 }

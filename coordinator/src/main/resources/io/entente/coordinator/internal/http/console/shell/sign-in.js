@@ -2,11 +2,12 @@
 
 import { request } from '../api/client.js';
 import { saveToken } from '../api/token.js';
-import { h } from '../ui/dom.js';
+import { formField, h } from '../ui/dom.js';
 import { capital } from '../ui/format.js';
 import { note } from '../ui/widgets.js';
 
-/** @import { Content } from '../ui/dom.js' */
+/** @import { Problem } from '../api/client.js' */
+/** @import { FormEvent, View } from '../ui/content.js' */
 
 const NOT_TAKEN = 'The coordinator does not take this token.';
 
@@ -15,18 +16,19 @@ const NOT_TAKEN = 'The coordinator does not take this token.';
  * @param {string | null} options.reason why the last session ended
  * @param {() => void} options.redraw
  * @param {() => void} options.onSignedIn
- * @returns {() => Content}
+ * @returns {View}
  */
 export function signInForm({ reason, redraw, onSignedIn }) {
   let message = reason;
   let checking = false;
 
+  /** @param {FormEvent} event */
   async function onsubmit(event) {
     event.preventDefault();
     if (checking) {
       return;
     }
-    const field = event.target.elements.token;
+    const field = formField(event.target, 'token');
     const candidate = field.value.trim();
     checking = true;
     message = await tokenError(candidate);
@@ -63,6 +65,7 @@ export function signInForm({ reason, redraw, onSignedIn }) {
     );
 }
 
+/** @param {string} candidate */
 async function tokenError(candidate) {
   if (!/^[!-~]+$/.test(candidate)) {
     return NOT_TAKEN; // No header could carry it.
@@ -70,7 +73,8 @@ async function tokenError(candidate) {
   try {
     await request('/identity', { candidate });
     return null;
-  } catch (problem) {
+  } catch (thrown) {
+    const problem = /** @type {Problem} */ (thrown);
     return problem.status === 401 ? NOT_TAKEN : `${capital(problem.message)}.`;
   }
 }

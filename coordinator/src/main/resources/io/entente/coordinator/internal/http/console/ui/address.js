@@ -8,7 +8,8 @@
  */
 export function queryString(query) {
   const pairs = query instanceof URLSearchParams ? [...query] : Object.entries(query);
-  const text = new URLSearchParams(pairs.filter(([, value]) => value != null && value !== '')).toString();
+  const given = pairs.filter(([, value]) => value != null && value !== '');
+  const text = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
   return text && `?${text}`;
 }
 
@@ -31,7 +32,7 @@ export function transactionPath(xid) {
 
 /** @returns {{path: string, query: URLSearchParams}} what the address bar names */
 export function currentAddress() {
-  const [, path, query] = /^#?([^?]*)(.*)$/s.exec(location.hash);
+  const [, path, query] = /^#?([^?]*)(.*)$/s.exec(location.hash) ?? [];
   return { path: path || '/', query: new URLSearchParams(query) };
 }
 

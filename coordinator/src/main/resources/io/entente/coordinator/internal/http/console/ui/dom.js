@@ -1,14 +1,23 @@
 // Pages describe what they show, and render() changes only what differs from the last time. That is
 // why a poll leaves focus, selection, scroll, typed text and open details alone.
 
+import { present } from './present.js';
+
+/** @import { Content, PropValue, Props } from './content.js' */
+
 const SVG = 'http://www.w3.org/2000/svg';
 
 // Characters that are invisible, or that reorder their neighbours. Joiners are part of ordinary text.
 const INVISIBLE = /(?![\n\t\u200c\u200d]|\r\n)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 
-/** @typedef {ElementDescription | string | number | null | undefined | false | Content[]} Content */
+/** @typedef {ElementDescription | string | number} Child */
 
-class ElementDescription {
+export class ElementDescription {
+  /**
+   * @param {string} selector
+   * @param {Props} props
+   * @param {Content[]} children
+   */
   constructor(selector, props, children) {
     this.selector = selector;
     this.props = props;
@@ -16,23 +25,51 @@ class ElementDescription {
   }
 }
 
-/** For each node that render() made, its key and its latest props. */
+/**
+ * For each node that render() made, its key and its latest props.
+ *
+ * @type {WeakMap<Node, {key: string, props: Props}>}
+ */
 const drawn = new WeakMap();
 
 /**
  * Describes an element. A string among its children is always text, never markup.
  *
- * Props are attributes, except for `on…` (handlers), `value`, `style` (an object, since the content
- * security policy forbids the attribute), `key` (its identity among its siblings) and `steady`
- * (it is not redrawn while someone points at it, or has the focus or a selection in it).
- *
  * @param {string} selector a tag and its classes, such as `span.badge.good`
- * @param {...(object | Content)} rest optional props, then children
+ * @param {Props | Content} [first] its props, or else its first child
+ * @param {...Content} rest its further children
  * @returns {ElementDescription}
  */
-export function h(selector, ...rest) {
-  const props = rest[0]?.constructor === Object ? rest.shift() : {};
-  return new ElementDescription(selector, props, rest);
+export function h(selector, first, ...rest) {
+  return isProps(first)
+    ? new ElementDescription(selector, first, rest)
+    : new ElementDescription(selector, {}, [first, ...rest]);
+}
+
+/**
+ * @param {Props | Content} value
+ * @returns {value is Props}
+ */
+function isProps(value) {
+  return value?.constructor === Object;
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} id that of a field that the form has
+ * @returns {HTMLInputElement}
+ */
+export function formField(form, id) {
+  return /** @type {HTMLInputElement} */ (form.elements.namedItem(id));
+}
+
+/**
+ * Gives an element the focus once the redraw that is due has been made, if the element is there then.
+ *
+ * @param {string} selector
+ */
+export function focusAfterRedraw(selector) {
+  queueMicrotask(() => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus());
 }
 
 /**
@@ -43,10 +80,11 @@ export function h(selector, ...rest) {
  */
 export function render(parent, content) {
   const wanted = byKey(content);
+  /** @type {Map<string, ChildNode>} */
   const kept = new Map();
   for (const node of [...parent.childNodes]) {
     const key = drawn.get(node)?.key;
-    if (wanted.has(key)) {
+    if (key && wanted.has(key)) {
       kept.set(key, node);
     } else {
       node.remove();
@@ -59,7 +97,7 @@ export function render(parent, content) {
     if (node === next) {
       next = node.nextSibling;
     } else if (node.contains(document.activeElement)) {
-      // Moving it would drop the focus, so those before it move behind it in their turn.
+      // Moving this node would drop the focus. It stays, and the nodes before it are moved behind it later.
       next = node.nextSibling;
     } else {
       parent.insertBefore(node, next);
@@ -78,14 +116,24 @@ export function visible(text, spell = codePoint) {
   return text.replace(INVISIBLE, spell);
 }
 
+/** @param {string} character */
 function codePoint(character) {
-  return `‹U+${character.codePointAt(0).toString(16).toUpperCase().padStart(4, '0')}›`;
+  return `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`;
 }
 
+/**
+ * Flattens content. A child's key is its selector, its `key` prop, and its place among the children that share both.
+ *
+ * @param {Content} content
+ * @returns {Map<string, Child>}
+ */
 function byKey(content) {
+  /** @type {Map<string, Child>} */
   const children = new Map();
+  /** @type {Map<string, number>} */
   const counts = new Map();
-  for (const child of [content].flat(Infinity)) {
+  const flat = /** @type {unknown[]} */ ([content]).flat(Infinity);
+  for (const child of /** @type {Exclude<Content, Content[]>[]} */ (flat)) {
     if (child != null && child !== false && child !== '') {
       const kind = child instanceof ElementDescription ? `${child.selector} ${child.props.key ?? ''}` : '';
       counts.set(kind, (counts.get(kind) ?? 0) + 1);
@@ -95,6 +143,12 @@ function byKey(content) {
   return children;
 }
 
+/**
+ * @param {Element} parent
+ * @param {string} key
+ * @param {Child} child
+ * @returns {ChildNode}
+ */
 function create(parent, key, child) {
   let node;
   if (child instanceof ElementDescription) {
@@ -108,16 +162,20 @@ function create(parent, key, child) {
   return node;
 }
 
+/**
+ * @param {ChildNode} node
+ * @param {Child} child
+ */
 function update(node, child) {
   if (!(child instanceof ElementDescription)) {
     const text = visible(String(child));
-    if (node.data !== text) {
-      node.data = text;
+    if (node.nodeValue !== text) {
+      node.nodeValue = text;
     }
-  } else if (!(child.props.steady && node.isConnected && isInUse(node))) {
+  } else if (node instanceof Element && !(child.props.steady && node.isConnected && isInUse(node))) {
     // Children first: a select can take only a value that it has an option for.
     render(node, child.children);
-    const state = drawn.get(node);
+    const state = present(drawn.get(node));
     for (const name of Object.keys({ ...state.props, ...child.props })) {
       if (state.props[name] !== child.props[name]) {
         assign(node, name, child.props[name]);
@@ -127,19 +185,26 @@ function update(node, child) {
   }
 }
 
+/** @param {Element} node */
 function isInUse(node) {
-  const selection = getSelection();
+  const selection = present(getSelection());
   return node.matches(':hover, :focus-within') || (!selection.isCollapsed && selection.containsNode(node, true));
 }
 
+/**
+ * @param {Element} node
+ * @param {string} name
+ * @param {PropValue} value
+ */
 function assign(node, name, value) {
   // Setting a field to what was just typed in it would disturb its undo, and a word being composed.
-  if (name === 'key' || name === 'steady' || (name === 'value' && node.value === value)) {
+  if (name === 'key' || name === 'steady' || (name === 'value' && Reflect.get(node, name) === value)) {
     return;
   } else if (name === 'value' || name.startsWith('on')) {
-    node[name] = value;
+    Reflect.set(node, name, value);
   } else if (name === 'style') {
-    Object.entries(value ?? {}).forEach(([property, setting]) => node.style.setProperty(property, setting));
+    const { style } = /** @type {HTMLElement} */ (node);
+    Object.entries(value ?? {}).forEach(([property, setting]) => style.setProperty(property, setting));
   } else if (value == null || value === false) {
     node.removeAttribute(name);
   } else {

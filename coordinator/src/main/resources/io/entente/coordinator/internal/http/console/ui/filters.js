@@ -5,7 +5,7 @@ import { h } from './dom.js';
 import { words } from './format.js';
 
 /** @import { PageContext } from '../shell/page-context.js' */
-/** @import { Content } from './dom.js' */
+/** @import { Content, FieldEvent, FormEvent } from './content.js' */
 
 /**
  * @param {PageContext} context
@@ -22,12 +22,13 @@ export function conditions(context, names) {
  * @returns {Content}
  */
 export function filterForm(context, ...fields) {
+  /** @param {FormEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
     // A label's value may end in a space.
     const given = [...new FormData(event.target)].map(([name, value]) => [
       name,
-      name === 'label' ? value : value.trim(),
+      name === 'label' ? String(value) : String(value).trim(),
     ]);
     go(address(context.path, new URLSearchParams(given)));
   };
@@ -111,6 +112,7 @@ export function flagField(name, value) {
  */
 export function nameFilter(context, label) {
   const wanted = context.query.get('name') ?? '';
+  /** @param {FieldEvent} event */
   const oninput = (event) => context.choose('name', event.target.value);
   return {
     field: h('input', { id: 'name', type: 'search', placeholder: label, 'aria-label': label, value: wanted, oninput }),

@@ -2,12 +2,12 @@
 
 import { h } from './dom.js';
 
-/** @import { Content } from './dom.js' */
+/** @import { Content } from './content.js' */
 
 /** How far the coordinator's clock is ahead of the browser's. */
 let skewMs = 0;
 
-/** @param {string} at the coordinator's time, just heard */
+/** @param {string} at the coordinator's time, from an answer that has just come */
 export function setServerTime(at) {
   skewMs = Date.parse(at) - Date.now();
 }
@@ -43,7 +43,7 @@ export function duration(ms) {
  * @returns {string} the time since then, in whole seconds
  */
 export function age(at, asOf = now()) {
-  const seconds = Math.floor((asOf - new Date(at)) / 1000);
+  const seconds = Math.floor((asOf - new Date(at).getTime()) / 1000);
   return seconds < 1 ? '<1 s' : duration(seconds * 1000);
 }
 
@@ -73,8 +73,9 @@ export function time(at, { precise } = {}) {
   );
 }
 
+/** @param {Date} moment */
 function localParts(moment) {
-  return new Date(moment - moment.getTimezoneOffset() * 60_000).toISOString().split('T');
+  return new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toISOString().split('T');
 }
 
 const ROUGH = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });

@@ -2,7 +2,7 @@
 
 import { h } from './dom.js';
 
-/** @import { Content } from './dom.js' */
+/** @import { Content } from './content.js' */
 
 /** @typedef {'good' | 'ready' | 'busy' | 'undone' | 'bad' | 'warn' | 'parked' | 'idle' | 'skipped' | 'task'} Tone */
 

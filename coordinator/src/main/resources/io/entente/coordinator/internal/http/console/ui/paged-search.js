@@ -6,13 +6,19 @@ import { h } from './dom.js';
 import { capital, count, time } from './format.js';
 import { empty, problemNote } from './widgets.js';
 
+/** @import { Problem } from '../api/client.js' */
 /** @import { PageContext } from '../shell/page-context.js' */
-/** @import { Content } from './dom.js' */
+/** @import { Content } from './content.js' */
 
 const PAGE = 50;
 
-/** A search under way, and what it has found. */
+/**
+ * A search under way, and what it has found.
+ *
+ * @template T what it finds
+ */
 export class PagedSearch {
+  /** @type {T[]} */
   found = [];
   /** When it began, by the browser's clock. What it finds is not kept up to date. */
   beganAt = Date.now();
@@ -20,14 +26,21 @@ export class PagedSearch {
   #path;
   #field;
   #query;
+  /**
+   * The next page's cursor: undefined before the first page, and null after the last.
+   *
+   * @type {string | null | undefined}
+   */
   #next;
+  /** @type {Problem | undefined} */
   #problem;
+  /** @type {AbortController | undefined} */
   #running;
 
   /**
    * @param {PageContext} context
    * @param {string} path
-   * @param {string} field the answer's list
+   * @param {string} field the field of the answer that holds the list
    * @param {URLSearchParams} query
    */
   constructor(context, path, field, query) {
@@ -56,8 +69,9 @@ export class PagedSearch {
       while (this.#next !== null && this.found.length < goal) {
         this.#context.redraw();
         const query = new URLSearchParams(this.#query);
-        query.set('limit', goal - this.found.length);
+        query.set('limit', String(goal - this.found.length));
         query.set('after', this.#next ?? '');
+        /** @type {Record<string, T[]> & {next?: string | null}} */
         const page = await request(this.#path, { query, signal });
         signal.throwIfAborted();
         this.found.push(...page[this.#field]);
@@ -67,13 +81,13 @@ export class PagedSearch {
       if (signal.aborted) {
         return;
       }
-      this.#problem = problem;
+      this.#problem = /** @type {Problem} */ (problem);
     }
     this.#stop();
   }
 
   #stop() {
-    this.#running.abort();
+    this.#running?.abort();
     this.#running = undefined;
     this.#context.redraw();
   }
@@ -81,7 +95,7 @@ export class PagedSearch {
   /**
    * @param {object} parts
    * @param {string} parts.noun what it finds
-   * @param {(found: object[]) => Content} parts.list
+   * @param {(found: T[]) => Content} parts.list
    * @param {Content} parts.hint for when nothing matches
    * @returns {Content} the results, and how the search stands
    */
@@ -107,6 +121,7 @@ export class PagedSearch {
     ];
   }
 
+  /** @param {string} noun */
   #progress(noun) {
     const found = capital(count(this.found.length, noun));
     if (this.#next === null) {

@@ -7,9 +7,10 @@ import { icon } from './icons.js';
 
 /** @import { Problem } from '../api/client.js' */
 /** @import { Poller } from '../api/poller.js' */
-/** @import { Content } from './dom.js' */
+/** @import { Content } from './content.js' */
 /** @import { Tone } from './icons.js' */
 
+/** @type {Record<string, Tone>} */
 const STATUS_TONES = { COMMITTED: 'good', ROLLED_BACK: 'undone' };
 
 /**
@@ -31,15 +32,16 @@ export function panel({ title, aside, id }, ...body) {
 }
 
 /**
- * What a source has, or why it has nothing. One that fails takes only its own place on the page.
+ * Shows a poller's data, or why it has none. So a request that fails spoils only its own part of the page.
  *
- * @param {Poller} poller
- * @param {(data: any) => Content} show
+ * @template T
+ * @param {Poller<T>} poller
+ * @param {(data: T) => Content} [show] may be left out while the poller has no data
  * @returns {Content}
  */
 export function loaded(poller, show) {
   if (poller.data !== undefined) {
-    return h('div.loaded', { 'data-stale': Boolean(poller.problem) }, show(poller.data));
+    return h('div.loaded', { 'data-stale': Boolean(poller.problem) }, show?.(poller.data));
   }
   return poller.problem ? problemNote(poller.problem) : h('p.empty', { 'aria-busy': 'true' }, 'Loading…');
 }
@@ -136,9 +138,14 @@ export function facts(entries) {
 
 /**
  * @template T
+ * @typedef {{title: string, cell: (row: T) => Content, kind?: 'figure' | 'tight' | 'wide'}} Column
+ */
+
+/**
+ * @template T
  * @param {T[]} rows
  * @param {(row: T, index: number) => string | number} key what stays the same from poll to poll
- * @param {{title: string, cell: (row: T) => Content, kind?: 'figure' | 'tight' | 'wide'}[]} columns
+ * @param {Column<T>[]} columns
  * @returns {Content}
  */
 export function table(rows, key, columns) {
@@ -167,13 +174,16 @@ export function table(rows, key, columns) {
   );
 }
 
+/** @typedef {{all: boolean, foot: (shown: number, total: number) => Content}} Expander */
+
 /**
- * Makes the foot of a list that shows only a part of itself until it is asked for the rest.
+ * Makes the "Show all" button under a list that shows only its first rows at first.
  *
  * @param {() => void} redraw
- * @returns {{all: boolean, foot: (shown: number, total: number) => Content}}
+ * @returns {Expander}
  */
 export function expander(redraw) {
+  /** @type {Expander} */
   const state = {
     all: false,
     foot: (shown, total) =>

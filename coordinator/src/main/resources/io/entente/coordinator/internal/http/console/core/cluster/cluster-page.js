@@ -1,11 +1,17 @@
-// The nodes. Only the leader can tell that one is unreachable, and only this node answers without a leader.
+// The cluster's nodes. The page asks the leader, which alone can tell that a node is unreachable, and also the
+// node that serves the page, which answers even when there is no leader.
 
 import { h } from '../../ui/dom.js';
 import { count, words } from '../../ui/format.js';
 import { badge, heading, loaded, note, panel, table } from '../../ui/widgets.js';
 
+/** @import { Cluster, ClusterNode } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { Page } from '../../shell/section.js' */
+/** @import { Tone } from '../../ui/icons.js' */
+/** @import { Column } from '../../ui/widgets.js' */
 
+/** @type {Record<string, Tone>} */
 const ROLE_TONES = { leader: 'good', follower: 'ready', joining: 'busy', unreachable: 'bad' };
 
 /** @type {Page} */
@@ -13,7 +19,9 @@ export default {
   path: '/cluster',
   title: 'Cluster',
   open(context) {
+    /** @type {Poller<Cluster>} */
     const ownView = context.watch('/cluster');
+    /** @type {Poller<Cluster>} */
     const leaderView = context.watch('/cluster/leader');
     const banners = context.sections.flatMap((section) => section.banner?.(context, '/#/cluster') ?? []);
     return () => {
@@ -25,7 +33,7 @@ export default {
         panel(
           {
             title: 'Nodes',
-            aside: view.data?.nodes.length > 1 && h('span.muted', `As node ${view.data.node} sees them`),
+            aside: view.data && view.data.nodes.length > 1 && h('span.muted', `As node ${view.data.node} sees them`),
           },
           loaded(view, (cluster) => list(cluster, ownView.data?.node)),
         ),
@@ -34,6 +42,10 @@ export default {
   },
 };
 
+/**
+ * @param {Cluster} cluster
+ * @param {boolean} fromLeader
+ */
 function healthNote({ leader, nodes }, fromLeader) {
   const lost = nodes.filter((node) => node.role === 'unreachable').map((node) => node.id);
   if (leader === null) {
@@ -49,12 +61,18 @@ function healthNote({ leader, nodes }, fromLeader) {
   return fromLeader && note('good', `Node ${leader} leads, and reaches every other.`);
 }
 
+/**
+ * @param {Cluster} cluster
+ * @param {string | undefined} ownId
+ */
 function list({ leader, nodes }, ownId) {
   // With no leader, a node calls every other a follower, running or not.
+  /** @param {ClusterNode} node */
   const role = (node) =>
     leader === null && node.id !== ownId
       ? badge('idle', 'Not known')
       : badge(ROLE_TONES[node.role] ?? 'idle', words(node.role));
+  /** @type {(title: string, field: 'http' | 'rpc' | 'raft') => Column<ClusterNode>} */
   const place = (title, field) => ({ title, cell: (node) => h('code', node[field] ?? '–'), kind: 'tight' });
   return table(nodes, (node) => node.id, [
     {

@@ -4,6 +4,8 @@ import { h } from '../../ui/dom.js';
 import { count, number } from '../../ui/format.js';
 import { empty, heading, loaded, panel, statusBadges, table, xidLink } from '../../ui/widgets.js';
 
+/** @import { Lock, Locks } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { Page } from '../../shell/section.js' */
 
 const LIMIT = 200;
@@ -14,6 +16,7 @@ export default {
   path: '/locks',
   title: 'Locks',
   open(context) {
+    /** @type {Poller<Locks>} */
     const locks = context.watch('/locks', { query: { limit: LIMIT } });
     return () => [
       heading(
@@ -21,19 +24,21 @@ export default {
         'A row stays locked until its holder decides to commit, or has restored it. To free it, repair the holder.',
       ),
       panel(
-        { title: 'Locked rows', aside: locks.data?.total > 0 && h('span.muted', extent(locks.data)) },
+        { title: 'Locked rows', aside: locks.data && locks.data.total > 0 && h('span.muted', extent(locks.data)) },
         loaded(locks, list),
       ),
     ];
   },
 };
 
+/** @param {Locks} page */
 function extent({ locks, total }) {
   return locks.length < total
     ? `${number(locks.length)} of ${number(total)}, first those with waiters`
     : count(total, 'row');
 }
 
+/** @param {Locks} page */
 function list({ locks }) {
   if (locks.length === 0) {
     return empty('No row is locked', 'Only transactions in undo-log mode take locks.');
@@ -47,6 +52,7 @@ function list({ locks }) {
   ]);
 }
 
+/** @param {Lock} lock */
 function waiters(lock) {
   const rest = lock.waiters.length - WAITERS_SHOWN;
   return lock.waiters.length === 0

@@ -1,8 +1,15 @@
 // A small line chart of the overview's samples.
 
 import { h } from '../../ui/dom.js';
+import { present } from '../../ui/present.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Overview, Sample } from '../../api/documents.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Tone } from '../../ui/icons.js' */
+
+/** @typedef {Exclude<keyof Sample, 'at'>} SampleField */
+/** @typedef {{field: SampleField, title: string, tone: Tone, dashed?: boolean}} ChartLine */
+/** @typedef {{at: string} & Partial<Record<SampleField, number | null>>} ChartStep */
 
 const SPAN_MS = 5 * 60_000;
 /** A point stands for this long, since a line of single seconds is mostly noise. */
@@ -14,28 +21,38 @@ const HEIGHT = 100;
 
 /**
  * @param {object} chart
- * @param {{at: string, samples: object[]}} chart.overview
- * @param {{field: string, title: string, tone: string, dashed?: boolean}[]} chart.lines
+ * @param {Overview} chart.overview
+ * @param {ChartLine[]} chart.lines
  * @param {(value: number) => string} chart.format
- * @param {(values: number[]) => number} chart.combine makes one figure of several seconds'
+ * @param {(values: number[]) => number} chart.combine makes one figure of the values of several seconds
  * @returns {Content}
  */
 export function lineChart({ overview, lines, format, combine }) {
+  /** @type {(seconds: Sample[], field: SampleField) => number | null} */
   const figure = (seconds, field) => {
     const values = seconds.map((sample) => sample[field]).filter((value) => value != null);
     return values.length > 0 ? combine(values) : null;
   };
-  const current = (field) => figure(overview.samples.slice(-RECENT), field);
+  /** @param {SampleField} field */
+  const current = (field) => {
+    const value = figure(overview.samples.slice(-RECENT), field);
+    return value === null ? '–' : format(value);
+  };
   // Steps go by the clock, so that the line keeps its shape from poll to poll.
   const steps = Map.groupBy(overview.samples, (sample) => Math.floor(Date.parse(sample.at) / STEP_MS));
+  /** @type {ChartStep[]} */
   const samples = [...steps.values()].map((seconds) => ({
-    at: seconds.at(-1).at,
+    at: present(seconds.at(-1)).at,
     ...Object.fromEntries(lines.map(({ field }) => [field, figure(seconds, field)])),
   }));
   const top = roundUp(Math.max(1, ...lines.flatMap(({ field }) => samples.map((sample) => sample[field] ?? 0))));
   const end = Date.parse(overview.at);
-  const point = (sample, field) =>
-    `${(WIDTH * (1 - (end - Date.parse(sample.at)) / SPAN_MS)).toFixed(1)} ${(HEIGHT * (1 - sample[field] / top)).toFixed(1)}`;
+  /** @type {(sample: ChartStep, field: SampleField) => string} */
+  const point = (sample, field) => {
+    const x = WIDTH * (1 - (end - Date.parse(sample.at)) / SPAN_MS);
+    const y = HEIGHT * (1 - (sample[field] ?? 0) / top);
+    return `${x.toFixed(1)} ${y.toFixed(1)}`;
+  };
   return h(
     'div.chart',
     h(
@@ -44,7 +61,7 @@ export function lineChart({ overview, lines, format, combine }) {
         h(
           'div',
           h('dt', h('span.swatch', { 'data-tone': tone, 'data-dashed': dashed }), title),
-          h('dd', current(field) === null ? '–' : format(current(field))),
+          h('dd', current(field)),
         ),
       ),
     ),
@@ -61,7 +78,13 @@ export function lineChart({ overview, lines, format, combine }) {
   );
 }
 
-/** A step with no value breaks the line, and a value on its own is a dot. */
+/**
+ * A step with no value breaks the line, and a value on its own is a dot.
+ *
+ * @param {ChartStep[]} samples
+ * @param {SampleField} field
+ * @param {(sample: ChartStep, field: SampleField) => string} point
+ */
 function outline(samples, field, point) {
   return samples
     .map((sample, index) => {
@@ -73,7 +96,8 @@ function outline(samples, field, point) {
     .join('');
 }
 
+/** @param {number} value */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
-  return power * [1, 2, 5, 10].find((step) => step * power >= value);
+  return power * ([1, 2, 5].find((step) => step * power >= value) ?? 10);
 }

@@ -7,7 +7,12 @@ import { empty, heading, loaded, panel } from '../../ui/widgets.js';
 import { transactionTable } from '../transactions/transaction-table.js';
 import { lineChart } from './line-chart.js';
 
+/** @import { Overview, TransactionList } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { Page } from '../../shell/section.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Tone } from '../../ui/icons.js' */
+/** @import { ChartLine } from './line-chart.js' */
 
 const ROWS = 10;
 
@@ -19,9 +24,12 @@ export default {
   path: '/',
   title: 'Overview',
   open(context) {
+    /** @type {Poller<Overview>} */
     const overview = context.watch('/overview', { onData: ({ at }) => setServerTime(at) });
     const banners = context.sections.flatMap((section) => section.banner?.(context) ?? []);
+    /** @type {Poller<TransactionList>} */
     const stuck = context.watch('/transactions', { query: { stuck: true, limit: ROWS }, everyMs: 5000 });
+    /** @type {Poller<TransactionList>} */
     const latest = context.watch('/transactions', { query: { limit: ROWS } });
     return () => [
       heading('Overview'),
@@ -29,14 +37,16 @@ export default {
       overview.data
         ? loaded(overview, (data) => h('div.page', figures(data), charts(data)))
         : panel({ id: 'figures' }, loaded(overview)),
-      (stuck.problem || stuck.data?.next || stuck.data?.transactions.length > 0) &&
+      (stuck.problem || stuck.data?.next || Boolean(stuck.data?.transactions.length)) &&
         list('stuck', 'Stuck', stuck, STUCK),
       list('latest', 'Latest', latest, address('/transactions')),
     ];
   },
 };
 
+/** @param {Overview} overview */
 function figures({ stuck, open, oldestOpenAt, callsInFlight, callsWaiting }) {
+  /** @type {(title: string, value: string, href: string, tone?: Tone | false) => Content} */
   const figure = (title, value, href, tone) =>
     h('a.panel.figure-card', { href, 'data-tone': tone }, h('span', title), h('strong', value));
   return h(
@@ -50,14 +60,27 @@ function figures({ stuck, open, oldestOpenAt, callsInFlight, callsWaiting }) {
   );
 }
 
+/** @param {string} at */
 function oldest(at) {
   return address('/transactions', { open: true, until: new Date(Date.parse(at) + 1000).toISOString() });
 }
 
+/** @param {Overview} overview */
 function charts(overview) {
+  /** @param {number[]} values */
   const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
-  // Percentiles have no mean, so the worst second stands for its neighbours.
+  /**
+   * Percentiles cannot be averaged, so the worst second stands for its neighbours.
+   *
+   * @param {number[]} values
+   */
   const worst = (values) => Math.max(...values);
+  /**
+   * @param {string} title
+   * @param {(value: number) => string} format
+   * @param {(values: number[]) => number} combine
+   * @param {...ChartLine} lines
+   */
   const chart = (title, format, combine, ...lines) => panel({ title }, lineChart({ overview, lines, format, combine }));
   return h(
     'div.charts',
@@ -80,6 +103,12 @@ function charts(overview) {
   );
 }
 
+/**
+ * @param {string} id
+ * @param {string} title
+ * @param {Poller<TransactionList>} poller
+ * @param {string} href
+ */
 function list(id, title, poller, href) {
   const aside = h(
     'span.row',

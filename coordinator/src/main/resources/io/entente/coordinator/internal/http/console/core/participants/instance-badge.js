@@ -3,8 +3,10 @@
 import { words } from '../../ui/format.js';
 import { badge } from '../../ui/widgets.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Tone } from '../../ui/icons.js' */
 
+/** @type {Record<string, Tone>} */
 const TONES = { active: 'good', draining: 'parked', blocked: 'bad', isolated: 'warn' };
 
 /**

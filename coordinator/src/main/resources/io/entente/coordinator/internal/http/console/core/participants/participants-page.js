@@ -7,7 +7,9 @@ import { count, number } from '../../ui/format.js';
 import { badge, empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
 import { instanceBadge } from './instance-badge.js';
 
-/** @import { Page } from '../../shell/section.js' */
+/** @import { Instance, Participants, Resource } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
+/** @import { InstanceActs, Page } from '../../shell/section.js' */
 
 const SHOWN = 100;
 
@@ -16,6 +18,7 @@ export default {
   path: '/participants',
   title: 'Participants',
   open(context) {
+    /** @type {Poller<Participants>} */
     const participants = context.watch('/participants');
     const refresh = () => participants.refresh();
     const acts = context.sections.flatMap((section) => section.instanceActs?.(context, refresh) ?? []);
@@ -39,7 +42,7 @@ export default {
             }
             const found = resources
               .filter((each) => filter.passes(each.resource))
-              .sort((a, b) => trouble(b) - trouble(a));
+              .sort((a, b) => urgency(b) - urgency(a));
             const shown = rest.all ? found : found.slice(0, SHOWN);
             return found.length === 0
               ? empty('No resource has such a name')
@@ -51,10 +54,19 @@ export default {
   },
 };
 
-function trouble({ instances, waiting, cutOff }) {
+/**
+ * The resources that need attention most have the highest, and are listed first.
+ *
+ * @param {Resource} each
+ */
+function urgency({ instances, waiting, cutOff }) {
   return cutOff ? 2 : instances.length > 0 ? 0 : waiting > 0 ? 2 : 1;
 }
 
+/**
+ * @param {Resource[]} resources
+ * @param {InstanceActs[]} acts
+ */
 function list(resources, acts) {
   return table(resources, (each) => each.resource, [
     { title: 'Resource', cell: name },
@@ -71,6 +83,7 @@ function list(resources, acts) {
   ]);
 }
 
+/** @param {Resource} each */
 function name({ resource, kind, retry, store }) {
   return [
     h('a.name', { href: address('/transactions', { resource }) }, resource),
@@ -79,11 +92,16 @@ function name({ resource, kind, retry, store }) {
   ];
 }
 
-/** The API gives an origin one nameless instance while it can be reached. */
+/**
+ * The API gives an origin one nameless instance while it can be reached.
+ *
+ * @param {Resource} each
+ */
 function isOrigin({ resource }) {
   return resource.includes('://');
 }
 
+/** @param {Resource} each */
 function state(each) {
   const { instances, waiting } = each;
   const active = instances.filter((instance) => instance.state === 'active').length;
@@ -99,7 +117,11 @@ function state(each) {
   return badge(waiting > 0 ? 'bad' : 'warn', isOrigin(each) ? 'Unreachable' : 'No instance');
 }
 
-/** With no instance to take work, there is no capacity to measure against. */
+/**
+ * With no instance to take work, there is no capacity to measure against.
+ *
+ * @param {Resource} each
+ */
 function saturation(each) {
   if (!each.instances.some((instance) => ['active', 'isolated'].includes(instance.state))) {
     return h('span.muted', '–');
@@ -108,12 +130,23 @@ function saturation(each) {
   return each.saturation > 1 ? badge('warn', share) : share;
 }
 
+/**
+ * @param {Resource} each
+ * @param {InstanceActs[]} acts
+ */
 function instanceList(each, acts) {
   return isOrigin(each)
     ? each.instances.map(({ inFlight }) => `Over HTTP, ${number(inFlight)} in flight`)
-    : h('ul.lines', each.instances.map((one) => instance(one, acts)));
+    : h(
+        'ul.lines',
+        each.instances.map((one) => instance(one, acts)),
+      );
 }
 
+/**
+ * @param {Instance} each
+ * @param {InstanceActs[]} acts
+ */
 function instance(each, acts) {
   const { application, id, version, weight, inFlight, calls, failures } = each;
   return h(
@@ -133,6 +166,9 @@ function instance(each, acts) {
         ` · weight ${number(weight)} · at ${each.address}`,
       ),
     ),
-    h('div.row', acts.map((group) => group.on(each))),
+    h(
+      'div.row',
+      acts.map((group) => group.on(each)),
+    ),
   );
 }

@@ -7,7 +7,7 @@ import { badge, facts } from '../../ui/widgets.js';
 import { nextAttempt, resourceLink } from './cause-panel.js';
 import { conflictTables } from './conflict-tables.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Content } from '../../ui/content.js' */
 /** @import { BranchState } from './branch-state.js' */
 /** @import { TransactionActs } from './transaction-acts.js' */
 
@@ -24,7 +24,7 @@ const PARTS = {
   afterRollback: 'callback after rollback',
 };
 
-/** Printing up to a mebibyte at every redraw would make the page stutter. */
+/** @type {WeakMap<object, string>} Printing up to a mebibyte at every redraw would make the page stutter. */
 const printed = new WeakMap();
 
 /**
@@ -36,6 +36,7 @@ const printed = new WeakMap();
  * @returns {Content}
  */
 export function branchDetail(branch, { branches, acts, select }) {
+  const { conflict } = branch;
   const followers = branches.filter((other) => other.after.includes(branch.name)).map((other) => other.name);
   return h(
     'div.branch',
@@ -56,12 +57,8 @@ export function branchDetail(branch, { branches, acts, select }) {
     }),
     h('div.payloads', { key: branch.name }, block('Input', json(branch.input)), block('Result', json(branch.result))),
     branch.lastError && block('Last error', h('pre', branch.lastError)),
-    branch.conflict &&
-      h(
-        'details',
-        h('summary', `${count(branch.conflict.total, 'row')} last found in the way`),
-        conflictTables(branch.conflict),
-      ),
+    conflict &&
+      h('details', h('summary', `${count(conflict.total, 'row')} last found in the way`), conflictTables(conflict)),
     branch.urls &&
       h(
         'details',
@@ -86,7 +83,7 @@ export function block(title, body) {
 }
 
 /**
- * @param {any} value from parseExactly
+ * @param {unknown} value from parseExactly
  * @returns {Content}
  */
 export function json(value) {
@@ -106,10 +103,11 @@ export function json(value) {
  * @returns {Content} a button for each, to stand in `#branch-detail`
  */
 export function neighbours(names, select) {
+  /** @param {string} name */
   const jump = (name) => {
     select(name);
-    // This button is about to go.
-    document.getElementById('branch-detail').focus();
+    // The button that was clicked is about to go, and the focus would be lost with it.
+    document.getElementById('branch-detail')?.focus();
   };
   return (
     names.length > 0 &&

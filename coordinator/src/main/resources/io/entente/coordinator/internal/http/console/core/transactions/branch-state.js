@@ -2,9 +2,10 @@
 
 import { words } from '../../ui/format.js';
 
+/** @import { Branch, Call, Transaction } from '../../api/documents.js' */
 /** @import { Tone } from '../../ui/icons.js' */
 
-/** The statuses in which a branch owes a call, and that call's phase. */
+/** @type {Record<string, string | undefined>} The phase of the call that is due, by the branch's status. */
 const PHASES = {
   TRYING: 'try',
   RUNNING: 'action',
@@ -13,6 +14,7 @@ const PHASES = {
   COMPENSATING: 'compensate',
 };
 
+/** @type {Record<string, Tone>} */
 const TONES = {
   PENDING: 'idle',
   TRIED: 'ready',
@@ -25,7 +27,7 @@ const TONES = {
 
 const UNDOABLE = ['tcc', 'undo', 'step'];
 
-/** The events that park a branch at its rows, or that end that. */
+/** The events that can park a branch because of a conflict in its rows, and those that release it. */
 const CONFLICT_EVENTS = ['parked', 'operator-retry', 'operator-keep', 'operator-restore'];
 
 const PARKING_EVENTS = ['parked', 'operator-park'];
@@ -33,23 +35,23 @@ const PARKING_EVENTS = ['parked', 'operator-park'];
 const PHASE_START_EVENTS = ['commit-decided', 'rollback-decided', 'restored'];
 
 /**
- * A branch of the API, and:
+ * What the console works out about a branch from its transaction's history.
  *
- * @typedef {object} BranchState
- * @property {string | undefined} phase that of the call that it owes
+ * @typedef {object} BranchProgress
+ * @property {string | undefined} phase the phase of the call that it still has to complete, if there is one
  * @property {boolean} called whether that call's turn has come
- * @property {boolean} failing whether that call has failed; `lastError` may be an earlier phase's
- * @property {boolean} undecided whether its transaction is
- * @property {boolean} parkedByOperator whether an operator has parked it, so that acts by conditions leave it alone
- * @property {boolean} hasConflict whether it is parked at its `conflict`, which outlasts a ruling on it
+ * @property {boolean} failing whether that call has failed; `lastError` may be from an earlier phase
+ * @property {boolean} undecided whether its transaction is undecided
+ * @property {boolean} parkedByOperator whether an operator has parked it, so that "Retry all" leaves it alone
+ * @property {boolean} hasConflict whether it is parked because of its `conflict`, a field that stays set afterwards
  * @property {boolean} forbidsManualWork whether its barrier could neither confirm nor undo work done by hand
- * @property {Tone} tone
- * @property {string} state in words
  */
 
+/** @typedef {Branch & BranchProgress & {tone: Tone, state: string}} BranchState `state` is in words */
+
 /**
- * @param {object} transaction
- * @param {object[] | undefined} calls if they are known
+ * @param {Transaction} transaction
+ * @param {Call[] | undefined} calls if they are known
  * @returns {BranchState[]} a message's sender, then the branches
  */
 export function branchesOf(transaction, calls) {
@@ -68,18 +70,24 @@ export function branchesOf(transaction, calls) {
     const failing = Boolean(phase) && failed.has(branch.name);
     const called =
       Boolean(phase) && !(sender && unasked) && (failing || branch.parked || (pending?.has(branch.name) ?? true));
-    const parking = branch.parked && parkings.findLast((each) => !each.branch || each.branch === branch.name);
-    const hasConflict = parking?.event === 'parked' && parking.detail.endsWith('ruling');
+    const parking = parkings.findLast((each) => !each.branch || each.branch === branch.name);
+    const hasConflict = branch.parked && parking?.event === 'parked' && Boolean(parking.detail?.endsWith('ruling'));
     const parkedByOperator =
       branch.parked &&
-      history.findLast((each) => each.branch === branch.name && PARKING_EVENTS.includes(each.event))?.event === 'operator-park';
+      history.findLast((each) => each.branch === branch.name && PARKING_EVENTS.includes(each.event))?.event ===
+        'operator-park';
     const forbidsManualWork =
       undecided && UNDOABLE.includes(branch.part) && !(branch.runBy === 'caller' && transaction.restored);
-    const standing = { ...branch, phase, called, failing, undecided, parkedByOperator, hasConflict, forbidsManualWork };
-    return { ...standing, ...appearance(standing, rejected.has(branch.name)) };
+    const progress = { ...branch, phase, called, failing, undecided, parkedByOperator, hasConflict, forbidsManualWork };
+    return { ...progress, ...appearance(progress, rejected.has(branch.name)) };
   });
 }
 
+/**
+ * @param {Branch & BranchProgress} branch
+ * @param {boolean} rejected
+ * @returns {{tone: Tone, state: string}}
+ */
 function appearance({ status, phase, parked, failing, resolved }, rejected) {
   if (parked) {
     return { tone: 'parked', state: `${words(status)}, parked` };
@@ -99,5 +107,7 @@ function appearance({ status, phase, parked, failing, resolved }, rejected) {
  * @returns {BranchState[]} those that hold the transaction up, the parked ones first
  */
 export function troubledBranches(branches) {
-  return branches.filter((branch) => branch.parked || branch.failing).sort((a, b) => b.parked - a.parked);
+  return branches
+    .filter((branch) => branch.parked || branch.failing)
+    .sort((a, b) => Number(b.parked) - Number(a.parked));
 }

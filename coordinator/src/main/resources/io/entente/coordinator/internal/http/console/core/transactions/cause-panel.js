@@ -4,13 +4,28 @@ import { address } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { count, due, number, words } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
+import { present } from '../../ui/present.js';
 import { facts } from '../../ui/widgets.js';
 import { troubledBranches } from './branch-state.js';
 import { conflictTables } from './conflict-tables.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Reason, Transaction } from '../../api/documents.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Tone } from '../../ui/icons.js' */
 /** @import { BranchState } from './branch-state.js' */
 /** @import { TransactionActs } from './transaction-acts.js' */
+
+/**
+ * One entry of the panel.
+ *
+ * @typedef {object} Cause
+ * @property {Tone} tone
+ * @property {Content} title
+ * @property {Content} [body]
+ * @property {BranchState} [branch] the one whose acts are offered
+ * @property {Content} [advice]
+ * @property {string} [key]
+ */
 
 const SHOWN = 2;
 
@@ -18,8 +33,10 @@ const RESTORED =
   'It may have been decided either way since the backup, so read its branches’ barrier rows first. Retry a submitted plan or a message. ' +
   'Commit an open transaction if its initiator or any barrier row shows a commit, and otherwise roll it back.';
 
+/** @type {Cause} */
 const HELD = { tone: 'parked', title: 'It came from a backup undecided, and is held' };
 
+/** @type {Record<string, (branch: Content) => Content>} */
 const REASONS = {
   rejected: (branch) => [' because ', branch, ' was rejected'],
   failed: (branch) => [' because ', branch, ' failed'],
@@ -29,14 +46,17 @@ const REASONS = {
 };
 
 /**
- * @param {object} transaction
+ * @param {Transaction} transaction
  * @param {BranchState[]} branches
  * @param {TransactionActs} acts
  * @returns {Content} nothing for one that has committed
  */
 export function causePanel(transaction, branches, acts) {
   const holdUps = transaction.finishedAt ? [] : holdUpsOf(transaction, branches);
-  const parts = [...holdUps.slice(0, SHOWN), ...(transaction.reason ? [rollback(transaction)] : [])];
+  const parts = [
+    ...holdUps.slice(0, SHOWN),
+    ...(transaction.reason ? [rollback(transaction, transaction.reason)] : []),
+  ];
   const others = holdUps.length - SHOWN;
   return (
     parts.length > 0 &&
@@ -61,6 +81,11 @@ export function causePanel(transaction, branches, acts) {
   );
 }
 
+/**
+ * @param {Transaction} transaction
+ * @param {BranchState[]} branches
+ * @returns {Cause[]}
+ */
 function holdUpsOf(transaction, branches) {
   const trouble = troubledBranches(branches);
   if (transaction.held) {
@@ -69,15 +94,20 @@ function holdUpsOf(transaction, branches) {
   return trouble.length > 0 ? trouble.map((branch) => failure(branch, transaction)) : [waiting(transaction, branches)];
 }
 
+/**
+ * @param {BranchState} branch
+ * @param {Transaction} transaction
+ * @returns {Cause}
+ */
 function failure(branch, { deadline }) {
   const { hasConflict } = branch;
   const what = hasConflict ? 'found rows in its way' : branch.parked ? 'is parked' : 'keeps failing';
   return {
     branch,
     tone: branch.tone,
-    title: [`${hasConflict ? 'The undo' : words(branch.phase)} of `, h('code', branch.name), ` ${what}`],
+    title: [`${hasConflict ? 'The undo' : words(present(branch.phase))} of `, h('code', branch.name), ` ${what}`],
     body: [
-      hasConflict ? conflictTables(branch.conflict) : branch.failing && h('pre.error', branch.lastError),
+      hasConflict ? conflictTables(present(branch.conflict)) : branch.failing && h('pre.error', branch.lastError),
       facts({
         Resource: resourceLink(branch),
         Attempts: number(branch.attempts),
@@ -89,7 +119,8 @@ function failure(branch, { deadline }) {
   };
 }
 
-function adviceFor({ parked, parkedByOperator, hasConflict, forbidsManualWork, part: role }) {
+/** @param {BranchState} branch */
+function adviceFor({ parked, parkedByOperator, hasConflict, forbidsManualWork, part }) {
   if (hasConflict) {
     return 'It has restored nothing, and keeps its locks. Keep leaves these rows as they are; restore overwrites them. Either restores its other rows. Resolve restores no row at all.';
   } else if (forbidsManualWork) {
@@ -99,13 +130,13 @@ function adviceFor({ parked, parkedByOperator, hasConflict, forbidsManualWork, p
   } else if (parked) {
     return 'Nothing more happens until someone acts. Mend the participant and retry, or do the branch’s work by hand and resolve it.';
   }
-  const decides = role === 'pivot' || role === 'sender' ? 'Its answer is the decision. ' : '';
+  const decides = part === 'pivot' || part === 'sender' ? 'Its answer is the decision. ' : '';
   return `${decides}It goes on by itself once the participant works. To do its work by hand, park it first.`;
 }
 
 /**
  * @param {BranchState} branch
- * @returns {string | undefined} when its call is made again, if it owes one
+ * @returns {string | undefined} when its call is made again, if one is still to be made
  */
 export function nextAttempt({ parked, nextAttemptAt, failing }) {
   if (parked) {
@@ -115,8 +146,8 @@ export function nextAttempt({ parked, nextAttemptAt, failing }) {
 }
 
 /**
- * @param {BranchState} branch
- * @returns {Content} its resource, as a link to its instances if it has any
+ * @param {{resource: string, urls?: object | boolean}} branch
+ * @returns {Content} its resource, as a link to its instances unless it is called by URL
  */
 export function resourceLink({ resource, urls }) {
   return urls
@@ -124,6 +155,11 @@ export function resourceLink({ resource, urls }) {
     : h('a.name', { href: address('/participants', { name: resource }) }, resource);
 }
 
+/**
+ * @param {Transaction} transaction
+ * @param {BranchState[]} branches
+ * @returns {Cause}
+ */
 function waiting(transaction, branches) {
   const called = branches.filter((branch) => branch.called);
   const [first] = called;
@@ -135,7 +171,7 @@ function waiting(transaction, branches) {
       tone,
       branch: transaction.stuck ? first : undefined,
       title: [
-        byCaller ? 'It waits for the caller to report ' : `It waits for ${words(first.phase)} of `,
+        byCaller ? 'It waits for the caller to report ' : `It waits for ${words(present(first.phase))} of `,
         h('code', first.name),
         called.length > 1 && `, and ${count(called.length - 1, 'other')}`,
       ],
@@ -161,7 +197,12 @@ function waiting(transaction, branches) {
       };
 }
 
-function rollback({ reason: { code, branch, detail }, finishedAt }) {
+/**
+ * @param {Transaction} transaction
+ * @param {Reason} reason
+ * @returns {Cause}
+ */
+function rollback({ finishedAt }, { code, branch, detail }) {
   return {
     key: '/reason',
     tone: 'undone',

@@ -5,10 +5,13 @@ import { time, words } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
 import { expander, table } from '../../ui/widgets.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { HistoryEvent } from '../../api/documents.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Tone } from '../../ui/icons.js' */
 
 const SHOWN = 40;
 
+/** @type {Record<string, Tone | undefined>} */
 const TONES = {
   failed: 'bad',
   stuck: 'bad',
@@ -21,7 +24,7 @@ const TONES = {
 
 /**
  * @param {() => void} redraw
- * @returns {(history: object[]) => Content}
+ * @returns {(history: HistoryEvent[]) => Content}
  */
 export function historyTable(redraw) {
   const rest = expander(redraw);
@@ -40,12 +43,21 @@ export function historyTable(redraw) {
   };
 }
 
+/**
+ * @param {HistoryEvent} each
+ * @returns {Tone | undefined}
+ */
 function toneOf({ event }) {
   return event.startsWith('operator-') ? 'ready' : TONES[event];
 }
 
-/** Of a long history: acts and the transaction's own events, then trouble, then the latest. */
+/**
+ * Chooses from a long history: first acts and the transaction's own events, then failures, then the latest events.
+ *
+ * @param {(HistoryEvent & {index: number})[]} events
+ */
 function mostRelevant(events) {
+  /** @param {HistoryEvent} each */
   const weight = (each) =>
     each.event.startsWith('operator-') || (!each.branch && each.event !== 'locked') ? 2 : toneOf(each) ? 1 : 0;
   return events
@@ -54,6 +66,7 @@ function mostRelevant(events) {
     .sort((a, b) => a.index - b.index);
 }
 
+/** @param {HistoryEvent} each */
 function name(each) {
   const tone = toneOf(each);
   return h('span.row.toned', { 'data-tone': tone }, tone ? icon(tone) : h('span.icon'), words(each.event));

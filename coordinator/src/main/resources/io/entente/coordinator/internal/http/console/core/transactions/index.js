@@ -3,6 +3,8 @@
 import searchPage from './search-page.js';
 import transactionPage from './transaction-page.js';
 
+/** @import { Section } from '../../shell/section.js' */
+
 /** @type {import('../../shell/section.js').Section} */
 export default {
   pages: [searchPage, transactionPage],

@@ -5,8 +5,10 @@ import { actRunner } from '../../ui/acts/act-runner.js';
 import { h } from '../../ui/dom.js';
 import { count, number } from '../../ui/format.js';
 
+/** @import { ActEffect } from '../../api/documents.js' */
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Act, ActRequest } from '../../ui/acts/confirm-dialog.js' */
+/** @import { Content, View } from '../../ui/content.js' */
 
 const MOST_AT_ONCE = 1000;
 
@@ -14,10 +16,11 @@ const MOST_AT_ONCE = 1000;
  * @param {PageContext} context
  * @param {URLSearchParams} conditions
  * @param {() => void} onSent
- * @returns {{button: Content, outcome: () => Content}}
+ * @returns {{button: Content, outcome: View}}
  */
 export function retryAll(context, conditions, onSent) {
   const { offer, outcome } = actRunner(context, onSent);
+  /** @type {Act} */
   const act = {
     label: 'Retry all',
     subject: 'that match',
@@ -45,13 +48,21 @@ export function retryAll(context, conditions, onSent) {
   return { outcome, button: h('button', { type: 'button', onclick: () => offer(act) }, 'Retry all…') };
 }
 
+/**
+ * @param {URLSearchParams} conditions
+ * @param {ActRequest} body
+ */
 async function everyPage(conditions, body) {
   const query = new URLSearchParams(conditions);
+  /** @type {ActEffect[]} */
   const all = [];
-  query.set('limit', MOST_AT_ONCE);
-  for (let next = ''; next !== null; ) {
+  query.set('limit', String(MOST_AT_ONCE));
+  /** @type {string | null} */
+  let next = '';
+  while (next !== null) {
     query.set('after', next);
-    const page = await request('/acts/retry', { query, body }).catch((problem) => {
+    /** @type {{transactions: ActEffect[], next: string | null}} */
+    const page = await request('/acts/retry', { query, body }).catch((/** @type {Problem} */ problem) => {
       // The pages before this one have taken effect.
       throw next && !body.dryRun ? new Problem(0, problem.message) : problem;
     });

@@ -9,6 +9,7 @@ import { heading, panel } from '../../ui/widgets.js';
 import { retryAll } from './retry-all.js';
 import { transactionTable } from './transaction-table.js';
 
+/** @import { Transaction } from '../../api/documents.js' */
 /** @import { Page } from '../../shell/section.js' */
 
 const CONDITIONS = ['status', 'stuck', 'open', 'label', 'resource', 'since', 'until'];
@@ -20,6 +21,7 @@ export default {
   title: 'Transactions',
   open(context) {
     const query = conditions(context, CONDITIONS);
+    /** @type {PagedSearch<Transaction>} */
     const search = new PagedSearch(context, '/transactions', 'transactions', query);
     const retry = retryAll(context, query, () => search.restart());
     const mayRetry = () => query.get('stuck') === 'true' && search.found.length > 0 && isOperator(context.identity);

@@ -5,13 +5,17 @@
 const SHORTEN_FROM_SHARE = 0.8;
 const SHORTENED_PERCENT = 40;
 
+/** @typedef {{from: number, to: number}} TimeSpan */
+/** @typedef {{percent: (at: number) => number, shortened: TimeSpan | undefined}} TimeAxis */
+
 /**
  * @param {number} start
  * @param {number} end
  * @param {number[]} moments those at which a call started or ended
- * @returns {{percent: (at: number) => number, shortened: {from: number, to: number} | undefined}}
+ * @returns {TimeAxis}
  */
 export function timeAxis(start, end, moments) {
+  /** @param {number} at */
   const clamp = (at) => Math.max(Math.min(at, end), start);
   const sorted = [start, end, ...moments].map(clamp).sort((a, b) => a - b);
   const { from, to } = sorted
@@ -23,6 +27,7 @@ export function timeAxis(start, end, moments) {
   if (to - from < SHORTEN_FROM_SHARE * span || to - from < 1000 || rest === 0) {
     return { percent: (at) => (100 * (clamp(at) - start)) / span, shortened: undefined };
   }
+  /** @param {number} at */
   const percent = (at) => {
     const within = Math.max(Math.min(at, to), from) - from;
     return (

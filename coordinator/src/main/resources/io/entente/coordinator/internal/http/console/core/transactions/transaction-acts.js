@@ -1,4 +1,4 @@
-// Operators' acts: which to offer, and what they send. The server's dry run is the judge of each.
+// The acts that repair a transaction: which to offer, and what each sends. The server's dry run says if one is allowed.
 
 import { request } from '../../api/client.js';
 import { isOperator } from '../../api/permissions.js';
@@ -6,12 +6,16 @@ import { actRunner } from '../../ui/acts/act-runner.js';
 import { transactionPath } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';
 import { count, words } from '../../ui/format.js';
+import { present } from '../../ui/present.js';
 import { note } from '../../ui/widgets.js';
 
+/** @import { ActEffect, Transaction } from '../../api/documents.js' */
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Act, ActAnswer } from '../../ui/acts/confirm-dialog.js' */
+/** @import { Content, View } from '../../ui/content.js' */
 /** @import { BranchState } from './branch-state.js' */
 
+/** @type {Record<string, Omit<Act, 'subject' | 'send'>>} */
 const ACTS = {
   retry: { label: 'Retry', about: 'Calls its waiting and parked branches now, with their retry policies afresh.' },
   rollback: { label: 'Roll back', irreversible: true, about: 'Nothing can change the decision afterwards.' },
@@ -31,7 +35,8 @@ const ACTS = {
     label: 'Keep',
     irreversible: true,
     needsNote: true,
-    about: 'The rows that are shown stay as they are, and the branch’s other rows are restored. If another row has changed since, the branch is parked again.',
+    about:
+      'The rows that are shown stay as they are, and the branch’s other rows are restored. If another row has changed since, the branch is parked again.',
   },
   restore: {
     label: 'Restore',
@@ -51,10 +56,10 @@ const SENDER_ADVICE =
 
 /**
  * @typedef {object} TransactionActs
- * @property {(transaction: object, branches: BranchState[]) => Content} onTransaction
+ * @property {(transaction: Transaction, branches: BranchState[]) => Content} onTransaction
  * @property {(branch: BranchState) => Content} onBranch
- * @property {() => Content} whyNotAllowed for one who may not act
- * @property {() => Content} outcome what the last act did
+ * @property {View} whyNotAllowed a note for a token that may not act
+ * @property {View} outcome what the last act did
  */
 
 /**
@@ -66,17 +71,22 @@ const SENDER_ADVICE =
 export function transactionActs(context, xid, onActed) {
   const { offer, outcome } = actRunner(context, onActed);
 
+  /**
+   * @param {string} name one of ACTS
+   * @param {BranchState} [branch]
+   * @param {Partial<Act> | false} [extra]
+   */
   function button(name, branch, extra) {
     const route = `${transactionPath(xid)}${branch ? `/branches/${encodeURIComponent(branch.name)}` : ''}/${name}`;
+    /** @type {Act} */
     const act = {
       ...ACTS[name],
       ...extra,
-      subject: [branch && [`${words(branch.phase)} of `, h('code', branch.name), ' in '], h('code', xid)],
+      subject: [branch && [`${words(present(branch.phase))} of `, h('code', branch.name), ' in '], h('code', xid)],
       async send(actRequest) {
-        // Another person's act may have found other rows than those that this page shows.
-        const seal = name === 'keep' || name === 'restore' ? branch.conflict.seal : undefined;
-        const { effect, unanswered } = await request(route, { body: { ...actRequest, seal } });
-        return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
+        // With the seal, the server refuses if the conflict is no longer the one that this page shows.
+        const seal = name === 'keep' || name === 'restore' ? branch?.conflict?.seal : undefined;
+        return describeEffect(await request(route, { body: { ...actRequest, seal } }));
       },
     };
     return h(
@@ -99,7 +109,7 @@ export function transactionActs(context, xid, onActed) {
       const undecided = transaction.status === 'ACTIVE';
       const { restored, held } = transaction;
       const initiatorDecides = transaction.open && !branches.some(decides);
-      // Nobody is left to commit a held one, so releasing it would only start its deadline.
+      // A held open transaction has no initiator left to commit it, so a retry would only start its deadline.
       const mayRetry = held ? !initiatorDecides : transaction.stuck || branches.some((branch) => branch.failing);
       return [
         mayRetry && button('retry', undefined, held && RELEASE),
@@ -116,16 +126,29 @@ export function transactionActs(context, xid, onActed) {
       const conflictActs = branch.hasConflict && [
         button('keep', branch),
         button('restore', branch, {
-          about: `Overwrites ${count(branch.conflict.total, 'row')} in the way. The change that was made from outside is lost.`,
+          about: `Overwrites ${count(present(branch.conflict).total, 'row')} in the way. The change that was made from outside is lost.`,
         }),
       ];
-      // Before the decision, the answer that a person gives in the branch's place may be a no.
+      // Before the decision, the operator must say whether the branch is done or rejected.
       const resolving = { needsOutcome: branch.undecided, ...(branch.part === 'sender' && { about: SENDER_ADVICE }) };
-      return [conflictActs, !branch.parkedByOperator && !branch.hasConflict && button('park', branch), button('resolve', branch, resolving)];
+      return [
+        conflictActs,
+        !branch.parkedByOperator && !branch.hasConflict && button('park', branch),
+        button('resolve', branch, resolving),
+      ];
     },
   };
 }
 
+/**
+ * @param {ActEffect} answer
+ * @returns {ActAnswer} the server's account of an act, as a sentence
+ */
+export function describeEffect({ effect, unanswered }) {
+  return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
+}
+
+/** @param {BranchState} branch */
 function decides(branch) {
   return branch.part === 'pivot' || branch.part === 'sender';
 }

@@ -14,7 +14,13 @@ import { transactionActs } from './transaction-acts.js';
 import { took } from './transaction-table.js';
 import { waterfall } from './waterfall.js';
 
-/** @import { Page } from '../../shell/section.js' */
+/** @import { Calls, Transaction, WholeTransaction } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
+/** @import { PageContext } from '../../shell/page-context.js' */
+/** @import { Page, Section } from '../../shell/section.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { BranchState } from './branch-state.js' */
+/** @import { TransactionActs } from './transaction-acts.js' */
 
 /** @type {Page} */
 export default {
@@ -25,7 +31,13 @@ export default {
     const path = transactionPath(xid);
     let finished = false;
     const isFinal = () => finished;
-    const poller = context.watch(path, { exact: true, isFinal, onData: (data) => (finished = Boolean(data.finishedAt)) });
+    /** @type {Poller<Transaction>} */
+    const poller = context.watch(path, {
+      exact: true,
+      isFinal,
+      onData: (data) => (finished = Boolean(data.finishedAt)),
+    });
+    /** @type {Poller<Calls>} */
     const calls = context.watch(`${path}/calls`, { isFinal });
     const addedPanels = sections.flatMap((section) => section.transactionPanel?.(context, xid) ?? []);
     const acts = transactionActs(context, xid, () => context.pollers.forEach((each) => each.refresh()));
@@ -33,6 +45,7 @@ export default {
     const callTable = waterfall(context.redraw);
     const eventTable = historyTable(context.redraw);
 
+    /** @param {WholeTransaction} transaction */
     function whole(transaction) {
       const branches = branchesOf(transaction, calls.data?.calls);
       return [
@@ -59,7 +72,7 @@ export default {
         h(
           'div.page',
           summary(transaction, calls.data?.traceId, sections),
-          transaction.history
+          isWhole(transaction)
             ? whole(transaction)
             : note('idle', 'Your token covers only some of its branches, and so sees only this summary.'),
         ),
@@ -68,6 +81,18 @@ export default {
   },
 };
 
+/**
+ * @param {Transaction} transaction
+ * @returns {transaction is WholeTransaction}
+ */
+function isWhole(transaction) {
+  return Boolean(transaction.history);
+}
+
+/**
+ * @param {string} xid
+ * @param {Section[]} sections
+ */
 function unknown(xid, sections) {
   return empty('No transaction has this xid', [
     'It has not begun, or history has expired it. An xid must match exactly. You can ',
@@ -77,6 +102,11 @@ function unknown(xid, sections) {
   ]);
 }
 
+/**
+ * @param {Transaction} transaction
+ * @param {string | undefined} traceId
+ * @param {Section[]} sections
+ */
 function summary(transaction, traceId, sections) {
   const added = sections.flatMap((section) => Object.entries(section.transactionFacts?.(transaction.xid) ?? {}));
   const numbers = Object.entries(transaction.numbers).map(([name, value]) => `${name} ${printExactly(value)}`);
@@ -97,10 +127,16 @@ function summary(transaction, traceId, sections) {
   );
 }
 
+/**
+ * @param {PageContext} context
+ * @param {TransactionActs} acts
+ * @returns {(transaction: WholeTransaction, branches: BranchState[]) => Content}
+ */
 function branchesPanel(context, acts) {
+  /** @param {string} name */
   const select = (name) => context.choose('branch', name);
   const graph = branchGraph(context.redraw, select);
-  // Chosen once, so that a poll does not take away the branch that someone is reading.
+  /** @type {string | undefined} Chosen once, so that a poll does not take away the branch that someone is reading. */
   let first;
   return (transaction, branches) => {
     if (branches.length === 0) {
@@ -109,6 +145,7 @@ function branchesPanel(context, acts) {
         empty('No branches', !transaction.finishedAt && 'Its initiator has added none yet.'),
       );
     }
+    /** @param {string | null | undefined} name */
     const named = (name) => branches.find((branch) => branch.name === name);
     first ??= (troubledBranches(branches)[0] ?? named(transaction.reason?.branch) ?? branches[0]).name;
     const asked = context.query.get('branch');

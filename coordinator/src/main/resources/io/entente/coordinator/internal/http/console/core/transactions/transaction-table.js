@@ -4,10 +4,11 @@ import { h } from '../../ui/dom.js';
 import { age, duration, time } from '../../ui/format.js';
 import { labelLinks, statusBadges, table, xidLink } from '../../ui/widgets.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Reason, Transaction } from '../../api/documents.js' */
+/** @import { Content } from '../../ui/content.js' */
 
 /**
- * @param {object[]} transactions
+ * @param {Transaction[]} transactions
  * @param {number} [asOf] for a list that is not kept up to date
  * @returns {Content}
  */
@@ -16,7 +17,11 @@ export function transactionTable(transactions, asOf) {
     { title: 'Xid', cell: (each) => xidLink(each.xid) },
     { title: 'Status', cell: statusBadges },
     { title: 'Mode', cell: (each) => each.mode, kind: 'tight' },
-    { title: 'Labels and reason', cell: (each) => [labelLinks(each.labels), trouble(each.trouble) ?? reason(each.reason)], kind: 'wide' },
+    {
+      title: 'Labels and reason',
+      cell: (each) => [labelLinks(each.labels), trouble(each.trouble) ?? reason(each.reason)],
+      kind: 'wide',
+    },
     { title: 'Began', cell: (each) => time(each.createdAt), kind: 'figure' },
     { title: 'Took', cell: (each) => took(each, asOf), kind: 'figure' },
   ]);
@@ -31,10 +36,12 @@ export function took({ createdAt, finishedAt }, asOf) {
   return finishedAt ? duration(Date.parse(finishedAt) - Date.parse(createdAt)) : `${age(createdAt, asOf)} so far`;
 }
 
+/** @param {string | null} text */
 function trouble(text) {
   return text && h('div.muted.clipped', h('bdi', text));
 }
 
+/** @param {Reason | null} given */
 function reason(given) {
   return (
     given &&

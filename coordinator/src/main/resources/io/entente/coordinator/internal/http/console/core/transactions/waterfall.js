@@ -6,14 +6,19 @@ import { icon } from '../../ui/icons.js';
 import { empty, expander } from '../../ui/widgets.js';
 import { timeAxis } from './time-axis.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Call, HistoryEvent, WholeTransaction } from '../../api/documents.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Tone } from '../../ui/icons.js' */
 /** @import { BranchState } from './branch-state.js' */
+/** @import { TimeAxis, TimeSpan } from './time-axis.js' */
+
+/** @typedef {Call & TimeSpan} TimedCall */
 
 const SHOWN = 20;
 
 /**
  * @param {() => void} redraw
- * @returns {(transaction: object, branches: BranchState[], calls: object[]) => Content}
+ * @returns {(transaction: WholeTransaction, branches: BranchState[], calls: Call[]) => Content}
  */
 export function waterfall(redraw) {
   const rest = expander(redraw);
@@ -27,7 +32,7 @@ export function waterfall(redraw) {
     const start = Date.parse(transaction.createdAt);
     const end = transaction.finishedAt ? Date.parse(transaction.finishedAt) : now();
     const decision = transaction.history.find((each) => each.event.endsWith('-decided'));
-    const moments = calls.flatMap((call) => [call.startedAt, call.endedAt]).filter(Boolean);
+    const moments = calls.flatMap((call) => [call.startedAt, call.endedAt]).filter((at) => at != null);
     const axis = timeAxis(start, end, moments.map(Date.parse));
     const timed = calls.map((call) => ({
       ...call,
@@ -36,6 +41,7 @@ export function waterfall(redraw) {
     }));
     const parked = new Set(branches.filter((branch) => branch.parked).map((branch) => branch.name));
     const shown = rest.all ? timed : mostRelevant(timed);
+    /** @type {(title: Content, kind?: string) => Content} */
     const column = (title, kind) => h('th', { scope: 'col', class: kind }, title);
     return [
       h(
@@ -73,25 +79,43 @@ export function waterfall(redraw) {
   };
 }
 
-/** Of many calls: those that went wrong, then those that are not done, then the slowest. */
+/**
+ * Chooses from many calls: first those that went wrong, then those that are not done, then the slowest.
+ *
+ * @param {TimedCall[]} calls
+ */
 function mostRelevant(calls) {
+  /** @param {Call} call */
   const weight = (call) =>
     call.failures.length > 0 || call.outcome === 'rejected' ? 2 : call.outcome === 'done' ? 0 : 1;
+  /** @param {TimedCall} call */
   const took = (call) => call.to - call.from;
   const chosen = new Set(calls.toSorted((a, b) => weight(b) - weight(a) || took(b) - took(a)).slice(0, SHOWN));
   return calls.filter((call) => chosen.has(call));
 }
 
+/** @param {number} span */
 function scale(span) {
   return h('div.spread', h('span', '0'), h('span', duration(span)));
 }
 
+/**
+ * @param {TimeAxis} axis
+ * @param {TimeSpan} span
+ */
 function stretch({ percent }, { from, to }) {
   return { left: `${percent(from)}%`, width: `${percent(to) - percent(from)}%` };
 }
 
+/**
+ * @param {TimedCall} call
+ * @param {TimeAxis} axis
+ * @param {HistoryEvent | undefined} decision
+ * @param {boolean} parked
+ */
 function row(call, axis, decision, parked) {
   const [tone, outcome] = appearance(call, parked);
+  /** @param {string} at */
   const place = (at) => ({ left: `${axis.percent(Date.parse(at))}%` });
   return h(
     'tr',
@@ -123,6 +147,11 @@ function row(call, axis, decision, parked) {
   );
 }
 
+/**
+ * @param {Call} call
+ * @param {boolean} parked
+ * @returns {[Tone, string]}
+ */
 function appearance({ outcome, phase, failures }, parked) {
   if (outcome === 'pending') {
     return parked ? ['parked', 'Parked'] : failures.length > 0 ? ['bad', 'Failing'] : ['busy', 'Pending'];

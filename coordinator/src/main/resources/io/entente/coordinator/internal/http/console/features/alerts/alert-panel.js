@@ -6,14 +6,20 @@ import { age, capital } from '../../ui/format.js';
 import { icon } from '../../ui/icons.js';
 import { loaded, note, panel, xidLink } from '../../ui/widgets.js';
 
+/** @import { Answer } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Content, View } from '../../ui/content.js' */
+
+/** @typedef {Answer<'/v1/alerts'>} Alerts */
+/** @typedef {Alerts['alerts'][number]} Alert */
 
 const SUBJECTS_SHOWN = 5;
 
 /** What a coordinator that is in no cluster calls itself. */
 const SINGLE = 'single';
 
+/** @type {Record<string, (subject: string) => Content>} */
 const SUBJECT_LINKS = {
   stuck: xidLink,
   old: xidLink,
@@ -22,15 +28,17 @@ const SUBJECT_LINKS = {
 };
 
 /**
- * Watches the alerts. The leader knows most, but only the node that we talk to can say that there is
+ * Watches the alerts. The leader knows most, but only the node that serves the page can say that there is
  * no leader.
  *
  * @param {PageContext} context
- * @param {string} [link] takes only those that link there, and then shows nothing if none is firing
- * @returns {() => Content}
+ * @param {string} [link] if given, it shows only the alerts that link there, and nothing while none is firing
+ * @returns {View}
  */
 export function alertPanel(context, link) {
+  /** @type {Poller<Alerts>} */
   const leaders = context.watch('/alerts');
+  /** @type {Poller<Alerts>} */
   const local = context.watch('/alerts/local');
   return () => {
     const all = [leaders, local]
@@ -49,7 +57,7 @@ export function alertPanel(context, link) {
     }
     return panel(
       { id: 'alerts' },
-      loaded(leaders.data?.alerts.length > 0 || !local.data ? leaders : local, () =>
+      loaded(leaders.data?.alerts.length || !local.data ? leaders : local, () =>
         h(
           'ul.alerts',
           { 'aria-label': 'Alerts' },
@@ -60,9 +68,13 @@ export function alertPanel(context, link) {
   };
 }
 
+/**
+ * @param {string} key
+ * @param {Alert} alert
+ */
 function item(key, { rule, node, since, summary, subjects, link }) {
   const title = capital(summary);
-  const subject = SUBJECT_LINKS[rule] ?? ((name) => h('span.name', name));
+  const subject = SUBJECT_LINKS[rule] ?? ((/** @type {string} */ name) => h('span.name', name));
   return h(
     'li',
     { key },

@@ -1,10 +1,12 @@
 // A configuration as rows of a key and a value. Keys are never assigned to an object, since one may be __proto__.
 
 import { Problem } from '../../api/client.js';
-import { h } from '../../ui/dom.js';
+import { focusAfterRedraw, h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
+import { present } from '../../ui/present.js';
 import { expander } from '../../ui/widgets.js';
 
+/** @import { Schemas } from '../../api/documents.js' */
 /** @import { PageContext } from '../../shell/page-context.js' */
 /** @import { DocumentFields } from '../../ui/versions/document-editor.js' */
 
@@ -12,41 +14,58 @@ const SHOWN = 100;
 const FEW = 10;
 const MOST_LINES = 12;
 
+/** @typedef {Required<Pick<Schemas['Config'], 'version' | 'values'>>} Config */
+
+/**
+ * @typedef {object} ConfigRow
+ * @property {number} id
+ * @property {string} key
+ * @property {string} value
+ * @property {string} [listedAs] the key that the filter goes by. A row that was added has none, and always shows.
+ */
+
 /**
  * @typedef {object} ConfigForm
  * @property {[string, string][]} base the entries of the version that it is an edit of
- * @property {{id: number, key: string, value: string, listedAs?: string}[]} rows a row that was added
- *     has no `listedAs`, and no filter hides it
+ * @property {ConfigRow[]} rows
  */
 
 /**
  * @param {PageContext} context
- * @returns {DocumentFields}
+ * @returns {DocumentFields<Config, ConfigForm>}
  */
 export function configEditor(context) {
   const rest = expander(context.redraw);
 
+  /**
+   * @param {ConfigForm} form
+   * @param {(form: ConfigForm) => void} change
+   */
   function fields(form, change) {
     const filter = nameFilter(context, 'Filter by key');
     const listed = form.rows.filter((row) => row.listedAs !== undefined);
-    const found = listed.filter((row) => filter.passes(row.listedAs));
+    const found = listed.filter((row) => filter.passes(present(row.listedAs)));
     const shown = rest.all ? found : found.slice(0, SHOWN);
     const added = form.rows.filter((row) => row.listedAs === undefined);
     const visibleRows = [...shown, ...added];
-    const focus = (id) => queueMicrotask(() => document.getElementById(id).focus());
 
     function add() {
       const id = Math.max(-1, ...form.rows.map((row) => row.id)) + 1;
       change({ ...form, rows: [...form.rows, { id, key: '', value: '' }] });
-      focus(`key-${id}`);
+      focusAfterRedraw(`#key-${id}`);
     }
 
+    /**
+     * @param {ConfigRow} row
+     * @param {number} index
+     */
     function line(row, index) {
+      /** @param {Partial<ConfigRow>} part */
       const set = (part) =>
         change({ ...form, rows: form.rows.map((each) => (each === row ? { ...row, ...part } : each)) });
       const remove = () => {
         change({ ...form, rows: form.rows.filter((each) => each !== row) });
-        focus(index + 1 < visibleRows.length ? `key-${visibleRows[index + 1].id}` : 'add-key');
+        focusAfterRedraw(index + 1 < visibleRows.length ? `#key-${visibleRows[index + 1].id}` : '#add-key');
       };
       return pair(row, set, remove);
     }
@@ -70,6 +89,11 @@ export function configEditor(context) {
   };
 }
 
+/**
+ * @param {ConfigRow} row
+ * @param {(part: Partial<ConfigRow>) => void} set
+ * @param {() => void} remove
+ */
 function pair({ id, key, value }, set, remove) {
   const name = key || 'the new key';
   const plain = { autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false' };
@@ -98,18 +122,24 @@ function pair({ id, key, value }, set, remove) {
   );
 }
 
+/** @param {string} text */
 function hasOnlyCrLf(text) {
   return text.includes('\r\n') && !/(?<!\r)\n/.test(text);
 }
 
-/** @returns {ConfigForm} */
+/**
+ * @param {Config} config
+ * @returns {ConfigForm}
+ */
 function begin({ values }) {
   const base = Object.entries(values).sort(([a], [b]) => (a < b ? -1 : 1));
   const rows = base.map(([key, value], id) => ({ id, key, value, listedAs: key }));
   return { base, rows: rows.length > 0 ? rows : [{ id: 0, key: '', value: '' }] };
 }
 
+/** @param {ConfigForm} form */
 function entriesOf({ rows }) {
+  /** @type {Map<string, string>} */
   const entries = new Map();
   for (const { key, value } of rows.filter((row) => row.key !== '' || row.value !== '')) {
     if (key.trim() === '') {
@@ -122,7 +152,13 @@ function entriesOf({ rows }) {
   return entries;
 }
 
-/** What the user has set or removed holds. Every other key follows the latest version. */
+/**
+ * Keeps what the user has set or removed. Every other key takes its value from the latest version.
+ *
+ * @param {ConfigForm} form
+ * @param {Config} config the latest version
+ * @returns {ConfigForm}
+ */
 function rebase(form, { values }) {
   const base = new Map(form.base);
   const latest = new Map(Object.entries(values));
@@ -132,7 +168,8 @@ function rebase(form, { values }) {
       if (base.get(row.key) !== row.value) {
         return row;
       }
-      return latest.has(row.key) ? { ...row, value: latest.get(row.key) } : [];
+      const value = latest.get(row.key);
+      return value === undefined ? [] : { ...row, value };
     }),
     ...[...latest]
       .filter(([key]) => !base.has(key) && !own.has(key))

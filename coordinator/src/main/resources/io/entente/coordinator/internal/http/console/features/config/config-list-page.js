@@ -2,12 +2,17 @@
 
 import { isOperatorOf } from '../../api/permissions.js';
 import { address, go } from '../../ui/address.js';
-import { h } from '../../ui/dom.js';
+import { formField, h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { empty, expander, heading, loaded, panel, table } from '../../ui/widgets.js';
 import { configPath } from './paths.js';
 
+/** @import { Answer, Identity } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { Page } from '../../shell/section.js' */
+/** @import { FieldEvent, FormEvent } from '../../ui/content.js' */
+
+/** @typedef {Answer<'/v1/config'>} ConfigList */
 
 const SHOWN = 100;
 const NAME = /^\w[\w.:@-]*$/;
@@ -17,6 +22,7 @@ export default {
   path: '/config',
   title: 'Configuration',
   open(context) {
+    /** @type {Poller<ConfigList>} */
     const poller = context.watch('/config');
     const rest = expander(context.redraw);
     return () => {
@@ -40,12 +46,13 @@ export default {
               : [list(shown), rest.foot(shown.length, found.length)];
           }),
         ),
-        mayCreate(context.identity) && creation(context.identity),
+        mayCreate(context.identity) && creationForm(context.identity),
       ];
     };
   },
 };
 
+/** @param {ConfigList['applications']} applications */
 function list(applications) {
   return table(applications, (each) => each.application, [
     { title: 'Name', cell: ({ application }) => h('a.name', { href: address(configPath(application)) }, application) },
@@ -53,15 +60,19 @@ function list(applications) {
   ]);
 }
 
+/** @param {Identity | undefined} identity */
 function mayCreate(identity) {
   return identity?.roles.operator?.some((pattern) => /^[^/]*(\*|\.config)$/.test(pattern));
 }
 
-function creation(identity) {
+/** @param {Identity | undefined} identity */
+function creationForm(identity) {
+  /** @param {FieldEvent} event */
   const oninput = ({ target }) => target.setCustomValidity(nameError(target.value.trim(), identity));
+  /** @param {FormEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    go(address(configPath(event.target.elements.application.value.trim())));
+    go(address(configPath(formField(event.target, 'application').value.trim())));
   };
   return h(
     'form.panel.filters',
@@ -82,6 +93,10 @@ function creation(identity) {
   );
 }
 
+/**
+ * @param {string} name
+ * @param {Identity | undefined} identity
+ */
 function nameError(name, identity) {
   if (!NAME.test(name)) {
     return 'A name may hold only A-Z, a-z, 0-9 and _, and after its first character . : @ -';

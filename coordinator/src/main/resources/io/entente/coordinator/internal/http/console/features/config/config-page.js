@@ -7,7 +7,10 @@ import { empty, expander, heading, table } from '../../ui/widgets.js';
 import { configEditor } from './config-editor.js';
 import { configPath } from './paths.js';
 
+/** @import { PageContext } from '../../shell/page-context.js' */
 /** @import { Page } from '../../shell/section.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Config } from './config-editor.js' */
 
 const SHOWN = 100;
 const FEW = 10;
@@ -23,7 +26,7 @@ export default {
       resource: `${application}.config`,
       takesEffect: 'Running instances get it at once.',
       opensWhenNew: true,
-      changeFormat: { path: (path) => path.replace(/^values\./, ''), value: text },
+      changeFormat: { path: (path) => path.replace(/^values\./, ''), value: (value) => text(String(value)) },
       editor: configEditor(context),
       show: valueTable(context),
     });
@@ -37,10 +40,15 @@ export default {
   },
 };
 
+/** @param {string} value */
 function text(value) {
   return value === '' ? h('em.muted', 'empty') : value;
 }
 
+/**
+ * @param {PageContext} context
+ * @returns {(config: Config) => Content}
+ */
 function valueTable(context) {
   const rest = expander(context.redraw);
   return ({ values }) => {

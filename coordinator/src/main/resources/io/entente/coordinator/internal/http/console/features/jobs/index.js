@@ -7,6 +7,8 @@ import jobPage from './job-page.js';
 import { runLinkOf } from './run-links.js';
 import runPage from './run-page.js';
 
+/** @import { Section } from '../../shell/section.js' */
+
 /** @type {import('../../shell/section.js').Section} */
 export default {
   pages: [jobListPage, newJobPage, jobPage, editJobPage, runPage],

@@ -3,12 +3,15 @@
 import { request } from '../../api/client.js';
 import { actRunner } from '../../ui/acts/act-runner.js';
 import { address, go } from '../../ui/address.js';
-import { h } from '../../ui/dom.js';
+import { formField, h } from '../../ui/dom.js';
 import { now } from '../../ui/format.js';
+import { present } from '../../ui/present.js';
 import { jobPath, runPath } from './paths.js';
 
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Act } from '../../ui/acts/confirm-dialog.js' */
+/** @import { Content, View } from '../../ui/content.js' */
+/** @import { Job } from './documents.js' */
 
 const PAUSE = {
   label: 'Pause',
@@ -28,19 +31,21 @@ const RESUME = {
  * @param {PageContext} context
  * @param {string} name
  * @param {() => void} onActed
- * @returns {{on: (job: object) => Content, outcome: () => Content}}
+ * @returns {{on: (job: Job) => Content, outcome: View}}
  */
 export function jobActs(context, name, onActed) {
   const path = jobPath(name);
-  /** Where the act that was accepted leads. */
+  /** @type {string | undefined} The page to go to, once the act has been accepted. */
   let destination;
   const { offer, outcome } = actRunner(context, () => (destination ? go(address(destination)) : onActed()));
+  /** @param {Omit<Act, 'subject'>} act */
   const ask = (act) =>
     offer({ subject: h('code', name), hasNoDryRun: true, takesNoNote: true, takesNoName: true, ...act });
 
   function start() {
-    // The same for every try in this dialog, so that a second one finds the run of the first.
-    let present;
+    // Every try in this dialog sends the same time, so that a second one finds the run of the first.
+    /** @type {number | undefined} */
+    let firstTriedAt;
     ask({
       label: 'Start',
       about: 'Tasks take their business date from the due time. If that time has a run already, this opens it.',
@@ -50,14 +55,15 @@ export function jobActs(context, name, onActed) {
         'Due time, in this browser’s zone (optional; by default now)',
         h('input', { id: 'due', type: 'datetime-local', step: 1, min: '1971-01-02T00:00', max: '9998-12-30T00:00' }),
       ),
-      async send(actRequest, fields) {
-        const dueAt = new Date(fields.due.value || (present ??= now())).toISOString();
+      async send(actRequest, form) {
+        const dueAt = new Date(formField(present(form), 'due').value || (firstTriedAt ??= now())).toISOString();
         destination = runPath(await request(`${path}/runs`, { query: { wait: 0 }, body: { dueAt } }));
         return { effect: 'The run has started.' };
       },
     });
   }
 
+  /** @param {typeof PAUSE} change */
   function toggle({ route, effect, ...act }) {
     ask({ ...act, repeatable: true, send: () => request(`${path}/${route}`, { body: {} }).then(() => ({ effect })) });
   }

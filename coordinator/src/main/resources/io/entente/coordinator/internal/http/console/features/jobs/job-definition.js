@@ -3,9 +3,12 @@
 import { covers, isOperator } from '../../api/permissions.js';
 import { h } from '../../ui/dom.js';
 import { due, time } from '../../ui/format.js';
+import { present } from '../../ui/present.js';
 import { badge, empty, panel } from '../../ui/widgets.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Identity } from '../../api/documents.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Job, JobDefinition, JobPlan, TaskPlan } from './documents.js' */
 
 /**
  * @param {{mode?: string}} plan
@@ -16,10 +19,11 @@ export function modeOf(plan) {
 }
 
 /**
- * @param {object} plan
+ * @param {JobPlan} plan
  * @returns {string[][]} for each task, those that it follows if it has no `after`: in a saga, the step above
  */
 export function impliedOrder(plan) {
+  /** @type {string[]} */
   let above = [];
   return plan.branches.map((task) => {
     if (modeOf(plan) !== 'saga' || task.callback) {
@@ -32,7 +36,7 @@ export function impliedOrder(plan) {
 }
 
 /**
- * @param {object} task as a plan has it
+ * @param {TaskPlan} task
  * @returns {string | undefined} its part, as the graph's layout knows them
  */
 export function partOf({ callback, pivot }) {
@@ -43,31 +47,48 @@ export function partOf({ callback, pivot }) {
 }
 
 /**
- * @param {object} task as a plan has it
+ * @param {TaskPlan} task
  * @returns {string[]} its resource, or its URLs without their secrets
  */
 export function targetsOf({ resource, urls }) {
+  /** @param {string} url */
   const bare = (url) => url.replace(/\/\/[^/?#]*@/, '//').replace(/[?#].*/s, '');
-  return urls ? Object.values(urls).map(bare) : [resource];
+  return urls ? Object.values(urls).map(bare) : [present(resource)];
 }
 
+/**
+ * @param {Identity | undefined} identity
+ * @param {'operator' | 'caller'} role
+ * @param {Job} job
+ */
 function coversAll(identity, role, job) {
   return job.definition.plan.branches.flatMap(targetsOf).every((target) => covers(identity, role, target));
 }
 
-/** @returns {boolean} whether the token may start, pause and delete the job */
+/**
+ * @param {Identity | undefined} identity
+ * @param {Job} job
+ * @returns {boolean} whether the token may start, pause and delete the job
+ */
 export function mayOperate(identity, job) {
   return coversAll(identity, 'operator', job);
 }
 
-/** @returns {boolean} whether the token may save the job */
+/**
+ * @param {Identity | undefined} identity
+ * @param {Job} job
+ * @returns {boolean} whether the token may save the job
+ */
 export function mayEdit(identity, job) {
   return mayOperate(identity, job) && coversAll(identity, 'caller', job);
 }
 
-/** @returns {boolean} whether the token may save any job; the server judges each task */
+/**
+ * @param {Identity | undefined} identity
+ * @returns {boolean} whether the token may save any job; the server judges each task
+ */
 export function mayCreate(identity) {
-  return isOperator(identity) && identity.roles.caller?.length > 0;
+  return isOperator(identity) && Boolean(identity?.roles.caller?.length);
 }
 
 /** @returns {Content} what stands in the editor's place for a token that may not save */
@@ -76,7 +97,7 @@ export function notAllowed() {
 }
 
 /**
- * @param {object} definition
+ * @param {JobDefinition} definition
  * @returns {Content} when it starts
  */
 export function scheduleOf({ cron, every, zone }) {
@@ -87,7 +108,7 @@ export function scheduleOf({ cron, every, zone }) {
 }
 
 /**
- * @param {object} job
+ * @param {Job} job
  * @returns {Content} its next due time, or why it has none
  */
 export function nextTime({ paused, nextAt, holdUp }) {

@@ -9,7 +9,9 @@ import { mayCreate, nextTime, scheduleOf } from './job-definition.js';
 import { jobPath, NEW_JOB_PATH } from './paths.js';
 import { holdUpText, runBadge, runLink } from './run-links.js';
 
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { Page } from '../../shell/section.js' */
+/** @import { Job, JobList } from './documents.js' */
 
 const SHOWN = 100;
 
@@ -18,6 +20,7 @@ export default {
   path: '/jobs',
   title: 'Jobs',
   open(context) {
+    /** @type {Poller<JobList>} */
     const poller = context.watch('/jobs');
     const rest = expander(context.redraw);
     return () => {
@@ -47,6 +50,7 @@ export default {
   },
 };
 
+/** @param {boolean} creates whether the token may make a job */
 function none(creates) {
   return empty(
     'No jobs',
@@ -60,6 +64,7 @@ function none(creates) {
   );
 }
 
+/** @param {Job[]} jobs */
 function list(jobs) {
   return table(jobs, (job) => job.name, [
     { title: 'Name', cell: ({ name }) => h('a.name', { href: address(jobPath(name)) }, name) },
@@ -75,6 +80,7 @@ function list(jobs) {
   ]);
 }
 
+/** @param {Job} job */
 function remarks({ holdUp, skippedAt }) {
   return [
     holdUp && h('div', 'Held up: ', holdUpText(holdUp)),

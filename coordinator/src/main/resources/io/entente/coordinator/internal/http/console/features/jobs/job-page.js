@@ -10,12 +10,26 @@ import { count, time } from '../../ui/format.js';
 import { savedDraft } from '../../ui/versions/drafts.js';
 import { empty, facts, heading, labelLinks, loaded, note, panel, table, xidLink } from '../../ui/widgets.js';
 import { jobActs } from './job-acts.js';
-import { impliedOrder, mayEdit, mayOperate, modeOf, nextTime, partOf, scheduleOf, targetsOf } from './job-definition.js';
+import {
+  impliedOrder,
+  mayEdit,
+  mayOperate,
+  modeOf,
+  nextTime,
+  partOf,
+  scheduleOf,
+  targetsOf,
+} from './job-definition.js';
 import { jobPath } from './paths.js';
 import { holdUpText, runBadge, runLink } from './run-links.js';
 import { taskPanel } from './task-panel.js';
 
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { Page } from '../../shell/section.js' */
+/** @import { GraphNode } from '../../ui/graph/graph.js' */
+/** @import { Job, JobPlan, RunList, TaskPlan } from './documents.js' */
+
+/** @typedef {Omit<TaskPlan, 'resource' | 'after'> & GraphNode} PlannedTask */
 
 const PAGE = 20;
 
@@ -26,12 +40,15 @@ export default {
     const [name] = context.variables;
     const path = jobPath(name);
     const after = context.query.get('after');
+    /** @type {Poller<Job>} */
     const poller = context.watch(path, { exact: true });
+    /** @type {Poller<RunList>} */
     const runs = context.watch(`${path}/runs`, { query: { after, limit: PAGE } });
     const acts = jobActs(context, name, () => context.pollers.forEach((each) => each.refresh()));
     const tasks = taskPanel(context, describe);
     const editLabel = savedDraft(path) ? 'Continue editing' : 'Edit';
 
+    /** @param {Job} job */
     function controls(job) {
       return h(
         'div.controls',
@@ -66,8 +83,10 @@ function unknown() {
   return empty('No job has this name', h('a', { href: address('/jobs') }, 'See all jobs'));
 }
 
+/** @param {Job} job */
 function summary(job) {
   const { cron, every, missed, overlap, plan } = job.definition;
+  const labels = plan.labels ?? {};
   const timed = cron || every;
   return facts({
     Schedule: scheduleOf(job.definition),
@@ -77,10 +96,14 @@ function summary(job) {
     Overlap: overlap ?? 'wait',
     Mode: modeOf(plan),
     Saved: [`Version ${job.version}, `, time(job.savedAt), ' by ', h('bdi', job.savedBy)],
-    Labels: Object.keys(plan.labels ?? {}).length > 0 && labelLinks(plan.labels),
+    Labels: Object.keys(labels).length > 0 && labelLinks(labels),
   });
 }
 
+/**
+ * @param {JobPlan} plan
+ * @returns {PlannedTask[]}
+ */
 function nodes(plan) {
   const implied = impliedOrder(plan);
   return plan.branches.map((task, index) => {
@@ -97,6 +120,7 @@ function nodes(plan) {
   });
 }
 
+/** @param {PlannedTask} task */
 function describe(task) {
   return {
     facts: {
@@ -110,6 +134,11 @@ function describe(task) {
   };
 }
 
+/**
+ * @param {RunList} page
+ * @param {string} path
+ * @param {string | null} after
+ */
 function runList({ runs, next }, path, after) {
   return [
     runs.length === 0

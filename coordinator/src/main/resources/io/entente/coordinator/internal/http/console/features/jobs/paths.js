@@ -1,6 +1,6 @@
 // The addresses of jobs and their runs.
 
-/** No job's name starts with @, so this path hides no job. */
+// No job's name starts with @, so this path hides no job.
 export const NEW_JOB_PATH = '/jobs/@new';
 
 /**

@@ -6,8 +6,10 @@ import { time, words } from '../../ui/format.js';
 import { badge } from '../../ui/widgets.js';
 import { runPath } from './paths.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Tone } from '../../ui/icons.js' */
 
+/** @type {Record<string, Tone>} */
 const TONES = { running: 'busy', failed: 'bad', done: 'good', 'rolled-back': 'undone' };
 const XID = /job:([^:\s]+):(\d{4}-[\d-]+T[\d:.]+Z)/;
 

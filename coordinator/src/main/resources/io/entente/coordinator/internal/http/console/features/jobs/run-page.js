@@ -4,6 +4,7 @@ import { request } from '../../api/client.js';
 import { isOperatorOf } from '../../api/permissions.js';
 import { block } from '../../core/transactions/branch-detail.js';
 import { resourceLink } from '../../core/transactions/cause-panel.js';
+import { describeEffect } from '../../core/transactions/transaction-acts.js';
 import { took } from '../../core/transactions/transaction-table.js';
 import { actRunner } from '../../ui/acts/act-runner.js';
 import { address, transactionPath } from '../../ui/address.js';
@@ -15,10 +16,20 @@ import { jobPath, runPath } from './paths.js';
 import { runBadge } from './run-links.js';
 import { taskPanel } from './task-panel.js';
 
+/** @import { Identity } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { Page } from '../../shell/section.js' */
+/** @import { Act } from '../../ui/acts/confirm-dialog.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { GraphNode } from '../../ui/graph/graph.js' */
+/** @import { Tone } from '../../ui/icons.js' */
+/** @import { Run, RunTask, WholeRun } from './documents.js' */
+
+/** @typedef {Omit<RunTask, 'state'> & GraphNode} RunningTask */
 
 const FAILURES_SHOWN = 3;
 
+/** @type {Record<string, Tone>} */
 const TONES = {
   failed: 'bad',
   running: 'busy',
@@ -36,6 +47,7 @@ export default {
   open(context) {
     const [job, dueAt] = context.variables;
     let finished = false;
+    /** @type {Poller<WholeRun>} */
     const poller = context.watch(runPath({ job, dueAt }), {
       everyMs: 1000,
       isFinal: () => finished,
@@ -63,6 +75,10 @@ export default {
   },
 };
 
+/**
+ * @param {WholeRun} run
+ * @param {Content} jobLink
+ */
 function summary(run, jobLink) {
   const done = run.tasks.filter((task) => task.state === 'done');
   return h(
@@ -78,28 +94,42 @@ function summary(run, jobLink) {
   );
 }
 
-/** A run names only the origin of a task's URLs, so a grant for some paths there may do. */
+/**
+ * A run names only the origin of a task's URLs, so a role for some paths of that origin may be enough.
+ *
+ * @param {Identity | undefined} identity
+ * @param {WholeRun} run
+ */
 function mayRerun(identity, run) {
   const patterns = identity?.roles.operator ?? [];
   return run.tasks.every(
-    ({ resource }) => isOperatorOf(identity, resource) || patterns.some((pattern) => pattern.startsWith(`${resource}/`)),
+    ({ resource }) =>
+      isOperatorOf(identity, resource) || patterns.some((pattern) => pattern.startsWith(`${resource}/`)),
   );
 }
 
+/**
+ * @param {Run} run
+ * @returns {Act}
+ */
 function rerun({ xid, job }) {
   return {
     label: 'Rerun',
     subject: ['what failed in this run of ', h('code', job)],
     about: 'Failed tasks get their attempts afresh. Tasks and parts that are done do not run again.',
     async send(actRequest) {
-      const { effect, unanswered } = await request(`${transactionPath(xid)}/retry`, { body: actRequest });
-      return { effect: effect.startsWith('nothing') ? `There is ${effect}.` : `This ${effect}.`, unanswered };
+      return describeEffect(await request(`${transactionPath(xid)}/retry`, { body: actRequest }));
     },
   };
 }
 
+/**
+ * @param {WholeRun} run
+ * @param {false | (() => void)} onRerun
+ */
 function failure(run, onRerun) {
   const failed = run.tasks.filter((task) => task.state === 'failed');
+  /** @type {(title: Content, error?: string | null) => Content} */
   const holdUp = (title, error) =>
     h('div.hold-up', h('h2', icon('bad'), h('span', title)), error && h('pre.error', error));
   return h(
@@ -121,6 +151,10 @@ function failure(run, onRerun) {
   );
 }
 
+/**
+ * @param {RunTask} task
+ * @returns {RunningTask}
+ */
 function node(task) {
   const state = words(task.state);
   const partly = task.state === 'running' && task.progress > 0 && percent(task);
@@ -133,10 +167,12 @@ function node(task) {
   };
 }
 
+/** @param {{progress: number}} task */
 function percent({ progress }) {
   return `${Math.floor(100 * progress + 1e-9)}%`;
 }
 
+/** @param {RunningTask} task */
 function describe(task) {
   return {
     badge: badge(task.tone, task.state),

@@ -7,20 +7,26 @@ import { branchGraph } from '../../ui/graph/graph.js';
 import { facts, panel } from '../../ui/widgets.js';
 
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { GraphNode } from '../../ui/graph/graph.js' */
+/** @import { Tone } from '../../ui/icons.js' */
 
 /**
+ * @template {GraphNode} T
  * @param {PageContext} context
- * @param {(task: object) => {badge?: Content, facts: Record<string, Content>, more: Content}} describe
- * @returns {(tasks: object[]) => Content} takes them as `branchGraph` does
+ * @param {(task: T) => {badge?: Content, facts: Record<string, Content>, more: Content}} describe
+ * @returns {(tasks: T[]) => Content}
  */
 export function taskPanel(context, describe) {
+  /** @param {string} name */
   const select = (name) => context.choose('task', name);
   const graph = branchGraph(context.redraw, select, { one: 'task', all: 'Tasks' });
-  // Chosen once, so that a poll does not take away the task that someone is reading.
+  /** @type {string | undefined} Chosen once, so that a poll does not take away the task that someone is reading. */
   let first;
   return (tasks) => {
+    /** @param {string | null | undefined} name */
     const named = (name) => tasks.find((task) => task.name === name);
+    /** @param {Tone} tone */
     const toned = (tone) => tasks.find((task) => task.tone === tone);
     first ??= (toned('bad') ?? toned('busy'))?.name;
     const task = named(context.query.get('task')) ?? named(first) ?? tasks[0];

@@ -3,6 +3,8 @@
 import { logPanel, logSearchLink } from './log-panel.js';
 import logSearchPage from './log-search-page.js';
 
+/** @import { Section } from '../../shell/section.js' */
+
 /** @type {import('../../shell/section.js').Section} */
 export default {
   pages: [logSearchPage],

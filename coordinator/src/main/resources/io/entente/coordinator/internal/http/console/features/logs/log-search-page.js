@@ -7,6 +7,7 @@ import { heading, panel } from '../../ui/widgets.js';
 import { LOG_HINT, logTable } from './log-table.js';
 
 /** @import { Page } from '../../shell/section.js' */
+/** @import { LogLine } from './log-table.js' */
 
 const CONDITIONS = ['xid', 'application', 'level', 'since', 'until'];
 const LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];
@@ -17,6 +18,7 @@ export default {
   title: 'Log lines',
   open(context) {
     const query = conditions(context, CONDITIONS);
+    /** @type {PagedSearch<LogLine>} */
     const search = new PagedSearch(context, '/lines', 'lines', query);
     return () => [
       heading('Log lines'),

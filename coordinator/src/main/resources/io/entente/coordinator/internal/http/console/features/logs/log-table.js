@@ -4,8 +4,14 @@ import { h } from '../../ui/dom.js';
 import { time, words } from '../../ui/format.js';
 import { badge, table, xidLink } from '../../ui/widgets.js';
 
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { Answer } from '../../api/documents.js' */
+/** @import { Content } from '../../ui/content.js' */
+/** @import { Tone } from '../../ui/icons.js' */
 
+/** @typedef {Answer<'/v1/lines'>} LogLines */
+/** @typedef {LogLines['lines'][number]} LogLine */
+
+/** @type {Record<string, Tone>} */
 const LEVEL_TONES = { ERROR: 'bad', WARN: 'warn' };
 
 /** Why there may be no lines. */
@@ -13,11 +19,12 @@ export const LOG_HINT =
   'Lines come from services that use the SDK’s log appender, which sends what they log inside a transaction.';
 
 /**
- * @param {object[]} lines
+ * @param {LogLine[]} lines
  * @param {{withXid: boolean}} options
  * @returns {Content}
  */
 export function logTable(lines, { withXid }) {
+  /** @param {LogLine} line */
   const branch = (line) => h('div.name.muted', line.branch);
   // A line has no id, and new ones come in at the top.
   return table(lines, (line) => `${line.at} ${line.instance} ${line.message}`, [
@@ -35,12 +42,14 @@ export function logTable(lines, { withXid }) {
   ]);
 }
 
+/** @param {LogLine} line */
 function level(line) {
   return LEVEL_TONES[line.level]
     ? badge(LEVEL_TONES[line.level], words(line.level))
     : h('span.muted', words(line.level));
 }
 
+/** @param {LogLine} line */
 function message(line) {
   return [
     h('div.prose', h('bdi', line.message), ' ', h('bdi.logger', line.logger)),

@@ -3,6 +3,8 @@
 import { instanceActs } from './instance-acts.js';
 import rulesPage from './rules-page.js';
 
+/** @import { Section } from '../../shell/section.js' */
+
 /** @type {import('../../shell/section.js').Section} */
 export default {
   pages: [rulesPage],

@@ -6,9 +6,16 @@ import { actRunner } from '../../ui/acts/act-runner.js';
 import { h } from '../../ui/dom.js';
 import { AS_JSON, describeApplied } from '../../ui/versions/change-list.js';
 
+/** @import { Problem } from '../../api/client.js' */
+/** @import { Applied, Instance } from '../../api/documents.js' */
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../../ui/dom.js' */
+/** @import { InstanceActs } from '../../shell/section.js' */
+/** @import { Act } from '../../ui/acts/confirm-dialog.js' */
+/** @import { InstanceRule, Rules } from './documents.js' */
 
+/** @typedef {Omit<Act, 'subject' | 'send'> & {state: NonNullable<InstanceRule['state']>}} StateAct */
+
+/** @type {StateAct[]} */
 const ACTS = [
   {
     label: 'Drain',
@@ -27,11 +34,15 @@ const ACTS = [
 /**
  * @param {PageContext} context
  * @param {() => void} onActed
- * @returns {{on: (instance: object) => Content, outcome: () => Content}}
+ * @returns {InstanceActs}
  */
 export function instanceActs(context, onActed) {
   const { offer, outcome } = actRunner(context, onActed);
 
+  /**
+   * @param {Instance} instance
+   * @param {StateAct} act
+   */
   function button(instance, { state, ...act }) {
     const name = `${instance.application}/${instance.id}`;
     const onclick = () => offer({ ...act, subject: h('code', name), wide: true, send: stateChange(instance, state) });
@@ -41,45 +52,65 @@ export function instanceActs(context, onActed) {
   return {
     outcome,
     on(instance) {
-      // Isolation is a breaker's doing, and no rule's.
+      // A breaker isolates an instance. As far as the rules go, it is still active.
       const ruled = instance.state === 'isolated' ? 'active' : instance.state;
       return (
-        isOperatorOf(context.identity, '*') && ACTS.filter((act) => act.state !== ruled).map((act) => button(instance, act))
+        isOperatorOf(context.identity, '*') &&
+        ACTS.filter((act) => act.state !== ruled).map((act) => button(instance, act))
       );
     },
   };
 }
 
-/** The act sends the very document that its dry run showed, and is refused if another edit came between. */
+/**
+ * The act sends the very document that its dry run showed, and is refused if another edit came between.
+ *
+ * @param {Instance} instance
+ * @param {StateAct['state']} state
+ * @returns {Act['send']}
+ */
 function stateChange(instance, state) {
+  /** @type {Rules | undefined} */
   let edited;
   return async (actRequest) => {
     if (actRequest.dryRun) {
+      /** @type {Rules} */
       const rules = await request('/rules', { exact: true });
       edited = { ...rules, instances: withState(rules.instances ?? [], instance, state) };
     }
     const body = { ...edited, ...actRequest };
-    const applied = await request('/rules', { method: 'PUT', body, exact: true }).catch((problem) => {
-      if (problem.status === 409) {
-        problem.message = 'the rules have changed meanwhile. Close this, and try again';
-      }
-      throw problem;
-    });
+    /** @type {Applied} */
+    const applied = await request('/rules', { method: 'PUT', body, exact: true }).catch(
+      (/** @type {Problem} */ problem) => {
+        if (problem.status === 409) {
+          problem.message = 'the rules have changed meanwhile. Close this, and try again';
+        }
+        throw problem;
+      },
+    );
     return applied.dryRun
       ? describeApplied(applied, AS_JSON)
       : { effect: `Version ${applied.version} of the rules is in force.` };
   };
 }
 
-/** A new rule comes last, where it holds over all others. Resume needs one only against a wider rule. */
+/**
+ * Adds the rule last, where it overrides all others. Resume needs a rule only to override a wider one.
+ *
+ * @param {InstanceRule[]} rules
+ * @param {Instance} instance
+ * @param {StateAct['state']} state
+ * @returns {InstanceRule[]}
+ */
 function withState(rules, { application, id, version }, state) {
   const kept = rules
     .map((rule) => (rule.application === application && rule.instance === id ? { ...rule, state: undefined } : rule))
     .filter((rule) => rule.state || rule.weight);
+  /** @param {InstanceRule} rule */
   const selects = (rule) =>
     (rule.application ?? application) === application &&
     (rule.instance ?? id) === id &&
     (rule.version ?? version) === version;
-  const otherwise = kept.findLast((rule) => rule.state && selects(rule))?.state.toLowerCase() ?? 'active';
+  const otherwise = kept.findLast((rule) => rule.state && selects(rule))?.state?.toLowerCase() ?? 'active';
   return state === 'active' && otherwise === 'active' ? kept : [...kept, { application, instance: id, state }];
 }

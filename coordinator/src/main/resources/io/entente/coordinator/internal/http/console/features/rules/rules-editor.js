@@ -5,6 +5,7 @@ import { printExactly } from '../../api/exact-json.js';
 import { h } from '../../ui/dom.js';
 
 /** @import { DocumentFields } from '../../ui/versions/document-editor.js' */
+/** @import { Rules } from './documents.js' */
 
 /** The fields of a request that are not rules. */
 const METADATA = ['version', 'by', 'note', 'dryRun'];
@@ -30,7 +31,7 @@ const EXAMPLE = `{
   "alerts": {"oldAfter": "30m"}
 }`;
 
-/** @type {DocumentFields} */
+/** @type {DocumentFields<Rules, string>} */
 export const rulesEditor = {
   begin: ({ version, ...rules }) => printExactly(rules),
 
@@ -55,11 +56,11 @@ export const rulesEditor = {
 
   body(text, metadata) {
     const fields = Object.keys(parse(text));
-    const term = fields.find((field) => METADATA.includes(field));
-    if (term) {
-      throw new Problem(400, `remove the field "${term}": it is no rule, and the console sets it`);
+    const reserved = fields.find((field) => METADATA.includes(field));
+    if (reserved) {
+      throw new Problem(400, `remove the field "${reserved}": it is no rule, and the console sets it`);
     }
-    // The terms go last, so the lines and columns in a refusal are those of the text.
+    // The metadata goes last, so the lines and columns in a refusal are those of the text.
     return text.trimEnd().slice(0, -1) + (fields.length > 0 ? ',' : '') + JSON.stringify(metadata).slice(1);
   },
 
@@ -67,12 +68,17 @@ export const rulesEditor = {
   rebaseNote: 'Your text replaces the whole document, so copy into it what should stay of the changes below.',
 };
 
+/**
+ * @param {string} text
+ * @returns {object}
+ */
 function parse(text) {
+  /** @type {unknown} */
   let rules;
   try {
     rules = text.trim() && JSON.parse(text);
   } catch (thrown) {
-    throw new Problem(400, `this is not JSON: ${thrown.message}`);
+    throw new Problem(400, `this is not JSON: ${/** @type {SyntaxError} */ (thrown).message}`);
   }
   if (typeof rules !== 'object' || rules === null || Array.isArray(rules)) {
     throw new Problem(400, 'the rules are one JSON object; for none, write {}');

@@ -5,7 +5,11 @@ import { h } from '../../ui/dom.js';
 import { nameFilter } from '../../ui/filters.js';
 import { badge, empty, expander, heading, loaded, note, panel, table } from '../../ui/widgets.js';
 
+/** @import { Schemas } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { Page } from '../../shell/section.js' */
+
+/** @typedef {Schemas['Sequence']} Sequence */
 
 const SHOWN = 100;
 
@@ -14,6 +18,7 @@ export default {
   path: '/sequences',
   title: 'Sequences',
   open(context) {
+    /** @type {Poller<{sequences: Sequence[]}>} */
     const poller = context.watch('/sequences', { exact: true });
     const rest = expander(context.redraw);
     return () => {
@@ -37,7 +42,9 @@ export default {
                 '.',
               ]);
             }
-            const found = sequences.filter((each) => filter.passes(each.name)).sort((a, b) => b.held - a.held);
+            const found = sequences
+              .filter((each) => filter.passes(each.name))
+              .sort((a, b) => Number(b.held) - Number(a.held));
             const shown = rest.all ? found : found.slice(0, SHOWN);
             return found.length === 0
               ? empty('No sequence has such a name')
@@ -49,6 +56,7 @@ export default {
   },
 };
 
+/** @param {Sequence[]} sequences */
 function list(sequences) {
   return table(sequences, (each) => each.name, [
     { title: 'Name', cell: (each) => h('span.name', each.name) },

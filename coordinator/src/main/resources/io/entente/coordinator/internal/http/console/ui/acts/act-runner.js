@@ -1,12 +1,15 @@
-// Offers an act through its dialog, and then says on the page what came of it.
+// Opens the dialog for an operator's act, such as a retry, and then says on the page what came of it.
 
-import { h } from '../dom.js';
+import { focusAfterRedraw, h } from '../dom.js';
 import { note } from '../widgets.js';
 import { confirmAct, UNANSWERED } from './confirm-dialog.js';
 
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../dom.js' */
+/** @import { View } from '../content.js' */
+/** @import { Tone } from '../icons.js' */
+/** @import { Act, ActResult } from './confirm-dialog.js' */
 
+/** @type {Record<ActResult['ended'], {tone: Tone, title: string, advice?: string}>} */
 const OUTCOME_NOTES = {
   accepted: { tone: 'good', title: 'Accepted. ' },
   refused: { tone: 'bad', title: 'Refused. ' },
@@ -20,9 +23,10 @@ const OUTCOME_NOTES = {
 /**
  * @param {PageContext} context
  * @param {() => void} onSent
- * @returns {{offer: (act: object) => void, outcome: () => Content}}
+ * @returns {{offer: (act: Act) => void, outcome: View}}
  */
 export function actRunner(context, onSent) {
+  /** @type {ActResult | undefined} */
   let result;
   return {
     async offer(act) {
@@ -32,20 +36,20 @@ export function actRunner(context, onSent) {
       if (result && !context.signal.aborted) {
         onSent();
         context.redraw();
-        // After that redraw. The button that had the focus may be gone by the next one.
-        queueMicrotask(() => document.getElementById('outcome')?.focus());
+        // The button that had the focus may soon be gone, so the outcome takes the focus once it is drawn.
+        focusAfterRedraw('#outcome');
       }
     },
     outcome() {
-      const ending = OUTCOME_NOTES[result?.ended];
-      return (
-        ending &&
-        h(
-          'div.page',
-          { id: 'outcome', role: 'status', tabindex: -1 },
-          note(ending.tone, h('strong', ending.title), result.effect, ending.advice),
-          result.unanswered && note('warn', UNANSWERED),
-        )
+      if (!result) {
+        return null;
+      }
+      const ending = OUTCOME_NOTES[result.ended];
+      return h(
+        'div.page',
+        { id: 'outcome', role: 'status', tabindex: -1 },
+        note(ending.tone, h('strong', ending.title), result.effect, ending.advice),
+        result.unanswered && note('warn', UNANSWERED),
       );
     },
   };

@@ -1,10 +1,12 @@
 // The dialog before an act. It shows what a dry run says, and takes the note for the history.
 
-import { h, render } from '../dom.js';
+import { settled } from '../../api/client.js';
+import { formField, h, render } from '../dom.js';
 import { capital } from '../format.js';
 import { note } from '../widgets.js';
 
-/** @import { Content } from '../dom.js' */
+/** @import { Problem } from '../../api/client.js' */
+/** @import { Content, FormEvent } from '../content.js' */
 
 const NAME_KEY = 'entente.name';
 
@@ -16,28 +18,43 @@ export const UNANSWERED =
 /** @typedef {{ended: 'accepted' | 'refused' | 'unknown', effect: Content, unanswered?: boolean}} ActResult */
 
 /**
- * @param {object} act
- * @param {string} act.label
- * @param {Content} act.subject
- * @param {Content} act.about
- * @param {boolean} [act.irreversible] whether it cannot be taken back
- * @param {boolean} [act.wide] whether the details of its dry run need room
- * @param {boolean} [act.needsNote]
- * @param {boolean} [act.needsOutcome]
- * @param {boolean} [act.takesNoNote]
- * @param {boolean} [act.takesNoName]
- * @param {boolean} [act.hasNoDryRun]
- * @param {boolean} [act.repeatable] whether it is safe to send again when its outcome is not known
- * @param {Content} [act.fields] its own
- * @param {(actRequest: object, fields?: HTMLFormControlsCollection) => Promise<ActAnswer>} act.send
+ * What the dialog adds to the request of an act.
+ *
+ * @typedef {{dryRun?: boolean, by?: string, note?: string, outcome?: 'done' | 'rejected'}} ActRequest
+ */
+
+/**
+ * Something that an operator can do, as its dialog shows it.
+ *
+ * @typedef {object} Act
+ * @property {string} label
+ * @property {Content} subject
+ * @property {Content} [about]
+ * @property {boolean} [irreversible] whether it cannot be taken back
+ * @property {boolean} [wide] whether the details of its dry run need room
+ * @property {boolean} [needsNote]
+ * @property {boolean} [needsOutcome]
+ * @property {boolean} [takesNoNote]
+ * @property {boolean} [takesNoName]
+ * @property {boolean} [hasNoDryRun]
+ * @property {boolean} [repeatable] whether it is safe to send again when its outcome is not known
+ * @property {Content} [fields] further fields for its form
+ * @property {(actRequest: ActRequest, form?: HTMLFormElement) => Promise<ActAnswer>} send
+ */
+
+/**
+ * @param {Act} act
  * @param {AbortSignal} signal closes the dialog
  * @returns {Promise<ActResult | undefined>} what came of it, or nothing if it was not sent
  */
 export function confirmAct(act, signal) {
   const dialog = document.createElement('dialog');
   const savedName = localStorage.getItem(NAME_KEY) ?? '';
+  /** @type {ActRequest['outcome']} */
   let outcome;
+  /** @type {ActAnswer | undefined} */
   let preview;
+  /** @type {string | undefined} */
   let problem;
   let sending = false;
   /** @type {Promise<ActResult> | undefined} */
@@ -50,29 +67,34 @@ export function confirmAct(act, signal) {
     preview = problem = undefined;
     draw();
     // Some acts are refused without a note, even in a dry run.
-    const [answer] = await Promise.allSettled([act.send({ dryRun: true, note: 'dry run', outcome })]);
+    const answer = await settled(act.send({ dryRun: true, note: 'dry run', outcome }));
     if (asked === outcome) {
       preview = answer.value;
-      problem = answer.reason && describe(answer.reason);
+      problem = answer.problem && describe(answer.problem);
       draw();
     }
   }
 
+  /** @param {FormEvent} event */
   async function onsubmit(event) {
     event.preventDefault();
     if (sending || !isReady()) {
       return;
     }
-    const fields = event.target.elements;
-    const by = fields.by?.value.trim() ?? savedName;
+    const form = event.target;
+    const by = act.takesNoName ? savedName : formField(form, 'by').value.trim();
     localStorage.setItem(NAME_KEY, by);
     sending = true;
     problem = undefined;
     draw();
-    // With no name, a commit or a rollback would count as a caller's word.
-    sent = act.send({ by: by || 'console', note: fields.note?.value, outcome }, fields).then(
+    const text = act.takesNoNote ? undefined : formField(form, 'note').value;
+    // Without `by`, the server would take a commit or a rollback for the initiator's, and not for an operator's act.
+    sent = act.send({ by: by || 'console', note: text, outcome }, form).then(
       (answer) => ({ ended: 'accepted', ...answer }),
-      (thrown) => ({ ended: thrown.changedNothing ? 'refused' : 'unknown', effect: `${capital(thrown.message)}.` }),
+      (/** @type {Problem} */ thrown) => ({
+        ended: thrown.changedNothing ? 'refused' : 'unknown',
+        effect: `${capital(thrown.message)}.`,
+      }),
     );
     const { ended, effect } = await sent;
     sending = false;
@@ -84,11 +106,15 @@ export function confirmAct(act, signal) {
       problem = `${effect} It may have taken effect, and is safe to send again.`;
       draw();
     } else {
-      // Sent again, an act that has taken effect would be refused, and seem not to have.
+      // If an act that has taken effect were sent again, it would be refused, and would seem to have failed.
       dialog.close();
     }
   }
 
+  /**
+   * @param {'done' | 'rejected'} value
+   * @param {string} text
+   */
   function choice(value, text) {
     const onchange = () => {
       outcome = value;
@@ -173,6 +199,7 @@ export function confirmAct(act, signal) {
   });
 }
 
+/** @param {Problem} problem */
 function describe(problem) {
   return problem.isRefusal ? `Refused: ${problem.message}.` : `${capital(problem.message)}.`;
 }

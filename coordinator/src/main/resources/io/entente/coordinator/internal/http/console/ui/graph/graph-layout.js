@@ -1,6 +1,6 @@
 // Where a graph's branches and edges go, in pixels.
 
-/** @import { BranchState } from '../../core/transactions/branch-state.js' */
+import { present } from '../present.js';
 
 const NODE_HEIGHT = 52;
 const GAP = { x: 36, y: 12 };
@@ -9,33 +9,53 @@ const GAP = { x: 36, y: 12 };
 const LEFT_MARGIN = 40;
 
 /** @typedef {{x: number, y: number}} Point */
+/** @typedef {Point & {width: number, height: number}} Box */
+
+/**
+ * @typedef {object} Edge
+ * @property {string | null} from null for the dot that the graph starts from
+ * @property {string} to
+ * @property {string} path for an SVG path's `d`
+ * @property {Point} early a point near its start, where it is apart from the other edges to the same branch
+ * @property {Point} late a point near its end, where it is apart from the other edges from the same branch
+ */
+
+/**
+ * What the layout needs to know of a branch or a task.
+ *
+ * @typedef {object} LayoutNode
+ * @property {string} name
+ * @property {string[]} after the names of those that it waits for
+ * @property {string} [part]
+ * @property {string} [state] in words
+ * @property {string} [caption] is shown in place of the state
+ */
 
 /**
  * Puts each branch one column to the right of the last that it waits for.
  *
- * @param {BranchState[]} branches
+ * @param {LayoutNode[]} branches
  * @param {{width?: number, gap?: number}} [sizes] of a branch, and between two columns
- * @returns {{
- *   width: number,
- *   height: number,
- *   boxes: Map<string, {x: number, y: number, width: number, height: number}>,
- *   edges: {from: string | null, to: string, path: string, early: Point, late: Point}[],
- * }} `early` and `late` lie on an edge, where it has parted from others at its end and at its start
+ * @returns {{width: number, height: number, boxes: Map<string, Box>, edges: Edge[]}}
  */
 export function layOut(branches, { width = nodeWidth(branches), gap = GAP.x } = {}) {
   const before = predecessors(branches);
+  /** @type {Map<string, number>} */
   const depths = new Map();
+  /** @type {(name: string) => number} */
   const depth = (name) => {
     if (!depths.has(name)) {
-      depths.set(name, Math.max(-1, ...before.get(name).map(depth)) + 1);
+      depths.set(name, Math.max(-1, ...present(before.get(name)).map(depth)) + 1);
     }
-    return depths.get(name);
+    return present(depths.get(name));
   };
   const columns = Map.groupBy(before.keys(), depth);
+  /** @param {number} rows */
   const extent = (rows) => rows * (NODE_HEIGHT + GAP.y) - GAP.y;
   const rows = Math.max(...[...columns.values()].map((names) => names.length));
   const skips = [...before].some(([name, earlier]) => earlier.some((each) => depth(name) - depth(each) > 1));
   const height = extent(rows) + (skips ? 2 * GAP.y : 0);
+  /** @type {Map<string, Box>} */
   const boxes = new Map();
   for (const [column, names] of columns) {
     names.forEach((name, row) =>
@@ -50,23 +70,38 @@ export function layOut(branches, { width = nodeWidth(branches), gap = GAP.x } = 
   const middle = NODE_HEIGHT / 2;
   const edges = [...before].flatMap(([to, earlier]) =>
     (earlier.length > 0 ? earlier : [null]).map((from) => {
-      const start =
-        from === null ? { x: 9, y: height / 2 } : { x: boxes.get(from).x + width, y: boxes.get(from).y + middle };
-      return { from, to, ...edge(start, { x: boxes.get(to).x, y: boxes.get(to).y + middle }, height, gap) };
+      const source = from === null ? undefined : boxes.get(from);
+      const target = present(boxes.get(to));
+      const start = source ? { x: source.x + width, y: source.y + middle } : { x: 9, y: height / 2 };
+      return { from, to, ...edge(start, { x: target.x, y: target.y + middle }, height, gap) };
     }),
   );
   return { boxes, edges, height, width: LEFT_MARGIN + columns.size * (width + gap) - gap };
 }
 
-/** An estimate from the longest text. What does not fit is cut, and is whole beside the graph. */
+/**
+ * Estimates the width from the longest text. A text that does not fit is cut, and shows whole beside the graph.
+ *
+ * @param {LayoutNode[]} branches
+ */
 function nodeWidth(branches) {
+  /** @param {LayoutNode} branch */
   const text = (branch) =>
-    Math.max(8 * branch.name.length + (branch.part === 'pivot' ? 48 : 0), 7 * (branch.caption ?? branch.state).length);
+    Math.max(
+      8 * branch.name.length + (branch.part === 'pivot' ? 48 : 0),
+      7 * (branch.caption ?? branch.state ?? '').length,
+    );
   return Math.min(Math.max(130, 46 + Math.max(...branches.map(text))), 230);
 }
 
-/** Beside `after`: deliveries follow a message's sender, and callbacks follow everything else. */
+/**
+ * What each branch waits for. If it has no `after`, a delivery follows the message's sender, and a callback
+ * follows all other branches.
+ *
+ * @param {LayoutNode[]} branches
+ */
 function predecessors(branches) {
+  /** @param {LayoutNode} branch */
   const isCallback = (branch) => branch.part === 'afterCommit' || branch.part === 'afterRollback';
   const sender = branches.find((branch) => branch.part === 'sender');
   const ordinary = branches.filter((branch) => !isCallback(branch));
@@ -80,8 +115,16 @@ function predecessors(branches) {
   );
 }
 
-/** One that skips a column goes round the outside, where it cannot seem to end at a branch between. */
+/**
+ * An edge that skips a column goes round the outside, where it cannot seem to end at a branch in between.
+ *
+ * @param {Point} start
+ * @param {Point} end
+ * @param {number} height
+ * @param {number} gap
+ */
 function edge(start, end, height, gap) {
+  /** @type {(from: Point, to: Point) => string} */
   const bend = (from, to) => `C${(from.x + to.x) / 2} ${from.y} ${(from.x + to.x) / 2} ${to.y} ${to.x} ${to.y}`;
   const tip = { x: end.x - 6, y: end.y };
   const lane = start.y + end.y < height ? 2 : height - 2;
@@ -91,6 +134,7 @@ function edge(start, end, height, gap) {
   ];
   const skips = end.x - start.x > 2 * gap;
   const way = skips ? `${bend(start, out)}H${back.x}${bend(back, tip)}` : bend(start, tip);
+  /** @type {(from: Point, to: Point) => Point} */
   const between = (from, to) => ({ x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 });
   return {
     path: `M${start.x} ${start.y}${way}H${end.x - 1}m-4 -4l4 4l-4 4`,

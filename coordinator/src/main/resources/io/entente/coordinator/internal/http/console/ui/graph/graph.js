@@ -3,33 +3,51 @@
 import { h } from '../dom.js';
 import { number } from '../format.js';
 import { icon } from '../icons.js';
+import { present } from '../present.js';
 import { empty } from '../widgets.js';
 import { layOut } from './graph-layout.js';
 
-/** @import { BranchState } from '../../core/transactions/branch-state.js' */
-/** @import { Content } from '../dom.js' */
+/** @import { Content, KeyEvent, Props, Style } from '../content.js' */
+/** @import { Tone } from '../icons.js' */
+/** @import { LayoutNode } from './graph-layout.js' */
 
 const MOST_DRAWN = 24;
+/** @type {Record<string, number>} */
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, Home: -Infinity, End: Infinity };
 
 /**
- * Beside its state, a branch may have a `caption` to show in its place, and a `progress` from 0 to 1.
+ * A branch or a task as the graph shows it. Its `progress` is from 0 to 1.
  *
+ * @typedef {LayoutNode & {resource: string, tone: Tone, state: string, progress?: number}} GraphNode
+ */
+
+/**
  * @param {() => void} redraw
  * @param {(name: string) => void} select
  * @param {{one: string, all: string}} [nouns]
- * @returns {(branches: BranchState[], selected: string) => Content}
+ * @returns {(branches: GraphNode[], selected: string) => Content}
  */
 export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branches' }) {
   const filter = { text: '', state: '' };
+  /** @param {Partial<typeof filter>} change */
   const narrow = (change) => {
     Object.assign(filter, change);
     redraw();
   };
 
-  /** The group is one stop for Tab, and the arrow keys move within it. */
-  function group(selector, branches, selected, props, place, ...background) {
+  /**
+   * The group is one stop for Tab, and the arrow keys move within it.
+   *
+   * @param {string} selector
+   * @param {GraphNode[]} branches
+   * @param {string} selected
+   * @param {Props} props
+   * @param {(branch: GraphNode) => Style} [place]
+   * @param {Content} [background]
+   */
+  function group(selector, branches, selected, props, place, background) {
     const stop = branches.some((branch) => branch.name === selected) ? selected : branches[0].name;
+    /** @param {KeyEvent} event */
     const onkeydown = (event) => moveFocus(event, event.target)?.click();
     return h(
       selector,
@@ -52,16 +70,23 @@ export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branc
           icon(branch.tone),
           h('span.name', branch.name, branch.part === 'pivot' && h('span.muted', ' pivot')),
           h('span.state', branch.caption ?? branch.state),
-          branch.progress > 0 && h('span.advance', { style: { width: `${100 * branch.progress}%` } }),
+          branch.progress !== undefined &&
+            branch.progress > 0 &&
+            h('span.advance', { style: { width: `${100 * branch.progress}%` } }),
         ),
       ),
     );
   }
 
+  /**
+   * @param {GraphNode[]} branches
+   * @param {string} selected
+   */
   function drawing(branches, selected) {
     const { boxes, width, height, edges } = layOut(branches);
+    /** @param {GraphNode} branch */
     const place = ({ name }) => {
-      const box = boxes.get(name);
+      const box = present(boxes.get(name));
       return { left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` };
     };
     const lines = h(
@@ -76,11 +101,15 @@ export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branc
     );
   }
 
+  /**
+   * @param {GraphNode[]} branches
+   * @param {string} selected
+   */
   function grid(branches, selected) {
     const states = Map.groupBy(branches, (branch) => branch.state);
     const state = states.has(filter.state) ? filter.state : '';
     const text = filter.text.trim().toLowerCase();
-    const found = (state ? states.get(state) : branches).filter((branch) =>
+    const found = ((state && states.get(state)) || branches).filter((branch) =>
       `${branch.name} ${branch.resource}`.toLowerCase().includes(text),
     );
     return h(
@@ -113,6 +142,7 @@ export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branc
     );
   }
 
+  /** @type {string | undefined} */
   let revealed;
   return (branches, selected) => {
     if (selected !== revealed) {
@@ -126,8 +156,8 @@ export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branc
 /**
  * Follows an arrow key, Home or End among a graph's nodes.
  *
- * @param {KeyboardEvent} event as an element around the nodes hears it
- * @param {Element} from
+ * @param {KeyEvent} event from a handler on an element around the nodes
+ * @param {Element | null} from
  * @returns {HTMLElement | undefined} the node that has got the focus, if it was such a key
  */
 export function moveFocus(event, from) {
@@ -135,8 +165,9 @@ export function moveFocus(event, from) {
     return undefined;
   }
   event.preventDefault();
-  const nodes = [...event.currentTarget.querySelectorAll('.node')];
-  const next = nodes[Math.min(Math.max(nodes.indexOf(from) + STEPS[event.key], 0), nodes.length - 1)];
+  const nodes = [...event.currentTarget.querySelectorAll('button')].filter((button) => button.matches('.node'));
+  const next =
+    nodes[Math.min(Math.max(nodes.findIndex((node) => node === from) + STEPS[event.key], 0), nodes.length - 1)];
   next.focus();
   return next;
 }
@@ -145,8 +176,9 @@ export function moveFocus(event, from) {
 export function reveal() {
   const node = document.querySelector('.node[aria-checked="true"]');
   const frame = node?.closest('.grid, .graph');
-  if (frame) {
+  if (node && frame) {
     const [inner, outer] = [node, frame].map((each) => each.getBoundingClientRect());
+    /** @type {(low: 'left' | 'top', high: 'right' | 'bottom') => number} */
     const offset = (low, high) =>
       inner[low] < outer[low] || inner[high] > outer[high]
         ? (inner[low] + inner[high] - outer[low] - outer[high]) / 2

@@ -4,17 +4,17 @@ import { printInline } from '../../api/exact-json.js';
 import { h } from '../dom.js';
 import { count } from '../format.js';
 
+/** @import { Applied, Change } from '../../api/documents.js' */
 /** @import { ActAnswer } from '../acts/confirm-dialog.js' */
-/** @import { Content } from '../dom.js' */
-
-/** @typedef {{path: string, before?: any, after?: any}} Change */
+/** @import { Content } from '../content.js' */
+/** @import { Tone } from '../icons.js' */
 
 /**
  * How a kind of document writes the parts of a change.
  *
  * @typedef {object} ChangeFormat
  * @property {(path: string) => string} path
- * @property {(value: any) => Content} value
+ * @property {(value: unknown) => Content} value
  */
 
 /** @type {ChangeFormat} */
@@ -26,6 +26,7 @@ export const AS_JSON = { path: (path) => path, value: printInline };
  * @returns {Content}
  */
 export function changeList(changes, changeFormat) {
+  /** @type {(tag: string, tone: Tone, sign: string, word: string, value: unknown) => Content} */
   const side = (tag, tone, sign, word, value) =>
     value !== undefined &&
     h(
@@ -50,9 +51,9 @@ export function changeList(changes, changeFormat) {
 }
 
 /**
- * @param {{version: number, changes: Change[], dryRun: boolean}} applied the answer to an edit or a rollback
+ * @param {Applied} applied the answer to an edit or a rollback
  * @param {ChangeFormat} changeFormat
- * @returns {ActAnswer} it, for the dialog and for the note that follows
+ * @returns {ActAnswer} the same in words, for the dialog and for the note that follows it
  */
 export function describeApplied({ version, changes, dryRun }, changeFormat) {
   if (!dryRun) {

@@ -3,22 +3,24 @@
 const PREFIX = 'entente.draft:';
 
 /**
+ * @template W
  * @typedef {object} Draft
  * @property {number} version the one that it is an edit of
- * @property {any} work what its editor holds
+ * @property {W} work what its editor holds, as plain JSON
  */
 
 /**
+ * @template W
  * @param {string} path the document's
- * @returns {Draft | null}
+ * @returns {Draft<W> | null}
  */
 export function savedDraft(path) {
-  return JSON.parse(sessionStorage.getItem(PREFIX + path));
+  return JSON.parse(sessionStorage.getItem(PREFIX + path) ?? 'null');
 }
 
 /**
  * @param {string} path
- * @param {Draft | null} draft null to forget it
+ * @param {Draft<unknown> | null} draft null to forget it
  */
 export function saveDraft(path, draft) {
   sessionStorage.removeItem(PREFIX + path);

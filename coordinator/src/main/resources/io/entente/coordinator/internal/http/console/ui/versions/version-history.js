@@ -1,35 +1,47 @@
 // A document's versions, newest first, each with its author and its difference from the one before.
 
-import { request } from '../../api/client.js';
-import { h } from '../dom.js';
+import { request, settled } from '../../api/client.js';
+import { focusAfterRedraw, h } from '../dom.js';
 import { count, number, time } from '../format.js';
 import { badge, loaded, panel, problemNote } from '../widgets.js';
 import { changeList } from './change-list.js';
 
+/** @import { Problem } from '../../api/client.js' */
+/** @import { Version, Versions } from '../../api/documents.js' */
+/** @import { Poller } from '../../api/poller.js' */
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../dom.js' */
-/** @import { DocumentKind } from './versioned-document.js' */
+/** @import { Content } from '../content.js' */
+/** @import { ChangeFormat } from './change-list.js' */
+
+/** @typedef {Pick<Version, 'version' | 'note' | 'changes'> & Partial<Version>} ListedVersion */
+/** @typedef {false | ((version: number, from: number) => void)} RollBack false if none is offered */
 
 const PAGE = 10;
 const CHANGES_SHOWN = 6;
+/** @type {ListedVersion} */
 const ORIGIN = { version: 0, note: 'Empty, as it was before the first edit.', changes: [] };
 
 /**
  * @param {PageContext} context
- * @param {DocumentKind} kind
+ * @param {{path: string, changeFormat: ChangeFormat}} kind
  * @returns {{
  *   refresh: () => void,
  *   since: (version: number) => Content,
- *   panel: (rollBack: false | ((version: number, from: number) => void)) => Content,
+ *   panel: (rollBack: RollBack) => Content,
  * }}
  */
 export function versionHistory(context, { path, changeFormat }) {
   const route = `${path}/history`;
+  /** @type {Set<number>} The versions that show all their changes. */
   const unfolded = new Set();
-  /** With no gap between them. */
+  /** @type {Version[]} The newest first, with no gap between them. */
   let versions = [];
+  /** @type {Poller<Versions>} */
   let poller;
+  /** @type {Problem | undefined} */
   let problem;
+
+  const oldestShown = () => versions.at(-1)?.version ?? 0;
 
   /** A version never changes, so the newest page is asked for only when there is a new one. */
   function refresh() {
@@ -40,23 +52,26 @@ export function versionHistory(context, { path, changeFormat }) {
     }
   }
 
+  /** @param {Versions} page */
   function onData({ versions: newest, next }) {
-    const older = versions.filter((each) => each.version < next);
-    versions = older[0]?.version === next - 1 ? [...newest, ...older] : newest;
+    const older = versions.filter((each) => each.version < Number(next));
+    versions = older[0]?.version === Number(next) - 1 ? [...newest, ...older] : newest;
   }
 
   async function showOlder() {
-    const before = versions.at(-1).version;
+    const before = oldestShown();
+    /** @type {Promise<Versions>} */
     const asked = request(route, { query: { after: before, limit: PAGE }, exact: true, signal: context.signal });
-    const [page] = await Promise.allSettled([asked]);
-    problem = page.reason;
+    const page = await settled(asked);
+    problem = page.problem;
     context.redraw();
-    if (page.value && versions.at(-1).version === before) {
+    if (page.value && oldestShown() === before) {
       versions = [...versions, ...page.value.versions];
-      queueMicrotask(() => document.querySelector(`#versions [data-version="${before - 1}"]`)?.focus());
+      focusAfterRedraw(`#versions [data-version="${before - 1}"]`);
     }
   }
 
+  /** @param {ListedVersion} each */
   function differences({ version, changes }) {
     const all = unfolded.has(version);
     const onclick = () => {
@@ -70,6 +85,10 @@ export function versionHistory(context, { path, changeFormat }) {
     ];
   }
 
+  /**
+   * @param {ListedVersion} each
+   * @param {Content} [aside]
+   */
   function entry(each, aside) {
     const { version, at, by, note, restores } = each;
     return h(
@@ -90,9 +109,11 @@ export function versionHistory(context, { path, changeFormat }) {
     );
   }
 
+  /** @param {RollBack} rollBack */
   function list(rollBack) {
     const latest = versions[0]?.version;
-    const hasOlder = versions.at(-1)?.version > 1;
+    const hasOlder = oldestShown() > 1;
+    /** @param {ListedVersion} each */
     const aside = ({ version }) =>
       version === latest
         ? badge('good', 'In force')
@@ -128,7 +149,7 @@ export function versionHistory(context, { path, changeFormat }) {
         'ul',
         versions.filter((each) => each.version > version).map((each) => entry(each)),
       ),
-      versions.at(-1)?.version > version + 1 && h('p.muted', 'The history has the rest.'),
+      oldestShown() > version + 1 && h('p.muted', 'The history has the rest.'),
     ],
     panel: (rollBack) =>
       panel(

@@ -9,14 +9,18 @@ import { describeApplied } from './change-list.js';
 import { documentEditor } from './document-editor.js';
 import { versionHistory } from './version-history.js';
 
+/** @import { Problem } from '../../api/client.js' */
+/** @import { Applied } from '../../api/documents.js' */
 /** @import { PageContext } from '../../shell/page-context.js' */
-/** @import { Content } from '../dom.js' */
+/** @import { Content, View } from '../content.js' */
 /** @import { ChangeFormat } from './change-list.js' */
 /** @import { DocumentFields } from './document-editor.js' */
 
 /**
  * A document that the coordinator keeps in versions.
  *
+ * @template D the document
+ * @template W what its editor holds
  * @typedef {object} DocumentKind
  * @property {string} path under `/v1`
  * @property {Content} name as it ends a question, such as `the rules`
@@ -24,14 +28,16 @@ import { versionHistory } from './version-history.js';
  * @property {string} takesEffect when a new version takes effect, in a sentence
  * @property {boolean} [opensWhenNew] whether the editor opens by itself while there is no version
  * @property {ChangeFormat} changeFormat
- * @property {DocumentFields} editor
- * @property {(document: object) => Content} show
+ * @property {DocumentFields<D, W>} editor
+ * @property {(document: D) => Content} show
  */
 
 /**
+ * @template {{version: number}} D
+ * @template W
  * @param {PageContext} context
- * @param {DocumentKind} kind
- * @returns {() => Content} all of the page but its heading
+ * @param {DocumentKind<D, W>} kind
+ * @returns {View} all of the page but its heading
  */
 export function versionedDocument(context, kind) {
   const poller = context.watch(kind.path, { exact: true, onData });
@@ -39,8 +45,10 @@ export function versionedDocument(context, kind) {
   const refresh = () => poller.refresh();
   const { offer, outcome } = actRunner(context, refresh);
   const edit = documentEditor(context, kind, { offer, refresh });
+  /** @type {number | undefined} The latest version that has been seen. */
   let known;
 
+  /** @param {D} document */
   function onData(document) {
     if (known === undefined && document.version === 0 && kind.opensWhenNew && !edit.isOpen()) {
       edit.open(document);
@@ -51,6 +59,10 @@ export function versionedDocument(context, kind) {
     }
   }
 
+  /**
+   * @param {number} version
+   * @param {number} from
+   */
   function rollBack(version, from) {
     offer({
       label: 'Roll back',
@@ -59,24 +71,28 @@ export function versionedDocument(context, kind) {
       wide: true,
       async send(actRequest) {
         const body = { ...actRequest, version, from };
-        const applied = await request(`${kind.path}/rollback`, { body, exact: true }).catch((problem) => {
-          if (problem.status === 409) {
-            problem.message = `version ${from} is no longer the latest. Read the history, and choose again`;
-            refresh();
-          }
-          throw problem;
-        });
+        /** @type {Applied} */
+        const applied = await request(`${kind.path}/rollback`, { body, exact: true }).catch(
+          (/** @type {Problem} */ problem) => {
+            if (problem.status === 409) {
+              problem.message = `version ${from} is no longer the latest. Read the history, and choose again`;
+              refresh();
+            }
+            throw problem;
+          },
+        );
         return describeApplied(applied, kind.changeFormat);
       },
     });
   }
 
+  /** @param {boolean} mayChange */
   function inForce(mayChange) {
     const document = poller.data;
     return panel(
       {
         id: 'in-force',
-        title: document?.version > 0 ? `Version ${document.version} is in force` : 'In force',
+        title: document && document.version > 0 ? `Version ${document.version} is in force` : 'In force',
         aside:
           document &&
           mayChange &&
@@ -91,7 +107,7 @@ export function versionedDocument(context, kind) {
     return [
       outcome(),
       mayChange && edit.isOpen() ? edit.panel(poller.data, history.since) : inForce(mayChange),
-      poller.data?.version > 0 && history.panel(mayChange && !edit.isOpen() && rollBack),
+      Boolean(poller.data?.version) && history.panel(mayChange && !edit.isOpen() && rollBack),
     ];
   };
 }

@@ -7,13 +7,16 @@ import { mayCreate, mayEdit, notAllowed } from '../job-definition.js';
 import { jobPath } from '../paths.js';
 import { jobEditor } from './job-editor.js';
 
+/** @import { Poller } from '../../../api/poller.js' */
 /** @import { Page } from '../../../shell/section.js' */
+/** @import { Job } from '../documents.js' */
 
 /** @type {Page} */
 export default {
   path: '/jobs/{name}/edit',
   open(context) {
     const [name] = context.variables;
+    /** @type {Poller<Job>} */
     const poller = context.watch(jobPath(name), { exact: true });
     const edit = jobEditor(context, name, poller);
 

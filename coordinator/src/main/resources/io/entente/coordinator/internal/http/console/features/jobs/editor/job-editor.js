@@ -1,21 +1,26 @@
 // An edit of a job, from its first keystroke until it is saved. Polls never touch it.
 
-import { Problem, request } from '../../../api/client.js';
+import { Problem, request, settled } from '../../../api/client.js';
 import { printExactly } from '../../../api/exact-json.js';
 import { actRunner } from '../../../ui/acts/act-runner.js';
 import { address, go } from '../../../ui/address.js';
 import { h } from '../../../ui/dom.js';
 import { capital, due, time } from '../../../ui/format.js';
+import { present } from '../../../ui/present.js';
 import { savedDraft, saveDraft } from '../../../ui/versions/drafts.js';
 import { note, panel } from '../../../ui/widgets.js';
 import { jobPath, NEW_JOB_PATH } from '../paths.js';
 import { scheduleFields } from './job-fields.js';
-import { definitionOf, formOf } from './job-form.js';
+import { definitionOf, formOf, TaskProblem } from './job-form.js';
 import { taskEditor } from './task-editor.js';
 
 /** @import { Poller } from '../../../api/poller.js' */
 /** @import { PageContext } from '../../../shell/page-context.js' */
-/** @import { Content } from '../../../ui/dom.js' */
+/** @import { ActRequest } from '../../../ui/acts/confirm-dialog.js' */
+/** @import { FormEvent, View } from '../../../ui/content.js' */
+/** @import { Draft } from '../../../ui/versions/drafts.js' */
+/** @import { Job, JobDefinition } from '../documents.js' */
+/** @import { JobForm } from './job-form.js' */
 
 const NAME = /^\w[\w.@-]*$/;
 const BLANK = { plan: { branches: [{ name: 'task-1' }] } };
@@ -23,20 +28,25 @@ const BLANK = { plan: { branches: [{ name: 'task-1' }] } };
 /**
  * @param {PageContext} context
  * @param {string} [name] none for a new job
- * @param {Poller} [poller] the job as it is saved
- * @returns {{hasBegun: () => boolean, begin: (job: object) => void, form: () => Content}}
+ * @param {Poller<Job>} [poller] the job as it is saved
+ * @returns {{hasBegun: () => boolean, begin: (job: Job) => void, form: View}}
  */
 export function jobEditor(context, name, poller) {
   const isNew = name === undefined;
   const path = isNew ? NEW_JOB_PATH : jobPath(name);
+  /** @type {Draft<JobForm> | null} */
   let draft = savedDraft(path) ?? (isNew ? { version: 0, work: formOf('', BLANK) } : null);
-  /** What the last dry run said: the `job` as it would be, or a `problem`. */
+  /** @type {{job?: Job, problem?: Problem}} What the last dry run said: the job as it would be, or a problem. */
   let dryRunResult = {};
   let checking = false;
+  /** @type {Job | undefined} */
   let saved;
-  const tasks = taskEditor(context, () => draft.work, change);
+  /** Only for the time after the edit has begun. */
+  const current = () => present(draft);
+  const tasks = taskEditor(context, () => current().work, change);
   const { offer, outcome } = actRunner(context, () => saved && go(address(jobPath(saved.name))));
 
+  /** @param {Draft<JobForm>} next */
   function keep(next) {
     draft = next;
     dryRunResult = {};
@@ -44,8 +54,9 @@ export function jobEditor(context, name, poller) {
     context.redraw();
   }
 
+  /** @param {Partial<JobForm>} fields */
   function change(fields) {
-    keep({ ...draft, work: { ...draft.work, ...fields } });
+    keep({ ...current(), work: { ...current().work, ...fields } });
   }
 
   function discard() {
@@ -53,14 +64,16 @@ export function jobEditor(context, name, poller) {
     go(address(isNew ? '/jobs' : path));
   }
 
+  /** @param {ActRequest} actRequest */
   async function put({ by, dryRun }) {
-    const { version, work } = draft;
+    const { version, work } = current();
     const target = work.name.trim();
     if (!NAME.test(target)) {
       throw new Problem(400, 'the job needs a name of A-Z, a-z, 0-9 and _, and after its first character . @ or -');
     }
     const body = { ...definitionOf(work), version, by, dryRun };
-    const job = await request(jobPath(target), { method: 'PUT', body }).catch((problem) => {
+    /** @type {Job} */
+    const job = await request(jobPath(target), { method: 'PUT', body }).catch((/** @type {Problem} */ problem) => {
       throw inEditorTerms(problem, version, work);
     });
     if (!dryRun) {
@@ -70,22 +83,31 @@ export function jobEditor(context, name, poller) {
     return job;
   }
 
-  /** Says it in the editor's terms, in which a task has a name and no index. */
+  /**
+   * Rewords the server's refusal, which names a task by its index, where the editor shows its name.
+   *
+   * @param {Problem} problem
+   * @param {number} version
+   * @param {JobForm} work
+   */
   function inEditorTerms(problem, version, work) {
-    const task = work.tasks[/branches\[(\d+)]/.exec(problem.message)?.[1]];
+    const task = work.tasks[Number(/branches\[(\d+)]/.exec(problem.message)?.[1])];
     if (problem.status === 409) {
       poller?.refresh();
       problem.message = isNew
         ? 'a job has this name already, so nothing was saved. Choose another'
         : `version ${version} is no longer the latest, so nothing was saved. Your edit is kept`;
     } else if (task) {
-      problem.task = task.id;
-      problem.message = `task "${task.name}": ${problem.message}`;
+      return new TaskProblem(task, problem.message, problem.status);
     }
     return problem;
   }
 
-  /** Tries it before the dialog does, so that a wrong field is named where it can be mended. */
+  /**
+   * Makes a dry run before the dialog opens, so that a wrong field is reported beside the fields.
+   *
+   * @param {FormEvent} event
+   */
   async function review(event) {
     event.preventDefault();
     if (checking) {
@@ -95,13 +117,13 @@ export function jobEditor(context, name, poller) {
     checking = true;
     dryRunResult = {};
     context.redraw();
-    const [tried] = await Promise.allSettled([put({ dryRun: true })]);
+    const tried = await settled(put({ dryRun: true }));
     checking = false;
     context.redraw();
     if (draft !== asked || context.signal.aborted) {
       return;
     }
-    dryRunResult = { job: tried.value, problem: tried.reason };
+    dryRunResult = { job: tried.value, problem: tried.problem };
     if (dryRunResult.job) {
       offer({
         label: 'Save',
@@ -111,30 +133,32 @@ export function jobEditor(context, name, poller) {
         repeatable: true,
         send: async (actRequest) => ({ effect: describeSave(await put(actRequest)) }),
       });
-    } else if (dryRunResult.problem.task) {
-      tasks.select(dryRunResult.problem.task);
+    } else if (dryRunResult.problem instanceof TaskProblem) {
+      tasks.select(dryRunResult.problem.taskId);
     }
   }
 
+  /** @param {Job} job */
   function describeSave({ version, nextAt, paused }) {
     const effect =
-      version === draft.version ? `This is version ${version} as it is. ` : `This makes version ${version}. `;
+      version === current().version ? `This is version ${version} as it is. ` : `This makes version ${version}. `;
     if (paused) {
       return [effect, 'The job stays paused.'];
     } else if (nextAt) {
       return [effect, 'It is next due at ', time(nextAt), `, ${due(nextAt)}.`];
     }
-    return [effect, draft.work.timing === 'hand' ? 'It starts only by hand.' : 'No time will ever be due.'];
+    return [effect, current().work.timing === 'hand' ? 'It starts only by hand.' : 'No time will ever be due.'];
   }
 
   function newerVersionWarning() {
+    /** @type {{version: number, definition?: JobDefinition} | undefined} */
     const latest = poller?.problem?.status === 404 ? { version: 0 } : poller?.data;
-    if (!latest || saved || latest.version === draft.version) {
+    if (!latest || saved || latest.version === current().version) {
       return null;
     }
     const rebase = () => {
-      keep({ ...draft, version: latest.version });
-      document.getElementById('review').focus();
+      keep({ ...current(), version: latest.version });
+      document.getElementById('review')?.focus();
     };
     const [news, advice, label] = latest.definition
       ? [
@@ -162,7 +186,7 @@ export function jobEditor(context, name, poller) {
       h(
         'form.page',
         { id: 'editor', onsubmit: review },
-        panel({ id: 'schedule', title: 'Schedule' }, scheduleFields(draft.work, change, isNew)),
+        panel({ id: 'schedule', title: 'Schedule' }, scheduleFields(current().work, change, isNew)),
         tasks.panel(),
         // Below the fields, so that they do not move while someone types.
         outcome(),

@@ -3,7 +3,7 @@
 import { h } from '../../../ui/dom.js';
 import { usualAttempts } from './job-form.js';
 
-/** @import { Content } from '../../../ui/dom.js' */
+/** @import { Content, FieldEvent, Props } from '../../../ui/content.js' */
 /** @import { JobForm, TaskForm } from './job-form.js' */
 
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC')];
@@ -11,14 +11,24 @@ const TIMINGS = { hand: 'By hand', cron: 'By a cron line', every: 'At an interva
 const MISSED = { all: 'Run them all', latest: 'Run the latest' };
 const OVERLAPS = { wait: 'Wait for its end', skip: 'Skip the time', allow: 'Run both' };
 
-/** Makes fields that show and change the texts of `values`. */
+/**
+ * Makes fields that show and change the texts of `values`.
+ *
+ * @template {object} V
+ * @param {string} prefix for the fields' ids
+ * @param {V} values
+ * @param {(change: Partial<V>) => void} change
+ */
 function fieldsOf(prefix, values, change) {
+  /** @param {keyof V & string} name */
   const bound = (name) => ({
     id: `${prefix}-${name}`,
-    value: values[name],
-    oninput: (event) => change({ [name]: event.target.value }),
+    value: String(values[name]),
+    /** @param {FieldEvent} event */
+    oninput: (event) => change(/** @type {Partial<V>} */ ({ [name]: event.target.value })),
   });
   return {
+    /** @type {(name: keyof V & string, label: string, props: Props, tag?: string) => Content} */
     text: (name, label, props, tag = 'input') =>
       h(
         'label',
@@ -26,6 +36,7 @@ function fieldsOf(prefix, values, change) {
         label,
         h(tag, { ...bound(name), autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false', ...props }),
       ),
+    /** @type {(name: keyof V & string, label: string, options: Record<string, string>) => Content} */
     choice: (name, label, options) =>
       h(
         'label',
@@ -40,6 +51,10 @@ function fieldsOf(prefix, values, change) {
   };
 }
 
+/**
+ * @param {string} id
+ * @param {string[]} values
+ */
 function suggestions(id, values) {
   return h(
     'datalist',
@@ -76,7 +91,7 @@ export function scheduleFields(form, change, isNew) {
  * @param {object} context
  * @param {JobForm} context.form
  * @param {string[]} context.resources to suggest
- * @param {(change: object) => void} context.change
+ * @param {(change: Partial<TaskForm>) => void} context.change
  * @param {() => void} context.remove
  * @returns {Content}
  */
@@ -84,11 +99,11 @@ export function taskFields(task, { form, resources, change, remove }) {
   const { text } = fieldsOf('task', task, change);
   const isMessage = form.mode === 'message';
   const maySplit = isMessage && !task.url && !task.part;
-  const isTwin = form.tasks.some((other) => other.id !== task.id && other.name.trim() === task.name.trim());
+  const isDuplicate = form.tasks.some((other) => other.id !== task.id && other.name.trim() === task.name.trim());
   return h(
     'div.task-fields',
     { key: task.id, id: 'task', role: 'group', 'aria-label': 'The selected task' },
-    text('name', isTwin ? 'Name (another task has it)' : 'Name', { 'aria-invalid': String(isTwin) }),
+    text('name', isDuplicate ? 'Name (another task has it)' : 'Name', { 'aria-invalid': String(isDuplicate) }),
     task.url
       ? h('div', h('h4', 'URL, kept as it is'), h('span.name', task.url))
       : [text('resource', 'Resource', { list: 'resources' }), suggestions('resources', resources)],

@@ -3,9 +3,12 @@
 
 import { Problem } from '../../../api/client.js';
 import { parseExactly, printExactly } from '../../../api/exact-json.js';
+import { present } from '../../../ui/present.js';
 import { impliedOrder, modeOf, partOf, targetsOf } from '../job-definition.js';
 
-/** The server's for a message. A task's own policy replaces it whole, waits and all. */
+/** @import { JobDefinition, JobPlan, Retry, TaskPlan } from '../documents.js' */
+
+/** @type {Retry} The server's default for a message. A task's own policy replaces all of it, the delays too. */
 const MESSAGE_RETRY = { initial: '1s', max: '1m', maxAttempts: 5 };
 
 /**
@@ -39,9 +42,22 @@ const MESSAGE_RETRY = { initial: '1s', max: '1m', maxAttempts: 5 };
  * @property {string} original as JSON
  */
 
+/** A problem that one task is at fault for. */
+export class TaskProblem extends Problem {
+  /**
+   * @param {TaskForm} task
+   * @param {string} detail
+   * @param {number} [status]
+   */
+  constructor(task, detail, status = 400) {
+    super(status, `task "${task.name}": ${detail}`);
+    this.taskId = task.id;
+  }
+}
+
 /**
  * @param {string} name
- * @param {object} definition from parseExactly
+ * @param {JobDefinition} definition from parseExactly
  * @returns {JobForm}
  */
 export function formOf(name, definition) {
@@ -61,13 +77,13 @@ export function formOf(name, definition) {
     tasks: plan.branches.map((branch, index) => ({
       ...taskFormOf(branch),
       id: String(index),
-      after: (branch.after ?? implied[index]).map((earlier) => ids.get(earlier)),
+      after: (branch.after ?? implied[index]).map((earlier) => present(ids.get(earlier))),
     })),
   };
 }
 
 /**
- * @param {object} branch as a plan has it
+ * @param {TaskPlan} branch as a plan has it
  * @returns {Omit<TaskForm, 'id' | 'after'>}
  */
 export function taskFormOf(branch) {
@@ -86,16 +102,17 @@ export function taskFormOf(branch) {
 
 /**
  * @param {JobForm} form
- * @returns {object} its definition
- * @throws {Problem} with the id of its `task`, if one is at fault
+ * @returns {JobDefinition}
+ * @throws {TaskProblem}
  */
 export function definitionOf(form) {
-  const original = parseExactly(form.original);
+  const original = originalDefinition(form);
+  /** @type {(field: 'missed' | 'overlap', usual: string) => string | undefined} */
   const changed = (field, usual) => (chosen(original[field], usual) === form[field] ? original[field] : form[field]);
   const names = new Map(form.tasks.map((task) => [task.id, task.name.trim()]));
   const plan = { ...original.plan, branches: form.tasks.map((task) => branchOf(task, original.plan)) };
   impliedOrder(plan).forEach((implied, index) => {
-    const after = form.tasks[index].after.map((id) => names.get(id));
+    const after = form.tasks[index].after.map((id) => present(names.get(id)));
     if (plan.branches[index].after || String(after) !== String(implied)) {
       plan.branches[index].after = after;
     }
@@ -117,21 +134,43 @@ export function definitionOf(form) {
  * @returns {string} how many attempts it has while its field is empty
  */
 export function usualAttempts(task, form) {
-  const retry = retryOf({ ...task, attempts: '' }, parseExactly(task.original), parseExactly(form.original).plan);
-  const policy = retry ?? inheritedRetry(parseExactly(form.original).plan);
+  const retry = retryOf({ ...task, attempts: '' }, originalTask(task), originalDefinition(form).plan);
+  const policy = retry ?? inheritedRetry(originalDefinition(form).plan);
   return policy ? String(policy.maxAttempts ?? (isNever(policy) ? 1 : 'no limit')) : '';
 }
 
+/**
+ * @param {JobForm} form
+ * @returns {JobDefinition} whose plan lacks its `branches`
+ */
+function originalDefinition(form) {
+  return /** @type {JobDefinition} */ (parseExactly(form.original));
+}
+
+/** @param {TaskForm} task */
+function originalTask(task) {
+  return /** @type {TaskPlan} */ (parseExactly(task.original));
+}
+
+/**
+ * @param {string | undefined} given a choice in any letter case
+ * @param {string} usual the default
+ */
 function chosen(given, usual) {
   return given?.trim().toLowerCase() ?? usual;
 }
 
+/**
+ * @param {TaskForm} task
+ * @param {JobPlan} plan
+ * @returns {TaskPlan}
+ */
 function branchOf(task, plan) {
-  const original = parseExactly(task.original);
+  const original = originalTask(task);
   if (!task.name.trim()) {
-    throw invalidTask(task, 'it needs a name');
+    throw new TaskProblem(task, 'it needs a name');
   } else if (!task.url && !task.resource.trim()) {
-    throw invalidTask(task, 'it needs a resource');
+    throw new TaskProblem(task, 'it needs a resource');
   }
   return {
     ...original,
@@ -144,6 +183,10 @@ function branchOf(task, plan) {
   };
 }
 
+/**
+ * @param {TaskForm} task
+ * @param {TaskPlan} original
+ */
 function inputOf(task, original) {
   if (!task.input.trim()) {
     return original.input === null ? null : undefined;
@@ -151,41 +194,51 @@ function inputOf(task, original) {
   try {
     return parseExactly(task.input);
   } catch (thrown) {
-    throw invalidTask(task, `its input is not JSON: ${thrown.message}`);
+    throw new TaskProblem(task, `its input is not JSON: ${/** @type {SyntaxError} */ (thrown).message}`);
   }
 }
 
-/** Only the number of attempts changes. The waits stay those that the task had, its own or its plan's. */
+/**
+ * Changes only the number of attempts. The delays stay those that the task had, whether its own or its plan's.
+ *
+ * @param {TaskForm} task
+ * @param {TaskPlan} original
+ * @param {JobPlan} plan
+ * @returns {Retry | undefined}
+ */
 function retryOf(task, original, plan) {
   const maxAttempts = wholeNumber(task, 'attempts');
   if (maxAttempts === original.retry?.maxAttempts) {
     return original.retry;
   }
   const inherited = inheritedRetry(plan);
-  const waits = (policy) => JSON.stringify({ ...policy, maxAttempts: undefined });
+  /** @param {Retry | undefined} policy */
+  const delays = (policy) => JSON.stringify({ ...policy, maxAttempts: undefined });
   const retry = { ...(original.retry ?? inherited), maxAttempts };
   if (maxAttempts === undefined) {
-    return [waits(inherited), '{}'].includes(waits(retry)) ? undefined : retry;
+    return [delays(inherited), '{}'].includes(delays(retry)) ? undefined : retry;
   }
   return isNever(retry) && maxAttempts > 1 ? { ...retry, kind: undefined } : retry;
 }
 
+/** @param {JobPlan} plan */
 function inheritedRetry(plan) {
   return plan.retry ?? (modeOf(plan) === 'message' ? MESSAGE_RETRY : undefined);
 }
 
+/** @param {Retry} retry */
 function isNever(retry) {
-  return chosen(retry.kind) === 'never';
+  return chosen(retry.kind, '') === 'never';
 }
 
+/**
+ * @param {TaskForm} task
+ * @param {'split' | 'attempts'} field
+ */
 function wholeNumber(task, field) {
   const text = task[field].trim();
   if (text && !/^[1-9]\d{0,9}$/.test(text)) {
-    throw invalidTask(task, `its ${field} must be a whole number from 1`);
+    throw new TaskProblem(task, `its ${field} must be a whole number from 1`);
   }
   return text ? Number(text) : undefined;
-}
-
-function invalidTask(task, what) {
-  return Object.assign(new Problem(400, `task "${task.name}": ${what}`), { task: task.id });
 }

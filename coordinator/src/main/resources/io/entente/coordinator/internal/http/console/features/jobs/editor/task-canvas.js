@@ -5,9 +5,20 @@ import { h } from '../../../ui/dom.js';
 import { layOut } from '../../../ui/graph/graph-layout.js';
 import { moveFocus } from '../../../ui/graph/graph.js';
 import { icon } from '../../../ui/icons.js';
+import { present } from '../../../ui/present.js';
 
-/** @import { Content } from '../../../ui/dom.js' */
+/** @import { Content, KeyEvent, PressEvent } from '../../../ui/content.js' */
+/** @import { Box, Edge, Point } from '../../../ui/graph/graph-layout.js' */
 /** @import { TaskForm } from './job-form.js' */
+
+/**
+ * A dependency that is being drawn.
+ *
+ * @typedef {object} DrawnLink
+ * @property {string} from
+ * @property {Point} [point] in a drag, where the pointer is
+ * @property {string} [over] in a drag, the task under the pointer
+ */
 
 const SIZES = { width: 168, gap: 76 };
 
@@ -28,13 +39,14 @@ const DRAG_PX = 5;
  * }}
  */
 export function taskCanvas(redraw, acts) {
-  /** The dependency that is being drawn: `from`, and in a drag the pointer's `point` and the task it is `over`. */
+  /** @type {DrawnLink | undefined} */
   let link;
-  /** Where the pointer went down on a handle. */
+  /** @type {Point | undefined} Where the pointer went down on a handle. */
   let press;
   /** The click that ends a drag must not start another dependency. */
   let dragged = false;
 
+  /** @param {DrawnLink | undefined} next */
   function setLink(next) {
     link = next;
     redraw();
@@ -45,23 +57,37 @@ export function taskCanvas(redraw, acts) {
     setLink(undefined);
   }
 
+  /** @param {string | undefined} to */
   function finish(to) {
-    const { from } = link;
+    const { from } = present(link);
     cancel();
     if (to !== undefined && to !== from) {
       acts.connect(from, to);
     }
   }
 
+  /**
+   * @param {PressEvent} event
+   * @param {string} from
+   */
   function drag(event, from) {
     if (press && (dragged || Math.hypot(event.clientX - press.x, event.clientY - press.y) >= DRAG_PX)) {
       dragged = true;
-      const frame = event.currentTarget.closest('.canvas').getBoundingClientRect();
+      const frame = present(event.currentTarget.closest('.canvas')).getBoundingClientRect();
       const node = document.elementsFromPoint(event.clientX, event.clientY).find((each) => each.matches('.node'));
-      setLink({ from, over: node?.dataset.id, point: { x: event.clientX - frame.x, y: event.clientY - frame.y } });
+      setLink({
+        from,
+        over: node?.getAttribute('data-id') ?? undefined,
+        point: { x: event.clientX - frame.x, y: event.clientY - frame.y },
+      });
     }
   }
 
+  /**
+   * @param {TaskForm} task
+   * @param {Box} box
+   * @param {string} selected
+   */
   function handle(task, box, selected) {
     return h(
       'button.handle',
@@ -99,6 +125,11 @@ export function taskCanvas(redraw, acts) {
     );
   }
 
+  /**
+   * @param {TaskForm} task
+   * @param {Box} box
+   * @param {string} selected
+   */
   function node(task, box, selected) {
     const target = task.url ?? task.resource.trim();
     return h(
@@ -122,25 +153,35 @@ export function taskCanvas(redraw, acts) {
     );
   }
 
+  /**
+   * @param {Edge} edge
+   * @param {Map<string, TaskForm>} byId
+   * @param {string} selected
+   */
   function disconnectButton(edge, byId, selected) {
+    const from = present(edge.from);
     return h(
       'button.cutter',
       {
-        key: `${edge.from} ${edge.to}`,
+        key: `${from} ${edge.to}`,
         type: 'button',
-        title: `Disconnect ${byId.get(edge.to).name} from ${byId.get(edge.from).name}`,
+        title: `Disconnect ${byId.get(edge.to)?.name} from ${byId.get(from)?.name}`,
         style: at(edge.to === selected ? edge.early : edge.late),
-        onclick: () => acts.disconnect(edge.from, edge.to),
+        onclick: () => acts.disconnect(from, edge.to),
       },
       icon('cross'),
     );
   }
 
+  /**
+   * @param {KeyEvent} event
+   * @param {string} selected
+   */
   function onkeydown(event, selected) {
     const id = event.target.dataset.id ?? selected;
     const next = moveFocus(event, event.currentTarget.querySelector(`.node[data-id="${id}"]`));
     if (next && !link) {
-      acts.select(next.dataset.id);
+      acts.select(present(next.dataset.id));
     } else if (event.key === 'Escape') {
       cancel();
     } else if (event.key === 'Delete' && !event.repeat && !link) {
@@ -152,16 +193,22 @@ export function taskCanvas(redraw, acts) {
     }
   }
 
+  /**
+   * @param {TaskForm[]} tasks
+   * @param {string} selected
+   */
   function draw(tasks, selected) {
     const byId = new Map(tasks.map((task) => [task.id, task]));
     const { boxes, edges, width, height } = layOut(
       tasks.map(({ id, after, part }) => ({ name: id, after, part })),
       SIZES,
     );
+    /** @param {Edge} edge */
     const isNear = ({ from, to }) => from === selected || to === selected;
-    // The others lead from the start, or to a callback.
-    const named = edges.filter(({ from, to }) => byId.get(to).after.includes(from));
-    const origin = link?.point && boxes.get(link.from);
+    // Only an edge that a task's `after` names can be removed. The others lead from the start, or to a callback.
+    const named = edges.filter(({ from, to }) => from !== null && byId.get(to)?.after.includes(from));
+    const pointer = link?.point;
+    const origin = link && boxes.get(link.from);
     return h(
       'div.graph',
       { onclick: (event) => event.target.closest('button') || cancel() },
@@ -182,11 +229,15 @@ export function taskCanvas(redraw, acts) {
           named.map((edge) => h('path.reach', { d: edge.path, onclick: () => acts.select(edge.to) })),
           h('circle', { cx: 5, cy: height / 2, r: 4 }),
           origin &&
+            pointer &&
             h('path.drawn', {
-              d: `M${origin.x + origin.width} ${origin.y + origin.height / 2}L${link.point.x} ${link.point.y}`,
+              d: `M${origin.x + origin.width} ${origin.y + origin.height / 2}L${pointer.x} ${pointer.y}`,
             }),
         ),
-        tasks.map((task) => [node(task, boxes.get(task.id), selected), handle(task, boxes.get(task.id), selected)]),
+        tasks.map((task) => {
+          const box = present(boxes.get(task.id));
+          return [node(task, box, selected), handle(task, box, selected)];
+        }),
         !link && named.filter(isNear).map((edge) => disconnectButton(edge, byId, selected)),
       ),
     );
@@ -195,6 +246,7 @@ export function taskCanvas(redraw, acts) {
   return { draw, cancel, connectingFrom: () => link?.from };
 }
 
+/** @param {Point} point */
 function at({ x, y }) {
   return { left: `${x}px`, top: `${y}px` };
 }

@@ -1,14 +1,18 @@
-// The tasks of an edit: their graph, the fields of the selected one, and a word on each change.
+// The tasks of an edit: their graph, the fields of the selected one, and a note on the last change.
 
 import { h } from '../../../ui/dom.js';
 import { reveal } from '../../../ui/graph/graph.js';
+import { present } from '../../../ui/present.js';
 import { note, panel } from '../../../ui/widgets.js';
 import { taskFields } from './job-fields.js';
 import { taskCanvas } from './task-canvas.js';
 import { connected, disconnected, whyNotConnectable, withNewTask, withoutTask } from './task-order.js';
 
+/** @import { Participants } from '../../../api/documents.js' */
+/** @import { Poller } from '../../../api/poller.js' */
 /** @import { PageContext } from '../../../shell/page-context.js' */
-/** @import { Content } from '../../../ui/dom.js' */
+/** @import { View } from '../../../ui/content.js' */
+/** @import { Tone } from '../../../ui/icons.js' */
 /** @import { JobForm, TaskForm } from './job-form.js' */
 
 const HELP =
@@ -18,23 +22,38 @@ const HELP =
  * @param {PageContext} context
  * @param {() => JobForm} current
  * @param {(change: {tasks: TaskForm[]}) => void} change
- * @returns {{panel: () => Content, select: (id: string) => void}}
+ * @returns {{panel: View, select: (id: string) => void}}
  */
 export function taskEditor(context, current, change) {
+  /** @type {Poller<Participants>} */
   const participants = context.watch('/participants', { everyMs: 5000 });
   const canvas = taskCanvas(context.redraw, { select, remove, connect, disconnect });
+  /** @param {string | undefined} id */
   const named = (id) => current().tasks.find((task) => task.id === id);
+  /** @type {string | undefined} */
   let selected;
-  /** What the last act on the graph did, and the tasks `before` it if it can be undone. */
+  /**
+   * The last change to the graph. It has the tasks from before it, if it can be undone.
+   *
+   * @type {{tone: Tone, text: string, before?: TaskForm[]} | undefined}
+   */
   let lastChange;
 
+  /** @param {string | undefined} id */
   function select(id) {
     selected = id;
     context.redraw();
     queueMicrotask(reveal);
   }
 
-  /** The control that had the focus may be gone, or be another task's. */
+  /**
+   * Makes a change to the graph.
+   *
+   * @param {TaskForm[]} tasks
+   * @param {string | undefined} id the task to select
+   * @param {string} text what has changed
+   * @param {string} [focus] what gets the focus, since the control that had it may be gone
+   */
   function apply(tasks, id, text, focus = '.node[aria-checked="true"]') {
     lastChange = { tone: 'ready', text, before: current().tasks };
     canvas.cancel();
@@ -42,19 +61,25 @@ export function taskEditor(context, current, change) {
     select(id);
     queueMicrotask(() => {
       const control = document.querySelector(focus);
-      control?.focus();
-      control?.select?.();
+      if (control instanceof HTMLElement) {
+        control.focus();
+      }
+      if (control instanceof HTMLInputElement) {
+        control.select();
+      }
     });
   }
 
   function add() {
     const tasks = withNewTask(current().tasks, current().mode);
-    apply(tasks, tasks.at(-1).id, `${tasks.at(-1).name} is added.`, '#task-name');
+    const added = present(tasks.at(-1));
+    apply(tasks, added.id, `${added.name} is added.`, '#task-name');
   }
 
+  /** @param {string} id */
   function remove(id) {
     const { tasks } = current();
-    const gone = named(id);
+    const gone = present(named(id));
     if (tasks.length > 1) {
       const bridged = gone.after.length > 0 && tasks.some((task) => task.after.includes(id));
       const rest = bridged ? ' Its followers now run after what it followed.' : '';
@@ -62,8 +87,12 @@ export function taskEditor(context, current, change) {
     }
   }
 
+  /**
+   * @param {string} from
+   * @param {string} to
+   */
   function connect(from, to) {
-    const [earlier, later] = [named(from), named(to)];
+    const [earlier, later] = [named(from), named(to)].map(present);
     const reason = whyNotConnectable(current().tasks, earlier, later);
     if (reason) {
       lastChange = { tone: 'bad', text: reason };
@@ -73,17 +102,25 @@ export function taskEditor(context, current, change) {
     }
   }
 
+  /**
+   * @param {string} from
+   * @param {string} to
+   */
   function disconnect(from, to) {
-    const [earlier, later] = [named(from), named(to)];
+    const [earlier, later] = [named(from), named(to)].map(present);
     const tasks = disconnected(current().tasks, earlier, later);
     apply(tasks, selected, `${later.name} is disconnected from ${earlier.name}.`);
   }
 
   function undo() {
-    apply(lastChange.before, selected, 'That is undone.');
-    lastChange.before = undefined;
+    apply(present(lastChange?.before), selected, 'That is undone.');
+    present(lastChange).before = undefined;
   }
 
+  /**
+   * @param {string} id
+   * @param {Partial<TaskForm>} fields
+   */
   function edit(id, fields) {
     lastChange = undefined; // Undo would now lose what is typed.
     change({ tasks: current().tasks.map((task) => (task.id === id ? { ...task, ...fields } : task)) });
@@ -96,7 +133,11 @@ export function taskEditor(context, current, change) {
     }
     return (
       lastChange &&
-      note(lastChange.tone, lastChange.text, lastChange.before && [' ', h('button.link', { type: 'button', onclick: undo }, 'Undo')])
+      note(
+        lastChange.tone,
+        lastChange.text,
+        lastChange.before && [' ', h('button.link', { type: 'button', onclick: undo }, 'Undo')],
+      )
     );
   }
 

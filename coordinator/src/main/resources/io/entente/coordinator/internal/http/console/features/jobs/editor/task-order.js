@@ -1,9 +1,11 @@
 // Changes to the tasks of an edit and to their order. Each returns a new list.
 
+import { present } from '../../../ui/present.js';
 import { taskFormOf } from './job-form.js';
 
 /** @import { TaskForm } from './job-form.js' */
 
+/** @param {TaskForm} task */
 const isCallback = (task) => Boolean(task.part) && task.part !== 'pivot';
 
 /**
@@ -32,12 +34,22 @@ export function withoutTask(tasks, gone) {
     .map((task) => ({ ...task, after: [...new Set(task.after.flatMap((id) => (id === gone.id ? gone.after : id)))] }));
 }
 
-/** @returns {TaskForm[]} in which `later` follows `earlier` */
+/**
+ * @param {TaskForm[]} tasks
+ * @param {TaskForm} earlier
+ * @param {TaskForm} later
+ * @returns {TaskForm[]} in which `later` follows `earlier`
+ */
 export function connected(tasks, earlier, later) {
   return tasks.map((task) => (task.id === later.id ? { ...task, after: [...task.after, earlier.id] } : task));
 }
 
-/** @returns {TaskForm[]} in which `later` no longer names `earlier` */
+/**
+ * @param {TaskForm[]} tasks
+ * @param {TaskForm} earlier
+ * @param {TaskForm} later
+ * @returns {TaskForm[]} in which `later` no longer names `earlier`
+ */
 export function disconnected(tasks, earlier, later) {
   return tasks.map((task) =>
     task.id === later.id ? { ...task, after: task.after.filter((id) => id !== earlier.id) } : task,
@@ -63,15 +75,21 @@ export function whyNotConnectable(tasks, earlier, later) {
   return cycle && `${later.name} cannot run after ${earlier.name}: that would be a cycle, ${cycle}.`;
 }
 
-/** The names along the shortest way from one task to a later one, if there is any. */
+/**
+ * The names along the shortest way from one task to a later one, if there is any.
+ *
+ * @param {TaskForm[]} tasks
+ * @param {TaskForm} first
+ * @param {TaskForm} last
+ */
 function chainOf(tasks, first, last) {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const chains = new Map([[last.id, [last.name]]]);
   // A map's iterator reaches the entries that are added on the way.
   for (const [id, chain] of chains) {
-    for (const earlier of byId.get(id).after) {
+    for (const earlier of present(byId.get(id)).after) {
       if (!chains.has(earlier)) {
-        chains.set(earlier, [byId.get(earlier).name, ...chain]);
+        chains.set(earlier, [present(byId.get(earlier)).name, ...chain]);
       }
     }
   }
