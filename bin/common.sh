@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # Shared by the scripts in this folder, which set $root first.
+: "${root:?}"
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+# shellcheck disable=SC2034 # The other scripts use it.
 java_flags=(--enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow) # As in the launcher.
 
 fail() {

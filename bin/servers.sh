@@ -14,6 +14,7 @@ install_package() {
     as_root=(sudo -n)
   fi
   echo "Installing $1..."
+  # shellcheck disable=SC2016 # The inner shell expands $0.
   ${as_root[@]+"${as_root[@]}"} sh -c \
     'apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$0"' "$1" \
     >"$servers/install.log" 2>&1 || { tail -n 5 "$servers/install.log" >&2; return 1; }
