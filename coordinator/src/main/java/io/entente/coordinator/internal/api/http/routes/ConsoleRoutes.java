@@ -14,10 +14,12 @@ import java.util.concurrent.Executor;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The console's files. They hold no data, and so need no token. */
+/** Serves the console's files from the jar. They hold no data, and so need no token. */
 public final class ConsoleRoutes {
+  /** A folder's name has no dot, so no path can lead out of the console's resources. */
   private static final Pattern FILE =
       Pattern.compile("(?:[a-z0-9-]+/){0,3}[a-z0-9-]+\\.(html|js|css|svg)");
+
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html; charset=utf-8",

@@ -71,7 +71,7 @@ export async function request(path, { query = {}, body, method, exact, candidate
   } catch {
     throw new Problem(0, 'the coordinator does not answer');
   }
-  // An answer to a request from before a sign-in says nothing about the new token.
+  // If the user has signed in since this request was sent, its 401 is about the old token.
   if (response.status === 401 && !candidate && bearer === token()) {
     apiEvents.dispatchEvent(new Event('unauthenticated'));
   }

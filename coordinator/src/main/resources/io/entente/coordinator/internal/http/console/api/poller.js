@@ -79,7 +79,7 @@ export class Poller {
       this.data = undefined;
     }
     if (problem || !final) {
-      // An answer that costs the server much is asked for less often.
+      // A slow route is polled less often, so that open tabs do not add to the load of a busy server.
       const costMs = problem?.status === 0 ? 0 : performance.now() - began;
       const delayMs = problem?.status === 403 ? FORBIDDEN_DELAY_MS : Math.max(everyMs, 4 * costMs);
       this.#timer = setTimeout(() => this.#refreshWhenSeen(requestId), delayMs);

@@ -1,5 +1,8 @@
 // Pages describe what they show, and render() changes only what differs from the last time. That is
 // why a poll leaves focus, selection, scroll, typed text and open details alone.
+//
+// A virtual DOM library would replace little of this file. Most of it is what the console would still have to add:
+// spelling out invisible characters, `steady`, keys that may repeat, and never moving the node with the focus.
 
 import { present } from './present.js';
 

@@ -104,7 +104,7 @@ export function flagField(name, value) {
 }
 
 /**
- * A field that narrows a list as one types, by the address's `name`.
+ * A field that filters a list while the user types. Its text is kept in the address, as the parameter `name`.
  *
  * @param {PageContext} context
  * @param {string} label

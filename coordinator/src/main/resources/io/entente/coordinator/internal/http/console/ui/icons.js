@@ -1,4 +1,5 @@
-// Each tone has a shape of its own, so that no state is told by colour alone.
+// The icons. A tone is a kind of state, such as good or parked, and sets a colour. Each tone also has an icon of
+// its own, so that no state is told by colour alone.
 
 import { h } from './dom.js';
 

@@ -1,5 +1,5 @@
-// A search through a list route. Each request has a scan budget, so a page may be empty and still
-// have a next one: the search goes on by itself until it has a page's worth, or is stopped.
+// A search through a list route. The server scans only so many records for one request, so a page may be empty
+// and still have a next one. The search asks for more until it has a page's worth, or the user stops it.
 
 import { request } from '../api/client.js';
 import { h } from './dom.js';

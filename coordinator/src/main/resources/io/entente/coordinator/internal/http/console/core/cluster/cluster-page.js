@@ -66,7 +66,7 @@ function healthNote({ leader, nodes }, fromLeader) {
  * @param {string | undefined} ownId
  */
 function list({ leader, nodes }, ownId) {
-  // With no leader, a node calls every other a follower, running or not.
+  // A node that knows no leader reports all others as followers, even those that are down.
   /** @param {ClusterNode} node */
   const role = (node) =>
     leader === null && node.id !== ownId

@@ -12,9 +12,9 @@ import { present } from '../../ui/present.js';
 /** @typedef {{at: string} & Partial<Record<SampleField, number | null>>} ChartStep */
 
 const SPAN_MS = 5 * 60_000;
-/** A point stands for this long, since a line of single seconds is mostly noise. */
+/** The time that one point covers. A point for each second would be mostly noise. */
 const STEP_MS = 5000;
-/** The legend's figure stands for so many of the latest samples. */
+/** How many of the latest samples the figure in the legend covers. */
 const RECENT = 10;
 const WIDTH = 300;
 const HEIGHT = 100;
@@ -38,7 +38,7 @@ export function lineChart({ overview, lines, format, combine }) {
     const value = figure(overview.samples.slice(-RECENT), field);
     return value === null ? '–' : format(value);
   };
-  // Steps go by the clock, so that the line keeps its shape from poll to poll.
+  // Steps begin at fixed times, so that the line keeps its shape from poll to poll.
   const steps = Map.groupBy(overview.samples, (sample) => Math.floor(Date.parse(sample.at) / STEP_MS));
   /** @type {ChartStep[]} */
   const samples = [...steps.values()].map((seconds) => ({

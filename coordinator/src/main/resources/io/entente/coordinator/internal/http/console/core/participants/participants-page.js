@@ -55,7 +55,7 @@ export default {
 };
 
 /**
- * The resources that need attention most have the highest, and are listed first.
+ * Ranks a resource by how much it needs attention. The highest are listed first.
  *
  * @param {Resource} each
  */
@@ -93,7 +93,7 @@ function name({ resource, kind, retry, store }) {
 }
 
 /**
- * The API gives an origin one nameless instance while it can be reached.
+ * Whether it is an HTTP origin. The API lists one nameless instance for an origin while it can be reached.
  *
  * @param {Resource} each
  */

@@ -63,7 +63,7 @@ async function everyPage(conditions, body) {
     query.set('after', next);
     /** @type {{transactions: ActEffect[], next: string | null}} */
     const page = await request('/acts/retry', { query, body }).catch((/** @type {Problem} */ problem) => {
-      // The pages before this one have taken effect.
+      // Earlier pages have taken effect, so a refusal of a later one must not read as "nothing has changed".
       throw next && !body.dryRun ? new Problem(0, problem.message) : problem;
     });
     all.push(...page.transactions);

@@ -1,8 +1,9 @@
 // The waterfall's scale. An hour of retries would leave every other call a sliver, so one stretch in
 // which nothing starts or ends is drawn shorter than it was.
 
-/** The share of the whole time from which a stretch is shortened, and the width that it then gets. */
+/** A stretch is shortened if it takes this share of the whole time, or more. */
 const SHORTEN_FROM_SHARE = 0.8;
+/** The width that it then gets. */
 const SHORTENED_PERCENT = 40;
 
 /** @typedef {{from: number, to: number}} TimeSpan */

@@ -1,4 +1,4 @@
-// The alerts that are firing, each with the way to its cause.
+// The alerts that are firing, each with a link to its cause.
 
 import { address } from '../../ui/address.js';
 import { h } from '../../ui/dom.js';

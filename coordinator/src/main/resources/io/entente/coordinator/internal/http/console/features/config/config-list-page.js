@@ -1,4 +1,4 @@
-// The applications that have a configuration, and the way to a new one.
+// The applications that have a configuration, and the form that creates one.
 
 import { isOperatorOf } from '../../api/permissions.js';
 import { address, go } from '../../ui/address.js';

@@ -26,7 +26,7 @@ export const LOG_HINT =
 export function logTable(lines, { withXid }) {
   /** @param {LogLine} line */
   const branch = (line) => h('div.name.muted', line.branch);
-  // A line has no id, and new ones come in at the top.
+  // A line has no id, and its index changes as new lines come in, so its content is its key.
   return table(lines, (line) => `${line.at} ${line.instance} ${line.message}`, [
     { title: 'Time', cell: (line) => time(line.at, { precise: true }), kind: 'tight' },
     { title: 'Level', cell: level },

@@ -63,7 +63,7 @@ export function instanceActs(context, onActed) {
 }
 
 /**
- * The act sends the very document that its dry run showed, and is refused if another edit came between.
+ * The act sends the same rules that its dry run showed. The server refuses them if someone edited in between.
  *
  * @param {Instance} instance
  * @param {StateAct['state']} state

@@ -36,7 +36,7 @@ export function branchGraph(redraw, select, nouns = { one: 'branch', all: 'Branc
   };
 
   /**
-   * The group is one stop for Tab, and the arrow keys move within it.
+   * Draws the nodes as a radio group: Tab stops at it once, and the arrow keys move within it.
    *
    * @param {string} selector
    * @param {GraphNode[]} branches

@@ -1,4 +1,5 @@
-// An edit of a versioned document, from its first keystroke through its review. Polls never touch it.
+// Edits a versioned document: keeps the draft, checks it with a dry run, and applies it. A poll never changes
+// the draft.
 
 import { request, settled } from '../../api/client.js';
 import { focusAfterRedraw, h } from '../dom.js';

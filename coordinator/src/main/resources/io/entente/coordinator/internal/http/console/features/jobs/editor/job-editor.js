@@ -1,4 +1,4 @@
-// An edit of a job, from its first keystroke until it is saved. Polls never touch it.
+// Edits a job: keeps the draft, checks it with a dry run, and saves it. A poll never changes the draft.
 
 import { Problem, request, settled } from '../../../api/client.js';
 import { printExactly } from '../../../api/exact-json.js';
@@ -41,7 +41,7 @@ export function jobEditor(context, name, poller) {
   let checking = false;
   /** @type {Job | undefined} */
   let saved;
-  /** Only for the time after the edit has begun. */
+  /** The draft. Call it only once the edit has begun. */
   const current = () => present(draft);
   const tasks = taskEditor(context, () => current().work, change);
   const { offer, outcome } = actRunner(context, () => saved && go(address(jobPath(saved.name))));

@@ -1,5 +1,5 @@
-// A job as its editor holds it, and the way back to a definition. What the editor does not show, or
-// what nobody changed, goes back as it came.
+// Turns a job's definition into the editor's form, and back. A field that the editor does not show, or that
+// nobody changed, is saved exactly as it was loaded.
 
 import { Problem } from '../../../api/client.js';
 import { parseExactly, printExactly } from '../../../api/exact-json.js';
