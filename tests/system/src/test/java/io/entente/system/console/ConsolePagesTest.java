@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.protocol.internal.message.LogLine;
 import io.entente.support.InProcessCluster;
+import io.entente.support.RawHttp;
 import io.entente.support.StockResource;
 import io.entente.support.TestParticipant;
 import java.nio.file.Path;
@@ -194,6 +195,17 @@ class ConsolePagesTest extends ConsoleRig {
             browser.script("return fetch('.').then(r => r.headers.get('content-security-policy'))"))
         .asString()
         .contains("default-src 'none'", "script-src 'self';", "frame-ancestors 'none'");
+  }
+
+  @Test
+  void onlyTheConsolesOwnFilesAreServed() {
+    open("/locks");
+    browser.see("main", "No row is locked");
+    assertThat(RawHttp.get(server, "/console/ui/graph/graph.css").statusCode()).isEqualTo(200);
+    for (String path :
+        List.of("ui", "ui/absent.js", "api/documents.d.ts", "ui/../main.js", "ui/..%2Fmain.js")) {
+      assertThat(RawHttp.get(server, "/console/" + path).statusCode()).as(path).isEqualTo(404);
+    }
   }
 
   @Test
