@@ -292,10 +292,9 @@ class JobsTest extends CoordinatorRig {
   @Test
   void theConsoleKnowsTheRetryPolicyThatATaskHasByDefault() {
     ApiTestClient http = new ApiTestClient(coordinator.httpAddress());
+    String file = "/console/features/jobs/editor/job-form.js";
     String script =
-        RawHttp.send(
-                HttpRequest.newBuilder(coordinator.httpAddress().resolve("/console/job-work.js")))
-            .body();
+        RawHttp.send(HttpRequest.newBuilder(coordinator.httpAddress().resolve(file))).body();
     String copy = script.replaceFirst("(?s).*const MESSAGE_RETRY = (.*?);.*", "$1");
     List<String> policies = new ArrayList<>();
     for (String retry : List.of("null", copy.replaceAll("(\\w+):", "'$1':"))) {

@@ -1,18 +1,26 @@
 // Starts the console, and shows either the sign-in form or the page that the address names.
 
-import { currentAddress, match } from './address.js';
-import { apiEvents } from './api.js';
-import { h, render, visible } from './dom.js';
-import { forgetDrafts } from './drafts.js';
-import { setServerTime } from './format.js';
-import { pages } from './pages.js';
-import { keepToken, token } from './session.js';
-import { shell } from './shell.js';
-import { signInForm } from './sign-in.js';
-import { Visit } from './visit.js';
-import { empty, heading, panel } from './widgets.js';
+import { apiEvents } from './api/client.js';
+import { saveToken, token } from './api/token.js';
+import { sections } from './sections.js';
+import { PageContext } from './shell/page-context.js';
+import { shell } from './shell/shell.js';
+import { signInForm } from './shell/sign-in.js';
+import { currentAddress, match } from './ui/address.js';
+import { h, render, visible } from './ui/dom.js';
+import { setServerTime } from './ui/format.js';
+import { present } from './ui/present.js';
+import { forgetDrafts } from './ui/versions/drafts.js';
+import { empty, heading, panel } from './ui/widgets.js';
 
+/** @import { Identity, Overview } from './api/documents.js' */
+/** @import { Poller } from './api/poller.js' */
+/** @import { Page } from './shell/section.js' */
+/** @import { View } from './ui/content.js' */
+
+/** @type {Page} */
 const NO_PAGE = {
+  path: '',
   title: 'No such page',
   open: () => () => [
     heading('No such page'),
@@ -20,12 +28,16 @@ const NO_PAGE = {
   ],
 };
 
-const root = document.getElementById('console');
+const pages = sections.flatMap((section) => section.pages ?? []);
+const root = present(document.getElementById('console'));
 
-/** The requests that outlast a page. It is undefined while the sign-in form shows. */
-let session;
+/** @type {PageContext | undefined} Owns the requests that outlast a page, while someone is signed in. */
+let signedIn;
+/** @type {Poller<Identity>} */
 let identity;
-let visit;
+/** @type {PageContext | undefined} */
+let context;
+/** @type {View} */
 let view;
 let redrawIsDue = false;
 
@@ -41,53 +53,68 @@ function redraw() {
   }
 }
 
-function enter() {
-  session = new Visit({ redraw });
-  identity = session.watch('/identity', { everyMs: 5000 });
+function showPages() {
+  signedIn = new PageContext({ redraw });
+  identity = signedIn.watch('/identity', { everyMs: 5000 });
   // Ages and countdowns go by the coordinator's clock.
-  session.watch('/overview', { everyMs: 60_000, onData: (overview) => setServerTime(overview.at) });
+  signedIn.watch('/overview', {
+    everyMs: 60_000,
+    onData: (/** @type {Overview} */ overview) => setServerTime(overview.at),
+  });
   openPage();
 }
 
-function leave(reason) {
-  session?.end();
-  visit?.end();
-  session = visit = undefined;
-  keepToken(null);
+/** @param {string | null} reason why the last session ended */
+function showSignIn(reason) {
+  signedIn?.end();
+  context?.end();
+  signedIn = context = undefined;
+  saveToken(null);
   document.title = 'Sign in · Entente';
-  view = signInForm({ reason, redraw, onSignedIn: enter });
+  view = signInForm({ reason, redraw, onSignedIn: showPages });
   draw();
-  document.getElementById('token').focus();
+  document.getElementById('token')?.focus();
 }
 
 function signOut() {
   forgetDrafts();
-  leave(null);
+  showSignIn(null);
 }
 
 function openPage() {
   const { path, query } = currentAddress();
   const page = pages.find((each) => match(each.path, path)) ?? NO_PAGE;
-  const variables = page === NO_PAGE ? [] : match(page.path, path);
-  const staysAt = visit?.path === path && document.activeElement.id;
-  visit?.end();
-  visit = new Visit({ redraw, path, variables, query, identity });
-  const content = page.open(visit);
+  const variables = match(page.path, path) ?? [];
+  const focusedId = context?.path === path && document.activeElement?.id;
+  context?.end();
+  context = new PageContext({ redraw, path, variables, query, identity, sections });
+  const content = page.open(context);
   const key = location.hash;
-  view = () =>
-    shell({ path, identity, sources: visit.sources, redraw, onSignOut: signOut }, h('div.page', { key }, content()));
+  const state = { pages, path, identity, pollers: context.pollers, redraw, onSignOut: signOut };
+  view = () => shell(state, h('div.page', { key }, content()));
   document.title = `${visible(page.title ?? page.name ?? variables.join(' '))} · Entente`;
   draw();
   // A new search keeps the focus in its field. A new page starts from its top.
-  ((staysAt && document.getElementById(staysAt)) || document.querySelector('main')).focus({ preventScroll: true });
+  ((focusedId && document.getElementById(focusedId)) || document.querySelector('main'))?.focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 
+/**
+ * @param {string} href
+ * @returns {Promise<unknown>} settles even if the stylesheet fails, since a page without it is still of use
+ */
+function loadStylesheet(href) {
+  return new Promise((resolve) => {
+    const link = document.createElement('link');
+    document.head.append(Object.assign(link, { rel: 'stylesheet', href, onload: resolve, onerror: resolve }));
+  });
+}
+
 function start() {
-  addEventListener('hashchange', () => session && openPage());
+  addEventListener('hashchange', () => signedIn && openPage());
   apiEvents.addEventListener('unauthenticated', () => {
-    if (session) {
-      leave(token() && 'The coordinator no longer takes your token. It may have been revoked.');
+    if (signedIn) {
+      showSignIn(token() && 'The coordinator no longer takes your token. It may have been revoked.');
     }
   });
   addEventListener('keydown', (event) => {
@@ -97,17 +124,18 @@ function start() {
       event.key === '/' &&
       !event.ctrlKey &&
       !event.metaKey &&
-      !event.target.closest('input, textarea, select, dialog')
+      !(event.target instanceof Element && event.target.closest('input, textarea, select, dialog'))
     ) {
       event.preventDefault();
       jump.focus();
     }
   });
   setInterval(() => document.hidden || redraw(), 1000);
-  enter();
+  showPages();
 }
 
-// An older browser would round numbers without a word. It keeps the page's note on what is needed.
-if (JSON.rawJSON) {
+// An older browser would silently round large numbers, so it is left with index.html's note on what is needed.
+if ('rawJSON' in JSON) {
+  await Promise.all(sections.flatMap((section) => section.stylesheets ?? []).map(loadStylesheet));
   start();
 }

@@ -14,9 +14,12 @@ import java.util.concurrent.Executor;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The console's files. They hold no data, and so need no token. */
+/** Serves the console's files from the jar. They hold no data, and so need no token. */
 public final class ConsoleRoutes {
-  private static final Pattern FILE = Pattern.compile("[a-z0-9-]+\\.(html|js|css|svg)");
+  /** A folder's name has no dot, so no path can lead out of the console's resources. */
+  private static final Pattern FILE =
+      Pattern.compile("(?:[a-z0-9-]+/){0,3}[a-z0-9-]+\\.(html|js|css|svg)");
+
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html; charset=utf-8",
@@ -43,7 +46,15 @@ public final class ConsoleRoutes {
   public List<Route> routes() {
     return List.of(
         Route.get("/", request -> serve("index.html")).taking(null),
-        Route.get("/console/{file}", request -> serve(request.variables().get(0))).taking(null));
+        filesAt("/console/{file}"),
+        filesAt("/console/{folder}/{file}"),
+        filesAt("/console/{folder}/{folder}/{file}"),
+        filesAt("/console/{folder}/{folder}/{folder}/{file}"));
+  }
+
+  private Route filesAt(String template) {
+    return Route.get(template, request -> serve(String.join("/", request.variables())))
+        .taking(null);
   }
 
   private CompletableFuture<HttpReply> serve(String name) {
