@@ -116,7 +116,7 @@ class SurfaceTest {
   @Test
   void routes() throws IOException {
     try (InputStream in =
-        Route.class.getResourceAsStream("/io/entente/coordinator/internal/http/openapi.yaml")) {
+        Route.class.getResourceAsStream("/io/entente/coordinator/internal/api/http/routes/openapi.yaml")) {
       hold(HttpFacts.of(new YAMLMapper().readTree(in)), "http.txt");
     }
   }

@@ -60,7 +60,7 @@ class EventNamesTest {
             new YAMLMapper()
                 .readTree(
                     Route.class.getResourceAsStream(
-                        "/io/entente/coordinator/internal/http/openapi.yaml"))
+                        "/io/entente/coordinator/internal/api/http/routes/openapi.yaml"))
                 .at("/components/schemas/EventName/enum"))
         .map(JsonNode::asText)
         .hasSameElementsAs(events.stream().map(event -> ViewBuilder.view(event).event()).toList());

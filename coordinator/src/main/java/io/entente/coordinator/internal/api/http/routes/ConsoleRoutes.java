@@ -66,7 +66,7 @@ public final class ConsoleRoutes {
     try (InputStream in =
         file.matches()
             ? ConsoleRoutes.class.getResourceAsStream(
-                "/io/entente/coordinator/internal/http/console/" + name)
+                "console/" + name)
             : null) {
       if (in == null) {
         throw new Problem.Raised(404, "no-route", "the console has no such file");

@@ -71,7 +71,7 @@ public final class NodeRoutes {
     try (InputStream in =
         requireNonNull(
             NodeRoutes.class.getResourceAsStream(
-                "/io/entente/coordinator/internal/http/openapi.yaml"))) {
+                "openapi.yaml"))) {
       return HttpReply.Whole.of(200, "application/yaml", in.readAllBytes());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
