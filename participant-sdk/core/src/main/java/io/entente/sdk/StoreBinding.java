@@ -128,8 +128,8 @@ final class StoreBinding {
     String trouble =
         present == null
             ? "a temporary one, so two coordinators would share the database. Give the temporary"
-                  + " one a database of its own. If the other is gone for good, settle the branches"
-                  + " that it left open, and unbind the store with: "
+                + " one a database of its own. If the other is gone for good, settle the branches"
+                + " that it left open, and unbind the store with: "
             : "coordinator "
                 + present
                 + ". Either the first one's log has been lost, or two coordinators share the"

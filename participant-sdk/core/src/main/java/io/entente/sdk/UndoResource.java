@@ -110,7 +110,7 @@ final class UndoResource implements InvocationHandler {
             while (waitMs > 0 && !endsSoon(answer)) {
               if (givesWay.getAsBoolean()) {
                 return "a row is locked, and a transaction that holds locks needs this connection;"
-                           + " the pool is too small";
+                    + " the pool is too small";
               }
             }
             return scope.await(answer).obstacle();

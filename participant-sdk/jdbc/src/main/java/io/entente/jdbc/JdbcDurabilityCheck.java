@@ -84,7 +84,7 @@ final class JdbcDurabilityCheck {
       findings.add(DataLoss.ON_CRASH, "sync_binlog is " + binlog + ", and should be 1");
     }
     if (!text("SHOW GLOBAL STATUS WHERE Variable_name = 'Innodb_redo_log_enabled' AND Value ="
-                  + " 'OFF'")
+            + " 'OFF'")
         .isEmpty()) {
       findings.add(
           DataLoss.ON_CRASH, "the redo log is disabled; run ALTER INSTANCE ENABLE INNODB REDO_LOG");

@@ -32,7 +32,8 @@ final class ShellBlocks {
 
   ShellBlocks() throws IOException {
     try (InputStream api =
-        getClass().getResourceAsStream("/io/entente/coordinator/internal/api/http/routes/openapi.yaml")) {
+        getClass()
+            .getResourceAsStream("/io/entente/coordinator/internal/api/http/routes/openapi.yaml")) {
       routes = new YAMLMapper().readTree(api).get("paths");
     }
   }

@@ -116,7 +116,8 @@ class SurfaceTest {
   @Test
   void routes() throws IOException {
     try (InputStream in =
-        Route.class.getResourceAsStream("/io/entente/coordinator/internal/api/http/routes/openapi.yaml")) {
+        Route.class.getResourceAsStream(
+            "/io/entente/coordinator/internal/api/http/routes/openapi.yaml")) {
       hold(HttpFacts.of(new YAMLMapper().readTree(in)), "http.txt");
     }
   }

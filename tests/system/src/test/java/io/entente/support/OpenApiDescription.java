@@ -23,7 +23,8 @@ public final class OpenApiDescription {
 
   OpenApiDescription() {
     try (InputStream in =
-        Route.class.getResourceAsStream("/io/entente/coordinator/internal/api/http/routes/openapi.yaml")) {
+        Route.class.getResourceAsStream(
+            "/io/entente/coordinator/internal/api/http/routes/openapi.yaml")) {
       root = new YAMLMapper().readTree(in);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

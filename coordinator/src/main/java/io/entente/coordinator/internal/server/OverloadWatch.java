@@ -41,7 +41,7 @@ final class OverloadWatch implements AutoCloseable {
                 ? "new transactions are refused: " + full
                 : refusingFor >= LOOKS_IN_A_ROW
                     ? "some requests are refused, since they arrive faster than the disk, a"
-                          + " participant or max-buffer-size allows"
+                        + " participant or max-buffer-size allows"
                     : null,
             full != null);
   }

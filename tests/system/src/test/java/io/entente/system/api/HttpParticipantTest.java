@@ -103,7 +103,7 @@ class HttpParticipantTest extends CoordinatorRig {
             "POST",
             "/v1/transactions?wait=1m",
             ("{\"xid\": \"x\", \"mode\": \"saga\", \"branches\": [{\"name\": \"a\", \"urls\":"
-                 + " {\"action\": \""
+                    + " {\"action\": \""
                     + site.url("/do?k=v")
                     + "\"}}]}")
                 .getBytes(UTF_8),

@@ -106,7 +106,7 @@ final class CatchUpWatch {
   private String whyStuck(boolean hasLog) {
     if (!answered) {
       return "this node cannot catch up, since it hears from no leader; check the links between the"
-                 + " Raft addresses";
+          + " Raft addresses";
     }
     return "this node gets nothing from its leader; check that the leader can reach it at "
         + settings.address()

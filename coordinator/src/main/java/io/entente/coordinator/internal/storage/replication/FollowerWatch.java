@@ -53,7 +53,7 @@ final class FollowerWatch {
     if (appender == null || !group.responsive().contains(id)) {
       return progress.isStuck(ABSENCE * graceMs)
           ? "is unreachable, or has not joined: start it, or take it out with \"entente cluster"
-                + " remove\""
+              + " remove\""
           : null;
     }
     ClusterControl.Transfer transfer = appender.transfer();

@@ -252,7 +252,7 @@ public final class IdempotentInterceptor implements MethodInterceptor {
             + why
             + (undoable.get()
                 ? "; the same request runs again, under a new xid, once that transaction has been"
-                      + " wholly undone"
+                    + " wholly undone"
                 : "; to run it again after a rollback, use a new key, or give "
                     + site
                     + " repeatable = true if a rollback undoes all its work"));

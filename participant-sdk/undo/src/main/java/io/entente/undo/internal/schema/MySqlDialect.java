@@ -258,7 +258,7 @@ final class MySqlDialect implements UndoDialect {
         SqlBuilder.of(
             mariadb
                 ? "SELECT TABLE_NAME, VIEW_DEFINITION FROM information_schema.VIEWS WHERE"
-                      + " TABLE_SCHEMA <> 'sys'"
+                    + " TABLE_SCHEMA <> 'sys'"
                 : VIEW_USAGE));
   }
 

@@ -64,10 +64,7 @@ public final class ConsoleRoutes {
   private static HttpReply read(String name) {
     Matcher file = FILE.matcher(name);
     try (InputStream in =
-        file.matches()
-            ? ConsoleRoutes.class.getResourceAsStream(
-                "console/" + name)
-            : null) {
+        file.matches() ? ConsoleRoutes.class.getResourceAsStream("console/" + name) : null) {
       if (in == null) {
         throw new Problem.Raised(404, "no-route", "the console has no such file");
       }

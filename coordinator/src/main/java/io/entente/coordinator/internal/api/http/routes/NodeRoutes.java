@@ -68,10 +68,7 @@ public final class NodeRoutes {
   }
 
   private static HttpReply description() {
-    try (InputStream in =
-        requireNonNull(
-            NodeRoutes.class.getResourceAsStream(
-                "openapi.yaml"))) {
+    try (InputStream in = requireNonNull(NodeRoutes.class.getResourceAsStream("openapi.yaml"))) {
       return HttpReply.Whole.of(200, "application/yaml", in.readAllBytes());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
