@@ -1,7 +1,7 @@
 package io.entente.simulation;
 
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import java.util.Collection;
 import java.util.List;
 

@@ -2,9 +2,9 @@ package io.entente.simulation;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.JournalEntry;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusalCodes;

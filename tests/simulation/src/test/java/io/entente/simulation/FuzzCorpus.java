@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.entente.coordinator.internal.api.http.routes.PlanTarget;
 import io.entente.coordinator.internal.storage.journal.RecordTarget;
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.protocol.Reason;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;

@@ -4,7 +4,7 @@ import io.entente.coordinator.internal.dispatch.policy.BreakerRule;
 import io.entente.coordinator.internal.dispatch.policy.CanaryRule;
 import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
 import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
-import io.entente.coordinator.internal.transaction.engine.Call;
+import io.entente.coordinator.internal.transaction.engine.PendingCall;
 import io.entente.coordinator.internal.transaction.engine.Timers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,13 +28,13 @@ public final class CallTarget {
 
   final String resource;
   final List<ResourceInstance> instances = new ArrayList<>();
-  final CallQueue<Call> forward = new CallQueue<>();
-  final CallQueue<Call> phaseTwo = new CallQueue<>();
+  final CallQueue<PendingCall> forward = new CallQueue<>();
+  final CallQueue<PendingCall> phaseTwo = new CallQueue<>();
   public final CallQueue<DirectCall> direct = new CallQueue<>();
-  final Map<Call, Timers.Timer> backingOff = new LinkedHashMap<>();
+  final Map<PendingCall, Timers.Timer> backingOff = new LinkedHashMap<>();
 
   /** Calls that are made although the origin is unreachable, since their policy counts attempts. */
-  final Set<Call> counted = new LinkedHashSet<>();
+  final Set<PendingCall> counted = new LinkedHashSet<>();
 
   /** Why the latest connection to the origin failed, until one succeeds. */
   @Nullable String unreachable;
@@ -43,7 +43,7 @@ public final class CallTarget {
   boolean absentBefore;
 
   /** The calls queued since the last report of this absence; null before the first. */
-  private @Nullable List<Call> unreported;
+  private @Nullable List<PendingCall> unreported;
 
   /** How many sweeps in a row have found it behind. */
   private int behind;
@@ -81,11 +81,11 @@ public final class CallTarget {
     }
   }
 
-  private CallQueue<Call> queueOf(Call call) {
+  private CallQueue<PendingCall> queueOf(PendingCall call) {
     return call.isDecided() ? phaseTwo : forward;
   }
 
-  void remove(Call call) {
+  void remove(PendingCall call) {
     queueOf(call).remove(call);
     counted.remove(call);
   }
@@ -93,7 +93,7 @@ public final class CallTarget {
   void becomeUnreachable(String why) {
     if (unreachable == null) {
       instances.get(0).serving = false;
-      for (Call call : queuedCalls()) {
+      for (PendingCall call : queuedCalls()) {
         if (call.isCounted()) {
           queueOf(call).remove(call);
           counted.add(call);
@@ -115,7 +115,7 @@ public final class CallTarget {
             : instances.isEmpty());
   }
 
-  void enqueue(Call call) {
+  void enqueue(PendingCall call) {
     if (unreachable != null && call.isCounted()) {
       counted.add(call);
       return;
@@ -136,8 +136,8 @@ public final class CallTarget {
   }
 
   /** The queued calls whose wait for an instance has not been reported. */
-  List<Call> takeUnreported() {
-    List<Call> calls = unreported != null ? unreported : queuedCalls();
+  List<PendingCall> takeUnreported() {
+    List<PendingCall> calls = unreported != null ? unreported : queuedCalls();
     unreported = new ArrayList<>();
     return calls;
   }
@@ -146,7 +146,7 @@ public final class CallTarget {
     unreported = null;
   }
 
-  private List<Call> queuedCalls() {
+  private List<PendingCall> queuedCalls() {
     return Stream.concat(phaseTwo.all().stream(), forward.all().stream()).toList();
   }
 

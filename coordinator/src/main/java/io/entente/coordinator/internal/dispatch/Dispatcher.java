@@ -3,9 +3,9 @@ package io.entente.coordinator.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
-import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
+import io.entente.coordinator.internal.transaction.engine.PendingCall;
 import io.entente.coordinator.internal.transaction.engine.Timers;
 import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Answer;
@@ -46,12 +46,12 @@ public final class Dispatcher {
   /** An attempt at one of the engine's calls. */
   private final class Attempt extends InFlightAttempt {
     /** Null once its transaction has finished, and it only keeps its place in the window. */
-    private @Nullable Call call;
+    private @Nullable PendingCall call;
 
     private CallObserver.@Nullable ObservedAttempt sight;
 
     private Attempt(
-        Call call, ResourceInstance seat, CallObserver.ObservedAttempt sight, long now) {
+        PendingCall call, ResourceInstance seat, CallObserver.ObservedAttempt sight, long now) {
       super(seat, call.isDecided(), call.attempts() == 1, timeoutMs(call), timers, health, now);
       this.call = call;
       this.sight = sight;
@@ -80,7 +80,7 @@ public final class Dispatcher {
 
     @Override
     void timedOut(long now) {
-      Call silent = call;
+      PendingCall silent = call;
       if (silent == null) {
         return;
       }
@@ -100,7 +100,7 @@ public final class Dispatcher {
     @Override
     public void completed(Answer answer, boolean heard, long now) {
       attempts.remove(this);
-      Call answered = call;
+      PendingCall answered = call;
       if (answered == null) {
         return;
       }
@@ -174,7 +174,7 @@ public final class Dispatcher {
   }
 
   /** Queues one attempt at a call, in place of any that is waiting. */
-  public void dispatch(Call call, long notBefore, long now) {
+  public void dispatch(PendingCall call, long notBefore, long now) {
     withdraw(call);
     if (!call.isWanted()) {
       return;
@@ -191,7 +191,7 @@ public final class Dispatcher {
     }
   }
 
-  public void withdraw(Call call) {
+  public void withdraw(PendingCall call) {
     CallTarget target = registry.target(call.target());
     target.remove(call);
     Timers.Timer backoff = target.backingOff.remove(call);
@@ -325,7 +325,7 @@ public final class Dispatcher {
     target.forward.drain((pool, call) -> send(target, pool, call, now));
     target.drainDirect(now);
     while (!target.counted.isEmpty()) {
-      Call call = target.counted.iterator().next();
+      PendingCall call = target.counted.iterator().next();
       ResourceInstance seat = target.instances.get(0);
       if (!seat.hasRoom(call.isDecided()) || !mayCall.getAsBoolean()) {
         return;
@@ -336,7 +336,7 @@ public final class Dispatcher {
   }
 
   /** Returns whether the call is done with waiting. */
-  private boolean send(CallTarget target, VersionPool pool, Call call, long now) {
+  private boolean send(CallTarget target, VersionPool pool, PendingCall call, long now) {
     if (!call.isWanted()) {
       return true;
     } else if (!call.isHttp() && !large.admits(target, call.payloadBytes())) {
@@ -357,11 +357,11 @@ public final class Dispatcher {
     return seat != null;
   }
 
-  private long timeoutMs(Call call) {
+  private long timeoutMs(PendingCall call) {
     return call.timeoutMs() == 0 ? callTimeoutMs : call.timeoutMs();
   }
 
-  private void depart(Call call, ResourceInstance seat, long now) {
+  private void depart(PendingCall call, ResourceInstance seat, long now) {
     Invocation invocation = call.depart(seat.instance.id());
     if (invocation == null) {
       return;
@@ -404,7 +404,7 @@ public final class Dispatcher {
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
-  private void unserved(CallTarget target, Call call, long now) {
+  private void unserved(CallTarget target, PendingCall call, long now) {
     if (!call.isDecided()
         && call.isWanted()
         && call.attempts() == 0

@@ -9,7 +9,7 @@ import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.features.jobs.JobDefinition;
 import io.entente.coordinator.internal.features.jobs.JobMachine;
 import io.entente.coordinator.internal.features.jobs.JobViews;
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;

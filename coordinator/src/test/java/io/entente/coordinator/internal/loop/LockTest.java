@@ -2,7 +2,7 @@ package io.entente.coordinator.internal.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;

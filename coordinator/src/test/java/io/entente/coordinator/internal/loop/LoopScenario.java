@@ -12,7 +12,7 @@ import io.entente.coordinator.internal.features.rules.RulesMachine;
 import io.entente.coordinator.internal.server.Features;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.RetryPolicy;

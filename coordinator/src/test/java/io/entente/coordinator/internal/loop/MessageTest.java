@@ -5,7 +5,7 @@ import static io.entente.coordinator.internal.loop.TestPlans.prepare;
 import static io.entente.protocol.internal.plan.BranchPlan.SENDER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.plan.Phase;

@@ -5,8 +5,8 @@ import static io.entente.coordinator.internal.loop.TestPlans.pivot;
 import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.BranchState;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.message.Answer;

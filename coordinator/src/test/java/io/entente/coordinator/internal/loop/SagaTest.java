@@ -8,8 +8,8 @@ import static io.entente.protocol.internal.plan.Phase.ACTION;
 import static io.entente.protocol.internal.plan.Phase.COMPENSATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.protocol.Reason;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;

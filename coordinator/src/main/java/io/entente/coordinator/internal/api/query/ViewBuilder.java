@@ -1,10 +1,10 @@
 package io.entente.coordinator.internal.api.query;
 
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.JournalEntry;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.Text;

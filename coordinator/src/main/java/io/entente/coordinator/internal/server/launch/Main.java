@@ -17,7 +17,7 @@ import io.entente.coordinator.internal.api.cli.commands.TokenCommand;
 import io.entente.coordinator.internal.api.cli.commands.TxCommand;
 import io.entente.coordinator.internal.features.Feature;
 import io.entente.coordinator.internal.server.Features;
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;

@@ -19,7 +19,7 @@ final class ActiveTransaction {
   final boolean longRunning;
 
   /** The latest call of each branch that has had one. */
-  final IdentityHashMap<BranchState, Call> calls = new IdentityHashMap<>(2);
+  final IdentityHashMap<BranchState, PendingCall> calls = new IdentityHashMap<>(2);
 
   final Set<WaitingRequests.Waiter> waiters = new LinkedHashSet<>(2);
 
@@ -63,7 +63,7 @@ final class ActiveTransaction {
   }
 
   /** The calls that are owed now, in the order of their branches. */
-  List<Call> openCalls() {
+  List<PendingCall> openCalls() {
     return transaction.branches().stream()
         .filter(branch -> branch.owed() != null)
         .map(this::call)
@@ -71,7 +71,7 @@ final class ActiveTransaction {
   }
 
   /** The call of a branch that owes one. */
-  Call call(BranchState branch) {
+  PendingCall call(BranchState branch) {
     return requireNonNull(calls.get(branch));
   }
 

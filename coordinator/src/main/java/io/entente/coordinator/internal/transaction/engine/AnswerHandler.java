@@ -37,7 +37,7 @@ final class AnswerHandler {
     this.random = random;
   }
 
-  void answered(Call call, Answer answer, long now) {
+  void answered(PendingCall call, Answer answer, long now) {
     Answer.Verdict verdict = answer.verdict();
     if (verdict == Answer.Verdict.UNREADABLE && !call.isDecided() && !call.isCallerRun()) {
       call.exposures--;
@@ -57,7 +57,7 @@ final class AnswerHandler {
     }
   }
 
-  void unsent(Call call, long now) {
+  void unsent(PendingCall call, long now) {
     if (!call.isDecided()) {
       call.exposures--;
       if (call.closed) {
@@ -67,7 +67,7 @@ final class AnswerHandler {
   }
 
   /** Notes, for whoever looks at the log, that a call is waiting for an instance. */
-  void unserved(Call call, long now) {
+  void unserved(PendingCall call, long now) {
     String absence =
         call.queued && !call.absenceRecorded ? surroundings.absence(call.target()) : null;
     if (absence != null) {
@@ -79,15 +79,15 @@ final class AnswerHandler {
   /**
    * A handler that could not read its input has nothing to undo, and could not read it to do so.
    */
-  private void dropNeedlessUndo(Call forward, long now) {
-    Call undo = forward.run.call(forward.branch);
+  private void dropNeedlessUndo(PendingCall forward, long now) {
+    PendingCall undo = forward.run.call(forward.branch);
     if (forward.exposures == 0 && !undo.closed && undo.phase().isUndo()) {
       driver.done(undo, null, false, now);
     }
   }
 
   /** A call after the decision leaves only once that is durable, so its answer proves as much. */
-  private void accept(Call call, Answer answer, long now) {
+  private void accept(PendingCall call, Answer answer, long now) {
     if (!call.phase().isForward()) {
       driver.done(call, null, true, now);
       return;
@@ -117,7 +117,7 @@ final class AnswerHandler {
         : Json.NULL;
   }
 
-  private void hopeless(Call call, Answer answer, long now) {
+  private void hopeless(PendingCall call, Answer answer, long now) {
     if (call.run.transaction.mayGiveUp()) {
       driver.giveUp(call, answer.explanation(), now);
     } else if (call.branch.part() == BranchKind.PIVOT && call.exposures == 0) {
@@ -127,7 +127,7 @@ final class AnswerHandler {
     }
   }
 
-  private void retry(Call call, Answer answer, long now) {
+  private void retry(PendingCall call, Answer answer, long now) {
     String error =
         (answer.verdict() == Answer.Verdict.REJECTED ? "rejected: " : "") + answer.explanation();
     if (call.isCallerRun()) {

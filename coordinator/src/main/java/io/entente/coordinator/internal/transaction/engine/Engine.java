@@ -6,6 +6,7 @@ import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.JournalEntry;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.coordinator.internal.transaction.state.ResourceBinding;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
@@ -105,7 +106,7 @@ public final class Engine {
     locks.recover(run);
     driver.drive(run, now);
     // Attempts are not logged when they leave, so every call that was owed may have been sent.
-    for (Call call : run.openCalls()) {
+    for (PendingCall call : run.openCalls()) {
       if (!run.delayed && (transaction.isRestored() || bindings.kind(call.branch.plan()) != null)) {
         call.exposures = 1;
         call.lost = true;
@@ -159,13 +160,13 @@ public final class Engine {
   }
 
   /** By branch, the calls of an open transaction that an instance is working on. */
-  public Map<String, Call.Activity> activity(String xid) {
+  public Map<String, PendingCall.Activity> activity(String xid) {
     ActiveTransaction run = ledger.inMemory(xid);
     return run == null
         ? Map.of()
         : run.openCalls().stream()
-            .filter(Call::isUnderWay)
-            .collect(Collectors.toMap(call -> call.branch.name(), Call::activity));
+            .filter(PendingCall::isUnderWay)
+            .collect(Collectors.toMap(call -> call.branch.name(), PendingCall::activity));
   }
 
   /** Carries out an operator's act. The result holds once what has been recorded is durable. */
@@ -221,18 +222,18 @@ public final class Engine {
   }
 
   /** Takes the answer to an attempt, or the news that none will come. */
-  public void answered(Call call, Answer answer, long now) {
+  public void answered(PendingCall call, Answer answer, long now) {
     tick(now);
     answers.answered(call, answer, now);
   }
 
   /** Hears that an attempt never left, so that a rollback need not allow for it. */
-  public void unsent(Call call, long now) {
+  public void unsent(PendingCall call, long now) {
     answers.unsent(call, now);
   }
 
   /** Notes, for whoever looks at the log, that a call is waiting for an instance. */
-  public void unserved(Call call, long now) {
+  public void unserved(PendingCall call, long now) {
     answers.unserved(call, now);
   }
 
@@ -251,7 +252,7 @@ public final class Engine {
     } else if (event instanceof Event.Finished) {
       ActiveTransaction run = ledger.forget(entry.xid());
       headroom.release(run);
-      Call next = headroom.nextTurnedAway();
+      PendingCall next = headroom.nextTurnedAway();
       if (next != null) {
         driver.dispatch(next, 0);
       }

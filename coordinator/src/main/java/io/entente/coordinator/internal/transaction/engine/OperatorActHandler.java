@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.transaction.engine;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.Event;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.ErrorCode;
@@ -35,7 +36,7 @@ final class OperatorActHandler {
   }
 
   /** What an act will do: in words, to which calls, and the deed itself. */
-  private record Intent(String words, List<Call> calls, Runnable deed) {
+  private record Intent(String words, List<PendingCall> calls, Runnable deed) {
     static Intent nothing(String why) {
       return new Intent("nothing to do: " + why, List.of(), () -> {});
     }
@@ -72,7 +73,7 @@ final class OperatorActHandler {
       intent.deed.run();
     }
     return new OperatorAct.Result(
-        act.xid(), null, intent.words, intent.calls.stream().anyMatch(Call::isUnanswered));
+        act.xid(), null, intent.words, intent.calls.stream().anyMatch(PendingCall::isUnanswered));
   }
 
   private Intent retry(ActiveTransaction run, OperatorAct act, long now) {
@@ -80,9 +81,9 @@ final class OperatorActHandler {
       requireNoneSpared(run, act);
       return new Intent("releases it", List.of(), () -> release(run, act, now));
     }
-    List<Call> idle = chosen(run, act).stream().filter(OperatorActHandler::isIdle).toList();
-    List<Call> spared = idle.stream().filter(call -> isSpared(call, act)).toList();
-    List<Call> calls = idle.stream().filter(call -> !isSpared(call, act)).toList();
+    List<PendingCall> idle = chosen(run, act).stream().filter(OperatorActHandler::isIdle).toList();
+    List<PendingCall> spared = idle.stream().filter(call -> isSpared(call, act)).toList();
+    List<PendingCall> calls = idle.stream().filter(call -> !isSpared(call, act)).toList();
     String left = names(spared) + ", which an operator has parked";
     if (calls.isEmpty()) {
       return Intent.nothing(
@@ -105,11 +106,11 @@ final class OperatorActHandler {
         });
   }
 
-  private static boolean isIdle(Call call) {
+  private static boolean isIdle(PendingCall call) {
     return call.queued || call.branch.isParked();
   }
 
-  private static boolean isSpared(Call call, OperatorAct act) {
+  private static boolean isSpared(PendingCall call, OperatorAct act) {
     return act.sparesParked() && call.branch.isParkedByOperator();
   }
 
@@ -128,7 +129,7 @@ final class OperatorActHandler {
             + ", and may be doing its work by hand; act on its xid");
   }
 
-  private static List<Call> idle(ActiveTransaction run) {
+  private static List<PendingCall> idle(ActiveTransaction run) {
     return run.openCalls().stream()
         .filter(call -> run.transaction.isHeld() || isIdle(call))
         .toList();
@@ -136,7 +137,7 @@ final class OperatorActHandler {
 
   /** Lifts every hold. A message that was held asks its sender, since no deadline will. */
   private void release(ActiveTransaction run, OperatorAct act, long now) {
-    List<Call> idle = idle(run);
+    List<PendingCall> idle = idle(run);
     boolean held = run.transaction.isHeld();
     record(run, act, null, now);
     if (held && run.transaction.awaitsSender()) {
@@ -199,7 +200,7 @@ final class OperatorActHandler {
   }
 
   private Intent park(ActiveTransaction run, OperatorAct act, long now) {
-    List<Call> calls = chosen(run, act);
+    List<PendingCall> calls = chosen(run, act);
     if (calls.isEmpty()) {
       throw conflict(run.transaction, subject(run, act) + " has no call to stop");
     } else if (run.transaction.awaitsSender()) {
@@ -221,7 +222,8 @@ final class OperatorActHandler {
 
   private Intent resolve(ActiveTransaction run, OperatorAct act, long now) {
     TransactionState transaction = run.transaction;
-    List<Call> calls = chosen(run, act).stream().filter(call -> call.branch.isParked()).toList();
+    List<PendingCall> calls =
+        chosen(run, act).stream().filter(call -> call.branch.isParked()).toList();
     if (act.note().isEmpty()) {
       throw RefusedException.invalid("resolve needs a note that says what was done");
     } else if (calls.isEmpty()) {
@@ -249,7 +251,7 @@ final class OperatorActHandler {
         resolution(calls, rejected),
         calls,
         () -> {
-          for (Call call : calls) {
+          for (PendingCall call : calls) {
             if (call.closed) {
               continue; // An earlier one has decided.
             }
@@ -263,7 +265,7 @@ final class OperatorActHandler {
         });
   }
 
-  private static String resolution(List<Call> calls, boolean rejected) {
+  private static String resolution(List<PendingCall> calls, boolean rejected) {
     boolean undo =
         calls.stream()
             .anyMatch(call -> call.branch.part() == BranchKind.UNDO && call.phase().isUndo());
@@ -275,7 +277,7 @@ final class OperatorActHandler {
 
   /** Lets an undo go on that has found rows changed from outside. */
   private Intent rule(ActiveTransaction run, OperatorAct act, long now) {
-    List<Call> calls =
+    List<PendingCall> calls =
         chosen(run, act).stream()
             .filter(call -> call.branch.isParked() && call.branch.conflict() != null)
             .toList();
@@ -301,13 +303,13 @@ final class OperatorActHandler {
   }
 
   /** After a restore, only an operator can supply a caller's report that the backup missed. */
-  private static boolean needsItsRow(Call call, TransactionState transaction) {
+  private static boolean needsItsRow(PendingCall call, TransactionState transaction) {
     return !call.isDecided()
         && call.branch.part().isUndoable()
         && !(call.isCallerRun() && transaction.isRestored());
   }
 
-  private static List<Call> chosen(ActiveTransaction run, OperatorAct act) {
+  private static List<PendingCall> chosen(ActiveTransaction run, OperatorAct act) {
     if (act.branch() != null && run.transaction.branch(act.branch()) == null) {
       throw new RefusedException(
           ErrorCode.NOT_FOUND,
@@ -324,7 +326,8 @@ final class OperatorActHandler {
         .toList();
   }
 
-  private void record(ActiveTransaction run, OperatorAct act, @Nullable Call call, long now) {
+  private void record(
+      ActiveTransaction run, OperatorAct act, @Nullable PendingCall call, long now) {
     run.attended = true;
     boolean inDoubt = act.type() == OperatorAct.Type.RESOLVE && call != null && call.isUnanswered();
     ledger.record(
@@ -347,7 +350,7 @@ final class OperatorActHandler {
             + ",";
   }
 
-  private static String names(List<Call> calls) {
+  private static String names(List<PendingCall> calls) {
     return Text.list(calls.stream().map(call -> call.branch.name()).toList());
   }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class ResultMemory {
   private final EngineSettings terms;
   private final ActiveTransactions ledger;
-  private final Set<Call> turnedAway = new LinkedHashSet<>();
+  private final Set<PendingCall> turnedAway = new LinkedHashSet<>();
   private long reserved;
 
   ResultMemory(EngineSettings terms, ActiveTransactions ledger) {
@@ -24,7 +24,7 @@ final class ResultMemory {
     this.ledger = ledger;
   }
 
-  boolean admits(Call call, Json result) {
+  boolean admits(PendingCall call, Json result) {
     ActiveTransaction run = call.run;
     if (result.size() <= SizeEstimator.SMALL_RESULT
         || run.reserved > 0
@@ -56,9 +56,9 @@ final class ResultMemory {
   }
 
   /** The call that was turned away first and still waits for its next attempt, or null. */
-  @Nullable Call nextTurnedAway() {
-    for (Iterator<Call> each = turnedAway.iterator(); each.hasNext(); ) {
-      Call call = each.next();
+  @Nullable PendingCall nextTurnedAway() {
+    for (Iterator<PendingCall> each = turnedAway.iterator(); each.hasNext(); ) {
+      PendingCall call = each.next();
       each.remove();
       if (call.queued) {
         return call;

@@ -81,7 +81,7 @@ final class TransactionDriver {
   }
 
   /** Sets the alarm, and sends every call that may go and is not already on its way. */
-  void resume(ActiveTransaction run, List<Call> calls, long now) {
+  void resume(ActiveTransaction run, List<PendingCall> calls, long now) {
     arm(run, now);
     calls.forEach(call -> launch(call, now));
   }
@@ -135,11 +135,11 @@ final class TransactionDriver {
 
   private void start(ActiveTransaction run, BranchState branch, long now) {
     Phase phase = branch.owed();
-    Call before = run.calls.get(branch);
+    PendingCall before = run.calls.get(branch);
     if (phase == null || (before != null && before.phase() == phase)) {
       return;
     }
-    Call call = new Call(run, branch, phase, before);
+    PendingCall call = new PendingCall(run, branch, phase, before);
     run.calls.put(branch, call);
     if (before != null) {
       close(before);
@@ -159,7 +159,7 @@ final class TransactionDriver {
   }
 
   /** Begins a call's attempts under its retry policy, unless something holds it back. */
-  private void launch(Call call, long now) {
+  private void launch(PendingCall call, long now) {
     TransactionState transaction = call.run.transaction;
     if (call.closed
         || call.isCallerRun()
@@ -187,7 +187,7 @@ final class TransactionDriver {
   }
 
   /** An attempt that is under way may still succeed; its failure will find the policy exhausted. */
-  private void expire(Call call, long now) {
+  private void expire(PendingCall call, long now) {
     if (policy(call).timeLimit().filter(limit -> call.since + limit.toMillis() <= now).isEmpty()) {
       call.expiry =
           null; // The policy has changed since. The next failure is judged by the new one.
@@ -202,7 +202,7 @@ final class TransactionDriver {
   }
 
   /** The most specific one. */
-  RetryPolicy policy(Call call) {
+  RetryPolicy policy(PendingCall call) {
     RetryPolicy policy = call.branch.plan().retry();
     policy = policy != null ? policy : call.run.transaction.plan().retry();
     policy = policy != null ? policy : surroundings.retry(call.resource());
@@ -214,13 +214,13 @@ final class TransactionDriver {
         : policy;
   }
 
-  void dispatch(Call call, long notBefore) {
+  void dispatch(PendingCall call, long notBefore) {
     call.queued = true;
     output.release(new Effect.Dispatch(call, notBefore));
   }
 
   /** Stops a call's attempts. An answer to one that has left still counts. */
-  void withdraw(Call call) {
+  void withdraw(PendingCall call) {
     if (call.expiry != null) {
       call.expiry.cancel();
       call.expiry = null;
@@ -231,7 +231,7 @@ final class TransactionDriver {
     }
   }
 
-  private void close(Call call) {
+  private void close(PendingCall call) {
     call.closed = true;
     withdraw(call);
   }
@@ -264,25 +264,25 @@ final class TransactionDriver {
   }
 
   /** Takes a participant's or a person's word that a call has succeeded. */
-  void done(Call call, @Nullable Json result, boolean decisionIsDurable, long now) {
+  void done(PendingCall call, @Nullable Json result, boolean decisionIsDurable, long now) {
     record(call, result, now);
     proceed(call.run, now);
     waiters.wake(call.run, decisionIsDurable, now);
   }
 
   /** Takes the word that no attempt at a forward call has taken effect, and none will. */
-  void rejected(Call call, Reason.Code code, String detail, long now) {
+  void rejected(PendingCall call, Reason.Code code, String detail, long now) {
     ledger.record(call.run, new Event.Rejected(now, call.branch.name(), call.attempts, detail));
     rollBack(call.run, new Reason(code, call.branch.name(), detail), now);
   }
 
-  void giveUp(Call call, String error, long now) {
+  void giveUp(PendingCall call, String error, long now) {
     recordFailure(call, error, 0, now);
     rollBack(call.run, new Reason(Reason.Code.FAILED, call.branch.name(), error), now);
   }
 
   /** Ends a call's retries: with a rollback where that is allowed, and otherwise by parking it. */
-  void exhaust(Call call, String error, long now) {
+  void exhaust(PendingCall call, String error, long now) {
     if (call.run.transaction.mayGiveUp()) {
       giveUp(call, Text.detail("retries are exhausted: " + error), now);
     } else {
@@ -294,20 +294,20 @@ final class TransactionDriver {
   }
 
   /** Parks an undo that only an operator's ruling can finish. */
-  void conflicted(Call call, String error, Json conflict, long now) {
+  void conflicted(PendingCall call, String error, Json conflict, long now) {
     recordFailure(call, error, 0, now);
     ledger.record(call.run, new Event.Conflicted(now, call.branch.name(), conflict));
     withdraw(call);
   }
 
-  void recordFailure(Call call, String error, long nextAttemptAt, long now) {
+  void recordFailure(PendingCall call, String error, long nextAttemptAt, long now) {
     ledger.record(
         call.run,
         new Event.Failed(
             now, call.branch.name(), call.phase(), call.attempts, error, nextAttemptAt));
   }
 
-  private void record(Call call, @Nullable Json result, long now) {
+  private void record(PendingCall call, @Nullable Json result, long now) {
     close(call);
     String version = call.phase().isForward() && !"".equals(call.version) ? call.version : null;
     ledger.record(
@@ -340,7 +340,7 @@ final class TransactionDriver {
   private Reason timeoutReason(ActiveTransaction run) {
     String prefix = "timed out after " + Durations.format(run.transaction.timeoutMs()) + ": ";
     Reason reason = null;
-    for (Call call : run.openCalls()) {
+    for (PendingCall call : run.openCalls()) {
       String absence = call.isCallerRun() ? null : surroundings.absence(call.target());
       if (absence != null) {
         return new Reason(Reason.Code.TIMEOUT, call.branch.name(), prefix + absence);

@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.transaction.state;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.plan.BranchPlan;

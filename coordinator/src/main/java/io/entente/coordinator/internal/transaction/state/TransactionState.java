@@ -1,6 +1,5 @@
 package io.entente.coordinator.internal.transaction.state;
 
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.plan.BranchPlan;

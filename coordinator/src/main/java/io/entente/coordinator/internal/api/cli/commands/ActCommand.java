@@ -8,7 +8,7 @@ import io.entente.coordinator.internal.api.cli.Subcommand;
 import io.entente.coordinator.internal.api.cli.Terminal;
 import io.entente.coordinator.internal.api.http.routes.ActRoutes;
 import io.entente.coordinator.internal.api.query.TransactionSearch;
-import io.entente.coordinator.internal.transaction.engine.OperatorAct;
+import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;

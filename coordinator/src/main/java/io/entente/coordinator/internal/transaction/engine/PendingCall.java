@@ -19,7 +19,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One phase of one branch, through all its attempts. It lives in memory only. */
-public final class Call {
+public final class PendingCall {
   final ActiveTransaction run;
   final BranchState branch;
   private final Phase phase;
@@ -56,7 +56,8 @@ public final class Call {
    */
   public record Activity(String instance, double progress) {}
 
-  Call(ActiveTransaction run, BranchState branch, Phase phase, @Nullable Call before) {
+  PendingCall(
+      ActiveTransaction run, BranchState branch, Phase phase, @Nullable PendingCall before) {
     this.run = run;
     version =
         branch.result() != null

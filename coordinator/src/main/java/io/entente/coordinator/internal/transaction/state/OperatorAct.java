@@ -1,7 +1,6 @@
-package io.entente.coordinator.internal.transaction.engine;
+package io.entente.coordinator.internal.transaction.state;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
