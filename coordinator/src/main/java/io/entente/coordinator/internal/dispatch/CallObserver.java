@@ -1,6 +1,6 @@
 package io.entente.coordinator.internal.dispatch;
 
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
+import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public interface CallObserver {
     void ended(Answer answer);
   }
 
-  ObservedAttempt departed(PendingCall call, Invocation invocation, Instance to);
+  ObservedAttempt departed(Call call, Invocation invocation, Instance to);
 
   /** A resource, or one instance of it, has been cut off from new work or restored. */
   default void breakerChanged(String resource, @Nullable Instance instance, boolean cutOff) {}

@@ -4,7 +4,8 @@ import io.entente.coordinator.internal.dispatch.policy.BreakerRule;
 import io.entente.coordinator.internal.dispatch.policy.CanaryRule;
 import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
 import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
+import io.entente.coordinator.internal.transaction.engine.Call;
+import io.entente.coordinator.internal.transaction.engine.Destination;
 import io.entente.coordinator.internal.transaction.engine.Timers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,14 +28,18 @@ public final class CallTarget {
   private static final long BURST_FACTOR = 10;
 
   final String resource;
+
+  /** Whether it is no resource. It then has one instance, for as long as it has calls. */
+  final boolean isHttp;
+
   final List<ResourceInstance> instances = new ArrayList<>();
-  final CallQueue<PendingCall> forward = new CallQueue<>();
-  final CallQueue<PendingCall> phaseTwo = new CallQueue<>();
+  final CallQueue<Call> forward = new CallQueue<>();
+  final CallQueue<Call> phaseTwo = new CallQueue<>();
   public final CallQueue<DirectCall> direct = new CallQueue<>();
-  final Map<PendingCall, Timers.Timer> backingOff = new LinkedHashMap<>();
+  final Map<Call, Timers.Timer> backingOff = new LinkedHashMap<>();
 
   /** Calls that are made although the origin is unreachable, since their policy counts attempts. */
-  final Set<PendingCall> counted = new LinkedHashSet<>();
+  final Set<Call> counted = new LinkedHashSet<>();
 
   /** Why the latest connection to the origin failed, until one succeeds. */
   @Nullable String unreachable;
@@ -43,7 +48,7 @@ public final class CallTarget {
   boolean absentBefore;
 
   /** The calls queued since the last report of this absence; null before the first. */
-  private @Nullable List<PendingCall> unreported;
+  private @Nullable List<Call> unreported;
 
   /** How many sweeps in a row have found it behind. */
   private int behind;
@@ -53,6 +58,7 @@ public final class CallTarget {
 
   CallTarget(String resource, ResourceRules rules) {
     this.resource = resource;
+    isHttp = Destination.parse(resource).isHttp();
     this.rules = rules;
   }
 
@@ -70,7 +76,7 @@ public final class CallTarget {
 
   /** An origin is one seat, however many servers are behind it, so no rule on instances applies. */
   void follow(RoutingPolicy book, ResourceInstance seat) {
-    if (isOrigin(resource)) {
+    if (isHttp) {
       return;
     }
     Instance instance = seat.instance;
@@ -81,11 +87,11 @@ public final class CallTarget {
     }
   }
 
-  private CallQueue<PendingCall> queueOf(PendingCall call) {
-    return call.isDecided() ? phaseTwo : forward;
+  private CallQueue<Call> queueOf(Call call) {
+    return call.decided() ? phaseTwo : forward;
   }
 
-  void remove(PendingCall call) {
+  void remove(Call call) {
     queueOf(call).remove(call);
     counted.remove(call);
   }
@@ -93,8 +99,8 @@ public final class CallTarget {
   void becomeUnreachable(String why) {
     if (unreachable == null) {
       instances.get(0).serving = false;
-      for (PendingCall call : queuedCalls()) {
-        if (call.isCounted()) {
+      for (Call call : queuedCalls()) {
+        if (call.counted()) {
           queueOf(call).remove(call);
           counted.add(call);
         }
@@ -103,20 +109,15 @@ public final class CallTarget {
     unreachable = why;
   }
 
-  /** An origin has one seat for as long as it has calls. "-" is that of phases with no URL. */
-  static boolean isOrigin(String name) {
-    return name.contains("/") || name.equals("-");
-  }
-
   boolean isUnused() {
     return waiting() == 0
-        && (isOrigin(resource)
+        && (isHttp
             ? instances.stream().allMatch(seat -> seat.inFlight() == 0)
             : instances.isEmpty());
   }
 
-  void enqueue(PendingCall call) {
-    if (unreachable != null && call.isCounted()) {
+  void enqueue(Call call) {
+    if (unreachable != null && call.counted()) {
       counted.add(call);
       return;
     }
@@ -136,8 +137,8 @@ public final class CallTarget {
   }
 
   /** The queued calls whose wait for an instance has not been reported. */
-  List<PendingCall> takeUnreported() {
-    List<PendingCall> calls = unreported != null ? unreported : queuedCalls();
+  List<Call> takeUnreported() {
+    List<Call> calls = unreported != null ? unreported : queuedCalls();
     unreported = new ArrayList<>();
     return calls;
   }
@@ -146,7 +147,7 @@ public final class CallTarget {
     unreported = null;
   }
 
-  private List<PendingCall> queuedCalls() {
+  private List<Call> queuedCalls() {
     return Stream.concat(phaseTwo.all().stream(), forward.all().stream()).toList();
   }
 

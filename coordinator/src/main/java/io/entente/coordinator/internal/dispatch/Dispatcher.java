@@ -3,13 +3,13 @@ package io.entente.coordinator.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
+import io.entente.coordinator.internal.transaction.engine.Call;
+import io.entente.coordinator.internal.transaction.engine.CallReport;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
 import io.entente.coordinator.internal.transaction.engine.Timers;
 import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Answer;
-import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,13 +46,13 @@ public final class Dispatcher {
   /** An attempt at one of the engine's calls. */
   private final class Attempt extends InFlightAttempt {
     /** Null once its transaction has finished, and it only keeps its place in the window. */
-    private @Nullable PendingCall call;
+    private @Nullable Call call;
 
     private CallObserver.@Nullable ObservedAttempt sight;
 
     private Attempt(
-        PendingCall call, ResourceInstance seat, CallObserver.ObservedAttempt sight, long now) {
-      super(seat, call.isDecided(), call.attempts() == 1, timeoutMs(call), timers, health, now);
+        Call call, ResourceInstance seat, CallObserver.ObservedAttempt sight, long now) {
+      super(seat, call.decided(), call.attempts() == 1, timeoutMs(call), timers, health, now);
       this.call = call;
       this.sight = sight;
       attempts.add(this);
@@ -68,7 +68,9 @@ public final class Dispatcher {
 
     /** A handler may never answer, and must not keep a large transaction in memory meanwhile. */
     private boolean letsGo() {
-      if (call == null || !call.keepsFinished(isOverdue() ? 0 : LARGE_BYTES)) {
+      if (call == null
+          || !(isOverdue() || call.transactionBytes() >= LARGE_BYTES)
+          || !engine.hasFinished(call)) {
         return false;
       } else if (call.isHttp() && !isOverdue()) {
         web.abandon(id);
@@ -80,7 +82,7 @@ public final class Dispatcher {
 
     @Override
     void timedOut(long now) {
-      PendingCall silent = call;
+      Call silent = call;
       if (silent == null) {
         return;
       }
@@ -91,7 +93,7 @@ public final class Dispatcher {
                   + " within "
                   + Durations.format(timeoutMs(silent)));
       end(silence);
-      engine.answered(silent, silence, now);
+      engine.report(new CallReport.Answered(silent, silence, null), now);
       if (silent.isHttp()) {
         web.abandon(id);
       }
@@ -100,19 +102,18 @@ public final class Dispatcher {
     @Override
     public void completed(Answer answer, boolean heard, long now) {
       attempts.remove(this);
-      PendingCall answered = call;
+      Call answered = call;
       if (answered == null) {
         return;
       }
-      answered.land(heard);
+      engine.report(new CallReport.AttemptEnded(answered, heard), now);
       end(answer);
       // A late failure was counted when it timed out, but a late yes or no still settles the call.
       Answer.Verdict verdict = answer.verdict();
       if (!isOverdue()
           || verdict == Answer.Verdict.DONE
-          || (verdict != Answer.Verdict.FAILED && !answered.isDecided())) {
-        answered.ranOn(seat.version);
-        engine.answered(answered, answer, now);
+          || (verdict != Answer.Verdict.FAILED && !answered.decided())) {
+        engine.report(new CallReport.Answered(answered, answer, seat.version), now);
       }
     }
   }
@@ -174,9 +175,9 @@ public final class Dispatcher {
   }
 
   /** Queues one attempt at a call, in place of any that is waiting. */
-  public void dispatch(PendingCall call, long notBefore, long now) {
+  public void dispatch(Call call, long notBefore, long now) {
     withdraw(call);
-    if (!call.isWanted()) {
+    if (!engine.isWanted(call)) {
       return;
     }
     CallTarget target = registry.target(call.target());
@@ -191,7 +192,7 @@ public final class Dispatcher {
     }
   }
 
-  public void withdraw(PendingCall call) {
+  public void withdraw(Call call) {
     CallTarget target = registry.target(call.target());
     target.remove(call);
     Timers.Timer backoff = target.backingOff.remove(call);
@@ -271,7 +272,8 @@ public final class Dispatcher {
       if (flight instanceof Attempt attempt
           && !attempt.isOverdue()
           && attempt.call != null
-          && attempt.call.take(news)) {
+          && attempt.call.isSubjectOf(news)) {
+        engine.report(new CallReport.Progressed(attempt.call, news.share()), now);
         attempt.resetTimeout(now);
       }
     }
@@ -286,7 +288,7 @@ public final class Dispatcher {
     }
     if (flight.call != null
         && (fate == UrlCaller.Delivery.UNREACHABLE || fate == UrlCaller.Delivery.UNSENT)) {
-      engine.unsent(flight.call, now);
+      engine.report(new CallReport.Unsent(flight.call), now);
     }
     flight.complete(answer, fate != UrlCaller.Delivery.LOST, now);
     if (fate == UrlCaller.Delivery.ANSWERED) {
@@ -325,9 +327,9 @@ public final class Dispatcher {
     target.forward.drain((pool, call) -> send(target, pool, call, now));
     target.drainDirect(now);
     while (!target.counted.isEmpty()) {
-      PendingCall call = target.counted.iterator().next();
+      Call call = target.counted.iterator().next();
       ResourceInstance seat = target.instances.get(0);
-      if (!seat.hasRoom(call.isDecided()) || !mayCall.getAsBoolean()) {
+      if (!seat.hasRoom(call.decided()) || !mayCall.getAsBoolean()) {
         return;
       }
       target.counted.remove(call);
@@ -336,8 +338,8 @@ public final class Dispatcher {
   }
 
   /** Returns whether the call is done with waiting. */
-  private boolean send(CallTarget target, VersionPool pool, PendingCall call, long now) {
-    if (!call.isWanted()) {
+  private boolean send(CallTarget target, VersionPool pool, Call call, long now) {
+    if (!engine.isWanted(call)) {
       return true;
     } else if (!call.isHttp() && !large.admits(target, call.payloadBytes())) {
       return false;
@@ -345,8 +347,8 @@ public final class Dispatcher {
     LoadBalancer.Request need =
         new LoadBalancer.Request(
             pool,
-            call.isDecided(),
-            call.isLongRunning(),
+            call.decided(),
+            call.longRunning(),
             call.attempts() == 0,
             call.lastInstance(),
             List.of());
@@ -357,18 +359,19 @@ public final class Dispatcher {
     return seat != null;
   }
 
-  private long timeoutMs(PendingCall call) {
+  private long timeoutMs(Call call) {
     return call.timeoutMs() == 0 ? callTimeoutMs : call.timeoutMs();
   }
 
-  private void depart(PendingCall call, ResourceInstance seat, long now) {
-    Invocation invocation = call.depart(seat.instance.id());
-    if (invocation == null) {
+  private void depart(Call queued, ResourceInstance seat, long now) {
+    Call.Departure departure = engine.depart(queued, seat.instance.id(), seat.version);
+    if (departure == null) {
       return;
     }
-    call.ranOn(seat.version);
+    Call call = departure.call();
     inFlight++;
-    CallObserver.ObservedAttempt sight = witness.departed(call, invocation, seat.instance);
+    CallObserver.ObservedAttempt sight =
+        witness.departed(call, departure.invocation(), seat.instance);
     long id = new Attempt(call, seat, sight, now).id;
     if (call.isHttp()) {
       web.send(id, new UrlCaller.Attempt(call.url(), sight.invocation(), call.plan()));
@@ -404,15 +407,15 @@ public final class Dispatcher {
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
-  private void unserved(CallTarget target, PendingCall call, long now) {
-    if (!call.isDecided()
-        && call.isWanted()
+  private void unserved(CallTarget target, Call call, long now) {
+    if (!call.decided()
+        && engine.isWanted(call)
         && call.attempts() == 0
         && (call.isHttp() || engine.kind(target.resource) != null)) {
       health.record(target.resource, Answer.Verdict.FAILED, now, now);
     }
-    if (!call.isDecided() || !target.isServed()) {
-      engine.unserved(call, now);
+    if (!call.decided() || !target.isServed()) {
+      engine.report(new CallReport.Unserved(call), now);
     }
   }
 }

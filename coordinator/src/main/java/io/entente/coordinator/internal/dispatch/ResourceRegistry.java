@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.dispatch;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
 import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
+import io.entente.coordinator.internal.transaction.engine.Destination;
 import io.entente.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,7 +39,7 @@ public final class ResourceRegistry {
       List<InstanceLoad> instances) {
     /** False for the stand-in that takes the phases which have no URL. */
     public boolean isReal() {
-      return !resource.equals("-");
+      return Destination.parse(resource).kind() != Destination.Kind.NOWHERE;
     }
   }
 
@@ -64,17 +65,12 @@ public final class ResourceRegistry {
     }
   }
 
-  /** Whether a target is an HTTP participant, and not a resource that SDKs serve. */
-  public static boolean isOrigin(String target) {
-    return CallTarget.isOrigin(target);
-  }
-
   /** Says why no instance takes a resource's new work; null if one does. */
   public @Nullable String absence(String resource) {
     CallTarget target = targets.get(resource);
     if (target != null && target.isOpen()) {
       return null;
-    } else if (CallTarget.isOrigin(resource)) {
+    } else if (Destination.parse(resource).isHttp()) {
       return target == null ? null : target.unreachable;
     } else if (target != null && target.instances.stream().anyMatch(seat -> seat.serving)) {
       return "the rules leave "
@@ -84,7 +80,7 @@ public final class ResourceRegistry {
     if (connected == null) {
       List<String> names =
           targets.values().stream()
-              .filter(each -> each.isServed() && !CallTarget.isOrigin(each.resource))
+              .filter(each -> each.isServed() && !each.isHttp)
               .map(each -> each.resource)
               .sorted()
               .toList();

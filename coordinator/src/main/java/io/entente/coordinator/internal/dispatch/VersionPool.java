@@ -1,7 +1,7 @@
 package io.entente.coordinator.internal.dispatch;
 
 import io.entente.coordinator.internal.dispatch.policy.CanaryRule;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
+import io.entente.coordinator.internal.transaction.engine.Call;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +17,9 @@ public record VersionPool(@Nullable String version, boolean inverted) {
   /** After this many failures, phase two may leave the version that it prefers. */
   private static final int LOYAL_ATTEMPTS = 3;
 
-  static VersionPool of(PendingCall call, @Nullable CanaryRule canary) {
+  static VersionPool of(Call call, @Nullable CanaryRule canary) {
     String tried = call.triedOn();
-    boolean loyal = !call.isDecided() || call.attempts() < LOYAL_ATTEMPTS;
+    boolean loyal = !call.decided() || call.attempts() < LOYAL_ATTEMPTS;
     if (call.isHttp()) {
       return ANY;
     } else if (tried != null && loyal) {

@@ -8,13 +8,13 @@ import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.coordinator.internal.dispatch.UrlCaller;
 import io.entente.coordinator.internal.storage.journal.Journal;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
+import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.engine.Effect;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.engine.EngineEnvironment;
 import io.entente.coordinator.internal.transaction.engine.EngineSettings;
 import io.entente.coordinator.internal.transaction.engine.GlobalLocks;
 import io.entente.coordinator.internal.transaction.engine.NumberSource;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.JournalEntry;
 import io.entente.coordinator.internal.transaction.state.OperatorAct;
@@ -71,7 +71,7 @@ public final class Loop {
   /** Is told what the loop does, for metrics, traces and the log. It may not call back. */
   public interface Observer extends CallObserver {
     @Override
-    default ObservedAttempt departed(PendingCall call, Invocation invocation, Instance to) {
+    default ObservedAttempt departed(Call call, Invocation invocation, Instance to) {
       return new UnobservedAttempt(invocation);
     }
 

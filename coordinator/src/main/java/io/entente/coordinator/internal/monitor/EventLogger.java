@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.monitor;
 import io.entente.coordinator.internal.api.query.ViewBuilder;
 import io.entente.coordinator.internal.api.query.Views;
 import io.entente.coordinator.internal.dispatch.Instance;
-import io.entente.coordinator.internal.features.revisions.Revision;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
@@ -43,12 +42,9 @@ final class EventLogger {
 
   void durable(RecordBatch batch) {
     for (Fact fact : batch.facts().values()) {
-      if (fact instanceof Revision revision) {
-        LOG.info(
-            "{} is at version {}, by {}",
-            revision.subject(),
-            revision.version(),
-            Text.printable(revision.by()));
+      String news = fact.logLine();
+      if (news != null) {
+        LOG.info("{}", news);
       }
     }
     boolean everything = LOG.isDebugEnabled();

@@ -3,7 +3,7 @@ package io.entente.coordinator.internal.monitor;
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
+import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Answer;
@@ -26,7 +26,7 @@ public final class GuardedObserver implements Loop.Observer {
   }
 
   @Override
-  public ObservedAttempt departed(PendingCall call, Invocation invocation, Instance to) {
+  public ObservedAttempt departed(Call call, Invocation invocation, Instance to) {
     try {
       return new GuardedAttempt(inner.departed(call, invocation, to));
     } catch (RuntimeException | LinkageError e) {

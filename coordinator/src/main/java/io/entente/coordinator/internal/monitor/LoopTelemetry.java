@@ -3,7 +3,7 @@ package io.entente.coordinator.internal.monitor;
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.storage.journal.RecordBatch;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
+import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Answer;
@@ -41,7 +41,7 @@ public final class LoopTelemetry implements Loop.Observer {
   }
 
   @Override
-  public ObservedAttempt departed(PendingCall call, Invocation invocation, Instance to) {
+  public ObservedAttempt departed(Call call, Invocation invocation, Instance to) {
     if (call.isHttp() && call.url() == null) {
       return new UnobservedAttempt(invocation); // The phase has nothing to call.
     }

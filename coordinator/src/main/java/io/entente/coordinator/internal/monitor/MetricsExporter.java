@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.coordinator.internal.loop.EngineVitals;
 import io.entente.coordinator.internal.loop.Loop;
+import io.entente.coordinator.internal.transaction.engine.Destination;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
@@ -132,7 +133,7 @@ public final class MetricsExporter implements AutoCloseable {
   private Map<String, Double> sum(ToDoubleFunction<ResourceRegistry.ResourceLoad> value) {
     Map<String, Double> sums = new HashMap<>();
     listed.stream()
-        .filter(name -> !ResourceRegistry.isOrigin(name))
+        .filter(name -> !Destination.parse(name).isHttp())
         .forEach(name -> sums.put(name, 0.0));
     for (ResourceRegistry.ResourceLoad resource : vitals.resources()) {
       if (resource.isReal()) {

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.dispatch.CallObserver;
 import io.entente.coordinator.internal.dispatch.Instance;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
+import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.message.Answer;
@@ -82,7 +82,7 @@ public final class SpanRecorder implements AutoCloseable {
     return sampled ? derived : new Trace(derived.traceId(), derived.spanId(), "00", "");
   }
 
-  CallObserver.ObservedAttempt departed(PendingCall call, Invocation invocation, Instance to) {
+  CallObserver.ObservedAttempt departed(Call call, Invocation invocation, Instance to) {
     Trace transaction = own(invocation.began(), invocation.xid(), invocation.trace());
     if (!transaction.isSampled()) {
       return new CallObserver.UnobservedAttempt(invocation.from(transaction));

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.loop.Loop;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
+import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
@@ -42,7 +42,7 @@ class GuardedObserverTest {
     Loop.Observer failsLater =
         new Loop.Observer() {
           @Override
-          public ObservedAttempt departed(PendingCall owed, Invocation invocation, Instance to) {
+          public ObservedAttempt departed(Call owed, Invocation invocation, Instance to) {
             return broken(ObservedAttempt.class);
           }
         };

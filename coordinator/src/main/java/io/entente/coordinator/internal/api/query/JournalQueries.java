@@ -6,6 +6,7 @@ import io.entente.coordinator.internal.dispatch.ResourceRegistry;
 import io.entente.coordinator.internal.storage.journal.JournalReader;
 import io.entente.coordinator.internal.storage.journal.RocksStore;
 import io.entente.coordinator.internal.storage.journal.StoredTransaction;
+import io.entente.coordinator.internal.transaction.engine.Destination;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.coordinator.internal.transaction.state.JournalClock;
@@ -206,7 +207,10 @@ public final class JournalQueries implements JournalSource {
     resources
         .keySet()
         .removeIf(
-            name -> !who.covers(Principal.Role.VIEWER, name.contains("/") ? name + "/" : name));
+            name ->
+                !who.covers(
+                    Principal.Role.VIEWER,
+                    Destination.parse(name).kind() == Destination.Kind.ORIGIN ? name + "/" : name));
     return new Views.Participants(List.copyOf(resources.values()));
   }
 

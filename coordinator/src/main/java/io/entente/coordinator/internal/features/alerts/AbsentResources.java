@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.features.alerts;
 
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
+import io.entente.coordinator.internal.transaction.engine.Destination;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ final class AbsentResources {
         .removeIf(
             each ->
                 now - each.getValue().usedAt
-                    > (ResourceRegistry.isOrigin(each.getKey()) ? 0 : RETIRED_MS));
+                    > (Destination.parse(each.getKey()).isHttp() ? 0 : RETIRED_MS));
     return resources.entrySet().stream()
         .filter(each -> now - each.getValue().servedAt >= graceMs)
         .map(Map.Entry::getKey)

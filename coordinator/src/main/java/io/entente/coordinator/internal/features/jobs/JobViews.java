@@ -2,7 +2,7 @@ package io.entente.coordinator.internal.features.jobs;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.entente.coordinator.internal.transaction.engine.PendingCall;
+import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.internal.Json;
@@ -135,7 +135,7 @@ public final class JobViews {
     return view(run, null);
   }
 
-  static Run whole(TransactionState run, Map<String, PendingCall.Activity> activity) {
+  static Run whole(TransactionState run, Map<String, Call.Activity> activity) {
     Map<String, List<BranchState>> byTask = new LinkedHashMap<>();
     run.branches()
         .forEach(
@@ -172,14 +172,14 @@ public final class JobViews {
 
   /** A split task's first branch finds its keys, and is no part. */
   private static Task task(
-      String name, List<BranchState> branches, Map<String, PendingCall.Activity> activity) {
+      String name, List<BranchState> branches, Map<String, Call.Activity> activity) {
     List<BranchState> parts = branches.subList(branches.size() > 1 ? 1 : 0, branches.size());
     int done = (int) parts.stream().filter(each -> state(each, activity) == TaskState.DONE).count();
     double underWay =
         parts.stream()
             .map(each -> activity.get(each.name()))
             .filter(Objects::nonNull)
-            .mapToDouble(PendingCall.Activity::progress)
+            .mapToDouble(Call.Activity::progress)
             .sum();
     BranchPlan first = branches.get(0).plan();
     return new Task(
@@ -196,7 +196,7 @@ public final class JobViews {
         branches.stream()
             .map(each -> activity.get(each.name()))
             .filter(Objects::nonNull)
-            .map(PendingCall.Activity::instance)
+            .map(Call.Activity::instance)
             .distinct()
             .sorted()
             .toList(),
@@ -207,7 +207,7 @@ public final class JobViews {
             .orElse(null));
   }
 
-  private static TaskState state(BranchState branch, Map<String, PendingCall.Activity> activity) {
+  private static TaskState state(BranchState branch, Map<String, Call.Activity> activity) {
     if (branch.isParked()) {
       return TaskState.FAILED;
     } else if (branch.owed() != null) {

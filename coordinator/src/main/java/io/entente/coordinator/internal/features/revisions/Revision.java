@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.Fact;
 import io.entente.protocol.internal.Json;
+import io.entente.protocol.internal.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,5 +47,10 @@ public record Revision(
   @Override
   public long payloadBytes() {
     return content.size();
+  }
+
+  @Override
+  public String logLine() {
+    return subject + " is at version " + version + ", by " + Text.printable(by);
   }
 }

@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.transaction.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.JournalClock;
@@ -162,5 +163,13 @@ final class ActiveTransactions {
   /** Their xids, oldest first. */
   Collection<String> stuck() {
     return stuck.values();
+  }
+
+  /** Null once its transaction has left memory. */
+  @Nullable PendingCall call(Call call) {
+    ActiveTransaction run = runs.get(call.plan().xid());
+    BranchState branch = run == null ? null : run.transaction.branch(call.branch().name());
+    PendingCall latest = run == null || branch == null ? null : run.calls.get(branch);
+    return latest == null ? null : latest.withId(call.id());
   }
 }

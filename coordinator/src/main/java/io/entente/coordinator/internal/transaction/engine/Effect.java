@@ -10,8 +10,8 @@ public sealed interface Effect {
   record Reply(Consumer<Response> to, Response response) implements Effect {}
 
   /** Makes one attempt at a call, not before the given time. */
-  record Dispatch(PendingCall call, long notBefore) implements Effect {}
+  record Dispatch(Call call, long notBefore) implements Effect {}
 
   /** Drops a call that is waiting for its attempt. */
-  record Withdraw(PendingCall call) implements Effect {}
+  record Withdraw(Call call) implements Effect {}
 }

@@ -13,7 +13,7 @@ import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.internal.message.Answer;
+import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.plan.Plan;
@@ -160,7 +160,7 @@ public final class Engine {
   }
 
   /** By branch, the calls of an open transaction that an instance is working on. */
-  public Map<String, PendingCall.Activity> activity(String xid) {
+  public Map<String, Call.Activity> activity(String xid) {
     ActiveTransaction run = ledger.inMemory(xid);
     return run == null
         ? Map.of()
@@ -221,20 +221,53 @@ public final class Engine {
     }
   }
 
-  /** Takes the answer to an attempt, or the news that none will come. */
-  public void answered(PendingCall call, Answer answer, long now) {
-    tick(now);
-    answers.answered(call, answer, now);
+  /** Whether a call is still to be sent, so that it belongs in a queue. */
+  public boolean isWanted(Call call) {
+    PendingCall pending = ledger.call(call);
+    return pending != null && pending.queued;
   }
 
-  /** Hears that an attempt never left, so that a rollback need not allow for it. */
-  public void unsent(PendingCall call, long now) {
-    answers.unsent(call, now);
+  public boolean hasFinished(Call call) {
+    PendingCall pending = ledger.call(call);
+    return pending == null || pending.run.transaction.status().isFinished();
   }
 
-  /** Notes, for whoever looks at the log, that a call is waiting for an instance. */
-  public void unserved(PendingCall call, long now) {
-    answers.unserved(call, now);
+  /**
+   * Notes that an attempt is leaving for an instance. Returns null if none is wanted any more, and
+   * then nothing may be sent: a decision or an operator may already rely on that.
+   *
+   * @param version the instance's, or "" if it has none
+   */
+  public Call.@Nullable Departure depart(Call call, String instance, String version) {
+    PendingCall pending = ledger.call(call);
+    if (pending == null || !pending.queued) {
+      return null;
+    }
+    Invocation invocation = pending.depart(instance);
+    pending.ranOn(version);
+    return new Call.Departure(pending.snapshot(), invocation);
+  }
+
+  public void report(CallReport report, long now) {
+    PendingCall call = ledger.call(report.call());
+    if (call == null) {
+      return;
+    }
+    if (report instanceof CallReport.Answered answered) {
+      if (answered.version() != null) {
+        call.ranOn(answered.version());
+      }
+      tick(now);
+      answers.answered(call, answered.answer(), now);
+    } else if (report instanceof CallReport.AttemptEnded ended) {
+      call.attemptEnded(ended.heard());
+    } else if (report instanceof CallReport.Progressed progressed) {
+      call.progressed(progressed.share());
+    } else if (report instanceof CallReport.Unsent) {
+      answers.unsent(call, now);
+    } else {
+      answers.unserved(call, now);
+    }
   }
 
   public void tick(long now) {

@@ -53,9 +53,8 @@ final class OperatorActHandler {
               run.transaction);
       if (run.transaction.isHeld()
           && (act.type() != OperatorAct.Type.ROLLBACK || run.transaction.hasDecider())) {
-        surroundings
-            .numbers()
-            .check(run.transaction.plan()); // It may commit, and so must be able to draw.
+        // It may commit, and so must be able to draw.
+        surroundings.numbers().check(run.transaction.plan());
       }
       intent =
           switch (act.type()) {
@@ -78,7 +77,7 @@ final class OperatorActHandler {
 
   private Intent retry(ActiveTransaction run, OperatorAct act, long now) {
     if (run.transaction.isHeld()) {
-      requireNoneSpared(run, act);
+      requireNoneSpared(run, run.openCalls(), act);
       return new Intent("releases it", List.of(), () -> release(run, act, now));
     }
     List<PendingCall> idle = chosen(run, act).stream().filter(OperatorActHandler::isIdle).toList();
@@ -114,19 +113,16 @@ final class OperatorActHandler {
     return act.sparesParked() && call.branch.isParkedByOperator();
   }
 
-  /** An act on a whole transaction cannot leave one of its branches alone. */
-  private static void requireNoneSpared(ActiveTransaction run, OperatorAct act) {
-    if (run.openCalls().stream().anyMatch(call -> isSpared(call, act))) {
-      throw spared(run, act);
+  /** Refuses an act that could not leave the spared ones among its calls alone. */
+  private static void requireNoneSpared(
+      ActiveTransaction run, List<PendingCall> calls, OperatorAct act) {
+    if (calls.stream().anyMatch(call -> isSpared(call, act))) {
+      throw conflict(
+          run.transaction,
+          "an operator has parked "
+              + names(run.openCalls().stream().filter(call -> isSpared(call, act)).toList())
+              + ", and may be doing its work by hand; act on its xid");
     }
-  }
-
-  private static RefusedException spared(ActiveTransaction run, OperatorAct act) {
-    return conflict(
-        run.transaction,
-        "an operator has parked "
-            + names(run.openCalls().stream().filter(call -> isSpared(call, act)).toList())
-            + ", and may be doing its work by hand; act on its xid");
   }
 
   private static List<PendingCall> idle(ActiveTransaction run) {
@@ -153,7 +149,7 @@ final class OperatorActHandler {
     } else if (transaction.status().isDecided()) {
       return Intent.nothing("it has been rolled back");
     }
-    requireNoneSpared(run, act);
+    requireNoneSpared(run, run.openCalls(), act);
     boolean message = transaction.plan().check() != null;
     if (!message && transaction.hasDecider() && !transaction.mayGiveUp()) {
       throw conflict(
@@ -189,7 +185,7 @@ final class OperatorActHandler {
           transaction,
           "an operator may commit only an open transaction from a backup, and no message");
     }
-    requireNoneSpared(run, act);
+    requireNoneSpared(run, run.openCalls(), act);
     return new Intent(
         "commits once every branch is done",
         List.of(),
@@ -230,9 +226,9 @@ final class OperatorActHandler {
       throw conflict(
           transaction,
           subject(run, act) + " is not parked; park first, so that no retry repeats the work");
-    } else if (calls.stream().anyMatch(call -> isSpared(call, act))) {
-      throw spared(run, act);
-    } else if (transaction.status().isDecided() && act.outcome() == OperatorAct.Outcome.REJECTED) {
+    }
+    requireNoneSpared(run, calls, act);
+    if (transaction.status().isDecided() && act.outcome() == OperatorAct.Outcome.REJECTED) {
       throw decided(transaction, transaction.status().isCommit() ? "commit" : "roll back");
     } else if (!transaction.status().isDecided() && act.outcome() == null) {
       throw RefusedException.invalid(
@@ -286,9 +282,8 @@ final class OperatorActHandler {
     } else if (calls.isEmpty()) {
       throw conflict(
           run.transaction, subject(run, act) + " is not parked at rows that were changed");
-    } else if (calls.stream().anyMatch(call -> isSpared(call, act))) {
-      throw spared(run, act);
     }
+    requireNoneSpared(run, calls, act);
     return new Intent(
         "undoes "
             + names(calls)

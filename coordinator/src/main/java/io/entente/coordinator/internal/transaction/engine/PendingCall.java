@@ -8,20 +8,22 @@ import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Invocation;
-import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.BranchUrls;
-import io.entente.protocol.internal.plan.ForeignProtocol;
 import io.entente.protocol.internal.plan.Phase;
-import io.entente.protocol.internal.plan.Plan;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One phase of one branch, through all its attempts. It lives in memory only. */
-public final class PendingCall {
+final class PendingCall {
   final ActiveTransaction run;
   final BranchState branch;
+  private final long id;
+
+  /** The branch's call before it, whose answer may still come. */
+  private final @Nullable PendingCall before;
+
   private final Phase phase;
   private final boolean decided;
 
@@ -49,15 +51,14 @@ public final class PendingCall {
   private @Nullable String lastInstance;
   private double progress;
 
-  /**
-   * An attempt that is under way.
-   *
-   * @param progress the share of its work that its handler has said is done
-   */
-  public record Activity(String instance, double progress) {}
-
   PendingCall(
-      ActiveTransaction run, BranchState branch, Phase phase, @Nullable PendingCall before) {
+      long id,
+      ActiveTransaction run,
+      BranchState branch,
+      Phase phase,
+      @Nullable PendingCall before) {
+    this.id = id;
+    this.before = before;
     this.run = run;
     version =
         branch.result() != null
@@ -69,84 +70,65 @@ public final class PendingCall {
     attempts = branch.attempts();
   }
 
-  public String resource() {
+  String resource() {
     return branch.plan().resource();
   }
 
-  /** Whose queue it waits in: its resource's or, for an HTTP branch, that of its URL's origin. */
-  public String target() {
-    Url url = url();
-    return url != null ? url.origin() : isHttp() ? "-" : resource();
+  String target() {
+    return destination().name();
   }
 
-  public boolean isHttp() {
-    return branch.plan().urls() != null;
-  }
-
-  /** Null unless it goes over HTTP, and its phase has something to do. */
-  public @Nullable Url url() {
+  private Destination destination() {
     BranchUrls urls = branch.plan().urls();
-    return urls == null ? null : urls.of(phase);
+    if (urls == null) {
+      return new Destination(Destination.Kind.RESOURCE, resource());
+    }
+    Url url = urls.of(phase);
+    return url == null
+        ? Destination.NOWHERE
+        : new Destination(Destination.Kind.ORIGIN, url.origin());
   }
 
-  public Plan plan() {
-    return run.transaction.plan();
+  /** The call as it stands now, for the dispatcher. */
+  Call snapshot() {
+    return new Call(
+        id,
+        run.transaction.plan(),
+        run.transaction.began(),
+        branch.plan(),
+        phase,
+        destination(),
+        decided,
+        run.longRunning,
+        counted,
+        attempts,
+        lastInstance,
+        phase.isForward() ? null : version,
+        payloadBytes(),
+        run.transaction.weight());
   }
 
-  /** Whether its policy limits its attempts. */
-  public boolean isCounted() {
-    return counted;
+  /** This one or an earlier call of its branch, or null. */
+  @Nullable PendingCall withId(long wanted) {
+    return id == wanted ? this : before == null ? null : before.withId(wanted);
   }
 
-  /** Its attempts so far, with any that is leaving. */
-  public int attempts() {
-    return attempts;
-  }
-
-  public Phase phase() {
+  Phase phase() {
     return phase;
   }
 
   /** Whether it carries out the decision, and so cannot be refused. */
-  public boolean isDecided() {
+  boolean isDecided() {
     return decided;
   }
 
-  /** The time that one attempt may take, or 0 for the default. */
-  public long timeoutMs() {
-    ForeignProtocol manner = plan().manner();
-    long own = branch.plan().callTimeoutMs();
-    return own == 0 && manner != null ? manner.callTimeoutMs() : own;
-  }
-
-  /** The instance that had the latest attempt. */
-  public @Nullable String lastInstance() {
-    return lastInstance;
-  }
-
   /** Notes the version, or "" for none, of the instance that has an attempt. */
-  public void ranOn(String instanceVersion) {
+  void ranOn(String instanceVersion) {
     version = phase.isForward() ? instanceVersion : version;
   }
 
-  /** For a later phase, the version that ran the forward call: "" for none, null if not known. */
-  public @Nullable String triedOn() {
-    return phase.isForward() ? null : version;
-  }
-
-  /** Whether it is still to be sent, so that it belongs in a queue. */
-  public boolean isWanted() {
-    return queued;
-  }
-
-  /**
-   * Notes that an attempt is leaving, and returns what to send. Returns null if none is wanted any
-   * more, and then nothing may be sent: a decision or an operator may already rely on that.
-   */
-  public @Nullable Invocation depart(String instance) {
-    if (!queued) {
-      return null;
-    }
+  /** Notes that the attempt which was queued is leaving, and returns what to send. */
+  Invocation depart(String instance) {
     queued = false;
     absenceRecorded = false;
     exposures = Math.max(exposures, exposures + 1); // Saturates.
@@ -180,7 +162,7 @@ public final class PendingCall {
   }
 
   /** The bytes of inputs and results that an attempt carries. */
-  public long payloadBytes() {
+  private long payloadBytes() {
     long bytes = branch.plan().input().size() + size(branch.lastResult());
     for (String name : branch.plan().after()) {
       bytes += size(run.transaction.existing(name).lastResult());
@@ -192,31 +174,14 @@ public final class PendingCall {
     return json == null ? 0 : json.size();
   }
 
-  /** Whether its transaction has finished, and would take this much memory if it were kept. */
-  public boolean keepsFinished(long bytes) {
-    return run.transaction.status().isFinished() && run.transaction.weight() >= bytes;
-  }
-
   /** Notes that an attempt has been answered, or that its connection is gone. */
-  public void land(boolean answered) {
+  void attemptEnded(boolean answered) {
     inFlight--;
     lost |= !answered;
   }
 
-  /** Whether it may keep a handler busy for long. */
-  public boolean isLongRunning() {
-    return run.longRunning;
-  }
-
-  /** Takes a handler's word on its progress if it is about this call, and says whether it was. */
-  public boolean take(Message.Progress news) {
-    if (news.began() != run.transaction.began()
-        || news.phase() != phase
-        || !news.branch().equals(branch.name())) {
-      return false;
-    }
-    progress = news.share() > 0 ? Math.min(1, news.share()) : 0;
-    return true;
+  void progressed(double share) {
+    progress = share > 0 ? Math.min(1, share) : 0;
   }
 
   /** Whether an attempt is out, and nothing has given it up yet. */
@@ -224,8 +189,8 @@ public final class PendingCall {
     return inFlight > 0 && !queued && !branch.isParked();
   }
 
-  Activity activity() {
-    return new Activity(requireNonNull(lastInstance), progress);
+  Call.Activity activity() {
+    return new Call.Activity(requireNonNull(lastInstance), progress);
   }
 
   /** Work that runs in its caller's thread may always be under way. */

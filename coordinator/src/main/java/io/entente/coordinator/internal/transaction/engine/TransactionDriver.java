@@ -31,6 +31,7 @@ final class TransactionDriver {
   private final Timers timers;
   private final EngineOutput output;
   private final EngineEnvironment surroundings;
+  private long lastCallId;
 
   TransactionDriver(
       EngineSettings terms,
@@ -139,7 +140,7 @@ final class TransactionDriver {
     if (phase == null || (before != null && before.phase() == phase)) {
       return;
     }
-    PendingCall call = new PendingCall(run, branch, phase, before);
+    PendingCall call = new PendingCall(++lastCallId, run, branch, phase, before);
     run.calls.put(branch, call);
     if (before != null) {
       close(before);
@@ -216,7 +217,7 @@ final class TransactionDriver {
 
   void dispatch(PendingCall call, long notBefore) {
     call.queued = true;
-    output.release(new Effect.Dispatch(call, notBefore));
+    output.release(new Effect.Dispatch(call.snapshot(), notBefore));
   }
 
   /** Stops a call's attempts. An answer to one that has left still counts. */
@@ -227,7 +228,7 @@ final class TransactionDriver {
     }
     if (call.queued) {
       call.queued = false;
-      output.release(new Effect.Withdraw(call));
+      output.release(new Effect.Withdraw(call.snapshot()));
     }
   }
 

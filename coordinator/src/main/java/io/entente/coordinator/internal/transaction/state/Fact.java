@@ -31,6 +31,11 @@ public interface Fact {
     return 0;
   }
 
+  /** What the server's log says once it is durable, or null for nothing. */
+  default @Nullable String logLine() {
+    return null;
+  }
+
   /** What tells this log from any other. It is written once, and backups and members share it. */
   @Tag(9)
   record Identity(String id) implements Fact {
