@@ -44,7 +44,7 @@ public final class Cache<V> {
       RetryPolicy.exponential(Duration.ofMillis(100), 2, Duration.ofSeconds(1)).jitter(0.2);
 
   private final Entente entente;
-  private final CacheSettings terms;
+  private final CacheSettings settings;
   private final CacheKeyNames names;
   private final EntryCommands entries;
   private final EntryCodec<V> codec;
@@ -67,17 +67,17 @@ public final class Cache<V> {
   private Cache(
       Entente entente,
       UnifiedJedis redis,
-      CacheSettings terms,
+      CacheSettings settings,
       EntryCodec<V> codec,
       RedisBreaker breaker) {
     this.entente = entente;
-    this.terms = terms;
+    this.settings = settings;
     this.codec = codec;
-    names = new CacheKeyNames(terms.name());
+    names = new CacheKeyNames(settings.name());
     entries = new EntryCommands(redis);
-    reads = new CacheReader<>(terms, entries, breaker, codec);
-    marks = new WriteMarks(terms, names, entries, breaker);
-    consumer = Resource.of(terms.name() + ".cache", String[].class, Boolean.class);
+    reads = new CacheReader<>(settings, entries, breaker, codec);
+    marks = new WriteMarks(settings, names, entries, breaker);
+    consumer = Resource.of(settings.name() + ".cache", String[].class, Boolean.class);
   }
 
   /**
@@ -125,7 +125,7 @@ public final class Cache<V> {
   public boolean put(String key, V value) {
     byte[] entry = codec.encode(requireNonNull(value, "value"));
     try {
-      return entries.put(names.inRedis(key), entry, CacheReader.jitteredMs(terms.expiry()));
+      return entries.put(names.inRedis(key), entry, CacheReader.jitteredMs(settings.expiry()));
     } catch (JedisException e) {
       throw unavailable("put", key, e);
     }
@@ -184,7 +184,7 @@ public final class Cache<V> {
     if (entente.currentTransaction().isPresent()) {
       throw new IllegalStateException(
           "a rollback of this global transaction would not clear cache "
-              + Text.quote(terms.name())
+              + Text.quote(settings.name())
               + "; use invalidateWith(transaction, keys), and then write");
     }
     marks.mark(message.xid(), checked);
@@ -242,7 +242,7 @@ public final class Cache<V> {
   private CacheUnavailableException unavailable(String verb, String key, JedisException cause) {
     return new CacheUnavailableException(
         "cache %s cannot %s %s: %s"
-            .formatted(Text.quote(terms.name()), verb, Text.quote(key), Text.cause(cause)),
+            .formatted(Text.quote(settings.name()), verb, Text.quote(key), Text.cause(cause)),
         cause);
   }
 

@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 final class CacheReader<V> {
   private static final long LONGEST_POLL_MS = 32;
 
-  private final CacheSettings terms;
+  private final CacheSettings settings;
   private final EntryCommands entries;
   private final RedisBreaker breaker;
   private final EntryCodec<V> codec;
 
   CacheReader(
-      CacheSettings terms, EntryCommands entries, RedisBreaker breaker, EntryCodec<V> codec) {
-    this.terms = terms;
+      CacheSettings settings, EntryCommands entries, RedisBreaker breaker, EntryCodec<V> codec) {
+    this.settings = settings;
     this.entries = entries;
     this.breaker = breaker;
     this.codec = codec;
@@ -56,14 +56,14 @@ final class CacheReader<V> {
       if (!is(entry, EntryCommands.LEASE)) {
         byte[] lease = ((char) EntryCommands.LEASE + UUID.randomUUID().toString()).getBytes(UTF_8);
         Boolean taken =
-            breaker.attempt(() -> entries.swap(key, entry, lease, terms.lease().toMillis()));
+            breaker.attempt(() -> entries.swap(key, entry, lease, settings.lease().toMillis()));
         if (taken == null) {
           break;
         } else if (taken) {
           return Optional.ofNullable(load(key, lease, loader));
         }
       }
-      wait = wait == null ? new Wait(terms.lease()) : wait;
+      wait = wait == null ? new Wait(settings.lease()) : wait;
       if (!wait.pause()) {
         break;
       }
@@ -82,7 +82,7 @@ final class CacheReader<V> {
       breaker.attempt(() -> entries.swap(key, lease, EntryCommands.none(), 0));
       throw e;
     }
-    long lifeMs = jitteredMs(value == null ? terms.absentExpiry() : terms.expiry());
+    long lifeMs = jitteredMs(value == null ? settings.absentExpiry() : settings.expiry());
     breaker.attempt(() -> entries.swap(key, lease, entry, lifeMs));
     return value;
   }

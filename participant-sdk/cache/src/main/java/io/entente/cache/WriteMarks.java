@@ -13,22 +13,22 @@ final class WriteMarks {
   private static final long RETRY_MS = 50;
   private static final long GO_ON_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final CacheSettings terms;
+  private final CacheSettings settings;
   private final CacheKeyNames names;
   private final EntryCommands entries;
   private final RedisBreaker breaker;
 
   WriteMarks(
-      CacheSettings terms, CacheKeyNames names, EntryCommands entries, RedisBreaker breaker) {
-    this.terms = terms;
+      CacheSettings settings, CacheKeyNames names, EntryCommands entries, RedisBreaker breaker) {
+    this.settings = settings;
     this.names = names;
     this.entries = entries;
     this.breaker = breaker;
   }
 
   void mark(String xid, List<String> keys) {
-    Consumer<byte[]> mark = key -> entries.mark(key, xid, terms.mark().toMillis());
-    if (!terms.strict()) {
+    Consumer<byte[]> mark = key -> entries.mark(key, xid, settings.mark().toMillis());
+    if (!settings.strict()) {
       attempt(keys, mark);
       return;
     }
@@ -37,7 +37,7 @@ final class WriteMarks {
     } catch (JedisException e) {
       throw new CacheUnavailableException(
           "cache "
-              + Text.quote(terms.name())
+              + Text.quote(settings.name())
               + " is strict and cannot mark its keys, so the write has not run: "
               + Text.cause(e),
           e);
@@ -78,11 +78,11 @@ final class WriteMarks {
    * restart before the commit, and a reader may then have stored the old value.
    */
   void clearAfterCommit(String xid, List<String> keys) {
-    if (!terms.strict()) {
+    if (!settings.strict()) {
       clearIfPossible(xid, keys);
       return;
     }
-    long endNanos = System.nanoTime() + terms.strictWait().toNanos();
+    long endNanos = System.nanoTime() + settings.strictWait().toNanos();
     while (true) {
       try {
         clear(xid, keys);
@@ -94,7 +94,7 @@ final class WriteMarks {
               "write "
                   + Text.quote(xid)
                   + " has committed, but cache "
-                  + Text.quote(terms.name())
+                  + Text.quote(settings.name())
                   + " may give old values until its message has reached Redis: "
                   + Text.cause(e),
               e);

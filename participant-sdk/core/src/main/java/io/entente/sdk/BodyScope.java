@@ -174,7 +174,7 @@ final class BodyScope {
     tasks.enter(Integer.MAX_VALUE);
     AtomicBoolean counted = new AtomicBoolean(true);
     return () -> {
-      try (ThreadScopes.Attachment stay = caller.threads.enter(this)) {
+      try (ThreadScopes.Attachment attachment = caller.threads.enter(this)) {
         task.run();
       } catch (RuntimeException | Error e) {
         remember(e);

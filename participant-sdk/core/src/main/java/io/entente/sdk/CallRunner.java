@@ -219,8 +219,8 @@ final class CallRunner implements CoordinatorLink.Peer {
   private void run(Offer offer, Invocation call, Consumer<Answer> reply) {
     activity.enter(Integer.MAX_VALUE);
     Consumer<Answer> end = reply.andThen(answer -> activity.exit());
-    BoundedExecutor lane = call.decided() ? offer.phaseTwo : offer.forward;
-    lane.run(
+    BoundedExecutor bounded = call.decided() ? offer.phaseTwo : offer.forward;
+    bounded.run(
         () -> end.accept(respond(offer, call)),
         () -> end.accept(Answer.failed("the participant's executor has no room for the call")));
   }

@@ -50,7 +50,7 @@ final class CoordinatorClient {
   private final long phaseTwoWaitMs;
   private final BoundedExecutor callbacks;
   private final InProgressCounter activity = new InProgressCounter();
-  private final RefusalCache brake = new RefusalCache(System::nanoTime);
+  private final RefusalCache refusals = new RefusalCache(System::nanoTime);
   private final XidChecks xids;
   private final WarningThrottle warnings = new WarningThrottle();
   private volatile boolean closing;
@@ -140,7 +140,7 @@ final class CoordinatorClient {
       observers.ended(plan, ReportedOutcome.REFUSED, start);
       return CompletableFuture.failedFuture(e);
     }
-    RefusedException standing = activity.count() > BUSY ? brake.refusal(plan) : null;
+    RefusedException standing = activity.count() > BUSY ? refusals.refusal(plan) : null;
     // Only the coordinator can say that a transaction does not exist, as OVERLOADED does.
     CompletableFuture<Outcome> outcome =
         standing == null
@@ -164,7 +164,7 @@ final class CoordinatorClient {
         plan.xid(),
         new Request.Submit(plan, null, waitMs),
         waitMs,
-        refused -> brake.apply(plan, refused));
+        refused -> refusals.apply(plan, refused));
   }
 
   /** Sends a request that leads to a decision, and follows the transaction to its outcome. */

@@ -26,7 +26,7 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
 
   /** Holds the deliveries back for this long after the commit. */
   public MessagePlan delay(Duration delay) {
-    terms.delayMs = delay.isZero() ? 0 : PlanOptions.positive("delay", delay).toMillis();
+    options.delayMs = delay.isZero() ? 0 : PlanOptions.positive("delay", delay).toMillis();
     return this;
   }
 
@@ -42,7 +42,7 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
    */
   public void send(Outbox outbox, Outbox.Work work) {
     outbox.send(
-        terms.plan(Mode.MESSAGE, true, branches, outbox.name), requireNonNull(work, "work"));
+        options.plan(Mode.MESSAGE, true, branches, outbox.name), requireNonNull(work, "work"));
   }
 
   /**
@@ -58,7 +58,7 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
    */
   public Runnable enlist(Outbox outbox, Object local) {
     return outbox.enlist(
-        terms.plan(Mode.MESSAGE, true, branches, outbox.name), requireNonNull(local, "local"));
+        options.plan(Mode.MESSAGE, true, branches, outbox.name), requireNonNull(local, "local"));
   }
 
   /**
@@ -68,8 +68,9 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
    * @throws EntenteException if the message is refused
    */
   public void send() {
-    if (BlockingWaits.outcome(terms.xid, submit(Mode.MESSAGE)) instanceof Outcome.Pending pending) {
-      throw new OutcomeUnknownException(terms.xid, pending.detail(), null);
+    if (BlockingWaits.outcome(options.xid, submit(Mode.MESSAGE))
+        instanceof Outcome.Pending pending) {
+      throw new OutcomeUnknownException(options.xid, pending.detail(), null);
     }
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class OpenPlan {
   private final CoordinatorClient caller;
   private final CallRunner participant;
-  private final PlanOptions terms;
+  private final PlanOptions options;
 
   /**
    * Whether to leave the xid free if the body ends before it has asked anything of the coordinator.
@@ -29,12 +29,12 @@ public final class OpenPlan {
     this.beginsOnlyWithWork = beginsOnlyWithWork;
     this.caller = caller;
     this.participant = participant;
-    terms = new PlanOptions(caller.observers, xid);
+    options = new PlanOptions(caller.observers, xid);
   }
 
   /** Sets the time allowed until the decision. The coordinator's default is 60 seconds. */
   public OpenPlan timeout(Duration timeout) {
-    terms.timeout(timeout);
+    options.timeout(timeout);
     return this;
   }
 
@@ -42,7 +42,7 @@ public final class OpenPlan {
    * Sets the retry policy of all its branches, over those of their resources and the coordinator.
    */
   public OpenPlan retry(RetryPolicy policy) {
-    terms.retry = requireNonNull(policy, "policy");
+    options.retry = requireNonNull(policy, "policy");
     return this;
   }
 
@@ -51,24 +51,24 @@ public final class OpenPlan {
    * it.
    */
   public OpenPlan number(String sequence) {
-    terms.number(sequence);
+    options.number(sequence);
     return this;
   }
 
   /** Adds a label to find the transaction by. */
   public OpenPlan label(String name, String value) {
-    terms.label(name, value);
+    options.label(name, value);
     return this;
   }
 
   <T extends @Nullable Object> T runLocking(Callable<T> work) throws Exception {
-    return new BodyScope(caller, terms.plan(Mode.TCC, true, List.of(), null), false)
+    return new BodyScope(caller, options.plan(Mode.TCC, true, List.of(), null), false)
         .runLocking(work);
   }
 
   /** Runs the body as {@link Entente#inTransaction} does. */
   public <T extends @Nullable Object> T run(Transaction.Body<T> body) {
-    Plan plan = terms.plan(Mode.TCC, true, List.of(), null);
+    Plan plan = options.plan(Mode.TCC, true, List.of(), null);
     BodyScope.Work<T> work =
         scope -> body.run(new Transaction(scope, caller, participant, "", null));
     return caller.observers.transact(

@@ -23,17 +23,17 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class PlanBuilder<P extends PlanBuilder<P>> {
   final CoordinatorClient caller;
-  final PlanOptions terms;
+  final PlanOptions options;
   final List<BranchPlan> branches = new ArrayList<>();
 
   PlanBuilder(CoordinatorClient caller, String xid) {
     this.caller = caller;
-    terms = new PlanOptions(caller.observers, xid);
+    options = new PlanOptions(caller.observers, xid);
   }
 
   /** The transaction's xid. */
   public String xid() {
-    return terms.xid;
+    return options.xid;
   }
 
   /**
@@ -86,7 +86,7 @@ public abstract class PlanBuilder<P extends PlanBuilder<P>> {
    * coordinator's default is 60 seconds.
    */
   public P timeout(Duration timeout) {
-    terms.timeout(timeout);
+    options.timeout(timeout);
     return self();
   }
 
@@ -94,7 +94,7 @@ public abstract class PlanBuilder<P extends PlanBuilder<P>> {
    * Sets the retry policy of all its branches, over those of their resources and the coordinator.
    */
   public P retry(RetryPolicy policy) {
-    terms.retry = requireNonNull(policy, "policy");
+    options.retry = requireNonNull(policy, "policy");
     return self();
   }
 
@@ -103,13 +103,13 @@ public abstract class PlanBuilder<P extends PlanBuilder<P>> {
    * {@link Branch#number}, and callers from {@link Outcome.Committed#number}.
    */
   public P number(String sequence) {
-    terms.number(sequence);
+    options.number(sequence);
     return self();
   }
 
   /** Adds a label to find the transaction by. */
   public P label(String name, String value) {
-    terms.label(name, value);
+    options.label(name, value);
     return self();
   }
 
@@ -133,6 +133,6 @@ public abstract class PlanBuilder<P extends PlanBuilder<P>> {
 
   CompletableFuture<Outcome> submit(Mode mode) {
 
-    return caller.submit(terms.plan(mode, false, branches, null));
+    return caller.submit(options.plan(mode, false, branches, null));
   }
 }

@@ -40,7 +40,7 @@ public final class SagaPlan extends PlanBuilder<SagaPlan> {
    * @throws EntenteException if the plan is refused
    */
   public Outcome run() {
-    return BlockingWaits.outcome(terms.xid, submit(Mode.SAGA));
+    return BlockingWaits.outcome(options.xid, submit(Mode.SAGA));
   }
 
   /** Like {@link #run}, and a refusal fails the future. Cancelling it does not roll back. */

@@ -25,7 +25,7 @@ public final class Snowflake {
     Response.Lease extend(Response.@Nullable Lease current);
   }
 
-  private final LeaseSource lessor;
+  private final LeaseSource leases;
   private final LongSupplier nanos;
 
   /** Held while the lessor is asked, so that ids do not wait for a renewal. */
@@ -37,10 +37,10 @@ public final class Snowflake {
   private long lastMs;
   private int count;
 
-  Snowflake(LeaseSource lessor, LongSupplier nanos) {
-    this.lessor = lessor;
+  Snowflake(LeaseSource leases, LongSupplier nanos) {
+    this.leases = leases;
     this.nanos = nanos;
-    lease = lessor.extend(null);
+    lease = leases.extend(null);
     anchorMs = lease.from();
     anchorNanos = nanos.getAsLong();
   }
@@ -129,7 +129,7 @@ public final class Snowflake {
     synchronized (renewal) {
       Response.Lease current = dueLease();
       if (current != null) {
-        adopt(lessor.extend(current));
+        adopt(leases.extend(current));
       }
     }
   }

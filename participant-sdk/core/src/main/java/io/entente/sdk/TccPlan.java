@@ -26,7 +26,7 @@ public final class TccPlan extends PlanBuilder<TccPlan> {
    * @throws EntenteException if the plan is refused
    */
   public Outcome run() {
-    return BlockingWaits.outcome(terms.xid, submit(Mode.TCC));
+    return BlockingWaits.outcome(options.xid, submit(Mode.TCC));
   }
 
   /** Like {@link #run}, and a refusal fails the future. Cancelling it does not roll back. */

@@ -45,7 +45,7 @@ final class ThreadScopes {
 
   <T extends @Nullable Object> T within(@Nullable BodyScope scope, Callable<T> work)
       throws Exception {
-    try (Attachment stay = enter(scope)) {
+    try (Attachment attachment = enter(scope)) {
       return work.call();
     }
   }

@@ -76,9 +76,9 @@ final class MetricsObserver implements ClientObserver {
     gauges(phaseTwo, tags.and("resource", resource, "lane", "phase_two"));
   }
 
-  private void gauges(BoundedExecutor lane, Tags own) {
-    gauge("calls.queued", "Calls that wait for a thread", own, lane::queued);
-    gauge("calls.running", "Calls that handlers are running", own, lane::running);
+  private void gauges(BoundedExecutor bounded, Tags own) {
+    gauge("calls.queued", "Calls that wait for a thread", own, bounded::queued);
+    gauge("calls.running", "Calls that handlers are running", own, bounded::running);
   }
 
   @Override

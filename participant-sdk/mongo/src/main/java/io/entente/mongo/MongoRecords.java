@@ -27,22 +27,22 @@ final class MongoRecords implements IdempotenceStore, IdempotenceRecords {
   private static final Document LAPSED =
       Document.parse("{$lt: [{$add: ['$renewedAt', '$leaseMs']}, '$$NOW']}");
 
-  private final MongoAccess place;
+  private final MongoAccess mongo;
   private final List<MongoCollection<Document>> collections;
   private volatile boolean transactions;
 
-  MongoRecords(MongoAccess place, int count) {
-    this.place = place;
+  MongoRecords(MongoAccess mongo, int count) {
+    this.mongo = mongo;
     collections =
         IntStream.range(0, count)
-            .mapToObj(i -> place.collection("entente_idempotence_" + i))
+            .mapToObj(i -> mongo.collection("entente_idempotence_" + i))
             .toList();
   }
 
   @Override
   public void open() {
     int count =
-        place
+        mongo
             .identify("idempotence", new Document("collections", collections.size()))
             .getInteger("collections");
     if (count != collections.size()) {
@@ -56,7 +56,7 @@ final class MongoRecords implements IdempotenceStore, IdempotenceRecords {
         each ->
             each.createIndex(
                 Indexes.ascending("expiresAt"), new IndexOptions().expireAfter(0L, SECONDS)));
-    transactions = place.hasTransactions();
+    transactions = mongo.hasTransactions();
   }
 
   /** The CRC-32 of the key's UTF-8, modulo the count. This is a stored format. */
@@ -168,7 +168,7 @@ final class MongoRecords implements IdempotenceStore, IdempotenceRecords {
   public boolean transact(Claim claim, Work work) throws Exception {
     MongoCollection<Document> home = home(claim.key());
     Bson mine = running(claim.key(), claim.holder());
-    return place.withSession(
+    return mongo.withSession(
         session -> {
           MongoAccess.begin(session);
           // After a conflict with a takeover, this keeps the work from running once more.

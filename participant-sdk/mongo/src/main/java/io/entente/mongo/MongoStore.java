@@ -25,27 +25,27 @@ final class MongoStore implements Barrier, BarrierStore {
   private static final String COORDINATOR = "coordinator";
   private static final int PURGE_BATCH = 500;
 
-  private final MongoAccess place;
+  private final MongoAccess mongo;
   private final MongoCollection<Document> rows;
 
   private interface Rule {
     Answer apply(RowAccess rows) throws Exception;
   }
 
-  MongoStore(MongoAccess place) {
-    this.place = place;
-    rows = place.collection("entente_barrier");
+  MongoStore(MongoAccess mongo) {
+    this.mongo = mongo;
+    rows = mongo.collection("entente_barrier");
   }
 
   @Override
   public String open() {
-    if (!place.hasTransactions()) {
+    if (!mongo.hasTransactions()) {
       throw new IllegalStateException(
           "this MongoDB is standalone, and has no transactions; make it a replica set, even of one"
               + " node");
     }
     rows.createIndex(Indexes.ascending("began"));
-    return place
+    return mongo
         .identify(NAME, new Document("storeId", UUID.randomUUID().toString()).append("horizon", 0L))
         .getString("storeId");
   }
@@ -53,13 +53,13 @@ final class MongoStore implements Barrier, BarrierStore {
   @Override
   public @Nullable String bind(@Nullable String coordinator) {
     if (coordinator != null) {
-      place
+      mongo
           .stores()
           .updateOne(
               Filters.and(Filters.eq(NAME), Filters.exists(COORDINATOR, false)),
               Updates.set(COORDINATOR, coordinator));
     }
-    Document store = place.stores().find(Filters.eq(NAME)).first();
+    Document store = mongo.stores().find(Filters.eq(NAME)).first();
     if (store == null) {
       throw new IllegalStateException("the barrier's document in entente_store has been deleted");
     }
@@ -90,9 +90,9 @@ final class MongoStore implements Barrier, BarrierStore {
   }
 
   private Answer apply(Invocation call, Rule rule) throws Exception {
-    return place.withSession(
+    return mongo.withSession(
         session -> {
-          MongoRow row = new MongoRow(session, rows, place.stores(), call);
+          MongoRow row = new MongoRow(session, rows, mongo.stores(), call);
           Answer answer = rule.apply(row);
           row.rollback();
           return answer;
@@ -101,7 +101,7 @@ final class MongoStore implements Barrier, BarrierStore {
 
   @Override
   public void purge(long horizon) {
-    place.stores().updateOne(Filters.eq(NAME), Updates.max("horizon", horizon));
+    mongo.stores().updateOne(Filters.eq(NAME), Updates.max("horizon", horizon));
     List<Object> old;
     do {
       old =

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 final class RetriedCall<T extends @Nullable Object> {
   private static final Logger LOG = LoggerFactory.getLogger(RetriedCall.class);
 
-  private final RetrySettings terms;
+  private final RetrySettings settings;
   private final Supplier<? extends CompletionStage<T>> attempt;
   private final Executor later;
   private final CompletableFuture<T> result = new CompletableFuture<>();
@@ -39,25 +39,26 @@ final class RetriedCall<T extends @Nullable Object> {
   private volatile @Nullable Throwable lastFailure;
 
   /** Takes the executor on which every attempt but the first starts. */
-  RetriedCall(RetrySettings terms, Supplier<? extends CompletionStage<T>> attempt, Executor later) {
-    this.terms = terms;
+  RetriedCall(
+      RetrySettings settings, Supplier<? extends CompletionStage<T>> attempt, Executor later) {
+    this.settings = settings;
     this.attempt = attempt;
     this.later = later;
   }
 
   CompletableFuture<T> start() {
     result.whenComplete((value, error) -> flying.forEach(loser -> loser.cancel(true)));
-    if (terms.budget() != null) {
-      terms.budget().earn();
+    if (settings.budget() != null) {
+      settings.budget().earn();
     }
     launch(0, 0);
     return result;
   }
 
   private void launch(int round, int hedge) {
-    CircuitBreaker breaker = terms.breaker();
+    CircuitBreaker breaker = settings.breaker();
     synchronized (this) {
-      if (result.isDone() || round != failedRounds || (hedge > 0 && !terms.affordsAnother())) {
+      if (result.isDone() || round != failedRounds || (hedge > 0 && !settings.affordsAnother())) {
         return;
       }
       running++;
@@ -66,8 +67,8 @@ final class RetriedCall<T extends @Nullable Object> {
       failed(new BreakerOpenException(lastFailure));
       return;
     }
-    if (hedge < terms.hedges() && isInTime(terms.hedgeAfter())) {
-      after(terms.hedgeAfter(), () -> hedge(round, hedge + 1));
+    if (hedge < settings.hedges() && isInTime(settings.hedgeAfter())) {
+      after(settings.hedgeAfter(), () -> hedge(round, hedge + 1));
     }
     long began = System.nanoTime();
     CompletableFuture<T> flight = begin();
@@ -89,7 +90,7 @@ final class RetriedCall<T extends @Nullable Object> {
   }
 
   private boolean isInTime(Duration wait) {
-    return terms
+    return settings
         .policy()
         .timeLimit()
         .map(limit -> wait.plusNanos(System.nanoTime() - start).compareTo(limit) < 0)
@@ -115,7 +116,7 @@ final class RetriedCall<T extends @Nullable Object> {
   private void landed(T value, @Nullable Throwable error, long nanos) {
     boolean retryable = false;
     try {
-      retryable = error != null && terms.isWorthRetrying(error);
+      retryable = error != null && settings.isWorthRetrying(error);
     } finally {
       tellBreaker(error, retryable, nanos);
     }
@@ -131,7 +132,7 @@ final class RetriedCall<T extends @Nullable Object> {
 
   /** A business failure or a cancelled hedge says nothing about the other side's health. */
   private void tellBreaker(@Nullable Throwable error, boolean retryable, long nanos) {
-    CircuitBreaker breaker = terms.breaker();
+    CircuitBreaker breaker = settings.breaker();
     if (breaker == null) {
       return;
     }
@@ -154,7 +155,7 @@ final class RetriedCall<T extends @Nullable Object> {
       flying.clear();
     }
     Optional<Duration> wait =
-        terms
+        settings
             .policy()
             .next(
                 round,
@@ -163,7 +164,7 @@ final class RetriedCall<T extends @Nullable Object> {
                     ? asked.delay()
                     : Duration.ZERO,
                 ThreadLocalRandom.current());
-    if (wait.isEmpty() || error instanceof BreakerOpenException || !terms.affordsAnother()) {
+    if (wait.isEmpty() || error instanceof BreakerOpenException || !settings.affordsAnother()) {
       result.completeExceptionally(error);
     } else {
       after(wait.get(), () -> later.execute(() -> launch(round, 0)));

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * io.entente.sdk.RetryLater} sets the next wait. A call that gives up ends with its last failure.
  */
 public final class Retry {
-  private final RetrySettings terms;
+  private final RetrySettings settings;
   private final Executor executor;
 
   /**
@@ -43,8 +43,8 @@ public final class Retry {
     T run() throws X;
   }
 
-  private Retry(RetrySettings terms, Executor executor) {
-    this.terms = terms;
+  private Retry(RetrySettings settings, Executor executor) {
+    this.settings = settings;
     this.executor = executor;
   }
 
@@ -71,9 +71,9 @@ public final class Retry {
   public <T extends @Nullable Object, X extends Exception> T call(Work<T, X> attempt)
       throws X, InterruptedException {
     BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
-    Executor where = terms.hedges() == 0 ? Runnable::run : executor;
+    Executor where = settings.hedges() == 0 ? Runnable::run : executor;
     CompletableFuture<T> result =
-        new RetriedCall<T>(terms, () -> begin(attempt, where), inbox::add).start();
+        new RetriedCall<T>(settings, () -> begin(attempt, where), inbox::add).start();
     result.whenComplete((value, error) -> inbox.add(() -> {}));
     try {
       while (!result.isDone()) {
@@ -98,7 +98,7 @@ public final class Retry {
    */
   public <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Supplier<? extends CompletionStage<T>> attempt) {
-    return new RetriedCall<T>(terms, attempt, executor).start();
+    return new RetriedCall<T>(settings, attempt, executor).start();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It only passes a cancellation on.

@@ -137,14 +137,14 @@ class AnswersTest {
   @ParameterizedTest
   @EnumSource
   void noQueryGetsAWrongAnswer(DatabaseKind engine) throws Exception {
-    try (ShardedSetUp site = new ShardedSetUp(engine);
-        Sharding sharding = site.builder(site.entente, site.newName()).open()) {
-      DataSource copy = site.pools.get("d");
+    try (ShardedSetUp setUp = new ShardedSetUp(engine);
+        Sharding sharding = setUp.builder(setUp.entente, setUp.newName()).open()) {
+      DataSource copy = setUp.pools.get("d");
       for (String table : List.of("t", "u")) {
         ShardedSetUp.update(copy, "CREATE TABLE " + table + COLUMNS);
         for (int shard = 0; shard < 4; shard++) {
           ShardedSetUp.update(
-              site.pools.get(ShardedSetUp.TWO.get(shard % 2)),
+              setUp.pools.get(ShardedSetUp.TWO.get(shard % 2)),
               "CREATE TABLE " + table + "_" + shard + COLUMNS);
         }
         for (int id = -3; id < 13; id++) {
@@ -154,7 +154,7 @@ class AnswersTest {
                   .formatted(id, Math.floorMod(id, 3), id % 5 == 0 ? "NULL" : id * id % 7);
           ShardedSetUp.update(copy, "INSERT INTO " + table + row);
           ShardedSetUp.update(
-              site.pools.get(ShardedSetUp.TWO.get(shard % 2)),
+              setUp.pools.get(ShardedSetUp.TWO.get(shard % 2)),
               "INSERT INTO " + table + "_" + shard + row);
         }
       }

@@ -207,15 +207,15 @@ class ExactAnswersTest {
       SELECT id FROM t WHERE id > '9' AND id < '12'
       """;
 
-  private ShardedSetUp site;
+  private ShardedSetUp setUp;
   private Sharding sharding;
   private DataSource copy;
 
   @BeforeAll
   void start() throws Exception {
-    site = new ShardedSetUp(() -> DatabaseKind.POSTGRESQL.create(DatabaseKind.ENGLISH));
-    copy = site.pools.get("d");
-    for (DataSource pool : List.of(site.pools.get("a"), site.pools.get("b"), copy)) {
+    setUp = new ShardedSetUp(() -> DatabaseKind.POSTGRESQL.create(DatabaseKind.ENGLISH));
+    copy = setUp.pools.get("d");
+    for (DataSource pool : List.of(setUp.pools.get("a"), setUp.pools.get("b"), copy)) {
       ShardedSetUp.update(pool, TYPES);
     }
     StringBuilder columns = new StringBuilder("id BIGINT PRIMARY KEY");
@@ -236,18 +236,18 @@ class ExactAnswersTest {
       ShardedSetUp.update(copy, "INSERT INTO t" + row + ")");
       ShardedSetUp.update(pool(id % 4), "INSERT INTO t_" + id % 4 + row + ")");
     }
-    sharding = site.builder(site.entente, site.newName()).open();
+    sharding = setUp.builder(setUp.entente, setUp.newName()).open();
     sharding.save(
         ShardingRule.parse(
             Map.of("databases", "a, b", "table.t", "modulo(id, 4)", "table.w", "hash(word, 4)")),
         0);
     String words = "INSERT INTO w (word) VALUES ('a'), ('A'), ('b'), ('B'), ('c'), ('D'), ('Z')";
     ShardedSetUp.update(copy, words);
-    site.entente.inTransaction("words", tx -> ShardedSetUp.update(sharding.dataSource(), words));
+    setUp.entente.inTransaction("words", tx -> ShardedSetUp.update(sharding.dataSource(), words));
   }
 
   private DataSource pool(int shard) {
-    return site.pools.get(ShardedSetUp.TWO.get(shard % 2));
+    return setUp.pools.get(ShardedSetUp.TWO.get(shard % 2));
   }
 
   @AfterAll
@@ -255,8 +255,8 @@ class ExactAnswersTest {
     if (sharding != null) {
       sharding.close();
     }
-    if (site != null) {
-      site.close();
+    if (setUp != null) {
+      setUp.close();
     }
   }
 
@@ -331,7 +331,7 @@ class ExactAnswersTest {
   void aWriteThatWouldMissRowsIsRefused() {
     assertThatThrownBy(
             () ->
-                site.entente.inTransaction(
+                setUp.entente.inTransaction(
                     "delete",
                     tx -> {
                       try (Connection connection = sharding.dataSource().getConnection();

@@ -46,25 +46,25 @@ class GrowthTest {
   private static final Duration PATIENT = Duration.ofMinutes(1);
 
   @Parameter DatabaseKind engine;
-  private ShardedSetUp site;
+  private ShardedSetUp setUp;
 
   @BeforeParameterizedClassInvocation
   void start(DatabaseKind kind) throws Exception {
-    site = new ShardedSetUp(kind);
+    setUp = new ShardedSetUp(kind);
   }
 
   @AfterParameterizedClassInvocation
   void stop() {
-    if (site != null) {
-      site.close();
-      site = null;
+    if (setUp != null) {
+      setUp.close();
+      setUp = null;
     }
   }
 
   /** The databases as a worker sees them, with a hook before each of its local transactions. */
   private Map<String, ShardDatabase> worker(String rule, ShardedAccounts.Work hook) {
     Map<String, ShardDatabase> databases = new HashMap<>();
-    site.pools.forEach(
+    setUp.pools.forEach(
         (name, pool) -> {
           InvocationHandler hooked =
               (proxy, method, arguments) -> {
@@ -85,7 +85,7 @@ class GrowthTest {
   private SwitchResult change(
       String rule, Duration patience, ShardedAccounts.Work hook, Runnable heartbeat)
       throws Exception {
-    return new ShardSwitch(MOVE, worker(rule, hook), site.api(rule), patience, heartbeat).run();
+    return new ShardSwitch(MOVE, worker(rule, hook), setUp.api(rule), patience, heartbeat).run();
   }
 
   private SwitchResult change(String rule) throws Exception {
@@ -102,42 +102,42 @@ class GrowthTest {
 
   @Test
   void theJobMovesTheShardsAndAnInstanceWithTheOldRuleGetsOnlyErrors() throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site);
-        Connection slow = ledger.source.getConnection()) {
-      ledger.sharding.serveGrowth(PATIENT);
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp);
+        Connection slow = accounts.source.getConnection()) {
+      accounts.sharding.serveGrowth(PATIENT);
 
-      assertThat(ledger.sharding.grow(ShardedSetUp.FOUR).rows()).isEqualTo(4);
+      assertThat(accounts.sharding.grow(ShardedSetUp.FOUR).rows()).isEqualTo(4);
 
-      ledger.commit(() -> ledger.update("UPDATE @ SET balance = 7"));
+      accounts.commit(() -> accounts.update("UPDATE @ SET balance = 7"));
       for (int id : List.of(0, 2)) {
-        String write = ledger.sql("UPDATE @ SET balance = 1 WHERE id = " + id);
-        assertThatThrownBy(() -> ledger.commit(() -> slow.createStatement().execute(write)))
+        String write = accounts.sql("UPDATE @ SET balance = 1 WHERE id = " + id);
+        assertThatThrownBy(() -> accounts.commit(() -> slow.createStatement().execute(write)))
             .hasCauseInstanceOf(SQLException.class);
       }
-      assertThatThrownBy(() -> ShardedSetUp.rows(slow, ledger.sql("SELECT SUM(balance) FROM @")))
+      assertThatThrownBy(() -> ShardedSetUp.rows(slow, accounts.sql("SELECT SUM(balance) FROM @")))
           .isInstanceOf(SQLException.class);
-      assertThat(ShardedSetUp.rows(ledger.source, ledger.sql("SELECT SUM(balance) FROM @")))
+      assertThat(ShardedSetUp.rows(accounts.source, accounts.sql("SELECT SUM(balance) FROM @")))
           .containsExactly("56");
-      assertThat(ledger.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(7);
-      assertThatThrownBy(() -> ledger.sharding.grow(ShardedSetUp.FOUR))
+      assertThat(accounts.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(7);
+      assertThatThrownBy(() -> accounts.sharding.grow(ShardedSetUp.FOUR))
           .hasMessageContaining("times as many");
     }
   }
 
   @Test
   void changesSinceTheCopyAreCaughtUpAndNoReadSeesTheCopy() throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
-      copy(ledger.name, () -> {});
-      ledger.commit(
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp)) {
+      copy(accounts.name, () -> {});
+      accounts.commit(
           () -> {
-            ledger.update("DELETE FROM @ WHERE id = 2");
-            ledger.update("UPDATE @ SET balance = 3 WHERE id = 3");
-            ledger.update("INSERT INTO @ (id, balance) VALUES (10, 10)");
+            accounts.update("DELETE FROM @ WHERE id = 2");
+            accounts.update("UPDATE @ SET balance = 3 WHERE id = 3");
+            accounts.update("INSERT INTO @ (id, balance) VALUES (10, 10)");
           });
-      assertThat(ShardedSetUp.rows(ledger.source, ledger.sql("SELECT id FROM @"))).hasSize(8);
+      assertThat(ShardedSetUp.rows(accounts.source, accounts.sql("SELECT id FROM @"))).hasSize(8);
 
-      assertThat(change(ledger.name).caughtUp()).isEqualTo(3);
-      assertThat(ledger.balances(ShardedSetUp.FOUR))
+      assertThat(change(accounts.name).caughtUp()).isEqualTo(3);
+      assertThat(accounts.balances(ShardedSetUp.FOUR))
           .containsExactly(100, 100, 3, 100, 100, 100, 100, 10);
     }
   }
@@ -150,70 +150,70 @@ class GrowthTest {
         "UPDATE @ SET balance = balance WHERE id = 2"
       })
   void theSwitchWaitsForATransactionThatBeganBeforeThePause(String sql) throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp)) {
       CountDownLatch waiting = new CountDownLatch(1);
       CompletableFuture<SwitchResult> grown = new CompletableFuture<>();
-      ledger.rollBack(
+      accounts.rollBack(
           () -> {
-            try (Connection connection = ledger.source.getConnection()) {
-              connection.createStatement().execute(ledger.sql(sql));
+            try (Connection connection = accounts.source.getConnection()) {
+              connection.createStatement().execute(accounts.sql(sql));
             }
-            copy(ledger.name, () -> {});
-            assertThatThrownBy(() -> change(ledger.name, Duration.ZERO, () -> {}, () -> {}))
+            copy(accounts.name, () -> {});
+            assertThatThrownBy(() -> change(accounts.name, Duration.ZERO, () -> {}, () -> {}))
                 .hasMessageContaining("may still be undone");
             // That attempt has let writes go on.
-            ledger.update("DELETE FROM @ WHERE id = 3");
-            inBackground(grown, () -> change(ledger.name, PATIENT, () -> {}, waiting::countDown));
+            accounts.update("DELETE FROM @ WHERE id = 3");
+            inBackground(grown, () -> change(accounts.name, PATIENT, () -> {}, waiting::countDown));
             waiting.await();
           });
       grown.get();
-      assertThat(ledger.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(100);
+      assertThat(accounts.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(100);
     }
   }
 
   @Test
   void aLocalTransactionThatSpansThePauseCannotCommit() throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp)) {
       CountDownLatch verifying = new CountDownLatch(1);
       CompletableFuture<SwitchResult> grown = new CompletableFuture<>();
       assertThatThrownBy(
               () ->
-                  ledger.commit(
+                  accounts.commit(
                       () -> {
-                        try (Connection connection = ledger.source.getConnection()) {
+                        try (Connection connection = accounts.source.getConnection()) {
                           connection.setAutoCommit(false);
-                          connection.createStatement().execute(ledger.sql("DELETE FROM @"));
+                          connection.createStatement().execute(accounts.sql("DELETE FROM @"));
                           inBackground(
                               grown,
-                              () -> change(ledger.name, PATIENT, () -> {}, verifying::countDown));
+                              () -> change(accounts.name, PATIENT, () -> {}, verifying::countDown));
                           verifying.await();
                           connection.commit();
                         }
                       }))
           .hasCauseInstanceOf(SQLTransactionRollbackException.class);
       grown.get();
-      assertThat(ledger.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(100);
+      assertThat(accounts.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(100);
     }
   }
 
   @Test
   void aTableIsNotAddedOnceTheSwitchMayHaveListedThem() throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp)) {
       ShardedSetUp.update(
-          site.pools.get("a"), ledger.sql("CREATE TABLE @x_0 (id INT PRIMARY KEY)"));
-      Map<String, String> values = new HashMap<>(ledger.values("a, b", "modulo(id, 4)"));
-      values.put(ledger.sql("table.@x"), "modulo(id, 1)");
+          setUp.pools.get("a"), accounts.sql("CREATE TABLE @x_0 (id INT PRIMARY KEY)"));
+      Map<String, String> values = new HashMap<>(accounts.values("a, b", "modulo(id, 4)"));
+      values.put(accounts.sql("table.@x"), "modulo(id, 1)");
       RuleDefinition longer = RuleDefinition.parse(values);
-      Map<String, ShardDatabase> databases = worker(ledger.name, () -> {});
+      Map<String, ShardDatabase> databases = worker(accounts.name, () -> {});
       WriteFence first = new WriteFence(ShardDatabase.named(databases, "a"));
       first.change(
           first.state(), new WriteFence.State(ShardedSetUp.TWO, WriteFence.Phase.PAUSED, 1));
 
-      assertThatThrownBy(() -> ledger.sharding.save(ShardingRule.parse(values), 1))
+      assertThatThrownBy(() -> accounts.sharding.save(ShardingRule.parse(values), 1))
           .hasMessageContaining("switch");
       assertThatThrownBy(() -> new PlacementRegister(databases, Set.of()).enter(longer))
           .hasMessageContaining("switch");
-      assertThat(site.api(ledger.name).version()).isEqualTo(1);
+      assertThat(setUp.api(accounts.name).version()).isEqualTo(1);
     }
   }
 
@@ -222,10 +222,10 @@ class GrowthTest {
     for (String shard : List.of("a.0", "b.1", "a.2", "c.2")) {
       String[] parts = shard.split("\\.");
       ShardedSetUp.update(
-          site.pools.get(parts[0]),
+          setUp.pools.get(parts[0]),
           "CREATE TABLE %sx_%s (id INT PRIMARY KEY)".formatted(name, parts[1]));
     }
-    ShardedSetUp.update(site.pools.get("a"), "INSERT INTO " + name + "x_2 VALUES (2)");
+    ShardedSetUp.update(setUp.pools.get("a"), "INSERT INTO " + name + "x_2 VALUES (2)");
     return Map.of(
         "databases",
         databases,
@@ -239,13 +239,13 @@ class GrowthTest {
   void aSwitchDoesNotLeaveATableBehindThatNoInstanceHasTakenUp() throws Exception {
     String name = newRule("id INT PRIMARY KEY");
     Map<String, String> values = withFilledTable(name, "a, b");
-    site.api(name).save(values, 1);
+    setUp.api(name).save(values, 1);
 
     assertThatThrownBy(() -> change(name)).hasMessageContaining(name + "x");
 
     new PlacementRegister(worker(name, () -> {}), Set.of()).enter(RuleDefinition.parse(values));
     change(name);
-    assertThat(ShardedSetUp.rows(site.pools.get("c"), "SELECT id FROM " + name + "x_2"))
+    assertThat(ShardedSetUp.rows(setUp.pools.get("c"), "SELECT id FROM " + name + "x_2"))
         .containsExactly("2");
   }
 
@@ -258,17 +258,17 @@ class GrowthTest {
 
     assertThatThrownBy(() -> register.enter(late)).hasMessageContaining("a." + name + "x_2");
 
-    ShardedSetUp.update(site.pools.get("a"), "DELETE FROM " + name + "x_2");
+    ShardedSetUp.update(setUp.pools.get("a"), "DELETE FROM " + name + "x_2");
     register.enter(late);
   }
 
   @Test
   void aTableThatCouldNotBeRenamedStopsTheSwitchBeforeItsDecision() throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
-      ShardedSetUp.update(site.pools.get("a"), ledger.sql("CREATE TABLE @_2_moved (id INT)"));
-      assertThatThrownBy(() -> change(ledger.name)).hasMessageContaining("_2_moved");
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp)) {
+      ShardedSetUp.update(setUp.pools.get("a"), accounts.sql("CREATE TABLE @_2_moved (id INT)"));
+      assertThatThrownBy(() -> change(accounts.name)).hasMessageContaining("_2_moved");
       assertThat(
-              new WriteFence(ShardDatabase.of(ledger.name, "a", site.pools.get("a")))
+              new WriteFence(ShardDatabase.of(accounts.name, "a", setUp.pools.get("a")))
                   .state()
                   .phase())
           .isEqualTo(WriteFence.Phase.OPEN);
@@ -277,17 +277,17 @@ class GrowthTest {
 
   /** One shard moves, and nothing routes, so that a round is cheap. */
   private String newRule(String columns) throws Exception {
-    String name = site.newName();
+    String name = setUp.newName();
     for (String shard : List.of("a.0", "b.1", "a.2", "c.2")) {
       String[] parts = shard.split("\\.");
       ShardedSetUp.update(
-          site.pools.get(parts[0]), "CREATE TABLE %s_%s (%s)".formatted(name, parts[1], columns));
+          setUp.pools.get(parts[0]), "CREATE TABLE %s_%s (%s)".formatted(name, parts[1], columns));
     }
     Map<String, ShardDatabase> databases = worker(name, () -> {});
     RuleDefinition rule =
         RuleDefinition.parse(Map.of("databases", "a, b", "table." + name, "modulo(id, 3)"));
     new PlacementRegister(databases, Set.of()).enter(rule);
-    site.api(name).save(rule.values(), 0);
+    setUp.api(name).save(rule.values(), 0);
     return name;
   }
 
@@ -323,7 +323,7 @@ class GrowthTest {
       }
       assertThat(
               ShardedSetUp.rows(
-                  site.pools.get("c"), "SELECT id, balance FROM " + name + "_2 ORDER BY id"))
+                  setUp.pools.get("c"), "SELECT id, balance FROM " + name + "_2 ORDER BY id"))
           .as("after a stop before step %d", step)
           .containsExactly("2 101", "8 8");
       for (ShardDatabase database : worker(name, () -> {}).values()) {
@@ -332,7 +332,8 @@ class GrowthTest {
         assertThat(fence.layout()).isEqualTo(ShardedSetUp.FOUR);
       }
       assertThat(
-              site.api(name)
+              setUp
+                  .api(name)
                   .send("GET", "/v1/config/" + name, null)
                   .at("/values/databases")
                   .asText())
@@ -344,24 +345,24 @@ class GrowthTest {
   /** Completes the growth, and then writes as an application would. */
   private void takeOver(String name) throws Exception {
     change(name);
-    DataSource live = site.pools.get("c");
+    DataSource live = setUp.pools.get("c");
     ShardedSetUp.update(live, "UPDATE " + name + "_2 SET balance = balance + 1");
     ShardedSetUp.update(live, "DELETE FROM " + name + "_2 WHERE id = 5");
     ShardedSetUp.update(live, "INSERT INTO " + name + "_2 VALUES (8, 8)");
   }
 
   private void rewind(String name) throws Exception {
-    DataSource old = site.pools.get("a");
+    DataSource old = setUp.pools.get("a");
     ShardedSetUp.update(
         old, "ALTER TABLE IF EXISTS %s_2_moved RENAME TO %s_2".formatted(name, name));
-    for (DataSource pool : site.pools.values()) {
+    for (DataSource pool : setUp.pools.values()) {
       ShardedSetUp.update(
           pool, "UPDATE entente_shard_fence SET layout = 'a,b' WHERE rule_name = '" + name + "'");
     }
-    ShardedSetUp.update(site.pools.get("c"), "DELETE FROM " + name + "_2");
+    ShardedSetUp.update(setUp.pools.get("c"), "DELETE FROM " + name + "_2");
     ShardedSetUp.update(old, "DELETE FROM " + name + "_2");
     ShardedSetUp.update(old, "INSERT INTO " + name + "_2 VALUES (2, 100), (5, 100)");
-    CoordinatorApi api = site.api(name);
+    CoordinatorApi api = setUp.api(name);
     api.save(Map.of("databases", "a, b"), api.version());
   }
 
@@ -375,7 +376,7 @@ class GrowthTest {
                 + (engine == DatabaseKind.H2 ? "" : " STORED")
                 + ", PRIMARY KEY (land, id)");
     String table = name + "_2";
-    DataSource old = site.pools.get("a");
+    DataSource old = setUp.pools.get("a");
     ShardedSetUp.update(
         old,
         "INSERT INTO "
@@ -391,7 +392,7 @@ class GrowthTest {
     List<String> before = ShardedSetUp.rows(old, all);
 
     assertThat(change(name).rows()).isEqualTo(2000);
-    assertThat(ShardedSetUp.rows(site.pools.get("c"), all)).isEqualTo(before);
+    assertThat(ShardedSetUp.rows(setUp.pools.get("c"), all)).isEqualTo(before);
   }
 
   @Test
@@ -399,11 +400,11 @@ class GrowthTest {
     String numbered = newRule("id INT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY");
     assertThatThrownBy(() -> change(numbered)).hasMessageContaining("count would start again");
     String other = newRule("id INT PRIMARY KEY");
-    ShardedSetUp.update(site.pools.get("a"), "ALTER TABLE " + other + "_2 ADD note INT");
+    ShardedSetUp.update(setUp.pools.get("a"), "ALTER TABLE " + other + "_2 ADD note INT");
     assertThatThrownBy(() -> change(other)).hasMessageContaining("other columns");
     String referring = newRule("id INT PRIMARY KEY, boss INT");
     ShardedSetUp.update(
-        site.pools.get("a"),
+        setUp.pools.get("a"),
         "ALTER TABLE @_2 ADD FOREIGN KEY (boss) REFERENCES @_0".replace("@", referring));
     assertThatThrownBy(() -> change(referring)).hasMessageContaining("a foreign key");
   }

@@ -18,16 +18,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RuleTest {
-  private ShardedSetUp site;
+  private ShardedSetUp setUp;
 
   @BeforeAll
   void start() throws Exception {
-    site = new ShardedSetUp(DatabaseKind.H2);
+    setUp = new ShardedSetUp(DatabaseKind.H2);
   }
 
   @AfterAll
   void stop() {
-    site.close();
+    setUp.close();
   }
 
   @ParameterizedTest
@@ -68,10 +68,10 @@ class RuleTest {
 
   @Test
   void aRuleThatDoesNotFitTheDatabasesIsNotSaved() throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
-      String table = "table." + ledger.name;
-      ShardedSetUp.update(site.pools.get("a"), "CREATE TABLE extra_0 (id INT PRIMARY KEY)");
-      ShardedSetUp.update(site.pools.get("a"), "CREATE TABLE heap_0 (id INT)");
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp)) {
+      String table = "table." + accounts.name;
+      ShardedSetUp.update(setUp.pools.get("a"), "CREATE TABLE extra_0 (id INT PRIMARY KEY)");
+      ShardedSetUp.update(setUp.pools.get("a"), "CREATE TABLE heap_0 (id INT)");
       Map.of(
               Map.of("databases", "a, z"), "there is no database \"z\"",
               Map.of("databases", "b, a"), "only a growth moves them",
@@ -84,49 +84,51 @@ class RuleTest {
               Map.of("table.heap", "modulo(id, 1)"), "has no primary key")
           .forEach(
               (change, reason) ->
-                  assertThatThrownBy(() -> ledger.sharding.save(changed(ledger, change), 1))
+                  assertThatThrownBy(() -> accounts.sharding.save(changed(accounts, change), 1))
                       .isInstanceOf(IllegalArgumentException.class)
                       .hasMessageContaining(reason));
 
-      ShardingRule right = changed(ledger, Map.of("table.extra", "modulo(id, 1)"));
-      assertThatThrownBy(() -> ledger.sharding.save(right, 0)).hasMessageContaining("409");
-      try (Connection earlier = ledger.source.getConnection()) {
-        assertThat(ledger.sharding.save(right, 1)).isEqualTo(2);
-        assertThat(ShardedSetUp.rows(ledger.source, "SELECT COUNT(*) FROM extra"))
+      ShardingRule right = changed(accounts, Map.of("table.extra", "modulo(id, 1)"));
+      assertThatThrownBy(() -> accounts.sharding.save(right, 0)).hasMessageContaining("409");
+      try (Connection earlier = accounts.source.getConnection()) {
+        assertThat(accounts.sharding.save(right, 1)).isEqualTo(2);
+        assertThat(ShardedSetUp.rows(accounts.source, "SELECT COUNT(*) FROM extra"))
             .containsExactly("0");
-        assertThat(ShardedSetUp.rows(earlier, ledger.sql("SELECT id FROM @"))).hasSize(8);
+        assertThat(ShardedSetUp.rows(earlier, accounts.sql("SELECT id FROM @"))).hasSize(8);
       }
     }
   }
 
   @Test
   void anInstanceThatIsHandedAWrongRuleKeepsItsOwn() throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
-      site.api(ledger.name).save(ledger.values("a, b", "hash(id, 4)"), 1);
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp)) {
+      setUp.api(accounts.name).save(accounts.values("a, b", "hash(id, 4)"), 1);
 
-      try (Sharding late = site.builder(site.coordinator.connect("bank"), ledger.name).open()) {
+      try (Sharding late = setUp.builder(setUp.coordinator.connect("bank"), accounts.name).open()) {
         assertThatThrownBy(() -> late.dataSource().getConnection())
             .hasMessageContaining("version 2 is refused")
             .hasMessageContaining("cannot change");
-        ledger.sharding.follower.awaitVersion(2);
-        assertThat(ledger.sharding.rule().orElseThrow().values()).containsValue("modulo(id, 4)");
-        ledger.commit(() -> ledger.update("UPDATE @ SET balance = 1 WHERE id IN (1, 2)"));
-        assertThat(ledger.balances(ShardedSetUp.TWO)).startsWith(100, 1, 1, 100);
+        accounts.sharding.follower.awaitVersion(2);
+        assertThat(accounts.sharding.rule().orElseThrow().values()).containsValue("modulo(id, 4)");
+        accounts.commit(() -> accounts.update("UPDATE @ SET balance = 1 WHERE id IN (1, 2)"));
+        assertThat(accounts.balances(ShardedSetUp.TWO)).startsWith(100, 1, 1, 100);
 
-        late.save(changed(ledger, Map.of()), 2);
-        assertThat(ShardedSetUp.rows(late.dataSource(), ledger.sql("SELECT id FROM @"))).hasSize(8);
+        late.save(changed(accounts, Map.of()), 2);
+        assertThat(ShardedSetUp.rows(late.dataSource(), accounts.sql("SELECT id FROM @")))
+            .hasSize(8);
       }
     }
   }
 
   @Test
   void aNewDatabaseThatIsAnOldOneUnderAnotherNameIsRefused() throws Exception {
-    try (ShardedAccounts ledger = new ShardedAccounts(site)) {
+    try (ShardedAccounts accounts = new ShardedAccounts(setUp)) {
       Map<String, ShardDatabase> databases = new HashMap<>();
       for (int i = 0; i < 4; i++) {
         String name = ShardedSetUp.FOUR.get(i);
         databases.put(
-            name, ShardDatabase.of(ledger.name, name, site.pools.get(ShardedSetUp.TWO.get(i % 2))));
+            name,
+            ShardDatabase.of(accounts.name, name, setUp.pools.get(ShardedSetUp.TWO.get(i % 2))));
       }
       assertThatThrownBy(
               () -> new GrowthPlan(ShardedSetUp.TWO, ShardedSetUp.FOUR).prepare(databases))
@@ -134,8 +136,8 @@ class RuleTest {
     }
   }
 
-  private static ShardingRule changed(ShardedAccounts ledger, Map<String, String> change) {
-    Map<String, String> values = new HashMap<>(ledger.values("a, b", "modulo(id, 4)"));
+  private static ShardingRule changed(ShardedAccounts accounts, Map<String, String> change) {
+    Map<String, String> values = new HashMap<>(accounts.values("a, b", "modulo(id, 4)"));
     values.putAll(change);
     return ShardingRule.parse(values);
   }

@@ -17,7 +17,7 @@ import javax.sql.DataSource;
 
 /** A table of eight accounts with 100 each, in four shards on two databases, ready to grow. */
 final class ShardedAccounts implements AutoCloseable {
-  final ShardedSetUp site;
+  final ShardedSetUp setUp;
 
   /** That of the rule, and of the table. */
   final String name;
@@ -29,24 +29,24 @@ final class ShardedAccounts implements AutoCloseable {
     void run() throws Exception;
   }
 
-  ShardedAccounts(ShardedSetUp site) throws Exception {
-    this.site = site;
-    name = site.newName();
+  ShardedAccounts(ShardedSetUp setUp) throws Exception {
+    this.setUp = setUp;
+    name = setUp.newName();
     for (int shard = 0; shard < 4; shard++) {
       for (String database :
           new HashSet<>(List.of(ShardedSetUp.TWO.get(shard % 2), ShardedSetUp.FOUR.get(shard)))) {
         ShardedSetUp.update(
-            site.pools.get(database),
+            setUp.pools.get(database),
             sql(
                 "CREATE TABLE @_"
                     + shard
                     + " (id BIGINT PRIMARY KEY, balance INT CHECK (balance >= 0))"));
       }
       ShardedSetUp.update(
-          site.pools.get(ShardedSetUp.TWO.get(shard % 2)),
+          setUp.pools.get(ShardedSetUp.TWO.get(shard % 2)),
           sql("INSERT INTO @_%d VALUES (%d, 100), (%d, 100)".formatted(shard, shard, shard + 4)));
     }
-    sharding = site.builder(site.entente, name).open();
+    sharding = setUp.builder(setUp.entente, name).open();
     sharding.save(ShardingRule.parse(values("a, b", "modulo(id, 4)")), 0);
     source = sharding.dataSource();
   }
@@ -65,8 +65,8 @@ final class ShardedAccounts implements AutoCloseable {
   }
 
   void commit(Work work) {
-    site.entente.inTransaction(
-        site.entente.newXid(),
+    setUp.entente.inTransaction(
+        setUp.entente.newXid(),
         tx -> {
           work.run();
           return null;
@@ -91,7 +91,7 @@ final class ShardedAccounts implements AutoCloseable {
   List<Integer> balances(List<String> layout) throws SQLException {
     SortedMap<Long, Integer> all = new TreeMap<>();
     for (int shard = 0; shard < 4; shard++) {
-      DataSource pool = site.pools.get(layout.get(shard % layout.size()));
+      DataSource pool = setUp.pools.get(layout.get(shard % layout.size()));
       for (String row : ShardedSetUp.rows(pool, sql("SELECT id, balance FROM @_" + shard))) {
         long id = Long.parseLong(row.split(" ")[0]);
         assertThat(id % 4).isEqualTo(shard);

@@ -29,8 +29,8 @@ import org.junit.jupiter.api.io.TempDir;
 class TokensTest {
   private static final List<String> OWN = List.of("ledger*");
 
-  private ShardedSetUp site;
-  private ShardedAccounts ledger;
+  private ShardedSetUp setUp;
+  private ShardedAccounts accounts;
   private String admin;
   private String plain;
 
@@ -41,23 +41,27 @@ class TokensTest {
     admin = file.create("admin", Map.of(CALLER, OWN, OPERATOR, OWN), Instant.EPOCH);
     plain = file.create("plain", Map.of(PARTICIPANT, OWN), Instant.EPOCH);
     String bank = file.create("bank", Map.of(CALLER, OWN, PARTICIPANT, OWN), Instant.EPOCH);
-    site = new ShardedSetUp(DatabaseKind.H2, Map.of("tokens", path.toString()), bank, admin);
-    ledger = new ShardedAccounts(site);
+    setUp = new ShardedSetUp(DatabaseKind.H2, Map.of("tokens", path.toString()), bank, admin);
+    accounts = new ShardedAccounts(setUp);
   }
 
   @AfterEach
   void stop() {
-    ledger.close();
-    site.close();
+    accounts.close();
+    setUp.close();
   }
 
   private SwitchResult change(Entente client, String token, Duration patience) throws Exception {
     Map<String, ShardDatabase> databases = new HashMap<>();
-    site.pools.forEach(
-        (name, pool) -> databases.put(name, new ShardDatabase(ledger.name, name, pool, false)));
+    setUp.pools.forEach(
+        (name, pool) -> databases.put(name, new ShardDatabase(accounts.name, name, pool, false)));
     CoordinatorApi api =
         new CoordinatorApi(
-            client, ledger.name, site.coordinator.httpAddress(), HttpClient.newHttpClient(), token);
+            client,
+            accounts.name,
+            setUp.coordinator.httpAddress(),
+            HttpClient.newHttpClient(),
+            token);
     return new ShardSwitch(
             new GrowthPlan(ShardedSetUp.TWO, ShardedSetUp.FOUR), databases, api, patience, () -> {})
         .run();
@@ -65,34 +69,34 @@ class TokensTest {
 
   @Test
   void onlyTheHttpTokenNeedsToBeAnOperators() throws Exception {
-    try (Entente client = site.connect(plain);
-        Sharding worker = site.builder(client, ledger.name).open()) {
+    try (Entente client = setUp.connect(plain);
+        Sharding worker = setUp.builder(client, accounts.name).open()) {
       worker.serveGrowth(Duration.ofMinutes(1));
       assertThat(worker.grow(ShardedSetUp.FOUR).rows()).isEqualTo(4);
-      assertThat(site.api(ledger.name).version()).isEqualTo(2);
+      assertThat(setUp.api(accounts.name).version()).isEqualTo(2);
     }
   }
 
   @Test
   void aWorkerThatCouldNotSaveTheNewRuleDoesNotPauseWrites() throws Exception {
-    assertThatThrownBy(() -> change(site.entente, plain, Duration.ZERO))
+    assertThatThrownBy(() -> change(setUp.entente, plain, Duration.ZERO))
         .hasMessageContaining("403");
-    ledger.commit(() -> ledger.update("UPDATE @ SET balance = 7"));
-    assertThat(ledger.balances(ShardedSetUp.TWO)).hasSize(8).containsOnly(7);
+    accounts.commit(() -> accounts.update("UPDATE @ SET balance = 7"));
+    assertThat(accounts.balances(ShardedSetUp.TWO)).hasSize(8).containsOnly(7);
   }
 
   @Test
   void aWorkerWaitsForATransactionThatItMayNotSee() throws Exception {
-    try (Entente client = site.connect(plain)) {
-      ledger.rollBack(
+    try (Entente client = setUp.connect(plain)) {
+      accounts.rollBack(
           () -> {
-            ledger.update("UPDATE @ SET balance = 7");
+            accounts.update("UPDATE @ SET balance = 7");
             assertThatThrownBy(() -> change(client, admin, Duration.ZERO))
                 .hasMessageContaining("may still be undone");
           });
-      ledger.commit(() -> ledger.update("UPDATE @ SET balance = balance + 1"));
+      accounts.commit(() -> accounts.update("UPDATE @ SET balance = balance + 1"));
       change(client, admin, Duration.ofMinutes(1));
-      assertThat(ledger.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(101);
+      assertThat(accounts.balances(ShardedSetUp.FOUR)).hasSize(8).containsOnly(101);
     }
   }
 }

@@ -30,21 +30,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class WritesTest {
   @Parameter DatabaseKind engine;
-  private ShardedSetUp site;
-  private ShardedAccounts ledger;
+  private ShardedSetUp setUp;
+  private ShardedAccounts accounts;
 
   @BeforeParameterizedClassInvocation
   void start(DatabaseKind kind) throws Exception {
-    site = new ShardedSetUp(kind);
-    ledger = new ShardedAccounts(site);
+    setUp = new ShardedSetUp(kind);
+    accounts = new ShardedAccounts(setUp);
   }
 
   @AfterParameterizedClassInvocation
   void stop() {
-    if (site != null) {
-      ledger.close();
-      site.close();
-      site = null;
+    if (setUp != null) {
+      accounts.close();
+      setUp.close();
+      setUp = null;
     }
   }
 
@@ -60,7 +60,7 @@ class WritesTest {
   }
 
   private void takeOne(Way way, Connection connection) throws SQLException {
-    String all = ledger.sql("UPDATE @ SET balance = balance - 1");
+    String all = accounts.sql("UPDATE @ SET balance = balance - 1");
     try (Statement plain = connection.createStatement();
         PreparedStatement whole = connection.prepareStatement(all);
         PreparedStatement each = connection.prepareStatement(all + " WHERE id = ?")) {
@@ -81,7 +81,7 @@ class WritesTest {
           assertThat(each.executeBatch()).hasSize(8).containsOnly(1);
         }
         case THROUGH_A_RESULT_SET ->
-            plain.executeQuery(ledger.sql("SELECT id FROM @")).getStatement().executeUpdate(all);
+            plain.executeQuery(accounts.sql("SELECT id FROM @")).getStatement().executeUpdate(all);
         case THROUGH_THE_METADATA ->
             connection.getMetaData().getConnection().createStatement().executeUpdate(all);
       }
@@ -92,9 +92,9 @@ class WritesTest {
   @EnumSource
   void aRollbackUndoesEveryShard(Way way) {
     for (boolean autoCommit : List.of(true, false)) {
-      ledger.rollBack(
+      accounts.rollBack(
           () -> {
-            try (Connection connection = ledger.source.getConnection()) {
+            try (Connection connection = accounts.source.getConnection()) {
               connection.setAutoCommit(autoCommit);
               for (int round = 0; round < 2; round++) {
                 takeOne(way, connection);
@@ -103,45 +103,45 @@ class WritesTest {
                 }
               }
             }
-            assertThat(ledger.balances(ShardedSetUp.TWO)).hasSize(8).containsOnly(98);
+            assertThat(accounts.balances(ShardedSetUp.TWO)).hasSize(8).containsOnly(98);
           });
-      ledger.awaitUntouched();
+      accounts.awaitUntouched();
     }
   }
 
   @ParameterizedTest
   @EnumSource
   void aWriteOutsideATransactionIsRefused(Way way) throws SQLException {
-    try (Connection connection = ledger.source.getConnection()) {
+    try (Connection connection = accounts.source.getConnection()) {
       assertThatThrownBy(() -> takeOne(way, connection))
           .isInstanceOf(SQLFeatureNotSupportedException.class)
           .hasMessageContaining("only in a global transaction");
     }
-    ledger.awaitUntouched();
+    accounts.awaitUntouched();
   }
 
   @Test
   void aCommitKeepsEveryShard() throws SQLException {
-    ledger.commit(
-        () -> ledger.update("INSERT INTO @ (id, balance) VALUES (8, 1), (9, 2), (10, 3)"));
-    assertThat(ledger.balances(ShardedSetUp.TWO)).hasSize(11).endsWith(1, 2, 3);
-    ledger.commit(() -> assertThat(ledger.update("DELETE FROM @ WHERE id > 7")).isEqualTo(3));
-    ledger.awaitUntouched();
+    accounts.commit(
+        () -> accounts.update("INSERT INTO @ (id, balance) VALUES (8, 1), (9, 2), (10, 3)"));
+    assertThat(accounts.balances(ShardedSetUp.TWO)).hasSize(11).endsWith(1, 2, 3);
+    accounts.commit(() -> assertThat(accounts.update("DELETE FROM @ WHERE id > 7")).isEqualTo(3));
+    accounts.awaitUntouched();
   }
 
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
   void aFailureInOneDatabaseDoomsTheTransactionEvenIfItIsCaught(int id) {
     String update = "UPDATE @ SET balance = CASE WHEN id = " + id + " THEN -1 ELSE 5 END";
-    assertThatThrownBy(() -> ledger.commit(() -> catchThrowable(() -> ledger.update(update))))
+    assertThatThrownBy(() -> accounts.commit(() -> catchThrowable(() -> accounts.update(update))))
         .isInstanceOf(RolledBackException.class)
         .hasMessageContaining("constraint");
-    ledger.awaitUntouched();
+    accounts.awaitUntouched();
   }
 
   @Test
   void aCommitThatOnlyOneDatabaseTakesIsUndone() throws SQLException {
-    WriteFence fence = new WriteFence(ShardDatabase.of(ledger.name, "b", site.pools.get("b")));
+    WriteFence fence = new WriteFence(ShardDatabase.of(accounts.name, "b", setUp.pools.get("b")));
     WriteFence.State open = fence.state();
     WriteFence.State paused =
         new WriteFence.State(ShardedSetUp.TWO, WriteFence.Phase.PAUSED, open.attempt());
@@ -149,46 +149,46 @@ class WritesTest {
     try {
       assertThatThrownBy(
               () ->
-                  ledger.commit(
+                  accounts.commit(
                       () -> {
-                        catchThrowable(() -> ledger.update("UPDATE @ SET balance = 5"));
-                        assertThat(ledger.balances(ShardedSetUp.TWO)).startsWith(5, 100, 5, 100);
+                        catchThrowable(() -> accounts.update("UPDATE @ SET balance = 5"));
+                        assertThat(accounts.balances(ShardedSetUp.TWO)).startsWith(5, 100, 5, 100);
                       }))
           .hasCauseInstanceOf(SQLTransactionRollbackException.class);
     } finally {
       fence.change(paused, open);
     }
-    ledger.awaitUntouched();
+    accounts.awaitUntouched();
   }
 
   @Test
   void closingWithoutACommitDoomsTheTransaction() {
     assertThatThrownBy(
             () ->
-                ledger.commit(
+                accounts.commit(
                     () -> {
-                      try (Connection connection = ledger.source.getConnection()) {
+                      try (Connection connection = accounts.source.getConnection()) {
                         connection.setAutoCommit(false);
                         takeOne(Way.UPDATE, connection);
                       }
                     }))
         .hasMessageContaining("not committed");
-    ledger.awaitUntouched();
+    accounts.awaitUntouched();
   }
 
   @Test
   void aLocalRollbackLeavesTheTransactionAlive() {
-    ledger.commit(
+    accounts.commit(
         () -> {
-          try (Connection connection = ledger.source.getConnection()) {
+          try (Connection connection = accounts.source.getConnection()) {
             connection.setAutoCommit(false);
             takeOne(Way.UPDATE, connection);
-            assertThat(ShardedSetUp.rows(connection, ledger.sql("SELECT SUM(balance) FROM @")))
+            assertThat(ShardedSetUp.rows(connection, accounts.sql("SELECT SUM(balance) FROM @")))
                 .containsExactly("792");
             connection.rollback();
           }
         });
-    ledger.awaitUntouched();
+    accounts.awaitUntouched();
   }
 
   @ParameterizedTest
@@ -221,26 +221,26 @@ class WritesTest {
   void whatWouldHaveAWrongEffectIsRefused(String sql) {
     assertThatThrownBy(
             () ->
-                ledger.commit(
+                accounts.commit(
                     () -> {
-                      try (Connection connection = ledger.source.getConnection()) {
-                        connection.createStatement().execute(ledger.sql(sql));
+                      try (Connection connection = accounts.source.getConnection()) {
+                        connection.createStatement().execute(accounts.sql(sql));
                       }
                     }))
         .hasCauseInstanceOf(SQLException.class);
-    ledger.awaitUntouched();
+    accounts.awaitUntouched();
   }
 
   @Test
   void anInsertWithoutItsHintIsNotWrittenToEveryShard() throws Exception {
-    String name = site.newName();
-    ShardedSetUp.update(site.pools.get("a"), "CREATE TABLE " + name + "_0 (id INT PRIMARY KEY)");
-    ShardedSetUp.update(site.pools.get("b"), "CREATE TABLE " + name + "_1 (id INT PRIMARY KEY)");
-    try (Sharding hinted = site.builder(site.entente, name).open()) {
+    String name = setUp.newName();
+    ShardedSetUp.update(setUp.pools.get("a"), "CREATE TABLE " + name + "_0 (id INT PRIMARY KEY)");
+    ShardedSetUp.update(setUp.pools.get("b"), "CREATE TABLE " + name + "_1 (id INT PRIMARY KEY)");
+    try (Sharding hinted = setUp.builder(setUp.entente, name).open()) {
       hinted.save(ShardingRule.parse(Map.of("databases", "a, b", "table." + name, "hint(2)")), 0);
       String insert = "INSERT INTO " + name + " (id) VALUES (1)";
       assertThatThrownBy(
-              () -> ledger.commit(() -> ShardedSetUp.update(hinted.dataSource(), insert)))
+              () -> accounts.commit(() -> ShardedSetUp.update(hinted.dataSource(), insert)))
           .hasCauseInstanceOf(SQLException.class);
       assertThat(ShardedSetUp.rows(hinted.dataSource(), "SELECT id FROM " + name)).isEmpty();
     }

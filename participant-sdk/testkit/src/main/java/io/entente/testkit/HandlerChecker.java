@@ -213,7 +213,7 @@ public final class HandlerChecker {
     return kind;
   }
 
-  private List<String> play(CallScenario scenario, ScenarioRun performance) {
+  private List<String> play(CallScenario scenario, ScenarioRun scenarioRun) {
     try {
       setUp.run();
     } catch (Exception e) {
@@ -221,7 +221,7 @@ public final class HandlerChecker {
     }
     List<String> problems = new ArrayList<>();
     for (CallScenario.Move move : scenario.moves()) {
-      String stuck = performance.play(move);
+      String stuck = scenarioRun.play(move);
       problems.addAll(breaches(always));
       if (stuck != null) {
         problems.add(stuck);

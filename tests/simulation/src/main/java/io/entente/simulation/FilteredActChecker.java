@@ -12,26 +12,26 @@ final class FilteredActChecker {
 
   private FilteredActChecker() {}
 
-  static void durable(SimulatedWorld world, TransactionTrace story, Event event) {
+  static void durable(SimulatedWorld world, TransactionTrace trace, Event event) {
     if (event instanceof Event.Acted acted) {
       Collection<TransactionTrace.Actor> touched =
-          acted.branch() == null ? story.actors.values() : List.of(story.actor(acted.branch()));
+          acted.branch() == null ? trace.actors.values() : List.of(trace.actor(acted.branch()));
       if (acted.by().equals(BY_FILTER)) {
         world.count(RareEvent.ACT_BY_FILTER);
-        touched.forEach(actor -> check(story, acted, actor));
+        touched.forEach(actor -> check(trace, acted, actor));
       }
       touched.forEach(actor -> actor.claimed = acted.act() == OperatorAct.Type.PARK);
     } else if (event instanceof Event.Done done) {
-      story.actor(done.branch()).claimed = false;
+      trace.actor(done.branch()).claimed = false;
     } else if (event instanceof Event.CommitDecided || event instanceof Event.RollbackDecided) {
-      story.actors.values().forEach(actor -> actor.claimed = false);
+      trace.actors.values().forEach(actor -> actor.claimed = false);
     }
   }
 
   private static void check(
-      TransactionTrace story, Event.Acted acted, TransactionTrace.Actor actor) {
-    story.require(!actor.claimed, "an act by filter takes a branch that an operator has parked");
-    story.require(
+      TransactionTrace trace, Event.Acted acted, TransactionTrace.Actor actor) {
+    trace.require(!actor.claimed, "an act by filter takes a branch that an operator has parked");
+    trace.require(
         acted.act() != OperatorAct.Type.RETRY
             || acted.note().isEmpty()
             || acted.note().equals(actor.plan.resource()),

@@ -65,18 +65,18 @@ final class InvariantChecker {
   }
 
   List<String> openXids() {
-    return open.stream().map(story -> story.plan.xid()).toList();
+    return open.stream().map(trace -> trace.plan.xid()).toList();
   }
 
   List<String> resources(String xid) {
-    TransactionTrace story = latest.get(xid);
-    return story == null
+    TransactionTrace trace = latest.get(xid);
+    return trace == null
         ? List.of()
-        : story.actors.values().stream().map(actor -> actor.plan.resource()).toList();
+        : trace.actors.values().stream().map(actor -> actor.plan.resource()).toList();
   }
 
   void restored() {
-    restores.restored(open.stream().mapToLong(story -> story.began).min().orElse(lastBegan + 1));
+    restores.restored(open.stream().mapToLong(trace -> trace.began).min().orElse(lastBegan + 1));
   }
 
   void durable(JournalEntry entry) {
@@ -85,57 +85,57 @@ final class InvariantChecker {
       begin(new TransactionTrace(entry.began(), began.plan()));
       return;
     }
-    TransactionTrace story = story(entry.xid(), entry.began());
-    story.require(!story.finished, "a record follows its end");
+    TransactionTrace trace = story(entry.xid(), entry.began());
+    trace.require(!trace.finished, "a record follows its end");
     if (event instanceof Event.BranchAdded added) {
-      story.require(story.commits == null, "one decision: a branch joins after it");
-      story.add(added.branch());
+      trace.require(trace.commits == null, "one decision: a branch joins after it");
+      trace.add(added.branch());
     } else if (event instanceof Event.Locked locked) {
-      locks.durable(story, locked);
+      locks.durable(trace, locked);
     } else if (event instanceof Event.Done done && done.phase().isForward()) {
-      story.require(
-          story.actor(done.branch()).ran(),
+      trace.require(
+          trace.actor(done.branch()).ran(),
           "one outcome: a branch is recorded as done, and never ran");
-      story.actor(done.branch()).durablyDone = true;
+      trace.actor(done.branch()).durablyDone = true;
     } else if (event instanceof Event.CommitDecided commit) {
-      decide(story, true);
-      story.numbers = commit.numbers();
-      numbers.committed(story);
+      decide(trace, true);
+      trace.numbers = commit.numbers();
+      numbers.committed(trace);
     } else if (event instanceof Event.RollbackDecided) {
-      decide(story, false);
+      decide(trace, false);
     } else if (event instanceof Event.Finished) {
-      story.requireSettled("nothing is dropped: it has finished", true);
-      story.finished = true;
-      open.remove(story);
+      trace.requireSettled("nothing is dropped: it has finished", true);
+      trace.finished = true;
+      open.remove(trace);
     } else if (event instanceof Event.Acted acted && acted.act() == OperatorAct.Type.RESOLVE) {
-      story.actor(String.valueOf(acted.branch())).resolved = true;
+      trace.actor(String.valueOf(acted.branch())).resolved = true;
     }
-    FilteredActChecker.durable(world, story, event);
-    RareEventCounter.count(world, story, event);
+    FilteredActChecker.durable(world, trace, event);
+    RareEventCounter.count(world, trace, event);
   }
 
-  private void begin(TransactionTrace story) {
-    story.require(
-        kept.put(story.plan.xid(), story) == null,
+  private void begin(TransactionTrace trace) {
+    trace.require(
+        kept.put(trace.plan.xid(), trace) == null,
         "the xid is the key: it begins while history has another under its xid");
-    story.require(story.began > lastBegan, "the xid is the key: began does not increase");
-    lastBegan = story.began;
-    stories.put(story.began, story);
-    open.add(story);
-    story.require(open.size() <= SimulatedNode.MAX_OPEN, "bounded: too many transactions are open");
-    if (latest.put(story.plan.xid(), story) != null) {
+    trace.require(trace.began > lastBegan, "the xid is the key: began does not increase");
+    lastBegan = trace.began;
+    stories.put(trace.began, trace);
+    open.add(trace);
+    trace.require(open.size() <= SimulatedNode.MAX_OPEN, "bounded: too many transactions are open");
+    if (latest.put(trace.plan.xid(), trace) != null) {
       world.count(RareEvent.XID_REUSED);
     }
   }
 
-  private static void decide(TransactionTrace story, boolean commit) {
-    story.require(story.commits == null, "one decision: it is decided twice");
-    story.commits = commit;
-    for (TransactionTrace.Actor actor : story.actors.values()) {
-      story.require(
+  private static void decide(TransactionTrace trace, boolean commit) {
+    trace.require(trace.commits == null, "one decision: it is decided twice");
+    trace.commits = commit;
+    for (TransactionTrace.Actor actor : trace.actors.values()) {
+      trace.require(
           !commit || !actor.early || actor.ran(),
           "one outcome: it commits with a branch that never ran");
-      story.require(
+      trace.require(
           commit || actor.undoable || !actor.ran(),
           "one outcome: it rolls back a branch that cannot be undone");
     }
@@ -175,60 +175,60 @@ final class InvariantChecker {
     world.note(
         call.xid(),
         () -> "calls " + call.phase() + " of " + call.branch() + " (" + call.began() + ")");
-    TransactionTrace story = story(call.xid(), call.began());
-    TransactionTrace.Actor actor = story.actor(call.branch());
+    TransactionTrace trace = story(call.xid(), call.began());
+    TransactionTrace.Actor actor = trace.actor(call.branch());
     if (call.phase().isForward() && actor.early) {
-      story.require(
-          !call.decided() && story.commits == null, "one decision: a forward call follows it");
+      trace.require(
+          !call.decided() && trace.commits == null, "one decision: a forward call follows it");
     } else {
       boolean commit = !call.phase().isUndo() && actor.plan.role() != BranchRole.AFTER_ROLLBACK;
-      story.require(
-          call.decided() && story.decided(commit),
+      trace.require(
+          call.decided() && trace.decided(commit),
           "durable first: a call leaves without the decision that it carries out");
-      story.require(
-          call.numbers().equals(story.numbers), "a call has other numbers than the commit drew");
+      trace.require(
+          call.numbers().equals(trace.numbers), "a call has other numbers than the commit drew");
     }
     if (call.phase().isForward()) {
       for (String name : actor.plan.after()) {
-        story.require(
-            story.actor(name).durablyDone,
+        trace.require(
+            trace.actor(name).durablyDone,
             "durable first: a step starts before its predecessor is done");
-        requireResult(story, name, call.results().get(name));
+        requireResult(trace, name, call.results().get(name));
       }
     }
   }
 
   /** A participant's local transaction has committed a handler's work. */
   void effect(Invocation call) {
-    TransactionTrace story = story(call.xid(), call.began());
-    TransactionTrace.Actor actor = story.actor(call.branch());
+    TransactionTrace trace = story(call.xid(), call.began());
+    TransactionTrace.Actor actor = trace.actor(call.branch());
     if (call.phase().isForward()) {
-      story.require(!actor.fenced, "effects once: a forward call takes effect after its Cancel");
-      story.require(
-          !story.finished && (actor.undoable || !actor.early || !story.decided(false)),
+      trace.require(!actor.fenced, "effects once: a forward call takes effect after its Cancel");
+      trace.require(
+          !trace.finished && (actor.undoable || !actor.early || !trace.decided(false)),
           "one outcome: a branch takes effect after a rollback that will not undo it");
     } else {
-      story.require(actor.ran(), "effects once: a branch is confirmed or undone, and never ran");
-      story.require(
-          story.decided(call.phase() == Phase.CONFIRM),
+      trace.require(actor.ran(), "effects once: a branch is confirmed or undone, and never ran");
+      trace.require(
+          trace.decided(call.phase() == Phase.CONFIRM),
           "one outcome: an effect goes against the decision");
     }
-    story.require(actor.effects.add(call.phase()), "effects once: a phase takes effect twice");
-    checkOrder(story, actor, call.phase());
+    trace.require(actor.effects.add(call.phase()), "effects once: a phase takes effect twice");
+    checkOrder(trace, actor, call.phase());
   }
 
-  private void checkOrder(TransactionTrace story, TransactionTrace.Actor actor, Phase phase) {
+  private void checkOrder(TransactionTrace trace, TransactionTrace.Actor actor, Phase phase) {
     if (actor.plan.isCallback()) {
-      story.requireSettled("a callback runs early", false);
+      trace.requireSettled("a callback runs early", false);
       world.count(RareEvent.CALLBACK_RAN);
     } else if (phase == Phase.CANCEL && LockChecker.isUndo(actor.plan)) {
-      LockChecker.restored(story, actor);
+      LockChecker.restored(trace, actor);
     } else if (phase == Phase.COMPENSATE) {
       boolean later = false;
-      for (TransactionTrace.Actor other : story.actors.values()) {
+      for (TransactionTrace.Actor other : trace.actors.values()) {
         boolean dependent =
-            other.plan.after().contains(actor.plan.name()) || (later && story.plan.open());
-        story.require(
+            other.plan.after().contains(actor.plan.name()) || (later && trace.plan.open());
+        trace.require(
             !dependent || !other.undoable || other.ran() == other.undone(),
             "a step is compensated before one that follows it");
         later |= other.equals(actor);
@@ -273,13 +273,13 @@ final class InvariantChecker {
           request instanceof Request.AddBranch add
               ? add.branch().name()
               : ((Request.Report) request).branch();
-      TransactionTrace story = story("", state.began());
-      story.requireFirstRun(request);
-      story.require(
-          meant(request, story) == story.began,
+      TransactionTrace trace = story("", state.began());
+      trace.requireFirstRun(request);
+      trace.require(
+          meant(request, trace) == trace.began,
           "the xid is the key: a request is answered for another transaction");
-      story.require(
-          story.actor(name).durablyDone || state.result() == null,
+      trace.require(
+          trace.actor(name).durablyDone || state.result() == null,
           "durable first: a result is told before it is durable");
     } else if (response instanceof Response.LockState state) {
       story("", state.began()).requireFirstRun(request);
@@ -289,9 +289,9 @@ final class InvariantChecker {
     } else if (response instanceof Response.Watermark mark) {
       restores.told(mark.began());
       open.forEach(
-          story ->
-              story.require(
-                  story.began >= mark.began(),
+          trace ->
+              trace.require(
+                  trace.began >= mark.began(),
                   "nothing is dropped: its rows may be purged while it is open"));
     } else if (response instanceof Response.Refusal refusal) {
       checkRefusal(question, refusal);
@@ -300,46 +300,46 @@ final class InvariantChecker {
 
   /** An operator hears what came of an act. */
   void acted(OperatorAct.Type type, OperatorAct.Result result) {
-    TransactionTrace story = latest.get(result.xid());
+    TransactionTrace trace = latest.get(result.xid());
     boolean accepted = result.refusal() == null;
-    if (story == null) {
+    if (trace == null) {
       if (result.refusal() != ErrorCode.NOT_FOUND) {
         throw new InvariantViolation(result.xid(), "durable first: an operator acts on nothing");
       }
-    } else if (type == OperatorAct.Type.ROLLBACK && story.plan.check() == null && accepted) {
-      story.require(
-          story.decided(false), "truthful answers: an operator's rollback is not durable");
+    } else if (type == OperatorAct.Type.ROLLBACK && trace.plan.check() == null && accepted) {
+      trace.require(
+          trace.decided(false), "truthful answers: an operator's rollback is not durable");
     } else if (result.refusal() == ErrorCode.DECIDED && type != OperatorAct.Type.RESOLVE) {
-      story.require(
-          story.decided(type == OperatorAct.Type.ROLLBACK),
+      trace.require(
+          trace.decided(type == OperatorAct.Type.ROLLBACK),
           "truthful answers: an operator hears a decision that is not the durable one");
     } else if (type == OperatorAct.Type.RESOLVE && accepted) {
-      story.require(
-          story.actors.values().stream().anyMatch(actor -> actor.resolved),
+      trace.require(
+          trace.actors.values().stream().anyMatch(actor -> actor.resolved),
           "truthful answers: an operator's resolve is not durable");
     }
   }
 
-  private static void checkState(Question question, TransactionTrace story, Response.State state) {
-    story.require(
-        meant(question.request, story) == story.began
-            && (question.holder == null || question.holder.equals(story)),
+  private static void checkState(Question question, TransactionTrace trace, Response.State state) {
+    trace.require(
+        meant(question.request, trace) == trace.began
+            && (question.holder == null || question.holder.equals(trace)),
         "the xid is the key: a request is answered for another transaction");
     if (question.request instanceof Request.Submit submit) {
-      story.require(
-          isSame(submit.plan(), story.plan), "the xid is the key: another plan is taken for it");
+      trace.require(
+          isSame(submit.plan(), trace.plan), "the xid is the key: another plan is taken for it");
     }
     if (state.status() != Status.ACTIVE) {
-      story.require(
-          story.decided(state.status() == Status.COMMITTING || state.status() == Status.COMMITTED),
+      trace.require(
+          trace.decided(state.status() == Status.COMMITTING || state.status() == Status.COMMITTED),
           "truthful answers: a caller hears a decision that is not the durable one");
-      story.require(
-          state.numbers().equals(story.numbers),
+      trace.require(
+          state.numbers().equals(trace.numbers),
           "truthful answers: a caller hears other numbers than were drawn");
-      state.results().forEach((name, result) -> requireResult(story, name, result));
+      state.results().forEach((name, result) -> requireResult(trace, name, result));
     }
     if (state.status() == Status.COMMITTED || state.status() == Status.ROLLED_BACK) {
-      story.requireSettled("truthful answers: a caller hears that it has finished", true);
+      trace.requireSettled("truthful answers: a caller hears that it has finished", true);
     }
   }
 
@@ -376,8 +376,8 @@ final class InvariantChecker {
   }
 
   private void checkTooLate(Question question) {
-    TransactionTrace story = question.holder != null ? question.holder : latest.get(question.xid);
-    if (story == null || !story.decided(true)) {
+    TransactionTrace trace = question.holder != null ? question.holder : latest.get(question.xid);
+    if (trace == null || !trace.decided(true)) {
       throw new InvariantViolation(
           question.xid, "truthful answers: a branch hears of a commit that is not durable");
     }
@@ -417,14 +417,14 @@ final class InvariantChecker {
   }
 
   /** A branch that a person has resolved has no result, nor has one that a commit has reported. */
-  private static void requireResult(TransactionTrace story, String name, @Nullable Json result) {
-    story.require(
-        resultOf(story.began, name).equals(result)
-            || ((story.actor(name).resolved || story.actor(name).reportedBare)
+  private static void requireResult(TransactionTrace trace, String name, @Nullable Json result) {
+    trace.require(
+        resultOf(trace.began, name).equals(result)
+            || ((trace.actor(name).resolved || trace.actor(name).reportedBare)
                 && Json.NULL.equals(result)),
         "truthful answers: a result is not the one that its branch gave");
-    story.require(
-        story.actor(name).ran(), "truthful answers: a branch that never ran has a result");
+    trace.require(
+        trace.actor(name).ran(), "truthful answers: a branch that never ran has a result");
   }
 
   /** Once every fault has stopped and every late call has run. */
@@ -432,18 +432,18 @@ final class InvariantChecker {
     stories
         .values()
         .forEach(
-            story -> {
-              story.require(story.finished, "nothing is dropped: it never ends");
-              story.requireSettled("one outcome", true);
+            trace -> {
+              trace.require(trace.finished, "nothing is dropped: it never ends");
+              trace.requireSettled("one outcome", true);
             });
   }
 
   private TransactionTrace story(String xid, long began) {
-    TransactionTrace story = stories.get(began);
-    if (story == null) {
+    TransactionTrace trace = stories.get(began);
+    if (trace == null) {
       throw new InvariantViolation(
           xid, "durable first: transaction " + began + " is in use before it is durable");
     }
-    return story;
+    return trace;
   }
 }

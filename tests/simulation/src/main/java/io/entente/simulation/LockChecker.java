@@ -26,11 +26,11 @@ final class LockChecker {
     return branch.resource().endsWith("undo");
   }
 
-  void durable(TransactionTrace story, Event.Locked locked) {
-    story.require(story.commits == null, "one decision: a row is locked after it");
+  void durable(TransactionTrace trace, Event.Locked locked) {
+    trace.require(trace.commits == null, "one decision: a row is locked after it");
     for (String row : locked.rows()) {
-      TransactionTrace before = holders.put(locked.store() + row, story);
-      granted.add(story.began + locked.store() + row);
+      TransactionTrace before = holders.put(locked.store() + row, trace);
+      granted.add(trace.began + locked.store() + row);
       if (before != null) {
         before.require(
             before.commits != null
@@ -47,25 +47,25 @@ final class LockChecker {
     }
   }
 
-  void answered(TransactionTrace story, Request.Lock request, Response.LockState state) {
+  void answered(TransactionTrace trace, Request.Lock request, Response.LockState state) {
     if (state.obstacle() != null) {
       world.count(RareEvent.LOCK_NOT_GIVEN);
       return;
     }
     if (request.branch() != null) {
-      story.actor(request.branch().name());
+      trace.actor(request.branch().name());
     }
-    story.require(
+    trace.require(
         request.rows().stream()
-            .allMatch(row -> granted.contains(story.began + request.store() + row)),
+            .allMatch(row -> granted.contains(trace.began + request.store() + row)),
         "durable first: a caller hears of a lock that is not durably its own");
   }
 
   /** An undo-log branch has been cancelled. */
-  static void restored(TransactionTrace story, TransactionTrace.Actor actor) {
+  static void restored(TransactionTrace trace, TransactionTrace.Actor actor) {
     boolean later = false;
-    for (TransactionTrace.Actor other : story.actors.values()) {
-      story.require(
+    for (TransactionTrace.Actor other : trace.actors.values()) {
+      trace.require(
           !later || !other.plan.resource().equals(actor.plan.resource()) || other.fenced,
           "a branch's rows are restored before those of a later one");
       later |= other.equals(actor);

@@ -11,21 +11,21 @@ import org.jspecify.annotations.Nullable;
 final class RareEventCounter {
   private RareEventCounter() {}
 
-  static void count(SimulatedWorld world, TransactionTrace story, Event event) {
-    RareEvent seen = of(story, event);
+  static void count(SimulatedWorld world, TransactionTrace trace, Event event) {
+    RareEvent seen = of(trace, event);
     if (seen != null) {
       world.count(seen);
     }
     if (event instanceof Event.RollbackDecided rollback) {
       world.count(RareEvent.ROLLED_BACK);
-      if (story.actors.values().stream().filter(actor -> actor.undoable).count()
+      if (trace.actors.values().stream().filter(actor -> actor.undoable).count()
           > rollback.cancel().size()) {
         world.count(RareEvent.BRANCH_SKIPPED);
       }
     }
   }
 
-  private static @Nullable RareEvent of(TransactionTrace story, Event event) {
+  private static @Nullable RareEvent of(TransactionTrace trace, Event event) {
     if (event instanceof Event.RollbackDecided rollback) {
       return Map.of(
               Reason.Code.TIMEOUT, RareEvent.TIMED_OUT, Reason.Code.DEADLOCK, RareEvent.DEADLOCK)
@@ -36,7 +36,7 @@ final class RareEventCounter {
     } else if (event instanceof Event.Acted acted) {
       return RareEvent.valueOf("OPERATOR_" + acted.act().name());
     } else if (event instanceof Event.Failed failed) {
-      return story.plan.mode() == Mode.SAGA && story.decided(true) && failed.attempts() > 0
+      return trace.plan.mode() == Mode.SAGA && trace.decided(true) && failed.attempts() > 0
           ? RareEvent.FORWARD_RECOVERY
           : null;
     }

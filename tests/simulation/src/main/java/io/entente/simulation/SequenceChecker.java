@@ -24,11 +24,11 @@ final class SequenceChecker {
     this.world = world;
   }
 
-  void committed(TransactionTrace story) {
-    story.require(
-        story.numbers.keySet().equals(Set.copyOf(story.plan.numbers())),
+  void committed(TransactionTrace trace) {
+    trace.require(
+        trace.numbers.keySet().equals(Set.copyOf(trace.plan.numbers())),
         "its commit has other numbers than its plan asks for");
-    story.numbers.values().forEach(this::use);
+    trace.numbers.values().forEach(this::use);
   }
 
   /** Hears the facts of a batch, after its events. */

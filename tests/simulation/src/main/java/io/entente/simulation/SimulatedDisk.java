@@ -33,7 +33,7 @@ final class SimulatedDisk implements DurableState {
   private final InvariantChecker checker;
   private final Map<String, List<JournalEntry>> history = new LinkedHashMap<>();
   private final Map<String, Fact> facts = new TreeMap<>();
-  private BatchOrder succession = new BatchOrder(0, 0);
+  private BatchOrder batchOrder = new BatchOrder(0, 0);
   private @Nullable Writer latest;
   private long lastBegan;
 
@@ -49,8 +49,8 @@ final class SimulatedDisk implements DurableState {
 
   /** Starts an epoch, and gives its engine's journal. */
   Writer open(long leaseMs, Runnable whenIgnored) {
-    succession = new BatchOrder(succession.epoch() + 1, 0);
-    latest = new Writer(succession.epoch(), leaseMs, whenIgnored);
+    batchOrder = new BatchOrder(batchOrder.epoch() + 1, 0);
+    latest = new Writer(batchOrder.epoch(), leaseMs, whenIgnored);
     return latest;
   }
 
@@ -101,8 +101,8 @@ final class SimulatedDisk implements DurableState {
         return;
       }
       writing = null;
-      if (succession.accepts(epoch, written)) {
-        succession = succession.next();
+      if (batchOrder.accepts(epoch, written)) {
+        batchOrder = batchOrder.next();
         store(batch);
         whenDurable.run();
       } else {

@@ -71,9 +71,9 @@ final class SimulatedHttpService {
       }
     }
 
-    private void end(long id, Answer answer, Delivery fate) {
+    private void end(long id, Answer answer, Delivery delivery) {
       if (attempts.remove(id) != null) {
-        life.tell(loop -> loop.ended(id, answer, fate));
+        life.tell(loop -> loop.ended(id, answer, delivery));
       }
     }
 

@@ -111,11 +111,11 @@ final class SimulatedNode {
     }
 
     @Override
-    public MemoryLimits room() {
+    public MemoryLimits memoryLimits() {
       return cramped
           ? new MemoryLimits(
               1L << 30, 300, 0, bytes -> !world.strikes(RareEvent.CALL_WAITS_FOR_MEMORY, 0.05))
-          : Loop.Host.super.room();
+          : Loop.Host.super.memoryLimits();
     }
 
     @Override

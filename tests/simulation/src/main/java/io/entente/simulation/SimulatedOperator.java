@@ -130,8 +130,8 @@ final class SimulatedOperator {
             branch ->
                 branch.isParked()
                     && (decided
-                        || branch.part() == BranchKind.PIVOT
-                        || branch.part() == BranchKind.SENDER))
+                        || branch.kind() == BranchKind.PIVOT
+                        || branch.kind() == BranchKind.SENDER))
         .findFirst()
         .map(
             branch ->
@@ -157,7 +157,7 @@ final class SimulatedOperator {
       case CONFIRMING -> Phase.CONFIRM;
       case CANCELLING -> Phase.CANCEL;
       case COMPENSATING -> Phase.COMPENSATE;
-      default -> branch.part() == BranchKind.SENDER ? Phase.CHECK : Phase.ACTION;
+      default -> branch.kind() == BranchKind.SENDER ? Phase.CHECK : Phase.ACTION;
     };
   }
 

@@ -66,11 +66,11 @@ class DurabilityTest {
 
   @Test
   void aPostgresqlTableThatACrashWouldEmpty() throws Exception {
-    try (BarrierFixture shop = new BarrierFixture(TestDatabase.POSTGRESQL.fresh())) {
-      Idempotence.open(JdbcIdempotence.of(shop.pool)).close();
-      shop.execute("ALTER TABLE entente_barrier SET UNLOGGED");
-      shop.execute("ALTER TABLE entente_idempotence SET UNLOGGED");
-      assertRefusedUntilAccepted(shop.pool, "is UNLOGGED");
+    try (BarrierFixture fixture = new BarrierFixture(TestDatabase.POSTGRESQL.fresh())) {
+      Idempotence.open(JdbcIdempotence.of(fixture.pool)).close();
+      fixture.execute("ALTER TABLE entente_barrier SET UNLOGGED");
+      fixture.execute("ALTER TABLE entente_idempotence SET UNLOGGED");
+      assertRefusedUntilAccepted(fixture.pool, "is UNLOGGED");
     }
   }
 
@@ -111,10 +111,11 @@ class DurabilityTest {
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
   void aTableWithNoTransactionsCannotEvenBeAccepted(TestDatabase database) throws Exception {
-    try (BarrierFixture shop = new BarrierFixture(database.fresh())) {
-      shop.execute("ALTER TABLE entente_barrier ENGINE=MyISAM");
+    try (BarrierFixture fixture = new BarrierFixture(database.fresh())) {
+      fixture.execute("ALTER TABLE entente_barrier ENGINE=MyISAM");
 
-      BarrierStore store = (BarrierStore) JdbcBarrier.of(shop.pool, EnumSet.allOf(DataLoss.class));
+      BarrierStore store =
+          (BarrierStore) JdbcBarrier.of(fixture.pool, EnumSet.allOf(DataLoss.class));
 
       assertThatThrownBy(store::open)
           .hasMessageContainingAll("MyISAM", "ALTER TABLE entente_barrier ENGINE=InnoDB");

@@ -26,16 +26,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 class HandlerConnectionTest {
 
   @Parameter TestDatabase database;
-  @AutoClose private BarrierFixture shop;
+  @AutoClose private BarrierFixture fixture;
 
   @BeforeEach
   void open() throws Exception {
-    shop = new BarrierFixture(database.fresh());
+    fixture = new BarrierFixture(database.fresh());
   }
 
   @Test
   void aHandlerCannotEndTheBarriersTransaction() throws Exception {
-    shop.store.run(
+    fixture.store.run(
         invocation(100, "x", TRY),
         false,
         (local, none) -> {
@@ -49,14 +49,14 @@ class HandlerConnectionTest {
           }
           return Answer.rejected("no");
         });
-    assertThat(shop.effects()).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 
   @Test
   void aTransactionRolledBackUnderTheHandlerIsNeverAnsweredAsDone() throws Exception {
     assertThatThrownBy(
             () ->
-                shop.store.run(
+                fixture.store.run(
                     invocation(100, "x", TRY),
                     false,
                     (local, none) -> {
@@ -65,7 +65,7 @@ class HandlerConnectionTest {
                       return Answer.done(RESULT);
                     }))
         .hasMessageContaining("rolled back under the handler");
-    assertThat(shop.effects()).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 
   /** H2 and InnoDB undo all the work of a deadlock's victim, and PostgreSQL stops at any error. */
@@ -82,18 +82,18 @@ class HandlerConnectionTest {
   @ParameterizedTest
   @EnumSource(names = {"CONFIRM", "CANCEL", "COMPENSATE"})
   void aSecondPhaseWhoseWritesWereLostIsRunAgain(Phase phase) throws Exception {
-    shop.call("x", TRY);
+    fixture.call("x", TRY);
     BarrierStore.Work careless =
         (local, result) -> {
           BarrierFixture.write(local, "lost");
           swallowAFatalError(local);
           return Answer.done(null);
         };
-    assertThatThrownBy(() -> shop.store.run(invocation(100, "x", phase), false, careless))
+    assertThatThrownBy(() -> fixture.store.run(invocation(100, "x", phase), false, careless))
         .isInstanceOf(SQLException.class);
-    assertThat(shop.call("x", phase).verdict()).isEqualTo(Answer.Verdict.DONE);
-    assertThat(shop.effects()).containsExactlyInAnyOrder("x " + TRY, "x " + phase);
-    assertThat(shop.column("SELECT state FROM entente_barrier")).hasSize(1);
+    assertThat(fixture.call("x", phase).verdict()).isEqualTo(Answer.Verdict.DONE);
+    assertThat(fixture.effects()).containsExactlyInAnyOrder("x " + TRY, "x " + phase);
+    assertThat(fixture.column("SELECT state FROM entente_barrier")).hasSize(1);
   }
 
   @Test
@@ -108,11 +108,11 @@ class HandlerConnectionTest {
         };
     assertThatThrownBy(
             () ->
-                shop.store.send(
+                fixture.store.send(
                     BarrierFixture.invocation(100, "x", Phase.CHECK), swallowsADeadlock))
         .hasMessageContaining("swallow");
-    assertThat(shop.store.check(BarrierFixture.invocation(100, "x", Phase.CHECK)).verdict())
+    assertThat(fixture.store.check(BarrierFixture.invocation(100, "x", Phase.CHECK)).verdict())
         .isEqualTo(Answer.Verdict.REJECTED);
-    assertThat(shop.column("SELECT branch FROM entente_barrier")).hasSize(1);
+    assertThat(fixture.column("SELECT branch FROM entente_barrier")).hasSize(1);
   }
 }

@@ -8,20 +8,20 @@ import java.sql.SQLException;
 import java.util.List;
 
 public final class JdbcFixture extends StoreFixture {
-  public final BarrierFixture shop;
+  public final BarrierFixture fixture;
 
   public JdbcFixture(HikariConfig config) throws Exception {
-    shop = new BarrierFixture(config);
+    fixture = new BarrierFixture(config);
   }
 
   @Override
   public Barrier barrier() {
-    return JdbcBarrier.of(shop.pool);
+    return JdbcBarrier.of(fixture.pool);
   }
 
   @Override
   public IdempotenceStore records() {
-    return JdbcIdempotence.of(shop.pool);
+    return JdbcIdempotence.of(fixture.pool);
   }
 
   @Override
@@ -31,21 +31,21 @@ public final class JdbcFixture extends StoreFixture {
 
   @Override
   public List<String> effects() throws SQLException {
-    return shop.effects();
+    return fixture.effects();
   }
 
   @Override
   public void administer(String command) throws SQLException {
-    shop.execute(command);
+    fixture.execute(command);
   }
 
   @Override
   public void disconnect() {
-    shop.close();
+    fixture.close();
   }
 
   @Override
   public void close() {
-    shop.close();
+    fixture.close();
   }
 }

@@ -37,12 +37,12 @@ class MySqlDriversTest {
   void keysAreTheSameBytesInEveryCharacterSet(String options) throws Exception {
     List<String> keys =
         List.of("\u8ba2", "\u5355", "\ud83d\ude00", "\ud83d\ude01", "e", "E", "\u00e9");
-    try (BarrierFixture shop = shop(TestDatabase.MYSQL, options);
-        Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool))) {
+    try (BarrierFixture fixture = shop(TestDatabase.MYSQL, options);
+        Idempotence records = Idempotence.open(JdbcIdempotence.of(fixture.pool))) {
       for (String key : keys) {
         assertThat(records.saveIfAbsent(key)).as(key).isTrue();
       }
-      assertThat(shop.column("SELECT HEX(id) FROM entente_idempotence"))
+      assertThat(fixture.column("SELECT HEX(id) FROM entente_idempotence"))
           .containsExactlyInAnyOrder(
               "E8AEA2", "E58D95", "F09F9880", "F09F9881", "65", "45", "C3A9");
     }
@@ -50,19 +50,19 @@ class MySqlDriversTest {
 
   @Test
   void keysInTheConnectionsCharacterSetAreRefusedUntilTheyAreConverted() throws Exception {
-    try (BarrierFixture shop = shop(TestDatabase.MYSQL, "characterEncoding=GBK");
-        Connection connection = shop.pool.getConnection();
+    try (BarrierFixture fixture = shop(TestDatabase.MYSQL, "characterEncoding=GBK");
+        Connection connection = fixture.pool.getConnection();
         Statement sql = connection.createStatement()) {
-      Idempotence.open(JdbcIdempotence.of(shop.pool)).close();
+      Idempotence.open(JdbcIdempotence.of(fixture.pool)).close();
       sql.execute(
           "INSERT INTO entente_idempotence (id, status, expires_at) VALUES ('\u8ba2\u5355',"
               + " '\u597d', 9000000000000)");
 
       String refusal =
-          catchThrowable(() -> Idempotence.open(JdbcIdempotence.of(shop.pool))).getMessage();
+          catchThrowable(() -> Idempotence.open(JdbcIdempotence.of(fixture.pool))).getMessage();
       sql.execute(refusal.substring(refusal.indexOf("UPDATE ")));
 
-      try (Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool))) {
+      try (Idempotence records = Idempotence.open(JdbcIdempotence.of(fixture.pool))) {
         assertThat(records.checkAndSetStatus("\u8ba2\u5355", "\u597d", "done")).isTrue();
       }
     }
@@ -74,26 +74,26 @@ class MySqlDriversTest {
       throws Exception {
     // The clock stands still, as it does for two calls in one millisecond.
     String options = "sessionVariables=timestamp=2000000000&useAffectedRows=" + affected;
-    try (BarrierFixture shop = shop(database, options);
-        Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool))) {
+    try (BarrierFixture fixture = shop(database, options);
+        Idempotence records = Idempotence.open(JdbcIdempotence.of(fixture.pool))) {
       assertThat(records.saveStatusIfAbsent("k", "paid")).isTrue();
       assertThat(records.saveStatusIfAbsent("k", "paid")).isFalse();
       assertThat(records.checkAndSetStatus("k", "paid", "paid")).isTrue();
       assertThat(records.checkAndSetStatus("k", "sent", "sent")).isFalse();
       assertThat(records.checkAndSetStatus("none", "paid", "paid")).isFalse();
       for (Phase phase : List.of(Phase.TRY, Phase.TRY, Phase.CONFIRM, Phase.CONFIRM)) {
-        shop.call("x", phase);
+        fixture.call("x", phase);
       }
-      assertThat(shop.effects()).hasSize(2);
+      assertThat(fixture.effects()).hasSize(2);
     }
   }
 
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
   void workThatHasWaitedOutALockIsNotRunAgain(TestDatabase database) throws Exception {
-    try (BarrierFixture shop = shop(database, "sessionVariables=innodb_lock_wait_timeout=1");
-        Idempotence records = Idempotence.open(JdbcIdempotence.of(shop.pool));
-        Connection holder = shop.pool.getConnection()) {
+    try (BarrierFixture fixture = shop(database, "sessionVariables=innodb_lock_wait_timeout=1");
+        Idempotence records = Idempotence.open(JdbcIdempotence.of(fixture.pool));
+        Connection holder = fixture.pool.getConnection()) {
       holder.setAutoCommit(false);
       BarrierFixture.write(holder, "held");
       AtomicInteger runs = new AtomicInteger();

@@ -31,9 +31,9 @@ class PlainSqlTest {
             .matcher(page)
             .results()
             .collect(Collectors.toMap(each -> each.group(1), each -> each.group(2)));
-    try (BarrierFixture shop = new BarrierFixture(database.fresh())) {
+    try (BarrierFixture fixture = new BarrierFixture(database.fresh())) {
       for (String before : List.of("NONE", "CANCELLED")) {
-        try (Connection connection = shop.pool.getConnection()) {
+        try (Connection connection = fixture.pool.getConnection()) {
           connection.setAutoCommit(false);
           run(
               connection,
@@ -46,12 +46,12 @@ class PlainSqlTest {
           connection.commit();
         }
       }
-      assertThat(shop.call("x", Phase.TRY).verdict()).isEqualTo(Answer.Verdict.REJECTED);
-      try (Connection connection = shop.pool.getConnection()) {
+      assertThat(fixture.call("x", Phase.TRY).verdict()).isEqualTo(Answer.Verdict.REJECTED);
+      try (Connection connection = fixture.pool.getConnection()) {
         connection.setAutoCommit(true);
         run(connection, sql.get("purge"), BEGAN + 1);
       }
-      assertThat(shop.column("SELECT xid FROM entente_barrier")).isEmpty();
+      assertThat(fixture.column("SELECT xid FROM entente_barrier")).isEmpty();
     }
   }
 

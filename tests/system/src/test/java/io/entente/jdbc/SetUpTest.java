@@ -31,11 +31,11 @@ class SetUpTest {
     HikariConfig config = database.fresh();
     config.setAutoCommit(autoCommit);
     config.setMaximumPoolSize(size);
-    try (BarrierFixture shop = new BarrierFixture(config)) {
-      BarrierFixture.together(4, i -> () -> shop.call("x", Phase.TRY));
-      shop.store.purge(1);
-      BarrierFixture.together(4, i -> () -> shop.call("x", Phase.CONFIRM));
-      assertThat(shop.effects()).containsExactlyInAnyOrder("x Try", "x Confirm");
+    try (BarrierFixture fixture = new BarrierFixture(config)) {
+      BarrierFixture.together(4, i -> () -> fixture.call("x", Phase.TRY));
+      fixture.store.purge(1);
+      BarrierFixture.together(4, i -> () -> fixture.call("x", Phase.CONFIRM));
+      assertThat(fixture.effects()).containsExactlyInAnyOrder("x Try", "x Confirm");
     }
   }
 
@@ -44,12 +44,12 @@ class SetUpTest {
   void duplicatesTakeEffectOnceAtEveryIsolationLevel(String level) throws Exception {
     HikariConfig config = database.fresh();
     config.setTransactionIsolation("TRANSACTION_" + level);
-    try (BarrierFixture shop = new BarrierFixture(config)) {
-      assertThat(BarrierFixture.together(12, i -> () -> shop.call("x", Phase.TRY)))
+    try (BarrierFixture fixture = new BarrierFixture(config)) {
+      assertThat(BarrierFixture.together(12, i -> () -> fixture.call("x", Phase.TRY)))
           .containsOnly(Answer.done(BarrierFixture.RESULT));
-      assertThat(BarrierFixture.together(12, i -> () -> shop.call("x", Phase.CANCEL)))
+      assertThat(BarrierFixture.together(12, i -> () -> fixture.call("x", Phase.CANCEL)))
           .containsOnly(Answer.done(null));
-      assertThat(shop.effects()).containsExactlyInAnyOrder("x Try", "x Cancel");
+      assertThat(fixture.effects()).containsExactlyInAnyOrder("x Try", "x Cancel");
     }
   }
 
@@ -86,9 +86,9 @@ class SetUpTest {
 
   @Test
   void tablesOfANewerFormatAreRefused() throws Exception {
-    try (BarrierFixture shop = new BarrierFixture(database.fresh())) {
-      shop.execute("UPDATE entente_barrier_store SET format = 2");
-      assertThatThrownBy(shop::anotherInstance).hasMessageContaining("format 2, which is newer");
+    try (BarrierFixture fixture = new BarrierFixture(database.fresh())) {
+      fixture.execute("UPDATE entente_barrier_store SET format = 2");
+      assertThatThrownBy(fixture::anotherInstance).hasMessageContaining("format 2, which is newer");
     }
   }
 }

@@ -26,7 +26,7 @@ public final class MongoFixture extends StoreFixture {
 
   public MongoFixture(String url) throws IOException {
     client = MongoClients.create(url);
-    try (ServerLock turn = new ServerLock("mongodb")) {
+    try (ServerLock serverLock = new ServerLock("mongodb")) {
       MongoReplicaSet.initiate(client);
     }
     client.getDatabase(name).createCollection("effect");

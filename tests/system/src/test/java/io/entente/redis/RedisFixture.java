@@ -36,10 +36,10 @@ public final class RedisFixture extends StoreFixture {
 
   private final List<HostAndPort> nodes;
 
-  private final ServerLock turn;
+  private final ServerLock serverLock;
 
   public RedisFixture(URI url, boolean cluster) throws IOException {
-    turn = new ServerLock("redis-" + url.getPort());
+    serverLock = new ServerLock("redis-" + url.getPort());
     HostAndPort first = new HostAndPort(url.getHost(), url.getPort());
     try (Jedis seed = new Jedis(first)) {
       nodes =
@@ -140,7 +140,7 @@ public final class RedisFixture extends StoreFixture {
 
   @Override
   public void close() throws IOException {
-    try (turn) {
+    try (serverLock) {
       redis.close();
     }
   }

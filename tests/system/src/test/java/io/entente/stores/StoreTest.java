@@ -345,8 +345,8 @@ class StoreTest {
 
   @Test
   void workThatLosesARaceInTheDatabaseIsRunAgain() throws Exception {
-    try (StoreFixture shelf = Backend.POSTGRESQL.fresh();
-        Idempotence keys = Idempotence.open(shelf.records())) {
+    try (StoreFixture fixture = Backend.POSTGRESQL.fresh();
+        Idempotence keys = Idempotence.open(fixture.records())) {
       AtomicInteger runs = new AtomicInteger();
       keys.runInTransaction(
           "k",
@@ -359,7 +359,7 @@ class StoreTest {
             }
             return 1;
           });
-      assertThat(shelf.effects()).containsExactly("once");
+      assertThat(fixture.effects()).containsExactly("once");
     }
   }
 }

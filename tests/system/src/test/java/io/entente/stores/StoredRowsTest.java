@@ -32,20 +32,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class StoredRowsTest {
-  private static void load(Backend backend, StoreFixture shelf) throws Exception {
-    if (shelf instanceof JdbcFixture jdbc) {
-      jdbc.shop.execute("DROP TABLE entente_barrier");
-      jdbc.shop.execute("DROP TABLE entente_barrier_store");
+  private static void load(Backend backend, StoreFixture fixture) throws Exception {
+    if (fixture instanceof JdbcFixture jdbc) {
+      jdbc.fixture.execute("DROP TABLE entente_barrier");
+      jdbc.fixture.execute("DROP TABLE entente_barrier_store");
       StoredFixtures.load(
-          jdbc.shop.pool,
+          jdbc.fixture.pool,
           backend == Backend.MARIADB ? "mysql" : backend.name().toLowerCase(Locale.ROOT),
           "rows-jdbc.json");
-    } else if (shelf instanceof RedisFixture redis) {
+    } else if (fixture instanceof RedisFixture redis) {
       for (JsonNode command : StoredFixtures.json("rows-redis.json")) {
         List<String> words = command.valueStream().map(JsonNode::asText).toList();
         redis.redis.eval("return redis.call(unpack(ARGV))", words.subList(1, 2), words);
       }
-    } else if (shelf instanceof MongoFixture mongo) {
+    } else if (fixture instanceof MongoFixture mongo) {
       StoredFixtures.json("rows-mongodb.json")
           .properties()
           .forEach(
@@ -64,14 +64,14 @@ class StoredRowsTest {
   @ParameterizedTest
   @EnumSource(value = Backend.class, mode = EnumSource.Mode.EXCLUDE, names = "H2_REPLANNING")
   void rowsOfFormatOneStillHold(Backend backend) throws Exception {
-    try (StoreFixture shelf = backend.fresh()) {
-      load(backend, shelf);
-      BarrierStore store = shelf.open();
+    try (StoreFixture fixture = backend.fresh()) {
+      load(backend, fixture);
+      BarrierStore store = fixture.open();
       assertThat(store.bind("first")).isEqualTo("first");
       List<Answer> repeats = new ArrayList<>();
       for (String xid : List.of("tried", "confirmed", "rejected", "cancelled")) {
         repeats.add(
-            shelf.call(
+            fixture.call(
                 store,
                 BarrierFixture.invocation(100, xid, Phase.TRY),
                 false,
@@ -85,16 +85,16 @@ class StoredRowsTest {
               Answer.rejected(StoreFixture.NO),
               Answer.rejected("the branch has been cancelled"));
       for (String xid : List.of("tried", "confirmed")) {
-        shelf.call(
+        fixture.call(
             store,
             BarrierFixture.invocation(100, xid, Phase.CONFIRM),
             false,
             StoreFixture.Then.SUCCEED,
             "");
       }
-      assertThat(shelf.effects()).containsExactly("tried Confirm of held");
+      assertThat(fixture.effects()).containsExactly("tried Confirm of held");
       assertThat(
-              shelf
+              fixture
                   .call(
                       store,
                       BarrierFixture.invocation(1, "purged", Phase.TRY),
@@ -103,7 +103,7 @@ class StoredRowsTest {
                       "")
                   .detail())
           .contains("horizon");
-      try (Idempotence keys = Idempotence.open(shelf.records())) {
+      try (Idempotence keys = Idempotence.open(fixture.records())) {
         Object request = Map.of("amount", 1.5, "to", List.of("\u00e9", true));
         assertThat(keys.checkAndSetStatus("status", "paid", "shipped")).isTrue();
         assertThat(keys.run("done", request, String.class, attempt -> "again"))

@@ -33,13 +33,13 @@ class BarrierContract {
   private static final Answer TRIED = Answer.done(Json.of('"' + HOLD + '"'));
 
   @Parameter Backend backend;
-  @AutoClose private StoreFixture shelf;
+  @AutoClose private StoreFixture fixture;
   private BarrierStore store;
 
   @BeforeEach
   void open() throws Exception {
-    shelf = backend.fresh();
-    store = shelf.open();
+    fixture = backend.fresh();
+    store = fixture.open();
   }
 
   private Answer call(String xid, Phase phase) throws Exception {
@@ -47,12 +47,12 @@ class BarrierContract {
   }
 
   private Answer call(String xid, Phase phase, StoreFixture.Then then) throws Exception {
-    return shelf.call(store, invocation(100, xid, phase), false, then, HOLD);
+    return fixture.call(store, invocation(100, xid, phase), false, then, HOLD);
   }
 
   private Answer call(BarrierStore instance, Invocation call, boolean outsideEffects)
       throws Exception {
-    return shelf.call(instance, call, outsideEffects, StoreFixture.Then.SUCCEED, HOLD);
+    return fixture.call(instance, call, outsideEffects, StoreFixture.Then.SUCCEED, HOLD);
   }
 
   @Test
@@ -60,12 +60,12 @@ class BarrierContract {
     assertThat(call("x", CANCEL)).isEqualTo(DONE);
     assertThat(call("x", TRY).verdict()).isEqualTo(Answer.Verdict.REJECTED);
     assertThat(call("x", CANCEL)).isEqualTo(DONE);
-    assertThat(shelf.effects()).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 
   @Test
   void whenTryAndCancelRaceOnTwoInstancesBothRunOrNeither() throws Exception {
-    BarrierStore other = shelf.open();
+    BarrierStore other = fixture.open();
     List<String> expected = new ArrayList<>();
     for (int round = 0; round < 100; round++) {
       String xid = "x" + round;
@@ -79,7 +79,7 @@ class BarrierContract {
         expected.addAll(List.of(xid + " Try", xid + " Cancel of " + HOLD));
       }
     }
-    assertThat(shelf.effects()).containsExactlyInAnyOrderElementsOf(expected);
+    assertThat(fixture.effects()).containsExactlyInAnyOrderElementsOf(expected);
   }
 
   @Test
@@ -88,7 +88,7 @@ class BarrierContract {
       String prefix = "x" + round + "-";
       assertThat(together(48, i -> () -> call(prefix + i / 3, CANCEL))).containsOnly(DONE);
     }
-    assertThat(shelf.effects()).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 
   @Test
@@ -97,7 +97,7 @@ class BarrierContract {
     assertThat(together(50, i -> () -> call("x", CONFIRM))).containsOnly(DONE);
     call("y", TRY);
     assertThat(together(50, i -> () -> call("y", CANCEL))).containsOnly(DONE);
-    assertThat(shelf.effects())
+    assertThat(fixture.effects())
         .containsExactlyInAnyOrder("x Try", "x Confirm of " + HOLD, "y Try", "y Cancel of " + HOLD);
   }
 
@@ -115,7 +115,7 @@ class BarrierContract {
                           TRY,
                           i % 2 == 0 ? StoreFixture.Then.REJECT : StoreFixture.Then.SUCCEED));
       assertThat(answers).containsOnly(answers.get(0));
-      assertThat(Collections.frequency(shelf.effects(), xid + " Try"))
+      assertThat(Collections.frequency(fixture.effects(), xid + " Try"))
           .isEqualTo(answers.get(0).result() == null ? 0 : 1);
     }
   }
@@ -123,10 +123,10 @@ class BarrierContract {
   @Test
   void anotherInstanceHasTheSameIdAndFinishesWithTheResultOfTry() throws Exception {
     call("x", TRY);
-    BarrierStore other = shelf.open();
+    BarrierStore other = fixture.open();
     call(other, invocation(100, "x", CONFIRM), false);
     assertThat(other.open()).isEqualTo(store.open());
-    assertThat(shelf.effects()).containsExactlyInAnyOrder("x Try", "x Confirm of " + HOLD);
+    assertThat(fixture.effects()).containsExactlyInAnyOrder("x Try", "x Confirm of " + HOLD);
   }
 
   @Test
@@ -135,7 +135,7 @@ class BarrierContract {
     assertThat(call("x", TRY, StoreFixture.Then.REJECT)).isEqualTo(TRIED);
     call("x", CONFIRM);
     assertThat(call("x", TRY, StoreFixture.Then.REJECT)).isEqualTo(TRIED);
-    assertThat(shelf.effects()).hasSize(2);
+    assertThat(fixture.effects()).hasSize(2);
   }
 
   @Test
@@ -143,7 +143,7 @@ class BarrierContract {
     Answer rejection = call("x", TRY, StoreFixture.Then.REJECT);
     assertThat(call("x", TRY)).isEqualTo(rejection).isEqualTo(Answer.rejected(StoreFixture.NO));
     assertThat(call("x", CANCEL)).isEqualTo(DONE);
-    assertThat(shelf.effects()).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 
   @Test
@@ -151,10 +151,10 @@ class BarrierContract {
     Invocation delivery =
         new Invocation(
             "x", 100, "b", "stock", Phase.ACTION, true, Json.NULL, null, Map.of(), Map.of(), null);
-    shelf.call(store, delivery, false, StoreFixture.Then.REJECT, HOLD);
+    fixture.call(store, delivery, false, StoreFixture.Then.REJECT, HOLD);
     assertThat(List.of(call(store, delivery, false), call(store, delivery, false)))
         .containsOnly(TRIED);
-    assertThat(shelf.effects()).containsExactly("x Action");
+    assertThat(fixture.effects()).containsExactly("x Action");
   }
 
   @Test
@@ -163,18 +163,18 @@ class BarrierContract {
       assertThat(call("x", phase, StoreFixture.Then.FAIL).detail()).contains("boom");
       assertThat(call("x", phase).verdict()).isEqualTo(Answer.Verdict.DONE);
     }
-    assertThat(shelf.effects()).containsExactlyInAnyOrder("x Try", "x Confirm of " + HOLD);
+    assertThat(fixture.effects()).containsExactlyInAnyOrder("x Try", "x Confirm of " + HOLD);
   }
 
   @Test
   void aHandlerWithOutsideEffectsGetsOneCancelAfterAFailedOrRejectedTry() throws Exception {
     assumeTrue(backend.hasTransactions(), "a Lua script can have no outside effects");
-    shelf.call(store, invocation(100, "failed", TRY), true, StoreFixture.Then.FAIL, HOLD);
+    fixture.call(store, invocation(100, "failed", TRY), true, StoreFixture.Then.FAIL, HOLD);
     call("rejected", TRY, StoreFixture.Then.REJECT);
     for (String xid : List.of("failed", "rejected", "failed", "rejected")) {
       assertThat(call(store, invocation(100, xid, CANCEL), true)).isEqualTo(DONE);
     }
-    assertThat(shelf.effects()).containsExactlyInAnyOrder("failed Cancel", "rejected Cancel");
+    assertThat(fixture.effects()).containsExactlyInAnyOrder("failed Cancel", "rejected Cancel");
   }
 
   @Test
@@ -191,7 +191,7 @@ class BarrierContract {
                 call("confirmed", CANCEL)))
         .extracting(Answer::verdict)
         .containsOnly(Answer.Verdict.FAILED);
-    assertThat(shelf.effects()).hasSize(2);
+    assertThat(fixture.effects()).hasSize(2);
   }
 
   /** As the coordinator sends it once it has heard that the Try succeeded. */
@@ -211,7 +211,7 @@ class BarrierContract {
         assertThat(answer.detail()).contains("has lost its row");
       }
     }
-    assertThat(shelf.effects()).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 
   @Test
@@ -224,7 +224,7 @@ class BarrierContract {
 
     assertThat(call(store, cancelOfADoneTry(100, "x"), true)).isEqualTo(DONE);
     assertThat(call(store, cancelOfADoneTry(101, "y"), false).detail()).contains("lost its row");
-    assertThat(shelf.effects()).containsExactlyInAnyOrder("x Try", "x Cancel of " + HOLD);
+    assertThat(fixture.effects()).containsExactlyInAnyOrder("x Try", "x Cancel of " + HOLD);
   }
 
   @Test
@@ -234,17 +234,17 @@ class BarrierContract {
     List<String> owners = together(8, i -> () -> store.bind("coordinator-" + i));
 
     assertThat(owners).doesNotContainNull().containsOnly(owners.get(0));
-    assertThat(shelf.open().bind("late")).isEqualTo(store.bind(null)).isEqualTo(owners.get(0));
+    assertThat(fixture.open().bind("late")).isEqualTo(store.bind(null)).isEqualTo(owners.get(0));
   }
 
   @Test
   void theCommandsThatItGivesAnOperatorRebindAndUnbindIt() throws Exception {
     store.bind("first");
 
-    shelf.administer(store.rebindCommand("second"));
+    fixture.administer(store.rebindCommand("second"));
     assertThat(store.bind("first")).isEqualTo("second");
 
-    shelf.administer(store.rebindCommand(null));
+    fixture.administer(store.rebindCommand(null));
     assertThat(store.bind(null)).isNull();
   }
 
@@ -253,7 +253,7 @@ class BarrierContract {
     call("order", CANCEL);
     call("ORDER", TRY);
     call(store, invocation(101, "order", TRY), false);
-    assertThat(shelf.effects()).containsExactlyInAnyOrder("ORDER Try", "order Try");
+    assertThat(fixture.effects()).containsExactlyInAnyOrder("ORDER Try", "order Try");
   }
 
   @Test
@@ -272,7 +272,7 @@ class BarrierContract {
             Map.of(),
             Map.of(),
             null);
-    shelf.call(store, call, false, StoreFixture.Then.SUCCEED, large);
+    fixture.call(store, call, false, StoreFixture.Then.SUCCEED, large);
     assertThat(call(store, call, false).result()).isEqualTo(Json.of('"' + large + '"'));
   }
 
@@ -293,6 +293,7 @@ class BarrierContract {
     }
     assertThat(call(store, invocation(first + 600, "x", CANCEL), true)).isEqualTo(DONE);
     assertThat(call(store, invocation(first + 601, "stuck", CONFIRM), false)).isEqualTo(DONE);
-    assertThat(shelf.effects()).containsExactlyInAnyOrder("stuck Try", "stuck Confirm of " + HOLD);
+    assertThat(fixture.effects())
+        .containsExactlyInAnyOrder("stuck Try", "stuck Confirm of " + HOLD);
   }
 }

@@ -40,7 +40,7 @@ class IdempotenceContract {
   private static final Duration AGES = Duration.ofMinutes(2);
 
   @Parameter Backend backend;
-  private StoreFixture shelf;
+  private StoreFixture fixture;
   private Idempotence keys;
   private final List<Idempotence> opened = new ArrayList<>();
   private final AtomicInteger runs = new AtomicInteger();
@@ -55,20 +55,20 @@ class IdempotenceContract {
 
   @BeforeEach
   void open() throws Exception {
-    shelf = backend.fresh();
+    fixture = backend.fresh();
     keys = open(options -> options.duplicateWait(AGES).lease(AGES));
   }
 
   @AfterEach
   void close() throws Exception {
     opened.forEach(Idempotence::close);
-    if (shelf != null) {
-      shelf.close();
+    if (fixture != null) {
+      fixture.close();
     }
   }
 
   private Idempotence open(UnaryOperator<Idempotence.Builder> options) {
-    opened.add(options.apply(Idempotence.builder(shelf.records())).open());
+    opened.add(options.apply(Idempotence.builder(fixture.records())).open());
     return opened.get(opened.size() - 1);
   }
 
@@ -336,7 +336,7 @@ class IdempotenceContract {
         1,
         String.class,
         attempt -> {
-          shelf.write(attempt.local(Object.class), note);
+          fixture.write(attempt.local(Object.class), note);
           pause.call();
           return note;
         });
@@ -370,7 +370,7 @@ class IdempotenceContract {
                               .containsOnly("won");
                         })))
         .isEqualTo(Code.FENCED);
-    assertThat(shelf.effects()).containsExactly("won");
+    assertThat(fixture.effects()).containsExactly("won");
   }
 
   @Test
@@ -393,7 +393,7 @@ class IdempotenceContract {
 
   @Test
   void aStoreThatIsDownIsAnErrorAndNeverAbsent() {
-    shelf.disconnect();
+    fixture.disconnect();
     assertThat(
             List.<ThrowableAssert.ThrowingCallable>of(
                 () -> keys.saveIfAbsent("k"),
@@ -402,7 +402,7 @@ class IdempotenceContract {
                 () -> keys.checkAndSetStatus("k", "a", "b"),
                 () -> keys.lookUp("k", Integer.class),
                 () -> count(keys, "k", 1),
-                () -> Idempotence.open(shelf.records())))
+                () -> Idempotence.open(fixture.records())))
         .map(IdempotenceContract::failure)
         .containsOnly(Code.UNAVAILABLE);
     assertThat(runs).hasValue(0);

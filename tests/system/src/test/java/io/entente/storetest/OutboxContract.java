@@ -28,13 +28,13 @@ import org.junit.jupiter.params.provider.EnumSource;
     names = {"H2", "H2_REPLANNING", "POSTGRESQL", "MARIADB", "MYSQL", "MONGODB"})
 class OutboxContract {
   @Parameter Backend backend;
-  @AutoClose private StoreFixture shelf;
+  @AutoClose private StoreFixture fixture;
   private BarrierStore store;
 
   @BeforeEach
   void open() throws Exception {
-    shelf = backend.fresh();
-    store = shelf.open();
+    fixture = backend.fresh();
+    store = fixture.open();
   }
 
   private Answer.Verdict send(String xid, Callable<?> pause) throws Exception {
@@ -42,7 +42,7 @@ class OutboxContract {
         .send(
             BarrierFixture.invocation(100, xid, Phase.CHECK),
             (local, none) -> {
-              shelf.write(local, xid);
+              fixture.write(local, xid);
               pause.call();
               return Answer.done(Json.NULL);
             })
@@ -58,7 +58,7 @@ class OutboxContract {
     assertThat(send("x", () -> 0)).isEqualTo(Answer.Verdict.DONE);
     assertThat(check("x")).isEqualTo(Answer.Verdict.DONE);
     assertThat(send("x", () -> 0)).isEqualTo(Answer.Verdict.DONE);
-    assertThat(shelf.effects()).containsExactly("x");
+    assertThat(fixture.effects()).containsExactly("x");
   }
 
   @Test
@@ -73,14 +73,14 @@ class OutboxContract {
         .hasMessage("died");
     assertThat(check("x")).isEqualTo(Answer.Verdict.REJECTED);
     assertThat(send("x", () -> 0)).isEqualTo(Answer.Verdict.REJECTED);
-    assertThat(shelf.effects()).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 
   @Test
   void aSenderThatPausesUntilAfterTheCheckCannotCommit() throws Exception {
     assertThat(send("x", () -> assertThat(check("x")).isEqualTo(Answer.Verdict.REJECTED)))
         .isEqualTo(Answer.Verdict.REJECTED);
-    assertThat(shelf.effects()).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 
   @Test
@@ -109,7 +109,7 @@ class OutboxContract {
         committed.add(xid);
       }
     }
-    assertThat(shelf.effects()).containsExactlyInAnyOrderElementsOf(committed);
+    assertThat(fixture.effects()).containsExactlyInAnyOrderElementsOf(committed);
   }
 
   @Test
@@ -118,6 +118,6 @@ class OutboxContract {
     store.purge(101);
     assertThat(check("x")).isEqualTo(Answer.Verdict.FAILED);
     assertThat(send("x", () -> 0)).isEqualTo(Answer.Verdict.FAILED);
-    assertThat(shelf.effects()).containsExactly("x");
+    assertThat(fixture.effects()).containsExactly("x");
   }
 }

@@ -178,7 +178,7 @@ class UndoConflictTest extends UndoRig {
   }
 
   private void trigger(String name, String event, String body) throws SQLException {
-    if (flavor == UndoDatabaseKind.POSTGRESQL) {
+    if (kind == UndoDatabaseKind.POSTGRESQL) {
       run(
           plain,
           "CREATE FUNCTION "
@@ -194,7 +194,7 @@ class UndoConflictTest extends UndoRig {
             + " BEFORE "
             + event
             + " ON t FOR EACH ROW "
-            + flavor.pick("", "EXECUTE FUNCTION " + name + "()", body));
+            + kind.pick("", "EXECUTE FUNCTION " + name + "()", body));
   }
 
   @ParameterizedTest

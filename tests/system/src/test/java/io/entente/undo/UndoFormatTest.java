@@ -57,10 +57,10 @@ class UndoFormatTest extends UndoRig {
   static Stream<Arguments> images() {
     return Stream.of(UndoDatabaseKind.values())
         .flatMap(
-            flavor ->
+            kind ->
                 Stream.of(
-                    Arguments.of(flavor, "undo.json", flavor.pick("H2", "POSTGRESQL", "MARIADB")),
-                    Arguments.of(flavor, "undo-images-2.json", flavor.name())));
+                    Arguments.of(kind, "undo.json", kind.pick("H2", "POSTGRESQL", "MARIADB")),
+                    Arguments.of(kind, "undo-images-2.json", kind.name())));
   }
 
   @ParameterizedTest

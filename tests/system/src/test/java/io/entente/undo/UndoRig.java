@@ -30,7 +30,7 @@ public abstract class UndoRig extends CoordinatorRig {
   public static final String ITEMS =
       "INSERT INTO stock VALUES (1, 'book', 10), (2, 'pen', 20), (3, 'ink', 30)";
 
-  public UndoDatabaseKind flavor;
+  public UndoDatabaseKind kind;
   public HikariDataSource plain;
   public DataSource wrapped;
 
@@ -91,8 +91,8 @@ public abstract class UndoRig extends CoordinatorRig {
   public void open(
       UndoDatabaseKind chosen, UnaryOperator<JdbcUndoLog.Builder> options, String... setUp)
       throws SQLException {
-    flavor = chosen;
-    plain = pool(flavor.fresh());
+    kind = chosen;
+    plain = pool(kind.fresh());
     run(plain, setUp);
     wrapped =
         caller.dataSource(
@@ -160,7 +160,7 @@ public abstract class UndoRig extends CoordinatorRig {
     List<String> all = new ArrayList<>();
     for (String table : tables) {
       query("SELECT * FROM " + table).stream().sorted().forEach(all::add);
-      all.addAll(flavor.isMySql() ? query("CHECKSUM TABLE " + table) : List.of());
+      all.addAll(kind.isMySql() ? query("CHECKSUM TABLE " + table) : List.of());
     }
     return all;
   }

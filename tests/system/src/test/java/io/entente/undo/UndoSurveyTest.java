@@ -38,8 +38,8 @@ class UndoSurveyTest {
   private UndoSurvey survey;
 
   /** Only the catalog shows that an update of "codes" is refused. */
-  private void open(UndoDatabaseKind flavor) throws SQLException {
-    HikariConfig settings = flavor.fresh();
+  private void open(UndoDatabaseKind kind) throws SQLException {
+    HikariConfig settings = kind.fresh();
     settings.setMaximumPoolSize(1);
     settings.setConnectionTimeout(5000);
     pool = new HikariDataSource(settings);
@@ -91,8 +91,8 @@ class UndoSurveyTest {
 
   @ParameterizedTest
   @EnumSource(UndoDatabaseKind.class)
-  void itCountsEachDistinctStatementAndShowsNoValues(UndoDatabaseKind flavor) throws SQLException {
-    open(flavor);
+  void itCountsEachDistinctStatementAndShowsNoValues(UndoDatabaseKind kind) throws SQLException {
+    open(kind);
     try (Connection connection = survey.dataSource().getConnection();
         PreparedStatement prepared =
             connection.prepareStatement("UPDATE codes SET word = ? WHERE code IN (?,?)")) {
@@ -137,9 +137,9 @@ class UndoSurveyTest {
 
   @ParameterizedTest
   @EnumSource(UndoDatabaseKind.class)
-  void itAddsNothingToATransactionAndIsDoneBeforeTheTablesGo(UndoDatabaseKind flavor)
+  void itAddsNothingToATransactionAndIsDoneBeforeTheTablesGo(UndoDatabaseKind kind)
       throws SQLException {
-    open(flavor);
+    open(kind);
     try (Connection connection = transaction()) {
       UndoRig.run(connection, "UPDATE stock SET n = 0", "UPDATE codes SET word = 'a'");
       assertThat(survey.report().omitted()).isEqualTo(2);
@@ -160,8 +160,8 @@ class UndoSurveyTest {
 
   @ParameterizedTest
   @EnumSource(UndoDatabaseKind.class)
-  void aTransactionThatSqlHasBegunIsLeftAloneToo(UndoDatabaseKind flavor) throws SQLException {
-    open(flavor);
+  void aTransactionThatSqlHasBegunIsLeftAloneToo(UndoDatabaseKind kind) throws SQLException {
+    open(kind);
     try (Connection connection = survey.dataSource().getConnection()) {
       UndoRig.run(connection, "BEGIN");
       calls.clear();
@@ -175,8 +175,8 @@ class UndoSurveyTest {
 
   @ParameterizedTest
   @EnumSource(UndoDatabaseKind.class)
-  void whatItCouldNotCheckIsNotPassedInSilence(UndoDatabaseKind flavor) throws SQLException {
-    open(flavor);
+  void whatItCouldNotCheckIsNotPassedInSilence(UndoDatabaseKind kind) throws SQLException {
+    open(kind);
     try (Connection connection = transaction()) {
       UndoRig.run(
           connection,
@@ -199,8 +199,8 @@ class UndoSurveyTest {
 
   @ParameterizedTest
   @EnumSource(UndoDatabaseKind.class)
-  void errorsAndKeysAreTheDriversOwn(UndoDatabaseKind flavor) throws SQLException {
-    open(flavor);
+  void errorsAndKeysAreTheDriversOwn(UndoDatabaseKind kind) throws SQLException {
+    open(kind);
     for (String sql :
         List.of("DELETE FROM absent", "INSERT INTO stock VALUES (1, 'x', 1)", "SELECT 'secret")) {
       Throwable bare = catchThrowable(() -> UndoRig.run(pool, sql));
@@ -208,7 +208,7 @@ class UndoSurveyTest {
           .hasSameClassAs(bare)
           .hasMessage(bare.getMessage());
     }
-    UndoRig.run(pool, "CREATE TABLE made (id " + flavor.serial() + " PRIMARY KEY, n INT)");
+    UndoRig.run(pool, "CREATE TABLE made (id " + kind.serial() + " PRIMARY KEY, n INT)");
     try (Connection connection = survey.dataSource().getConnection();
         PreparedStatement insert =
             connection.prepareStatement("INSERT INTO made (n) VALUES (?)", new String[] {"id"})) {
@@ -218,7 +218,7 @@ class UndoSurveyTest {
       }
       assertThat(insert.executeBatch()).containsExactly(1, 1);
       assertThat(UndoRig.rows(insert.getGeneratedKeys())).containsExactly("1", "2");
-      if (flavor.isMySql()) {
+      if (kind.isMySql()) {
         UndoRig.run(connection, "UPDATE stock SET n = 0");
         assertThat(UndoRig.query(connection, "SELECT ROW_COUNT()")).containsExactly("3");
       }
@@ -231,8 +231,8 @@ class UndoSurveyTest {
 
   @ParameterizedTest
   @EnumSource(UndoDatabaseKind.class)
-  void itKnowsTheRulesForKindsOfStatement(UndoDatabaseKind flavor) throws SQLException {
-    open(flavor);
+  void itKnowsTheRulesForKindsOfStatement(UndoDatabaseKind kind) throws SQLException {
+    open(kind);
     survey = JdbcUndoLog.builder(pool).ignoring("codes").survey();
     try (Connection connection = survey.dataSource().getConnection();
         CallableStatement call = connection.prepareCall("{? = call abs(-1)}");
@@ -258,14 +258,14 @@ class UndoSurveyTest {
   @EnumSource(
       value = UndoDatabaseKind.class,
       names = {"POSTGRESQL", "MARIADB", "MYSQL"})
-  void aTemporaryTableThatHasGoneIsNoFinding(UndoDatabaseKind flavor) throws SQLException {
-    open(flavor);
+  void aTemporaryTableThatHasGoneIsNoFinding(UndoDatabaseKind kind) throws SQLException {
+    open(kind);
     try (Connection connection = transaction()) {
       UndoRig.run(
           connection,
-          "CREATE TEMPORARY TABLE scratch (id INT)" + (flavor.isMySql() ? "" : " ON COMMIT DROP"),
+          "CREATE TEMPORARY TABLE scratch (id INT)" + (kind.isMySql() ? "" : " ON COMMIT DROP"),
           "INSERT INTO scratch VALUES (1)",
-          flavor.isMySql() ? "DROP TEMPORARY TABLE scratch" : "DELETE FROM scratch");
+          kind.isMySql() ? "DROP TEMPORARY TABLE scratch" : "DELETE FROM scratch");
       connection.commit();
     }
     assertThat(survey.report()).isEqualTo(new UndoSurvey.Report(3, List.of(), List.of(), 0));

@@ -32,7 +32,7 @@ public final class CallTarget {
   /** Whether it is no resource. It then has one instance, for as long as it has calls. */
   final boolean isHttp;
 
-  final List<ResourceInstance> instances = new ArrayList<>();
+  final List<Subscription> subscriptions = new ArrayList<>();
   final CallQueue<Call> forward = new CallQueue<>();
   final CallQueue<Call> phaseTwo = new CallQueue<>();
   public final CallQueue<DirectCall> direct = new CallQueue<>();
@@ -66,7 +66,7 @@ public final class CallTarget {
   void follow(RoutingPolicy book) {
     ResourceRules before = rules;
     rules = book.resource(resource);
-    instances.forEach(seat -> follow(book, seat));
+    subscriptions.forEach(subscription -> follow(book, subscription));
     if (!Objects.equals(before.canary(), rules.canary())) {
       forward.sort(call -> VersionPool.of(call, rules.canary()));
       phaseTwo.sort(call -> VersionPool.of(call, rules.canary()));
@@ -74,16 +74,21 @@ public final class CallTarget {
     }
   }
 
-  /** An origin is one seat, however many servers are behind it, so no rule on instances applies. */
-  void follow(RoutingPolicy book, ResourceInstance seat) {
+  /**
+   * An origin is one subscription, however many servers are behind it, so no rule on instances
+   * applies.
+   */
+  void follow(RoutingPolicy book, Subscription subscription) {
     if (isHttp) {
       return;
     }
-    Instance instance = seat.instance;
-    seat.standing = book.standing(instance.application(), instance.id(), instance.version());
+    Instance instance = subscription.instance;
+    subscription.standing =
+        book.standing(instance.application(), instance.id(), instance.version());
     BreakerRule isolation = rules.isolation();
-    if (!Objects.equals(isolation, seat.isolation == null ? null : seat.isolation.rule)) {
-      seat.isolation = isolation == null ? null : new LoopBreaker(isolation);
+    if (!Objects.equals(
+        isolation, subscription.isolation == null ? null : subscription.isolation.rule)) {
+      subscription.isolation = isolation == null ? null : new LoopBreaker(isolation);
     }
   }
 
@@ -98,7 +103,7 @@ public final class CallTarget {
 
   void becomeUnreachable(String why) {
     if (unreachable == null) {
-      instances.get(0).serving = false;
+      subscriptions.get(0).serving = false;
       for (Call call : queuedCalls()) {
         if (call.counted()) {
           queueOf(call).remove(call);
@@ -112,8 +117,8 @@ public final class CallTarget {
   boolean isUnused() {
     return waiting() == 0
         && (isHttp
-            ? instances.stream().allMatch(seat -> seat.inFlight() == 0)
-            : instances.isEmpty());
+            ? subscriptions.stream().allMatch(subscription -> subscription.inFlight() == 0)
+            : subscriptions.isEmpty());
   }
 
   void enqueue(Call call) {
@@ -153,8 +158,8 @@ public final class CallTarget {
 
   /** Whether an instance takes phase two. */
   boolean isServed() {
-    for (ResourceInstance seat : instances) {
-      if (seat.serving && !seat.isBlocked()) {
+    for (Subscription subscription : subscriptions) {
+      if (subscription.serving && !subscription.isBlocked()) {
         return true;
       }
     }
@@ -164,11 +169,11 @@ public final class CallTarget {
   /** Whether an instance takes new work of every sort. */
   boolean isOpen() {
     CanaryRule canary = rules.canary();
-    for (ResourceInstance seat : instances) {
-      if (seat.isActive()
+    for (Subscription subscription : subscriptions) {
+      if (subscription.isActive()
           && (canary == null
               || canary.percent() == 100
-              || !seat.version.equals(canary.version()))) {
+              || !subscription.version.equals(canary.version()))) {
         return true;
       }
     }

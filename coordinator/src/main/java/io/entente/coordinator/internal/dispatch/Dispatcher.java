@@ -28,17 +28,17 @@ public final class Dispatcher {
   private final Engine engine;
   private final long callTimeoutMs;
   private final Timers timers = new Timers();
-  private final UrlCaller web;
+  private final UrlCaller urlCaller;
   private final BooleanSupplier mayCall;
-  private final CallObserver witness;
+  private final CallObserver observer;
   private final int httpWindow;
   private final int maxQueued;
 
-  /** Holds a seat at every origin that calls go to. */
+  /** Stands in as the one instance of every origin that calls go to. */
   private final Instance origins = Instance.ofOrigins();
 
   private final LoadBalancer balancer;
-  private final ResourceBreakers health;
+  private final ResourceBreakers breakers;
   private final LargeCallScheduler large;
   private final Set<Attempt> attempts = new LinkedHashSet<>();
   private int inFlight;
@@ -48,21 +48,28 @@ public final class Dispatcher {
     /** Null once its transaction has finished, and it only keeps its place in the window. */
     private @Nullable Call call;
 
-    private CallObserver.@Nullable ObservedAttempt sight;
+    private CallObserver.@Nullable ObservedAttempt observed;
 
     private Attempt(
-        Call call, ResourceInstance seat, CallObserver.ObservedAttempt sight, long now) {
-      super(seat, call.decided(), call.attempts() == 1, timeoutMs(call), timers, health, now);
+        Call call, Subscription subscription, CallObserver.ObservedAttempt observed, long now) {
+      super(
+          subscription,
+          call.decided(),
+          call.attempts() == 1,
+          timeoutMs(call),
+          timers,
+          breakers,
+          now);
       this.call = call;
-      this.sight = sight;
+      this.observed = observed;
       attempts.add(this);
     }
 
     private void end(Answer answer) {
-      if (sight != null) {
+      if (observed != null) {
         inFlight--;
-        sight.ended(answer);
-        sight = null;
+        observed.ended(answer);
+        observed = null;
       }
     }
 
@@ -73,7 +80,7 @@ public final class Dispatcher {
           || !engine.hasFinished(call)) {
         return false;
       } else if (call.isHttp() && !isOverdue()) {
-        web.abandon(id);
+        urlCaller.abandon(id);
       }
       end(Answer.failed("its transaction has finished"));
       call = null;
@@ -89,13 +96,13 @@ public final class Dispatcher {
       Answer silence =
           Answer.failed(
               "no answer from "
-                  + (silent.isHttp() ? silent.url() : seat.instance)
+                  + (silent.isHttp() ? silent.url() : subscription.instance)
                   + " within "
                   + Durations.format(timeoutMs(silent)));
       end(silence);
       engine.report(new CallReport.Answered(silent, silence, null), now);
       if (silent.isHttp()) {
-        web.abandon(id);
+        urlCaller.abandon(id);
       }
     }
 
@@ -113,7 +120,7 @@ public final class Dispatcher {
       if (!isOverdue()
           || verdict == Answer.Verdict.DONE
           || (verdict != Answer.Verdict.FAILED && !answered.decided())) {
-        engine.report(new CallReport.Answered(answered, answer, seat.version), now);
+        engine.report(new CallReport.Answered(answered, answer, subscription.version), now);
       }
     }
   }
@@ -122,30 +129,30 @@ public final class Dispatcher {
   public Dispatcher(
       ResourceRegistry registry,
       Engine engine,
-      UrlCaller web,
-      EngineSettings terms,
+      UrlCaller urlCaller,
+      EngineSettings settings,
       BooleanSupplier mayCall,
       LargeCallScheduler large,
-      CallObserver witness,
+      CallObserver observer,
       RandomGenerator random,
       long now) {
-    this.witness = witness;
+    this.observer = observer;
     this.mayCall = mayCall;
-    this.web = web;
-    httpWindow = terms.httpWindow();
-    maxQueued = terms.maxQueued();
+    this.urlCaller = urlCaller;
+    httpWindow = settings.httpWindow();
+    maxQueued = settings.maxQueued();
     this.registry = registry;
     this.engine = engine;
-    callTimeoutMs = terms.callTimeoutMs();
+    callTimeoutMs = settings.callTimeoutMs();
     balancer = new LoadBalancer(random, mayCall);
     this.large = large;
-    health = new ResourceBreakers(registry, witness);
+    breakers = new ResourceBreakers(registry, observer);
 
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
-  public ResourceBreakers health() {
-    return health;
+  public ResourceBreakers breakers() {
+    return breakers;
   }
 
   public ResourceRegistry registry() {
@@ -165,13 +172,13 @@ public final class Dispatcher {
   public void follow(RoutingPolicy book, long now) {
     List<CallTarget> unserved = registry.prune().stream().filter(each -> !each.isServed()).toList();
     registry.follow(book);
-    health.rulesChanged();
+    breakers.rulesChanged();
     unserved.stream().filter(CallTarget::isServed).forEach(CallTarget::endBackoff);
     resumeAll(now);
   }
 
   public List<ResourceRegistry.ResourceLoad> snapshot() {
-    return registry.snapshot(health.cutOff());
+    return registry.snapshot(breakers.cutOff());
   }
 
   /** Queues one attempt at a call, in place of any that is waiting. */
@@ -181,7 +188,7 @@ public final class Dispatcher {
       return;
     }
     CallTarget target = registry.target(call.target());
-    if (call.isHttp() && target.instances.isEmpty()) {
+    if (call.isHttp() && target.subscriptions.isEmpty()) {
       registry.register(origins, target, httpWindow, httpWindow).serving = true;
     }
     if (notBefore > now) {
@@ -201,7 +208,7 @@ public final class Dispatcher {
     }
   }
 
-  /** Gives an instance a seat at a resource. It gets no call before {@link #activate}. */
+  /** Subscribes an instance to a resource. It gets no call before {@link #activate}. */
   public void register(Instance instance, Message.Announce offer) {
     int window = Math.max(1, Math.min(offer.window(), MAX_WINDOW));
     int concurrency = offer.concurrency() < 1 ? window : Math.min(offer.concurrency(), window);
@@ -210,11 +217,13 @@ public final class Dispatcher {
         name -> registry.register(instance, registry.target(name), window, concurrency));
   }
 
-  /** Starts calls to a seat. The first instance to return ends the backoff of every call. */
+  /**
+   * Starts calls to a subscription. The first instance to return ends the backoff of every call.
+   */
   public void activate(Instance instance, String resource, long now) {
-    ResourceInstance seat = instance.resources.get(resource);
-    if (seat != null && !seat.leaving) {
-      activate(seat, now);
+    Subscription subscription = instance.resources.get(resource);
+    if (subscription != null && !subscription.leaving) {
+      activate(subscription, now);
     }
   }
 
@@ -223,26 +232,26 @@ public final class Dispatcher {
     CallTarget target = registry.target(origin);
     if (target.unreachable != null) {
       target.unreachable = null;
-      activate(target.instances.get(0), now);
+      activate(target.subscriptions.get(0), now);
     }
   }
 
-  private void activate(ResourceInstance seat, long now) {
-    CallTarget target = seat.target;
-    if (!target.isServed() && !seat.isBlocked()) {
+  private void activate(Subscription subscription, long now) {
+    CallTarget target = subscription.target;
+    if (!target.isServed() && !subscription.isBlocked()) {
       target.endBackoff();
     }
     target.absentBefore = false;
     target.forgetReports();
-    registry.setServing(seat, true);
+    registry.setServing(subscription, true);
     drain(target, now);
   }
 
   /** Sends an instance no more calls. Its answers still count. */
   public void retire(Instance instance, long now) {
-    for (ResourceInstance seat : instance.resources.values()) {
-      seat.leaving = true;
-      registry.setServing(seat, false);
+    for (Subscription subscription : instance.resources.values()) {
+      subscription.leaving = true;
+      registry.setServing(subscription, false);
     }
     resume(instance, now); // What was waiting for its version may go to another now.
   }
@@ -250,26 +259,29 @@ public final class Dispatcher {
   /** Forgets an instance, and fails the attempts that it had not answered. */
   public void disconnected(Instance instance, String cause, long now) {
     retire(instance, now);
-    instance.resources.values().forEach(seat -> seat.target.instances.remove(seat));
+    instance
+        .resources
+        .values()
+        .forEach(subscription -> subscription.target.subscriptions.remove(subscription));
     instance.resources.clear();
     Answer lost = Answer.failed("lost the connection to " + instance + ": " + cause);
-    instance.attempts.values().forEach(flight -> flight.complete(lost, false, now));
+    instance.attempts.values().forEach(sent -> sent.complete(lost, false, now));
     instance.attempts.clear();
   }
 
   /** Takes an answer. An instance can answer only what it was sent, and only once. */
   public void answered(Instance instance, long id, Answer answer, long now) {
-    InFlightAttempt flight = instance.attempts.remove(id);
-    if (flight != null) {
-      flight.complete(answer, true, now);
-      drain(flight.seat.target, now);
+    InFlightAttempt sent = instance.attempts.remove(id);
+    if (sent != null) {
+      sent.complete(answer, true, now);
+      drain(sent.subscription.target, now);
     }
   }
 
   /** Takes a sign of life from a handler. An instance can give it only for what it was sent. */
   public void progressed(Instance instance, Message.Progress news, long now) {
-    for (InFlightAttempt flight : instance.attempts.values()) {
-      if (flight instanceof Attempt attempt
+    for (InFlightAttempt sent : instance.attempts.values()) {
+      if (sent instanceof Attempt attempt
           && !attempt.isOverdue()
           && attempt.call != null
           && attempt.call.isSubjectOf(news)) {
@@ -280,18 +292,18 @@ public final class Dispatcher {
   }
 
   /** Takes the end of an attempt at a URL. After one that could not connect, the rest wait. */
-  public void ended(long id, Answer answer, UrlCaller.Delivery fate, long now) {
-    Attempt flight = (Attempt) requireNonNull(origins.attempts.remove(id));
-    CallTarget target = flight.seat.target;
-    if (fate == UrlCaller.Delivery.UNREACHABLE) {
+  public void ended(long id, Answer answer, UrlCaller.Delivery delivery, long now) {
+    Attempt ended = (Attempt) requireNonNull(origins.attempts.remove(id));
+    CallTarget target = ended.subscription.target;
+    if (delivery == UrlCaller.Delivery.UNREACHABLE) {
       target.becomeUnreachable(answer.explanation());
     }
-    if (flight.call != null
-        && (fate == UrlCaller.Delivery.UNREACHABLE || fate == UrlCaller.Delivery.UNSENT)) {
-      engine.report(new CallReport.Unsent(flight.call), now);
+    if (ended.call != null
+        && (delivery == UrlCaller.Delivery.UNREACHABLE || delivery == UrlCaller.Delivery.UNSENT)) {
+      engine.report(new CallReport.Unsent(ended.call), now);
     }
-    flight.complete(answer, fate != UrlCaller.Delivery.LOST, now);
-    if (fate == UrlCaller.Delivery.ANSWERED) {
+    ended.complete(answer, delivery != UrlCaller.Delivery.LOST, now);
+    if (delivery == UrlCaller.Delivery.ANSWERED) {
       reachable(target.resource, now);
     }
     drain(target, now);
@@ -299,7 +311,7 @@ public final class Dispatcher {
 
   /** Goes on sending to an instance whose connection has room again. */
   public void resume(Instance instance, long now) {
-    instance.resources.values().forEach(seat -> drain(seat.target, now));
+    instance.resources.values().forEach(subscription -> drain(subscription.target, now));
   }
 
   public void resumeAll(long now) {
@@ -328,12 +340,12 @@ public final class Dispatcher {
     target.drainDirect(now);
     while (!target.counted.isEmpty()) {
       Call call = target.counted.iterator().next();
-      ResourceInstance seat = target.instances.get(0);
-      if (!seat.hasRoom(call.decided()) || !mayCall.getAsBoolean()) {
+      Subscription subscription = target.subscriptions.get(0);
+      if (!subscription.hasRoom(call.decided()) || !mayCall.getAsBoolean()) {
         return;
       }
       target.counted.remove(call);
-      depart(call, seat, now);
+      depart(call, subscription, now);
     }
   }
 
@@ -352,31 +364,32 @@ public final class Dispatcher {
             call.attempts() == 0,
             call.lastInstance(),
             List.of());
-    ResourceInstance seat = balancer.choose(target, need, now);
-    if (seat != null) {
-      depart(call, seat, now);
+    Subscription subscription = balancer.choose(target, need, now);
+    if (subscription != null) {
+      depart(call, subscription, now);
     }
-    return seat != null;
+    return subscription != null;
   }
 
   private long timeoutMs(Call call) {
     return call.timeoutMs() == 0 ? callTimeoutMs : call.timeoutMs();
   }
 
-  private void depart(Call queued, ResourceInstance seat, long now) {
-    Call.Departure departure = engine.depart(queued, seat.instance.id(), seat.version);
+  private void depart(Call queued, Subscription subscription, long now) {
+    Call.Departure departure =
+        engine.depart(queued, subscription.instance.id(), subscription.version);
     if (departure == null) {
       return;
     }
     Call call = departure.call();
     inFlight++;
-    CallObserver.ObservedAttempt sight =
-        witness.departed(call, departure.invocation(), seat.instance);
-    long id = new Attempt(call, seat, sight, now).id;
+    CallObserver.ObservedAttempt observed =
+        observer.departed(call, departure.invocation(), subscription.instance);
+    long id = new Attempt(call, subscription, observed, now).id;
     if (call.isHttp()) {
-      web.send(id, new UrlCaller.Attempt(call.url(), sight.invocation(), call.plan()));
+      urlCaller.send(id, new UrlCaller.Attempt(call.url(), observed.invocation(), call.plan()));
     } else {
-      seat.instance.connection.send(id, sight.invocation());
+      subscription.instance.connection.send(id, observed.invocation());
     }
   }
 
@@ -385,12 +398,12 @@ public final class Dispatcher {
    * does not grow with the calls that it has reported.
    */
   private void sweep(long now) {
-    health.forgetAbandoned(now);
+    breakers.forgetAbandoned(now);
     attempts.removeIf(Attempt::letsGo);
     for (CallTarget target : registry.prune()) {
       target.noteBacklog();
       if (target.unreachable != null) {
-        web.probe(target.resource);
+        urlCaller.probe(target.resource);
       }
       if (target.isOpen()) {
         target.absentBefore = false;
@@ -402,7 +415,7 @@ public final class Dispatcher {
         target.absentBefore = true;
         target.giveUpStranded(now);
       }
-      drain(target, now); // Seats hang and isolation ends by the clock, with no other cue.
+      drain(target, now); // Instances hang and isolation ends by the clock, with no other cue.
     }
     timers.at(now + SWEEP_MS, this::sweep);
   }
@@ -412,7 +425,7 @@ public final class Dispatcher {
         && engine.isWanted(call)
         && call.attempts() == 0
         && (call.isHttp() || engine.kind(target.resource) != null)) {
-      health.record(target.resource, Answer.Verdict.FAILED, now, now);
+      breakers.record(target.resource, Answer.Verdict.FAILED, now, now);
     }
     if (!call.decided() || !target.isServed()) {
       engine.report(new CallReport.Unserved(call), now);

@@ -8,42 +8,45 @@ import io.entente.protocol.internal.message.Answer;
  * handler may still be running and more calls would only pile up behind it.
  */
 public abstract class InFlightAttempt {
-  final ResourceInstance seat;
+  final Subscription subscription;
 
   /** What it is sent under. */
   public final long id;
 
-  private final ResourceInstance.Window share;
+  private final Subscription.Window share;
   private final Timers timers;
-  private final ResourceBreakers health;
+  private final ResourceBreakers breakers;
   private final boolean judged;
   private final long leftAt;
   private final long patienceMs;
   private Timers.Timer silence;
   private boolean overdue;
 
-  /** Takes a place in the seat's window for calls after the decision, or for those before it. */
+  /**
+   * Takes a place in the subscription's window for calls after the decision, or for those before
+   * it.
+   */
   public InFlightAttempt(
-      ResourceInstance seat,
+      Subscription subscription,
       boolean decided,
       boolean firstAttempt,
       long patienceMs,
       Timers timers,
-      ResourceBreakers health,
+      ResourceBreakers breakers,
       long now) {
-    this.seat = seat;
+    this.subscription = subscription;
     this.timers = timers;
-    this.health = health;
+    this.breakers = breakers;
     this.patienceMs = patienceMs;
     judged = firstAttempt && !decided;
     leftAt = now;
-    share = seat.share(decided);
+    share = subscription.share(decided);
     share.inFlight++;
-    id = seat.instance.add(this);
+    id = subscription.instance.add(this);
     silence = timers.at(now + patienceMs, this::timeOut);
   }
 
-  /** Hears that it has been silent for too long. It has yet to land. */
+  /** Hears that it has been silent for too long. It keeps its place until it completes. */
   void timedOut(long now) {}
 
   /** Hears of its answer, once its place is free. */
@@ -62,7 +65,7 @@ public abstract class InFlightAttempt {
   private void timeOut(long now) {
     overdue = true;
     share.overdue++;
-    health.record(seat, Answer.Verdict.FAILED, judged, leftAt, now);
+    breakers.record(subscription, Answer.Verdict.FAILED, judged, leftAt, now);
     timedOut(now);
   }
 
@@ -73,7 +76,7 @@ public abstract class InFlightAttempt {
       share.overdue--;
     } else {
       silence.cancel();
-      health.record(seat, answer.verdict(), judged, leftAt, now);
+      breakers.record(subscription, answer.verdict(), judged, leftAt, now);
     }
     completed(answer, heard, now);
   }

@@ -22,7 +22,7 @@ public final class Instance {
   private final @Nullable String version;
   private final String address;
   public final Connection connection;
-  final Map<String, ResourceInstance> resources = new LinkedHashMap<>();
+  final Map<String, Subscription> resources = new LinkedHashMap<>();
   final Map<Long, InFlightAttempt> attempts = new LinkedHashMap<>();
 
   /** Counts down: ids below zero are the coordinator's, and those above are the client's. */
@@ -42,8 +42,8 @@ public final class Instance {
   }
 
   /** Returns the id under which the attempt is to be sent. */
-  long add(InFlightAttempt flight) {
-    attempts.put(--lastId, flight);
+  long add(InFlightAttempt sent) {
+    attempts.put(--lastId, sent);
     return lastId;
   }
 

@@ -13,7 +13,7 @@ public final class LoadBalancer {
 
   private final RandomGenerator random;
   private final BooleanSupplier mayCall;
-  private final List<ResourceInstance> candidates = new ArrayList<>();
+  private final List<Subscription> candidates = new ArrayList<>();
   private long choices;
 
   /**
@@ -31,7 +31,7 @@ public final class LoadBalancer {
       boolean task,
       boolean first,
       @Nullable String last,
-      List<ResourceInstance> tried) {}
+      List<Subscription> tried) {}
 
   LoadBalancer(RandomGenerator random, BooleanSupplier mayCall) {
     this.mayCall = mayCall;
@@ -39,29 +39,31 @@ public final class LoadBalancer {
   }
 
   /**
-   * Returns null if the attempt must wait. It waits for the best seats that there are, and takes no
-   * worse one for their being full: a burst must not spill into a canary or a failing instance.
+   * Returns null if the attempt must wait. It waits for the best subscriptions that there are, and
+   * takes no worse one for their being full: a burst must not spill into a canary or a failing
+   * instance.
    */
-  public @Nullable ResourceInstance choose(CallTarget target, Request need, long now) {
+  public @Nullable Subscription choose(CallTarget target, Request need, long now) {
     int best = UNFIT;
     candidates.clear();
-    for (ResourceInstance seat : target.instances) {
-      int rank = rank(seat, need, now);
+    for (Subscription subscription : target.subscriptions) {
+      int rank = rank(subscription, need, now);
       if (rank < best) {
         best = rank;
         candidates.clear();
       }
-      if (rank == best && rank != UNFIT && hasRoom(seat, need)) {
-        candidates.add(seat);
+      if (rank == best && rank != UNFIT && hasRoom(subscription, need)) {
+        candidates.add(subscription);
       }
     }
-    if (need.last != null && !candidates.stream().allMatch(seat -> isLast(seat, need))) {
-      candidates.removeIf(seat -> isLast(seat, need));
+    if (need.last != null
+        && !candidates.stream().allMatch(subscription -> isLast(subscription, need))) {
+      candidates.removeIf(subscription -> isLast(subscription, need));
     }
     if (candidates.isEmpty() || !mayCall.getAsBoolean()) {
       return null;
     }
-    ResourceInstance chosen = pick(target.rules.balance(), need.decided);
+    Subscription chosen = pick(target.rules.balance(), need.decided);
     candidates.clear();
     chosen.share(need.decided).chosenAt = ++choices;
     if (chosen.isolation != null && need.first && !need.decided && chosen.isolation.admits(now)) {
@@ -70,74 +72,80 @@ public final class LoadBalancer {
     return chosen;
   }
 
-  /** Whether any seat could take the attempt, now or when it has room. */
+  /** Whether any subscription could take the attempt, now or when it has room. */
   public boolean hasInstance(CallTarget target, Request need, long now) {
-    for (ResourceInstance seat : target.instances) {
-      if (rank(seat, need, now) != UNFIT) {
+    for (Subscription subscription : target.subscriptions) {
+      if (rank(subscription, need, now) != UNFIT) {
         return true;
       }
     }
     return false;
   }
 
-  private static boolean hasRoom(ResourceInstance seat, Request need) {
-    return seat.hasRoom(need.decided)
-        && (!need.task || seat.share(need.decided).inFlight < seat.concurrency);
+  private static boolean hasRoom(Subscription subscription, Request need) {
+    return subscription.hasRoom(need.decided)
+        && (!need.task || subscription.share(need.decided).inFlight < subscription.concurrency);
   }
 
-  private static boolean isLast(ResourceInstance seat, Request need) {
-    return seat.instance.id().equals(need.last);
+  private static boolean isLast(Subscription subscription, Request need) {
+    return subscription.instance.id().equals(need.last);
   }
 
   /** Lower is better. Phase two finds only a blocked instance unfit. */
-  private static int rank(ResourceInstance seat, Request need, long now) {
-    boolean meant = need.pool.holds(seat);
+  private static int rank(Subscription subscription, Request need, long now) {
+    boolean meant = need.pool.holds(subscription);
     boolean fit =
         need.decided
-            ? seat.serving && !seat.isBlocked()
-            : seat.isActive() && (meant || !need.pool.inverted());
+            ? subscription.serving && !subscription.isBlocked()
+            : subscription.isActive() && (meant || !need.pool.inverted());
     if (!fit) {
       return UNFIT;
     }
     boolean probes = need.first && !need.decided;
     boolean isolated =
-        seat.isolation != null && seat.isIsolated() && !(probes && seat.isolation.admits(now));
-    return (seat.isHung(need.decided) ? 16 : 0)
+        subscription.isolation != null
+            && subscription.isIsolated()
+            && !(probes && subscription.isolation.admits(now));
+    return (subscription.isHung(need.decided) ? 16 : 0)
         + (isolated ? 8 : 0)
-        + (need.tried.contains(seat) ? 4 : 0)
+        + (need.tried.contains(subscription) ? 4 : 0)
         + (meant ? 0 : 2)
-        + (seat.isActive() ? 0 : 1);
+        + (subscription.isActive() ? 0 : 1);
   }
 
-  private ResourceInstance pick(ResourceRules.Balance balance, boolean decided) {
+  private Subscription pick(ResourceRules.Balance balance, boolean decided) {
     return switch (balance) {
       case ROUND_ROBIN -> longestUnchosen(decided);
       case RANDOM -> candidates.get(random.nextInt(candidates.size()));
       case WEIGHTED -> mostOwed(decided);
       case LEAST_IN_FLIGHT -> {
-        int least = candidates.stream().mapToInt(ResourceInstance::inFlight).min().orElseThrow();
-        candidates.removeIf(seat -> seat.inFlight() > least);
+        int least = candidates.stream().mapToInt(Subscription::inFlight).min().orElseThrow();
+        candidates.removeIf(subscription -> subscription.inFlight() > least);
         yield longestUnchosen(decided);
       }
     };
   }
 
-  private ResourceInstance longestUnchosen(boolean decided) {
-    ResourceInstance chosen = candidates.get(0);
-    for (ResourceInstance seat : candidates) {
-      chosen = seat.share(decided).chosenAt < chosen.share(decided).chosenAt ? seat : chosen;
+  private Subscription longestUnchosen(boolean decided) {
+    Subscription chosen = candidates.get(0);
+    for (Subscription subscription : candidates) {
+      chosen =
+          subscription.share(decided).chosenAt < chosen.share(decided).chosenAt
+              ? subscription
+              : chosen;
     }
     return chosen;
   }
 
   /** Each is credited its weight, and the richest pays for all, which spreads its turns evenly. */
-  private ResourceInstance mostOwed(boolean decided) {
-    ResourceInstance chosen = candidates.get(0);
+  private Subscription mostOwed(boolean decided) {
+    Subscription chosen = candidates.get(0);
     long total = 0;
-    for (ResourceInstance seat : candidates) {
-      total += seat.standing.weight();
-      seat.share(decided).credit += seat.standing.weight();
-      chosen = seat.share(decided).credit > chosen.share(decided).credit ? seat : chosen;
+    for (Subscription subscription : candidates) {
+      total += subscription.standing.weight();
+      subscription.share(decided).credit += subscription.standing.weight();
+      chosen =
+          subscription.share(decided).credit > chosen.share(decided).credit ? subscription : chosen;
     }
     chosen.share(decided).credit -= total;
     return chosen;

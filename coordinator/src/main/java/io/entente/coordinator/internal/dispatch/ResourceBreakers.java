@@ -24,7 +24,7 @@ public final class ResourceBreakers {
   private static final long ABANDONED_MS = 600_000;
 
   private final ResourceRegistry registry;
-  private final CallObserver witness;
+  private final CallObserver observer;
 
   /** The one that has gone unused for longest comes first. */
   private final Map<String, LoopBreaker> breakers = new LinkedHashMap<>(16, 0.75f, true);
@@ -32,9 +32,9 @@ public final class ResourceBreakers {
   /** Those of them that are not closed. */
   private final Map<String, LoopBreaker> tripped = new HashMap<>();
 
-  ResourceBreakers(ResourceRegistry registry, CallObserver witness) {
+  ResourceBreakers(ResourceRegistry registry, CallObserver observer) {
     this.registry = registry;
-    this.witness = witness;
+    this.observer = observer;
   }
 
   /** Whether no resource is cut off, or being probed. */
@@ -81,7 +81,7 @@ public final class ResourceBreakers {
       } else {
         tripped.put(resource, breaker);
       }
-      witness.breakerChanged(resource, null, !breaker.isClosed());
+      observer.breakerChanged(resource, null, !breaker.isClosed());
     }
     if (breakers.size() > MAX_BREAKERS) {
       String eldest = breakers.keySet().iterator().next();
@@ -94,14 +94,17 @@ public final class ResourceBreakers {
    * Takes the end of any attempt. It is {@code judged} if it was a first one before the decision.
    */
   void record(
-      ResourceInstance seat, Answer.Verdict verdict, boolean judged, long startedAt, long now) {
-    seat.calls++;
-    seat.failures += verdict == Answer.Verdict.DONE || verdict == Answer.Verdict.REJECTED ? 0 : 1;
+      Subscription subscription, Answer.Verdict verdict, boolean judged, long startedAt, long now) {
+    subscription.calls++;
+    subscription.failures +=
+        verdict == Answer.Verdict.DONE || verdict == Answer.Verdict.REJECTED ? 0 : 1;
     if (judged) {
-      if (seat.isolation != null && seat.isolation.record(verdict, startedAt, now)) {
-        witness.breakerChanged(seat.target.resource, seat.instance, seat.isIsolated());
+      if (subscription.isolation != null
+          && subscription.isolation.record(verdict, startedAt, now)) {
+        observer.breakerChanged(
+            subscription.target.resource, subscription.instance, subscription.isIsolated());
       }
-      record(seat.target.resource, verdict, startedAt, now);
+      record(subscription.target.resource, verdict, startedAt, now);
     }
   }
 

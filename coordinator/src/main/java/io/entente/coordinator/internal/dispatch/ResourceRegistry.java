@@ -72,7 +72,8 @@ public final class ResourceRegistry {
       return null;
     } else if (Destination.parse(resource).isHttp()) {
       return target == null ? null : target.unreachable;
-    } else if (target != null && target.instances.stream().anyMatch(seat -> seat.serving)) {
+    } else if (target != null
+        && target.subscriptions.stream().anyMatch(subscription -> subscription.serving)) {
       return "the rules leave "
           + Text.quote(resource)
           + " no instance for new work: each is blocked, draining or a canary";
@@ -90,10 +91,12 @@ public final class ResourceRegistry {
     return "no instance serves " + Text.quote(resource) + "; " + connected;
   }
 
-  /** Whether any instance holds a seat at the resource, even one that is not serving yet. */
+  /**
+   * Whether any instance holds a subscription at the resource, even one that is not serving yet.
+   */
   public boolean hasInstances(String resource) {
     CallTarget target = targets.get(resource);
-    return target != null && !target.instances.isEmpty();
+    return target != null && !target.subscriptions.isEmpty();
   }
 
   /** What the rules say of a resource, whether or not anything uses it. */
@@ -120,22 +123,25 @@ public final class ResourceRegistry {
     List<InstanceLoad> instances = new ArrayList<>();
     long demand = target.queued();
     long capacity = 0;
-    for (ResourceInstance seat :
-        target.unreachable == null ? target.instances : List.<ResourceInstance>of()) {
-      Instance instance = seat.instance;
-      demand += seat.inFlight();
-      capacity += seat.isActive() && !seat.isIsolated() ? seat.concurrency : 0;
+    for (Subscription subscription :
+        target.unreachable == null ? target.subscriptions : List.<Subscription>of()) {
+      Instance instance = subscription.instance;
+      demand += subscription.inFlight();
+      capacity +=
+          subscription.isActive() && !subscription.isIsolated() ? subscription.concurrency : 0;
       instances.add(
           new InstanceLoad(
               instance.application(),
               instance.id(),
               instance.version(),
               instance.address(),
-              seat.isActive() && seat.isIsolated() ? "isolated" : seat.standing.state().toString(),
-              seat.standing.weight(),
-              seat.inFlight(),
-              seat.calls,
-              seat.failures));
+              subscription.isActive() && subscription.isIsolated()
+                  ? "isolated"
+                  : subscription.standing.state().toString(),
+              subscription.standing.weight(),
+              subscription.inFlight(),
+              subscription.calls,
+              subscription.failures));
     }
     return new ResourceLoad(
         target.resource,
@@ -146,15 +152,15 @@ public final class ResourceRegistry {
         instances);
   }
 
-  ResourceInstance register(Instance instance, CallTarget target, int window, int concurrency) {
-    ResourceInstance seat = new ResourceInstance(instance, target, window, concurrency);
-    target.follow(book, seat);
-    target.instances.add(seat);
-    return seat;
+  Subscription register(Instance instance, CallTarget target, int window, int concurrency) {
+    Subscription subscription = new Subscription(instance, target, window, concurrency);
+    target.follow(book, subscription);
+    target.subscriptions.add(subscription);
+    return subscription;
   }
 
-  void setServing(ResourceInstance seat, boolean serving) {
-    seat.serving = serving;
+  void setServing(Subscription subscription, boolean serving) {
+    subscription.serving = serving;
     connected = null;
   }
 

@@ -41,7 +41,7 @@ public record VersionPool(@Nullable String version, boolean inverted) {
         : new VersionPool(canary.version(), !canary.chooses(labels, identity));
   }
 
-  boolean holds(ResourceInstance seat) {
-    return version == null || version.equals(seat.version) != inverted;
+  boolean holds(Subscription subscription) {
+    return version == null || version.equals(subscription.version) != inverted;
   }
 }

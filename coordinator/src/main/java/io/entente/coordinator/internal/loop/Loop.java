@@ -63,7 +63,7 @@ public final class Loop {
     /** The loop has met a broken invariant, and will do nothing more. */
     void failed(Throwable cause);
 
-    default MemoryLimits room() {
+    default MemoryLimits memoryLimits() {
       return MemoryLimits.of(48 << 20, bytes -> true);
     }
   }
@@ -92,9 +92,9 @@ public final class Loop {
       int open, int stuck, int callsInFlight, long backlogBytes, Map<String, Integer> gauges) {}
 
   private final Host host;
-  private final MemoryLimits room;
+  private final MemoryLimits memory;
   private final Observer observer;
-  private final UrlCaller web;
+  private final UrlCaller urlCaller;
   private final Journal journal;
   private final GroupCommit commit;
   private final ResourceRegistry registry;
@@ -119,40 +119,40 @@ public final class Loop {
    * @param extensions adds the state machines that run beside the engine
    */
   public Loop(
-      EngineSettings terms,
+      EngineSettings settings,
       Journal journal,
       Host host,
       Observer observer,
-      UrlCaller web,
+      UrlCaller urlCaller,
       Supplier<Response.@Nullable Refusal> admission,
       RandomGenerator random,
       Consumer<LoopContext> extensions) {
     this.admission = admission;
     this.host = host;
     this.observer = observer;
-    this.web = web;
+    this.urlCaller = urlCaller;
     this.journal = journal;
-    room = host.room();
-    commit = new GroupCommit(journal.leaseMs() != Journal.UNLIMITED_LEASE, room.batchBytes());
+    memory = host.memoryLimits();
+    commit = new GroupCommit(journal.leaseMs() != Journal.UNLIMITED_LEASE, memory.batchBytes());
     machines = new StateMachines(commit);
     registry = new ResourceRegistry();
     EngineEnvironment environment = new Environment();
-    engine = new Engine(terms, journal.state(), environment, commit, random);
+    engine = new Engine(settings, journal.state(), environment, commit, random);
     dispatcher =
         new Dispatcher(
             registry,
             engine,
-            web,
-            terms,
+            urlCaller,
+            settings,
             this::holdsLease,
-            new LargeCallScheduler(room.smallCallBytes(), room.forCall()),
+            new LargeCallScheduler(memory.smallCallBytes(), memory.forCall()),
             observer,
             random,
             host.now());
     machines.serveEngineRequests(engine::handle);
     extensions.accept(
         new LoopContext(
-            terms,
+            settings,
             journal.state(),
             commit,
             engine,
@@ -170,7 +170,7 @@ public final class Loop {
   public void request(Message message, Principal who, Consumer<Response> to) {
     // The message may be large, so a reply that waits keeps only its type.
     Class<? extends Message> type = message.getClass();
-    if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > room.backlogBytes()) {
+    if (unanswered >= MAX_UNANSWERED || commit.backlogBytes() > memory.backlogBytes()) {
       observer.refused(ErrorCode.UNAVAILABLE);
       overloads++;
       Response busy =
@@ -251,9 +251,9 @@ public final class Loop {
   }
 
   /** Takes the end of an attempt at a URL. */
-  public void ended(long id, Answer answer, UrlCaller.Delivery fate) {
+  public void ended(long id, Answer answer, UrlCaller.Delivery delivery) {
     commit.sealIfFull();
-    run(now -> dispatcher.ended(id, answer, fate, now));
+    run(now -> dispatcher.ended(id, answer, delivery, now));
   }
 
   /** Hears that a probe has connected to an origin. */
@@ -455,7 +455,7 @@ public final class Loop {
 
     @Override
     public @Nullable String urlRefusal(Url url) {
-      return web.urlRefusal(url);
+      return urlCaller.urlRefusal(url);
     }
 
     @Override

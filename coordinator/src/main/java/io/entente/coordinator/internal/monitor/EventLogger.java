@@ -27,7 +27,7 @@ final class EventLogger {
   private final LineQuota acts = new LineQuota(Level.INFO, "operators' acts");
   private final LineQuota judgements = new LineQuota(Level.WARN, "breakers");
 
-  void judged(String resource, @Nullable Instance instance, boolean cutOff) {
+  void breakerChanged(String resource, @Nullable Instance instance, boolean cutOff) {
     if (judgements.admits(System.currentTimeMillis())) {
       LOG.atLevel(cutOff ? Level.WARN : Level.INFO)
           .log(
@@ -49,16 +49,16 @@ final class EventLogger {
     }
     boolean everything = LOG.isDebugEnabled();
     for (JournalEntry entry : batch.entries()) {
-      LineQuota ration = rationOf(entry.event());
-      if (ration != null && ration.admits(entry.event().at())) {
-        tell(ration.level, entry);
+      LineQuota quota = quotaOf(entry.event());
+      if (quota != null && quota.admits(entry.event().at())) {
+        tell(quota.level, entry);
       } else if (everything) {
         tell(Level.DEBUG, entry);
       }
     }
   }
 
-  private @Nullable LineQuota rationOf(Event event) {
+  private @Nullable LineQuota quotaOf(Event event) {
     if (event instanceof Event.Stuck
         || event instanceof Event.Exhausted
         || event instanceof Event.Conflicted) {

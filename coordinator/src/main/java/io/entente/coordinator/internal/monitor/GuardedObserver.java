@@ -71,20 +71,20 @@ public final class GuardedObserver implements Loop.Observer {
   }
 
   private final class GuardedAttempt implements ObservedAttempt {
-    private final ObservedAttempt sight;
+    private final ObservedAttempt observed;
 
-    GuardedAttempt(ObservedAttempt sight) {
-      this.sight = sight;
+    GuardedAttempt(ObservedAttempt observed) {
+      this.observed = observed;
     }
 
     @Override
     public Invocation invocation() {
-      return sight.invocation();
+      return observed.invocation();
     }
 
     @Override
     public void ended(Answer answer) {
-      run(() -> sight.ended(answer));
+      run(() -> observed.ended(answer));
     }
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class LoopTelemetry implements Loop.Observer {
   private final @Nullable ServerMetrics metrics;
   private final @Nullable SpanRecorder spans;
-  private final EventLogger narrator = new EventLogger();
+  private final EventLogger eventLogger = new EventLogger();
   private final Map<Class<?>, Consumer<Response>> responseCounters = new HashMap<>();
 
   /**
@@ -61,7 +61,7 @@ public final class LoopTelemetry implements Loop.Observer {
     if (metrics != null) {
       metrics.durable(batch);
     }
-    narrator.durable(batch);
+    eventLogger.durable(batch);
   }
 
   @Override
@@ -99,7 +99,7 @@ public final class LoopTelemetry implements Loop.Observer {
 
   @Override
   public void breakerChanged(String resource, @Nullable Instance instance, boolean cutOff) {
-    narrator.judged(resource, instance, cutOff);
+    eventLogger.breakerChanged(resource, instance, cutOff);
   }
 
   /** Hears from the journal's thread. */

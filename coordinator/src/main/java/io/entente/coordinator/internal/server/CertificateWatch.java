@@ -40,11 +40,11 @@ final class CertificateWatch {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with its executor.
-  void start(NodeServices commons) {
+  void start(NodeServices services) {
     if (!all.isEmpty()) {
-      commons
+      services
           .housekeeping()
-          .scheduleWithFixedDelay(() -> check(commons.monitoring().troubles), 0, 1, SECONDS);
+          .scheduleWithFixedDelay(() -> check(services.monitoring().troubles), 0, 1, SECONDS);
     }
   }
 

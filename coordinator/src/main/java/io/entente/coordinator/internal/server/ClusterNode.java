@@ -32,38 +32,38 @@ final class ClusterNode implements NodeRole, ClusterMember.Owner {
   /** How many election timeouts an HTTP request waits for a leader. */
   private static final int PATIENCE = 10;
 
-  private final NodeServices commons;
+  private final NodeServices services;
   private final long electionMs;
-  private final LeaderProxy front;
-  private final LeaderRedirect signpost;
+  private final LeaderProxy proxy;
+  private final LeaderRedirect redirect;
   private final CompletableFuture<ClusterRoutes> administration = new CompletableFuture<>();
   private final ClusterMember member;
   private volatile @Nullable RunningEngine coordinator;
   private volatile ClusterMember.@Nullable Leader leader;
   private volatile boolean draining;
 
-  ClusterNode(NodeServices commons, MemberSettings membership, int rpcPort, URI http) {
-    this.commons = commons;
+  ClusterNode(NodeServices services, MemberSettings membership, int rpcPort, URI http) {
+    this.services = services;
     electionMs = membership.raft().electionMs();
-    front =
+    proxy =
         new LeaderProxy(
-            commons.httpThread(),
+            services.httpThread(),
             membership.forwarding(),
-            commons.replies(),
+            services.replies(),
             PATIENCE * electionMs);
-    signpost = new LeaderRedirect(commons.gatekeeper(), this::leadersAddress);
-    ServerMetrics metrics = commons.monitoring().metrics;
+    redirect = new LeaderRedirect(services.authenticator(), this::leadersAddress);
+    ServerMetrics metrics = services.monitoring().metrics;
     metrics.gauge("cluster.leading", "1 while this node leads", () -> coordinator != null ? 1 : 0);
     metrics.gauge(
         "cluster.leader.known", "1 while this node knows a leader", () -> knowsLeader() ? 1 : 0);
     member =
         new ClusterMember(
             membership.raft(),
-            new MemberDirectory(commons.settings().data(), commons.settings().storeCacheBytes()),
+            new MemberDirectory(services.settings().data(), services.settings().storeCacheBytes()),
             membership.host() + ":" + rpcPort,
             URI.create(http.getScheme() + "://" + membership.host() + ":" + http.getPort()),
             this);
-    administration.complete(new ClusterRoutes(member, commons.replies(), commons.workers()));
+    administration.complete(new ClusterRoutes(member, services.replies(), services.workers()));
   }
 
   private @Nullable String leadersAddress() {
@@ -75,7 +75,7 @@ final class ClusterNode implements NodeRole, ClusterMember.Owner {
   public void lead(LeaderEpoch epoch) {
     RunningEngine started =
         new RunningEngine(
-            commons,
+            services,
             epoch.store(),
             epoch,
             electionMs,
@@ -89,7 +89,7 @@ final class ClusterNode implements NodeRole, ClusterMember.Owner {
     List<Route> routes = new ArrayList<>(started.routes);
     routes.addAll(administration.join().ofTheLeader());
     coordinator = started;
-    front.point(commons.router(routes, null), null);
+    proxy.point(services.router(routes, null), null);
   }
 
   @Override
@@ -97,43 +97,43 @@ final class ClusterNode implements NodeRole, ClusterMember.Owner {
   public void deposed(LeaderEpoch epoch) {
     RunningEngine old = requireNonNull(coordinator);
     coordinator = null;
-    front.point(null, null);
+    proxy.point(null, null);
     epoch.end();
     old.close();
-    commons.loopThread().submit(old.rpc::close);
+    services.loopThread().submit(old.rpc::close);
   }
 
   @Override
   public void follow(ClusterMember.@Nullable Leader other) {
     leader = other;
-    front.point(null, other == null ? null : other.http());
+    proxy.point(null, other == null ? null : other.http());
   }
 
   @Override
   public boolean isDiskLow() {
-    return commons.admission().isDiskLow();
+    return services.admission().isDiskLow();
   }
 
   @Override
   public void notReplicating(@Nullable String summary) {
-    commons.monitoring().troubles.set(AlertRule.NOT_REPLICATING, summary, true);
+    services.monitoring().troubles.set(AlertRule.NOT_REPLICATING, summary, true);
   }
 
   @Override
   public void membersBehind(@Nullable String summary) {
-    commons.monitoring().troubles.set(AlertRule.MEMBER_BEHIND, summary, false);
+    services.monitoring().troubles.set(AlertRule.MEMBER_BEHIND, summary, false);
   }
 
   @Override
   public void failed(Throwable cause) {
-    commons.failure().complete(cause);
+    services.failure().complete(cause);
   }
 
   @Override
   public void serve(Channel connection, @Nullable RefusedException refusal) {
     RunningEngine running = coordinator;
     if (running == null) {
-      signpost.serve(connection);
+      redirect.serve(connection);
     } else {
       running.rpc.serve(connection, refusal);
     }
@@ -146,7 +146,7 @@ final class ClusterNode implements NodeRole, ClusterMember.Owner {
 
   @Override
   public Route.Handler rest() {
-    return front;
+    return proxy;
   }
 
   @Override
@@ -181,7 +181,7 @@ final class ClusterNode implements NodeRole, ClusterMember.Owner {
 
   @Override
   public void checkReady() {
-    commons.admission().checkReady();
+    services.admission().checkReady();
     String obstacle = draining ? "the coordinator is stopping" : member.obstacle();
     if (obstacle != null || !knowsLeader()) {
       throw new RefusedException(
@@ -194,7 +194,7 @@ final class ClusterNode implements NodeRole, ClusterMember.Owner {
   public void drain() {
     draining = true;
     member.handOver();
-    ShutdownStack.await(commons.httpThread(), front::isIdle, commons.settings().stopGraceMs());
+    ShutdownStack.await(services.httpThread(), proxy::isIdle, services.settings().stopGraceMs());
   }
 
   @Override

@@ -20,22 +20,22 @@ final class DiskWatch {
 
   private static final long RECLAIM_SECONDS = 15;
 
-  private final NodeServices commons;
+  private final NodeServices services;
   private final Supplier<RocksStore> store;
   private final DiskReclaimer reclaimer = new DiskReclaimer();
   private volatile boolean low;
 
   /** The store is UNAVAILABLE while a member has none. */
-  DiskWatch(NodeServices commons, Supplier<RocksStore> store) {
+  DiskWatch(NodeServices services, Supplier<RocksStore> store) {
     this.store = store;
-    this.commons = commons;
+    this.services = services;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with its executor.
   void start() {
     check();
-    commons.housekeeping().scheduleWithFixedDelay(this::check, 1, 1, SECONDS);
-    commons
+    services.housekeeping().scheduleWithFixedDelay(this::check, 1, 1, SECONDS);
+    services
         .housekeeping()
         .scheduleWithFixedDelay(this::reclaim, RECLAIM_SECONDS, RECLAIM_SECONDS, SECONDS);
   }
@@ -58,17 +58,17 @@ final class DiskWatch {
     } catch (RefusedException e) {
       LOG.debug("the store cannot be checked now: {}", e.detail());
     } catch (JournalException e) {
-      commons.failure().complete(e);
+      services.failure().complete(e);
     }
   }
 
   private void check() {
     checkStore();
-    ServerSettings settings = commons.settings();
+    ServerSettings settings = services.settings();
     boolean now = settings.data().toFile().getUsableSpace() < settings.minFreeDiskBytes();
     if (now != low) {
       low = now;
-      commons.admission().setDiskLow(low);
+      services.admission().setDiskLow(low);
       LOG.warn(
           low
               ? "the disk is nearly full: this node starts no new transactions"

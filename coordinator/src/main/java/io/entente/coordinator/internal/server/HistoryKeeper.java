@@ -32,7 +32,7 @@ final class HistoryKeeper implements AutoCloseable {
       "the log was restored from a backup; until \"entente settle\", barriers purge nothing newer,"
           + " and new sequences are held";
 
-  private final NodeServices commons;
+  private final NodeServices services;
   private final JournalReader log;
   private final Consumer<Throwable> failure;
   private final RocksStore store;
@@ -44,11 +44,11 @@ final class HistoryKeeper implements AutoCloseable {
 
   /** It must come before the engine, which reads the clock that this stores. */
   HistoryKeeper(
-      NodeServices commons, RocksStore store, WriteSink sink, Consumer<Throwable> failure) {
-    this.commons = commons;
+      NodeServices services, RocksStore store, WriteSink sink, Consumer<Throwable> failure) {
+    this.services = services;
     log = new JournalReader(store);
     this.failure = failure;
-    startedAt = commons.clock().getAsLong();
+    startedAt = services.clock().getAsLong();
     this.store = store;
     this.sink = sink;
     JournalClock stored = JournalClock.of(log);
@@ -70,8 +70,8 @@ final class HistoryKeeper implements AutoCloseable {
             : "the clock is "
                 + length
                 + " ahead of the last record; that time does not count towards retention";
-    if (stepMs < 0 || stepMs > commons.settings().retentionMs()) {
-      commons.monitoring().troubles.set(AlertRule.CLOCK_STEP, words, false);
+    if (stepMs < 0 || stepMs > services.settings().retentionMs()) {
+      services.monitoring().troubles.set(AlertRule.CLOCK_STEP, words, false);
     }
     if (stepMs != 0) {
       LOG.warn(words);
@@ -80,22 +80,22 @@ final class HistoryKeeper implements AutoCloseable {
 
   void start() {
     rounds =
-        commons
+        services
             .housekeeping()
             .scheduleWithFixedDelay(
                 this::keepUp,
                 1000,
-                Math.min(EXPIRY_MS, commons.settings().retentionMs()),
+                Math.min(EXPIRY_MS, services.settings().retentionMs()),
                 MILLISECONDS);
   }
 
   private void keepUp() {
     try {
-      long now = commons.clock().getAsLong();
+      long now = services.clock().getAsLong();
       if (now - startedAt > ALERT_MS) {
         endAlert();
       }
-      commons
+      services
           .monitoring()
           .troubles
           .set(
@@ -107,7 +107,7 @@ final class HistoryKeeper implements AutoCloseable {
         RocksJournal.write(store, sink, clock);
       }
       retention.expire(
-          clock, now, commons.settings().retentionMs(), commons.monitoring().metrics::expired);
+          clock, now, services.settings().retentionMs(), services.monitoring().metrics::expired);
     } catch (RuntimeException | Error e) {
       if (!Thread.currentThread().isInterrupted()) {
         failure.accept(e);
@@ -116,7 +116,7 @@ final class HistoryKeeper implements AutoCloseable {
   }
 
   private void endAlert() {
-    commons.monitoring().troubles.set(AlertRule.CLOCK_STEP, null, false);
+    services.monitoring().troubles.set(AlertRule.CLOCK_STEP, null, false);
   }
 
   @Override

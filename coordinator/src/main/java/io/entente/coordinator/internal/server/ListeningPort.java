@@ -32,7 +32,7 @@ final class ListeningPort {
 
   private final Channel channel;
   private final ChannelGroup sockets;
-  private final NetworkSettings exposure;
+  private final NetworkSettings network;
   private volatile @Nullable Endpoint endpoint;
   private int connections;
 
@@ -41,8 +41,8 @@ final class ListeningPort {
     void serve(Channel connection, @Nullable RefusedException refusal);
   }
 
-  ListeningPort(String name, NetworkSettings exposure, int port, EventLoop thread) {
-    this.exposure = exposure;
+  ListeningPort(String name, NetworkSettings network, int port, EventLoop thread) {
+    this.network = network;
     sockets = new DefaultChannelGroup(thread, true);
     ChannelFuture bound =
         new ServerBootstrap()
@@ -57,12 +57,12 @@ final class ListeningPort {
                     accept(child);
                   }
                 })
-            .bind(exposure.bind(), port)
+            .bind(network.bind(), port)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       throw new StartException(
           "cannot listen on "
-              + NetUtil.toSocketAddressString(new InetSocketAddress(exposure.bind(), port))
+              + NetUtil.toSocketAddressString(new InetSocketAddress(network.bind(), port))
               + " ("
               + name
               + "): "
@@ -75,16 +75,16 @@ final class ListeningPort {
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows the close.
   private void accept(Channel child) {
     sockets.add(child);
-    int excess = ++connections - exposure.maxConnections();
+    int excess = ++connections - network.maxConnections();
     child.closeFuture().addListener(closed -> connections--);
     if (excess > TOLD) {
       child.close();
       return;
     }
-    if (exposure.tls() != null) {
-      SSLEngine engine = exposure.tls().createSSLEngine();
+    if (network.tls() != null) {
+      SSLEngine engine = network.tls().createSSLEngine();
       engine.setUseClientMode(false);
-      engine.setNeedClientAuth(exposure.needsClientCertificate());
+      engine.setNeedClientAuth(network.needsClientCertificate());
       child.pipeline().addLast(new SslHandler(engine));
     }
     requireNonNull(endpoint)
@@ -95,7 +95,7 @@ final class ListeningPort {
                 : new RefusedException(
                     ErrorCode.UNAVAILABLE,
                     "this port has "
-                        + exposure.maxConnections()
+                        + network.maxConnections()
                         + " connections, which is the limit (max-connections)"));
   }
 

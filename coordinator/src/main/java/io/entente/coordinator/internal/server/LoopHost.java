@@ -33,11 +33,11 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
   private final Set<CompletableFuture<?>> asking = ConcurrentHashMap.newKeySet();
   private volatile boolean ended;
 
-  LoopHost(NodeServices commons, Consumer<Throwable> failure) {
-    thread = commons.loopThread();
-    clock = commons.clock();
-    telemetry = commons.monitoring().telemetry;
-    budget = commons.budget();
+  LoopHost(NodeServices services, Consumer<Throwable> failure) {
+    thread = services.loopThread();
+    clock = services.clock();
+    telemetry = services.monitoring().telemetry;
+    budget = services.budget();
     this.failure = failure;
   }
 
@@ -47,7 +47,7 @@ final class LoopHost implements Loop.Host, RocksJournal.Observer {
   }
 
   @Override
-  public MemoryLimits room() {
+  public MemoryLimits memoryLimits() {
     return MemoryLimits.of(budget.backlogBytes, budget.calls::hasRoom);
   }
 

@@ -17,20 +17,21 @@ final class NodeMonitoring {
   final NodeTroubles troubles = new NodeTroubles();
   final ServerMetrics metrics;
   final LoopTelemetry telemetry;
-  final RecentRates pulse;
+  final RecentRates rates;
   final MetricsExporter exporter;
 
   NodeMonitoring(
       ServerSettings settings, ServerMetrics metrics, LongSupplier clock, ShutdownStack stops) {
 
     this.metrics = metrics;
-    MonitoringSettings terms = settings.monitoring();
-    SpanRecorder spans = terms.export() == null ? null : spans(terms.export(), settings.node());
+    MonitoringSettings monitoring = settings.monitoring();
+    SpanRecorder spans =
+        monitoring.export() == null ? null : spans(monitoring.export(), settings.node());
     if (spans != null) {
       stops.add(spans::close);
     }
-    telemetry = new LoopTelemetry(terms.metrics() ? metrics : null, spans);
-    pulse = new RecentRates(metrics, clock.getAsLong());
+    telemetry = new LoopTelemetry(monitoring.metrics() ? metrics : null, spans);
+    rates = new RecentRates(metrics, clock.getAsLong());
 
     exporter = new MetricsExporter(metrics, clock);
     stops.add(exporter::close);

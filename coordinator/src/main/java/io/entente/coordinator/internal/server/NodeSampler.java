@@ -18,20 +18,20 @@ import org.slf4j.LoggerFactory;
 final class NodeSampler {
   private static final Logger LOG = LoggerFactory.getLogger(NodeSampler.class);
 
-  private final NodeServices commons;
+  private final NodeServices services;
   private final NodeRole role;
   private final long loopThreadId;
-  private final NodeMonitoring observatory;
+  private final NodeMonitoring monitoring;
 
-  NodeSampler(NodeServices commons, NodeRole role) {
-    this.commons = commons;
+  NodeSampler(NodeServices services, NodeRole role) {
+    this.services = services;
     this.role = role;
-    observatory = commons.monitoring();
+    monitoring = services.monitoring();
 
     loopThreadId =
-        CompletableFuture.supplyAsync(() -> Thread.currentThread().getId(), commons.loopThread())
+        CompletableFuture.supplyAsync(() -> Thread.currentThread().getId(), services.loopThread())
             .join();
-    observatory.metrics.follow(
+    monitoring.metrics.follow(
         "loop.cpu.seconds", "CPU time of the engine's one thread", () -> loopCpuMs() / 1000);
   }
 
@@ -43,7 +43,7 @@ final class NodeSampler {
   private void look() {
     try {
       NodeReading reading = read();
-      commons
+      services
           .extensions()
           .readers
           .forEach(each -> each.accept(reading, () -> new JournalReader(role.store())));
@@ -61,7 +61,7 @@ final class NodeSampler {
     } catch (RefusedException e) {
       LOG.debug("the engine gave no reading: {}", e.detail());
     }
-    RecentRates.Totals totals = observatory.pulse.take(commons.clock().getAsLong());
+    RecentRates.Totals totals = monitoring.rates.take(services.clock().getAsLong());
     Duration cpu = ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
     return new NodeReading(
         totals.at(),
@@ -70,7 +70,7 @@ final class NodeSampler {
         vitals,
         totals.committed(),
         totals.rolledBack(),
-        commons.settings().data().toFile().getUsableSpace(),
+        services.settings().data().toFile().getUsableSpace(),
         (double) cpu.toMillis() / Runtime.getRuntime().availableProcessors(),
         loopCpuMs());
   }

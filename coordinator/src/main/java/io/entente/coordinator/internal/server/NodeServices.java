@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 record NodeServices(
     ServerSettings settings,
     boolean temporary,
-    TokenAuthenticator gatekeeper,
+    TokenAuthenticator authenticator,
     EventLoop loopThread,
     EventLoop httpThread,
     Executor workers,
@@ -45,21 +45,21 @@ record NodeServices(
     CompletableFuture<Throwable> failure) {
 
   OverviewRoutes watchRoutes() {
-    return new OverviewRoutes(replies, workers, monitoring.pulse, clock);
+    return new OverviewRoutes(replies, workers, monitoring.rates, clock);
   }
 
   HttpRouter router(List<Route> routes, Route.@Nullable Handler rest) {
-    NetworkSettings exposure = settings.network();
-    Set<String> names = new HashSet<>(exposure.hostNames());
+    NetworkSettings network = settings.network();
+    Set<String> names = new HashSet<>(network.hostNames());
     if (settings.cluster() != null
-        && (!names.isEmpty() || !gatekeeper.hasTokens() || exposure.bind().isLoopbackAddress())) {
+        && (!names.isEmpty() || !authenticator.hasTokens() || network.bind().isLoopbackAddress())) {
       names.add(settings.cluster().host().toLowerCase(Locale.ROOT)); // Followers call it that.
     }
     return new HttpRouter(
         routes,
         rest,
-        new CrossSiteGuard(exposure.bind().isLoopbackAddress(), gatekeeper.hasTokens(), names),
-        gatekeeper,
+        new CrossSiteGuard(network.bind().isLoopbackAddress(), authenticator.hasTokens(), names),
+        authenticator,
         extensions.unrepeatable);
   }
 }

@@ -11,28 +11,28 @@ final class OverloadWatch implements AutoCloseable {
   /** A burst is refused for a moment, and is nobody's concern. */
   private static final int LOOKS_IN_A_ROW = 3;
 
-  private final NodeServices commons;
+  private final NodeServices services;
   private final Loop loop;
   private final Future<?> looks;
   private long refusals;
   private int refusingFor;
 
-  OverloadWatch(NodeServices commons, Loop loop) {
-    this.commons = commons;
+  OverloadWatch(NodeServices services, Loop loop) {
+    this.services = services;
     this.loop = loop;
-    refusals = commons.budget().refusals();
-    looks = commons.loopThread().scheduleWithFixedDelay(this::look, 1, 1, SECONDS);
+    refusals = services.budget().refusals();
+    looks = services.loopThread().scheduleWithFixedDelay(this::look, 1, 1, SECONDS);
   }
 
   private void look() {
     long before = refusals;
-    refusals = loop.overloads() + commons.budget().refusals();
+    refusals = loop.overloads() + services.budget().refusals();
     refusingFor = refusals > before ? refusingFor + 1 : 0;
     String full =
-        commons.admission().isDiskLow()
+        services.admission().isDiskLow()
             ? "the disk is nearly full (min-free-disk)"
             : loop.fullness();
-    commons
+    services
         .monitoring()
         .troubles
         .set(
@@ -49,8 +49,8 @@ final class OverloadWatch implements AutoCloseable {
   @Override
   public void close() {
     looks.cancel(false);
-    commons
+    services
         .loopThread()
-        .execute(() -> commons.monitoring().troubles.set(AlertRule.OVERLOADED, null, false));
+        .execute(() -> services.monitoring().troubles.set(AlertRule.OVERLOADED, null, false));
   }
 }

@@ -50,27 +50,27 @@ final class RunningEngine implements AutoCloseable {
   final RpcEndpoint rpc;
   final List<Route> routes = new ArrayList<>();
   private final ShutdownStack stops = new ShutdownStack();
-  private final NodeServices commons;
+  private final NodeServices services;
   private final LoopHost host;
   private final Loop loop;
 
   /** Recovers. After it has told {@code failure} of a cause, it acknowledges nothing more. */
   RunningEngine(
-      NodeServices commons,
+      NodeServices services,
       RocksStore store,
       WriteSink sink,
       long leaseMs,
       Consumer<Throwable> failure) {
-    this.commons = commons;
-    ServerSettings settings = commons.settings();
-    host = new LoopHost(commons, failure);
+    this.services = services;
+    ServerSettings settings = services.settings();
+    host = new LoopHost(services, failure);
     stops.add(host::end);
     try {
-      String id = commons.temporary() ? null : CoordinatorId.readOrCreate(store, sink);
+      String id = services.temporary() ? null : CoordinatorId.readOrCreate(store, sink);
       if (id != null) {
         LOG.info("this coordinator's id is {}", id);
       }
-      HistoryKeeper history = new HistoryKeeper(commons, store, sink, host::failed);
+      HistoryKeeper history = new HistoryKeeper(services, store, sink, host::failed);
       stops.add(history::close);
       RocksJournal journal = new RocksJournal(store, sink, leaseMs, host);
       stops.add(journal::close);
@@ -78,15 +78,15 @@ final class RunningEngine implements AutoCloseable {
       rpc =
           new RpcEndpoint(
               loop,
-              commons.extensions().notices,
-              commons.gatekeeper(),
+              services.extensions().notices,
+              services.authenticator(),
               new Response.Welcome(
                   Message.VERSION, settings.heartbeatMs(), settings.engine().limits(), id),
-              commons.budget(),
+              services.budget(),
               settings.http().slowMs());
-      stops.add(() -> commons.loopThread().submit(loop::halt).awaitUninterruptibly());
+      stops.add(() -> services.loopThread().submit(loop::halt).awaitUninterruptibly());
       history.start();
-      OverloadWatch overload = new OverloadWatch(commons, loop);
+      OverloadWatch overload = new OverloadWatch(services, loop);
       stops.add(overload::close);
       addRoutes(store);
     } catch (RuntimeException e) {
@@ -96,19 +96,19 @@ final class RunningEngine implements AutoCloseable {
   }
 
   private Loop startLoop(Journal journal) {
-    ServerSettings settings = commons.settings();
-    NetworkSettings exposure = settings.network();
+    ServerSettings settings = services.settings();
+    NetworkSettings network = settings.network();
     CompletableFuture<Loop> made = new CompletableFuture<>();
     HttpCaller web =
         new HttpCaller(
             new HttpCaller.Settings(
-                new UrlAllowList(exposure.allowedUrls(), commons.ownPorts()),
-                () -> requireNonNullElseGet(exposure.calls(), () -> Pem.context(null, null, null)),
-                exposure.signingKeys(),
-                commons.extensions().dialects,
+                new UrlAllowList(network.allowedUrls(), services.ownPorts()),
+                () -> requireNonNullElseGet(network.calls(), () -> Pem.context(null, null, null)),
+                network.signingKeys(),
+                services.extensions().dialects,
                 settings.engine().limits().payloadBytes(),
-                commons.budget().results),
-            commons.loopThread(),
+                services.budget().results),
+            services.loopThread(),
             made::join);
     stops.add(web::close);
     Loop recovered =
@@ -116,9 +116,9 @@ final class RunningEngine implements AutoCloseable {
             settings.engine(),
             journal,
             host,
-            new GuardedObserver(commons.monitoring().telemetry),
+            new GuardedObserver(services.monitoring().telemetry),
             web,
-            commons.admission(),
+            services.admission(),
             new SplittableRandom(),
             Features::install);
     made.complete(recovered);
@@ -132,7 +132,7 @@ final class RunningEngine implements AutoCloseable {
                     Text.printable(what),
                     Text.printable(why)));
     Future<?> ticks =
-        commons.loopThread().scheduleWithFixedDelay(recovered::tick, 0, TICK_MS, MILLISECONDS);
+        services.loopThread().scheduleWithFixedDelay(recovered::tick, 0, TICK_MS, MILLISECONDS);
     stops.add(() -> ticks.cancel(false));
     return recovered;
   }
@@ -143,15 +143,15 @@ final class RunningEngine implements AutoCloseable {
             store,
             () -> host.<Boolean>ask(answer -> loop.whenDurable(() -> answer.accept(true))),
             () -> host.read(loop::resources));
-    ServerSettings settings = commons.settings();
+    ServerSettings settings = services.settings();
     LoopGateway gateway =
         new LoopGateway(
             loop,
-            commons.loopThread(),
-            commons.httpThread(),
+            services.loopThread(),
+            services.httpThread(),
             4 * settings.network().maxConnections());
-    ReplyWriter replies = commons.replies();
-    ActRoutes acts = new ActRoutes(gateway, queries, replies, commons.workers());
+    ReplyWriter replies = services.replies();
+    ActRoutes acts = new ActRoutes(gateway, queries, replies, services.workers());
     routes.addAll(
         new TransactionRoutes(gateway, queries, acts, replies, settings.engine().limits())
             .routes());
@@ -159,12 +159,12 @@ final class RunningEngine implements AutoCloseable {
     routes.addAll(new LockRoutes(gateway, replies).routes());
 
     routes.addAll(
-        new JournalRoutes(queries, store, Features.all(), replies, commons.workers()).routes());
+        new JournalRoutes(queries, store, Features.all(), replies, services.workers()).routes());
 
-    routes.addAll(commons.watchRoutes().ofTheLeader(this::vitals));
-    routes.addAll(commons.extensions().leaderRoutes);
+    routes.addAll(services.watchRoutes().ofTheLeader(this::vitals));
+    routes.addAll(services.extensions().leaderRoutes);
     RouteContext context =
-        new RouteContext(gateway, queries, new JournalReader(store), replies, commons.workers());
+        new RouteContext(gateway, queries, new JournalReader(store), replies, services.workers());
     Features.all().forEach(feature -> routes.addAll(feature.routes(context)));
   }
 
@@ -175,9 +175,9 @@ final class RunningEngine implements AutoCloseable {
   /** Waits until stopping would interrupt no call and lose no record, or for the grace. */
   void awaitQuiet() {
     ShutdownStack.await(
-        commons.loopThread(),
-        () -> loop.isQuiet() || commons.failure().isDone(),
-        commons.settings().stopGraceMs());
+        services.loopThread(),
+        () -> loop.isQuiet() || services.failure().isDone(),
+        services.settings().stopGraceMs());
   }
 
   @Override

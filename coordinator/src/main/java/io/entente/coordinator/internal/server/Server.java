@@ -69,14 +69,14 @@ public final class Server implements AutoCloseable {
     try {
       // Loading Micrometer takes as long as opening the journal, so the two overlap.
       CompletableFuture<ServerMetrics> metrics = CompletableFuture.supplyAsync(ServerMetrics::new);
-      NetworkSettings exposure = settings.network();
+      NetworkSettings network = settings.network();
       CertificateWatch certificates = new CertificateWatch(settings, wallClock);
-      TokenAuthenticator gatekeeper = new TokenAuthenticator(exposure.tokens());
+      TokenAuthenticator authenticator = new TokenAuthenticator(network.tokens());
       EventLoop loopThread = stops.eventLoop("entente-loop");
       EventLoop httpThread = stops.eventLoop("entente-http");
-      rpc = new ListeningPort(Setting.PORT.key(), exposure, settings.port(), loopThread);
+      rpc = new ListeningPort(Setting.PORT.key(), network, settings.port(), loopThread);
       stops.add(rpc::close);
-      http = new ListeningPort(Setting.HTTP_PORT.key(), exposure, settings.httpPort(), httpThread);
+      http = new ListeningPort(Setting.HTTP_PORT.key(), network, settings.httpPort(), httpThread);
       stops.add(http::close);
       MemberSettings cluster = settings.cluster();
       RocksStore store =
@@ -86,12 +86,12 @@ public final class Server implements AutoCloseable {
       }
       Admission admission = new Admission();
       LongSupplier clock = steady(wallClock);
-      NodeMonitoring observatory = new NodeMonitoring(settings, metrics.join(), clock, stops);
-      NodeServices commons =
+      NodeMonitoring monitoring = new NodeMonitoring(settings, metrics.join(), clock, stops);
+      NodeServices services =
           new NodeServices(
               settings,
               temporary,
-              gatekeeper,
+              authenticator,
               loopThread,
               httpThread,
               stops.own(
@@ -105,7 +105,7 @@ public final class Server implements AutoCloseable {
               stops.own(
                   Executors.newScheduledThreadPool(
                       3, new DefaultThreadFactory("entente-housekeeping"))),
-              observatory,
+              monitoring,
               new NodeExtensions(),
               admission,
               new MemoryBudget(settings.bufferBytes()),
@@ -113,20 +113,20 @@ public final class Server implements AutoCloseable {
               clock,
               ownPorts(),
               failure);
-      commons.extensions().start(commons, httpAddress(), stops);
-      certificates.start(commons);
+      services.extensions().start(services, httpAddress(), stops);
+      certificates.start(services);
       // The answers that the HTTP thread has been handed go out before it stops.
       stops.add(
           () ->
               httpThread.schedule(() -> {}, LAST_ANSWERS_MS, MILLISECONDS).awaitUninterruptibly());
       serve(
-          commons,
+          services,
           cluster == null
-              ? new SingleNode(commons, requireNonNull(store), address(), httpAddress())
-              : new ClusterNode(commons, cluster, rpc.address().getPort(), httpAddress()));
-      if (!exposure.bind().isLoopbackAddress()
-          && gatekeeper.hasTokens()
-          && exposure.tls() == null) {
+              ? new SingleNode(services, requireNonNull(store), address(), httpAddress())
+              : new ClusterNode(services, cluster, rpc.address().getPort(), httpAddress()));
+      if (!network.bind().isLoopbackAddress()
+          && authenticator.hasTokens()
+          && network.tls() == null) {
         LOG.warn("tokens cross the network in the clear; set tls-cert and tls-key");
       }
     } catch (RuntimeException e) {
@@ -135,47 +135,47 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  private void serve(NodeServices commons, NodeRole role) {
+  private void serve(NodeServices services, NodeRole role) {
     stops.add(role::close);
-    new DiskWatch(commons, role::store).start();
-    commons
+    new DiskWatch(services, role::store).start();
+    services
         .monitoring()
         .metrics
         .gauge(
             "buffer.bytes",
             "The memory of requests, responses and calls on their way",
-            commons.budget()::used);
-    new NodeSampler(commons, role)
+            services.budget()::used);
+    new NodeSampler(services, role)
         .start(
             stops.own(
                 Executors.newSingleThreadScheduledExecutor(
                     new DefaultThreadFactory("entente-sampler"))));
     routes.addAll(role.routes());
-    routes.addAll(commons.extensions().nodeRoutes);
-    routes.addAll(commons.watchRoutes().ofEachNode());
+    routes.addAll(services.extensions().nodeRoutes);
+    routes.addAll(services.watchRoutes().ofEachNode());
     routes.addAll(
         new NodeRoutes(
-                commons.replies(),
-                commons.workers(),
-                who -> commons.monitoring().scrape(role, who),
-                () -> checkReady(commons, role))
+                services.replies(),
+                services.workers(),
+                who -> services.monitoring().scrape(role, who),
+                () -> checkReady(services, role))
             .routes());
-    routes.addAll(new ConsoleRoutes(commons.workers()).routes());
+    routes.addAll(new ConsoleRoutes(services.workers()).routes());
     rpc.open(role::serve);
     http.open(
         new HttpEndpoint(
-                commons.router(routes, role.rest()),
-                commons.replies(),
-                commons.workers(),
+                services.router(routes, role.rest()),
+                services.replies(),
+                services.workers(),
                 settings.http(),
-                commons.budget())
+                services.budget())
             ::serve);
     stops.add(role::drain);
   }
 
-  private static void checkReady(NodeServices commons, NodeRole role) {
+  private static void checkReady(NodeServices services, NodeRole role) {
     role.checkReady();
-    String trouble = commons.monitoring().troubles.unreadiness();
+    String trouble = services.monitoring().troubles.unreadiness();
     if (trouble != null) {
       throw new RefusedException(ErrorCode.UNAVAILABLE, trouble);
     }

@@ -16,23 +16,24 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.commonmark.node.Node;
 import org.jspecify.annotations.Nullable;
 
 /** A server that is the only copy of its log. To those who ask, it is a cluster of one. */
 final class SingleNode implements NodeRole, ClusterControl {
 
-  private final NodeServices commons;
+  private final NodeServices services;
   private final RocksStore store;
   private final RunningEngine coordinator;
   private final Node self;
 
-  SingleNode(NodeServices commons, RocksStore store, String rpc, URI http) {
-    this.commons = commons;
+  SingleNode(NodeServices services, RocksStore store, String rpc, URI http) {
+    this.services = services;
     this.store = store;
-    self = new Node(commons.settings().node(), "leader", 0L, null, rpc, http.toString(), null);
+    self = new Node(services.settings().node(), "leader", 0L, null, rpc, http.toString(), null);
     coordinator =
         new RunningEngine(
-            commons, store, store, Journal.UNLIMITED_LEASE, commons.failure()::complete);
+            services, store, store, Journal.UNLIMITED_LEASE, services.failure()::complete);
   }
 
   @Override
@@ -42,7 +43,7 @@ final class SingleNode implements NodeRole, ClusterControl {
 
   @Override
   public List<Route> routes() {
-    ClusterRoutes cluster = new ClusterRoutes(this, commons.replies(), commons.workers());
+    ClusterRoutes cluster = new ClusterRoutes(this, services.replies(), services.workers());
     return Stream.of(coordinator.routes, cluster.ofEachNode(), cluster.ofTheLeader())
         .flatMap(List::stream)
         .toList();
@@ -75,12 +76,12 @@ final class SingleNode implements NodeRole, ClusterControl {
 
   @Override
   public void checkReady() {
-    commons.admission().checkReady();
+    services.admission().checkReady();
   }
 
   @Override
   public void drain() {
-    commons.admission().stop();
+    services.admission().stop();
     coordinator.awaitQuiet();
   }
 

@@ -36,7 +36,7 @@ public record ServerSettings(
 
   /** Reads the values, and refuses the first that is wrong. */
   public static ServerSettings of(SettingValues values) {
-    EngineSettings terms =
+    EngineSettings settings =
         new EngineSettings(
             limits(values),
             retry(values),
@@ -58,10 +58,10 @@ public record ServerSettings(
         exposure,
         port,
         httpPort,
-        terms,
+        settings,
         values.millis(Setting.RETENTION),
         new HttpEndpoint.Settings(
-            terms.limits().requestBytes(),
+            settings.limits().requestBytes(),
             values.millis(Setting.IDLE_TIMEOUT),
             values.millis(Setting.SLOW_CLIENT_TIMEOUT)),
         values.millis(Setting.HEARTBEAT),

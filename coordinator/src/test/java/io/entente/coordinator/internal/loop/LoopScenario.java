@@ -49,7 +49,7 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   final List<Sent> calls = new ArrayList<>();
 
   private final Deque<Runnable> tasks = new ArrayDeque<>();
-  private EngineSettings terms;
+  private EngineSettings settings;
   private long now = 1_800_000_000_000L;
   private int instances;
   private boolean diskHeld;
@@ -129,7 +129,7 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   }
 
   void restartWith(Limits limits, int maxOpen, long maxOpenBytes) {
-    terms =
+    settings =
         new EngineSettings(
             limits,
             RetryPolicy.standard(),
@@ -150,7 +150,8 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
     calls.clear();
     now += clockStepMs;
     loop =
-        new Loop(terms, journal, this, this, web, () -> obstacle, new Random(1), Features::install);
+        new Loop(
+            settings, journal, this, this, web, () -> obstacle, new Random(1), Features::install);
   }
 
   Instance instance() {

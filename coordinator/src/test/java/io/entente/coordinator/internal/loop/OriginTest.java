@@ -27,10 +27,10 @@ class OriginTest {
             xid, TestPlans.branch("a").at(new BranchUrls(true, url, url, url)).withRetry(retry)));
   }
 
-  private List<String> end(Answer answer, UrlCaller.Delivery fate) {
+  private List<String> end(Answer answer, UrlCaller.Delivery delivery) {
     Map<Long, UrlCaller.Attempt> taken = new LinkedHashMap<>(scenario.web.attempts);
     scenario.web.attempts.clear();
-    taken.keySet().forEach(id -> scenario.loop.ended(id, answer, fate));
+    taken.keySet().forEach(id -> scenario.loop.ended(id, answer, delivery));
     scenario.settle();
     return taken.values().stream()
         .map(each -> each.invocation().xid() + " " + each.invocation().phase())

@@ -34,11 +34,11 @@ class GuardedObserverTest {
 
   @Test
   void anObserverThatThrowsLosesItsOwnWorkAndNoCall() {
-    GuardedObserver shield = new GuardedObserver(broken(Loop.Observer.class));
-    assertThat(shield.departed(null, call, null).invocation()).isSameAs(call);
-    shield.durable(null);
-    shield.finished(null);
-    shield.refused(ErrorCode.OVERLOADED);
+    GuardedObserver guarded = new GuardedObserver(broken(Loop.Observer.class));
+    assertThat(guarded.departed(null, call, null).invocation()).isSameAs(call);
+    guarded.durable(null);
+    guarded.finished(null);
+    guarded.refused(ErrorCode.OVERLOADED);
     Loop.Observer failsLater =
         new Loop.Observer() {
           @Override

@@ -77,9 +77,9 @@ final class IdempotentRunner {
     if (turn.result == null) {
       return shared ? runShared(turn, type, work) : runLeased(turn, safety, type, work);
     }
-    UncertainOutcome doubt = UncertainOutcome.ofResult(turn.result);
-    if (doubt != null) {
-      throw doubt.refusal(key);
+    UncertainOutcome uncertain = UncertainOutcome.ofResult(turn.result);
+    if (uncertain != null) {
+      throw uncertain.refusal(key);
     }
     return results.read(key, turn.result, type);
   }
@@ -263,13 +263,13 @@ final class IdempotentRunner {
    */
   private void release(Turn turn, Safety safety, Throwable cause) {
     IdempotenceRecords.Claim claim = turn.claim;
-    UncertainOutcome doubt = UncertainOutcome.in(cause);
+    UncertainOutcome uncertain = UncertainOutcome.in(cause);
     try {
       uninterrupted(
           () -> {
-            if (doubt != null && safety != Safety.REPEATABLE) {
-              records.finish(claim, doubt.asResult());
-            } else if (doubt != null || turn.takeover) {
+            if (uncertain != null && safety != Safety.REPEATABLE) {
+              records.finish(claim, uncertain.asResult());
+            } else if (uncertain != null || turn.takeover) {
               records.renew(
                   new IdempotenceRecords.Claim(
                       claim.key(), claim.request(), claim.holder(), -1, claim.keepMs()));

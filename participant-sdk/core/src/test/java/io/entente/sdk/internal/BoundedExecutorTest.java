@@ -27,7 +27,7 @@ class BoundedExecutorTest {
 
   @Test
   void slowJobsRunSideBySideUpToTheLimitAndAFullQueueRefuses() {
-    BoundedExecutor lane = new BoundedExecutor(threads, 3, 5, loop);
+    BoundedExecutor bounded = new BoundedExecutor(threads, 3, 5, loop);
     Semaphore gate = new Semaphore(0);
     Runnable slow =
         () -> {
@@ -35,11 +35,11 @@ class BoundedExecutorTest {
           gate.acquireUninterruptibly();
         };
     for (int i = 0; i < 3; i++) {
-      lane.run(slow, refused::incrementAndGet);
+      bounded.run(slow, refused::incrementAndGet);
     }
     await().until(() -> ran.get() == 3);
     for (int i = 0; i < 7; i++) {
-      lane.run(slow, refused::incrementAndGet);
+      bounded.run(slow, refused::incrementAndGet);
     }
     assertThat(ran).hasValue(3);
     assertThat(refused).hasValue(2);
@@ -50,12 +50,12 @@ class BoundedExecutorTest {
   @Test
   void theJobsOfOneTurnOfTheLoopShareAWorker() {
     List<Runnable> workers = new CopyOnWriteArrayList<>();
-    BoundedExecutor lane = new BoundedExecutor(workers::add, 1, 100, loop);
+    BoundedExecutor bounded = new BoundedExecutor(workers::add, 1, 100, loop);
     int startedInTheTurn =
         loop.submit(
                 () -> {
                   IntStream.range(0, 50)
-                      .forEach(job -> lane.run(ran::incrementAndGet, refused::incrementAndGet));
+                      .forEach(job -> bounded.run(ran::incrementAndGet, refused::incrementAndGet));
                   return workers.size();
                 })
             .syncUninterruptibly()
@@ -68,12 +68,12 @@ class BoundedExecutorTest {
 
   @Test
   void noJobIsLostAmongManySubmitters() {
-    BoundedExecutor lane = new BoundedExecutor(threads, 4, Integer.MAX_VALUE, loop);
+    BoundedExecutor bounded = new BoundedExecutor(threads, 4, Integer.MAX_VALUE, loop);
     for (int i = 0; i < 4; i++) {
       threads.execute(
           () ->
               IntStream.range(0, 20_000)
-                  .forEach(job -> lane.run(ran::incrementAndGet, refused::incrementAndGet)));
+                  .forEach(job -> bounded.run(ran::incrementAndGet, refused::incrementAndGet)));
     }
     await().until(() -> ran.get() == 80_000);
   }

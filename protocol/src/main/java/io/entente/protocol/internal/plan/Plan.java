@@ -52,11 +52,11 @@ public record Plan(
       @Nullable BranchPlan check,
       long delayMs,
       @Nullable Trace trace,
-      @Nullable ForeignProtocol manner,
+      @Nullable ForeignProtocol protocol,
       List<String> numbers) {
     this(
-        xid, mode, open, timeoutMs, labels, branches, retry, check, delayMs, trace, manner, numbers,
-        0, null);
+        xid, mode, open, timeoutMs, labels, branches, retry, check, delayMs, trace, protocol,
+        numbers, 0, null);
   }
 
   public Plan ofRun(long number, @Nullable String hash) {

@@ -23,11 +23,11 @@ class AllowListTest {
       "{'xid': '%s', 'mode': 'saga', 'retry': {'kind': 'never'}, 'branches': [{'name': 'a', 'urls':"
           + " {'action': '%s'}}]}";
 
-  @AutoClose private final TestParticipant site = new TestParticipant();
+  @AutoClose private final TestParticipant participant = new TestParticipant();
 
   @Test
   void onlyWholeSegmentsUnderAPrefixAreCalled() {
-    String base = "http://" + NAME + ":" + site.port();
+    String base = "http://" + NAME + ":" + participant.port();
     try (TestCoordinator coordinator = TestCoordinator.start(Map.of("allow-url", base + "/pay"))) {
       ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
       for (String url :
@@ -35,7 +35,7 @@ class AllowListTest {
               base + "/payroll",
               base + "/",
               base.replace("http", "https") + "/pay",
-              "http://localhost@" + NAME + ":" + site.port())) {
+              "http://localhost@" + NAME + ":" + participant.port())) {
         assertThat(api.post("/v1/transactions", PLAN, "x", url).detail(403)).contains("allow-url");
       }
       for (String path :
@@ -43,7 +43,7 @@ class AllowListTest {
         api.post("/v1/transactions", PLAN, "x", base + path).json(400);
       }
       api.post("/v1/transactions?wait=1m", PLAN, "x", base + "/pay/charge").json(200);
-      assertThat(site.paths()).containsExactly("/pay/charge");
+      assertThat(participant.paths()).containsExactly("/pay/charge");
     }
   }
 

@@ -192,13 +192,13 @@ class BadRequestTest extends CoordinatorRig {
 
   @Test
   void usersTextStaysTextInTheTerminalAndOutOfMetrics() throws IOException {
-    TestParticipant site = own(new TestParticipant());
-    site.on("/a/do", new TestParticipant.Reply(409, "\033[2J\r\nforged line"));
+    TestParticipant participant = own(new TestParticipant());
+    participant.on("/a/do", new TestParticipant.Reply(409, "\033[2J\r\nforged line"));
     CommandRun submitted =
         submit(
             "plan.json",
             "{'mode': 'saga', 'labels': {'k': 'evil\\u001b[2J'}, 'branches': [{"
-                + site.step("a")
+                + participant.step("a")
                 + ", 'input': '\\u009b'}]}");
     assertThat(submitted.exit()).isEqualTo(3);
     assertThat(submitted.out() + entente("tx", "list").ok() + entente("log", "dump").ok())
@@ -219,7 +219,7 @@ class BadRequestTest extends CoordinatorRig {
 
   @Test
   void submitTakesYamlAsItIsSavedAndItsExitSaysHowItEnded() throws IOException {
-    TestParticipant site = own(new TestParticipant());
+    TestParticipant participant = own(new TestParticipant());
     String yaml =
         "\ufeff# a plan\r\n"
             + "mode: Saga\r\n"
@@ -228,11 +228,11 @@ class BadRequestTest extends CoordinatorRig {
             + "  - name: a\r\n"
             + "    input: {price: 1.10, country: no, zip: '007', note: ''}\r\n"
             + "    urls: {action: '"
-            + site.url("/a")
+            + participant.url("/a")
             + "'}\r\n";
     assertThat(submit("plan.yaml", yaml, "1m", "--json").json().get("status").asText())
         .isEqualTo("COMMITTED");
-    assertThat(site.last("/a").body())
+    assertThat(participant.last("/a").body())
         .contains("{\"price\":1.10,\"country\":\"no\",\"zip\":\"007\",\"note\":\"\"}");
     assertThat(submit("plan.yaml", yaml.replace("'007'", "007")).error(1))
         .contains("line 6", "007 is ambiguous");

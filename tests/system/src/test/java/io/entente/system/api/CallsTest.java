@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class CallsTest extends CoordinatorRig {
   private final ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
-  private final TestParticipant site = own(new TestParticipant());
+  private final TestParticipant participant = own(new TestParticipant());
 
   private JsonNode calls() {
     return api.get("/v1/transactions/x/calls").json(200).get("calls");
@@ -34,14 +34,14 @@ class CallsTest extends CoordinatorRig {
 
   @Test
   void eachOfASagasCallsStartsWhereTheOneBeforeItEnded() {
-    site.on(
+    participant.on(
         "/a/do",
         new TestParticipant.Reply(500, "first"),
         new TestParticipant.Reply(500, "second"),
         new TestParticipant.Reply(500, "third"),
         new TestParticipant.Reply(200, ""));
-    site.on("/b/do", new TestParticipant.Reply(409, "no"));
-    api.run("saga", site.step("a"), site.step("b"), site.step("never"));
+    participant.on("/b/do", new TestParticipant.Reply(409, "no"));
+    api.run("saga", participant.step("a"), participant.step("b"), participant.step("never"));
     assertThat(told())
         .containsExactly(
             "a action done 4", "b action rejected 1", "b compensate done 1", "a compensate done 1");
@@ -75,11 +75,11 @@ class CallsTest extends CoordinatorRig {
         api.post(
                 "/v1/transactions",
                 "{'xid': 'x', 'mode': 'message', 'open': true, 'check': '%s'}",
-                site.url("/check"))
+                participant.url("/check"))
             .json(202);
     assertThat(prepared.get("open").asBoolean()).isTrue();
     assertThat(told()).isEmpty();
-    site.on("/check", new TestParticipant.Reply(409, ""));
+    participant.on("/check", new TestParticipant.Reply(409, ""));
     api.post("/v1/transactions/x/rollback?wait=1m", "{'by': 'ops'}").json(200);
     assertThat(told()).containsExactly("@sender check rejected 1");
   }

@@ -33,7 +33,7 @@ class HttpParticipantTest extends CoordinatorRig {
   private static final String QUICK = ", 'retry': {'kind': 'fixed', 'initial': '1ms'}";
 
   private final ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
-  private final TestParticipant site = own(new TestParticipant());
+  private final TestParticipant participant = own(new TestParticipant());
 
   @Override
   public Map<String, String> settings() {
@@ -49,18 +49,18 @@ class HttpParticipantTest extends CoordinatorRig {
   @Test
   void httpAndSdkBranchesMixAndEachCallSaysWhoAndWhat() {
     serveStock();
-    site.on("/b/try", TestParticipant.Reply.json("\ufeff{\"hold\": 1.10}"));
+    participant.on("/b/try", TestParticipant.Reply.json("\ufeff{\"hold\": 1.10}"));
     JsonNode done =
         api.run(
             "tcc",
             "'name': 'a', 'resource': 'stock.reserve', 'input': {'name': 'book', 'count': 2}",
-            site.tcc("b")
+            participant.tcc("b")
                 + ", 'after': ['a'], 'input': [0.10000000000000000001, 1E400,"
                 + " '\u00e9\ud83d\ude00']");
     assertThat(done.get("status").asText()).isEqualTo("COMMITTED");
     assertThat(stock.effects()).containsExactly("x/a try", "x/a confirm");
-    TestParticipant.Call tried = site.last("/b/try");
-    TestParticipant.Call confirmed = site.last("/b/confirm");
+    TestParticipant.Call tried = participant.last("/b/try");
+    TestParticipant.Call confirmed = participant.last("/b/confirm");
     assertThat(confirmed.body())
         .isEqualTo(
             "{\"input\":[0.10000000000000000001,1E400,\"\u00e9\ud83d\ude00\"],\"result\":{\"hold\":1.10},\"results\":{\"a\":{\"id\":\"a\",\"count\":2}},\"numbers\":{}}");
@@ -79,21 +79,22 @@ class HttpParticipantTest extends CoordinatorRig {
   void theSdkCallsUrlsToo() {
     Resource<String, Integer> price =
         Resource.of("price", String.class, Integer.class)
-            .stepAt(URI.create(site.url("/do")), URI.create(site.url("/undo")));
-    site.on("/do", TestParticipant.Reply.json("42"));
+            .stepAt(URI.create(participant.url("/do")), URI.create(participant.url("/undo")));
+    participant.on("/do", TestParticipant.Reply.json("42"));
     assertThat(caller.<Integer>inTransaction("x", tx -> tx.call("a", price, "book"))).isEqualTo(42);
 
     Resource<String, Void> hold =
         Resource.of("hold", String.class, Void.class)
             .tccAt(
-                URI.create(site.url("/try")),
-                URI.create(site.url("/confirm")),
-                URI.create(site.url("/cancel")));
+                URI.create(participant.url("/try")),
+                URI.create(participant.url("/confirm")),
+                URI.create(participant.url("/cancel")));
     Resource<String, Void> tell =
-        Resource.of("tell", String.class, Void.class).actionAt(URI.create(site.url("/tell")));
+        Resource.of("tell", String.class, Void.class)
+            .actionAt(URI.create(participant.url("/tell")));
     caller.tcc("y").branch("a", hold, "book").afterCommit("b", tell, "sold").run();
     api.get("/v1/transactions/y?wait=1m").json(200);
-    assertThat(site.paths()).containsExactly("/do", "/try", "/confirm", "/tell");
+    assertThat(participant.paths()).containsExactly("/do", "/try", "/confirm", "/tell");
   }
 
   @Test
@@ -104,13 +105,13 @@ class HttpParticipantTest extends CoordinatorRig {
             "/v1/transactions?wait=1m",
             ("{\"xid\": \"x\", \"mode\": \"saga\", \"branches\": [{\"name\": \"a\", \"urls\":"
                     + " {\"action\": \""
-                    + site.url("/do?k=v")
+                    + participant.url("/do?k=v")
                     + "\"}}]}")
                 .getBytes(UTF_8),
             "traceparent",
             trace)
         .json(200);
-    TestParticipant.Call call = site.last("/do");
+    TestParticipant.Call call = participant.last("/do");
     String time = call.header("Entente-Signature").split("[=,]")[1];
     Mac mac = Mac.getInstance("HmacSHA256");
     mac.init(new SecretKeySpec(KEY.getBytes(UTF_8), "HmacSHA256"));
@@ -146,55 +147,58 @@ class HttpParticipantTest extends CoordinatorRig {
     "307,ROLLED_BACK,failed,1"
   })
   void beforeTheDecisionTheStatusSaysWhatFollows(int status, String end, String code, int tries) {
-    site.on(
+    participant.on(
         "/a/try",
-        new TestParticipant.Reply(status, "", "Location", site.url("/elsewhere")),
+        new TestParticipant.Reply(status, "", "Location", participant.url("/elsewhere")),
         new TestParticipant.Reply(200, ""));
-    JsonNode done = api.run("tcc", site.tcc("a") + QUICK);
+    JsonNode done = api.run("tcc", participant.tcc("a") + QUICK);
     assertThat(done.get("status").asText()).isEqualTo(end);
     assertThat(done.at("/reason/code").textValue()).isEqualTo(code);
-    assertThat(site.paths()).hasSize(tries + 1).endsWith(code == null ? "/a/confirm" : "/a/cancel");
+    assertThat(participant.paths())
+        .hasSize(tries + 1)
+        .endsWith(code == null ? "/a/confirm" : "/a/cancel");
   }
 
   @Test
   void aCancelSaysWhetherItsTryIsKnownToHaveSucceededEvenWithNoResult() {
-    site.on("/a/try", new TestParticipant.Reply(204, ""));
-    site.on("/b/try", new TestParticipant.Reply(409, "no"));
+    participant.on("/a/try", new TestParticipant.Reply(204, ""));
+    participant.on("/b/try", new TestParticipant.Reply(409, "no"));
 
-    api.run("tcc", site.tcc("a"), site.tcc("b") + ", 'after': ['a']");
+    api.run("tcc", participant.tcc("a"), participant.tcc("b") + ", 'after': ['a']");
 
-    assertThat(site.last("/a/cancel").body()).contains("\"result\":null", "\"tried\":true");
-    assertThat(site.last("/b/cancel").body()).doesNotContain("tried");
+    assertThat(participant.last("/a/cancel").body()).contains("\"result\":null", "\"tried\":true");
+    assertThat(participant.last("/b/cancel").body()).doesNotContain("tried");
   }
 
   @Test
   void afterTheDecisionEverythingButSuccessIsRetried() {
-    site.on(
+    participant.on(
         "/a/confirm",
         new TestParticipant.Reply(409, "no"),
         new TestParticipant.Reply(404, ""),
         TestParticipant.Reply.json("{"),
         new TestParticipant.Reply(200, "<p>"));
-    assertThat(api.run("tcc", site.tcc("a") + QUICK).at("/branches/0/attempts").asInt())
+    assertThat(api.run("tcc", participant.tcc("a") + QUICK).at("/branches/0/attempts").asInt())
         .isEqualTo(4);
   }
 
   @ParameterizedTest
   @CsvSource({"1,broken JSON", "300000,past max-payload"})
   void aSuccessThatCannotBeStoredRollsBack(int size, String cause) {
-    site.on("/a/do", TestParticipant.Reply.json("\"" + "x".repeat(size)));
-    assertThat(api.run("saga", site.step("a")).at("/reason/detail").asText()).contains(cause);
-    assertThat(site.paths()).containsExactly("/a/do", "/a/undo");
+    participant.on("/a/do", TestParticipant.Reply.json("\"" + "x".repeat(size)));
+    assertThat(api.run("saga", participant.step("a")).at("/reason/detail").asText())
+        .contains(cause);
+    assertThat(participant.paths()).containsExactly("/a/do", "/a/undo");
   }
 
   @Test
   void retryAfterSetsTheWait() {
-    site.on(
+    participant.on(
         "/a/do",
         new TestParticipant.Reply(429, "", "Retry-After", "0"),
         new TestParticipant.Reply(200, ""));
     assertThat(
-            api.run("saga", site.step("a") + ", 'retry': {'kind': 'fixed', 'initial': '1d'}")
+            api.run("saga", participant.step("a") + ", 'retry': {'kind': 'fixed', 'initial': '1d'}")
                 .get("status")
                 .asText())
         .isEqualTo("COMMITTED");
@@ -202,32 +206,35 @@ class HttpParticipantTest extends CoordinatorRig {
 
   @Test
   void stepsFollowEachOtherAndUnwindInReverseBeforeTheCallback() {
-    site.on("/c/do", new TestParticipant.Reply(409, "sold out"));
+    participant.on("/c/do", new TestParticipant.Reply(409, "sold out"));
     JsonNode done =
         api.run(
             "saga",
-            site.step("a"),
+            participant.step("a"),
             "'name': 'sorry', 'callback': 'rollback', 'urls': {'action': '"
-                + site.url("/sorry")
+                + participant.url("/sorry")
                 + "'}",
-            "'name': 'b', 'urls': {'action': '" + site.url("/b/do") + "'}",
-            site.step("c"));
+            "'name': 'b', 'urls': {'action': '" + participant.url("/b/do") + "'}",
+            participant.step("c"));
     assertThat(done.at("/reason/detail").asText()).isEqualTo("sold out");
-    assertThat(site.paths())
+    assertThat(participant.paths())
         .containsExactly("/a/do", "/b/do", "/c/do", "/c/undo", "/a/undo", "/sorry");
   }
 
   @Test
   void aPivotIsRetriedWhereAnotherStepWouldGiveUp() {
-    site.on("/a/do", new TestParticipant.Reply(404, ""), new TestParticipant.Reply(200, ""));
-    assertThat(api.run("saga", site.step("a") + ", 'pivot': true" + QUICK).get("status").asText())
+    participant.on("/a/do", new TestParticipant.Reply(404, ""), new TestParticipant.Reply(200, ""));
+    assertThat(
+            api.run("saga", participant.step("a") + ", 'pivot': true" + QUICK)
+                .get("status")
+                .asText())
         .isEqualTo("COMMITTED");
   }
 
   @ParameterizedTest
   @CsvSource({"200,COMMITTED,3", "409,ROLLED_BACK,2"})
   void onlyAYesOrA409SettlesACheck(int status, String end, int calls) {
-    site.on(
+    participant.on(
         "/check",
         new TestParticipant.Reply(422, "a framework's complaint"),
         new TestParticipant.Reply(status, ""));
@@ -236,11 +243,11 @@ class HttpParticipantTest extends CoordinatorRig {
                     "/v1/transactions?wait=1m",
                     "{'xid': 'x', 'mode': 'message', 'open': true, 'timeout': '1ms', 'check': '%s',"
                         + " 'branches': [{'name': 'a', 'urls': {'action': '%s'}}]}",
-                    site.url("/check"),
-                    site.url("/a"))
+                    participant.url("/check"),
+                    participant.url("/a"))
                 .at(200, "/status"))
         .isEqualTo(end);
-    assertThat(site.calls).hasSize(calls);
+    assertThat(participant.calls).hasSize(calls);
   }
 
   @Test
@@ -252,7 +259,7 @@ class HttpParticipantTest extends CoordinatorRig {
                   + " 'retry': {'kind': 'never'}, 'urls': {'action': 'http://127.0.0.1:%d',"
                   + " 'compensate': '%s'}}]}",
               silent.getLocalPort(),
-              site.url("/undo"))
+              participant.url("/undo"))
           .json(202);
       try (Socket call = silent.accept()) {
         catchThrowable(
@@ -261,17 +268,17 @@ class HttpParticipantTest extends CoordinatorRig {
       }
       assertThat(api.get("/v1/transactions/x?wait=1m").at(200, "/reason/detail"))
           .contains("no answer from", "within 3s");
-      assertThat(site.paths()).containsExactly("/undo");
+      assertThat(participant.paths()).containsExactly("/undo");
     }
   }
 
   @Test
   void aParticipantThatCouldNeverBeReachedNeedsNoCancel() {
-    site.stop();
+    participant.stop();
     JsonNode done =
-        api.run("tcc", site.tcc("a") + ", 'retry': {'initial': '1ms', 'maxAttempts': 3}");
+        api.run("tcc", participant.tcc("a") + ", 'retry': {'initial': '1ms', 'maxAttempts': 3}");
     assertThat(done.at("/reason/detail").asText())
-        .contains("retries are exhausted: cannot connect to " + site.url(""));
+        .contains("retries are exhausted: cannot connect to " + participant.url(""));
     assertThat(done.at("/branches/0/status").asText()).isEqualTo("SKIPPED");
   }
 
@@ -279,7 +286,7 @@ class HttpParticipantTest extends CoordinatorRig {
   void aBacklogSurvivesARestartAndDrainsWithinItsBoundWhenTheParticipantReturns() {
     AtomicInteger running = new AtomicInteger();
     AtomicInteger most = new AtomicInteger();
-    site.on(
+    participant.on(
         "/a",
         call -> {
           most.accumulateAndGet(running.incrementAndGet(), Math::max);
@@ -287,14 +294,14 @@ class HttpParticipantTest extends CoordinatorRig {
           running.decrementAndGet();
           return new TestParticipant.Reply(200, "");
         });
-    site.stop();
+    participant.stop();
     for (int i = 0; i < 20; i++) {
       api.post(
               "/v1/transactions?wait=0",
               "{'xid': 'x%d', 'mode': 'message', 'retry': {'kind': 'fixed', 'initial': '1d'},"
                   + " 'branches': [{'name': 'a', 'urls': {'action': '%s'}}]}",
               i,
-              site.url("/a"))
+              participant.url("/a"))
           .json(202);
     }
     coordinator.restart();
@@ -304,7 +311,7 @@ class HttpParticipantTest extends CoordinatorRig {
             () ->
                 assertThat(again.get("/v1/participants").at(200, "/resources/0/waiting"))
                     .isEqualTo("20"));
-    site.start();
+    participant.start();
     eventually()
         .untilAsserted(
             () ->
@@ -320,16 +327,17 @@ class HttpParticipantTest extends CoordinatorRig {
   @Test
   void anOpenTransactionTakesBranchesAndReportsUntilItsCommit() {
     api.post("/v1/transactions", "{'xid': 'x', 'mode': 'tcc', 'open': true}").json(202);
-    site.on("/a/try", TestParticipant.Reply.json("5"));
+    participant.on("/a/try", TestParticipant.Reply.json("5"));
     assertThat(
-            api.post("/v1/transactions/x/branches?wait=1m", "{%s}", site.tcc("a"))
+            api.post("/v1/transactions/x/branches?wait=1m", "{%s}", participant.tcc("a"))
                 .at(200, "/result"))
         .isEqualTo("5");
     assertThat(
-            api.post("/v1/transactions/x/branches", "{%s, 'input': 1}", site.tcc("a")).detail(409))
+            api.post("/v1/transactions/x/branches", "{%s, 'input': 1}", participant.tcc("a"))
+                .detail(409))
         .contains("another input");
     assertThat(
-            api.post("/v1/transactions/x/branches", "{%s, 'runBy': 'Caller'}", site.tcc("b"))
+            api.post("/v1/transactions/x/branches", "{%s, 'runBy': 'Caller'}", participant.tcc("b"))
                 .at(200, "/outcome"))
         .isEqualTo("pending");
     assertThat(api.post("/v1/transactions/x/commit", "{'done': ['b', 'a']}").detail(404))
@@ -337,10 +345,12 @@ class HttpParticipantTest extends CoordinatorRig {
     assertThat(api.get("/v1/transactions/x").at(200, "/branches/1/status")).isEqualTo("TRYING");
     assertThat(api.post("/v1/transactions/x/commit?wait=1m", "{'done': ['b']}").at(200, "/status"))
         .isEqualTo("COMMITTED");
-    assertThat(site.paths()).containsExactlyInAnyOrder("/a/try", "/a/confirm", "/b/confirm");
-    assertThat(api.post("/v1/transactions/x/branches", "{%s}", site.tcc("a")).at(200, "/outcome"))
+    assertThat(participant.paths()).containsExactlyInAnyOrder("/a/try", "/a/confirm", "/b/confirm");
+    assertThat(
+            api.post("/v1/transactions/x/branches", "{%s}", participant.tcc("a"))
+                .at(200, "/outcome"))
         .isEqualTo("done");
-    api.post("/v1/transactions/x/branches", "{%s}", site.tcc("c")).json(409);
+    api.post("/v1/transactions/x/branches", "{%s}", participant.tcc("c")).json(409);
     api.post("/v1/transactions/x/branches/b/outcome", "{'outcome': 'failed'}").json(409);
     api.post("/v1/transactions/x/rollback", "").json(409);
     api.post("/v1/transactions/x/commit", "").json(200);
@@ -349,33 +359,34 @@ class HttpParticipantTest extends CoordinatorRig {
   @Test
   void aRejectedBranchRollsAnOpenTransactionBack() {
     api.post("/v1/transactions", "{'xid': 'x', 'mode': 'saga', 'open': true}").json(202);
-    site.on("/a/do", new TestParticipant.Reply(422, "no funds"));
+    participant.on("/a/do", new TestParticipant.Reply(422, "no funds"));
     assertThat(
-            api.post("/v1/transactions/x/branches?wait=1m", "{%s}", site.step("a"))
+            api.post("/v1/transactions/x/branches?wait=1m", "{%s}", participant.step("a"))
                 .at(200, "/outcome"))
         .isEqualTo("rejected");
-    api.post("/v1/transactions/x/branches", "{%s}", site.step("b")).json(409);
+    api.post("/v1/transactions/x/branches", "{%s}", participant.step("b")).json(409);
     assertThat(api.post("/v1/transactions/x/commit", "").detail(409)).contains("no funds");
     api.post("/v1/transactions/x/rollback?wait=1m", "").json(200);
   }
 
   @Test
   void theSamePlanIsTheSameTransactionAndAnotherUrlIsAConflict() {
-    assertThat(api.run("saga", site.step("a")).get("began"))
-        .isEqualTo(api.run("SAGA", site.step("a") + ", 'input': null, 'after': []").get("began"));
+    assertThat(api.run("saga", participant.step("a")).get("began"))
+        .isEqualTo(
+            api.run("SAGA", participant.step("a") + ", 'input': null, 'after': []").get("began"));
     assertThat(
             api.post(
                     "/v1/transactions",
                     "{'xid': 'x', 'mode': 'saga', 'branches': [{%s}]}",
-                    site.step("a").replace("/do", "/else"))
+                    participant.step("a").replace("/do", "/else"))
                 .detail(409))
         .contains("another URL");
-    assertThat(site.calls).hasSize(1);
+    assertThat(participant.calls).hasSize(1);
   }
 
   @Test
   void secretsInUrlsReachTheParticipantAndNothingElse() {
-    site.on(
+    participant.on(
         "/a",
         call ->
             new TestParticipant.Reply(
@@ -385,7 +396,7 @@ class HttpParticipantTest extends CoordinatorRig {
                     + " as "
                     + call.header("Authorization")
                     + " with hunter2hunter2"));
-    String url = site.url("/a?key=hunter2hunter2").replace("//", "//shop:swordfish99@");
+    String url = participant.url("/a?key=hunter2hunter2").replace("//", "//shop:swordfish99@");
     String shown =
         api.run("saga", "'name': 'a', 'urls': {'action': '" + url + "'}")
             + entente("log", "dump", "--json").ok()
@@ -398,19 +409,20 @@ class HttpParticipantTest extends CoordinatorRig {
                     url)
                 .detail(400);
     String basic = Base64.getEncoder().encodeToString("shop:swordfish99".getBytes(UTF_8));
-    assertThat(site.last("/a").header("Authorization")).isEqualTo("Basic " + basic);
-    assertThat(site.last("/a").target()).hasQuery("key=hunter2hunter2");
+    assertThat(participant.last("/a").header("Authorization")).isEqualTo("Basic " + basic);
+    assertThat(participant.last("/a").target()).hasQuery("key=hunter2hunter2");
     assertThat(shown)
-        .contains(site.url("/a?***"), "Cannot POST")
+        .contains(participant.url("/a?***"), "Cannot POST")
         .doesNotContain("hunter2", "swordfish", basic);
   }
 
   @Test
   void anUnknownCharsetDoesNotUndoASuccess() {
-    site.on(
+    participant.on(
         "/a/do",
         new TestParticipant.Reply(200, "7", "Content-Type", "Application/JSON; charset=utf8mb4"));
-    assertThat(api.run("saga", site.step("a")).at("/branches/0/result").asInt()).isEqualTo(7);
+    assertThat(api.run("saga", participant.step("a")).at("/branches/0/result").asInt())
+        .isEqualTo(7);
   }
 
   @Test
@@ -418,7 +430,7 @@ class HttpParticipantTest extends CoordinatorRig {
     api.post("/v1/transactions", "{'xid': 'x', 'mode': 'saga', 'open': true}").json(202);
     for (String name : List.of("a", "b", "c", "b", "a")) {
       assertThat(
-              api.post("/v1/transactions/x/branches?wait=1m", "{%s}", site.step(name))
+              api.post("/v1/transactions/x/branches?wait=1m", "{%s}", participant.step(name))
                   .at(200, "/after/0"))
           .isEqualTo(Map.of("a", "", "b", "a", "c", "b").get(name));
     }

@@ -134,9 +134,9 @@ class OpenApiTest extends CoordinatorRig {
 
   @Test
   void everyOperationTakesAndGivesWhatItDescribes() {
-    TestParticipant site = own(new TestParticipant());
+    TestParticipant participant = own(new TestParticipant());
     serveStock();
-    site.on("/a/confirm", new TestParticipant.Reply(500, "down"));
+    participant.on("/a/confirm", new TestParticipant.Reply(500, "down"));
     call(
         202,
         "/v1/transactions",
@@ -146,7 +146,7 @@ class OpenApiTest extends CoordinatorRig {
     call(
         200,
         "/v1/transactions/x/branches",
-        "{" + site.tcc("a") + ", 'input': [1], 'callTimeout': '1m', 'runBy': 'caller'}");
+        "{" + participant.tcc("a") + ", 'input': [1], 'callTimeout': '1m', 'runBy': 'caller'}");
     call(200, "/v1/transactions/x/branches/a/outcome", "{'outcome': 'done', 'result': 7}");
     call(202, "/v1/transactions/x/commit?wait=0", "{'done': ['a']}");
     call(200, "/v1/transactions/x/retry", "{'by': 'ops', 'dryRun': true}");
@@ -161,9 +161,9 @@ class OpenApiTest extends CoordinatorRig {
         202,
         "/v1/transactions",
         "{'xid': 'y', 'mode': 'message', 'open': true, 'delay': '1s', 'check': '"
-            + site.url("/check")
+            + participant.url("/check")
             + "'}");
-    site.on("/check", new TestParticipant.Reply(409, ""));
+    participant.on("/check", new TestParticipant.Reply(409, ""));
     call(200, "/v1/transactions/y/rollback?wait=1m", "{'reason': 'no'}");
     String sequence = "{\"kind\": \"gapless\", \"start\": 1}";
     description.checkRequest("PUT", "/v1/sequences/s", sequence);

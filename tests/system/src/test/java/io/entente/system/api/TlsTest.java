@@ -192,20 +192,20 @@ class TlsTest {
 
   @Test
   void anHttpsParticipantMustHaveTheRightName() {
-    try (TestParticipant site =
+    try (TestParticipant participant =
             new TestParticipant(Pem.context(null, file("server.crt"), file("server.key")));
         TestCoordinator coordinator =
             TestCoordinator.start(Map.of("call-ca", file("server.crt").toString()))) {
       String step =
           "'name': '%s', 'retry': {'kind': 'never'}, 'urls': {'action': 'https://%s:"
-              + site.port()
+              + participant.port()
               + "/%1$s'}";
       JsonNode done =
           new ApiTestClient(coordinator.httpAddress())
               .run("saga", step.formatted("a", "localhost"), step.formatted("b", "127.0.0.1"));
       assertThat(done.at("/reason/detail").asText())
           .contains("cannot connect to https://127.0.0.1");
-      assertThat(site.paths()).containsExactly("/a");
+      assertThat(participant.paths()).containsExactly("/a");
     }
   }
 
@@ -252,7 +252,7 @@ class TlsTest {
       throws IOException {
     install("ending", live);
     String certificate = live.resolve("tls.crt").toString();
-    try (TestParticipant site =
+    try (TestParticipant participant =
             new TestParticipant(Pem.context(null, file("server.crt"), file("server.key")));
         TestCoordinator server =
             TestCoordinator.start(
@@ -287,10 +287,10 @@ class TlsTest {
           Files.writeString(
               live.resolve("plan.json"),
               "{'xid': 'x', 'mode': 'saga', 'branches': [{'name': 'a', 'urls': {'action': 'https://localhost:%d/a'}}]}"
-                  .formatted(site.port())
+                  .formatted(participant.port())
                   .replace('\'', '"'));
       trusting("server", server, "tx", "submit", plan.toString()).ok();
-      assertThat(site.paths()).containsExactly("/a");
+      assertThat(participant.paths()).containsExactly("/a");
     }
   }
 

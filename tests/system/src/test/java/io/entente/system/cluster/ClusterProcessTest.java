@@ -65,8 +65,8 @@ class ClusterProcessTest {
     replaced.child().kill();
     replaced.empty();
     try (Entente entente = Entente.connect(nodes.address(), "shop")) {
-      HistoryFiller ballast = new HistoryFiller(entente);
-      ballast.add(330);
+      HistoryFiller filler = new HistoryFiller(entente);
+      filler.add(330);
       replaced.restart();
       ApiTestClient api = new ApiTestClient(replaced.httpAddress());
       Map<String, String> server = Map.of("ENTENTE_SERVER", leader.httpAddress().toString());
@@ -74,7 +74,7 @@ class ClusterProcessTest {
           .until(
               () -> CommandRun.run(server, "cluster", "status").out().contains("% of a snapshot"));
       api.get("/health/ready").json(503);
-      ballast.add(12);
+      filler.add(12);
       eventually().until(() -> api.get("/health/ready").status() == 200);
     }
     assertThat(nodes.ids()).allMatch(id -> nodes.node(id).child().handle().isAlive());

@@ -109,18 +109,18 @@ class ClusterTest {
   @Execution(CONCURRENT)
   void aFollowerForwardsToItsLeaderAlone() throws IOException {
     URI follower = nodes.http(other(start()));
-    try (TestParticipant site = new TestParticipant();
+    try (TestParticipant participant = new TestParticipant();
         Socket socket = new Socket(follower.getHost(), follower.getPort())) {
       socket
           .getOutputStream()
           .write(
               ("GET @127.0.0.1:"
-                      + site.port()
+                      + participant.port()
                       + "/v1/log HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
                   .getBytes(UTF_8));
       assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
           .startsWith("HTTP/1.1 400");
-      assertThat(site.calls).isEmpty();
+      assertThat(participant.calls).isEmpty();
     }
   }
 

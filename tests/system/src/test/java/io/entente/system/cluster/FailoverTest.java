@@ -209,8 +209,8 @@ class FailoverTest {
 
   @Test
   void aDeposedLeaderThatWakesUpMakesNoCallAndGivesNoAnswerFromItsOldState() throws Exception {
-    try (TestParticipant site = new TestParticipant()) {
-      site.on("/a/confirm", new TestParticipant.Reply(500, "down"));
+    try (TestParticipant participant = new TestParticipant()) {
+      participant.on("/a/confirm", new TestParticipant.Reply(500, "down"));
       String old = nodes.leader();
       for (int i = 0; i < RETRIED; i++) {
         api(old)
@@ -219,7 +219,7 @@ class FailoverTest {
                 "{'xid': 'retried-%d', 'mode': 'tcc', 'retry': {'kind': 'fixed', 'initial': '2s'},"
                     + " 'branches': [{%s}]}",
                 i,
-                site.tcc("a"))
+                participant.tcc("a"))
             .json(202);
         LockSupport.parkNanos(MILLISECONDS.toNanos(200));
       }
@@ -235,7 +235,7 @@ class FailoverTest {
       awaitSuccessorOf(old);
       ApiTestClient next = api(other(old));
       eventually().until(() -> next.post("/v1/transactions", OPEN, "newer").status() == 202);
-      site.on("/a/confirm", new TestParticipant.Reply(200, ""));
+      participant.on("/a/confirm", new TestParticipant.Reply(200, ""));
       eventually()
           .until(
               () ->
@@ -245,14 +245,14 @@ class FailoverTest {
                               next.get("/v1/transactions/retried-" + i)
                                   .body()
                                   .contains("COMMITTED")));
-      int calls = site.calls.size();
+      int calls = participant.calls.size();
 
       CompletableFuture<ApiTestClient.Answer> asked =
           CompletableFuture.supplyAsync(() -> api(old).get("/v1/transactions/newer"));
       nodes.node(old).child().thaw();
       assertThat(asked.join().detail(503)).contains("leader");
       // All have come due meanwhile, and only some can have been on their way out when it froze.
-      assertThat(site.calls).hasSizeLessThan(calls + RETRIED);
+      assertThat(participant.calls).hasSizeLessThan(calls + RETRIED);
       nodes.mend();
       eventually().until(() -> api(old).get("/v1/transactions/newer").status() == 200);
     }

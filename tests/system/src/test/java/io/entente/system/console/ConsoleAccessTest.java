@@ -138,12 +138,12 @@ class ConsoleAccessTest extends ConsoleRig {
 
   @Test
   void aJobsControlsShowOnlyToTokensThatMayUseThem() {
-    site.on("/t", new TestParticipant.Reply(500, "closed"));
+    participant.on("/t", new TestParticipant.Reply(500, "closed"));
     api.put(
             "/v1/jobs/j",
             "{'plan': {'retry': {'kind': 'never'}, 'branches': [{'name': 't', 'urls': {'action':"
                 + " '%s'}}]}}",
-            site.url("/t"))
+            participant.url("/t"))
         .json(200);
     api.post("/v1/jobs/j/runs?wait=0", "{'dueAt': '2020-01-01T00:00:00Z'}").json(202);
     String controls = "main button:not(.node)";
@@ -161,7 +161,7 @@ class ConsoleAccessTest extends ConsoleRig {
     browser.seeOnly(controls);
 
     browser.click("header.top", "Sign out");
-    signIn(token("create", "night-shift", "--role", "operator=" + site.url("/*")));
+    signIn(token("create", "night-shift", "--role", "operator=" + participant.url("/*")));
     browser.seeOnly(controls, "Rerun…");
     open("/jobs/j");
     browser.seeOnly(controls, "Start…", "Pause…", "Delete…");
@@ -170,7 +170,7 @@ class ConsoleAccessTest extends ConsoleRig {
   @Test
   void whatANarrowTokenMayNotSeeTakesOnlyItsOwnPanel() {
     open("/locks");
-    signIn(token("create", "team", "--role", "viewer=" + site.url("/*")));
+    signIn(token("create", "team", "--role", "viewer=" + participant.url("/*")));
     browser.see("main", "Locks", "Not allowed", "is no viewer of every resource");
     open("/lines");
     browser.see("main", "Search", "Not allowed");

@@ -141,7 +141,7 @@ class ConsoleJobsTest extends ConsoleRig {
           %s,
           {'name': 'z', 'resource': 'r.z', 'callback': 'commit'}]}}
         """;
-    String url = site.url("/a?key=secret");
+    String url = participant.url("/a?key=secret");
     String before =
         "{'name': 'c', 'resource': 'r.c'}, {'name': 'd', 'resource': 'r.d'},"
             + " {'name': 'e', 'resource': 'r.e', 'pivot': true}";

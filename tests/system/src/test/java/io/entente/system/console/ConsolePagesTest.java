@@ -21,7 +21,8 @@ class ConsolePagesTest extends ConsoleRig {
   private static final String XIDS = "#results tbody td:first-child";
 
   private String oneBranch(String name, String labels) {
-    return "'mode': 'tcc', 'labels': {%s}, 'branches': [{%s}]".formatted(labels, site.tcc(name));
+    return "'mode': 'tcc', 'labels': {%s}, 'branches': [{%s}]"
+        .formatted(labels, participant.tcc(name));
   }
 
   private static LogLine line(LogLine.Level level, String xid, String message, String error) {
@@ -66,7 +67,7 @@ class ConsolePagesTest extends ConsoleRig {
 
   @Test
   void aSearchIsItsAddressAndBackReturnsToIt() {
-    site.on("/no/try", new TestParticipant.Reply(409, "sold out"));
+    participant.on("/no/try", new TestParticipant.Reply(409, "sold out"));
     finish("web-1", oneBranch("a", "'channel': 'web & co', 'tier': 'gold'"));
     finish("web-2", oneBranch("no", "'channel': 'web & co'"));
     finish("app-1", oneBranch("a", "'channel': 'app'"));
@@ -88,7 +89,7 @@ class ConsolePagesTest extends ConsoleRig {
     browser.driver.get("about:blank");
     open(shared);
     browser.see("#results", "web-2", "sold out", "1 transaction, and no more");
-    open("/transactions?status=&label=tier=gold&since=1h&resource=" + site.url(""));
+    open("/transactions?status=&label=tier=gold&since=1h&resource=" + participant.url(""));
     browser.seeOnly(XIDS, "web-1");
     open("/transactions?until=1h");
     browser.see("#results", "No transaction matches");
@@ -158,12 +159,12 @@ class ConsolePagesTest extends ConsoleRig {
             "/v1/sequences/invoice",
             "{\"kind\": \"gapless\", \"start\": 9007199254740993}".getBytes(UTF_8))
         .json(200);
-    site.on("/pay/try", TestParticipant.Reply.json("9007199254740993"));
-    site.on("/pay/confirm", new TestParticipant.Reply(500, markup));
+    participant.on("/pay/try", TestParticipant.Reply.json("9007199254740993"));
+    participant.on("/pay/confirm", new TestParticipant.Reply(500, markup));
     jam(
         "x",
         "'mode': 'tcc', 'numbers': ['invoice'], 'labels': {'who': '%s\\u202egpj'}, 'branches': [{%s, 'input': ['%1$s\\u202e\\u0007', %s]}]"
-            .formatted(markup, site.tcc("pay"), numbers));
+            .formatted(markup, participant.tcc("pay"), numbers));
     log("shop", line(LogLine.Level.WARN, "x", markup + "\u001b[31m\u2066", markup));
 
     open("/transactions/x");
@@ -232,13 +233,13 @@ class ConsolePagesTest extends ConsoleRig {
 
   @Test
   void amongAThousandBranchesTheFailingOneComesFirst() {
-    site.on("/b700/confirm", new TestParticipant.Reply(500, "only this one"));
+    participant.on("/b700/confirm", new TestParticipant.Reply(500, "only this one"));
     jam(
         "wide",
         IntStream.range(0, 1000)
-            .mapToObj(i -> "{" + site.tcc("b" + i) + "}")
+            .mapToObj(i -> "{" + participant.tcc("b" + i) + "}")
             .collect(joining(", ", "'mode': 'tcc', 'timeout': '1h', 'branches': [", "]")));
-    eventually().until(() -> site.paths().contains("/b700/confirm"));
+    eventually().until(() -> participant.paths().contains("/b700/confirm"));
     open("/transactions/wide");
     browser.see("#cause", "Confirm of b700 keeps failing");
     browser.see("#calls", "b700 Confirm", "20 of 2,000");

@@ -49,7 +49,7 @@ class ConsoleRepairTest extends ConsoleRig {
     browser.see("#calls", "pay Try", "pay Confirm", "Failing");
     browser.see("#summary", api.get("/v1/transactions/order-7/calls").at(200, "/traceId"));
 
-    site.on("/pay/confirm", new TestParticipant.Reply(200, "ok"));
+    participant.on("/pay/confirm", new TestParticipant.Reply(200, "ok"));
     browser.click("#cause", "Retry");
     browser.see("dialog", "This calls pay now.");
     assertThat(api.get("/v1/transactions/order-7").body()).doesNotContain("operator-retry");
@@ -64,7 +64,7 @@ class ConsoleRepairTest extends ConsoleRig {
   @Test
   void theKeyboardAloneFindsAndMendsIt() {
     jamConfirm("order-7", "the ledger is closed");
-    site.on("/pay/confirm", new TestParticipant.Reply(200, "ok"));
+    participant.on("/pay/confirm", new TestParticipant.Reply(200, "ok"));
     open("/");
     browser.see("#alerts", "order-7");
     browser.tabTo("order-7");
@@ -122,11 +122,11 @@ class ConsoleRepairTest extends ConsoleRig {
 
   @Test
   void aParkedPivotIsResolvedOnlyWithAnOutcome() {
-    site.on("/charge/do", new TestParticipant.Reply(500, "the gateway timed out"));
+    participant.on("/charge/do", new TestParticipant.Reply(500, "the gateway timed out"));
     jam(
         "trip",
         "'mode': 'saga', 'branches': [{%s}, {'name': 'charge', 'pivot': true, 'retry': {'kind': 'never'}, 'urls': {'action': '%s'}}]"
-            .formatted(site.step("hotel"), site.url("/charge/do")));
+            .formatted(participant.step("hotel"), participant.url("/charge/do")));
     open("/transactions/trip");
     browser.see("#cause", "Action of charge is parked", "the gateway timed out", "Retry");
     assertThat(browser.texts("#cause button")).containsExactly("Retry…", "Park…", "Resolve…");
@@ -145,7 +145,8 @@ class ConsoleRepairTest extends ConsoleRig {
     requestsMayFail = true;
     api.post("/v1/transactions", "{'xid': 'x', 'mode': 'tcc', 'open': true, 'timeout': '1h'}")
         .json(202);
-    api.post("/v1/transactions/x/branches", "{%s, 'runBy': 'caller'}", site.tcc("a")).json(200);
+    api.post("/v1/transactions/x/branches", "{%s, 'runBy': 'caller'}", participant.tcc("a"))
+        .json(200);
     api.post("/v1/transactions/x/branches/a/park", "").json(200);
     open("/transactions/x?branch=b");
     browser.see("#branches", "It has no branch b.");
@@ -232,7 +233,7 @@ class ConsoleRepairTest extends ConsoleRig {
     String data = folder.resolve("data").toString();
     api.post("/v1/transactions", "{'xid': 'x', 'mode': 'tcc', 'open': true, 'timeout': '1h'}")
         .json(202);
-    api.post("/v1/transactions/x/branches?wait=1m", "{%s}", site.tcc("a")).json(200);
+    api.post("/v1/transactions/x/branches?wait=1m", "{%s}", participant.tcc("a")).json(200);
     entente("sequence", "create", "invoice", "--kind", "gapless").ok();
     entente("backup", backup).ok();
     entente("restore", backup, "--data", data).ok();
@@ -258,12 +259,12 @@ class ConsoleRepairTest extends ConsoleRig {
     jamConfirm("order-1", "down");
     jamConfirm("order-2", "down");
     jam("elsewhere", "'mode': 'message', 'branches': [{'name': 'mail', 'resource': 'mail.send'}]");
-    site.on("/pay/confirm", new TestParticipant.Reply(200, "ok"));
+    participant.on("/pay/confirm", new TestParticipant.Reply(200, "ok"));
 
-    open("/transactions?stuck=true&resource=" + site.url(""));
+    open("/transactions?stuck=true&resource=" + participant.url(""));
     browser.click("#results", "Retry all");
     browser.see(
-        "dialog", "stuck=true and resource=" + site.url(""), "This retries 2 transactions.");
+        "dialog", "stuck=true and resource=" + participant.url(""), "This retries 2 transactions.");
     confirm("Retry all", "payments are back");
     eventually().until(() -> at("order-1", "/status").equals("COMMITTED"));
     eventually().until(() -> at("order-2", "/status").equals("COMMITTED"));

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.BeforeAll;
 abstract class ConsoleRig extends UndoRig {
   static Browser browser;
 
-  final TestParticipant site = own(new TestParticipant());
+  final TestParticipant participant = own(new TestParticipant());
   ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
   URI server = coordinator.httpAddress();
 
@@ -84,11 +84,11 @@ abstract class ConsoleRig extends UndoRig {
 
   /** Makes a transaction whose Confirm of "pay" fails, and is next tried in an hour. */
   void jamConfirm(String xid, String error) {
-    site.on("/pay/confirm", new TestParticipant.Reply(500, error));
+    participant.on("/pay/confirm", new TestParticipant.Reply(500, error));
     jam(
         xid,
         "'mode': 'tcc', 'retry': {'kind': 'fixed', 'initial': '1h', 'max': '1h'}, 'branches': [{%s}, {%s}]"
-            .formatted(site.tcc("stock"), site.tcc("pay")));
+            .formatted(participant.tcc("stock"), participant.tcc("pay")));
     eventually().until(() -> at(xid, "/branches/1/attempts").equals("1"));
   }
 

@@ -20,7 +20,7 @@ import pub.dtm.client.saga.Saga;
 /** DTM's own Java client, unmodified, and the requests that its other clients send. */
 class DtmTest extends CoordinatorRig {
   private final ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
-  private final TestParticipant site = own(new TestParticipant());
+  private final TestParticipant participant = own(new TestParticipant());
   private final DtmClient dtm = new DtmClient(coordinator.httpAddress().getAuthority());
 
   private JsonNode end(String gid) {
@@ -31,9 +31,9 @@ class DtmTest extends CoordinatorRig {
   private void branch(pub.dtm.client.tcc.Tcc tcc, String name) throws Exception {
     tcc.callBranch(
             Map.of("amount", 30),
-            site.url("/" + name + "/try"),
-            site.url("/" + name + "/confirm"),
-            site.url("/" + name + "/cancel"))
+            participant.url("/" + name + "/try"),
+            participant.url("/" + name + "/confirm"),
+            participant.url("/" + name + "/cancel"))
         .close();
   }
 
@@ -55,15 +55,16 @@ class DtmTest extends CoordinatorRig {
         .map(row -> row.get("op").asText() + " " + row.get("status").asText())
         .containsExactly(
             "cancel prepared", "confirm succeed", "cancel prepared", "confirm succeed");
-    assertThat(site.paths()).containsExactly("/out/try", "/in/try", "/in/confirm", "/out/confirm");
-    assertThat(site.last("/in/confirm").target())
+    assertThat(participant.paths())
+        .containsExactly("/out/try", "/in/try", "/in/confirm", "/out/confirm");
+    assertThat(participant.last("/in/confirm").target())
         .hasQuery("gid=" + gid + "&trans_type=tcc&branch_id=02&op=confirm");
-    assertThat(site.last("/in/confirm").body()).isEqualTo("{\"amount\":30}");
+    assertThat(participant.last("/in/confirm").body()).isEqualTo("{\"amount\":30}");
   }
 
   @Test
   void tccCancelsInReverseAfterAFailedTry() {
-    site.on("/in/try", new TestParticipant.Reply(409, "FAILURE"));
+    participant.on("/in/try", new TestParticipant.Reply(409, "FAILURE"));
     assertThatThrownBy(
             () ->
                 dtm.tccGlobalTransaction(
@@ -74,42 +75,43 @@ class DtmTest extends CoordinatorRig {
                     }))
         .isInstanceOf(FailureException.class);
     assertThat(end("g").at("/transaction/status").asText()).isEqualTo("failed");
-    assertThat(site.paths()).containsExactly("/out/try", "/in/try", "/in/cancel", "/out/cancel");
+    assertThat(participant.paths())
+        .containsExactly("/out/try", "/in/try", "/in/cancel", "/out/cancel");
   }
 
   private Saga saga(String gid) {
     return dtm.newSaga(gid)
-        .add(site.url("/a/do"), site.url("/a/undo"), Map.of("n", 1))
-        .add(site.url("/b/do"), site.url("/b/undo"), Map.of("n", 2));
+        .add(participant.url("/a/do"), participant.url("/a/undo"), Map.of("n", 1))
+        .add(participant.url("/b/do"), participant.url("/b/undo"), Map.of("n", 2));
   }
 
   @Test
   void aSagaGoesOnThroughOngoingAndAnythingButA200() throws Exception {
-    site.on(
+    participant.on(
         "/b/do",
         new TestParticipant.Reply(200, "ONGOING"),
         new TestParticipant.Reply(204, ""),
         new TestParticipant.Reply(404, ""),
         new TestParticipant.Reply(200, "{\"dtm_result\":\"SUCCESS\"}"));
     saga("g").enableWaitResult().submit();
-    assertThat(site.paths()).containsExactly("/a/do", "/b/do", "/b/do", "/b/do", "/b/do");
+    assertThat(participant.paths()).containsExactly("/a/do", "/b/do", "/b/do", "/b/do", "/b/do");
     saga("g").submit();
-    assertThat(site.calls).hasSize(5);
+    assertThat(participant.calls).hasSize(5);
   }
 
   @Test
   void aSagaCompensatesItsFailedStepToo() {
-    site.on("/b/do", new TestParticipant.Reply(200, "{\"dtm_result\":\"FAILURE\"}"));
+    participant.on("/b/do", new TestParticipant.Reply(200, "{\"dtm_result\":\"FAILURE\"}"));
     assertThatThrownBy(saga("g").enableWaitResult()::submit).isInstanceOf(FailureException.class);
     assertThat(end("g").at("/transaction/rollback_reason").asText()).contains("FAILURE");
     assertThat(api.get("/api/dtmsvr/query?gid=g").body()).doesNotContain("FAILURE");
-    assertThat(site.paths()).containsExactly("/a/do", "/b/do", "/b/undo", "/a/undo");
+    assertThat(participant.paths()).containsExactly("/a/do", "/b/do", "/b/undo", "/a/undo");
   }
 
   @Test
   void aConcurrentSagaKeepsItsOrders() throws Exception {
     saga("g").enableConcurrent().addBranchOrder(0, List.of(1)).enableWaitResult().submit();
-    assertThat(site.paths()).containsExactly("/b/do", "/a/do");
+    assertThat(participant.paths()).containsExactly("/b/do", "/a/do");
   }
 
   /** The Java client's setters for these call themselves without end. */
@@ -120,9 +122,9 @@ class DtmTest extends CoordinatorRig {
             "{'gid': 'g', 'trans_type': 'saga', 'wait_result': true, 'timeout_to_fail': 600,"
                 + " 'retry_interval': 7, 'branch_headers': {'X-Key': 'open-sesame'}, 'steps':"
                 + " [{'action': '%s'}], 'payloads': ['{}']}",
-            site.url("/a/do"))
+            participant.url("/a/do"))
         .json(200);
-    assertThat(site.last("/a/do").header("X-Key")).isEqualTo("open-sesame");
+    assertThat(participant.last("/a/do").header("X-Key")).isEqualTo("open-sesame");
     assertThat(api.get("/v1/log").body())
         .contains("timeout 10m; retry exponential 7s")
         .doesNotContain("open-sesame");
@@ -130,8 +132,8 @@ class DtmTest extends CoordinatorRig {
 
   @Test
   void aRetryLimitEndsActionsAndNeverCompensations() {
-    site.on("/do", new TestParticipant.Reply(500, ""));
-    site.on(
+    participant.on("/do", new TestParticipant.Reply(500, ""));
+    participant.on(
         "/undo",
         new TestParticipant.Reply(500, ""),
         new TestParticipant.Reply(409, ""),
@@ -141,17 +143,18 @@ class DtmTest extends CoordinatorRig {
             "{'gid': 'g', 'trans_type': 'saga', 'retry_limit': 1, 'custom_data': null, 'steps':"
                 + " [{'action': '', 'compensate': ''}, {'action': '%s', 'compensate': '%s', 'data':"
                 + " 'not JSON '}]}",
-            site.url("/do"),
-            site.url("/undo"))
+            participant.url("/do"),
+            participant.url("/undo"))
         .json(200);
     end("g");
-    assertThat(site.paths()).containsExactly("/do", "/do", "/undo", "/undo", "/undo");
-    assertThat(site.last("/undo").body()).isEqualTo("not JSON ");
+    assertThat(participant.paths()).containsExactly("/do", "/do", "/undo", "/undo", "/undo");
+    assertThat(participant.last("/undo").body()).isEqualTo("not JSON ");
   }
 
   private String message(String gid, int timeout) {
     return "{'gid': '%s', 'trans_type': 'msg', 'timeout_to_fail': %d, 'query_prepared': '%s', 'steps': [{'action': '%s'}, {'action': '%s'}], 'payloads': ['{}', '']}"
-        .formatted(gid, timeout, site.url("/check"), site.url("/a"), site.url("/b"));
+        .formatted(
+            gid, timeout, participant.url("/check"), participant.url("/a"), participant.url("/b"));
   }
 
   @Test
@@ -167,7 +170,7 @@ class DtmTest extends CoordinatorRig {
         .containsExactly("g");
     post("submit", message("g", 600)).json(200);
     end("g");
-    assertThat(site.calls)
+    assertThat(participant.calls)
         .map(call -> call.method() + " " + call.target().getPath())
         .containsExactly("POST /a", "GET /b");
     post("abort", message("g", 600)).json(409);
@@ -185,19 +188,20 @@ class DtmTest extends CoordinatorRig {
   @ParameterizedTest
   @CsvSource({"200,succeed", "409,failed"})
   void aQuietSenderIsAsked(int answer, String status) {
-    site.on("/check", new TestParticipant.Reply(answer, ""));
+    participant.on("/check", new TestParticipant.Reply(answer, ""));
     post("prepare", message("g", 1)).json(200);
     assertThat(end("g").at("/transaction/status").asText()).isEqualTo(status);
-    assertThat(site.last("/check").target()).hasQuery("gid=g&trans_type=msg&branch_id=00&op=msg");
+    assertThat(participant.last("/check").target())
+        .hasQuery("gid=g&trans_type=msg&branch_id=00&op=msg");
   }
 
   @Test
   void forceStopParksAndChangesNoDecision() {
-    site.on("/a", new TestParticipant.Reply(500, ""));
+    participant.on("/a", new TestParticipant.Reply(500, ""));
     post("submit", message("g", 0)).json(200);
     post("forceStop", "{'gid': 'g'}").json(200);
     assertThat(api.get("/v1/transactions/g").at(200, "/branches/0/parked")).isEqualTo("true");
-    site.on("/a", new TestParticipant.Reply(200, ""));
+    participant.on("/a", new TestParticipant.Reply(200, ""));
     post("resetNextCronTime", "{'gid': 'g'}").json(200);
     assertThat(end("g").at("/transaction/status").asText()).isEqualTo("succeed");
   }
@@ -246,6 +250,6 @@ class DtmTest extends CoordinatorRig {
         .isAfter(Instant.now().plusSeconds(3000));
     post("submit", message("later", 0)).json(200);
     end("later");
-    assertThat(site.paths()).containsExactly("/a", "/b");
+    assertThat(participant.paths()).containsExactly("/a", "/b");
   }
 }

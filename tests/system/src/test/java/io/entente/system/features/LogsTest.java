@@ -208,13 +208,13 @@ class LogsTest {
             "--http-port=0",
             "--log-level=debug"));
     Process server = new ProcessBuilder(command).start();
-    try (TestParticipant site = new TestParticipant()) {
+    try (TestParticipant participant = new TestParticipant()) {
       ApiTestClient api =
           new ApiTestClient(URI.create(server.inputReader().readLine().replaceFirst(".* ", "")));
       // Two records for each branch are twice what a pipe holds.
       String[] branches =
           IntStream.range(0, 400)
-              .mapToObj(i -> site.tcc("b".repeat(120) + i))
+              .mapToObj(i -> participant.tcc("b".repeat(120) + i))
               .toArray(String[]::new);
       assertThat(api.run("tcc", branches).get("status").asText()).isEqualTo("COMMITTED");
       server.toHandle().destroy();
@@ -225,18 +225,18 @@ class LogsTest {
   }
 
   private List<String> logOfAFailure(String format) throws IOException {
-    try (TestParticipant site = new TestParticipant();
+    try (TestParticipant participant = new TestParticipant();
         CoordinatorProcess server =
             new CoordinatorProcess(
                 ChildProcess.java("-XX:TieredStopAtLevel=1", Main.class.getName()),
                 Map.of("ENTENTE_LOG_FORMAT", format, "ENTENTE_RETRY_KIND", "never"),
                 folder)) {
-      site.on("/a/confirm", new TestParticipant.Reply(500, "say \"no\"\u001b[2J"));
+      participant.on("/a/confirm", new TestParticipant.Reply(500, "say \"no\"\u001b[2J"));
       ApiTestClient api = new ApiTestClient(server.httpAddress());
       api.post(
               "/v1/transactions?wait=0",
               "{'xid': 'x', 'mode': 'tcc', 'branches': [{%s}]}",
-              site.tcc("a"))
+              participant.tcc("a"))
           .json(202);
       CoordinatorRig.eventually()
           .until(() -> api.get("/v1/transactions/x").json(200).get("stuck").asBoolean());

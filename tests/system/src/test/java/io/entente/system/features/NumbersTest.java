@@ -52,16 +52,17 @@ class NumbersTest extends CoordinatorRig {
     caller.open("open").number("invoice").run(tx -> null);
     assertThat(((Outcome.Committed) caller.outcome("open").orElseThrow()).number("invoice"))
         .isEqualTo(1002);
-    TestParticipant site = own(new TestParticipant());
+    TestParticipant participant = own(new TestParticipant());
     assertThat(
             new ApiTestClient(coordinator.httpAddress())
                 .post(
                     "/v1/transactions?wait=1m",
                     "{'xid': 'h', 'mode': 'tcc', 'numbers': ['invoice'], 'branches': [{%s}]}",
-                    site.tcc("a"))
+                    participant.tcc("a"))
                 .at(200, "/numbers/invoice"))
         .isEqualTo("1003");
-    assertThat(site.last("/a/confirm").json().at("/numbers/invoice").asLong()).isEqualTo(1003);
+    assertThat(participant.last("/a/confirm").json().at("/numbers/invoice").asLong())
+        .isEqualTo(1003);
     assertThat(entente("sequence", "next", "invoice", "--key", "by key").ok().strip())
         .isEqualTo("1001");
   }
@@ -98,18 +99,18 @@ class NumbersTest extends CoordinatorRig {
   void aRestoredSequenceIsHeldAndSoIsWhatWouldDrawFromIt(@TempDir Path folder) {
     Sequence invoices = caller.sequences().gapless("invoice", 1);
     invoices.next("before");
-    TestParticipant site = own(new TestParticipant());
-    site.stop();
+    TestParticipant participant = own(new TestParticipant());
+    participant.stop();
     api.post(
             "/v1/transactions?wait=0",
             "{'xid': 'x', 'mode': 'tcc', 'numbers': ['invoice'], 'branches': [{%s}]}",
-            site.tcc("a"))
+            participant.tcc("a"))
         .json(202);
     entente("backup", folder.resolve("backup").toString()).ok();
     invoices.next("after");
     long lastId = caller.sequences().snowflake().next();
     coordinator.stop();
-    site.start();
+    participant.start();
     entente(
             "restore",
             folder.resolve("backup").toString(),

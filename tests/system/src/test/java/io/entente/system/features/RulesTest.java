@@ -184,24 +184,25 @@ public class RulesTest extends CoordinatorRig {
 
   @Test
   void aBreakerCutsOffAnHttpParticipant() {
-    TestParticipant site = own(new TestParticipant());
-    site.on("/a/try", new TestParticipant.Reply(404, "gone"));
+    TestParticipant participant = own(new TestParticipant());
+    participant.on("/a/try", new TestParticipant.Reply(404, "gone"));
     api.put(
             "/v1/rules",
             "{'resources': {'%s': {'breaker': {'window': 1, 'cutOffFor': '1h'}}}}",
-            site.url(""))
+            participant.url(""))
         .json(200);
-    assertThat(api.run("tcc", site.tcc("a")).get("status").asText()).isEqualTo("ROLLED_BACK");
+    assertThat(api.run("tcc", participant.tcc("a")).get("status").asText())
+        .isEqualTo("ROLLED_BACK");
     assertThat(
             api.post(
                     "/v1/transactions",
                     "{'xid': 'y', 'mode': 'tcc', 'branches': [{%s}]}",
-                    site.tcc("a"))
+                    participant.tcc("a"))
                 .at(429, "/type"))
         .endsWith(":cut-off");
     assertThat(entente("participants").ok()).contains("(cut off)");
     assertThat(api.get("/metrics").body())
-        .contains("entente_resource_cut_off{resource=\"" + site.url("") + "\"} 1");
+        .contains("entente_resource_cut_off{resource=\"" + participant.url("") + "\"} 1");
   }
 
   @Test

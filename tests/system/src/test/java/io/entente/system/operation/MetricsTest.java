@@ -50,19 +50,19 @@ class MetricsTest extends CoordinatorRig {
 
   @Test
   void eachOutcomePhaseAndRetryIsCountedOnce() {
-    TestParticipant site = own(new TestParticipant());
-    site.on(
+    TestParticipant participant = own(new TestParticipant());
+    participant.on(
         "/a/confirm",
         new TestParticipant.Reply(500, ""),
         new TestParticipant.Reply(500, ""),
         new TestParticipant.Reply(200, ""));
-    site.on(
+    participant.on(
         "/a/try",
         call ->
             new TestParticipant.Reply(
-                api.get("/metrics").body().contains(site.url("")) ? 200 : 409,
+                api.get("/metrics").body().contains(participant.url("")) ? 200 : 409,
                 "")); // A scrape meets the origin.
-    api.run("tcc", site.tcc("a"));
+    api.run("tcc", participant.tcc("a"));
     serveStock();
     caller.tcc("no").branch("a", StockResource.RESERVE, StockResource.TOO_MANY).run();
     eventually()
@@ -83,7 +83,8 @@ class MetricsTest extends CoordinatorRig {
                             "entente_transaction_phase_seconds_count{phase=\"two\"}", 2.0,
                             "entente_resource_instances{resource=\"stock.reserve\"}", 1.0)));
     eventually()
-        .until(() -> !api.get("/metrics").body().contains(site.url(""))); // Idle, not absent.
+        .until(
+            () -> !api.get("/metrics").body().contains(participant.url(""))); // Idle, not absent.
     Map<String, Double> all = scrape(api);
     assertThat(all.get("entente_journal_batch_records_sum"))
         .isEqualTo(all.get("entente_journal_records_total"));

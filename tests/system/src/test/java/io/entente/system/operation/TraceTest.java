@@ -39,7 +39,7 @@ class TraceTest {
   private static final String TRACE = "ab".repeat(16);
   private static final String CALLER = "cd".repeat(8);
 
-  @AutoClose private final TestParticipant site = new TestParticipant();
+  @AutoClose private final TestParticipant participant = new TestParticipant();
   private final List<Span> spans = new CopyOnWriteArrayList<>();
   private final Set<String> keys = ConcurrentHashMap.newKeySet();
   private final HttpServer collector =
@@ -80,7 +80,8 @@ class TraceTest {
 
   private ApiTestClient.Answer submit(
       TestCoordinator coordinator, String xid, String wait, String... headers) {
-    String plan = "{'xid': '%s', 'mode': 'tcc', 'branches': [{%s}]}".formatted(xid, site.tcc("a"));
+    String plan =
+        "{'xid': '%s', 'mode': 'tcc', 'branches': [{%s}]}".formatted(xid, participant.tcc("a"));
     return new ApiTestClient(coordinator.httpAddress())
         .send(
             "POST",
@@ -110,7 +111,7 @@ class TraceTest {
 
   @Test
   void everyAttemptHangsUnderTheCallersSpanAcrossARestart() {
-    site.on("/a/confirm", new TestParticipant.Reply(500, "the ledger is down"));
+    participant.on("/a/confirm", new TestParticipant.Reply(500, "the ledger is down"));
     try (TestCoordinator coordinator = exporting("0")) {
       submit(
               coordinator,
@@ -123,7 +124,7 @@ class TraceTest {
           .json(202);
       CoordinatorRig.eventually().until(() -> spans.size() >= 3);
       coordinator.stop();
-      site.on("/a/confirm", new TestParticipant.Reply(200, ""));
+      participant.on("/a/confirm", new TestParticipant.Reply(200, ""));
       coordinator.restart();
 
       Span transaction = transactionSpan();
@@ -132,11 +133,13 @@ class TraceTest {
       assertThat(spans)
           .filteredOn(span -> span != transaction)
           .allMatch(span -> span.getParentSpanId().equals(transaction.getSpanId()));
-      assertThat(site.calls).allMatch(call -> call.header("tracestate").equals("a=1,b=2"));
-      assertThat(site.calls).map(call -> call.header("traceparent")).doesNotHaveDuplicates();
-      assertThat(spanOf(site.calls.get(0)).getName()).isEqualTo("try " + site.url(""));
-      assertThat(spanOf(site.calls.get(1)).getStatus().getMessage()).contains("the ledger is down");
-      assertThat(spanOf(site.last("/a/confirm")).getStatus().getCode())
+      assertThat(participant.calls).allMatch(call -> call.header("tracestate").equals("a=1,b=2"));
+      assertThat(participant.calls).map(call -> call.header("traceparent")).doesNotHaveDuplicates();
+      assertThat(spanOf(participant.calls.get(0)).getName())
+          .isEqualTo("try " + participant.url(""));
+      assertThat(spanOf(participant.calls.get(1)).getStatus().getMessage())
+          .contains("the ledger is down");
+      assertThat(spanOf(participant.last("/a/confirm")).getStatus().getCode())
           .isEqualTo(Status.StatusCode.STATUS_CODE_UNSET);
       assertThat(keys).containsExactly("a b");
     }
@@ -153,7 +156,7 @@ class TraceTest {
               new ApiTestClient(coordinator.httpAddress())
                   .get("/v1/transactions/x/calls")
                   .at(200, "/traceId"));
-      assertThat(site.calls)
+      assertThat(participant.calls)
           .hasSize(2)
           .allMatch(call -> spanOf(call).getParentSpanId().equals(transaction.getSpanId()));
     }
@@ -165,7 +168,7 @@ class TraceTest {
       submit(coordinator, "untraced", "1m").json(200);
       submit(coordinator, "unsampled", "1m", "traceparent", "00-" + TRACE + "-" + CALLER + "-00")
           .json(200);
-      assertThat(site.calls)
+      assertThat(participant.calls)
           .hasSize(4)
           .allMatch(call -> call.header("traceparent").endsWith("-00"));
       submit(

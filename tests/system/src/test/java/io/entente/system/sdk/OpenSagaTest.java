@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class OpenSagaTest extends CoordinatorRig {
   @Test
   void stepsThatWereAddedAtOnceCanBeSentAgain() throws Exception {
-    TestParticipant site = own(new TestParticipant());
+    TestParticipant participant = own(new TestParticipant());
     ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
     ExecutorService threads = Executors.newFixedThreadPool(8);
     own(threads::shutdownNow);
@@ -32,7 +32,7 @@ class OpenSagaTest extends CoordinatorRig {
                         "/v1/transactions/" + xid + "/branches?wait=1m",
                         "{'name': '%s', 'urls': {'action': '%s', 'compensate': '%2$s'}}",
                         name,
-                        site.url("/" + name))
+                        participant.url("/" + name))
                     .json(200));
       }
       for (Future<JsonNode> answer : threads.invokeAll(copies)) {
@@ -42,6 +42,6 @@ class OpenSagaTest extends CoordinatorRig {
         again.call();
       }
     }
-    assertThat(site.calls).hasSize(40);
+    assertThat(participant.calls).hasSize(40);
   }
 }

@@ -23,7 +23,7 @@ record ColumnType(String sql, List<String> values) {
   }
 
   /** Those that can be in a key. The server rounds, pads or converts some of their values. */
-  static List<ColumnType> keys(UndoDatabaseKind flavor) {
+  static List<ColumnType> keys(UndoDatabaseKind kind) {
     return List.of(
         INT,
         INT,
@@ -33,7 +33,7 @@ record ColumnType(String sql, List<String> values) {
         of("DECIMAL(8,2)", "0.5", "-0.01", "1.005", "1.01", "7", "2.499", "0"),
         of("CHAR(4)", "'a'", "'b '", "'b'", "'B'", "'cd'", "'12'"),
         of(
-            flavor.pick("TIMESTAMP(0)", "TIMESTAMP(0)", "DATETIME"),
+            kind.pick("TIMESTAMP(0)", "TIMESTAMP(0)", "DATETIME"),
             "TIMESTAMP '2020-02-29 10:00:00'",
             "TIMESTAMP '2020-02-29 10:00:00.7'",
             "TIMESTAMP '2020-02-29 10:00:01'",
@@ -46,27 +46,27 @@ record ColumnType(String sql, List<String> values) {
             "DATE '1999-12-31'",
             "DATE '2000-01-01'"),
         new ColumnType(
-            flavor.pick("VARBINARY(4)", "BYTEA", "BINARY(3)"),
+            kind.pick("VARBINARY(4)", "BYTEA", "BINARY(3)"),
             Stream.of("00", "ff00", "ff", "275c", "c328", "010203")
                 .map(
                     hex ->
-                        flavor == UndoDatabaseKind.POSTGRESQL
+                        kind == UndoDatabaseKind.POSTGRESQL
                             ? "decode(«'" + hex + "'», 'hex')"
                             : "«X'" + hex + "'»")
                 .toList()));
   }
 
   /** Those that no key and no condition has. */
-  static List<ColumnType> loads(UndoDatabaseKind flavor) {
+  static List<ColumnType> loads(UndoDatabaseKind kind) {
     List<ColumnType> all = new ArrayList<>();
     all.add(of("DOUBLE PRECISION", "0.1", "1e300", "-2.5", "0.30000000000000004"));
-    all.add(of(flavor.pick("REAL", "REAL", "FLOAT"), "0.1", "16777217", "1.2345678"));
+    all.add(of(kind.pick("REAL", "REAL", "FLOAT"), "0.1", "16777217", "1.2345678"));
     all.add(of("BOOLEAN").and("TRUE", "FALSE"));
     all.add(of("TIME(6)").and("TIME '00:00:00'", "TIME '23:59:59.999999'"));
     all.add(
-        of(flavor.pick("CLOB", "TEXT", "MEDIUMTEXT"), "'short'", "''").and("REPEAT(«'xy'», 9000)"));
-    all.add(json(flavor));
-    if (flavor.isMySql()) {
+        of(kind.pick("CLOB", "TEXT", "MEDIUMTEXT"), "'short'", "''").and("REPEAT(«'xy'», 9000)"));
+    all.add(json(kind));
+    if (kind.isMySql()) {
       all.add(of("ENUM('x','y','z')", "'x'", "'y'", "'Z'"));
       all.add(of("BIT(9)").and("b'0'", "b'100000001'"));
       all.add(of("BLOB", "X'00ff'").and("REPEAT(X'fe', 20000)"));
@@ -76,15 +76,15 @@ record ColumnType(String sql, List<String> values) {
     return all;
   }
 
-  private static ColumnType json(UndoDatabaseKind flavor) {
-    String form = flavor.pick("%s FORMAT JSON", "CAST(%s AS JSONB)", "%s");
+  private static ColumnType json(UndoDatabaseKind kind) {
+    String form = kind.pick("%s FORMAT JSON", "CAST(%s AS JSONB)", "%s");
     ColumnType json =
         new ColumnType(
-            flavor == UndoDatabaseKind.POSTGRESQL ? "JSONB" : "JSON",
+            kind == UndoDatabaseKind.POSTGRESQL ? "JSONB" : "JSON",
             Stream.of("'{\"a\": 1.50}'", "'[1, \"b\", null]'", "'null'")
                 .map(text -> form.formatted("«" + text + "»"))
                 .toList());
-    return flavor == UndoDatabaseKind.MYSQL
+    return kind == UndoDatabaseKind.MYSQL
         ? json.and(
             "JSON_OBJECT('a', 1.50)",
             "JSON_OBJECT('a', DATE '2020-01-02')",

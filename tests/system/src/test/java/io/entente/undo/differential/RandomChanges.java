@@ -12,22 +12,22 @@ final class RandomChanges {
   private final RandomTerms terms;
   private final RandomTable table;
   private final UndoDatabaseKind flavor;
-  private final SeededChoices dice;
+  private final SeededChoices choices;
   private final boolean tangled;
 
   RandomChanges(RandomTerms terms) {
     this.terms = terms;
     table = terms.table();
     flavor = terms.flavor();
-    dice = terms.dice();
+    choices = terms.dice();
     tangled = terms.schema().isTangled(table);
   }
 
   String update() {
-    if (flavor != UndoDatabaseKind.H2 && dice.oneIn(4)) {
+    if (flavor != UndoDatabaseKind.H2 && choices.oneIn(4)) {
       return joinedUpdate();
     }
-    boolean ignores = flavor.isMySql() && dice.oneIn(6);
+    boolean ignores = flavor.isMySql() && choices.oneIn(6);
     return filtered(
             "UPDATE " + (ignores ? "IGNORE " : "") + table.name + " SET " + assignments("", true),
             ignores,
@@ -36,10 +36,10 @@ final class RandomChanges {
   }
 
   String delete() {
-    if (flavor != UndoDatabaseKind.H2 && !tangled && dice.oneIn(3)) {
+    if (flavor != UndoDatabaseKind.H2 && !tangled && choices.oneIn(3)) {
       return joinedDelete();
     }
-    boolean ignores = flavor.isMySql() && dice.oneIn(6);
+    boolean ignores = flavor.isMySql() && choices.oneIn(6);
     return filtered("DELETE " + (ignores ? "IGNORE " : "") + "FROM " + table.name, ignores, true)
         + terms.returning(true, "");
   }
@@ -50,13 +50,13 @@ final class RandomChanges {
 
   private String filtered(String write, boolean ordered, boolean deletes) {
     if (flavor.isMySql()) {
-      boolean limited = dice.oneIn(4);
+      boolean limited = choices.oneIn(4);
       return where(write)
           + (ordered || limited || tangled ? " ORDER BY " + order() : "")
-          + (limited ? " LIMIT «" + (1 + dice.below(3)) + "»" : "");
-    } else if (tangled && (flavor == UndoDatabaseKind.H2 || !deletes || dice.oneIn(2))) {
+          + (limited ? " LIMIT «" + (1 + choices.below(3)) + "»" : "");
+    } else if (tangled && (flavor == UndoDatabaseKind.H2 || !deletes || choices.oneIn(2))) {
       return write + " WHERE " + terms.oneRow("");
-    } else if (table.hasStableKey() && dice.oneIn(6)) {
+    } else if (table.hasStableKey() && choices.oneIn(6)) {
       return "%s WHERE (%2$s) IN (SELECT %2$s FROM %3$s ORDER BY %4$s LIMIT 2)"
           .formatted(write, RandomTable.names(table.key), table.name, order());
     }
@@ -65,18 +65,18 @@ final class RandomChanges {
 
   private String where(String write) {
     if ((flavor == UndoDatabaseKind.POSTGRESQL || flavor == UndoDatabaseKind.MYSQL)
-        && dice.oneIn(8)) {
+        && choices.oneIn(8)) {
       return "WITH w AS (SELECT n FROM %s q WHERE n > «2») %s WHERE n IN (SELECT n FROM w)"
           .formatted(terms.source(), write);
     }
-    return dice.oneIn(10)
+    return choices.oneIn(10)
         ? write
-        : write + " WHERE " + (dice.oneIn(4) ? terms.oneRow("") : terms.condition(""));
+        : write + " WHERE " + (choices.oneIn(4) ? terms.oneRow("") : terms.condition(""));
   }
 
   /** Only rows that cannot be told apart are level in it. */
   private String order() {
-    String direction = dice.of("", " DESC");
+    String direction = choices.of("", " DESC");
     return table.hasStableKey()
         ? table.key.stream().map(column -> column.name() + direction).collect(joining(", "))
         : table.written().stream()
@@ -89,7 +89,7 @@ final class RandomChanges {
         table.written().stream()
             .filter(each -> anyColumn || each.role() == Role.LOAD || each.equals(table.number))
             .toList();
-    return dice.some(columns, 2).stream()
+    return choices.some(columns, 2).stream()
         .map(
             column ->
                 (flavor.isMySql() ? qualifier : "")
@@ -108,7 +108,7 @@ final class RandomChanges {
 
   private String newValue(Column column, String qualifier) {
     String old = qualifier + column.name();
-    int kind = dice.below(8);
+    int kind = choices.below(8);
     if (kind == 0) {
       return old;
     } else if (kind == 1 && column.isOptional() && column.role() != Role.SERIAL) {
@@ -123,23 +123,23 @@ final class RandomChanges {
   }
 
   private String joinedUpdate() {
-    String set = assignments("x.", !tangled && dice.oneIn(2));
+    String set = assignments("x.", !tangled && choices.oneIn(2));
     String where = terms.condition("x.");
     if (flavor == UndoDatabaseKind.POSTGRESQL) {
       return "UPDATE %s x SET %s FROM %s y WHERE x.n = y.n AND %s%s"
           .formatted(table.name, set, terms.source(), where, terms.returning(false, "x."));
     }
     List<RandomTable> apart = terms.schema().apartFrom(table);
-    if (!apart.isEmpty() && dice.oneIn(3)) {
+    if (!apart.isEmpty() && choices.oneIn(3)) {
       // The columns that it sets decide neither the join nor the condition.
-      RandomTable other = dice.among(apart);
+      RandomTable other = choices.among(apart);
       List<Column> loads = loads(table);
       List<Column> others = loads(other);
       if (!loads.isEmpty() && !others.isEmpty()) {
         return "UPDATE %s x %s %s y ON x.n = y.n SET x.%s = %s, y.%s = %s WHERE %s"
             .formatted(
                 table.name,
-                dice.of("JOIN", "LEFT JOIN"),
+                choices.of("JOIN", "LEFT JOIN"),
                 other.name,
                 loads.get(0).name(),
                 terms.value(loads.get(0)),
@@ -148,7 +148,8 @@ final class RandomChanges {
                 "x.n <> " + terms.present(table.number));
       }
     }
-    return dice.of(
+    return choices
+        .of(
             "UPDATE %s x JOIN %s y ON x.n = y.n SET %s WHERE %s",
             "UPDATE %s x LEFT JOIN %s y ON x.n = y.n SET %s WHERE y.n IS NULL AND %s",
             "UPDATE %s x, %s y SET %s WHERE x.n = y.n AND %s")
@@ -168,15 +169,16 @@ final class RandomChanges {
     RandomSchema schema = terms.schema();
     List<RandomTable> leaves =
         schema.apartFrom(table).stream().filter(each -> schema.below(each).isEmpty()).toList();
-    if (!leaves.isEmpty() && dice.oneIn(3)) {
+    if (!leaves.isEmpty() && choices.oneIn(3)) {
       return "DELETE x, y FROM %s x %s %s y ON x.n = y.n WHERE %s"
           .formatted(
               table.name,
-              dice.of("JOIN", "LEFT JOIN"),
-              dice.among(leaves).name,
+              choices.of("JOIN", "LEFT JOIN"),
+              choices.among(leaves).name,
               terms.oneRow("x."));
     }
-    return dice.of(
+    return choices
+        .of(
             "DELETE x FROM %s x JOIN %s y ON x.n = y.n WHERE %s",
             "DELETE x FROM %s x LEFT JOIN %s y ON x.n = y.n WHERE y.n IS NULL AND %s",
             "DELETE FROM x USING %s x, %s y WHERE x.n = y.n AND %s")

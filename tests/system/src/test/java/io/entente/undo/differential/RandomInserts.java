@@ -14,22 +14,22 @@ import java.util.stream.Stream;
 final class RandomInserts {
   private final RandomTerms terms;
   private final RandomTable table;
-  private final UndoDatabaseKind flavor;
-  private final SeededChoices dice;
+  private final UndoDatabaseKind kind;
+  private final SeededChoices choices;
   private final List<Column> listed;
 
   RandomInserts(RandomTerms terms) {
     this.terms = terms;
     table = terms.table();
-    flavor = terms.flavor();
-    dice = terms.dice();
+    kind = terms.flavor();
+    choices = terms.dice();
     listed =
         table.written().stream()
             .filter(
                 column ->
                     !column.isOptional()
                         || column.equals(table.number)
-                        || !dice.oneIn(column.role() == Role.SERIAL ? 3 : 5))
+                        || !choices.oneIn(column.role() == Role.SERIAL ? 3 : 5))
             .toList();
   }
 
@@ -40,22 +40,22 @@ final class RandomInserts {
         .formatted(
             table.name,
             names(listed),
-            table.arbiters.isEmpty() && dice.oneIn(3) ? row + ", " + row : row);
+            table.arbiters.isEmpty() && choices.oneIn(3) ? row + ", " + row : row);
   }
 
   String insert() {
-    boolean ignores = flavor != UndoDatabaseKind.H2 && dice.oneIn(2);
-    return (ignores && flavor.isMySql() ? "INSERT IGNORE" : "INSERT")
+    boolean ignores = kind != UndoDatabaseKind.H2 && choices.oneIn(2);
+    return (ignores && kind.isMySql() ? "INSERT IGNORE" : "INSERT")
         + into()
-        + (ignores && !flavor.isMySql() ? " ON CONFLICT DO NOTHING" : "")
+        + (ignores && !kind.isMySql() ? " ON CONFLICT DO NOTHING" : "")
         + terms.returning(true, "");
   }
 
   String upsert() {
-    if (flavor.isMySql()) {
-      boolean ignores = dice.oneIn(8);
+    if (kind.isMySql()) {
+      boolean ignores = choices.oneIn(8);
       // The count cannot tell a row that IGNORE has passed over from one that was met.
-      return dice.oneIn(3) && suitsReplace()
+      return choices.oneIn(3) && suitsReplace()
           ? "REPLACE" + meeting() + terms.returning(true, "")
           : (ignores ? "INSERT IGNORE" : "INSERT")
               + (ignores && terms.schema().hasParent(table) ? set() : meeting())
@@ -64,26 +64,26 @@ final class RandomInserts {
               + terms.returning(true, "");
     }
     List<List<Column>> keys = table.uniques.stream().filter(listed::containsAll).toList();
-    if (flavor == UndoDatabaseKind.H2 && !keys.isEmpty() && dice.oneIn(2)) {
+    if (kind == UndoDatabaseKind.H2 && !keys.isEmpty() && choices.oneIn(2)) {
       return "MERGE INTO %s (%s) KEY (%s) %s"
-          .formatted(table.name, names(listed), names(dice.among(keys)), rows());
-    } else if (flavor == UndoDatabaseKind.POSTGRESQL
+          .formatted(table.name, names(listed), names(choices.among(keys)), rows());
+    } else if (kind == UndoDatabaseKind.POSTGRESQL
         && !table.arbiters.isEmpty()
-        && !dice.oneIn(3)) {
+        && !choices.oneIn(3)) {
       return "INSERT%s ON CONFLICT %s DO UPDATE SET %s%s%s"
           .formatted(
               into(),
-              dice.among(table.arbiters),
+              choices.among(table.arbiters),
               assignments("excluded.%s", table.name),
-              dice.oneIn(4) ? " WHERE " + table.name + ".n > «3»" : "",
+              choices.oneIn(4) ? " WHERE " + table.name + ".n > «3»" : "",
               terms.returning(false, ""));
     }
-    return keys.isEmpty() ? insert() : merge(dice.among(keys));
+    return keys.isEmpty() ? insert() : merge(choices.among(keys));
   }
 
   /** MySQL 9.6 may replace a parent in place and change what its children refer to, unforeseen. */
   private boolean suitsReplace() {
-    return flavor != UndoDatabaseKind.MYSQL
+    return kind != UndoDatabaseKind.MYSQL
         || table.arbiters.size() == 1
         || terms.schema().below(table).isEmpty();
   }
@@ -98,9 +98,9 @@ final class RandomInserts {
     String source =
         Stream.generate(() -> "(" + list(terms::typed) + ")")
             .limit(
-                flavor == UndoDatabaseKind.H2 || terms.schema().isTangled(table)
+                kind == UndoDatabaseKind.H2 || terms.schema().isTangled(table)
                     ? 1
-                    : 1 + dice.below(2))
+                    : 1 + choices.below(2))
             .collect(joining(", "));
     String update = " WHEN MATCHED THEN UPDATE SET " + assignments("s.%s", "x");
     String delete = " WHEN MATCHED AND x.n > «4» THEN DELETE";
@@ -115,17 +115,17 @@ final class RandomInserts {
             key.stream()
                 .map(column -> "x.%1$s = s.%1$s".formatted(column.name()))
                 .collect(joining(" AND ")),
-            dice.of(update + insert, delete + update + insert, update, delete + insert, insert));
+            choices.of(update + insert, delete + update + insert, update, delete + insert, insert));
   }
 
   /** Takes the form of a proposed value, and the name of the row that is met. */
   private String assignments(String proposed, String met) {
-    return dice.some(listed, dice.oneIn(4) ? listed.size() : 2).stream()
+    return choices.some(listed, choices.oneIn(4) ? listed.size() : 2).stream()
         .map(
             column ->
                 column.name()
                     + " = "
-                    + switch (identifies(column) ? 1 + dice.below(2) : dice.below(6)) {
+                    + switch (identifies(column) ? 1 + choices.below(2) : choices.below(6)) {
                       case 0 -> terms.value(column);
                       case 1 -> met + "." + column.name();
                       default -> proposed.formatted(column.name());
@@ -141,7 +141,7 @@ final class RandomInserts {
   }
 
   private String into() {
-    return flavor.isMySql() && dice.oneIn(6)
+    return kind.isMySql() && choices.oneIn(6)
         ? set()
         : " INTO " + table.name + " (" + names(listed) + ") " + rows();
   }
@@ -151,30 +151,30 @@ final class RandomInserts {
   }
 
   private String rows() {
-    return switch (dice.below(8)) {
+    return switch (choices.below(8)) {
       // Each row follows from its n alone.
       case 0 ->
           "SELECT %s FROM %s q WHERE q.n %s %s ORDER BY q.n"
               .formatted(
                   list(each -> each.type().equals(ColumnType.INT) ? "q.n" : terms.typed(each)),
                   terms.source(),
-                  dice.of("=", "<", ">"),
+                  choices.of("=", "<", ">"),
                   terms.present(table.number));
       case 1 -> "SELECT " + list(terms::typed) + " UNION ALL SELECT " + list(terms::typed);
       default ->
           Stream.generate(() -> "(" + list(this::cell) + ")")
-              .limit(dice.oneIn(2) ? 1 : 2 + dice.below(2))
+              .limit(choices.oneIn(2) ? 1 : 2 + choices.below(2))
               .collect(joining(", ", "VALUES ", ""));
     };
   }
 
   private String cell(Column column) {
-    if (column.role() == Role.SERIAL && flavor.isMySql() && dice.oneIn(3)) {
-      return dice.of("«NULL»", "«0»");
-    } else if (column.type().equals(ColumnType.INT) && dice.oneIn(8)) {
-      return flavor.isMySql() ? dice.of("«'3'»", "«4.6»", "«1» + 1") : "«1» + 1";
+    if (column.role() == Role.SERIAL && kind.isMySql() && choices.oneIn(3)) {
+      return choices.of("«NULL»", "«0»");
+    } else if (column.type().equals(ColumnType.INT) && choices.oneIn(8)) {
+      return kind.isMySql() ? choices.of("«'3'»", "«4.6»", "«1» + 1") : "«1» + 1";
     }
-    return column.isOptional() && dice.oneIn(10) ? "DEFAULT" : terms.value(column);
+    return column.isOptional() && choices.oneIn(10) ? "DEFAULT" : terms.value(column);
   }
 
   private String list(Function<Column, String> item) {

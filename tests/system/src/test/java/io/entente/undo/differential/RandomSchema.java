@@ -12,24 +12,24 @@ import java.util.Set;
 
 /** A few random tables, with foreign keys that form chains, diamonds, rings and self-references. */
 final class RandomSchema {
-  final UndoDatabaseKind flavor;
+  final UndoDatabaseKind kind;
   final List<RandomTable> tables = new ArrayList<>();
 
-  private final SeededChoices dice;
+  private final SeededChoices choices;
   private final List<Link> links = new ArrayList<>();
 
   private record Link(RandomTable child, RandomTable parent, boolean restricts, String sql) {}
 
-  RandomSchema(String prefix, UndoDatabaseKind flavor, SeededChoices dice) {
-    this.flavor = flavor;
-    this.dice = dice;
-    for (int i = 2 + dice.below(3); i > 0; i--) {
-      tables.add(new RandomTable(prefix, tables.size(), flavor, dice));
+  RandomSchema(String prefix, UndoDatabaseKind kind, SeededChoices choices) {
+    this.kind = kind;
+    this.choices = choices;
+    for (int i = 2 + choices.below(3); i > 0; i--) {
+      tables.add(new RandomTable(prefix, tables.size(), kind, choices));
     }
-    for (int i = dice.below(tables.size() + 3); i > 0; i--) {
-      int one = dice.below(tables.size());
-      int other = dice.below(tables.size());
-      if (dice.oneIn(4)) {
+    for (int i = choices.below(tables.size() + 3); i > 0; i--) {
+      int one = choices.below(tables.size());
+      int other = choices.below(tables.size());
+      if (choices.oneIn(4)) {
         link(tables.get(one), tables.get(other), false);
       } else {
         link(tables.get(Math.max(one, other)), tables.get(Math.min(one, other)), one != other);
@@ -45,16 +45,16 @@ final class RandomSchema {
     if (targets.isEmpty() || (!downwards && (child.key.isEmpty() || parent.key.isEmpty()))) {
       return;
     }
-    List<Column> target = dice.among(targets);
+    List<Column> target = choices.among(targets);
     boolean inKey = downwards && fitsKey(child, target);
-    boolean nullable = !inKey && !(downwards && dice.oneIn(5));
+    boolean nullable = !inKey && !(downwards && choices.oneIn(5));
     List<String> actions = actions(nullable);
-    String onDelete = dice.among(actions);
-    String rules = " ON DELETE " + onDelete + " ON UPDATE " + dice.among(actions);
+    String onDelete = choices.among(actions);
+    String rules = " ON DELETE " + onDelete + " ON UPDATE " + choices.among(actions);
     // A key that changes to its children's default cannot go back while they refer to it.
     // H2 deletes the parent of a default, and leaves orphans.
     boolean defaulted =
-        flavor == UndoDatabaseKind.POSTGRESQL
+        kind == UndoDatabaseKind.POSTGRESQL
             && onDelete.equals("SET DEFAULT")
             && !rules.endsWith("DEFAULT");
     String other = rules.contains("DEFAULT") ? "DEFAULT NULL" : "";
@@ -75,9 +75,9 @@ final class RandomSchema {
 
   private List<String> actions(boolean nullable) {
     List<String> actions = new ArrayList<>(List.of("CASCADE", "CASCADE", "CASCADE"));
-    actions.add(dice.of("RESTRICT", "NO ACTION"));
+    actions.add(choices.of("RESTRICT", "NO ACTION"));
     actions.addAll(nullable ? List.of("SET NULL", "SET NULL") : List.of());
-    actions.addAll(!nullable || flavor.isMySql() ? List.of() : List.of("SET DEFAULT"));
+    actions.addAll(!nullable || kind.isMySql() ? List.of() : List.of("SET DEFAULT"));
     return actions;
   }
 

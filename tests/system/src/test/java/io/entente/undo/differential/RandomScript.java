@@ -65,8 +65,8 @@ record RandomScript(RandomSchema schema, SeededChoices dice) {
       boolean keyed =
           text.startsWith("INSERT")
               && !text.contains("RETURNING")
-              && !(schema.flavor == UndoDatabaseKind.H2 && hasOddKeys(text))
-              && !(schema.flavor.isMySql() && text.matches(".*(IGNORE|DUPLICATE|SELECT|«0»).*"));
+              && !(schema.kind == UndoDatabaseKind.H2 && hasOddKeys(text))
+              && !(schema.kind.isMySql() && text.matches(".*(IGNORE|DUPLICATE|SELECT|«0»).*"));
       return new ScriptStep(Kind.ONE, prepared, keyed && dice.oneIn(2), List.of(text));
     }
     List<String> texts =

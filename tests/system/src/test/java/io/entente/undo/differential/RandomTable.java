@@ -25,7 +25,7 @@ final class RandomTable {
   private final int firstSerial;
 
   private final UndoDatabaseKind flavor;
-  private final SeededChoices dice;
+  private final SeededChoices choices;
   private final List<String> extras = new ArrayList<>();
   private final List<String> indexes = new ArrayList<>();
 
@@ -47,37 +47,37 @@ final class RandomTable {
     }
   }
 
-  RandomTable(String prefix, int index, UndoDatabaseKind flavor, SeededChoices dice) {
+  RandomTable(String prefix, int index, UndoDatabaseKind flavor, SeededChoices choices) {
     name = prefix + (char) ('a' + index);
     firstSerial = 70_000_000 + 1000 * index;
     this.flavor = flavor;
-    this.dice = dice;
+    this.choices = choices;
     addKey();
     columns.addAll(key);
     if (!key.isEmpty()) {
       addUnique(key, "PRIMARY KEY");
     }
     columns.add(number);
-    for (int i = dice.below(3); i > 0; i--) {
-      ColumnType type = dice.among(ColumnType.keys(flavor));
-      boolean defaulted = dice.oneIn(3);
+    for (int i = choices.below(3); i > 0; i--) {
+      ColumnType type = choices.among(ColumnType.keys(flavor));
+      boolean defaulted = choices.oneIn(3);
       Column column =
-          add(type, Role.PLAIN, !dice.oneIn(4), defaulted ? "DEFAULT " + type.constant() : "");
-      if (dice.oneIn(3)) {
+          add(type, Role.PLAIN, !choices.oneIn(4), defaulted ? "DEFAULT " + type.constant() : "");
+      if (choices.oneIn(3)) {
         addUnique(key.size() == 2 ? List.of(column, key.get(1)) : List.of(column), "UNIQUE");
       }
     }
-    for (int i = dice.below(3); i > 0; i--) {
-      ColumnType type = dice.among(ColumnType.loads(flavor));
+    for (int i = choices.below(3); i > 0; i--) {
+      ColumnType type = choices.among(ColumnType.loads(flavor));
       // On H2, a table with an array and no key is refused whole.
       if (flavor != UndoDatabaseKind.H2 || !key.isEmpty() || !type.sql().endsWith("ARRAY")) {
         add(type, Role.LOAD, true, "");
       }
     }
-    if (dice.oneIn(4)) {
+    if (choices.oneIn(4)) {
       addPartialUnique(add(ColumnType.TEXT, Role.PLAIN, true, ""));
     }
-    if (flavor != UndoDatabaseKind.POSTGRESQL && dice.oneIn(5)) {
+    if (flavor != UndoDatabaseKind.POSTGRESQL && choices.oneIn(5)) {
       extras.add(
           "touched "
               + flavor.pick("TIMESTAMP(6)", "", "DATETIME(6)")
@@ -86,7 +86,7 @@ final class RandomTable {
   }
 
   private void addKey() {
-    switch (dice.below(10)) {
+    switch (choices.below(10)) {
       case 0, 1 -> {
         // It has no key.
       }
@@ -114,7 +114,7 @@ final class RandomTable {
   }
 
   private Column keyColumn(String called) {
-    return new Column(called, dice.among(ColumnType.keys(flavor)), Role.PLAIN, false, "");
+    return new Column(called, choices.among(ColumnType.keys(flavor)), Role.PLAIN, false, "");
   }
 
   Column add(ColumnType type, Role role, boolean nullable, String clause) {
@@ -133,7 +133,7 @@ final class RandomTable {
   private void addPartialUnique(Column text) {
     String start = "LEFT(" + text.name + ", 2)";
     String index = "CREATE UNIQUE INDEX " + name + "_u ON " + name;
-    int kind = dice.below(3);
+    int kind = choices.below(3);
     if (kind == 0 && flavor.isMySql()) {
       indexes.add(index + " (" + text.name + "(2))");
     } else if (kind == 1
@@ -145,7 +145,7 @@ final class RandomTable {
           "made VARCHAR(12) GENERATED ALWAYS AS ("
               + start
               + ")"
-              + flavor.pick("", " STORED", dice.of(" STORED", " VIRTUAL")));
+              + flavor.pick("", " STORED", choices.of(" STORED", " VIRTUAL")));
       indexes.add(index + " (made)");
       arbiters.add("(made)");
     }

@@ -14,7 +14,7 @@ import java.util.List;
 record RandomTerms(
     RandomSchema schema, RandomTable table, SeededChoices dice, SeededChoices values) {
   UndoDatabaseKind flavor() {
-    return schema.flavor;
+    return schema.kind;
   }
 
   String value(Column column) {

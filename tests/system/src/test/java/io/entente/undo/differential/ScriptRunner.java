@@ -42,9 +42,9 @@ final class ScriptRunner {
       List<String> given = step.run(connection);
       // H2 itself gives the first count of a text alone, and MariaDB's driver the first key.
       boolean cut =
-          schema.flavor == UndoDatabaseKind.H2
+          schema.kind == UndoDatabaseKind.H2
               ? step.kind() == Kind.TEXT
-              : schema.flavor == UndoDatabaseKind.MARIADB && step.keyed();
+              : schema.kind == UndoDatabaseKind.MARIADB && step.keyed();
       return outcome(cut ? given.subList(0, 1) : given, null);
     } catch (SQLException e) {
       return fail(step, e);
@@ -66,7 +66,7 @@ final class ScriptRunner {
   Outcome fail(ScriptStep step, SQLException error) throws SQLException {
     if (!isAlive()) {
       control(Kind.ROLLBACK);
-    } else if (schema.flavor == UndoDatabaseKind.POSTGRESQL || step.kind() != Kind.ONE) {
+    } else if (schema.kind == UndoDatabaseKind.POSTGRESQL || step.kind() != Kind.ONE) {
       control(savepoint == null ? Kind.ROLLBACK : Kind.BACK);
     }
     return outcome(List.of("fails"), error);

@@ -49,7 +49,7 @@ class UndoDifferentialTest extends UndoRig {
   @ParameterizedTest
   @EnumSource(UndoDatabaseKind.class)
   void scriptsDoWhatTheyWouldAndAreUndoneWhole(UndoDatabaseKind chosen) throws Exception {
-    flavor = chosen;
+    kind = chosen;
     plain = pool(settings(chosen));
     twin = pool(settings(chosen));
     // A rollback that parks must not hold the other seeds up.
@@ -92,21 +92,21 @@ class UndoDifferentialTest extends UndoRig {
   }
 
   private void trySeed(int seed, StringJoiner story) throws SQLException {
-    SeededChoices dice = new SeededChoices(seed);
-    RandomSchema schema = new RandomSchema("s" + seed, flavor, dice);
+    SeededChoices choices = new SeededChoices(seed);
+    RandomSchema schema = new RandomSchema("s" + seed, kind, choices);
     for (String sql : schema.create()) {
       story.add(sql);
       run(plain, sql);
       run(twin, sql);
     }
-    RandomScript scripts = new RandomScript(schema, dice);
+    RandomScript scripts = new RandomScript(schema, choices);
     for (int i = 0; i < SCRIPTS; i++) {
       List<ScriptStep> filling = scripts.filling();
       fill(plain, filling);
       fill(twin, filling);
       List<ScriptStep> steps = scripts.steps();
       int isolation =
-          dice.oneIn(2) || (flavor == UndoDatabaseKind.H2 && !suitsRepeatableH2(schema, steps))
+          choices.oneIn(2) || (kind == UndoDatabaseKind.H2 && !suitsRepeatableH2(schema, steps))
               ? Connection.TRANSACTION_READ_COMMITTED
               : Connection.TRANSACTION_REPEATABLE_READ;
       story.add("-- At isolation level " + isolation + ", on these rows:");
@@ -169,15 +169,15 @@ class UndoDifferentialTest extends UndoRig {
     List<Outcome> outcomes = new ArrayList<>();
     try (Connection connection = source.getConnection()) {
       connection.setTransactionIsolation(script.isolation);
-      ScriptRunner player = new ScriptRunner(connection, script.schema);
+      ScriptRunner runner = new ScriptRunner(connection, script.schema);
       for (ScriptStep step : script.steps) {
         SQLException error = model == null ? null : model.get(outcomes.size()).error();
         outcomes.add(
             model == null
-                ? player.play(step)
+                ? runner.play(step)
                 : error != null && isRefusal(error)
-                    ? player.fail(step, error)
-                    : player.playWhole(step));
+                    ? runner.fail(step, error)
+                    : runner.playWhole(step));
       }
       connection.setAutoCommit(true);
     }
@@ -258,7 +258,7 @@ class UndoDifferentialTest extends UndoRig {
   /** The checksum of a table with JSON or a virtual column varies by itself. */
   private List<String> exactly(RandomSchema schema) throws SQLException {
     List<String> all = new ArrayList<>(tables(plain, schema));
-    for (RandomTable table : flavor.isMySql() ? schema.tables : List.<RandomTable>of()) {
+    for (RandomTable table : kind.isMySql() ? schema.tables : List.<RandomTable>of()) {
       if (!table.create().get(0).matches(".*(JSON|VIRTUAL).*")) {
         all.addAll(query("CHECKSUM TABLE " + table.name));
       }
@@ -268,7 +268,7 @@ class UndoDifferentialTest extends UndoRig {
 
   private String[] drop(RandomSchema schema) {
     String drop = "DROP TABLE " + names(schema);
-    return flavor.isMySql()
+    return kind.isMySql()
         ? new String[] {"SET foreign_key_checks = 0", drop, "SET foreign_key_checks = 1"}
         : new String[] {drop + " CASCADE"};
   }

@@ -184,7 +184,7 @@ class UndoCornersTest extends UndoRig {
         "CREATE TABLE child (up INT, FOREIGN KEY (up) REFERENCES loose (code))",
         "INSERT INTO loose VALUES (1, 0)",
         "INSERT INTO child VALUES (1)");
-    assertRefused(flavor.upsert("loose", "code, n", "code", "(1, 1)", "n"), "no key to update");
+    assertRefused(kind.upsert("loose", "code, n", "code", "(1, 1)", "n"), "no key to update");
   }
 
   @ParameterizedTest

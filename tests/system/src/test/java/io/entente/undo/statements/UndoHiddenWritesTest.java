@@ -23,7 +23,7 @@ class UndoHiddenWritesTest extends UndoRig {
   private static final String TOUCH = "UPDATE stock SET n = n + 1 WHERE id = 1";
 
   private String schema() throws SQLException {
-    return query(flavor.pick("", "SELECT current_schema", "SELECT DATABASE()")).get(0);
+    return query(kind.pick("", "SELECT current_schema", "SELECT DATABASE()")).get(0);
   }
 
   private void createWriter() throws SQLException {
@@ -32,8 +32,7 @@ class UndoHiddenWritesTest extends UndoRig {
         COUNTER,
         "INSERT INTO counter VALUES (1, 0)",
         "CREATE FUNCTION draw(x INT) RETURNS INT "
-            + flavor
-                .pick("", "LANGUAGE plpgsql AS '%s'", "DETERMINISTIC %s")
+            + kind.pick("", "LANGUAGE plpgsql AS '%s'", "DETERMINISTIC %s")
                 .formatted("BEGIN UPDATE counter SET n = n + 1; RETURN 1; END"));
   }
 

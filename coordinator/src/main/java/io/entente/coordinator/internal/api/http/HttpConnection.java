@@ -81,9 +81,9 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     this.channel = channel;
     this.turnedAway = turnedAway;
     memory = new RequestMemory(port.memory);
-    enter(Step.IDLE, turnedAway == null ? port.terms.idleMs() : LINGER_MS);
+    enter(Step.IDLE, turnedAway == null ? port.settings.idleMs() : LINGER_MS);
     long period =
-        Math.max(10, Math.min(1000, Math.min(port.terms.idleMs(), port.terms.slowMs()) / 2));
+        Math.max(10, Math.min(1000, Math.min(port.settings.idleMs(), port.settings.slowMs()) / 2));
     watchdog =
         channel
             .eventLoop()
@@ -163,7 +163,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     }
     makeRoom(length);
     body = new ByteArrayOutputStream((int) length);
-    enter(Step.READING, port.terms.slowMs());
+    enter(Step.READING, port.settings.slowMs());
     if (HttpUtil.is100ContinueExpected(head)) {
       channel.writeAndFlush(
           new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
@@ -176,10 +176,10 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
   }
 
   private void makeRoom(long bytes) {
-    if (bytes > port.terms.maxBodyBytes()) {
+    if (bytes > port.settings.maxBodyBytes()) {
       throw new RefusedException(
           ErrorCode.TOO_LARGE,
-          "the body is past the limit of " + port.terms.maxBodyBytes() + " bytes (max-request)");
+          "the body is past the limit of " + port.settings.maxBodyBytes() + " bytes (max-request)");
     }
     memory.reserveBody(bytes);
   }
@@ -233,7 +233,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
   /** Closing is the only way to report an error once the head has gone. */
   private void stream(Route route, HttpReply.Streamed reply) {
-    ChunkedResponse chunks = new ChunkedResponse(channel, reply.type(), port.terms.slowMs());
+    ChunkedResponse chunks = new ChunkedResponse(channel, reply.type(), port.settings.slowMs());
     try {
       reply.body().writeTo(new BufferedOutputStream(chunks, CHUNK_BYTES));
     } catch (IOException | RuntimeException e) {
@@ -249,7 +249,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
   private void respond(HttpReply.Whole reply) {
     memory.respond(reply.body().remaining());
-    enter(Step.BUSY, port.terms.slowMs());
+    enter(Step.BUSY, port.settings.slowMs());
     write(reply)
         .addListener(
             written -> {
@@ -261,7 +261,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
                     .eventLoop()
                     .execute(
                         () -> {
-                          enter(Step.IDLE, port.terms.idleMs());
+                          enter(Step.IDLE, port.settings.idleMs());
                           advance();
                         });
               } else {

@@ -15,7 +15,7 @@ public final class HttpEndpoint {
   final HttpRouter router;
   final ReplyWriter replies;
   final Executor workers;
-  final Settings terms;
+  final Settings settings;
 
   final MemoryBudget memory;
 
@@ -31,13 +31,13 @@ public final class HttpEndpoint {
       HttpRouter router,
       ReplyWriter replies,
       Executor workers,
-      Settings terms,
+      Settings settings,
       MemoryBudget memory) {
     this.memory = memory;
     this.router = router;
     this.replies = replies;
     this.workers = workers;
-    this.terms = terms;
+    this.settings = settings;
   }
 
   /** Serves a connection or, given a refusal, answers its first request with that. */

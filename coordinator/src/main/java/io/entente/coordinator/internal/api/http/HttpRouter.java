@@ -31,7 +31,7 @@ public final class HttpRouter {
   private final List<Route> routes;
   private final Route.@Nullable Handler rest;
   private final CrossSiteGuard sites;
-  private final TokenAuthenticator gatekeeper;
+  private final TokenAuthenticator authenticator;
   private final Map<String, Unrepeatable> unrepeatable;
 
   /**
@@ -42,13 +42,13 @@ public final class HttpRouter {
       List<Route> routes,
       Route.@Nullable Handler rest,
       CrossSiteGuard sites,
-      TokenAuthenticator gatekeeper,
+      TokenAuthenticator authenticator,
       Map<String, Unrepeatable> unrepeatable) {
     this.unrepeatable = unrepeatable;
     this.rest = rest;
     this.routes = routes;
     this.sites = sites;
-    this.gatekeeper = gatekeeper;
+    this.authenticator = authenticator;
   }
 
   /** Returns the request without its body, or throws why it is refused. */
@@ -99,7 +99,7 @@ public final class HttpRouter {
     }
     return new ApiRequest(
         restOf(method, segments),
-        gatekeeper.identify(token),
+        authenticator.identify(token),
         List.of(),
         new QueryParameters(Map.of(), null),
         head,
@@ -136,7 +136,7 @@ public final class HttpRouter {
     if (route.roles().isEmpty()) {
       return new Principal(null, Map.of());
     }
-    Principal who = gatekeeper.identify(token);
+    Principal who = authenticator.identify(token);
     who.require(route.roles().toArray(Principal.Role[]::new));
     return who;
   }

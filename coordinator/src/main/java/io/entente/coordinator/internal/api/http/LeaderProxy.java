@@ -35,7 +35,7 @@ public final class LeaderProxy implements Route.Handler {
   private final ScheduledExecutorService thread;
   private final LeaderForwarder forwarder;
   private final long patienceMs;
-  private final Set<ProxiedRequest> passages = new LinkedHashSet<>();
+  private final Set<ProxiedRequest> proxiedRequests = new LinkedHashSet<>();
   private @Nullable HttpRouter own;
   private @Nullable URI leader;
   private volatile int busy;
@@ -59,7 +59,7 @@ public final class LeaderProxy implements Route.Handler {
         () -> {
           own = routes;
           leader = other;
-          List.copyOf(passages).forEach(ProxiedRequest::interrupt);
+          List.copyOf(proxiedRequests).forEach(ProxiedRequest::interrupt);
         });
   }
 
@@ -70,12 +70,12 @@ public final class LeaderProxy implements Route.Handler {
 
   @Override
   public CompletableFuture<HttpReply> serve(ApiRequest request) {
-    ProxiedRequest passage = new ProxiedRequest(request);
-    passages.add(passage);
-    busy = passages.size();
-    request.connection().closeFuture().addListener(passage.whenLeft);
-    passage.attempt();
-    return passage.reply;
+    ProxiedRequest proxied = new ProxiedRequest(request);
+    proxiedRequests.add(proxied);
+    busy = proxiedRequests.size();
+    request.connection().closeFuture().addListener(proxied.whenLeft);
+    proxied.attempt();
+    return proxied.reply;
   }
 
   private final class ProxiedRequest {
@@ -228,8 +228,8 @@ public final class LeaderProxy implements Route.Handler {
     private void end() {
       turn.cancel(false);
       request.connection().closeFuture().removeListener(whenLeft);
-      passages.remove(this);
-      busy = passages.size();
+      proxiedRequests.remove(this);
+      busy = proxiedRequests.size();
     }
   }
 }

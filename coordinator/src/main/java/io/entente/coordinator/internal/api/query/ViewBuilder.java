@@ -41,7 +41,7 @@ public final class ViewBuilder {
     if (branch == null) {
       return null;
     }
-    boolean failed = transaction.reason() != null && branch.part() != BranchKind.AFTER_ROLLBACK;
+    boolean failed = transaction.reason() != null && branch.kind() != BranchKind.AFTER_ROLLBACK;
     return new Views.BranchReport(
         view(branch),
         branch.result() != null
@@ -58,12 +58,12 @@ public final class ViewBuilder {
         transaction,
         transaction.trouble(),
         transaction.branches().stream()
-            .filter(branch -> branch.part() == BranchKind.SENDER)
+            .filter(branch -> branch.kind() == BranchKind.SENDER)
             .map(ViewBuilder::view)
             .findAny()
             .orElse(null),
         transaction.branches().stream()
-            .filter(branch -> branch.part() != BranchKind.SENDER)
+            .filter(branch -> branch.kind() != BranchKind.SENDER)
             .map(ViewBuilder::view)
             .toList(),
         history(entries));
@@ -117,7 +117,7 @@ public final class ViewBuilder {
         plan.resource(),
         plan.urls() == null ? null : view(plan.urls()),
         plan.after(),
-        branch.part(),
+        branch.kind(),
         plan.callerRun() ? "caller" : "coordinator",
         branch.status(),
         branch.isParked(),

@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** Answers the handshakes at a node that does not lead, with the way to the one that does. */
 public final class LeaderRedirect {
   private final TaggedCodec<Message> codec = MessageTags.codec();
-  private final TokenAuthenticator gatekeeper;
+  private final TokenAuthenticator authenticator;
   private final Supplier<@Nullable String> leader;
 
-  public LeaderRedirect(TokenAuthenticator gatekeeper, Supplier<@Nullable String> leader) {
-    this.gatekeeper = gatekeeper;
+  public LeaderRedirect(TokenAuthenticator authenticator, Supplier<@Nullable String> leader) {
+    this.authenticator = authenticator;
     this.leader = leader;
   }
 
@@ -39,7 +39,7 @@ public final class LeaderRedirect {
         if (!(message instanceof Message.Hello hello)) {
           throw RefusedException.invalid("the first message must be Hello");
         }
-        gatekeeper.identify(hello.token());
+        authenticator.identify(hello.token());
         wire.send(id, new Response.Redirect(leader.get()));
         wire.close("this node does not lead");
       } catch (RefusedException e) {

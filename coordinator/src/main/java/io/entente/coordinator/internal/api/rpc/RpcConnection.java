@@ -40,16 +40,16 @@ final class RpcConnection implements Wire.Listener {
   private final Wire wire;
   private final String address;
   private @Nullable Instance instance;
-  private final TokenAuthenticator gatekeeper;
+  private final TokenAuthenticator authenticator;
   private final @Nullable RefusedException turnedAway;
   private Principal who = new Principal(null, Map.of());
   private @Nullable Future<?> tokenWatch;
-  private final FrameAdmission.Permit pass;
-  private final SendQueue outbox;
+  private final FrameAdmission.Permit permit;
+  private final SendQueue sendQueue;
   private int frameBytes;
 
   RpcConnection(Channel channel, RpcEndpoint port, @Nullable RefusedException turnedAway) {
-    gatekeeper = port.gatekeeper;
+    authenticator = port.authenticator;
     this.turnedAway = turnedAway;
     this.channel = channel;
     loop = port.loop;
@@ -58,9 +58,9 @@ final class RpcConnection implements Wire.Listener {
     warnings = port.warnings;
     address = NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
     wire = new Wire(channel, port.codec, this);
-    pass = port.gate.new Permit(wire, channel.eventLoop());
+    permit = port.gate.new Permit(wire, channel.eventLoop());
     // In a turn of its own, since a write may end in the middle of the dispatcher's call.
-    outbox =
+    sendQueue =
         new SendQueue(
             wire,
             channel.eventLoop(),
@@ -71,12 +71,12 @@ final class RpcConnection implements Wire.Listener {
   @Override
   public boolean admits(int bytes) {
     frameBytes = bytes;
-    return pass.admits(bytes);
+    return permit.admits(bytes);
   }
 
   @Override
   public void frameEnded() {
-    pass.release();
+    permit.release();
   }
 
   @Override
@@ -85,7 +85,7 @@ final class RpcConnection implements Wire.Listener {
       greet(id, message);
     } else if (message instanceof Answer answer) {
       loop.answered(instance, id, answer);
-    } else if (outbox.unanswered() >= MAX_UNANSWERED) {
+    } else if (sendQueue.unanswered() >= MAX_UNANSWERED) {
       wire.send(
           id,
           new Response.Refusal(
@@ -97,7 +97,7 @@ final class RpcConnection implements Wire.Listener {
     } else if (message instanceof Request
         || message instanceof Message.PlainCall
         || message instanceof Message.Announce) {
-      Consumer<Response> to = outbox.expect(id, message, frameBytes);
+      Consumer<Response> to = sendQueue.expect(id, message, frameBytes);
       if (to != null) {
         serve(instance, message, to);
       }
@@ -148,15 +148,15 @@ final class RpcConnection implements Wire.Listener {
                 + " to "
                 + Message.VERSION);
       }
-      who = gatekeeper.identify(hello.token());
+      who = authenticator.identify(hello.token());
       instance =
           new Instance(
               Names.check("application", hello.application(), Names.LONGEST),
               Names.check("instance", hello.instance(), Names.LONGEST),
               hello.version() == null ? null : Names.checkVersion(hello.version()),
               address,
-              outbox);
-      if (gatekeeper.hasTokens()) {
+              sendQueue);
+      if (authenticator.hasTokens()) {
         tokenWatch =
             channel.eventLoop().scheduleWithFixedDelay(() -> recheck(hello.token()), 1, 1, SECONDS);
       }
@@ -180,7 +180,7 @@ final class RpcConnection implements Wire.Listener {
   /** What it has announced rests on its roles, so a change in them takes a new connection. */
   private void recheck(@Nullable String token) {
     try {
-      if (!gatekeeper.identify(token).equals(who)) {
+      if (!authenticator.identify(token).equals(who)) {
         wire.close("its token's roles have changed");
       }
     } catch (RefusedException e) {
@@ -240,7 +240,7 @@ final class RpcConnection implements Wire.Listener {
 
   @Override
   public void closed(String cause) {
-    pass.close();
+    permit.close();
     if (tokenWatch != null) {
       tokenWatch.cancel(false);
     }

@@ -27,7 +27,7 @@ public final class RpcEndpoint {
   final WarningThrottle warnings = new WarningThrottle();
   final Loop loop;
   final Map<Class<? extends Message>, NoticeHandler> notices;
-  final TokenAuthenticator gatekeeper;
+  final TokenAuthenticator authenticator;
   final Response.Welcome terms;
   final MemoryBudget budget;
   final long slowMs;
@@ -38,13 +38,13 @@ public final class RpcEndpoint {
   public RpcEndpoint(
       Loop loop,
       Map<Class<? extends Message>, NoticeHandler> notices,
-      TokenAuthenticator gatekeeper,
+      TokenAuthenticator authenticator,
       Response.Welcome terms,
       MemoryBudget budget,
       long slowMs) {
     this.notices = notices;
     this.loop = loop;
-    this.gatekeeper = gatekeeper;
+    this.authenticator = authenticator;
     this.terms = terms;
     this.budget = budget;
     this.slowMs = slowMs;

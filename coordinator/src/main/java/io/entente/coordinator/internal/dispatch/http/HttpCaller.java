@@ -37,7 +37,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   private final MemoryPool room;
   private final ScheduledExecutorService thread;
   private final Supplier<Loop> loop;
-  private final Map<Long, PendingAttempt> flights = new HashMap<>();
+  private final Map<Long, PendingAttempt> attempts = new HashMap<>();
   private final Set<String> probing = new HashSet<>();
 
   /** Made at the first call, since most servers make none, and loading it slows the start. */
@@ -63,13 +63,13 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
     private @Nullable AsyncConnectionEndpoint connection;
   }
 
-  public HttpCaller(Settings terms, ScheduledExecutorService thread, Supplier<Loop> loop) {
-    allowed = terms.allowed;
-    tls = terms.tls;
-    composer = new RequestComposer(terms.keys);
-    others = terms.others;
-    maxBodyBytes = terms.maxBodyBytes;
-    room = terms.memory;
+  public HttpCaller(Settings settings, ScheduledExecutorService thread, Supplier<Loop> loop) {
+    allowed = settings.allowed;
+    tls = settings.tls;
+    composer = new RequestComposer(settings.keys);
+    others = settings.others;
+    maxBodyBytes = settings.maxBodyBytes;
+    room = settings.memory;
     this.thread = thread;
     this.loop = loop;
   }
@@ -81,7 +81,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
 
   @Override
   public void send(long id, Attempt attempt) {
-    flights.put(id, new PendingAttempt());
+    attempts.put(id, new PendingAttempt());
     Url url = attempt.url();
     // Asked again, since the list may have been narrowed after the branch was accepted.
     String objection = url == null ? null : urlRefusal(url);
@@ -119,14 +119,14 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   }
 
   private void transmit(long id, Url url, Attempt attempt, AsyncConnectionEndpoint connection) {
-    PendingAttempt flight = flights.get(id);
-    if (flight == null) {
+    PendingAttempt pending = attempts.get(id);
+    if (pending == null) {
       connections().release(connection, true);
       return;
     }
-    flight.connection = connection;
+    pending.connection = connection;
     String name = attempt.plan().dialect();
-    ResponseReceiver receiver = new ResponseReceiver(url, attempt, maxBodyBytes, flight.memory);
+    ResponseReceiver receiver = new ResponseReceiver(url, attempt, maxBodyBytes, pending.memory);
     CompletableFuture<HttpDialect.Incoming> response = new CompletableFuture<>();
     HttpDialect dialect = name == null ? own : requireNonNull(others.get(name));
     try {
@@ -142,7 +142,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
     response.whenCompleteAsync(
         (incoming, error) -> {
           if (error == null) {
-            giveBack(flight, true);
+            giveBack(pending, true);
           }
           if (error == null || receiver.isTooLarge()) {
             end(
@@ -164,29 +164,29 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   public void abandon(long id) {
     thread.execute(
         () -> {
-          PendingAttempt flight = flights.get(id);
-          if (flight != null) {
+          PendingAttempt pending = attempts.get(id);
+          if (pending != null) {
             end(
                 id,
                 Answer.failed("it timed out"),
-                flight.connection == null ? Delivery.UNSENT : Delivery.LOST);
+                pending.connection == null ? Delivery.UNSENT : Delivery.LOST);
           }
         });
   }
 
-  private void end(long id, Answer answer, Delivery fate) {
-    PendingAttempt flight = flights.remove(id);
-    if (flight != null) {
-      giveBack(flight, false);
-      flight.memory.close();
-      loop.get().ended(id, answer, fate);
+  private void end(long id, Answer answer, Delivery delivery) {
+    PendingAttempt pending = attempts.remove(id);
+    if (pending != null) {
+      giveBack(pending, false);
+      pending.memory.close();
+      loop.get().ended(id, answer, delivery);
     }
   }
 
-  private void giveBack(PendingAttempt flight, boolean reusable) {
-    if (flight.connection != null) {
-      connections().release(flight.connection, reusable);
-      flight.connection = null;
+  private void giveBack(PendingAttempt pending, boolean reusable) {
+    if (pending.connection != null) {
+      connections().release(pending.connection, reusable);
+      pending.connection = null;
     }
   }
 
@@ -228,7 +228,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   /** Any thread may call it, once the loop has halted. */
   @Override
   public void close() {
-    thread.execute(() -> flights.values().forEach(flight -> flight.memory.close()));
+    thread.execute(() -> attempts.values().forEach(pending -> pending.memory.close()));
     ParticipantConnections made = connections;
     if (made != null) {
       requireNonNull(sweeps).cancel(false);

@@ -19,7 +19,7 @@ public final class AlertNotifier {
   /** New subjects are told after this many times the wait. */
   static final int UPDATE_FACTOR = 30;
 
-  private final Settings terms;
+  private final Settings settings;
   private final Map<AlertRule, Group> groups = new EnumMap<>(AlertRule.class);
 
   /**
@@ -48,8 +48,8 @@ public final class AlertNotifier {
   }
 
   /** Takes the alerts whose ends an earlier run still owed. */
-  public AlertNotifier(Settings terms, List<Alert> owed, long now) {
-    this.terms = terms;
+  public AlertNotifier(Settings settings, List<Alert> owed, long now) {
+    this.settings = settings;
     for (AlertRule rule : AlertRule.values()) {
       Group group = new Group();
       groups.put(rule, group);
@@ -57,7 +57,7 @@ public final class AlertNotifier {
           owed.stream().filter(each -> each.rule().equals(rule.toString())).findAny().orElse(null);
       group.told = group.owed;
       // The earlier run may not have got through, so one that still holds is told again.
-      group.toldAt = now - terms.repeatMs;
+      group.toldAt = now - settings.repeatMs;
     }
   }
 
@@ -70,13 +70,13 @@ public final class AlertNotifier {
           boolean over = alert == null && (moved || !verdict.unsettled().contains(rule));
           boolean differs = told == null ? alert != null : over;
           group.differsFrom = !differs ? -1 : group.differsFrom < 0 ? now : group.differsFrom;
-          boolean due = differs && now - group.differsFrom >= terms.waitMs;
+          boolean due = differs && now - group.differsFrom >= settings.waitMs;
           if (alert != null && (told == null ? due : isNews(alert, told, now - group.toldAt))) {
             fire(group, alert, now);
           } else if (told != null && due) {
             group.queue.add(
                 AlertNotice.of(
-                    moved ? AlertNotice.MOVED : AlertNotice.RESOLVED, told, terms.console, now));
+                    moved ? AlertNotice.MOVED : AlertNotice.RESOLVED, told, settings.console, now));
             group.told = null;
             group.differsFrom = -1;
           }
@@ -84,15 +84,15 @@ public final class AlertNotifier {
   }
 
   private boolean isNews(Alert alert, Alert told, long silentMs) {
-    return silentMs >= terms.repeatMs
-        || (silentMs >= UPDATE_FACTOR * terms.waitMs
+    return silentMs >= settings.repeatMs
+        || (silentMs >= UPDATE_FACTOR * settings.waitMs
             && !told.subjects().containsAll(alert.subjects()));
   }
 
   /** What has not been delivered is out of date now. */
   private void fire(Group group, Alert alert, long now) {
     group.queue.clear();
-    group.queue.add(AlertNotice.of(AlertNotice.FIRING, alert, terms.console, now));
+    group.queue.add(AlertNotice.of(AlertNotice.FIRING, alert, settings.console, now));
     group.told = alert;
     group.owed = alert;
     group.toldAt = now;

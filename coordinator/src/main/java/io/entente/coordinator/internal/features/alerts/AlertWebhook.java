@@ -68,14 +68,14 @@ public final class AlertWebhook {
       @Nullable SSLContext tls,
       ObjectMapper mapper,
       Path memory,
-      AlertNotifier.Settings terms,
+      AlertNotifier.Settings settings,
       long now) {
     this.url = url;
     this.tls = tls;
     this.mapper = mapper;
     this.memory = memory;
     remembered = recall();
-    notifier = new AlertNotifier(terms, remembered, now);
+    notifier = new AlertNotifier(settings, remembered, now);
   }
 
   public void take(AlertEvaluator.Evaluation verdict, long now) {

@@ -8,8 +8,8 @@ import io.entente.coordinator.internal.dispatch.DirectCall;
 import io.entente.coordinator.internal.dispatch.InFlightAttempt;
 import io.entente.coordinator.internal.dispatch.LoadBalancer;
 import io.entente.coordinator.internal.dispatch.ResourceBreakers;
-import io.entente.coordinator.internal.dispatch.ResourceInstance;
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
+import io.entente.coordinator.internal.dispatch.Subscription;
 import io.entente.coordinator.internal.dispatch.VersionPool;
 import io.entente.coordinator.internal.dispatch.policy.CallRule;
 import io.entente.coordinator.internal.loop.LoopContext;
@@ -42,25 +42,25 @@ public final class PlainCallDispatcher {
   /** After a start or a failover, callers may be back before their services. */
   private static final long RECONNECT_MS = 3000;
 
-  private final EngineSettings terms;
+  private final EngineSettings settings;
   private final Engine engine;
   private final long startedAt;
   private final ResourceRegistry registry;
   private final LoadBalancer balancer;
-  private final ResourceBreakers health;
+  private final ResourceBreakers breakers;
   private final Timers timers;
   private final RandomGenerator random;
   private int inFlight;
   private long heldBytes;
 
   PlainCallDispatcher(LoopContext loop) {
-    terms = loop.settings();
+    settings = loop.settings();
     engine = loop.engine();
     startedAt = loop.startedAt();
     random = loop.random();
     registry = loop.dispatcher().registry();
     balancer = loop.dispatcher().balancer();
-    health = loop.dispatcher().health();
+    breakers = loop.dispatcher().breakers();
     timers = loop.dispatcher().timers();
   }
 
@@ -78,7 +78,7 @@ public final class PlainCallDispatcher {
 
   private long usualTimeoutMs(CallRule rule) {
     return Math.min(
-        Limits.MAX_CALL_MS, rule.timeoutMs() == 0 ? terms.callTimeoutMs() : rule.timeoutMs());
+        Limits.MAX_CALL_MS, rule.timeoutMs() == 0 ? settings.callTimeoutMs() : rule.timeoutMs());
   }
 
   private boolean isExpectedBack(String resource, long now) {
@@ -95,7 +95,7 @@ public final class PlainCallDispatcher {
             : registry.find(call.resource());
     if (target == null) {
       to.accept(unserved(call.resource(), now));
-    } else if (target.direct.size() >= terms.maxQueued() || heldBytes > MAX_HELD_BYTES) {
+    } else if (target.direct.size() >= settings.maxQueued() || heldBytes > MAX_HELD_BYTES) {
       to.accept(
           new Response.Refusal(
               ErrorCode.OVERLOADED,
@@ -115,7 +115,7 @@ public final class PlainCallDispatcher {
 
   private Response unserved(String resource, long now) {
     if (engine.kind(resource) != null) {
-      health.record(resource, Answer.Verdict.FAILED, now, now);
+      breakers.record(resource, Answer.Verdict.FAILED, now, now);
     }
     return orFallback(
         resource,
@@ -136,7 +136,7 @@ public final class PlainCallDispatcher {
     private final CallRule rule;
     private final Consumer<Response> to;
     private final int identity = random.nextInt();
-    private final List<ResourceInstance> tried = new ArrayList<>(1);
+    private final List<Subscription> tried = new ArrayList<>(1);
     private final List<Attempt> attempts = new ArrayList<>(1);
     private final Timers.Timer deadline;
     private Timers.@Nullable Timer hedge;
@@ -159,7 +159,7 @@ public final class PlainCallDispatcher {
       return VersionPool.of(call.labels(), identity, target.rules.canary());
     }
 
-    private LoadBalancer.Request need(VersionPool pool, List<ResourceInstance> avoided) {
+    private LoadBalancer.Request need(VersionPool pool, List<Subscription> avoided) {
       return new LoadBalancer.Request(pool, false, false, tried.isEmpty(), null, avoided);
     }
 
@@ -193,30 +193,30 @@ public final class PlainCallDispatcher {
      */
     @Override
     public boolean send(VersionPool pool, long now) {
-      ResourceInstance seat = balancer.choose(target, need(pool, tried), now);
-      if (seat == null && !tried.isEmpty()) {
-        seat = balancer.choose(target, need(pool, List.of()), now);
+      Subscription subscription = balancer.choose(target, need(pool, tried), now);
+      if (subscription == null && !tried.isEmpty()) {
+        subscription = balancer.choose(target, need(pool, List.of()), now);
       }
-      if (seat != null) {
-        depart(seat, now);
+      if (subscription != null) {
+        depart(subscription, now);
       }
-      return seat != null;
+      return subscription != null;
     }
 
     /** A hedge that would wait, or go where the call is already, would only add to the load. */
     private void hedge(long now) {
-      ResourceInstance seat = balancer.choose(target, need(pool(), tried), now);
-      if (seat != null && !tried.contains(seat)) {
-        depart(seat, now);
+      Subscription subscription = balancer.choose(target, need(pool(), tried), now);
+      if (subscription != null && !tried.contains(subscription)) {
+        depart(subscription, now);
       }
     }
 
-    private void depart(ResourceInstance seat, long now) {
-      tried.add(seat);
+    private void depart(Subscription subscription, long now) {
+      tried.add(subscription);
       unanswered++;
-      Attempt attempt = new Attempt(this, seat, now);
+      Attempt attempt = new Attempt(this, subscription, now);
       attempts.add(attempt);
-      seat.instance.connection.send(attempt.id, call);
+      subscription.instance.connection.send(attempt.id, call);
       cancelHedge();
       if (rule.hedgeAfterMs() > 0 && mayTryAgain()) {
         hedge = timers.at(now + rule.hedgeAfterMs(), this::hedge);
@@ -258,7 +258,7 @@ public final class PlainCallDispatcher {
     private void accept(Json result) {
       Response response = new Response.Called(result, null, false);
       try {
-        terms.limits().check("result", result);
+        settings.limits().check("result", result);
       } catch (RefusedException e) {
         response = failure(e.detail());
       }
@@ -317,8 +317,15 @@ public final class PlainCallDispatcher {
     /** Null once it has ended, so that a handler that hangs does not keep its input in memory. */
     private @Nullable Pending call;
 
-    Attempt(Pending call, ResourceInstance seat, long now) {
-      super(seat, false, call.tried.size() == 1, usualTimeoutMs(call.rule), timers, health, now);
+    Attempt(Pending call, Subscription subscription, long now) {
+      super(
+          subscription,
+          false,
+          call.tried.size() == 1,
+          usualTimeoutMs(call.rule),
+          timers,
+          breakers,
+          now);
       this.call = call;
     }
 

@@ -27,14 +27,14 @@ public final class PlainCallMachine implements StateMachine {
   private final Engine engine;
   private final PlainCallDispatcher calls;
   private final Limiter limiter;
-  private final ResourceBreakers health;
+  private final ResourceBreakers breakers;
   private final Limits sizes;
 
   PlainCallMachine(LoopContext loop, Limiter limiter) {
     this.limiter = limiter;
     engine = loop.engine();
     calls = new PlainCallDispatcher(loop);
-    health = loop.dispatcher().health();
+    breakers = loop.dispatcher().breakers();
     sizes = loop.settings().limits();
     admission = loop.admission();
   }
@@ -61,10 +61,10 @@ public final class PlainCallMachine implements StateMachine {
       return;
     }
     LimitedWork work = new LimitedWork(who.name(), call.labels(), List.of(call.resource()));
-    WaitingWork applicant =
+    WaitingWork waiter =
         limiter.arrive(
             (self, then) -> admit(call, work, self, to, then), now + calls.timeoutMs(call), now);
-    admit(call, work, applicant, to, now);
+    admit(call, work, waiter, to, now);
   }
 
   private void check(Message.PlainCall call, Principal who) {
@@ -80,29 +80,29 @@ public final class PlainCallMachine implements StateMachine {
   private void admit(
       Message.PlainCall call,
       LimitedWork work,
-      WaitingWork applicant,
+      WaitingWork waiter,
       Consumer<Response> to,
       long now) {
     String resource = call.resource();
-    if (!health.admits(resource, now)) {
+    if (!breakers.admits(resource, now)) {
       to.accept(calls.orFallback(resource, ResourceBreakers.refusal(resource)));
       return;
     }
     List<LimitMeter> meters = limiter.metersOf(work, now);
-    LimitMeter full = limiter.obstacle(meters, applicant, now);
+    LimitMeter full = limiter.obstacle(meters, waiter, now);
     if (full == null) {
-      health.admitted(resource, now);
+      breakers.admitted(resource, now);
       limiter.take(meters);
       calls.start(
           call,
-          applicant.deadline,
+          waiter.deadline,
           response -> {
             limiter.release(meters);
             to.accept(response);
           },
           now);
-    } else if (limiter.mayWait(full, applicant, now)) {
-      limiter.line(full, applicant, PlainCallDispatcher.weigh(call));
+    } else if (limiter.mayWait(full, waiter, now)) {
+      limiter.line(full, waiter, PlainCallDispatcher.weigh(call));
     } else {
       to.accept(full.refusal());
     }

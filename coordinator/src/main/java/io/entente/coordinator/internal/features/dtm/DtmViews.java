@@ -76,13 +76,13 @@ final class DtmViews {
     List<Operation> operations = new ArrayList<>();
     for (BranchState branch : transaction.branches()) {
       BranchStatus status = branch.status();
-      if (branch.part() == BranchKind.TCC) {
+      if (branch.kind() == BranchKind.TCC) {
         operations.add(
             operation(transaction, branch, Phase.CANCEL, status == BranchStatus.CANCELLED));
         operations.add(
             operation(transaction, branch, Phase.CONFIRM, status == BranchStatus.CONFIRMED));
-      } else if (branch.part() != BranchKind.SENDER) {
-        if (branch.part() == BranchKind.STEP) {
+      } else if (branch.kind() != BranchKind.SENDER) {
+        if (branch.kind() == BranchKind.STEP) {
           operations.add(
               operation(transaction, branch, Phase.COMPENSATE, status == BranchStatus.COMPENSATED));
         }

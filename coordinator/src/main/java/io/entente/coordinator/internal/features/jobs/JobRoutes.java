@@ -104,17 +104,17 @@ public final class JobRoutes {
 
   private CompletableFuture<HttpReply> saveOnWorker(ApiRequest request) {
     RawFields content = documents.read(request.body().array(), RawFields.class);
-    SaveOptions terms = content.takeOut(documents, SaveOptions.class, "version", "by", "dryRun");
+    SaveOptions options = content.takeOut(documents, SaveOptions.class, "version", "by", "dryRun");
     JobDefinition definition =
         JobDefinition.read(name(request), documents, documents.write(content));
-    String by = request.author(terms.by);
+    String by = request.author(options.by);
     return job(
         request,
         (jobs, now) ->
             jobs.save(
                 definition,
-                terms.version,
-                Boolean.TRUE.equals(terms.dryRun),
+                options.version,
+                Boolean.TRUE.equals(options.dryRun),
                 request.who(),
                 by,
                 now));

@@ -75,10 +75,12 @@ public final class RevisionCommands {
   }
 
   public void rollBack(long version, EditOptions options) {
-    RevisionRoutes.EditFields terms =
+    RevisionRoutes.EditFields fields =
         new RevisionRoutes.EditFields(version, null, options.by, options.note, options.dryRun);
     terminal.show(
-        output, remote.post(path + "/rollback", terms, RevisionRoutes.Applied.class), this::report);
+        output,
+        remote.post(path + "/rollback", fields, RevisionRoutes.Applied.class),
+        this::report);
   }
 
   public void history(int limit) {

@@ -105,28 +105,29 @@ public final class RevisionRoutes {
     return refreshed(
         () -> {
           RawFields content = documents.read(request.body().array(), RawFields.class);
-          EditFields terms =
+          EditFields fields =
               content.takeOut(documents, EditFields.class, "version", "by", "note", "dryRun");
           return carryOut(
-              edit(subject, documents.write(content), terms.version, null, terms, request), terms);
+              edit(subject, documents.write(content), fields.version, null, fields, request),
+              fields);
         });
   }
 
   private CompletableFuture<HttpReply> rollBack(ApiRequest request) {
     String subject = document.subject(request, true);
-    EditFields terms = documents.read(request.body().array(), EditFields.class);
-    long version = FieldChecks.required("version", terms.version);
+    EditFields fields = documents.read(request.body().array(), EditFields.class);
+    long version = FieldChecks.required("version", fields.version);
     return refreshed(
         () ->
             carryOut(
                 edit(
                     subject,
                     versions.content(subject, version),
-                    terms.from,
+                    fields.from,
                     version,
-                    terms,
+                    fields,
                     request),
-                terms));
+                fields));
   }
 
   private DocumentEdit edit(
@@ -134,7 +135,7 @@ public final class RevisionRoutes {
       Json given,
       @Nullable Long basedOn,
       @Nullable Long restores,
-      EditFields terms,
+      EditFields fields,
       ApiRequest request) {
     checkSize(given);
     Json content = document.check(documents, given);
@@ -144,8 +145,8 @@ public final class RevisionRoutes {
         subject,
         content,
         basedOn,
-        request.author(terms.by),
-        FieldChecks.text("note", terms.note, ActRoutes.MAX_NOTE),
+        request.author(fields.by),
+        FieldChecks.text("note", fields.note, ActRoutes.MAX_NOTE),
         restores);
   }
 
@@ -157,8 +158,8 @@ public final class RevisionRoutes {
     }
   }
 
-  private CompletableFuture<HttpReply> carryOut(DocumentEdit edit, EditFields terms) {
-    if (Boolean.TRUE.equals(terms.dryRun)) {
+  private CompletableFuture<HttpReply> carryOut(DocumentEdit edit, EditFields fields) {
+    if (Boolean.TRUE.equals(fields.dryRun)) {
       long latest = versions.latest(edit.subject());
       List<JsonDiff.Change> changes = versions.changes(edit.subject(), latest, edit.content());
       if (!changes.isEmpty() && edit.isStale(latest)) {

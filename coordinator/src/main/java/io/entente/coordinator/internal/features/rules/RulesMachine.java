@@ -40,7 +40,7 @@ public final class RulesMachine implements StateMachine {
         new TransactionGate(
             loop.engine(),
             limiter,
-            loop.dispatcher().health(),
+            loop.dispatcher().breakers(),
             loop.settings().limits(),
             loop.output());
     loop.machines().serveEngineRequests(gate::request);

@@ -35,7 +35,7 @@ final class TransactionGate {
 
   private final Engine engine;
   private final Limiter limiter;
-  private final ResourceBreakers health;
+  private final ResourceBreakers breakers;
   private final Limits sizes;
   private final EngineOutput output;
 
@@ -92,10 +92,14 @@ final class TransactionGate {
   }
 
   TransactionGate(
-      Engine engine, Limiter limiter, ResourceBreakers health, Limits sizes, EngineOutput output) {
+      Engine engine,
+      Limiter limiter,
+      ResourceBreakers breakers,
+      Limits sizes,
+      EngineOutput output) {
     this.engine = engine;
     this.limiter = limiter;
-    this.health = health;
+    this.breakers = breakers;
     this.sizes = sizes;
     this.output = output;
   }
@@ -112,13 +116,13 @@ final class TransactionGate {
               "the transaction is waiting at a limit, and may yet begin"));
       return;
     }
-    Asked asked = limiter.hasLimits() || !health.allClosed() ? Asked.of(request, who, to) : null;
+    Asked asked = limiter.hasLimits() || !breakers.allClosed() ? Asked.of(request, who, to) : null;
     if (asked == null) {
       engine.handle(request, who, to, now);
     } else {
       admit(
           asked,
-          limiter.arrive((applicant, then) -> again(asked, applicant, then), Long.MAX_VALUE, now),
+          limiter.arrive((waiter, then) -> again(asked, waiter, then), Long.MAX_VALUE, now),
           now);
     }
   }
@@ -149,13 +153,13 @@ final class TransactionGate {
     counts.remove(key, 0);
   }
 
-  private void again(Asked asked, WaitingWork applicant, long now) {
+  private void again(Asked asked, WaitingWork waiter, long now) {
     countWaiting(asked, -1);
-    admit(asked, applicant, now);
+    admit(asked, waiter, now);
   }
 
   /** Only what the engine then accepts is counted, so a request that it refuses costs nobody. */
-  private void admit(Asked asked, WaitingWork applicant, long now) {
+  private void admit(Asked asked, WaitingWork waiter, long now) {
     TransactionState open = engine.findOpen(asked.xid);
     if (!asked.isNew(open)) {
       pass(asked, now);
@@ -163,11 +167,11 @@ final class TransactionGate {
     }
     Plan plan = open != null ? open.plan() : requireNonNull(asked.begin);
     List<String> called =
-        plan.mode() == Mode.MESSAGE || health.allClosed()
+        plan.mode() == Mode.MESSAGE || breakers.allClosed()
             ? List.of()
             : resources(asked.branches(), false);
     for (String resource : called) {
-      if (!health.admits(resource, now)) {
+      if (!breakers.admits(resource, now)) {
         turnAway(asked, ResourceBreakers.refusal(resource), now);
         return;
       }
@@ -179,17 +183,17 @@ final class TransactionGate {
     if (open != null) {
       meters.removeAll(held.getOrDefault(asked.xid, List.of()));
     }
-    LimitMeter full = limiter.obstacle(meters, applicant, now);
+    LimitMeter full = limiter.obstacle(meters, waiter, now);
     if (full == null) {
       pass(asked, now);
       if (asked.hasAdded(open, engine.findOpen(asked.xid))) {
-        called.forEach(resource -> health.admitted(resource, now));
+        called.forEach(resource -> breakers.admitted(resource, now));
         limiter.take(meters);
         remember(asked.xid, meters);
       }
-    } else if (limiter.mayWait(full, applicant, now) && isSound(asked) && wouldBeNew(asked)) {
+    } else if (limiter.mayWait(full, waiter, now) && isSound(asked) && wouldBeNew(asked)) {
       countWaiting(asked, 1);
-      limiter.line(full, applicant, weigh(asked));
+      limiter.line(full, waiter, weigh(asked));
     } else {
       turnAway(asked, full.refusal(), now);
     }
@@ -280,7 +284,7 @@ final class TransactionGate {
     long since = Math.min(branch.since(), now);
     engine.handle(report, who, to, now);
     if (branch.owed() == null || transaction.status().isDecided()) {
-      health.record(branch.plan().resource(), report.answer().verdict(), since, now);
+      breakers.record(branch.plan().resource(), report.answer().verdict(), since, now);
     }
   }
 
@@ -312,7 +316,7 @@ final class TransactionGate {
   private void count(TransactionState transaction, long now) {
     List<BranchPlan> branches =
         transaction.branches().stream()
-            .filter(each -> each.part() != BranchKind.SENDER)
+            .filter(each -> each.kind() != BranchKind.SENDER)
             .map(BranchState::plan)
             .toList();
     List<LimitMeter> meters =

@@ -37,14 +37,14 @@ final class SequenceMachine implements StateMachine, NumberSource {
 
   private final DurableState durable;
   private final EngineOutput output;
-  private final EngineEnvironment surroundings;
+  private final EngineEnvironment environment;
   private final int nameLength;
 
   SequenceMachine(
-      DurableState durable, EngineOutput output, EngineEnvironment surroundings, int nameLength) {
+      DurableState durable, EngineOutput output, EngineEnvironment environment, int nameLength) {
     this.durable = durable;
     this.output = output;
-    this.surroundings = surroundings;
+    this.environment = environment;
     this.nameLength = nameLength;
     durable
         .facts(StoredSequence.PREFIX, StoredSequence.class)
@@ -103,7 +103,7 @@ final class SequenceMachine implements StateMachine, NumberSource {
     DrawnNumber draw =
         recent.containsKey(place) ? recent.get(place) : durable.fact(place, DrawnNumber.class);
     if (draw == null) {
-      Response.Refusal obstacle = surroundings.admissionRefusal();
+      Response.Refusal obstacle = environment.admissionRefusal();
       if (obstacle != null) {
         throw new RefusedException(obstacle.code(), obstacle.detail());
       }

@@ -106,8 +106,8 @@ final class ClusterFormation {
     peers
         .survey()
         .forEach(
-            (id, sighting) -> {
-              if (sighting.cluster() != null) {
+            (id, peerReply) -> {
+              if (peerReply.cluster() != null) {
                 throw new JournalException(
                     directory
                         + " holds a single node's history, but node "

@@ -65,9 +65,9 @@ final class PeerClient implements AutoCloseable {
         .others()
         .forEach(
             (id, address) -> {
-              PeerReply sighting = look(id, address);
-              if (sighting != null) {
-                seen.put(id, sighting);
+              PeerReply peerReply = look(id, address);
+              if (peerReply != null) {
+                seen.put(id, peerReply);
               }
             });
     return seen;

@@ -50,9 +50,9 @@ final class ActiveTransactions {
 
   /** Looks in memory and then on disk, where a transaction that is not in memory has finished. */
   @Nullable ActiveTransaction find(String xid) {
-    ActiveTransaction run = runs.get(xid);
-    if (run != null) {
-      return run;
+    ActiveTransaction active = runs.get(xid);
+    if (active != null) {
+      return active;
     }
     TransactionState finished = durable.find(xid);
     if (finished != null && !finished.status().isFinished()) {
@@ -66,15 +66,15 @@ final class ActiveTransactions {
   }
 
   ActiveTransaction existing(String xid) {
-    ActiveTransaction run = find(xid);
-    if (run == null) {
+    ActiveTransaction active = find(xid);
+    if (active == null) {
       throw new RefusedException(
           ErrorCode.NOT_FOUND,
           "no transaction has the xid "
               + Text.quote(xid)
               + ": it has not begun, or history has expired it");
     }
-    return run;
+    return active;
   }
 
   void checkUnused(List<String> xids) {
@@ -102,27 +102,27 @@ final class ActiveTransactions {
   }
 
   ActiveTransaction adopt(TransactionState transaction) {
-    ActiveTransaction run =
+    ActiveTransaction active =
         new ActiveTransaction(transaction, environment.isLongRunning(transaction.plan()));
-    runs.put(transaction.xid(), run);
-    if (!run.longRunning) {
-      moving.add(run);
+    runs.put(transaction.xid(), active);
+    if (!active.longRunning) {
+      moving.add(active);
     }
     count(transaction, 1);
-    return run;
+    return active;
   }
 
-  void record(ActiveTransaction run, Event event) {
-    count(run.transaction, -1);
-    output.record(run.transaction.append(event));
-    count(run.transaction, 1);
+  void record(ActiveTransaction active, Event event) {
+    count(active.transaction, -1);
+    output.record(active.transaction.append(event));
+    count(active.transaction, 1);
   }
 
   ActiveTransaction forget(String xid) {
-    ActiveTransaction run = requireNonNull(runs.remove(xid));
-    moving.remove(run);
-    count(run.transaction, -1);
-    return run;
+    ActiveTransaction active = requireNonNull(runs.remove(xid));
+    moving.remove(active);
+    count(active.transaction, -1);
+    return active;
   }
 
   private void count(TransactionState transaction, int sign) {
@@ -134,13 +134,13 @@ final class ActiveTransactions {
     }
   }
 
-  void setDelayed(ActiveTransaction run, boolean delayed) {
+  void setDelayed(ActiveTransaction active, boolean delayed) {
     if (delayed) {
-      moving.remove(run);
-    } else if (run.delayed) {
-      moving.add(run);
+      moving.remove(active);
+    } else if (active.delayed) {
+      moving.add(active);
     }
-    run.delayed = delayed;
+    active.delayed = delayed;
   }
 
   Collection<ActiveTransaction> moving() {
@@ -167,9 +167,9 @@ final class ActiveTransactions {
 
   /** Null once its transaction has left memory. */
   @Nullable PendingCall call(Call call) {
-    ActiveTransaction run = runs.get(call.plan().xid());
-    BranchState branch = run == null ? null : run.transaction.branch(call.branch().name());
-    PendingCall latest = run == null || branch == null ? null : run.calls.get(branch);
+    ActiveTransaction active = runs.get(call.plan().xid());
+    BranchState branch = active == null ? null : active.transaction.branch(call.branch().name());
+    PendingCall latest = active == null || branch == null ? null : active.calls.get(branch);
     return latest == null ? null : latest.withId(call.id());
   }
 }

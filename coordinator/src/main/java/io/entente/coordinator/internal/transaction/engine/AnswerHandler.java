@@ -20,20 +20,20 @@ final class AnswerHandler {
 
   private final Limits limits;
   private final TransactionDriver driver;
-  private final ResultMemory headroom;
-  private final EngineEnvironment surroundings;
+  private final ResultMemory resultMemory;
+  private final EngineEnvironment environment;
   private final RandomGenerator random;
 
   AnswerHandler(
       Limits limits,
       TransactionDriver driver,
-      ResultMemory headroom,
-      EngineEnvironment surroundings,
+      ResultMemory resultMemory,
+      EngineEnvironment environment,
       RandomGenerator random) {
     this.limits = limits;
     this.driver = driver;
-    this.headroom = headroom;
-    this.surroundings = surroundings;
+    this.resultMemory = resultMemory;
+    this.environment = environment;
     this.random = random;
   }
 
@@ -69,7 +69,7 @@ final class AnswerHandler {
   /** Notes, for whoever looks at the log, that a call is waiting for an instance. */
   void unserved(PendingCall call, long now) {
     String absence =
-        call.queued && !call.absenceRecorded ? surroundings.absence(call.target()) : null;
+        call.queued && !call.absenceRecorded ? environment.absence(call.target()) : null;
     if (absence != null) {
       call.absenceRecorded = true;
       driver.recordFailure(call, absence, 0, now);
@@ -80,7 +80,7 @@ final class AnswerHandler {
    * A handler that could not read its input has nothing to undo, and could not read it to do so.
    */
   private void dropNeedlessUndo(PendingCall forward, long now) {
-    PendingCall undo = forward.run.call(forward.branch);
+    PendingCall undo = forward.active.call(forward.branch);
     if (forward.exposures == 0 && !undo.closed && undo.phase().isUndo()) {
       driver.done(undo, null, false, now);
     }
@@ -97,13 +97,13 @@ final class AnswerHandler {
     try {
       if (!result.equals(Json.NULL)) {
         limits.check("result", result);
-        limits.checkTotals(0, call.run.transaction.payloadBytes() + result.size());
+        limits.checkTotals(0, call.active.transaction.payloadBytes() + result.size());
       }
     } catch (RefusedException e) {
       hopeless(call, Answer.failed(e.detail()), now);
       return;
     }
-    if (headroom.admits(call, result)) {
+    if (resultMemory.admits(call, result)) {
       driver.done(call, result, call.isDecided(), now);
     } else {
       retry(call, Answer.failed("the coordinator has no memory to spare for the result"), now);
@@ -118,9 +118,9 @@ final class AnswerHandler {
   }
 
   private void hopeless(PendingCall call, Answer answer, long now) {
-    if (call.run.transaction.mayGiveUp()) {
+    if (call.active.transaction.mayGiveUp()) {
       driver.giveUp(call, answer.explanation(), now);
-    } else if (call.branch.part() == BranchKind.PIVOT && call.exposures == 0) {
+    } else if (call.branch.kind() == BranchKind.PIVOT && call.exposures == 0) {
       driver.rejected(call, Reason.Code.FAILED, answer.explanation(), now);
     } else {
       retry(call, answer, now);

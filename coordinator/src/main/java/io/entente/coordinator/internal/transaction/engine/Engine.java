@@ -47,49 +47,51 @@ public final class Engine {
           Request.SettleRestore.class,
           Request.GetWatermark.class);
 
-  private final EngineSettings terms;
+  private final EngineSettings settings;
   private final DurableState durable;
   private final EngineOutput output;
   private final Timers timers = new Timers();
-  private final ActiveTransactions ledger;
+  private final ActiveTransactions transactions;
   private final ResourceBindings bindings;
   private final RestoreHold restoreHold;
-  private final ResultMemory headroom;
+  private final ResultMemory resultMemory;
   private final GlobalLocks locks;
   private final TransactionDriver driver;
   private final AnswerHandler answers;
-  private final RequestAuthorizer permits;
-  private final PlanValidator checks;
+  private final RequestAuthorizer authorizer;
+  private final PlanValidator validator;
   private final RequestHandler requests;
-  private final OperatorActHandler repairs;
+  private final OperatorActHandler acts;
 
   /** It has no transactions until {@link #recover}. */
   public Engine(
-      EngineSettings terms,
+      EngineSettings settings,
       DurableState durable,
-      EngineEnvironment surroundings,
+      EngineEnvironment environment,
       EngineOutput output,
       RandomGenerator random) {
     this.durable = durable;
-    this.terms = terms;
+    this.settings = settings;
     this.output = output;
-    ledger = new ActiveTransactions(output, durable, surroundings);
+    transactions = new ActiveTransactions(output, durable, environment);
     bindings =
-        new ResourceBindings(durable.facts(Fact.BINDINGS, ResourceBinding.class), ledger, output);
+        new ResourceBindings(
+            durable.facts(Fact.BINDINGS, ResourceBinding.class), transactions, output);
 
     restoreHold = new RestoreHold(durable, output);
 
-    headroom = new ResultMemory(terms, ledger);
+    resultMemory = new ResultMemory(settings, transactions);
     WaitingRequests waiters = new WaitingRequests(output, timers);
-    locks = new GlobalLocks(ledger, timers, output, waiters, this::abort);
+    locks = new GlobalLocks(transactions, timers, output, waiters, this::abort);
     driver =
         new TransactionDriver(
-            terms, ledger, bindings, waiters, locks, timers, output, surroundings);
-    answers = new AnswerHandler(terms.limits(), driver, headroom, surroundings, random);
-    checks = new PlanValidator(terms, ledger, bindings, locks, surroundings);
-    requests = new RequestHandler(ledger, bindings, checks, waiters, locks, driver, answers);
-    permits = new RequestAuthorizer(ledger);
-    repairs = new OperatorActHandler(ledger, driver, surroundings);
+            settings, transactions, bindings, waiters, locks, timers, output, environment);
+    answers = new AnswerHandler(settings.limits(), driver, resultMemory, environment, random);
+    validator = new PlanValidator(settings, transactions, bindings, locks, environment);
+    requests =
+        new RequestHandler(transactions, bindings, validator, waiters, locks, driver, answers);
+    authorizer = new RequestAuthorizer(transactions);
+    acts = new OperatorActHandler(transactions, driver, environment);
   }
 
   /** Takes up the open transactions of the journal, and sets them going. */
@@ -97,17 +99,18 @@ public final class Engine {
     durable.forEachOpen(transaction -> recover(transaction, now));
   }
 
-  private void abort(ActiveTransaction run, Reason reason, long now) {
-    driver.abort(run, reason, now);
+  private void abort(ActiveTransaction active, Reason reason, long now) {
+    driver.abort(active, reason, now);
   }
 
   private void recover(TransactionState transaction, long now) {
-    ActiveTransaction run = ledger.adopt(transaction);
-    locks.recover(run);
-    driver.drive(run, now);
+    ActiveTransaction active = transactions.adopt(transaction);
+    locks.recover(active);
+    driver.drive(active, now);
     // Attempts are not logged when they leave, so every call that was owed may have been sent.
-    for (PendingCall call : run.openCalls()) {
-      if (!run.delayed && (transaction.isRestored() || bindings.kind(call.branch.plan()) != null)) {
+    for (PendingCall call : active.openCalls()) {
+      if (!active.delayed
+          && (transaction.isRestored() || bindings.kind(call.branch.plan()) != null)) {
         call.exposures = 1;
         call.lost = true;
       }
@@ -119,16 +122,16 @@ public final class Engine {
     tick(now);
     try {
       if (request instanceof Request.GetWatermark) {
-        reply(to, new Response.Watermark(restoreHold.limit(ledger.watermark())));
+        reply(to, new Response.Watermark(restoreHold.limit(transactions.watermark())));
       } else if (request instanceof Request.SettleRestore) {
         reply(to, restoreHold.settle(who, now));
       } else if (request instanceof Request.CheckUnused check) {
         who.require(Principal.Role.CALLER);
-        ledger.checkUnused(check.xids());
+        transactions.checkUnused(check.xids());
         output.releaseAbsence(new Effect.Reply(to, new Response.Ok()));
 
       } else {
-        requests.serve(request, who, permits.check(request, who, to), now);
+        requests.serve(request, who, authorizer.check(request, who, to), now);
       }
     } catch (RefusedException e) {
       output.refuse(to, e);
@@ -142,12 +145,12 @@ public final class Engine {
 
   /** Throws what {@link #beginOwn} would for the plan's own faults. It changes nothing. */
   public void checkOwn(Plan plan, long now) {
-    checks.draftOwn(plan, null, now);
+    validator.draftOwn(plan, null, now);
   }
 
   /** Refuses a plan of so many branches, before they are made. */
   public void checkSize(int branches) {
-    terms.limits().checkTotals(branches, 0);
+    settings.limits().checkTotals(branches, 0);
   }
 
   /**
@@ -156,15 +159,15 @@ public final class Engine {
    */
   public void beginOwn(Plan plan, @Nullable String owner, long now) {
     tick(now);
-    requests.begin(checks.draftOwn(plan, owner, now), now);
+    requests.begin(validator.draftOwn(plan, owner, now), now);
   }
 
   /** By branch, the calls of an open transaction that an instance is working on. */
   public Map<String, Call.Activity> activity(String xid) {
-    ActiveTransaction run = ledger.inMemory(xid);
-    return run == null
+    ActiveTransaction active = transactions.inMemory(xid);
+    return active == null
         ? Map.of()
-        : run.openCalls().stream()
+        : active.openCalls().stream()
             .filter(PendingCall::isUnderWay)
             .collect(Collectors.toMap(call -> call.branch.name(), PendingCall::activity));
   }
@@ -172,7 +175,7 @@ public final class Engine {
   /** Carries out an operator's act. The result holds once what has been recorded is durable. */
   public OperatorAct.Result act(OperatorAct act, long now) {
     tick(now);
-    return repairs.act(act, now);
+    return acts.act(act, now);
   }
 
   /**
@@ -185,7 +188,7 @@ public final class Engine {
       ResourceBinding binding, boolean hasInstances, Consumer<Response> to, long now) {
     ResourceKind before = bindings.kind(binding.resource());
     try {
-      Names.check("resource", binding.resource(), terms.limits().nameLength());
+      Names.check("resource", binding.resource(), settings.limits().nameLength());
       Names.check("barrier store", binding.store(), Names.LONGEST);
       bindings.bind(binding, hasInstances);
     } catch (RefusedException e) {
@@ -193,7 +196,7 @@ public final class Engine {
       return false;
     }
     if (before != binding.kind()) {
-      ledger.runs().forEach(run -> refit(run, binding, now));
+      transactions.runs().forEach(active -> refit(active, binding, now));
     }
     reply(to, new Response.Ok());
     return true;
@@ -202,34 +205,34 @@ public final class Engine {
   /**
    * Applies the checks of admission to branches that came before their resource's kind was known.
    */
-  private void refit(ActiveTransaction run, ResourceBinding binding, long now) {
-    TransactionState transaction = run.transaction;
+  private void refit(ActiveTransaction active, ResourceBinding binding, long now) {
+    TransactionState transaction = active.transaction;
     for (BranchState branch : transaction.branches()) {
       if (transaction.status().isDecided()
           || !branch.plan().resource().equals(binding.resource())) {
         continue;
       }
       BranchKind part =
-          transaction.plan().open() ? branch.part().adaptedTo(binding.kind()) : branch.part();
+          transaction.plan().open() ? branch.kind().adaptedTo(binding.kind()) : branch.kind();
       String misfit = bindings.misfit(branch.plan(), part);
-      if (part != branch.part()) {
-        ledger.record(run, new Event.Recast(now, branch.name(), part));
-        driver.proceed(run, now);
+      if (part != branch.kind()) {
+        transactions.record(active, new Event.Recast(now, branch.name(), part));
+        driver.proceed(active, now);
       } else if (misfit != null && transaction.mayGiveUp()) {
-        driver.abort(run, new Reason(Reason.Code.FAILED, branch.name(), misfit), now);
+        driver.abort(active, new Reason(Reason.Code.FAILED, branch.name(), misfit), now);
       }
     }
   }
 
   /** Whether a call is still to be sent, so that it belongs in a queue. */
   public boolean isWanted(Call call) {
-    PendingCall pending = ledger.call(call);
+    PendingCall pending = transactions.call(call);
     return pending != null && pending.queued;
   }
 
   public boolean hasFinished(Call call) {
-    PendingCall pending = ledger.call(call);
-    return pending == null || pending.run.transaction.status().isFinished();
+    PendingCall pending = transactions.call(call);
+    return pending == null || pending.active.transaction.status().isFinished();
   }
 
   /**
@@ -239,7 +242,7 @@ public final class Engine {
    * @param version the instance's, or "" if it has none
    */
   public Call.@Nullable Departure depart(Call call, String instance, String version) {
-    PendingCall pending = ledger.call(call);
+    PendingCall pending = transactions.call(call);
     if (pending == null || !pending.queued) {
       return null;
     }
@@ -249,7 +252,7 @@ public final class Engine {
   }
 
   public void report(CallReport report, long now) {
-    PendingCall call = ledger.call(report.call());
+    PendingCall call = transactions.call(report.call());
     if (call == null) {
       return;
     }
@@ -281,28 +284,28 @@ public final class Engine {
   public @Nullable TransactionState durable(JournalEntry entry) {
     Event event = entry.event();
     if (event instanceof Event.CommitDecided || event instanceof Event.RollbackDecided) {
-      headroom.release(ledger.existing(entry.xid()));
+      resultMemory.release(transactions.existing(entry.xid()));
     } else if (event instanceof Event.Finished) {
-      ActiveTransaction run = ledger.forget(entry.xid());
-      headroom.release(run);
-      PendingCall next = headroom.nextTurnedAway();
+      ActiveTransaction active = transactions.forget(entry.xid());
+      resultMemory.release(active);
+      PendingCall next = resultMemory.nextTurnedAway();
       if (next != null) {
         driver.dispatch(next, 0);
       }
-      return run.transaction;
+      return active.transaction;
     }
     return null;
   }
 
   public @Nullable TransactionState find(String xid) {
-    ActiveTransaction run = ledger.find(xid);
-    return run == null ? null : run.transaction;
+    ActiveTransaction active = transactions.find(xid);
+    return active == null ? null : active.transaction;
   }
 
   /** Like {@link #find}, but reads no disk, and so may miss one that has finished. */
   public @Nullable TransactionState findOpen(String xid) {
-    ActiveTransaction run = ledger.inMemory(xid);
-    return run == null ? null : run.transaction;
+    ActiveTransaction active = transactions.inMemory(xid);
+    return active == null ? null : active.transaction;
   }
 
   /** Null if the resource has never been served. */
@@ -311,12 +314,12 @@ public final class Engine {
   }
 
   public Stream<TransactionState> open() {
-    return ledger.runs().stream().map(run -> run.transaction);
+    return transactions.runs().stream().map(active -> active.transaction);
   }
 
   /** Throws the refusal that the principal's token alone would bring. It changes nothing. */
   public void checkPermit(Request request, Principal who) {
-    permits.check(request, who, unused -> {});
+    authorizer.check(request, who, unused -> {});
   }
 
   public GlobalLocks.Listing locks(int limit) {
@@ -325,20 +328,20 @@ public final class Engine {
 
   /** Why no new transaction fits in memory, or null. */
   public @Nullable String fullness() {
-    return checks.fullness();
+    return validator.fullness();
   }
 
   public int openCount() {
-    return ledger.runs().size();
+    return transactions.runs().size();
   }
 
   public int stuckCount() {
-    return ledger.stuck().size();
+    return transactions.stuck().size();
   }
 
   /** The xids of the oldest that are stuck. */
   public List<String> stuck(int limit) {
-    return ledger.stuck().stream().limit(limit).toList();
+    return transactions.stuck().stream().limit(limit).toList();
   }
 
   /** Since when a transaction has been open. A message's delay does not count. */
@@ -348,9 +351,9 @@ public final class Engine {
    * Those that have been open for longest, and are neither waiting out a delay nor long-running.
    */
   public List<Age> oldest(int limit) {
-    return ledger.moving().stream()
+    return transactions.moving().stream()
         .limit(limit)
-        .map(run -> run.transaction)
+        .map(active -> active.transaction)
         .map(
             each ->
                 new Age(

@@ -35,7 +35,7 @@ public final class GlobalLocks {
   private static final long MAX_WAIT_MS = 300_000;
   private static final long YIELD_MS = 500;
 
-  private final ActiveTransactions ledger;
+  private final ActiveTransactions transactions;
   private final Timers timers;
   private final EngineOutput output;
   private final WaitingRequests waiters;
@@ -50,7 +50,7 @@ public final class GlobalLocks {
 
   /** Rolls back a transaction that has closed a cycle. */
   interface Victims {
-    void rollBack(ActiveTransaction run, Reason reason, long now);
+    void rollBack(ActiveTransaction active, Reason reason, long now);
   }
 
   /** One lock: its holder, and the transactions that wait for it, in order. */
@@ -74,57 +74,57 @@ public final class GlobalLocks {
 
   /** A request, which takes its rows one by one and so waits for one at a time. */
   static final class Claim {
-    private final ActiveTransaction run;
+    private final ActiveTransaction active;
     private final Request.Lock request;
     private final Consumer<Response> to;
     private int taken;
     private @Nullable Lock awaited;
     private Timers.@Nullable Timer timer;
 
-    private Claim(ActiveTransaction run, Request.Lock request, Consumer<Response> to) {
-      this.run = run;
+    private Claim(ActiveTransaction active, Request.Lock request, Consumer<Response> to) {
+      this.active = active;
       this.request = request;
       this.to = to;
     }
   }
 
   GlobalLocks(
-      ActiveTransactions ledger,
+      ActiveTransactions transactions,
       Timers timers,
       EngineOutput output,
       WaitingRequests waiters,
       Victims victims) {
-    this.ledger = ledger;
+    this.transactions = transactions;
     this.timers = timers;
     this.output = output;
     this.waiters = waiters;
     this.victims = victims;
   }
 
-  void recover(ActiveTransaction run) {
-    LockedRows holdings = run.transaction.holdings();
-    if (holdings != null) {
-      holdings
+  void recover(ActiveTransaction active) {
+    LockedRows lockedRows = active.transaction.lockedRows();
+    if (lockedRows != null) {
+      lockedRows
           .byStore()
           .forEach(
               (store, rows) -> {
-                if (LockedRows.areNeeded(run.transaction, store)) {
-                  run.lockedStores.add(store);
-                  rows.forEach(row -> install(new Key(store, row), run));
+                if (LockedRows.areNeeded(active.transaction, store)) {
+                  active.lockedStores.add(store);
+                  rows.forEach(row -> install(new Key(store, row), active));
                 }
               });
     }
   }
 
-  private void install(Key key, ActiveTransaction run) {
-    if (locks.put(key, new Lock(key, run)) != null) {
+  private void install(Key key, ActiveTransaction active) {
+    if (locks.put(key, new Lock(key, active)) != null) {
       throw new IllegalStateException("row " + Text.quote(key.row) + " is locked twice");
     }
   }
 
   /** Refuses a request that is malformed, or would take its transaction past the limit. */
   void check(Request.Lock request, TransactionState transaction) {
-    int count = transaction.holdings() == null ? 0 : transaction.holdings().count();
+    int count = transaction.lockedRows() == null ? 0 : transaction.lockedRows().count();
     for (String row : request.rows()) {
       if (row.isEmpty() || row.length() > Request.Lock.MAX_ROW_LENGTH) {
         throw RefusedException.invalid(
@@ -140,17 +140,17 @@ public final class GlobalLocks {
     }
   }
 
-  void claim(ActiveTransaction run, Request.Lock request, Consumer<Response> to, long now) {
-    Claim claim = new Claim(run, request, to);
-    run.claims.add(claim);
-    if (run.transaction.status().isDecided()) {
+  void claim(ActiveTransaction active, Request.Lock request, Consumer<Response> to, long now) {
+    Claim claim = new Claim(active, request, to);
+    active.claims.add(claim);
+    if (active.transaction.status().isDecided()) {
       turnAway(claim, now);
       return;
     }
     if (request.waitMs() > 0) {
       watch(claim, now + Math.min(request.waitMs(), MAX_WAIT_MS), now);
-    } else if (!areFree(run, request)) {
-      answer(claim, obstacle(run, request));
+    } else if (!areFree(active, request)) {
+      answer(claim, obstacle(active, request));
       return;
     }
     stirred.add(claim);
@@ -175,14 +175,14 @@ public final class GlobalLocks {
   }
 
   /** Whether no other transaction holds any of the rows. */
-  boolean areFree(ActiveTransaction run, Request.Lock request) {
-    return obstacle(run, request) == null;
+  boolean areFree(ActiveTransaction active, Request.Lock request) {
+    return obstacle(active, request) == null;
   }
 
-  private @Nullable Lock obstacle(ActiveTransaction run, Request.Lock request) {
+  private @Nullable Lock obstacle(ActiveTransaction active, Request.Lock request) {
     for (String row : request.rows()) {
       Lock lock = locks.get(new Key(request.store(), row));
-      if (lock != null && lock.holder != run) {
+      if (lock != null && lock.holder != active) {
         return lock;
       }
     }
@@ -190,16 +190,16 @@ public final class GlobalLocks {
   }
 
   /** Ends a decided transaction's waits, and passes on the locks that it no longer needs. */
-  void settle(ActiveTransaction run, long now) {
-    if (run.claims.isEmpty() && run.lockedStores.isEmpty()) {
+  void settle(ActiveTransaction active, long now) {
+    if (active.claims.isEmpty() && active.lockedStores.isEmpty()) {
       return;
     }
-    List.copyOf(run.claims).forEach(claim -> turnAway(claim, now));
-    for (String store : List.copyOf(run.lockedStores)) {
-      if (!LockedRows.areNeeded(run.transaction, store)) {
-        run.lockedStores.remove(store);
+    List.copyOf(active.claims).forEach(claim -> turnAway(claim, now));
+    for (String store : List.copyOf(active.lockedStores)) {
+      if (!LockedRows.areNeeded(active.transaction, store)) {
+        active.lockedStores.remove(store);
         for (String row :
-            requireNonNull(requireNonNull(run.transaction.holdings()).byStore().get(store))) {
+            requireNonNull(requireNonNull(active.transaction.lockedRows()).byStore().get(store))) {
           passOn(requireNonNull(locks.get(new Key(store, row))), now);
         }
       }
@@ -213,7 +213,7 @@ public final class GlobalLocks {
       locks.remove(lock.key);
       return;
     }
-    lock.holder = lock.queue.iterator().next().run;
+    lock.holder = lock.queue.iterator().next().active;
     record(lock.holder, lock.key.store, List.of(lock.key.row), now);
     stirred.addAll(lock.holder.claims);
   }
@@ -224,7 +224,7 @@ public final class GlobalLocks {
     }
     moving = true;
     for (Claim claim = stirred.poll(); claim != null; claim = stirred.poll()) {
-      if (claim.run.claims.contains(claim)) {
+      if (claim.active.claims.contains(claim)) {
         advance(claim, now);
       }
     }
@@ -243,9 +243,9 @@ public final class GlobalLocks {
       obstacle.queue.add(claim);
       contended.add(obstacle);
     }
-    if (waitsFor(obstacle.holder, claim.run)) {
+    if (waitsFor(obstacle.holder, claim.active)) {
       victims.rollBack(
-          claim.run,
+          claim.active,
           new Reason(
               Reason.Code.DEADLOCK,
               null,
@@ -263,23 +263,23 @@ public final class GlobalLocks {
       Key key = new Key(claim.request.store(), rows.get(claim.taken));
       Lock lock = locks.get(key);
       if (lock == null) {
-        install(key, claim.run);
+        install(key, claim.active);
         free.add(key.row);
-      } else if (lock.holder != claim.run) {
+      } else if (lock.holder != claim.active) {
         obstacle = lock;
         break;
       }
     }
     if (!free.isEmpty()) {
-      record(claim.run, claim.request.store(), free, now);
+      record(claim.active, claim.request.store(), free, now);
     }
     return obstacle;
   }
 
-  private void record(ActiveTransaction run, String store, List<String> rows, long now) {
-    ledger.record(run, new Event.Locked(now, store, rows));
-    if (!run.lockedStores.contains(store)) {
-      run.lockedStores.add(store);
+  private void record(ActiveTransaction active, String store, List<String> rows, long now) {
+    transactions.record(active, new Event.Locked(now, store, rows));
+    if (!active.lockedStores.contains(store)) {
+      active.lockedStores.add(store);
     }
   }
 
@@ -303,12 +303,12 @@ public final class GlobalLocks {
         new Effect.Reply(
             claim.to,
             new Response.LockState(
-                claim.run.transaction.began(), obstacle == null ? null : describe(obstacle))));
+                claim.active.transaction.began(), obstacle == null ? null : describe(obstacle))));
   }
 
   private void turnAway(Claim claim, long now) {
     end(claim);
-    if (claim.run.transaction.status().isCommit()) {
+    if (claim.active.transaction.status().isCommit()) {
       output.release(
           new Effect.Reply(
               claim.to,
@@ -318,13 +318,13 @@ public final class GlobalLocks {
                       + Text.quote(claim.request.xid())
                       + " has committed, so it can lock no more rows")));
     } else {
-      waiters.add(claim.run, null, 0, claim.to, now);
+      waiters.add(claim.active, null, 0, claim.to, now);
     }
   }
 
   private void end(Claim claim) {
     leaveQueue(claim);
-    claim.run.claims.remove(claim);
+    claim.active.claims.remove(claim);
     if (claim.timer != null) {
       claim.timer.cancel();
     }

@@ -24,14 +24,14 @@ final class OperatorActHandler {
 
   private static final String UNANSWERED = " [a call had no answer, and may also take effect]";
 
-  private final ActiveTransactions ledger;
+  private final ActiveTransactions transactions;
   private final TransactionDriver driver;
-  private final EngineEnvironment surroundings;
+  private final EngineEnvironment environment;
 
   OperatorActHandler(
-      ActiveTransactions ledger, TransactionDriver driver, EngineEnvironment surroundings) {
-    this.surroundings = surroundings;
-    this.ledger = ledger;
+      ActiveTransactions transactions, TransactionDriver driver, EngineEnvironment environment) {
+    this.environment = environment;
+    this.transactions = transactions;
     this.driver = driver;
   }
 
@@ -45,25 +45,25 @@ final class OperatorActHandler {
   OperatorAct.Result act(OperatorAct act, long now) {
     Intent intent;
     try {
-      ActiveTransaction run = ledger.existing(act.xid());
+      ActiveTransaction active = transactions.existing(act.xid());
       act.who()
           .require(
-              act.who().covers(Principal.Role.OPERATOR, run.transaction),
+              act.who().covers(Principal.Role.OPERATOR, active.transaction),
               "repair",
-              run.transaction);
-      if (run.transaction.isHeld()
-          && (act.type() != OperatorAct.Type.ROLLBACK || run.transaction.hasDecider())) {
+              active.transaction);
+      if (active.transaction.isHeld()
+          && (act.type() != OperatorAct.Type.ROLLBACK || active.transaction.hasDecider())) {
         // It may commit, and so must be able to draw.
-        surroundings.numbers().check(run.transaction.plan());
+        environment.numbers().check(active.transaction.plan());
       }
       intent =
           switch (act.type()) {
-            case RETRY -> retry(run, act, now);
-            case ROLLBACK -> rollBack(run, act, now);
-            case COMMIT -> commit(run, act, now);
-            case PARK -> park(run, act, now);
-            case RESOLVE -> resolve(run, act, now);
-            case KEEP, RESTORE -> rule(run, act, now);
+            case RETRY -> retry(active, act, now);
+            case ROLLBACK -> rollBack(active, act, now);
+            case COMMIT -> commit(active, act, now);
+            case PARK -> park(active, act, now);
+            case RESOLVE -> resolve(active, act, now);
+            case KEEP, RESTORE -> rule(active, act, now);
           };
     } catch (RefusedException e) {
       return new OperatorAct.Result(act.xid(), e.code(), e.detail(), false);
@@ -75,12 +75,13 @@ final class OperatorActHandler {
         act.xid(), null, intent.words, intent.calls.stream().anyMatch(PendingCall::isUnanswered));
   }
 
-  private Intent retry(ActiveTransaction run, OperatorAct act, long now) {
-    if (run.transaction.isHeld()) {
-      requireNoneSpared(run, run.openCalls(), act);
-      return new Intent("releases it", List.of(), () -> release(run, act, now));
+  private Intent retry(ActiveTransaction active, OperatorAct act, long now) {
+    if (active.transaction.isHeld()) {
+      requireNoneSpared(active, active.openCalls(), act);
+      return new Intent("releases it", List.of(), () -> release(active, act, now));
     }
-    List<PendingCall> idle = chosen(run, act).stream().filter(OperatorActHandler::isIdle).toList();
+    List<PendingCall> idle =
+        chosen(active, act).stream().filter(OperatorActHandler::isIdle).toList();
     List<PendingCall> spared = idle.stream().filter(call -> isSpared(call, act)).toList();
     List<PendingCall> calls = idle.stream().filter(call -> !isSpared(call, act)).toList();
     String left = names(spared) + ", which an operator has parked";
@@ -97,10 +98,10 @@ final class OperatorActHandler {
         List.of(),
         () -> {
           if (act.resource() == null && spared.isEmpty()) {
-            release(run, act, now);
+            release(active, act, now);
           } else {
-            calls.forEach(call -> record(run, act, call, now));
-            driver.resume(run, calls, now);
+            calls.forEach(call -> record(active, act, call, now));
+            driver.resume(active, calls, now);
           }
         });
   }
@@ -115,41 +116,41 @@ final class OperatorActHandler {
 
   /** Refuses an act that could not leave the spared ones among its calls alone. */
   private static void requireNoneSpared(
-      ActiveTransaction run, List<PendingCall> calls, OperatorAct act) {
+      ActiveTransaction active, List<PendingCall> calls, OperatorAct act) {
     if (calls.stream().anyMatch(call -> isSpared(call, act))) {
       throw conflict(
-          run.transaction,
+          active.transaction,
           "an operator has parked "
-              + names(run.openCalls().stream().filter(call -> isSpared(call, act)).toList())
+              + names(active.openCalls().stream().filter(call -> isSpared(call, act)).toList())
               + ", and may be doing its work by hand; act on its xid");
     }
   }
 
-  private static List<PendingCall> idle(ActiveTransaction run) {
-    return run.openCalls().stream()
-        .filter(call -> run.transaction.isHeld() || isIdle(call))
+  private static List<PendingCall> idle(ActiveTransaction active) {
+    return active.openCalls().stream()
+        .filter(call -> active.transaction.isHeld() || isIdle(call))
         .toList();
   }
 
   /** Lifts every hold. A message that was held asks its sender, since no deadline will. */
-  private void release(ActiveTransaction run, OperatorAct act, long now) {
-    List<PendingCall> idle = idle(run);
-    boolean held = run.transaction.isHeld();
-    record(run, act, null, now);
-    if (held && run.transaction.awaitsSender()) {
-      ledger.record(run, new Event.SenderAsked(now));
+  private void release(ActiveTransaction active, OperatorAct act, long now) {
+    List<PendingCall> idle = idle(active);
+    boolean held = active.transaction.isHeld();
+    record(active, act, null, now);
+    if (held && active.transaction.awaitsSender()) {
+      transactions.record(active, new Event.SenderAsked(now));
     }
-    driver.resume(run, idle, now);
+    driver.resume(active, idle, now);
   }
 
-  private Intent rollBack(ActiveTransaction run, OperatorAct act, long now) {
-    TransactionState transaction = run.transaction;
+  private Intent rollBack(ActiveTransaction active, OperatorAct act, long now) {
+    TransactionState transaction = active.transaction;
     if (transaction.status().isCommit()) {
       throw decided(transaction, "commit");
     } else if (transaction.status().isDecided()) {
       return Intent.nothing("it has been rolled back");
     }
-    requireNoneSpared(run, run.openCalls(), act);
+    requireNoneSpared(active, active.openCalls(), act);
     boolean message = transaction.plan().check() != null;
     if (!message && transaction.hasDecider() && !transaction.mayGiveUp()) {
       throw conflict(
@@ -166,14 +167,14 @@ final class OperatorActHandler {
         message ? "asks its sender, and rolls back unless that has committed" : "rolls back",
         List.of(),
         () -> {
-          release(run, act, now);
-          driver.abort(run, reason, now);
+          release(active, act, now);
+          driver.abort(active, reason, now);
         });
   }
 
   /** A backup may have missed an initiator's commit, which then only an operator can supply. */
-  private Intent commit(ActiveTransaction run, OperatorAct act, long now) {
-    TransactionState transaction = run.transaction;
+  private Intent commit(ActiveTransaction active, OperatorAct act, long now) {
+    TransactionState transaction = active.transaction;
     if (transaction.status().isCommit()) {
       return Intent.nothing("it has been committed");
     } else if (transaction.status().isDecided()) {
@@ -185,23 +186,24 @@ final class OperatorActHandler {
           transaction,
           "an operator may commit only an open transaction from a backup, and no message");
     }
-    requireNoneSpared(run, run.openCalls(), act);
+    requireNoneSpared(active, active.openCalls(), act);
     return new Intent(
         "commits once every branch is done",
         List.of(),
         () -> {
-          release(run, act, now);
-          driver.askCommit(run, now);
+          release(active, act, now);
+          driver.askCommit(active, now);
         });
   }
 
-  private Intent park(ActiveTransaction run, OperatorAct act, long now) {
-    List<PendingCall> calls = chosen(run, act);
+  private Intent park(ActiveTransaction active, OperatorAct act, long now) {
+    List<PendingCall> calls = chosen(active, act);
     if (calls.isEmpty()) {
-      throw conflict(run.transaction, subject(run, act) + " has no call to stop");
-    } else if (run.transaction.awaitsSender()) {
+      throw conflict(active.transaction, subject(active, act) + " has no call to stop");
+    } else if (active.transaction.awaitsSender()) {
       throw conflict(
-          run.transaction, "its sender may be at work, and has not been asked; rollback asks it");
+          active.transaction,
+          "its sender may be at work, and has not been asked; rollback asks it");
     }
     return new Intent(
         "parks " + names(calls),
@@ -211,23 +213,23 @@ final class OperatorActHandler {
                 .filter(call -> !call.branch.isParkedByOperator())
                 .forEach(
                     call -> {
-                      record(run, act, call, now);
+                      record(active, act, call, now);
                       driver.withdraw(call);
                     }));
   }
 
-  private Intent resolve(ActiveTransaction run, OperatorAct act, long now) {
-    TransactionState transaction = run.transaction;
+  private Intent resolve(ActiveTransaction active, OperatorAct act, long now) {
+    TransactionState transaction = active.transaction;
     List<PendingCall> calls =
-        chosen(run, act).stream().filter(call -> call.branch.isParked()).toList();
+        chosen(active, act).stream().filter(call -> call.branch.isParked()).toList();
     if (act.note().isEmpty()) {
       throw RefusedException.invalid("resolve needs a note that says what was done");
     } else if (calls.isEmpty()) {
       throw conflict(
           transaction,
-          subject(run, act) + " is not parked; park first, so that no retry repeats the work");
+          subject(active, act) + " is not parked; park first, so that no retry repeats the work");
     }
-    requireNoneSpared(run, calls, act);
+    requireNoneSpared(active, calls, act);
     if (transaction.status().isDecided() && act.outcome() == OperatorAct.Outcome.REJECTED) {
       throw decided(transaction, transaction.status().isCommit() ? "commit" : "roll back");
     } else if (!transaction.status().isDecided() && act.outcome() == null) {
@@ -251,7 +253,7 @@ final class OperatorActHandler {
             if (call.closed) {
               continue; // An earlier one has decided.
             }
-            record(run, act, call, now);
+            record(active, act, call, now);
             if (rejected) {
               driver.rejected(call, Reason.Code.REJECTED, act.note(), now);
             } else {
@@ -264,7 +266,7 @@ final class OperatorActHandler {
   private static String resolution(List<PendingCall> calls, boolean rejected) {
     boolean undo =
         calls.stream()
-            .anyMatch(call -> call.branch.part() == BranchKind.UNDO && call.phase().isUndo());
+            .anyMatch(call -> call.branch.kind() == BranchKind.UNDO && call.phase().isUndo());
     return "resolves "
         + names(calls)
         + (rejected ? " as rejected" : " as done")
@@ -272,18 +274,18 @@ final class OperatorActHandler {
   }
 
   /** Lets an undo go on that has found rows changed from outside. */
-  private Intent rule(ActiveTransaction run, OperatorAct act, long now) {
+  private Intent rule(ActiveTransaction active, OperatorAct act, long now) {
     List<PendingCall> calls =
-        chosen(run, act).stream()
+        chosen(active, act).stream()
             .filter(call -> call.branch.isParked() && call.branch.conflict() != null)
             .toList();
     if (act.note().isEmpty()) {
       throw RefusedException.invalid(act.type() + " needs a note that says why");
     } else if (calls.isEmpty()) {
       throw conflict(
-          run.transaction, subject(run, act) + " is not parked at rows that were changed");
+          active.transaction, subject(active, act) + " is not parked at rows that were changed");
     }
-    requireNoneSpared(run, calls, act);
+    requireNoneSpared(active, calls, act);
     return new Intent(
         "undoes "
             + names(calls)
@@ -292,20 +294,20 @@ final class OperatorActHandler {
                 : ", over the changes that were shown"),
         List.of(),
         () -> {
-          calls.forEach(call -> record(run, act, call, now));
-          driver.resume(run, calls, now);
+          calls.forEach(call -> record(active, act, call, now));
+          driver.resume(active, calls, now);
         });
   }
 
   /** After a restore, only an operator can supply a caller's report that the backup missed. */
   private static boolean needsItsRow(PendingCall call, TransactionState transaction) {
     return !call.isDecided()
-        && call.branch.part().isUndoable()
+        && call.branch.kind().isUndoable()
         && !(call.isCallerRun() && transaction.isRestored());
   }
 
-  private static List<PendingCall> chosen(ActiveTransaction run, OperatorAct act) {
-    if (act.branch() != null && run.transaction.branch(act.branch()) == null) {
+  private static List<PendingCall> chosen(ActiveTransaction active, OperatorAct act) {
+    if (act.branch() != null && active.transaction.branch(act.branch()) == null) {
       throw new RefusedException(
           ErrorCode.NOT_FOUND,
           "transaction "
@@ -313,20 +315,20 @@ final class OperatorActHandler {
               + " has no branch "
               + Text.quote(act.branch())
               + "; it has "
-              + Text.list(run.transaction.branches().stream().map(BranchState::name).toList()));
+              + Text.list(active.transaction.branches().stream().map(BranchState::name).toList()));
     }
-    return run.openCalls().stream()
+    return active.openCalls().stream()
         .filter(call -> act.branch() == null || act.branch().equals(call.branch.name()))
         .filter(call -> act.resource() == null || act.resource().equals(call.resource()))
         .toList();
   }
 
   private void record(
-      ActiveTransaction run, OperatorAct act, @Nullable PendingCall call, long now) {
-    run.attended = true;
+      ActiveTransaction active, OperatorAct act, @Nullable PendingCall call, long now) {
+    active.attended = true;
     boolean inDoubt = act.type() == OperatorAct.Type.RESOLVE && call != null && call.isUnanswered();
-    ledger.record(
-        run,
+    transactions.record(
+        active,
         new Event.Acted(
             now,
             act.type(),
@@ -335,13 +337,13 @@ final class OperatorActHandler {
             act.note() + (inDoubt ? UNANSWERED : "")));
   }
 
-  private static String subject(ActiveTransaction run, OperatorAct act) {
+  private static String subject(ActiveTransaction active, OperatorAct act) {
     return act.branch() == null
         ? "it"
         : "branch "
             + Text.quote(act.branch())
             + ", which is "
-            + run.transaction.existing(act.branch()).status()
+            + active.transaction.existing(act.branch()).status()
             + ",";
   }
 

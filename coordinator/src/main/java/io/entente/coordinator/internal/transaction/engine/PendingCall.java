@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One phase of one branch, through all its attempts. It lives in memory only. */
 final class PendingCall {
-  final ActiveTransaction run;
+  final ActiveTransaction active;
   final BranchState branch;
   private final long id;
 
@@ -53,20 +53,20 @@ final class PendingCall {
 
   PendingCall(
       long id,
-      ActiveTransaction run,
+      ActiveTransaction active,
       BranchState branch,
       Phase phase,
       @Nullable PendingCall before) {
     this.id = id;
     this.before = before;
-    this.run = run;
+    this.active = active;
     version =
         branch.result() != null
             ? requireNonNullElse(branch.version(), "")
             : before == null ? null : before.version;
     this.branch = branch;
     this.phase = phase;
-    decided = run.transaction.status().isDecided();
+    decided = active.transaction.status().isDecided();
     attempts = branch.attempts();
   }
 
@@ -93,19 +93,19 @@ final class PendingCall {
   Call snapshot() {
     return new Call(
         id,
-        run.transaction.plan(),
-        run.transaction.began(),
+        active.transaction.plan(),
+        active.transaction.began(),
         branch.plan(),
         phase,
         destination(),
         decided,
-        run.longRunning,
+        active.longRunning,
         counted,
         attempts,
         lastInstance,
         phase.isForward() ? null : version,
         payloadBytes(),
-        run.transaction.weight());
+        active.transaction.weight());
   }
 
   /** This one or an earlier call of its branch, or null. */
@@ -136,7 +136,7 @@ final class PendingCall {
     inFlight++;
     lastInstance = instance;
     progress = 0;
-    TransactionState transaction = run.transaction;
+    TransactionState transaction = active.transaction;
     BranchPlan plan = branch.plan();
     Map<String, Json> results = new LinkedHashMap<>();
     for (String name : plan.after()) {
@@ -165,7 +165,7 @@ final class PendingCall {
   private long payloadBytes() {
     long bytes = branch.plan().input().size() + size(branch.lastResult());
     for (String name : branch.plan().after()) {
-      bytes += size(run.transaction.existing(name).lastResult());
+      bytes += size(active.transaction.existing(name).lastResult());
     }
     return bytes;
   }

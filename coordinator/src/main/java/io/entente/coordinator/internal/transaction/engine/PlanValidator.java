@@ -23,25 +23,25 @@ final class PlanValidator {
   private static final String FULL =
       "open transactions fill the memory set aside for them (max-open-size)";
 
-  private final EngineSettings terms;
-  private final ActiveTransactions ledger;
+  private final EngineSettings settings;
+  private final ActiveTransactions transactions;
   private final ResourceBindings bindings;
 
   private final GlobalLocks locks;
-  private final EngineEnvironment surroundings;
+  private final EngineEnvironment environment;
 
   PlanValidator(
-      EngineSettings terms,
-      ActiveTransactions ledger,
+      EngineSettings settings,
+      ActiveTransactions transactions,
       ResourceBindings bindings,
       GlobalLocks locks,
-      EngineEnvironment surroundings) {
-    this.terms = terms;
-    this.ledger = ledger;
+      EngineEnvironment environment) {
+    this.settings = settings;
+    this.transactions = transactions;
     this.bindings = bindings;
 
     this.locks = locks;
-    this.surroundings = surroundings;
+    this.environment = environment;
   }
 
   /**
@@ -53,7 +53,7 @@ final class PlanValidator {
       if (plan.mode() != Mode.MESSAGE
           && !branch.callerRun()
           && !branch.isCallback()
-          && surroundings.turnsAway(branch.resource())) {
+          && environment.turnsAway(branch.resource())) {
         throw new RefusedException(
             ErrorCode.OVERLOADED,
             "calls to "
@@ -61,20 +61,20 @@ final class PlanValidator {
                 + " are arriving faster than it answers them (max-queued)");
       }
     }
-    terms.limits().check(plan);
+    settings.limits().check(plan);
   }
 
   /** What is sent again is not held to limits that have been lowered since it was accepted. */
   void checkRepeat(Plan accepted, Plan plan) {
     if (!accepted.equals(plan)) {
-      terms.limits().check(plan);
+      settings.limits().check(plan);
       refuseDifference(plan.xid(), accepted.differenceFrom(plan));
     }
   }
 
   void checkRepeat(String xid, BranchPlan accepted, BranchPlan plan) {
     if (!accepted.equals(plan)) {
-      terms.limits().check(plan);
+      settings.limits().check(plan);
       refuseDifference(xid, accepted.differenceFrom(plan));
     }
   }
@@ -82,24 +82,24 @@ final class PlanValidator {
   /** A transaction that has been checked, and is not in the ledger yet. */
   TransactionState draft(Plan plan, @Nullable String owner, long now) {
     plan.targets().forEach(this::checkUrls);
-    surroundings.numbers().check(plan);
-    long timeoutMs = plan.timeoutMs() == 0 ? terms.timeoutMs() : plan.timeoutMs();
+    environment.numbers().check(plan);
+    long timeoutMs = plan.timeoutMs() == 0 ? settings.timeoutMs() : plan.timeoutMs();
     TransactionState draft =
         new TransactionState(
-            ledger.nextBegan(now), new Event.Began(now, plan, now + timeoutMs, owner));
-    draft.branches().forEach(branch -> bindings.checkFit(branch.plan(), branch.part()));
+            transactions.nextBegan(now), new Event.Began(now, plan, now + timeoutMs, owner));
+    draft.branches().forEach(branch -> bindings.checkFit(branch.plan(), branch.kind()));
     return draft;
   }
 
   /** The same for a plan of the coordinator's own, whose xid must be free. */
   TransactionState draftOwn(Plan plan, @Nullable String owner, long now) {
-    terms.limits().checkRun(plan);
+    settings.limits().checkRun(plan);
     return draft(plan, owner, now);
   }
 
   /** Comes after the lookup, so that OVERLOADED is never said of a transaction that exists. */
   void checkRoomToBegin() {
-    Response.Refusal obstacle = surroundings.admissionRefusal();
+    Response.Refusal obstacle = environment.admissionRefusal();
     if (obstacle != null) {
       throw new RefusedException(obstacle.code(), obstacle.detail());
     }
@@ -108,13 +108,13 @@ final class PlanValidator {
 
   /** Why no new transaction fits in memory, or null. */
   @Nullable String fullness() {
-    return ledger.runs().size() >= terms.maxOpen()
-        ? ledger.runs().size() + " transactions are open, which is the limit (max-open)"
-        : ledger.weight() >= terms.maxOpenBytes() ? FULL : null;
+    return transactions.runs().size() >= settings.maxOpen()
+        ? transactions.runs().size() + " transactions are open, which is the limit (max-open)"
+        : transactions.weight() >= settings.maxOpenBytes() ? FULL : null;
   }
 
   void checkRoomToGrow() {
-    refuse(ledger.weight() >= terms.hardOpenBytes() ? FULL : null);
+    refuse(transactions.weight() >= settings.hardOpenBytes() ? FULL : null);
   }
 
   private static void refuse(@Nullable String fullness) {
@@ -147,7 +147,7 @@ final class PlanValidator {
   /** Refuses a branch that cannot join the transaction, and returns the part that it would play. */
   BranchKind checkFit(Request.AddBranch request, TransactionState transaction) {
     BranchPlan plan = request.branch();
-    terms.limits().check(plan);
+    settings.limits().check(plan);
     BranchKind part = BranchKind.added(transaction.plan().mode(), plan, bindings.kind(plan));
     if (part == BranchKind.ON_COMMIT && request.waitMs() > 0) {
       throw RefusedException.invalid(
@@ -169,11 +169,11 @@ final class PlanValidator {
         plan,
         name -> {
           BranchState predecessor = transaction.branch(name);
-          return predecessor == null || predecessor.part() == BranchKind.SENDER
+          return predecessor == null || predecessor.kind() == BranchKind.SENDER
               ? null
               : predecessor.plan();
         });
-    terms
+    settings
         .limits()
         .checkTotals(
             transaction.branches().size() + 1, transaction.payloadBytes() + plan.input().size());
@@ -187,7 +187,7 @@ final class PlanValidator {
 
   private void checkUrls(BranchPlan branch) {
     for (Url url : branch.urls() == null ? List.<Url>of() : branch.urls().all()) {
-      String objection = surroundings.urlRefusal(url);
+      String objection = environment.urlRefusal(url);
       if (objection != null) {
         throw new RefusedException(
             ErrorCode.FORBIDDEN, "branch " + Text.quote(branch.name()) + ": " + objection);

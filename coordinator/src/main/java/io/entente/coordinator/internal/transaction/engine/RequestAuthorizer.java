@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds callers' requests to their tokens and their tickets. */
 final class RequestAuthorizer {
-  private final ActiveTransactions ledger;
+  private final ActiveTransactions transactions;
 
-  RequestAuthorizer(ActiveTransactions ledger) {
-    this.ledger = ledger;
+  RequestAuthorizer(ActiveTransactions transactions) {
+    this.transactions = transactions;
   }
 
   /** Refuses what the principal may not ask, and returns {@code to} less what it may not hear. */
@@ -42,13 +42,13 @@ final class RequestAuthorizer {
       checkLock(lock, who);
       return to;
     } else if (request instanceof Request.Report report) {
-      TransactionState transaction = ledger.existing(report.xid()).transaction;
+      TransactionState transaction = transactions.existing(report.xid()).transaction;
       BranchState branch = transaction.branch(report.branch());
       if (branch != null) {
         who.requireCaller(branch.plan());
         who.require(
             who.controls(transaction)
-                || (branch.part() != BranchKind.SENDER
+                || (branch.kind() != BranchKind.SENDER
                     && who.covers(Principal.Role.CALLER, branch.plan())),
             "settle",
             transaction);
@@ -56,7 +56,7 @@ final class RequestAuthorizer {
       return to;
     } else if (request instanceof Request.Rollback rollback) {
       // Whoever may join an open transaction may fail in it, even before adding a branch.
-      TransactionState transaction = ledger.existing(rollback.xid()).transaction;
+      TransactionState transaction = transactions.existing(rollback.xid()).transaction;
       who.require(
           transaction.plan().mode() == Mode.MESSAGE
               ? who.controls(transaction)
@@ -69,13 +69,13 @@ final class RequestAuthorizer {
         request instanceof Request.Commit commit
             ? commit.xid()
             : ((Request.CommitDone) request).xid();
-    TransactionState transaction = ledger.existing(xid).transaction;
+    TransactionState transaction = transactions.existing(xid).transaction;
     who.require(who.controls(transaction), "commit", transaction);
     return to;
   }
 
   private Consumer<Response> checkAwait(Request.Await await, Principal who, Consumer<Response> to) {
-    TransactionState transaction = ledger.existing(await.xid()).transaction;
+    TransactionState transaction = transactions.existing(await.xid()).transaction;
     who.require(
         await.ticket() != null
             || who.sees(transaction)
@@ -100,7 +100,8 @@ final class RequestAuthorizer {
 
   private void checkTicket(String xid, @Nullable String ticket) {
     if (ticket != null
-        && !Tickets.hash(ticket).equals(ledger.existing(xid).transaction.plan().ticketHash())) {
+        && !Tickets.hash(ticket)
+            .equals(transactions.existing(xid).transaction.plan().ticketHash())) {
       throw new RefusedException(
           ErrorCode.FORBIDDEN, "the ticket is not that of transaction " + Text.quote(xid));
     }
@@ -109,7 +110,7 @@ final class RequestAuthorizer {
   private void checkBeginning(Plan plan, Principal who) {
     plan.targets().forEach(who::requireCaller);
     plan.numbers().forEach(name -> who.require(Principal.Role.CALLER, name));
-    ActiveTransaction known = plan.open() ? ledger.find(plan.xid()) : null;
+    ActiveTransaction known = plan.open() ? transactions.find(plan.xid()) : null;
     if (known != null) {
       who.require(who.controls(known.transaction), "begin again", known.transaction);
     }
@@ -130,17 +131,17 @@ final class RequestAuthorizer {
     if (request.begin() != null) {
       checkBeginning(request.begin(), who);
     }
-    ActiveTransaction run = ledger.find(request.xid());
-    if (run == null || who.controls(run.transaction)) {
+    ActiveTransaction active = transactions.find(request.xid());
+    if (active == null || who.controls(active.transaction)) {
       return;
     }
     who.require(
-        run.transaction.plan().mode() != Mode.MESSAGE
+        active.transaction.plan().mode() != Mode.MESSAGE
             && who.covers(Principal.Role.CALLER, request.branch()),
         "add this to",
-        run.transaction);
+        active.transaction);
     for (String name : request.branch().after()) {
-      BranchState predecessor = run.transaction.branch(name);
+      BranchState predecessor = active.transaction.branch(name);
       if (predecessor != null) {
         who.requireCaller(predecessor.plan()); // The new branch would get its result.
       }

@@ -29,25 +29,25 @@ import org.jspecify.annotations.Nullable;
 final class RequestHandler {
   private static final long MAX_DELAY_MS = TimeUnit.DAYS.toMillis(365);
 
-  private final ActiveTransactions ledger;
+  private final ActiveTransactions transactions;
   private final ResourceBindings bindings;
-  private final PlanValidator checks;
+  private final PlanValidator validator;
   private final WaitingRequests waiters;
   private final GlobalLocks locks;
   private final TransactionDriver driver;
   private final AnswerHandler answers;
 
   RequestHandler(
-      ActiveTransactions ledger,
+      ActiveTransactions transactions,
       ResourceBindings bindings,
-      PlanValidator checks,
+      PlanValidator validator,
       WaitingRequests waiters,
       GlobalLocks locks,
       TransactionDriver driver,
       AnswerHandler answers) {
-    this.ledger = ledger;
+    this.transactions = transactions;
     this.bindings = bindings;
-    this.checks = checks;
+    this.validator = validator;
     this.waiters = waiters;
     this.locks = locks;
     this.driver = driver;
@@ -67,27 +67,27 @@ final class RequestHandler {
     } else if (request instanceof Request.Report report) {
       report(report, to, now);
     } else if (request instanceof Request.Commit commit) {
-      ActiveTransaction run = findOpenPlan(commit.xid(), commit.began());
-      if (speaksFor(commit, run.transaction)) {
-        driver.askCommit(run, now);
+      ActiveTransaction active = findOpenPlan(commit.xid(), commit.began());
+      if (speaksFor(commit, active.transaction)) {
+        driver.askCommit(active, now);
       }
-      waiters.add(run, null, commit.waitMs(), to, now);
+      waiters.add(active, null, commit.waitMs(), to, now);
     } else if (request instanceof Request.CommitDone commit) {
-      ActiveTransaction run = findOpenPlan(commit.xid(), commit.began());
-      checkDelay(run.transaction, commit.delayMs());
-      reportDone(run, commit.done(), now);
-      if (commit.delayMs() != 0 && !run.transaction.status().isDecided()) {
-        ledger.record(run, new Event.CommitAsked(now, commit.delayMs()));
+      ActiveTransaction active = findOpenPlan(commit.xid(), commit.began());
+      checkDelay(active.transaction, commit.delayMs());
+      reportDone(active, commit.done(), now);
+      if (commit.delayMs() != 0 && !active.transaction.status().isDecided()) {
+        transactions.record(active, new Event.CommitAsked(now, commit.delayMs()));
       }
-      driver.askCommit(run, now);
-      waiters.add(run, null, commit.waitMs(), to, now);
+      driver.askCommit(active, now);
+      waiters.add(active, null, commit.waitMs(), to, now);
     } else if (request instanceof Request.Rollback rollback) {
-      ActiveTransaction run = findOpenPlan(rollback.xid(), rollback.began());
-      if (!run.transaction.status().isDecided()) {
+      ActiveTransaction active = findOpenPlan(rollback.xid(), rollback.began());
+      if (!active.transaction.status().isDecided()) {
         driver.abort(
-            run, new Reason(Reason.Code.REQUESTED, null, Text.detail(rollback.detail())), now);
+            active, new Reason(Reason.Code.REQUESTED, null, Text.detail(rollback.detail())), now);
       }
-      waiters.add(run, null, rollback.waitMs(), to, now);
+      waiters.add(active, null, rollback.waitMs(), to, now);
     } else if (request instanceof Request.Await await) {
       waiters.add(find(await.xid(), await.began()), null, await.waitMs(), to, now);
     } else {
@@ -101,11 +101,12 @@ final class RequestHandler {
    */
   private @Nullable TransactionState begunByAnotherRun(Request request) {
     Plan plan = request.beginning();
-    ActiveTransaction known = plan == null || plan.run() == 0 ? null : ledger.find(plan.xid());
+    ActiveTransaction known =
+        plan == null || plan.run() == 0 ? null : transactions.find(plan.xid());
     if (plan == null || known == null || known.transaction.plan().run() == plan.run()) {
       return null;
     }
-    checks.checkRepeat(known.transaction.plan(), plan);
+    validator.checkRepeat(known.transaction.plan(), plan);
     if (plan.ticketHash() != null) {
       return known.transaction;
     } else if (!known.transaction.status().isDecided()) {
@@ -146,52 +147,53 @@ final class RequestHandler {
     if (plan.check() != null && (known == null || !known.transaction.status().isDecided())) {
       bindings.checkStore(plan.check(), submit.store());
     }
-    return known != null ? known : begin(checks.draft(plan, who.name(), now), now);
+    return known != null ? known : begin(validator.draft(plan, who.name(), now), now);
   }
 
   /** The transaction that this plan began earlier, or null if its xid is free and it is sound. */
   private @Nullable ActiveTransaction findSame(Plan plan, List<BranchPlan> first) {
-    ActiveTransaction known = ledger.find(plan.xid());
+    ActiveTransaction known = transactions.find(plan.xid());
     if (known == null) {
-      checks.checkNew(plan, first);
+      validator.checkNew(plan, first);
     } else {
-      checks.checkRepeat(known.transaction.plan(), plan);
+      validator.checkRepeat(known.transaction.plan(), plan);
     }
     return known;
   }
 
   ActiveTransaction begin(TransactionState draft, long now) {
-    checks.checkRoomToBegin();
-    ActiveTransaction run = ledger.begin(draft);
-    driver.drive(run, now);
-    return run;
+    validator.checkRoomToBegin();
+    ActiveTransaction active = transactions.begin(draft);
+    driver.drive(active, now);
+    return active;
   }
 
   private void addBranch(
       Request.AddBranch request, Principal who, Consumer<Response> to, long now) {
     BranchPlan plan = request.branch();
-    ActiveTransaction run =
+    ActiveTransaction active =
         request.begin() == null
             ? findOpenPlan(request.xid(), request.began())
             : findOrBegin(
                 request.xid(),
                 request.begin(),
                 List.of(plan),
-                draft -> checks.checkFit(request, draft),
+                draft -> validator.checkFit(request, draft),
                 who,
                 now);
-    BranchState branch = join(run, request, now);
-    boolean waits = branch != null && branch.part().precedesDecision() && !plan.callerRun();
-    waiters.add(run, branch, waits ? request.waitMs() : 0, to, now);
+    BranchState branch = join(active, request, now);
+    boolean waits = branch != null && branch.kind().precedesDecision() && !plan.callerRun();
+    waiters.add(active, branch, waits ? request.waitMs() : 0, to, now);
   }
 
   /** Finds or adds the branch. Returns null if it is new, and the transaction has rolled back. */
-  private @Nullable BranchState join(ActiveTransaction run, Request.AddBranch request, long now) {
+  private @Nullable BranchState join(
+      ActiveTransaction active, Request.AddBranch request, long now) {
     BranchPlan plan = request.branch();
-    TransactionState transaction = run.transaction;
+    TransactionState transaction = active.transaction;
     BranchState branch = transaction.branch(plan.name());
     if (branch != null) {
-      checks.checkRepeat(transaction.xid(), branch.plan(), plan);
+      validator.checkRepeat(transaction.xid(), branch.plan(), plan);
       if (plan.callerRun() && branch.owed() != null && !transaction.status().isDecided()) {
         bindings.checkStore(plan, request.store());
       }
@@ -204,42 +206,43 @@ final class RequestHandler {
               + Text.quote(plan.name())
               + " cannot join it");
     } else if (!transaction.status().isDecided()) {
-      BranchKind part = checks.checkFit(request, transaction);
+      BranchKind part = validator.checkFit(request, transaction);
       if (!transaction.branches().isEmpty()) {
-        checks.checkRoomToGrow();
+        validator.checkRoomToGrow();
       }
-      ledger.record(
-          run,
+      transactions.record(
+          active,
           new Event.BranchAdded(
               now, plan, part, part == BranchKind.UNDO ? bindings.store(plan.resource()) : null));
       branch = transaction.existing(plan.name());
-      driver.proceed(run, now);
+      driver.proceed(active, now);
     }
     return branch;
   }
 
   private void lock(Request.Lock request, Principal who, Consumer<Response> to, long now) {
-    ActiveTransaction run =
+    ActiveTransaction active =
         request.begin() == null
             ? findOpenPlan(request.xid(), request.began())
             : findOrBegin(
                 request.xid(),
                 request.begin(),
                 List.of(),
-                draft -> checks.checkFit(request, draft),
+                draft -> validator.checkFit(request, draft),
                 who,
                 now);
-    if (!run.transaction.status().isDecided()) {
-      checks.checkFit(request, run.transaction);
-      if (run.transaction.holdings() != null) {
-        checks.checkRoomToGrow();
+    if (!active.transaction.status().isDecided()) {
+      validator.checkFit(request, active.transaction);
+      if (active.transaction.lockedRows() != null) {
+        validator.checkRoomToGrow();
       }
       BranchPlan branch = request.branch();
-      if (branch != null && locks.areFree(run, request)) {
-        join(run, new Request.AddBranch(request.xid(), 0, null, branch, request.store(), 0), now);
+      if (branch != null && locks.areFree(active, request)) {
+        join(
+            active, new Request.AddBranch(request.xid(), 0, null, branch, request.store(), 0), now);
       }
     }
-    locks.claim(run, request, to, now);
+    locks.claim(active, request, to, now);
   }
 
   private ActiveTransaction findOrBegin(
@@ -260,7 +263,7 @@ final class RequestHandler {
       return notHeld(known);
     }
     // A first request that is refused must not leave an empty transaction behind.
-    TransactionState draft = checks.draft(plan, who.name(), now);
+    TransactionState draft = validator.draft(plan, who.name(), now);
     checkFirst.accept(draft);
     return begin(draft, now);
   }
@@ -275,54 +278,55 @@ final class RequestHandler {
   }
 
   /** Every name is checked before any branch is reported. */
-  private void reportDone(ActiveTransaction run, @Nullable List<String> names, long now) {
+  private void reportDone(ActiveTransaction active, @Nullable List<String> names, long now) {
     List<BranchState> reported =
         names == null
-            ? run.transaction.branches().stream()
+            ? active.transaction.branches().stream()
                 .filter(branch -> branch.plan().callerRun())
                 .toList()
-            : names.stream().map(name -> callerRun(run, name)).toList();
-    reported.forEach(branch -> take(run, branch, Answer.done(null), now));
+            : names.stream().map(name -> callerRun(active, name)).toList();
+    reported.forEach(branch -> take(active, branch, Answer.done(null), now));
   }
 
-  private static BranchState callerRun(ActiveTransaction run, String name) {
-    BranchState branch = run.transaction.branch(name);
+  private static BranchState callerRun(ActiveTransaction active, String name) {
+    BranchState branch = active.transaction.branch(name);
     if (branch == null || !branch.plan().callerRun()) {
       throw new RefusedException(
           ErrorCode.NOT_FOUND,
           "transaction "
-              + Text.quote(run.transaction.xid())
+              + Text.quote(active.transaction.xid())
               + " has no caller-run branch "
               + Text.quote(name));
     }
     return branch;
   }
 
-  private void take(ActiveTransaction run, BranchState branch, Answer answer, long now) {
-    if (branch.owed() != null && !run.transaction.status().isDecided()) {
-      answers.answered(run.call(branch), answer, now);
+  private void take(ActiveTransaction active, BranchState branch, Answer answer, long now) {
+    if (branch.owed() != null && !active.transaction.status().isDecided()) {
+      answers.answered(active.call(branch), answer, now);
     }
   }
 
   private void report(Request.Report report, Consumer<Response> to, long now) {
-    ActiveTransaction run = findOpenPlan(report.xid(), report.began());
-    BranchState branch = run.transaction.branch(report.branch());
+    ActiveTransaction active = findOpenPlan(report.xid(), report.began());
+    BranchState branch = active.transaction.branch(report.branch());
     Answer.Verdict verdict = report.answer().verdict();
     boolean fromSender =
         branch != null
-            && branch.part() == BranchKind.SENDER
+            && branch.kind() == BranchKind.SENDER
             && (verdict == Answer.Verdict.DONE || verdict == Answer.Verdict.REJECTED);
-    BranchState reported = branch != null && fromSender ? branch : callerRun(run, report.branch());
+    BranchState reported =
+        branch != null && fromSender ? branch : callerRun(active, report.branch());
     if (reported.owed() != null) {
-      run.call(reported).ranOn(requireNonNullElse(report.version(), ""));
+      active.call(reported).ranOn(requireNonNullElse(report.version(), ""));
     }
-    take(run, reported, report.answer(), now);
-    waiters.add(run, reported, 0, to, now);
+    take(active, reported, report.answer(), now);
+    waiters.add(active, reported, 0, to, now);
   }
 
   private ActiveTransaction find(String xid, long began) {
-    ActiveTransaction run = ledger.existing(xid);
-    if (began != 0 && began != run.transaction.began()) {
+    ActiveTransaction active = transactions.existing(xid);
+    if (began != 0 && began != active.transaction.began()) {
       throw new RefusedException(
           ErrorCode.NOT_FOUND,
           "the transaction that began at "
@@ -330,25 +334,25 @@ final class RequestHandler {
               + " is gone, and another has the xid "
               + Text.quote(xid));
     }
-    return run;
+    return active;
   }
 
   private ActiveTransaction findOpenPlan(String xid, long began) {
-    ActiveTransaction run = find(xid, began);
-    if (!run.transaction.plan().open()) {
+    ActiveTransaction active = find(xid, began);
+    if (!active.transaction.plan().open()) {
       throw new RefusedException(
           ErrorCode.CONFLICT,
           "transaction "
               + Text.quote(xid)
               + " was submitted whole, so the coordinator alone drives it");
     }
-    return notHeld(run);
+    return notHeld(active);
   }
 
-  private static ActiveTransaction notHeld(ActiveTransaction run) {
-    if (run.transaction.isHeld()) {
+  private static ActiveTransaction notHeld(ActiveTransaction active) {
+    if (active.transaction.isHeld()) {
       throw new RefusedException(ErrorCode.UNAVAILABLE, WaitingRequests.HELD);
     }
-    return run;
+    return active;
   }
 }

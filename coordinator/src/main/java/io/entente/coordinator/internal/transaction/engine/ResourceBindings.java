@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResourceBindings {
   private final Map<String, ResourceBinding> bindings = new HashMap<>();
-  private final ActiveTransactions ledger;
+  private final ActiveTransactions transactions;
   private final EngineOutput output;
 
   ResourceBindings(
-      List<ResourceBinding> recovered, ActiveTransactions ledger, EngineOutput output) {
-    this.ledger = ledger;
+      List<ResourceBinding> recovered, ActiveTransactions transactions, EngineOutput output) {
+    this.transactions = transactions;
     this.output = output;
     recovered.forEach(binding -> bindings.put(binding.resource(), binding));
   }
@@ -86,7 +86,7 @@ final class ResourceBindings {
         branches.stream().map(BranchState::store).filter(Objects::nonNull).collect(toSet());
     Map<String, String> shared = new LinkedHashMap<>();
     for (BranchState branch : branches) {
-      String store = branch.part() == BranchKind.TCC ? store(branch.plan().resource()) : null;
+      String store = branch.kind() == BranchKind.TCC ? store(branch.plan().resource()) : null;
       if (store != null && imaged.contains(store)) {
         shared.put(branch.name(), store);
       }
@@ -137,10 +137,10 @@ final class ResourceBindings {
   }
 
   private @Nullable String openUser(String resource) {
-    for (ActiveTransaction run : ledger.runs()) {
-      for (BranchState branch : run.transaction.branches()) {
-        if (branch.plan().resource().equals(resource) && run.mayHold(branch)) {
-          return "open transaction " + Text.quote(run.transaction.xid());
+    for (ActiveTransaction active : transactions.runs()) {
+      for (BranchState branch : active.transaction.branches()) {
+        if (branch.plan().resource().equals(resource) && active.mayHold(branch)) {
+          return "open transaction " + Text.quote(active.transaction.xid());
         }
       }
     }

@@ -14,45 +14,48 @@ import org.jspecify.annotations.Nullable;
  * finish.
  */
 final class ResultMemory {
-  private final EngineSettings terms;
-  private final ActiveTransactions ledger;
+  private final EngineSettings settings;
+  private final ActiveTransactions transactions;
   private final Set<PendingCall> turnedAway = new LinkedHashSet<>();
   private long reserved;
 
-  ResultMemory(EngineSettings terms, ActiveTransactions ledger) {
-    this.terms = terms;
-    this.ledger = ledger;
+  ResultMemory(EngineSettings settings, ActiveTransactions transactions) {
+    this.settings = settings;
+    this.transactions = transactions;
   }
 
   boolean admits(PendingCall call, Json result) {
-    ActiveTransaction run = call.run;
+    ActiveTransaction active = call.active;
     if (result.size() <= SizeEstimator.SMALL_RESULT
-        || run.reserved > 0
-        || ledger.weight() <= terms.maxOpenBytes()) {
+        || active.reserved > 0
+        || transactions.weight() <= settings.maxOpenBytes()) {
       return true;
     }
     long unfinished =
-        run.transaction.plan().open()
-            ? terms.limits().branches()
-            : run.transaction.branches().stream().filter(branch -> branch.result() == null).count();
+        active.transaction.plan().open()
+            ? settings.limits().branches()
+            : active.transaction.branches().stream()
+                .filter(branch -> branch.result() == null)
+                .count();
     long need =
         SizeEstimator.ofPayload(
-            Math.min(terms.limits().requestBytes(), unfinished * terms.limits().payloadBytes()));
+            Math.min(
+                settings.limits().requestBytes(), unfinished * settings.limits().payloadBytes()));
     // One transaction at a time may go on even if the whole reserve is less than it could need.
-    if (ledger.weight() + (reserved == 0 ? 0 : reserved + need) > terms.hardOpenBytes()) {
+    if (transactions.weight() + (reserved == 0 ? 0 : reserved + need) > settings.hardOpenBytes()) {
       turnedAway.add(call);
       return false;
     }
     turnedAway.remove(call);
-    run.reserved = need;
+    active.reserved = need;
     reserved += need;
     return true;
   }
 
   /** Frees what was set aside for a transaction, once it has been decided and again at its end. */
-  void release(ActiveTransaction run) {
-    reserved -= run.reserved;
-    run.reserved = 0;
+  void release(ActiveTransaction active) {
+    reserved -= active.reserved;
+    active.reserved = 0;
   }
 
   /** The call that was turned away first and still waits for its next attempt, or null. */

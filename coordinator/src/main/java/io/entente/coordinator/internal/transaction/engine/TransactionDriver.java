@@ -22,126 +22,127 @@ final class TransactionDriver {
   /** After an outage that outlasted a call's policy, its participant has this long to come back. */
   private static final long RECONNECT_MS = 10_000;
 
-  private final EngineSettings terms;
-  private final ActiveTransactions ledger;
+  private final EngineSettings settings;
+  private final ActiveTransactions transactions;
   private final ResourceBindings bindings;
 
   private final WaitingRequests waiters;
   private final GlobalLocks locks;
   private final Timers timers;
   private final EngineOutput output;
-  private final EngineEnvironment surroundings;
+  private final EngineEnvironment environment;
   private long lastCallId;
 
   TransactionDriver(
-      EngineSettings terms,
-      ActiveTransactions ledger,
+      EngineSettings settings,
+      ActiveTransactions transactions,
       ResourceBindings bindings,
       WaitingRequests waiters,
       GlobalLocks locks,
       Timers timers,
       EngineOutput output,
-      EngineEnvironment surroundings) {
-    this.terms = terms;
-    this.ledger = ledger;
+      EngineEnvironment environment) {
+    this.settings = settings;
+    this.transactions = transactions;
     this.bindings = bindings;
 
     this.waiters = waiters;
     this.locks = locks;
     this.timers = timers;
     this.output = output;
-    this.surroundings = surroundings;
+    this.environment = environment;
   }
 
   /** Takes charge of a transaction that is new, that was just decided, or that was recovered. */
-  void drive(ActiveTransaction run, long now) {
-    arm(run, now);
-    proceed(run, now);
+  void drive(ActiveTransaction active, long now) {
+    arm(active, now);
+    proceed(active, now);
   }
 
   /** Starts the calls whose turn has come, and decides or finishes if nothing is outstanding. */
-  void proceed(ActiveTransaction run, long now) {
-    TransactionState transaction = run.transaction;
+  void proceed(ActiveTransaction active, long now) {
+    TransactionState transaction = active.transaction;
     for (BranchState branch = transaction.nextReady();
         branch != null;
         branch = transaction.nextReady()) {
-      start(run, branch, now);
+      start(active, branch, now);
     }
     if (transaction.status().isDecided()) {
-      locks.settle(run, now);
+      locks.settle(active, now);
     }
     if (!transaction.isCaughtUp()) {
       return;
     }
     if (transaction.status().isDecided()) {
-      run.setAlarm(null);
-      ledger.record(run, new Event.Finished(now));
+      active.setAlarm(null);
+      transactions.record(active, new Event.Finished(now));
     } else if (transaction.isCommitAsked()) {
-      commit(run, now);
+      commit(active, now);
     }
   }
 
   /** Sets the alarm, and sends every call that may go and is not already on its way. */
-  void resume(ActiveTransaction run, List<PendingCall> calls, long now) {
-    arm(run, now);
+  void resume(ActiveTransaction active, List<PendingCall> calls, long now) {
+    arm(active, now);
     calls.forEach(call -> launch(call, now));
   }
 
   /** Each min() here guards against a wall clock that was set back across a restart. */
-  private void arm(ActiveTransaction run, long now) {
-    TransactionState transaction = run.transaction;
-    run.setAlarm(null);
+  private void arm(ActiveTransaction active, long now) {
+    TransactionState transaction = active.transaction;
+    active.setAlarm(null);
     if (transaction.awaitsDeadline()) {
       long deadline = Math.min(transaction.createdAt(), now) + transaction.timeoutMs();
-      run.setAlarm(timers.at(deadline, then -> abort(run, timeoutReason(run), then)));
+      active.setAlarm(timers.at(deadline, then -> abort(active, timeoutReason(active), then)));
       return;
     }
     long since = Math.min(transaction.waitingSince(), now);
-    if (transaction.status().isCommit() && run.delayEnd == 0) {
-      run.delayEnd = since + transaction.delayMs();
+    if (transaction.status().isCommit() && active.delayEnd == 0) {
+      active.delayEnd = since + transaction.delayMs();
     }
-    long start = transaction.status().isCommit() ? run.delayEnd : since;
-    ledger.setDelayed(run, start > now);
-    if (run.delayed) {
-      run.setAlarm(
+    long start = transaction.status().isCommit() ? active.delayEnd : since;
+    transactions.setDelayed(active, start > now);
+    if (active.delayed) {
+      active.setAlarm(
           timers.at(
               start,
               then -> {
-                ledger.setDelayed(run, false);
-                armFlag(run, start);
-                run.openCalls().forEach(call -> launch(call, then));
+                transactions.setDelayed(active, false);
+                armFlag(active, start);
+                active.openCalls().forEach(call -> launch(call, then));
               }));
     } else {
       // The participants of long work get their time to come back after a restart.
-      armFlag(run, run.longRunning ? now : start);
+      armFlag(active, active.longRunning ? now : start);
     }
   }
 
-  private void armFlag(ActiveTransaction run, long start) {
-    if (!run.transaction.isFlagged() && !run.transaction.isHeld()) {
-      run.setAlarm(timers.at(start + terms.stuckAfterMs(), then -> flag(run, start, then)));
+  private void armFlag(ActiveTransaction active, long start) {
+    if (!active.transaction.isFlagged() && !active.transaction.isHeld()) {
+      active.setAlarm(
+          timers.at(start + settings.stuckAfterMs(), then -> flag(active, start, then)));
     }
   }
 
   /** A long-running transaction is stuck only once no call has moved since the last look. */
-  private void flag(ActiveTransaction run, long lastLook, long now) {
-    if (run.openCalls().stream()
-        .anyMatch(call -> run.longRunning && (call.isUnderWay() || call.since > lastLook))) {
-      armFlag(run, now);
+  private void flag(ActiveTransaction active, long lastLook, long now) {
+    if (active.openCalls().stream()
+        .anyMatch(call -> active.longRunning && (call.isUnderWay() || call.since > lastLook))) {
+      armFlag(active, now);
     } else {
-      ledger.record(run, new Event.Stuck(now));
-      waiters.wake(run, false, now);
+      transactions.record(active, new Event.Stuck(now));
+      waiters.wake(active, false, now);
     }
   }
 
-  private void start(ActiveTransaction run, BranchState branch, long now) {
+  private void start(ActiveTransaction active, BranchState branch, long now) {
     Phase phase = branch.owed();
-    PendingCall before = run.calls.get(branch);
+    PendingCall before = active.calls.get(branch);
     if (phase == null || (before != null && before.phase() == phase)) {
       return;
     }
-    PendingCall call = new PendingCall(++lastCallId, run, branch, phase, before);
-    run.calls.put(branch, call);
+    PendingCall call = new PendingCall(++lastCallId, active, branch, phase, before);
+    active.calls.put(branch, call);
     if (before != null) {
       close(before);
     }
@@ -152,20 +153,20 @@ final class TransactionDriver {
     }
     call.attempts = call.isCallerRun() ? 1 : call.attempts;
     call.exposures =
-        call.isCallerRun() || phase == Phase.CHECK || run.transaction.isRestored() ? 1 : 0;
-    if (branch.part() == BranchKind.PIVOT) {
-      arm(run, now);
+        call.isCallerRun() || phase == Phase.CHECK || active.transaction.isRestored() ? 1 : 0;
+    if (branch.kind() == BranchKind.PIVOT) {
+      arm(active, now);
     }
     launch(call, now);
   }
 
   /** Begins a call's attempts under its retry policy, unless something holds it back. */
   private void launch(PendingCall call, long now) {
-    TransactionState transaction = call.run.transaction;
+    TransactionState transaction = call.active.transaction;
     if (call.closed
         || call.isCallerRun()
         || call.branch.isParked()
-        || call.run.delayed
+        || call.active.delayed
         || transaction.isHeld()
         || transaction.awaitsSender()) {
       return;
@@ -196,7 +197,7 @@ final class TransactionDriver {
       exhaust(
           call,
           requireNonNullElse(
-              surroundings.absence(call.target()),
+              environment.absence(call.target()),
               requireNonNullElse(call.branch.lastError(), "no instance had room for it")),
           now);
     }
@@ -205,13 +206,13 @@ final class TransactionDriver {
   /** The most specific one. */
   RetryPolicy policy(PendingCall call) {
     RetryPolicy policy = call.branch.plan().retry();
-    policy = policy != null ? policy : call.run.transaction.plan().retry();
-    policy = policy != null ? policy : surroundings.retry(call.resource());
+    policy = policy != null ? policy : call.active.transaction.plan().retry();
+    policy = policy != null ? policy : environment.retry(call.resource());
     policy = policy != null ? policy : bindings.retry(call.resource());
-    policy = policy != null ? policy : terms.retry();
-    ForeignProtocol manner = call.run.transaction.plan().manner();
-    return manner != null && manner.forwardAttempts() > 0 && !call.isDecided()
-        ? policy.maxAttempts(manner.forwardAttempts())
+    policy = policy != null ? policy : settings.retry();
+    ForeignProtocol protocol = call.active.transaction.plan().manner();
+    return protocol != null && protocol.forwardAttempts() > 0 && !call.isDecided()
+        ? policy.maxAttempts(protocol.forwardAttempts())
         : policy;
   }
 
@@ -237,17 +238,17 @@ final class TransactionDriver {
     withdraw(call);
   }
 
-  void askCommit(ActiveTransaction run, long now) {
-    TransactionState transaction = run.transaction;
+  void askCommit(ActiveTransaction active, long now) {
+    TransactionState transaction = active.transaction;
     if (transaction.status().isDecided()) {
       return;
     }
     if (transaction.isCaughtUp()) {
-      commit(run, now);
+      commit(active, now);
     } else if (transaction.plan().check() != null) {
-      done(run.call(transaction.existing(BranchPlan.SENDER)), Json.NULL, false, now);
+      done(active.call(transaction.existing(BranchPlan.SENDER)), Json.NULL, false, now);
     } else if (!transaction.isCommitAsked()) {
-      ledger.record(run, new Event.CommitAsked(now));
+      transactions.record(active, new Event.CommitAsked(now));
     }
   }
 
@@ -255,55 +256,56 @@ final class TransactionDriver {
    * Rolls an undecided transaction back or, since only a fence rolls a message back, asks its
    * sender.
    */
-  void abort(ActiveTransaction run, Reason reason, long now) {
-    if (run.transaction.plan().check() == null) {
-      rollBack(run, reason, now);
-    } else if (run.transaction.awaitsSender()) {
-      ledger.record(run, new Event.SenderAsked(now));
-      resume(run, run.openCalls(), now);
+  void abort(ActiveTransaction active, Reason reason, long now) {
+    if (active.transaction.plan().check() == null) {
+      rollBack(active, reason, now);
+    } else if (active.transaction.awaitsSender()) {
+      transactions.record(active, new Event.SenderAsked(now));
+      resume(active, active.openCalls(), now);
     }
   }
 
   /** Takes a participant's or a person's word that a call has succeeded. */
   void done(PendingCall call, @Nullable Json result, boolean decisionIsDurable, long now) {
     record(call, result, now);
-    proceed(call.run, now);
-    waiters.wake(call.run, decisionIsDurable, now);
+    proceed(call.active, now);
+    waiters.wake(call.active, decisionIsDurable, now);
   }
 
   /** Takes the word that no attempt at a forward call has taken effect, and none will. */
   void rejected(PendingCall call, Reason.Code code, String detail, long now) {
-    ledger.record(call.run, new Event.Rejected(now, call.branch.name(), call.attempts, detail));
-    rollBack(call.run, new Reason(code, call.branch.name(), detail), now);
+    transactions.record(
+        call.active, new Event.Rejected(now, call.branch.name(), call.attempts, detail));
+    rollBack(call.active, new Reason(code, call.branch.name(), detail), now);
   }
 
   void giveUp(PendingCall call, String error, long now) {
     recordFailure(call, error, 0, now);
-    rollBack(call.run, new Reason(Reason.Code.FAILED, call.branch.name(), error), now);
+    rollBack(call.active, new Reason(Reason.Code.FAILED, call.branch.name(), error), now);
   }
 
   /** Ends a call's retries: with a rollback where that is allowed, and otherwise by parking it. */
   void exhaust(PendingCall call, String error, long now) {
-    if (call.run.transaction.mayGiveUp()) {
+    if (call.active.transaction.mayGiveUp()) {
       giveUp(call, Text.detail("retries are exhausted: " + error), now);
     } else {
       recordFailure(call, error, 0, now);
-      ledger.record(call.run, new Event.Exhausted(now, call.branch.name()));
+      transactions.record(call.active, new Event.Exhausted(now, call.branch.name()));
       withdraw(call);
-      waiters.wake(call.run, false, now);
+      waiters.wake(call.active, false, now);
     }
   }
 
   /** Parks an undo that only an operator's ruling can finish. */
   void conflicted(PendingCall call, String error, Json conflict, long now) {
     recordFailure(call, error, 0, now);
-    ledger.record(call.run, new Event.Conflicted(now, call.branch.name(), conflict));
+    transactions.record(call.active, new Event.Conflicted(now, call.branch.name(), conflict));
     withdraw(call);
   }
 
   void recordFailure(PendingCall call, String error, long nextAttemptAt, long now) {
-    ledger.record(
-        call.run,
+    transactions.record(
+        call.active,
         new Event.Failed(
             now, call.branch.name(), call.phase(), call.attempts, error, nextAttemptAt));
   }
@@ -311,38 +313,39 @@ final class TransactionDriver {
   private void record(PendingCall call, @Nullable Json result, long now) {
     close(call);
     String version = call.phase().isForward() && !"".equals(call.version) ? call.version : null;
-    ledger.record(
-        call.run,
+    transactions.record(
+        call.active,
         new Event.Done(now, call.branch.name(), call.phase(), call.attempts, result, version));
   }
 
-  private void rollBack(ActiveTransaction run, Reason reason, long now) {
+  private void rollBack(ActiveTransaction active, Reason reason, long now) {
     List<BranchState> undone =
-        run.transaction.branches().stream()
-            .filter(branch -> branch.part().isUndoable() && run.mayHold(branch))
+        active.transaction.branches().stream()
+            .filter(branch -> branch.kind().isUndoable() && active.mayHold(branch))
             .toList();
-    run.openCalls().forEach(this::close);
+    active.openCalls().forEach(this::close);
     List<String> names = undone.stream().map(BranchState::name).toList();
-    decide(run, new Event.RollbackDecided(now, reason, names, bindings.sharedWithUndo(undone)));
+    decide(active, new Event.RollbackDecided(now, reason, names, bindings.sharedWithUndo(undone)));
   }
 
-  private void commit(ActiveTransaction run, long now) {
+  private void commit(ActiveTransaction active, long now) {
     decide(
-        run, new Event.CommitDecided(now, surroundings.numbers().drawFor(run.transaction.plan())));
+        active,
+        new Event.CommitDecided(now, environment.numbers().drawFor(active.transaction.plan())));
   }
 
-  private void decide(ActiveTransaction run, Event decision) {
-    ledger.record(run, decision);
-    drive(run, decision.at());
-    waiters.wake(run, false, decision.at());
+  private void decide(ActiveTransaction active, Event decision) {
+    transactions.record(active, decision);
+    drive(active, decision.at());
+    waiters.wake(active, false, decision.at());
   }
 
   /** Blames an absent resource if there is one, and otherwise the first branch that is not done. */
-  private Reason timeoutReason(ActiveTransaction run) {
-    String prefix = "timed out after " + Durations.format(run.transaction.timeoutMs()) + ": ";
+  private Reason timeoutReason(ActiveTransaction active) {
+    String prefix = "timed out after " + Durations.format(active.transaction.timeoutMs()) + ": ";
     Reason reason = null;
-    for (PendingCall call : run.openCalls()) {
-      String absence = call.isCallerRun() ? null : surroundings.absence(call.target());
+    for (PendingCall call : active.openCalls()) {
+      String absence = call.isCallerRun() ? null : environment.absence(call.target());
       if (absence != null) {
         return new Reason(Reason.Code.TIMEOUT, call.branch.name(), prefix + absence);
       }

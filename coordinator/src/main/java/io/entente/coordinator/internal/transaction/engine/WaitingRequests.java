@@ -33,15 +33,15 @@ final class WaitingRequests {
     private final Timers.Timer timer;
 
     private Waiter(
-        ActiveTransaction run, @Nullable BranchState branch, Consumer<Response> to, long until) {
+        ActiveTransaction active, @Nullable BranchState branch, Consumer<Response> to, long until) {
       this.branch = branch;
       this.to = to;
       timer =
           timers.at(
               until,
               now -> {
-                run.waiters.remove(this);
-                output.release(reply(run.transaction, branch, to, now));
+                active.waiters.remove(this);
+                output.release(reply(active.transaction, branch, to, now));
               });
     }
   }
@@ -56,15 +56,15 @@ final class WaitingRequests {
   }
 
   void add(
-      ActiveTransaction run,
+      ActiveTransaction active,
       @Nullable BranchState branch,
       long waitMs,
       Consumer<Response> to,
       long now) {
-    if (waitMs <= 0 || isOver(run.transaction, branch)) {
-      output.release(reply(run.transaction, branch, to, now));
+    if (waitMs <= 0 || isOver(active.transaction, branch)) {
+      output.release(reply(active.transaction, branch, to, now));
     } else {
-      run.waiters.add(new Waiter(run, branch, to, now + Math.min(waitMs, MAX_WAIT_MS)));
+      active.waiters.add(new Waiter(active, branch, to, now + Math.min(waitMs, MAX_WAIT_MS)));
     }
   }
 
@@ -74,14 +74,14 @@ final class WaitingRequests {
    * @param decisionIsDurable whether it is known to be. Then nobody waits for the last records:
    *     losing them would only repeat idempotent calls.
    */
-  void wake(ActiveTransaction run, boolean decisionIsDurable, long now) {
-    for (Iterator<Waiter> each = run.waiters.iterator(); each.hasNext(); ) {
+  void wake(ActiveTransaction active, boolean decisionIsDurable, long now) {
+    for (Iterator<Waiter> each = active.waiters.iterator(); each.hasNext(); ) {
       Waiter waiter = each.next();
-      if (isOver(run.transaction, waiter.branch)) {
+      if (isOver(active.transaction, waiter.branch)) {
         each.remove();
         waiter.timer.cancel();
-        Effect.Reply reply = reply(run.transaction, waiter.branch, waiter.to, now);
-        if (decisionIsDurable && !run.attended) {
+        Effect.Reply reply = reply(active.transaction, waiter.branch, waiter.to, now);
+        if (decisionIsDurable && !active.attended) {
           output.releaseEarly(reply);
         } else {
           output.release(reply);
@@ -106,7 +106,7 @@ final class WaitingRequests {
     Map<String, Json> results = new LinkedHashMap<>();
     if (status.isCommit()) {
       transaction.branches().stream()
-          .filter(each -> each.result() != null && each.part() != BranchKind.SENDER)
+          .filter(each -> each.result() != null && each.kind() != BranchKind.SENDER)
           .forEach(each -> results.put(each.name(), requireNonNull(each.result())));
     }
     long decidedForMs = status.isDecided() ? Math.max(0, now - transaction.decidedAt()) : 0;

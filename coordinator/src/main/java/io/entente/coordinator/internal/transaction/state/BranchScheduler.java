@@ -71,7 +71,7 @@ final class BranchScheduler {
         branch.waitFor(predecessor);
       }
     }
-    if (branch.part().precedesDecision()) {
+    if (branch.kind().precedesDecision()) {
       begin(branch, at);
     }
   }
@@ -127,18 +127,18 @@ final class BranchScheduler {
 
   void commit(long at, long delayMs) {
     List<BranchState> held =
-        branches.values().stream().filter(branch -> branch.part().isConfirmed()).toList();
+        branches.values().stream().filter(branch -> branch.kind().isConfirmed()).toList();
     held.forEach(branch -> branch.enter(BranchStatus.CONFIRMING));
     for (int i = 1; serial && i < held.size(); i++) {
       held.get(i - 1).waitFor(held.get(i));
     }
     for (BranchState branch : branches.values()) {
-      if (branch.part().isConfirmed()) {
+      if (branch.kind().isConfirmed()) {
         begin(branch, at);
-      } else if (branch.part() == BranchKind.ON_COMMIT) {
+      } else if (branch.kind() == BranchKind.ON_COMMIT) {
         begin(branch, at + delayMs);
         branch.delayUntil(delayMs == 0 ? 0 : at + delayMs);
-      } else if (branch.part() == BranchKind.AFTER_ROLLBACK) {
+      } else if (branch.kind() == BranchKind.AFTER_ROLLBACK) {
         branch.enter(BranchStatus.SKIPPED);
       }
     }
@@ -152,12 +152,12 @@ final class BranchScheduler {
     for (BranchState branch : branches.values()) {
       if (undone.contains(branch.name())) {
         branch.enter(
-            branch.part().isConfirmed() ? BranchStatus.CANCELLING : BranchStatus.COMPENSATING);
-      } else if (branch.part() != BranchKind.AFTER_ROLLBACK) {
+            branch.kind().isConfirmed() ? BranchStatus.CANCELLING : BranchStatus.COMPENSATING);
+      } else if (branch.kind() != BranchKind.AFTER_ROLLBACK) {
         branch.enter(BranchStatus.SKIPPED);
       }
     }
-    if (serial || undone.stream().anyMatch(name -> existing(name).part() == BranchKind.STEP)) {
+    if (serial || undone.stream().anyMatch(name -> existing(name).kind() == BranchKind.STEP)) {
       reverseOrder(undone);
     } else {
       reverseWithinStores(stores);
@@ -211,7 +211,7 @@ final class BranchScheduler {
     if (due != null && outstanding == 0) {
       callbacks = null;
       branches.values().stream()
-          .filter(branch -> branch.part() == due)
+          .filter(branch -> branch.kind() == due)
           .forEach(branch -> begin(branch, at));
     }
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class BranchState {
   private final BranchPlan plan;
   private final @Nullable String store;
-  private BranchKind part;
+  private BranchKind kind;
 
   /** The branches that wait for the call that this one owes. */
   private final List<BranchState> waiting = new ArrayList<>();
@@ -43,7 +43,7 @@ public final class BranchState {
   BranchState(BranchPlan plan, BranchKind part, @Nullable String store) {
     this.store = store;
     this.plan = plan;
-    this.part = part;
+    this.kind = part;
     blockers = 1;
   }
 
@@ -55,8 +55,8 @@ public final class BranchState {
     return plan.name();
   }
 
-  public BranchKind part() {
-    return part;
+  public BranchKind kind() {
+    return kind;
   }
 
   public BranchStatus status() {
@@ -116,7 +116,7 @@ public final class BranchState {
     }
     return switch (status) {
       case TRYING -> Phase.TRY;
-      case RUNNING -> part == BranchKind.SENDER ? Phase.CHECK : Phase.ACTION;
+      case RUNNING -> kind == BranchKind.SENDER ? Phase.CHECK : Phase.ACTION;
       case CONFIRMING -> Phase.CONFIRM;
       case CANCELLING -> Phase.CANCEL;
       case COMPENSATING -> Phase.COMPENSATE;
@@ -244,14 +244,14 @@ public final class BranchState {
   }
 
   void recast(BranchKind next) {
-    part = next;
+    kind = next;
     if (status != BranchStatus.PENDING) {
       status = forwardStatus();
     }
   }
 
   private BranchStatus forwardStatus() {
-    return part.isConfirmed() ? BranchStatus.TRYING : BranchStatus.RUNNING;
+    return kind.isConfirmed() ? BranchStatus.TRYING : BranchStatus.RUNNING;
   }
 
   /** Returns the branches that were waiting for this. */

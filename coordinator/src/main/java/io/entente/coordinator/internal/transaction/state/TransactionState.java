@@ -24,7 +24,7 @@ public final class TransactionState {
   private final BranchScheduler schedule;
   private Status status = Status.ACTIVE;
   private @Nullable Reason reason;
-  private @Nullable LockedRows holdings;
+  private @Nullable LockedRows lockedRows;
   private Map<String, Long> numbers = Map.of();
 
   /** Whether the initiator has asked to commit or, for a message, its sender is being asked. */
@@ -160,8 +160,8 @@ public final class TransactionState {
       schedule.add(added);
       count(added.branch());
     } else if (event instanceof Event.Locked locked) {
-      holdings = holdings == null ? new LockedRows() : holdings;
-      weight += holdings.add(locked);
+      lockedRows = lockedRows == null ? new LockedRows() : lockedRows;
+      weight += lockedRows.add(locked);
     } else if (event instanceof Event.Recast recast) {
       schedule.recast(existing(recast.branch()), recast.part());
     } else if (event instanceof Event.Rejected rejected) {
@@ -202,7 +202,7 @@ public final class TransactionState {
         "it rolls back without the no of its pivot or sender");
     Set<String> undone = Set.copyOf(rollback.cancel());
     expect(
-        undone.stream().allMatch(name -> existing(name).part().isUndoable()),
+        undone.stream().allMatch(name -> existing(name).kind().isUndoable()),
         "it undoes a branch that cannot be undone");
     expect(
         branches().stream()
@@ -395,8 +395,8 @@ public final class TransactionState {
   }
 
   /** Null unless it has locked rows. */
-  public @Nullable LockedRows holdings() {
-    return holdings;
+  public @Nullable LockedRows lockedRows() {
+    return lockedRows;
   }
 
   public long payloadBytes() {

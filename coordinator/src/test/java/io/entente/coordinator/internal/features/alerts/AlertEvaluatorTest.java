@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 class AlertEvaluatorTest {
   private static final long GIB = 1 << 30;
 
-  private AlertEvaluator judge = judgeWithout();
+  private AlertEvaluator evaluator = judgeWithout();
   private long now = 1_000_000;
   private boolean leads = true;
   private boolean answers = true;
@@ -59,7 +59,7 @@ class AlertEvaluatorTest {
               resources,
               invalid);
       verdict =
-          judge.evaluate(
+          evaluator.evaluate(
               new NodeReading(
                   now,
                   leads,
@@ -169,7 +169,8 @@ class AlertEvaluatorTest {
 
   @Test
   void aResourceThatWasMissedBeforeARestartIsNotTakenToBeBack() {
-    judge.recall(List.of(new Alert("no-instance", "a", Instant.EPOCH, "", List.of("stock"), "")));
+    evaluator.recall(
+        List.of(new Alert("no-instance", "a", Instant.EPOCH, "", List.of("stock"), "")));
     for (int second = 0; second < 100; second++) {
       assertThat(
               after(1).contains(AlertRule.NO_INSTANCE)
@@ -231,7 +232,7 @@ class AlertEvaluatorTest {
 
   @Test
   void aRuleThatIsOffNeverHolds() {
-    judge = judgeWithout(AlertRule.LOW_DISK);
+    evaluator = judgeWithout(AlertRule.LOW_DISK);
     freeDisk = 0;
     stuck = List.of("x");
     assertThat(after(1)).containsExactly(AlertRule.STUCK);

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
@@ -79,7 +80,7 @@ public final class CoordinatorLink implements AutoCloseable {
    */
   public record Coordinator(long connection, @Nullable String id) {}
 
-  private final AddressRotation itinerary;
+  private final AddressRotation rotation;
   private final @Nullable SSLContext tls;
   private final Message.Hello hello;
   private final TaggedCodec<Message> codec = MessageTags.codec();
@@ -116,10 +117,10 @@ public final class CoordinatorLink implements AutoCloseable {
       Message.Hello hello,
       Duration patience) {
     this.tls = tls;
-    itinerary = new AddressRotation(addresses);
+    rotation = new AddressRotation(addresses);
     this.hello = hello;
     outstanding = new PendingRequests(patience);
-    search = new LeaderSearch(itinerary.given(), this::dial, hello, codec, this::moveTo);
+    search = new LeaderSearch(rotation.given(), this::dial, hello, codec, this::moveTo);
   }
 
   public void start(Peer peer) {
@@ -273,8 +274,8 @@ public final class CoordinatorLink implements AutoCloseable {
     outstanding.review(
         established,
         established == null
-            ? "cannot reach the coordinator at " + itinerary + ": " + lastFailure
-            : "the coordinator at " + itinerary.current() + " did not answer");
+            ? "cannot reach the coordinator at " + rotation + ": " + lastFailure
+            : "the coordinator at " + rotation.current() + " did not answer");
   }
 
   private void connect(Peer peer) {
@@ -283,13 +284,13 @@ public final class CoordinatorLink implements AutoCloseable {
     }
     InetSocketAddress remote;
     try {
-      remote = itinerary.resolve();
+      remote = rotation.resolve();
     } catch (UnknownHostException e) {
       lost(peer, "unknown host " + Text.cause(e));
       return;
     }
-    ChannelFuture connecting = dial(itinerary.current(), remote);
-    search.watch(itinerary.hasOthers() ? remote : null);
+    ChannelFuture connecting = dial(rotation.current(), remote);
+    search.watch(rotation.hasOthers() ? remote : null);
     latest = connecting.channel();
     connecting.addListener(
         done -> {
@@ -304,8 +305,8 @@ public final class CoordinatorLink implements AutoCloseable {
 
   private void moveTo(CoordinatorAddress leader, InetSocketAddress at) {
     if (latest != null && latest.isOpen()) {
-      LOG.warn("the coordinator at {} is silent, and {} now leads", itinerary.current(), leader);
-      itinerary.goTo(leader, at);
+      LOG.warn("the coordinator at {} is silent, and {} now leads", rotation.current(), leader);
+      rotation.goTo(leader, at);
       moving = true;
       // From the head of the pipeline, since TLS would wait for the silent node to take its
       // goodbye.
@@ -358,7 +359,7 @@ public final class CoordinatorLink implements AutoCloseable {
     if (logged.size() < MAX_LOGGED && logged.add(cause)) {
       LOG.warn(
           "no connection to the coordinator at {}: {}; trying again",
-          itinerary.current(),
+          rotation.current(),
           Text.printable(cause));
     }
     lastFailure = cause;
@@ -366,7 +367,7 @@ public final class CoordinatorLink implements AutoCloseable {
     if (denial != null) {
       outstanding.refuseUnsent(denial);
     }
-    long waitMs = itinerary.moveOn();
+    long waitMs = rotation.moveOn();
     if (waitMs > 0) {
       firstAttempt.complete(false);
     }
@@ -382,7 +383,7 @@ public final class CoordinatorLink implements AutoCloseable {
     Connection(Channel channel, Peer peer) {
       this.peer = peer;
       wire = new Wire(channel, codec, this);
-      if (itinerary.isClustered()) {
+      if (rotation.isClustered()) {
         // A frozen node still accepts connections.
         loop.schedule(
             () -> {
@@ -405,7 +406,7 @@ public final class CoordinatorLink implements AutoCloseable {
         welcomed(welcome);
       } else if (message instanceof Response.Redirect redirect && !welcomed) {
         denial = null;
-        redirected = itinerary.follow(redirect.leader());
+        redirected = rotation.follow(redirect.leader());
         wire.close("its cluster has no leader");
       } else if (id == 0 && message instanceof Response.Refusal refusal) {
         denial = refusal.code() == ErrorCode.UNAUTHENTICATED ? refusal : null;
@@ -422,9 +423,9 @@ public final class CoordinatorLink implements AutoCloseable {
       established = wire;
       denial = null;
       welcomed = true;
-      itinerary.arrived();
+      rotation.arrived();
       logged.clear();
-      LOG.info("connected to the coordinator at {}", itinerary.current());
+      LOG.info("connected to the coordinator at {}", rotation.current());
       peer.connected();
       review();
       firstAttempt.complete(true);

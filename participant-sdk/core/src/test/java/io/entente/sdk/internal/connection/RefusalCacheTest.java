@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class RefusalCacheTest {
   private final RefusedException refusal = new RefusedException(ErrorCode.OVERLOADED, "busy");
   private long nanos;
-  private final RefusalCache brake = new RefusalCache(() -> nanos);
+  private final RefusalCache refusals = new RefusalCache(() -> nanos);
 
   private static Plan plan(String xid, String resource) {
     return plan(xid, resource, Mode.TCC);
@@ -39,13 +39,13 @@ class RefusalCacheTest {
 
   @Test
   void aRefusalStandsForAMomentAndForTheSameResourcesOnly() {
-    brake.apply(plan("x", "slow"), refusal);
+    refusals.apply(plan("x", "slow"), refusal);
     nanos += 9_000_000;
-    assertThat(brake.refusal(plan("y", "slow"))).isSameAs(refusal);
-    brake.apply(plan("x", "quick"), RefusedException.invalid("no branch"));
-    assertThat(brake.refusal(plan("y", "quick"))).isNull();
-    assertThat(brake.refusal(plan("y", "slow", Mode.MESSAGE))).isNull();
+    assertThat(refusals.refusal(plan("y", "slow"))).isSameAs(refusal);
+    refusals.apply(plan("x", "quick"), RefusedException.invalid("no branch"));
+    assertThat(refusals.refusal(plan("y", "quick"))).isNull();
+    assertThat(refusals.refusal(plan("y", "slow", Mode.MESSAGE))).isNull();
     nanos += 1_000_000;
-    assertThat(brake.refusal(plan("y", "slow"))).isNull();
+    assertThat(refusals.refusal(plan("y", "slow"))).isNull();
   }
 }

@@ -84,7 +84,8 @@ final class JdbcGuard implements InvocationHandler {
       case "setAutoCommit" -> session.setAutoCommit((Boolean) arguments[0]);
       case "close", "abort" -> session.close();
       case "prepareStatement" -> {
-        StatementCheck.Effect effect = session.router.screen.effectOf((String) arguments[0]);
+        StatementCheck.Effect effect =
+            session.router.statementCheck.effectOf((String) arguments[0]);
         return new JdbcGuard(
                 session, requireNonNull(pass(method, widened(arguments))), proxy, effect)
             .as(PreparedStatement.class);
@@ -100,14 +101,14 @@ final class JdbcGuard implements InvocationHandler {
       throws SQLException {
     String name = method.getName();
     if (name.equals("addBatch") && arguments.length > 0) {
-      session.router.screen.effectOf((String) arguments[0]);
+      session.router.statementCheck.effectOf((String) arguments[0]);
     }
     if (!name.startsWith("execute")) {
       return guard(proxy, method, pass(method, arguments));
     }
     StatementCheck.Effect effect =
         arguments.length > 0
-            ? session.router.screen.effectOf((String) arguments[0])
+            ? session.router.statementCheck.effectOf((String) arguments[0])
             : Objects.requireNonNullElse(prepared, StatementCheck.Effect.LOCKS);
     return guard(proxy, method, session.execute(effect, () -> pass(method, widened(arguments))));
   }

@@ -51,7 +51,7 @@ public final class ShardRouter {
 
   final RuleDefinition rule;
   final Map<String, ShardDatabase> databases;
-  final StatementCheck screen;
+  final StatementCheck statementCheck;
   final SumWidener sums;
   private final ShardingSphereDataSource source;
   private int users = 1;
@@ -106,7 +106,7 @@ public final class ShardRouter {
           all.getGlobalRuleMetaData()
               .getSingleRule(SQLParserRule.class)
               .getSQLParserEngine(logical.getProtocolType());
-      screen = new StatementCheck(rule, parser);
+      statementCheck = new StatementCheck(rule, parser);
       sums = new SumWidener(parser, all, logical);
     }
   }

@@ -31,19 +31,19 @@ import org.springframework.util.ObjectUtils;
  * and joins null to a text as "null": different requests would get one key.
  */
 public final class ArgumentExpression {
-  private final BeanMethod site;
+  private final BeanMethod beanMethod;
   private final SpelExpression expression;
   private final Map<String, Integer> variables = new HashMap<>();
   private final List<PropertyAccessor> accessors = List.of(new ReflectivePropertyAccessor(false));
   private final TypeConverter converter = new StandardTypeConverter();
   private final List<SpelNode> joined = new ArrayList<>();
 
-  public ArgumentExpression(BeanMethod site, String text) {
-    this.site = site;
+  public ArgumentExpression(BeanMethod beanMethod, String text) {
+    this.beanMethod = beanMethod;
     try {
       expression = new SpelExpressionParser().parseRaw(text);
     } catch (ParseException | IllegalArgumentException e) {
-      throw site.wrong("has an expression that cannot be read: " + e.getMessage());
+      throw beanMethod.wrong("has an expression that cannot be read: " + e.getMessage());
     }
     collect(expression.getAST());
   }
@@ -62,13 +62,13 @@ public final class ArgumentExpression {
   }
 
   private int position(String variable) {
-    Parameter[] parameters = site.method().getParameters();
+    Parameter[] parameters = beanMethod.method().getParameters();
     for (int i = 0; i < parameters.length; i++) {
       if (List.of(parameters[i].getName(), "p" + i, "a" + i).contains(variable)) {
         return i;
       }
     }
-    throw site.wrong(
+    throw beanMethod.wrong(
         "has no parameter #"
             + variable
             + "; use one of "
@@ -155,6 +155,6 @@ public final class ArgumentExpression {
 
   @Override
   public String toString() {
-    return "the expression " + Text.quote(expression.getExpressionString()) + " of " + site;
+    return "the expression " + Text.quote(expression.getExpressionString()) + " of " + beanMethod;
   }
 }

@@ -56,56 +56,58 @@ public final class GlobalInterceptor implements MethodInterceptor {
   }
 
   private GlobalInterceptor(
-      BeanMethod site,
+      BeanMethod beanMethod,
       GlobalTransactional terms,
       Environment environment,
       BeanFactory beans,
       Supplier<Entente> client) {
-    site.requireProxy();
+    beanMethod.requireProxy();
     local = new LocalSuspension(beans);
-    name = site.toString();
+    name = beanMethod.toString();
     this.terms = terms;
     this.client = client;
     propagation = terms.propagation();
-    xid = terms.xid().isEmpty() ? null : new ArgumentExpression(site, terms.xid());
+    xid = terms.xid().isEmpty() ? null : new ArgumentExpression(beanMethod, terms.xid());
     timeout =
         terms.timeout().isEmpty()
             ? null
-            : timeout(site, environment.resolvePlaceholders(terms.timeout()));
-    labels = new LabelExpressions(site, terms.labels());
+            : timeout(beanMethod, environment.resolvePlaceholders(terms.timeout()));
+    labels = new LabelExpressions(beanMethod, terms.labels());
     givesFuture =
-        Future.class.isAssignableFrom(site.method().getReturnType())
-            && site.findOrInherit(Async.class) != null;
+        Future.class.isAssignableFrom(beanMethod.method().getReturnType())
+            && beanMethod.findOrInherit(Async.class) != null;
     if (propagation == Propagation.NESTED) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "asks for NESTED, and a global transaction has no savepoints; use REQUIRED or"
               + " REQUIRES_NEW");
-    } else if (site.returnsEarly() && !givesFuture) {
-      throw site.wrong(
+    } else if (beanMethod.returnsEarly() && !givesFuture) {
+      throw beanMethod.wrong(
           "would commit before its "
-              + site.method().getReturnType().getSimpleName()
+              + beanMethod.method().getReturnType().getSimpleName()
               + " has ended; return the value itself");
     }
   }
 
   public static MethodAdvisor.Rule rule(
       Environment environment, BeanFactory beans, Supplier<Entente> client) {
-    return site -> {
-      GlobalTransactional terms = site.findOrInherit(GlobalTransactional.class);
-      if (site.isOutside()) {
-        return outside(site, new LocalSuspension(beans), client);
+    return beanMethod -> {
+      GlobalTransactional terms = beanMethod.findOrInherit(GlobalTransactional.class);
+      if (beanMethod.isOutside()) {
+        return outside(beanMethod, new LocalSuspension(beans), client);
       }
-      return terms == null ? null : new GlobalInterceptor(site, terms, environment, beans, client);
+      return terms == null
+          ? null
+          : new GlobalInterceptor(beanMethod, terms, environment, beans, client);
     };
   }
 
   /** Where no proxy can suspend the transaction, the annotation is only a declaration. */
   private static @Nullable MethodInterceptor outside(
-      BeanMethod site, LocalSuspension local, Supplier<Entente> client) {
-    if (site.find(GlobalTransactional.class) != null) {
-      throw site.wrong("has both @GlobalTransactional and @OutsideTransaction; keep one");
+      BeanMethod beanMethod, LocalSuspension local, Supplier<Entente> client) {
+    if (beanMethod.find(GlobalTransactional.class) != null) {
+      throw beanMethod.wrong("has both @GlobalTransactional and @OutsideTransaction; keep one");
     }
-    return site.obstacle() != null ? null : call -> leave(client.get(), local, call);
+    return beanMethod.obstacle() != null ? null : call -> leave(client.get(), local, call);
   }
 
   private static @Nullable Object leave(
@@ -126,22 +128,24 @@ public final class GlobalInterceptor implements MethodInterceptor {
     GlobalTransactional supports =
         MergedAnnotation.of(GlobalTransactional.class, Map.of("propagation", Propagation.SUPPORTS))
             .synthesize();
-    return site -> {
-      Class<?> result = site.method().getReturnType();
+    return beanMethod -> {
+      Class<?> result = beanMethod.method().getReturnType();
       boolean applies =
-          site.findOrInherit(Async.class) != null
-              && site.findOrInherit(GlobalTransactional.class) == null
-              && site.obstacle() == null
+          beanMethod.findOrInherit(Async.class) != null
+              && beanMethod.findOrInherit(GlobalTransactional.class) == null
+              && beanMethod.obstacle() == null
               && (result == void.class || Future.class.isAssignableFrom(result));
-      return applies ? new GlobalInterceptor(site, supports, environment, beans, client) : null;
+      return applies
+          ? new GlobalInterceptor(beanMethod, supports, environment, beans, client)
+          : null;
     };
   }
 
-  private static Duration timeout(BeanMethod site, String text) {
+  private static Duration timeout(BeanMethod beanMethod, String text) {
     try {
       return Durations.parse(text);
     } catch (RefusedException e) {
-      throw site.wrong("has a wrong timeout: " + e.detail());
+      throw beanMethod.wrong("has a wrong timeout: " + e.detail());
     }
   }
 

@@ -31,7 +31,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** What {@link Idempotent} does at one method. */
 public final class IdempotentInterceptor implements MethodInterceptor {
-  private final BeanMethod site;
+  private final BeanMethod beanMethod;
   private final String name;
   private final ArgumentExpression key;
   private final @Nullable ArgumentExpression request;
@@ -51,41 +51,42 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   private final Supplier<Idempotence> store;
 
   private IdempotentInterceptor(
-      BeanMethod site,
+      BeanMethod beanMethod,
       Idempotent terms,
       ListableBeanFactory beans,
       Supplier<String> application,
       Supplier<Entente> client,
       Supplier<Idempotence> store,
       Predicate<BeanMethod> hasLastingWork) {
-    site.requireProxy();
-    this.site = site;
+    beanMethod.requireProxy();
+    this.beanMethod = beanMethod;
     this.application = application;
     this.client = client;
     this.store = store;
-    name = terms.name().isEmpty() ? site.toString() : terms.name();
-    key = new ArgumentExpression(site, terms.key());
-    request = terms.request().isEmpty() ? null : new ArgumentExpression(site, terms.request());
+    name = terms.name().isEmpty() ? beanMethod.toString() : terms.name();
+    key = new ArgumentExpression(beanMethod, terms.key());
+    request =
+        terms.request().isEmpty() ? null : new ArgumentExpression(beanMethod, terms.request());
     transactional = terms.transactional();
     repeatable = terms.repeatable();
-    globalTerms = site.findOrInherit(GlobalTransactional.class);
+    globalTerms = beanMethod.findOrInherit(GlobalTransactional.class);
     plainlyTransactional =
         SingletonSupplier.of(
-            () -> globalTerms == null && new PlainTransactions(beans).include(site));
+            () -> globalTerms == null && new PlainTransactions(beans).include(beanMethod));
     undoable =
         SingletonSupplier.of(
-            () -> repeatable || (declaresTransaction() && !hasLastingWork.test(site)));
-    result = resultOf(site);
-    Class<?> returned = site.method().getReturnType();
-    if (site.returnsEarly()
+            () -> repeatable || (declaresTransaction() && !hasLastingWork.test(beanMethod)));
+    result = resultOf(beanMethod);
+    Class<?> returned = beanMethod.method().getReturnType();
+    if (beanMethod.returnsEarly()
         || returned.getName().equals("org.springframework.http.ResponseEntity")) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "returns a "
               + returned.getSimpleName()
               + ", which cannot be stored; return the value itself, or use"
               + " entente.http.idempotent-paths");
     } else if (transactional && globalTerms != null) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "would run its global transaction inside a local one; remove transactional = true, and"
               + " take the xid from the key");
     }
@@ -95,15 +96,16 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   private boolean declaresTransaction() {
     return globalTerms != null
         || new AnnotationTransactionAttributeSource(false)
-                .getTransactionAttribute(site.method(), site.type())
+                .getTransactionAttribute(beanMethod.method(), beanMethod.type())
             != null;
   }
 
-  private static RuntimeTypeToken resultOf(BeanMethod site) {
+  private static RuntimeTypeToken resultOf(BeanMethod beanMethod) {
     return new RuntimeTypeToken(
-        site.method().getReturnType() == void.class
+        beanMethod.method().getReturnType() == void.class
             ? Void.class
-            : GenericTypeResolver.resolveType(site.method().getGenericReturnType(), site.type()));
+            : GenericTypeResolver.resolveType(
+                beanMethod.method().getGenericReturnType(), beanMethod.type()));
   }
 
   public static MethodAdvisor.Rule rule(
@@ -112,12 +114,12 @@ public final class IdempotentInterceptor implements MethodInterceptor {
       Supplier<Entente> client,
       Supplier<Idempotence> store,
       Predicate<BeanMethod> hasLastingWork) {
-    return site -> {
-      Idempotent terms = site.find(Idempotent.class);
+    return beanMethod -> {
+      Idempotent terms = beanMethod.find(Idempotent.class);
       return terms == null
           ? null
           : new IdempotentInterceptor(
-              site, terms, beans, application, client, store, hasLastingWork);
+              beanMethod, terms, beans, application, client, store, hasLastingWork);
     };
   }
 
@@ -156,14 +158,14 @@ public final class IdempotentInterceptor implements MethodInterceptor {
     if (transactional) {
       if (global != null) {
         throw new IllegalTransactionStateException(
-            site
+            beanMethod
                 + " has transactional = true, and was called inside a global transaction; remove"
                 + " that");
       }
       return runWithKey(fullKey, asked, call);
     } else if (TransactionSynchronizationManager.isActualTransactionActive()) {
       throw new IllegalTransactionStateException(
-          site
+          beanMethod
               + " was called inside a local transaction, whose rollback would leave its key done;"
               + " call it outside, or give it one of its own with transactional = true");
     }
@@ -254,7 +256,7 @@ public final class IdempotentInterceptor implements MethodInterceptor {
                 ? "; the same request runs again, under a new xid, once that transaction has been"
                     + " wholly undone"
                 : "; to run it again after a rollback, use a new key, or give "
-                    + site
+                    + beanMethod
                     + " repeatable = true if a rollback undoes all its work"));
   }
 
@@ -317,7 +319,7 @@ public final class IdempotentInterceptor implements MethodInterceptor {
   private void requireOwnTransaction(Object callers) {
     if (currentLocalTransaction().equals(callers)) {
       throw new IllegalTransactionStateException(
-          site
+          beanMethod
               + " has transactional = true, but the Idempotence bean's transactions are not"
               + " Spring's, so its writes would commit apart from its key; build that bean on"
               + " JdbcIdempotence.of(SpringStores.managed(dataSource, transactionManager))");

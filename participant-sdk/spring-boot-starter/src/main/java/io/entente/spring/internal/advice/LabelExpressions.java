@@ -15,13 +15,13 @@ final class LabelExpressions {
   private final Map<String, Function<@Nullable Object[], @Nullable Object>> values =
       new LinkedHashMap<>();
 
-  LabelExpressions(BeanMethod site, String[] given) {
+  LabelExpressions(BeanMethod beanMethod, String[] given) {
     for (String label : given) {
       int equals = label.indexOf('=');
       String name = label.substring(0, Math.max(0, equals)).strip();
       String value = label.substring(equals + 1).strip();
       if (name.isEmpty() || value.isEmpty() || values.containsKey(name)) {
-        throw site.wrong(
+        throw beanMethod.wrong(
             "has the label "
                 + Text.quote(label)
                 + "; write each once, as \"channel=web\" or \"customer=#order.customer\"");
@@ -29,12 +29,12 @@ final class LabelExpressions {
       try {
         Names.check("label name", name, Names.LONGEST);
       } catch (RefusedException e) {
-        throw site.wrong("has a wrong label: " + e.detail());
+        throw beanMethod.wrong("has a wrong label: " + e.detail());
       }
       values.put(
           name,
           value.contains("#") || value.startsWith("'")
-              ? new ArgumentExpression(site, value)::value
+              ? new ArgumentExpression(beanMethod, value)::value
               : arguments -> value);
     }
   }

@@ -20,28 +20,28 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * rules let pass.
  */
 public final class LocalRollback implements TransactionSynchronization {
-  private final BeanMethod site;
+  private final BeanMethod beanMethod;
   private final Transaction global;
   private @Nullable Throwable thrown;
 
-  private LocalRollback(BeanMethod site, Transaction global) {
-    this.site = site;
+  private LocalRollback(BeanMethod beanMethod, Transaction global) {
+    this.beanMethod = beanMethod;
     this.global = global;
   }
 
   public static MethodAdvisor.Rule rule(Supplier<Entente> client) {
-    return site -> {
-      if (site.findOrInherit(GlobalTransactional.class) == null || site.isOutside()) {
+    return beanMethod -> {
+      if (beanMethod.findOrInherit(GlobalTransactional.class) == null || beanMethod.isOutside()) {
         return null;
       }
       TransactionAttribute local =
           new AnnotationTransactionAttributeSource(false)
-              .getTransactionAttribute(site.method(), site.type());
+              .getTransactionAttribute(beanMethod.method(), beanMethod.type());
       if (local != null
           && local.isReadOnly()
-          && site.find(Transactional.class) == null
-          && site.find(GlobalTransactional.class) != null) {
-        throw site.wrong(
+          && beanMethod.find(Transactional.class) == null
+          && beanMethod.find(GlobalTransactional.class) != null) {
+        throw beanMethod.wrong(
             "is read-only by its class's @Transactional, so JPA would drop its writes while the"
                 + " other branches commit; give it a @Transactional of its own");
       }
@@ -55,12 +55,12 @@ public final class LocalRollback implements TransactionSynchronization {
             && writes
             && TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
           throw new IllegalTransactionStateException(
-              site
+              beanMethod
                   + " writes, and was called inside a read-only local transaction, where JPA would"
                   + " drop its writes while the other branches commit; remove readOnly from its"
                   + " caller");
         }
-        return global == null ? call.proceed() : new LocalRollback(site, global).watch(call);
+        return global == null ? call.proceed() : new LocalRollback(beanMethod, global).watch(call);
       };
     };
   }
@@ -82,7 +82,7 @@ public final class LocalRollback implements TransactionSynchronization {
           thrown != null
               ? thrown
               : new UnexpectedRollbackException(
-                  "the local transaction of " + site + " has not committed"));
+                  "the local transaction of " + beanMethod + " has not committed"));
     }
   }
 }

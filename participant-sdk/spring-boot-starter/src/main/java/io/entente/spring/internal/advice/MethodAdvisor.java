@@ -32,7 +32,7 @@ public final class MethodAdvisor extends StaticMethodMatcherPointcut
      *
      * @throws SetUpException if the annotation cannot work there
      */
-    @Nullable MethodInterceptor at(BeanMethod site);
+    @Nullable MethodInterceptor at(BeanMethod beanMethod);
   }
 
   public MethodAdvisor(Rule rule, int order) {
@@ -74,6 +74,6 @@ public final class MethodAdvisor extends StaticMethodMatcherPointcut
 
   /** Throws if the annotation is on a method of this class where it cannot work. */
   public List<BeanMethod> sitesIn(Class<?> type) {
-    return BeanMethod.all(type).stream().filter(site -> rule.at(site) != null).toList();
+    return BeanMethod.all(type).stream().filter(beanMethod -> rule.at(beanMethod) != null).toList();
   }
 }

@@ -21,10 +21,10 @@ record PlainTransactions(ListableBeanFactory beans) {
   /** The starter's own, which is known to be on the primary transaction manager. */
   private static final String STORE = "ententeIdempotence";
 
-  boolean include(BeanMethod site) {
+  boolean include(BeanMethod beanMethod) {
     return beans.containsBeanDefinition(STORE)
         && new AnnotationTransactionAttributeSource(false)
-                .getTransactionAttribute(site.method(), site.type())
+                .getTransactionAttribute(beanMethod.method(), beanMethod.type())
             instanceof RuleBasedTransactionAttribute local
         && local.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRED
         && local.getIsolationLevel() == TransactionDefinition.ISOLATION_DEFAULT
@@ -32,11 +32,11 @@ record PlainTransactions(ListableBeanFactory beans) {
         && local.getTimeout() == TransactionDefinition.TIMEOUT_DEFAULT
         && requireNonNullElse(local.getTimeoutString(), "").isEmpty()
         && local.getRollbackRules().stream().noneMatch(NoRollbackRuleAttribute.class::isInstance)
-        && isOnPrimaryManager(site, requireNonNullElse(local.getQualifier(), ""));
+        && isOnPrimaryManager(beanMethod, requireNonNullElse(local.getQualifier(), ""));
   }
 
   /** Spring goes by the annotation, then by the class's qualifier, and then by a configurer. */
-  private boolean isOnPrimaryManager(BeanMethod site, String named) {
+  private boolean isOnPrimaryManager(BeanMethod beanMethod, String named) {
     PlatformTransactionManager primary =
         beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique();
     if (primary == null) {
@@ -45,7 +45,7 @@ record PlainTransactions(ListableBeanFactory beans) {
       return primary.equals(
           BeanFactoryAnnotationUtils.qualifiedBeanOfType(
               beans, PlatformTransactionManager.class, named));
-    } else if (AnnotatedElementUtils.hasAnnotation(site.type(), Qualifier.class)
+    } else if (AnnotatedElementUtils.hasAnnotation(beanMethod.type(), Qualifier.class)
         && beans.getBeanNamesForType(PlatformTransactionManager.class).length > 1) {
       return false;
     }

@@ -26,24 +26,26 @@ public final class ProxyCheck {
                   && beans.containsSingleton(name)
                   && !beans.isFactoryBean(name)
                   && !isMock(beans.getBean(name))) {
-                sites.forEach(site -> verify(beans.getBean(name), site, advisor));
+                sites.forEach(beanMethod -> verify(beans.getBean(name), beanMethod, advisor));
               }
               all.addAll(sites);
             });
     return all;
   }
 
-  private static void verify(Object bean, BeanMethod site, MethodAdvisor advisor)
+  private static void verify(Object bean, BeanMethod beanMethod, MethodAdvisor advisor)
       throws SetUpException {
     if (!isAdvised(bean, advisor)) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "has no proxy, since its bean was made too early, or not by Spring; let no"
               + " BeanPostProcessor depend on it, or inject it there with @Lazy");
     } else if (AopUtils.isJdkDynamicProxy(bean)
-        && Modifier.isPublic(site.method().getModifiers())
+        && Modifier.isPublic(beanMethod.method().getModifiers())
         && !ClassUtils.hasMethod(
-            bean.getClass(), site.method().getName(), site.method().getParameterTypes())) {
-      throw site.wrong(
+            bean.getClass(),
+            beanMethod.method().getName(),
+            beanMethod.method().getParameterTypes())) {
+      throw beanMethod.wrong(
           "is in none of the interfaces that its proxy has; add it to one, or set"
               + " spring.aop.proxy-target-class=true");
     }

@@ -21,44 +21,44 @@ public final class CacheRules {
   private CacheRules() {}
 
   public static MethodAdvisor.Rule reads(ConfigurableListableBeanFactory beans) {
-    return site -> {
-      Cached terms = site.find(Cached.class);
+    return beanMethod -> {
+      Cached terms = beanMethod.find(Cached.class);
       if (terms == null) {
         return null;
       }
-      requireUsable(beans, site);
-      if (site.method().getReturnType() == void.class) {
-        throw site.wrong("returns nothing to cache; return the value, or remove @Cached");
-      } else if (!writesAt(site).isEmpty()) {
-        throw site.wrong("would skip its write at a hit; remove @Cached or @Invalidates");
+      requireUsable(beans, beanMethod);
+      if (beanMethod.method().getReturnType() == void.class) {
+        throw beanMethod.wrong("returns nothing to cache; return the value, or remove @Cached");
+      } else if (!writesAt(beanMethod).isEmpty()) {
+        throw beanMethod.wrong("would skip its write at a hit; remove @Cached or @Invalidates");
       } else if (Stream.of(TccBranch.class, SagaStep.class, Serves.class)
-          .anyMatch(handler -> site.find(handler) != null)) {
-        throw site.wrong("is a handler, whose work a hit would skip; remove @Cached");
+          .anyMatch(handler -> beanMethod.find(handler) != null)) {
+        throw beanMethod.wrong("is a handler, whose work a hit would skip; remove @Cached");
       }
-      return new CachedInterceptor(site, terms, beans);
+      return new CachedInterceptor(beanMethod, terms, beans);
     };
   }
 
   public static MethodAdvisor.Rule writes(ConfigurableListableBeanFactory beans) {
-    return site -> {
-      List<Invalidates> terms = writesAt(site);
+    return beanMethod -> {
+      List<Invalidates> terms = writesAt(beanMethod);
       if (terms.isEmpty()) {
         return null;
       }
-      requireUsable(beans, site);
-      return new InvalidatesInterceptor(site, terms, beans);
+      requireUsable(beans, beanMethod);
+      return new InvalidatesInterceptor(beanMethod, terms, beans);
     };
   }
 
   /** Opens a method's caches, so that this instance serves their invalidations from its start. */
-  public static void open(ConfigurableListableBeanFactory beans, BeanMethod site) {
-    writesAt(site).forEach(terms -> open(beans, site, terms.cache()));
-    Cached terms = site.find(Cached.class);
+  public static void open(ConfigurableListableBeanFactory beans, BeanMethod beanMethod) {
+    writesAt(beanMethod).forEach(terms -> open(beans, beanMethod, terms.cache()));
+    Cached terms = beanMethod.find(Cached.class);
     if (terms != null) {
-      Class<?> held = open(beans, site, terms.cache()).getGeneric(0).resolve();
-      Class<?> returned = CachedInterceptor.valueClass(site);
+      Class<?> held = open(beans, beanMethod, terms.cache()).getGeneric(0).resolve();
+      Class<?> returned = CachedInterceptor.valueClass(beanMethod);
       if (held != null && !ClassUtils.isAssignable(returned, held)) {
-        throw site.wrong(
+        throw beanMethod.wrong(
             "returns a %s, and cache \"%s\" holds a %s; give it a cache of its own"
                 .formatted(returned.getSimpleName(), terms.cache(), held.getSimpleName()));
       }
@@ -66,10 +66,10 @@ public final class CacheRules {
   }
 
   private static ResolvableType open(
-      ConfigurableListableBeanFactory beans, BeanMethod site, String name) {
+      ConfigurableListableBeanFactory beans, BeanMethod beanMethod, String name) {
     Class<?> type = ClassUtils.resolveClassName(CACHE, beans.getBeanClassLoader());
     if (!beans.containsBean(name) || !type.isInstance(beans.getBean(name))) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "names the cache \"%s\"; define a bean of that name that is an %s"
               .formatted(name, CACHE));
     }
@@ -78,19 +78,20 @@ public final class CacheRules {
         : ResolvableType.NONE;
   }
 
-  private static List<Invalidates> writesAt(BeanMethod site) {
+  private static List<Invalidates> writesAt(BeanMethod beanMethod) {
     return List.copyOf(
-        AnnotatedElementUtils.findMergedRepeatableAnnotations(site.method(), Invalidates.class));
+        AnnotatedElementUtils.findMergedRepeatableAnnotations(
+            beanMethod.method(), Invalidates.class));
   }
 
-  private static void requireUsable(ConfigurableListableBeanFactory beans, BeanMethod site) {
-    site.requireProxy();
+  private static void requireUsable(ConfigurableListableBeanFactory beans, BeanMethod beanMethod) {
+    beanMethod.requireProxy();
     if (!ClassUtils.isPresent(CACHE, beans.getBeanClassLoader())) {
-      throw site.wrong("uses a cache; add io.entente:entente-cache to the class path");
-    } else if (site.returnsEarly()) {
-      throw site.wrong(
+      throw beanMethod.wrong("uses a cache; add io.entente:entente-cache to the class path");
+    } else if (beanMethod.returnsEarly()) {
+      throw beanMethod.wrong(
           "returns a %s, so the cache cannot tell when its work is done; return the value itself"
-              .formatted(site.method().getReturnType().getSimpleName()));
+              .formatted(beanMethod.method().getReturnType().getSimpleName()));
     }
   }
 }

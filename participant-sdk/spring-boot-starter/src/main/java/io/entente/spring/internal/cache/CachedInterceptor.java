@@ -23,14 +23,15 @@ final class CachedInterceptor implements MethodInterceptor {
   private final boolean optional;
 
   @SuppressWarnings("unchecked") // The start has checked it where the bean declares its type.
-  CachedInterceptor(BeanMethod site, Cached terms, BeanFactory beans) {
-    key = new ArgumentExpression(site, terms.key());
+  CachedInterceptor(BeanMethod beanMethod, Cached terms, BeanFactory beans) {
+    key = new ArgumentExpression(beanMethod, terms.key());
     cache = SingletonSupplier.of(() -> (Cache<Object>) beans.getBean(terms.cache(), Cache.class));
-    optional = site.method().getReturnType() == Optional.class;
+    optional = beanMethod.method().getReturnType() == Optional.class;
   }
 
-  static Class<?> valueClass(BeanMethod site) {
-    ResolvableType returned = ResolvableType.forMethodReturnType(site.method(), site.type());
+  static Class<?> valueClass(BeanMethod beanMethod) {
+    ResolvableType returned =
+        ResolvableType.forMethodReturnType(beanMethod.method(), beanMethod.type());
     return (returned.toClass() == Optional.class ? returned.getGeneric(0) : returned).toClass();
   }
 

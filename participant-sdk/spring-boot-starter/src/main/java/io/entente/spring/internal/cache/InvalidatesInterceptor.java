@@ -27,22 +27,22 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** What {@link Invalidates} does at one method. */
 final class InvalidatesInterceptor implements MethodInterceptor {
-  private final BeanMethod site;
+  private final BeanMethod beanMethod;
   private final List<Target> targets;
   private final Supplier<Entente> client;
   private final Supplier<TransactionalOutbox> outbox;
 
   private record Target(Supplier<Cache<?>> cache, ArgumentExpression key) {}
 
-  InvalidatesInterceptor(BeanMethod site, List<Invalidates> terms, BeanFactory beans) {
-    this.site = site;
+  InvalidatesInterceptor(BeanMethod beanMethod, List<Invalidates> terms, BeanFactory beans) {
+    this.beanMethod = beanMethod;
     targets =
         terms.stream()
             .map(
                 each ->
                     new Target(
                         SingletonSupplier.of(() -> beans.getBean(each.cache(), Cache.class)),
-                        new ArgumentExpression(site, each.key())))
+                        new ArgumentExpression(beanMethod, each.key())))
             .toList();
     client = SingletonSupplier.of(() -> beans.getBean(Entente.class));
     outbox = SingletonSupplier.of(() -> beans.getBean(TransactionalOutbox.class));
@@ -61,7 +61,7 @@ final class InvalidatesInterceptor implements MethodInterceptor {
       keys.forEach((cache, own) -> cache.invalidateWith(global, own));
     } else if (!TransactionSynchronizationManager.isActualTransactionActive()) {
       throw new IllegalTransactionStateException(
-          site
+          beanMethod
               + " has @Invalidates, and was called outside a transaction; add @Transactional or"
               + " @GlobalTransactional");
     } else if (!keys.isEmpty()) {

@@ -77,7 +77,7 @@ final class AdviceConfiguration {
   }
 
   /** The check cannot tell which data source or executor a call uses. */
-  private boolean hasLastingWork(BeanMethod site) {
+  private boolean hasLastingWork(BeanMethod beanMethod) {
     EntenteProperties properties = beans.getBean(EntenteProperties.class);
     return !properties.async()
         || !properties.undo().enabled()
@@ -85,7 +85,9 @@ final class AdviceConfiguration {
         || beans
             .getBean(EscapeCheck.class)
             .hasLastingWork(
-                site.type(), site.method(), !properties.http().outsideHosts().isEmpty());
+                beanMethod.type(),
+                beanMethod.method(),
+                !properties.http().outsideHosts().isEmpty());
   }
 
   @Bean

@@ -49,8 +49,8 @@ record StartUpCheck(ConfigurableListableBeanFactory beans) implements SmartIniti
   private void openCaches() {
     List<BeanMethod> reads = verify("ententeCachedAdvisor");
     List<BeanMethod> writes = verify("ententeInvalidatesAdvisor");
-    reads.forEach(site -> CacheRules.open(beans, site));
-    writes.forEach(site -> CacheRules.open(beans, site));
+    reads.forEach(beanMethod -> CacheRules.open(beans, beanMethod));
+    writes.forEach(beanMethod -> CacheRules.open(beans, beanMethod));
     if (!writes.isEmpty() && beans.getBeanNamesForType(DataSource.class).length > 0) {
       beans.getBean(TransactionalOutbox.class); // To answer for an instance that has died.
     }

@@ -21,30 +21,30 @@ record HandlerDeclaration(
     @Nullable String undo,
     boolean outsideEffects,
     String barrier) {
-  static @Nullable HandlerDeclaration at(BeanMethod site) {
+  static @Nullable HandlerDeclaration at(BeanMethod beanMethod) {
     List<HandlerDeclaration> found = new ArrayList<>();
-    TccBranch tcc = site.find(TccBranch.class);
+    TccBranch tcc = beanMethod.find(TccBranch.class);
     if (tcc != null) {
       found.add(
           new HandlerDeclaration(
               tcc.value(), tcc.confirm(), tcc.cancel(), tcc.outsideEffects(), tcc.barrier()));
     }
-    SagaStep step = site.find(SagaStep.class);
+    SagaStep step = beanMethod.find(SagaStep.class);
     if (step != null) {
       found.add(
           new HandlerDeclaration(
               step.value(), null, step.compensate(), step.outsideEffects(), step.barrier()));
     }
-    Serves action = site.find(Serves.class);
-    if (action != null && site.find(Bean.class) == null) {
+    Serves action = beanMethod.find(Serves.class);
+    if (action != null && beanMethod.find(Bean.class) == null) {
       found.add(new HandlerDeclaration(action.value(), null, null, false, action.barrier()));
     }
     if (found.isEmpty()) {
       return null;
     } else if (found.size() > 1) {
-      throw site.wrong("has more than one of @TccBranch, @SagaStep and @Serves; keep one");
+      throw beanMethod.wrong("has more than one of @TccBranch, @SagaStep and @Serves; keep one");
     }
-    site.requireProxy();
+    beanMethod.requireProxy();
     return found.get(0);
   }
 }

@@ -26,7 +26,7 @@ import org.springframework.util.function.SingletonSupplier;
  * and for several an object by their names. A {@link Branch} is no part of it.
  */
 final class HandlerInputs {
-  private final BeanMethod site;
+  private final BeanMethod beanMethod;
   private final ObjectMapper mapper;
   private final List<Input> inputs;
 
@@ -35,12 +35,12 @@ final class HandlerInputs {
 
   private record Input(int position, String name, JavaType type) {}
 
-  HandlerInputs(BeanMethod site, ObjectMapper mapper) {
-    this.site = site;
+  HandlerInputs(BeanMethod beanMethod, ObjectMapper mapper) {
+    this.beanMethod = beanMethod;
     this.mapper = mapper;
-    inputs = of(site);
-    if (inputs.size() > 1 && !site.method().getParameters()[0].isNamePresent()) {
-      throw site.wrong(
+    inputs = of(beanMethod);
+    if (inputs.size() > 1 && !beanMethod.method().getParameters()[0].isNamePresent()) {
+      throw beanMethod.wrong(
           "has several parameters, whose names are not known; compile with -parameters, or take one"
               + " record");
     }
@@ -54,7 +54,7 @@ final class HandlerInputs {
     try {
       codec.get().check(input.type);
     } catch (PayloadException e) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "has a parameter "
               + Text.quote(input.name)
               + " that cannot be sent as JSON: "
@@ -88,7 +88,7 @@ final class HandlerInputs {
   }
 
   private boolean isResult(JavaType taken) {
-    JavaType result = site.result(mapper);
+    JavaType result = beanMethod.result(mapper);
     return taken.equals(result)
         || (result.isPrimitive()
             && taken.hasRawClass(ClassUtils.resolvePrimitiveIfNecessary(result.getRawClass())));
@@ -105,7 +105,7 @@ final class HandlerInputs {
         inputs.stream()
             .map(each -> each.type.getRawClass().getSimpleName())
             .collect(Collectors.joining(", ", "(", ")"));
-    Class<?> result = site.method().getReturnType();
+    Class<?> result = beanMethod.method().getReturnType();
     return result == void.class
         ? own
         : own + ", and then its " + result.getSimpleName() + " result if it wants that";
@@ -129,7 +129,7 @@ final class HandlerInputs {
     @Nullable Object[] arguments = new Object[types.length];
     Map<String, Json> fields =
         inputs.size() > 1 && packed instanceof Json json ? JsonFields.split(json) : Map.of();
-    boolean forward = method.equals(site.method());
+    boolean forward = method.equals(beanMethod.method());
     int next = 0;
     for (int i = 0; i < types.length; i++) {
       if (types[i] == Branch.class) {
@@ -147,7 +147,7 @@ final class HandlerInputs {
   private @Nullable Object read(Input input, Map<String, Json> fields, boolean forward) {
     Json json = fields.get(input.name);
     if (json == null) {
-      throw new Rejected("the input of " + site + " has no field " + Text.quote(input.name));
+      throw new Rejected("the input of " + beanMethod + " has no field " + Text.quote(input.name));
     }
     try {
       return forward
@@ -155,7 +155,7 @@ final class HandlerInputs {
           : codec.get().readAccepted(json, input.type);
     } catch (PayloadException e) {
       throw new Rejected(
-          "cannot read " + Text.quote(input.name) + " for " + site + ": " + Text.cause(e));
+          "cannot read " + Text.quote(input.name) + " for " + beanMethod + ": " + Text.cause(e));
     }
   }
 }

@@ -49,20 +49,20 @@ public final class HandlerRegistry implements ServedHandlers, SmartInitializingS
 
   /** Makes a call to a Try or a step a branch. */
   public static MethodAdvisor.Rule rule(Supplier<HandlerRegistry> handlers) {
-    return site -> {
-      HandlerDeclaration declared = HandlerDeclaration.at(site);
+    return beanMethod -> {
+      HandlerDeclaration declared = HandlerDeclaration.at(beanMethod);
       return declared == null || declared.undo() == null
           ? null
-          : call -> handlers.get().intercept(site, declared.resource(), call);
+          : call -> handlers.get().intercept(beanMethod, declared.resource(), call);
     };
   }
 
-  private @Nullable Object intercept(BeanMethod site, String resource, MethodInvocation call)
+  private @Nullable Object intercept(BeanMethod beanMethod, String resource, MethodInvocation call)
       throws Throwable {
     MethodHandler handler = methods.get(resource);
     if (handler == null) {
       throw new IllegalStateException(
-          site
+          beanMethod
               + " is not served yet; call it once the application has started, as from an"
               + " ApplicationRunner");
     }
@@ -85,20 +85,20 @@ public final class HandlerRegistry implements ServedHandlers, SmartInitializingS
               + " has @Serves, and is no Tcc, Step, Action, RangeTask or CallHandler; implement"
               + " one, or move the annotation to a method");
     }
-    for (BeanMethod site : BeanMethod.all(type)) {
-      HandlerDeclaration declared = HandlerDeclaration.at(site);
+    for (BeanMethod beanMethod : BeanMethod.all(type)) {
+      HandlerDeclaration declared = HandlerDeclaration.at(beanMethod);
       if (declared != null) {
         MethodHandler handler =
             new MethodHandler(
                 beans.getBean(name),
-                site,
+                beanMethod,
                 declared,
                 new HandlerRules(beans, declared.barrier()),
                 mapper);
         add(
             new ServedResource(
                 declared.resource(),
-                site + " of bean " + Text.quote(name),
+                beanMethod + " of bean " + Text.quote(name),
                 declared.barrier(),
                 declared.undo() != null,
                 (client, barrier) -> handler.serveOn(client, barrier.get())));

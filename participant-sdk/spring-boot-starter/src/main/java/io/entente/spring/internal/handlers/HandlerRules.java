@@ -37,37 +37,38 @@ record HandlerRules(BeanFactory beans, String barrier) {
           "jakarta.annotation.security.RolesAllowed");
 
   /** Its writes must commit together with the barrier's row. */
-  void requireBehindBarrier(BeanMethod site) {
+  void requireBehindBarrier(BeanMethod beanMethod) {
     TransactionAttribute local =
         new AnnotationTransactionAttributeSource(false)
-            .getTransactionAttribute(site.method(), site.type());
+            .getTransactionAttribute(beanMethod.method(), beanMethod.type());
     if (local != null) {
-      requireJoining(site, local);
+      requireJoining(beanMethod, local);
     }
     for (Class<? extends Annotation> other :
         List.of(Async.class, GlobalTransactional.class, Idempotent.class)) {
-      if (site.findOrInherit(other) != null) {
-        throw site.wrong(
+      if (beanMethod.findOrInherit(other) != null) {
+        throw beanMethod.wrong(
             "is a handler, which runs in the barrier's transaction; remove @"
                 + other.getSimpleName());
       }
     }
-    if (site.returnsEarly()) {
-      throw site.wrong(
+    if (beanMethod.returnsEarly()) {
+      throw beanMethod.wrong(
           "is a handler, which must end before the barrier commits; return the value itself");
     }
   }
 
-  private void requireJoining(BeanMethod site, TransactionAttribute local) {
+  private void requireJoining(BeanMethod beanMethod, TransactionAttribute local) {
     String manager = requireNonNullElse(local.getQualifier(), "");
     if (LEAVING.contains(local.getPropagationBehavior())) {
-      throw site.wrong("would leave the barrier's transaction by its propagation; remove that");
+      throw beanMethod.wrong(
+          "would leave the barrier's transaction by its propagation; remove that");
     } else if (local.getIsolationLevel() != TransactionDefinition.ISOLATION_DEFAULT) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "asks for an isolation level, and the barrier's transaction has the pool's; remove that,"
               + " and lock the rows that it reads");
     } else if (!manager.isEmpty() && barrier.isEmpty() && !isPrimary(manager)) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "would commit on "
               + Text.quote(manager)
               + ", apart from its barrier; define a Barrier bean on SpringStores.managed, and give"
@@ -83,15 +84,15 @@ record HandlerRules(BeanFactory beans, String barrier) {
   }
 
   /** The coordinator's calls come with nobody signed in. */
-  void requireUnguarded(BeanMethod site) {
+  void requireUnguarded(BeanMethod beanMethod) {
     boolean guarded =
-        Stream.of(site.method(), site.type())
+        Stream.of(beanMethod.method(), beanMethod.type())
             .map(
                 each ->
                     MergedAnnotations.from(each, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY))
             .anyMatch(annotations -> GUARDS.stream().anyMatch(annotations::isPresent));
     if (guarded) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "is called by the coordinator, with nobody signed in; move its security annotation to the"
               + " methods that users call");
     }

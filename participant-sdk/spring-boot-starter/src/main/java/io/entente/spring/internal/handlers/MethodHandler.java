@@ -35,7 +35,7 @@ import org.springframework.util.ReflectionUtils;
 final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
   final Resource<@Nullable Object, @Nullable Object> resource;
   private final Object bean;
-  private final BeanMethod site;
+  private final BeanMethod beanMethod;
   private final HandlerDeclaration declared;
   private final HandlerRules rules;
   private final HandlerInputs inputs;
@@ -63,24 +63,24 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
 
   MethodHandler(
       Object bean,
-      BeanMethod site,
+      BeanMethod beanMethod,
       HandlerDeclaration declared,
       HandlerRules rules,
       ObjectMapper mapper) {
     this.rules = rules;
     this.bean = bean;
-    this.site = site;
+    this.beanMethod = beanMethod;
     this.declared = declared;
-    inputs = new HandlerInputs(site, mapper);
-    stem = site.method().getName().replaceAll("\\W", "_");
-    forward = invocable(site);
+    inputs = new HandlerInputs(beanMethod, mapper);
+    stem = beanMethod.method().getName().replaceAll("\\W", "_");
+    forward = invocable(beanMethod);
     confirm = declared.confirm() == null ? null : invocable(later("confirm", declared.confirm()));
     undo = declared.undo() == null ? null : invocable(undoing(declared.undo()));
     resource =
         Resource.of(
             declared.resource(),
             new RuntimeTypeToken(inputs.type()),
-            new RuntimeTypeToken(site.result(mapper)));
+            new RuntimeTypeToken(beanMethod.result(mapper)));
   }
 
   private BeanMethod undoing(String name) {
@@ -96,12 +96,12 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
 
   private BeanMethod later(String phase, String name) {
     List<BeanMethod> named =
-        BeanMethod.all(site.type()).stream()
-            .filter(each -> each.method().getName().equals(name) && !each.equals(site))
+        BeanMethod.all(beanMethod.type()).stream()
+            .filter(each -> each.method().getName().equals(name) && !each.equals(beanMethod))
             .toList();
     List<BeanMethod> fitting = named.stream().filter(inputs::fit).toList();
     if (named.isEmpty()) {
-      throw site.wrong(
+      throw beanMethod.wrong(
           "has no "
               + phase
               + " method "
@@ -118,11 +118,11 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
               "has the wrong parameters for the "
                   + phase
                   + " method of "
-                  + site
+                  + beanMethod
                   + "; make it take "
                   + inputs.describe());
     } else if (fitting.size() > 1) {
-      throw fitting.get(0).wrong("has several overloads that fit " + site + "; keep one");
+      throw fitting.get(0).wrong("has several overloads that fit " + beanMethod + "; keep one");
     }
     BeanMethod found = fitting.get(0);
     if (found.method().getReturnType() != void.class) {
@@ -135,7 +135,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
   private Method invocable(BeanMethod method) {
     method.requireProxy();
     rules.requireBehindBarrier(method);
-    if (!method.equals(site) || declared.undo() == null) {
+    if (!method.equals(beanMethod) || declared.undo() == null) {
       rules.requireUnguarded(method);
     }
     Method found = AopUtils.selectInvocableMethod(method.method(), bean.getClass());
@@ -167,7 +167,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
             .orElseThrow(
                 () ->
                     new IllegalTransactionStateException(
-                        site
+                        beanMethod
                             + " was called outside a global transaction, so nothing would finish or"
                             + " undo it; call it from @GlobalTransactional, or open the request's"
                             + " path with entente.http.join-paths"));
@@ -180,7 +180,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     } catch (PayloadException e) {
       tx.setRollbackOnly(e);
       throw new IllegalArgumentException(
-          "cannot write the arguments of " + site + " as JSON: " + Text.cause(e), e);
+          "cannot write the arguments of " + beanMethod + " as JSON: " + Text.cause(e), e);
     } finally {
       direct.remove();
     }
@@ -189,7 +189,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
   @Override
   @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
   public @Nullable Object reserve(Branch branch, @Nullable Object input) throws Exception {
-    @Nullable Object[] arguments = inputs.unpack(site.method(), branch, input, null);
+    @Nullable Object[] arguments = inputs.unpack(beanMethod.method(), branch, input, null);
     DirectCall own = direct.get();
     try {
       if (own != null) {

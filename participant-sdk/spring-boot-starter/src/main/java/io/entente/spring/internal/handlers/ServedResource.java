@@ -70,11 +70,11 @@ record ServedResource(
     } else {
       Set<String> phases = kind == RangeTask.class ? RANGE_PHASES : PHASES;
       BeanMethod.all(type).stream()
-          .filter(site -> phases.contains(site.method().getName()))
+          .filter(beanMethod -> phases.contains(beanMethod.method().getName()))
           .forEach(
-              site -> {
-                rules.requireBehindBarrier(site);
-                rules.requireUnguarded(site);
+              beanMethod -> {
+                rules.requireBehindBarrier(beanMethod);
+                rules.requireUnguarded(beanMethod);
               });
     }
     Type declared =
@@ -136,7 +136,7 @@ record ServedResource(
               + " is a CallHandler, which passes no barrier; remove that from @Serves");
     }
     BeanMethod.all(type).stream()
-        .filter(site -> site.method().getName().equals("call"))
+        .filter(beanMethod -> beanMethod.method().getName().equals("call"))
         .forEach(rules::requireUnguarded);
   }
 }

@@ -70,10 +70,10 @@ public final class AsyncMethods implements BeanPostProcessor {
   }
 
   private static boolean leaves(MethodInvocation call) {
-    BeanMethod site =
+    BeanMethod beanMethod =
         BeanMethod.of(AopUtils.getTargetClass(requireNonNull(call.getThis())), call.getMethod());
-    GlobalTransactional terms = site.findOrInherit(GlobalTransactional.class);
-    return site.isOutside() || (terms != null && LEAVING.contains(terms.propagation()));
+    GlobalTransactional terms = beanMethod.findOrInherit(GlobalTransactional.class);
+    return beanMethod.isOutside() || (terms != null && LEAVING.contains(terms.propagation()));
   }
 
   /** Runs in the executor's thread. */

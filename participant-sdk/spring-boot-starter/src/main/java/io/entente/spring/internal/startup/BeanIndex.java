@@ -43,7 +43,7 @@ record BeanIndex(
             index.packages.add(type.getPackageName());
           }
           BeanMethod.all(type)
-              .forEach(site -> index.add(name, type, annotations.of(site.method())));
+              .forEach(beanMethod -> index.add(name, type, annotations.of(beanMethod.method())));
         });
     return index;
   }

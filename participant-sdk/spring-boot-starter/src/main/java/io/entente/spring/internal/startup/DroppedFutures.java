@@ -79,8 +79,8 @@ final class DroppedFutures {
         || call.method.name().equals("submitCompletable")) {
       stages.put(call, handled);
     } else if (analysis.types.isA(call.method.result(), KnownTypes.COMPLETION_STAGE)) {
-      for (Callee target : analysis.evaluator.dispatcher.targets(call)) {
-        if (target instanceof Callee.Body body && returnsItsOwnFuture(body)) {
+      for (Callee callee : analysis.evaluator.resolver.targets(call)) {
+        if (callee instanceof Callee.Body body && returnsItsOwnFuture(body)) {
           body.frame().method.results.forEach(result -> add(result, body.frame(), handled));
         }
       }

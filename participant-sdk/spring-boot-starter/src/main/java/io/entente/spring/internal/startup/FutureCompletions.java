@@ -90,9 +90,9 @@ final class FutureCompletions {
     } else if (types.isA(owner, KnownTypes.COMPLETION_STAGE)) {
       return stageIsOutside(call, seen);
     }
-    for (Callee target : evaluator.dispatcher.targets(call)) {
-      if ((target instanceof Callee.Body body && returnsOutside(body, seen))
-          || (target instanceof Callee.Unread unread && !carries(call, unread.receiver()))) {
+    for (Callee callee : evaluator.resolver.targets(call)) {
+      if ((callee instanceof Callee.Body body && returnsOutside(body, seen))
+          || (callee instanceof Callee.Unread unread && !carries(call, unread.receiver()))) {
         return true;
       }
     }

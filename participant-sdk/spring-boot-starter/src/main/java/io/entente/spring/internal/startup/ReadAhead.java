@@ -60,7 +60,7 @@ public final class ReadAhead implements BeanFactoryPostProcessor {
     for (int i = 0; i < scanned.size() && !stopped; i++) {
       try {
         Class<?> type = ClassUtils.forName(scanned.get(i).getClassName(), loader);
-        BeanMethod.all(type).forEach(site -> read.annotations.of(site.method()));
+        BeanMethod.all(type).forEach(beanMethod -> read.annotations.of(beanMethod.method()));
         for (Class<?> member : type.getNestMembers()) {
           read.files.methods(member).values().forEach(read.annotations::of);
         }

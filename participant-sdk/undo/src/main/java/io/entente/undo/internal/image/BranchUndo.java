@@ -36,19 +36,19 @@ public final class BranchUndo {
   private final Connection connection;
   private final UndoDialect dialect;
   private final TableCache catalog;
-  private final ImageTable shelf;
+  private final ImageTable imageTable;
   private final Invocation call;
 
   public BranchUndo(
       Connection connection,
       UndoDialect dialect,
       TableCache catalog,
-      ImageTable shelf,
+      ImageTable imageTable,
       Invocation call) {
     this.connection = connection;
     this.dialect = dialect;
     this.catalog = catalog;
-    this.shelf = shelf;
+    this.imageTable = imageTable;
     this.call = call;
   }
 
@@ -57,7 +57,7 @@ public final class BranchUndo {
    * are, since the writes may have needed that. If one then fails, a last pass shows at which row.
    */
   public Answer run(Json images) throws SQLException, IOException {
-    List<TableImages> changes = shelf.read(images);
+    List<TableImages> changes = imageTable.read(images);
     Savepoint start = connection.setSavepoint();
     for (boolean careful : new boolean[] {false, true}) {
       try {
@@ -91,7 +91,7 @@ public final class BranchUndo {
   private final class Pass {
     private final UndoWrites attempts;
     private final Map<Table.Name, Table> tables = new HashMap<>();
-    private final InexactRows drift = new InexactRows();
+    private final InexactRows inexactRows = new InexactRows();
     private final Invocation.@Nullable Ruling ruling = call.ruling();
 
     /** The rows that stay as they are. */
@@ -125,7 +125,7 @@ public final class BranchUndo {
         peers.add(due.removeLast());
       }
       for (int i = 0; i < peers.size() && peers.size() > 1; i++) {
-        if (fits(drift.applyTo(peers.get(i)))) {
+        if (fits(inexactRows.applyTo(peers.get(i)))) {
           peers.add(0, peers.remove(i));
           break;
         }
@@ -154,7 +154,7 @@ public final class BranchUndo {
       Table table = tables.get(name);
       if (table != null) {
         edits = withEarlier(last, due, table);
-        TableImages whole = drift.applyTo(last.with(edits));
+        TableImages whole = inexactRows.applyTo(last.with(edits));
         problem = attempts.attempt(() -> session.prepare(table, last.layout().settings()));
         problem =
             problem != null
@@ -166,12 +166,12 @@ public final class BranchUndo {
       }
     }
 
-    private void restore(RowReader access, TableImages change) throws SQLException {
+    private void restore(RowReader rowReader, TableImages change) throws SQLException {
       UndoConflicts overwrites = ruling != null && ruling.restore() ? overwritten : null;
-      if (access.table().keyless()) {
-        new KeylessRestorer(access, change, attempts, left).run(overwrites);
+      if (rowReader.table().keyless()) {
+        new KeylessRestorer(rowReader, change, attempts, left).run(overwrites);
       } else {
-        new KeyedRestorer(access, change, attempts, drift, left).run(overwrites);
+        new KeyedRestorer(rowReader, change, attempts, inexactRows, left).run(overwrites);
       }
     }
 
@@ -182,11 +182,11 @@ public final class BranchUndo {
           && (ruling == null || ruling.restore() || !left.areAmong(ruling.conflict()))) {
         return left.answer();
       }
-      if (!drift.isEmpty()) {
-        shelf.amendOthers(
+      if (!inexactRows.isEmpty()) {
+        imageTable.amendOthers(
             connection,
             new ImageTable.Place(call.began(), call.xid(), call.branch()),
-            drift::applyTo);
+            inexactRows::applyTo);
       }
       return Answer.done(Json.NULL); // It takes the place of the images.
     }

@@ -26,15 +26,15 @@ public final class ImageCleaner {
   private static final int MAX_WAITING = 100_000;
 
   private final DataSource source;
-  private final ImageTable shelf;
+  private final ImageTable imageTable;
   private final BlockingQueue<ImageTable.Place> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("entente-sweep", true));
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
-  public ImageCleaner(DataSource source, ImageTable shelf) {
+  public ImageCleaner(DataSource source, ImageTable imageTable) {
     this.source = source;
-    this.shelf = shelf;
+    this.imageTable = imageTable;
     thread.scheduleWithFixedDelay(this::sweep, PAUSE_MS, PAUSE_MS, TimeUnit.MILLISECONDS);
   }
 
@@ -63,7 +63,7 @@ public final class ImageCleaner {
       boolean autoCommit = connection.getAutoCommit();
       connection.setAutoCommit(false);
       try {
-        shelf.drop(connection, batch);
+        imageTable.drop(connection, batch);
         connection.commit();
       } finally {
         connection.rollback();

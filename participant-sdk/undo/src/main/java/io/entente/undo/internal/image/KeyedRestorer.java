@@ -28,13 +28,13 @@ final class KeyedRestorer {
   static final String NOT_TAKEN = "the database does not take it back as it was";
   private static final Pattern TIME = Pattern.compile("(?i)timestamp|datetime");
 
-  private final RowReader access;
+  private final RowReader rowReader;
   private final RowWriter writer;
   private final Table table;
   private final List<Column> columns;
   private final TableImages change;
   private final UndoWrites attempts;
-  private final InexactRows drift;
+  private final InexactRows inexactRows;
   private final UndoConflicts left;
 
   /** A row as it is, and as it should be. Null stands for no row. */
@@ -51,25 +51,25 @@ final class KeyedRestorer {
 
   /** The access reads the columns of the images. */
   KeyedRestorer(
-      RowReader access,
+      RowReader rowReader,
       TableImages change,
       UndoWrites attempts,
-      InexactRows drift,
+      InexactRows inexactRows,
       UndoConflicts left) {
-    this.access = access;
+    this.rowReader = rowReader;
     this.change = change;
     this.attempts = attempts;
-    this.drift = drift;
+    this.inexactRows = inexactRows;
     this.left = left;
-    writer = new RowWriter(access);
-    table = access.table();
+    writer = new RowWriter(rowReader);
+    table = rowReader.table();
     columns =
-        access.columns().stream().filter(column -> !column.is(Column.Trait.COMPUTED)).toList();
+        rowReader.columns().stream().filter(column -> !column.is(Column.Trait.COMPUTED)).toList();
   }
 
   /** With somewhere to note them, it writes over changes from outside. */
   void run(@Nullable UndoConflicts overwritten) throws SQLException {
-    Map<List<@Nullable String>, Row> now = table.byKey(access.lock(likelyPresent()));
+    Map<List<@Nullable String>, Row> now = table.byKey(rowReader.lock(likelyPresent()));
     List<Step> steps = new ArrayList<>();
     for (TableImages.Edit edit : change.edits()) {
       Row current = now.get(table.keyOf(edit.latest()));
@@ -103,7 +103,7 @@ final class KeyedRestorer {
     List<Row> rows = new ArrayList<>();
     List<Row> deleted = new ArrayList<>();
     change.edits().forEach(edit -> (edit.after() == null ? deleted : rows).add(edit.latest()));
-    rows.addAll(access.of(table.key()).find(access.byKeys(deleted), ""));
+    rows.addAll(rowReader.of(table.key()).find(rowReader.byKeys(deleted), ""));
     return rows;
   }
 
@@ -184,9 +184,9 @@ final class KeyedRestorer {
             .filter(step -> step.wanted != null || table.triggered())
             .map(step -> step.edit.either())
             .toList();
-    Map<List<@Nullable String>, Row> first = table.byKey(access.lock(keys));
+    Map<List<@Nullable String>, Row> first = table.byKey(rowReader.lock(keys));
     Map<List<@Nullable String>, Row> now =
-        table.triggered() && setBack(written, first) ? table.byKey(access.lock(keys)) : first;
+        table.triggered() && setBack(written, first) ? table.byKey(rowReader.lock(keys)) : first;
     Set<Step> wrong = new LinkedHashSet<>();
     for (Step step : written) {
       List<@Nullable String> key = table.keyOf(step.edit.either());
@@ -224,7 +224,7 @@ final class KeyedRestorer {
       Row imaged = step.edit.before();
       Row actual = now.get(table.keyOf(step.edit.either()));
       if (imaged != null && actual != null && !isSame(imaged, actual)) {
-        drift.add(table, plain(imaged), actual);
+        inexactRows.add(table, plain(imaged), actual);
       }
     }
   }
@@ -232,7 +232,7 @@ final class KeyedRestorer {
   /** The row as reading it would give it. */
   private Row plain(Row row) {
     Map<String, @Nullable String> values = new LinkedHashMap<>();
-    access.columns().forEach(column -> values.put(column.name(), column.plain(row.get(column))));
+    rowReader.columns().forEach(column -> values.put(column.name(), column.plain(row.get(column))));
     return new Row(values);
   }
 

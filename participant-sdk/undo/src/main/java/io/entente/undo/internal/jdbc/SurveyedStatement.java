@@ -68,11 +68,11 @@ final class SurveyedStatement extends JdbcWrapper {
     if (method.getDeclaringClass() == PreparedStatement.class && name.startsWith("set")) {
       keep((Integer) arguments[0] - 1, new SetterCall(method, arguments, null));
     } else if (name.equals("addBatch")) {
-      StatementRequest order = order(arguments);
+      StatementRequest request = order(arguments);
       batch.putIfAbsent(
           List.of(
-              order.sql(), values.stream().map(value -> value == null || value.isNull).toList()),
-          order);
+              request.sql(), values.stream().map(value -> value == null || value.isNull).toList()),
+          request);
     } else if (name.equals("clearBatch")) {
       batch.clear();
     } else if (name.equals("clearParameters")) {

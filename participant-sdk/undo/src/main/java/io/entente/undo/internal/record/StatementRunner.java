@@ -56,9 +56,9 @@ public final class StatementRunner {
    * Adds the statements of one text, or returns false if it can run as it is: a plain read, or a
    * statement on a table that is exempt.
    */
-  public boolean add(StatementRequest order) throws SQLException {
+  public boolean add(StatementRequest request) throws SQLException {
     SqlParser parser = local.database.parser();
-    List<SqlParser.Parsed> statements = parser.parse(order.sql(), order.prepared());
+    List<SqlParser.Parsed> statements = parser.parse(request.sql(), request.prepared());
     // The database's own would count the queries that ran after the user's last write.
     boolean counts =
         isOnMySql() && statements.stream().anyMatch(each -> each.calls().contains("row_count"));
@@ -69,13 +69,13 @@ public final class StatementRunner {
     } else if (rowCount != null) {
       statements =
           parser.parse(
-              parser.withRowCount(order.sql(), order.prepared(), rowCount), order.prepared());
+              parser.withRowCount(request.sql(), request.prepared(), rowCount), request.prepared());
     }
     List<StatementRecorder> added = new ArrayList<>();
     for (SqlParser.Parsed parsed : statements) {
       local.database.writers().refuse(local::look, parsed);
       assignsVariables |= parsed.assignsVariables();
-      added.add(work(new StatementContext(local, global, order, parsed)));
+      added.add(work(new StatementContext(local, global, request, parsed)));
     }
     if (rowCount == null && added.stream().allMatch(PassThroughRecorder.class::isInstance)) {
       return false;
@@ -98,8 +98,8 @@ public final class StatementRunner {
 
   private boolean addEach(List<StatementRequest> orders) throws SQLException {
     int asTheyAre = 0;
-    for (StatementRequest order : orders) {
-      asTheyAre += add(order) ? 0 : 1;
+    for (StatementRequest request : orders) {
+      asTheyAre += add(request) ? 0 : 1;
     }
     if (asTheyAre > 0 && asTheyAre < orders.size()) {
       throw SqlRefusals.because("a batch cannot mix writes that are undone with other statements");
@@ -111,8 +111,8 @@ public final class StatementRunner {
 
   /** Refuses what the texts and the tables show that it cannot undo. Reads no rows. */
   public void check() throws SQLException {
-    for (StatementRecorder work : works) {
-      work.check();
+    for (StatementRecorder recorder : works) {
+      recorder.check();
     }
   }
 
@@ -241,8 +241,8 @@ public final class StatementRunner {
   /** Returns whether it has asked for any. */
   private boolean awaitLocks(List<String> awaited, boolean first) throws SQLException {
     List<String> needed = new ArrayList<>(awaited);
-    for (StatementRecorder work : works) {
-      needed.addAll(work.predictLocks());
+    for (StatementRecorder recorder : works) {
+      needed.addAll(recorder.predictLocks());
     }
     if (first && locksAhead) {
       local.rollback(); // Or it would wait with those rows.
@@ -297,10 +297,10 @@ public final class StatementRunner {
    */
   private @Nullable List<String> runOptimistically(boolean commits, boolean locked)
       throws SQLException {
-    StatementRecorder work = works.get(0);
+    StatementRecorder recorder = works.get(0);
     boolean written = false;
     try {
-      UserResult results = work.runOptimistically(locked);
+      UserResult results = recorder.runOptimistically(locked);
       if (results == null) {
         return List.of();
       }
@@ -310,7 +310,7 @@ public final class StatementRunner {
       local.noteRun();
       finish(commits);
       if (!locked) {
-        work.noteOptimisticRun(true);
+        recorder.noteOptimisticRun(true);
       }
       return null;
     } catch (SQLException e) {
@@ -322,7 +322,7 @@ public final class StatementRunner {
         local.failed(e);
         throw e;
       }
-      work.noteOptimisticRun(false);
+      recorder.noteOptimisticRun(false);
       local.rollback();
       return e instanceof ContentionException contention && contention.awaited != null
           ? contention.awaited

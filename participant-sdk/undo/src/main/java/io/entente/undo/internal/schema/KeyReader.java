@@ -29,7 +29,8 @@ final class KeyReader {
     columns.forEach(column -> byName.put(column.name(), column));
   }
 
-  Table table(Connection connection, UndoDialect dialect, Table.Name name, Table.SideEffects hooks)
+  Table table(
+      Connection connection, UndoDialect dialect, Table.Name name, Table.SideEffects sideEffects)
       throws SQLException {
     Map<Index, List<Table.Part>> indexes =
         grouped(dialect.uniqueKeys(name).query(connection, this::part));
@@ -57,7 +58,7 @@ final class KeyReader {
         key.isEmpty(),
         uniques,
         references(connection, dialect, name),
-        hooks);
+        sideEffects);
   }
 
   private static List<Column> firstWithoutNull(List<Table.Unique> uniques) {

@@ -53,7 +53,7 @@ final class MySqlJsonValues {
   }
 
   /** Adds the types to the values of a column, in rows that are locked. */
-  static List<Row> withTypes(RowReader access, Column column, List<Row> rows, String lock)
+  static List<Row> withTypes(RowReader rowReader, Column column, List<Row> rows, String lock)
       throws SQLException {
     Map<List<String>, List<Row>> byPaths = new HashMap<>();
     for (Row row : rows) {
@@ -67,7 +67,7 @@ final class MySqlJsonValues {
     for (Map.Entry<List<String>, List<Row>> alike : byPaths.entrySet()) {
       for (List<String> paths : RowReader.chunks(alike.getKey(), PATHS_A_QUERY)) {
         for (List<Row> some : RowReader.chunks(alike.getValue(), RowReader.CHUNK)) {
-          readTypes(access, column, paths, some, lock)
+          readTypes(rowReader, column, paths, some, lock)
               .forEach(
                   (key, found) ->
                       types.computeIfAbsent(key, none -> new ArrayList<>()).addAll(found));
@@ -76,7 +76,7 @@ final class MySqlJsonValues {
     }
     List<Row> typed = new ArrayList<>();
     for (Row row : rows) {
-      List<String> found = types.get(access.table().keyOf(row));
+      List<String> found = types.get(rowReader.table().keyOf(row));
       typed.add(
           found == null
               ? row
@@ -86,20 +86,20 @@ final class MySqlJsonValues {
   }
 
   private static Map<List<@Nullable String>, List<String>> readTypes(
-      RowReader access, Column column, List<String> paths, List<Row> rows, String lock)
+      RowReader rowReader, Column column, List<String> paths, List<Row> rows, String lock)
       throws SQLException {
-    Table table = access.table();
+    Table table = rowReader.table();
     SqlBuilder query = SqlBuilder.of("SELECT CONCAT_WS(','");
     for (String path : paths) {
       query.add(", JSON_TYPE(JSON_EXTRACT(" + column.quoted() + ", ").add(string(path)).add("))");
     }
     query
         .add("), " + Row.select(table.key(), "", 0) + " FROM " + table.sql() + " WHERE ")
-        .add(access.among("", rows))
+        .add(rowReader.among("", rows))
         .add(lock);
     Map<List<@Nullable String>, List<String>> types = new HashMap<>();
     for (Map.Entry<List<@Nullable String>, List<String>> each :
-        access.query(
+        rowReader.query(
             query,
             row ->
                 Map.entry(

@@ -53,13 +53,13 @@ public final class ConnectionSurvey {
   public @Nullable Object run(StatementSample sample, Call call) throws SQLException {
     SqlSyntax syntax;
     try {
-      syntax = survey.judge.syntax(connection);
+      syntax = survey.checker.syntax(connection);
     } catch (SQLException broken) {
       return call.run();
     }
     String outline =
         sample.orders().stream()
-            .map(order -> NormalizedSql.of(order.sql(), order.prepared(), syntax))
+            .map(request -> NormalizedSql.of(request.sql(), request.prepared(), syntax))
             .collect(Collectors.joining("; "))
             .toLowerCase(Locale.ROOT);
     survey.findings.countSeen();
@@ -68,7 +68,7 @@ public final class ConnectionSurvey {
         && !(syntax.family() == SqlSyntax.Family.MYSQL
             && ABOUT_LAST_STATEMENT.matcher(outline).find())) {
       catchUp();
-      verdicts = survey.judge.judge(connection, sample);
+      verdicts = survey.checker.judge(connection, sample);
     }
     boolean failed = true;
     try {
@@ -91,7 +91,7 @@ public final class ConnectionSurvey {
   private void hear(String outline) {
     controlled |= TAKES_CONTROL.matcher(outline).find();
     if (DDL.matcher(outline).find()) {
-      survey.judge.forget();
+      survey.checker.forget();
       TEMPORARY
           .matcher(outline)
           .results()

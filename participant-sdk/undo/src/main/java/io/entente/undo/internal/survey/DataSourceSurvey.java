@@ -9,7 +9,7 @@ import javax.sql.DataSource;
 
 /** What all connections of one surveyed data source share. */
 public final class DataSourceSurvey {
-  final StatementChecker judge;
+  final StatementChecker checker;
   final SurveyFindings findings = new SurveyFindings();
 
   /** What connections have left, since they were closed inside a transaction. */
@@ -17,8 +17,8 @@ public final class DataSourceSurvey {
 
   final AtomicInteger connections = new AtomicInteger();
 
-  public DataSourceSurvey(StatementChecker judge) {
-    this.judge = judge;
+  public DataSourceSurvey(StatementChecker checker) {
+    this.checker = checker;
   }
 
   /**
@@ -38,7 +38,7 @@ public final class DataSourceSurvey {
 
   void settle(Connection connection, UncheckedStatements backlog) {
     for (UncheckedStatements.Item item : backlog.takeAll()) {
-      note(item.run(), judge.judge(connection, item.run().sample()), item.count());
+      note(item.run(), checker.judge(connection, item.run().sample()), item.count());
     }
   }
 

@@ -64,11 +64,11 @@ public final class StatementChecker {
   /** What stands against its statements. It reads the catalog through the connection. */
   List<FailedCheck> judge(Connection connection, StatementSample sample) {
     List<FailedCheck> verdicts = new ArrayList<>();
-    for (StatementRequest order : sample.orders()) {
+    for (StatementRequest request : sample.orders()) {
       FailedCheck verdict =
           sample.refusal() != null
-              ? new FailedCheck(order, true, sample.refusal())
-              : attempt(connection, order, execution -> check(execution, order));
+              ? new FailedCheck(request, true, sample.refusal())
+              : attempt(connection, request, execution -> check(execution, request));
       if (verdict != null) {
         verdicts.add(verdict);
       }
@@ -83,14 +83,15 @@ public final class StatementChecker {
     return together == null ? verdicts : List.of(together);
   }
 
-  private static void check(StatementRunner execution, StatementRequest order) throws SQLException {
-    if (execution.add(order)) {
+  private static void check(StatementRunner execution, StatementRequest request)
+      throws SQLException {
+    if (execution.add(request)) {
       execution.check();
     }
   }
 
   private @Nullable FailedCheck attempt(
-      Connection connection, StatementRequest order, Check check) {
+      Connection connection, StatementRequest request, Check check) {
     try {
       RecordedTransaction local = new RecordedTransaction(connection, database(connection));
       try {
@@ -102,9 +103,9 @@ public final class StatementChecker {
     } catch (SQLException | RuntimeException e) {
       String reason = SqlRefusals.reason(e);
       return reason != null
-          ? new FailedCheck(order, true, reason)
+          ? new FailedCheck(request, true, reason)
           : new FailedCheck(
-              order,
+              request,
               false,
               // MariaDB's driver names the connection, which would make each one distinct.
               requireNonNullElse(e.getMessage(), e.toString())

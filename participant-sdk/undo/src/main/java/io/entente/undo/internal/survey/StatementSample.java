@@ -15,7 +15,7 @@ public record StatementSample(
   /** Roughly the bytes that keeping it takes. */
   long weight() {
     return orders.stream()
-        .mapToLong(order -> 500 + 4L * order.sql().length() + 100L * order.values().size())
+        .mapToLong(request -> 500 + 4L * request.sql().length() + 100L * request.values().size())
         .sum();
   }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class OverviewRoutes {
   private final ReplyWriter replies;
   private final Executor workers;
-  private final RecentRates pulse;
+  private final RecentRates rates;
   private final LongSupplier clock;
 
   /** Component names, here and below, are the fields of the HTTP API. */
@@ -37,11 +37,11 @@ public final class OverviewRoutes {
   record Identity(@Nullable String name, Map<Principal.Role, List<String>> roles) {}
 
   public OverviewRoutes(
-      ReplyWriter replies, Executor workers, RecentRates pulse, LongSupplier clock) {
+      ReplyWriter replies, Executor workers, RecentRates rates, LongSupplier clock) {
 
     this.replies = replies;
     this.workers = workers;
-    this.pulse = pulse;
+    this.rates = rates;
 
     this.clock = clock;
   }
@@ -70,7 +70,7 @@ public final class OverviewRoutes {
             oldest.isEmpty() ? null : Instant.ofEpochMilli(oldest.getAsLong()),
             vitals.load().callsInFlight(),
             vitals.callsWaiting(),
-            pulse.samples()));
+            rates.samples()));
   }
 
   private CompletableFuture<HttpReply> identity(ApiRequest request) {

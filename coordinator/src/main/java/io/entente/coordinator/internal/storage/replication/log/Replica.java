@@ -47,7 +47,7 @@ public final class Replica extends BaseStateMachine {
   private final MemberDirectory directory;
   private final RaftEntryCodec codec;
   private final Consumer<Throwable> failure;
-  private final StoreAccess shelf = new StoreAccess();
+  private final StoreAccess storeAccess = new StoreAccess();
 
   /**
    * The parts so far of a large batch. Every write to the store drops them, so no snapshot needs
@@ -342,7 +342,7 @@ public final class Replica extends BaseStateMachine {
 
   @Override
   public StateMachineStorage getStateMachineStorage() {
-    return shelf;
+    return storeAccess;
   }
 
   private final class StoreAccess implements StateMachineStorage {

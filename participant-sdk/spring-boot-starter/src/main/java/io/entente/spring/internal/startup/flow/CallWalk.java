@@ -90,15 +90,15 @@ public final class CallWalk<S> {
 
   private void visit(Pending<S> next) {
     boolean unread = false;
-    for (Callee target : evaluator.dispatcher.targets(next.call)) {
-      if (target instanceof Callee.Body body) {
+    for (Callee callee : evaluator.resolver.targets(next.call)) {
+      if (callee instanceof Callee.Body body) {
         S inside = visitor.enter(next.call, body, next.path, next.state);
         if (inside != null) {
           enter(next.path.then(body.frame()), inside);
         }
-      } else if (target instanceof Callee.Forward forward) {
+      } else if (callee instanceof Callee.Forward forward) {
         hop(next, forward.call(), next.state);
-      } else if (target instanceof Callee.Unread library) {
+      } else if (callee instanceof Callee.Unread library) {
         visitor.unread(next.call, library.receiver(), next.path, next.state);
         unread = true;
       }

@@ -183,10 +183,10 @@ public final class Callbacks {
       if (call.method.is(SYNCHRONIZATIONS, "registerSynchronization")) {
         of(call).stream()
             .filter(callback -> callback.context() == Context.NONE)
-            .flatMap(callback -> evaluator.dispatcher.targets(callback.call()).stream())
+            .flatMap(callback -> evaluator.resolver.targets(callback.call()).stream())
             .forEach(
-                target -> {
-                  if (target instanceof Callee.Body body) {
+                callee -> {
+                  if (callee instanceof Callee.Body body) {
                     body.frame().method.calls.forEach(each -> deferred.add(each.method()));
                   }
                 });

@@ -36,7 +36,7 @@ public final class Evaluator {
           "orElseGet",
           "orElseThrow");
 
-  public final CallResolver dispatcher;
+  public final CallResolver resolver;
   private final TypeLookup types;
   private final ApplicationCode code;
   private final CallFrames frames;
@@ -54,7 +54,7 @@ public final class Evaluator {
     this.code = code;
     this.frames = frames;
     this.annotations = annotations;
-    dispatcher = new CallResolver(types, code, frames, beans, this);
+    resolver = new CallResolver(types, code, frames, beans, this);
     fields = new FieldValues(types, code, frames, beans, this);
   }
 
@@ -161,12 +161,12 @@ public final class Evaluator {
       return List.of(created(call));
     }
     List<AbstractValue> values = new ArrayList<>(1);
-    for (Callee target : dispatcher.targets(call)) {
-      if (target instanceof Callee.Forward forward) {
+    for (Callee callee : resolver.targets(call)) {
+      if (callee instanceof Callee.Forward forward) {
         values.addAll(nested(() -> results(forward.call())));
-      } else if (target instanceof Callee.Unread unread) {
+      } else if (callee instanceof Callee.Unread unread) {
         values.addAll(unreadResults(call, unread.receiver()));
-      } else if (target instanceof Callee.Body body) {
+      } else if (callee instanceof Callee.Body body) {
         CallFrame frame = body.frame();
         if (!frame.method.isStatic() && annotations.of(frame.method).has(Bean.class)) {
           values.add(new Unknown(method.result())); // Spring answers with the bean.
@@ -274,8 +274,8 @@ public final class Evaluator {
   public boolean mentions(CallFrame frame, Predicate<AbstractValue> wanted) {
     List<CallSite> calls = calls(frame);
     for (Expression.Lambda lambda : frame.method.lambdas) {
-      for (Callee target : dispatcher.targets(invocation(new Closure(lambda, frame)))) {
-        if (target instanceof Callee.Body body) {
+      for (Callee callee : resolver.targets(invocation(new Closure(lambda, frame)))) {
+        if (callee instanceof Callee.Body body) {
           calls.addAll(calls(body.frame()));
         }
       }

@@ -172,8 +172,8 @@ final class FieldValues {
    * Adds the constructor that is called, and those that it calls by {@code this} or {@code super}.
    */
   private void addConstructors(CallSite call, List<CallFrame> found) {
-    for (Callee target : evaluator.dispatcher.targets(call)) {
-      if (target instanceof Callee.Body body) {
+    for (Callee callee : evaluator.resolver.targets(call)) {
+      if (callee instanceof Callee.Body body) {
         found.add(body.frame());
         for (CallSite next : evaluator.calls(body.frame())) {
           if (next.method.kind() == MethodRef.Kind.SPECIAL && next.method.name().equals("<init>")) {

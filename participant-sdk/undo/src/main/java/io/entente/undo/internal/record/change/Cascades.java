@@ -187,11 +187,12 @@ public final class Cascades {
     }
     Table child = reached.found.table();
     boolean deletes = wave.changed.isEmpty() && action == Table.Action.CASCADE;
-    RowReader access = context.access(child, deletes && !ahead ? child.columns() : imageOf(child));
+    RowReader rowReader =
+        context.access(child, deletes && !ahead ? child.columns() : imageOf(child));
     Set<List<@Nullable String>> skipped = own.getOrDefault(child.name(), Set.of());
     Set<List<@Nullable String>> gone = reached.deletedKeys;
     Map<List<@Nullable String>, List<ChildKeySpelling>> respelled = reached.respelled;
-    List<Row> found = access.find(conditions, lock);
+    List<Row> found = rowReader.find(conditions, lock);
     reached.noteContest(found, deletes);
     List<Row> rows = found.stream().filter(row -> !gone.contains(child.keyOf(row))).toList();
     List<Row> others = rows.stream().filter(row -> !skipped.contains(child.keyOf(row))).toList();
@@ -204,7 +205,7 @@ public final class Cascades {
       return List.of(update(reached, reference, action, rows, others));
     }
     rows.stream().map(child::keyOf).filter(skipped::contains).forEach(overlap::add);
-    reached.deleted.addAll(counted(ahead ? others : access.restorable(others, child.columns())));
+    reached.deleted.addAll(counted(ahead ? others : rowReader.restorable(others, child.columns())));
     others.forEach(row -> gone.add(child.keyOf(row)));
     return List.of(new Wave(child, others, List.of()));
   }
@@ -329,9 +330,10 @@ public final class Cascades {
   public void record(StatementImages effects) throws SQLException {
     for (Reached reached : tables.values()) {
       Table table = reached.found.table();
-      RowReader access = context.access(table, table.columns());
+      RowReader rowReader = context.access(table, table.columns());
       // A locking read of a row that is gone would lock the gap that it has left.
-      List<Row> left = access.lock(access.of(table.key()).find(access.byKeys(reached.deleted), ""));
+      List<Row> left =
+          rowReader.lock(rowReader.of(table.key()).find(rowReader.byKeys(reached.deleted), ""));
       spared = Math.max(spared, left.size());
       effects.addCascaded(
           new StatementImages.Part(
@@ -414,10 +416,10 @@ public final class Cascades {
   private List<TableImages.Edit> keylessUpdates(Reached reached, List<Row> before)
       throws SQLException {
     Table table = reached.found.table();
-    RowReader access = context.access(table, table.columns());
+    RowReader rowReader = context.access(table, table.columns());
     List<Row> nulled =
         before.stream().filter(row -> reached.setIn.containsKey(table.keyOf(row))).toList();
-    List<Row> changed = table.without(nulled, access.lock(nulled));
+    List<Row> changed = table.without(nulled, rowReader.lock(nulled));
     List<Row> expected = new ArrayList<>();
     for (Row old : changed) {
       Row row = old;
@@ -426,7 +428,7 @@ public final class Cascades {
       }
       expected.add(row);
     }
-    if (!table.without(expected, access.lock(expected)).isEmpty()) {
+    if (!table.without(expected, rowReader.lock(expected)).isEmpty()) {
       throw StatementContext.untraceable(table);
     }
     return IntStream.range(0, changed.size())

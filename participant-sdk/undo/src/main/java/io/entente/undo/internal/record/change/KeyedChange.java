@@ -37,7 +37,7 @@ final class KeyedChange extends TableChange {
 
   @Override
   void prepare(Cascades cascades) throws SQLException {
-    before = access.restorable(before, shape.deletes() ? table.columns() : table.mayChange(set));
+    before = rowReader.restorable(before, shape.deletes() ? table.columns() : table.mayChange(set));
     expected = before;
     if (shape.deletes()) {
       cascades.deleting(table, before);
@@ -103,8 +103,8 @@ final class KeyedChange extends TableChange {
                   context.sql(requireNonNull(assignments.get(index).value()).text())));
     }
     Map<List<@Nullable String>, Row> values = new HashMap<>();
-    for (SqlBuilder some : access.byKeys(before)) {
-      access
+    for (SqlBuilder some : rowReader.byKeys(before)) {
+      rowReader
           .query(
               selection
                   .from(list, true)
@@ -141,7 +141,7 @@ final class KeyedChange extends TableChange {
             ? List.of()
             : cascades ? null : forecast != null ? forecast : written.rows();
     Map<List<@Nullable String>, Row> after =
-        table.byKey(asExpected && returned != null ? returned : access.lock(expected));
+        table.byKey(asExpected && returned != null ? returned : rowReader.lock(expected));
     List<TableImages.Edit> edits = new ArrayList<>();
     for (int i = 0; i < before.size(); i++) {
       StatementContext.addIfChanged(
@@ -162,7 +162,7 @@ final class KeyedChange extends TableChange {
   private void requireMoved() throws SQLException {
     List<Row> vacated = table.without(before, expected);
     // The old key also finds the new one, if that differs only in its letter case.
-    List<Row> found = access.of(table.key()).find(access.byKeys(vacated), "");
+    List<Row> found = rowReader.of(table.key()).find(rowReader.byKeys(vacated), "");
     if (!table.without(found, expected).isEmpty()) {
       throw StatementContext.untraceable(table);
     }

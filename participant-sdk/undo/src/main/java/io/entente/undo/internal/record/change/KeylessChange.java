@@ -54,7 +54,7 @@ public final class KeylessChange extends TableChange {
 
   @Override
   void prepare(Cascades cascades) throws SQLException {
-    before = access.restorable(before, table.columns());
+    before = rowReader.restorable(before, table.columns());
     if (shape.deletes()) {
       cascades.deleting(table, before);
     }
@@ -68,14 +68,14 @@ public final class KeylessChange extends TableChange {
     if (!tells) {
       alike =
           shape.deletes()
-              ? access.byKeys(before)
+              ? rowReader.byKeys(before)
               : List.of(
                   SqlBuilder.of("(")
-                      .add(access.among("", before))
+                      .add(rowReader.among("", before))
                       .add(" OR ")
                       .add(afterwards())
                       .add(")"));
-      alikeBefore = access.restorable(access.find(alike, " FOR UPDATE"), table.columns());
+      alikeBefore = rowReader.restorable(rowReader.find(alike, " FOR UPDATE"), table.columns());
     }
   }
 
@@ -96,7 +96,7 @@ public final class KeylessChange extends TableChange {
         certain.remove(column);
       }
     }
-    return access.alike(certain, "", rows);
+    return rowReader.alike(certain, "", rows);
   }
 
   @Override
@@ -110,7 +110,7 @@ public final class KeylessChange extends TableChange {
           before,
           shape.deletes() ? List.of() : requireNonNullElse(written.rows(), List.of()));
     }
-    List<Row> now = access.restorable(access.find(alike, " FOR UPDATE"), table.columns());
+    List<Row> now = rowReader.restorable(rowReader.find(alike, " FOR UPDATE"), table.columns());
     Map<List<@Nullable String>, Row> old = table.byKey(alikeBefore);
     if (now.stream().anyMatch(row -> !row.equals(old.getOrDefault(table.keyOf(row), row)))) {
       throw StatementContext.untraceable(table); // Only the types inside its JSON have changed.

@@ -37,9 +37,9 @@ final class NewKeys {
   NewKeys(TableChange change) throws SQLException {
     this.change = change;
     table = change.table;
-    untouched = change.access.columns().stream().filter(this::isUntouched).toList();
+    untouched = change.rowReader.columns().stream().filter(this::isUntouched).toList();
     boolean mysql = change.context.isOn(SqlSyntax.Family.MYSQL);
-    report = mysql ? new RowReport(change.access.of(table.key()), "") : null;
+    report = mysql ? new RowReport(change.rowReader.of(table.key()), "") : null;
     if (mysql && (change.shape.join() != null || change.shape.ignores() || isKeyInTrigger())) {
       throw refusal("and this database does not tell it after a join, an IGNORE or a trigger");
     } else if (byUntouched(change.before).values().stream().anyMatch(this::mustNotBeMixedUp)) {
@@ -99,7 +99,7 @@ final class NewKeys {
     } else {
       report.read().forEach(key -> keys.add(requireNonNull(key)));
     }
-    Map<List<@Nullable String>, List<Row>> after = byUntouched(change.access.lock(keys));
+    Map<List<@Nullable String>, List<Row>> after = byUntouched(change.rowReader.lock(keys));
     Map<List<@Nullable String>, Row> successors = new HashMap<>();
     for (Map.Entry<List<@Nullable String>, List<Row>> alike :
         byUntouched(change.before).entrySet()) {

@@ -28,13 +28,13 @@ record OptimisticChange(TableChange change, StatementShape.Target target, TableC
   /** Locks the rows, and gives the change their images. */
   void lock() throws SQLException {
     StatementContext context = change.context;
-    List<Column> columns = change.access.columns();
+    List<Column> columns = change.rowReader.columns();
     SqlBuilder version = context.dialect().version(target.name());
-    AfterImagePrediction forecast = new AfterImagePrediction(change);
+    AfterImagePrediction prediction = new AfterImagePrediction(change);
     change.before =
-        change.access.select(
+        change.rowReader.select(
             change.selection.query(
-                stamps("", version).add(", " + Row.select(columns, "", 0)).add(forecast.list()),
+                stamps("", version).add(", " + Row.select(columns, "", 0)).add(prediction.list()),
                 true,
                 new SqlBuilder()),
             change.selection.isLimited(),
@@ -42,10 +42,10 @@ record OptimisticChange(TableChange change, StatementShape.Target target, TableC
             row -> {
               requireSame(row, version != null);
               Row before = Row.read(row, 2, columns);
-              forecast.read(before, row, 2 + columns.size());
+              prediction.read(before, row, 2 + columns.size());
               return before;
             });
-    change.forecast = forecast.rows();
+    change.forecast = prediction.rows();
     if (version == null
         && !change.before.isEmpty()
         && !context.tables().hold(target.name(), guess).table().equals(change.table)) {
@@ -77,7 +77,7 @@ record OptimisticChange(TableChange change, StatementShape.Target target, TableC
    */
   @Nullable UserResult write() throws SQLException {
     StatementContext context = change.context;
-    List<Column> columns = change.access.columns();
+    List<Column> columns = change.rowReader.columns();
     SqlBuilder version = guess.isHeld() ? null : context.dialect().version(target.name());
     String own = target.qualifier() + ".";
     SqlBuilder write =

@@ -27,7 +27,7 @@ abstract class TableChange {
   final List<Column> set;
 
   /** Reads the columns of its images. */
-  final RowReader access;
+  final RowReader rowReader;
 
   /** The rows that it reaches, once they are locked. */
   List<Row> before = List.of();
@@ -47,7 +47,7 @@ abstract class TableChange {
     qualifier = selection.qualifier(target);
     assignments = selection.assignments(target);
     set = StatementContext.columns(table, assignments);
-    access = context.access(table, shape.deletes() ? table.columns() : table.imageFor(set));
+    rowReader = context.access(table, shape.deletes() ? table.columns() : table.imageFor(set));
   }
 
   /** Refuses what cannot be undone, whatever the rows are. */
@@ -65,6 +65,6 @@ abstract class TableChange {
   abstract List<TableImages.Edit> edits(WriteResult written, boolean alone) throws SQLException;
 
   final StatementImages.Part part(List<TableImages.Edit> edits) {
-    return new StatementImages.Part(found, access.columns(), set, edits);
+    return new StatementImages.Part(found, rowReader.columns(), set, edits);
   }
 }

@@ -89,21 +89,21 @@ record TargetRowQueries(StatementContext context, StatementShape.Modify shape) {
   }
 
   /** The rows that it would reach now, with no lock. */
-  List<Row> peek(StatementShape.Target target, RowReader access) throws SQLException {
-    if (takesWhole(access.table())) {
-      return whole(access, "");
+  List<Row> peek(StatementShape.Target target, RowReader rowReader) throws SQLException {
+    if (takesWhole(rowReader.table())) {
+      return whole(rowReader, "");
     }
-    return select(target, access, false, new SqlBuilder(), "");
+    return select(target, rowReader, false, new SqlBuilder(), "");
   }
 
   /** Locks the rows that it reaches, and no more than it would lock by itself. */
-  List<Row> lock(StatementShape.Target target, RowReader access) throws SQLException {
+  List<Row> lock(StatementShape.Target target, RowReader rowReader) throws SQLException {
     StatementShape.Join join = shape.join();
-    Table table = access.table();
+    Table table = rowReader.table();
     if (takesWhole(table)) {
-      return whole(access, rowLock(table));
+      return whole(rowReader, rowLock(table));
     } else if (!context.isOn(SqlSyntax.Family.MYSQL)) {
-      return select(target, access, true, new SqlBuilder(), rowLock(table));
+      return select(target, rowReader, true, new SqlBuilder(), rowLock(table));
     } else if (join != null) {
       List<String> written = targets().stream().map(StatementShape.Target::qualifier).toList();
       List<String> read =
@@ -113,10 +113,10 @@ record TargetRowQueries(StatementContext context, StatementShape.Modify shape) {
                   .map(StatementShape.Target::qualifier)
                   .filter(each -> !written.contains(each))
                   .toList();
-      return access.lock(
+      return rowReader.lock(
           select(
               target,
-              access.of(table.key()),
+              rowReader.of(table.key()),
               true,
               new SqlBuilder(),
               context.dialect().joinLock(written, read)));
@@ -131,9 +131,9 @@ record TargetRowQueries(StatementContext context, StatementShape.Modify shape) {
             && context.local().readsCommitted();
     return select(
         target,
-        access,
+        rowReader,
         true,
-        narrowed ? access.among("", peek(target, access.of(table.key()))) : new SqlBuilder(),
+        narrowed ? rowReader.among("", peek(target, rowReader.of(table.key()))) : new SqlBuilder(),
         " FOR UPDATE");
   }
 
@@ -150,13 +150,13 @@ record TargetRowQueries(StatementContext context, StatementShape.Modify shape) {
         : context.dialect().updateLock();
   }
 
-  private static List<Row> whole(RowReader access, String lock) throws SQLException {
+  private static List<Row> whole(RowReader rowReader, String lock) throws SQLException {
     try {
-      return access.find(List.of(SqlBuilder.of("1 = 1")), lock);
+      return rowReader.find(List.of(SqlBuilder.of("1 = 1")), lock);
     } catch (SQLFeatureNotSupportedException e) {
       throw SqlRefusals.because(
           "it picks its rows by chance, or with an effect, so all of "
-              + access.table().name()
+              + rowReader.table().name()
               + " needs images, and "
               + SqlRefusals.reason(e)
               + "; pick the rows' keys in a query of their own first");
@@ -165,7 +165,7 @@ record TargetRowQueries(StatementContext context, StatementShape.Modify shape) {
 
   private List<Row> select(
       StatementShape.Target target,
-      RowReader access,
+      RowReader rowReader,
       boolean current,
       SqlBuilder narrowing,
       String lock)
@@ -173,17 +173,17 @@ record TargetRowQueries(StatementContext context, StatementShape.Modify shape) {
     boolean repeats = shape.join() != null && context.isOn(SqlSyntax.Family.MYSQL);
     SqlBuilder list =
         SqlBuilder.of(
-            (repeats ? "DISTINCT " : "") + Row.select(access.columns(), qualifier(target), 0));
+            (repeats ? "DISTINCT " : "") + Row.select(rowReader.columns(), qualifier(target), 0));
     List<Row> rows =
-        access.select(
+        rowReader.select(
             query(list, current, narrowing),
             isLimited(),
             lock,
-            row -> Row.read(row, 0, access.columns()));
+            row -> Row.read(row, 0, rowReader.columns()));
     // An outer join may have found no row. With no key, a real row may be all NULL too.
-    return repeats && !access.table().keyless()
+    return repeats && !rowReader.table().keyless()
         ? rows.stream()
-            .filter(row -> access.table().keyOf(row).stream().anyMatch(Objects::nonNull))
+            .filter(row -> rowReader.table().keyOf(row).stream().anyMatch(Objects::nonNull))
             .toList()
         : rows;
   }

@@ -99,7 +99,7 @@ public final class UpdateDeleteRecorder implements StatementRecorder {
       TableChange change;
       do {
         change = change(target, context.tables().find(target.name()));
-        change.before = selection.lock(target, change.access);
+        change.before = selection.lock(target, change.rowReader);
       } while (!change.table.equals(context.tables().hold(target.name()).table()));
       changes.add(change);
     }
@@ -157,7 +157,7 @@ public final class UpdateDeleteRecorder implements StatementRecorder {
     for (int wanted = limit;
         change.before.size() == wanted && wanted < limit + cascades.overlap(); ) {
       wanted = limit + cascades.overlap();
-      change.before = selection.limitedTo(wanted).lock(shape.targets().get(0), change.access);
+      change.before = selection.limitedTo(wanted).lock(shape.targets().get(0), change.rowReader);
       cascades = prepare(List.of(change));
     }
     return cascades;
@@ -173,7 +173,7 @@ public final class UpdateDeleteRecorder implements StatementRecorder {
     }
     List<SqlBuilder> guards = new ArrayList<>();
     for (TableChange change : changes) {
-      SqlBuilder among = change.access.among(change.qualifier, change.before);
+      SqlBuilder among = change.rowReader.among(change.qualifier, change.before);
       // An outer join writes one table also where it finds no row of another.
       guards.add(
           changes.size() == 1
@@ -222,16 +222,16 @@ public final class UpdateDeleteRecorder implements StatementRecorder {
   }
 
   private WriteResult send(TableChange first, SqlBuilder write) throws SQLException {
-    WriteExecutor sending = new WriteExecutor(context, first.table, shape.returning());
+    WriteExecutor writeExecutor = new WriteExecutor(context, first.table, shape.returning());
     // MariaDB gives no result set for a DELETE whose condition is plainly false.
     if (first.before.isEmpty()
         && !shape.returning().isEmpty()
         && context.isOn(SqlSyntax.Family.MYSQL)
         && context.dialect().returnsRows(shape)) {
       SqlBuilder none = selection.from(context.sql(shape.returning()), false).add(" WHERE 1 = 0");
-      return sending.query(none, List.of(), false);
+      return writeExecutor.query(none, List.of(), false);
     }
-    return sending.write(write, shape.deletes() ? List.of() : first.access.columns());
+    return writeExecutor.write(write, shape.deletes() ? List.of() : first.rowReader.columns());
   }
 
   /**

@@ -219,7 +219,7 @@ public record CompoundRecorder(
       context.local().setUnrecorded(true);
     }
     String report =
-        last.access
+        last.rowReader
             .query(
                 SqlBuilder.of(
                     "SELECT current_setting("

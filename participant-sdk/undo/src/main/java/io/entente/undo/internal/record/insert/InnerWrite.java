@@ -26,7 +26,7 @@ final class InnerWrite {
 
   final StatementShape.Member member;
   final TableCache.Found found;
-  final RowReader access;
+  final RowReader rowReader;
   private final StatementContext context;
   private final List<Column> set;
   final boolean deletes;
@@ -45,7 +45,7 @@ final class InnerWrite {
     this.member = member;
     found = context.tables().hold(member.shape().targets().get(0).name());
     Table table = found.table();
-    access = context.access(table, table.columns());
+    rowReader = context.access(table, table.columns());
     List<StatementShape.Assignment> assignments;
     if (member.shape() instanceof StatementShape.Insert insert) {
       new ProposedRows(context, insert, table).close(); // It refuses a default that writes.
@@ -86,7 +86,7 @@ final class InnerWrite {
                 : "(" + insert.target().qualifier() + ".xmax::text <> '0')")
             : "true";
     return Stream.concat(
-            access.columns().stream(), Stream.of(Column.expression(MET, flag + "::text")))
+            rowReader.columns().stream(), Stream.of(Column.expression(MET, flag + "::text")))
         .toList();
   }
 
@@ -120,8 +120,8 @@ final class InnerWrite {
   void image(Cascades cascades) throws SQLException {
     imaged =
         needsImages()
-            ? access.find(
-                access.byKeys(met), deletes ? " FOR UPDATE" : context.dialect().updateLock())
+            ? rowReader.find(
+                rowReader.byKeys(met), deletes ? " FOR UPDATE" : context.dialect().updateLock())
             : met;
     cascades.exclude(table(), imaged);
   }
@@ -144,7 +144,7 @@ final class InnerWrite {
     }
     List<Column> referred =
         table().columns().stream().filter(column -> Cascades.follow(table(), column)).toList();
-    List<TableImages.Edit> edits = StatementContext.edits(table(), imaged, access.lock(imaged));
+    List<TableImages.Edit> edits = StatementContext.edits(table(), imaged, rowReader.lock(imaged));
     // A cascade has deleted what it has updated, or a trigger has set one off.
     if (edits.stream()
         .anyMatch(
@@ -163,10 +163,11 @@ final class InnerWrite {
   /** A trigger or a cascade may change a row after the write has returned it. */
   StatementImages.Part inserts() throws SQLException {
     return part(
-        StatementContext.edits(table(), List.of(), table().keyless() ? added : access.lock(added)));
+        StatementContext.edits(
+            table(), List.of(), table().keyless() ? added : rowReader.lock(added)));
   }
 
   private StatementImages.Part part(List<TableImages.Edit> edits) {
-    return new StatementImages.Part(found, access.columns(), set, edits);
+    return new StatementImages.Part(found, rowReader.columns(), set, edits);
   }
 }

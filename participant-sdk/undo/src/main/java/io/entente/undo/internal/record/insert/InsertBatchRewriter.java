@@ -32,12 +32,12 @@ public final class InsertBatchRewriter {
   /** Gives nothing if the batch is not of that kind. */
   public static List<Joined> join(SqlParser parser, List<StatementRequest> batch)
       throws SQLException {
-    if (batch.size() < 2 || batch.stream().anyMatch(order -> !order.prepared())) {
+    if (batch.size() < 2 || batch.stream().anyMatch(request -> !request.prepared())) {
       return List.of();
     }
     StatementRequest first = batch.get(0);
     int width = first.values().size();
-    if (batch.stream().anyMatch(order -> order.values().size() != width)
+    if (batch.stream().anyMatch(request -> request.values().size() != width)
         || parser.withRows(first.sql(), width, 1) == null) {
       return List.of();
     }

@@ -52,19 +52,19 @@ public record InsertRecorder(StatementContext context, StatementShape.Insert sha
   public UserResult run() throws SQLException {
     TableCache.Found found = context.tables().hold(shape.target().name());
     Table table = found.table();
-    RowReader access = context.access(table, table.columns());
+    RowReader rowReader = context.access(table, table.columns());
     try (ProposedRows proposal = new ProposedRows(context, shape, table)) {
       InsertedRowFinder traced = traced(proposal);
-      WriteExecutor sending = new WriteExecutor(context, table, shape.returning());
+      WriteExecutor writeExecutor = new WriteExecutor(context, table, shape.returning());
       WriteResult written =
           traced == null
-              ? sending.write(proposal.head(), table.columns())
-              : trace(proposal, traced, sending, access);
+              ? writeExecutor.write(proposal.head(), table.columns())
+              : trace(proposal, traced, writeExecutor, rowReader);
       List<Row> rows = requireNonNull(written.rows());
       if (traced == null && table.triggered() && !table.keyless()) {
-        rows = access.lock(rows);
+        rows = rowReader.lock(rows);
       } else if (table.keyless()) {
-        access.requireNoTwins(rows);
+        rowReader.requireNoTwins(rows);
       }
       new StatementImages(context)
           .add(
@@ -88,17 +88,20 @@ public record InsertRecorder(StatementContext context, StatementShape.Insert sha
       return List.of();
     }
     Table table = proposal.table;
-    RowReader access = context.access(table, table.key());
+    RowReader rowReader = context.access(table, table.key());
     List<SqlBuilder> conflicts = new RowLookups(proposal).conflicts();
-    List<Row> met = table.without(access.find(conflicts, ""), inserted);
+    List<Row> met = table.without(rowReader.find(conflicts, ""), inserted);
     // They may be too new for the snapshot.
     return met.isEmpty() && context.isOn(SqlSyntax.Family.MYSQL)
-        ? table.without(access.find(conflicts, " LOCK IN SHARE MODE"), inserted)
+        ? table.without(rowReader.find(conflicts, " LOCK IN SHARE MODE"), inserted)
         : met;
   }
 
   private WriteResult trace(
-      ProposedRows proposal, InsertedRowFinder traced, WriteExecutor sending, RowReader access)
+      ProposedRows proposal,
+      InsertedRowFinder traced,
+      WriteExecutor writeExecutor,
+      RowReader rowReader)
       throws SQLException {
     if (!traced.identity().isEmpty()) {
       proposal.settle(traced.identity(), List.of());
@@ -106,17 +109,17 @@ public record InsertRecorder(StatementContext context, StatementShape.Insert sha
     traced.prepare();
     Savepoint mark = null;
     if (!traced.isCertain()) {
-      traced.lookBefore(access);
+      traced.lookBefore(rowReader);
       mark = context.mark();
     }
-    WriteResult written = sending.writeToTrace(proposal.head(), access.columns());
+    WriteResult written = writeExecutor.writeToTrace(proposal.head(), rowReader.columns());
     WriteExecutor.requireFew(written.count());
-    List<Row> rows = traced.find(access, written.count(), written.firstId(), List.of());
+    List<Row> rows = traced.find(rowReader, written.count(), written.firstId(), List.of());
     if (rows.size() > written.count() && mark != null) {
-      rows = ownAmong(rows, written.count(), mark, access);
+      rows = ownAmong(rows, written.count(), mark, rowReader);
     }
     if (rows.size() != written.count()) {
-      throw StatementContext.untraceable(access.table());
+      throw StatementContext.untraceable(rowReader.table());
     }
     return new WriteResult(written.results(), rows, written.firstId());
   }
@@ -125,22 +128,22 @@ public record InsertRecorder(StatementContext context, StatementShape.Insert sha
    * Its own rows are those that go when it is taken back. They are then inserted again as they
    * were.
    */
-  private List<Row> ownAmong(List<Row> candidates, long count, Savepoint mark, RowReader access)
+  private List<Row> ownAmong(List<Row> candidates, long count, Savepoint mark, RowReader rowReader)
       throws SQLException {
-    Table table = access.table();
+    Table table = rowReader.table();
     List<Row> alike =
-        access.restorable(
-            table.keyless() ? access.find(access.byKeys(candidates), "") : candidates,
+        rowReader.restorable(
+            table.keyless() ? rowReader.find(rowReader.byKeys(candidates), "") : candidates,
             table.columns());
     context.local().connection.rollback(mark);
-    List<Row> own = table.without(alike, access.find(access.byKeys(candidates), ""));
+    List<Row> own = table.without(alike, rowReader.find(rowReader.byKeys(candidates), ""));
     if (own.size() != count) {
       throw StatementContext.raced(table);
     }
-    new RowWriter(access)
+    new RowWriter(rowReader)
         .insert(
             table.columns().stream().filter(column -> !column.is(Column.Trait.COMPUTED)).toList(),
             own);
-    return table.keyless() ? own : access.find(access.byKeys(own), "");
+    return table.keyless() ? own : rowReader.find(rowReader.byKeys(own), "");
   }
 }

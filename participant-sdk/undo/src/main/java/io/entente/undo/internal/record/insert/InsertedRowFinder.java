@@ -153,33 +153,34 @@ final class InsertedRowFinder {
   }
 
   /** Notes the rows that are there already, and so fixes a snapshot that has no later ones. */
-  void lookBefore(RowReader access) throws SQLException {
-    earlier = access.find(conditions, "");
+  void lookBefore(RowReader rowReader) throws SQLException {
+    earlier = rowReader.find(conditions, "");
     if (conditions.isEmpty()) {
-      access.query(SqlBuilder.of("SELECT 1 FROM " + table.sql() + " LIMIT 1"), row -> true);
+      rowReader.query(SqlBuilder.of("SELECT 1 FROM " + table.sql() + " LIMIT 1"), row -> true);
     }
   }
 
   /** The rows that its values lead to now, whether or not they are new. */
-  List<Row> matching(RowReader access) throws SQLException {
-    return access.find(conditions, "");
+  List<Row> matching(RowReader rowReader) throws SQLException {
+    return rowReader.find(conditions, "");
   }
 
   /**
    * The new rows, of which there should be so many, other than some that are known. Under READ
    * COMMITTED, it may also give rows that others have just inserted.
    */
-  List<Row> find(RowReader access, long count, BigDecimal firstId, List<Row> known)
+  List<Row> find(RowReader rowReader, long count, BigDecimal firstId, List<Row> known)
       throws SQLException {
     if (count <= 0) {
       return List.of();
     }
-    List<Row> matching = matching(access);
+    List<Row> matching = matching(rowReader);
     List<Row> rows = table.without(table.without(matching, earlier), known);
     if (rows.size() < count && hasNumbered(firstId, matching, known)) {
       rows.addAll(
           table.without(
-              table.without(access.find(List.of(numbered(firstId, count)), ""), matching), known));
+              table.without(rowReader.find(List.of(numbered(firstId, count)), ""), matching),
+              known));
     }
     if (rows.size() < count
         && !table.keyless()) { // An old snapshot may have had a row with the same key.

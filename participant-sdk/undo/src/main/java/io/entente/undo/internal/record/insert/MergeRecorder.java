@@ -66,11 +66,11 @@ public record MergeRecorder(StatementContext context, StatementShape.Merge shape
     return StatementContext.locks(table, matched(context.access(table, table.key()), ""));
   }
 
-  private List<Row> matched(RowReader access, String lock) throws SQLException {
-    return access.select(
+  private List<Row> matched(RowReader rowReader, String lock) throws SQLException {
+    return rowReader.select(
         context
             .sql(shape.with())
-            .add("SELECT " + Row.select(access.columns(), "", 0) + " FROM ")
+            .add("SELECT " + Row.select(rowReader.columns(), "", 0) + " FROM ")
             .add(context.sql(shape.table()))
             .add("WHERE EXISTS (SELECT 1 FROM ")
             .add(context.sql(shape.using()))
@@ -79,7 +79,7 @@ public record MergeRecorder(StatementContext context, StatementShape.Merge shape
             .add(")"),
         false,
         lock,
-        row -> Row.read(row, 0, access.columns()));
+        row -> Row.read(row, 0, rowReader.columns()));
   }
 
   @Override
@@ -93,11 +93,11 @@ public record MergeRecorder(StatementContext context, StatementShape.Merge shape
     Column address =
         Column.expression(
             "entente:address", context.isOn(SqlSyntax.Family.POSTGRESQL) ? "ctid::text" : "NULL");
-    RowReader access =
+    RowReader rowReader =
         context.access(table, Stream.concat(table.columns().stream(), Stream.of(address)).toList());
     List<Row> before =
         matched(
-            access,
+            rowReader,
             shape.deletes() || !followed.isEmpty()
                 ? " FOR UPDATE"
                 : context.dialect().updateLock());
@@ -107,25 +107,25 @@ public record MergeRecorder(StatementContext context, StatementShape.Merge shape
     cascades.deleting(table, shape.deletes() ? imaged : List.of());
     cascades.updating(table, imaged, followed);
     Savepoint mark = context.isOn(SqlSyntax.Family.POSTGRESQL) ? context.mark() : null;
-    WriteResult written = write(access, imaged);
+    WriteResult written = write(rowReader, imaged);
     List<Row> returned = written.rows();
     List<TableImages.Edit> edits =
         edits(
-            access,
+            rowReader,
             set,
             before,
             returned != null
-                ? access.lock(returned)
+                ? rowReader.lock(returned)
                 : inserts() || !Collections.disjoint(set, table.key())
-                    ? matched(access, "")
+                    ? matched(rowReader, "")
                     : List.of());
     if (mark != null && returned == null && edits.size() < written.count()) {
       // Its source does not lead to a new row, as with NULL in the ON. So the table is scanned.
       context.takeBack(mark, written);
       List<SqlBuilder> recent = List.of(SqlBuilder.of("age(xmin) <= 0"));
-      List<Row> earlier = access.find(recent, "");
-      written = write(access, imaged);
-      edits = edits(access, set, before, table.without(access.find(recent, ""), earlier));
+      List<Row> earlier = rowReader.find(recent, "");
+      written = write(rowReader, imaged);
+      edits = edits(rowReader, set, before, table.without(rowReader.find(recent, ""), earlier));
     }
     if (mark != null) {
       context.local().connection.releaseSavepoint(mark);
@@ -153,9 +153,10 @@ public record MergeRecorder(StatementContext context, StatementShape.Merge shape
 
   /** Takes the rows that it has met, and some that include those which it has added. */
   private static List<TableImages.Edit> edits(
-      RowReader access, List<Column> set, List<Row> before, List<Row> found) throws SQLException {
-    Table table = access.table();
-    List<Row> after = new ArrayList<>(access.lock(before));
+      RowReader rowReader, List<Column> set, List<Row> before, List<Row> found)
+      throws SQLException {
+    Table table = rowReader.table();
+    List<Row> after = new ArrayList<>(rowReader.lock(before));
     after.addAll(table.without(found, before));
     return Collections.disjoint(set, table.key())
         ? StatementContext.edits(table, before, after)
@@ -173,8 +174,8 @@ public record MergeRecorder(StatementContext context, StatementShape.Merge shape
         .toList();
   }
 
-  private WriteResult write(RowReader access, List<Row> imaged) throws SQLException {
-    Table table = access.table();
+  private WriteResult write(RowReader rowReader, List<Row> imaged) throws SQLException {
+    Table table = rowReader.table();
     String qualifier = shape.target().qualifier() + ".";
     SqlBuilder write = context.sql(shape.head());
     for (StatementShape.When clause : shape.clauses()) {
@@ -183,7 +184,7 @@ public record MergeRecorder(StatementContext context, StatementShape.Merge shape
       if (clause.matched()) {
         write
             .add("WHEN MATCHED AND CASE WHEN ")
-            .add(access.among(qualifier, imaged))
+            .add(rowReader.among(qualifier, imaged))
             .add(" THEN ")
             .add(condition)
             .add(

@@ -56,31 +56,31 @@ public record PostgreSqlUpsertRecorder(StatementContext context, StatementShape.
   @Override
   public UserResult run() throws SQLException {
     UpsertTarget upsert = new UpsertTarget(context, shape);
-    RowReader access = upsert.access;
+    RowReader rowReader = upsert.rowReader;
     if (upsert.followed().isEmpty()) {
       return write(upsert).record(upsert, upsert.cascades(List.of()));
     }
     // The children of a row must be imaged first, also if only the write can tell that it meets it.
-    List<Row> likely = access.find(new RowLookups(upsert.proposal).conflicts(), " FOR UPDATE");
+    List<Row> likely = rowReader.find(new RowLookups(upsert.proposal).conflicts(), " FOR UPDATE");
     for (int attempt = 1; attempt <= UpsertTarget.MAX_ATTEMPTS; attempt++) {
       Cascades cascades = upsert.cascades(likely);
       Savepoint mark = context.mark();
       Outcome outcome = write(upsert);
-      List<Row> unforeseen = access.table().without(outcome.met, likely);
+      List<Row> unforeseen = rowReader.table().without(outcome.met, likely);
       if (unforeseen.isEmpty()) {
         context.local().connection.releaseSavepoint(mark);
         return outcome.record(upsert, cascades);
       }
       context.takeBack(mark, outcome.written);
       context.local().connection.releaseSavepoint(mark);
-      likely = access.lock(Stream.concat(likely.stream(), unforeseen.stream()).toList());
+      likely = rowReader.lock(Stream.concat(likely.stream(), unforeseen.stream()).toList());
     }
-    throw StatementContext.raced(access.table());
+    throw StatementContext.raced(rowReader.table());
   }
 
   private Outcome write(UpsertTarget upsert) throws SQLException {
-    RowReader access = upsert.access;
-    Table table = access.table();
+    RowReader rowReader = upsert.rowReader;
+    Table table = rowReader.table();
     SqlBuilder write =
         context
             .sql(shape.head(), upsert.clause.action())
@@ -94,7 +94,7 @@ public record PostgreSqlUpsertRecorder(StatementContext context, StatementShape.
                     + SETTING
                     + ", "
                     + Row.encoded(
-                        context.dialect(), access.columns(), shape.target().qualifier() + ".")
+                        context.dialect(), rowReader.columns(), shape.target().qualifier() + ".")
                     + ", true) IS NOT NULL ELSE false END");
     Column image =
         Column.expression(
@@ -106,28 +106,28 @@ public record PostgreSqlUpsertRecorder(StatementContext context, StatementShape.
                 + ", '', true))");
     WriteResult written =
         new WriteExecutor(context, table, shape.returning())
-            .write(write, Stream.concat(access.columns().stream(), Stream.of(image)).toList());
+            .write(write, Stream.concat(rowReader.columns().stream(), Stream.of(image)).toList());
     List<Row> returned = requireNonNull(written.rows());
     if (table.triggered()) { // One may have skipped the last update, and left its image.
-      access.query(SqlBuilder.of("SELECT set_config(" + SETTING + ", '', true)"), row -> true);
+      rowReader.query(SqlBuilder.of("SELECT set_config(" + SETTING + ", '', true)"), row -> true);
     }
     // A trigger or a cascade may change a row after the write has returned it.
     Map<List<@Nullable String>, Row> triggered =
         (table.triggered() || !upsert.followed().isEmpty()) && !table.keyless()
-            ? table.byKey(access.lock(returned))
+            ? table.byKey(rowReader.lock(returned))
             : Map.of();
     List<Row> met = new ArrayList<>();
     List<TableImages.Edit> edits = new ArrayList<>();
     for (Row row : returned) {
       Row after = triggered.getOrDefault(table.keyOf(row), row.without(image));
       String text = requireNonNull(row.get(image));
-      Row before = text.isEmpty() ? null : Row.decode(text, access.columns());
+      Row before = text.isEmpty() ? null : Row.decode(text, rowReader.columns());
       // A trigger that skips an update leaves its image to the next row.
       if (before == null
           || (table.triggered()
               && !table.keyless()
               && !table.keyOf(before).equals(table.keyOf(after))
-              && access.lock(List.of(before)).size() == 1)) {
+              && rowReader.lock(List.of(before)).size() == 1)) {
         edits.add(new TableImages.Edit(null, after));
       } else {
         met.add(before);

@@ -96,7 +96,7 @@ public record ReplaceRecorder(StatementContext context, StatementShape.Insert sh
     try (ProposedRows proposal = new ProposedRows(context, shape, found.table())) {
       UpsertRecorder.lookForNulls(proposal);
       Table table = UpsertRecorder.keyed(proposal);
-      RowReader access = context.access(table, table.columns());
+      RowReader rowReader = context.access(table, table.columns());
       check(proposal);
       RowLookups probes = new RowLookups(proposal);
       InsertedRowFinder traced = new InsertedRowFinder(proposal, table);
@@ -105,19 +105,20 @@ public record ReplaceRecorder(StatementContext context, StatementShape.Insert sh
       traced.prepare();
       List<SqlBuilder> conflicts = probes.conflicts();
       if (table.keyless() || (conflicts.isEmpty() && !traced.isCertain())) {
-        traced.lookBefore(access);
+        traced.lookBefore(rowReader);
       }
       UserResult results =
           attempt(
               found,
-              access,
+              rowReader,
               proposal,
               traced,
-              access.lock(access.of(table.key()).find(conflicts, "")),
+              rowReader.lock(rowReader.of(table.key()).find(conflicts, "")),
               !mayBeStale);
       if (results == null) {
         results =
-            attempt(found, access, proposal, traced, access.find(conflicts, " FOR UPDATE"), true);
+            attempt(
+                found, rowReader, proposal, traced, rowReader.find(conflicts, " FOR UPDATE"), true);
       }
       if (results == null) {
         throw StatementContext.raced(table);
@@ -133,28 +134,28 @@ public record ReplaceRecorder(StatementContext context, StatementShape.Insert sh
    */
   private @Nullable UserResult attempt(
       TableCache.Found found,
-      RowReader access,
+      RowReader rowReader,
       ProposedRows proposal,
       InsertedRowFinder traced,
       List<Row> locked,
       boolean current)
       throws SQLException {
-    Table table = access.table();
-    List<Row> imaged = access.restorable(locked, table.columns());
+    Table table = rowReader.table();
+    List<Row> imaged = rowReader.restorable(locked, table.columns());
     Cascades cascades = new Cascades(context, false);
     cascades.exclude(found.table(), imaged);
     cascades.deleting(found.table(), imaged);
     Savepoint mark = context.mark();
-    WriteResult written = write(access, proposal);
+    WriteResult written = write(rowReader, proposal);
     int size = proposal.size();
-    List<Row> kept = access.lock(access.of(table.key()).find(access.byKeys(imaged), ""));
+    List<Row> kept = rowReader.lock(rowReader.of(table.key()).find(rowReader.byKeys(imaged), ""));
     List<Row> returned = written.rows();
     // A row may keep its key in another spelling, such as another letter case.
     List<Row> known = Stream.concat(imaged.stream(), kept.stream()).toList();
     List<Row> fresh =
         returned == null || table.keyless()
-            ? traced.find(access, (long) size - kept.size(), written.firstId(), known)
-            : table.without(access.lock(returned), known);
+            ? traced.find(rowReader, (long) size - kept.size(), written.firstId(), known)
+            : table.without(rowReader.lock(returned), known);
     // A row that is replaced by an equal one may count once, and any other counts twice.
     Set<List<@Nullable String>> old = new HashSet<>();
     imaged.forEach(row -> old.add(row.get(table.columns())));
@@ -171,7 +172,7 @@ public record ReplaceRecorder(StatementContext context, StatementShape.Insert sh
       return null;
     }
     List<TableImages.Edit> edits =
-        edits(access, imaged, Stream.concat(kept.stream(), fresh.stream()).toList());
+        edits(rowReader, imaged, Stream.concat(kept.stream(), fresh.stream()).toList());
     StatementImages effects = new StatementImages(context);
     cascades.add(
         effects, new StatementImages.Part(found, table.columns(), List.of(), edits), imaged);
@@ -180,23 +181,24 @@ public record ReplaceRecorder(StatementContext context, StatementShape.Insert sh
   }
 
   /** MySQL's driver tells no id if the statement has replaced as many rows as it has written. */
-  private WriteResult write(RowReader access, ProposedRows proposal) throws SQLException {
+  private WriteResult write(RowReader rowReader, ProposedRows proposal) throws SQLException {
     ProposedRows.Numbering numbering = proposal.numbering();
-    BigDecimal stale = numbering == ProposedRows.Numbering.SOME ? lastId(access) : BigDecimal.ZERO;
+    BigDecimal stale =
+        numbering == ProposedRows.Numbering.SOME ? lastId(rowReader) : BigDecimal.ZERO;
     WriteResult written =
-        new WriteExecutor(context, access.table(), shape.returning())
-            .writeToTrace(proposal.head(), access.table().key());
+        new WriteExecutor(context, rowReader.table(), shape.returning())
+            .writeToTrace(proposal.head(), rowReader.table().key());
     if (numbering == ProposedRows.Numbering.NONE || written.firstId().signum() > 0) {
       return written;
     }
-    BigDecimal id = lastId(access);
+    BigDecimal id = lastId(rowReader);
     return id.compareTo(stale) == 0
         ? written
         : new WriteResult(written.results(), written.rows(), id);
   }
 
-  private static BigDecimal lastId(RowReader access) throws SQLException {
-    return access
+  private static BigDecimal lastId(RowReader rowReader) throws SQLException {
+    return rowReader
         .query(SqlBuilder.of("SELECT LAST_INSERT_ID()"), row -> row.getBigDecimal(1))
         .get(0);
   }
@@ -205,10 +207,10 @@ public record ReplaceRecorder(StatementContext context, StatementShape.Insert sh
    * Deletes and inserts, unless a row has kept its children. MySQL 9.6 may update a row in place,
    * where others delete it and insert another.
    */
-  private static List<TableImages.Edit> edits(RowReader access, List<Row> imaged, List<Row> after)
-      throws SQLException {
-    Table table = access.table();
-    if (imaged.isEmpty() || !hasChildren(access, after, after)) {
+  private static List<TableImages.Edit> edits(
+      RowReader rowReader, List<Row> imaged, List<Row> after) throws SQLException {
+    Table table = rowReader.table();
+    if (imaged.isEmpty() || !hasChildren(rowReader, after, after)) {
       return StatementContext.edits(table, imaged, after).stream()
           .flatMap(StatementImages::split)
           .toList();
@@ -216,21 +218,21 @@ public record ReplaceRecorder(StatementContext context, StatementShape.Insert sh
     List<TableImages.Edit> edits = RekeyedRows.edits(table, imaged, after);
     List<Row> added =
         edits.stream().filter(edit -> edit.before() == null).map(TableImages.Edit::either).toList();
-    if (hasChildren(access, added, after)) {
+    if (hasChildren(rowReader, added, after)) {
       throw StatementContext.untraceable(table);
     }
     return edits;
   }
 
   /** Whether rows other than its own refer to these. */
-  private static boolean hasChildren(RowReader access, List<Row> parents, List<Row> own)
+  private static boolean hasChildren(RowReader rowReader, List<Row> parents, List<Row> own)
       throws SQLException {
-    for (Table.Reference reference : access.table().references()) {
-      List<SqlBuilder> conditions = access.referringTo(reference, parents);
-      if (reference.child().equals(access.table().name())) {
-        conditions.forEach(each -> each.add(" AND NOT (").add(access.among("", own)).add(")"));
+    for (Table.Reference reference : rowReader.table().references()) {
+      List<SqlBuilder> conditions = rowReader.referringTo(reference, parents);
+      if (reference.child().equals(rowReader.table().name())) {
+        conditions.forEach(each -> each.add(" AND NOT (").add(rowReader.among("", own)).add(")"));
       }
-      if (access.hasChild(reference, conditions, " FOR UPDATE")) {
+      if (rowReader.hasChild(reference, conditions, " FOR UPDATE")) {
         return true;
       }
     }

@@ -107,20 +107,20 @@ public final class UpsertRecorder implements StatementRecorder {
     refuseKeys();
     lookForNulls(upsert.proposal);
     Table table = keyed(upsert.proposal);
-    RowReader access = context.access(table, upsert.access.columns());
+    RowReader rowReader = context.access(table, upsert.rowReader.columns());
     try (ProposedRows proposal = upsert.proposal) {
       RowLookups probes = new RowLookups(proposal);
       InsertedRowFinder traced = new InsertedRowFinder(proposal, table);
       proposal.settle(traced.identity(), probes.columns());
       traced.prepare();
       List<SqlBuilder> conflicts = probes.conflicts();
-      List<Row> likely = access.of(table.key()).find(conflicts, "");
+      List<Row> likely = rowReader.of(table.key()).find(conflicts, "");
       if (table.keyless() || (conflicts.isEmpty() && !traced.isCertain())) {
-        traced.lookBefore(access);
+        traced.lookBefore(rowReader);
       }
       for (int attempt = 1; attempt <= UpsertTarget.MAX_ATTEMPTS; attempt++) {
         List<Row> more = new ArrayList<>();
-        UserResult results = attempt(upsert, access, traced, access.lock(likely), more);
+        UserResult results = attempt(upsert, rowReader, traced, rowReader.lock(likely), more);
         if (results != null) {
           return results;
         }
@@ -133,15 +133,15 @@ public final class UpsertRecorder implements StatementRecorder {
   /** Returns null if it has been taken back, and then gives more rows to image. */
   private @Nullable UserResult attempt(
       UpsertTarget upsert,
-      RowReader access,
+      RowReader rowReader,
       InsertedRowFinder traced,
       List<Row> locked,
       List<Row> more)
       throws SQLException {
-    Table table = access.table();
+    Table table = rowReader.table();
     List<Column> restored =
         upsert.found.table().keyless() ? table.columns() : table.mayChange(upsert.set);
-    List<Row> imaged = access.restorable(locked, restored);
+    List<Row> imaged = rowReader.restorable(locked, restored);
     Cascades cascades = upsert.cascades(imaged);
     // An image that the write has taken lacks JSON's types, and the rows that follow it.
     boolean needsOwnImages =
@@ -151,11 +151,11 @@ public final class UpsertRecorder implements StatementRecorder {
     Savepoint mark = needsOwnImages || size > 1 ? context.mark() : null;
     Meetings met =
         context.isOn(SqlSyntax.Family.H2)
-            ? merge(upsert, access, imaged)
-            : insert(upsert, access, imaged);
+            ? merge(upsert, rowReader, imaged)
+            : insert(upsert, rowReader, imaged);
     List<Row> reached = Stream.concat(imaged.stream(), met.unforeseen.stream()).toList();
-    Map<List<@Nullable String>, Row> now = table.byKey(access.lock(reached));
-    follow(access, reached, now);
+    Map<List<@Nullable String>, Row> now = table.byKey(rowReader.lock(reached));
+    follow(rowReader, reached, now);
     UnaryOperator<Row> current = row -> requireNonNull(now.get(table.keyOf(row)));
     int inserted = size - met.count;
     if (shape.conflict()
@@ -167,7 +167,7 @@ public final class UpsertRecorder implements StatementRecorder {
                 imaged.stream(),
                 table.without(imaged.stream().map(current).toList(), imaged).stream())
             .toList();
-    List<Row> found = found(access, traced, met, inserted, known);
+    List<Row> found = found(rowReader, traced, met, inserted, known);
     // A row that was met unforeseen is one of its own only if the count has room for it.
     List<Row> fresh =
         found.size() == inserted
@@ -211,13 +211,13 @@ public final class UpsertRecorder implements StatementRecorder {
 
   /** The rows that may be new. */
   private List<Row> found(
-      RowReader access, InsertedRowFinder traced, Meetings met, int count, List<Row> known)
+      RowReader rowReader, InsertedRowFinder traced, Meetings met, int count, List<Row> known)
       throws SQLException {
-    Table table = access.table();
+    Table table = rowReader.table();
     List<Row> returned = context.isOn(SqlSyntax.Family.H2) ? null : met.written.rows();
     return returned == null || table.keyless()
-        ? traced.find(access, count, met.written.firstId(), known)
-        : table.without(access.lock(returned), known);
+        ? traced.find(rowReader, count, met.written.firstId(), known)
+        : table.without(rowReader.lock(returned), known);
   }
 
   /**
@@ -225,9 +225,9 @@ public final class UpsertRecorder implements StatementRecorder {
    * the old.
    */
   private static void follow(
-      RowReader access, List<Row> reached, Map<List<@Nullable String>, Row> now)
+      RowReader rowReader, List<Row> reached, Map<List<@Nullable String>, Row> now)
       throws SQLException {
-    Table table = access.table();
+    Table table = rowReader.table();
     for (Row old : table.without(reached, now.values())) {
       List<SqlBuilder> conditions =
           table.uniques().stream()
@@ -235,7 +235,7 @@ public final class UpsertRecorder implements StatementRecorder {
                   unique -> unique.tellsRowsApart() && !old.get(unique.columns()).contains(null))
               .map(
                   unique ->
-                      access
+                      rowReader
                           .dialect()
                           .among(
                               unique.columns().stream().map(Column::quoted).toList(),
@@ -243,8 +243,8 @@ public final class UpsertRecorder implements StatementRecorder {
                               List.of(old)))
               .toList();
       // The database may take the new key for the old one, as in another letter case.
-      List<Row> respelled = table.without(access.lock(List.of(old)), reached);
-      List<Row> found = respelled.isEmpty() ? access.find(conditions, "") : respelled;
+      List<Row> respelled = table.without(rowReader.lock(List.of(old)), reached);
+      List<Row> found = respelled.isEmpty() ? rowReader.find(conditions, "") : respelled;
       if (found.size() != 1
           || (respelled.isEmpty() && now.containsKey(table.keyOf(found.get(0))))) {
         throw StatementContext.untraceable(table);
@@ -254,12 +254,12 @@ public final class UpsertRecorder implements StatementRecorder {
   }
 
   /** Its first assignment reports each row that it meets. */
-  private Meetings insert(UpsertTarget upsert, RowReader access, List<Row> imaged)
+  private Meetings insert(UpsertTarget upsert, RowReader rowReader, List<Row> imaged)
       throws SQLException {
-    RowReport report = new RowReport(access, shape.target().qualifier() + ".");
+    RowReport report = new RowReport(rowReader, shape.target().qualifier() + ".");
     SqlBuilder entry =
         SqlBuilder.of("IF(")
-            .add(access.among(report.qualifier(), imaged))
+            .add(rowReader.among(report.qualifier(), imaged))
             .add(", '', " + report.columns() + ")");
     SqlBuilder write =
         upsert
@@ -269,25 +269,27 @@ public final class UpsertRecorder implements StatementRecorder {
             .add(",")
             .add(context.sql(upsert.clause.action()));
     WriteResult written =
-        new WriteExecutor(context, access.table(), shape.returning())
-            .writeToTrace(write, access.table().key());
+        new WriteExecutor(context, rowReader.table(), shape.returning())
+            .writeToTrace(write, rowReader.table().key());
     List<@Nullable Row> entries = report.read();
     List<Row> unforeseen = entries.stream().flatMap(Stream::ofNullable).toList();
-    return new Meetings(written, entries.size(), firstOfEach(access.table(), unforeseen));
+    return new Meetings(written, entries.size(), firstOfEach(rowReader.table(), unforeseen));
   }
 
-  private Meetings merge(UpsertTarget upsert, RowReader access, List<Row> imaged)
+  private Meetings merge(UpsertTarget upsert, RowReader rowReader, List<Row> imaged)
       throws SQLException {
     SqlBuilder write =
-        SqlBuilder.of("SELECT " + Row.select(access.columns(), "", 0) + " FROM OLD TABLE (")
+        SqlBuilder.of("SELECT " + Row.select(rowReader.columns(), "", 0) + " FROM OLD TABLE (")
             .add(upsert.proposal.head())
             .add(")");
     WriteResult written =
-        new WriteExecutor(context, access.table(), shape.returning())
-            .query(write, access.columns(), false);
+        new WriteExecutor(context, rowReader.table(), shape.returning())
+            .query(write, rowReader.columns(), false);
     List<Row> met = requireNonNull(written.rows());
     return new Meetings(
-        written, met.size(), access.table().without(firstOfEach(access.table(), met), imaged));
+        written,
+        met.size(),
+        rowReader.table().without(firstOfEach(rowReader.table(), met), imaged));
   }
 
   private static List<Row> firstOfEach(Table table, List<Row> rows) {

@@ -43,7 +43,7 @@ final class UpsertTarget {
   final List<Column> set;
 
   /** Reads the columns of its images. */
-  final RowReader access;
+  final RowReader rowReader;
 
   UpsertTarget(StatementContext context, StatementShape.Insert shape) throws SQLException {
     this.context = context;
@@ -56,7 +56,7 @@ final class UpsertTarget {
         clause.action().isEmpty()
             ? proposal.listed
             : StatementContext.columns(table, clause.assignments());
-    access =
+    rowReader =
         context.access(
             table, table.imageFor(Stream.concat(set.stream(), proposal.listed.stream()).toList()));
   }
@@ -122,7 +122,7 @@ final class UpsertTarget {
 
   void record(Cascades cascades, List<TableImages.Edit> edits, List<Row> met) throws SQLException {
     StatementImages effects = new StatementImages(context);
-    cascades.add(effects, new StatementImages.Part(found, access.columns(), set, edits), met);
+    cascades.add(effects, new StatementImages.Part(found, rowReader.columns(), set, edits), met);
     cascades.record(effects);
   }
 }

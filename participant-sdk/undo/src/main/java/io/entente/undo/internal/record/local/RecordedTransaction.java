@@ -176,17 +176,20 @@ public final class RecordedTransaction {
     List<String> missing = missing(global, names);
     if (!missing.isEmpty()) {
       lockOwed();
-      PoolDeadlockDetector demand = database.demand();
-      long start = demand.beginLockWait();
+      PoolDeadlockDetector poolDeadlocks = database.demand();
+      long start = poolDeadlocks.beginLockWait();
       String obstacle;
       try {
         obstacle =
             ask(
                 () ->
                     global.lock(
-                        missing, database.lockWaitMs(), holdsRows, () -> demand.outweighs(start)));
+                        missing,
+                        database.lockWaitMs(),
+                        holdsRows,
+                        () -> poolDeadlocks.outweighs(start)));
       } finally {
-        demand.endLockWait();
+        poolDeadlocks.endLockWait();
       }
       if (obstacle != null) {
         throw new ContentionException(

@@ -7,54 +7,54 @@ import org.junit.jupiter.api.Test;
 
 class PoolDeadlockDetectorTest {
   private long millis;
-  private final PoolDeadlockDetector demand =
+  private final PoolDeadlockDetector poolDeadlocks =
       new PoolDeadlockDetector(() -> TimeUnit.MILLISECONDS.toNanos(millis));
 
   /** A pool that opens a connection for one more waiter every 300 ms. */
   private void assertPatienceWhileThePoolGrows(long first, int connections) {
     for (int i = 0; i < connections; i++) {
       millis += 300;
-      assertThat(demand.outweighs(first)).isFalse();
-      demand.beginLockWait();
+      assertThat(poolDeadlocks.outweighs(first)).isFalse();
+      poolDeadlocks.beginLockWait();
     }
   }
 
   @Test
   void waitersGiveWayOnlyOnceThePoolHasStoppedGrowing() {
-    long first = demand.beginLockWait();
-    demand.begin();
+    long first = poolDeadlocks.beginLockWait();
+    poolDeadlocks.begin();
     assertPatienceWhileThePoolGrows(first, 10);
 
     millis += 999;
-    assertThat(demand.outweighs(first)).isFalse();
+    assertThat(poolDeadlocks.outweighs(first)).isFalse();
     millis += 2;
-    assertThat(demand.outweighs(first)).isTrue();
-    demand.end();
-    assertThat(demand.outweighs(first)).isFalse();
+    assertThat(poolDeadlocks.outweighs(first)).isTrue();
+    poolDeadlocks.end();
+    assertThat(poolDeadlocks.outweighs(first)).isFalse();
   }
 
   @Test
   void aWaiterThatTakesAnothersConnectionIsNoGrowth() {
-    long first = demand.beginLockWait();
-    demand.beginLockWait();
-    demand.begin();
+    long first = poolDeadlocks.beginLockWait();
+    poolDeadlocks.beginLockWait();
+    poolDeadlocks.begin();
     millis += 1001;
-    demand.endLockWait();
-    long newcomer = demand.beginLockWait();
+    poolDeadlocks.endLockWait();
+    long newcomer = poolDeadlocks.beginLockWait();
 
-    assertThat(demand.outweighs(first)).isTrue();
-    assertThat(demand.outweighs(newcomer)).isFalse();
+    assertThat(poolDeadlocks.outweighs(first)).isTrue();
+    assertThat(poolDeadlocks.outweighs(newcomer)).isFalse();
   }
 
   @Test
   void aPoolMayGrowAgainAfterAQuietTime() {
     for (int burst = 0; burst < 2; burst++) {
-      long first = demand.beginLockWait();
-      demand.begin();
+      long first = poolDeadlocks.beginLockWait();
+      poolDeadlocks.begin();
       assertPatienceWhileThePoolGrows(first, 10);
-      demand.end();
+      poolDeadlocks.end();
       for (int i = 0; i <= 10; i++) {
-        demand.endLockWait();
+        poolDeadlocks.endLockWait();
       }
     }
   }

@@ -21,7 +21,7 @@ public final class FrameTarget {
   private FrameTarget() {}
 
   public static void fuzzerTestOneInput(byte[] bytes) {
-    FuzzLoop bench = new FuzzLoop();
+    FuzzLoop fuzzLoop = new FuzzLoop();
     EmbeddedChannel channel =
         new EmbeddedChannel() {
           @Override
@@ -30,7 +30,7 @@ public final class FrameTarget {
           }
         };
     new RpcEndpoint(
-            bench.loop,
+            fuzzLoop.loop,
             Map.of(Message.Lines.class, (lines, from, who) -> new Response.Ok()),
             new TokenAuthenticator(null),
             new Response.Welcome(1, 2000, Limits.DEFAULT, "an id"),
@@ -42,10 +42,10 @@ public final class FrameTarget {
     for (int from = 0; from < bytes.length && channel.isOpen(); from += PIECE) {
       channel.writeInbound(
           Unpooled.wrappedBuffer(bytes, from, Math.min(PIECE, bytes.length - from)));
-      bench.settle();
+      fuzzLoop.settle();
     }
-    bench.finish();
+    fuzzLoop.finish();
     channel.finishAndReleaseAll();
-    bench.finish();
+    fuzzLoop.finish();
   }
 }

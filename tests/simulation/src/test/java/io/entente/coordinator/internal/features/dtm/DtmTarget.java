@@ -28,9 +28,11 @@ public final class DtmTarget {
   private DtmTarget() {}
 
   public static void fuzzerTestOneInput(byte[] body) {
-    FuzzLoop bench = new FuzzLoop();
+    FuzzLoop fuzzLoop = new FuzzLoop();
     List<Route> routes =
-        new DtmRoutes(new LoopGateway(bench.loop, bench, bench, 10), null, bench, MAPPER).routes();
+        new DtmRoutes(
+                new LoopGateway(fuzzLoop.loop, fuzzLoop, fuzzLoop, 10), null, fuzzLoop, MAPPER)
+            .routes();
     for (String name :
         List.of("prepare", "registerBranch", body.length % 2 == 0 ? "submit" : "abort", "submit")) {
       Route route =
@@ -49,11 +51,11 @@ public final class DtmTarget {
                       ByteBuffer.wrap(body),
                       new RequestMemory(new MemoryBudget(1 << 20)),
                       Map.of()));
-      bench.settle();
+      fuzzLoop.settle();
       if (reply.isDone() && ((HttpReply.Whole) reply.join()).status() >= 500) {
         throw new AssertionError(name + " gives a server's error");
       }
     }
-    bench.finish();
+    fuzzLoop.finish();
   }
 }

@@ -24,9 +24,9 @@ public final class PlanTarget {
     } catch (RefusedException refused) {
       return;
     }
-    FuzzLoop bench = new FuzzLoop();
-    bench.ask(new Request.Submit(plan, null, 0));
-    bench.ask(new Request.Submit(plan, null, 1));
-    bench.finish();
+    FuzzLoop fuzzLoop = new FuzzLoop();
+    fuzzLoop.ask(new Request.Submit(plan, null, 0));
+    fuzzLoop.ask(new Request.Submit(plan, null, 1));
+    fuzzLoop.finish();
   }
 }

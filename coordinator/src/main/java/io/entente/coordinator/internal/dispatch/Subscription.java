@@ -6,9 +6,10 @@ import io.entente.coordinator.internal.dispatch.policy.InstanceRule;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An instance's place at one resource. Calls before the decision and after it have a window each.
+ * One instance as a server of one resource. Calls before the decision and after it have a window
+ * each.
  */
-public final class ResourceInstance {
+public final class Subscription {
   public final Instance instance;
   final CallTarget target;
 
@@ -36,7 +37,10 @@ public final class ResourceInstance {
 
   long failures;
 
-  /** Its part in one kind of call. Were the two balanced as one, all Tries could go to one seat. */
+  /**
+   * Its part in one kind of call. Were the two balanced as one, all Tries could go to one
+   * subscription.
+   */
   static final class Window {
     int inFlight;
 
@@ -50,7 +54,7 @@ public final class ResourceInstance {
     long credit;
   }
 
-  ResourceInstance(Instance instance, CallTarget target, int window, int concurrency) {
+  Subscription(Instance instance, CallTarget target, int window, int concurrency) {
     this.instance = instance;
     this.target = target;
     this.window = window;
