@@ -1,5 +1,7 @@
 package io.entente.sdk;
 
+import io.entente.sdk.internal.serving.NoBarrier;
+
 /**
  * Makes each phase of a branch take effect at most once, a Cancel without a Try do nothing, and a
  * Try after its Cancel be refused; and the same of an action and its compensation. Get one from a

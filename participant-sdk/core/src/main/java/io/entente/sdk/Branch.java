@@ -8,6 +8,8 @@ import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.plan.JobNames;
 import io.entente.protocol.internal.plan.Trace;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.Payloads;
 import io.entente.sdk.internal.connection.CoordinatorLink;
 import java.time.Instant;
 import java.util.ArrayList;

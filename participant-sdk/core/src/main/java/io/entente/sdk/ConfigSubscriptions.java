@@ -13,6 +13,8 @@ import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.internal.BoundedExecutor;
 import io.entente.sdk.internal.DefaultMapper;
+import io.entente.sdk.internal.client.BlockingWaits;
+import io.entente.sdk.internal.client.Checks;
 import io.entente.sdk.internal.connection.CoordinatorLink;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -53,8 +55,7 @@ final class ConfigSubscriptions {
   Config of(String application) {
     AtomicReference<@Nullable Config> slot =
         configs.computeIfAbsent(
-            EntenteException.checkName("application", application),
-            name -> new AtomicReference<>());
+            Checks.checkName("application", application), name -> new AtomicReference<>());
     synchronized (slot) {
       Config known = slot.get();
       Config config = known != null ? known : open(application);

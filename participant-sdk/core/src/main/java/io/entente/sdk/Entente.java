@@ -11,7 +11,17 @@ import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.plan.ResourceKind;
 import io.entente.protocol.internal.plan.Tickets;
 import io.entente.sdk.internal.DefaultMapper;
+import io.entente.sdk.internal.client.BlockingWaits;
+import io.entente.sdk.internal.client.BodyScope;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.ClientObservers;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.OutcomeListeners;
+import io.entente.sdk.internal.client.Payloads;
 import io.entente.sdk.internal.connection.CoordinatorLink;
+import io.entente.sdk.internal.serving.BarrierPurger;
+import io.entente.sdk.internal.serving.CallRunner;
+import io.entente.sdk.internal.serving.ResourceRegistrar;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.Optional;
@@ -50,7 +60,9 @@ public final class Entente implements AutoCloseable {
     application = options.application;
     closeTimeout = options.closeTimeout;
     Payloads payloads =
-        new Payloads(options.mapper == null ? DefaultMapper.standard() : options.mapper);
+        new Payloads(
+            options.mapper == null ? DefaultMapper.standard() : options.mapper,
+            new PublicTypeAccess());
     link =
         new CoordinatorLink(
             options.addresses,
@@ -179,7 +191,7 @@ public final class Entente implements AutoCloseable {
    * @throws EntenteException as {@link #serve} does
    */
   public Outbox outbox(String name, Barrier barrier) {
-    return offers.outbox(name, barrier);
+    return new Outbox(offers.outbox(name, barrier));
   }
 
   /**
@@ -297,8 +309,8 @@ public final class Entente implements AutoCloseable {
     }
     return new BodyScope(
             caller,
-            EntenteException.checkName("xid", xid),
-            request == null ? null : EntenteException.checkName("request", request),
+            Checks.checkName("xid", xid),
+            request == null ? null : Checks.checkName("request", request),
             ticket)
         .run(scope -> body.run(transaction(scope)));
   }
@@ -334,8 +346,7 @@ public final class Entente implements AutoCloseable {
    * in one of the client's threads.
    */
   public void whenDecided(String xid, Consumer<Outcome> listener) {
-    OutcomeListeners listeners =
-        new OutcomeListeners(caller, EntenteException.checkName("xid", xid));
+    OutcomeListeners listeners = new OutcomeListeners(caller, Checks.checkName("xid", xid));
     listeners.add(requireNonNull(listener, "listener"));
     listeners.tellLater(waitMs -> new Request.Await(xid, 0, waitMs));
   }
@@ -364,7 +375,7 @@ public final class Entente implements AutoCloseable {
    */
   public Optional<Outcome> outcome(String xid) {
     return BlockingWaits.orElse(
-        caller.lookUp(EntenteException.checkName("xid", xid)),
+        caller.lookUp(Checks.checkName("xid", xid)),
         why -> Optional.of(new Outcome.Pending(xid, why)));
   }
 

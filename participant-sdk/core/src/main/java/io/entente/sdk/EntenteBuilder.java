@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.Pem;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.PlanOptions;
 import io.entente.sdk.internal.connection.CoordinatorAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,19 +34,19 @@ public final class EntenteBuilder {
   Duration purgeInterval = Duration.ofHours(1);
 
   EntenteBuilder(String address, String application) {
-    addresses = EntenteException.checked(() -> CoordinatorAddress.parseAll(address));
-    this.application = EntenteException.checkName("application", application);
+    addresses = Checks.checked(() -> CoordinatorAddress.parseAll(address));
+    this.application = Checks.checkName("application", application);
   }
 
   /** Names this process, such as by its pod, for rules that outlast it. Default: a random name. */
   public EntenteBuilder instance(String name) {
-    instance = EntenteException.checkName("instance", name);
+    instance = Checks.checkName("instance", name);
     return this;
   }
 
   /** States the application's version, for canary releases. */
   public EntenteBuilder version(String version) {
-    this.version = EntenteException.checked(() -> Names.checkVersion(version));
+    this.version = Checks.checked(() -> Names.checkVersion(version));
     return this;
   }
 
@@ -82,7 +84,7 @@ public final class EntenteBuilder {
   }
 
   private EntenteBuilder pem(Path authorities, @Nullable Path certificate, @Nullable Path key) {
-    return tls(EntenteException.checked(() -> Pem.context(authorities, certificate, key)));
+    return tls(Checks.checked(() -> Pem.context(authorities, certificate, key)));
   }
 
   /** Writes and reads inputs and results with this JSON mapper. */

@@ -1,23 +1,18 @@
 package io.entente.sdk;
 
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.RefusedException;
 import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request was refused or could not be served. {@link #code} says which, and why. */
 public final class EntenteException extends RuntimeException {
   private final ErrorCode code;
 
-  EntenteException(ErrorCode code, String message, @Nullable Throwable cause) {
+  /** The SDK makes these. Tests of the code that catches them may too. */
+  public EntenteException(ErrorCode code, String message, @Nullable Throwable cause) {
     super(message, cause);
     this.code = code;
-  }
-
-  EntenteException(RefusedException refused) {
-    this(refused.code(), refused.detail(), null);
   }
 
   private EntenteException(ErrorCode code, String message) {
@@ -36,19 +31,6 @@ public final class EntenteException extends RuntimeException {
         return this;
       }
     };
-  }
-
-  /** Runs one of the protocol's checks, and gives its refusal the type that users see. */
-  static <T> T checked(Supplier<T> check) {
-    try {
-      return check.get();
-    } catch (RefusedException e) {
-      throw new EntenteException(e);
-    }
-  }
-
-  static String checkName(String what, String name) {
-    return checked(() -> Names.check(what, name, Names.LONGEST));
   }
 
   /** The kind of cause. */

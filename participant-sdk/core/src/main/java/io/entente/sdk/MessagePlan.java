@@ -3,6 +3,8 @@ package io.entente.sdk;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.internal.plan.Mode;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.PlanOptions;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -41,8 +43,9 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
    * @throws EntenteException if the message is refused, and then the work has not run
    */
   public void send(Outbox outbox, Outbox.Work work) {
-    outbox.send(
-        options.plan(Mode.MESSAGE, true, branches, outbox.name), requireNonNull(work, "work"));
+    outbox.sender.send(
+        options.plan(Mode.MESSAGE, true, branches, outbox.sender.name),
+        requireNonNull(work, "work"));
   }
 
   /**
@@ -57,8 +60,9 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
    * @throws EntenteException if the message is refused, or has been sent already
    */
   public Runnable enlist(Outbox outbox, Object local) {
-    return outbox.enlist(
-        options.plan(Mode.MESSAGE, true, branches, outbox.name), requireNonNull(local, "local"));
+    return outbox.sender.enlist(
+        options.plan(Mode.MESSAGE, true, branches, outbox.sender.name),
+        requireNonNull(local, "local"));
   }
 
   /**
@@ -68,8 +72,7 @@ public final class MessagePlan extends PlanBuilder<MessagePlan> {
    * @throws EntenteException if the message is refused
    */
   public void send() {
-    if (BlockingWaits.outcome(options.xid, submit(Mode.MESSAGE))
-        instanceof Outcome.Pending pending) {
+    if (caller.await(options.xid, submit(Mode.MESSAGE)) instanceof Outcome.Pending pending) {
       throw new OutcomeUnknownException(options.xid, pending.detail(), null);
     }
   }

@@ -3,6 +3,7 @@ package io.entente.sdk;
 import io.entente.protocol.Reason;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Response;
+import io.entente.sdk.internal.client.Payloads;
 import org.jspecify.annotations.Nullable;
 
 /** What a caller is told: committed, rolled back, or not known yet. It is never a guess. */

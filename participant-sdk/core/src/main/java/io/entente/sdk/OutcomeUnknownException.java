@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 public final class OutcomeUnknownException extends RuntimeException {
   private final String xid;
 
-  OutcomeUnknownException(String xid, String detail, @Nullable Throwable cause) {
+  /** The SDK makes these. Tests of the code that catches them may too. */
+  public OutcomeUnknownException(String xid, String detail, @Nullable Throwable cause) {
     super("the outcome of transaction " + Text.quote(xid) + " is not known: " + detail, cause);
     this.xid = xid;
   }

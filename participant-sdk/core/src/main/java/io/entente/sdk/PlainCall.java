@@ -7,6 +7,9 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
+import io.entente.sdk.internal.client.BlockingWaits;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.PlanOptions;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -27,7 +30,7 @@ public final class PlainCall<R extends @Nullable Object> {
   private long timeoutMs;
 
   PlainCall(CoordinatorClient caller, Resource<?, R> resource, @Nullable Object input) {
-    if (resource.urls != null) {
+    if (resource.types.urls() != null) {
       throw new EntenteException(
           ErrorCode.INVALID, "a resource with URLs takes no plain calls", null);
     }
@@ -81,7 +84,7 @@ public final class PlainCall<R extends @Nullable Object> {
     }
     try {
       return caller.payloads.read(
-          called.fallback() ? "fallback" : "result", called.result(), resource.result);
+          called.fallback() ? "fallback" : "result", called.result(), resource.types.result());
     } catch (EntenteException e) {
       throw new EntenteException(ErrorCode.CALL_FAILED, Text.cause(e), e); // It has run.
     }

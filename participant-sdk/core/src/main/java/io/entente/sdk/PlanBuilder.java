@@ -7,6 +7,9 @@ import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.BranchRole;
 import io.entente.protocol.internal.plan.Mode;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.PlanOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,9 +45,7 @@ public abstract class PlanBuilder<P extends PlanBuilder<P>> {
    */
   public P after(String... predecessors) {
     List<String> names =
-        Arrays.stream(predecessors)
-            .map(name -> EntenteException.checkName("branch name", name))
-            .toList();
+        Arrays.stream(predecessors).map(name -> Checks.checkName("branch name", name)).toList();
     return change("after", branch -> branch.withAfter(names));
   }
 

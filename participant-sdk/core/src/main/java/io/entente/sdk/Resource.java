@@ -3,6 +3,8 @@ package io.entente.sdk;
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.plan.BranchUrls;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.PublicTypes;
 import java.lang.reflect.Type;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
@@ -20,15 +22,12 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("UnusedTypeParameter") // They type the calls that take a resource.
 public final class Resource<I extends @Nullable Object, R extends @Nullable Object> {
   private final String name;
-  final Type input;
-  final Type result;
-  final @Nullable BranchUrls urls;
+  final PublicTypes.ResourceTypes types;
 
   private Resource(String name, Type input, Type result, @Nullable BranchUrls urls) {
-    this.urls = urls;
-    this.name = EntenteException.checkName("resource", name);
-    this.input = input;
-    this.result = result;
+
+    this.name = Checks.checkName("resource", name);
+    types = new PublicTypes.ResourceTypes(input, result, urls);
   }
 
   /** A resource whose types are plain classes. */
@@ -58,15 +57,15 @@ public final class Resource<I extends @Nullable Object, R extends @Nullable Obje
   }
 
   <T> Resource<I, T> giving(Class<T> other) {
-    return new Resource<>(name, input, other, urls);
+    return new Resource<>(name, types.input(), other, types.urls());
   }
 
   private Resource<I, R> at(BranchUrls given) {
-    return new Resource<>(name, input, result, given);
+    return new Resource<>(name, types.input(), types.result(), given);
   }
 
   private static Url url(URI given) {
-    return EntenteException.checked(() -> Url.parse(given.toString()));
+    return Checks.checked(() -> Url.parse(given.toString()));
   }
 
   /** The name that the coordinator routes calls by, unless they go to URLs. */

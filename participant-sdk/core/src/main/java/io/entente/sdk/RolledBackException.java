@@ -9,7 +9,8 @@ public final class RolledBackException extends RuntimeException {
   private final String xid;
   private final Reason reason;
 
-  RolledBackException(String xid, Reason reason, @Nullable Throwable cause) {
+  /** The SDK makes these. Tests of the code that catches them may too. */
+  public RolledBackException(String xid, Reason reason, @Nullable Throwable cause) {
     super(
         "transaction " + Text.quote(xid) + " rolled back: " + Text.printable(reason.toString()),
         cause);

@@ -3,6 +3,7 @@ package io.entente.sdk;
 import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.BranchRole;
 import io.entente.protocol.internal.plan.Mode;
+import io.entente.sdk.internal.client.CoordinatorClient;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,7 @@ public final class SagaPlan extends PlanBuilder<SagaPlan> {
    * @throws EntenteException if the plan is refused
    */
   public Outcome run() {
-    return BlockingWaits.outcome(options.xid, submit(Mode.SAGA));
+    return caller.await(options.xid, submit(Mode.SAGA));
   }
 
   /** Like {@link #run}, and a refusal fails the future. Cancelling it does not roll back. */

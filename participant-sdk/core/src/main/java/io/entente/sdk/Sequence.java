@@ -3,6 +3,9 @@ package io.entente.sdk;
 import io.entente.protocol.internal.UserKeys;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
+import io.entente.sdk.internal.client.BlockingWaits;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.CoordinatorClient;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +45,7 @@ public final class Sequence {
 
   /** The key's number: the next one at first, and the same one for ever after. */
   public long next(String key) {
-    EntenteException.checked(() -> UserKeys.check("the key", key, UserKeys.MAX_BYTES));
+    Checks.checked(() -> UserKeys.check("the key", key, UserKeys.MAX_BYTES));
     return BlockingWaits.orFail(draw(key, 1));
   }
 

@@ -3,6 +3,9 @@ package io.entente.sdk;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.plan.SequenceKind;
+import io.entente.sdk.internal.client.BlockingWaits;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.CoordinatorClient;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +39,7 @@ public final class Sequences {
 
   /** A sequence that is made elsewhere. If it does not exist, drawing from it fails. */
   public Sequence named(String name) {
-    return new Sequence(caller, EntenteException.checkName("sequence", name));
+    return new Sequence(caller, Checks.checkName("sequence", name));
   }
 
   private Sequence define(String name, SequenceKind kind, long start) {

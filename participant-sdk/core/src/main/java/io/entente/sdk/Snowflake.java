@@ -1,6 +1,8 @@
 package io.entente.sdk;
 
 import io.entente.protocol.internal.message.Response;
+import io.entente.sdk.internal.ids.FileLeaseSource;
+import io.entente.sdk.internal.ids.LeaseSource;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -18,17 +20,10 @@ public final class Snowflake {
   private static final int WORKER_BITS = 10;
   private static final long MAX_MS = (1L << 41) - 1;
 
-  /**
-   * Gives timestamps that nobody else has for a worker number, after those of the current lease.
-   */
-  interface LeaseSource {
-    Response.Lease extend(Response.@Nullable Lease current);
-  }
-
   private final LeaseSource leases;
   private final LongSupplier nanos;
 
-  /** Held while the lessor is asked, so that ids do not wait for a renewal. */
+  /** Held while a lease is asked for, so that ids do not wait for a renewal. */
   private final Object renewal = new Object();
 
   private Response.Lease lease;

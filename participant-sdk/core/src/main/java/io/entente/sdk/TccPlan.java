@@ -1,6 +1,7 @@
 package io.entente.sdk;
 
 import io.entente.protocol.internal.plan.Mode;
+import io.entente.sdk.internal.client.CoordinatorClient;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ public final class TccPlan extends PlanBuilder<TccPlan> {
    * @throws EntenteException if the plan is refused
    */
   public Outcome run() {
-    return BlockingWaits.outcome(options.xid, submit(Mode.TCC));
+    return caller.await(options.xid, submit(Mode.TCC));
   }
 
   /** Like {@link #run}, and a refusal fails the future. Cancelling it does not roll back. */

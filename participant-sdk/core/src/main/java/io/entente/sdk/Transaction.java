@@ -13,6 +13,11 @@ import io.entente.protocol.internal.plan.BranchRole;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.protocol.internal.plan.ResourceKind;
 import io.entente.protocol.internal.plan.Trace;
+import io.entente.sdk.internal.client.BodyScope;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.ThreadScopes;
+import io.entente.sdk.internal.serving.CallRunner;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -185,7 +190,7 @@ public final class Transaction {
    * same order gets the same ones.
    */
   public String nextName(String stem) {
-    return scope.nextName(EntenteException.checkName("stem", stem));
+    return scope.nextName(Checks.checkName("stem", stem));
   }
 
   private void register(
@@ -234,11 +239,11 @@ public final class Transaction {
   private BranchPlan plan(String name, Resource<?, ?> resource, @Nullable Object input) {
     return caller
         .payloads
-        .branch(EntenteException.checkName("branch name", name) + nameSuffix, resource, input)
+        .branch(Checks.checkName("branch name", name) + nameSuffix, resource, input)
         .withRetry(retry);
   }
 
   private <R extends @Nullable Object> R read(Json result, Resource<?, R> resource) {
-    return caller.payloads.read("result", result, resource.result);
+    return caller.payloads.read("result", result, resource.types.result());
   }
 }

@@ -1,5 +1,7 @@
 package io.entente.sdk;
 
+import io.entente.sdk.internal.client.BodyScope;
+
 /**
  * What a thread's SQL belongs to: a transaction, or work that respects the locks. It is for
  * libraries that move context between threads, through {@link Entente#currentContext}.

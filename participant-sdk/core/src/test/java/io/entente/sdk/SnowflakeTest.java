@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.internal.message.Response;
 import io.entente.sdk.idempotence.IdempotenceKeys;
+import io.entente.sdk.internal.ids.FileLeaseSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

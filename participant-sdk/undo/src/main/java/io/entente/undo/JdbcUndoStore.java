@@ -68,17 +68,17 @@ record JdbcUndoStore(
           DataSourceWrapper.wrap(source, database),
           database,
           barrier,
-          new ImageCleaner(source, database.shelf()));
+          new ImageCleaner(source, database.imageTable()));
     }
   }
 
   private record InUse(
-      DataSource dataSource, UndoDatabase database, BarrierStore barrier, ImageCleaner sweeper)
+      DataSource dataSource, UndoDatabase database, BarrierStore barrier, ImageCleaner cleaner)
       implements Opened {
     @Override
     public Answer settle(Invocation call) throws Exception {
       if (call.phase() == Phase.CONFIRM) {
-        return sweeper.add(new ImageTable.Place(call.began(), call.xid(), call.branch()))
+        return cleaner.add(new ImageTable.Place(call.began(), call.xid(), call.branch()))
             ? Answer.done(null)
             : Answer.failed("too many images are waiting to be dropped");
       }
@@ -93,7 +93,7 @@ record JdbcUndoStore(
                       (Connection) requireNonNull(local),
                       database.dialect(),
                       database.catalog(),
-                      database.shelf(),
+                      database.imageTable(),
                       call)
                   .run(requireNonNull(images));
             });
@@ -104,7 +104,7 @@ record JdbcUndoStore(
 
     @Override
     public void close() {
-      sweeper.close();
+      cleaner.close();
     }
   }
 }

@@ -91,9 +91,9 @@ final class SimulatedService {
       }
       Invocation call = (Invocation) message;
       life.calls(call);
-      String lane = call.resource() + call.decided();
-      unanswered.put(number, lane);
-      checker.inFlight(call, Collections.frequency(unanswered.values(), lane));
+      String window = call.resource() + call.decided();
+      unanswered.put(number, window);
+      checker.inFlight(call, Collections.frequency(unanswered.values(), window));
       carry(
           () ->
               database.serve(

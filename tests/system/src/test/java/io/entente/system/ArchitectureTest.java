@@ -84,35 +84,81 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "engine,engine",
+    "transaction,transaction",
     "document,document",
-    "rules,document",
-    "dispatch,engine rules",
-    "govern,engine dispatch rules document",
-    "jobs,engine document",
-    "journal,engine",
-    "loop,engine dispatch govern jobs rules journal",
-    "access,engine",
     "memory,memory",
-    "outbound,loop dispatch memory",
-    "rpc,loop dispatch access engine memory",
-    "monitor,loop query journal dispatch engine",
-    "alert,loop dispatch engine rules",
-    "query,engine dispatch journal rules",
     "tls,tls",
-    "replication,journal query tls",
-    "http,query journal engine loop govern jobs access monitor alert rules document memory",
-    "dtm,http outbound query dispatch engine document",
-    "cli,server alert access query http journal dispatch engine rules jobs document"
+    "storage.journal,transaction",
+    "storage.replication,storage.journal api.query tls",
+    "dispatch.policy,document",
+    "dispatch,transaction document loop memory",
+    "loop,transaction dispatch storage.journal",
+    "monitor,transaction dispatch loop storage.journal api.query document",
+    "api.query,transaction dispatch storage.journal",
+    "api.rpc,transaction dispatch loop api.access memory",
+    "api.http,transaction loop storage.journal api.query api.access monitor document memory"
   })
   void theCoordinatorsPackagesDependOneWay(String part, String below) {
     mayUseOnly(SERVER + part, Stream.of(below.split(" ")).map(name -> SERVER + name));
   }
 
   @Test
+  void theCoreNamesNoFeature() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(SERVER + "features..")
+        .and()
+        .doNotHaveFullyQualifiedName(SERVER + "server.Features")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(SERVER + "features.*..")
+        .check(product);
+  }
+
+  @Test
+  void onlyTheWiringKnowsThatThereAreFeatures() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(SERVER + "features..", SERVER + "server..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(SERVER + "features..", SERVER + "server..")
+        .check(product);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "alerts,rules revisions",
+    "calls,rules",
+    "config,revisions",
+    "dtm,''",
+    "jobs,''",
+    "logs,''",
+    "revisions,''",
+    "rules,revisions",
+    "sequences,''"
+  })
+  void aFeatureUsesOnlyTheOnesThatItNames(String feature, String others) {
+    String[] allowed =
+        Stream.of((feature + " " + others).split(" "))
+            .map(name -> SERVER + "features." + name)
+            .toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage(allowed[0])
+        .should()
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAPackage(SERVER + "features.*..")
+                .and(JavaClass.Predicates.resideOutsideOfPackages(allowed)))
+        .check(product);
+  }
+
+  @Test
   void noPackagesFormACycle() {
     slices().matching("io.entente.spring.internal.(*)..").should().beFreeOfCycles().check(product);
-    slices().matching(SERVER + "(*)..").should().beFreeOfCycles().check(product);
+    slices().matching("io.entente.sdk.internal.(**)").should().beFreeOfCycles().check(product);
+    slices().matching("io.entente.sharding.internal.(**)").should().beFreeOfCycles().check(product);
+    slices().matching(SERVER + "(**)").should().beFreeOfCycles().check(product);
     slices().matching("io.entente.undo.internal.(*)..").should().beFreeOfCycles().check(product);
   }
 
@@ -121,8 +167,12 @@ class ArchitectureTest {
     var rules =
         noClasses()
             .that()
-            .resideInAnyPackage(
-                SERVER + "engine", SERVER + "dispatch", SERVER + "govern", SERVER + "loop");
+            .resideInAnyPackage(SERVER + "transaction..", SERVER + "dispatch", SERVER + "loop")
+            .or()
+            .implement(SERVER + "loop.StateMachine")
+            .or()
+            .haveNameMatching(
+                ".*\\.features\\.\\w+\\.(Limiter|LimitMeter|TransactionGate|WaitingWork|Revisions|WorkerLeases|PlainCallDispatcher)\\b.*");
     rules
         .should()
         .dependOnClassesThat()
@@ -132,10 +182,12 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheJournalKnowsRocksDb() {
+  void onlyTheJournalAndTheStoreOfLogLinesKnowRocksDb() {
     noClasses()
         .that()
-        .resideOutsideOfPackage(SERVER + "journal")
+        .resideOutsideOfPackage(SERVER + "storage.journal")
+        .and()
+        .haveNameNotMatching(".*\\.logs\\.LineStore.*")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.rocksdb..")
@@ -146,7 +198,7 @@ class ArchitectureTest {
   void onlyReplicationKnowsRatis() {
     noClasses()
         .that()
-        .resideOutsideOfPackage(SERVER + "replication")
+        .resideOutsideOfPackage(SERVER + "storage.replication..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.ratis..")

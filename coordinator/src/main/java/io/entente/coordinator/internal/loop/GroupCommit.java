@@ -58,9 +58,9 @@ final class GroupCommit implements EngineOutput {
 
   private final long batchBytes;
 
-  GroupCommit(boolean rivalled, long batchBytes) {
+  GroupCommit(boolean clustered, long batchBytes) {
     this.batchBytes = batchBytes;
-    this.clustered = rivalled;
+    this.clustered = clustered;
   }
 
   @Override

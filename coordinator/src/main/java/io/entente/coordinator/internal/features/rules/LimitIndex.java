@@ -15,22 +15,22 @@ final class LimitIndex {
   private final List<LimitRule> rest = new ArrayList<>();
 
   LimitIndex(List<LimitRule> limits) {
-    limits.forEach(limit -> shelf(limit.scope()).add(limit));
+    limits.forEach(limit -> bucket(limit.scope()).add(limit));
   }
 
-  private List<LimitRule> shelf(LimitRule.Scope scope) {
+  private List<LimitRule> bucket(LimitRule.Scope scope) {
     if (scope.label() != null && scope.value() != null) {
-      return shelf(byLabel.computeIfAbsent(scope.label(), name -> new HashMap<>()), scope.value());
+      return bucket(byLabel.computeIfAbsent(scope.label(), name -> new HashMap<>()), scope.value());
     } else if (scope.resource() != null && !ResourcePatterns.isPrefix(scope.resource())) {
-      return shelf(byResource, scope.resource());
+      return bucket(byResource, scope.resource());
     } else if (scope.label() != null) {
-      return shelf(byLabelName, scope.label());
+      return bucket(byLabelName, scope.label());
     }
-    return scope.token() != null ? shelf(byToken, scope.token()) : rest;
+    return scope.token() != null ? bucket(byToken, scope.token()) : rest;
   }
 
-  private static List<LimitRule> shelf(Map<String, List<LimitRule>> shelves, String key) {
-    return shelves.computeIfAbsent(key, unused -> new ArrayList<>());
+  private static List<LimitRule> bucket(Map<String, List<LimitRule>> index, String key) {
+    return index.computeIfAbsent(key, unused -> new ArrayList<>());
   }
 
   /** Takes work that names each resource once. */
@@ -49,8 +49,8 @@ final class LimitIndex {
   }
 
   private static void collect(
-      @Nullable List<LimitRule> shelf, LimitedWork work, List<LimitRule> found) {
-    for (LimitRule limit : shelf == null ? List.<LimitRule>of() : shelf) {
+      @Nullable List<LimitRule> bucket, LimitedWork work, List<LimitRule> found) {
+    for (LimitRule limit : bucket == null ? List.<LimitRule>of() : bucket) {
       if (limit.scope().selects(work)) {
         found.add(limit);
       }

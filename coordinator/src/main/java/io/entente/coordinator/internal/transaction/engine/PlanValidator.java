@@ -79,7 +79,7 @@ final class PlanValidator {
     }
   }
 
-  /** A transaction that has been checked, and is not in the ledger yet. */
+  /** A transaction that has been checked, and has not been recorded yet. */
   TransactionState draft(Plan plan, @Nullable String owner, long now) {
     plan.targets().forEach(this::checkUrls);
     environment.numbers().check(plan);

@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the writes of an undo. A hasty undo takes no savepoints, and gives up at its first problem.
- * A careful one then finds out which rows have a problem, and what it is.
+ * Runs the writes of an undo. The first pass of an undo takes no savepoints, and gives up at its
+ * first problem. A second, careful pass then finds out which rows have a problem, and what it is.
  */
 record UndoWrites(Connection connection, UndoDialect dialect, boolean careful) {
   /** Work in the database. */
@@ -88,7 +88,7 @@ record UndoWrites(Connection connection, UndoDialect dialect, boolean careful) {
     return careful ? connection.setSavepoint() : null;
   }
 
-  /** Takes back what was written since the mark. For a hasty undo, that is its end. */
+  /** Takes back what was written since the mark. For a first pass, that is its end. */
   void takeBack(@Nullable Savepoint mark) throws SQLException {
     if (mark == null) {
       throw new SQLException("a row has not gone back as it was");

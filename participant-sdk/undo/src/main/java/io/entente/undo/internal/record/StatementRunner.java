@@ -253,7 +253,10 @@ public final class StatementRunner {
     return !needed.isEmpty();
   }
 
-  /** Others wait for its locks too, and a bold run is the shortest. Returns whether it has run. */
+  /**
+   * Others wait for its locks too, and an optimistic run is the shortest. Returns whether it has
+   * run.
+   */
   private boolean runOptimisticallyWithLocks(boolean commits) throws SQLException {
     List<String> more = runOptimistically(commits, true);
     if (more != null) {

@@ -129,7 +129,7 @@ final class PostgreSqlDialect implements UndoDialect {
     return SqlBuilder.of(TREE + query, quote(table), quote(table));
   }
 
-  private record Seen(TableLookup sighting, boolean partitioned) {}
+  private record Seen(TableLookup lookup, boolean partitioned) {}
 
   @Override
   public TableLookup find(Connection connection, String written) throws SQLException {
@@ -152,7 +152,7 @@ final class PostgreSqlDialect implements UndoDialect {
                 () ->
                     new SQLException(
                         "relation " + Text.printable(written) + " does not exist", "42P01"));
-    TableLookup table = seen.sighting;
+    TableLookup table = seen.lookup;
     if (table.version().endsWith("!")) {
       throw TableCache.changed(table.name());
     } else if (!seen.partitioned) {

@@ -139,7 +139,7 @@ final class KeyedChange extends TableChange {
     List<Row> returned =
         shape.deletes()
             ? List.of()
-            : cascades ? null : forecast != null ? forecast : written.rows();
+            : cascades ? null : predicted != null ? predicted : written.rows();
     Map<List<@Nullable String>, Row> after =
         table.byKey(asExpected && returned != null ? returned : rowReader.lock(expected));
     List<TableImages.Edit> edits = new ArrayList<>();

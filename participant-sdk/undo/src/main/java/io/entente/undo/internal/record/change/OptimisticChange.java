@@ -45,7 +45,7 @@ record OptimisticChange(TableChange change, StatementShape.Target target, TableC
               prediction.read(before, row, 2 + columns.size());
               return before;
             });
-    change.forecast = prediction.rows();
+    change.predicted = prediction.rows();
     if (version == null
         && !change.before.isEmpty()
         && !context.tables().hold(target.name(), guess).table().equals(change.table)) {

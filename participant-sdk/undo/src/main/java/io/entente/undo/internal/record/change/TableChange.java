@@ -33,7 +33,7 @@ abstract class TableChange {
   List<Row> before = List.of();
 
   /** The same rows after the write, if that is known beforehand. */
-  @Nullable List<Row> forecast;
+  @Nullable List<Row> predicted;
 
   private final TableCache.Found found;
 

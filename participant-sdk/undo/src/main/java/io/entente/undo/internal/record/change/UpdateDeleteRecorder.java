@@ -119,12 +119,12 @@ public final class UpdateDeleteRecorder implements StatementRecorder {
     }
     guess = used;
     TableChange change = change(target, used.found);
-    OptimisticChange bold = new OptimisticChange(change, target, used);
+    OptimisticChange optimistic = new OptimisticChange(change, target, used);
     UserResult results;
-    if (bold.fitsOneStatement()) {
-      results = bold.write();
+    if (optimistic.fitsOneStatement()) {
+      results = optimistic.write();
     } else {
-      bold.lock();
+      optimistic.lock();
       results = change.before.isEmpty() ? null : write(List.of(change));
     }
     foundNothing = results == null; // Its row may be one that another has changed.

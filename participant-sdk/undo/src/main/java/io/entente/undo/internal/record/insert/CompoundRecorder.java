@@ -135,7 +135,7 @@ public record CompoundRecorder(
     members.add(
         SqlBuilder.of(
             "entente_report AS (INSERT INTO "
-                + context.local().database.shelf().table()
+                + context.local().database.imageTable().table()
                 + " (began) SELECT 0 WHERE set_config("
                 + SETTING
                 + ", concat_ws('|', "

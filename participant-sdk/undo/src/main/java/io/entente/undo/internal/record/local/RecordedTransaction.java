@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  * The local transaction of one connection, with the images that it has yet to commit.
  *
  * <p>It waits for a global lock before it takes the row in the database. A row that it has taken
- * first, such as a new one or by a bold run, it gives up at once if that is another's. So the
- * coordinator sees the waits, and a waiter is in an undo's way only through a foreign key or a gap,
- * when it yields.
+ * first, such as a new one or by an optimistic run, it gives up at once if that is another's. So
+ * the coordinator sees the waits, and a waiter is in an undo's way only through a foreign key or a
+ * gap, when it yields.
  */
 public final class RecordedTransaction {
   public final Connection connection;
@@ -339,7 +339,7 @@ public final class RecordedTransaction {
     forgetTables();
     try {
       database
-          .shelf()
+          .imageTable()
           .store(
               connection,
               new ImageTable.Place(admission.began(), global.xid(), admission.branch()),

@@ -30,7 +30,7 @@ public record UndoDatabase(
     PoolDeadlockDetector demand,
     long lockWaitMs,
     Supplier<@Nullable Enlistment> current) {
-  public ImageTable shelf() {
+  public ImageTable imageTable() {
     return requireNonNull(images);
   }
 }

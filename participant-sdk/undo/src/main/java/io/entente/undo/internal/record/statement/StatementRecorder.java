@@ -25,6 +25,6 @@ public interface StatementRecorder {
     return null;
   }
 
-  /** Hears whether a bold run has succeeded. */
+  /** Hears whether an optimistic run has succeeded. */
   default void noteOptimisticRun(boolean succeeded) {}
 }

@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +12,9 @@ import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.Plan;
 import io.entente.protocol.internal.plan.Status;
 import io.entente.protocol.internal.plan.Tickets;
+import io.entente.sdk.Outcome;
+import io.entente.sdk.OutcomeUnknownException;
+import io.entente.sdk.RolledBackException;
 import io.entente.sdk.internal.SecondRunException;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A run that finds its xid taken by another sends nothing more until that one is decided. After
  * the decision no request can change the transaction, so it may then read the stored results.
  */
-final class BodyRequests {
+public final class BodyRequests {
   /** How long the coordinator may hold one request. Between two, its silence can be noticed. */
   private static final long POLL_MS = 5000;
 
@@ -72,7 +75,7 @@ final class BodyRequests {
     return accepted;
   }
 
-  boolean holdsLocks() {
+  public boolean holdsLocks() {
     return holdsLocks;
   }
 
@@ -81,7 +84,7 @@ final class BodyRequests {
   }
 
   /** The ticket to hand on. That of a second run is not the transaction's. */
-  @Nullable String ticket() {
+  public @Nullable String ticket() {
     return secondRun ? null : ticket;
   }
 
@@ -112,7 +115,7 @@ final class BodyRequests {
   }
 
   /** Adds a coordinator-run branch, and asks until it is done. */
-  CompletableFuture<Json> tried(BranchPlan branch, boolean holdsRows) {
+  public CompletableFuture<Json> tried(BranchPlan branch, boolean holdsRows) {
     return add(branch, null, holdsRows)
         .thenCompose(
             state -> {
@@ -123,7 +126,7 @@ final class BodyRequests {
             });
   }
 
-  CompletableFuture<Response.BranchState> add(
+  public CompletableFuture<Response.BranchState> add(
       BranchPlan branch, @Nullable String store, boolean holdsRows) {
     return ask(
             () ->
@@ -134,7 +137,7 @@ final class BodyRequests {
         .thenApply(response -> branchState(response, null));
   }
 
-  CompletableFuture<Response.LockState> lock(
+  public CompletableFuture<Response.LockState> lock(
       String resource,
       String store,
       List<String> rows,
@@ -164,7 +167,7 @@ final class BodyRequests {
             });
   }
 
-  CompletableFuture<Response.BranchState> report(
+  public CompletableFuture<Response.BranchState> report(
       String branch, Answer answer, @Nullable Throwable thrown) {
     return ask(() -> new Request.Report(xid, began, branch, answer), 0, false)
         .thenApply(response -> branchState(response, thrown));

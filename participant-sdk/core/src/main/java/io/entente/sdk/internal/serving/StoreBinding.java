@@ -1,10 +1,12 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.sdk.EntenteException;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.client.InvocationHandler;
 import io.entente.sdk.internal.connection.CoordinatorLink;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The first coordinator with an id gets the store. A temporary one may use a store that nobody
  * has, and leaves it so. Any thread may call this.
  */
-final class StoreBinding {
+public final class StoreBinding {
   final String storeId;
   private final BarrierStore store;
   private final CoordinatorLink link;

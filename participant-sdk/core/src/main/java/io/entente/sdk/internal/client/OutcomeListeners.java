@@ -1,7 +1,8 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Request;
+import io.entente.sdk.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The code in this process that waits for one transaction's outcome. Each listener runs once. */
-final class OutcomeListeners {
+public final class OutcomeListeners {
   private static final Logger LOG = LoggerFactory.getLogger(OutcomeListeners.class);
   private static final long RETRY_SECONDS = 1;
 
@@ -21,12 +22,12 @@ final class OutcomeListeners {
   private final String xid;
   private final List<Consumer<Outcome>> listeners = new ArrayList<>(0);
 
-  OutcomeListeners(CoordinatorClient caller, String xid) {
+  public OutcomeListeners(CoordinatorClient caller, String xid) {
     this.caller = caller;
     this.xid = xid;
   }
 
-  synchronized void add(Consumer<Outcome> listener) {
+  public synchronized void add(Consumer<Outcome> listener) {
     listeners.add(listener);
   }
 
@@ -52,7 +53,7 @@ final class OutcomeListeners {
   }
 
   /** Asks until the outcome is known, and then runs them. Closing the client waits for that. */
-  void tellLater(LongFunction<Request> question) {
+  public void tellLater(LongFunction<Request> question) {
     List<Consumer<Outcome>> waiting = takeAll();
     if (!waiting.isEmpty()) {
       caller.enterAdmitted();

@@ -1,10 +1,14 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
+import io.entente.sdk.Action;
+import io.entente.sdk.Branch;
+import io.entente.sdk.Step;
+import io.entente.sdk.Tcc;
 import org.jspecify.annotations.Nullable;
 
 /** An action uses Try's column of the barrier, and its compensation Cancel's. */
-record ActionAsTcc<I extends @Nullable Object, R extends @Nullable Object>(Action<I, R> action)
-    implements Tcc<I, R> {
+public record ActionAsTcc<I extends @Nullable Object, R extends @Nullable Object>(
+    Action<I, R> action) implements Tcc<I, R> {
   @Override
   public R reserve(Branch branch, I input) throws Exception {
     return action.run(branch, input);

@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,12 +6,19 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.JobNames;
 import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.sdk.Action;
+import io.entente.sdk.KeyRange;
+import io.entente.sdk.RangeTask;
+import io.entente.sdk.Resource;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.InvocationHandler;
+import java.math.BigInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the two sorts of branch that a split task is made of. */
-final class RangeHandler<I extends @Nullable Object, R extends @Nullable Object>
+public final class RangeHandler<I extends @Nullable Object, R extends @Nullable Object>
     implements InvocationHandler {
   private final InvocationHandler keys;
   private final InvocationHandler parts;
@@ -23,7 +30,7 @@ final class RangeHandler<I extends @Nullable Object, R extends @Nullable Object>
       RangeTask<I, R> task,
       BarrierStore barrier,
       CoordinatorClient caller) {
-    Resource<I, long[]> ofKeys = resource.giving(long[].class);
+    Resource<I, long[]> ofKeys = caller.types.withResult(resource, long[].class);
     Action<I, long[]> find =
         (branch, input) -> {
           KeyRange all = task.keys(branch, input);
@@ -33,8 +40,9 @@ final class RangeHandler<I extends @Nullable Object, R extends @Nullable Object>
         (branch, input) -> {
           long[] all = branch.resultOf(JobNames.keysBranch(JobNames.task(branch.name())), ofKeys);
           KeyRange part =
-              new KeyRange(requireNonNull(all, "its keys were resolved by hand")[0], all[1])
-                  .part(requireNonNull(JobNames.part(branch.name())));
+              part(
+                  new KeyRange(requireNonNull(all, "its keys were resolved by hand")[0], all[1]),
+                  requireNonNull(JobNames.part(branch.name())));
           return part.equals(KeyRange.EMPTY) ? null : task.run(branch, input, part);
         };
     keys =
@@ -52,5 +60,24 @@ final class RangeHandler<I extends @Nullable Object, R extends @Nullable Object>
   @Override
   public Answer handle(Invocation call, Consumer<Throwable> onError) {
     return (JobNames.part(call.branch()) == null ? keys : parts).handle(call, onError);
+  }
+
+  /** One of so many ranges that together are the whole, and whose sizes differ by at most 1. */
+  private static KeyRange part(KeyRange all, JobNames.Part part) {
+    BigInteger from = cut(all, part.number() - 1, part.count());
+    BigInteger until = cut(all, part.number(), part.count());
+    return from.compareTo(until) >= 0
+        ? KeyRange.EMPTY
+        : new KeyRange(from.longValueExact(), until.subtract(BigInteger.ONE).longValueExact());
+  }
+
+  private static BigInteger cut(KeyRange all, int parts, int count) {
+    BigInteger size =
+        BigInteger.valueOf(all.last())
+            .subtract(BigInteger.valueOf(all.first()))
+            .add(BigInteger.ONE);
+    return size.multiply(BigInteger.valueOf(parts))
+        .divide(BigInteger.valueOf(count))
+        .add(BigInteger.valueOf(all.first()));
   }
 }

@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -8,12 +8,21 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.sdk.Branch;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.Rejected;
+import io.entente.sdk.Resource;
+import io.entente.sdk.RetryLater;
+import io.entente.sdk.Tcc;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.InvocationHandler;
+import io.entente.sdk.internal.client.Payloads;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A user's handler behind its barrier: turns an invocation into an answer. */
-final class BarrierHandler<I extends @Nullable Object, R extends @Nullable Object>
+public final class BarrierHandler<I extends @Nullable Object, R extends @Nullable Object>
     implements InvocationHandler {
   private final Resource<I, R> resource;
   private final ResourceKind kind;
@@ -51,7 +60,7 @@ final class BarrierHandler<I extends @Nullable Object, R extends @Nullable Objec
       }
       I input;
       try {
-        input = payloads.read("input", call.input(), resource.input);
+        input = payloads.read("input", call.input(), payloads.types.typesOf(resource).input());
       } catch (EntenteException e) {
         onError.accept(e);
         return Answer.of(Answer.Verdict.UNREADABLE, Text.cause(e));
@@ -59,7 +68,7 @@ final class BarrierHandler<I extends @Nullable Object, R extends @Nullable Objec
       return barrier.run(
           call,
           tcc.hasOutsideEffects(),
-          (local, none) -> reserve(new Branch(call, local, caller), input));
+          (local, none) -> reserve(caller.types.branch(call, local, caller), input));
     } catch (RetryLater e) {
       // Saturates, where Duration.toMillis would throw.
       return Answer.retryAfter(MILLISECONDS.convert(e.delay()), Text.cause(e));
@@ -77,7 +86,7 @@ final class BarrierHandler<I extends @Nullable Object, R extends @Nullable Objec
       return Answer.rejected(Text.cause(e));
     }
     try {
-      Json result = payloads.write("result", value, resource.result);
+      Json result = payloads.write("result", value, payloads.types.typesOf(resource).result());
       Answer excess = InvocationHandler.excess(result, caller.link.limits());
       return excess != null ? excess : Answer.done(result);
     } catch (EntenteException e) {
@@ -88,9 +97,13 @@ final class BarrierHandler<I extends @Nullable Object, R extends @Nullable Objec
   @SuppressWarnings("NullAway") // Tcc documents the cases in which Cancel gets no result.
   private Answer finish(Invocation call, @Nullable Object local, @Nullable Json stored)
       throws Exception {
-    Branch branch = new Branch(call, local, caller);
-    I input = payloads.readAccepted("input", call.input(), resource.input);
-    R result = stored == null ? null : payloads.readAccepted("result", stored, resource.result);
+    Branch branch = caller.types.branch(call, local, caller);
+    I input =
+        payloads.readAccepted("input", call.input(), payloads.types.typesOf(resource).input());
+    R result =
+        stored == null
+            ? null
+            : payloads.readAccepted("result", stored, payloads.types.typesOf(resource).result());
     if (call.phase() == Phase.CONFIRM) {
       tcc.confirm(branch, input, result);
     } else {

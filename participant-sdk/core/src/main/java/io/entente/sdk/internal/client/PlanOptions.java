@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +8,7 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.Mode;
 import io.entente.protocol.internal.plan.Plan;
+import io.entente.sdk.EntenteException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -17,34 +18,34 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What every kind of plan has besides its branches. */
-final class PlanOptions {
-  final String xid;
+public final class PlanOptions {
+  public final String xid;
   private final ClientObservers observers;
   private final Map<String, String> labels = new LinkedHashMap<>();
   private final Set<String> numbers = new LinkedHashSet<>();
   private long timeoutMs;
-  @Nullable RetryPolicy retry;
-  long delayMs;
+  public @Nullable RetryPolicy retry;
+  public long delayMs;
 
-  PlanOptions(ClientObservers observers, String xid) {
+  public PlanOptions(ClientObservers observers, String xid) {
     this.observers = observers;
-    this.xid = EntenteException.checkName("xid", xid);
+    this.xid = Checks.checkName("xid", xid);
   }
 
-  void timeout(Duration timeout) {
+  public void timeout(Duration timeout) {
     timeoutMs = positive("timeout", timeout).toMillis();
   }
 
-  void number(String sequence) {
-    numbers.add(EntenteException.checkName("sequence", sequence));
+  public void number(String sequence) {
+    numbers.add(Checks.checkName("sequence", sequence));
   }
 
-  void label(String name, String value) {
+  public void label(String name, String value) {
     labels.put(requireNonNull(name, "name"), Text.wellFormed(requireNonNull(value, "value")));
   }
 
   /** The plan takes the trace context of the thread that asks for it. */
-  Plan plan(Mode mode, boolean open, List<BranchPlan> branches, @Nullable String check) {
+  public Plan plan(Mode mode, boolean open, List<BranchPlan> branches, @Nullable String check) {
     return new Plan(
         xid,
         mode,
@@ -60,7 +61,7 @@ final class PlanOptions {
         List.copyOf(numbers));
   }
 
-  static Duration positive(String what, Duration duration) {
+  public static Duration positive(String what, Duration duration) {
     if (duration.compareTo(Duration.ofMillis(1)) < 0
         || duration.compareTo(Duration.ofDays(365)) > 0) {
       throw new EntenteException(ErrorCode.INVALID, what + " must be between 1ms and 365d", null);

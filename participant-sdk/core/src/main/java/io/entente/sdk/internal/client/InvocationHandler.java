@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What stands behind a served resource: turns an invocation into an answer. */
-interface InvocationHandler {
+public interface InvocationHandler {
   /** Never throws: what the handler or the store threw goes to {@code onError}. */
   Answer handle(Invocation call, Consumer<Throwable> onError);
 

@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,7 +6,18 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.sdk.Action;
+import io.entente.sdk.Barrier;
+import io.entente.sdk.CallHandler;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.RangeTask;
+import io.entente.sdk.Resource;
+import io.entente.sdk.Step;
+import io.entente.sdk.Tcc;
+import io.entente.sdk.UndoLog;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.CoordinatorClient;
 import io.entente.sdk.internal.undo.UndoStore;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -14,7 +25,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the stores of what a client serves, and hands each resource to its participant. */
-final class ResourceRegistrar {
+public final class ResourceRegistrar {
   private final String application;
   private final CoordinatorClient caller;
   private final CallRunner participant;
@@ -22,7 +33,7 @@ final class ResourceRegistrar {
   private final List<UndoResource> databases = new CopyOnWriteArrayList<>();
   private volatile boolean closed;
 
-  ResourceRegistrar(
+  public ResourceRegistrar(
       String application, CoordinatorClient caller, CallRunner participant, BarrierPurger purger) {
     this.application = application;
     this.caller = caller;
@@ -30,21 +41,21 @@ final class ResourceRegistrar {
     this.purger = purger;
   }
 
-  Outbox outbox(String name, Barrier barrier) {
-    EntenteException.checkName("outbox", name);
+  public OutboxSender outbox(String name, Barrier barrier) {
+    Checks.checkName("outbox", name);
     if (barrier instanceof NoBarrier) {
       throw new EntenteException(
           ErrorCode.INVALID, "an outbox needs a barrier in the sender's database", null);
     }
     BarrierStore store = store(barrier);
     StoreBinding binding = open(name, store);
-    Outbox outbox = new Outbox(name, binding, store, caller);
+    OutboxSender outbox = new OutboxSender(name, binding, store, caller);
     participant.serve(name, outbox::check, binding, ResourceKind.OUTBOX, null);
     purger.add(binding);
     return outbox;
   }
 
-  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+  public <I extends @Nullable Object, R extends @Nullable Object> void offer(
       Resource<I, R> resource, Action<I, R> handler, Barrier barrier, @Nullable RetryPolicy retry) {
     offer(
         resource,
@@ -54,7 +65,7 @@ final class ResourceRegistrar {
         retry);
   }
 
-  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+  public <I extends @Nullable Object, R extends @Nullable Object> void offer(
       Resource<I, R> resource,
       ResourceKind kind,
       Tcc<I, R> handler,
@@ -72,7 +83,7 @@ final class ResourceRegistrar {
     purger.add(binding);
   }
 
-  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+  public <I extends @Nullable Object, R extends @Nullable Object> void offer(
       Resource<I, R> resource, CallHandler<I, R> service) {
     check(resource, service);
     participant.serve(
@@ -83,7 +94,7 @@ final class ResourceRegistrar {
         null);
   }
 
-  <I extends @Nullable Object, R extends @Nullable Object> void offer(
+  public <I extends @Nullable Object, R extends @Nullable Object> void offer(
       Resource<I, R> resource, RangeTask<I, R> task, Barrier barrier) {
     check(resource, task);
     BarrierStore store = store(barrier);
@@ -99,7 +110,7 @@ final class ResourceRegistrar {
 
   private void check(Resource<?, ?> resource, Object handler) {
     requireNonNull(handler, "handler");
-    if (resource.urls != null) {
+    if (caller.types.typesOf(resource).urls() != null) {
       throw new EntenteException(
           ErrorCode.INVALID, "a resource with URLs is served over HTTP, and not by a client", null);
     }
@@ -132,8 +143,8 @@ final class ResourceRegistrar {
     return binding;
   }
 
-  DataSource dataSource(String name, UndoLog log) {
-    EntenteException.checkName("resource", name);
+  public DataSource dataSource(String name, UndoLog log) {
+    Checks.checkName("resource", name);
     if (!(log instanceof UndoStore store)) {
       throw new EntenteException(ErrorCode.INVALID, "give an undo log from JdbcUndoLog", null);
     }
@@ -146,13 +157,13 @@ final class ResourceRegistrar {
   }
 
   /** Takes no more offers. */
-  void stop() {
+  public void stop() {
     closed = true;
     purger.close();
   }
 
   /** Comes once no call is running. */
-  void close() {
+  public void close() {
     databases.forEach(resource -> resource.database.close());
   }
 }

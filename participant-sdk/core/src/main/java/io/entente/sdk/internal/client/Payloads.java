@@ -1,10 +1,13 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.plan.BranchPlan;
+import io.entente.protocol.internal.plan.BranchUrls;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.Resource;
 import io.entente.sdk.internal.payload.PayloadCodec;
 import io.entente.sdk.internal.payload.PayloadException;
 import java.lang.reflect.Type;
@@ -13,17 +16,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Inputs and results, to and from JSON. The type always comes from the resource, not the data. */
-final class Payloads {
+public final class Payloads {
+  public final PublicTypes types;
   private final PayloadCodec codec;
 
-  Payloads(ObjectMapper mapper) {
+  public Payloads(ObjectMapper mapper, PublicTypes types) {
+    this.types = types;
     codec = new PayloadCodec(mapper);
   }
 
   /** Refuses a resource whose types JSON cannot carry. Only a client knows the mapper for that. */
-  void check(Resource<?, ?> resource) {
-    check("input", resource, resource.input);
-    check("result", resource, resource.result);
+  public void check(Resource<?, ?> resource) {
+    check("input", resource, types.typesOf(resource).input());
+    check("result", resource, types.typesOf(resource).result());
   }
 
   private void check(String what, Resource<?, ?> resource, Type type) {
@@ -37,22 +42,23 @@ final class Payloads {
   }
 
   /** The result's type is checked too, since it would otherwise fail after the work is done. */
-  Json input(Resource<?, ?> resource, @Nullable Object input) {
+  public Json input(Resource<?, ?> resource, @Nullable Object input) {
     check(resource);
-    return write("input", input, resource.input);
+    return write("input", input, types.typesOf(resource).input());
   }
 
-  BranchPlan branch(String name, Resource<?, ?> resource, @Nullable Object input) {
+  public BranchPlan branch(String name, Resource<?, ?> resource, @Nullable Object input) {
     BranchPlan branch =
         BranchPlan.of(
-            EntenteException.checkName("branch name", name),
+            Checks.checkName("branch name", name),
             resource.name(),
             input(resource, input),
             List.of());
-    return resource.urls == null ? branch : branch.at(resource.urls);
+    BranchUrls urls = types.typesOf(resource).urls();
+    return urls == null ? branch : branch.at(urls);
   }
 
-  Json write(String what, @Nullable Object value, Type type) {
+  public Json write(String what, @Nullable Object value, Type type) {
     try {
       return codec.write(value, type);
     } catch (PayloadException e) {
@@ -62,7 +68,7 @@ final class Payloads {
 
   // The resource's type parameters vouch for it.
   @SuppressWarnings({"TypeParameterUnusedInFormals", "unchecked", "NullAway"})
-  <T extends @Nullable Object> T read(String what, Json json, Type type) {
+  public <T extends @Nullable Object> T read(String what, Json json, Type type) {
     try {
       return (T) codec.read(json, type);
     } catch (PayloadException e) {
@@ -72,7 +78,7 @@ final class Payloads {
 
   /** Reads what a Try or an action has already accepted, for a later phase. */
   @SuppressWarnings({"TypeParameterUnusedInFormals", "unchecked", "NullAway"})
-  <T extends @Nullable Object> T readAccepted(String what, Json json, Type type) {
+  public <T extends @Nullable Object> T readAccepted(String what, Json json, Type type) {
     try {
       return (T) codec.readAccepted(json, type);
     } catch (PayloadException e) {
@@ -88,7 +94,7 @@ final class Payloads {
     return new EntenteException(ErrorCode.INVALID, what + ": " + Text.cause(cause), cause);
   }
 
-  <R extends @Nullable Object> R resultOf(
+  public <R extends @Nullable Object> R resultOf(
       Map<String, Json> results, String branch, Resource<?, R> resource) {
     Json result = results.get(branch);
     if (result == null) {
@@ -100,10 +106,10 @@ final class Payloads {
               + Text.list(results.keySet()),
           null);
     }
-    return read("result", result, resource.result);
+    return read("result", result, types.typesOf(resource).result());
   }
 
-  static long numberOf(Map<String, Long> numbers, String sequence) {
+  public static long numberOf(Map<String, Long> numbers, String sequence) {
     Long number = numbers.get(sequence);
     if (number == null) {
       throw new EntenteException(

@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
@@ -9,9 +9,12 @@ import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.internal.client.BodyScope;
+import io.entente.sdk.internal.client.CoordinatorClient;
+import io.entente.sdk.internal.client.InvocationHandler;
 import io.entente.sdk.internal.undo.Enlistment;
 import io.entente.sdk.internal.undo.UndoStore;
-import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -25,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A database with an undo log, as a resource: its branches join from here, and are settled here.
  */
-final class UndoResource implements InvocationHandler {
+public final class UndoResource implements InvocationHandler {
   private final String name;
   private final StoreBinding store;
   private final String application;
@@ -171,21 +174,6 @@ final class UndoResource implements InvocationHandler {
           failure == null
               ? Answer.done(null)
               : Answer.failed("its local commit failed: " + failure));
-    }
-  }
-
-  /** The numbers of one run's branches, from 1 and with no gaps. */
-  static final class Numbers {
-    private final BitSet taken = new BitSet(0);
-
-    synchronized int take() {
-      int number = taken.nextClearBit(1);
-      taken.set(number);
-      return number;
-    }
-
-    synchronized void giveBack(int number) {
-      taken.clear(number);
     }
   }
 }

@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -12,6 +12,9 @@ import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.plan.Mode;
 import io.entente.protocol.internal.plan.Plan;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.Outcome;
+import io.entente.sdk.OutcomeUnknownException;
 import io.entente.sdk.internal.BoundedExecutor;
 import io.entente.sdk.internal.InProgressCounter;
 import io.entente.sdk.internal.connection.CoordinatorLink;
@@ -32,7 +35,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The calling side of a client: admits work, and asks until the coordinator has an outcome. */
-final class CoordinatorClient {
+public final class CoordinatorClient {
   private static final Logger LOG = LoggerFactory.getLogger(CoordinatorClient.class);
   private static final long MIN_POLL_MS = 100;
   private static final int MAX_IN_PROGRESS = 10_000;
@@ -42,10 +45,11 @@ final class CoordinatorClient {
 
   private static final int CALLBACK_THREADS = 64;
 
-  final CoordinatorLink link;
-  final Payloads payloads;
-  final ClientObservers observers;
-  final ThreadScopes threads = new ThreadScopes();
+  public final CoordinatorLink link;
+  public final Payloads payloads;
+  public final PublicTypes types;
+  public final ClientObservers observers;
+  public final ThreadScopes threads = new ThreadScopes();
   final SecureRandom secureRandom = new SecureRandom();
   private final long phaseTwoWaitMs;
   private final BoundedExecutor callbacks;
@@ -56,7 +60,7 @@ final class CoordinatorClient {
   private volatile boolean closing;
   private volatile boolean drained;
 
-  CoordinatorClient(
+  public CoordinatorClient(
       CoordinatorLink link,
       Payloads payloads,
       ClientObservers observers,
@@ -64,6 +68,7 @@ final class CoordinatorClient {
       Duration phaseTwoWait) {
     this.link = link;
     this.payloads = payloads;
+    types = payloads.types;
     this.observers = observers;
     xids = new XidChecks(link::tell);
     phaseTwoWaitMs = phaseTwoWait.toMillis();
@@ -71,7 +76,7 @@ final class CoordinatorClient {
   }
 
   /** Admits one piece of work, which must {@link #exit}. */
-  void enter() {
+  public void enter() {
     if (!activity.enter(MAX_IN_PROGRESS)) {
       throw new EntenteException(
           ErrorCode.OVERLOADED,
@@ -96,35 +101,35 @@ final class CoordinatorClient {
     return drained;
   }
 
-  void exit() {
+  public void exit() {
     activity.exit();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It only counts.
-  void exitAfter(CompletableFuture<?> last) {
+  public void exitAfter(CompletableFuture<?> last) {
     last.whenComplete((value, error) -> exit());
   }
 
   /** Runs a task that may block, and that nothing depends on. A close waits for it. */
-  void inBackground(Supplier<CompletableFuture<?>> task) {
+  public void inBackground(Supplier<CompletableFuture<?>> task) {
     if (!closing && activity.enter(MAX_IN_PROGRESS)) {
       callbacks.run(() -> exitAfter(task.get()), this::exit);
     }
   }
 
   /** What a caller is told of a request that got no answer, or a refusal. */
-  static RuntimeException exception(String xid, RefusedException refused) {
+  public static RuntimeException exception(String xid, RefusedException refused) {
     return refused.code() == ErrorCode.UNAVAILABLE
         ? new OutcomeUnknownException(xid, refused.detail(), null)
-        : new EntenteException(refused);
+        : Checks.exception(refused);
   }
 
-  static EntenteException closed() {
+  public static EntenteException closed() {
     return new EntenteException(ErrorCode.UNAVAILABLE, "this client is closed", null);
   }
 
   /** Admits no more work, and says whether what was admitted ended in time. */
-  boolean drain(long deadlineNanos) {
+  public boolean drain(long deadlineNanos) {
     closing = true;
     boolean idle = activity.awaitIdle(deadlineNanos);
     drained = true;
@@ -132,7 +137,7 @@ final class CoordinatorClient {
   }
 
   /** Submits a whole plan, and follows it to its outcome; a message only to its decision. */
-  CompletableFuture<Outcome> submit(Plan plan) {
+  public CompletableFuture<Outcome> submit(Plan plan) {
     long start = observers.start();
     try {
       enter();
@@ -149,7 +154,7 @@ final class CoordinatorClient {
                 .thenCompose(
                     unused ->
                         unused
-                            ? CompletableFuture.failedFuture(EntenteException.passing(standing))
+                            ? CompletableFuture.failedFuture(types.passing(standing))
                             : send(plan));
     return outcome.whenComplete(
         (value, error) -> {
@@ -181,7 +186,7 @@ final class CoordinatorClient {
               if (error instanceof RefusedException refused
                   && refused.code() != ErrorCode.UNAVAILABLE) {
                 whenRefused.accept(refused);
-                throw EntenteException.passing(refused);
+                throw types.passing(refused);
               }
               return follow(
                   xid,
@@ -202,7 +207,7 @@ final class CoordinatorClient {
       @Nullable Throwable error) {
     if (!(response instanceof Response.State state)) {
       return CompletableFuture.completedFuture(
-          new Outcome.Pending(xid, error == null ? "unexpected " + response : Text.cause(error)));
+          types.pending(xid, error == null ? "unexpected " + response : Text.cause(error)));
     }
     if (!state.status().isDecided() && state.holdUp() == null) {
       warnOf(xid, state.trouble());
@@ -230,12 +235,12 @@ final class CoordinatorClient {
   }
 
   /** Sends a request that is about no transaction. Its future fails with an EntenteException. */
-  CompletableFuture<Response> ask(Request request) {
+  public CompletableFuture<Response> ask(Request request) {
     return send(() -> link.ask(request, 0));
   }
 
   /** Counts what it sends as work in progress. Its future fails with an EntenteException. */
-  CompletableFuture<Response> send(Supplier<CompletableFuture<Response>> sending) {
+  public CompletableFuture<Response> send(Supplier<CompletableFuture<Response>> sending) {
     try {
       enter();
     } catch (EntenteException e) {
@@ -247,14 +252,14 @@ final class CoordinatorClient {
             (response, error) -> {
               exit();
               if (error instanceof RefusedException refused) {
-                throw EntenteException.passing(refused);
+                throw types.passing(refused);
               }
               return response;
             });
   }
 
   /** Runs a task, which may block, again and again until the client closes. */
-  void repeat(Duration pause, Runnable task) {
+  public void repeat(Duration pause, Runnable task) {
     Runnable round =
         () -> {
           try {
@@ -274,10 +279,10 @@ final class CoordinatorClient {
   }
 
   /** Asks once, without waiting for a decision. */
-  CompletableFuture<Optional<Outcome>> lookUp(String xid) {
+  public CompletableFuture<Optional<Outcome>> lookUp(String xid) {
     if (xids.isHolding(xid)) {
       return CompletableFuture.completedFuture(
-          Optional.of(new Outcome.Pending(xid, "its plan is waiting to be sent")));
+          Optional.of(types.pending(xid, "its plan is waiting to be sent")));
     }
     return link.ask(new Request.Await(xid, 0, 0), 0)
         .handle(
@@ -287,25 +292,24 @@ final class CoordinatorClient {
               }
               return switch (refused.code()) {
                 case NOT_FOUND -> Optional.empty();
-                case UNAVAILABLE -> Optional.of(new Outcome.Pending(xid, refused.detail()));
-                default -> throw new EntenteException(refused);
+                case UNAVAILABLE -> Optional.of(types.pending(xid, refused.detail()));
+                default -> throw Checks.exception(refused);
               };
             });
   }
 
   Outcome outcome(String xid, Response.State state) {
     if (!state.status().isDecided()) {
-      return new Outcome.Pending(
-          xid, requireNonNullElse(state.holdUp(), "it has not been decided"));
+      return types.pending(xid, requireNonNullElse(state.holdUp(), "it has not been decided"));
     }
     return state.status().isCommit()
-        ? new Outcome.Committed(xid, state, payloads)
-        : new Outcome.RolledBack(xid, requireNonNull(state.reason()), state.status().isFinished());
+        ? types.committed(xid, state, payloads)
+        : types.rolledBack(xid, requireNonNull(state.reason()), state.status().isFinished());
   }
 
   /** Gives users a future that completes off the event loop, so that their callbacks may block. */
   @SuppressWarnings("FutureReturnValueIgnored") // Every path completes the copy.
-  <T extends @Nullable Object> CompletableFuture<T> handOver(CompletableFuture<T> internal) {
+  public <T extends @Nullable Object> CompletableFuture<T> handOver(CompletableFuture<T> internal) {
 
     CompletableFuture<T> copy = new CompletableFuture<>();
     internal.whenComplete(
@@ -321,5 +325,10 @@ final class CoordinatorClient {
           callbacks.run(complete, complete);
         });
     return copy;
+  }
+
+  /** Blocks until there is an outcome. An interrupt makes that pending, and stays set. */
+  public Outcome await(String xid, CompletableFuture<Outcome> outcome) {
+    return BlockingWaits.orElse(outcome, why -> types.pending(xid, why));
   }
 }

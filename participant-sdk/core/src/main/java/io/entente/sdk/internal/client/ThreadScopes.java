@@ -1,26 +1,26 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import io.entente.sdk.internal.telemetry.LogContext;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** Which open transaction each thread's SQL and log lines belong to. */
-final class ThreadScopes {
+public final class ThreadScopes {
   @SuppressWarnings("ThreadLocalUsage") // Each client has its own transactions.
   private final ThreadLocal<@Nullable BodyScope> current = new ThreadLocal<>();
 
   /** Closing it puts the thread back where it was. */
-  interface Attachment extends AutoCloseable {
+  public interface Attachment extends AutoCloseable {
     @Override
     void close();
   }
 
-  @Nullable BodyScope current() {
+  public @Nullable BodyScope current() {
     return current.get();
   }
 
   /** Puts this thread in a transaction, or in none. A handler that enters none keeps its xid. */
-  Attachment enter(@Nullable BodyScope scope) {
+  public Attachment enter(@Nullable BodyScope scope) {
     BodyScope before = current.get();
     current.set(scope);
     String xid = loggedXid(scope);
@@ -35,7 +35,7 @@ final class ThreadScopes {
   }
 
   /** Like {@link #enter}, for a caller that puts the thread back by itself. */
-  void bind(@Nullable BodyScope scope) {
+  public void bind(@Nullable BodyScope scope) {
     enter(scope);
   }
 
@@ -43,7 +43,7 @@ final class ThreadScopes {
     return scope == null || scope.onlyLocks ? null : scope.xid;
   }
 
-  <T extends @Nullable Object> T within(@Nullable BodyScope scope, Callable<T> work)
+  public <T extends @Nullable Object> T within(@Nullable BodyScope scope, Callable<T> work)
       throws Exception {
     try (Attachment attachment = enter(scope)) {
       return work.call();

@@ -1,19 +1,21 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.OutcomeUnknownException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Ways to block a user's thread on a future, which differ in what an interrupt means. */
-final class BlockingWaits {
+public final class BlockingWaits {
   private BlockingWaits() {}
 
   /** Waits for a future. An interrupt ends the wait, stays set, and gives {@code otherwise}. */
-  static <T extends @Nullable Object> T orElse(
+  public static <T extends @Nullable Object> T orElse(
       CompletableFuture<T> future, Function<String, T> otherwise) {
     try {
       return future.get();
@@ -31,7 +33,7 @@ final class BlockingWaits {
     }
   }
 
-  static <T> T known(String xid, CompletableFuture<T> future) {
+  public static <T> T known(String xid, CompletableFuture<T> future) {
     return orElse(
         future,
         why -> {
@@ -39,11 +41,7 @@ final class BlockingWaits {
         });
   }
 
-  static Outcome outcome(String xid, CompletableFuture<Outcome> outcome) {
-    return orElse(outcome, why -> new Outcome.Pending(xid, why));
-  }
-
-  static <T> T orFail(CompletableFuture<T> future) {
+  public static <T> T orFail(CompletableFuture<T> future) {
     return orElse(
         future,
         why -> {

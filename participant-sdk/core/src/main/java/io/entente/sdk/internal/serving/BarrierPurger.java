@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes barrier rows that no transaction can need, going by the coordinator's word alone. */
-final class BarrierPurger implements AutoCloseable {
+public final class BarrierPurger implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BarrierPurger.class);
 
   /** Rows outlast their transactions by at least this, in the microseconds of {@code began}. */
@@ -31,7 +31,7 @@ final class BarrierPurger implements AutoCloseable {
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("entente-purge", true));
 
-  BarrierPurger(CoordinatorLink link, Duration interval) {
+  public BarrierPurger(CoordinatorLink link, Duration interval) {
     this.link = link;
     intervalMs = interval.toMillis();
   }

@@ -1,10 +1,16 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Plan;
 import io.entente.protocol.internal.plan.Trace;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.Outcome;
+import io.entente.sdk.OutcomeUnknownException;
+import io.entente.sdk.RolledBackException;
+import io.entente.sdk.Telemetry;
+import io.entente.sdk.internal.BoundedExecutor;
 import io.entente.sdk.internal.connection.CoordinatorLink;
 import io.entente.sdk.internal.telemetry.ClientObserver;
 import io.entente.sdk.internal.telemetry.LogContext;
@@ -27,22 +33,22 @@ import org.slf4j.LoggerFactory;
  * Tells a client's telemetry what happens. Users' code runs behind it, such as a span processor or
  * a meter filter, and a failure there must not change a transaction.
  */
-final class ClientObservers {
+public final class ClientObservers {
   private static final Logger LOG = LoggerFactory.getLogger(ClientObservers.class);
 
   private final ObservedClient client;
-  private final List<CallRunner.Offer> served = new ArrayList<>();
+  private final List<Served> served = new ArrayList<>();
   private final AtomicBoolean warned = new AtomicBoolean();
   private boolean closed;
 
   @SuppressWarnings("VolatileArrayField") // It is replaced, and never changed.
   private volatile ClientObserver[] all = {};
 
-  ClientObservers(String application, CoordinatorLink link) {
+  public ClientObservers(String application, CoordinatorLink link) {
     client = new ObservedClient(application, link, new LongAdder(), new LongAdder());
   }
 
-  synchronized void add(Telemetry telemetry) {
+  public synchronized void add(Telemetry telemetry) {
     if (!(telemetry instanceof ObserverSource source)) {
       throw new EntenteException(
           ErrorCode.INVALID,
@@ -58,17 +64,17 @@ final class ClientObservers {
     served.forEach(this::tellOf);
   }
 
-  synchronized void serves(CallRunner.Offer offer) {
-    served.add(offer);
-    tellOf(offer);
+  public synchronized void serves(Served resource) {
+    served.add(resource);
+    tellOf(resource);
   }
 
-  private void tellOf(CallRunner.Offer offer) {
-    tell(each -> each.serves(offer.announcement().resource(), offer.forward(), offer.phaseTwo()));
+  private void tellOf(Served resource) {
+    tell(each -> each.serves(resource.name, resource.forward, resource.phaseTwo));
   }
 
   /** The calling thread's trace context. */
-  @Nullable Trace trace() {
+  public @Nullable Trace trace() {
     for (ClientObserver observer : all) {
       try {
         Trace trace = observer.trace();
@@ -83,7 +89,7 @@ final class ClientObservers {
   }
 
   /** Has a call handled in this thread, with its xid and its branch in the logging context. */
-  Answer respond(
+  public Answer respond(
       InvocationHandler handler, Invocation call, boolean byCaller, Consumer<Throwable> onError) {
     ClientObserver[] observers = all;
     try (LogContext before =
@@ -119,11 +125,11 @@ final class ClientObservers {
   }
 
   /** When a transaction starts, for {@link #ended}. With nobody to tell, it reads no clock. */
-  long start() {
+  public long start() {
     return all.length == 0 ? 0 : System.nanoTime();
   }
 
-  void ended(Plan plan, ReportedOutcome ending, long start) {
+  public void ended(Plan plan, ReportedOutcome ending, long start) {
     if (start != 0) {
       long nanos = System.nanoTime() - start;
       tell(observer -> observer.ended(plan, ending, nanos));
@@ -131,7 +137,7 @@ final class ClientObservers {
   }
 
   /** Runs a transaction that returns if it commits, and otherwise throws. */
-  <T extends @Nullable Object> T transact(Plan plan, Supplier<T> transaction) {
+  public <T extends @Nullable Object> T transact(Plan plan, Supplier<T> transaction) {
     long start = start();
     try {
       T value = transaction.get();
@@ -144,7 +150,7 @@ final class ClientObservers {
   }
 
   /** With no outcome, the plan was refused. */
-  static ReportedOutcome ending(@Nullable Outcome outcome) {
+  public static ReportedOutcome ending(@Nullable Outcome outcome) {
     if (outcome instanceof Outcome.Committed) {
       return ReportedOutcome.COMMITTED;
     } else if (outcome instanceof Outcome.RolledBack) {
@@ -154,7 +160,7 @@ final class ClientObservers {
   }
 
   /** An Error of the user's code comes out as it is, after the rollback. */
-  static ReportedOutcome ending(Throwable thrown) {
+  public static ReportedOutcome ending(Throwable thrown) {
     if (thrown instanceof RolledBackException || thrown instanceof Error) {
       return ReportedOutcome.ROLLED_BACK;
     }
@@ -163,7 +169,7 @@ final class ClientObservers {
         : ReportedOutcome.REFUSED;
   }
 
-  synchronized void close() {
+  public synchronized void close() {
     closed = true;
     tell(ClientObserver::close);
   }
@@ -183,4 +189,10 @@ final class ClientObservers {
       LOG.warn("telemetry has failed, and the work goes on without it. This is said once", error);
     }
   }
+
+  /**
+   * A resource that the client serves, with the executors of its calls before the decision and
+   * after it.
+   */
+  public record Served(String name, BoundedExecutor forward, BoundedExecutor phaseTwo) {}
 }

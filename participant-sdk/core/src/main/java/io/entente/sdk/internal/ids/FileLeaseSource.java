@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.ids;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,14 +11,14 @@ import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
 
 /** Leases a configured worker its timestamps, and keeps in a file where the last range ended. */
-final class FileLeaseSource implements Snowflake.LeaseSource {
+public final class FileLeaseSource implements LeaseSource {
   private static final long LEASE_MS = 10_000;
 
   private final int worker;
   private final Path file;
   private final InstantSource clock;
 
-  FileLeaseSource(int worker, Path file, InstantSource clock) {
+  public FileLeaseSource(int worker, Path file, InstantSource clock) {
     this.worker = worker;
     this.file = file;
     this.clock = clock;

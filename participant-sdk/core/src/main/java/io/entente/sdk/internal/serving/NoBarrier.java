@@ -1,12 +1,13 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import io.entente.sdk.Barrier;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import org.jspecify.annotations.Nullable;
 
 /** Passes every call through, with the result that the coordinator holds. */
-final class NoBarrier implements Barrier, BarrierStore {
+public final class NoBarrier implements Barrier, BarrierStore {
   @Override
   public String open() {
     return "none";

@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.serving;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -14,8 +14,12 @@ import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.plan.JobNames;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.protocol.internal.plan.ResourceKind;
+import io.entente.sdk.EntenteException;
 import io.entente.sdk.internal.BoundedExecutor;
 import io.entente.sdk.internal.InProgressCounter;
+import io.entente.sdk.internal.client.Checks;
+import io.entente.sdk.internal.client.ClientObservers;
+import io.entente.sdk.internal.client.InvocationHandler;
 import io.entente.sdk.internal.connection.CoordinatorLink;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +32,7 @@ import org.slf4j.LoggerFactory;
 
 /** The resources that a client serves: announces them, and runs the calls that come for them. */
 @SuppressWarnings("FutureReturnValueIgnored") // Announcements report their own failures.
-final class CallRunner implements CoordinatorLink.Peer {
+public final class CallRunner implements CoordinatorLink.Peer {
   private static final Logger LOG = LoggerFactory.getLogger(CallRunner.class);
 
   /**
@@ -38,8 +42,8 @@ final class CallRunner implements CoordinatorLink.Peer {
 
   private static final long REANNOUNCE_SECONDS = 5;
 
-  /** A served resource. Phase two has a lane of its own, which blocked Tries cannot fill. */
-  record Offer(
+  /** A served resource. Phase two has an executor of its own, which blocked Tries cannot fill. */
+  public record Offer(
       InvocationHandler handler,
       StoreBinding store,
       Message.Announce announcement,
@@ -61,7 +65,8 @@ final class CallRunner implements CoordinatorLink.Peer {
   private volatile int connections;
   private volatile boolean leaving;
 
-  CallRunner(CoordinatorLink link, ClientObservers observers, Executor executor, int concurrency) {
+  public CallRunner(
+      CoordinatorLink link, ClientObservers observers, Executor executor, int concurrency) {
     this.link = link;
     this.observers = observers;
     this.executor = executor;
@@ -82,8 +87,8 @@ final class CallRunner implements CoordinatorLink.Peer {
             store,
             new Message.Announce(
                 resource, store.storeId, kind, retry, concurrency * WINDOW_FACTOR, concurrency),
-            lane(),
-            lane());
+            newExecutor(),
+            newExecutor());
     if (offers.putIfAbsent(resource, offer) != null) {
       throw new EntenteException(
           ErrorCode.CONFLICT, "this client already serves " + Text.quote(resource), null);
@@ -92,18 +97,18 @@ final class CallRunner implements CoordinatorLink.Peer {
         link.tell(offer.announcement).handle((ok, error) -> (RefusedException) error).join();
     if (refused != null && refused.code() != ErrorCode.UNAVAILABLE) {
       offers.remove(resource);
-      throw new EntenteException(refused);
+      throw Checks.exception(refused);
     }
-    observers.serves(offer);
+    observers.serves(new ClientObservers.Served(resource, offer.forward, offer.phaseTwo));
   }
 
   /** Twice the window: after a reconnect, the last connection's calls may still be queued. */
-  private BoundedExecutor lane() {
+  private BoundedExecutor newExecutor() {
     return new BoundedExecutor(executor, concurrency, 2 * concurrency * WINDOW_FACTOR, link.loop());
   }
 
   /** Gives a resource whose branch the caller is about to run. */
-  Offer offer(String resource) {
+  public Offer offer(String resource) {
     Offer offer = offers.get(resource);
     if (offer == null) {
       throw new EntenteException(
@@ -239,7 +244,7 @@ final class CallRunner implements CoordinatorLink.Peer {
   }
 
   /** Stops new calls, and says whether the running ones ended in time. */
-  boolean leave(long deadlineNanos) {
+  public boolean leave(long deadlineNanos) {
     leaving = true;
     roundTrip(deadlineNanos);
     boolean idle = activity.awaitIdle(deadlineNanos);

@@ -1,4 +1,4 @@
-package io.entente.sdk;
+package io.entente.sdk.internal.client;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,6 +7,10 @@ import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.plan.Plan;
 import io.entente.protocol.internal.plan.Trace;
+import io.entente.sdk.EntenteException;
+import io.entente.sdk.Outcome;
+import io.entente.sdk.OutcomeUnknownException;
+import io.entente.sdk.RolledBackException;
 import io.entente.sdk.internal.InProgressCounter;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -22,19 +26,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a body in an open transaction: its steps, its first failure, and its ending. */
-final class BodyScope {
+public final class BodyScope {
   private static final long USUAL_TIMEOUT_MS = 60_000;
 
-  final String xid;
-  final BodyRequests requests;
-  final OutcomeListeners listeners;
+  public final String xid;
+  public final BodyRequests requests;
+  public final OutcomeListeners listeners;
   private final CoordinatorClient caller;
 
   /** The initiator's plan; null for a service that joined. */
   private final @Nullable Plan plan;
 
   /** What tells this run's names from those of other requests; null where nobody has given one. */
-  final @Nullable String prefix;
+  public final @Nullable String prefix;
 
   private final long random = ThreadLocalRandom.current().nextLong() | 1;
 
@@ -49,19 +53,19 @@ final class BodyScope {
   private @Nullable Outcome outcome;
 
   /** The local transactions that have written for it, and have not ended. */
-  final AtomicInteger openLocally = new AtomicInteger();
+  public final AtomicInteger openLocally = new AtomicInteger();
 
-  final UndoResource.Numbers sqlNumbers = new UndoResource.Numbers();
+  public final BranchNumbers sqlNumbers = new BranchNumbers();
 
   /** Whether it stands for local work, which only respects the locks. */
-  volatile boolean onlyLocks;
+  public volatile boolean onlyLocks;
 
   /** A body, given its scope. */
-  interface Work<T extends @Nullable Object> {
+  public interface Work<T extends @Nullable Object> {
     T run(BodyScope scope) throws Exception;
   }
 
-  BodyScope(CoordinatorClient caller, Plan plan, boolean beginsOnlyWithWork) {
+  public BodyScope(CoordinatorClient caller, Plan plan, boolean beginsOnlyWithWork) {
     this.caller = caller;
     this.plan = plan;
     xid = plan.xid();
@@ -71,7 +75,7 @@ final class BodyScope {
   }
 
   /** For a service that joins. */
-  BodyScope(
+  public BodyScope(
       CoordinatorClient caller, String xid, @Nullable String request, @Nullable String ticket) {
     this.caller = caller;
     this.xid = xid;
@@ -81,7 +85,7 @@ final class BodyScope {
     listeners = new OutcomeListeners(caller, xid);
   }
 
-  <T extends @Nullable Object> T run(Work<T> body) {
+  public <T extends @Nullable Object> T run(Work<T> body) {
     caller.enter();
     try {
       T value;
@@ -128,18 +132,18 @@ final class BodyScope {
   }
 
   /** Whether a local transaction has written for it, and has not ended. */
-  boolean holdsRows() {
+  public boolean holdsRows() {
     return openLocally.get() > 0;
   }
 
   /** Begins the transaction on the coordinator, so that other services can join it. */
-  void begin() {
+  public void begin() {
     step(() -> await(requests.begin(holdsRows()).thenApply(begun -> xid)));
   }
 
   /** Runs local work, and then frees the locks that it has taken, however it has ended. */
   @SuppressWarnings("FutureReturnValueIgnored") // The deadline frees them too.
-  <T extends @Nullable Object> T runLocking(Callable<T> work) throws Exception {
+  public <T extends @Nullable Object> T runLocking(Callable<T> work) throws Exception {
     onlyLocks = true;
     caller.enter();
     try {
@@ -150,27 +154,27 @@ final class BodyScope {
     }
   }
 
-  boolean hasEnded() {
+  public boolean hasEnded() {
     return ended;
   }
 
-  boolean isInitiator() {
+  public boolean isInitiator() {
     return plan != null;
   }
 
   /** The trace context that it began with, if it began here. */
-  @Nullable Trace trace() {
+  public @Nullable Trace trace() {
     return plan == null ? null : plan.trace();
   }
 
-  String nextName(String stem) {
+  public String nextName(String stem) {
     return (prefix == null ? Long.toHexString(random) + "." : prefix)
         + stem
         + ":"
         + names.merge(stem, 1, Integer::sum);
   }
 
-  Runnable carry(Runnable task) {
+  public Runnable carry(Runnable task) {
     tasks.enter(Integer.MAX_VALUE);
     AtomicBoolean counted = new AtomicBoolean(true);
     return () -> {
@@ -197,7 +201,7 @@ final class BodyScope {
   }
 
   /** Runs one call of the body's, and remembers if it fails. */
-  <T extends @Nullable Object> T step(Supplier<T> call) {
+  public <T extends @Nullable Object> T step(Supplier<T> call) {
     enterStep();
     try {
       return call.get();
@@ -209,7 +213,8 @@ final class BodyScope {
     }
   }
 
-  <T extends @Nullable Object> CompletableFuture<T> stepAsync(Supplier<CompletableFuture<T>> call) {
+  public <T extends @Nullable Object> CompletableFuture<T> stepAsync(
+      Supplier<CompletableFuture<T>> call) {
     enterStep();
     return CompletableFuture.completedFuture(call)
         .thenCompose(Supplier::get)
@@ -242,7 +247,7 @@ final class BodyScope {
    * waits here, when its body ends.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Its failure is remembered.
-  void reportAhead(String branch, Answer done) {
+  public void reportAhead(String branch, Answer done) {
     if (plan != null) {
       requests.reportLater(branch, done).whenComplete((state, error) -> remember(error));
       return;
@@ -257,18 +262,18 @@ final class BodyScope {
             });
   }
 
-  void remember(@Nullable Throwable error) {
+  public void remember(@Nullable Throwable error) {
     if (error != null) {
       failure.compareAndSet(null, error instanceof CompletionException ? error.getCause() : error);
     }
   }
 
-  <T> T await(CompletableFuture<T> future) {
+  public <T> T await(CompletableFuture<T> future) {
     return BlockingWaits.known(xid, future);
   }
 
   private void commit() {
-    outcome = BlockingWaits.outcome(xid, requests.commit());
+    outcome = caller.await(xid, requests.commit());
     if (!(outcome instanceof Outcome.Committed)) {
       throw exception(outcome, null);
     }
@@ -299,7 +304,7 @@ final class BodyScope {
     boolean ownNews = thrown instanceof RolledBackException news && news.xid().equals(xid);
     Throwable cause = ownNews ? thrown.getCause() : thrown;
     try {
-      outcome = BlockingWaits.outcome(xid, rollback);
+      outcome = caller.await(xid, rollback);
       return exception(outcome, cause);
     } catch (EntenteException | OutcomeUnknownException e) {
       e.addSuppressed(thrown);
