@@ -26,6 +26,9 @@
     <module>examples/batch</module>
     <module>examples/sharded</module>
     <module>benchmarks/runner</module>
+    <module>tests/support</module>
+    <module>tests/store-contract</module>
+    <module>tests/rigs</module>
     <module>tests/simulation</module>
     <module>tests/chaos</module>
     <module>tests/system</module>
@@ -36,6 +39,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Only the checks are strict, so that a later JDK's new warning fails no installation. -->
     <doclint>none</doclint>
+    <error-prone.flags>-Xep:NullAway:ERROR</error-prone.flags>
     <google-java-format.version>1.28.0</google-java-format.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
@@ -87,6 +91,26 @@
         <groupId>io.entente</groupId>
         <artifactId>entente-example-bank</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-test-support</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-store-contract</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
+        <artifactId>entente-test-rigs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.springframework</groupId>
+        <artifactId>spring-jdbc</artifactId>
+        <version>6.2.12</version>
       </dependency>
       <dependency>
         <groupId>org.apache.ratis</groupId>
@@ -206,6 +230,16 @@
         <version>5.15.0</version>
       </dependency>
       <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.awaitility</groupId>
+        <artifactId>awaitility</artifactId>
+        <version>4.4.0</version>
+      </dependency>
+      <dependency>
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>
         <version>1.9.3</version>
@@ -227,13 +261,11 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -429,7 +461,7 @@
                     <arg>-Xlint:all,-processing,-serial,-classfile,-try</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                    <arg>-Xplugin:ErrorProne ${error-prone.flags} -XepOpt:NullAway:OnlyNullMarked=true</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -22,5 +22,15 @@
       <artifactId>logback-classic</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-test-rigs</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-micrometer</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

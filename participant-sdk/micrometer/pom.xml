@@ -23,5 +23,15 @@
       <version>1.15.12</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-test-rigs</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

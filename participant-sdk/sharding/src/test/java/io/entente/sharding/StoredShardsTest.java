@@ -29,8 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
  * transaction whose initiator has gone. Each table has another placement, and the same four rows.
  */
 class StoredShardsTest {
-  private static final String FIXTURE =
-      "../../tests/system/src/test/resources/format-1/sharding.zip";
+  private static final String FIXTURE = "../../tests/compatibility/format-1/sharding.zip";
 
   @TempDir Path data;
 

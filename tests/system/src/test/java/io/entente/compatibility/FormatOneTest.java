@@ -9,16 +9,13 @@ import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.wire.MessageTags;
 import io.entente.protocol.internal.wire.TaggedCodec;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.EchoResources;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Barrier;
-import io.entente.sdk.Branch;
 import io.entente.sdk.Entente;
-import io.entente.sdk.Resource;
-import io.entente.sdk.Step;
-import io.entente.sdk.Tcc;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CommandRun;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.StockResource;
 import io.entente.support.StoredFixtures;
 import io.entente.testkit.TestCoordinator;
 import java.io.ByteArrayOutputStream;
@@ -39,7 +36,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -49,12 +45,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Data directories, a participant's barrier rows, frames and a token file, all of format 1. */
-public class FormatOneTest {
-  static final Resource<String, String> HOLD = Resource.of("hold", String.class, String.class);
-  public static final Resource<String, String> STEP =
-      Resource.of("step", String.class, String.class);
-  static final Resource<String, String> ACT = Resource.of("act", String.class, String.class);
-
+class FormatOneTest {
   /** The tokens of tokens.json, which guards nothing else. */
   private static final String OPS =
       "entente_1555c1486887e7034d1ac3c20ed210939c5f23dad54827c222af8ad5443f0cec";
@@ -66,47 +57,6 @@ public class FormatOneTest {
   private static final int RAFT_PORT = 32_442;
 
   @TempDir Path data;
-
-  /**
-   * Each handler tells the listener its phase and its input, and a forward one returns that input.
-   */
-  public static void serve(
-      Entente entente, Barrier barrier, BiFunction<Branch, String, String> listener) {
-    entente.serve(
-        HOLD,
-        new Tcc<String, String>() {
-          @Override
-          public String reserve(Branch branch, String input) {
-            return listener.apply(branch, "try " + input);
-          }
-
-          @Override
-          public void confirm(Branch branch, String input, String result) {
-            listener.apply(branch, "confirm " + input);
-          }
-
-          @Override
-          public void cancel(Branch branch, String input, String result) {
-            listener.apply(branch, "cancel " + input);
-          }
-        },
-        barrier);
-    entente.serve(
-        STEP,
-        new Step<String, String>() {
-          @Override
-          public String run(Branch branch, String input) {
-            return listener.apply(branch, "action " + input);
-          }
-
-          @Override
-          public void compensate(Branch branch, String input, String result) {
-            listener.apply(branch, "compensate " + input);
-          }
-        },
-        barrier);
-    entente.serve(ACT, (branch, input) -> listener.apply(branch, "action " + input), barrier);
-  }
 
   @Test
   void theDirectoryOpensWholeAndItsOpenTransactionsFinish() throws Exception {
@@ -120,7 +70,7 @@ public class FormatOneTest {
       StoredFixtures.load(stock.database, "h2", "barrier.json");
       Entente entente = coordinator.connect("shop");
       Barrier barrier = JdbcBarrier.of(stock.database);
-      serve(
+      EchoResources.serve(
           entente,
           barrier,
           (branch, what) -> "" + effects.add(branch.xid() + " " + what.split(" ")[0]));
@@ -185,7 +135,7 @@ public class FormatOneTest {
 
       List<String> effects = new CopyOnWriteArrayList<>();
       Entente entente = coordinator.connect("shop");
-      entente.serve(ACT, (branch, input) -> "" + effects.add(input), Barrier.none());
+      entente.serve(EchoResources.ACT, (branch, input) -> "" + effects.add(input), Barrier.none());
       assertThat(api.get("/v1/jobs/by-hand/runs/2026-01-01T00:00:00Z?wait=1m").at(200, "/state"))
           .isEqualTo("done");
       assertThat(effects).containsExactly("first", "second");
@@ -216,7 +166,7 @@ public class FormatOneTest {
   private void assertHeldUntilReleased() {
     try (TestCoordinator coordinator = open(Map.of())) {
       ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
-      serve(coordinator.connect("shop"), Barrier.none(), (branch, what) -> what);
+      EchoResources.serve(coordinator.connect("shop"), Barrier.none(), (branch, what) -> what);
       assertThat(api.get("/v1/sequences").at(200, "/sequences/0/held")).isEqualTo("true");
       assertThat(api.get("/v1/transactions/undecided").at(200, "/held")).isEqualTo("true");
       assertThat(api.get("/v1/transactions/parked").at(200, "/branches/0/parked"))
@@ -264,7 +214,8 @@ public class FormatOneTest {
       assertThat(api.get("/v1/config/shop").at(200, "/values/in")).isEqualTo("the log");
       assertThat(api.get("/v1/config/shop?version=1").at(200, "/values/in"))
           .isEqualTo("the snapshot");
-      node.connect("shop").serve(ACT, (branch, input) -> "" + input.length(), Barrier.none());
+      node.connect("shop")
+          .serve(EchoResources.ACT, (branch, input) -> "" + input.length(), Barrier.none());
       JsonNode large = api.get("/v1/transactions/large?wait=1m").json(200);
       assertThat(large.get("status").asText()).isEqualTo("COMMITTED");
       assertThat(large.get("branches").findValuesAsText("result"))

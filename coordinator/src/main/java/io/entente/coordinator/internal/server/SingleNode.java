@@ -16,7 +16,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.commonmark.node.Node;
 import org.jspecify.annotations.Nullable;
 
 /** A server that is the only copy of its log. To those who ask, it is a cluster of one. */

@@ -2,9 +2,9 @@ package io.entente.system.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.support.ApiTestClient;
-import io.entente.support.LossyRelay;
-import io.entente.support.TestParticipant;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.LossyRelay;
+import io.entente.rigs.TestParticipant;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -3,11 +3,11 @@ package io.entente.system.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.support.ApiTestClient;
-import io.entente.support.CommandRun;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.RawHttp;
-import io.entente.support.TestParticipant;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.RawHttp;
+import io.entente.rigs.TestParticipant;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.TestParticipant;
 import io.entente.sdk.Resource;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.TestParticipant;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,6 +1,6 @@
 package io.entente.system.cluster;
 
-import static io.entente.support.CoordinatorRig.eventually;
+import static io.entente.rigs.CoordinatorRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import io.entente.coordinator.internal.settings.ServerSettings;
 import io.entente.coordinator.internal.settings.Setting;
 import io.entente.coordinator.internal.settings.SettingValues;
-import io.entente.support.ApiTestClient;
-import io.entente.support.InProcessCluster;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.InProcessCluster;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,13 +1,13 @@
 package io.entente.system.cluster;
 
-import static io.entente.support.CoordinatorRig.eventually;
+import static io.entente.rigs.CoordinatorRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CommandRun;
-import io.entente.support.InProcessCluster;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.InProcessCluster;
 import io.entente.testkit.TestCoordinator;
 import java.nio.file.Path;
 import java.time.Duration;

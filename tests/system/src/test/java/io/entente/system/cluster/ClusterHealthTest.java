@@ -1,13 +1,13 @@
 package io.entente.system.cluster;
 
-import static io.entente.support.CoordinatorRig.eventually;
+import static io.entente.rigs.CoordinatorRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.InProcessCluster;
 import io.entente.sdk.Entente;
-import io.entente.support.ApiTestClient;
-import io.entente.support.InProcessCluster;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

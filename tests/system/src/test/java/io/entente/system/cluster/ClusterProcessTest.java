@@ -1,6 +1,6 @@
 package io.entente.system.cluster;
 
-import static io.entente.support.CoordinatorRig.eventually;
+import static io.entente.rigs.CoordinatorRig.eventually;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,10 +8,10 @@ import io.entente.coordinator.internal.server.launch.Main;
 import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
 import io.entente.examples.processes.CoordinatorProcess;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Entente;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CommandRun;
-import io.entente.support.StockResource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

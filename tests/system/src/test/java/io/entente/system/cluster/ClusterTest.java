@@ -1,20 +1,20 @@
 package io.entente.system.cluster;
 
-import static io.entente.support.CoordinatorRig.eventually;
+import static io.entente.rigs.CoordinatorRig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.InProcessCluster;
+import io.entente.rigs.StockResource;
+import io.entente.rigs.TestParticipant;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.TccPlan;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CommandRun;
-import io.entente.support.InProcessCluster;
-import io.entente.support.StockResource;
-import io.entente.support.TestParticipant;
 import io.entente.testkit.TestCoordinator;
 import io.entente.undo.JdbcUndoLog;
 import io.entente.undo.UndoRig;

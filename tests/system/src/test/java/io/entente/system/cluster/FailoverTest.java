@@ -1,6 +1,6 @@
 package io.entente.system.cluster;
 
-import static io.entente.support.CoordinatorRig.eventually;
+import static io.entente.rigs.CoordinatorRig.eventually;
 import static io.entente.support.Prerequisite.need;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,13 +10,13 @@ import io.entente.examples.processes.ChildProcess;
 import io.entente.examples.processes.ClusterProcesses;
 import io.entente.examples.processes.PartitionProxy;
 import io.entente.jdbc.JdbcBarrier;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.StockResource;
+import io.entente.rigs.TestParticipant;
 import io.entente.sdk.Config;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Resource;
-import io.entente.support.ApiTestClient;
-import io.entente.support.StockResource;
-import io.entente.support.TestParticipant;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,13 +1,13 @@
 package io.entente.system.cluster;
 
-import static io.entente.support.CoordinatorRig.eventually;
+import static io.entente.rigs.CoordinatorRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.entente.coordinator.internal.server.launch.Main;
 import io.entente.examples.processes.ChildProcess;
-import io.entente.support.CommandRun;
-import io.entente.support.RawHttp;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.RawHttp;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
-import io.entente.support.StockResource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -4,10 +4,10 @@ import static io.entente.system.cluster.NetworkHosts.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.jdbc.JdbcBarrier;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Resource;
-import io.entente.support.ApiTestClient;
-import io.entente.support.StockResource;
 import java.sql.Connection;
 import java.sql.SQLException;
 

@@ -3,8 +3,8 @@ package io.entente.system.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CoordinatorRig;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CoordinatorRig;
 import io.entente.support.Prerequisite;
 import java.io.File;
 import java.net.URI;

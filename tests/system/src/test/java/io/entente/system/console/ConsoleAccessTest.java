@@ -2,10 +2,10 @@ package io.entente.system.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.TestParticipant;
 import io.entente.sdk.EntenteBuilder;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CommandRun;
-import io.entente.support.TestParticipant;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.entente.jdbc.JdbcBarrier;
+import io.entente.rigs.ApiTestClient;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Branch;
 import io.entente.sdk.KeyRange;
 import io.entente.sdk.RangeTask;
 import io.entente.sdk.Resource;
-import io.entente.support.ApiTestClient;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.protocol.internal.message.LogLine;
-import io.entente.support.InProcessCluster;
-import io.entente.support.RawHttp;
-import io.entente.support.StockResource;
-import io.entente.support.TestParticipant;
+import io.entente.rigs.InProcessCluster;
+import io.entente.rigs.RawHttp;
+import io.entente.rigs.StockResource;
+import io.entente.rigs.TestParticipant;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;

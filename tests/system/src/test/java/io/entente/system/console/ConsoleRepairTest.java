@@ -2,9 +2,9 @@ package io.entente.system.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.rigs.StockResource;
+import io.entente.rigs.TestParticipant;
 import io.entente.sdk.EntenteBuilder;
-import io.entente.support.StockResource;
-import io.entente.support.TestParticipant;
 import io.entente.testkit.TestCoordinator;
 import io.entente.undo.UndoDatabaseKind;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package io.entente.system.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Resource;
-import io.entente.support.ApiTestClient;
-import io.entente.support.StockResource;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 

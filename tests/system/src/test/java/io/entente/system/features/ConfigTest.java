@@ -3,10 +3,10 @@ package io.entente.system.features;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CoordinatorRig;
 import io.entente.sdk.Config;
 import io.entente.sdk.EntenteException;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CoordinatorRig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

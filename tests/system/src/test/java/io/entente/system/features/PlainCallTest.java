@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.CallHandler;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.StockResource;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.StockResource;
+import io.entente.rigs.TestParticipant;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.StockResource;
-import io.entente.support.TestParticipant;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.RetryPolicy;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.RawHttp;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outcome;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CommandRun;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.RawHttp;
-import io.entente.support.StockResource;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
 import java.net.http.HttpRequest;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.TccPlan;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.StockResource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

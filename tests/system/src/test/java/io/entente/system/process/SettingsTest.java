@@ -3,7 +3,7 @@ package io.entente.system.process;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.support.CommandRun;
+import io.entente.rigs.CommandRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

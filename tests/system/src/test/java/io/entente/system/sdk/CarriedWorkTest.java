@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.jdbc.JdbcBarrier;
+import io.entente.rigs.CoordinatorRig;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Outbox;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Resource;
 import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Transaction;
-import io.entente.support.CoordinatorRig;
 import java.sql.Connection;
 import java.sql.Savepoint;
 import java.time.Duration;

@@ -3,9 +3,9 @@ package io.entente.system.sdk;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.TestParticipant;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.TestParticipant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

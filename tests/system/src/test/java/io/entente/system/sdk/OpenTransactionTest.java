@@ -1,8 +1,8 @@
 package io.entente.system.sdk;
 
-import static io.entente.support.StockResource.BOOK;
-import static io.entente.support.StockResource.RESERVE;
-import static io.entente.support.StockResource.TOO_MANY;
+import static io.entente.rigs.StockResource.BOOK;
+import static io.entente.rigs.StockResource.RESERVE;
+import static io.entente.rigs.StockResource.TOO_MANY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -10,16 +10,16 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.Reason;
+import io.entente.rigs.ApiTestClient;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.LossyRelay;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Resource;
 import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Transaction;
-import io.entente.support.ApiTestClient;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.LossyRelay;
-import io.entente.support.StockResource;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,18 +1,18 @@
 package io.entente.system.sdk;
 
-import static io.entente.support.StockResource.BOOK;
-import static io.entente.support.StockResource.RESERVE;
+import static io.entente.rigs.StockResource.BOOK;
+import static io.entente.rigs.StockResource.RESERVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.ErrorCode;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Transaction;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.StockResource;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,6 +1,6 @@
 package io.entente.system.sdk;
 
-import static io.entente.support.CoordinatorRig.eventually;
+import static io.entente.rigs.CoordinatorRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -9,14 +9,14 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.entente.compatibility.Directories;
 import io.entente.jdbc.JdbcBarrier;
 import io.entente.protocol.ErrorCode;
+import io.entente.rigs.CommandRun;
+import io.entente.rigs.InProcessCluster;
+import io.entente.rigs.StockResource;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Outbox;
 import io.entente.sdk.Outcome;
-import io.entente.support.CommandRun;
-import io.entente.support.InProcessCluster;
 import io.entente.support.Logged;
-import io.entente.support.StockResource;
 import io.entente.testkit.TestCoordinator;
 import io.entente.undo.JdbcUndoLog;
 import java.io.IOException;

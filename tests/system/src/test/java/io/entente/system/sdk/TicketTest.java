@@ -1,18 +1,18 @@
 package io.entente.system.sdk;
 
-import static io.entente.support.StockResource.BOOK;
-import static io.entente.support.StockResource.RESERVE;
+import static io.entente.rigs.StockResource.BOOK;
+import static io.entente.rigs.StockResource.RESERVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.message.Request;
+import io.entente.rigs.CoordinatorRig;
+import io.entente.rigs.LossyRelay;
 import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.Outcome;
 import io.entente.sdk.Transaction;
-import io.entente.support.CoordinatorRig;
-import io.entente.support.LossyRelay;
 import io.entente.support.StoredFixtures;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;

@@ -1,0 +1,11 @@
+package io.entente.mongo;
+
+import io.entente.storetest.BarrierContract;
+import io.entente.storetest.StoreFixture;
+
+class MongoBarrierContractTest extends BarrierContract {
+  @Override
+  protected StoreFixture fresh() throws Exception {
+    return new MongoFixture();
+  }
+}

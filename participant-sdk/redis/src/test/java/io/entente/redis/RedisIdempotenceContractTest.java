@@ -1,0 +1,18 @@
+package io.entente.redis;
+
+import io.entente.storetest.IdempotenceContract;
+import io.entente.storetest.StoreFixture;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ParameterizedClass(name = "on a cluster: {0}")
+@ValueSource(booleans = {false, true})
+class RedisIdempotenceContractTest extends IdempotenceContract {
+  @Parameter boolean cluster;
+
+  @Override
+  protected StoreFixture fresh() throws Exception {
+    return new RedisFixture(cluster);
+  }
+}
