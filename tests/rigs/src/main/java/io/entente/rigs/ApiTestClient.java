@@ -22,6 +22,7 @@ public final class ApiTestClient {
   private final URI server;
   private final String token;
 
+  /** A response, with ways to check it. */
   public record Answer(HttpResponse<String> response) {
     public int status() {
       return response.statusCode();

@@ -40,8 +40,10 @@ public final class StockResource
   /** Runs in every phase, after its write. */
   public volatile Consumer<String> during = phase -> {};
 
+  /** What an order asks for. */
   public record Item(String name, int count) {}
 
+  /** What a Try has reserved. */
   public record Hold(String id, int count) {}
 
   public StockResource() {
@@ -153,6 +155,7 @@ public final class StockResource
     database.close();
   }
 
+  /** Stops a handler until the test lets it go on. */
   public static final class Gate {
     private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
     private final CompletableFuture<Boolean> opened = new CompletableFuture<>();

@@ -34,6 +34,7 @@ public final class TestParticipant implements AutoCloseable {
   private HttpServer server;
   private int port;
 
+  /** A request as it arrived. */
   public record Call(String method, URI target, Headers headers, String body, int clientPort) {
     public String header(String name) {
       return headers.getFirst(name);
@@ -44,6 +45,7 @@ public final class TestParticipant implements AutoCloseable {
     }
   }
 
+  /** What to answer, with the headers as names and values by turns. */
   public record Reply(int status, String body, String... headers) {
     public static Reply json(String body) {
       return new Reply(200, body, "Content-Type", "application/json");

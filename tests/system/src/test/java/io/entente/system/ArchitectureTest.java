@@ -91,12 +91,13 @@ class ArchitectureTest {
     "storage.journal,transaction",
     "storage.replication,storage.journal api.query tls",
     "dispatch.policy,document",
-    "dispatch,transaction document loop memory",
+    "httpclient,httpclient",
+    "dispatch,transaction document loop memory httpclient",
     "loop,transaction dispatch storage.journal",
     "monitor,transaction dispatch loop storage.journal api.query document",
     "api.query,transaction dispatch storage.journal",
     "api.rpc,transaction dispatch loop api.access memory",
-    "api.http,transaction loop storage.journal api.query api.access monitor document memory"
+    "api.http,transaction loop storage.journal api.query api.access monitor document memory httpclient"
   })
   void theCoordinatorsPackagesDependOneWay(String part, String below) {
     mayUseOnly(SERVER + part, Stream.of(below.split(" ")).map(name -> SERVER + name));

@@ -200,5 +200,6 @@ final class ClusterNode implements NodeRole, ClusterMember.Owner {
   @Override
   public void close() {
     member.close();
+    proxy.close();
   }
 }

@@ -9,8 +9,8 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.handler.codec.http.HttpMethod;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.net.http.HttpConnectTimeoutException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Takes a member's requests to whichever node leads, this one included, and takes them again to the
  * next if that changes before they are answered. It runs on the HTTP thread.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Every path ends the passage, or starts it again.
-public final class LeaderProxy implements Route.Handler {
+@SuppressWarnings("FutureReturnValueIgnored") // Every path ends the request, or starts it again.
+public final class LeaderProxy implements Route.Handler, AutoCloseable {
   /** The header of a 503 for a request that has reached no leader, and so has had no effect. */
   public static final String NOT_SENT = "entente-not-sent";
 
@@ -76,6 +76,12 @@ public final class LeaderProxy implements Route.Handler {
     request.connection().closeFuture().addListener(proxied.whenLeft);
     proxied.attempt();
     return proxied.reply;
+  }
+
+  /** Any thread may call it, once no more requests come. */
+  @Override
+  public void close() {
+    forwarder.close();
   }
 
   private final class ProxiedRequest {
@@ -178,7 +184,7 @@ public final class LeaderProxy implements Route.Handler {
       if (forwarded && error instanceof IOException) {
         inDoubt |= !(error instanceof ConnectException);
         retries +=
-            error instanceof HttpConnectTimeoutException
+            error.getCause() instanceof SocketTimeoutException
                 ? (int) (LeaderForwarder.CONNECT_MS / RETRY_MS)
                 : 0;
         retry("the leader at " + leader + " does not answer: " + Text.cause(error));

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.dispatch.UrlCaller;
+import io.entente.coordinator.internal.httpclient.HttpConnectionPool;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.memory.MemoryPool;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -41,7 +43,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   private final Set<String> probing = new HashSet<>();
 
   /** Made at the first call, since most servers make none, and loading it slows the start. */
-  private volatile @Nullable ParticipantConnections connections;
+  private volatile @Nullable HttpConnectionPool connections;
 
   private volatile @Nullable Future<?> sweeps;
 
@@ -135,7 +137,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
           composer.compose(url, attempt, dialect.request(attempt)),
           receiver,
           HttpClientContext.create(),
-          ParticipantConnections.completing(response));
+          HttpConnectionPool.completing(response));
     } catch (RuntimeException e) {
       response.completeExceptionally(e);
     }
@@ -207,10 +209,10 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
     }
   }
 
-  private ParticipantConnections connections() {
-    ParticipantConnections made = connections;
+  private HttpConnectionPool connections() {
+    HttpConnectionPool made = connections;
     if (made == null) {
-      made = new ParticipantConnections(allowed, tls.get());
+      made = new HttpConnectionPool(allowed::isOwn, tls.get(), Duration.ofSeconds(3));
       connections = made;
       sweeps = thread.scheduleWithFixedDelay(made::dropIdle, 1, 1, SECONDS);
     }
@@ -229,7 +231,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   @Override
   public void close() {
     thread.execute(() -> attempts.values().forEach(pending -> pending.memory.close()));
-    ParticipantConnections made = connections;
+    HttpConnectionPool made = connections;
     if (made != null) {
       requireNonNull(sweeps).cancel(false);
       made.close();

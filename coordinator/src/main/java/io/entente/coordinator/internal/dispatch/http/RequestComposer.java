@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.dispatch.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.dispatch.UrlCaller;
+import io.entente.coordinator.internal.httpclient.HttpConnectionPool;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Trace;
@@ -33,7 +34,7 @@ final class RequestComposer {
     String target = url.path() + (query.isEmpty() ? "" : "?" + query);
     BasicHttpRequest request =
         new BasicHttpRequest(
-            outgoing.body() == null ? "GET" : "POST", ParticipantConnections.host(url), null);
+            outgoing.body() == null ? "GET" : "POST", HttpConnectionPool.host(url), null);
     request.setPath(target.startsWith("//") ? target.replaceFirst("/+", "/") : target);
     request.addHeader("User-Agent", "Entente");
     request.addHeader("Content-Type", JSON.getMimeType());

@@ -1,18 +1,15 @@
 package io.entente.coordinator.internal.features.alerts;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -22,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
+import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,7 +33,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class AlertWebhook {
   private static final Logger LOG = LoggerFactory.getLogger(AlertWebhook.class);
-  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+  private static final int TIMEOUT_MS = 10_000;
   private static final RetryPolicy RETRY =
       RetryPolicy.exponential(Duration.ofSeconds(1), 2, Duration.ofMinutes(1));
 
@@ -45,12 +44,10 @@ public final class AlertWebhook {
   private final AlertNotifier notifier;
   private final Map<String, Delivery> deliveries = new HashMap<>();
   private final SplittableRandom random = new SplittableRandom();
+  private final ThreadFactory threads = new DefaultThreadFactory("entente-webhook", true);
   private List<Alert> remembered;
   private boolean unwritable;
   private final AtomicLong failedAttempts = new AtomicLong();
-
-  /** Made at the first notice, since loading it slows the start. */
-  private @Nullable HttpClient client;
 
   /** The attempts for one rule, which go one at a time to keep its notices in order. */
   private static final class Delivery {
@@ -124,47 +121,46 @@ public final class AlertWebhook {
         failure);
   }
 
+  /** A rule has one attempt at a time, so there are no more threads than rules. */
   private CompletableFuture<String> send(AlertNotice notice) {
-    return client()
-        .sendAsync(request(notice), HttpResponse.BodyHandlers.ofInputStream())
-        .thenApply(AlertWebhook::withoutBody)
-        .handle(
-            (response, error) ->
-                error != null
-                    ? requireNonNullElse(error.getCause(), error).getClass().getSimpleName()
-                    : response.statusCode() / 100 == 2 ? "" : "HTTP " + response.statusCode());
+    return CompletableFuture.supplyAsync(
+        () -> post(notice), task -> threads.newThread(task).start());
   }
 
-  /** The status is all that counts, and a body might never end. */
-  private static HttpResponse<?> withoutBody(HttpResponse<InputStream> response) {
-    try {
-      response.body().close();
-      return response;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private HttpRequest request(AlertNotice notice) {
+  /** Returns why it failed, or nothing. Only the status counts, since a body might never end. */
+  private String post(AlertNotice notice) {
     String query = url.query().isEmpty() ? "" : "?" + url.query();
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(url.origin() + url.path() + query))
-            .timeout(TIMEOUT)
-            .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(mapper.valueToTree(notice).toString()));
-    String credentials = url.basicCredentials();
-    if (credentials != null) {
-      request.header("Authorization", "Basic " + credentials);
+    try {
+      HttpURLConnection connection =
+          (HttpURLConnection)
+              URI.create(url.origin() + url.path() + query).toURL().openConnection();
+      if (tls != null && connection instanceof HttpsURLConnection secure) {
+        secure.setSSLSocketFactory(tls.getSocketFactory());
+      }
+      String credentials = url.basicCredentials();
+      if (credentials != null) {
+        connection.setRequestProperty("Authorization", "Basic " + credentials);
+      }
+      byte[] body = mapper.writeValueAsBytes(notice);
+      connection.setRequestProperty("Content-Type", "application/json");
+      connection.setFixedLengthStreamingMode(body.length);
+      connection.setInstanceFollowRedirects(false);
+      connection.setDoOutput(true);
+      connection.setConnectTimeout(TIMEOUT_MS);
+      connection.setReadTimeout(TIMEOUT_MS);
+      // The two timeouts alone would let an answer that trickles in take for ever.
+      CompletableFuture.delayedExecutor(2L * TIMEOUT_MS, MILLISECONDS)
+          .execute(connection::disconnect);
+      try {
+        connection.getOutputStream().write(body);
+        int status = connection.getResponseCode();
+        return status / 100 == 2 ? "" : "HTTP " + status;
+      } finally {
+        connection.disconnect();
+      }
+    } catch (IOException | RuntimeException e) {
+      return e.getClass().getSimpleName();
     }
-    return request.build();
-  }
-
-  private HttpClient client() {
-    if (client == null) {
-      HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
-      client = (tls == null ? builder : builder.sslContext(tls)).build();
-    }
-    return client;
   }
 
   private List<Alert> recall() {

@@ -1,4 +1,4 @@
-package io.entente.coordinator.internal.dispatch.http;
+package io.entente.coordinator.internal.httpclient;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -8,11 +8,13 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.BiPredicate;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.SystemDefaultDnsResolver;
@@ -34,15 +36,15 @@ import org.apache.hc.core5.reactor.IOReactorConfig;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
 
-/** Pooled keep-alive connections to participants. Safe for many threads, and it never blocks. */
-final class ParticipantConnections implements AutoCloseable {
+/** Keep-alive connections to other servers. Safe for many threads, and it never blocks. */
+public final class HttpConnectionPool implements AutoCloseable {
   private static final int MAX_TOTAL = 8192;
   private static final int MAX_CONNECTING = 256;
-  private static final Timeout CONNECT = Timeout.ofSeconds(3);
 
   /** Below the 5 s after which common servers close a connection, so that no call races that. */
   private static final TimeValue KEEP = TimeValue.ofSeconds(4);
 
+  private final Timeout connectTimeout;
   private final PoolingAsyncClientConnectionManager pool;
   private final MinimalHttpAsyncClient client;
 
@@ -56,17 +58,20 @@ final class ParticipantConnections implements AutoCloseable {
           new SynchronousQueue<>(),
           new DefaultThreadFactory("entente-connect", true));
 
-  ParticipantConnections(UrlAllowList allowed, SSLContext tls) {
+  /** Takes a test for the addresses and ports that are this server's own, which it refuses. */
+  public HttpConnectionPool(
+      BiPredicate<InetAddress, Integer> isOwn, SSLContext tls, Duration connectLimit) {
+    connectTimeout = Timeout.of(connectLimit);
     pool =
         PoolingAsyncClientConnectionManagerBuilder.create()
             .setMaxConnTotal(MAX_TOTAL)
-            .setMaxConnPerRoute(MAX_TOTAL) // The dispatcher bounds each origin.
-            .setDnsResolver(new Resolver(allowed))
+            .setMaxConnPerRoute(MAX_TOTAL) // Its users bound each origin.
+            .setDnsResolver(new Resolver(isOwn))
             .setTlsStrategy(new DefaultClientTlsStrategy(tls))
             .setDefaultTlsConfig(
                 TlsConfig.custom()
                     .setVersionPolicy(HttpVersionPolicy.FORCE_HTTP_1)
-                    .setHandshakeTimeout(CONNECT)
+                    .setHandshakeTimeout(connectTimeout)
                     .build())
             .build();
     client =
@@ -78,13 +83,13 @@ final class ParticipantConnections implements AutoCloseable {
     client.start();
   }
 
-  static HttpHost host(Url url) {
+  public static HttpHost host(Url url) {
     return new HttpHost(
         url.scheme(), url.host(), url.origin().endsWith(":" + url.port()) ? url.port() : -1);
   }
 
   /** A connection, which must be given back with {@link #release}. */
-  CompletableFuture<AsyncConnectionEndpoint> open(Url url) {
+  public CompletableFuture<AsyncConnectionEndpoint> open(Url url) {
     CompletableFuture<AsyncConnectionEndpoint> leased = new CompletableFuture<>();
     HttpRoute route =
         new HttpRoute(
@@ -99,7 +104,7 @@ final class ParticipantConnections implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of everything.
   private void lease(HttpRoute route, CompletableFuture<AsyncConnectionEndpoint> into) {
-    pool.lease("", route, null, CONNECT, completing(into));
+    pool.lease("", route, null, connectTimeout, completing(into));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of everything.
@@ -108,7 +113,12 @@ final class ParticipantConnections implements AutoCloseable {
     Runnable start =
         () ->
             pool.connect(
-                endpoint, client, CONNECT, null, HttpClientContext.create(), completing(connected));
+                endpoint,
+                client,
+                connectTimeout,
+                null,
+                HttpClientContext.create(),
+                completing(connected));
     return CompletableFuture.completedFuture(start)
         .thenRunAsync(start, connecting)
         .thenCompose(started -> connected)
@@ -120,18 +130,18 @@ final class ParticipantConnections implements AutoCloseable {
             });
   }
 
-  void release(AsyncConnectionEndpoint endpoint, boolean reusable) {
+  public void release(AsyncConnectionEndpoint endpoint, boolean reusable) {
     if (!reusable) {
       endpoint.close(CloseMode.IMMEDIATE);
     }
     pool.release(endpoint, null, KEEP);
   }
 
-  void dropIdle() {
+  public void dropIdle() {
     pool.closeExpired();
   }
 
-  static <T> FutureCallback<T> completing(CompletableFuture<T> future) {
+  public static <T> FutureCallback<T> completing(CompletableFuture<T> future) {
     return new FutureCallback<>() {
       @Override
       public void completed(T result) {
@@ -160,16 +170,16 @@ final class ParticipantConnections implements AutoCloseable {
 
   /** A name may stand for the coordinator itself, which only its address can show. */
   private static final class Resolver extends SystemDefaultDnsResolver {
-    private final UrlAllowList allowed;
+    private final BiPredicate<InetAddress, Integer> isOwn;
 
-    Resolver(UrlAllowList allowed) {
-      this.allowed = allowed;
+    Resolver(BiPredicate<InetAddress, Integer> isOwn) {
+      this.isOwn = isOwn;
     }
 
     @Override
     public List<InetSocketAddress> resolve(String host, int port) throws UnknownHostException {
       List<InetAddress> addresses = List.of(resolve(host));
-      if (addresses.stream().anyMatch(address -> allowed.isOwn(address, port))) {
+      if (addresses.stream().anyMatch(address -> isOwn.test(address, port))) {
         throw new UnknownHostException("it is the coordinator's own port");
       }
       return addresses.stream().map(address -> new InetSocketAddress(address, port)).toList();

@@ -1,0 +1,2 @@
+/** Coordinators, clusters, participants and API clients that tests start and drive. */
+package io.entente.rigs;
