@@ -51,6 +51,7 @@ public final class StatementCheck {
   private final SQLParserEngine parser;
   private final KeyConditionCheck conditions;
 
+  /** What a statement does to the rows that it finds. */
   public enum Effect {
     READS,
     /** It may lock a row and leave it as it was, so that the undo log keeps no image of it. */

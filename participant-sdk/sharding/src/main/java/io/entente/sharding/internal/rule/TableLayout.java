@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableLayout(List<Column> columns, List<Integer> key, @Nullable String obstacle) {
 
+  /** A column, with its JDBC type. */
   public record Column(String name, int type, int size, int scale, boolean generated) {
     public boolean isBinary() {
       return Set.of(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB).contains(type);

@@ -22,6 +22,7 @@ public final class WriteFence {
 
   private final ShardDatabase database;
 
+  /** Whether a database takes writes, while a table grows. */
   public enum Phase {
     OPEN,
     PAUSED,
