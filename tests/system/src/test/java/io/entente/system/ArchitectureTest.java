@@ -95,7 +95,7 @@ class ArchitectureTest {
     "dispatch,transaction document loop memory httpclient",
     "loop,transaction dispatch storage.journal",
     "monitor,transaction dispatch loop storage.journal api.query document",
-    "api.query,transaction dispatch storage.journal",
+    "api.query,transaction dispatch storage.journal document",
     "api.rpc,transaction dispatch loop api.access memory",
     "api.http,transaction loop storage.journal api.query api.access monitor document memory httpclient"
   })

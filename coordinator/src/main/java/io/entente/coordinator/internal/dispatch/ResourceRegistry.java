@@ -3,6 +3,7 @@ package io.entente.coordinator.internal.dispatch;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.entente.coordinator.internal.dispatch.policy.ResourceRules;
 import io.entente.coordinator.internal.dispatch.policy.RoutingPolicy;
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.transaction.engine.Destination;
 import io.entente.protocol.internal.Text;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ public final class ResourceRegistry {
   /**
    * An instance's work for one resource at one moment.
    *
-   * @param state active, draining, blocked or isolated
+   * @param state whether it gets calls
    * @param calls the attempts that have ended since it connected
    */
   public record InstanceLoad(
@@ -54,7 +55,7 @@ public final class ResourceRegistry {
       String id,
       @Nullable String version,
       String address,
-      String state,
+      @ApiField(choices = {"active", "draining", "blocked", "isolated"}) String state,
       int weight,
       int inFlight,
       long calls,

@@ -10,24 +10,37 @@ import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.BranchRole;
 import io.entente.protocol.internal.plan.BranchUrls;
 import io.entente.protocol.internal.plan.Mode;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A branch as people write it. Component names are the field names. */
+/**
+ * A branch as people write it, with a resource or urls. Component names are the field names.
+ *
+ * @param after in a saga, the default is the step above
+ * @param callback runs last, and only after this decision
+ * @param runBy for a branch that is added
+ * @param split for a job's task, into how many key ranges
+ */
+@ApiSchema("BranchPlan")
 public record BranchDocument(
-    @Nullable String name,
-    @Nullable String resource,
+    @ApiField(required = true, schema = "Name") @Nullable String name,
+    @ApiField(schema = "Name") @Nullable String resource,
     @Nullable UrlsDocument urls,
     @Nullable Json input,
     @Nullable List<@Nullable String> after,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean pivot,
-    @Nullable String callback,
-    @Nullable String runBy,
-    @Nullable String callTimeout,
+    @ApiField(choices = {"commit", "rollback"}) @Nullable String callback,
+    @ApiField(choices = {"coordinator", "caller"}) @Nullable String runBy,
+    @ApiField(as = Duration.class) @Nullable String callTimeout,
     @Nullable RetryDocument retry,
-    @Nullable Integer split) {
+    @ApiField(min = 1, max = 999) @Nullable Integer split) {
 
-  /** Where the calls of an HTTP branch go. */
+  /**
+   * Where the calls of an HTTP branch go: either try, confirm and cancel, or action and perhaps
+   * compensate. Answers hide their secrets.
+   */
+  @ApiSchema("Urls")
   public record UrlsDocument(
       @JsonProperty("try") @Nullable String reserve,
       @Nullable String confirm,

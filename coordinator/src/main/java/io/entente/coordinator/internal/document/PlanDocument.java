@@ -6,22 +6,32 @@ import io.entente.protocol.internal.plan.BranchUrls;
 import io.entente.protocol.internal.plan.Mode;
 import io.entente.protocol.internal.plan.Plan;
 import io.entente.protocol.internal.plan.Trace;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A plan as people write it. Component names are the field names. */
+/**
+ * A plan as people write it. Component names are the field names.
+ *
+ * @param open leaves it open for more branches and a commit
+ * @param check for an open message, the URL or the resource to ask if its sender goes quiet
+ * @param delay for a message
+ * @param numbers gapless sequences to draw from on commit
+ * @param branches required unless open
+ */
+@ApiSchema("Plan")
 public record PlanDocument(
-    @Nullable String xid,
-    @Nullable String mode,
+    @ApiField(required = true, schema = "Name") @Nullable String xid,
+    @ApiField(required = true, as = Mode.class) @Nullable String mode,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean open,
-    @Nullable String timeout,
+    @ApiField(as = Duration.class) @Nullable String timeout,
     @Nullable Map<String, @Nullable String> labels,
     @Nullable RetryDocument retry,
     @Nullable String check,
-    @Nullable String delay,
+    @ApiField(as = Duration.class) @Nullable String delay,
     @Nullable List<@Nullable String> numbers,
     @Nullable List<@Nullable BranchDocument> branches) {
 

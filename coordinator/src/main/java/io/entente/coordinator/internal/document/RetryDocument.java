@@ -8,14 +8,18 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A retry policy as people write it. Component names are the field names. */
+@ApiSchema("Retry")
 public record RetryDocument(
-    @Nullable String kind,
-    @Nullable String initial,
-    @Nullable Double multiplier,
-    @Nullable String max,
-    @Nullable Double jitter,
-    @Nullable Integer maxAttempts,
-    @Nullable String maxElapsed) {
+    @ApiField(
+            choices = {"never", "fixed", "linear", "exponential"},
+            byDefault = "exponential")
+        @Nullable String kind,
+    @ApiField(as = Duration.class, byDefault = "100ms") @Nullable String initial,
+    @ApiField(min = 1, max = 100, byDefault = "2") @Nullable Double multiplier,
+    @ApiField(as = Duration.class, byDefault = "10s") @Nullable String max,
+    @ApiField(min = 0, max = 1, byDefault = "0") @Nullable Double jitter,
+    @ApiField(min = 1) @Nullable Integer maxAttempts,
+    @ApiField(as = Duration.class) @Nullable String maxElapsed) {
   private static final long INITIAL_MS = 100;
   private static final long MAX_MS = 10_000;
 

@@ -1,7 +1,9 @@
 package io.entente.coordinator.internal.monitor;
 
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.ByteSizes;
 import io.entente.coordinator.internal.document.FieldChecks;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -36,13 +38,13 @@ public record AlertThresholds(
 
   /** As people write them in the rules. Component names are the field names. */
   public record Document(
-      @Nullable List<@Nullable String> off,
-      @Nullable String oldAfter,
-      @Nullable Double rollbackRate,
-      @Nullable Double cpu,
+      @ApiField(as = AlertRule.class) @Nullable List<@Nullable String> off,
+      @ApiField(as = Duration.class) @Nullable String oldAfter,
+      @ApiField(min = 0, max = 1) @Nullable Double rollbackRate,
+      @ApiField(min = 0, max = 1) @Nullable Double cpu,
       @Nullable String freeDisk,
-      @Nullable String window,
-      @Nullable String grace) {
+      @ApiField(as = Duration.class) @Nullable String window,
+      @ApiField(as = Duration.class) @Nullable String grace) {
     /** Takes what it leaves unsaid from a server's settings. */
     public AlertThresholds check(String at, AlertThresholds settings) {
       String size = freeDisk;

@@ -1,114 +1,46 @@
 package io.entente.system.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.coordinator.internal.api.http.Problem;
-import io.entente.coordinator.internal.api.http.Route;
-import io.entente.coordinator.internal.monitor.AlertRule;
-import io.entente.coordinator.internal.server.Server;
-import io.entente.coordinator.internal.settings.ServerSettings;
-import io.entente.coordinator.internal.settings.Setting;
-import io.entente.coordinator.internal.settings.SettingValues;
-import io.entente.coordinator.internal.transaction.state.BranchKind;
-import io.entente.coordinator.internal.transaction.state.BranchStatus;
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.Reason;
 import io.entente.protocol.internal.RefusedException;
-import io.entente.protocol.internal.message.LogLine;
-import io.entente.protocol.internal.plan.Mode;
-import io.entente.protocol.internal.plan.Status;
 import io.entente.rigs.ApiTestClient;
 import io.entente.rigs.CoordinatorRig;
 import io.entente.rigs.OpenApiDescription;
 import io.entente.rigs.TestParticipant;
 import io.entente.sdk.Resource;
 import io.entente.system.features.RulesTest;
-import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class OpenApiTest extends CoordinatorRig {
   private final ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
   private final OpenApiDescription description = api.description;
   private final Set<String> exercised = new TreeSet<>();
 
-  private Map<String, List<String>> described() {
-    Map<String, List<String>> operations = new TreeMap<>();
+  private Set<String> described() {
+    Set<String> operations = new TreeSet<>();
     description
         .root
         .get("paths")
-        .properties()
-        .forEach(
-            path ->
-                path.getValue().properties().stream()
-                    .filter(entry -> !entry.getKey().equals("parameters"))
-                    .forEach(
-                        entry ->
-                            operations.put(
-                                entry.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey(),
-                                entry
-                                    .getValue()
-                                    .path("parameters")
-                                    .valueStream()
-                                    .map(each -> description.resolve(each).get("name").asText())
-                                    .toList())));
+        .forEachEntry(
+            (path, methods) ->
+                methods.forEachEntry(
+                    (method, operation) ->
+                        operations.add(method.toUpperCase(Locale.ROOT) + " " + path)));
     return operations;
   }
 
   @Test
-  void itListsExactlyTheServersRoutesAndTheirParameters(@TempDir Path data) {
-    SettingValues values =
-        new SettingValues()
-            .set(Setting.DATA, data.toString(), "")
-            .set(Setting.PORT, "0", "")
-            .set(Setting.HTTP_PORT, "0", "");
-    try (Server server = new Server(ServerSettings.of(values), InstantSource.system())) {
-      assertThat(
-              server.routes().stream()
-                  .filter(route -> !route.template().matches("/api/.*|/|/console/.*"))
-                  .collect(
-                      Collectors.toMap(
-                          Route::toString,
-                          route -> requireNonNullElse(route.parameters(), List.<String>of()))))
-          .isEqualTo(described());
-    }
-  }
-
-  @Test
-  void itListsEveryStatusReasonAndProblem() {
-    Map.of(
-            "Mode",
-            Mode.values(),
-            "Status",
-            Status.values(),
-            "BranchStatus",
-            BranchStatus.values(),
-            "Part",
-            BranchKind.values(),
-            "Rule",
-            AlertRule.values(),
-            "Level",
-            LogLine.Level.values(),
-            "ReasonCode",
-            Reason.Code.values())
-        .forEach(
-            (name, values) ->
-                assertThat(listed(name))
-                    .as(name)
-                    .isEqualTo(new ObjectMapper().valueToTree(values)));
+  void itListsEveryProblem() {
     assertThat(listed("ProblemType"))
         .map(JsonNode::asText)
         .containsAll(
@@ -198,7 +130,7 @@ class OpenApiTest extends CoordinatorRig {
     }
     govern();
     changeTheCluster();
-    assertThat(exercised).isEqualTo(described().keySet());
+    assertThat(exercised).isEqualTo(described());
   }
 
   private void govern() {

@@ -113,7 +113,7 @@ public final class HttpRouter {
     if (rest == null || segments.size() < 2 || !API.contains(segments.get(0))) {
       throw new Problem.Raised(404, "no-route", "no route is at this path; see /openapi.yaml");
     }
-    return new Route(method, "/" + segments.get(0), List.of(), null, rest);
+    return new Route(method, "/" + segments.get(0), List.of(), null, rest, null);
   }
 
   /** Admits and serves a request that has been read whole under another router. */

@@ -1,12 +1,43 @@
 package io.entente.coordinator.internal.api.http;
 
+import io.entente.coordinator.internal.document.ApiField;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.protocol.internal.RefusedException;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Locale;
 import java.util.Map;
 
 /** A request that failed, as an RFC 9457 problem document. */
-public record Problem(String type, String title, int status, String detail) {
+@ApiSchema("Problem")
+public record Problem(
+    @ApiField(
+            schema = "ProblemType",
+            choices = {
+              "urn:entente:problem:invalid",
+              "urn:entente:problem:unsupported",
+              "urn:entente:problem:unauthenticated",
+              "urn:entente:problem:forbidden",
+              "urn:entente:problem:foreign-site",
+              "urn:entente:problem:not-found",
+              "urn:entente:problem:no-route",
+              "urn:entente:problem:method-not-allowed",
+              "urn:entente:problem:conflict",
+              "urn:entente:problem:decided",
+              "urn:entente:problem:store-mismatch",
+              "urn:entente:problem:too-large",
+              "urn:entente:problem:unsupported-media-type",
+              "urn:entente:problem:overloaded",
+              "urn:entente:problem:limited",
+              "urn:entente:problem:cut-off",
+              "urn:entente:problem:rejected",
+              "urn:entente:problem:call-failed",
+              "urn:entente:problem:unavailable",
+              "urn:entente:problem:other"
+            })
+        String type,
+    String title,
+    int status,
+    String detail) {
   /** Refuses a request for a cause that only HTTP has. */
   public static final class Raised extends RuntimeException {
     final transient Problem problem;

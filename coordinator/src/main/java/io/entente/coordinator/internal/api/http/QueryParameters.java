@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 public final class QueryParameters {
   private final Map<String, List<String>> values;
 
-  QueryParameters(Map<String, List<String>> values, @Nullable List<String> known) {
+  QueryParameters(Map<String, List<String>> values, @Nullable List<Parameter> known) {
     this.values = values;
     for (String name : values.keySet()) {
-      if (known != null && !known.contains(name)) {
+      if (known != null && known.stream().noneMatch(each -> each.name().equals(name))) {
         throw RefusedException.invalid(
             "unknown parameter "
                 + Text.quote(name)

@@ -1,5 +1,7 @@
 package io.entente.coordinator.internal.api.query;
 
+import io.entente.coordinator.internal.document.ApiField;
+import io.entente.coordinator.internal.document.ApiSchema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,7 @@ public interface ClusterControl {
    * @param coordinator the id by which barrier stores know the log
    * @param problem why the node that answers has not joined or caught up
    */
+  @ApiSchema("Cluster")
   record Status(
       String node,
       @Nullable String leader,
@@ -24,13 +27,13 @@ public interface ClusterControl {
   /**
    * One node.
    *
-   * @param role leader, follower, joining or, as only the leader can tell, unreachable
+   * @param role only the leader can tell that a node is unreachable
    * @param lag the Raft entries by which it is behind, if that is known
    * @param snapshot the one that the leader is sending it, as only the leader can tell
    */
   record Node(
       String id,
-      String role,
+      @ApiField(choices = {"leader", "follower", "joining", "unreachable"}) String role,
       @Nullable Long lag,
       @Nullable String raft,
       @Nullable String rpc,

@@ -12,6 +12,9 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import io.entente.coordinator.internal.dispatch.ResourceRegistry;
+import io.entente.coordinator.internal.document.ApiField;
+import io.entente.coordinator.internal.document.ApiSchema;
+import io.entente.coordinator.internal.document.BranchDocument;
 import io.entente.coordinator.internal.transaction.state.BranchKind;
 import io.entente.coordinator.internal.transaction.state.BranchStatus;
 import io.entente.protocol.Reason;
@@ -51,9 +54,21 @@ public final class Views {
   }
 
   /**
-   * A transaction. In a list it has no check, branches or history. It has a deadline while one
-   * applies.
+   * A transaction. In a list it has no check, branches or history.
+   *
+   * @param began its identity: microseconds since the epoch, and higher for each new one
+   * @param open as in its plan, even once it has finished
+   * @param stuck whether a person should look
+   * @param held whether it came from a backup undecided, and waits for an operator
+   * @param restored whether it came from a backup undecided, even if it has been released
+   * @param trouble in words, the failing or parked branch that it waits for
+   * @param reason why it rolled back
+   * @param numbers what its commit has drawn, by sequence
+   * @param deadline null once it no longer applies
+   * @param check a message's sender
+   * @param history it keeps the first and the latest failure of each phase of a branch
    */
+  @ApiSchema("Transaction")
   public record TransactionView(
       String xid,
       long began,
@@ -75,16 +90,24 @@ public final class Views {
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<EventView> history) {}
 
   /**
-   * A branch. {@code attempts} counts those that have ended in its latest phase, and it is {@code
-   * resolved} if an operator's word has ended that phase.
+   * A branch.
+   *
+   * @param resource for an HTTP branch, the origin of its first URL
+   * @param part onCommit is a delivery, or a step after the pivot
+   * @param status SKIPPED means that it ran nothing
+   * @param resolved whether an operator's word has ended its latest phase
+   * @param attempts those that have ended in its latest phase
+   * @param version of the instance whose forward call is done, if that has one
    */
+  @ApiSchema("Branch")
   public record BranchView(
       String name,
       String resource,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Map<String, String> urls,
+      @ApiField(as = BranchDocument.UrlsDocument.class) @JsonInclude(JsonInclude.Include.NON_NULL)
+          @Nullable Map<String, String> urls,
       List<String> after,
       BranchKind part,
-      String runBy,
+      @ApiField(choices = {"coordinator", "caller"}) String runBy,
       BranchStatus status,
       boolean parked,
       boolean resolved,
@@ -93,17 +116,19 @@ public final class Views {
       @Nullable Instant nextAttemptAt,
       @Nullable Json input,
       @Nullable Json result,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json conflict,
+      @ApiField(as = Conflict.class) @JsonInclude(JsonInclude.Include.NON_NULL)
+          @Nullable Json conflict,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String version) {}
 
   /**
    * A branch on its own, for its caller.
    *
-   * @param outcome how its forward call stands: pending, done, rejected or failed
+   * @param outcome how its forward call stands
    */
+  @ApiSchema("BranchReport")
   public record BranchReport(
       @JsonUnwrapped BranchView branch,
-      String outcome,
+      @ApiField(choices = {"pending", "done", "rejected", "failed"}) String outcome,
       String xid,
       long began,
       Status transactionStatus,
@@ -117,6 +142,22 @@ public final class Views {
     }
   }
 
+  /**
+   * The rows that were last found in the way of an undo, as the participant reported them.
+   *
+   * @param seal stands for the rows that keep may leave, and the changes that restore may overwrite
+   * @param rows the first ten
+   */
+  public record Conflict(int total, String seal, List<ConflictRow> rows) {}
+
+  /** Each version of the row has the columns that differ, or is null if there is no row. */
+  public record ConflictRow(
+      String row,
+      String problem,
+      @Nullable Map<String, @Nullable String> before,
+      @Nullable Map<String, @Nullable String> after,
+      @Nullable Map<String, @Nullable String> current) {}
+
   /** A transaction's calls, by their starts, and the trace that they are in. */
   public record Calls(String traceId, List<CallView> calls) {}
 
@@ -124,7 +165,7 @@ public final class Views {
    * One phase of one branch, through all its attempts.
    *
    * @param startedAt when its turn came
-   * @param outcome pending, done, rejected or, if a rollback or a restore ended it, abandoned
+   * @param outcome a rollback or a restore abandons a call
    * @param resolved whether that outcome is an operator's word
    * @param failures the first and the latest
    */
@@ -133,7 +174,7 @@ public final class Views {
       Phase phase,
       Instant startedAt,
       @Nullable Instant endedAt,
-      String outcome,
+      @ApiField(choices = {"pending", "done", "rejected", "abandoned"}) String outcome,
       boolean resolved,
       int attempts,
       List<Failure> failures) {}
@@ -142,19 +183,68 @@ public final class Views {
   public record Failure(Instant at, int attempt, String error) {}
 
   /** One line of a transaction's history. */
+  @ApiSchema("Event")
   public record EventView(
-      Instant at, String event, @Nullable String branch, @Nullable String detail) {}
+      Instant at,
+      @ApiField(
+              schema = "EventName",
+              choices = {
+                "began",
+                "branch-added",
+                "locked",
+                "recast",
+                "tried",
+                "done",
+                "rejected",
+                "failed",
+                "commit-asked",
+                "sender-asked",
+                "commit-decided",
+                "rollback-decided",
+                "confirmed",
+                "cancelled",
+                "compensated",
+                "stuck",
+                "parked",
+                "restored",
+                "finished",
+                "operator-retry",
+                "operator-rollback",
+                "operator-commit",
+                "operator-park",
+                "operator-resolve",
+                "operator-keep",
+                "operator-restore"
+              })
+          String event,
+      @Nullable String branch,
+      @Nullable String detail) {}
 
   /** Transactions, newest first. While {@code next} is set there may be more, even after none. */
   public record TransactionPage(List<TransactionView> transactions, @Nullable String next) {}
 
-  /** One stored record: where it is, what it says in words, and all that it holds. */
+  /**
+   * One stored record: where it is, what it says in words, and all that it holds.
+   *
+   * @param data the record's fields, without secrets. They are for people to read, and may differ
+   *     in another release
+   */
   public record RecordView(long began, String xid, int sequence, EventView summary, Json data) {}
 
   /** The records of whole transactions, oldest transaction first. */
   public record RecordPage(List<RecordView> records, @Nullable String next) {}
 
-  /** A resource, the barrier store that it is bound to, and the calls that wait for it. */
+  /**
+   * A resource, the barrier store that it is bound to, and the calls that wait for it.
+   *
+   * @param store the id of its barrier's store, or null if it has no barrier
+   * @param waiting the calls that queue or back off
+   * @param backlog those of them that lack only an instance with room
+   * @param saturation the calls in flight and in the backlog, over what its active instances run at
+   *     once
+   * @param cutOff whether its breaker turns new work away
+   */
+  @ApiSchema("Resource")
   public record ResourceView(
       String resource,
       @Nullable String store,

@@ -1,6 +1,9 @@
 package io.entente.coordinator.internal.dispatch.policy;
 
+import io.entente.coordinator.internal.document.ApiField;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.document.FieldChecks;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,14 +32,15 @@ public record BreakerRule(
   private static final long HOUR_MS = 3_600_000;
 
   /** As people write it. Component names are the field names. */
+  @ApiSchema("Breaker")
   record Document(
-      @Nullable Double failureRate,
-      @Nullable Double slowRate,
-      @Nullable String slowAfter,
-      @Nullable Integer window,
-      @Nullable Integer minimum,
-      @Nullable String cutOffFor,
-      @Nullable Integer probes) {
+      @ApiField(min = 0.01, max = 1, byDefault = "0.5") @Nullable Double failureRate,
+      @ApiField(min = 0.01, max = 1, byDefault = "0.5") @Nullable Double slowRate,
+      @ApiField(as = Duration.class) @Nullable String slowAfter,
+      @ApiField(min = 1, max = 1000) @Nullable Integer window,
+      @ApiField(min = 1, max = 1000) @Nullable Integer minimum,
+      @ApiField(as = Duration.class, byDefault = "5s") @Nullable String cutOffFor,
+      @ApiField(min = 1, byDefault = "3") @Nullable Integer probes) {
     BreakerRule check(String at, BreakerRule usual) {
       if (slowRate != null && slowAfter == null) {
         throw FieldChecks.wrong(at + ".slowRate", "needs slowAfter");

@@ -1,8 +1,10 @@
 package io.entente.coordinator.internal.dispatch.policy;
 
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.plan.Limits;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +21,9 @@ public record CallRule(int retries, long hedgeAfterMs, long timeoutMs, @Nullable
 
   /** As people write it. Component names are the field names. */
   record Document(
-      @Nullable Integer retries,
-      @Nullable String hedgeAfter,
-      @Nullable String timeout,
+      @ApiField(min = 0, max = 10) @Nullable Integer retries,
+      @ApiField(as = Duration.class) @Nullable String hedgeAfter,
+      @ApiField(as = Duration.class) @Nullable String timeout,
       @Nullable Json fallback) {
     CallRule check(String at) {
       String flaw = fallback == null ? null : fallback.flaw(Limits.DEFAULT.jsonDepth());

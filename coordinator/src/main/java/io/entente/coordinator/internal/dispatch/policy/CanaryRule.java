@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.dispatch.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.protocol.internal.Names;
 import java.util.Map;
@@ -35,8 +36,8 @@ public record CanaryRule(
 
   /** As people write it. Component names are the field names. */
   record Document(
-      @Nullable String version,
-      @Nullable Double percent,
+      @ApiField(required = true) @Nullable String version,
+      @ApiField(min = 0, max = 100) @Nullable Double percent,
       @Nullable Map<String, @Nullable String> labels,
       @Nullable String stickyBy) {
     CanaryRule check(String at) {

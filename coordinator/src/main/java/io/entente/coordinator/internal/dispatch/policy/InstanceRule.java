@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.dispatch.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.protocol.internal.Names;
 import java.util.Locale;
@@ -56,8 +57,8 @@ public record InstanceRule(
       @Nullable String application,
       @Nullable String instance,
       @Nullable String version,
-      @Nullable String state,
-      @Nullable Integer weight) {
+      @ApiField(choices = {"active", "draining", "blocked"}) @Nullable String state,
+      @ApiField(min = 1, max = 1000) @Nullable Integer weight) {
     public InstanceRule check(String at) {
       String release = version;
       if (application == null && instance == null) {

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.dispatch.policy;
 
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.RetryDocument;
 import io.entente.protocol.RetryPolicy;
@@ -27,7 +28,8 @@ public record ResourceRules(
 
   /** As people write it. Component names are the field names. */
   public record Document(
-      @Nullable String balance,
+      @ApiField(choices = {"round-robin", "random", "weighted", "least-in-flight"})
+          @Nullable String balance,
       CallRule.@Nullable Document calls,
       @Nullable RetryDocument retry,
       BreakerRule.@Nullable Document breaker,

@@ -1,7 +1,9 @@
 package io.entente.coordinator.internal.features.alerts;
 
 import io.entente.coordinator.internal.api.cli.Terminal;
+import io.entente.coordinator.internal.api.http.Operation;
 import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.features.Feature;
 import io.entente.coordinator.internal.features.NodeContext;
 import io.entente.coordinator.internal.monitor.AlertRule;
@@ -12,7 +14,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** Alerts and their webhook; see docs/alerts.md. The rules may change its thresholds. */
 public final class AlertsFeature implements Feature {
-  /** Those that hold now, as the HTTP API gives them. */
+  /** One alert for each rule that holds now. */
+  @ApiSchema("Alerts")
   public record Alerts(List<Alert> alerts) {}
 
   @Override
@@ -43,8 +46,22 @@ public final class AlertsFeature implements Feature {
         request ->
             CompletableFuture.completedFuture(
                 node.replies().ok(seenBy(request.who(), watch.firing())));
-    node.addNodeRoutes(List.of(Route.get("/v1/alerts/local", list, Principal.Role.VIEWER)));
-    node.addLeaderRoutes(List.of(Route.get("/v1/alerts", list, Principal.Role.VIEWER)));
+    node.addNodeRoutes(
+        List.of(
+            Route.get("/v1/alerts/local", list, Principal.Role.VIEWER)
+                .describedAs(
+                    Operation.of(
+                        "localAlerts",
+                        "The alerts that hold on this node. It needs no leader. For viewers.",
+                        Alerts.class))));
+    node.addLeaderRoutes(
+        List.of(
+            Route.get("/v1/alerts", list, Principal.Role.VIEWER)
+                .describedAs(
+                    Operation.of(
+                        "alerts",
+                        "The alerts that hold on the leader. For viewers.",
+                        Alerts.class))));
   }
 
   private static Alerts seenBy(Principal who, List<Alert> firing) {

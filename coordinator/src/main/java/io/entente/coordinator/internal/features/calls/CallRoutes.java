@@ -5,15 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
 import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.Operation;
 import io.entente.coordinator.internal.api.http.Problem;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Message;
 import io.entente.protocol.internal.message.Response;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,8 +31,9 @@ public final class CallRoutes {
   private record Order(
       @Nullable Json input,
       @Nullable Map<String, @Nullable String> labels,
-      @Nullable String timeout) {}
+      @ApiField(as = Duration.class) @Nullable String timeout) {}
 
+  /** The service's result, or the fallback of the rules. */
   private record Result(Json result, boolean fallback) {}
 
   public CallRoutes(LoopGateway gateway, ReplyWriter replies) {
@@ -38,7 +42,15 @@ public final class CallRoutes {
   }
 
   public List<Route> routes() {
-    return List.of(Route.post("/v1/calls/{resource}", this::call, Principal.Role.CALLER));
+    return List.of(
+        Route.post("/v1/calls/{resource}", this::call, Principal.Role.CALLER)
+            .describedAs(
+                Operation.of(
+                        "call",
+                        "Calls a service with no transaction. 422 is its rejection. After 502 or"
+                            + " silence it may have run. For callers.",
+                        Result.class)
+                    .reading(Order.class)));
   }
 
   private CompletableFuture<HttpReply> call(ApiRequest request) {

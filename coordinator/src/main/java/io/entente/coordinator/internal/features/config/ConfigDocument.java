@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.features.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.protocol.internal.Json;
@@ -12,7 +13,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** An application's configuration as people write it, and as the journal keeps it. */
-public record ConfigDocument(@Nullable Map<String, @Nullable String> values) {
+public record ConfigDocument(
+    @ApiField(required = true) @Nullable Map<String, @Nullable String> values) {
   private static final int MAX_KEYS = 5000;
 
   /** Reads the values in the order of their keys, or refuses the first that is wrong. */

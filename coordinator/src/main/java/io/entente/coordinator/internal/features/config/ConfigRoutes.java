@@ -2,10 +2,14 @@ package io.entente.coordinator.internal.features.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.Operation;
+import io.entente.coordinator.internal.api.http.Parameter;
 import io.entente.coordinator.internal.api.http.QueryParameters;
 import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.features.RouteContext;
@@ -34,6 +38,11 @@ final class ConfigRoutes implements VersionedDocument {
   /** Those that the reader may see, by name. */
   public record Applications(List<Application> applications) {}
 
+  /** A configuration with its version, so that it can be edited and put back. */
+  @ApiSchema("Config")
+  private record EditedConfig(
+      @JsonUnwrapped RevisionRoutes.EditFields edit, @JsonUnwrapped ConfigDocument config) {}
+
   ConfigRoutes(RouteContext api) {
     this.api = api;
   }
@@ -42,16 +51,35 @@ final class ConfigRoutes implements VersionedDocument {
     Principal.Role[] any = Principal.Role.values();
     RevisionRoutes revisions = new RevisionRoutes(api, this);
     Route.Handler stored = revisions.reading(revisions::show);
-    List<Route> routes = new ArrayList<>(revisions.routes(ONE, any));
+    List<Route> routes =
+        new ArrayList<>(revisions.routes(ONE, EditedConfig.class, "APPLICATION.config", any));
     routes.add(
-        Route.get("/v1/config", revisions.reading(request -> applications(request.who())), any));
+        Route.get("/v1/config", revisions.reading(request -> applications(request.who())), any)
+            .describedAs(
+                Operation.of(
+                    "listConfigs",
+                    "Lists the applications whose configuration the token may read. For any"
+                        + " token.",
+                    Applications.class)));
     routes.add(
         Route.get(
                 ONE,
                 request ->
                     request.query().one("version") != null ? stored.serve(request) : await(request),
                 any)
-            .taking(List.of("version", "known", "wait")));
+            .taking(
+                RevisionRoutes.VERSION,
+                Parameter.of(
+                    "known",
+                    Integer.class,
+                    "Holds the answer while this is the latest version, for wait or else 30s."),
+                Parameter.WAIT)
+            .describedAs(
+                Operation.of(
+                    "getConfig",
+                    "Gives an application's configuration. For any role that covers"
+                        + " APPLICATION.config.",
+                    EditedConfig.class)));
     return routes;
   }
 

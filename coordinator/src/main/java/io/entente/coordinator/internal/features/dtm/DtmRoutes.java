@@ -109,8 +109,9 @@ public final class DtmRoutes {
             BASE + "topic/{name}",
             List.of(Principal.Role.values()),
             null,
-            unsupported));
-    return routes.stream().map(route -> route.taking(null)).toList();
+            unsupported,
+            null));
+    return routes.stream().map(route -> route.takingAnyQuery()).toList();
   }
 
   private CompletableFuture<?> prepare(ApiRequest request) {

@@ -5,9 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
 import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.Operation;
+import io.entente.coordinator.internal.api.http.Parameter;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.document.EmptyDocument;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.RawFields;
 import io.entente.coordinator.internal.loop.StateMachine;
@@ -15,10 +19,12 @@ import io.entente.coordinator.internal.storage.journal.JournalReader;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.plan.JobNames;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of jobs and their runs. */
@@ -36,15 +42,14 @@ public final class JobRoutes {
   private final ReplyWriter replies;
   private final Executor workers;
 
-  /** The fields beside a job's own. */
-  private record SaveOptions(
-      @Nullable Long version, @Nullable String by, @Nullable Boolean dryRun) {}
+  /**
+   * An order to start a run.
+   *
+   * @param dueAt by default now
+   */
+  private record Start(@ApiField(as = Instant.class) @Nullable String dueAt) {}
 
-  private record Start(@Nullable String dueAt) {}
-
-  private record Deletion(@Nullable String by) {}
-
-  private record Nothing() {}
+  private record Deletion(@ApiField(max = 100) @Nullable String by) {}
 
   public JobRoutes(LoopGateway gateway, JournalReader log, ReplyWriter replies, Executor workers) {
     this.gateway = gateway;
@@ -54,21 +59,84 @@ public final class JobRoutes {
   }
 
   public List<Route> routes() {
+    return Stream.concat(ofJobs().stream(), ofRuns().stream()).toList();
+  }
+
+  private List<Route> ofJobs() {
     Principal.Role viewer = Principal.Role.VIEWER;
     Principal.Role operator = Principal.Role.OPERATOR;
     return List.of(
-        Route.get("/v1/jobs", this::list, viewer),
+        Route.get("/v1/jobs", this::list, viewer)
+            .describedAs(Operation.of("jobs", "Lists the jobs. For viewers.", JobViews.All.class)),
         Route.get(
-            ONE,
-            request -> job(request, (jobs, now) -> jobs.show(name(request), request.who())),
-            viewer),
-        Route.put(ONE, this::save, operator),
-        Route.post(ONE + "/pause", request -> pause(request, true), operator),
-        Route.post(ONE + "/resume", request -> pause(request, false), operator),
-        Route.post(ONE + "/delete", this::delete, operator),
-        Route.post(ONE + "/runs", this::start, operator).taking(List.of("wait")),
-        Route.get(ONE + "/runs", this::runs, viewer).taking(List.of("after", "limit")),
-        Route.get(ONE + "/runs/{dueAt}", this::run, viewer).taking(List.of("wait")));
+                ONE,
+                request -> job(request, (jobs, now) -> jobs.show(name(request), request.who())),
+                viewer)
+            .describedAs(
+                Operation.of(
+                    "job", "Gives a job, with its latest run. For viewers.", JobViews.Job.class)),
+        Route.put(ONE, this::save, operator)
+            .describedAs(
+                Operation.of(
+                        "putJob",
+                        "Makes or replaces a job; 409 if the body's version is not the latest."
+                            + " For operators that are callers of its tasks too.",
+                        JobViews.Job.class)
+                    .reading(EditedJob.class)),
+        Route.post(ONE + "/pause", request -> pause(request, true), operator)
+            .describedAs(
+                Operation.of(
+                        "pauseJob",
+                        "Starts no run for the times from now on. For operators.",
+                        JobViews.Job.class)
+                    .reading(EmptyDocument.class)),
+        Route.post(ONE + "/resume", request -> pause(request, false), operator)
+            .describedAs(
+                Operation.of(
+                        "resumeJob",
+                        "Goes on with the next time after now. For operators.",
+                        JobViews.Job.class)
+                    .reading(EmptyDocument.class)),
+        Route.post(ONE + "/delete", this::delete, operator)
+            .describedAs(
+                Operation.of(
+                        "deleteJob",
+                        "Deletes a job. Its runs go on. For operators.",
+                        JobViews.Job.class)
+                    .reading(Deletion.class)));
+  }
+
+  private List<Route> ofRuns() {
+    Principal.Role viewer = Principal.Role.VIEWER;
+    Principal.Role operator = Principal.Role.OPERATOR;
+    return List.of(
+        Route.post(ONE + "/runs", this::start, operator)
+            .taking(Parameter.WAIT)
+            .describedAs(
+                Operation.of(
+                        "startRun",
+                        "Starts the run of a time, or finds it; 409 if that would overlap"
+                            + " another. With dueAt it is safe to send again. For operators.",
+                        JobViews.Run.class)
+                    .reading(Start.class)
+                    .orAccepted()),
+        Route.get(ONE + "/runs", this::runs, viewer)
+            .taking(Parameter.AFTER, Parameter.limit(USUAL_PAGE, MAX_PAGE))
+            .describedAs(
+                Operation.of(
+                    "runs",
+                    "Lists a job's runs without their tasks, the latest due time first. For"
+                        + " viewers.",
+                    JobViews.Runs.class)),
+        Route.get(ONE + "/runs/{dueAt}", this::run, viewer)
+            .taking(Parameter.WAIT)
+            .describedAs(
+                Operation.of(
+                        "run",
+                        "A run with its tasks. To run its failed tasks again, retry its"
+                            + " transaction. For viewers.",
+                        JobViews.Run.class)
+                    .where(Parameter.of("dueAt", Instant.class, "The time that the run is for."))));
   }
 
   private static String name(ApiRequest request) {
@@ -104,24 +172,25 @@ public final class JobRoutes {
 
   private CompletableFuture<HttpReply> saveOnWorker(ApiRequest request) {
     RawFields content = documents.read(request.body().array(), RawFields.class);
-    SaveOptions options = content.takeOut(documents, SaveOptions.class, "version", "by", "dryRun");
+    EditedJob.Options options =
+        content.takeOut(documents, EditedJob.Options.class, "version", "by", "dryRun");
     JobDefinition definition =
         JobDefinition.read(name(request), documents, documents.write(content));
-    String by = request.author(options.by);
+    String by = request.author(options.by());
     return job(
         request,
         (jobs, now) ->
             jobs.save(
                 definition,
-                options.version,
-                Boolean.TRUE.equals(options.dryRun),
+                options.version(),
+                Boolean.TRUE.equals(options.dryRun()),
                 request.who(),
                 by,
                 now));
   }
 
   private CompletableFuture<HttpReply> pause(ApiRequest request, boolean pause) {
-    documents.read(request.body().array(), Nothing.class);
+    documents.read(request.body().array(), EmptyDocument.class);
     return job(request, (jobs, now) -> jobs.pause(name(request), pause, request.who(), now));
   }
 

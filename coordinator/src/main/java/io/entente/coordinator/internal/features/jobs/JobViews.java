@@ -2,6 +2,8 @@ package io.entente.coordinator.internal.features.jobs;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.entente.coordinator.internal.document.ApiField;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.transaction.engine.Call;
 import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.TransactionState;
@@ -31,6 +33,7 @@ public final class JobViews {
    * @param holdUp why a time that is due has not started its run
    * @param definition what to put back to change it; its URLs keep their secrets only for who may
    */
+  @ApiSchema("Job")
   public record Job(
       String name,
       long version,
@@ -40,7 +43,7 @@ public final class JobViews {
       @Nullable Instant nextAt,
       @Nullable Instant skippedAt,
       @Nullable String holdUp,
-      Json definition,
+      @ApiField(as = EditedJob.class) Json definition,
       @Nullable Run lastRun) {
     public Job with(@Nullable Run latest) {
       return new Job(
@@ -69,7 +72,12 @@ public final class JobViews {
     }
   }
 
-  /** A run, which is the transaction with this xid. In a list it has no tasks. */
+  /**
+   * A run, which is the transaction with this xid. In a list it has no tasks.
+   *
+   * @param state a failed run waits for an operator
+   */
+  @ApiSchema("Run")
   public record Run(
       String xid,
       String job,
@@ -126,7 +134,7 @@ public final class JobViews {
       TaskState state,
       int parts,
       int partsDone,
-      double progress,
+      @ApiField(min = 0, max = 1) double progress,
       List<String> instances,
       @Nullable String error) {}
 

@@ -30,7 +30,12 @@ public record LineSearch(
   private static final int SCAN_LINES = 20_000;
   private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
 
-  /** One line. Component names, here and below, are the fields of the HTTP API. */
+  /**
+   * One line. Component names, here and below, are the fields of the HTTP API.
+   *
+   * @param at by the service's clock
+   * @param error a stack trace
+   */
   public record View(
       Instant at,
       LogLine.Level level,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.protocol.internal.Json;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,6 +23,7 @@ public final class JsonDiff {
    * One value that differs. It has no {@code before} if it is new, and no {@code after} if it is
    * gone.
    */
+  @ApiSchema("Change")
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Change(String path, @Nullable Json before, @Nullable Json after) {}
 

@@ -75,8 +75,8 @@ public final class RevisionCommands {
   }
 
   public void rollBack(long version, EditOptions options) {
-    RevisionRoutes.EditFields fields =
-        new RevisionRoutes.EditFields(version, null, options.by, options.note, options.dryRun);
+    RevisionRoutes.Rollback fields =
+        new RevisionRoutes.Rollback(version, null, options.by, options.note, options.dryRun);
     terminal.show(
         output,
         remote.post(path + "/rollback", fields, RevisionRoutes.Applied.class),

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
@@ -27,7 +28,11 @@ public final class RevisionHistory {
   private final DurableState store;
   private final Json empty;
 
-  /** One version. Component names, here and below, are the fields of the HTTP API. */
+  /**
+   * One version. Component names, here and below, are the fields of the HTTP API.
+   *
+   * @param restores for a rollback, the version that it brought back
+   */
   public record Version(
       long version,
       Instant at,
@@ -37,6 +42,7 @@ public final class RevisionHistory {
       List<JsonDiff.Change> changes) {}
 
   /** Versions, newest first. {@code next} is the cursor of the following page. */
+  @ApiSchema("Versions")
   public record History(List<Version> versions, @Nullable String next) {}
 
   public RevisionHistory(DurableState store, Json empty) {

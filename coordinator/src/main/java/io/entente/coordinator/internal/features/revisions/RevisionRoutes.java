@@ -2,9 +2,13 @@ package io.entente.coordinator.internal.features.revisions;
 
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.Operation;
+import io.entente.coordinator.internal.api.http.Parameter;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
 import io.entente.coordinator.internal.api.http.routes.ActRoutes;
+import io.entente.coordinator.internal.document.ApiField;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.RawFields;
@@ -24,7 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes of one kind of document that is kept in versions. */
 public final class RevisionRoutes {
-  private static final List<String> PAGE = List.of("after", "limit");
+  public static final Parameter VERSION =
+      Parameter.of("version", Integer.class, "An earlier version.");
+
   private static final int MAX_BYTES = 256 << 10;
   private static final int USUAL_PAGE = 20;
 
@@ -35,15 +41,32 @@ public final class RevisionRoutes {
   private final ReplyWriter replies;
   private final Executor workers;
 
-  /** The fields of an edit that are not its content. For a rollback, they are all that it has. */
+  /**
+   * The fields of an edit that are not its content.
+   *
+   * @param version in a request, the one that was edited. Without it, whatever is there is replaced
+   */
   public record EditFields(
       @Nullable Long version,
+      @ApiField(max = 100) @Nullable String by,
+      @ApiField(max = ActRoutes.MAX_NOTE) @Nullable String note,
+      @Nullable Boolean dryRun) {}
+
+  /**
+   * An order to bring an earlier version back.
+   *
+   * @param version the one to bring back; 0 is the empty one
+   * @param from refuses with 409 unless this is the latest
+   */
+  public record Rollback(
+      @ApiField(required = true) @Nullable Long version,
       @Nullable Long from,
-      @Nullable String by,
-      @Nullable String note,
+      @ApiField(max = 100) @Nullable String by,
+      @ApiField(max = ActRoutes.MAX_NOTE) @Nullable String note,
       @Nullable Boolean dryRun) {}
 
   /** The version that is in force, and what the request has changed or, in a dry run, would. */
+  @ApiSchema("Applied")
   public record Applied(long version, List<JsonDiff.Change> changes, boolean dryRun) {}
 
   public RevisionRoutes(RouteContext api, VersionedDocument document) {
@@ -54,12 +77,42 @@ public final class RevisionRoutes {
     workers = api.workers();
   }
 
-  /** The routes that change the document at a path, and that list its versions for the readers. */
-  public List<Route> routes(String path, Principal.Role... readers) {
+  /**
+   * The routes that change the document at a path, and that list its versions for the readers.
+   *
+   * @param edited the document with its {@link EditFields}, whose {@link ApiSchema} names the
+   *     operations
+   * @param scope in words, what an operator's token must cover
+   */
+  public List<Route> routes(String path, Class<?> edited, String scope, Principal.Role... readers) {
+    String name = edited.getAnnotation(ApiSchema.class).value();
     return List.of(
-        Route.put(path, this::apply, Principal.Role.OPERATOR),
-        Route.get(path + "/history", reading(this::history), readers).taking(PAGE),
-        Route.post(path + "/rollback", this::rollBack, Principal.Role.OPERATOR));
+        Route.put(path, this::apply, Principal.Role.OPERATOR)
+            .describedAs(
+                Operation.of(
+                        "put" + name,
+                        "Replaces the document whole; 409 if the body's version is not the latest. For"
+                            + " operators of "
+                            + scope
+                            + ".",
+                        Applied.class)
+                    .reading(edited)),
+        Route.get(path + "/history", reading(this::history), readers)
+            .taking(Parameter.AFTER, Parameter.limit(USUAL_PAGE, RevisionHistory.MAX_PAGE))
+            .describedAs(
+                Operation.of(
+                    "list" + name + "Versions",
+                    "Lists the versions, newest first. For those who may read the document.",
+                    RevisionHistory.History.class)),
+        Route.post(path + "/rollback", this::rollBack, Principal.Role.OPERATOR)
+            .describedAs(
+                Operation.of(
+                        "rollBack" + name,
+                        "Makes a new version with an earlier one's content. For operators of "
+                            + scope
+                            + ".",
+                        Applied.class)
+                    .reading(Rollback.class)));
   }
 
   /** A handler that asks once the journal shows all that callers have been told. */
@@ -107,36 +160,25 @@ public final class RevisionRoutes {
           RawFields content = documents.read(request.body().array(), RawFields.class);
           EditFields fields =
               content.takeOut(documents, EditFields.class, "version", "by", "note", "dryRun");
-          return carryOut(
-              edit(subject, documents.write(content), fields.version, null, fields, request),
-              fields);
+          return carryOut(edit(subject, documents.write(content), null, fields, request), fields);
         });
   }
 
   private CompletableFuture<HttpReply> rollBack(ApiRequest request) {
     String subject = document.subject(request, true);
-    EditFields fields = documents.read(request.body().array(), EditFields.class);
-    long version = FieldChecks.required("version", fields.version);
+    Rollback order = documents.read(request.body().array(), Rollback.class);
+    long version = FieldChecks.required("version", order.version);
+    EditFields fields = new EditFields(order.from, order.by, order.note, order.dryRun);
     return refreshed(
         () ->
             carryOut(
-                edit(
-                    subject,
-                    versions.content(subject, version),
-                    fields.from,
-                    version,
-                    fields,
-                    request),
+                edit(subject, versions.content(subject, version), version, fields, request),
                 fields));
   }
 
   private DocumentEdit edit(
-      String subject,
-      Json given,
-      @Nullable Long basedOn,
-      @Nullable Long restores,
-      EditFields fields,
-      ApiRequest request) {
+      String subject, Json given, @Nullable Long restores, EditFields fields, ApiRequest request) {
+
     checkSize(given);
     Json content = document.check(documents, given);
     checkSize(content); // Or a rollback to it would be refused.
@@ -144,7 +186,7 @@ public final class RevisionRoutes {
     return new DocumentEdit(
         subject,
         content,
-        basedOn,
+        fields.version,
         request.author(fields.by),
         FieldChecks.text("note", fields.note, ActRoutes.MAX_NOTE),
         restores);

@@ -1,8 +1,10 @@
 package io.entente.coordinator.internal.features.rules;
 
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.protocol.internal.Names;
 import io.entente.protocol.internal.Text;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,16 +79,21 @@ public record LimitRule(
     }
   }
 
-  /** As people write it. Component names are the field names. */
+  /**
+   * As people write it. Component names are the field names.
+   *
+   * @param resource a name, an origin, or a prefix and *
+   * @param value without it, each value of the label has an allowance of its own
+   */
   record Document(
       @Nullable String token,
       @Nullable String resource,
       @Nullable String label,
       @Nullable String value,
-      @Nullable Double perSecond,
-      @Nullable Integer burst,
-      @Nullable Integer concurrent,
-      @Nullable String maxWait) {
+      @ApiField(min = 0.001) @Nullable Double perSecond,
+      @ApiField(min = 1) @Nullable Integer burst,
+      @ApiField(min = 1) @Nullable Integer concurrent,
+      @ApiField(as = Duration.class) @Nullable String maxWait) {
     LimitRule check(String at) {
       if (perSecond == null && concurrent == null) {
         throw FieldChecks.wrong(at, "needs perSecond, concurrent or both");

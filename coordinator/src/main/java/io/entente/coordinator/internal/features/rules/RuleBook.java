@@ -41,8 +41,12 @@ public final class RuleBook implements RoutingPolicy {
   private final List<InstanceRule> instances = new ArrayList<>();
   private final Document document;
 
-  /** As people write it. Component names are the field names. */
-  private record Document(
+  /**
+   * As people write it. Component names are the field names.
+   *
+   * @param resources by a name, an origin, or a prefix and *
+   */
+  record Document(
       @Nullable List<LimitRule.@Nullable Document> limits,
       @Nullable Map<String, ResourceRules.@Nullable Document> resources,
       @Nullable List<InstanceRule.@Nullable Document> instances,

@@ -1,7 +1,10 @@
 package io.entente.coordinator.internal.features.rules;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.entente.coordinator.internal.api.http.ApiRequest;
+import io.entente.coordinator.internal.api.http.Operation;
 import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.features.RouteContext;
 import io.entente.coordinator.internal.features.revisions.DocumentEdit;
@@ -19,16 +22,28 @@ final class RulesRoutes implements VersionedDocument {
 
   private final RouteContext api;
 
+  /** The rules with their version, so that they can be edited and put back. */
+  @ApiSchema("Rules")
+  private record EditedRules(
+      @JsonUnwrapped RevisionRoutes.EditFields edit, @JsonUnwrapped RuleBook.Document rules) {}
+
   RulesRoutes(RouteContext api) {
     this.api = api;
   }
 
   List<Route> routes() {
     RevisionRoutes revisions = new RevisionRoutes(api, this);
-    List<Route> routes = new ArrayList<>(revisions.routes(PATH, Principal.Role.VIEWER));
+    List<Route> routes =
+        new ArrayList<>(
+            revisions.routes(PATH, EditedRules.class, "every resource", Principal.Role.VIEWER));
     routes.add(
         Route.get(PATH, revisions.reading(revisions::show), Principal.Role.VIEWER)
-            .taking(List.of("version")));
+            .taking(RevisionRoutes.VERSION)
+            .describedAs(
+                Operation.of(
+                    "getRules",
+                    "Gives the rules. For viewers of every resource.",
+                    EditedRules.class)));
     return routes;
   }
 

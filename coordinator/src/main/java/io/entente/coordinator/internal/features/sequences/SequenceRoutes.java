@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
 import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.Operation;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.features.RouteContext;
@@ -29,11 +31,15 @@ public final class SequenceRoutes {
   private final RouteContext api;
   private final ReplyWriter replies;
 
-  private record Definition(@Nullable String kind, @Nullable Long start) {}
+  private record Definition(
+      @ApiField(required = true, as = SequenceKind.class) @Nullable String kind,
+      @ApiField(min = 0, byDefault = "1") @Nullable Long start) {}
 
-  private record Order(@Nullable String key, @Nullable Integer count) {}
+  private record Order(
+      @Nullable String key,
+      @ApiField(min = 1, max = 1_000_000, byDefault = "1") @Nullable Integer count) {}
 
-  private record Release(@Nullable Long next) {}
+  private record Release(@ApiField(required = true) @Nullable Long next) {}
 
   /** The first number, and how many follow from it. */
   public record Numbers(long value, int count) {}
@@ -47,12 +53,35 @@ public final class SequenceRoutes {
   public List<Route> routes() {
     return List.of(
         Route.get(
-            "/v1/sequences",
-            request -> CompletableFuture.supplyAsync(() -> list(request), api.workers()),
-            Principal.Role.VIEWER),
-        Route.put(ONE, this::define, Principal.Role.CALLER, Principal.Role.OPERATOR),
-        Route.post(ONE + "/next", this::next, Principal.Role.CALLER),
-        Route.post(ONE + "/release", this::release, Principal.Role.OPERATOR));
+                "/v1/sequences",
+                request -> CompletableFuture.supplyAsync(() -> list(request), api.workers()),
+                Principal.Role.VIEWER)
+            .describedAs(
+                Operation.of(
+                    "sequences", "Lists the sequences. For viewers.", SequenceView.All.class)),
+        Route.put(ONE, this::define, Principal.Role.CALLER, Principal.Role.OPERATOR)
+            .describedAs(
+                Operation.of(
+                        "defineSequence",
+                        "Makes a sequence. 409 if it exists with another kind or start. For"
+                            + " callers and operators.",
+                        SequenceView.class)
+                    .reading(Definition.class)),
+        Route.post(ONE + "/next", this::next, Principal.Role.CALLER)
+            .describedAs(
+                Operation.of(
+                        "next",
+                        "Draws a number or a range. A key always gets the same one, and a gapless"
+                            + " sequence needs a key. For callers.",
+                        Numbers.class)
+                    .reading(Order.class)),
+        Route.post(ONE + "/release", this::release, Principal.Role.OPERATOR)
+            .describedAs(
+                Operation.of(
+                        "releaseSequence",
+                        "Lets a restored sequence go on from a number. For operators.",
+                        SequenceView.class)
+                    .reading(Release.class)));
   }
 
   private HttpReply list(ApiRequest request) {

@@ -1,11 +1,17 @@
 package io.entente.coordinator.internal.features.sequences;
 
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.plan.SequenceKind;
 import java.util.List;
 
-/** A sequence. Component names, here and below, are the fields of the HTTP API. */
+/**
+ * A sequence. Component names, here and below, are the fields of the HTTP API.
+ *
+ * @param held whether it came from a backup, and waits for an operator
+ */
+@ApiSchema("Sequence")
 public record SequenceView(String name, SequenceKind kind, long start, long next, boolean held) {
   /** The sequences, by name. */
   public record All(List<SequenceView> sequences) {}

@@ -6,11 +6,15 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
 import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.Operation;
+import io.entente.coordinator.internal.api.http.Parameter;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
 import io.entente.coordinator.internal.api.query.JournalQueries;
 import io.entente.coordinator.internal.api.query.TransactionSearch;
 import io.entente.coordinator.internal.api.query.Views;
+import io.entente.coordinator.internal.document.ApiField;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.transaction.state.BranchState;
@@ -51,18 +55,33 @@ public final class ActRoutes {
   private final ReplyWriter replies;
   private final Executor workers;
 
-  /** The body of each of these routes. Every field is optional. */
+  /**
+   * The body of an operator's act. Every field is optional.
+   *
+   * @param outcome for resolve
+   * @param branch for park, resolve, keep and restore by conditions
+   * @param seal for keep and restore, that of the conflict that was seen. 409 if the branch now has
+   *     another
+   * @param parkedToo by conditions, also acts on the branches that an operator has parked
+   */
+  @ApiSchema("Act")
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Order(
-      @Nullable String by,
-      @Nullable String note,
-      @Nullable String outcome,
+      @ApiField(max = 100) @Nullable String by,
+      @ApiField(max = MAX_NOTE) @Nullable String note,
+      @ApiField(choices = {"done", "rejected"}) @Nullable String outcome,
       @Nullable String branch,
       @Nullable String seal,
       @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean parkedToo,
       boolean dryRun) {}
 
-  /** The transaction after an act, with what the act did or would do. */
+  /**
+   * The transaction after an act.
+   *
+   * @param effect what the act did or would do
+   * @param unanswered whether a call to its branch may yet take effect
+   */
+  @ApiSchema("ActedTransaction")
   record One(
       @JsonUnwrapped Views.TransactionView transaction,
       String effect,
@@ -85,20 +104,47 @@ public final class ActRoutes {
   /** Commit and rollback of one transaction are callers' routes too, and not among these. */
   public List<Route> routes() {
     return List.of(
-        single(ONE + "/retry", OperatorAct.Type.RETRY),
-        single(ONE + "/branches/{name}/park", OperatorAct.Type.PARK),
-        single(ONE + "/branches/{name}/resolve", OperatorAct.Type.RESOLVE),
-        single(ONE + "/branches/{name}/keep", OperatorAct.Type.KEEP),
-        single(ONE + "/branches/{name}/restore", OperatorAct.Type.RESTORE),
+        single(
+            ONE + "/retry",
+            OperatorAct.Type.RETRY,
+            "Calls the waiting and parked branches now. For operators."),
+        single(
+            ONE + "/branches/{name}/park",
+            OperatorAct.Type.PARK,
+            "Stops a branch's retries. For operators."),
+        single(
+            ONE + "/branches/{name}/resolve",
+            OperatorAct.Type.RESOLVE,
+            "Records that a person did a parked branch's work. It needs a note. For"
+                + " operators."),
+        single(
+            ONE + "/branches/{name}/keep",
+            OperatorAct.Type.KEEP,
+            "Undoes a parked branch, but keeps the rows that are in the way. It needs"
+                + " a note. For operators."),
+        single(
+            ONE + "/branches/{name}/restore",
+            OperatorAct.Type.RESTORE,
+            "Undoes a parked branch, and overwrites the changes in its conflict. It"
+                + " needs a note. For operators."),
         Route.post("/v1/acts/{act}", this::many, Principal.Role.OPERATOR)
-            .taking(JournalRoutes.CONDITIONS));
+            .taking(JournalRoutes.conditions())
+            .describedAs(
+                Operation.of(
+                        "actOnMany",
+                        "Acts on one page of the open transactions that meet the conditions. It"
+                            + " refuses held ones unless held is among those. For operators.",
+                        Many.class)
+                    .reading(Order.class)
+                    .where(Parameter.of("act", OperatorAct.Type.class, "What to do to each."))));
   }
 
-  private Route single(String template, OperatorAct.Type type) {
+  private Route single(String template, OperatorAct.Type type, String summary) {
     return Route.post(
-        template,
-        request -> one(type, request, documents.read(request.body().array(), Order.class), 0),
-        Principal.Role.OPERATOR);
+            template,
+            request -> one(type, request, documents.read(request.body().array(), Order.class), 0),
+            Principal.Role.OPERATOR)
+        .describedAs(Operation.of(type.toString(), summary, One.class).reading(Order.class));
   }
 
   CompletableFuture<HttpReply> one(

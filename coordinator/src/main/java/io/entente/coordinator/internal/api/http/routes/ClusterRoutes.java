@@ -1,9 +1,11 @@
 package io.entente.coordinator.internal.api.http.routes;
 
 import io.entente.coordinator.internal.api.http.ApiRequest;
+import io.entente.coordinator.internal.api.http.Operation;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
 import io.entente.coordinator.internal.api.query.ClusterControl;
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.transaction.state.Principal;
@@ -20,8 +22,12 @@ public final class ClusterRoutes {
   private final Executor workers;
   private final DocumentCodec documents = new DocumentCodec();
 
-  /** The body that adds a node. */
-  public record Address(@Nullable String raft) {}
+  /**
+   * The body that adds a node.
+   *
+   * @param raft HOST:PORT
+   */
+  public record Address(@ApiField(required = true) @Nullable String raft) {}
 
   public ClusterRoutes(ClusterControl cluster, ReplyWriter replies, Executor workers) {
     this.cluster = cluster;
@@ -33,17 +39,35 @@ public final class ClusterRoutes {
   public List<Route> ofEachNode() {
     return List.of(
         Route.get(
-            "/v1/cluster",
-            request -> CompletableFuture.completedFuture(replies.ok(cluster.status())),
-            Principal.Role.VIEWER),
+                "/v1/cluster",
+                request -> CompletableFuture.completedFuture(replies.ok(cluster.status())),
+                Principal.Role.VIEWER)
+            .describedAs(
+                Operation.of(
+                    "cluster",
+                    "What this node knows of its cluster. A single node is a cluster of one."
+                        + " For viewers.",
+                    ClusterControl.Status.class)),
         Route.get(
-            "/v1/cluster/hash",
-            asking(Principal.Role.VIEWER, request -> cluster.hash()),
-            Principal.Role.VIEWER),
+                "/v1/cluster/hash",
+                asking(Principal.Role.VIEWER, request -> cluster.hash()),
+                Principal.Role.VIEWER)
+            .describedAs(
+                Operation.of(
+                    "stateHash",
+                    "Reads this node's whole store. Nodes at the same index have the same"
+                        + " hash. For viewers of every resource.",
+                    ClusterControl.StateHash.class)),
         Route.post(
-            "/v1/cluster/init",
-            asking(Principal.Role.OPERATOR, request -> cluster.init()),
-            Principal.Role.OPERATOR));
+                "/v1/cluster/init",
+                asking(Principal.Role.OPERATOR, request -> cluster.init()),
+                Principal.Role.OPERATOR)
+            .describedAs(
+                Operation.of(
+                    "initCluster",
+                    "Founds a cluster with a majority of its listed nodes, and so without any"
+                        + " history that the others hold. For operators of every resource.",
+                    ClusterControl.Status.class)));
   }
 
   public List<Route> ofTheLeader() {
@@ -51,16 +75,41 @@ public final class ClusterRoutes {
     String node = "/v1/cluster/nodes/{id}";
     return List.of(
         Route.get(
-            "/v1/cluster/leader",
-            request -> CompletableFuture.completedFuture(replies.ok(cluster.status())),
-            Principal.Role.VIEWER),
-        Route.put(node, asking(operator, this::add), operator),
+                "/v1/cluster/leader",
+                request -> CompletableFuture.completedFuture(replies.ok(cluster.status())),
+                Principal.Role.VIEWER)
+            .describedAs(
+                Operation.of(
+                    "clusterFromLeader",
+                    "What the leader knows, which alone can tell that a node is unreachable."
+                        + " For viewers.",
+                    ClusterControl.Status.class)),
+        Route.put(node, asking(operator, this::add), operator)
+            .describedAs(
+                Operation.of(
+                        "addNode",
+                        "Lets a node join. For operators of every resource.",
+                        ClusterControl.Status.class)
+                    .reading(Address.class)),
         Route.post(
-            node + "/remove", asking(operator, request -> cluster.remove(id(request))), operator),
+                node + "/remove",
+                asking(operator, request -> cluster.remove(id(request))),
+                operator)
+            .describedAs(
+                Operation.of(
+                    "removeNode",
+                    "Takes a node out; 409 for the leader, or if no majority would be"
+                        + " running. For operators of every resource.",
+                    ClusterControl.Status.class)),
         Route.post(
-            node + "/transfer",
-            asking(operator, request -> cluster.transfer(id(request))),
-            operator));
+                node + "/transfer",
+                asking(operator, request -> cluster.transfer(id(request))),
+                operator)
+            .describedAs(
+                Operation.of(
+                    "transferLead",
+                    "Makes the node the leader. For operators of every resource.",
+                    ClusterControl.Status.class)));
   }
 
   private ClusterControl.Status add(ApiRequest request) {

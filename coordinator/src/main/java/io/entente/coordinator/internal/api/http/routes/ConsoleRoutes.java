@@ -45,7 +45,7 @@ public final class ConsoleRoutes {
 
   public List<Route> routes() {
     return List.of(
-        Route.get("/", request -> serve("index.html")).taking(null),
+        Route.get("/", request -> serve("index.html")).takingAnyQuery(),
         filesAt("/console/{file}"),
         filesAt("/console/{folder}/{file}"),
         filesAt("/console/{folder}/{folder}/{file}"),
@@ -54,7 +54,7 @@ public final class ConsoleRoutes {
 
   private Route filesAt(String template) {
     return Route.get(template, request -> serve(String.join("/", request.variables())))
-        .taking(null);
+        .takingAnyQuery();
   }
 
   private CompletableFuture<HttpReply> serve(String name) {

@@ -2,6 +2,8 @@ package io.entente.coordinator.internal.api.http.routes;
 
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.Operation;
+import io.entente.coordinator.internal.api.http.Parameter;
 import io.entente.coordinator.internal.api.http.QueryParameters;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
@@ -9,12 +11,14 @@ import io.entente.coordinator.internal.api.query.JournalQueries;
 import io.entente.coordinator.internal.api.query.JournalSource;
 import io.entente.coordinator.internal.api.query.TimeRange;
 import io.entente.coordinator.internal.api.query.TransactionSearch;
+import io.entente.coordinator.internal.api.query.Views;
 import io.entente.coordinator.internal.storage.journal.Backup;
 import io.entente.coordinator.internal.storage.journal.FactRules;
 import io.entente.coordinator.internal.storage.journal.JournalVerifier;
 import io.entente.coordinator.internal.storage.journal.RocksStore;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
+import io.entente.protocol.Status;
 import io.entente.protocol.internal.RefusedException;
 import java.time.Instant;
 import java.util.List;
@@ -25,18 +29,6 @@ import java.util.function.BiFunction;
 
 /** The routes that only look at the log. They run on workers, and may block. */
 public final class JournalRoutes {
-  static final List<String> CONDITIONS =
-      List.of(
-          "status",
-          "open",
-          "stuck",
-          "held",
-          "label",
-          "resource",
-          "since",
-          "until",
-          "limit",
-          "after");
 
   private final JournalQueries log;
   private final RocksStore store;
@@ -64,21 +56,54 @@ public final class JournalRoutes {
     Principal.Role viewer = Principal.Role.VIEWER;
     return List.of(
         Route.get("/v1/transactions", asking((source, query) -> source.list(search(query))), viewer)
-            .taking(CONDITIONS),
+            .taking(conditions())
+            .describedAs(
+                Operation.of(
+                    "list",
+                    "Lists transactions, newest first, without their branches and history."
+                        + " For viewers.",
+                    Views.TransactionPage.class)),
         Route.get(
-            "/v1/transactions/{xid}/calls",
-            request ->
-                CompletableFuture.supplyAsync(
-                    () -> replies.ok(request.view(log).calls(request.xid())), workers),
-            viewer),
-        Route.get("/v1/participants", asking((source, query) -> source.participants()), viewer),
+                "/v1/transactions/{xid}/calls",
+                request ->
+                    CompletableFuture.supplyAsync(
+                        () -> replies.ok(request.view(log).calls(request.xid())), workers),
+                viewer)
+            .describedAs(
+                Operation.of(
+                    "calls",
+                    "Gives a transaction's calls, each one phase of one branch through all"
+                        + " its attempts. For viewers.",
+                    Views.Calls.class)),
+        Route.get("/v1/participants", asking((source, query) -> source.participants()), viewer)
+            .describedAs(
+                Operation.of(
+                    "participants",
+                    "Lists the resources, and the origins that calls wait for. For viewers.",
+                    Views.Participants.class)),
         Route.get("/v1/log", asking((source, query) -> source.dump(query.one("after"))), viewer)
-            .taking(List.of("after")),
+            .taking(Parameter.AFTER)
+            .describedAs(
+                Operation.of(
+                    "dump",
+                    "Gives the stored records, oldest transaction first. For viewers of every"
+                        + " resource.",
+                    Views.RecordPage.class)),
         Route.get(
-            "/v1/log/verify",
-            request -> CompletableFuture.supplyAsync(() -> verify(request.who()), workers),
-            viewer),
-        Route.get("/v1/backup", this::backup, Principal.Role.OPERATOR));
+                "/v1/log/verify",
+                request -> CompletableFuture.supplyAsync(() -> verify(request.who()), workers),
+                viewer)
+            .describedAs(
+                Operation.of(
+                    "verify",
+                    "Checks the whole log. For viewers of every resource.",
+                    JournalVerifier.Report.class)),
+        Route.get("/v1/backup", this::backup, Principal.Role.OPERATOR)
+            .describedAs(
+                Operation.of(
+                    "backup",
+                    "Streams a checkpoint, secrets included. For operators of every resource.",
+                    "application/zip")));
   }
 
   private Route.Handler asking(BiFunction<JournalSource, QueryParameters, Object> question) {
@@ -92,6 +117,26 @@ public final class JournalRoutes {
     who.require(Principal.Role.VIEWER, "*");
     log.refresh();
     return replies.ok(JournalVerifier.verify(store, rules));
+  }
+
+  /** The parameters that {@link #search} reads. */
+  static Parameter[] conditions() {
+    return new Parameter[] {
+      Parameter.of("status", Status.class, "Only those with this status."),
+      Parameter.of(
+          "open", Boolean.class, "Only those that have not finished, whatever their plans' open."),
+      Parameter.of("stuck", Boolean.class, "Only those that a person should look at."),
+      Parameter.of(
+          "held",
+          Boolean.class,
+          "Only those that came from a backup undecided, and wait for an operator."),
+      Parameter.of("label", String[].class, "NAME=VALUE"),
+      Parameter.of("resource", String.class, "Only those with a branch on this resource."),
+      Parameter.SINCE,
+      Parameter.UNTIL,
+      Parameter.LIMIT,
+      Parameter.AFTER
+    };
   }
 
   static TransactionSearch search(QueryParameters given) {

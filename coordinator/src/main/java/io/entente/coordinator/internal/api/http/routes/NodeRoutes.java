@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.Operation;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
 import io.entente.coordinator.internal.transaction.state.Principal;
@@ -11,7 +12,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -24,6 +24,9 @@ public final class NodeRoutes {
   private final Executor workers;
   private final Function<Principal, String> metrics;
   private final Runnable readiness;
+
+  /** The node is healthy. */
+  private record Health(String status) {}
 
   /** Takes a {@code readiness} check that refuses when new transactions would be refused. */
   public NodeRoutes(
@@ -43,19 +46,30 @@ public final class NodeRoutes {
                 "/metrics",
                 request -> CompletableFuture.supplyAsync(() -> metrics(request.who()), workers),
                 Principal.Role.VIEWER)
-            .taking(null),
-        Route.get("/health/live", request -> health("live")).taking(null),
+            .takingAnyQuery()
+            .describedAs(
+                Operation.of("metrics", "Gives this node's metrics. For viewers.", "text/plain")),
+        Route.get("/health/live", request -> health("live"))
+            .takingAnyQuery()
+            .describedAs(Operation.of("live", "200 while the process serves.", Health.class)),
         Route.get(
                 "/health/ready",
                 request -> {
                   readiness.run();
                   return health("ready");
                 })
-            .taking(null),
+            .takingAnyQuery()
+            .describedAs(
+                Operation.of(
+                    "ready",
+                    "503 while the server is stopping, its disk is nearly full, or it knows"
+                        + " no leader.",
+                    Health.class)),
         Route.get(
                 "/openapi.yaml",
                 request -> CompletableFuture.supplyAsync(NodeRoutes::description, workers))
-            .taking(null));
+            .takingAnyQuery()
+            .describedAs(Operation.of("describe", "This file.", "application/yaml")));
   }
 
   private HttpReply metrics(Principal who) {
@@ -64,7 +78,7 @@ public final class NodeRoutes {
   }
 
   private CompletableFuture<HttpReply> health(String status) {
-    return CompletableFuture.completedFuture(replies.ok(Map.of("status", status)));
+    return CompletableFuture.completedFuture(replies.ok(new Health(status)));
   }
 
   private static HttpReply description() {

@@ -2,6 +2,7 @@ package io.entente.coordinator.internal.api.http.routes;
 
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
+import io.entente.coordinator.internal.api.http.Operation;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
 import io.entente.coordinator.internal.loop.EngineVitals;
@@ -24,7 +25,12 @@ public final class OverviewRoutes {
   private final RecentRates rates;
   private final LongSupplier clock;
 
-  /** Component names, here and below, are the fields of the HTTP API. */
+  /**
+   * How things stand at one moment. Component names, here and below, are the fields of the HTTP
+   * API.
+   *
+   * @param samples about one a second, oldest first
+   */
   record Overview(
       Instant at,
       int open,
@@ -34,6 +40,11 @@ public final class OverviewRoutes {
       int callsWaiting,
       List<RecentRates.Sample> samples) {}
 
+  /**
+   * What a token may do. On a server with no tokens, it has no name and may do everything.
+   *
+   * @param roles by role, the resources that it covers
+   */
   record Identity(@Nullable String name, Map<Principal.Role, List<String>> roles) {}
 
   public OverviewRoutes(
@@ -48,16 +59,27 @@ public final class OverviewRoutes {
 
   /** These answer with no leader too. */
   public List<Route> ofEachNode() {
-    return List.of(Route.get("/v1/identity", this::identity, Principal.Role.values()));
+    return List.of(
+        Route.get("/v1/identity", this::identity, Principal.Role.values())
+            .describedAs(
+                Operation.of(
+                    "identity",
+                    "Says what the token may do. For any token. Each node answers for itself.",
+                    Identity.class)));
   }
 
   /** Takes {@code vitals} that may block. */
   public List<Route> ofTheLeader(Supplier<EngineVitals> vitals) {
     return List.of(
         Route.get(
-            "/v1/overview",
-            request -> CompletableFuture.supplyAsync(() -> overview(vitals.get()), workers),
-            Principal.Role.VIEWER));
+                "/v1/overview",
+                request -> CompletableFuture.supplyAsync(() -> overview(vitals.get()), workers),
+                Principal.Role.VIEWER)
+            .describedAs(
+                Operation.of(
+                    "overview",
+                    "How things stand, and the last five minutes. For viewers.",
+                    Overview.class)));
   }
 
   private HttpReply overview(EngineVitals vitals) {

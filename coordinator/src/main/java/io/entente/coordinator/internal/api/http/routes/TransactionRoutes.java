@@ -5,13 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
 import io.entente.coordinator.internal.api.http.LoopGateway;
+import io.entente.coordinator.internal.api.http.Operation;
+import io.entente.coordinator.internal.api.http.Parameter;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
 import io.entente.coordinator.internal.api.query.JournalQueries;
 import io.entente.coordinator.internal.api.query.ViewBuilder;
 import io.entente.coordinator.internal.api.query.Views;
+import io.entente.coordinator.internal.document.ApiField;
+import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.document.BranchDocument;
 import io.entente.coordinator.internal.document.DocumentCodec;
+import io.entente.coordinator.internal.document.EmptyDocument;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.PlanDocument;
 import io.entente.coordinator.internal.transaction.state.BranchState;
@@ -24,6 +29,7 @@ import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
+import io.entente.protocol.internal.message.Response;
 import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.Limits;
 import io.entente.protocol.internal.plan.Mode;
@@ -32,13 +38,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes by which callers run transactions. */
 public final class TransactionRoutes {
   private static final String ONE = "/v1/transactions/{xid}";
-  private static final List<String> WAIT = List.of("wait");
-  private static final List<String> WAIT_AND_BEGAN = List.of("wait", "began");
+  private static final Parameter BEGAN =
+      Parameter.of(
+          "began",
+          Long.class,
+          "The transaction's, so that a late request cannot reach another with its xid.");
   private static final long USUAL_WAIT_MS = 10_000;
 
   private final DocumentCodec documents = new DocumentCodec();
@@ -51,14 +61,26 @@ public final class TransactionRoutes {
   private record Context(Mode mode, List<String> above) {}
 
   private record Outcome(
-      @Nullable String outcome, @Nullable Json result, @Nullable String reason) {}
+      @ApiField(
+              required = true,
+              choices = {"done", "rejected", "failed"})
+          @Nullable String outcome,
+      @Nullable Json result,
+      @Nullable String reason) {}
 
-  /** The body of commit and rollback, which may be an operator's order. */
+  /**
+   * The body of commit and rollback. With by, dryRun or a rollback's note it is an operator's act,
+   * and otherwise a caller's request.
+   *
+   * @param done for commit, caller-run branches to report as done
+   * @param reason for rollback
+   */
+  @ApiSchema("Decision")
   private record Decision(
       @Nullable List<@Nullable String> done,
       @Nullable String reason,
-      @Nullable String by,
-      @Nullable String note,
+      @ApiField(max = 100) @Nullable String by,
+      @ApiField(max = ActRoutes.MAX_NOTE) @Nullable String note,
       boolean dryRun) {
     boolean isOrder(OperatorAct.Type type) {
       return by != null || dryRun || (note != null && type == OperatorAct.Type.ROLLBACK);
@@ -83,26 +105,98 @@ public final class TransactionRoutes {
   }
 
   public List<Route> routes() {
+    return Stream.concat(running().stream(), deciding().stream()).toList();
+  }
+
+  private List<Route> deciding() {
     Principal.Role caller = Principal.Role.CALLER;
     return List.of(
-        Route.post("/v1/transactions", this::submit, caller).taking(WAIT),
-        Route.get(ONE, this::show, caller, Principal.Role.VIEWER).taking(WAIT),
-        Route.post(ONE + "/branches", this::addBranch, caller).taking(WAIT_AND_BEGAN),
-        Route.post(ONE + "/branches/{name}/outcome", this::report, caller).taking(List.of("began")),
         Route.post(
                 ONE + "/commit",
                 request -> decide(request, OperatorAct.Type.COMMIT),
                 caller,
                 Principal.Role.OPERATOR)
-            .taking(WAIT_AND_BEGAN),
+            .taking(Parameter.WAIT, BEGAN)
+            .describedAs(
+                Operation.of(
+                        "commit",
+                        "Commits an open transaction once its branches are done. 409 if it rolls"
+                            + " back.",
+                        Views.TransactionView.class,
+                        ActRoutes.One.class)
+                    .reading(Decision.class)
+                    .orAccepted()),
         Route.post(
                 ONE + "/rollback",
                 request -> decide(request, OperatorAct.Type.ROLLBACK),
                 caller,
                 Principal.Role.OPERATOR)
-            .taking(WAIT_AND_BEGAN),
-        Route.post("/v1/restore/settle", this::settleRestore, Principal.Role.OPERATOR),
-        Route.get("/v1/watermark", this::watermark, Principal.Role.values()));
+            .taking(Parameter.WAIT, BEGAN)
+            .describedAs(
+                Operation.of(
+                        "rollback",
+                        "Rolls an undecided transaction back, or asks a message's sender. 409 if"
+                            + " it commits.",
+                        Views.TransactionView.class,
+                        ActRoutes.One.class)
+                    .reading(Decision.class)
+                    .orAccepted()));
+  }
+
+  private List<Route> running() {
+    Principal.Role caller = Principal.Role.CALLER;
+    return List.of(
+        Route.post("/v1/transactions", this::submit, caller)
+            .taking(Parameter.WAIT)
+            .describedAs(
+                Operation.of(
+                        "submit",
+                        "Begins a transaction, or finds the one that the same plan began. For"
+                            + " callers.",
+                        Views.TransactionView.class)
+                    .reading(PlanDocument.class)
+                    .orAccepted()),
+        Route.get(ONE, this::show, caller, Principal.Role.VIEWER)
+            .taking(Parameter.WAIT)
+            .describedAs(
+                Operation.of(
+                    "show",
+                    "Gives a transaction, after waiting for its end if asked to. For viewers,"
+                        + " and its callers.",
+                    Views.TransactionView.class)),
+        Route.post(ONE + "/branches", this::addBranch, caller)
+            .taking(Parameter.WAIT, BEGAN)
+            .describedAs(
+                Operation.of(
+                        "addBranch",
+                        "Adds a branch to an open transaction, and makes its forward call. For"
+                            + " callers.",
+                        Views.BranchReport.class)
+                    .reading(BranchDocument.class)
+                    .orAccepted()),
+        Route.post(ONE + "/branches/{name}/outcome", this::report, caller)
+            .taking(BEGAN)
+            .describedAs(
+                Operation.of(
+                        "report",
+                        "Says how a caller-run forward call ended, or the local transaction of a"
+                            + " message's @sender. For callers.",
+                        Views.BranchReport.class)
+                    .reading(Outcome.class)),
+        Route.post("/v1/restore/settle", this::settleRestore, Principal.Role.OPERATOR)
+            .describedAs(
+                Operation.of(
+                        "settleRestore",
+                        "Says that what a restored backup missed has been settled. Barriers purge"
+                            + " again, and new sequences are no longer held. For operators.",
+                        Response.Ok.class)
+                    .reading(EmptyDocument.class)),
+        Route.get("/v1/watermark", this::watermark, Principal.Role.values())
+            .describedAs(
+                Operation.of(
+                    "watermark",
+                    "Tells a participant which barrier rows it may purge. For any token.",
+                    Response.Watermark.class)));
   }
 
   private static long began(ApiRequest request) {
