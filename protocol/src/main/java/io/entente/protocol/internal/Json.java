@@ -85,6 +85,16 @@ public final class Json {
     }
   }
 
+  /** The string in a field of this object, or null if there is none. */
+  public @Nullable String textField(String name) {
+    try {
+      JsonNode object = tree();
+      return object == null ? null : object.path(name).textValue();
+    } catch (IOException | NumberFormatException | ArithmeticException e) {
+      return null;
+    }
+  }
+
   private JsonNode tree() throws IOException {
     try (JsonParser parser = new BoundedParser(TREES.createParser(bytes))) {
       return TREES.readValue(parser, JsonNode.class);

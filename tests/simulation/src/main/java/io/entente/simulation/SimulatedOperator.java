@@ -78,7 +78,7 @@ final class SimulatedOperator {
             Principal.ANYONE,
             FilteredActChecker.BY_FILTER,
             Objects.toString(resource, ""),
-            true,
+            OperatorAct.Guards.SPARE_PARKED,
             false);
     send(act, () -> {});
   }
@@ -171,7 +171,16 @@ final class SimulatedOperator {
       @Nullable String branch,
       OperatorAct.@Nullable Outcome outcome) {
     return new OperatorAct(
-        type, xid, branch, null, outcome, Principal.ANYONE, "operator", "by hand", false, false);
+        type,
+        xid,
+        branch,
+        null,
+        outcome,
+        Principal.ANYONE,
+        "operator",
+        "by hand",
+        OperatorAct.Guards.NONE,
+        false);
   }
 
   private void send(OperatorAct act, Runnable whenAccepted) {

@@ -258,7 +258,16 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
       OperatorAct.Type type, String xid, String branch, OperatorAct.Outcome outcome) {
     return act(
         new OperatorAct(
-            type, xid, branch, null, outcome, Principal.ANYONE, "ops", "checked", false, false));
+            type,
+            xid,
+            branch,
+            null,
+            outcome,
+            Principal.ANYONE,
+            "ops",
+            "checked",
+            OperatorAct.Guards.NONE,
+            false));
   }
 
   OperatorAct.Result act(OperatorAct.Type type, String xid) {

@@ -98,7 +98,16 @@ class RepairTest {
             scenario
                 .act(
                     new OperatorAct(
-                        RETRY, "x", null, null, null, Principal.ANYONE, "ops", "", false, true))
+                        RETRY,
+                        "x",
+                        null,
+                        null,
+                        null,
+                        Principal.ANYONE,
+                        "ops",
+                        "",
+                        OperatorAct.Guards.NONE,
+                        true))
                 .detail())
         .isEqualTo("calls a now");
     scenario.pass(1000);
@@ -239,7 +248,17 @@ class RepairTest {
 
   private OperatorAct.Result byFilter(OperatorAct.Type type, String resource) {
     return scenario.act(
-        new OperatorAct(type, "x", null, resource, null, Principal.ANYONE, "ops", "", true, false));
+        new OperatorAct(
+            type,
+            "x",
+            null,
+            resource,
+            null,
+            Principal.ANYONE,
+            "ops",
+            "",
+            OperatorAct.Guards.SPARE_PARKED,
+            false));
   }
 
   private void exhaustBothConfirms() {
@@ -262,7 +281,16 @@ class RepairTest {
   private OperatorAct.Result resolveByFilter(String branch) {
     return scenario.act(
         new OperatorAct(
-            RESOLVE, "x", branch, null, null, Principal.ANYONE, "ops", "done", true, false));
+            RESOLVE,
+            "x",
+            branch,
+            null,
+            null,
+            Principal.ANYONE,
+            "ops",
+            "done",
+            OperatorAct.Guards.SPARE_PARKED,
+            false));
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.entente.protocol.internal.message;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param results the forward results of its direct predecessors
  * @param numbers what the decision to commit has drawn, by sequence
  * @param trace the span that the handler's work belongs under
+ * @param isPlain whether it is a plain call, which has no xid and no branch. It is not on the wire
  */
 public record Invocation(
     String xid,
@@ -33,7 +35,8 @@ public record Invocation(
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
         Map<String, Long> numbers,
     @Nullable Ruling ruling,
-    @Nullable Trace trace)
+    @Nullable Trace trace,
+    @JsonIgnore boolean isPlain)
     implements Message {
 
   /** A call that is part of no trace. */
@@ -50,15 +53,15 @@ public record Invocation(
       Map<String, Long> numbers,
       @Nullable Ruling ruling) {
     this(
-        xid, began, branch, resource, phase, decided, input, result, results, numbers, ruling,
-        null);
+        xid, began, branch, resource, phase, decided, input, result, results, numbers, ruling, null,
+        false);
   }
 
   /** The same call, made from a span. */
   public Invocation from(Trace span) {
     return new Invocation(
-        xid, began, branch, resource, phase, decided, input, result, results, numbers, ruling,
-        span);
+        xid, began, branch, resource, phase, decided, input, result, results, numbers, ruling, span,
+        isPlain);
   }
 
   /**
@@ -83,12 +86,8 @@ public record Invocation(
         Map.of(),
         Map.of(),
         null,
-        call.trace());
-  }
-
-  /** Whether it is a plain call, which has no xid and no branch. */
-  public boolean isPlain() {
-    return xid.isEmpty();
+        call.trace(),
+        true);
   }
 
   /** Its phase as telemetry names it. */

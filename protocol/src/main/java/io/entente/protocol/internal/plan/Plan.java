@@ -1,6 +1,7 @@
 package io.entente.protocol.internal.plan;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.entente.protocol.RetryPolicy;
@@ -34,7 +35,7 @@ public record Plan(
     @Nullable BranchPlan check,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) long delayMs,
     @Nullable Trace trace,
-    @Nullable ForeignProtocol manner,
+    @JsonProperty("manner") @Nullable ForeignProtocol foreign,
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.FAIL)
         List<String> numbers,
@@ -61,8 +62,8 @@ public record Plan(
 
   public Plan ofRun(long number, @Nullable String hash) {
     return new Plan(
-        xid, mode, open, timeoutMs, labels, branches, retry, check, delayMs, trace, manner, numbers,
-        number, hash);
+        xid, mode, open, timeoutMs, labels, branches, retry, check, delayMs, trace, foreign,
+        numbers, number, hash);
   }
 
   /** Its branches, after a message's sender. */
@@ -70,9 +71,9 @@ public record Plan(
     return check == null ? branches : Stream.concat(Stream.of(check), branches.stream()).toList();
   }
 
-  /** The name of its manner's dialect, or null for our own. */
+  /** The name of its foreign protocol's dialect, or null for our own. */
   public @Nullable String dialect() {
-    return manner == null ? null : manner.dialect();
+    return foreign == null ? null : foreign.dialect();
   }
 
   /** Says how {@code other} asks for different work, or returns null if it is the same plan. */

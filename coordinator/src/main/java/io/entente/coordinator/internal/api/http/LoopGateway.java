@@ -18,11 +18,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -138,28 +136,6 @@ public final class LoopGateway {
   /** Fails if the act is refused. */
   public CompletableFuture<OperatorAct.Result> act(OperatorAct act) {
     return act(List.of(act)).thenApply(LoopGateway::accepted);
-  }
-
-  /**
-   * Like {@link #act(Act)}, but a conflict if the transaction is {@code stale}. That is asked on
-   * the loop's thread, and nothing comes between it and the act.
-   */
-  public CompletableFuture<OperatorAct.Result> actUnless(
-      OperatorAct act, Predicate<TransactionState> stale, String why) {
-    List<OperatorAct.Result> refusal =
-        List.of(new OperatorAct.Result(act.xid(), ErrorCode.CONFLICT, why, false));
-    return this.<List<OperatorAct.Result>>onLoop(
-            places,
-            answer -> {
-              AtomicBoolean refused = new AtomicBoolean();
-              loop.inspect(act.xid(), found -> refused.getAndSet(stale.test(found)), read -> {});
-              if (refused.get()) {
-                loop.whenDurable(() -> answer.accept(refusal));
-              } else {
-                loop.act(List.of(act), answer);
-              }
-            })
-        .thenApply(LoopGateway::accepted);
   }
 
   private static OperatorAct.Result accepted(List<OperatorAct.Result> results) {

@@ -188,11 +188,13 @@ final class RpcConnection implements Wire.Listener {
     }
   }
 
-  /** A manner is checked by its protocol's adapter, and so can come only from there. */
+  /** A foreign protocol is checked by its own routes, and so can come only from there. */
   private void request(Request request, Consumer<Response> to) {
     Plan plan = request.beginning();
-    if (plan != null && plan.manner() != null) {
-      to.accept(new Response.Refusal(ErrorCode.INVALID, "a plan sent over RPC has no manner"));
+    if (plan != null && plan.foreign() != null) {
+      to.accept(
+          new Response.Refusal(
+              ErrorCode.INVALID, "a plan sent over RPC cannot name a foreign protocol"));
     } else {
       loop.request(request, who, to);
     }

@@ -47,8 +47,8 @@ final class RequestComposer {
     if (credentials != null) {
       request.addHeader("Authorization", "Basic " + credentials);
     }
-    if (attempt.plan().manner() != null) {
-      attempt.plan().manner().headers().forEach(request::setHeader);
+    if (attempt.plan().foreign() != null) {
+      attempt.plan().foreign().headers().forEach(request::setHeader);
     }
     request.addHeader("Entente-Xid", call.xid());
     request.addHeader("Entente-Began", call.began());

@@ -158,10 +158,10 @@ final class ResponseReceiver extends AbstractBinDataConsumer
           List.of(
               user, user.substring(user.indexOf(':') + 1), String.valueOf(url.basicCredentials())));
     }
-    if (attempt.plan().manner() != null) {
+    if (attempt.plan().foreign() != null) {
       attempt
           .plan()
-          .manner()
+          .foreign()
           .headers()
           .values()
           .forEach(

@@ -62,7 +62,7 @@ public final class DtmDialect implements HttpDialect {
     String body = Objects.toString(response.body(), "");
     if (response.status() == 425 || body.contains("ONGOING")) {
       return Answer.retryAfter(
-          requireNonNull(attempt.plan().manner()).pollMs(), response.summary());
+          requireNonNull(attempt.plan().foreign()).pollMs(), response.summary());
     } else if (response.status() == 409 || body.contains("FAILURE")) {
       return Answer.rejected(response.summary());
     } else if (response.body() == null) {

@@ -57,7 +57,7 @@ public record Call(
 
   /** The time that one attempt may take, or 0 for the default. */
   public long timeoutMs() {
-    ForeignProtocol protocol = plan.manner();
+    ForeignProtocol protocol = plan.foreign();
     return branch.callTimeoutMs() == 0 && protocol != null
         ? protocol.callTimeoutMs()
         : branch.callTimeoutMs();

@@ -51,6 +51,7 @@ final class OperatorActHandler {
               act.who().covers(Principal.Role.OPERATOR, active.transaction),
               "repair",
               active.transaction);
+      checkGuards(active.transaction, act);
       if (active.transaction.isHeld()
           && (act.type() != OperatorAct.Type.ROLLBACK || active.transaction.hasDecider())) {
         // It may commit, and so must be able to draw.
@@ -73,6 +74,23 @@ final class OperatorActHandler {
     }
     return new OperatorAct.Result(
         act.xid(), null, intent.words, intent.calls.stream().anyMatch(PendingCall::isUnanswered));
+  }
+
+  private static void checkGuards(TransactionState transaction, OperatorAct act) {
+    if (act.guards().sparesHeld() && transaction.isHeld()) {
+      throw new RefusedException(
+          ErrorCode.CONFLICT,
+          "it came from a backup undecided; read its barrier rows, and then act on its xid or with"
+              + " the condition \"held\"");
+    }
+    String seal = act.guards().seal();
+    BranchState branch = act.branch() == null ? null : transaction.branch(act.branch());
+    Json conflict = branch == null ? null : branch.conflict();
+    if (seal != null && conflict != null && !seal.equals(conflict.textField("seal"))) {
+      throw new RefusedException(
+          ErrorCode.CONFLICT,
+          "the rows in the way are no longer those that were shown; look at them again");
+    }
   }
 
   private Intent retry(ActiveTransaction active, OperatorAct act, long now) {
@@ -111,7 +129,7 @@ final class OperatorActHandler {
   }
 
   private static boolean isSpared(PendingCall call, OperatorAct act) {
-    return act.sparesParked() && call.branch.isParkedByOperator();
+    return act.guards().sparesParked() && call.branch.isParkedByOperator();
   }
 
   /** Refuses an act that could not leave the spared ones among its calls alone. */

@@ -210,7 +210,7 @@ final class TransactionDriver {
     policy = policy != null ? policy : environment.retry(call.resource());
     policy = policy != null ? policy : bindings.retry(call.resource());
     policy = policy != null ? policy : settings.retry();
-    ForeignProtocol protocol = call.active.transaction.plan().manner();
+    ForeignProtocol protocol = call.active.transaction.plan().foreign();
     return protocol != null && protocol.forwardAttempts() > 0 && !call.isDecided()
         ? policy.maxAttempts(protocol.forwardAttempts())
         : policy;

@@ -47,7 +47,7 @@ final class BranchScheduler {
           null);
     }
     planned = branches.size();
-    serial = plan.manner() != null && plan.manner().serial();
+    serial = plan.foreign() != null && plan.foreign().serial();
     branches.values().forEach(branch -> link(branch, at));
   }
 

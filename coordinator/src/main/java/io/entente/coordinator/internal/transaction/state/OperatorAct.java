@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  *     to
  * @param resource with no branch named, narrows those to the ones on this resource
  * @param outcome for resolve, how the work that a person did has ended
- * @param sparesParked whether to leave alone the branches that an operator has parked, as an act by
- *     filter does
  * @param dryRun whether only to say what would happen
  */
 public record OperatorAct(
@@ -25,7 +23,7 @@ public record OperatorAct(
     Principal who,
     String by,
     String note,
-    boolean sparesParked,
+    Guards guards,
     boolean dryRun) {
   /** The acts. The names in lower case are the routes, the commands and the stored format. */
   public enum Type {
@@ -58,6 +56,18 @@ public record OperatorAct(
     public String toString() {
       return name().toLowerCase(Locale.ROOT);
     }
+  }
+
+  /**
+   * What keeps an act from doing more than its operator has seen.
+   *
+   * @param sparesParked whether to leave alone the branches that an operator has parked
+   * @param sparesHeld whether to refuse a held transaction, which may have been decided either way
+   * @param seal for keep and restore, that of the conflict which the operator was shown
+   */
+  public record Guards(boolean sparesParked, boolean sparesHeld, @Nullable String seal) {
+    public static final Guards NONE = new Guards(false, false, null);
+    public static final Guards SPARE_PARKED = new Guards(true, false, null);
   }
 
   /** How a resolved branch ended. */

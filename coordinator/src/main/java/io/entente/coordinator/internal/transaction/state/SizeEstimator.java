@@ -23,7 +23,7 @@ public final class SizeEstimator {
     return TRANSACTION
         + (plan.retry() == null ? 0 : POLICY)
         + (plan.trace() == null ? 0 : of(plan.trace().toString()))
-        + (plan.manner() == null ? 0 : POLICY + of(plan.manner().headers()))
+        + (plan.foreign() == null ? 0 : POLICY + of(plan.foreign().headers()))
         + of(plan.labels())
         + plan.numbers().stream().mapToLong(name -> 2 * of(name)).sum();
   }

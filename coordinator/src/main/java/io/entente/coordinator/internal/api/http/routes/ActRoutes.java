@@ -2,7 +2,6 @@ package io.entente.coordinator.internal.api.http.routes;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.entente.coordinator.internal.api.http.ApiRequest;
 import io.entente.coordinator.internal.api.http.HttpReply;
 import io.entente.coordinator.internal.api.http.LoopGateway;
@@ -17,24 +16,17 @@ import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.FieldChecks;
-import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
-import io.entente.coordinator.internal.transaction.state.TransactionState;
 import io.entente.protocol.ErrorCode;
-import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.message.Request;
-import java.io.IOException;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The routes by which operators act on transactions, singly or by filter. */
@@ -44,12 +36,9 @@ public final class ActRoutes {
 
   private static final String ONE = "/v1/transactions/{xid}";
   public static final int MAX_NOTE = 500;
-  private static final String HELD =
-      "it came from a backup undecided; read its barrier rows, and then act on its xid or with the"
-          + " condition \"held\"";
 
   private final DocumentCodec documents = new DocumentCodec();
-  private final ObjectMapper mapper = new ObjectMapper();
+
   private final LoopGateway gateway;
   private final JournalQueries log;
   private final ReplyWriter replies;
@@ -154,7 +143,8 @@ public final class ActRoutes {
     }
     String xid = request.xid();
     String branch = request.variables().size() > 1 ? request.variables().get(1) : null;
-    return carryOut(act(type, xid, branch, null, order, request), order.seal())
+    return gateway
+        .act(act(type, xid, branch, null, order, request))
         .thenCompose(
             result ->
                 gateway
@@ -176,28 +166,6 @@ public final class ActRoutes {
     return replies.json(
         decides && !transaction.status().isFinished() ? 202 : 200,
         new One(transaction, result.detail(), result.unanswered(), order.dryRun()));
-  }
-
-  private CompletableFuture<OperatorAct.Result> carryOut(OperatorAct act, @Nullable String seal) {
-    return seal == null
-        ? gateway.act(act)
-        : gateway.actUnless(
-            act,
-            transaction -> isResealed(transaction, act, seal),
-            "the rows in the way are no longer those that were shown; look at them again");
-  }
-
-  /** False where the engine has a refusal of its own. It must not throw, since the loop runs it. */
-  private boolean isResealed(TransactionState transaction, OperatorAct act, String seal) {
-    BranchState branch = transaction.branch(String.valueOf(act.branch()));
-    Json conflict = branch == null ? null : branch.conflict();
-    try {
-      return conflict != null
-          && act.who().covers(Principal.Role.OPERATOR, transaction)
-          && !mapper.readTree(conflict.bytes()).path("seal").asText().equals(seal);
-    } catch (IOException e) {
-      return true;
-    }
   }
 
   /** Refuses if the transaction has been decided, and not as was asked. */
@@ -237,32 +205,15 @@ public final class ActRoutes {
     return CompletableFuture.supplyAsync(() -> request.view(log).list(search.onlyOpen()), workers)
         .thenCompose(
             page ->
-                actOnPage(
-                        page.transactions(),
-                        search.held(),
-                        xid -> act(type, xid, order.branch(), search, order, request))
+                gateway
+                    .act(
+                        page.transactions().stream()
+                            .map(
+                                each ->
+                                    act(type, each.xid(), order.branch(), search, order, request))
+                            .toList())
+                    .thenApply(results -> results.stream().map(ActRoutes::effect).toList())
                     .thenApply(all -> replies.ok(new Many(all, order.dryRun(), page.next()))));
-  }
-
-  /**
-   * A held transaction may have been decided either way, so no wider condition sweeps it up. None
-   * becomes held while a server runs, so the page is recent enough to tell.
-   */
-  private CompletableFuture<List<Effect>> actOnPage(
-      List<Views.TransactionView> page, boolean heldToo, Function<String, OperatorAct> act) {
-    Map<String, Effect> effects = new LinkedHashMap<>();
-    page.forEach(each -> effects.put(each.xid(), new Effect(each.xid(), true, HELD, false)));
-    return gateway
-        .act(
-            page.stream()
-                .filter(each -> heldToo || !each.held())
-                .map(each -> act.apply(each.xid()))
-                .toList())
-        .thenApply(
-            results -> {
-              results.forEach(result -> effects.put(result.xid(), effect(result)));
-              return List.copyOf(effects.values());
-            });
   }
 
   private static Effect effect(OperatorAct.Result result) {
@@ -299,7 +250,8 @@ public final class ActRoutes {
         request.who(),
         request.author(order.by()),
         FieldChecks.text("note", order.note(), MAX_NOTE),
-        filter != null && !order.parkedToo(),
+        new OperatorAct.Guards(
+            filter != null && !order.parkedToo(), filter != null && !filter.held(), order.seal()),
         order.dryRun());
   }
 }

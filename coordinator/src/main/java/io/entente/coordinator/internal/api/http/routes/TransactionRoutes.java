@@ -19,10 +19,9 @@ import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.EmptyDocument;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.PlanDocument;
-import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
-import io.entente.coordinator.internal.transaction.state.TransactionState;
+import io.entente.coordinator.internal.transaction.state.SagaOrder;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
@@ -261,7 +260,7 @@ public final class TransactionRoutes {
             transaction ->
                 new Context(
                     transaction.plan().mode(),
-                    above(transaction, String.valueOf(document.name()), who)))
+                    SagaOrder.stepsBefore(transaction, String.valueOf(document.name()), who)))
         .thenCompose(
             found -> {
               Context context = found.orElse(new Context(Mode.TCC, List.of()));
@@ -277,29 +276,6 @@ public final class TransactionRoutes {
             })
         .thenCompose(state -> branch(xid, String.valueOf(document.name())))
         .thenApply(branch -> replies.json(branch.isUnderWay() ? 202 : 200, branch));
-  }
-
-  /**
-   * In a saga, the step that an added one follows: the latest that its caller may have results of.
-   * One that is sent again follows what it did the first time.
-   */
-  private static List<String> above(TransactionState saga, String name, Principal who) {
-    if (saga.plan().mode() != Mode.SAGA) {
-      return List.of();
-    }
-    List<String> above = List.of();
-    for (BranchState step : saga.branches()) {
-      if (step.name().equals(name)) {
-        return step.plan().after();
-      }
-      above =
-          !step.plan().isCallback()
-                  && !step.plan().callerRun()
-                  && who.covers(Principal.Role.CALLER, step.plan())
-              ? List.of(step.name())
-              : above;
-    }
-    return above;
   }
 
   private CompletableFuture<Views.BranchReport> branch(String xid, String name) {
