@@ -94,7 +94,8 @@ class FramesTest {
               Map.of("hold", Json.of("2")),
               Map.of("invoice", 3L),
               new Invocation.Ruling(true, Json.of("[]")),
-              TRACE),
+              TRACE,
+              false),
           new Answer(Answer.Verdict.FAILED, BOOK, "busy", 250),
           new Message.Lines(
               List.of(

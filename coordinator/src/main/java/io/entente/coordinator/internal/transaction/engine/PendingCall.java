@@ -158,7 +158,8 @@ final class PendingCall {
         results,
         transaction.numbers(),
         branch.ruling(),
-        transaction.plan().trace());
+        transaction.plan().trace(),
+        false);
   }
 
   /** The bytes of inputs and results that an attempt carries. */
