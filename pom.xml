@@ -27,7 +27,6 @@
     <module>examples/sharded</module>
     <module>benchmarks/runner</module>
     <module>tests/support</module>
-    <module>tests/store-contract</module>
     <module>tests/rigs</module>
     <module>tests/simulation</module>
     <module>tests/chaos</module>

@@ -25,6 +25,7 @@
     <module>opentelemetry</module>
     <module>logback</module>
     <module>testkit</module>
+    <module>store-contract</module>
     <module>spring-boot-starter</module>
   </modules>
 

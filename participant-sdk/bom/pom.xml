@@ -80,6 +80,11 @@
       </dependency>
       <dependency>
         <groupId>io.entente</groupId>
+        <artifactId>entente-store-contract</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.entente</groupId>
         <artifactId>entente-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>

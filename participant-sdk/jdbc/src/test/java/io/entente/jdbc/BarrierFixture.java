@@ -7,7 +7,7 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.BarrierDriver;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -38,7 +38,7 @@ public final class BarrierFixture implements AutoCloseable {
   }
 
   Answer call(String xid, Phase phase) throws Exception {
-    return call(store, StoreFixture.invocation(100, xid, phase), false);
+    return call(store, BarrierDriver.invocation(100, xid, phase), false);
   }
 
   Answer call(BarrierStore instance, Invocation call, boolean outsideEffects) throws Exception {

@@ -2,7 +2,7 @@ package io.entente.jdbc;
 
 import static io.entente.jdbc.BarrierFixture.RESULT;
 import static io.entente.protocol.internal.plan.Phase.TRY;
-import static io.entente.storetest.StoreFixture.invocation;
+import static io.entente.storetest.internal.BarrierDriver.invocation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,7 +10,7 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.BarrierDriver;
 import io.entente.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -111,9 +111,9 @@ class HandlerConnectionTest {
     assertThatThrownBy(
             () ->
                 fixture.store.send(
-                    StoreFixture.invocation(100, "x", Phase.CHECK), swallowsADeadlock))
+                    BarrierDriver.invocation(100, "x", Phase.CHECK), swallowsADeadlock))
         .hasMessageContaining("swallow");
-    assertThat(fixture.store.check(StoreFixture.invocation(100, "x", Phase.CHECK)).verdict())
+    assertThat(fixture.store.check(BarrierDriver.invocation(100, "x", Phase.CHECK)).verdict())
         .isEqualTo(Answer.Verdict.REJECTED);
     assertThat(fixture.column("SELECT branch FROM entente_barrier")).hasSize(1);
   }

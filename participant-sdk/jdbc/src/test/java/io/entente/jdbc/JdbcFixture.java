@@ -3,7 +3,7 @@ package io.entente.jdbc;
 import com.zaxxer.hikari.HikariConfig;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.idempotence.IdempotenceStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.StoreFixture;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.entente.jdbc;
 
-import io.entente.storetest.IdempotenceContract;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.IdempotenceContract;
+import io.entente.storetest.internal.StoreFixture;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariConfig;
 import io.entente.sdk.idempotence.Idempotence;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.BarrierDriver;
+import io.entente.storetest.internal.StoreFixture;
 import io.entente.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -36,9 +37,10 @@ class JdbcStoreTest {
     try (JdbcFixture fixture = new JdbcFixture(config);
         Idempotence keys =
             Idempotence.builder(fixture.records()).duplicateWait(Duration.ofMinutes(1)).open()) {
-      assertThat(StoreFixture.together(8, i -> () -> keys.saveIfAbsent("s")))
+      assertThat(BarrierDriver.together(8, i -> () -> keys.saveIfAbsent("s")))
           .containsOnlyOnce(true);
-      assertThat(StoreFixture.together(8, i -> () -> keys.checkAndSetStatus("s", "saved", "moved")))
+      assertThat(
+              BarrierDriver.together(8, i -> () -> keys.checkAndSetStatus("s", "saved", "moved")))
           .containsOnlyOnce(true);
       assertThatThrownBy(
               () ->
@@ -49,7 +51,7 @@ class JdbcStoreTest {
                       attempt ->
                           attempt.local(Connection.class).createStatement().execute("ROLLBACK")))
           .hasMessageContaining("swallow");
-      StoreFixture.together(
+      BarrierDriver.together(
           8,
           i ->
               () ->

@@ -9,7 +9,7 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.BarrierDriver;
 import io.entente.support.TestDatabase;
 import java.sql.Connection;
 import java.util.List;
@@ -34,9 +34,9 @@ class SetUpTest {
     config.setAutoCommit(autoCommit);
     config.setMaximumPoolSize(size);
     try (BarrierFixture fixture = new BarrierFixture(config)) {
-      StoreFixture.together(4, i -> () -> fixture.call("x", Phase.TRY));
+      BarrierDriver.together(4, i -> () -> fixture.call("x", Phase.TRY));
       fixture.store.purge(1);
-      StoreFixture.together(4, i -> () -> fixture.call("x", Phase.CONFIRM));
+      BarrierDriver.together(4, i -> () -> fixture.call("x", Phase.CONFIRM));
       assertThat(fixture.effects()).containsExactlyInAnyOrder("x Try", "x Confirm");
     }
   }
@@ -47,9 +47,9 @@ class SetUpTest {
     HikariConfig config = database.fresh();
     config.setTransactionIsolation("TRANSACTION_" + level);
     try (BarrierFixture fixture = new BarrierFixture(config)) {
-      assertThat(StoreFixture.together(12, i -> () -> fixture.call("x", Phase.TRY)))
+      assertThat(BarrierDriver.together(12, i -> () -> fixture.call("x", Phase.TRY)))
           .containsOnly(Answer.done(BarrierFixture.RESULT));
-      assertThat(StoreFixture.together(12, i -> () -> fixture.call("x", Phase.CANCEL)))
+      assertThat(BarrierDriver.together(12, i -> () -> fixture.call("x", Phase.CANCEL)))
           .containsOnly(Answer.done(null));
       assertThat(fixture.effects()).containsExactlyInAnyOrder("x Try", "x Cancel");
     }
@@ -59,7 +59,8 @@ class SetUpTest {
   void instancesThatStartTogetherShareOneIdAndAnotherDatabaseHasItsOwn() throws Exception {
     try (HikariDataSource pool = new HikariDataSource(database.fresh());
         BarrierFixture other = new BarrierFixture(database.fresh())) {
-      List<String> ids = StoreFixture.together(8, i -> ((BarrierStore) JdbcBarrier.of(pool))::open);
+      List<String> ids =
+          BarrierDriver.together(8, i -> ((BarrierStore) JdbcBarrier.of(pool))::open);
       assertThat(ids).containsOnly(ids.get(0)).doesNotContain(other.store.open());
     }
   }
@@ -78,7 +79,7 @@ class SetUpTest {
       store.open();
       assertThat(
               store.run(
-                  StoreFixture.invocation(1, "x", Phase.TRY),
+                  BarrierDriver.invocation(1, "x", Phase.TRY),
                   false,
                   (local, none) -> Answer.done(Json.NULL)))
           .isEqualTo(Answer.done(Json.NULL));

@@ -1,7 +1,7 @@
 package io.entente.mongo;
 
 import io.entente.storetest.BarrierContract;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.StoreFixture;
 
 class MongoBarrierContractTest extends BarrierContract {
   @Override

@@ -9,7 +9,7 @@ import com.mongodb.client.MongoCollection;
 import io.entente.examples.processes.MongoReplicaSet;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.idempotence.IdempotenceStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.StoreFixture;
 import io.entente.support.ServerLock;
 import io.entente.support.TestDatabase;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.entente.mongo;
 
-import io.entente.storetest.IdempotenceContract;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.IdempotenceContract;
+import io.entente.storetest.internal.StoreFixture;
 
 class MongoIdempotenceContractTest extends IdempotenceContract {
   @Override

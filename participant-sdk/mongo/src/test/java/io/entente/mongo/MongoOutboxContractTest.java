@@ -1,7 +1,7 @@
 package io.entente.mongo;
 
 import io.entente.storetest.OutboxContract;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.StoreFixture;
 
 class MongoOutboxContractTest extends OutboxContract {
   @Override

@@ -10,7 +10,8 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.BarrierDriver;
+import io.entente.storetest.internal.StoreFixture;
 import io.entente.testkit.TestCoordinator;
 import java.util.stream.IntStream;
 import org.bson.Document;
@@ -44,12 +45,12 @@ class MongoStoreTest {
       BarrierStore store = fixture.open();
       var stock = fixture.client.getDatabase(fixture.name).getCollection("stock");
       stock.insertOne(new Document("sold", 0));
-      StoreFixture.together(
+      BarrierDriver.together(
           12,
           i ->
               () ->
                   store.run(
-                      StoreFixture.invocation(1, "x" + i, Phase.TRY),
+                      BarrierDriver.invocation(1, "x" + i, Phase.TRY),
                       false,
                       (local, none) -> {
                         stock.updateOne(

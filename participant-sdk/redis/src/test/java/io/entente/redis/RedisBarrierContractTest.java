@@ -1,7 +1,7 @@
 package io.entente.redis;
 
 import io.entente.storetest.BarrierContract;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.StoreFixture;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;

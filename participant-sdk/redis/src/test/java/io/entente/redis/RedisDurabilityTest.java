@@ -9,7 +9,7 @@ import io.entente.protocol.internal.plan.Phase;
 import io.entente.redis.internal.RedisRows;
 import io.entente.sdk.DataLoss;
 import io.entente.sdk.idempotence.Idempotence;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.BarrierDriver;
 import io.entente.support.RedisProcess;
 import io.entente.support.TestDatabase;
 import java.io.IOException;
@@ -114,7 +114,7 @@ class RedisDurabilityTest {
 
         Answer answer =
             store.run(
-                StoreFixture.invocation(++began, "x", Phase.TRY),
+                BarrierDriver.invocation(++began, "x", Phase.TRY),
                 false,
                 (local, none) -> {
                   ((RedisRows.Turn) local)

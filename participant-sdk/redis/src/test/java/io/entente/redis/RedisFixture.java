@@ -6,7 +6,7 @@ import io.entente.redis.internal.RedisRows;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.idempotence.IdempotenceStore;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.StoreFixture;
 import io.entente.support.SharedRedis;
 import java.io.IOException;
 import java.util.List;

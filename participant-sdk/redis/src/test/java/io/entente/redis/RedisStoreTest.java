@@ -12,7 +12,7 @@ import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.BarrierDriver;
 import io.entente.support.SharedRedis;
 import io.entente.testkit.TestCoordinator;
 import java.time.Duration;
@@ -136,7 +136,7 @@ class RedisStoreTest {
               "return redis.error_reply('no')")) {
         Answer answer =
             store.run(
-                StoreFixture.invocation(++began, "x", Phase.TRY),
+                BarrierDriver.invocation(++began, "x", Phase.TRY),
                 false,
                 (local, none) -> {
                   ((RedisRows.Turn) local)
@@ -175,9 +175,9 @@ class RedisStoreTest {
               fixture
                   .call(
                       fixture.open(),
-                      StoreFixture.invocation(1, "x", Phase.TRY),
+                      BarrierDriver.invocation(1, "x", Phase.TRY),
                       false,
-                      StoreFixture.Then.REJECT,
+                      BarrierDriver.Then.REJECT,
                       "")
                   .detail())
           .contains("may not run RESTORE");

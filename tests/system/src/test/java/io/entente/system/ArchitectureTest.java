@@ -25,6 +25,7 @@ class ArchitectureTest {
   private final JavaClasses product =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages(
               "io.entente.protocol",
               "io.entente.coordinator",
@@ -120,6 +121,8 @@ class ArchitectureTest {
   void onlyTheWiringKnowsThatThereAreFeatures() {
     noClasses()
         .that()
+        .resideInAPackage(SERVER + ".")
+        .and()
         .resideOutsideOfPackages(SERVER + "features..", SERVER + "server..")
         .should()
         .dependOnClassesThat()

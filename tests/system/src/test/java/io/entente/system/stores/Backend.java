@@ -3,7 +3,7 @@ package io.entente.system.stores;
 import io.entente.jdbc.JdbcFixture;
 import io.entente.mongo.MongoFixture;
 import io.entente.redis.RedisFixture;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.StoreFixture;
 import io.entente.support.TestDatabase;
 
 /** Every kind of store. bin/test starts the servers. */

@@ -15,7 +15,8 @@ import io.entente.redis.RedisFixture;
 import io.entente.sdk.idempotence.Attempt;
 import io.entente.sdk.idempotence.Idempotence;
 import io.entente.sdk.internal.barrier.BarrierStore;
-import io.entente.storetest.StoreFixture;
+import io.entente.storetest.internal.BarrierDriver;
+import io.entente.storetest.internal.StoreFixture;
 import io.entente.support.StoredFixtures;
 import io.entente.testkit.TestCoordinator;
 import java.nio.file.Path;
@@ -72,23 +73,23 @@ class StoredRowsTest {
         repeats.add(
             fixture.call(
                 store,
-                StoreFixture.invocation(100, xid, Phase.TRY),
+                BarrierDriver.invocation(100, xid, Phase.TRY),
                 false,
-                StoreFixture.Then.FAIL,
+                BarrierDriver.Then.FAIL,
                 ""));
       }
       assertThat(repeats)
           .containsExactly(
               Answer.done(Json.of("\"held\"")),
               Answer.done(Json.of("\"held\"")),
-              Answer.rejected(StoreFixture.NO),
+              Answer.rejected(BarrierDriver.NO),
               Answer.rejected("the branch has been cancelled"));
       for (String xid : List.of("tried", "confirmed")) {
         fixture.call(
             store,
-            StoreFixture.invocation(100, xid, Phase.CONFIRM),
+            BarrierDriver.invocation(100, xid, Phase.CONFIRM),
             false,
-            StoreFixture.Then.SUCCEED,
+            BarrierDriver.Then.SUCCEED,
             "");
       }
       assertThat(fixture.effects()).containsExactly("tried Confirm of held");
@@ -96,9 +97,9 @@ class StoredRowsTest {
               fixture
                   .call(
                       store,
-                      StoreFixture.invocation(1, "purged", Phase.TRY),
+                      BarrierDriver.invocation(1, "purged", Phase.TRY),
                       false,
-                      StoreFixture.Then.SUCCEED,
+                      BarrierDriver.Then.SUCCEED,
                       "")
                   .detail())
           .contains("horizon");

@@ -120,7 +120,9 @@ public final class ResourceRegistrar {
   private static BarrierStore store(Barrier barrier) {
     if (!(barrier instanceof BarrierStore store)) {
       throw new EntenteException(
-          ErrorCode.INVALID, "give a barrier from a store's module, or Barrier.none()", null);
+          ErrorCode.INVALID,
+          "give a barrier from a store's module, Barrier.on or Barrier.none",
+          null);
     }
     return store;
   }

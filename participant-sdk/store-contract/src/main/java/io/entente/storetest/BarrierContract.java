@@ -3,8 +3,8 @@ package io.entente.storetest;
 import static io.entente.protocol.internal.plan.Phase.CANCEL;
 import static io.entente.protocol.internal.plan.Phase.CONFIRM;
 import static io.entente.protocol.internal.plan.Phase.TRY;
-import static io.entente.storetest.StoreFixture.invocation;
-import static io.entente.storetest.StoreFixture.together;
+import static io.entente.storetest.internal.BarrierDriver.invocation;
+import static io.entente.storetest.internal.BarrierDriver.together;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -13,6 +13,7 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.storetest.internal.BarrierDriver;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,29 +28,29 @@ public abstract class BarrierContract {
   private static final Answer DONE = Answer.done(null);
   private static final Answer TRIED = Answer.done(Json.of('"' + HOLD + '"'));
 
-  @AutoClose private StoreFixture fixture;
+  @AutoClose private BarrierDriver fixture;
   private BarrierStore store;
 
   /** Makes an empty store. */
-  protected abstract StoreFixture fresh() throws Exception;
+  protected abstract StoreUnderTest fresh() throws Exception;
 
   @BeforeEach
   void open() throws Exception {
-    fixture = fresh();
+    fixture = BarrierDriver.of(fresh());
     store = fixture.open();
   }
 
   private Answer call(String xid, Phase phase) throws Exception {
-    return call(xid, phase, StoreFixture.Then.SUCCEED);
+    return call(xid, phase, BarrierDriver.Then.SUCCEED);
   }
 
-  private Answer call(String xid, Phase phase, StoreFixture.Then then) throws Exception {
+  private Answer call(String xid, Phase phase, BarrierDriver.Then then) throws Exception {
     return fixture.call(store, invocation(100, xid, phase), false, then, HOLD);
   }
 
   private Answer call(BarrierStore instance, Invocation call, boolean outsideEffects)
       throws Exception {
-    return fixture.call(instance, call, outsideEffects, StoreFixture.Then.SUCCEED, HOLD);
+    return fixture.call(instance, call, outsideEffects, BarrierDriver.Then.SUCCEED, HOLD);
   }
 
   @Test
@@ -110,7 +111,7 @@ public abstract class BarrierContract {
                       call(
                           xid,
                           TRY,
-                          i % 2 == 0 ? StoreFixture.Then.REJECT : StoreFixture.Then.SUCCEED));
+                          i % 2 == 0 ? BarrierDriver.Then.REJECT : BarrierDriver.Then.SUCCEED));
       assertThat(answers).containsOnly(answers.get(0));
       assertThat(Collections.frequency(fixture.effects(), xid + " Try"))
           .isEqualTo(answers.get(0).result() == null ? 0 : 1);
@@ -129,16 +130,16 @@ public abstract class BarrierContract {
   @Test
   void aRetryAfterALostAnswerGetsTheStoredResult() throws Exception {
     call("x", TRY);
-    assertThat(call("x", TRY, StoreFixture.Then.REJECT)).isEqualTo(TRIED);
+    assertThat(call("x", TRY, BarrierDriver.Then.REJECT)).isEqualTo(TRIED);
     call("x", CONFIRM);
-    assertThat(call("x", TRY, StoreFixture.Then.REJECT)).isEqualTo(TRIED);
+    assertThat(call("x", TRY, BarrierDriver.Then.REJECT)).isEqualTo(TRIED);
     assertThat(fixture.effects()).hasSize(2);
   }
 
   @Test
   void aTryThatWritesAndThenRejectsLeavesOnlyItsRejection() throws Exception {
-    Answer rejection = call("x", TRY, StoreFixture.Then.REJECT);
-    assertThat(call("x", TRY)).isEqualTo(rejection).isEqualTo(Answer.rejected(StoreFixture.NO));
+    Answer rejection = call("x", TRY, BarrierDriver.Then.REJECT);
+    assertThat(call("x", TRY)).isEqualTo(rejection).isEqualTo(Answer.rejected(BarrierDriver.NO));
     assertThat(call("x", CANCEL)).isEqualTo(DONE);
     assertThat(fixture.effects()).isEmpty();
   }
@@ -148,7 +149,7 @@ public abstract class BarrierContract {
     Invocation delivery =
         new Invocation(
             "x", 100, "b", "stock", Phase.ACTION, true, Json.NULL, null, Map.of(), Map.of(), null);
-    fixture.call(store, delivery, false, StoreFixture.Then.REJECT, HOLD);
+    fixture.call(store, delivery, false, BarrierDriver.Then.REJECT, HOLD);
     assertThat(List.of(call(store, delivery, false), call(store, delivery, false)))
         .containsOnly(TRIED);
     assertThat(fixture.effects()).containsExactly("x Action");
@@ -157,7 +158,7 @@ public abstract class BarrierContract {
   @Test
   void aPhaseThatFailsLeavesNothingAndCanRunAgain() throws Exception {
     for (Phase phase : List.of(TRY, CONFIRM)) {
-      assertThat(call("x", phase, StoreFixture.Then.FAIL).detail()).contains("boom");
+      assertThat(call("x", phase, BarrierDriver.Then.FAIL).detail()).contains("boom");
       assertThat(call("x", phase).verdict()).isEqualTo(Answer.Verdict.DONE);
     }
     assertThat(fixture.effects()).containsExactlyInAnyOrder("x Try", "x Confirm of " + HOLD);
@@ -166,8 +167,8 @@ public abstract class BarrierContract {
   @Test
   void aHandlerWithOutsideEffectsGetsOneCancelAfterAFailedOrRejectedTry() throws Exception {
     assumeTrue(fixture.hasTransactions(), "a Lua script can have no outside effects");
-    fixture.call(store, invocation(100, "failed", TRY), true, StoreFixture.Then.FAIL, HOLD);
-    call("rejected", TRY, StoreFixture.Then.REJECT);
+    fixture.call(store, invocation(100, "failed", TRY), true, BarrierDriver.Then.FAIL, HOLD);
+    call("rejected", TRY, BarrierDriver.Then.REJECT);
     for (String xid : List.of("failed", "rejected", "failed", "rejected")) {
       assertThat(call(store, invocation(100, xid, CANCEL), true)).isEqualTo(DONE);
     }
@@ -176,7 +177,7 @@ public abstract class BarrierContract {
 
   @Test
   void aCallThatContradictsTheRowFailsAndRunsNothing() throws Exception {
-    call("rejected", TRY, StoreFixture.Then.REJECT);
+    call("rejected", TRY, BarrierDriver.Then.REJECT);
     call("cancelled", CANCEL);
     call("confirmed", TRY);
     call("confirmed", CONFIRM);
@@ -199,7 +200,7 @@ public abstract class BarrierContract {
 
   @Test
   void aCancelWhoseTryIsKnownToHaveSucceededFailsEachTimeIfTheRowIsGone() throws Exception {
-    call("rejected since", TRY, StoreFixture.Then.REJECT);
+    call("rejected since", TRY, BarrierDriver.Then.REJECT);
 
     for (boolean outsideEffects : List.of(false, true, false)) {
       for (String xid : List.of("lost", "rejected since")) {
@@ -269,7 +270,7 @@ public abstract class BarrierContract {
             Map.of(),
             Map.of(),
             null);
-    fixture.call(store, call, false, StoreFixture.Then.SUCCEED, large);
+    fixture.call(store, call, false, BarrierDriver.Then.SUCCEED, large);
     assertThat(call(store, call, false).result()).isEqualTo(Json.of('"' + large + '"'));
   }
 

@@ -1,12 +1,12 @@
-package io.entente.storetest;
+package io.entente.storetest.internal;
 
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.Barrier;
-import io.entente.sdk.idempotence.IdempotenceStore;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.storetest.StoreUnderTest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,8 +19,8 @@ import java.util.concurrent.Future;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** A store with a list of effects, which a handler adds to inside the store's own atomic step. */
-public abstract class StoreFixture implements AutoCloseable {
+/** Makes the calls that a coordinator would make to a store under test. */
+public abstract class BarrierDriver implements StoreUnderTest {
   /** What a handler does once it has written. */
   public enum Then {
     SUCCEED,
@@ -30,20 +30,43 @@ public abstract class StoreFixture implements AutoCloseable {
 
   public static final String NO = "no \"funds\" \u20ac";
 
-  /** Another instance's view of the same store. */
-  public abstract Barrier barrier();
+  /** Drives a store whose handlers are Java code. A driver is its own. */
+  public static BarrierDriver of(StoreUnderTest store) {
+    if (store instanceof BarrierDriver driver) {
+      return driver;
+    }
+    return new BarrierDriver() {
+      @Override
+      public Barrier barrier() {
+        return store.barrier();
+      }
 
-  public abstract IdempotenceStore records();
+      @Override
+      public void write(Object local, String note) throws Exception {
+        store.write(local, note);
+      }
 
-  public abstract void write(Object local, String note) throws Exception;
+      @Override
+      public List<String> effects() throws Exception {
+        return store.effects();
+      }
 
-  public abstract List<String> effects() throws Exception;
+      @Override
+      public void administer(String command) throws Exception {
+        store.administer(command);
+      }
 
-  /** Runs a command as an operator would type it into the store's shell. */
-  public abstract void administer(String command) throws Exception;
+      @Override
+      public boolean isConflict(Exception failure) {
+        return store.isConflict(failure);
+      }
 
-  /** Makes the store unreachable. */
-  public abstract void disconnect();
+      @Override
+      public void close() throws IOException {
+        store.close();
+      }
+    };
+  }
 
   public BarrierStore open() throws Exception {
     BarrierStore store = (BarrierStore) barrier();

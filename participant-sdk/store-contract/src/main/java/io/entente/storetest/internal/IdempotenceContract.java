@@ -1,6 +1,6 @@
-package io.entente.storetest;
+package io.entente.storetest.internal;
 
-import static io.entente.storetest.StoreFixture.together;
+import static io.entente.storetest.internal.BarrierDriver.together;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;

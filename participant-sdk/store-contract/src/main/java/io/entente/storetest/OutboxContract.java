@@ -7,8 +7,8 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.storetest.internal.BarrierDriver;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -20,22 +20,22 @@ import org.junit.jupiter.api.Test;
 /** What a barrier store must do to be an outbox. A store's test extends it. */
 public abstract class OutboxContract {
 
-  @AutoClose private StoreFixture fixture;
+  @AutoClose private BarrierDriver fixture;
   private BarrierStore store;
 
   /** Makes an empty store. */
-  protected abstract StoreFixture fresh() throws Exception;
+  protected abstract StoreUnderTest fresh() throws Exception;
 
   @BeforeEach
   void open() throws Exception {
-    fixture = fresh();
+    fixture = BarrierDriver.of(fresh());
     store = fixture.open();
   }
 
   private Answer.Verdict send(String xid, Callable<?> pause) throws Exception {
     return store
         .send(
-            StoreFixture.invocation(100, xid, Phase.CHECK),
+            BarrierDriver.invocation(100, xid, Phase.CHECK),
             (local, none) -> {
               fixture.write(local, xid);
               pause.call();
@@ -45,7 +45,7 @@ public abstract class OutboxContract {
   }
 
   private Answer.Verdict check(String xid) throws Exception {
-    return store.check(StoreFixture.invocation(100, xid, Phase.CHECK)).verdict();
+    return store.check(BarrierDriver.invocation(100, xid, Phase.CHECK)).verdict();
   }
 
   @Test
@@ -85,7 +85,7 @@ public abstract class OutboxContract {
       String xid = "x" + round;
       long lead = round % 10 * 500_000L;
       List<Answer.Verdict> verdicts =
-          StoreFixture.together(
+          BarrierDriver.together(
               2,
               i ->
                   () -> {
@@ -95,7 +95,10 @@ public abstract class OutboxContract {
                     }
                     try {
                       return send(xid, () -> 0);
-                    } catch (SQLException lostTheRace) {
+                    } catch (Exception e) {
+                      if (!fixture.isConflict(e)) {
+                        throw e;
+                      }
                       return check(xid);
                     }
                   });

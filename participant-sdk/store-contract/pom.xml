@@ -4,9 +4,8 @@
 
   <parent>
     <groupId>io.entente</groupId>
-    <artifactId>entente-parent</artifactId>
+    <artifactId>entente-sdk-parent</artifactId>
     <version>2.0.0</version>
-    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>entente-store-contract</artifactId>
@@ -36,6 +35,11 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.rocksdb</groupId>
+      <artifactId>rocksdbjni</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
