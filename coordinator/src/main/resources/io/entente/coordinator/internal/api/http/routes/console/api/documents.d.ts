@@ -17,7 +17,7 @@ export type Overview = Answer<'/v1/overview'>;
 export type Sample = Overview['samples'][number];
 
 /** It has no `branches` and no `history` in a list, or if the token covers only some of its branches. */
-export type Transaction = Omit<Schemas['Transaction'], 'check' | 'branches'> & { check?: Branch; branches?: Branch[] };
+export type Transaction = Schemas['Transaction'];
 export type WholeTransaction = Transaction & Required<Pick<Transaction, 'branches' | 'history'>>;
 export type TransactionList = { transactions: Transaction[]; next: string | null };
 export type Reason = NonNullable<Transaction['reason']>;
@@ -25,18 +25,15 @@ export type HistoryEvent = Schemas['Event'];
 export type Calls = Answer<'/v1/transactions/{xid}/calls'>;
 export type Call = Calls['calls'][number];
 
-// The server always sends the fields that `Required` adds below, though the OpenAPI file does not promise them.
-
-type ApiConflict = Required<NonNullable<Schemas['Branch']['conflict']>>;
-export type ConflictRow = Required<ApiConflict['rows'][number]>;
-export type Conflict = Omit<ApiConflict, 'rows'> & { rows: ConflictRow[] };
-export type Branch = Omit<Schemas['Branch'], 'conflict'> & { conflict?: Conflict | null };
+export type Branch = Schemas['Branch'];
+export type Conflict = NonNullable<Branch['conflict']>;
+export type ConflictRow = Conflict['rows'][number];
 
 /** What an operator's act did to one transaction, or would do. */
-export type ActEffect = Required<Answer<'/v1/acts/{act}', 'post'>['transactions'][number]>;
+export type ActEffect = Answer<'/v1/acts/{act}', 'post'>['transactions'][number];
 
-export type Instance = Required<Schemas['Resource']['instances'][number]>;
-export type Resource = Omit<Required<Schemas['Resource']>, 'instances'> & { instances: Instance[] };
+export type Resource = Schemas['Resource'];
+export type Instance = Resource['instances'][number];
 export type Participants = { resources: Resource[] };
 
 export type Locks = Answer<'/v1/locks'>;
@@ -47,7 +44,7 @@ export type ClusterNode = Cluster['nodes'][number];
 
 // The rules and the configurations are kept in versions, and answer in the same way.
 
-export type Applied = components['responses']['Applied']['content']['application/json'];
-export type Versions = components['responses']['Versions']['content']['application/json'];
+export type Applied = Schemas['Applied'];
+export type Versions = Schemas['Versions'];
 export type Version = Versions['versions'][number];
 export type Change = Applied['changes'][number];
