@@ -173,7 +173,7 @@ class ArchitectureTest {
             .that()
             .resideInAnyPackage(SERVER + "transaction..", SERVER + "dispatch", SERVER + "loop")
             .or()
-            .implement(SERVER + "loop.StateMachine")
+            .implement(SERVER + "loop.LoopStateMachine")
             .or()
             .haveNameMatching(
                 ".*\\.features\\.\\w+\\.(Limiter|LimitMeter|TransactionGate|WaitingWork|Revisions|WorkerLeases|PlainCallDispatcher)\\b.*");

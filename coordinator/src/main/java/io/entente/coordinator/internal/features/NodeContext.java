@@ -3,7 +3,7 @@ package io.entente.coordinator.internal.features;
 import io.entente.coordinator.internal.api.http.ReplyWriter;
 import io.entente.coordinator.internal.api.http.Route;
 import io.entente.coordinator.internal.api.rpc.NoticeHandler;
-import io.entente.coordinator.internal.loop.StateMachine;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.monitor.NodeReading;
 import io.entente.coordinator.internal.monitor.NodeTroubles;
 import io.entente.coordinator.internal.monitor.ServerMetrics;
@@ -56,7 +56,7 @@ public interface NodeContext {
   /** Counts the responses to a type of message, on the loop's thread, unless metrics are off. */
   void countResponses(Class<? extends Message> type, Consumer<Response> counter);
 
-  /** Puts one of {@link StateMachine#gauges} among the metrics. */
+  /** Puts one of {@link LoopStateMachine#gauges} among the metrics. */
   void followLoop(String gauge, String help);
 
   /**

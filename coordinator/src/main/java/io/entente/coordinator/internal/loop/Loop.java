@@ -198,13 +198,13 @@ public final class Loop {
    * Runs a command on a state machine. Once that is durable, it gives what returns the result or
    * throws the refusal.
    */
-  public <S extends StateMachine, T> void command(
-      Class<S> type, StateMachine.Command<S, T> command, Consumer<Supplier<T>> to) {
+  public <S extends LoopStateMachine, T> void command(
+      Class<S> type, LoopStateMachine.Command<S, T> command, Consumer<Supplier<T>> to) {
     answerWhenDurable(now -> outcome(machines.get(type), command, now), to);
   }
 
-  private static <S extends StateMachine, T> Supplier<T> outcome(
-      S machine, StateMachine.Command<S, T> command, long now) {
+  private static <S extends LoopStateMachine, T> Supplier<T> outcome(
+      S machine, LoopStateMachine.Command<S, T> command, long now) {
     try {
       T result = command.apply(machine, now);
       return () -> result;
@@ -321,7 +321,7 @@ public final class Loop {
 
   private int callsInFlight() {
     return dispatcher.inFlight()
-        + machines.all().stream().mapToInt(StateMachine::callsInFlight).sum();
+        + machines.all().stream().mapToInt(LoopStateMachine::callsInFlight).sum();
   }
 
   public Load load() {
@@ -421,13 +421,13 @@ public final class Loop {
     confirmedAt = appendedAt;
     commit.synced();
     for (JournalEntry entry : batch.entries()) {
-      for (StateMachine machine : machines.all()) {
+      for (LoopStateMachine machine : machines.all()) {
         machine.durable(entry);
       }
       TransactionState finished = engine.durable(entry);
       if (finished != null) {
         observer.finished(finished);
-        for (StateMachine machine : machines.all()) {
+        for (LoopStateMachine machine : machines.all()) {
           machine.finished(finished, now);
         }
       }

@@ -23,7 +23,7 @@ import java.util.function.Predicate;
  * recovers.
  */
 public final class StateMachines {
-  private final List<StateMachine> all = new ArrayList<>();
+  private final List<LoopStateMachine> all = new ArrayList<>();
   private final Map<Class<?>, MessageHandler<Message>> handlers = new HashMap<>();
   private final EngineOutput output;
 
@@ -34,13 +34,13 @@ public final class StateMachines {
     this.output = output;
   }
 
-  public <S extends StateMachine> S add(S machine) {
+  public <S extends LoopStateMachine> S add(S machine) {
     all.add(machine);
     return machine;
   }
 
   /** One that has been added. */
-  public <S extends StateMachine> S get(Class<S> type) {
+  public <S extends LoopStateMachine> S get(Class<S> type) {
     return all.stream().filter(type::isInstance).map(type::cast).findAny().orElseThrow();
   }
 
@@ -78,7 +78,7 @@ public final class StateMachines {
     longRunning = longRunning.or(plans);
   }
 
-  List<StateMachine> all() {
+  List<LoopStateMachine> all() {
     return all;
   }
 

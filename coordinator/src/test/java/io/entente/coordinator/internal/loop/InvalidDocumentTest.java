@@ -53,7 +53,7 @@ class InvalidDocumentTest {
     scenario.restart(0);
   }
 
-  private <T> T order(StateMachine.Command<JobMachine, T> order) {
+  private <T> T order(LoopStateMachine.Command<JobMachine, T> order) {
     List<Supplier<T>> results = new ArrayList<>();
     scenario.loop.command(JobMachine.class, order, results::add);
     scenario.settle();

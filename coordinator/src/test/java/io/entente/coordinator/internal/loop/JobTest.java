@@ -41,7 +41,7 @@ class JobTest {
   private final long start = scenario.now();
   private Instance worker = scenario.serve(ResourceKind.ACTION, "r");
 
-  private <T> T order(StateMachine.Command<JobMachine, T> order) {
+  private <T> T order(LoopStateMachine.Command<JobMachine, T> order) {
     List<Supplier<T>> results = new ArrayList<>();
     scenario.loop.command(JobMachine.class, order, results::add);
     scenario.settle();

@@ -206,7 +206,7 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   }
 
   /** Returns null while the disk is held. */
-  <S extends StateMachine, T> T command(Class<S> type, StateMachine.Command<S, T> command) {
+  <S extends LoopStateMachine, T> T command(Class<S> type, LoopStateMachine.Command<S, T> command) {
     List<Supplier<T>> results = new ArrayList<>();
     loop.command(type, command, results::add);
     settle();

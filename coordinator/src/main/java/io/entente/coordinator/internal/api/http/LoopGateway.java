@@ -3,7 +3,7 @@ package io.entente.coordinator.internal.api.http;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.entente.coordinator.internal.loop.Loop;
-import io.entente.coordinator.internal.loop.StateMachine;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.transaction.engine.GlobalLocks;
 import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
@@ -112,8 +112,8 @@ public final class LoopGateway {
   }
 
   /** Gives the result once it is durable, and fails if the command is refused. */
-  public <S extends StateMachine, T> CompletableFuture<T> command(
-      Class<S> type, StateMachine.Command<S, T> command) {
+  public <S extends LoopStateMachine, T> CompletableFuture<T> command(
+      Class<S> type, LoopStateMachine.Command<S, T> command) {
     return this.<Supplier<T>>onLoop(places, answer -> loop.command(type, command, answer))
         .thenApply(Supplier::get);
   }

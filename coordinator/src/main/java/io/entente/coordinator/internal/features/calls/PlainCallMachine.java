@@ -6,7 +6,7 @@ import io.entente.coordinator.internal.features.rules.LimitedWork;
 import io.entente.coordinator.internal.features.rules.Limiter;
 import io.entente.coordinator.internal.features.rules.WaitingWork;
 import io.entente.coordinator.internal.loop.LoopContext;
-import io.entente.coordinator.internal.loop.StateMachine;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Holds plain calls to their token, to the limits and to their resource's breaker. */
-public final class PlainCallMachine implements StateMachine {
+public final class PlainCallMachine implements LoopStateMachine {
   private final Supplier<Response.@Nullable Refusal> admission;
   private final Engine engine;
   private final PlainCallDispatcher calls;

@@ -5,7 +5,7 @@ import io.entente.coordinator.internal.features.revisions.DocumentEdit;
 import io.entente.coordinator.internal.features.revisions.Revision;
 import io.entente.coordinator.internal.features.revisions.Revisions;
 import io.entente.coordinator.internal.loop.LoopContext;
-import io.entente.coordinator.internal.loop.StateMachine;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.transaction.engine.Effect;
 import io.entente.coordinator.internal.transaction.engine.EngineOutput;
 import io.entente.coordinator.internal.transaction.engine.Timers;
@@ -26,7 +26,7 @@ import java.util.function.Consumer;
  * Keeps applications' configuration, and answers those who ask for it, at once or as soon as it
  * changes.
  */
-public final class ConfigMachine implements StateMachine {
+public final class ConfigMachine implements LoopStateMachine {
   /** The start of the subject of an application's configuration. */
   public static final String SUBJECT_PREFIX = "config/";
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.entente.coordinator.internal.document.DocumentCodec;
-import io.entente.coordinator.internal.loop.StateMachine;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.transaction.engine.Engine;
 import io.entente.coordinator.internal.transaction.engine.EngineOutput;
 import io.entente.coordinator.internal.transaction.engine.Timers;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * are in one batch, so each time starts one run whatever crashes. A method that refuses has changed
  * nothing.
  */
-public final class JobMachine implements StateMachine {
+public final class JobMachine implements LoopStateMachine {
   private static final int MAX_JOBS = 1000;
   private static final long MAX_TOTAL_BYTES = 8 << 20;
   private static final long RETRY_MS = 1000;

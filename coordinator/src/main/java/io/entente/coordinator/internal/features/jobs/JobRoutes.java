@@ -14,7 +14,7 @@ import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.EmptyDocument;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.RawFields;
-import io.entente.coordinator.internal.loop.StateMachine;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.storage.journal.JournalReader;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.internal.message.Request;
@@ -144,7 +144,7 @@ public final class JobRoutes {
   }
 
   private CompletableFuture<HttpReply> job(
-      ApiRequest request, StateMachine.Command<JobMachine, JobViews.Job> order) {
+      ApiRequest request, LoopStateMachine.Command<JobMachine, JobViews.Job> order) {
     return gateway
         .command(JobMachine.class, order)
         .thenApplyAsync(job -> replies.ok(withLastRun(job, request)), workers);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.entente.coordinator.internal.document.ApiField;
 import io.entente.coordinator.internal.document.ApiSchema;
 import io.entente.protocol.internal.Json;
 import java.util.ArrayList;
@@ -25,7 +26,8 @@ public final class JsonDiff {
    */
   @ApiSchema("Change")
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record Change(String path, @Nullable Json before, @Nullable Json after) {}
+  public record Change(
+      @ApiField(required = true) String path, @Nullable Json before, @Nullable Json after) {}
 
   private JsonDiff() {}
 

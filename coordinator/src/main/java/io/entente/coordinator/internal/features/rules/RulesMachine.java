@@ -6,7 +6,7 @@ import io.entente.coordinator.internal.features.revisions.DocumentEdit;
 import io.entente.coordinator.internal.features.revisions.Revision;
 import io.entente.coordinator.internal.features.revisions.Revisions;
 import io.entente.coordinator.internal.loop.LoopContext;
-import io.entente.coordinator.internal.loop.StateMachine;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.Event;
 import io.entente.coordinator.internal.transaction.state.Fact;
@@ -17,7 +17,7 @@ import java.util.Map;
 /**
  * Keeps the rules, and has the limits and the dispatcher follow the latest version that is durable.
  */
-public final class RulesMachine implements StateMachine {
+public final class RulesMachine implements LoopStateMachine {
   public static final String SUBJECT = "rules";
 
   /** The gauge of how many limits and label values it is keeping count for. */

@@ -2,7 +2,7 @@ package io.entente.coordinator.internal.features.sequences;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.coordinator.internal.loop.StateMachine;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.transaction.engine.EngineEnvironment;
 import io.entente.coordinator.internal.transaction.engine.EngineOutput;
 import io.entente.coordinator.internal.transaction.engine.NumberSource;
@@ -23,7 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The named sequences. A number is heard of only once the record that uses it up is durable. */
-final class SequenceMachine implements StateMachine, NumberSource {
+final class SequenceMachine implements LoopStateMachine, NumberSource {
   private static final int MAX_SEQUENCES = 10_000;
   private static final int MAX_COUNT = 1_000_000;
 

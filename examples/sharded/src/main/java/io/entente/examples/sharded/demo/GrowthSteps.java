@@ -1,7 +1,7 @@
 package io.entente.examples.sharded.demo;
 
 import io.entente.examples.sharded.PlainJdbc;
-import io.entente.examples.sharded.Shop;
+import io.entente.examples.sharded.ShardedShop;
 import io.entente.sharding.Growth;
 import io.entente.sharding.ShardingRule;
 import java.sql.SQLException;
@@ -35,7 +35,7 @@ final class GrowthSteps {
   /** Runs {@code meanwhile} in this thread, once the growth has been asked for. */
   static void run(MirroredShop mirrored, List<Long> customers, Callable<?> meanwhile)
       throws Exception {
-    mirrored.databases.createTables(Shop.rule("a, b, c, d"));
+    mirrored.databases.createTables(ShardedShop.rule("a, b, c, d"));
     PurchaseTraffic traffic = new PurchaseTraffic(mirrored, customers);
     ExecutorService thread = Executors.newSingleThreadExecutor();
     try {

@@ -2,7 +2,7 @@ package io.entente.examples.sharded.demo;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.examples.sharded.Shop;
+import io.entente.examples.sharded.ShardedShop;
 import io.entente.sdk.Entente;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,7 +21,7 @@ public final class GrowthWorker {
     Map<String, DataSource> pools = new TreeMap<>();
     ShardDatabases.NAMES.forEach(
         name -> pools.put(name, ShardDatabases.pool(requireNonNull(System.getenv("URL_" + name)))));
-    Shop.open(Entente.connect(args[0], "shop"), URI.create(args[1]), pools)
+    ShardedShop.open(Entente.connect(args[0], "shop"), URI.create(args[1]), pools)
         .serveGrowth(ShardedDemo.GROWTH_TIMEOUT);
     System.out.println("ready");
     System.in.transferTo(OutputStream.nullOutputStream());

@@ -1,7 +1,7 @@
 package io.entente.examples.sharded.demo;
 
 import io.entente.examples.sharded.PlainJdbc;
-import io.entente.examples.sharded.Shop;
+import io.entente.examples.sharded.ShardedShop;
 import io.entente.sdk.Entente;
 import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Sequence;
@@ -20,26 +20,26 @@ import javax.sql.DataSource;
 final class MirroredShop {
   final ShardDatabases databases;
   final Sharding sharding;
-  final Shop sharded;
-  final Shop copy;
+  final ShardedShop sharded;
+  final ShardedShop copy;
   final Sequence keys;
   private final Entente entente;
   private final List<String> faults = new CopyOnWriteArrayList<>();
 
   interface Change {
-    void make(Shop shop) throws SQLException;
+    void make(ShardedShop shop) throws SQLException;
   }
 
   MirroredShop(Entente entente, URI http, ShardDatabases databases)
       throws SQLException, IOException {
     this.entente = entente;
     this.databases = databases;
-    ShardingRule rule = Shop.rule("a, b");
+    ShardingRule rule = ShardedShop.rule("a, b");
     databases.createTables(rule);
-    sharding = Shop.open(entente, http, databases.shards);
+    sharding = ShardedShop.open(entente, http, databases.shards);
     sharding.save(rule, 0);
-    sharded = new Shop(sharding.dataSource());
-    copy = new Shop(databases.copy);
+    sharded = new ShardedShop(sharding.dataSource());
+    copy = new ShardedShop(databases.copy);
     keys = entente.sequences().increasing("shop.key", 1);
   }
 
@@ -71,7 +71,7 @@ final class MirroredShop {
     ShardingRule rule = sharding.rule().orElseThrow();
     List<String> different = new ArrayList<>();
     long rows = 0;
-    for (String table : Shop.COLUMNS.keySet()) {
+    for (String table : ShardedShop.COLUMNS.keySet()) {
       List<String> stored = new ArrayList<>();
       for (ShardingRule.Shard shard : rule.shards(table)) {
         stored.addAll(all(databases.named(shard.database()), shard.table()));

@@ -1,7 +1,7 @@
 package io.entente.examples.sharded.demo;
 
 import io.entente.examples.sharded.PlainJdbc;
-import io.entente.examples.sharded.Shop;
+import io.entente.examples.sharded.ShardedShop;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -52,7 +52,7 @@ final class QueryComparison {
     }
   }
 
-  private static List<String> ask(Shop shop, String sql) throws SQLException {
+  private static List<String> ask(ShardedShop shop, String sql) throws SQLException {
     List<String> rows = PlainJdbc.query(shop.tables(), sql);
     return sql.contains("ORDER BY") ? rows : rows.stream().sorted().toList();
   }

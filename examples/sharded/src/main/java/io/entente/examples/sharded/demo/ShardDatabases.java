@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.entente.examples.sharded.PlainJdbc;
-import io.entente.examples.sharded.Shop;
+import io.entente.examples.sharded.ShardedShop;
 import io.entente.sharding.ShardingRule;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -35,7 +35,7 @@ final class ShardDatabases implements AutoCloseable {
     for (String name : NAMES) {
       shards.put(name, create(name));
     }
-    for (Map.Entry<String, String> table : Shop.COLUMNS.entrySet()) {
+    for (Map.Entry<String, String> table : ShardedShop.COLUMNS.entrySet()) {
       PlainJdbc.update(copy, "CREATE TABLE %s (%s)".formatted(table.getKey(), table.getValue()));
     }
   }
@@ -57,7 +57,7 @@ final class ShardDatabases implements AutoCloseable {
 
   /** Makes the shards that a rule needs, where they are missing. */
   void createTables(ShardingRule rule) throws SQLException {
-    for (Map.Entry<String, String> table : Shop.COLUMNS.entrySet()) {
+    for (Map.Entry<String, String> table : ShardedShop.COLUMNS.entrySet()) {
       for (ShardingRule.Shard shard : rule.shards(table.getKey())) {
         PlainJdbc.update(
             named(shard.database()),

@@ -1,7 +1,7 @@
 package io.entente.storetest;
 
-import static io.entente.storetest.RocksStore.bytes;
-import static io.entente.storetest.RocksStore.text;
+import static io.entente.storetest.RocksBarrierStore.bytes;
+import static io.entente.storetest.RocksBarrierStore.text;
 
 import io.entente.sdk.Barrier;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import org.rocksdb.TransactionDBOptions;
 import org.rocksdb.WriteOptions;
 
 /** A store that is written against the public interface keeps both contracts. */
-class RocksStoreTest {
+class RocksBarrierStoreTest {
   @TempDir Path directory;
 
   @Nested
@@ -53,7 +53,7 @@ class RocksStoreTest {
 
     @Override
     public Barrier barrier() {
-      return Barrier.on(new RocksStore(db, synced, latest));
+      return Barrier.on(new RocksBarrierStore(db, synced, latest));
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.Map;
  * command becomes durable together with the engine's records. An exception that leaves a method
  * halts the loop.
  */
-public interface StateMachine {
+public interface LoopStateMachine {
   /** Comes once, after the engine has recovered and before the first command. */
   default void start(long now) {}
 
@@ -50,7 +50,7 @@ public interface StateMachine {
    * Something to do with one state machine. If it throws {@link RefusedException}, it has changed
    * nothing.
    */
-  interface Command<S extends StateMachine, T> {
+  interface Command<S extends LoopStateMachine, T> {
     T apply(S machine, long now);
   }
 }

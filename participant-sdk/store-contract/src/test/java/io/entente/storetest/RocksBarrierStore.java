@@ -18,12 +18,12 @@ import org.rocksdb.WriteOptions;
 /**
  * A barrier's store on RocksDB, written with public types alone. docs/other-stores.md links to it.
  */
-final class RocksStore implements TransactionalStore {
+final class RocksBarrierStore implements TransactionalStore {
   private final TransactionDB db;
   private final WriteOptions synced;
   private final ReadOptions latest;
 
-  RocksStore(TransactionDB db, WriteOptions synced, ReadOptions latest) {
+  RocksBarrierStore(TransactionDB db, WriteOptions synced, ReadOptions latest) {
     this.db = db;
     this.synced = synced;
     this.latest = latest;

@@ -12,7 +12,7 @@ import java.util.Optional;
 import javax.sql.DataSource;
 
 /** The shop's tables and its SQL, which is the same whether they are sharded or not. */
-public record Shop(DataSource tables) {
+public record ShardedShop(DataSource tables) {
   public static final Map<String, String> COLUMNS =
       Map.of(
           "customer", "id BIGINT PRIMARY KEY, email VARCHAR(40), balance INT CHECK (balance >= 0)",
