@@ -1790,6 +1790,7 @@ components:
     Change:
       description: One value that differs. It has no before if it is new, and no after if it is gone.
       type: object
+      required: [path]
       properties:
         path: {type: string}
         before: {}
