@@ -12,6 +12,7 @@ import io.entente.rigs.CoordinatorRig;
 import io.entente.rigs.StockResource;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Resource;
+import io.entente.sdk.internal.serving.CallRunner;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -99,7 +100,7 @@ class SdkLogContextTest extends CoordinatorRig {
           }
         };
     appender.start();
-    Logger sdk = (Logger) LoggerFactory.getLogger("io.entente.sdk.CallRunner");
+    Logger sdk = (Logger) LoggerFactory.getLogger(CallRunner.class);
     sdk.addAppender(appender);
     own(() -> sdk.detachAppender(appender));
     serveStock();

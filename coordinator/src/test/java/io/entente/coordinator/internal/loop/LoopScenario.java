@@ -36,29 +36,29 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The real loop, with the test in charge of its clock, its disk and its participants. */
-final class LoopScenario implements Loop.Host, Loop.Observer {
-  static final long TIMEOUT_MS = 60_000;
-  static final long CALL_TIMEOUT_MS = 10_000;
-  static final int MAX_QUEUED = 1000;
-  static final String STORE = "db-1";
+public final class LoopScenario implements Loop.Host, Loop.Observer {
+  public static final long TIMEOUT_MS = 60_000;
+  public static final long CALL_TIMEOUT_MS = 10_000;
+  public static final int MAX_QUEUED = 1000;
+  public static final String STORE = "db-1";
 
-  final FakeWeb web = new FakeWeb();
-  final MemoryJournal journal = new MemoryJournal();
+  public final FakeWeb web = new FakeWeb();
+  public final MemoryJournal journal = new MemoryJournal();
 
   /** The calls that have been sent, and that the test has not taken yet. */
-  final List<Sent> calls = new ArrayList<>();
+  public final List<Sent> calls = new ArrayList<>();
 
   private final Deque<Runnable> tasks = new ArrayDeque<>();
   private EngineSettings settings;
   private long now = 1_800_000_000_000L;
   private int instances;
   private boolean diskHeld;
-  Response.Refusal obstacle;
-  Loop loop;
+  public Response.Refusal obstacle;
+  public Loop loop;
 
   /** The reply to one request, once it has come. */
-  static final class Reply implements Consumer<Response> {
-    Response response;
+  public static final class Reply implements Consumer<Response> {
+    public Response response;
 
     @Override
     public void accept(Response given) {
@@ -66,29 +66,29 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
       response = given;
     }
 
-    Response.State state() {
+    public Response.State state() {
       return as(Response.State.class);
     }
 
-    Status status() {
+    public Status status() {
       return state().status();
     }
 
-    Response.Refusal refusal() {
+    public Response.Refusal refusal() {
       return as(Response.Refusal.class);
     }
 
-    <T> T as(Class<T> type) {
+    public <T> T as(Class<T> type) {
       assertThat(response).isInstanceOf(type);
       return type.cast(response);
     }
   }
 
   /** One attempt at a call. */
-  final class Sent {
-    final Instance instance;
-    final Invocation call;
-    final long at = now;
+  public final class Sent {
+    public final Instance instance;
+    public final Invocation call;
+    public final long at = now;
     private final long id;
 
     private Sent(Instance instance, long id, Invocation call) {
@@ -97,19 +97,19 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
       this.call = call;
     }
 
-    void done() {
+    public void done() {
       answer(Answer.done(Json.of('"' + call.branch() + '"')));
     }
 
-    void reject(String why) {
+    public void reject(String why) {
       answer(Answer.rejected(why));
     }
 
-    void fail(String why) {
+    public void fail(String why) {
       answer(Answer.failed(why));
     }
 
-    void answer(Answer answer) {
+    public void answer(Answer answer) {
       loop.answered(instance, id, answer);
       settle();
     }
@@ -120,15 +120,15 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
     }
   }
 
-  LoopScenario() {
+  public LoopScenario() {
     this(100_000, 1L << 30);
   }
 
-  LoopScenario(int maxOpen, long maxOpenBytes) {
+  public LoopScenario(int maxOpen, long maxOpenBytes) {
     restartWith(Limits.DEFAULT, maxOpen, maxOpenBytes);
   }
 
-  void restartWith(Limits limits, int maxOpen, long maxOpenBytes) {
+  public void restartWith(Limits limits, int maxOpen, long maxOpenBytes) {
     settings =
         new EngineSettings(
             limits,
@@ -144,7 +144,7 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   }
 
   /** Loses all that is not durable, and recovers on a clock that has moved by the given time. */
-  void restart(long clockStepMs) {
+  public void restart(long clockStepMs) {
     journal.losePending();
     tasks.clear();
     calls.clear();
@@ -154,11 +154,11 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
             settings, journal, this, this, web, () -> obstacle, new Random(1), Features::install);
   }
 
-  Instance instance() {
+  public Instance instance() {
     return instance(null);
   }
 
-  Instance instance(String version) {
+  public Instance instance(String version) {
     Instance[] made = new Instance[1];
     made[0] =
         new Instance(
@@ -186,14 +186,14 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
     return made[0];
   }
 
-  Instance serve(String version, ResourceKind kind, int window, String resource) {
+  public Instance serve(String version, ResourceKind kind, int window, String resource) {
     Instance instance = instance(version);
     announce(instance, new Message.Announce(resource, STORE, kind, null, window));
     return instance;
   }
 
   /** Replaces the rules. Their JSON takes ' for ". */
-  DocumentEdit.Result rules(String json, Object... values) {
+  public DocumentEdit.Result rules(String json, Object... values) {
     Json content = Json.of(json.formatted(values).replace('\'', '"'));
     DocumentEdit edit = new DocumentEdit(RulesMachine.SUBJECT, content, null, "ops", "", null);
     RuleBook rules = RuleBook.read(new DocumentCodec(), content);
@@ -201,23 +201,24 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   }
 
   /** Edits an application's configuration. Returns null while the disk is held. */
-  DocumentEdit.Result revise(DocumentEdit edit) {
+  public DocumentEdit.Result revise(DocumentEdit edit) {
     return command(ConfigMachine.class, (machine, now) -> machine.revise(edit, now));
   }
 
   /** Returns null while the disk is held. */
-  <S extends LoopStateMachine, T> T command(Class<S> type, LoopStateMachine.Command<S, T> command) {
+  public <S extends LoopStateMachine, T> T command(
+      Class<S> type, LoopStateMachine.Command<S, T> command) {
     List<Supplier<T>> results = new ArrayList<>();
     loop.command(type, command, results::add);
     settle();
     return results.isEmpty() ? null : results.get(0).get();
   }
 
-  Reply call(String resource) {
+  public Reply call(String resource) {
     return call(new Message.PlainCall(resource, Json.of("1"), Map.of(), 0, null));
   }
 
-  Reply call(Message.PlainCall call) {
+  public Reply call(Message.PlainCall call) {
     Reply reply = new Reply();
     loop.request(call, Principal.ANYONE, reply);
     settle();
@@ -225,23 +226,23 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   }
 
   /** Takes the one call that has been sent. */
-  Sent only() {
+  public Sent only() {
     assertThat(calls).hasSize(1);
     return calls.remove(0);
   }
 
-  ResourceRegistry.ResourceLoad load(String resource) {
+  public ResourceRegistry.ResourceLoad load(String resource) {
     return loop.resources().stream()
         .filter(each -> each.resource().equals(resource))
         .findAny()
         .orElseThrow();
   }
 
-  Instance serve(String... resources) {
+  public Instance serve(String... resources) {
     return serve(ResourceKind.TCC, resources);
   }
 
-  Instance serve(ResourceKind kind, String... resources) {
+  public Instance serve(ResourceKind kind, String... resources) {
     Instance instance = instance();
     for (String resource : resources) {
       announce(instance, new Message.Announce(resource, STORE, kind, null, 64));
@@ -249,12 +250,12 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
     return instance;
   }
 
-  Reply announce(Instance instance, String resource, String store, int window) {
+  public Reply announce(Instance instance, String resource, String store, int window) {
     return announce(
         instance, new Message.Announce(resource, store, ResourceKind.TCC, null, window));
   }
 
-  OperatorAct.Result act(
+  public OperatorAct.Result act(
       OperatorAct.Type type, String xid, String branch, OperatorAct.Outcome outcome) {
     return act(
         new OperatorAct(
@@ -270,36 +271,36 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
             false));
   }
 
-  OperatorAct.Result act(OperatorAct.Type type, String xid) {
+  public OperatorAct.Result act(OperatorAct.Type type, String xid) {
     return act(type, xid, null, null);
   }
 
   /** Returns null while the disk is held. */
-  OperatorAct.Result act(OperatorAct act) {
+  public OperatorAct.Result act(OperatorAct act) {
     List<OperatorAct.Result> results = new ArrayList<>();
     loop.act(List.of(act), results::addAll);
     settle();
     return results.isEmpty() ? null : results.get(0);
   }
 
-  Reply announce(Instance instance, Message.Announce offer) {
+  public Reply announce(Instance instance, Message.Announce offer) {
     Reply reply = new Reply();
     loop.announce(instance, offer, reply);
     settle();
     return reply;
   }
 
-  void disconnect(Instance instance) {
+  public void disconnect(Instance instance) {
     calls.removeIf(sent -> sent.instance == instance);
     loop.disconnected(instance, "it died");
     settle();
   }
 
-  Reply ask(Request request) {
+  public Reply ask(Request request) {
     return ask(request, Principal.ANYONE);
   }
 
-  Reply ask(Request request, Principal who) {
+  public Reply ask(Request request, Principal who) {
     Reply reply = new Reply();
     loop.request(request, who, reply);
     settle();
@@ -307,7 +308,7 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   }
 
   /** Takes the first such call that was sent. */
-  Sent expect(String branch, Phase phase) {
+  public Sent expect(String branch, Phase phase) {
     Sent found =
         calls.stream()
             .filter(sent -> sent.call.branch().equals(branch) && sent.call.phase() == phase)
@@ -318,23 +319,23 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
     return found;
   }
 
-  void expectNoCall() {
+  public void expectNoCall() {
     assertThat(calls).isEmpty();
   }
 
-  void answerAllDone() {
+  public void answerAllDone() {
     while (!calls.isEmpty()) {
       calls.remove(0).done();
     }
   }
 
   /** What the disk holds of a transaction, once the records that nothing waits for are on it. */
-  TransactionState stored(String xid) {
+  public TransactionState stored(String xid) {
     pass(20);
     return journal.find(xid);
   }
 
-  void pass(long millis) {
+  public void pass(long millis) {
     for (long end = now + millis; now < end; ) {
       now = Math.min(end, now + 10);
       loop.tick();
@@ -343,26 +344,26 @@ final class LoopScenario implements Loop.Host, Loop.Observer {
   }
 
   /** Moves the clock with no tick, as when the loop has been busy. */
-  void skip(long millis) {
+  public void skip(long millis) {
     now += millis;
   }
 
-  void holdDisk() {
+  public void holdDisk() {
     diskHeld = true;
   }
 
-  void releaseDisk() {
+  public void releaseDisk() {
     diskHeld = false;
     settle();
   }
 
-  boolean syncOnce() {
+  public boolean syncOnce() {
     boolean synced = journal.sync();
     settle();
     return synced;
   }
 
-  void settle() {
+  public void settle() {
     do {
       while (!tasks.isEmpty()) {
         tasks.remove().run();

@@ -17,13 +17,13 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A disk whose syncs end when the test says so. */
-final class MemoryJournal implements Journal, DurableState {
+public final class MemoryJournal implements Journal, DurableState {
   private final Map<String, List<JournalEntry>> entries = new LinkedHashMap<>();
   private final Map<String, Fact> facts = new LinkedHashMap<>();
   private RecordBatch pending;
   private Runnable whenDurable;
   private long lastBegan;
-  int syncs;
+  public int syncs;
 
   @Override
   public DurableState state() {
@@ -38,7 +38,7 @@ final class MemoryJournal implements Journal, DurableState {
   }
 
   /** Makes the pending batch durable, and says whether there was one. */
-  boolean sync() {
+  public boolean sync() {
     if (pending == null) {
       return false;
     }
@@ -56,15 +56,15 @@ final class MemoryJournal implements Journal, DurableState {
   }
 
   /** Stores facts that no loop has checked, as another release might have. */
-  void plant(Fact... given) {
+  public void plant(Fact... given) {
     Stream.of(given).forEach(fact -> facts.put(fact.place(), fact));
   }
 
-  void losePending() {
+  public void losePending() {
     pending = null;
   }
 
-  List<Event> events(String xid) {
+  public List<Event> events(String xid) {
     return entries.getOrDefault(xid, List.of()).stream().map(JournalEntry::event).toList();
   }
 
@@ -100,7 +100,7 @@ final class MemoryJournal implements Journal, DurableState {
   }
 
   /** Does to the open transactions what a restore does. */
-  void restore(long now) {
+  public void restore(long now) {
     forEachOpen(
         transaction -> {
           if (!transaction.status().isDecided()) {
@@ -110,7 +110,7 @@ final class MemoryJournal implements Journal, DurableState {
   }
 
   /** Forgets every transaction, as history does in time. */
-  void expireAll() {
+  public void expireAll() {
     entries.clear();
   }
 }

@@ -12,24 +12,24 @@ import java.util.List;
 import java.util.Map;
 
 /** Short ways to write requests. A branch's resource has the branch's name. */
-final class TestPlans {
-  static final long WAIT_MS = 300_000;
+public final class TestPlans {
+  public static final long WAIT_MS = 300_000;
 
   private TestPlans() {}
 
-  static BranchPlan branch(String name, String... after) {
+  public static BranchPlan branch(String name, String... after) {
     return BranchPlan.of(name, name, Json.of("1"), List.of(after));
   }
 
-  static BranchPlan pivot(String name, String... after) {
+  public static BranchPlan pivot(String name, String... after) {
     return branch(name, after).withRole(BranchRole.PIVOT);
   }
 
-  static Request tcc(String xid, BranchPlan... branches) {
+  public static Request tcc(String xid, BranchPlan... branches) {
     return whole(Mode.TCC, xid, null, branches);
   }
 
-  static Request labelled(String xid, Map<String, String> labels, BranchPlan... branches) {
+  public static Request labelled(String xid, Map<String, String> labels, BranchPlan... branches) {
     return new Request.Submit(
         new Plan(
             xid,
@@ -48,11 +48,11 @@ final class TestPlans {
         WAIT_MS);
   }
 
-  static Request saga(String xid, BranchPlan... steps) {
+  public static Request saga(String xid, BranchPlan... steps) {
     return whole(Mode.SAGA, xid, null, steps);
   }
 
-  static Request whole(Mode mode, String xid, RetryPolicy retry, BranchPlan... branches) {
+  public static Request whole(Mode mode, String xid, RetryPolicy retry, BranchPlan... branches) {
     return new Request.Submit(
         new Plan(
             xid,
@@ -72,7 +72,7 @@ final class TestPlans {
   }
 
   /** Prepares a message whose outbox is the resource "outbox". */
-  static Request prepare(String xid, long delayMs, BranchPlan... deliveries) {
+  public static Request prepare(String xid, long delayMs, BranchPlan... deliveries) {
     return new Request.Submit(
         new Plan(
             xid,
@@ -91,37 +91,37 @@ final class TestPlans {
         0);
   }
 
-  static Request sent(String xid) {
+  public static Request sent(String xid) {
     return new Request.Report(xid, 0, BranchPlan.SENDER, Answer.done(Json.NULL));
   }
 
-  static Request addCallback(String xid, String name, BranchRole role) {
+  public static Request addCallback(String xid, String name, BranchRole role) {
     return new Request.AddBranch(xid, 0, null, branch(name).withRole(role), null, WAIT_MS);
   }
 
-  static Request open(String xid) {
+  public static Request open(String xid) {
     return new Request.Submit(openPlan(xid), null, 0);
   }
 
-  static Plan openPlan(String xid) {
+  public static Plan openPlan(String xid) {
     return new Plan(
         xid, Mode.TCC, true, 0, Map.of(), List.of(), null, null, 0, null, null, List.of());
   }
 
-  static Request add(String xid, String name) {
+  public static Request add(String xid, String name) {
     return new Request.AddBranch(xid, 0, null, branch(name), null, WAIT_MS);
   }
 
-  static Request addCallerRun(String xid, String name, String store) {
+  public static Request addCallerRun(String xid, String name, String store) {
     return new Request.AddBranch(
         xid, 0, null, BranchPlan.of(name, name, Json.of("1"), List.of()).runByCaller(), store, 0);
   }
 
-  static Request commit(String xid) {
+  public static Request commit(String xid) {
     return new Request.Commit(xid, 0, WAIT_MS);
   }
 
-  static Request rollback(String xid) {
+  public static Request rollback(String xid) {
     return new Request.Rollback(xid, 0, "changed my mind", false, WAIT_MS);
   }
 }

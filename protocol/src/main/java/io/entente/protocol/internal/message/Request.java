@@ -42,6 +42,8 @@ public sealed interface Request extends Message {
    *
    * @param begin the initiator's plan, to begin the transaction with if it has not begun
    * @param store for a caller-run branch, the barrier store in which its Try will run
+   * @param followsLastStep whether the coordinator is to choose the step that it comes after. SDKs
+   *     choose that themselves, so it is not on the wire.
    */
   record AddBranch(
       String xid,
@@ -50,8 +52,20 @@ public sealed interface Request extends Message {
       BranchPlan branch,
       @Nullable String store,
       long waitMs,
-      @Nullable String ticket)
+      @Nullable String ticket,
+      @JsonIgnore boolean followsLastStep)
       implements Request {
+    public AddBranch(
+        String xid,
+        long began,
+        @Nullable Plan begin,
+        BranchPlan branch,
+        @Nullable String store,
+        long waitMs,
+        @Nullable String ticket) {
+      this(xid, began, begin, branch, store, waitMs, ticket, false);
+    }
+
     public AddBranch(
         String xid,
         long began,

@@ -28,7 +28,7 @@ public final class CallRoutes {
   private final LoopGateway gateway;
   private final ReplyWriter replies;
 
-  private record Order(
+  private record CallDocument(
       @Nullable Json input,
       @Nullable Map<String, @Nullable String> labels,
       @ApiField(as = Duration.class) @Nullable String timeout) {}
@@ -50,17 +50,17 @@ public final class CallRoutes {
                         "Calls a service with no transaction. 422 is its rejection. After 502 or"
                             + " silence it may have run. For callers.",
                         Result.class)
-                    .reading(Order.class)));
+                    .reading(CallDocument.class)));
   }
 
   private CompletableFuture<HttpReply> call(ApiRequest request) {
-    Order order = documents.read(request.body().array(), Order.class);
+    CallDocument document = documents.read(request.body().array(), CallDocument.class);
     Message.PlainCall call =
         new Message.PlainCall(
             request.variables().get(0),
-            requireNonNullElse(order.input, Json.NULL),
-            FieldChecks.labels(order.labels),
-            FieldChecks.millis("timeout", order.timeout),
+            requireNonNullElse(document.input, Json.NULL),
+            FieldChecks.labels(document.labels),
+            FieldChecks.millis("timeout", document.timeout),
             request.trace());
     return gateway
         .send(call, request.who())

@@ -196,8 +196,8 @@ public final class DtmRoutes {
   }
 
   private CompletableFuture<?> act(OperatorAct.Type type, String route, ApiRequest request) {
-    ActRoutes.Order order =
-        new ActRoutes.Order(null, "DTM's " + route, null, null, null, false, false);
+    ActRoutes.ActDocument order =
+        new ActRoutes.ActDocument(null, "DTM's " + route, null, null, null, false, false);
     return gateway
         .act(ActRoutes.act(type, order(request).xid(), null, null, order, request))
         .thenApply(result -> SUCCESS);

@@ -35,7 +35,7 @@ public final class SequenceRoutes {
       @ApiField(required = true, as = SequenceKind.class) @Nullable String kind,
       @ApiField(min = 0, byDefault = "1") @Nullable Long start) {}
 
-  private record Order(
+  private record DrawDocument(
       @Nullable String key,
       @ApiField(min = 1, max = 1_000_000, byDefault = "1") @Nullable Integer count) {}
 
@@ -74,7 +74,7 @@ public final class SequenceRoutes {
                         "Draws a number or a range. A key always gets the same one, and a gapless"
                             + " sequence needs a key. For callers.",
                         Numbers.class)
-                    .reading(Order.class)),
+                    .reading(DrawDocument.class)),
         Route.post(ONE + "/release", this::release, Principal.Role.OPERATOR)
             .describedAs(
                 Operation.of(
@@ -119,7 +119,7 @@ public final class SequenceRoutes {
   }
 
   private CompletableFuture<HttpReply> next(ApiRequest request) {
-    Order body = documents.read(request.body().array(), Order.class);
+    DrawDocument body = documents.read(request.body().array(), DrawDocument.class);
     int count = requireNonNullElse(body.count, 1);
     return gateway
         .ask(new Request.Draw(name(request), body.key, count), request.who())

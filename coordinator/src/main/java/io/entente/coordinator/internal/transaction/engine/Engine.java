@@ -129,9 +129,9 @@ public final class Engine {
         who.require(Principal.Role.CALLER);
         transactions.checkUnused(check.xids());
         output.releaseAbsence(new Effect.Reply(to, new Response.Ok()));
-
       } else {
-        requests.serve(request, who, authorizer.check(request, who, to), now);
+        Request complete = SagaOrder.complete(request, transactions, who);
+        requests.serve(complete, who, authorizer.check(complete, who, to), now);
       }
     } catch (RefusedException e) {
       output.refuse(to, e);

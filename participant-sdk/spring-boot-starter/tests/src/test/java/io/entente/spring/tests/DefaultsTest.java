@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.entente.protocol.ErrorCode;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.RolledBackException;
+import io.entente.sdk.Transaction;
+import io.entente.sdk.internal.client.BlockingWaits;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.tests.support.AnnotatedCalls;
 import io.entente.spring.tests.support.CounterEntity;
@@ -229,7 +231,9 @@ public class DefaultsTest extends DefaultApplication {
     return Stream.of(run.getStackTrace())
         .map(frame -> frame.getClassName() + "." + frame.getMethodName())
         .anyMatch(
-            List.of("io.entente.sdk.BlockingWaits.outcome", "io.entente.sdk.Transaction.xid")
+            List.of(
+                    BlockingWaits.class.getName() + ".outcome",
+                    Transaction.class.getName() + ".xid")
                 ::contains);
   }
 

@@ -164,11 +164,11 @@ public final class ActCommand extends Subcommand implements Runnable {
     terminal.show(
         options,
         remote.post(path + "/" + type, order(null), Json.class),
-        result -> print(remote.read(result, ActRoutes.Effect.class)));
+        result -> print(remote.read(result, ActRoutes.ActResult.class)));
   }
 
-  private ActRoutes.Order order(@Nullable String branch) {
-    return new ActRoutes.Order(
+  private ActRoutes.ActDocument order(@Nullable String branch) {
+    return new ActRoutes.ActDocument(
         options.by,
         options.note,
         Objects.toString(ending.outcome, null),
@@ -189,7 +189,7 @@ public final class ActCommand extends Subcommand implements Runnable {
       terminal.show(options, page, each -> each.transactions().forEach(this::print));
       terminal.out().flush(); // The act goes on even if nobody reads.
       matched += page.transactions().size();
-      refused += page.transactions().stream().filter(ActRoutes.Effect::refused).count();
+      refused += page.transactions().stream().filter(ActRoutes.ActResult::refused).count();
       next = page.next();
     } while (next != null);
     if (refused > 0) {
@@ -210,7 +210,7 @@ public final class ActCommand extends Subcommand implements Runnable {
     }
   }
 
-  private void print(ActRoutes.Effect effect) {
+  private void print(ActRoutes.ActResult effect) {
     terminal.line(
         effect.xid(),
         (options.dryRun ? "(dry run) " : "")

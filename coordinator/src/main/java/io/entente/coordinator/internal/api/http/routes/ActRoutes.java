@@ -55,7 +55,7 @@ public final class ActRoutes {
    */
   @ApiSchema("Act")
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  public record Order(
+  public record ActDocument(
       @ApiField(max = 100) @Nullable String by,
       @ApiField(max = MAX_NOTE) @Nullable String note,
       @ApiField(choices = {"done", "rejected"}) @Nullable String outcome,
@@ -78,10 +78,10 @@ public final class ActRoutes {
       boolean dryRun) {}
 
   /** What an act by filter did to one transaction, or why it was refused. */
-  public record Effect(String xid, boolean refused, String effect, boolean unanswered) {}
+  public record ActResult(String xid, boolean refused, String effect, boolean unanswered) {}
 
   /** One page of an act by filter. While {@code next} is set, more may match. */
-  public record Many(List<Effect> transactions, boolean dryRun, @Nullable String next) {}
+  public record Many(List<ActResult> transactions, boolean dryRun, @Nullable String next) {}
 
   public ActRoutes(LoopGateway gateway, JournalQueries log, ReplyWriter replies, Executor workers) {
     this.gateway = gateway;
@@ -124,48 +124,51 @@ public final class ActRoutes {
                         "Acts on one page of the open transactions that meet the conditions. It"
                             + " refuses held ones unless held is among those. For operators.",
                         Many.class)
-                    .reading(Order.class)
+                    .reading(ActDocument.class)
                     .where(Parameter.of("act", OperatorAct.Type.class, "What to do to each."))));
   }
 
   private Route single(String template, OperatorAct.Type type, String summary) {
     return Route.post(
             template,
-            request -> one(type, request, documents.read(request.body().array(), Order.class), 0),
+            request ->
+                one(type, request, documents.read(request.body().array(), ActDocument.class), 0),
             Principal.Role.OPERATOR)
-        .describedAs(Operation.of(type.toString(), summary, One.class).reading(Order.class));
+        .describedAs(Operation.of(type.toString(), summary, One.class).reading(ActDocument.class));
   }
 
   CompletableFuture<HttpReply> one(
-      OperatorAct.Type type, ApiRequest request, Order order, long waitMs) {
-    if (order.branch() != null) {
+      OperatorAct.Type type, ApiRequest request, ActDocument document, long waitMs) {
+    if (document.branch() != null) {
       throw RefusedException.invalid("\"branch\" is for acts by filter; here the route names it");
     }
     String xid = request.xid();
     String branch = request.variables().size() > 1 ? request.variables().get(1) : null;
     return gateway
-        .act(act(type, xid, branch, null, order, request))
+        .act(act(type, xid, branch, null, document, request))
         .thenCompose(
             result ->
                 gateway
                     .poll(slice -> new Request.Await(xid, 0, slice), waitMs, request)
                     .thenCompose(
                         state ->
-                            request.whenThereIsRoom(() -> describe(type, request, order, result))));
+                            request.whenThereIsRoom(
+                                () -> describe(type, request, document, result))));
   }
 
   private HttpReply describe(
-      OperatorAct.Type type, ApiRequest request, Order order, OperatorAct.Result result) {
+      OperatorAct.Type type, ApiRequest request, ActDocument document, OperatorAct.Result result) {
     Views.TransactionView transaction =
         log.as(Principal.ANYONE, request.memory()::reserveRecords).current(request.xid());
     boolean decides =
-        (type == OperatorAct.Type.ROLLBACK || type == OperatorAct.Type.COMMIT) && !order.dryRun();
+        (type == OperatorAct.Type.ROLLBACK || type == OperatorAct.Type.COMMIT)
+            && !document.dryRun();
     if (decides) {
       requireDecision(transaction, type);
     }
     return replies.json(
         decides && !transaction.status().isFinished() ? 202 : 200,
-        new One(transaction, result.detail(), result.unanswered(), order.dryRun()));
+        new One(transaction, result.detail(), result.unanswered(), document.dryRun()));
   }
 
   /** Refuses if the transaction has been decided, and not as was asked. */
@@ -192,16 +195,17 @@ public final class ActRoutes {
                 .toArray(String[]::new));
     OperatorAct.Type type = OperatorAct.Type.valueOf(name.toUpperCase(Locale.ROOT));
     TransactionSearch search = JournalRoutes.search(request.query());
-    Order order = documents.read(request.body().array(), Order.class);
+    ActDocument document = documents.read(request.body().array(), ActDocument.class);
     if (!search.hasCondition()) {
       throw RefusedException.invalid(
           "give an xid or a condition; \"open\" takes every open transaction");
-    } else if (order.branch() != null && !type.takesBranch()) {
+    } else if (document.branch() != null && !type.takesBranch()) {
       throw RefusedException.invalid(type + " applies to whole transactions, and takes no branch");
-    } else if (order.seal() != null) {
+    } else if (document.seal() != null) {
       throw RefusedException.invalid("a seal is one branch's, so it needs an xid");
     }
-    act(type, "", null, search, order, request); // A bad order is refused even if nothing matches.
+    // A bad document is refused even if nothing matches.
+    act(type, "", null, search, document, request);
     return CompletableFuture.supplyAsync(() -> request.view(log).list(search.onlyOpen()), workers)
         .thenCompose(
             page ->
@@ -210,14 +214,21 @@ public final class ActRoutes {
                         page.transactions().stream()
                             .map(
                                 each ->
-                                    act(type, each.xid(), order.branch(), search, order, request))
+                                    act(
+                                        type,
+                                        each.xid(),
+                                        document.branch(),
+                                        search,
+                                        document,
+                                        request))
                             .toList())
                     .thenApply(results -> results.stream().map(ActRoutes::effect).toList())
-                    .thenApply(all -> replies.ok(new Many(all, order.dryRun(), page.next()))));
+                    .thenApply(all -> replies.ok(new Many(all, document.dryRun(), page.next()))));
   }
 
-  private static Effect effect(OperatorAct.Result result) {
-    return new Effect(result.xid(), result.refusal() != null, result.detail(), result.unanswered());
+  private static ActResult effect(OperatorAct.Result result) {
+    return new ActResult(
+        result.xid(), result.refusal() != null, result.detail(), result.unanswered());
   }
 
   /** Takes the search that has found the transaction, or null if the operator has named it. */
@@ -226,20 +237,20 @@ public final class ActRoutes {
       String xid,
       @Nullable String branch,
       @Nullable TransactionSearch filter,
-      Order order,
+      ActDocument document,
       ApiRequest request) {
-    if (order.outcome() != null && type != OperatorAct.Type.RESOLVE) {
+    if (document.outcome() != null && type != OperatorAct.Type.RESOLVE) {
       throw RefusedException.invalid("only resolve takes an outcome");
-    } else if (order.seal() != null
+    } else if (document.seal() != null
         && type != OperatorAct.Type.KEEP
         && type != OperatorAct.Type.RESTORE) {
       throw RefusedException.invalid("only keep and restore take a seal");
     }
     OperatorAct.Outcome outcome =
-        order.outcome() == null
+        document.outcome() == null
             ? null
             : OperatorAct.Outcome.valueOf(
-                FieldChecks.choice("outcome", order.outcome(), "done", "rejected")
+                FieldChecks.choice("outcome", document.outcome(), "done", "rejected")
                     .toUpperCase(Locale.ROOT));
     return new OperatorAct(
         type,
@@ -248,10 +259,12 @@ public final class ActRoutes {
         filter == null ? null : filter.resource(),
         outcome,
         request.who(),
-        request.author(order.by()),
-        FieldChecks.text("note", order.note(), MAX_NOTE),
+        request.author(document.by()),
+        FieldChecks.text("note", document.note(), MAX_NOTE),
         new OperatorAct.Guards(
-            filter != null && !order.parkedToo(), filter != null && !filter.held(), order.seal()),
-        order.dryRun());
+            filter != null && !document.parkedToo(),
+            filter != null && !filter.held(),
+            document.seal()),
+        document.dryRun());
   }
 }

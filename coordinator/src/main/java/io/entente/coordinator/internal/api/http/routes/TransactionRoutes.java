@@ -21,7 +21,6 @@ import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.PlanDocument;
 import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
-import io.entente.coordinator.internal.transaction.state.SagaOrder;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.RefusedException;
@@ -56,8 +55,6 @@ public final class TransactionRoutes {
   private final ActRoutes acts;
   private final ReplyWriter replies;
   private final Limits limits;
-
-  private record Context(Mode mode, List<String> above) {}
 
   private record Outcome(
       @ApiField(
@@ -239,39 +236,20 @@ public final class TransactionRoutes {
 
   private CompletableFuture<HttpReply> addBranch(ApiRequest request) {
     BranchDocument document = documents.read(request.body().array(), BranchDocument.class);
-    // Two copies of a request may each find another step to follow. The later one then looks again.
-    return join(request, document)
-        .exceptionallyCompose(
-            error ->
-                document.after() == null
-                        && ReplyWriter.unwrap(error) instanceof RefusedException refused
-                        && refused.code() == ErrorCode.CONFLICT
-                    ? join(request, document)
-                    : CompletableFuture.failedFuture(error));
-  }
-
-  private CompletableFuture<HttpReply> join(ApiRequest request, BranchDocument document) {
     long waitMs = waitMs(request, USUAL_WAIT_MS);
-    Principal who = request.who();
     String xid = request.xid();
     return gateway
-        .inspect(
-            xid,
-            transaction ->
-                new Context(
-                    transaction.plan().mode(),
-                    SagaOrder.stepsBefore(transaction, String.valueOf(document.name()), who)))
+        .inspect(xid, transaction -> transaction.plan().mode())
         .thenCompose(
             found -> {
-              Context context = found.orElse(new Context(Mode.TCC, List.of()));
-              BranchPlan given = document.toPlan("", context.mode);
-              BranchPlan plan =
-                  document.after() == null && !given.callerRun() && !given.isCallback()
-                      ? given.withAfter(context.above)
-                      : given;
+              Mode mode = found.orElse(Mode.TCC);
+              BranchPlan plan = document.toPlan("", mode);
+              boolean unordered = document.after() == null;
               return gateway.poll(
-                  slice -> new Request.AddBranch(xid, began(request), null, plan, null, slice),
-                  context.mode == Mode.MESSAGE ? 0 : waitMs,
+                  slice ->
+                      new Request.AddBranch(
+                          xid, began(request), null, plan, null, slice, null, unordered),
+                  mode == Mode.MESSAGE ? 0 : waitMs,
                   request);
             })
         .thenCompose(state -> branch(xid, String.valueOf(document.name())))
@@ -335,8 +313,8 @@ public final class TransactionRoutes {
     if (ordered && began(request) != 0) {
       throw FieldChecks.wrong("began", "is for a caller, and not for an operator's act");
     }
-    ActRoutes.Order order =
-        new ActRoutes.Order(
+    ActRoutes.ActDocument order =
+        new ActRoutes.ActDocument(
             body.by,
             body.note == null ? body.reason : body.note,
             null,

@@ -1,4 +1,4 @@
-package io.entente.coordinator.internal.loop;
+package io.entente.coordinator.internal.features.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,9 +6,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.entente.coordinator.internal.dispatch.Instance;
 import io.entente.coordinator.internal.document.DocumentCodec;
-import io.entente.coordinator.internal.features.jobs.JobDefinition;
-import io.entente.coordinator.internal.features.jobs.JobMachine;
-import io.entente.coordinator.internal.features.jobs.JobViews;
+import io.entente.coordinator.internal.loop.LoopScenario;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;

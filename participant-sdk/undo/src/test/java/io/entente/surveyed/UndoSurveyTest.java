@@ -1,4 +1,4 @@
-package io.entente.undo;
+package io.entente.surveyed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +8,10 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.entente.sdk.UndoLog;
+import io.entente.undo.JdbcUndoLog;
+import io.entente.undo.UndoDatabaseKind;
+import io.entente.undo.UndoRig;
+import io.entente.undo.UndoSurvey;
 import io.entente.undo.UndoSurvey.Finding;
 import java.io.StringReader;
 import java.lang.reflect.InvocationTargetException;
@@ -27,7 +31,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
-/** A survey, on a pool of one connection and with no coordinator. */
+/**
+ * A survey, on a pool of one connection and with no coordinator. It is outside the undo log's
+ * packages, since a survey does not report those as callers.
+ */
 class UndoSurveyTest {
   private static final String NO_KEY = "has no key to update them by";
 

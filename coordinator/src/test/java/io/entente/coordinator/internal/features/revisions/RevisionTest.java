@@ -1,4 +1,4 @@
-package io.entente.coordinator.internal.loop;
+package io.entente.coordinator.internal.features.revisions;
 
 import static io.entente.coordinator.internal.loop.TestPlans.branch;
 import static io.entente.coordinator.internal.loop.TestPlans.tcc;
@@ -6,7 +6,7 @@ import static io.entente.coordinator.internal.loop.TestPlans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.features.config.ConfigMachine;
-import io.entente.coordinator.internal.features.revisions.DocumentEdit;
+import io.entente.coordinator.internal.loop.LoopScenario;
 import io.entente.protocol.RetryPolicy;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Message;

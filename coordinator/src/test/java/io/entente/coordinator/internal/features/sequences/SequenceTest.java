@@ -1,4 +1,4 @@
-package io.entente.coordinator.internal.loop;
+package io.entente.coordinator.internal.features.sequences;
 
 import static io.entente.protocol.ErrorCode.CONFLICT;
 import static io.entente.protocol.ErrorCode.INVALID;
@@ -6,6 +6,8 @@ import static io.entente.protocol.ErrorCode.NOT_FOUND;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.entente.coordinator.internal.loop.LoopScenario;
+import io.entente.coordinator.internal.loop.TestPlans;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Request;
 import io.entente.protocol.internal.message.Response;

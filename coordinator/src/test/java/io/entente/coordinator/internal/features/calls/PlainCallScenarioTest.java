@@ -1,10 +1,11 @@
-package io.entente.coordinator.internal.loop;
+package io.entente.coordinator.internal.features.calls;
 
 import static io.entente.coordinator.internal.loop.TestPlans.branch;
 import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.entente.coordinator.internal.dispatch.Instance;
+import io.entente.coordinator.internal.loop.LoopScenario;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;

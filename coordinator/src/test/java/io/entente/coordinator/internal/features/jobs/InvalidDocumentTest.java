@@ -1,17 +1,14 @@
-package io.entente.coordinator.internal.loop;
+package io.entente.coordinator.internal.features.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.entente.coordinator.internal.document.DocumentCodec;
-import io.entente.coordinator.internal.features.jobs.JobClock;
-import io.entente.coordinator.internal.features.jobs.JobDefinition;
-import io.entente.coordinator.internal.features.jobs.JobMachine;
-import io.entente.coordinator.internal.features.jobs.JobViews;
-import io.entente.coordinator.internal.features.jobs.StoredJob;
 import io.entente.coordinator.internal.features.revisions.LatestRevision;
 import io.entente.coordinator.internal.features.revisions.Revision;
 import io.entente.coordinator.internal.features.rules.RulesMachine;
+import io.entente.coordinator.internal.loop.LoopScenario;
+import io.entente.coordinator.internal.loop.LoopStateMachine;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;

@@ -1,4 +1,4 @@
-package io.entente.coordinator.internal.loop;
+package io.entente.coordinator.internal.features.rules;
 
 import static io.entente.coordinator.internal.loop.TestPlans.add;
 import static io.entente.coordinator.internal.loop.TestPlans.branch;
@@ -8,7 +8,8 @@ import static io.entente.coordinator.internal.loop.TestPlans.open;
 import static io.entente.coordinator.internal.loop.TestPlans.tcc;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.entente.coordinator.internal.features.rules.RulesMachine;
+import io.entente.coordinator.internal.loop.LoopScenario;
+import io.entente.coordinator.internal.loop.TestPlans;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.Json;
