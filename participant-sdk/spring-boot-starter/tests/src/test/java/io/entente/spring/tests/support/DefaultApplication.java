@@ -100,10 +100,10 @@ public abstract class DefaultApplication extends DatabaseApplication {
   @Configuration(proxyBeanMethods = false)
   @EnableAutoConfiguration
   @EnableAsync
-  @EnableJpaRepositories(considerNestedRepositories = true)
+  @EnableJpaRepositories(basePackageClasses = DefaultsTest.class, considerNestedRepositories = true)
   @EnableFeignClients(clients = {Endpoints.Self.class, RequestsTest.Guarded.class})
   @org.mybatis.spring.annotation.MapperScan(
-      basePackageClasses = CounterStore.class,
+      basePackageClasses = DefaultsTest.class,
       annotationClass = org.apache.ibatis.annotations.Mapper.class)
   @Import({
     AnnotatedCalls.class,
