@@ -73,7 +73,12 @@ final class RunbookActs {
   private void parkAndResolve(String xid, String status) {
     act(xid, "(parked)", "tx", "park", xid, "a");
     act(xid, status, "tx", "resolve", xid, "a", "--note", "ticket 12", "--by", "night shift");
-    awaitOutput("by night shift at 10.77.0.100: ticket 12", "tx", "show", xid);
+    // A follower that forwards the act puts its own address before the operator's.
+    soon()
+        .untilAsserted(
+            () ->
+                assertThat(hosts.entente("tx", "show", xid).ok())
+                    .containsPattern("by night shift at (\\S+ for )?10\\.77\\.0\\.100: ticket 12"));
   }
 
   private void submit(String xid, String moreFields) {

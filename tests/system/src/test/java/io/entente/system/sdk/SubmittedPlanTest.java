@@ -148,7 +148,7 @@ class SubmittedPlanTest extends CoordinatorRig {
       Outcome outcome =
           caller.tcc().branch("a", untyped, Map.of("name", "book", "count", count)).run();
       assertThat(((Outcome.RolledBack) outcome).reason().detail())
-          .contains("cannot read the input as", "Stock$Item", "field \"count\"");
+          .contains("cannot read the input as", "StockResource$Item", "field \"count\"");
     }
     assertThat(stock.column("SELECT state FROM entente_barrier")).isEmpty();
   }
