@@ -11,6 +11,7 @@ import io.entente.benchmark.capacity.SagaLengthBenchmark;
 import io.entente.benchmark.capacity.SoakBenchmark;
 import io.entente.benchmark.comparison.ComparedSystem;
 import io.entente.benchmark.comparison.ComparisonReport;
+import io.entente.benchmark.comparison.ReleaseComparison;
 import io.entente.benchmark.comparison.SystemComparison;
 import io.entente.benchmark.comparison.ThroughputChart;
 import io.entente.benchmark.features.ConsoleBenchmark;
@@ -68,7 +69,8 @@ public final class Benchmark implements Callable<Integer> {
     CONSOLE,
     METRICS,
     RULES,
-    CACHE
+    CACHE,
+    RELEASE
   }
 
   enum Database {
@@ -156,6 +158,13 @@ public final class Benchmark implements Callable<Integer> {
       description = "For undo and hot, commits each statement by hand, as @Transactional would.")
   boolean manualCommit;
 
+  @Option(
+      names = "--against",
+      paramLabel = "DIR",
+      description =
+          "For release, another checkout, in which mvn package has been run. Default: this one")
+  Path against = BenchmarkServer.home();
+
   @Option(names = "--json", description = "Prints JSON instead of a table.")
   boolean json;
 
@@ -234,8 +243,17 @@ public final class Benchmark implements Callable<Integer> {
       case METRICS -> MetricsBenchmark.measure(folder, warm, length);
       case RULES -> RulesBenchmark.measure(folder, warm, length);
       case CACHE -> CacheBenchmark.measure(folder, warm, length);
+      case RELEASE -> ReleaseComparison.measure(folder, builtCheckout(), warm, length);
       case STORES -> IdempotenceBenchmark.measure(warm, length);
     };
+  }
+
+  private Path builtCheckout() {
+    if (!Files.isDirectory(against.resolve("participant-sdk/core/target/classes"))) {
+      throw new UsageException(
+          "--against must name a checkout in which mvn package has been run, and not " + against);
+    }
+    return against.toAbsolutePath();
   }
 
   private BankDatabase bankDatabase() {

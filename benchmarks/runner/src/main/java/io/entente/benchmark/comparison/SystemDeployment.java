@@ -32,6 +32,13 @@ final class SystemDeployment implements AutoCloseable {
 
   SystemDeployment(ComparedSystem system, Path folder, @Nullable BankDatabase bankDatabase)
       throws IOException {
+    this(system, folder, bankDatabase, BenchmarkServer.home());
+  }
+
+  /** Entente's server and its SDK's core come from this checkout, which has been built. */
+  SystemDeployment(
+      ComparedSystem system, Path folder, @Nullable BankDatabase bankDatabase, Path checkout)
+      throws IOException {
     Files.createDirectories(folder);
     long start = System.nanoTime();
     List<String> command;
@@ -39,11 +46,19 @@ final class SystemDeployment implements AutoCloseable {
       coordinator = seata(system, folder);
       command = java(seataClassPath(true), "io.entente.benchmark.seata.SeataApplication");
     } else {
-      CoordinatorProcess entente = BenchmarkServer.coordinator(folder, Map.of());
+      CoordinatorProcess entente =
+          new CoordinatorProcess(
+              List.of(checkout.resolve("bin/entente").toString()),
+              BenchmarkServer.environment(Map.of()),
+              folder);
       coordinator = entente.child();
       command =
           java(
-              System.getProperty("java.class.path"),
+              String.join(
+                  File.pathSeparator,
+                  checkout.resolve("protocol/target/classes").toString(),
+                  checkout.resolve("participant-sdk/core/target/classes").toString(),
+                  System.getProperty("java.class.path")),
               "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
               EntenteApplication.class.getName(),
               entente.address(),
