@@ -11,11 +11,10 @@ import io.entente.coordinator.internal.transaction.engine.Timers;
 import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Message;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries the engine's calls to instances, and tells the engine how each attempt ended. */
@@ -40,7 +39,6 @@ public final class Dispatcher {
   private final LoadBalancer balancer;
   private final ResourceBreakers breakers;
   private final LargeCallScheduler large;
-  private final Set<Attempt> attempts = new LinkedHashSet<>();
   private int inFlight;
 
   /** An attempt at one of the engine's calls. */
@@ -62,7 +60,6 @@ public final class Dispatcher {
           now);
       this.call = call;
       this.observed = observed;
-      attempts.add(this);
     }
 
     private void end(Answer answer) {
@@ -74,17 +71,16 @@ public final class Dispatcher {
     }
 
     /** A handler may never answer, and must not keep a large transaction in memory meanwhile. */
-    private boolean letsGo() {
+    private void letGoIfFinished() {
       if (call == null
           || !(isOverdue() || call.transactionBytes() >= LARGE_BYTES)
           || !engine.hasFinished(call)) {
-        return false;
+        return;
       } else if (call.isHttp() && !isOverdue()) {
         urlCaller.abandon(id);
       }
       end(Answer.failed("its transaction has finished"));
       call = null;
-      return true;
     }
 
     @Override
@@ -108,7 +104,6 @@ public final class Dispatcher {
 
     @Override
     public void completed(Answer answer, boolean heard, long now) {
-      attempts.remove(this);
       Call answered = call;
       if (answered == null) {
         return;
@@ -399,7 +394,7 @@ public final class Dispatcher {
    */
   private void sweep(long now) {
     breakers.forgetAbandoned(now);
-    attempts.removeIf(Attempt::letsGo);
+    attemptsInFlight().forEach(Attempt::letGoIfFinished);
     for (CallTarget target : registry.prune()) {
       target.noteBacklog();
       if (target.unreachable != null) {
@@ -418,6 +413,19 @@ public final class Dispatcher {
       drain(target, now); // Instances hang and isolation ends by the clock, with no other cue.
     }
     timers.at(now + SWEEP_MS, this::sweep);
+  }
+
+  private List<Attempt> attemptsInFlight() {
+    Stream<Instance> connected =
+        registry.prune().stream()
+            .flatMap(target -> target.subscriptions.stream())
+            .map(each -> each.instance);
+    return Stream.concat(Stream.of(origins), connected)
+        .distinct()
+        .flatMap(instance -> instance.attempts.values().stream())
+        .filter(Attempt.class::isInstance)
+        .map(Attempt.class::cast)
+        .toList();
   }
 
   private void unserved(CallTarget target, Call call, long now) {

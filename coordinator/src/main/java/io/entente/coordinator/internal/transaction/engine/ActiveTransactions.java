@@ -37,6 +37,9 @@ final class ActiveTransactions {
   private long lastBegan;
   private long weight;
 
+  /** The dispatcher asks about one call several times in a row. */
+  private @Nullable PendingCall lastFound;
+
   /** The xids of those that are stuck, by {@code began}. */
   private final Map<Long, String> stuck = new TreeMap<>();
 
@@ -120,6 +123,7 @@ final class ActiveTransactions {
 
   ActiveTransaction forget(String xid) {
     ActiveTransaction active = requireNonNull(runs.remove(xid));
+    lastFound = null;
     moving.remove(active);
     count(active.transaction, -1);
     return active;
@@ -167,6 +171,13 @@ final class ActiveTransactions {
 
   /** Null once its transaction has left memory. */
   @Nullable PendingCall call(Call call) {
+    if (lastFound == null || lastFound.id != call.id()) {
+      lastFound = lookUp(call);
+    }
+    return lastFound;
+  }
+
+  private @Nullable PendingCall lookUp(Call call) {
     ActiveTransaction active = runs.get(call.plan().xid());
     BranchState branch = active == null ? null : active.transaction.branch(call.branch().name());
     PendingCall latest = active == null || branch == null ? null : active.calls.get(branch);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class PendingCall {
   final ActiveTransaction active;
   final BranchState branch;
-  private final long id;
+  final long id;
 
   /** The branch's call before it, whose answer may still come. */
   private final @Nullable PendingCall before;
