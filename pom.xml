@@ -385,9 +385,10 @@
       </modules>
     </profile>
     <profile>
-      <!-- bin/demo shop and bin/test turn this on. -->
+      <!-- bin/demo shop, bin/example and bin/test turn this on. -->
       <id>boot3</id>
       <modules>
+        <module>examples/manual</module>
         <module>examples/shop</module>
         <module>participant-sdk/spring-boot-starter/tests/boot3</module>
       </modules>
@@ -398,6 +399,13 @@
       <modules>
         <module>examples/shop</module>
         <module>participant-sdk/spring-boot-starter/tests/boot4</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- The tests of the manual, without the linters that the next profile brings. -->
+      <id>docs</id>
+      <modules>
+        <module>tests/docs</module>
       </modules>
     </profile>
     <profile>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>entente-docs-tests</artifactId>
-  <description>Compiles, runs or parses the code in the README and the docs, and follows their links.</description>
+  <description>Runs or parses the code in the README and the docs, and follows their links.</description>
 
   <properties>
     <commonmark.version>0.33.0</commonmark.version>
@@ -21,11 +21,6 @@
     <dependency>
       <groupId>io.entente</groupId>
       <artifactId>entente-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.entente</groupId>
-      <artifactId>entente-store-contract</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -79,12 +74,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-web</artifactId>
-      <version>6.2.19</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>test</scope>
@@ -105,6 +94,28 @@
       <groupId>org.commonmark</groupId>
       <artifactId>commonmark-ext-heading-anchor</artifactId>
       <version>${commonmark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
+      <artifactId>entente-example-processes</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-jdbc</artifactId>
+      <version>${spring-boot-3.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.core</artifactId>
+      <version>0.8.16</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -46,7 +46,7 @@ import picocli.CommandLine.Option;
 /** The command line of {@code bin/bench}. */
 @Command(
     name = "bin/bench",
-    description = "Measures the real server, beside Apache Seata. See docs/benchmark.md.")
+    description = "Measures the real server, beside Apache Seata. See docs/internals/benchmark.md.")
 public final class Benchmark implements Callable<Integer> {
   enum Scenario {
     THROUGHPUT,

@@ -26,7 +26,7 @@ class PlainSqlTest {
       value = TestDatabase.class,
       names = {"POSTGRESQL", "MARIADB", "MYSQL"})
   void itFencesATryAndPurges(TestDatabase database) throws Exception {
-    String page = Files.readString(Path.of("../../docs/http-participants.md"));
+    String page = Files.readString(Path.of("../../docs/reference/http-participants.md"));
     Map<String, String> sql =
         Pattern.compile("(?m)^-- ([\\w, ]+)\n([^;]+);")
             .matcher(page)

@@ -170,7 +170,7 @@ class SdkMetricsTest extends CoordinatorRig {
   @Test
   void everyMeterIsInTheManualWithItsTags() throws IOException {
     StockResource.order(stock.servedBy(measured(caller)), "x").run();
-    List<String> manual = Files.readAllLines(Path.of("../../docs/sdk-telemetry.md"));
+    List<String> manual = Files.readAllLines(Path.of("../../docs/reference/metrics.md"));
     assertThat(registry.getMeters())
         .allSatisfy(
             meter ->

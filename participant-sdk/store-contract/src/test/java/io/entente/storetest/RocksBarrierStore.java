@@ -16,7 +16,8 @@ import org.rocksdb.TransactionDB;
 import org.rocksdb.WriteOptions;
 
 /**
- * A barrier's store on RocksDB, written with public types alone. docs/other-stores.md links to it.
+ * A barrier's store on RocksDB, written with public types alone. docs/reference/other-stores.md
+ * links to it.
  */
 final class RocksBarrierStore implements TransactionalStore {
   private final TransactionDB db;

@@ -15,7 +15,8 @@ final class BlockChecks {
   /** The problems of blocks that share a language. Files go into the scratch folder. */
   static List<String> problems(String language, List<Block> blocks, Path scratch) throws Exception {
     return switch (language) {
-      case "text", "mermaid" -> List.of();
+      case "text", "text output", "mermaid" -> List.of();
+      case "excerpt" -> each(blocks, Excerpts::check);
       case "java" -> new JavaBlocks(JavaSource::skeletonOf, scratch).problems(blocks);
       case "sh" -> new ShellBlocks().problems(blocks);
       case "json", "yaml" -> each(blocks, new DocumentBlocks(scratch)::check);

@@ -32,17 +32,16 @@ final class DocumentBlocks {
   void check(Block block) throws IOException {
     String text = block.text();
     switch (block.page() + " " + block.language()) {
-      case "docs/http.md json", "docs/http-participants.md json" ->
-          send(text, "tx", "submit", "--wait", "0");
-      case "docs/jobs.md yaml" -> send(text, "job", "apply", "example");
-      case "docs/rules.md yaml" -> send(text, "rules", "apply");
-      case "docs/server.md yaml", "docs/settings.md yaml" ->
+      case "docs/reference/http-api.md json" -> send(text, "tx", "submit", "--wait", "0");
+      case "docs/extras/jobs.md yaml" -> send(text, "job", "apply", "example");
+      case "docs/extras/rules.md yaml" -> send(text, "rules", "apply");
+      case "docs/reference/settings.md yaml" ->
           CliParsers.readSettings(Files.writeString(file, text));
-      case "docs/alerts.md json" ->
+      case "docs/operate/alerts.md json" ->
           assertSameJson(
               text,
               Views.mapper().writeValueAsBytes(Views.mapper().readValue(text, AlertNotice.class)));
-      case "docs/undo-log.md json" ->
+      case "docs/internals/formats.md json" ->
           assertSameJson(text, StoredImages.rewrite(text.getBytes(UTF_8)));
       default ->
           throw new AssertionError(

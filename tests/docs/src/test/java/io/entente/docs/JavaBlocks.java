@@ -6,6 +6,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,16 +15,19 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaFileObject;
 import javax.tools.ToolProvider;
 import org.h2.jdbcx.JdbcConnectionPool;
+import org.opentest4j.TestAbortedException;
 
 /**
- * Compiles all Java blocks at once against the SDK, with warnings as errors. Where a {@linkplain
- * JavaSource skeleton} has a method {@code static void run(Entente, DataSource)}, it then calls
- * that with a coordinator and an H2 database of the page's own.
+ * Compiles all Java fragments against the SDK, with warnings as errors, and runs them. Each page's
+ * {@linkplain JavaSource skeleton} has a static method {@code run}, which may take a coordinator, a
+ * client of it, an H2 database and a folder. It must make every line of the page's code run.
  */
 final class JavaBlocks {
   private final UnaryOperator<String> skeletons;
@@ -37,19 +41,20 @@ final class JavaBlocks {
 
   List<String> problems(List<Block> blocks) throws Exception {
     List<JavaSource> examples = examples(blocks);
-    List<JavaSource> sources = new ArrayList<>(examples);
-    blocks.stream().filter(JavaSource::isProgram).map(JavaSource::ofProgram).forEach(sources::add);
-    if (!sources.isEmpty() && compile(sources)) {
-      try (URLClassLoader loader =
-          new URLClassLoader(new URL[] {classes.toUri().toURL()}, getClass().getClassLoader())) {
+    if (!examples.isEmpty() && compile(examples)) {
+      ClassLoader before = Thread.currentThread().getContextClassLoader();
+      try (LineCoverage coverage = new LineCoverage(classes);
+          URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()}, before)) {
+        Thread.currentThread().setContextClassLoader(loader);
         for (JavaSource source : examples) {
-          Class<?> example = loader.loadClass(source.packageName + "." + JavaSource.CLASS);
-          for (Method method : example.getDeclaredMethods()) {
-            if (method.getName().equals("run")) {
-              run(source, method);
-            }
+          if (run(source, loader.loadClass(source.packageName + "." + JavaSource.CLASS))) {
+            coverage.missed(source.packageName).stream()
+                .filter(source::isOnPage)
+                .forEach(line -> problems.add(source.place(line) + ": no test runs this line"));
           }
         }
+      } finally {
+        Thread.currentThread().setContextClassLoader(before);
       }
     }
     return problems;
@@ -57,10 +62,8 @@ final class JavaBlocks {
 
   private List<JavaSource> examples(List<Block> blocks) {
     Map<String, List<Block>> pages = new LinkedHashMap<>();
-    blocks.stream()
-        .filter(block -> !JavaSource.isProgram(block))
-        .forEach(
-            block -> pages.computeIfAbsent(block.page(), page -> new ArrayList<>()).add(block));
+    blocks.forEach(
+        block -> pages.computeIfAbsent(block.page(), page -> new ArrayList<>()).add(block));
     List<JavaSource> examples = new ArrayList<>();
     pages.forEach(
         (page, fragments) -> {
@@ -84,9 +87,13 @@ final class JavaBlocks {
     DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
     List<String> options =
         List.of(
-            "-d", classes.toString(),
-            "-cp", System.getProperty("java.class.path"),
-            "-proc:none", "-Xlint:deprecation,removal,unchecked,rawtypes");
+            "-d",
+            classes.toString(),
+            "-cp",
+            System.getProperty("java.class.path"),
+            "-proc:none",
+            "-parameters",
+            "-Xlint:deprecation,removal,unchecked,rawtypes");
     boolean compiled =
         ToolProvider.getSystemJavaCompiler()
             .getTask(null, null, found, options, null, sources)
@@ -101,15 +108,33 @@ final class JavaBlocks {
     return compiled;
   }
 
-  private void run(JavaSource source, Method method) throws IllegalAccessException {
+  /** Returns whether it has run to its end. A page whose server is missing is skipped. */
+  private boolean run(JavaSource source, Class<?> example) throws Exception {
     JdbcConnectionPool database =
         JdbcConnectionPool.create("jdbc:h2:mem:" + UUID.randomUUID(), "", "");
     try (TestCoordinator coordinator = TestCoordinator.start()) {
-      Entente entente = coordinator.connect("shop");
-      method.setAccessible(true);
-      method.invoke(null, entente, database);
+      Map<Class<?>, Object> given =
+          Map.of(
+              TestCoordinator.class,
+              coordinator,
+              Entente.class,
+              coordinator.connect("shop"),
+              DataSource.class,
+              database,
+              Path.class,
+              Files.createTempDirectory(classes, "files"));
+      for (Method method : example.getDeclaredMethods()) {
+        if (method.getName().equals("run")) {
+          method.setAccessible(true);
+          method.invoke(null, Stream.of(method.getParameterTypes()).map(given::get).toArray());
+        }
+      }
+      return true;
     } catch (InvocationTargetException e) {
-      problems.add(source.place(e.getCause()) + ": " + e.getCause());
+      if (!(e.getCause() instanceof TestAbortedException)) {
+        problems.add(source.place(e.getCause()) + ": " + e.getCause());
+      }
+      return false;
     } finally {
       database.dispose();
     }

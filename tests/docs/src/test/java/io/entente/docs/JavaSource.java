@@ -15,10 +15,10 @@ import javax.tools.SimpleJavaFileObject;
 /**
  * A source file that is made of a page's blocks, and knows where each of its lines came from.
  *
- * <p>A block that starts with {@code import} is a whole program. The others are fragments, and go
- * into the page's skeleton: for docs/NAME.md, the resource pages/NAME.java.in. That is the body of
- * a class, which declares what the fragments assume and has a line {@code // BLOCK} for each, in
- * the page's order. All skeletons share the imports in imports.java.in.
+ * <p>The blocks are fragments, and go into the page's skeleton: for docs/NAME.md, the resource
+ * pages/NAME.java.in. That is the body of a class, which declares what the fragments assume and has
+ * a line {@code // BLOCK} for each, in the page's order. All skeletons share the imports in
+ * imports.java.in.
  */
 final class JavaSource extends SimpleJavaFileObject {
   static final String CLASS = "Example";
@@ -34,16 +34,6 @@ final class JavaSource extends SimpleJavaFileObject {
     add("package " + packageName + ";", first.place());
   }
 
-  static boolean isProgram(Block block) {
-    return block.text().startsWith("import ");
-  }
-
-  static JavaSource ofProgram(Block block) {
-    JavaSource source = new JavaSource(block);
-    source.add(block);
-    return source;
-  }
-
   static long slots(String skeleton) {
     return skeleton.lines().filter(line -> line.strip().equals(SLOT)).count();
   }
@@ -52,7 +42,7 @@ final class JavaSource extends SimpleJavaFileObject {
     Block first = blocks.get(0);
     JavaSource source = new JavaSource(first);
     resource("imports.java.in").lines().forEach(line -> source.add(line, "imports.java.in"));
-    source.add("public class " + CLASS + " {", first.place());
+    source.add("public class " + CLASS + " {", skeletonName(first.page()) + ":1");
     Iterator<Block> next = blocks.iterator();
     List<String> lines = skeleton.lines().toList();
     for (int i = 0; i < lines.size(); i++) {
@@ -87,6 +77,10 @@ final class JavaSource extends SimpleJavaFileObject {
     return places.get((int) Math.max(1, Math.min(line, places.size())) - 1);
   }
 
+  boolean isOnPage(int line) {
+    return !place(line).contains(".java.in");
+  }
+
   /** The innermost of this source's lines that an error has passed through. */
   String place(Throwable error) {
     return place(
@@ -114,7 +108,7 @@ final class JavaSource extends SimpleJavaFileObject {
     return text;
   }
 
-  /** A program's public class may have any name. */
+  /** The file has no name that its class could match. */
   @Override
   public boolean isNameCompatible(String simpleName, Kind kind) {
     return kind == Kind.SOURCE && !simpleName.endsWith("-info");

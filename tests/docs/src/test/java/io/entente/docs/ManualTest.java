@@ -43,14 +43,28 @@ class ManualTest {
   }
 
   @Test
+  void theIndexNamesEveryPage() throws IOException {
+    String index = Files.readString(Page.ROOT.resolve("docs/README.md"));
+    assertThat(Page.all())
+        .map(Page::name)
+        .filteredOn(name -> name.matches("docs/.+/.+"))
+        .isNotEmpty()
+        .allSatisfy(
+            name -> assertThat(index).contains("(" + name.substring("docs/".length()) + ")"));
+  }
+
+  @Test
   void everySkeletonHasAPage() throws IOException {
     List<String> needed =
         blocks()
-            .filter(block -> block.language().equals("java") && !JavaSource.isProgram(block))
+            .filter(block -> block.language().equals("java"))
             .map(block -> JavaSource.skeletonName(block.page()))
             .toList();
-    try (Stream<Path> files = Files.list(Path.of("src/test/resources/pages"))) {
-      assertThat(files.map(file -> "pages/" + file.getFileName())).isSubsetOf(needed);
+    Path resources = Path.of("src/test/resources");
+    try (Stream<Path> files = Files.walk(resources.resolve("pages"))) {
+      assertThat(
+              files.filter(Files::isRegularFile).map(file -> resources.relativize(file).toString()))
+          .isSubsetOf(needed);
     }
   }
 

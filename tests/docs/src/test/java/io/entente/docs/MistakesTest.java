@@ -30,7 +30,8 @@ class MistakesTest {
           cli      ¦ rust       ¦ fn main() {}                               ¦ no check for the language
           cli      ¦ ``         ¦ entente serve                              ¦ no check for the language
           new      ¦ java       ¦ int i;                                     ¦ has places for 0
-          new      ¦ java       ¦ import io.entente.sdk.Absent;              ¦ cannot find symbol
+          new      ¦ java from=Orders.java ¦ charge(cash);                   ¦ does not have these lines
+          new      ¦ java from=Absent.java ¦ charge(card);                   ¦ files named Absent.java
           cli      ¦ sh         ¦ entente tx lisst                           ¦ lisst
           cli      ¦ sh         ¦ a=b bin/entente serve --prot 1 &           ¦ --prot
           cli      ¦ sh         ¦ cd x && entente tx show > out # XID        ¦ XID
@@ -41,13 +42,13 @@ class MistakesTest {
           cli      ¦ sh         ¦ curl localhost:7441/v1/locks -d '{}'       ¦ no route for post
           cli      ¦ sh         ¦ curl localhost:7441/v1/calls/a -d '{a: 1}' ¦ Unexpected character
           cli      ¦ json       ¦ {}                                         ¦ no check for this page
-          http     ¦ json       ¦ {"mode": "tcc", "open": true, "lables": 1} ¦ lables
-          jobs     ¦ yaml       ¦ {crone: 1}                                 ¦ crone
-          rules    ¦ yaml       ¦ limits: [{perSec: 1}]                      ¦ perSec
-          server   ¦ yaml       ¦ prot: 1                                    ¦ prot
-          server   ¦ yaml       ¦ timeout: soon                              ¦ soon
-          alerts   ¦ json       ¦ {"state": "firing"}                        ¦ state
-          undo-log ¦ json       ¦ {"undo":1,"tables":[],"changes":[],"x":1}  ¦ what the product writes
+          reference/http-api ¦ json       ¦ {"mode": "tcc", "open": true, "lables": 1} ¦ lables
+          extras/jobs ¦ yaml       ¦ {crone: 1}                                 ¦ crone
+          extras/rules ¦ yaml       ¦ limits: [{perSec: 1}]                      ¦ perSec
+          reference/settings ¦ yaml       ¦ prot: 1                                    ¦ prot
+          reference/settings ¦ yaml       ¦ timeout: soon                              ¦ soon
+          operate/alerts ¦ json       ¦ {"state": "firing"}                        ¦ state
+          internals/formats ¦ json       ¦ {"undo":1,"tables":[],"changes":[],"x":1}  ¦ what the product writes
           spring   ¦ properties ¦ entente.server=a:1                         ¦ entente.server
           spring   ¦ properties ¦ entente.patience=long                      ¦ entente.patience
           barrier  ¦ sql        ¦ SELECT status FROM entente_barrier;        ¦ STATUS
@@ -56,7 +57,8 @@ class MistakesTest {
           spring   ¦ xml        ¦ <d><groupId>io.entente</groupId><artifactId>entente-sdk</artifactId><version>0.0</version></d> ¦ "0.0"
           """)
   void inABlock(String page, String language, String code, String cause) throws Exception {
-    assertThat(BlockChecks.problems(language, blocks(page, language, code), scratch))
+    List<Block> blocks = blocks(page, language, code);
+    assertThat(BlockChecks.problems(blocks.get(0).language(), blocks, scratch))
         .singleElement()
         .asString()
         .startsWith("docs/" + page + ".md:4: ")
@@ -84,6 +86,13 @@ class MistakesTest {
   }
 
   @Test
+  void inALineThatNeverRuns() throws Exception {
+    String code = "if (dataSource == null) {\n  entente.close();\n}";
+    assertThat(new JavaBlocks(page -> SKELETON, scratch).problems(blocks("new", "java", code)))
+        .containsExactly("docs/new.md:5: no test runs this line");
+  }
+
+  @Test
   void inACommandAfterOneOfSeveralLines() throws Exception {
     String code = "entente tx list \\\n  --stuck\nentente tx list --stuk";
     assertThat(BlockChecks.problems("sh", blocks("cli", "sh", code), scratch))
@@ -102,20 +111,20 @@ class MistakesTest {
   void inLinks() throws IOException {
     String markdown =
         """
-        # The `Entente` client's [page](sdk.md)
-        [a](#the-entente-clients-page), [b](sdk.md#sdk), [c](../bin), [d](https://example.org/x)
+        # The `Entente` client's [page](README.md)
+        [a](#the-entente-clients-page), [b](reference/sdk.md#sdk), [c](../bin), [d](https://example.org/x)
         [e](absent.md)
         [f](#absent)
 
         | in a table |
         |---|
-        | [g](sdk.md#absent) ![h](absent.png) |
+        | [g](README.md#absent) ![h](absent.png) |
         """;
     assertThat(Links.problems(Page.of("docs/new.md", markdown)))
         .containsExactly(
             "docs/new.md:3: nothing is at absent.md",
             "docs/new.md:4: nothing is at #absent",
-            "docs/new.md:8: nothing is at sdk.md#absent",
+            "docs/new.md:8: nothing is at README.md#absent",
             "docs/new.md:8: nothing is at absent.png");
   }
 

@@ -30,6 +30,8 @@ final class PropertiesBlocks {
           .path("properties")
           .forEach(property -> unknown.remove(property.path("name").asText()));
     }
+    unknown.removeIf(
+        key -> key.startsWith("spring.ssl.bundle.pem.")); // Its keys are bundles' names.
     assertThat(unknown).as("unknown properties").isEmpty();
     new Binder(new MapConfigurationPropertySource(properties))
         .bindOrCreate("entente", EntenteProperties.class);

@@ -4,10 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.entente.coordinator.internal.server.launch.CliParsers;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,19 +21,15 @@ import picocli.CommandLine;
 final class ShellBlocks {
   /** Other people's programs, whose arguments are taken on trust. */
   private static final Set<String> OTHERS =
-      Set.of(".", "cd", "export", "git", "java", "mkdir", "mvn", "source", "tar");
+      Set.of(".", "cd", "export", "git", "java", "mkdir", "mvn", "node", "source", "tar");
 
-  private static final Pattern URL = Pattern.compile("(?:https?://)?[\\w.-]+:\\d+(/[^?]*).*");
+  private static final Pattern URL = Pattern.compile("(?:https?://)?[\\w.-]+:(\\d+)(/[^?]*).*");
 
   private final CommandLine entente = CliParsers.commandLine();
   private final JsonNode routes;
 
   ShellBlocks() throws IOException {
-    try (InputStream api =
-        getClass()
-            .getResourceAsStream("/io/entente/coordinator/internal/api/http/routes/openapi.yaml")) {
-      routes = new YAMLMapper().readTree(api).get("paths");
-    }
+    routes = GeneratedTables.openApi().get("paths");
   }
 
   List<String> problems(List<Block> blocks) {
@@ -75,14 +69,14 @@ final class ShellBlocks {
     }
     String given = option(arguments, "-X", "--request").toLowerCase(Locale.ROOT);
     String method = given.isEmpty() ? body.isEmpty() ? "get" : "post" : given;
-    List<String> paths =
-        arguments.stream()
-            .map(URL::matcher)
-            .filter(Matcher::matches)
-            .map(url -> url.group(1))
-            .toList();
-    assertThat(paths).withFailMessage("curl has no URL with a port and a path").isNotEmpty();
-    for (String path : paths) {
+    List<Matcher> urls = arguments.stream().map(URL::matcher).filter(Matcher::matches).toList();
+    assertThat(urls).withFailMessage("curl has no URL with a port and a path").isNotEmpty();
+    // Other ports are the examples' own, which TerminalTest calls.
+    for (String path :
+        urls.stream()
+            .filter(url -> url.group(1).equals("7441"))
+            .map(url -> url.group(2))
+            .toList()) {
       assertThat(routes.properties())
           .withFailMessage("openapi.yaml has no route for %s %s", method, path)
           .anyMatch(

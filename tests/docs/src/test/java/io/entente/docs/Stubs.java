@@ -1,15 +1,24 @@
 package io.entente.docs;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.entente.coordinator.internal.api.cli.Terminal;
+import io.entente.coordinator.internal.server.launch.Main;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.Branch;
 import io.entente.sdk.Entente;
 import io.entente.sdk.Resource;
 import io.entente.sdk.Step;
 import io.entente.sdk.Tcc;
+import io.entente.testkit.TestCoordinator;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import javax.sql.DataSource;
 
 /** What skeletons use in place of the services and the SQL that a page takes for granted. */
@@ -76,5 +85,26 @@ public final class Stubs {
       rows.next();
       return rows.getLong(1);
     }
+  }
+
+  /** The text of a page's first block in a language. */
+  public static String firstBlock(String page, String language) throws IOException {
+    return Page.read(Page.ROOT.resolve(page)).blocks().stream()
+        .filter(block -> block.language().equals(language))
+        .findFirst()
+        .orElseThrow()
+        .text();
+  }
+
+  /** Runs {@code entente} against a coordinator. It must succeed. */
+  public static void command(TestCoordinator coordinator, String... arguments) {
+    StringWriter printed = new StringWriter();
+    PrintWriter out = new PrintWriter(printed);
+    int exit =
+        Main.run(
+            arguments,
+            Map.of("ENTENTE_SERVER", coordinator.httpAddress().toString()),
+            new Terminal(out, out, false));
+    assertThat(exit).withFailMessage(printed::toString).isZero();
   }
 }

@@ -83,7 +83,7 @@ class CoverageTest {
             .toList();
     assertThat(records).allMatch(Class::isRecord);
     assertThat(coverage.missing(records))
-        .as("what no fixture has; docs/compatibility.md says how to add one")
+        .as("what no fixture has; docs/internals/compatibility.md says how to add one")
         .isEmpty();
   }
 

@@ -33,7 +33,9 @@ final class NameList {
       recorded.add(sides[0], sides.length == 1 ? new String[0] : sides[1].split(" "));
     }
     assertThat(recorded.missingFrom(this))
-        .as("gone from %s, which breaks programs; see docs/compatibility.md", file.getFileName())
+        .as(
+            "gone from %s, which breaks programs; see docs/internals/compatibility.md",
+            file.getFileName())
         .isEmpty();
     if (record) {
       Files.write(file, missingFrom(new NameList()));

@@ -1,6 +1,6 @@
 /**
  * The connections on which the server calls participants and forwards requests to the leader.
- * docs/architecture.md says why they use Apache's client.
+ * docs/internals/architecture.md says why they use Apache's client.
  */
 @NullMarked
 package io.entente.coordinator.internal.httpclient;

@@ -8,131 +8,293 @@ import java.util.Locale;
  * Everything that can be set on a server. The key names the flag, the variable and the YAML key.
  */
 public enum Setting {
-  DATA("DIR", "entente-data", "The data directory."),
-  BIND("ADDRESS", "127.0.0.1", "The address that both ports listen on."),
-  PORT("PORT", "7440", "The port for SDKs; 0 takes a free one."),
-  HTTP_PORT("PORT", "7441", "The port for HTTP and the CLI; 0 takes a free one."),
+  DATA(Group.STORAGE, "DIR", "entente-data", "The directory that holds the journal."),
+  RETENTION(
+      Group.STORAGE,
+      "DURATION",
+      "7d",
+      "How long a finished transaction stays in the journal. After that, its xid can be"
+          + " used again."),
+  MIN_FREE_DISK(
+      Group.STORAGE,
+      "SIZE",
+      "128MiB",
+      "New transactions are refused while the disk has less free space than this."),
+
+  BIND(
+      Group.ACCESS,
+      "ADDRESS",
+      "127.0.0.1",
+      "The address that both ports listen on. Any address but loopback needs tokens or"
+          + " insecure."),
+  PORT(Group.ACCESS, "PORT", "7440", "The port for SDKs. 0 takes a free one."),
+  HTTP_PORT(
+      Group.ACCESS,
+      "PORT",
+      "7441",
+      "The port for HTTP, the console and the commands. 0 takes a free one."),
+  TOKENS(
+      Group.ACCESS,
+      "FILE",
+      "none",
+      "The file that \"entente token\" writes. With it, every request needs a token."),
   INSECURE(
+      Group.ACCESS,
       "BOOLEAN",
       "false",
-      "Allows an address other than loopback with no tokens, and Raft with no TLS, although anyone"
-          + " who can reach it has full access."),
-  TOKENS("FILE", "none", "The file of \"entente token\". With it, every request needs a token."),
-  TLS_CERT("FILE", "none", "A PEM certificate and its chain, for TLS on both ports."),
-  TLS_KEY("FILE", "none", "That certificate's PEM key."),
-  TLS_CLIENT_CA("FILE", "none", "Makes clients show a certificate that one of these has signed."),
-  NODE("ID", "none", "This node's id in a cluster."),
-  CLUSTER(
-      "ID=HOST:PORT",
-      "none",
-      "The Raft address of every node, this one's too, with commas between."),
-  RAFT_PORT(
-      "PORT",
-      "auto",
-      "The port that Raft listens on, if a proxy or NAT makes it differ from this node's in"
-          + " cluster."),
-  CLUSTER_CA(
+      "Allows an address other than loopback with no tokens, and Raft with no TLS. Anyone"
+          + " who can reach the coordinator then has full access."),
+  TLS_CERT(
+      Group.ACCESS,
       "FILE",
       "none",
-      "Makes Raft use mutual TLS, and trust every certificate that one of these has signed."),
-  CLUSTER_CERT("FILE", "none", "This node's PEM certificate for Raft."),
-  CLUSTER_KEY("FILE", "none", "That certificate's PEM key."),
-  ELECTION_TIMEOUT(
-      "DURATION", "250ms", "The least silence of a leader after which another is elected."),
-  MAX_RAFT_LOG("SIZE", "128MiB", "How much the Raft log grows before a snapshot trims it."),
-  ALLOW_HOST("NAME", "none", "A name that HTTP clients know this server by. Repeatable."),
-  ALLOW_URL("PREFIX", "none", "URLs that branches may call, beside those on loopback. Repeatable."),
-  SIGNING_KEY("KEY", "none", "Signs calls to URLs; \"PREFIX KEY\" signs some. Repeatable."),
-  CALL_CA(
+      "A PEM certificate and its chain, which turn TLS on for both ports."),
+  TLS_KEY(Group.ACCESS, "FILE", "none", "The PEM key of tls-cert."),
+  TLS_CLIENT_CA(
+      Group.ACCESS,
       "FILE",
       "none",
-      "The PEM certificates that HTTPS participants are trusted by, in place of the JVM's."),
-  RETENTION("DURATION", "7d", "How long a finished transaction, and so its xid, is remembered."),
-  TIMEOUT("DURATION", "60s", "The time until the decision, for plans that give none."),
+      "Makes every client show a certificate that one of these authorities has signed."),
+  ALLOW_HOST(
+      Group.ACCESS,
+      "NAME",
+      "none",
+      "A host name by which HTTP clients reach this coordinator. Repeatable."),
+  HEARTBEAT(
+      Group.ACCESS,
+      "DURATION",
+      "2s",
+      "The time between heartbeats. An SDK that misses three is disconnected."),
+  IDLE_TIMEOUT(
+      Group.ACCESS,
+      "DURATION",
+      "60s",
+      "How long an HTTP connection may stay open without sending a request."),
+  SLOW_CLIENT_TIMEOUT(
+      Group.ACCESS,
+      "DURATION",
+      "30s",
+      "How long a client may take to send or to read an HTTP body or a large message."),
+  STOP_GRACE(Group.ACCESS, "DURATION", "5s", "How long a stop waits for the calls in flight."),
+
+  TIMEOUT(
+      Group.CALLS,
+      "DURATION",
+      "60s",
+      "How long a transaction may stay undecided, unless it sets its own timeout."),
   CALL_TIMEOUT(
+      Group.CALLS,
       "DURATION",
       "10s",
-      "How long one attempt at a call may take, for branches that give no time."),
+      "How long one attempt at a call may take, unless its branch sets a time. A late"
+          + " success still counts."),
   STUCK_AFTER(
+      Group.CALLS,
       "DURATION",
       "1m",
-      "How long phase two, a pivot or a check may take before it is flagged as stuck."),
+      "How long a call that cannot be given up, such as a Confirm, may fail before its"
+          + " transaction is marked as stuck."),
   RETRY_KIND(
+      Group.CALLS,
       "KIND",
       "exponential",
-      "How the waits between attempts grow: never (one attempt), fixed, linear or exponential."),
-  RETRY_INITIAL("DURATION", "100ms", "The wait after a call's first failure."),
-  RETRY_MULTIPLIER("NUMBER", "2", "The growth of an exponential wait with each failure."),
-  RETRY_MAX("DURATION", "10s", "The cap on the wait between attempts."),
-  RETRY_JITTER("NUMBER", "0.2", "The largest share of a wait that chance takes off it."),
-  RETRY_MAX_ATTEMPTS("COUNT", "none", "The most attempts at one phase of a branch."),
-  RETRY_MAX_ELAPSED("DURATION", "none", "How long one phase of a branch may be retried."),
-  HEARTBEAT("DURATION", "2s", "The time between heartbeats; a peer that misses three is dropped."),
-  STOP_GRACE("DURATION", "5s", "How long a stop waits for the calls in flight."),
-  MIN_FREE_DISK("SIZE", "128MiB", "The free space below which new transactions are refused."),
-  MAX_OPEN("COUNT", "200000", "The most transactions that may be open."),
-  MAX_OPEN_SIZE("SIZE", "auto", "The memory for open transactions; auto is 35% of the heap."),
+      "How the waits between attempts grow: never (one attempt), fixed, linear or"
+          + " exponential."),
+  RETRY_INITIAL(Group.CALLS, "DURATION", "100ms", "The wait after a call's first failure."),
+  RETRY_MULTIPLIER(
+      Group.CALLS,
+      "NUMBER",
+      "2",
+      "The factor by which an exponential wait grows after each failure."),
+  RETRY_MAX(Group.CALLS, "DURATION", "10s", "The longest wait between attempts."),
+  RETRY_JITTER(
+      Group.CALLS,
+      "NUMBER",
+      "0.2",
+      "Each wait is shortened by a random amount, up to this share of it."),
+  RETRY_MAX_ATTEMPTS(Group.CALLS, "COUNT", "none", "The most attempts at one phase of a branch."),
+  RETRY_MAX_ELAPSED(
+      Group.CALLS, "DURATION", "none", "How long one phase of a branch may be retried."),
+  ALLOW_URL(
+      Group.CALLS,
+      "PREFIX",
+      "none",
+      "A prefix of the URLs that branches may call, beside those on loopback. Repeatable."),
+  CALL_CA(
+      Group.CALLS,
+      "FILE",
+      "none",
+      "The PEM certificates by which HTTPS participants are trusted, in place of the JVM's."),
+  SIGNING_KEY(
+      Group.CALLS,
+      "KEY",
+      "none",
+      "A key that signs calls to URLs. \"PREFIX KEY\" signs only the calls under that"
+          + " prefix. Repeatable."),
+
+  MAX_OPEN(Group.LIMITS, "COUNT", "200000", "The most transactions that may be open."),
+  MAX_OPEN_SIZE(
+      Group.LIMITS, "SIZE", "auto", "The memory for open transactions. auto is 35% of the heap."),
   MAX_BUFFER_SIZE(
+      Group.LIMITS,
       "SIZE",
       "auto",
-      "The memory for requests, responses and calls on their way; auto is 20% of the heap."),
+      "The memory for requests, responses and calls in transit. auto is 20% of the heap."),
   STORE_CACHE(
+      Group.LIMITS,
       "SIZE",
       "32MiB",
-      "The journal's cache outside the heap. It keeps two files open for each MiB."),
+      "The size of the journal's cache, outside the heap. Each MiB keeps two files open."),
   MAX_QUEUED(
+      Group.LIMITS,
       "COUNT",
       "1000",
-      "The Tries and actions that may wait for a participant that has been behind for a second."),
-  MAX_CONNECTIONS("COUNT", "4096", "The most connections to each port."),
+      "The most Tries and actions that may wait for a participant that has been behind for"
+          + " a second."),
+  MAX_CONNECTIONS(Group.LIMITS, "COUNT", "4096", "The most connections to each port."),
   MAX_URL_CALLS(
+      Group.LIMITS,
       "COUNT",
       "64",
-      "The calls in flight to one host and port before the decision, and as many after it."),
-  IDLE_TIMEOUT(
-      "DURATION", "60s", "How long an HTTP connection may go without a whole request head."),
-  SLOW_CLIENT_TIMEOUT(
-      "DURATION", "30s", "How long an HTTP client may take to send a body, or to read a response."),
-  MAX_NAME_LENGTH("COUNT", "128", "The longest xid or name, up to 255."),
-  MAX_BRANCHES("COUNT", "1000", "The most branches in a transaction."),
-  MAX_PAYLOAD("SIZE", "1MiB", "The largest input or result."),
+      "The most calls in flight to one host and port before the decision. As many again may"
+          + " follow it."),
+  MAX_NAME_LENGTH(Group.LIMITS, "COUNT", "128", "The longest xid or name, up to 255."),
+  MAX_BRANCHES(Group.LIMITS, "COUNT", "1000", "The most branches in a transaction."),
+  MAX_PAYLOAD(Group.LIMITS, "SIZE", "1MiB", "The largest input or result."),
   MAX_REQUEST(
+      Group.LIMITS,
       "SIZE",
       "8MiB",
-      "The largest request, and the most that a transaction's inputs and results add up to."),
-  MAX_JSON_DEPTH("COUNT", "64", "The deepest nesting of an input or result."),
-  LOG_FORMAT("FORMAT", "text", "How the server logs: text or json."),
-  LOG_LEVEL("LEVEL", "info", "debug, info, warn or error. Debug logs every record."),
-  MAX_LINES_SIZE("SIZE", "256MiB", "The disk for the log lines that services send, up to 4GiB."),
+      "The largest request, and the most that a transaction's inputs and results may add up"
+          + " to."),
+  MAX_JSON_DEPTH(Group.LIMITS, "COUNT", "64", "The deepest nesting of an input or result."),
+
+  NODE(Group.CLUSTER, "ID", "none", "This node's id in a cluster."),
+  CLUSTER(
+      Group.CLUSTER,
+      "ID=HOST:PORT",
+      "none",
+      "The id and the Raft address of every node, including this one, with commas between"
+          + " them."),
+  RAFT_PORT(
+      Group.CLUSTER,
+      "PORT",
+      "auto",
+      "The port that Raft listens on, behind a proxy or NAT. auto is this node's port in"
+          + " cluster."),
+  CLUSTER_CA(
+      Group.CLUSTER,
+      "FILE",
+      "none",
+      "Turns mutual TLS on for Raft, which then trusts every certificate that one of these"
+          + " authorities has signed."),
+  CLUSTER_CERT(Group.CLUSTER, "FILE", "none", "This node's PEM certificate for Raft."),
+  CLUSTER_KEY(Group.CLUSTER, "FILE", "none", "The PEM key of cluster-cert."),
+  ELECTION_TIMEOUT(
+      Group.CLUSTER,
+      "DURATION",
+      "250ms",
+      "A leader that is silent for one to four times this long is replaced. Keep it well"
+          + " above a sync plus a round trip, or no calls are sent."),
+  MAX_RAFT_LOG(
+      Group.CLUSTER,
+      "SIZE",
+      "128MiB",
+      "How much the Raft log grows before a snapshot trims it. It may grow 16 times as much"
+          + " while a node catches up."),
+
+  LOG_FORMAT(
+      Group.MONITORING, "FORMAT", "text", "The format of the coordinator's log: text or json."),
+  LOG_LEVEL(
+      Group.MONITORING,
+      "LEVEL",
+      "info",
+      "The lowest level to log: debug, info, warn or error. debug logs every record, which"
+          + " is slow."),
+  MAX_LINES_SIZE(
+      Group.MONITORING,
+      "SIZE",
+      "256MiB",
+      "The disk space for the log lines that services send, up to 4GiB."),
   METRICS(
+      Group.MONITORING,
       "BOOLEAN",
       "true",
-      "Whether work is counted and timed, for /metrics, the console's charts and the rollback-rate"
-          + " alert."),
-  OTLP_ENDPOINT("URL", "none", "An OTLP/HTTP collector to export spans to."),
-  OTLP_HEADER("NAME=VALUE", "none", "A header for that collector. Repeatable."),
-  TRACE_SAMPLE("NUMBER", "1", "Of the transactions that come with no trace, the share to export."),
-  ALERT_WEBHOOK("URL", "none", "Where alerts are posted."),
-  ALERT_WAIT("DURATION", "10s", "How long an alert must hold, or be over, before that is posted."),
-  ALERT_REPEAT("DURATION", "4h", "How often an alert that goes on is posted again."),
-  ALERT_OFF("RULE", "none", "A rule that raises no alert. Repeatable."),
-  ALERT_OLD_AFTER("DURATION", "10m", "The age at which an open transaction is old."),
-  ALERT_ROLLBACK_RATE("NUMBER", "0.25", "The share of decisions that may be rollbacks."),
-  ALERT_CPU("NUMBER", "0.8", "The share of the cores, or of the engine's one, that may be in use."),
+      "Whether work is counted and timed, for /metrics, the console's charts and the"
+          + " rollback-rate alert."),
+  OTLP_ENDPOINT(
+      Group.MONITORING,
+      "URL",
+      "none",
+      "An OTLP/HTTP collector to export spans to. /v1/traces is added to it."),
+  OTLP_HEADER(
+      Group.MONITORING, "NAME=VALUE", "none", "A header to send to that collector. Repeatable."),
+  TRACE_SAMPLE(
+      Group.MONITORING,
+      "NUMBER",
+      "1",
+      "The share of transactions to export, of those that arrive with no trace."),
+
+  ALERT_WEBHOOK(Group.ALERTS, "URL", "none", "The URL to which alerts are posted."),
+  CONSOLE_URL(
+      Group.ALERTS, "URL", "auto", "The address that alerts link to. auto is this node's own."),
+  ALERT_WAIT(
+      Group.ALERTS,
+      "DURATION",
+      "10s",
+      "How long an alert's cause must last, or be gone, before that is posted."),
+  ALERT_REPEAT(Group.ALERTS, "DURATION", "4h", "How often an alert that goes on is posted again."),
+  ALERT_OFF(Group.ALERTS, "RULE", "none", "An alert rule to turn off. Repeatable."),
+  ALERT_OLD_AFTER(
+      Group.ALERTS, "DURATION", "10m", "The age at which an open transaction raises an alert."),
+  ALERT_ROLLBACK_RATE(
+      Group.ALERTS, "NUMBER", "0.25", "The share of rollbacks above which an alert is raised."),
+  ALERT_CPU(
+      Group.ALERTS,
+      "NUMBER",
+      "0.8",
+      "The share of the cores, or of the engine's one core, above which an alert is raised."),
   ALERT_WINDOW(
-      "DURATION", "2m", "The time over which rollbacks and CPU use are averaged, up to 1h."),
-  ALERT_FREE_DISK("SIZE", "1GiB", "The free space below which the disk is low."),
+      Group.ALERTS,
+      "DURATION",
+      "2m",
+      "The time over which rollbacks and CPU use are averaged, up to 1h."),
+  ALERT_FREE_DISK(Group.ALERTS, "SIZE", "1GiB", "The free space below which an alert is raised."),
   ALERT_GRACE(
+      Group.ALERTS,
       "DURATION",
       "15s",
-      "How long a resource may have no instance, a node no leader, or the engine no answer."),
-  CONSOLE_URL("URL", "auto", "The address that alerts link to; auto is this node's own.");
+      "How long a resource may have no instance, a node no leader, or the engine no answer,"
+          + " before an alert is raised.");
 
+  /** A heading under which the manual lists settings. */
+  public enum Group {
+    STORAGE("Storage"),
+    ACCESS("Ports and access"),
+    CALLS("Transactions and calls"),
+    LIMITS("Limits"),
+    CLUSTER("Cluster"),
+    MONITORING("Monitoring"),
+    ALERTS("Alerts");
+
+    private final String title;
+
+    Group(String title) {
+      this.title = title;
+    }
+
+    public String title() {
+      return title;
+    }
+  }
+
+  private final Group group;
   private final String label;
   private final String fallback;
   private final String description;
 
-  Setting(String label, String fallback, String description) {
+  Setting(Group group, String label, String fallback, String description) {
+    this.group = group;
     this.label = label;
     this.fallback = fallback;
     this.description = description;
@@ -173,6 +335,10 @@ public enum Setting {
 
   public String variable() {
     return "ENTENTE_" + name();
+  }
+
+  public Group group() {
+    return group;
   }
 
   /** The kind of value, for help. */

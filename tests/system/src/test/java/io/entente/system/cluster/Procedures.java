@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * An operator who follows docs/cluster.md and docs/runbook.md from end to end, while orders keep
- * coming. {@link ProceduresTest} runs it.
+ * An operator who follows docs/operate/cluster.md and docs/operate/runbook.md from end to end,
+ * while orders keep coming. {@link ProceduresTest} runs it.
  */
 final class Procedures {
   static final String DONE = "Every procedure has worked.";

@@ -24,7 +24,7 @@ final class AddressTokens {
           ErrorCode.FORBIDDEN,
           "DTM's Go client would send this address, and the token in it, to participants; take the"
               + " token out of the address, and send it in an Authorization header (see"
-              + " docs/dtm.md)");
+              + " docs/reference/dtm.md)");
     }
   }
 }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** Alerts and their webhook; see docs/alerts.md. The rules may change its thresholds. */
+/** Alerts and their webhook; see docs/operate/alerts.md. The rules may change its thresholds. */
 public final class AlertsFeature implements Feature {
   /** One alert for each rule that holds now. */
   @ApiSchema("Alerts")

@@ -12,7 +12,10 @@ import io.entente.protocol.internal.message.Message;
 import java.util.List;
 import java.util.Map;
 
-/** Plain calls; see docs/calls.md. It must come after the rules, whose limits it shares. */
+/**
+ * Plain calls; see docs/extras/plain-calls.md. It must come after the rules, whose limits it
+ * shares.
+ */
 public final class CallsFeature implements Feature {
   @Override
   public void start(NodeContext node) {

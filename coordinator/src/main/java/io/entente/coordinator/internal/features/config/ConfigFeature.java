@@ -9,7 +9,7 @@ import io.entente.protocol.internal.message.Request;
 import java.util.List;
 import java.util.Map;
 
-/** Applications' configuration; see docs/config.md. */
+/** Applications' configuration; see docs/extras/configuration.md. */
 public final class ConfigFeature implements Feature {
   @Override
   public List<Object> commands(Map<String, String> environment, Terminal terminal) {

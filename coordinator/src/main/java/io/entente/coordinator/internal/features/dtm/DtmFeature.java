@@ -8,7 +8,7 @@ import io.entente.coordinator.internal.features.RouteContext;
 import java.util.List;
 import java.util.Map;
 
-/** DTM's HTTP protocol; see docs/dtm.md. */
+/** DTM's HTTP protocol; see docs/reference/dtm.md. */
 public final class DtmFeature implements Feature {
   @Override
   public List<Route> routes(RouteContext api) {

@@ -12,7 +12,7 @@ import io.entente.protocol.internal.plan.JobNames;
 import java.util.List;
 import java.util.Map;
 
-/** Stored plans with timetables; see docs/jobs.md. */
+/** Stored plans with timetables; see docs/extras/jobs.md. */
 public final class JobsFeature implements Feature {
   @Override
   public List<Object> commands(Map<String, String> environment, Terminal terminal) {

@@ -12,7 +12,7 @@ import io.entente.protocol.internal.message.Response;
 import java.util.List;
 import java.util.Map;
 
-/** Services' log lines; see docs/sdk-telemetry.md. */
+/** Services' log lines; see docs/operate/service-telemetry.md. */
 public final class LogsFeature implements Feature {
   @Override
   public List<Object> commands(Map<String, String> environment, Terminal terminal) {

@@ -9,7 +9,7 @@ import io.entente.coordinator.internal.loop.LoopContext;
 import java.util.List;
 import java.util.Map;
 
-/** Operators' limits, breakers, routing and retries; see docs/rules.md. */
+/** Operators' limits, breakers, routing and retries; see docs/extras/rules.md. */
 public final class RulesFeature implements Feature {
   @Override
   public List<Object> commands(Map<String, String> environment, Terminal terminal) {

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Sequences and Snowflake worker numbers; see docs/sequences.md. */
+/** Sequences and Snowflake worker numbers; see docs/extras/sequences.md. */
 public final class SequencesFeature implements Feature {
   @Override
   public List<Object> commands(Map<String, String> environment, Terminal terminal) {

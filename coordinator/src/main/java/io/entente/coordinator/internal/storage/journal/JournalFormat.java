@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** The keys and values of format 1, which docs/journal.md describes. */
+/** The keys and values of format 1, which docs/internals/formats.md describes. */
 public final class JournalFormat {
   static final int VERSION = 1;
   static final String LAST_BEGAN = "last-began";

@@ -16,7 +16,10 @@ public interface Fact {
   String CLOCK = "clock";
   String RESTORE = "restore";
 
-  /** The byte that a stored fact starts with. No tag is ever reused; docs/journal.md lists them. */
+  /**
+   * The byte that a stored fact starts with. No tag is ever reused; docs/internals/formats.md lists
+   * them.
+   */
   @Retention(RetentionPolicy.RUNTIME)
   @Target(ElementType.TYPE)
   @interface Tag {

@@ -5,8 +5,8 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 
 /**
- * One call's way through the barrier: the table in docs/barrier.md. The caller rolls back whatever
- * this leaves uncommitted.
+ * One call's way through the barrier: the table in docs/reference/barrier.md. The caller rolls back
+ * whatever this leaves uncommitted.
  */
 public final class BarrierRules {
   private final RowAccess rows;

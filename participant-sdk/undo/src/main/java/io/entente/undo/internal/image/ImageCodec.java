@@ -24,7 +24,8 @@ import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A local transaction's changes as the JSON in its barrier row, which docs/undo-log.md describes.
+ * A local transaction's changes as the JSON in its barrier row, which docs/internals/formats.md
+ * describes.
  */
 public final class ImageCodec {
   private static final int FORMAT = 2;

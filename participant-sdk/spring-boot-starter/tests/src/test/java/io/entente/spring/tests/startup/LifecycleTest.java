@@ -122,7 +122,7 @@ class LifecycleTest extends Contexts {
           .forEach(settings::add);
     }
     settings.removeIf(setting -> !setting.path("name").asText().startsWith("entente."));
-    String guide = Files.readString(Path.of("../../../../docs/spring.md"));
+    String guide = Files.readString(Path.of("../../../../docs/reference/spring.md"));
     assertThat(settings)
         .hasSizeGreaterThan(15)
         .allSatisfy(

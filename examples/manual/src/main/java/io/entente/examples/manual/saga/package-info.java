@@ -1,0 +1,5 @@
+/** The program of the guide to sagas. */
+@NullMarked
+package io.entente.examples.manual.saga;
+
+import org.jspecify.annotations.NullMarked;
