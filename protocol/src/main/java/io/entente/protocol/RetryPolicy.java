@@ -44,14 +44,14 @@ public final class RetryPolicy {
   private RetryPolicy(Terms terms) {
     require(
         terms.initialMs >= 1 && terms.maxMs <= LONGEST_MS, "waits must be between 1ms and 365d");
-    require(terms.maxMs >= terms.initialMs, "the cap is below the first wait");
+    require(terms.maxMs >= terms.initialMs, "the longest wait is below the first wait");
     require(
         terms.multiplier >= 1 && terms.multiplier <= 100,
         "the multiplier must be between 1 and 100");
     require(terms.jitter >= 0 && terms.jitter <= 1, "jitter must be between 0 and 1");
     require(
         terms.maxAttempts >= 0 && terms.maxElapsedMs >= 0 && terms.maxElapsedMs <= LONGEST_MS,
-        "a limit is out of range");
+        "the limit on attempts or on time is out of range");
     this.terms = terms;
   }
 

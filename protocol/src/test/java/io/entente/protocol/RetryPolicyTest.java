@@ -107,7 +107,7 @@ class RetryPolicyTest {
     assertThatThrownBy(() -> RetryPolicy.fixed(Duration.ZERO))
         .hasMessageContaining("the wait must be between");
     assertThatThrownBy(() -> RetryPolicy.linear(ms(2), ms(1)))
-        .hasMessageContaining("the cap is below");
+        .hasMessageContaining("the longest wait is below");
     assertThatThrownBy(() -> RetryPolicy.exponential(ms(1), 0.5, ms(2)))
         .hasMessageContaining("multiplier");
     assertThatThrownBy(() -> RetryPolicy.exponential(ms(1), Double.NaN, ms(2)))

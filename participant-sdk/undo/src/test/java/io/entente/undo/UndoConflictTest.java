@@ -109,7 +109,7 @@ class UndoConflictTest extends UndoRig {
           .contains("no longer those that were shown");
     }
     assertThat(entente("tx", "keep", "--stuck", "--note", "all", "--seal", first).error(2))
-        .contains("needs an xid");
+        .contains("name the transaction and the branch");
     String second = parked().at("/conflict/seal").asText();
     assertThat(entente("tx", "show", "x").ok()).contains("--seal " + second).doesNotContain("late");
     entente("tx", "restore", "x", "sql:1", "--note", "checked", "--seal", second).ok();

@@ -106,7 +106,7 @@ public final class StateMachines {
     @Override
     public void check(Plan plan) {
       if (!plan.numbers().isEmpty()) {
-        throw new RefusedException(ErrorCode.UNSUPPORTED, "this coordinator gives no numbers");
+        throw new RefusedException(ErrorCode.UNSUPPORTED, "this coordinator has no sequences");
       }
     }
 

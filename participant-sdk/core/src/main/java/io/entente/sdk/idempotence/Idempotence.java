@@ -85,7 +85,8 @@ public final class Idempotence implements AutoCloseable {
   /** Like {@link #open}, with options. */
   public static Builder builder(IdempotenceStore store) {
     if (!(store instanceof IdempotenceRecords records)) {
-      throw StoreErrors.invalid("give a store from a store's module");
+      throw StoreErrors.invalid(
+          "pass a store from JdbcIdempotence, MongoIdempotence or RedisIdempotence");
     }
     return new Builder(records);
   }

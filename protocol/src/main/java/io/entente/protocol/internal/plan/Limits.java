@@ -84,7 +84,8 @@ public record Limits(
             "a callback comes after all the other branches, and takes no \"after\"");
       }
       if (branch.callerRun() && !branch.after().isEmpty()) {
-        throw RefusedException.invalid("its caller orders a caller-run branch, not \"after\"");
+        throw RefusedException.invalid(
+            "a caller-run branch takes no \"after\", since its caller decides when it runs");
       }
     } catch (RefusedException e) {
       throw new RefusedException(

@@ -170,8 +170,8 @@ class CommandTest extends CoordinatorRig {
   void aMistakeGetsOneLineAndTheRightExitCode(@TempDir Path empty) {
     assertThat(entente("tx", "show", "nope").error(1))
         .isEqualTo(
-            "entente: no transaction has the xid \"nope\": it has not begun, or history has expired"
-                + " it");
+            "entente: no transaction has the xid \"nope\": it has not begun, or it finished"
+                + " longer ago than the retention");
     assertThat(entente("tx", "list", "--status", "done").error(2))
         .contains("\"done\" is not one of");
     assertThat(entente("tx", "list", "--stuk").error(2))

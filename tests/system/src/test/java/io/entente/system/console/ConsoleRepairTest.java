@@ -154,7 +154,7 @@ class ConsoleRepairTest extends ConsoleRig {
     browser.click("#cause", "Resolve");
     browser.see("dialog h2", "Resolve Try of a in x?");
     browser.click("dialog", "Done");
-    browser.see("dialog", "Refused", "a barrier could neither confirm nor undo");
+    browser.see("dialog", "Refused", "could be neither confirmed nor undone");
     assertThat(browser.find("dialog [type=submit]").isEnabled()).isFalse();
     browser.click("dialog", "Cancel");
 

@@ -29,8 +29,8 @@ public class ConnectionOptions {
       order = 93,
       paramLabel = "TOKEN",
       description =
-          "For a server with tokens. Default: ENTENTE_TOKEN, which other users of the machine"
-              + " cannot see.")
+          "The token, if the coordinator needs one. Default: ENTENTE_TOKEN, which is"
+              + " safer, since other users of the machine can see a flag.")
   @Nullable String token;
 
   @Option(
@@ -51,7 +51,7 @@ public class ConnectionOptions {
       names = "--cert-key",
       order = 96,
       paramLabel = "FILE",
-      description = "That certificate's key. Default: ENTENTE_CERT_KEY")
+      description = "The key of --cert. Default: ENTENTE_CERT_KEY")
   @Nullable Path key;
 
   /** The flag if it was given, then the variable, and otherwise null. */

@@ -7,6 +7,6 @@ public class ServerOptions extends ConnectionOptions {
   @Option(
       names = "--json",
       order = 90,
-      description = "Prints what the HTTP API returns, a document a line.")
+      description = "Prints JSON as the HTTP API returns it, with one document on each line.")
   public boolean json;
 }

@@ -10,6 +10,6 @@ public final class SourceOptions extends ServerOptions {
       names = "--data",
       order = 91,
       paramLabel = "DIR",
-      description = "Reads this data directory or backup instead, with its server up or down.")
+      description = "Reads this data directory or backup, and asks no coordinator.")
   public @Nullable Path data;
 }

@@ -154,7 +154,7 @@ public final class JournalQueries implements JournalSource {
           ErrorCode.NOT_FOUND,
           "no transaction has the xid "
               + Text.quote(xid)
-              + ": it has not begun, or history has expired it");
+              + ": it has not begun, or it finished longer ago than the retention");
     }
     return entries;
   }

@@ -192,7 +192,7 @@ public final class ViewBuilder {
       return new Views.EventView(at, "locked", null, Text.list(locked.rows()));
     } else if (event instanceof Event.Conflicted conflicted) {
       return new Views.EventView(
-          at, "parked", conflicted.branch(), "its rows need an operator's ruling");
+          at, "parked", conflicted.branch(), "an operator must decide what becomes of its rows");
     } else if (event instanceof Event.CommitAsked asked && asked.delayMs() != 0) {
       return new Views.EventView(
           at, plainName(event), null, "delay " + Durations.format(asked.delayMs()));

@@ -115,7 +115,7 @@ public final class AlertWebhook {
     delivery.notBefore = now + wait.toMillis();
     // The path of a chat's webhook is its secret.
     LOG.warn(
-        "cannot tell {} of alert {}, and will try again: {}",
+        "cannot notify {} of alert {}, and will try again: {}",
         url.origin(),
         attempt.notice.rule(),
         failure);
@@ -170,7 +170,7 @@ public final class AlertWebhook {
           : List.of();
     } catch (IOException e) {
       LOG.warn(
-          "cannot read {}, so earlier alerts may not be told as resolved: {}",
+          "cannot read {}, so the end of earlier alerts may not be reported: {}",
           memory,
           Text.cause(e));
       return List.of();

@@ -11,12 +11,12 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code entente alerts}. */
-@Command(name = "alerts", description = "Lists the alerts that hold now.")
+@Command(name = "alerts", description = "Lists the current alerts.")
 public final class AlertsCommand extends Subcommand implements Runnable {
 
   @Option(
       names = "--local",
-      description = "Those of the node that is asked, and not the leader's. It needs no leader.")
+      description = "Lists this node's own alerts, and not the leader's. It works with no leader.")
   boolean local;
 
   @Mixin ServerOptions options = new ServerOptions();

@@ -52,7 +52,7 @@ public final class AlertsFeature implements Feature {
                 .describedAs(
                     Operation.of(
                         "localAlerts",
-                        "The alerts that hold on this node. It needs no leader. For viewers.",
+                        "Lists this node's current alerts. It needs no leader. For viewers.",
                         Alerts.class))));
     node.addLeaderRoutes(
         List.of(
@@ -60,7 +60,7 @@ public final class AlertsFeature implements Feature {
                 .describedAs(
                     Operation.of(
                         "alerts",
-                        "The alerts that hold on the leader. For viewers.",
+                        "Lists the leader's current alerts. For viewers.",
                         Alerts.class))));
   }
 

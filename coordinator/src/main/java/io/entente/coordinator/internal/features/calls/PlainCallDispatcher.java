@@ -121,7 +121,7 @@ public final class PlainCallDispatcher {
         resource,
         new Response.Refusal(
             ErrorCode.UNAVAILABLE,
-            requireNonNullElse(registry.absence(resource), "no instance is fit for it")));
+            requireNonNullElse(registry.absence(resource), "no instance may take the call")));
   }
 
   /** The calls whose callers are waiting. */

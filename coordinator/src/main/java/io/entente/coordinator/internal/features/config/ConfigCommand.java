@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
     name = "config",
     description = "Shows and changes the configuration that is pushed to applications.")
 public final class ConfigCommand extends Subcommand {
-  private static final String WHOSE = "The name that it connects with.";
+  private static final String WHOSE = "The application's name.";
 
   public ConfigCommand(Map<String, String> environment, Terminal terminal) {
     super(environment, terminal);
@@ -60,7 +60,7 @@ public final class ConfigCommand extends Subcommand {
               index = "1",
               arity = "0..1",
               paramLabel = "VERSION",
-              description = "Default: the one in force.")
+              description = "The version. Default: the latest.")
           @Nullable Long version) {
     config(options, application).print(version);
   }
@@ -131,7 +131,7 @@ public final class ConfigCommand extends Subcommand {
   void rollback(
       @Mixin EditOptions options,
       @Parameters(index = "0", paramLabel = "APPLICATION", description = WHOSE) String application,
-      @Parameters(index = "1", paramLabel = "VERSION", description = "The one to bring back.")
+      @Parameters(index = "1", paramLabel = "VERSION", description = "The version to bring back.")
           long version) {
     config(options, application).rollBack(version, options);
   }

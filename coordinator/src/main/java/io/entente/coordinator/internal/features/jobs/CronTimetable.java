@@ -63,7 +63,7 @@ final class CronTimetable implements Timetable {
     refuseTraps(cron);
     hourly = field(cron, CronFieldName.HOUR).equals("*");
     if (nextLocal(LocalDateTime.of(2000, 1, 1, 0, 0)) == null) {
-      throw RefusedException.invalid("no day of any year meets it");
+      throw RefusedException.invalid("it matches no day of any year");
     }
   }
 

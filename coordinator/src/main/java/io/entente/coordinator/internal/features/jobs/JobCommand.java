@@ -101,14 +101,12 @@ public final class JobCommand extends Subcommand {
     print(options, remote(options).put(job.path(), body, JobViews.Job.class));
   }
 
-  @Command(
-      name = "pause",
-      description = "Starts no run for the times from now on. Runs under way go on.")
+  @Command(name = "pause", description = "Pauses a job's schedule. Runs under way go on.")
   void pause(@Mixin ServerOptions options, @Mixin Named job) {
     print(options, remote(options).post(job.path() + "/pause", Map.of(), JobViews.Job.class));
   }
 
-  @Command(name = "resume", description = "Goes on with the next time after now.")
+  @Command(name = "resume", description = "Resumes a job's schedule from now on.")
   void resume(@Mixin ServerOptions options, @Mixin Named job) {
     print(options, remote(options).post(job.path() + "/resume", Map.of(), JobViews.Job.class));
   }
@@ -121,7 +119,7 @@ public final class JobCommand extends Subcommand {
         gone -> terminal.line("Deleted " + gone.name() + "."));
   }
 
-  @Command(name = "start", description = "Starts a run, or finds the one that its due time has.")
+  @Command(name = "start", description = "Starts a run, unless its due time already has one.")
   int start(
       @Mixin ServerOptions options,
       @Mixin Named job,
@@ -129,7 +127,7 @@ public final class JobCommand extends Subcommand {
               index = "1",
               arity = "0..1",
               paramLabel = "DUE",
-              description = "The time that it stands for, in ISO 8601. Default: now")
+              description = "The run's due time, in ISO 8601. Default: now")
           @Nullable String due,
       @Option(
               names = "--watch",
@@ -175,7 +173,7 @@ public final class JobCommand extends Subcommand {
 
   @Command(
       name = "rerun",
-      description = "Runs a run's failed tasks again. Those that are done are not repeated.")
+      description = "Tries the failed tasks of a run again. Finished tasks are not repeated.")
   void rerun(@Mixin ChangeOptions options, @Mixin Due which) {
     ApiClient remote = remote(options);
     JobViews.Run run = find(remote, which);

@@ -271,7 +271,7 @@ public final class JobMachine implements LoopStateMachine {
     if (run == null) {
       throw new RefusedException(
           ErrorCode.NOT_FOUND,
-          "there is no run " + Text.quote(xid) + ", or history has expired it");
+          "there is no run " + Text.quote(xid) + ", or it finished longer ago than the retention");
     }
     who.require(who.sees(run), "see", run);
     return JobViews.whole(run, engine.activity(xid));

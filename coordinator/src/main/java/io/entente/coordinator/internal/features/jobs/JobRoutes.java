@@ -86,15 +86,13 @@ public final class JobRoutes {
         Route.post(ONE + "/pause", request -> pause(request, true), operator)
             .describedAs(
                 Operation.of(
-                        "pauseJob",
-                        "Starts no run for the times from now on. For operators.",
-                        JobViews.Job.class)
+                        "pauseJob", "Pauses a job's schedule. For operators.", JobViews.Job.class)
                     .reading(EmptyDocument.class)),
         Route.post(ONE + "/resume", request -> pause(request, false), operator)
             .describedAs(
                 Operation.of(
                         "resumeJob",
-                        "Goes on with the next time after now. For operators.",
+                        "Resumes a job's schedule from now on. For operators.",
                         JobViews.Job.class)
                     .reading(EmptyDocument.class)),
         Route.post(ONE + "/delete", this::delete, operator)
@@ -133,7 +131,7 @@ public final class JobRoutes {
             .describedAs(
                 Operation.of(
                         "run",
-                        "A run with its tasks. To run its failed tasks again, retry its"
+                        "Gives a run with its tasks. To run its failed tasks again, retry its"
                             + " transaction. For viewers.",
                         JobViews.Run.class)
                     .where(Parameter.of("dueAt", Instant.class, "The time that the run is for."))));

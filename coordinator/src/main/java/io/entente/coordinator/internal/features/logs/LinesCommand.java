@@ -25,25 +25,28 @@ import picocli.CommandLine.Option;
             + " first.")
 public final class LinesCommand extends Subcommand implements Runnable {
 
-  @Option(names = "--xid", paramLabel = "XID", description = "Only this transaction's.")
+  @Option(names = "--xid", paramLabel = "XID", description = "Only this transaction's lines.")
   @Nullable String xid;
 
-  @Option(names = "--application", paramLabel = "NAME", description = "Only this application's.")
+  @Option(
+      names = "--application",
+      paramLabel = "NAME",
+      description = "Only this application's lines.")
   @Nullable String application;
 
   @Option(
       names = "--level",
       paramLabel = "LEVEL",
-      description = "Only from this up: trace, debug, info, warn or error.")
+      description = "Only lines of this level or above: trace, debug, info, warn or error.")
   @Nullable String level;
 
   @Option(
       names = "--since",
       paramLabel = "WHEN",
-      description = "Only since: a duration ago, such as 1h, or an ISO 8601 time.")
+      description = "Only lines since this time, given as an age such as 1h, or in ISO 8601.")
   @Nullable String since;
 
-  @Option(names = "--until", paramLabel = "WHEN", description = "Only before, in the same form.")
+  @Option(names = "--until", paramLabel = "WHEN", description = "Only lines before this time.")
   @Nullable String until;
 
   @Option(

@@ -48,7 +48,7 @@ public final class RulesCommand extends Subcommand {
       @Parameters(
               arity = "0..1",
               paramLabel = "VERSION",
-              description = "Default: the one in force.")
+              description = "The version. Default: the latest.")
           @Nullable Long version) {
     rules(options).print(version);
   }
@@ -73,16 +73,19 @@ public final class RulesCommand extends Subcommand {
   @Command(name = "rollback", description = "Makes a new version with the rules of an earlier one.")
   void rollback(
       @Mixin EditOptions options,
-      @Parameters(paramLabel = "VERSION", description = "The one to bring back.") long version) {
+      @Parameters(paramLabel = "VERSION", description = "The version to bring back.")
+          long version) {
     rules(options).rollBack(version, options);
   }
 
-  @Command(name = "drain", description = "Gives an instance no new work.")
+  @Command(
+      name = "drain",
+      description = "Stops new work for an instance, which still finishes what it has.")
   void drain(@Mixin EditOptions options, @Mixin Instance instance) {
     setState(options, instance.name, "draining");
   }
 
-  @Command(name = "block", description = "Gives an instance no calls at all.")
+  @Command(name = "block", description = "Stops all calls to an instance.")
   void block(@Mixin EditOptions options, @Mixin Instance instance) {
     setState(options, instance.name, "blocked");
   }

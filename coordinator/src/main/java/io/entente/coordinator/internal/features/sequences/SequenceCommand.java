@@ -25,7 +25,7 @@ public final class SequenceCommand extends Subcommand {
     super(environment, terminal);
   }
 
-  @Command(name = "create", description = "Makes a sequence, unless the same one exists.")
+  @Command(name = "create", description = "Creates a sequence, unless the same one exists.")
   void create(
       @Mixin ServerOptions options,
       @Parameters(paramLabel = "NAME", description = "The sequence.") String name,
@@ -41,9 +41,7 @@ public final class SequenceCommand extends Subcommand {
     print(options, remote(options).put(path(name), body, SequenceView.class));
   }
 
-  @Command(
-      name = "release",
-      description = "Lets a restored sequence go on, from above every number in use.")
+  @Command(name = "release", description = "Lets a sequence go on after a restore.")
   void release(
       @Mixin ServerOptions options,
       @Parameters(paramLabel = "NAME", description = "The sequence.") String name,

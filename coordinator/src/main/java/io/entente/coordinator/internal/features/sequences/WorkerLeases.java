@@ -82,7 +82,8 @@ public final class WorkerLeases {
         ErrorCode.OVERLOADED,
         "all "
             + count
-            + " Snowflake worker numbers are leased; a lease outlasts its client by minutes");
+            + " Snowflake worker numbers are leased; each lease lasts for some minutes after"
+            + " its client has stopped");
   }
 
   private long mark(int number) {

@@ -40,7 +40,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer = {
       "",
       "\"entente COMMAND --help\" describes a command.",
-      "Exit 0 is done, 1 is failed, and 2 is wrong usage."
+      "A command exits with 0 if it has succeeded, 1 if it has failed, and 2 if it was"
+          + " used wrongly."
     })
 public final class Main {
   @Option(

@@ -34,8 +34,8 @@ final class ServeCommand extends Subcommand implements Callable<Integer> {
     spec.usageMessage()
         .description(
             "Runs a coordinator.",
-            "A setting comes from its flag, then its variable, such as ENTENTE_HTTP_PORT, then the"
-                + " YAML file.");
+            "A flag overrides its variable, such as ENTENTE_HTTP_PORT, and that overrides"
+                + " the YAML file.");
     spec.addOption(
         OptionSpec.builder("--config")
             .paramLabel("FILE")

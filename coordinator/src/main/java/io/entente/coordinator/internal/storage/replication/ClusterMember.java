@@ -251,7 +251,7 @@ public final class ClusterMember implements ClusterControl, AutoCloseable {
       now.handover.review(owner.isDiskLow());
       now.snapshots.review(owner.isDiskLow());
     } catch (RefusedException e) {
-      LOG.debug("left for the next round: {}", e.detail());
+      LOG.debug("a cluster task has failed, and will be tried again: {}", e.detail());
     }
   }
 

@@ -175,7 +175,7 @@ final class PeerClient implements AutoCloseable {
    * Each listed node is tried apart, since Ratis gives up at the first that is not in the group.
    */
   private <T> T askLeader(UUID cluster, Question<T> question) throws IOException {
-    IOException failure = new IOException("no listed node has led to a leader");
+    IOException failure = new IOException("none of the listed nodes knows a leader");
     for (Map.Entry<String, String> node : settings.nodes().entrySet()) {
       try (RaftClient client = client(cluster, node.getKey(), node.getValue(), 2)) {
         return question.ask(client);

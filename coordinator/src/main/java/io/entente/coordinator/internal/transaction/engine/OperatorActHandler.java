@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class OperatorActHandler {
   private static final String ROWS_STAY =
-      ", and undoes none of its rows: all stay as they are, also those that are not in the way";
+      ", and undoes none of its rows: all stay as they are, also those that were not"
+          + " changed from outside";
 
   private static final String UNANSWERED = " [a call had no answer, and may also take effect]";
 
@@ -89,7 +90,7 @@ final class OperatorActHandler {
     if (seal != null && conflict != null && !seal.equals(conflict.textField("seal"))) {
       throw new RefusedException(
           ErrorCode.CONFLICT,
-          "the rows in the way are no longer those that were shown; look at them again");
+          "the changed rows are no longer those that were shown; look at them again");
     }
   }
 
@@ -221,7 +222,8 @@ final class OperatorActHandler {
     } else if (active.transaction.awaitsSender()) {
       throw conflict(
           active.transaction,
-          "its sender may be at work, and has not been asked; rollback asks it");
+          "its sender may still be running, and has not been asked; use rollback, which"
+              + " asks the sender first");
     }
     return new Intent(
         "parks " + names(calls),
@@ -260,8 +262,8 @@ final class OperatorActHandler {
     if (!rejected && calls.stream().anyMatch(call -> needsItsRow(call, transaction))) {
       throw conflict(
           transaction,
-          "a barrier could neither confirm nor undo work done by hand before the decision; retry"
-              + " it, or roll it back");
+          "this branch cannot be resolved before the decision, since work done by hand"
+              + " could be neither confirmed nor undone; retry it, or roll it back");
     }
     return new Intent(
         resolution(calls, rejected),

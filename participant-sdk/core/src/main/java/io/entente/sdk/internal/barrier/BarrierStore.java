@@ -55,7 +55,9 @@ public interface BarrierStore {
    * @return the row as it was, so anything but NONE means that nothing was written
    */
   default BarrierRow.State enlist(Invocation call, Object local) throws Exception {
-    throw new UnsupportedOperationException("this barrier cannot write in a transaction of yours");
+    throw new UnsupportedOperationException(
+        "this barrier cannot join a local transaction that you have begun; use send in"
+            + " place of enlist");
   }
 
   /** Answers done if a message's local transaction has committed, and otherwise fences it. */

@@ -45,6 +45,7 @@ public final class OutboxRules {
   private static Answer repeat(BarrierRow row) {
     return row.state() == BarrierRow.State.TRIED
         ? Answer.done(Json.NULL)
-        : Answer.rejected("the local transaction had not committed, and has been fenced");
+        : Answer.rejected(
+            "the local transaction had not committed in time, and can no longer commit");
   }
 }

@@ -196,7 +196,7 @@ public final class BodyScope {
     long waitMs = plan == null || plan.timeoutMs() == 0 ? USUAL_TIMEOUT_MS : plan.timeoutMs();
     if (failure.get() == null
         && !tasks.awaitIdle(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMs))) {
-      throw new IllegalStateException("a task that its body has handed on has not ended");
+      throw new IllegalStateException("a task that it gave to another thread has not ended");
     }
   }
 

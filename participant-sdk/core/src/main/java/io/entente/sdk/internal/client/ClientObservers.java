@@ -186,7 +186,9 @@ public final class ClientObservers {
 
   private void failed(Throwable error) {
     if (!warned.getAndSet(true)) {
-      LOG.warn("telemetry has failed, and the work goes on without it. This is said once", error);
+      LOG.warn(
+          "telemetry has failed, and the work goes on without it; later failures are not logged",
+          error);
     }
   }
 

@@ -143,7 +143,9 @@ public final class OutboxSender {
       throw new RolledBackException(
           plan.xid(),
           new Reason(
-              Reason.Code.REJECTED, BranchPlan.SENDER, "the local transaction has been fenced"),
+              Reason.Code.REJECTED,
+              BranchPlan.SENDER,
+              "the message has timed out, so its local transaction can no longer commit"),
           null);
     }
     return call;

@@ -41,7 +41,11 @@ public final class RangeHandler<I extends @Nullable Object, R extends @Nullable 
           long[] all = branch.resultOf(JobNames.keysBranch(JobNames.task(branch.name())), ofKeys);
           KeyRange part =
               part(
-                  new KeyRange(requireNonNull(all, "its keys were resolved by hand")[0], all[1]),
+                  new KeyRange(
+                      requireNonNull(
+                          all,
+                          "the task's key range was resolved by hand, so this part has no keys")[0],
+                      all[1]),
                   requireNonNull(JobNames.part(branch.name())));
           return part.equals(KeyRange.EMPTY) ? null : task.run(branch, input, part);
         };

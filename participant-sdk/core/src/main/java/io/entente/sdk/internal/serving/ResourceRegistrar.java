@@ -121,7 +121,8 @@ public final class ResourceRegistrar {
     if (!(barrier instanceof BarrierStore store)) {
       throw new EntenteException(
           ErrorCode.INVALID,
-          "give a barrier from a store's module, Barrier.on or Barrier.none",
+          "pass a barrier from JdbcBarrier, MongoBarrier, RedisBarrier, Barrier.on or"
+              + " Barrier.none",
           null);
     }
     return store;

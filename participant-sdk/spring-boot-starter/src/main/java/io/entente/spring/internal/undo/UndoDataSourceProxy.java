@@ -76,7 +76,7 @@ final class UndoDataSourceProxy implements MethodInterceptor {
       case 2 -> source.getConnection((String) arguments[0], (String) arguments[1]);
       default ->
           throw new SQLFeatureNotSupportedException(
-              "this getConnection would go past the undo log");
+              "this getConnection method would bypass the undo log");
     };
   }
 }

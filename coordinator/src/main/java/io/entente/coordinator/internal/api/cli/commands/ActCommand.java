@@ -35,8 +35,8 @@ public final class ActCommand extends Subcommand implements Runnable {
       arity = "0..1",
       paramLabel = "XID",
       description =
-          "One transaction. Without it, every open one that meets the conditions; a held one only"
-              + " with --held.")
+          "The transaction. Without it, the command acts on every open transaction that"
+              + " meets the conditions, and on held ones only with --held.")
   @Nullable String xid;
 
   @Mixin SearchOptions conditions = new SearchOptions();
@@ -53,13 +53,15 @@ public final class ActCommand extends Subcommand implements Runnable {
         index = "0+",
         arity = "0..1",
         paramLabel = "BRANCH",
-        description = "Its branch; @sender for a message's check.")
+        description = "The branch. A message's sender is the branch @sender.")
     @Nullable String named;
 
     @Option(
         names = "--branch",
         paramLabel = "NAME",
-        description = "With conditions: only this branch. Default: those on --resource, or all.")
+        description =
+            "When acting by conditions, takes only this branch. Default: those on"
+                + " --resource, or all.")
     @Nullable String filter;
   }
 
@@ -68,7 +70,9 @@ public final class ActCommand extends Subcommand implements Runnable {
     @Option(
         names = "--outcome",
         paramLabel = "OUTCOME",
-        description = "done or rejected. Needed where the decision rests on the branch.")
+        description =
+            "done or rejected. It is needed for a pivot or a message's sender, and decides"
+                + " the transaction.")
     OperatorAct.@Nullable Outcome outcome;
   }
 
@@ -77,7 +81,9 @@ public final class ActCommand extends Subcommand implements Runnable {
     @Option(
         names = "--seal",
         paramLabel = "SEAL",
-        description = "From tx show. Refuses if the rows in the way are no longer those shown.")
+        description =
+            "The seal that tx show has printed. The act is refused if its report of changed"
+                + " rows is no longer current.")
     @Nullable String seal;
   }
 
@@ -85,7 +91,8 @@ public final class ActCommand extends Subcommand implements Runnable {
   static final class ByConditions {
     @Option(
         names = "--parked-too",
-        description = "With conditions: also the branches that an operator has parked.")
+        description =
+            "When acting by conditions, includes the branches that an operator has parked.")
     boolean parkedToo;
   }
 
@@ -117,16 +124,16 @@ public final class ActCommand extends Subcommand implements Runnable {
               case RETRY ->
                   "Calls waiting and parked branches now, or releases a restored transaction.";
               case ROLLBACK -> "Rolls back a transaction that is not decided.";
-              case COMMIT -> "Commits a restored open transaction whose commit the backup missed.";
+              case COMMIT -> "Commits an open transaction that was undecided in a restored backup.";
               case PARK -> "Stops a branch's retries.";
               case RESOLVE ->
                   "Records that a person has done a parked branch's work. It needs a --note.";
               case KEEP ->
-                  "Undoes a parked branch, but keeps the rows that tx show has in its way. It needs"
-                      + " a --note.";
+                  "Finishes a parked undo, but keeps the rows that were changed from outside. It"
+                      + " needs a --note.";
               case RESTORE ->
-                  "Undoes a parked branch, and overwrites the changes that tx show lists. It needs"
-                      + " a --note.";
+                  "Finishes a parked undo, and overwrites the rows that were changed from outside."
+                      + " It needs a --note.";
             });
     return command;
   }

@@ -17,7 +17,8 @@ import picocli.CommandLine.Parameters;
 /** {@code entente backup}. */
 @Command(
     name = "backup",
-    description = "Copies a running coordinator's log to a folder here, and verifies the copy.")
+    description =
+        "Copies a running coordinator's journal to a local folder, and verifies the copy.")
 public final class BackupCommand extends Subcommand implements Runnable {
 
   @Parameters(paramLabel = "DIR", description = "A new or empty folder.")

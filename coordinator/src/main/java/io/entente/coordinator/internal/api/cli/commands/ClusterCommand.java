@@ -61,9 +61,7 @@ public final class ClusterCommand extends Subcommand {
     print(options, remote(options).post("/v1/cluster/init", Map.of(), ClusterControl.Status.class));
   }
 
-  @Command(
-      name = "add",
-      description = "Lets a node join, which it does once it runs with an empty directory.")
+  @Command(name = "add", description = "Adds a node. Start that node with an empty data directory.")
   void add(
       @Mixin ServerOptions options,
       @Parameters(paramLabel = "ID=HOST:PORT", description = "Its id and its Raft address.")

@@ -44,7 +44,8 @@ public final class LogCommand extends Subcommand {
 
   @Command(
       name = "verify",
-      description = "Checks checksums, the rules and the indexes. Exits 1 on a problem.")
+      description =
+          "Checks the journal's checksums, transactions and indexes. Exits 1 on a problem.")
   void verify(@Mixin SourceOptions options) {
     // It takes as long as the journal is, so the request has no timeout.
     read(

@@ -13,42 +13,48 @@ final class SearchOptions {
   @Option(
       names = "--status",
       paramLabel = "STATUS",
-      description = "active, committing, committed, rolling_back or rolled_back.")
+      description =
+          "Only transactions with this status: active, committing, committed, rolling_back"
+              + " or rolled_back.")
   @Nullable String status;
 
-  @Option(names = "--open", description = "Only those that have not finished.")
+  @Option(names = "--open", description = "Only transactions that have not finished.")
   boolean open;
 
-  @Option(names = "--stuck", description = "Only those that are flagged as stuck.")
+  @Option(names = "--stuck", description = "Only transactions that are stuck.")
   boolean stuck;
 
   @Option(
       names = "--held",
-      description = "Only those that came from a backup undecided, and wait for an operator.")
+      description =
+          "Only transactions that were undecided in a restored backup, and wait for an"
+              + " operator.")
   boolean held;
 
   @Option(
       names = "--label",
       paramLabel = "NAME=VALUE",
-      description = "Only those with this label. Repeatable.")
+      description = "Only transactions with this label. Repeatable.")
   List<String> labels = new ArrayList<>();
 
   @Option(
       names = "--resource",
       paramLabel = "RESOURCE",
-      description = "Only those with a branch on this resource.")
+      description = "Only transactions with a branch on this resource.")
   @Nullable String resource;
 
   @Option(
       names = "--since",
       paramLabel = "WHEN",
-      description = "Only those begun since: a duration ago, such as 1h, or an ISO 8601 time.")
+      description =
+          "Only transactions that began since this time, given as an age such as 1h, or in"
+              + " ISO 8601.")
   @Nullable String since;
 
   @Option(
       names = "--until",
       paramLabel = "WHEN",
-      description = "Only those begun before, in the same form.")
+      description = "Only transactions that began before this time.")
   @Nullable String until;
 
   TransactionSearch search() {

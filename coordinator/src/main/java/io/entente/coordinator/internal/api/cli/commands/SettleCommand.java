@@ -12,7 +12,8 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "settle",
     description =
-        "Says that the transactions and sequences that a restored backup missed have been settled.")
+        "Ends a restore, once you have settled the transactions and sequences that the"
+            + " backup missed.")
 public final class SettleCommand extends Subcommand implements Runnable {
   @Mixin ServerOptions options = new ServerOptions();
 

@@ -31,7 +31,7 @@ public final class SubmitCommand extends Subcommand implements Callable<Integer>
 
   @Parameters(
       paramLabel = "FILE",
-      description = DocumentFile.FORMS + " With no xid in it, one is made.")
+      description = DocumentFile.FORMS + " If it has no xid, it gets a new one.")
   Path file = Path.of("");
 
   @Option(

@@ -29,7 +29,7 @@ import picocli.CommandLine.Parameters;
 /** {@code entente token}. It edits the token file, which a running server follows. */
 @Command(
     name = "token",
-    description = "Makes, lists and revokes tokens. A running server follows the file.")
+    description = "Makes, lists and revokes tokens. A running coordinator notices the change.")
 public final class TokenCommand extends Subcommand {
 
   /** Where the token file is, found as the server finds it. */
@@ -56,7 +56,8 @@ public final class TokenCommand extends Subcommand {
   @Command(name = "create", description = "Prints a new token, which cannot be shown again.")
   void create(
       @Mixin Place place,
-      @Parameters(paramLabel = "NAME", description = "Whose it is, for the log.") String name,
+      @Parameters(paramLabel = "NAME", description = "The token's name, which the history shows.")
+          String name,
       @Option(
               names = "--role",
               paramLabel = "ROLE[=PATTERN]",
@@ -90,9 +91,7 @@ public final class TokenCommand extends Subcommand {
                     .collect(Collectors.joining("; "))));
   }
 
-  @Command(
-      name = "revoke",
-      description = "Ends a token: at once over HTTP, and within a second for SDKs.")
+  @Command(name = "revoke", description = "Revokes a token. That takes effect within a second.")
   void revoke(
       @Mixin Place place,
       @Parameters(paramLabel = "NAME", description = "As \"entente token list\" shows it.")

@@ -70,7 +70,7 @@ public final class TxCommand extends Subcommand {
       @Parameters(
               paramLabel = "XID",
               arity = "0..1",
-              description = "The one to follow. Default: all.")
+              description = "The transaction to follow. Default: all of them.")
           @Nullable String xid) {
     read(
         options,

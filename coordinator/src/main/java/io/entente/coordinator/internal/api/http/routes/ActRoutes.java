@@ -109,13 +109,13 @@ public final class ActRoutes {
         single(
             ONE + "/branches/{name}/keep",
             OperatorAct.Type.KEEP,
-            "Undoes a parked branch, but keeps the rows that are in the way. It needs"
-                + " a note. For operators."),
+            "Finishes a parked undo, but keeps the rows that were changed from outside. It"
+                + " needs a note. For operators."),
         single(
             ONE + "/branches/{name}/restore",
             OperatorAct.Type.RESTORE,
-            "Undoes a parked branch, and overwrites the changes in its conflict. It"
-                + " needs a note. For operators."),
+            "Finishes a parked undo, and overwrites the rows that were changed from outside."
+                + " It needs a note. For operators."),
         Route.post("/v1/acts/{act}", this::many, Principal.Role.OPERATOR)
             .taking(JournalRoutes.conditions())
             .describedAs(
@@ -202,7 +202,8 @@ public final class ActRoutes {
     } else if (document.branch() != null && !type.takesBranch()) {
       throw RefusedException.invalid(type + " applies to whole transactions, and takes no branch");
     } else if (document.seal() != null) {
-      throw RefusedException.invalid("a seal is one branch's, so it needs an xid");
+      throw RefusedException.invalid(
+          "a seal belongs to one branch, so name the transaction and the branch");
     }
     // A bad document is refused even if nothing matches.
     act(type, "", null, search, document, request);

@@ -45,7 +45,7 @@ public final class ClusterRoutes {
             .describedAs(
                 Operation.of(
                     "cluster",
-                    "What this node knows of its cluster. A single node is a cluster of one."
+                    "Gives what this node knows of its cluster. A single node is a cluster of one."
                         + " For viewers.",
                     ClusterControl.Status.class)),
         Route.get(
@@ -81,8 +81,7 @@ public final class ClusterRoutes {
             .describedAs(
                 Operation.of(
                     "clusterFromLeader",
-                    "What the leader knows, which alone can tell that a node is unreachable."
-                        + " For viewers.",
+                    "Gives the leader's view of the cluster, which shows unreachable nodes. For viewers.",
                     ClusterControl.Status.class)),
         Route.put(node, asking(operator, this::add), operator)
             .describedAs(

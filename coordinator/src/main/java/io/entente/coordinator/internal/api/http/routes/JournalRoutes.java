@@ -102,7 +102,7 @@ public final class JournalRoutes {
             .describedAs(
                 Operation.of(
                     "backup",
-                    "Streams a checkpoint, secrets included. For operators of every resource.",
+                    "Streams a backup of the journal, with its secrets. For operators of every resource.",
                     "application/zip")));
   }
 
@@ -129,9 +129,10 @@ public final class JournalRoutes {
       Parameter.of(
           "held",
           Boolean.class,
-          "Only those that came from a backup undecided, and wait for an operator."),
+          "Only transactions that were undecided in a restored backup, and wait for an"
+              + " operator."),
       Parameter.of("label", String[].class, "NAME=VALUE"),
-      Parameter.of("resource", String.class, "Only those with a branch on this resource."),
+      Parameter.of("resource", String.class, "Only transactions with a branch on this resource."),
       Parameter.SINCE,
       Parameter.UNTIL,
       Parameter.LIMIT,

@@ -51,7 +51,8 @@ public final class NodeRoutes {
                 Operation.of("metrics", "Gives this node's metrics. For viewers.", "text/plain")),
         Route.get("/health/live", request -> health("live"))
             .takingAnyQuery()
-            .describedAs(Operation.of("live", "200 while the process serves.", Health.class)),
+            .describedAs(
+                Operation.of("live", "Answers 200 while the process is running.", Health.class)),
         Route.get(
                 "/health/ready",
                 request -> {
@@ -62,14 +63,15 @@ public final class NodeRoutes {
             .describedAs(
                 Operation.of(
                     "ready",
-                    "503 while the server is stopping, its disk is nearly full, or it knows"
-                        + " no leader.",
+                    "Answers 503 while the node cannot take new transactions.",
                     Health.class)),
         Route.get(
                 "/openapi.yaml",
                 request -> CompletableFuture.supplyAsync(NodeRoutes::description, workers))
             .takingAnyQuery()
-            .describedAs(Operation.of("describe", "This file.", "application/yaml")));
+            .describedAs(
+                Operation.of(
+                    "describe", "Gives the description of this API.", "application/yaml")));
   }
 
   private HttpReply metrics(Principal who) {

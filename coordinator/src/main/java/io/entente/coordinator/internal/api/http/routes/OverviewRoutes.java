@@ -78,7 +78,7 @@ public final class OverviewRoutes {
             .describedAs(
                 Operation.of(
                     "overview",
-                    "How things stand, and the last five minutes. For viewers.",
+                    "Gives the current counts, and the rates of the last five minutes. For viewers.",
                     Overview.class)));
   }
 

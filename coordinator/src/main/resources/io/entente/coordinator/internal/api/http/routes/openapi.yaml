@@ -12,7 +12,7 @@ paths:
   /health/live:
     get:
       operationId: live
-      summary: 200 while the process serves.
+      summary: Answers 200 while the process is running.
       security: []
       responses:
         '200':
@@ -29,7 +29,7 @@ paths:
   /health/ready:
     get:
       operationId: ready
-      summary: 503 while the server is stopping, its disk is nearly full, or it knows no leader.
+      summary: Answers 503 while the node cannot take new transactions.
       security: []
       responses:
         '200':
@@ -56,7 +56,7 @@ paths:
   /openapi.yaml:
     get:
       operationId: describe
-      summary: This file.
+      summary: Gives the description of this API.
       security: []
       responses:
         '200':
@@ -89,7 +89,7 @@ paths:
         schema: {type: boolean}
       - name: held
         in: query
-        description: Only those that came from a backup undecided, and wait for an operator.
+        description: Only transactions that were undecided in a restored backup, and wait for an operator.
         schema: {type: boolean}
       - name: label
         in: query
@@ -99,7 +99,7 @@ paths:
           items: {type: string}
       - name: resource
         in: query
-        description: Only those with a branch on this resource.
+        description: Only transactions with a branch on this resource.
         schema: {type: string}
       - name: since
         in: query
@@ -150,7 +150,7 @@ paths:
   /v1/alerts:
     get:
       operationId: alerts
-      summary: The alerts that hold on the leader. For viewers.
+      summary: Lists the leader's current alerts. For viewers.
       responses:
         '200':
           description: Success.
@@ -161,7 +161,7 @@ paths:
   /v1/alerts/local:
     get:
       operationId: localAlerts
-      summary: The alerts that hold on this node. It needs no leader. For viewers.
+      summary: Lists this node's current alerts. It needs no leader. For viewers.
       responses:
         '200':
           description: Success.
@@ -172,7 +172,7 @@ paths:
   /v1/backup:
     get:
       operationId: backup
-      summary: Streams a checkpoint, secrets included. For operators of every resource.
+      summary: Streams a backup of the journal, with its secrets. For operators of every resource.
       responses:
         '200':
           description: Success.
@@ -216,7 +216,7 @@ paths:
   /v1/cluster:
     get:
       operationId: cluster
-      summary: What this node knows of its cluster. A single node is a cluster of one. For viewers.
+      summary: Gives what this node knows of its cluster. A single node is a cluster of one. For viewers.
       responses:
         '200':
           description: Success.
@@ -255,7 +255,7 @@ paths:
   /v1/cluster/leader:
     get:
       operationId: clusterFromLeader
-      summary: What the leader knows, which alone can tell that a node is unreachable. For viewers.
+      summary: Gives the leader's view of the cluster, which shows unreachable nodes. For viewers.
       responses:
         '200':
           description: Success.
@@ -549,7 +549,7 @@ paths:
   /v1/jobs/{name}/pause:
     post:
       operationId: pauseJob
-      summary: Starts no run for the times from now on. For operators.
+      summary: Pauses a job's schedule. For operators.
       parameters:
       - name: name
         in: path
@@ -570,7 +570,7 @@ paths:
   /v1/jobs/{name}/resume:
     post:
       operationId: resumeJob
-      summary: Goes on with the next time after now. For operators.
+      summary: Resumes a job's schedule from now on. For operators.
       parameters:
       - name: name
         in: path
@@ -656,7 +656,7 @@ paths:
   /v1/jobs/{name}/runs/{dueAt}:
     get:
       operationId: run
-      summary: A run with its tasks. To run its failed tasks again, retry its transaction. For viewers.
+      summary: Gives a run with its tasks. To run its failed tasks again, retry its transaction. For viewers.
       parameters:
       - name: name
         in: path
@@ -836,7 +836,7 @@ paths:
   /v1/overview:
     get:
       operationId: overview
-      summary: How things stand, and the last five minutes. For viewers.
+      summary: Gives the current counts, and the rates of the last five minutes. For viewers.
       responses:
         '200':
           description: Success.
@@ -1103,7 +1103,7 @@ paths:
         schema: {type: boolean}
       - name: held
         in: query
-        description: Only those that came from a backup undecided, and wait for an operator.
+        description: Only transactions that were undecided in a restored backup, and wait for an operator.
         schema: {type: boolean}
       - name: label
         in: query
@@ -1113,7 +1113,7 @@ paths:
           items: {type: string}
       - name: resource
         in: query
-        description: Only those with a branch on this resource.
+        description: Only transactions with a branch on this resource.
         schema: {type: string}
       - name: since
         in: query
@@ -1229,7 +1229,7 @@ paths:
   /v1/transactions/{xid}/branches/{name}/keep:
     post:
       operationId: keep
-      summary: Undoes a parked branch, but keeps the rows that are in the way. It needs a note. For operators.
+      summary: Finishes a parked undo, but keeps the rows that were changed from outside. It needs a note. For operators.
       parameters:
       - name: xid
         in: path
@@ -1340,7 +1340,7 @@ paths:
   /v1/transactions/{xid}/branches/{name}/restore:
     post:
       operationId: restore
-      summary: Undoes a parked branch, and overwrites the changes in its conflict. It needs a note. For operators.
+      summary: Finishes a parked undo, and overwrites the rows that were changed from outside. It needs a note. For operators.
       parameters:
       - name: xid
         in: path

@@ -95,7 +95,7 @@ function isWhole(transaction) {
  */
 function unknown(xid, sections) {
   return empty('No transaction has this xid', [
-    'It has not begun, or history has expired it. An xid must match exactly. You can ',
+    'It has not begun, or it finished longer ago than the retention. An xid must match exactly. You can ',
     h('a', { href: address('/transactions') }, 'search by label or time'),
     sections.map((section) => section.xidSearchLink && [', or ', section.xidSearchLink(xid)]),
     '.',

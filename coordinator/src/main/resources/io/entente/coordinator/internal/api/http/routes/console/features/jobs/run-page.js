@@ -59,7 +59,7 @@ export default {
 
     return () => {
       if (!poller.data) {
-        const unknown = empty('The job has no run for this time', 'It has not begun, or history has expired it.');
+        const unknown = empty('The job has no run for this time', 'It has not begun, or it finished longer ago than the retention.');
         return [heading(jobLink), panel({}, poller.problem?.status === 404 ? unknown : loaded(poller))];
       }
       return loaded(poller, (run) =>
