@@ -1,6 +1,5 @@
 package io.entente.examples.manual.provider;
 
-
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.TccBranch;
 import java.io.IOException;
