@@ -25,8 +25,13 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- Boot's own versions, which those of the parent would otherwise replace. -->
       <dependency>
-        <!-- Boot's own version, which the coordinator's would otherwise replace. -->
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-registry-prometheus</artifactId>
+        <version>1.15.12</version>
+      </dependency>
+      <dependency>
         <groupId>ch.qos.logback</groupId>
         <artifactId>logback-classic</artifactId>
         <version>1.5.34</version>
