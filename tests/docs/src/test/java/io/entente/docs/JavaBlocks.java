@@ -22,6 +22,7 @@ import javax.tools.DiagnosticCollector;
 import javax.tools.JavaFileObject;
 import javax.tools.ToolProvider;
 import org.h2.jdbcx.JdbcConnectionPool;
+import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
 
 /**
@@ -33,6 +34,7 @@ final class JavaBlocks {
   private final UnaryOperator<String> skeletons;
   private final Path classes;
   private final List<String> problems = new ArrayList<>();
+  private @Nullable TestAbortedException skipped;
 
   JavaBlocks(UnaryOperator<String> skeletons, Path classes) {
     this.skeletons = skeletons;
@@ -56,6 +58,9 @@ final class JavaBlocks {
       } finally {
         Thread.currentThread().setContextClassLoader(before);
       }
+    }
+    if (problems.isEmpty() && skipped != null) {
+      throw skipped;
     }
     return problems;
   }
@@ -108,7 +113,7 @@ final class JavaBlocks {
     return compiled;
   }
 
-  /** Returns whether it has run to its end. A page whose server is missing is skipped. */
+  /** Returns whether it has run to its end. If a page's server is missing, the others still run. */
   private boolean run(JavaSource source, Class<?> example) throws Exception {
     JdbcConnectionPool database =
         JdbcConnectionPool.create("jdbc:h2:mem:" + UUID.randomUUID(), "", "");
@@ -131,7 +136,9 @@ final class JavaBlocks {
       }
       return true;
     } catch (InvocationTargetException e) {
-      if (!(e.getCause() instanceof TestAbortedException)) {
+      if (e.getCause() instanceof TestAbortedException missingServer) {
+        skipped = missingServer;
+      } else {
         problems.add(source.place(e.getCause()) + ": " + e.getCause());
       }
       return false;

@@ -1,5 +1,6 @@
 package io.entente.examples.manual.orders;
 
+import io.entente.sdk.Rejected;
 import io.entente.spring.GlobalTransactional;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -23,7 +24,7 @@ class Orders {
   public void place(long id, int count, String card) {
     sql.update("INSERT INTO orders VALUES (?, ?)", id, count);
     stock.post().uri("/take?count={count}", count).retrieve().toBodilessEntity();
-    charge(card);
+    checkCard(card);
   }
 
   public List<Long> ids() {
@@ -35,12 +36,12 @@ class Orders {
   }
 
   /** Accepts only the card "good". The card "pending" waits until someone declines it. */
-  private void charge(String card) {
+  private void checkCard(String card) {
     if (card.equals("pending")) {
       declines.acquireUninterruptibly();
     }
     if (!card.equals("good")) {
-      throw new IllegalStateException("the card was declined");
+      throw new Rejected("the card was declined");
     }
   }
 }

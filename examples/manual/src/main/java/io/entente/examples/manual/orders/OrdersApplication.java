@@ -1,5 +1,6 @@
 package io.entente.examples.manual.orders;
 
+import io.entente.sdk.Rejected;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.http.HttpStatus;
@@ -9,6 +10,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.client.HttpClientErrorException;
 
 /** Takes orders over HTTP. */
 @SpringBootApplication
@@ -36,8 +38,9 @@ public class OrdersApplication {
     return "orders " + orders.ids() + "\n";
   }
 
-  @ExceptionHandler
-  ResponseEntity<String> failed(RuntimeException e) {
+  /** The card or the stock service has said no. Other failures get their usual answers. */
+  @ExceptionHandler({Rejected.class, HttpClientErrorException.Conflict.class})
+  ResponseEntity<String> refused(RuntimeException e) {
     return ResponseEntity.status(HttpStatus.CONFLICT).body(e.getMessage() + "\n");
   }
 

@@ -6,6 +6,7 @@ import io.entente.sdk.Rejected;
 import io.entente.sdk.Resource;
 import io.entente.spring.SagaStep;
 import io.entente.spring.Serves;
+import java.util.UUID;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -39,8 +40,13 @@ public class SagaApplication {
     }
   }
 
-  static void bookTrip(Entente entente, String traveller, String card) {
-    Outcome outcome = entente.saga().step("flight", BOOK, traveller).pivot("pay", PAY, card).run();
+  static void bookTrip(Entente entente, String tripId, String traveller, String card) {
+    Outcome outcome =
+        entente
+            .saga("trip-" + tripId)
+            .step("flight", BOOK, traveller)
+            .pivot("pay", PAY, card)
+            .run();
     if (outcome instanceof Outcome.Committed) {
       System.out.println(traveller + " travels");
     } else if (outcome instanceof Outcome.RolledBack rollback) {
@@ -55,8 +61,9 @@ public class SagaApplication {
       JdbcTemplate sql = context.getBean(JdbcTemplate.class);
       sql.execute("CREATE TABLE seat (traveller VARCHAR(9) PRIMARY KEY)");
 
-      bookTrip(context.getBean(Entente.class), "Ann", "good");
-      bookTrip(context.getBean(Entente.class), "Bob", "expired");
+      Entente entente = context.getBean(Entente.class);
+      bookTrip(entente, UUID.randomUUID().toString(), "Ann", "good");
+      bookTrip(entente, UUID.randomUUID().toString(), "Bob", "expired");
       System.out.println(sql.queryForList("SELECT * FROM seat"));
     }
   }

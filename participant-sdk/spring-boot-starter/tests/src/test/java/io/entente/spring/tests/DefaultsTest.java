@@ -8,7 +8,7 @@ import io.entente.protocol.ErrorCode;
 import io.entente.sdk.EntenteException;
 import io.entente.sdk.RolledBackException;
 import io.entente.sdk.Transaction;
-import io.entente.sdk.internal.client.BlockingWaits;
+import io.entente.sdk.internal.client.CoordinatorClient;
 import io.entente.spring.GlobalTransactional;
 import io.entente.spring.tests.support.AnnotatedCalls;
 import io.entente.spring.tests.support.CounterEntity;
@@ -118,7 +118,7 @@ public class DefaultsTest extends DefaultApplication {
   @ValueSource(strings = {"annotation", "propagation", "lambda"})
   void outsideWorkDoesNotFlushItsCallersChangesPastTheUndoLog(String by) {
     AnnotatedCalls.Task query =
-        () -> entities.createQuery("SELECT COUNT(t) FROM Tally t").getSingleResult();
+        () -> entities.createQuery("SELECT COUNT(t) FROM CounterEntity t").getSingleResult();
     failAfter(
         () ->
             work.local(
@@ -232,7 +232,7 @@ public class DefaultsTest extends DefaultApplication {
         .map(frame -> frame.getClassName() + "." + frame.getMethodName())
         .anyMatch(
             List.of(
-                    BlockingWaits.class.getName() + ".outcome",
+                    CoordinatorClient.class.getName() + ".await",
                     Transaction.class.getName() + ".xid")
                 ::contains);
   }

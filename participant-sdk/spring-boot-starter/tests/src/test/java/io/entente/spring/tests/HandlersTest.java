@@ -48,7 +48,7 @@ class HandlersTest extends WholeApplication {
     assertThat(
             meters
                 .get("entente.sdk.transactions")
-                .tags("method", "Work.required", "outcome", "committed")
+                .tags("method", "AnnotatedCalls.required", "outcome", "committed")
                 .timer()
                 .count())
         .isPositive();
