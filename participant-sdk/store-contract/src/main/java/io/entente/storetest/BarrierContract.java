@@ -255,6 +255,13 @@ public abstract class BarrierContract {
   }
 
   @Test
+  void thePartsOfAKeyDoNotRunIntoOneAnother() throws Exception {
+    call(store, invocation(10, "1a", CANCEL), false);
+    call(store, invocation(101, "a", TRY), false);
+    assertThat(fixture.effects()).containsExactly("a Try");
+  }
+
+  @Test
   void theLongestKeyAndTheLargestResultFit() throws Exception {
     String large = "x".repeat((1 << 20) - 2);
     Invocation call =

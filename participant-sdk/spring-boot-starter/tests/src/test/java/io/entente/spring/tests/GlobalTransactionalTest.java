@@ -103,7 +103,7 @@ class GlobalTransactionalTest extends WholeApplication {
     assertThat(store.amounts()).containsExactly(1, 1, 1);
     work.named("annulled", () -> {});
     assertThatThrownBy(() -> work.named(null, () -> {}))
-        .hasMessageContaining("Work.named")
+        .hasMessageContaining("AnnotatedCalls.named")
         .hasMessageContaining("null");
   }
 
