@@ -39,6 +39,22 @@ class RestoreTest extends CoordinatorRig {
   }
 
   @Test
+  void aRestoreSaysHowToFindWhatItsBackupMissed() {
+    ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
+    long newest =
+        api.post("/v1/transactions", "{'xid': 'in', 'mode': 'tcc', 'open': true}")
+            .json(202)
+            .get("began")
+            .asLong();
+    String backup = folder.resolve("backup").toString();
+    entente("backup", backup, "--server", coordinator.httpAddress().toString()).ok();
+    api.post("/v1/transactions", "{'xid': 'missed', 'mode': 'tcc', 'open': true}").json(202);
+
+    assertThat(entente("restore", backup, "--data", folder.resolve("data").toString()).ok())
+        .contains("FROM entente_barrier WHERE began > " + newest + "\n");
+  }
+
+  @Test
   void thePurgeStaysBehindTheBackupUntilAnOperatorSettlesIt() {
     long began =
         new ApiTestClient(coordinator.httpAddress())

@@ -121,6 +121,7 @@ public final class ViewBuilder {
         plan.callerRun() ? "caller" : "coordinator",
         branch.status(),
         branch.isParked(),
+        branch.isParkedAtConflict(),
         branch.isResolved(),
         branch.attempts(),
         branch.lastError(),

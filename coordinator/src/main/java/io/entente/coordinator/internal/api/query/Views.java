@@ -95,6 +95,7 @@ public final class Views {
    * @param resource for an HTTP branch, the origin of its first URL
    * @param part onCommit is a delivery, or a step after the pivot
    * @param status SKIPPED means that it ran nothing
+   * @param parkedAtConflict whether it is parked because of its conflict; absent if it is not
    * @param resolved whether an operator's word has ended its latest phase
    * @param attempts those that have ended in its latest phase
    * @param version of the instance whose forward call is done, if that has one
@@ -110,6 +111,7 @@ public final class Views {
       @ApiField(choices = {"coordinator", "caller"}) String runBy,
       BranchStatus status,
       boolean parked,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean parkedAtConflict,
       boolean resolved,
       int attempts,
       @Nullable String lastError,

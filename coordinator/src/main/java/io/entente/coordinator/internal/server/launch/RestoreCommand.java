@@ -42,13 +42,18 @@ final class RestoreCommand implements Runnable {
 
   @Override
   public void run() {
-    List<String> held = Backup.restore(backup, data, Features.all(), System.currentTimeMillis());
+    Backup.Restored restored =
+        Backup.restore(backup, data, Features.all(), System.currentTimeMillis());
+    List<String> held = restored.held();
     terminal.line(
         "Restored "
             + backup
             + " to "
             + data
             + ". Transactions that began after the backup are not in it.");
+    terminal.line(
+        "To find them, ask each participant's database: SELECT xid, branch, state FROM entente_barrier WHERE began > "
+            + restored.lastBegan());
     terminal.line(
         "Sequences, also those that are made from now on, are held until \"entente sequence"
             + " release\".");

@@ -81,10 +81,18 @@ public final class Backup {
   }
 
   /**
-   * Makes a new or empty folder a data directory, and returns the xids that it has held. A stopped
+   * What a restore has made.
+   *
+   * @param held the xids of the undecided transactions
+   * @param lastBegan that of the newest transaction that the backup knows
+   */
+  public record Restored(List<String> held, long lastBegan) {}
+
+  /**
+   * Makes a new or empty folder a data directory, with its undecided transactions held. A stopped
    * member's directory serves as a backup, since it may be behind in the same way.
    */
-  public static List<String> restore(
+  public static Restored restore(
       Path backup, Path folder, List<? extends FactRules> rules, long now) {
     DataDirectory source = new DataDirectory(backup);
     if (!source.isBackup() && !source.isMember()) {
@@ -112,7 +120,9 @@ public final class Backup {
                     store,
                     store,
                     new RecordBatch(holds, heldFacts(new JournalReader(store), rules, now)));
-                return holds.stream().map(JournalEntry::xid).toList();
+                return new Restored(
+                    holds.stream().map(JournalEntry::xid).toList(),
+                    new JournalReader(store).lastBegan());
               }
             });
   }

@@ -33,6 +33,7 @@ public final class BranchState {
   private boolean rejected;
   private boolean parked;
   private boolean parkedByOperator;
+  private boolean atConflict;
   private boolean resolved;
   private long since;
   private int spentAttempts;
@@ -95,6 +96,11 @@ public final class BranchState {
   /** Whether its retries have stopped until an operator acts. */
   public boolean isParked() {
     return parked;
+  }
+
+  /** Whether it is parked because of its {@link #conflict}, which stays set afterwards. */
+  public boolean isParkedAtConflict() {
+    return parked && atConflict;
   }
 
   /** Whether an operator has parked it, so that a person may be doing its work. */
@@ -191,6 +197,7 @@ public final class BranchState {
     blockers = 1;
     status = next;
     parked = false;
+    atConflict = false;
     nextAttemptAt = 0;
     if (next != BranchStatus.SKIPPED) {
       resolved = false;
@@ -204,6 +211,7 @@ public final class BranchState {
   void rewind() {
     waiting.clear();
     parked = false;
+    atConflict = false;
     if (!plan.callerRun()) {
       enter(BranchStatus.PENDING);
       restoredResult = lastResult();
@@ -214,6 +222,7 @@ public final class BranchState {
   /** Gives it its retry policy afresh. */
   void restart(long at) {
     parked = false;
+    atConflict = false;
     since = at;
     spentAttempts = attempts;
     nextAttemptAt = 0;
@@ -235,6 +244,7 @@ public final class BranchState {
 
   void apply(Event.Conflicted event) {
     conflict = event.conflict();
+    atConflict = true;
     ruling = null;
   }
 
@@ -258,6 +268,7 @@ public final class BranchState {
   List<BranchState> apply(Event.Done done) {
     attempts = done.attempts();
     parked = false;
+    atConflict = false;
     nextAttemptAt = 0;
     status =
         switch (done.phase()) {

@@ -1647,6 +1647,7 @@ components:
           enum: [coordinator, caller]
         status: {$ref: '#/components/schemas/BranchStatus', description: SKIPPED means that it ran nothing.}
         parked: {type: boolean}
+        parkedAtConflict: {type: boolean, description: Whether it is parked because of its conflict; absent if it is not.}
         resolved: {type: boolean, description: Whether an operator's word has ended its latest phase.}
         attempts: {type: integer, description: Those that have ended in its latest phase.}
         lastError:
@@ -1725,6 +1726,7 @@ components:
           enum: [coordinator, caller]
         status: {$ref: '#/components/schemas/BranchStatus', description: SKIPPED means that it ran nothing.}
         parked: {type: boolean}
+        parkedAtConflict: {type: boolean, description: Whether it is parked because of its conflict; absent if it is not.}
         resolved: {type: boolean, description: Whether an operator's word has ended its latest phase.}
         attempts: {type: integer, description: Those that have ended in its latest phase.}
         lastError:

@@ -27,9 +27,6 @@ const TONES = {
 
 const UNDOABLE = ['tcc', 'undo', 'step'];
 
-/** The events that can park a branch because of a conflict in its rows, and those that release it. */
-const CONFLICT_EVENTS = ['parked', 'operator-retry', 'operator-keep', 'operator-restore'];
-
 const PARKING_EVENTS = ['parked', 'operator-park'];
 
 const PHASE_START_EVENTS = ['commit-decided', 'rollback-decided', 'restored'];
@@ -59,7 +56,6 @@ export function branchesOf(transaction, calls) {
   const lately = history.slice(history.findLastIndex((each) => PHASE_START_EVENTS.includes(each.event)) + 1);
   const failed = new Set(lately.filter((each) => each.event === 'failed').map((each) => each.branch));
   const rejected = new Set(history.filter((each) => each.event === 'rejected').map((each) => each.branch));
-  const parkings = history.filter((each) => CONFLICT_EVENTS.includes(each.event));
   const pending = calls && new Set(calls.filter((call) => call.outcome === 'pending').map((call) => call.branch));
   const undecided = transaction.status === 'ACTIVE';
   const unasked = undecided && !history.some((each) => each.event === 'sender-asked');
@@ -70,8 +66,7 @@ export function branchesOf(transaction, calls) {
     const failing = Boolean(phase) && failed.has(branch.name);
     const called =
       Boolean(phase) && !(sender && unasked) && (failing || branch.parked || (pending?.has(branch.name) ?? true));
-    const parking = parkings.findLast((each) => !each.branch || each.branch === branch.name);
-    const hasConflict = branch.parked && parking?.event === 'parked' && Boolean(parking.detail?.endsWith('ruling'));
+    const hasConflict = Boolean(branch.parkedAtConflict);
     const parkedByOperator =
       branch.parked &&
       history.findLast((each) => each.branch === branch.name && PARKING_EVENTS.includes(each.event))?.event ===
