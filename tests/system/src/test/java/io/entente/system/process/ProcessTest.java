@@ -190,18 +190,18 @@ class ProcessTest {
   }
 
   @Test
-  void theReadmesProgramRuns() throws IOException {
-    String program =
-        Files.readString(Path.of("../../README.md")).split("```java\n")[1].split("```")[0];
+  void thePlainJavaGuidesProgramRuns() throws IOException {
+    String guide = Files.readString(Path.of("../../docs/guides/plain-java.md"));
+    String program = guide.split("```java.*\n")[1].split("```")[0];
     try (TestCoordinator coordinator = TestCoordinator.start()) {
-      Path source =
-          Files.writeString(
-              folder.resolve("Shop.java"),
-              program.replace("127.0.0.1:7440", coordinator.address()));
+      Path source = Files.writeString(folder.resolve("PlainApplication.java"), program);
       try (ChildProcess shop =
           new ChildProcess(
-              ChildProcess.java(source.toString()), Map.of(), folder.resolve("shop.log"))) {
+              ChildProcess.java(source.toString()),
+              Map.of("ENTENTE_SERVERS", coordinator.address()),
+              folder.resolve("shop.log"))) {
         assertThat(shop.readLine()).contains(" committed");
+        assertThat(shop.readLine()).contains(" rolled back", "cannot take 11");
       }
     }
   }
