@@ -183,7 +183,7 @@ class SdkTracesTest extends CoordinatorRig {
       try {
         caller.message("x").to("a", TELL, "").timeout(Duration.ofMillis(200)).enlist(outbox, local);
       } catch (RolledBackException e) {
-        assertThat(e).hasMessageContaining("fenced"); // The check has come first.
+        assertThat(e).hasMessageContaining("can no longer commit"); // The check has come first.
       }
       local.rollback();
     }

@@ -249,7 +249,7 @@ class SagaAndMessageTest extends CoordinatorRig {
                       awaitEnd("x", "ROLLED_BACK");
                     }))
         .isInstanceOf(RolledBackException.class)
-        .hasMessageContaining("fenced");
+        .hasMessageContaining("can no longer commit");
     assertThat(stock.effects()).isEmpty();
   }
 
