@@ -30,6 +30,7 @@ public final class ClusterProcesses implements RunningCoordinator {
 
   private static final Pattern LEADER = Pattern.compile("\"leader\":\"(\\w+)\"");
   private static final int ANSWER_MS = 1000;
+  private static final int LOG_CHARACTERS = 8000;
 
   private final Map<String, CoordinatorProcess> nodes = new TreeMap<>();
   private final Map<String, Integer> raftPorts = new TreeMap<>();
@@ -167,7 +168,7 @@ public final class ClusterProcesses implements RunningCoordinator {
     }
   }
 
-  private static <T> T await(String what, Supplier<Optional<T>> look) {
+  private <T> T await(String what, Supplier<Optional<T>> look) {
     for (long start = System.nanoTime();
         System.nanoTime() - start < MINUTES.toNanos(2);
         LockSupport.parkNanos(MILLISECONDS.toNanos(100))) {
@@ -176,7 +177,27 @@ public final class ClusterProcesses implements RunningCoordinator {
         return found.get();
       }
     }
-    throw new IllegalStateException("the cluster has not come to " + what + " in two minutes");
+    throw new IllegalStateException(
+        "the cluster has not come to "
+            + what
+            + " in two minutes"
+            + IDS.stream().map(this::describe).collect(Collectors.joining()));
+  }
+
+  /** A test's folder is deleted with its logs, so a failure carries them. */
+  private String describe(String id) {
+    String log;
+    try {
+      log = Files.readString(node(id).data().resolveSibling("coordinator.log"));
+    } catch (IOException e) {
+      log = e.toString();
+    }
+    return "%nnode %s: ready: %s, cluster: %s%n%s"
+        .formatted(
+            id,
+            !read(id, "/health/ready").isEmpty(),
+            read(id, "/v1/cluster"),
+            log.substring(Math.max(0, log.length() - LOG_CHARACTERS)));
   }
 
   @Override

@@ -76,23 +76,26 @@ public final class UndoDemo {
           "\n3. "
               + CONCURRENT_ORDERS
               + " orders at once queue for the one row of stock, and every other one fails");
-      IntStream.range(0, CONCURRENT_ORDERS)
-          .mapToObj(
-              i ->
-                  CompletableFuture.runAsync(
-                      () -> order(shop, "crowd-" + i, "C-" + (1 + i % 2), 1),
-                      task -> new Thread(task).start()))
-          .toList()
-          .forEach(CompletableFuture::join);
-      holds &= audit(coordinator, "21 order(s), 78 books, balances 780 and 5");
+      long placed =
+          IntStream.range(0, CONCURRENT_ORDERS)
+              .mapToObj(
+                  i ->
+                      CompletableFuture.runAsync(
+                          () -> order(shop, "crowd-" + i, "C-" + (1 + i % 2), 1),
+                          task -> new Thread(task).start()))
+              .toList()
+              .stream()
+              .map(CompletableFuture::join)
+              .filter(outcome -> outcome.endsWith(" committed"))
+              .count();
+      // On a busy machine, some also give up waiting for the row. Their callers are told so.
+      holds &= placed > 0 && audit(coordinator, afterCrowd(placed, 98 - placed));
 
       System.out.println(
           "\n"
               + "4. A stocktake overwrites the row before its rollback, which parks rather than"
               + " destroy that");
-      holds &=
-          stocktake(shop, coordinator)
-              && audit(coordinator, "21 order(s), 50 books, balances 780 and 5");
+      holds &= stocktake(shop, coordinator) && audit(coordinator, afterCrowd(placed, 50));
     }
     System.out.println(
         holds
@@ -100,6 +103,15 @@ public final class UndoDemo {
             : "\nWRONG: the data is not as it should be.");
     workspace.suggest("tx show order-2", "tx show order-3");
     return holds;
+  }
+
+  private static String afterCrowd(long placed, long books) {
+    return (1 + placed)
+        + " order(s), "
+        + books
+        + " books, balances "
+        + (980 - 10 * placed)
+        + " and 5";
   }
 
   private static String order(Shop shop, String id, String customer, int count) {
