@@ -80,7 +80,7 @@ public final class UndoDemo {
           IntStream.range(0, CONCURRENT_ORDERS)
               .mapToObj(
                   i ->
-                      CompletableFuture.runAsync(
+                      CompletableFuture.supplyAsync(
                           () -> order(shop, "crowd-" + i, "C-" + (1 + i % 2), 1),
                           task -> new Thread(task).start()))
               .toList()
