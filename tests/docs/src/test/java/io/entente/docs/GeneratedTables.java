@@ -69,8 +69,9 @@ final class GeneratedTables {
   }
 
   private static String flags() {
+    List<CommandSpec> all = leaves(CliParsers.commandLine()).toList();
     Map<String, List<String>> commands = new TreeMap<>();
-    for (CommandSpec command : leaves(CliParsers.commandLine()).toList()) {
+    for (CommandSpec command : all) {
       for (OptionSpec option : command.options()) {
         if (!option.usageHelp() && !option.versionHelp() && !command.name().equals("serve")) {
           String flag =
@@ -84,12 +85,12 @@ final class GeneratedTables {
       }
     }
     StringBuilder text = new StringBuilder(head("flag", "meaning", "commands"));
-    commands.forEach((flag, names) -> text.append(row(flag, abridge(names))));
+    commands.forEach((flag, names) -> text.append(row(flag, abridge(names, all.size()))));
     return text.toString();
   }
 
-  private static String abridge(List<String> commands) {
-    if (commands.size() > leaves(CliParsers.commandLine()).count() / 2) {
+  private static String abridge(List<String> commands, int total) {
+    if (commands.size() > total / 2) {
       return "most";
     } else if (commands.size() <= MOST_NAMED) {
       return commands.stream().map(GeneratedTables::code).collect(Collectors.joining(", "));

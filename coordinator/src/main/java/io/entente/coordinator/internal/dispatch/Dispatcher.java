@@ -11,6 +11,7 @@ import io.entente.coordinator.internal.transaction.engine.Timers;
 import io.entente.protocol.internal.Durations;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Message;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
@@ -394,8 +395,9 @@ public final class Dispatcher {
    */
   private void sweep(long now) {
     breakers.forgetAbandoned(now);
-    attemptsInFlight().forEach(Attempt::letGoIfFinished);
-    for (CallTarget target : registry.prune()) {
+    Collection<CallTarget> targets = registry.prune();
+    attemptsInFlight(targets).forEach(Attempt::letGoIfFinished);
+    for (CallTarget target : targets) {
       target.noteBacklog();
       if (target.unreachable != null) {
         urlCaller.probe(target.resource);
@@ -415,9 +417,9 @@ public final class Dispatcher {
     timers.at(now + SWEEP_MS, this::sweep);
   }
 
-  private List<Attempt> attemptsInFlight() {
+  private List<Attempt> attemptsInFlight(Collection<CallTarget> targets) {
     Stream<Instance> connected =
-        registry.prune().stream()
+        targets.stream()
             .flatMap(target -> target.subscriptions.stream())
             .map(each -> each.instance);
     return Stream.concat(Stream.of(origins), connected)
