@@ -106,13 +106,13 @@ public final class Benchmark implements Callable<Integer> {
       paramLabel = "NAME",
       description =
           "For throughput, bank, undo, hot and durable, the systems to compare, of"
-              + " ${COMPLETION-CANDIDATES}. Default: the first four, and entente,restate,dbos for durable")
+              + " ${COMPLETION-CANDIDATES}. Default: all but restate and dbos, and entente,restate,dbos for durable")
   Set<ComparedSystem> systems = new LinkedHashSet<>();
 
   @Option(
       names = "--database",
       paramLabel = "NAME",
-      description = "For undo, hot and wrapper, postgresql or mysql. Default: postgresql")
+      description = "For bank, undo, hot and wrapper, postgresql or mysql. Default: postgresql")
   Database database = Database.POSTGRESQL;
 
   @Option(
@@ -183,6 +183,13 @@ public final class Benchmark implements Callable<Integer> {
   boolean manualCommit;
 
   @Option(
+      names = "--payees",
+      paramLabel = "N",
+      description =
+          "For bank, how many accounts the money goes to; with few, their rows are hot. Default: ${DEFAULT-VALUE}")
+  int payees = BankDatabase.ACCOUNTS;
+
+  @Option(
       names = "--against",
       paramLabel = "DIR",
       description =
@@ -217,10 +224,13 @@ public final class Benchmark implements Callable<Integer> {
     within("--waiting", waiting(), 1, scenario == Scenario.WAITING ? 100_000_000 : 150_000);
     within("--timers", timers, 1, 1_000_000);
     within("--history", history, 1, 100_000_000);
+    within("--payees", payees, 1, BankDatabase.ACCOUNTS);
     within("--kills", kills, 1, 100);
     if (database == Database.MYSQL
-        && !Set.of(Scenario.UNDO, Scenario.HOT, Scenario.WRAPPER).contains(scenario)) {
-      throw new UsageException("--database mysql is only for the scenarios undo, hot and wrapper");
+        && !Set.of(Scenario.BANK, Scenario.UNDO, Scenario.HOT, Scenario.WRAPPER)
+            .contains(scenario)) {
+      throw new UsageException(
+          "--database mysql is only for the scenarios bank, undo, hot and wrapper");
     }
     chooseSystems();
     BenchmarkResult report =
@@ -251,18 +261,28 @@ public final class Benchmark implements Callable<Integer> {
   }
 
   private void chooseSystems() {
-    List<ComparedSystem> usual =
-        scenario == Scenario.DURABLE
-            ? List.of(ComparedSystem.ENTENTE, ComparedSystem.RESTATE, ComparedSystem.DBOS)
-            : Stream.of(ComparedSystem.values()).filter(each -> !each.isWorkflowEngine()).toList();
     if (systems.isEmpty()) {
-      systems.addAll(usual);
+      Stream.of(ComparedSystem.values())
+          .filter(
+              each -> runsOn(each) && (scenario == Scenario.DURABLE || !each.isWorkflowEngine()))
+          .forEach(systems::add);
     }
     for (ComparedSystem system : systems) {
-      if (scenario != Scenario.THROUGHPUT && !usual.contains(system)) {
+      if (!runsOn(system)) {
         throw new UsageException("the scenario " + scenario + " does not run on " + system);
       }
     }
+  }
+
+  private boolean runsOn(ComparedSystem system) {
+    return switch (system) {
+      case ENTENTE -> true;
+      case ENTENTE_GROUPED -> scenario == Scenario.BANK;
+      case ENTENTE_OPEN, SEATA_SYNC, SEATA_ASYNC -> scenario != Scenario.DURABLE;
+      case RESTATE, DBOS ->
+          database == Database.POSTGRESQL
+              && Set.of(Scenario.THROUGHPUT, Scenario.DURABLE, Scenario.BANK).contains(scenario);
+    };
   }
 
   private BenchmarkResult measure(Path folder, int warm, int length) throws Exception {
@@ -310,11 +330,8 @@ public final class Benchmark implements Callable<Integer> {
   private BankDatabase bankDatabase() {
     return new BankDatabase(
         requireNonNull(System.getenv("TEST_" + database + "_URL"), "it needs " + database),
-        scenario == Scenario.BANK
-            ? BankDatabase.TransferMode.TCC
-            : scenario == Scenario.HOT
-                ? BankDatabase.TransferMode.HOT
-                : BankDatabase.TransferMode.UNDO,
+        scenario == Scenario.BANK ? BankDatabase.TransferMode.TCC : BankDatabase.TransferMode.UNDO,
+        scenario == Scenario.HOT ? 1 : payees,
         manualCommit);
   }
 

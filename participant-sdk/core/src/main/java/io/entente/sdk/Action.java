@@ -19,4 +19,11 @@ public interface Action<I extends @Nullable Object, R extends @Nullable Object> 
    *     is no "no", and the call is tried again.
    */
   R run(Branch branch, I input) throws Exception;
+
+  /**
+   * As {@link Tcc#allowsGroupCommit}: if so, calls that are waiting may share a local transaction.
+   */
+  default boolean allowsGroupCommit() {
+    return false;
+  }
 }

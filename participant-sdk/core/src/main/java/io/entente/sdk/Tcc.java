@@ -37,4 +37,14 @@ public interface Tcc<I extends @Nullable Object, R extends @Nullable Object> {
   default boolean hasOutsideEffects() {
     return false;
   }
+
+  /**
+   * Whether calls that are waiting may share one local transaction, which a JDBC barrier makes
+   * several times faster. Say so only if the handler is quick, has no effect outside that
+   * transaction, and locks the rows that it reads. If one call of a group fails or is rejected, all
+   * are undone and run again alone.
+   */
+  default boolean allowsGroupCommit() {
+    return false;
+  }
 }

@@ -13,6 +13,7 @@ import javax.sql.DataSource;
 final class BorrowedConnection implements AutoCloseable {
   final Connection connection;
   private final boolean autoCommit;
+  private boolean committed;
 
   /** Lends a connection that is in its owner's transaction. Do not close this. */
   BorrowedConnection(Connection lent) {
@@ -75,11 +76,19 @@ final class BorrowedConnection implements AutoCloseable {
     }
   }
 
+  /** Commits as the last thing before {@link #close}, which then has nothing to roll back. */
+  void commit() throws SQLException {
+    connection.commit();
+    committed = true;
+  }
+
   @Override
   public void close() throws SQLException {
     try (connection) {
       // In this order: turning auto-commit on would commit what a failed rollback has left.
-      connection.rollback();
+      if (!committed) {
+        connection.rollback();
+      }
       connection.setAutoCommit(autoCommit);
     }
   }

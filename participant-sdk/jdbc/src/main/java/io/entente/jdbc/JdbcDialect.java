@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 
@@ -19,6 +20,7 @@ enum JdbcDialect {
   private static final int H2_CONCURRENT_UPDATE = 90_131;
   private static final int MYSQL_RECORD_CHANGED = 1020;
   private static final int MYSQL_LOCK_TIMEOUT = 1205;
+  private static final int MYSQL_IN_TRANSACTION = 1568;
 
   final String insert;
 
@@ -62,8 +64,24 @@ enum JdbcDialect {
     return this != POSTGRESQL;
   }
 
+  /**
+   * Whether a local transaction is still open and whole, just after an error. MySQL refuses to set
+   * a transaction's mode only while one is open.
+   */
+  boolean survives(Connection connection, SQLException error) {
+    if (this == MYSQL && String.valueOf(error.getSQLState()).matches("S[01].*")) {
+      return true; // The driver's own, which may come while rows stream and nothing can be asked.
+    }
+    try (Statement probe = connection.createStatement()) {
+      probe.execute(this == MYSQL ? "SET TRANSACTION READ WRITE" : "SELECT 1");
+      return this == POSTGRESQL;
+    } catch (SQLException e) {
+      return this == MYSQL && e.getErrorCode() == MYSQL_IN_TRANSACTION;
+    }
+  }
+
   /** Whether a local transaction lost a race, and can simply be started again. */
-  private boolean isRace(SQLException error) {
+  boolean isRace(SQLException error) {
     int code = error.getErrorCode();
     if (this == MYSQL && code == MYSQL_LOCK_TIMEOUT) {
       return false; // Connector/J gives it a deadlock's state, but each go would wait as long

@@ -183,7 +183,7 @@ final class JdbcRecords implements IdempotenceStore, IdempotenceRecords {
       }
       boolean held = session.update(sql().finish, exact(finishing(claim, result))) == 1;
       if (held) {
-        session.connection.commit();
+        session.commit();
       }
       return held;
     }

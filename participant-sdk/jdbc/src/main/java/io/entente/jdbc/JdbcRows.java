@@ -5,26 +5,42 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.barrier.GroupRules;
 import io.entente.sdk.internal.barrier.RowAccess;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One branch's row in {@code entente_barrier}. */
+/**
+ * One branch's row in {@code entente_barrier}. It first claims the row as a call usually finds it,
+ * and reads it only if that fails, as for a duplicate or a Cancel with no Try.
+ */
 final class JdbcRows implements RowAccess {
   private static final String KEY = " WHERE began = ? AND xid = ? AND branch = ?";
-
-  private static final String HORIZON = "SELECT horizon FROM entente_barrier_store WHERE id = 1";
 
   private final BorrowedConnection session;
   private final JdbcDialect dialect;
   private final long began;
   private final Object xid;
   private final Object branch;
+  private final Invocation call;
 
-  JdbcRows(BorrowedConnection session, JdbcDialect dialect, Invocation call) {
+  /** The claim that has yet to be tried. */
+  private @Nullable ClaimedRows claim;
+
+  /** The claim that holds the row in the present local transaction. */
+  private @Nullable ClaimedRows claimed;
+
+  /** Takes whether handlers can reach the local transaction only through {@link #local}. */
+  JdbcRows(BorrowedConnection session, JdbcDialect dialect, Invocation call, boolean watched) {
+    this.call = call;
+    claim =
+        GroupRules.isPredictable(call)
+            ? new ClaimedRows(session, dialect, List.of(call), watched)
+            : null;
     this.session = session;
     this.dialect = dialect;
     began = call.began();
@@ -35,6 +51,11 @@ final class JdbcRows implements RowAccess {
   /** Nothing else has run in the local transaction yet, so a lost race is simply run again. */
   @Override
   public BarrierRow lock(boolean create) throws SQLException {
+    if (claims()) {
+      return call.phase().isForward()
+          ? BarrierRow.NONE
+          : new BarrierRow(BarrierRow.State.TRIED, call.result());
+    }
     for (int races = 0; ; races++) {
       try {
         return lockOnce(create);
@@ -45,6 +66,26 @@ final class JdbcRows implements RowAccess {
     }
   }
 
+  private boolean claims() throws SQLException {
+    ClaimedRows once = claim;
+    claim = null;
+    if (once == null) {
+      return false;
+    }
+    try {
+      if (once.lock()) {
+        claimed = once;
+        return true;
+      }
+    } catch (SQLException e) {
+      if (!dialect.isRace(e) && !dialect.isDuplicate(e)) {
+        throw e;
+      }
+    }
+    rollback(); // On MySQL, a miss leaves a lock that would deadlock with another copy's.
+    return false;
+  }
+
   @Override
   public BarrierRow lockAfter(BarrierStore.Work work) throws Exception {
     runMarked(work, null);
@@ -53,7 +94,9 @@ final class JdbcRows implements RowAccess {
 
   @Override
   public Answer runLocked(BarrierStore.Work work, @Nullable Json result) throws Exception {
-    return dialect.goesOnAfterRollback() ? runMarked(work, result) : work.run(local(), result);
+    return claimed == null && dialect.goesOnAfterRollback()
+        ? runMarked(work, result)
+        : work.run(local(), result);
   }
 
   /** A marker row, which never commits, shows that the work's transaction is still the same one. */
@@ -104,6 +147,10 @@ final class JdbcRows implements RowAccess {
   @Override
   public void store(BarrierRow.State from, BarrierRow.State to, @Nullable Json answer)
       throws SQLException {
+    if (claimed != null) {
+      claimed.store(List.of(Answer.done(answer)));
+      return;
+    }
     String where = KEY + " AND state = ?";
     int changed =
         answer == null
@@ -125,54 +172,28 @@ final class JdbcRows implements RowAccess {
     requireOne(changed);
   }
 
-  /** Saves a round trip where it can. On MySQL, the subquery would lock the horizon's row. */
-  @Override
-  public boolean storeTried(long liveSince, @Nullable Json result) throws Exception {
-    boolean stored =
-        dialect != JdbcDialect.MYSQL
-            && result != null
-            && session.update(
-                    "UPDATE entente_barrier SET state = 'TRIED', answer = ?"
-                        + KEY
-                        + " AND state = 'NONE' AND ? >= ("
-                        + HORIZON
-                        + ")",
-                    result.bytes(),
-                    began,
-                    xid,
-                    branch,
-                    liveSince)
-                == 1;
-    return stored || RowAccess.super.storeTried(liveSince, result);
-  }
-
   private static void requireOne(int changed) throws SQLException {
-    if (changed != 1) {
-      throw new SQLException(
-          "the barrier's local transaction was rolled back under the handler; did it swallow an"
-              + " error?");
-    }
+    BarrierStatements.requireSameTransaction(changed == 1);
   }
 
   @Override
   public long horizon() throws SQLException {
-    return session
-        .first(HORIZON, row -> row.getLong(1))
-        .orElseThrow(() -> new SQLException("the row in entente_barrier_store has been deleted"));
+    return claimed != null ? claimed.horizon() : new BarrierStatements(session, dialect).horizon();
   }
 
   @Override
   public Object local() {
-    return HandlerConnection.guard(session.connection);
+    return claimed != null ? claimed.local() : HandlerConnection.guard(session.connection);
   }
 
   @Override
   public void commit() throws SQLException {
-    session.connection.commit();
+    session.commit();
   }
 
   @Override
   public void rollback() throws SQLException {
+    claimed = null;
     session.connection.rollback();
   }
 }

@@ -9,6 +9,8 @@ import io.entente.sdk.DataLoss;
 import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.BarrierRules;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.barrier.GroupRules;
+import io.entente.sdk.internal.barrier.ManagedTransaction;
 import io.entente.sdk.internal.barrier.OutboxRules;
 import io.entente.sdk.internal.barrier.WaitedXids;
 import java.io.IOException;
@@ -36,6 +38,9 @@ final class JdbcStore implements Barrier, BarrierStore {
   private final Set<DataLoss> accepted;
   private volatile @Nullable JdbcDialect dialect;
 
+  /** Whether a handler's statements can be watched. H2 cannot say what an error has undone. */
+  private volatile boolean watched;
+
   private record Identity(int format, String id) {}
 
   JdbcStore(DataSource source, boolean createTables, Set<DataLoss> accepted) {
@@ -58,6 +63,8 @@ final class JdbcStore implements Barrier, BarrierStore {
                 + FORMAT);
       }
       JdbcDurabilityCheck.run(session, found, accepted, "entente_barrier", "entente_barrier_store");
+      watched =
+          found != JdbcDialect.H2 && !session.connection.isWrapperFor(ManagedTransaction.class);
       dialect = found;
       return identity.id;
     }
@@ -124,6 +131,20 @@ final class JdbcStore implements Barrier, BarrierStore {
   }
 
   @Override
+  public boolean runsGroups() {
+    return true;
+  }
+
+  @Override
+  public @Nullable List<Answer> runGroup(List<Member> group) throws Exception {
+    try (BorrowedConnection session = new BorrowedConnection(source)) {
+      List<Invocation> calls = group.stream().map(Member::call).toList();
+      return GroupRules.run(
+          new ClaimedRows(session, requireNonNull(dialect), calls, watched), group);
+    }
+  }
+
+  @Override
   public Answer send(Invocation call, Work work) throws Exception {
     try (BorrowedConnection session = new BorrowedConnection(source)) {
       return OutboxRules.send(rows(session, call), call, work);
@@ -154,7 +175,7 @@ final class JdbcStore implements Barrier, BarrierStore {
   }
 
   private JdbcRows rows(BorrowedConnection session, Invocation call) {
-    return new JdbcRows(session, requireNonNull(dialect), call);
+    return new JdbcRows(session, requireNonNull(dialect), call, watched);
   }
 
   /** Each step borrows the connection anew, so that a small pool keeps serving calls. */

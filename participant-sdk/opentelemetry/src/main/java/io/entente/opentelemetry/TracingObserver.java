@@ -1,8 +1,10 @@
 package io.entente.opentelemetry;
 
+import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Trace;
 import io.entente.sdk.internal.telemetry.ClientObserver;
+import io.entente.spring.internal.startup.flow.AbstractValue.Result;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
@@ -58,8 +60,18 @@ final class TracingObserver implements ClientObserver {
     if (!call.isPlain()) {
       span.setAttribute(XID, call.xid()).setAttribute(BRANCH, call.branch());
     }
-    Scope current = parent.with(span).makeCurrent();
-    return (result, answer, thrown) -> {
+    return new SpanWatch(span, parent.with(span).makeCurrent());
+  }
+
+  private record SpanWatch(Span span, Scope current) implements Watch {
+    @Override
+    public void undone() {
+      current.close();
+      span.setAttribute(OUTCOME, "undone").end();
+    }
+
+    @Override
+    public void ended(Result result, Answer answer, @Nullable Throwable thrown) {
       current.close();
       span.setAttribute(OUTCOME, result.name().toLowerCase(Locale.ROOT));
       if (result == Result.FAILED) {
@@ -69,7 +81,7 @@ final class TracingObserver implements ClientObserver {
         span.recordException(thrown);
       }
       span.end();
-    };
+    }
   }
 
   /** A pool's thread may hold another task's context, so only a caller's own is taken over. */

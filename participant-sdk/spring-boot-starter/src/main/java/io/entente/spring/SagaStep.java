@@ -24,6 +24,9 @@ public @interface SagaStep {
   /** As {@link Tcc#hasOutsideEffects}. The result that the undo then gets may be null. */
   boolean outsideEffects() default false;
 
+  /** As {@link Tcc#allowsGroupCommit}. */
+  boolean groupCommit() default false;
+
   /**
    * The name of the {@link Barrier} bean. Default: "ententeBarrier", on the primary data source.
    */

@@ -32,4 +32,7 @@ public @interface Serves {
    * {@link CallHandler} has none.
    */
   String barrier() default "";
+
+  /** As {@link Action#allowsGroupCommit}, for a method. A bean overrides that method itself. */
+  boolean groupCommit() default false;
 }

@@ -33,6 +33,9 @@ public @interface TccBranch {
   /** As {@link Tcc#hasOutsideEffects}. The result that the undo then gets may be null. */
   boolean outsideEffects() default false;
 
+  /** As {@link Tcc#allowsGroupCommit}. */
+  boolean groupCommit() default false;
+
   /**
    * The name of the {@link Barrier} bean. Default: "ententeBarrier", on the primary data source.
    */

@@ -3,6 +3,7 @@ package io.entente.benchmark.peers;
 import dev.restate.client.Client;
 import dev.restate.common.Request;
 import dev.restate.common.Target;
+import dev.restate.common.function.ThrowingSupplier;
 import dev.restate.sdk.Context;
 import dev.restate.sdk.DurableFuture;
 import dev.restate.sdk.HandlerRunner;
@@ -15,6 +16,7 @@ import dev.restate.sdk.http.vertx.RestateHttpServer;
 import dev.restate.serde.SerdeFactory;
 import dev.restate.serde.TypeTag;
 import dev.restate.serde.jackson.JacksonSerdeFactory;
+import io.entente.benchmark.load.BankDatabase;
 import io.entente.benchmark.load.LoadProcess;
 import io.entente.benchmark.load.Transfer;
 import java.io.IOException;
@@ -22,29 +24,37 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Restate's application. Arguments: the server's ingress, its admin API, and "parallel" or
- * "sequential".
+ * Restate's application. Arguments: the server's ingress, its admin API, "parallel" or
+ * "sequential", and those of a bank if it has one.
  */
 public final class RestateApplication {
   private static final Target HANDLER = Target.service("Bench", "transfer");
 
   private final LongAdder steps = new LongAdder();
   private final boolean parallel;
+  private final @Nullable BankSteps bank;
 
-  private RestateApplication(boolean parallel) {
+  private RestateApplication(boolean parallel, @Nullable BankSteps bank) {
+    this.bank = bank;
     this.parallel = parallel;
   }
 
-  public static void main(String[] args) throws IOException, InterruptedException {
-    RestateApplication application = new RestateApplication(args[2].equals("parallel"));
+  public static void main(String[] args) throws IOException, SQLException, InterruptedException {
+    BankDatabase database = BankDatabase.from(args, 3);
+    BankSteps bank = database == null ? null : new BankSteps(database);
+    RestateApplication application = new RestateApplication(args[2].equals("parallel"), bank);
     register(URI.create(args[1]), application.listen());
     Client client = Client.connect(args[0]);
-    LoadProcess.serve(() -> call(client), application.steps::sum);
+    int payees = database == null ? BankDatabase.ACCOUNTS : database.payees();
+    LoadProcess.serve(
+        () -> call(client, payees), (bank == null ? application.steps : bank.confirms)::sum);
   }
 
   /** The service is defined as Restate's annotation processor would do it. Returns the port. */
@@ -68,12 +78,21 @@ public final class RestateApplication {
   }
 
   private Long transfer(Context context, Transfer transfer) {
-    if (!parallel) {
+    if (bank != null) {
+      String id = context.request().invocationId().toString();
+      both(context, () -> bank.tryOut(id, transfer), () -> bank.tryIn(id, transfer));
+      return both(context, () -> bank.confirmOut(id, transfer), () -> bank.confirmIn(id, transfer));
+    } else if (!parallel) {
       return context.run("out", Long.class, () -> step(transfer))
           + context.run("in", Long.class, () -> step(transfer));
     }
-    DurableFuture<Long> out = context.runAsync("out", Long.class, () -> step(transfer));
-    DurableFuture<Long> in = context.runAsync("in", Long.class, () -> step(transfer));
+    return both(context, () -> step(transfer), () -> step(transfer));
+  }
+
+  private static Long both(
+      Context context, ThrowingSupplier<Long> first, ThrowingSupplier<Long> second) {
+    DurableFuture<Long> out = context.runAsync("out", Long.class, first);
+    DurableFuture<Long> in = context.runAsync("in", Long.class, second);
     DurableFuture.all(out, in).await();
     return out.await() + in.await();
   }
@@ -101,8 +120,8 @@ public final class RestateApplication {
   }
 
   /** The idempotency key makes a call safe to repeat, as an xid does. */
-  private static void call(Client client) {
-    Transfer transfer = Transfer.random();
+  private static void call(Client client, int payees) {
+    Transfer transfer = Transfer.random(payees);
     transfer.requireResult(
         client
             .call(

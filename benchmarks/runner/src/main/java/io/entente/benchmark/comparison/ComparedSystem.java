@@ -7,6 +7,8 @@ import picocli.CommandLine;
 /** The systems that are compared. */
 public enum ComparedSystem {
   ENTENTE,
+  /** The bank's handlers allow group commit. */
+  ENTENTE_GROUPED,
   /** Open transactions whose caller runs each Try, which is Seata's pattern. */
   ENTENTE_OPEN,
   SEATA_SYNC,
@@ -25,7 +27,7 @@ public enum ComparedSystem {
   }
 
   boolean isPeer() {
-    return this != ENTENTE && this != ENTENTE_OPEN;
+    return isSeata() || isWorkflowEngine();
   }
 
   /** Whether it is a peer that runs durable code, and has no TCC or undo log. */

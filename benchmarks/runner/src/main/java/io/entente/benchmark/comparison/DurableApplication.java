@@ -2,6 +2,7 @@ package io.entente.benchmark.comparison;
 
 import io.entente.benchmark.harness.BenchmarkServer;
 import io.entente.benchmark.harness.NoOpHandlers;
+import io.entente.benchmark.load.BankDatabase;
 import io.entente.benchmark.load.LoadProcess;
 import io.entente.benchmark.load.Transfer;
 import io.entente.examples.bank.Bank;
@@ -24,7 +25,7 @@ public final class DurableApplication {
       entente.serve(BODY, DurableApplication::transfer);
       LoadProcess.serve(
           () -> {
-            Transfer transfer = Transfer.random();
+            Transfer transfer = Transfer.random(BankDatabase.ACCOUNTS);
             transfer.requireResult(
                 entente.durable(entente.newXid(), BODY, transfer).run(Duration.ofMinutes(1)));
           },

@@ -22,14 +22,15 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entente's application. Arguments: the coordinator, "open" or "submitted", and those of a ledger
- * if it has one.
+ * Entente's application. Arguments: the coordinator, its {@link ComparedSystem}, and those of a
+ * ledger if it has one.
  */
 public final class EntenteApplication {
   private EntenteApplication() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
     try (Entente entente = BenchmarkServer.connect(args[0])) {
+      ComparedSystem system = ComparedSystem.valueOf(args[1]);
       BankDatabase bankDatabase = BankDatabase.from(args, 2);
       if (bankDatabase != null && bankDatabase.transferMode() != BankDatabase.TransferMode.TCC) {
         DataSource database =
@@ -53,20 +54,23 @@ public final class EntenteApplication {
         Bank bank = new Bank("bench");
         Barrier barrier = JdbcBarrier.of(bankDatabase.configure(new HikariDataSource()));
         LongAdder count = new LongAdder();
-        entente.serve(bank.debit(), new ConfirmCounter<>(new Debit(), count), barrier);
-        entente.serve(bank.credit(), new ConfirmCounter<>(new Credit(), count), barrier);
-        transfers = new TransferClient(entente, bank.debit(), bank.credit());
+        boolean grouped = system == ComparedSystem.ENTENTE_GROUPED;
+        entente.serve(bank.debit(), new ConfirmCounter<>(new Debit(), count, grouped), barrier);
+        entente.serve(bank.credit(), new ConfirmCounter<>(new Credit(), count, grouped), barrier);
+        transfers = new TransferClient(entente, bank.debit(), bank.credit(), bankDatabase.payees());
         confirms = count::sum;
       } else {
         transfers = new TransferClient(entente, NoOpHandlers.FIRST, NoOpHandlers.SECOND);
         confirms = new NoOpHandlers(entente)::effects;
       }
-      LoadProcess.serve(args[1].equals("open") ? transfers::runOpen : transfers::submit, confirms);
+      LoadProcess.serve(
+          system == ComparedSystem.ENTENTE_OPEN ? transfers::runOpen : transfers::submit, confirms);
     }
   }
 
   private record ConfirmCounter<R extends @Nullable Object>(
-      Tcc<Bank.Entry, R> handler, LongAdder confirms) implements Tcc<Bank.Entry, R> {
+      Tcc<Bank.Entry, R> handler, LongAdder confirms, boolean allowsGroupCommit)
+      implements Tcc<Bank.Entry, R> {
     @Override
     public R reserve(Branch branch, Bank.Entry entry) throws Exception {
       return handler.reserve(branch, entry);

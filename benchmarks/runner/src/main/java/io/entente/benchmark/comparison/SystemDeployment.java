@@ -34,6 +34,7 @@ final class SystemDeployment implements AutoCloseable {
   /** DBOS has none. Its server is the PostgreSQL that bin/bench has started. */
   private final @Nullable ChildProcess coordinator;
 
+  private final ComparedSystem system;
   final ChildProcess application;
   final long readyMs;
   private long transactions;
@@ -50,6 +51,7 @@ final class SystemDeployment implements AutoCloseable {
       boolean durable,
       Path checkout)
       throws IOException {
+    this.system = system;
     if (system.isPeer()) {
       requireOnlyLoopback(system);
     }
@@ -86,7 +88,7 @@ final class SystemDeployment implements AutoCloseable {
               QUIET,
               (durable ? DurableApplication.class : EntenteApplication.class).getName(),
               entente.address(),
-              system == ComparedSystem.ENTENTE_OPEN ? "open" : "submitted");
+              system.name());
     }
     long coordinatorReady = System.nanoTime();
     if (bankDatabase != null) {
@@ -184,7 +186,13 @@ final class SystemDeployment implements AutoCloseable {
     LoadProcess.Measurement load =
         LoadProcess.Measurement.parse(
             application.readLine(Duration.ofMinutes(5).plusSeconds(seconds)));
-    BenchmarkServer.expect(2 * load.transactions(), load.confirms());
+    // A group that is undone runs its Confirms again. The audit of the balances is exact.
+    long told = 2 * load.transactions();
+    BenchmarkServer.expect(
+        told,
+        system == ComparedSystem.ENTENTE_GROUPED
+            ? Math.min(told, load.confirms())
+            : load.confirms());
     transactions += load.transactions();
     return load;
   }

@@ -9,12 +9,16 @@ import io.entente.sdk.TccPlan;
 
 /** The benchmark's transaction: two TCC branches, each with the input of a transfer. */
 public record TransferClient(
-    Entente entente, Resource<Bank.Entry, ?> out, Resource<Bank.Entry, ?> in) {
+    Entente entente, Resource<Bank.Entry, ?> out, Resource<Bank.Entry, ?> in, int payees) {
+  public TransferClient(Entente entente, Resource<Bank.Entry, ?> out, Resource<Bank.Entry, ?> in) {
+    this(entente, out, in, BankDatabase.ACCOUNTS);
+  }
+
   public TccPlan plan() {
     return entente
         .tcc()
         .branch("out", out, new Bank.Entry(BankDatabase.payer(), BankDatabase.AMOUNT))
-        .branch("in", in, new Bank.Entry(BankDatabase.payee(), BankDatabase.AMOUNT));
+        .branch("in", in, new Bank.Entry(BankDatabase.payee(payees), BankDatabase.AMOUNT));
   }
 
   public void submit() {
@@ -27,7 +31,8 @@ public record TransferClient(
         entente.newXid(),
         tx -> {
           tx.callLocal("out", out, new Bank.Entry(BankDatabase.payer(), BankDatabase.AMOUNT));
-          return tx.callLocal("in", in, new Bank.Entry(BankDatabase.payee(), BankDatabase.AMOUNT));
+          return tx.callLocal(
+              "in", in, new Bank.Entry(BankDatabase.payee(payees), BankDatabase.AMOUNT));
         });
   }
 

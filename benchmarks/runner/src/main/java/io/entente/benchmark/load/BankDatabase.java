@@ -16,19 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The accounts that transfers run between, in a schema that is made anew for each system. */
 public record BankDatabase(
-    String url, BankDatabase.TransferMode transferMode, boolean manualCommit) {
+    String url, BankDatabase.TransferMode transferMode, int payees, boolean manualCommit) {
   /** How the money moves. */
   public enum TransferMode {
     TCC,
     /** By two plain statements, under an undo log. */
-    UNDO,
-    /** The same, with one payee for all. */
-    HOT
+    UNDO
   }
 
   public static final long AMOUNT = 100;
 
-  private static final int ACCOUNTS = 10_000;
+  public static final int ACCOUNTS = 10_000;
   private static final long OPENING_BALANCE = 1_000_000_000;
   private static final int CONNECTIONS = 32;
 
@@ -36,8 +34,9 @@ public record BankDatabase(
     return "A-" + ThreadLocalRandom.current().nextInt(ACCOUNTS);
   }
 
-  public static String payee() {
-    return "B-" + ThreadLocalRandom.current().nextInt(ACCOUNTS);
+  /** One of the first so many. */
+  public static String payee(int payees) {
+    return "B-" + ThreadLocalRandom.current().nextInt(payees);
   }
 
   /** From the end of an application's arguments, or null if they end before. */
@@ -46,18 +45,20 @@ public record BankDatabase(
         ? new BankDatabase(
             arguments[first],
             TransferMode.valueOf(arguments[first + 1]),
-            Boolean.parseBoolean(arguments[first + 2]))
+            Integer.parseInt(arguments[first + 2]),
+            Boolean.parseBoolean(arguments[first + 3]))
         : null;
   }
 
   public List<String> arguments() {
-    return List.of(url, transferMode.name(), Boolean.toString(manualCommit));
+    return List.of(
+        url, transferMode.name(), Integer.toString(payees), Boolean.toString(manualCommit));
   }
 
   /** The two statements of a transfer, each a local transaction, which the counter counts. */
   public void transfer(DataSource database, LongAdder changes) throws SQLException {
     add(database, payer(), -AMOUNT);
-    add(database, transferMode == TransferMode.HOT ? "B-0" : payee(), AMOUNT);
+    add(database, payee(payees), AMOUNT);
     changes.add(2);
   }
 

@@ -4,8 +4,8 @@ package io.entente.benchmark.load;
  * The input of every system's two-step body. Each step returns the amount, and the body the sum.
  */
 public record Transfer(String payer, String payee, long amount) {
-  public static Transfer random() {
-    return new Transfer(BankDatabase.payer(), BankDatabase.payee(), BankDatabase.AMOUNT);
+  public static Transfer random(int payees) {
+    return new Transfer(BankDatabase.payer(), BankDatabase.payee(payees), BankDatabase.AMOUNT);
   }
 
   public void requireResult(long result) {

@@ -156,7 +156,8 @@ public record SpringBenchmark(AlternatingRounds noOp, AlternatingRounds onPostgr
     @GlobalTransactional
     public void transfer() throws Exception {
       branches.out(null, new Bank.Entry(BankDatabase.payer(), BankDatabase.AMOUNT));
-      branches.in(null, new Bank.Entry(BankDatabase.payee(), BankDatabase.AMOUNT));
+      branches.in(
+          null, new Bank.Entry(BankDatabase.payee(BankDatabase.ACCOUNTS), BankDatabase.AMOUNT));
     }
   }
 

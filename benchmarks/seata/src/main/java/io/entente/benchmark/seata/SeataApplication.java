@@ -33,27 +33,27 @@ public final class SeataApplication {
     } else if (bankDatabase != null) {
       SeataTccBank bank = new SeataTccBank();
       bank.open(bankDatabase);
-      serve(bank, bank.confirms);
+      serve(bank, bank.confirms, bankDatabase.payees());
     } else {
       SeataNoOpBranches noOp = new SeataNoOpBranches();
-      serve(noOp, noOp.confirms);
+      serve(noOp, noOp.confirms, BankDatabase.ACCOUNTS);
     }
   }
 
   /** The proxy is a subclass, so the class must not be final, and its constructor takes nothing. */
-  private static void serve(SeataTransferBranches handlers, LongAdder confirms)
+  private static void serve(SeataTransferBranches handlers, LongAdder confirms, int payees)
       throws IOException, InterruptedException {
     SeataTransferBranches branches = ProxyUtil.createProxy(handlers);
-    LoadProcess.serve(() -> transfer(branches), confirms::sum);
+    LoadProcess.serve(() -> transfer(branches, payees), confirms::sum);
   }
 
   /** A commit returns once the coordinator has called both Confirms. */
-  private static void transfer(SeataTransferBranches branches)
+  private static void transfer(SeataTransferBranches branches, int payees)
       throws TransactionException, SQLException {
     GlobalTransaction transaction = GlobalTransactionContext.createNew();
     transaction.begin();
     branches.out(null, BankDatabase.payer(), BankDatabase.AMOUNT);
-    branches.in(null, BankDatabase.payee(), BankDatabase.AMOUNT);
+    branches.in(null, BankDatabase.payee(payees), BankDatabase.AMOUNT);
     transaction.commit();
   }
 }

@@ -28,10 +28,12 @@ public class SeataTccBank implements SeataTransferBranches {
         .execute(
             """
             CREATE TABLE tcc_fence_log (
-              xid VARCHAR(128) COLLATE "C" NOT NULL, branch_id BIGINT NOT NULL, action_name VARCHAR(64) NOT NULL,
+              xid %s NOT NULL, branch_id BIGINT NOT NULL, action_name VARCHAR(64) NOT NULL,
               status SMALLINT NOT NULL, gmt_create TIMESTAMP(3) NOT NULL, gmt_modified TIMESTAMP(3) NOT NULL,
               PRIMARY KEY (xid, branch_id))
-            """);
+            """
+                .formatted(
+                    bankDatabase.isMySql() ? "VARBINARY(128)" : "VARCHAR(128) COLLATE \"C\""));
     new SpringFenceConfig(database, new DataSourceTransactionManager(database))
         .afterPropertiesSet();
   }

@@ -18,6 +18,7 @@ public final class BoundedExecutor {
   private final int capacity;
   private final EventExecutor loop;
   private final Deque<Job> queue = new ArrayDeque<>();
+  private int queuedElsewhere;
   private int workers;
   private boolean workerStarting;
 
@@ -49,7 +50,12 @@ public final class BoundedExecutor {
 
   /** How many jobs wait for a thread. */
   public synchronized int queued() {
-    return queue.size();
+    return queue.size() + queuedElsewhere;
+  }
+
+  /** Counts jobs that wait in their owner's queue, from which it will give several as one. */
+  public synchronized void countQueued(int change) {
+    queuedElsewhere += change;
   }
 
   public synchronized int running() {

@@ -50,9 +50,10 @@ public final class BarrierRules {
     }
     // The horizon is read after the lock, which makes it exact, and after the handler, since on
     // MySQL the first plain read fixes the snapshot that the handler's own reads would get.
-    if (!rows.storeTried(call.liveSince(), answer.result())) {
+    if (call.liveSince() < rows.horizon()) {
       return tooOld();
     }
+    rows.store(BarrierRow.State.NONE, BarrierRow.State.TRIED, answer.result());
     rows.commit();
     return answer;
   }

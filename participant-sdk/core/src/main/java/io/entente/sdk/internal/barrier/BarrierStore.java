@@ -3,6 +3,7 @@ package io.entente.sdk.internal.barrier;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What stands behind every {@code Barrier}. */
@@ -18,6 +19,9 @@ public interface BarrierStore {
      */
     Answer run(@Nullable Object local, @Nullable Json result) throws Exception;
   }
+
+  /** A call of a group, with its handler. */
+  record Member(Invocation call, Work work) {}
 
   /** Prepares the store, and returns an id that is the same for all who share it. */
   String open() throws Exception;
@@ -41,6 +45,19 @@ public interface BarrierStore {
 
   /** Runs the work if the call has yet to take effect, and answers as the first time if it has. */
   Answer run(Invocation call, boolean outsideEffects, Work work) throws Exception;
+
+  /** Whether it has {@link #runGroup}. */
+  default boolean runsGroups() {
+    return false;
+  }
+
+  /**
+   * Runs calls of one phase in one local transaction, under {@link GroupRules}. After a null or an
+   * exception, each has to be run alone.
+   */
+  default @Nullable List<Answer> runGroup(List<Member> group) throws Exception {
+    throw new UnsupportedOperationException("this barrier runs no groups");
+  }
 
   /**
    * Runs a message's local transaction, which commits with its row unless a check has fenced it.

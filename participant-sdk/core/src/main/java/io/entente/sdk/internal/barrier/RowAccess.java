@@ -31,18 +31,6 @@ public interface RowAccess {
   /** Changes the locked row, whose answer stays if none is given. */
   void store(BarrierRow.State from, BarrierRow.State to, @Nullable Json answer) throws Exception;
 
-  /**
-   * Makes the locked, new row TRIED, unless its call is from below the horizon. Returns whether it
-   * did.
-   */
-  default boolean storeTried(long liveSince, @Nullable Json result) throws Exception {
-    if (liveSince < horizon()) {
-      return false;
-    }
-    store(BarrierRow.State.NONE, BarrierRow.State.TRIED, result);
-    return true;
-  }
-
   /** The mark below which rows may have been purged. */
   long horizon() throws Exception;
 

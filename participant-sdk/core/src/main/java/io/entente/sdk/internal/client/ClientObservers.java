@@ -91,36 +91,72 @@ public final class ClientObservers {
   /** Has a call handled in this thread, with its xid and its branch in the logging context. */
   public Answer respond(
       InvocationHandler handler, Invocation call, boolean byCaller, Consumer<Throwable> onError) {
-    ClientObserver[] observers = all;
-    try (LogContext before =
-        call.isPlain()
-            ? LogContext.enter(null, null)
-            : LogContext.enter(call.xid(), call.branch())) {
-      if (observers.length == 0) {
+    try (LogContext before = enter(call)) {
+      if (all.length == 0) {
         return handler.handle(call, onError);
       }
-      ClientObserver.@Nullable Watch[] watches = new ClientObserver.Watch[observers.length];
-      for (int i = 0; i < watches.length; i++) {
-        try {
-          watches[i] = observers[i].began(call, byCaller);
-        } catch (RuntimeException | LinkageError e) {
-          failed(e);
-        }
-      }
+      List<ClientObserver.Watch> watches = watch(call, byCaller);
       AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
       Answer answer = handler.handle(call, onError.andThen(thrown::set));
-      ClientObserver.Result result = ClientObserver.Result.of(call, answer);
-      for (int i = watches.length - 1; i >= 0; i--) {
-        ClientObserver.Watch watch = watches[i];
-        try {
-          if (watch != null) {
-            watch.ended(result, answer, thrown.get());
-          }
-        } catch (RuntimeException | LinkageError e) {
-          failed(e);
-        }
-      }
+      end(
+          watches,
+          watch -> watch.ended(ClientObserver.Result.of(call, answer), answer, thrown.get()));
       return answer;
+    }
+  }
+
+  /** The same for {@link InvocationHandler#handleGroup}. Each call lasts until the group's end. */
+  public @Nullable List<Answer> respond(InvocationHandler handler, List<Invocation> calls)
+      throws Exception {
+    List<List<ClientObserver.Watch>> started = new ArrayList<>();
+    List<Answer> answers = null;
+    try (LogContext before = LogContext.enter(null, null)) {
+      answers =
+          handler.handleGroup(
+              calls,
+              call -> {
+                enter(call);
+                started.add(watch(call, false));
+              });
+      return answers;
+    } finally {
+      for (int i = started.size() - 1; i >= 0; i--) {
+        Answer answer = answers == null ? null : answers.get(i);
+        end(
+            started.get(i),
+            answer == null
+                ? ClientObserver.Watch::undone
+                : watch -> watch.ended(ClientObserver.Result.DONE, answer, null));
+      }
+    }
+  }
+
+  private static LogContext enter(Invocation call) {
+    return call.isPlain()
+        ? LogContext.enter(null, null)
+        : LogContext.enter(call.xid(), call.branch());
+  }
+
+  private List<ClientObserver.Watch> watch(Invocation call, boolean byCaller) {
+    List<ClientObserver.Watch> watches = new ArrayList<>(all.length);
+    tell(
+        observer -> {
+          ClientObserver.Watch watch = observer.began(call, byCaller);
+          if (watch != null) {
+            watches.add(watch);
+          }
+        });
+    return watches;
+  }
+
+  /** From the last to the first, since each may have set the thread's context. */
+  private void end(List<ClientObserver.Watch> watches, Consumer<ClientObserver.Watch> ending) {
+    for (int i = watches.size() - 1; i >= 0; i--) {
+      try {
+        ending.accept(watches.get(i));
+      } catch (RuntimeException | LinkageError e) {
+        failed(e);
+      }
     }
   }
 

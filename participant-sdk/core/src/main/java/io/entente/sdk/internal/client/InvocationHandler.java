@@ -6,6 +6,7 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Limits;
 import io.entente.protocol.internal.plan.ResourceKind;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,22 @@ public interface InvocationHandler {
   /** Whether it answers this call with no I/O and none of the user's code, so on any thread. */
   default boolean answersAtOnce(Invocation call) {
     return false;
+  }
+
+  /** Whether it has {@link #handleGroup}. */
+  default boolean takesGroups() {
+    return false;
+  }
+
+  /**
+   * Handles calls of one phase in one local transaction. After a null or an exception, each has to
+   * be handled alone.
+   *
+   * @param starting hears of each call just before its handler runs
+   */
+  default @Nullable List<Answer> handleGroup(List<Invocation> calls, Consumer<Invocation> starting)
+      throws Exception {
+    throw new UnsupportedOperationException("this resource takes no groups");
   }
 
   /** Whether it takes the branches of a job's split task, and those alone. */

@@ -31,4 +31,9 @@ public record ActionAsTcc<I extends @Nullable Object, R extends @Nullable Object
   public boolean hasOutsideEffects() {
     return action instanceof Step<I, R> step && step.hasOutsideEffects();
   }
+
+  @Override
+  public boolean allowsGroupCommit() {
+    return action.allowsGroupCommit();
+  }
 }

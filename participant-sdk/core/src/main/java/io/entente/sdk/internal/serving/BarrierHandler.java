@@ -18,6 +18,8 @@ import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.client.CoordinatorClient;
 import io.entente.sdk.internal.client.InvocationHandler;
 import io.entente.sdk.internal.client.Payloads;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ public final class BarrierHandler<I extends @Nullable Object, R extends @Nullabl
   private final ResourceKind kind;
   private final Tcc<I, R> tcc;
   private final BarrierStore barrier;
+  private final boolean takesGroups;
   private final Payloads payloads;
   private final CoordinatorClient caller;
 
@@ -43,32 +46,23 @@ public final class BarrierHandler<I extends @Nullable Object, R extends @Nullabl
     this.barrier = barrier;
     this.caller = caller;
     payloads = caller.payloads;
+    takesGroups = tcc.allowsGroupCommit() && barrier.runsGroups();
   }
 
   @Override
   public Answer handle(Invocation call, Consumer<Throwable> onError) {
-    // Either kind of undo passes: with no row it only fences, and a row is this handler's own.
-    if (!call.phase().isUndo()
-        && (call.phase() == Phase.CHECK
-            || (call.phase() == Phase.ACTION) == (kind == ResourceKind.TCC))) {
+    if (!fits(call.phase())) {
       return InvocationHandler.misfit(call, kind);
     }
     try {
-      if (!call.phase().isForward()) {
-        return barrier.run(
-            call, tcc.hasOutsideEffects(), (local, result) -> finish(call, local, result));
-      }
-      I input;
+      BarrierStore.Work work;
       try {
-        input = payloads.read("input", call.input(), payloads.types.typesOf(resource).input());
+        work = work(call);
       } catch (EntenteException e) {
         onError.accept(e);
         return Answer.of(Answer.Verdict.UNREADABLE, Text.cause(e));
       }
-      return barrier.run(
-          call,
-          tcc.hasOutsideEffects(),
-          (local, none) -> reserve(caller.types.branch(call, local, caller), input));
+      return barrier.run(call, tcc.hasOutsideEffects(), work);
     } catch (RetryLater e) {
       // Saturates, where Duration.toMillis would throw.
       return Answer.retryAfter(MILLISECONDS.convert(e.delay()), Text.cause(e));
@@ -76,6 +70,43 @@ public final class BarrierHandler<I extends @Nullable Object, R extends @Nullabl
       onError.accept(e);
       return Answer.failed(e.toString());
     }
+  }
+
+  @Override
+  public boolean takesGroups() {
+    return takesGroups;
+  }
+
+  @Override
+  public @Nullable List<Answer> handleGroup(List<Invocation> calls, Consumer<Invocation> starting)
+      throws Exception {
+    List<BarrierStore.Member> group = new ArrayList<>();
+    for (Invocation call : calls) {
+      BarrierStore.Work work = work(call);
+      group.add(
+          new BarrierStore.Member(
+              call,
+              (local, result) -> {
+                starting.accept(call);
+                return work.run(local, result);
+              }));
+    }
+    return fits(calls.get(0).phase()) ? barrier.runGroup(group) : null;
+  }
+
+  /** Either kind of undo fits: with no row it only fences, and a row is this handler's own. */
+  private boolean fits(Phase phase) {
+    return phase.isUndo()
+        || (phase != Phase.CHECK && (phase == Phase.ACTION) != (kind == ResourceKind.TCC));
+  }
+
+  /** Throws if the input of a Try or an action cannot be read. */
+  private BarrierStore.Work work(Invocation call) {
+    if (!call.phase().isForward()) {
+      return (local, result) -> finish(call, local, result);
+    }
+    I input = payloads.read("input", call.input(), payloads.types.typesOf(resource).input());
+    return (local, none) -> reserve(caller.types.branch(call, local, caller), input);
   }
 
   private Answer reserve(Branch branch, I input) throws Exception {

@@ -21,6 +21,7 @@ import io.entente.sdk.internal.client.Checks;
 import io.entente.sdk.internal.client.ClientObservers;
 import io.entente.sdk.internal.client.InvocationHandler;
 import io.entente.sdk.internal.connection.CoordinatorLink;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -43,6 +44,12 @@ public final class CallRunner implements CoordinatorLink.Peer {
   /** A durable body mostly waits for its steps, and holds no connection meanwhile. */
   private static final int BODY_FACTOR = 4;
 
+  /** With group commit, each running group has another waiting behind it. */
+  private static final int GROUP_WINDOW_FACTOR = 16;
+
+  static final Answer NO_ROOM =
+      Answer.failed("the participant's executor has no room for the call");
+
   private static final long REANNOUNCE_SECONDS = 5;
 
   /** A served resource. Phase two has an executor of its own, which blocked Tries cannot fill. */
@@ -55,11 +62,16 @@ public final class CallRunner implements CoordinatorLink.Peer {
 
   private record CallKey(long began, String xid, String branch, Phase phase, long run) {}
 
+  /** What the calls of one group have in common. */
+  private record Grouped(String resource, Phase phase, boolean decided) {}
+
   private final CoordinatorLink link;
   private final ClientObservers observers;
   private final Executor executor;
   private final int concurrency;
   private final Map<String, Offer> offers = new ConcurrentHashMap<>();
+
+  private final Map<Grouped, CallGrouper> groupers = new ConcurrentHashMap<>();
 
   /** Where the answer goes for each call that is queued or running. */
   private final Map<CallKey, Consumer<Answer>> running = new ConcurrentHashMap<>();
@@ -84,14 +96,14 @@ public final class CallRunner implements CoordinatorLink.Peer {
       ResourceKind kind,
       @Nullable RetryPolicy retry) {
     int threads = kind == ResourceKind.DURABLE ? concurrency * BODY_FACTOR : concurrency;
+    int window = threads * (handler.takesGroups() ? GROUP_WINDOW_FACTOR : WINDOW_FACTOR);
     Offer offer =
         new Offer(
             store.guard(handler),
             store,
-            new Message.Announce(
-                resource, store.storeId, kind, retry, threads * WINDOW_FACTOR, threads),
-            newExecutor(threads),
-            newExecutor(threads));
+            new Message.Announce(resource, store.storeId, kind, retry, window, threads),
+            newExecutor(threads, window),
+            newExecutor(threads, window));
     if (offers.putIfAbsent(resource, offer) != null) {
       throw new EntenteException(
           ErrorCode.CONFLICT, "this client already serves " + Text.quote(resource), null);
@@ -106,8 +118,8 @@ public final class CallRunner implements CoordinatorLink.Peer {
   }
 
   /** Twice the window: after a reconnect, the last connection's calls may still be queued. */
-  private BoundedExecutor newExecutor(int threads) {
-    return new BoundedExecutor(executor, threads, 2 * threads * WINDOW_FACTOR, link.loop());
+  private BoundedExecutor newExecutor(int threads, int window) {
+    return new BoundedExecutor(executor, threads, 2 * window, link.loop());
   }
 
   /** Gives a resource whose branch the caller is about to run. */
@@ -234,9 +246,31 @@ public final class CallRunner implements CoordinatorLink.Peer {
     activity.enter(Integer.MAX_VALUE);
     Consumer<Answer> end = reply.andThen(answer -> activity.exit());
     BoundedExecutor bounded = call.decided() ? offer.phaseTwo : offer.forward;
-    bounded.run(
-        () -> end.accept(respond(offer, call)),
-        () -> end.accept(Answer.failed("the participant's executor has no room for the call")));
+    if (offer.handler.takesGroups()) {
+      groupers
+          .computeIfAbsent(
+              new Grouped(call.resource(), call.phase(), call.decided()),
+              unused -> newGrouper(offer, bounded))
+          .run(call, end);
+    } else {
+      bounded.run(() -> end.accept(respond(offer, call)), () -> end.accept(NO_ROOM));
+    }
+  }
+
+  private CallGrouper newGrouper(Offer offer, BoundedExecutor bounded) {
+    CallGrouper.Runner runner =
+        new CallGrouper.Runner() {
+          @Override
+          public Answer alone(Invocation call) {
+            return respond(offer, call);
+          }
+
+          @Override
+          public @Nullable List<Answer> together(List<Invocation> calls) throws Exception {
+            return observers.respond(offer.handler, calls);
+          }
+        };
+    return new CallGrouper(runner, bounded, concurrency, System::nanoTime);
   }
 
   private Answer respond(Offer offer, Invocation call) {

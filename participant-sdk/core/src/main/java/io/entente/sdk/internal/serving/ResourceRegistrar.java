@@ -74,6 +74,13 @@ public final class ResourceRegistrar {
       @Nullable RetryPolicy retry) {
     check(resource, handler);
     BarrierStore store = store(barrier);
+    if (handler.allowsGroupCommit() && handler.hasOutsideEffects()) {
+      throw new EntenteException(
+          ErrorCode.INVALID,
+          Text.quote(resource.name())
+              + " has outside effects, which a group that is undone would repeat; turn its group commit off",
+          null);
+    }
     StoreBinding binding = open(resource.name(), store);
     participant.serve(
         resource.name(),

@@ -9,6 +9,7 @@ import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.barrier.WaitedXids;
 import io.entente.sdk.internal.client.InvocationHandler;
 import io.entente.sdk.internal.connection.CoordinatorLink;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +87,18 @@ public final class StoreBinding {
       @Override
       public boolean answersAtOnce(Invocation call) {
         return responder.answersAtOnce(call) && !needsBinding();
+      }
+
+      @Override
+      public boolean takesGroups() {
+        return responder.takesGroups();
+      }
+
+      @Override
+      public @Nullable List<Answer> handleGroup(
+          List<Invocation> calls, Consumer<Invocation> starting) throws Exception {
+        require();
+        return responder.handleGroup(calls, starting);
       }
 
       @Override

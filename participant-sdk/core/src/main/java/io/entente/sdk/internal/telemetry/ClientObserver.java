@@ -15,6 +15,9 @@ public interface ClientObserver {
   /** Follows one call to a handler, on the thread that runs it. */
   interface Watch {
     void ended(Result result, Answer answer, @Nullable Throwable thrown);
+
+    /** Comes instead of {@link #ended} if the call's group was undone, and it will run again. */
+    default void undone() {}
   }
 
   /** What an answer means to the coordinator. */

@@ -1,9 +1,13 @@
 package io.entente.spring.internal.advice;
 
+import static java.util.Objects.requireNonNull;
+
 import jakarta.persistence.EntityManager;
 import java.lang.reflect.Method;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.ibatis.session.SqlSession;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.orm.jpa.EntityManagerHolder;
@@ -15,6 +19,8 @@ import org.springframework.util.ReflectionUtils;
 /** The JPA sessions that open-in-view keeps on a thread from one local transaction to the next. */
 public final class OpenSessions implements AutoCloseable {
   private static final String HOLDER = "org.springframework.orm.jpa.EntityManagerHolder";
+
+  private static final String MYBATIS_HOLDER = "org.mybatis.spring.SqlSessionHolder";
 
   private final Map<Object, Object> sessions = new HashMap<>();
 
@@ -58,6 +64,19 @@ public final class OpenSessions implements AutoCloseable {
     }
   }
 
+  /** Writes what the local transaction's sessions hold back, and empties their caches. */
+  static void flushAndClear() {
+    for (Object resource :
+        List.copyOf(TransactionSynchronizationManager.getResourceMap().values())) {
+      if (resource.getClass().getName().equals(HOLDER)) {
+        Jpa.flush(resource);
+        Jpa.clear(resource);
+      } else if (resource.getClass().getName().equals(MYBATIS_HOLDER)) {
+        MyBatis.flushAndClear(resource);
+      }
+    }
+  }
+
   /** Whether the local transaction's session has rows to insert or delete at its next flush. */
   static boolean haveQueuedRows() {
     return TransactionSynchronizationManager.getResourceMap().values().stream()
@@ -66,12 +85,24 @@ public final class OpenSessions implements AutoCloseable {
                 resource.getClass().getName().equals(HOLDER) && Jpa.hasQueuedRows(resource));
   }
 
+  private static @Nullable Object ask(Object target, String name) {
+    Method method = ClassUtils.getMethodIfAvailable(target.getClass(), name);
+    return method == null ? null : ReflectionUtils.invokeMethod(method, target);
+  }
+
   /** Loaded only where the application has JPA. */
   private static final class Jpa {
     private Jpa() {}
 
     static void clear(Object holder) {
       ((EntityManagerHolder) holder).getEntityManager().clear();
+    }
+
+    static void flush(Object holder) {
+      EntityManager entities = ((EntityManagerHolder) holder).getEntityManager();
+      if (entities.isJoinedToTransaction()) {
+        entities.flush();
+      }
     }
 
     /** JPA has no way to ask, so this asks Hibernate. */
@@ -83,10 +114,16 @@ public final class OpenSessions implements AutoCloseable {
       Object queue = ask(entities.getDelegate(), "getActionQueue");
       return queue != null && Boolean.TRUE.equals(ask(queue, "areInsertionsOrDeletionsQueued"));
     }
+  }
 
-    private static @Nullable Object ask(Object target, String name) {
-      Method method = ClassUtils.getMethodIfAvailable(target.getClass(), name);
-      return method == null ? null : ReflectionUtils.invokeMethod(method, target);
+  /** The same for MyBatis. */
+  private static final class MyBatis {
+    private MyBatis() {}
+
+    static void flushAndClear(Object holder) {
+      SqlSession session = (SqlSession) requireNonNull(ask(holder, "getSqlSession"));
+      session.flushStatements();
+      session.clearCache();
     }
   }
 }

@@ -5,6 +5,7 @@ import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.Barrier;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.barrier.WaitedXids;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -69,9 +70,39 @@ public record ServedBarrier(BarrierStore store, boolean undoable) implements Bar
     if (call.decided() || undecided() != null) {
       return store.run(call, outsideEffects, work);
     }
-    return within(
-        new Undecided(call.xid(), call.resource(), undoable, outsideEffects),
-        () -> store.run(call, outsideEffects, work));
+    return within(markOf(call, outsideEffects), () -> store.run(call, outsideEffects, work));
+  }
+
+  private @Nullable Undecided markOf(Invocation call, boolean outsideEffects) {
+    return call.decided()
+        ? null
+        : new Undecided(call.xid(), call.resource(), undoable, outsideEffects);
+  }
+
+  @Override
+  public boolean runsGroups() {
+    return store.runsGroups();
+  }
+
+  @Override
+  public @Nullable List<Answer> runGroup(List<Member> group) throws Exception {
+    List<Member> apart =
+        group.stream().map(member -> new Member(member.call(), apart(member))).toList();
+    return within(markOf(group.get(0).call(), false), () -> store.runGroup(apart));
+  }
+
+  /** The next handler of the group must not get entities that this one has loaded. */
+  private Work apart(Member member) {
+    return (local, result) ->
+        within(
+            markOf(member.call(), false),
+            () -> {
+              Answer answer = member.work().run(local, result);
+              if (answer.verdict() == Answer.Verdict.DONE) {
+                OpenSessions.flushAndClear();
+              }
+              return answer;
+            });
   }
 
   @Override

@@ -20,6 +20,7 @@ record HandlerDeclaration(
     @Nullable String confirm,
     @Nullable String undo,
     boolean outsideEffects,
+    boolean groupCommit,
     String barrier) {
   static @Nullable HandlerDeclaration at(BeanMethod beanMethod) {
     List<HandlerDeclaration> found = new ArrayList<>();
@@ -27,17 +28,29 @@ record HandlerDeclaration(
     if (tcc != null) {
       found.add(
           new HandlerDeclaration(
-              tcc.value(), tcc.confirm(), tcc.cancel(), tcc.outsideEffects(), tcc.barrier()));
+              tcc.value(),
+              tcc.confirm(),
+              tcc.cancel(),
+              tcc.outsideEffects(),
+              tcc.groupCommit(),
+              tcc.barrier()));
     }
     SagaStep step = beanMethod.find(SagaStep.class);
     if (step != null) {
       found.add(
           new HandlerDeclaration(
-              step.value(), null, step.compensate(), step.outsideEffects(), step.barrier()));
+              step.value(),
+              null,
+              step.compensate(),
+              step.outsideEffects(),
+              step.groupCommit(),
+              step.barrier()));
     }
     Serves action = beanMethod.find(Serves.class);
     if (action != null && beanMethod.find(Bean.class) == null) {
-      found.add(new HandlerDeclaration(action.value(), null, null, false, action.barrier()));
+      found.add(
+          new HandlerDeclaration(
+              action.value(), null, null, false, action.groupCommit(), action.barrier()));
     }
     if (found.isEmpty()) {
       return null;

@@ -150,7 +150,7 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     } else if (undo != null) {
       client.serve(resource, new AsStep(this), barrier);
     } else {
-      client.serve(resource, (Action<@Nullable Object, @Nullable Object>) this::reserve, barrier);
+      client.serve(resource, new AsAction(this), barrier);
     }
   }
 
@@ -228,6 +228,11 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     return declared.outsideEffects();
   }
 
+  @Override
+  public boolean allowsGroupCommit() {
+    return declared.groupCommit();
+  }
+
   private @Nullable Object invoke(Method method, @Nullable Object[] arguments) throws Exception {
     try {
       return method.invoke(bean, arguments);
@@ -237,11 +242,29 @@ final class MethodHandler implements Tcc<@Nullable Object, @Nullable Object> {
     }
   }
 
-  private record AsStep(MethodHandler methods) implements Step<@Nullable Object, @Nullable Object> {
+  private static class AsAction implements Action<@Nullable Object, @Nullable Object> {
+    final MethodHandler methods;
+
+    AsAction(MethodHandler methods) {
+      this.methods = methods;
+    }
+
     @Override
     @SuppressWarnings("NullAway") // It does not see that these type arguments may be null.
     public @Nullable Object run(Branch branch, @Nullable Object input) throws Exception {
       return methods.reserve(branch, input);
+    }
+
+    @Override
+    public boolean allowsGroupCommit() {
+      return methods.allowsGroupCommit();
+    }
+  }
+
+  private static final class AsStep extends AsAction
+      implements Step<@Nullable Object, @Nullable Object> {
+    AsStep(MethodHandler methods) {
+      super(methods);
     }
 
     @Override

@@ -59,6 +59,12 @@ record ServedResource(
     Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
     Serves serves = beans.findAnnotationOnBean(name, Serves.class);
     HandlerRules rules = new HandlerRules(beans, serves == null ? "" : serves.barrier());
+    if (serves != null && serves.groupCommit()) {
+      throw new SetUpException(
+          "bean "
+              + Text.quote(name)
+              + " has groupCommit in @Serves, which is for methods; override allowsGroupCommit() instead");
+    }
     Class<?> kind = kinds(bean.getClass()).get(0);
     if (kind == CallHandler.class) {
       checkService(name, type, rules);
