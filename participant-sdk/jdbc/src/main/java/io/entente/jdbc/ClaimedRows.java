@@ -7,6 +7,7 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierRow;
+import io.entente.sdk.internal.barrier.GroupRules;
 import io.entente.sdk.internal.barrier.RowGroup;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -44,10 +45,7 @@ final class ClaimedRows implements RowGroup, WatchedConnection.Listener {
     marked = !watched;
     Phase phase = calls.get(0).phase();
     forward = phase.isForward();
-    target =
-        forward
-            ? BarrierRow.State.TRIED
-            : phase == Phase.CONFIRM ? BarrierRow.State.CONFIRMED : BarrierRow.State.CANCELLED;
+    target = GroupRules.stateAfter(phase);
   }
 
   @Override

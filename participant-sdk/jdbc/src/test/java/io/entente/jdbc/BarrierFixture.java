@@ -15,6 +15,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A barrier on a fresh schema, with a handler that leaves a row for each phase that takes effect.
@@ -86,5 +88,21 @@ public final class BarrierFixture implements AutoCloseable {
   @Override
   public void close() {
     pool.close();
+  }
+
+  /** A call as the coordinator sends it, with the result of its Try if that is known. */
+  static Invocation invocation(long began, String xid, Phase phase, @Nullable Json result) {
+    return new Invocation(
+        xid,
+        began,
+        "b",
+        "stock",
+        phase,
+        !phase.isForward(),
+        Json.NULL,
+        result,
+        Map.of(),
+        Map.of(),
+        null);
   }
 }

@@ -4,7 +4,6 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Trace;
 import io.entente.sdk.internal.telemetry.ClientObserver;
-import io.entente.spring.internal.startup.flow.AbstractValue.Result;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;

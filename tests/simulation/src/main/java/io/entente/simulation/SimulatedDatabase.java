@@ -12,12 +12,15 @@ import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.BarrierRules;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.barrier.GroupRules;
 import io.entente.sdk.internal.barrier.OutboxRules;
 import io.entente.sdk.internal.barrier.RowAccess;
+import io.entente.sdk.internal.barrier.RowGroup;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,14 +43,24 @@ final class SimulatedDatabase {
 
   private long horizon;
 
-  private record Key(long began, String xid, String branch) {}
+  private record Key(long began, String xid, String branch) {
+    static Key of(Invocation call) {
+      return new Key(call.began(), call.xid(), call.branch());
+    }
+  }
 
   private static final class Job {
     private final Key key;
     private final Runnable work;
+    private final Invocation call;
 
-    Job(Key key, Runnable work) {
-      this.key = key;
+    /** Where its answer goes, if it may be part of a group. */
+    private final @Nullable Consumer<@Nullable Answer> grouped;
+
+    Job(Invocation call, Runnable work, @Nullable Consumer<@Nullable Answer> grouped) {
+      key = Key.of(call);
+      this.call = call;
+      this.grouped = grouped;
       this.work = work;
     }
   }
@@ -67,31 +80,71 @@ final class SimulatedDatabase {
 
   /** Runs a call soon, and gives its answer, or null if its process dies. */
   void serve(Invocation call, Consumer<@Nullable Answer> to) {
-    queue(call, () -> to.accept(run(call)));
+    queue(new Job(call, () -> to.accept(run(call)), GroupRules.isPredictable(call) ? to : null));
   }
 
   /** The same for a message's local transaction, which a check can overtake. */
   void send(Invocation call, Consumer<@Nullable Answer> to) {
     queue(
-        call,
-        () ->
-            to.accept(
-                attempt(
-                    call,
-                    "the sender",
-                    session -> OutboxRules.send(session, call, session::work))));
+        new Job(
+            call,
+            () ->
+                to.accept(
+                    attempt(
+                        call,
+                        "the sender",
+                        session -> OutboxRules.send(session, call, session::work))),
+            null));
   }
 
-  private void queue(Invocation call, Runnable work) {
-    Job job = new Job(new Key(call.began(), call.xid(), call.branch()), work);
+  private void queue(Job job) {
     waiting.add(job);
     world.after(world.random.nextInt(world.chance(0.05) ? 1500 : 8), () -> start(job));
   }
 
   private void start(Job job) {
-    if (waiting.remove(job)) {
-      job.work.run();
+    if (!waiting.contains(job)) {
+      return;
     }
+    // As in the SDK, a copy of a call takes no second place in a group.
+    Map<Key, Job> group = new LinkedHashMap<>(Map.of(job.key, job));
+    if (job.grouped != null && world.chance(0.5)) {
+      waiting.stream()
+          .filter(each -> each.grouped != null && each.call.phase() == job.call.phase())
+          .forEach(each -> group.putIfAbsent(each.key, each));
+    }
+    waiting.removeAll(group.values());
+    if (group.size() == 1 || !runGroup(List.copyOf(group.values()))) {
+      group.values().forEach(each -> each.work.run());
+    }
+  }
+
+  /** Says whether the calls have ended, with answers or with their process. */
+  private boolean runGroup(List<Job> jobs) {
+    List<Session> sessions = jobs.stream().map(job -> new Session(job.call)).toList();
+    List<Answer> answers;
+    try {
+      answers =
+          GroupRules.run(
+              new Group(sessions),
+              sessions.stream()
+                  .map(each -> new BarrierStore.Member(each.call, each::work))
+                  .toList());
+    } catch (Crash e) {
+      jobs.forEach(job -> requireNonNull(job.grouped).accept(null));
+      return true;
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      answers = null;
+    }
+    world.count(answers == null ? RareEvent.GROUP_UNDONE : RareEvent.GROUP_COMMITTED);
+    for (int i = 0; answers != null && i < jobs.size(); i++) {
+      Job job = jobs.get(i);
+      report(job.call, job.call.phase() + " in a group", answers.get(i));
+      requireNonNull(job.grouped).accept(answers.get(i));
+    }
+    return answers != null;
   }
 
   @Nullable Answer run(Invocation call) {
@@ -119,7 +172,11 @@ final class SimulatedDatabase {
     } catch (Exception e) {
       answer = Answer.failed(Text.cause(e));
     }
-    Answer given = answer;
+    report(call, what, answer);
+    return answer;
+  }
+
+  private void report(Invocation call, String what, @Nullable Answer given) {
     world.note(
         call.xid(),
         () ->
@@ -135,7 +192,6 @@ final class SimulatedDatabase {
     if (given != null) {
       checker.handled(call, given);
     }
-    return given;
   }
 
   /** With no margin at all below the watermark, which is the hardest case. */
@@ -168,6 +224,67 @@ final class SimulatedDatabase {
         });
   }
 
+  private void commitAll(List<Session> sessions) {
+    if (world.strikes(RareEvent.PARTICIPANT_CRASH_BEFORE_COMMIT, 0.004)) {
+      throw new Crash();
+    }
+    for (Session session : sessions) {
+      rows.put(session.key, requireNonNull(session.written));
+      if (session.worked) {
+        checker.effect(session.call);
+      }
+    }
+    if (world.strikes(RareEvent.PARTICIPANT_CRASH_AFTER_COMMIT, 0.004)) {
+      throw new Crash();
+    }
+  }
+
+  private final class Group implements RowGroup {
+    private final List<Session> sessions;
+
+    Group(List<Session> sessions) {
+      this.sessions = sessions;
+    }
+
+    @Override
+    public boolean lock() {
+      return sessions.stream()
+          .allMatch(
+              each ->
+                  each.lock(true)
+                      .equals(
+                          each.call.phase().isForward()
+                              ? BarrierRow.NONE
+                              : new BarrierRow(BarrierRow.State.TRIED, each.call.result())));
+    }
+
+    @Override
+    public Object local() {
+      return this;
+    }
+
+    @Override
+    public long horizon() {
+      return horizon;
+    }
+
+    @Override
+    public void store(List<Answer> answers) {
+      for (int i = 0; i < answers.size(); i++) {
+        Session session = sessions.get(i);
+        session.store(
+            session.lock(true).state(),
+            GroupRules.stateAfter(session.call.phase()),
+            answers.get(i).result());
+      }
+    }
+
+    @Override
+    public void commit() {
+      commitAll(sessions);
+    }
+  }
+
   private final class Session implements RowAccess {
     private final Invocation call;
     private final Key key;
@@ -176,7 +293,7 @@ final class SimulatedDatabase {
 
     Session(Invocation call) {
       this.call = call;
-      key = new Key(call.began(), call.xid(), call.branch());
+      key = Key.of(call);
     }
 
     Answer work(@Nullable Object local, @Nullable Json stored) throws IOException {
@@ -231,16 +348,7 @@ final class SimulatedDatabase {
 
     @Override
     public void commit() {
-      if (world.strikes(RareEvent.PARTICIPANT_CRASH_BEFORE_COMMIT, 0.004)) {
-        throw new Crash();
-      }
-      rows.put(key, requireNonNull(written));
-      if (worked) {
-        checker.effect(call);
-      }
-      if (world.strikes(RareEvent.PARTICIPANT_CRASH_AFTER_COMMIT, 0.004)) {
-        throw new Crash();
-      }
+      commitAll(List.of(this));
     }
 
     @Override

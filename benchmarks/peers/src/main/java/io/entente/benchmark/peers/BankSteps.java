@@ -2,8 +2,8 @@ package io.entente.benchmark.peers;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.entente.benchmark.load.BankDatabase;
+import io.entente.benchmark.load.Transfer;
 import io.entente.examples.bank.Accounts;
-import io.entente.examples.bank.Transfer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

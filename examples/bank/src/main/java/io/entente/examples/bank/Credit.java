@@ -9,6 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Pays money into an account. Until Confirm it is only incoming, and cannot be spent. */
 public final class Credit implements Tcc<Bank.Entry, @Nullable Void> {
+  /** Each phase is one statement, so payments that are waiting may commit together. */
+  @Override
+  public boolean allowsGroupCommit() {
+    return true;
+  }
+
   @Override
   @SuppressWarnings("NullAway") // It does not see that the result type is nullable.
   public @Nullable Void reserve(Branch branch, Bank.Entry entry) throws SQLException {

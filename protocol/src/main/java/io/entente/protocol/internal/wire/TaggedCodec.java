@@ -1,22 +1,18 @@
 package io.entente.protocol.internal.wire;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
-import com.fasterxml.jackson.dataformat.cbor.CBORGenerator;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import io.entente.protocol.internal.BoundedParser;
 import java.io.IOException;
@@ -27,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,11 +38,17 @@ public final class TaggedCodec<T> {
   private final Map<Integer, Class<? extends T>> types;
   private final Map<Class<?>, Integer> tags = new HashMap<>();
   private final Map<Class<?>, ObjectReader> readers = new ConcurrentHashMap<>();
-  private final Map<Class<?>, ObjectWriter> writers = new ConcurrentHashMap<>();
-  private final CBORFactory factory = new CBORFactory();
-  private final ObjectMapper mapper =
+
+  // A thread takes each out while it uses it, and another that comes meanwhile makes its own.
+  private final AtomicReference<@Nullable ReusedReader> idleReader = new AtomicReference<>();
+  private final AtomicReference<@Nullable ReusedWriter> idleWriter = new AtomicReference<>();
+
+  /** An application's own default limits are for documents, and not for a stream of records. */
+  private final CBORFactory factory =
+      CBORFactory.builder().streamReadConstraints(StreamReadConstraints.builder().build()).build();
+
+  private final CBORMapper mapper =
       CBORMapper.builder(factory)
-          .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
           .annotationIntrospector(new NullnessFromTypes())
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
@@ -67,20 +70,29 @@ public final class TaggedCodec<T> {
 
   /** Writes values one after another. */
   public void writeAll(List<? extends T> values, OutputStream out) throws IOException {
-    try (CBORGenerator generator = factory.createGenerator(out)) {
-      for (T value : values) {
-        generator.writeRaw(requireNonNull(tags.get(value.getClass())).byteValue());
-        writers.computeIfAbsent(value.getClass(), mapper::writerFor).writeValue(generator, value);
-      }
-    }
+    ReusedWriter idle = idleWriter.getAndSet(null);
+    ReusedWriter writer = idle != null ? idle : new ReusedWriter(mapper);
+    writer.write(values, tags, out);
+    idleWriter.setRelease(writer);
   }
 
   /** Reads a value, or returns null if its tag is one that this release does not know. */
   public @Nullable T read(byte[] bytes) throws IOException {
-    try (JsonParser parser =
-        bytes.length > FEW_BYTES ? new BoundedParser(parser(bytes, 0)) : parser(bytes, 0)) {
-      return read(bytes[0], parser);
+    Class<? extends T> type = bytes.length == 0 ? null : types.get(bytes[0] & 0xff);
+    if (type == null || bytes.length > FEW_BYTES) {
+      try (JsonParser parser = new BoundedParser(parser(bytes, 0))) {
+        return read(bytes[0], parser);
+      }
     }
+    ReusedReader idle = idleReader.getAndSet(null);
+    ReusedReader reader = idle != null ? idle : new ReusedReader(mapper);
+    Object value = reader.read(type, bytes, 1);
+    if (value == null) {
+      throw new IOException("the record is no map");
+    } else if (reader.isReusable()) {
+      idleReader.setRelease(reader);
+    }
+    return type.cast(value);
   }
 
   /** Reads one value or more, all of known types. */

@@ -26,6 +26,13 @@ public final class GroupRules {
             && call.result().size() <= MAX_RESULT_BYTES);
   }
 
+  /** The state of a row whose call of this phase is done. */
+  public static BarrierRow.State stateAfter(Phase phase) {
+    return phase.isForward()
+        ? BarrierRow.State.TRIED
+        : phase == Phase.CONFIRM ? BarrierRow.State.CONFIRMED : BarrierRow.State.CANCELLED;
+  }
+
   /** Gives each member's answer, or null if nothing was committed. */
   public static @Nullable List<Answer> run(RowGroup rows, List<BarrierStore.Member> group)
       throws Exception {

@@ -376,6 +376,7 @@ public final class CoordinatorLink implements AutoCloseable {
 
   private final class Connection implements Wire.Listener {
     private final Wire wire;
+    private final AnswerSender answers;
     private final Peer peer;
     private boolean welcomed;
     private boolean redirected;
@@ -383,6 +384,7 @@ public final class CoordinatorLink implements AutoCloseable {
     Connection(Channel channel, Peer peer) {
       this.peer = peer;
       wire = new Wire(channel, codec, this);
+      answers = new AnswerSender(loop, wire::send, System::nanoTime);
       if (rotation.isClustered()) {
         // A frozen node still accepts connections.
         loop.schedule(
@@ -399,9 +401,9 @@ public final class CoordinatorLink implements AutoCloseable {
     @Override
     public void received(long id, Message message) {
       if (message instanceof Invocation invocation) {
-        peer.invoked(invocation, answer -> onLoop(() -> wire.send(id, answer)));
+        peer.invoked(invocation, answers.expect(id));
       } else if (message instanceof Message.PlainCall call) {
-        peer.called(call, answer -> onLoop(() -> wire.send(id, answer)));
+        peer.called(call, answers.expect(id));
       } else if (message instanceof Response.Welcome welcome) {
         welcomed(welcome);
       } else if (message instanceof Response.Redirect redirect && !welcomed) {

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.entente.sdk.RolledBackException;
 import io.entente.spring.tests.DefaultsTest;
 import io.entente.spring.tests.DurableTest;
+import io.entente.spring.tests.GroupCommitTest;
 import io.entente.spring.tests.ListenersTest;
 import io.entente.spring.tests.LocalRollbacksTest;
 import io.entente.spring.tests.ThreadsTest;
@@ -116,6 +117,7 @@ public abstract class DefaultApplication extends DatabaseApplication {
     ThreadsTest.Pools.class,
     ListenersTest.Listeners.class,
     LocalRollbacksTest.Payments.class,
+    GroupCommitTest.Counter.class,
     IdempotentRetryTest.Provider.class,
     IdempotentRetryTest.Charges.class,
     DurableTest.Checkout.class,
