@@ -65,6 +65,10 @@
     </dependency>
     <dependency>
       <groupId>io.entente</groupId>
+      <artifactId>entente-sharding</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.entente</groupId>
       <artifactId>entente-mongo</artifactId>
     </dependency>
     <dependency>

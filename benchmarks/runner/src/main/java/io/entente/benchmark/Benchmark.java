@@ -30,6 +30,7 @@ import io.entente.benchmark.sdk.CacheBenchmark;
 import io.entente.benchmark.sdk.IdempotenceBenchmark;
 import io.entente.benchmark.sdk.SpringBenchmark;
 import io.entente.benchmark.sdk.UndoWrapperBenchmark;
+import io.entente.benchmark.sweep.SweepBenchmark;
 import io.entente.benchmark.waiting.BodyLengthBenchmark;
 import io.entente.benchmark.waiting.WaitingBenchmark;
 import java.io.IOException;
@@ -76,6 +77,7 @@ public final class Benchmark implements Callable<Integer> {
     METRICS,
     RULES,
     CACHE,
+    SWEEP,
     RELEASE,
     DURABLE,
     WAITING,
@@ -294,6 +296,7 @@ public final class Benchmark implements Callable<Integer> {
       case METRICS -> MetricsBenchmark.measure(folder, warm, length);
       case RULES -> RulesBenchmark.measure(folder, warm, length);
       case CACHE -> CacheBenchmark.measure(folder, warm, length);
+      case SWEEP -> SweepBenchmark.measure(folder, warm, length);
       case RELEASE -> ReleaseComparison.measure(folder, builtCheckout(), warm, length);
       case STORES -> IdempotenceBenchmark.measure(warm, length);
     };
