@@ -11,7 +11,11 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import redis.clients.jedis.AbstractPipeline;
+import redis.clients.jedis.Pipeline;
+import redis.clients.jedis.Response;
 import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 
 /**
@@ -28,6 +32,7 @@ final class EntryCommands {
   private static final byte STAMP = 'R';
 
   private static final int STAMP_BYTES = 41;
+  private static final Long DONE = 1L;
 
   private final UnifiedJedis redis;
   private final byte[] script;
@@ -51,7 +56,7 @@ final class EntryCommands {
 
   /** Gives no entry for one from before a failover or a restart, since it may be out of date. */
   byte[] get(byte[] key) {
-    byte[] stored = (byte[]) evaluate(key, text("get"));
+    byte[] stored = (byte[]) evaluate(key, List.of(text("get")));
     return stored.length > 0 && stored[0] == STAMP
         ? Arrays.copyOfRange(stored, STAMP_BYTES, stored.length)
         : stored;
@@ -68,24 +73,48 @@ final class EntryCommands {
   }
 
   /** Drops the value or the lease, and adds this transaction to the key's writers. */
-  void mark(byte[] key, String xid, long lifeMs) {
-    run(key, text("mark"), text(xid), text(lifeMs));
+  static List<byte[]> mark(String xid, long lifeMs) {
+    return List.of(text("mark"), text(xid), text(lifeMs));
   }
 
   /** Drops the value, the lease, or this transaction's mark. Other writers' marks stay. */
-  void clear(byte[] key, String xid) {
-    run(key, text("clear"), text(xid));
+  static List<byte[]> clear(String xid) {
+    return List.of(text("clear"), text(xid));
+  }
+
+  /** Runs a {@link #mark} or a {@link #clear}. */
+  void change(byte[] key, List<byte[]> command) {
+    evaluate(key, command);
+  }
+
+  /**
+   * The same for several keys in one round trip. It throws nothing, and says whether Redis has
+   * confirmed them all. It leaves a cluster alone, whose pipeline would hold one node's connection
+   * while it waits for another's.
+   */
+  boolean changeTogether(List<byte[]> keys, List<byte[]> command) {
+    try (AbstractPipeline pipeline = redis.pipelined()) {
+      if (!(pipeline instanceof Pipeline)) {
+        return false;
+      }
+      List<Response<Object>> replies =
+          keys.stream().map(key -> pipeline.evalsha(hash, List.of(key), command)).toList();
+      pipeline.sync();
+      return replies.stream().allMatch(reply -> DONE.equals(reply.get()));
+    } catch (JedisException | IllegalStateException e) {
+      return false; // The second is from a client that has no pipelines.
+    }
   }
 
   private boolean run(byte[] key, byte[]... arguments) {
-    return Long.valueOf(1).equals(evaluate(key, arguments));
+    return DONE.equals(evaluate(key, List.of(arguments)));
   }
 
-  private Object evaluate(byte[] key, byte[]... arguments) {
+  private Object evaluate(byte[] key, List<byte[]> arguments) {
     try {
-      return redis.evalsha(hash, List.of(key), List.of(arguments));
+      return redis.evalsha(hash, List.of(key), arguments);
     } catch (JedisNoScriptException e) {
-      return redis.eval(script, List.of(key), List.of(arguments));
+      return redis.eval(script, List.of(key), arguments);
     }
   }
 

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** A write's two visits to Redis, and what each mode makes of their failure. */
@@ -27,7 +26,7 @@ final class WriteMarks {
   }
 
   void mark(String xid, List<String> keys) {
-    Consumer<byte[]> mark = key -> entries.mark(key, xid, settings.mark().toMillis());
+    List<byte[]> mark = EntryCommands.mark(xid, settings.mark().toMillis());
     if (!settings.strict()) {
       attempt(keys, mark);
       return;
@@ -52,11 +51,14 @@ final class WriteMarks {
   void clear(String xid, List<String> keys) {
     List<String> shuffled = new ArrayList<>(keys);
     Collections.shuffle(shuffled);
+    List<byte[]> clear = EntryCommands.clear(xid);
     long endNanos = System.nanoTime() + GO_ON_NANOS;
     JedisException failure = null;
-    for (String key : shuffled) {
+    for (int i = 0; i < shuffled.size(); i++) {
       try {
-        entries.clear(names.inRedis(key), xid);
+        if (finishesAt(i, shuffled, clear)) {
+          return;
+        }
       } catch (JedisException e) {
         failure = e;
         if (System.nanoTime() - endNanos >= 0) {
@@ -70,7 +72,7 @@ final class WriteMarks {
   }
 
   void clearIfPossible(String xid, List<String> keys) {
-    attempt(keys, key -> entries.clear(key, xid));
+    attempt(keys, EntryCommands.clear(xid));
   }
 
   /**
@@ -113,7 +115,7 @@ final class WriteMarks {
     }
   }
 
-  private void attempt(List<String> keys, Consumer<byte[]> command) {
+  private void attempt(List<String> keys, List<byte[]> command) {
     breaker.attempt(
         () -> {
           each(keys, command);
@@ -121,7 +123,22 @@ final class WriteMarks {
         });
   }
 
-  private void each(List<String> keys, Consumer<byte[]> command) {
-    keys.forEach(key -> command.accept(names.inRedis(key)));
+  private void each(List<String> keys, List<byte[]> command) {
+    for (int i = 0; i < keys.size(); i++) {
+      if (finishesAt(i, keys, command)) {
+        return;
+      }
+    }
+  }
+
+  /**
+   * Changes one key. The first shows that Redis answers and has the script, so the others are then
+   * tried together. Says whether that has worked.
+   */
+  private boolean finishesAt(int index, List<String> keys, List<byte[]> command) {
+    entries.change(names.inRedis(keys.get(index)), command);
+    return index == 0
+        && keys.size() > 2
+        && entries.changeTogether(keys.stream().skip(1).map(names::inRedis).toList(), command);
   }
 }

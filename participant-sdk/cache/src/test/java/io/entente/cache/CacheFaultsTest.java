@@ -211,6 +211,11 @@ class CacheFaultsTest extends CacheRig {
     awaitDelivery(name);
   }
 
+  @Test
+  void keysThatCannotGoTogetherGoOneByOne() {
+    expectMarkedAndCleared(options().open(entente, new Line().client), 5);
+  }
+
   /** Writes 70, while the mark is lost and a reader stores the old value. */
   private Outbox.Work losingItsMark(Cache<Integer> reader, Runnable then) {
     return branch -> {

@@ -28,18 +28,21 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInstance;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.CommandObject;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.args.Rawable;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.executors.CommandExecutor;
+import redis.clients.jedis.providers.ConnectionProvider;
 
 /**
  * Accounts "a" and "b" in PostgreSQL with a balance of 100, and a cache of them under a new name
@@ -179,6 +182,16 @@ abstract class CacheRig {
     awaitDelivery(xid);
   }
 
+  /** Sends no message, so that only the writer itself can have cleared the keys. */
+  void expectMarkedAndCleared(Cache<Integer> cache, int count) {
+    List<String> keys = IntStream.range(0, count).mapToObj(i -> "k" + i).toList();
+    keys.forEach(key -> cache.put(key, 1));
+    Invalidation invalidation = cache.begin(entente.message("many"), keys);
+    assertThat(keys).allSatisfy(key -> assertThat(entry(key)).startsWith("Wmany="));
+    invalidation.committed();
+    assertThat(keys).allSatisfy(key -> assertThat(entry(key)).isNull());
+  }
+
   void awaitDelivery(String xid) {
     eventually()
         .until(
@@ -230,10 +243,29 @@ abstract class CacheRig {
     }
   }
 
+  /** Makes every pipeline fail, since one would go around a {@link Line}. */
+  private static final class NoConnections implements ConnectionProvider {
+    @Override
+    public redis.clients.jedis.Connection getConnection() {
+      throw new JedisConnectionException("the line has no connections of its own");
+    }
+
+    @Override
+    public redis.clients.jedis.Connection getConnection(CommandArguments command) {
+      return getConnection();
+    }
+
+    @Override
+    public void close() {
+      // It has opened nothing.
+    }
+  }
+
   /** One instance's way to the plain Redis, which counts its commands and can be cut. */
   final class Line implements CommandExecutor {
     final AtomicInteger commands = new AtomicInteger();
-    final UnifiedJedis client = RedisClient.builder().commandExecutor(this).build();
+    final UnifiedJedis client =
+        RedisClient.builder().connectionProvider(new NoConnections()).commandExecutor(this).build();
     volatile boolean cut;
     volatile String deadKey = "";
     volatile Callable<?> beforeEach = () -> true;

@@ -237,6 +237,12 @@ class CacheTest extends CacheRig {
     assertThat(entry("a")).isNull();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3, 200})
+  void aWriteMarksAndClearsEachOfItsKeys(int keys) {
+    expectMarkedAndCleared(options().open(entente, redis), keys);
+  }
+
   @Test
   void badInputIsRefusedWithTheReason() {
     Cache<Integer> cache = options().open(entente, redis);
