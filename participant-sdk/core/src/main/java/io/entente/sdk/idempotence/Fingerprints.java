@@ -13,8 +13,9 @@ import io.entente.sdk.internal.payload.PayloadException;
 import io.entente.sdk.internal.payload.RequestWriter;
 import io.entente.sdk.internal.payload.StandardModule;
 import java.io.IOException;
-import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -50,37 +51,34 @@ final class Fingerprints {
   }
 
   private String digest(byte[] json) throws IOException {
-    MessageDigest digest = Sha256.digest();
-    feed(trees.readTree(json), digest);
-    return HexFormat.of().formatHex(digest.digest());
+    StringBuilder tokens = new StringBuilder(json.length);
+    append(trees.readTree(json), tokens);
+    return HexFormat.of().formatHex(Sha256.digest().digest(tokens.toString().getBytes(UTF_8)));
   }
 
   /** The order of fields and the spelling of numbers do not count. */
-  private static void feed(JsonNode node, MessageDigest digest) {
+  private static void append(JsonNode node, StringBuilder tokens) {
     if (node.isObject()) {
-      feed("{", digest);
-      node.properties().stream()
-          .sorted(Map.Entry.comparingByKey())
-          .forEach(
-              field -> {
-                feed("k" + field.getKey(), digest);
-                feed(field.getValue(), digest);
-              });
-      feed("}", digest);
+      append("{", "", tokens);
+      List<Map.Entry<String, JsonNode>> fields = new ArrayList<>(node.properties());
+      fields.sort(Map.Entry.comparingByKey());
+      for (Map.Entry<String, JsonNode> field : fields) {
+        append("k", field.getKey(), tokens);
+        append(field.getValue(), tokens);
+      }
+      append("}", "", tokens);
     } else if (node.isArray()) {
-      feed("[", digest);
-      node.forEach(element -> feed(element, digest));
-      feed("]", digest);
+      append("[", "", tokens);
+      node.forEach(element -> append(element, tokens));
+      append("]", "", tokens);
+    } else if (node.isNumber()) {
+      append("n", node.decimalValue().stripTrailingZeros().toString(), tokens);
     } else {
-      feed(
-          node.isNumber()
-              ? "n" + node.decimalValue().stripTrailingZeros()
-              : (node.isTextual() ? "s" : "") + node.asText(),
-          digest);
+      append(node.isTextual() ? "s" : "", node.asText(), tokens);
     }
   }
 
-  private static void feed(String token, MessageDigest digest) {
-    digest.update((token.length() + ":" + token).getBytes(UTF_8));
+  private static void append(String kind, String text, StringBuilder tokens) {
+    tokens.append(kind.length() + text.length()).append(':').append(kind).append(text);
   }
 }
