@@ -1,6 +1,7 @@
 package io.entente.coordinator.internal.features.revisions;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -94,9 +95,17 @@ public final class RevisionHistory {
 
   /** What the content changes in a version. It refuses content that it could not show. */
   public List<JsonDiff.Change> changes(String subject, long version, Json content) {
+    return JsonDiff.between(tree(content(subject, version)), tree(content));
+  }
+
+  /** Refuses content whose changes it could not show. */
+  void requireReadable(Json content) {
+    tree(content);
+  }
+
+  private JsonNode tree(Json content) {
     try {
-      return JsonDiff.between(
-          mapper.readTree(content(subject, version).bytes()), mapper.readTree(content.bytes()));
+      return mapper.readTree(content.bytes());
     } catch (IOException | NumberFormatException e) {
       throw RefusedException.invalid("the document has a number that is out of range");
     }

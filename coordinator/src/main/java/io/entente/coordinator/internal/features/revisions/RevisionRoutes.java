@@ -182,7 +182,7 @@ public final class RevisionRoutes {
     checkSize(given);
     Json content = document.check(documents, given);
     checkSize(content); // Or a rollback to it would be refused.
-    versions.changes(subject, 0, content); // Or its history could not be read.
+    versions.requireReadable(content); // Or its history could not be read.
     return new DocumentEdit(
         subject,
         content,
