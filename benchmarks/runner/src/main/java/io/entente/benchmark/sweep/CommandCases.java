@@ -54,9 +54,10 @@ final class CommandCases {
   }
 
   private Case.Operation list(int count) {
-    data.afterNew(count);
-    return () ->
-        expect(true, run("tx", "list", "--limit", Integer.toString(count)).lines().count() > count);
+    String[] command = {
+      "tx", "list", "--limit", Integer.toString(count), "--until", data.afterNew(count).toString()
+    };
+    return () -> expect(true, run(command).lines().count() > count);
   }
 
   private void applyConfig(int keys) throws IOException {

@@ -30,11 +30,11 @@ final class DtmCases {
     Case.Baseline steps = fixture.echo.syncForEach();
     Case.Baseline page = fixture.echo.fixedTrip(Inputs.ITEM_BYTES, false);
     return List.of(
-        growing("DTM saga", 3, "steps", steps, n -> () -> submit("saga", n, PAYLOAD)),
+        growing("DTM saga", 2, "steps", steps, n -> () -> submit("saga", n, PAYLOAD)),
         growing("DTM saga", 10_000, "bytes", fixture.echo.twoSyncs(1), this::text),
-        growing("DTM message", 3, "steps", steps, n -> () -> submit("msg", n, PAYLOAD)),
+        growing("DTM message", 2, "steps", steps, n -> () -> submit("msg", n, PAYLOAD)),
         growing("DTM TCC", 2, "branches", steps, n -> () -> tcc(n)),
-        growing("DTM query", 3, "steps", fixture.echo.oneTrip(Inputs.ITEM_BYTES), this::query),
+        growing("DTM query", 2, "steps", fixture.echo.oneTrip(Inputs.ITEM_BYTES), this::query),
         stored("DTM all, the newest", StoredData.HISTORY, "transactions", page, this::newest));
   }
 
@@ -100,7 +100,6 @@ final class DtmCases {
 
   private Case.Operation newest(int history) throws IOException {
     data.history(history);
-    submit("saga", 1, PAYLOAD);
     String gid = submit("saga", 1, PAYLOAD);
     return () -> expect(gid, api.get(BASE + "all?limit=1").at("/transactions/0/gid").asText());
   }

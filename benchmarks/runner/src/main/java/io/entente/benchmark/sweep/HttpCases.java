@@ -34,7 +34,7 @@ final class HttpCases {
         growing("HTTP TCC", 10, "branches", plan, n -> toUrls("tcc", n, Inputs.ENTRY)),
         growing("HTTP TCC", 10_000, "bytes", fixture.echo.twoSyncs(1), this::text),
         growing("HTTP TCC", 100, "records", plan, n -> toUrls("tcc", 1, Inputs.accounts(n))),
-        growing("HTTP saga", 3, "steps", steps, n -> toUrls("saga", n, Inputs.ENTRY)),
+        growing("HTTP saga", 2, "steps", steps, n -> toUrls("saga", n, Inputs.ENTRY)),
         growing("HTTP message", 10, "receivers", write, n -> toUrls("message", n, Inputs.ENTRY)),
         growing("HTTP open transaction", 2, "calls", steps, n -> () -> open(n)),
         growing("HTTP durable body", 2, "signals", steps, n -> () -> signalledBody(n)),

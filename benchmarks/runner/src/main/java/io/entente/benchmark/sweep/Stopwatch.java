@@ -29,7 +29,6 @@ final class Stopwatch {
   /** Runs whichever has used the least of its share, until each has used all of it. */
   static void runByTurns(List<Stopwatch> watches) throws Exception {
     List<Stopwatch> left = new ArrayList<>(watches);
-    left.removeIf(watch -> watch.shareNanos == 0);
     while (!left.isEmpty()) {
       Stopwatch next = Collections.min(left, Comparator.comparingDouble(Stopwatch::sharesUsed));
       next.runOnce();

@@ -1,10 +1,13 @@
 package io.entente.benchmark.sweep;
 
+import static java.util.Objects.requireNonNull;
+
 import io.entente.benchmark.harness.BenchmarkResult;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,10 +32,10 @@ public record SweepBenchmark(List<SweepBenchmark.Row> rows) implements Benchmark
       String name,
       String unit,
       String baseline,
-      List<CaseTimer.Cost> costs,
+      List<Trial.Cost> costs,
       List<Double> growth,
       boolean growsTooFast) {
-    static Row of(Case each, List<CaseTimer.Cost> costs) {
+    static Row of(Case each, List<Trial.Cost> costs) {
       List<Double> growth =
           IntStream.range(1, costs.size())
               .mapToObj(i -> costs.get(i).ms() / costs.get(i - 1).ms())
@@ -51,7 +54,7 @@ public record SweepBenchmark(List<SweepBenchmark.Row> rows) implements Benchmark
   public static SweepBenchmark measure(Path folder, int warmup, int seconds)
       throws IOException, SQLException {
     try (Fixture fixture = new Fixture(folder)) {
-      return measure(cases(fixture), new CaseTimer(warmup, seconds));
+      return measure(cases(fixture), warmup, seconds);
     }
   }
 
@@ -69,23 +72,31 @@ public record SweepBenchmark(List<SweepBenchmark.Row> rows) implements Benchmark
         .toList();
   }
 
-  /** The cases on stored data come first, a size at a time, since the others add to the history. */
-  private static SweepBenchmark measure(List<Case> cases, CaseTimer timer) {
-    Map<Case, List<CaseTimer.Cost>> costs = new LinkedHashMap<>();
-    cases.forEach(each -> costs.put(each, new ArrayList<>()));
-    for (int factor : timer.factors()) {
-      costs.forEach(
-          (each, found) -> {
-            if (each.isStored()) {
-              found.addAll(timer.time(each, List.of(factor)));
-            }
-          });
+  /** A run with no warm-up only shows that the cases work, and keeps to their first size. */
+  private static SweepBenchmark measure(List<Case> cases, int warmup, int seconds) {
+    List<Integer> factors = warmup == 0 ? List.of(1) : List.of(1, 10, 100);
+    Map<Case, List<Trial.Cost>> costs = new HashMap<>();
+    // The cases on stored data come first, a size at a time, since the others add to the history.
+    for (int factor : factors) {
+      run(cases.stream().filter(Case::isStored).toList(), List.of(factor), warmup, seconds)
+          .forEach(
+              (each, found) -> costs.computeIfAbsent(each, any -> new ArrayList<>()).addAll(found));
     }
-    List<Row> rows = new ArrayList<>();
-    costs.forEach(
-        (each, found) ->
-            rows.add(Row.of(each, each.isStored() ? found : timer.time(each, timer.factors()))));
-    return new SweepBenchmark(rows);
+    costs.putAll(
+        run(cases.stream().filter(each -> !each.isStored()).toList(), factors, warmup, seconds));
+    return new SweepBenchmark(
+        cases.stream().map(each -> Row.of(each, requireNonNull(costs.get(each)))).toList());
+  }
+
+  /** All warm up before any is timed, which gives the compiler time to catch up. */
+  private static Map<Case, List<Trial.Cost>> run(
+      List<Case> cases, List<Integer> factors, int warmup, int seconds) {
+    Map<Case, Trial> trials = new LinkedHashMap<>();
+    cases.forEach(each -> trials.put(each, new Trial(each, factors)));
+    trials.values().forEach(trial -> trial.warmUp(warmup));
+    Map<Case, List<Trial.Cost>> costs = new HashMap<>();
+    trials.forEach((each, trial) -> costs.put(each, trial.measure(seconds)));
+    return costs;
   }
 
   @Override
@@ -96,7 +107,7 @@ public record SweepBenchmark(List<SweepBenchmark.Row> rows) implements Benchmark
     for (Row row : rows) {
       System.out.printf(
           Locale.ROOT, "%-36s %5d %-20s", row.name, row.costs.get(0).size(), row.unit);
-      for (CaseTimer.Cost cost : row.costs) {
+      for (Trial.Cost cost : row.costs) {
         System.out.printf(Locale.ROOT, " %8.2f %6.1fx", cost.ms(), cost.ms() / cost.baselineMs());
       }
       System.out.print("  growth");
