@@ -1,6 +1,5 @@
 package io.entente.benchmark.sweep;
 
-import static io.entente.benchmark.sweep.Case.growing;
 import static io.entente.benchmark.sweep.Checks.expect;
 
 import io.entente.benchmark.harness.NoOpHandlers;
@@ -25,10 +24,10 @@ final class CommandCases {
     Case.Baseline start =
         new Case.Baseline("java -version", n -> () -> ChildProcess.run(java, "-version"));
     return List.of(
-        growing("CLI tx submit", 10, "branches", start, n -> () -> submit(n)),
-        growing("CLI tx show", 10, "branches", start, this::show),
-        growing("CLI tx list", 10, "transactions", start, this::list),
-        growing("CLI config apply", 50, "keys", start, n -> () -> applyConfig(n)));
+        Case.command("CLI tx submit", 10, "branches", start, n -> () -> submit(n)),
+        Case.command("CLI tx show", 10, "branches", start, this::show),
+        Case.command("CLI tx list", 10, "transactions", start, this::list),
+        Case.command("CLI config apply", 50, "keys", start, n -> () -> applyConfig(n)));
   }
 
   /** Fails unless the command succeeds. */

@@ -33,7 +33,7 @@ final class DtmCases {
         growing("DTM saga", 2, "steps", steps, n -> () -> submit("saga", n, PAYLOAD)),
         growing("DTM saga", 10_000, "bytes", fixture.echo.twoSyncs(1), this::text),
         growing("DTM message", 2, "steps", steps, n -> () -> submit("msg", n, PAYLOAD)),
-        growing("DTM TCC", 2, "branches", steps, n -> () -> tcc(n)),
+        growing("DTM TCC", 1, "branches", steps, n -> () -> tcc(n)),
         growing("DTM query", 2, "steps", fixture.echo.oneTrip(Inputs.ITEM_BYTES), this::query),
         stored("DTM all, the newest", StoredData.HISTORY, "transactions", page, this::newest));
   }

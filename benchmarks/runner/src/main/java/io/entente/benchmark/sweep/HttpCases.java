@@ -31,7 +31,7 @@ final class HttpCases {
     Case.Baseline steps = fixture.echo.syncForEach();
     Case.Baseline draw = fixture.echo.fixedTrip(Inputs.ITEM_BYTES, true);
     return List.of(
-        growing("HTTP TCC", 10, "branches", plan, n -> toUrls("tcc", n, Inputs.ENTRY)),
+        growing("HTTP TCC", 5, "branches", plan, n -> toUrls("tcc", n, Inputs.ENTRY)),
         growing("HTTP TCC", 10_000, "bytes", fixture.echo.twoSyncs(1), this::text),
         growing("HTTP TCC", 100, "records", plan, n -> toUrls("tcc", 1, Inputs.accounts(n))),
         growing("HTTP saga", 2, "steps", steps, n -> toUrls("saga", n, Inputs.ENTRY)),

@@ -82,15 +82,15 @@ final class SdkStoreCases {
     Case.Baseline commit = new Case.Baseline("1 commit", n -> () -> bare.commitEach(1));
     Case.Baseline commits = new Case.Baseline("2n commits", n -> () -> bare.commitEach(2 * n));
     return List.of(
-        growing("SDK TCC with a barrier", 2, "branches", commits, n -> () -> guarded(n)),
+        growing("SDK TCC with a barrier", 1, "branches", commits, n -> () -> guarded(n)),
         growing("SDK outbox", 10, "receivers", commit, n -> () -> send(n)),
-        write("SDK undo log, UPDATE", 100, "rows", undone, Items::updateRange),
-        write("SDK undo log, INSERT and DELETE", 30, "rows", undone, Items::insertAndDelete),
-        write("SDK undo log", 3, "statements", undone, Items::updateEach),
-        write("SDK undo log, a batch", 3, "statements", undone, Items::updateInBatch),
-        write("SDK undo log", 2, "local commits", undone, Items::commitEach),
-        rollBack(30, "rows", Items::updateRange),
-        rollBack(3, "statements", Items::updateEach),
+        write("SDK undo log, UPDATE", 50, "rows", undone, Items::updateRange),
+        write("SDK undo log, INSERT and DELETE", 10, "rows", undone, Items::insertAndDelete),
+        write("SDK undo log", 2, "statements", undone, Items::updateEach),
+        write("SDK undo log, a batch", 2, "statements", undone, Items::updateInBatch),
+        write("SDK undo log", 1, "local commits", undone, Items::commitEach),
+        rollBack(10, "rows", Items::updateRange),
+        rollBack(2, "statements", Items::updateEach),
         growing("SDK idempotence, a first run", 100, "records", commit, n -> once(n, false)),
         growing("SDK idempotence, a repeat", 100, "records", commit, n -> once(n, true)),
         growing("SDK cache, a hit", 10, "records", fixture.redisGet(), this::hit),

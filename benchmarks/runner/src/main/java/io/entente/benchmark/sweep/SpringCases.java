@@ -75,7 +75,7 @@ final class SpringCases {
         growing("Spring TCC", 100, "records", commit, n -> tcc(1, n)),
         growing("Spring saga", 1, "steps", steps, n -> () -> expect(n, transactions.saga(n))),
         growing("Spring durable body", 1, "steps", steps, n -> () -> body(n)),
-        growing("Spring undo log", 3, "statements", driver, n -> () -> update(n)),
+        growing("Spring undo log", 2, "statements", driver, n -> () -> update(n)),
         growing("Spring outbox", 10, "receivers", commit, n -> () -> send(n)),
         growing("Spring idempotence", 100, "records", commit, this::once),
         growing("Spring cache, a hit", 10, "records", fixture.redisGet(), this::hit),

@@ -23,6 +23,9 @@ public record SweepBenchmark(List<SweepBenchmark.Row> rows) implements Benchmark
 
   private static final double MOST_STORED_GROWTH = 2;
 
+  /** The first cases meet a cold server, and that would hide their growth. */
+  private static final int FIRST_WARMUPS = 5;
+
   /**
    * One case's result.
    *
@@ -78,7 +81,8 @@ public record SweepBenchmark(List<SweepBenchmark.Row> rows) implements Benchmark
     Map<Case, List<Trial.Cost>> costs = new HashMap<>();
     // The cases on stored data come first, a size at a time, since the others add to the history.
     for (int factor : factors) {
-      run(cases.stream().filter(Case::isStored).toList(), List.of(factor), warmup, seconds)
+      int warming = factor == 1 ? FIRST_WARMUPS * warmup : warmup;
+      run(cases.stream().filter(Case::isStored).toList(), List.of(factor), warming, seconds)
           .forEach(
               (each, found) -> costs.computeIfAbsent(each, any -> new ArrayList<>()).addAll(found));
     }

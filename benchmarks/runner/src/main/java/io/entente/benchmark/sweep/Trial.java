@@ -11,7 +11,7 @@ final class Trial {
   private static final long WARMUP_NANOS = 2_000_000;
 
   /** What each size gets, for each of the scenario's seconds of measuring. */
-  private static final long MEASURING_NANOS = 6_000_000;
+  private static final long MEASURING_NANOS = 5_000_000;
 
   /** A baseline is steadier than its case, and gets one part in so many of that time. */
   private static final int BASELINE_PARTS = 8;
@@ -38,7 +38,7 @@ final class Trial {
   }
 
   void warmUp(int seconds) {
-    if (seconds > 0) {
+    if (seconds > 0 && subject.kind() != Case.Kind.COMMAND) {
       time(List.of(samples.get(samples.size() / 2)), seconds * WARMUP_NANOS);
     }
   }
