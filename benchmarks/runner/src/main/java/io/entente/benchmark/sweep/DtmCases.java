@@ -28,14 +28,14 @@ final class DtmCases {
 
   List<Case> all() {
     Case.Baseline steps = fixture.echo.syncForEach();
-    Case.Baseline page = fixture.echo.fixedTrip(Inputs.ITEM_BYTES, false);
+    Case.Baseline write = fixture.echo.fixedTrip(Inputs.ITEM_BYTES, true);
     return List.of(
         growing("DTM saga", 2, "steps", steps, n -> () -> submit("saga", n, PAYLOAD)),
         growing("DTM saga", 10_000, "bytes", fixture.echo.twoSyncs(1), this::text),
         growing("DTM message", 2, "steps", steps, n -> () -> submit("msg", n, PAYLOAD)),
         growing("DTM TCC", 1, "branches", steps, n -> () -> tcc(n)),
         growing("DTM query", 2, "steps", fixture.echo.oneTrip(Inputs.ITEM_BYTES), this::query),
-        stored("DTM all, the newest", StoredData.HISTORY, "transactions", page, this::newest));
+        stored("DTM saga, then all", StoredData.HISTORY, "transactions", write, this::newest));
   }
 
   private void post(String route, Map<String, Object> body) throws IOException {
@@ -98,9 +98,11 @@ final class DtmCases {
     return () -> expect(2 * steps, api.get(BASE + "query?gid=" + gid).path("branches").size());
   }
 
-  private Case.Operation newest(int history) throws IOException {
+  private Case.Operation newest(int history) {
     data.history(history);
-    String gid = submit("saga", 1, PAYLOAD);
-    return () -> expect(gid, api.get(BASE + "all?limit=1").at("/transactions/0/gid").asText());
+    return () -> {
+      String gid = submit("saga", 1, PAYLOAD);
+      expect(gid, api.get(BASE + "all?limit=1").at("/transactions/0/gid").asText());
+    };
   }
 }

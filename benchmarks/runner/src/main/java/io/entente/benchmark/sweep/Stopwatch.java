@@ -13,15 +13,15 @@ import java.util.List;
 final class Stopwatch {
   private static final int LEAST_RUNS = 3;
 
-  /** An operation makes fewer than the least runs, once it has taken this many times its share. */
-  private static final int MOST_SHARES = 5;
-
   private final Case.Operation operation;
   private final long shareNanos;
+  private final long mostNanos;
   private final List<Long> runs = new ArrayList<>();
   private long spentNanos;
 
-  Stopwatch(Case.Operation operation, long shareNanos) {
+  /** The operation runs for its share and at least three times, but stops past the most time. */
+  Stopwatch(Case.Operation operation, long shareNanos, long mostNanos) {
+    this.mostNanos = mostNanos;
     this.operation = operation;
     this.shareNanos = shareNanos;
   }
@@ -32,7 +32,7 @@ final class Stopwatch {
     while (!left.isEmpty()) {
       Stopwatch next = Collections.min(left, Comparator.comparingDouble(Stopwatch::sharesUsed));
       next.runOnce();
-      if (next.sharesUsed() >= (next.runs.size() < LEAST_RUNS ? MOST_SHARES : 1)) {
+      if (next.spentNanos >= (next.runs.size() < LEAST_RUNS ? next.mostNanos : next.shareNanos)) {
         left.remove(next);
       }
     }

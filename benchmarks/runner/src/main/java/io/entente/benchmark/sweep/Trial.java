@@ -16,6 +16,9 @@ final class Trial {
   /** A baseline is steadier than its case, and gets one part in so many of that time. */
   private static final int BASELINE_PARTS = 8;
 
+  /** A slow operation may take this many times a size's time, to have several runs. */
+  private static final int MOST_SHARES = 5;
+
   private final Case subject;
   private final List<Sample> samples = new ArrayList<>();
 
@@ -48,10 +51,13 @@ final class Trial {
   }
 
   private List<Cost> time(List<Sample> chosen, long nanos) {
+    long most = MOST_SHARES * nanos;
     List<Stopwatch> own =
-        chosen.stream().map(each -> new Stopwatch(each.operation, nanos)).toList();
+        chosen.stream().map(each -> new Stopwatch(each.operation, nanos, most)).toList();
     List<Stopwatch> plain =
-        chosen.stream().map(each -> new Stopwatch(each.baseline, nanos / BASELINE_PARTS)).toList();
+        chosen.stream()
+            .map(each -> new Stopwatch(each.baseline, nanos / BASELINE_PARTS, most))
+            .toList();
     try {
       Stopwatch.runByTurns(Stream.concat(own.stream(), plain.stream()).toList());
     } catch (Exception e) {
