@@ -89,9 +89,7 @@ final class MetricsObserver implements ClientObserver {
   }
 
   private Timer timer(Invocation call, Result result) {
-    AtomicReferenceArray<Timer> slots =
-        byResource.computeIfAbsent(
-            call.resource(), absent -> new AtomicReferenceArray<>(PHASES * RESULTS));
+    AtomicReferenceArray<Timer> slots = slots(byResource, call.resource(), PHASES * RESULTS);
     int slot = call.phase().ordinal() * RESULTS + result.ordinal();
     if (slots.get(slot) == null) {
       slots.set(
@@ -109,9 +107,7 @@ final class MetricsObserver implements ClientObserver {
   public void ended(Plan plan, ReportedOutcome ending, long nanos) {
     String label = plan.labels().getOrDefault("method", "none");
     String method = byMethod.size() < MAX_METHODS || byMethod.containsKey(label) ? label : "other";
-    AtomicReferenceArray<Timer> slots =
-        byMethod.computeIfAbsent(
-            method, absent -> new AtomicReferenceArray<>((OPEN + 1) * ENDINGS));
+    AtomicReferenceArray<Timer> slots = slots(byMethod, method, (OPEN + 1) * ENDINGS);
     boolean open = plan.open() && plan.mode() != Mode.MESSAGE;
     int slot = (open ? OPEN : plan.mode().ordinal()) * ENDINGS + ending.ordinal();
     if (slots.get(slot) == null) {
@@ -129,6 +125,15 @@ final class MetricsObserver implements ClientObserver {
                   word(ending))));
     }
     slots.get(slot).record(nanos, NANOSECONDS);
+  }
+
+  /** Looks first, since computeIfAbsent locks for a name that shares its bucket with another. */
+  private static AtomicReferenceArray<Timer> slots(
+      Map<String, AtomicReferenceArray<Timer>> all, String name, int size) {
+    AtomicReferenceArray<Timer> known = all.get(name);
+    return known != null
+        ? known
+        : all.computeIfAbsent(name, absent -> new AtomicReferenceArray<>(size));
   }
 
   @Override

@@ -50,7 +50,7 @@ public final class LimitMeter {
       return 0;
     }
     fill(now);
-    return (long) Math.ceil(Math.max(0, more - tokens) * 1000 / limit.perSecond());
+    return tokens >= more ? 0 : (long) Math.ceil((more - tokens) * 1000 / limit.perSecond());
   }
 
   boolean isFull() {

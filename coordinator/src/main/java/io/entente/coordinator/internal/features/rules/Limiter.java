@@ -57,6 +57,10 @@ public final class Limiter {
           .values()
           .forEach(meter -> meter.follow(requireNonNull(byScope.get(meter.limit.scope())), now));
     }
+    // Under the new rules' own scopes, a lookup need not compare their names.
+    List<LimitMeter> kept = List.copyOf(fixed.values());
+    fixed.clear();
+    kept.forEach(meter -> fixed.put(meter.limit.scope(), meter));
     rulesChanged = true;
   }
 
@@ -98,12 +102,17 @@ public final class Limiter {
   public @Nullable LimitMeter obstacle(List<LimitMeter> meters, WaitingWork who, long now) {
     LimitMeter worst = null;
     for (LimitMeter meter : meters) {
-      if ((!meter.hasRoom(now) || !(who.hasWaited() || meter.line.isEmpty()))
+      if ((!meter.hasRoom(now) || (hasLine(meter) && !who.hasWaited()))
           && (worst == null || meter.limit.waitMs() < worst.limit.waitMs())) {
         worst = meter;
       }
     }
     return worst;
+  }
+
+  /** Mostly nobody waits anywhere, and then no meter's line need be fetched from memory. */
+  private boolean hasLine(LimitMeter meter) {
+    return !waiting.isEmpty() && !meter.line.isEmpty();
   }
 
   /** Whether it has a chance within the limit's wait. If so, the caller may {@link #line} it up. */
@@ -146,7 +155,7 @@ public final class Limiter {
   public void release(List<LimitMeter> meters) {
     for (LimitMeter meter : meters) {
       meter.busy--;
-      if (!meter.line.isEmpty()) {
+      if (hasLine(meter)) {
         freed.add(meter);
       }
     }
