@@ -4,10 +4,10 @@ import ch.qos.logback.classic.AsyncAppender;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.JsonEncoder;
-import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.encoder.Encoder;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -55,10 +55,11 @@ final class LogSetup {
   }
 
   private static Encoder<ILoggingEvent> text(LoggerContext context) {
-    var encoder = new PatternLayoutEncoder();
+    var line = new LogLine();
+    line.start();
+    var encoder = new LayoutWrappingEncoder<ILoggingEvent>();
     encoder.setContext(context);
-    encoder.setPattern(
-        "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %replace([%X] ){'^\\[] $', ''}%msg%n");
+    encoder.setLayout(line);
     encoder.start();
     return encoder;
   }
@@ -76,12 +77,7 @@ final class LogSetup {
     return encoder;
   }
 
-  static void install() {
-    if (!(LoggerFactory.getILoggerFactory() instanceof LoggerContext context)
-        || System.getProperty("logback.configurationFile") != null) {
-      return;
-    }
-    context.reset();
+  static void configure(LoggerContext context) {
     var appender = new ConsoleAppender<ILoggingEvent>();
     appender.setContext(context);
     appender.setTarget("System.err");

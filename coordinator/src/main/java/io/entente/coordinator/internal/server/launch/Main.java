@@ -24,8 +24,11 @@ import io.entente.protocol.internal.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -67,7 +70,7 @@ public final class Main {
   }
 
   public static void main(String[] args) {
-    LogSetup.install();
+    LogProvider.install();
     PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
     boolean colour = System.getenv("NO_COLOR") == null && CommandLine.Help.Ansi.AUTO.enabled();
@@ -76,9 +79,7 @@ public final class Main {
 
   /** Runs one command, and returns its exit code. */
   public static int run(String[] args, Map<String, String> environment, Terminal terminal) {
-    // Describing the other commands takes a tenth of a second, which a restart can do without.
-    boolean serves = args.length > 0 && args[0].equals("serve");
-    CommandLine command = serves ? server(environment, terminal) : commands(environment, terminal);
+    CommandLine command = commands(args.length == 0 ? "" : args[0], environment, terminal);
     layOutHelp(command);
     command
         .setCaseInsensitiveEnumValuesAllowed(true)
@@ -92,33 +93,59 @@ public final class Main {
     return exit;
   }
 
-  private static CommandLine server(Map<String, String> environment, Terminal terminal) {
-    return new CommandLine(new Main())
-        .addSubcommand(new ServeCommand(environment, terminal).spec());
-  }
-
   /** The whole tree of commands. */
   static CommandLine commands(Map<String, String> environment, Terminal terminal) {
+    return commands("", environment, terminal);
+  }
+
+  /**
+   * The tree of commands. Describing them all takes a tenth of a second, so it has only the one
+   * that is asked for, unless that is none of them or needs the others.
+   */
+  private static CommandLine commands(
+      String asked, Map<String, String> environment, Terminal terminal) {
+    Map<String, Supplier<Object>> all = new LinkedHashMap<>();
+    all.put("serve", () -> new ServeCommand(environment, terminal).spec());
+    if (!all.containsKey(asked)) {
+      all.put("tx", () -> tx(environment, terminal));
+    }
+    if (!all.containsKey(asked)) {
+      for (Object other : others(environment, terminal)) {
+        all.put(other.getClass().getAnnotation(Command.class).name(), () -> other);
+      }
+    }
+    if (all.containsKey(asked) && !asked.equals("completion")) {
+      all.keySet().retainAll(List.of(asked));
+    }
+    CommandLine root = new CommandLine(new Main());
+    all.values().forEach(command -> root.addSubcommand(command.get()));
+    return root;
+  }
+
+  private static CommandLine tx(Map<String, String> environment, Terminal terminal) {
     CommandLine tx = new CommandLine(new TxCommand(environment, terminal));
     tx.addSubcommand(new SubmitCommand(environment, terminal));
     for (OperatorAct.Type type : OperatorAct.Type.values()) {
       tx.addSubcommand(ActCommand.of(type, environment, terminal));
     }
-    CommandLine all =
-        server(environment, terminal)
-            .addSubcommand(tx)
-            .addSubcommand(new ParticipantsCommand(environment, terminal))
-            .addSubcommand(new LocksCommand(environment, terminal));
+    return tx;
+  }
+
+  /** The commands that their annotations describe whole, in the order of the help. */
+  private static List<Object> others(Map<String, String> environment, Terminal terminal) {
     List<Feature> features = Features.all();
-    features.forEach(
-        feature -> feature.commands(environment, terminal).forEach(all::addSubcommand));
-    return all.addSubcommand(new ClusterCommand(environment, terminal))
-        .addSubcommand(new TokenCommand(environment, terminal))
-        .addSubcommand(new LogCommand(environment, terminal, features))
-        .addSubcommand(new BackupCommand(environment, terminal, features))
-        .addSubcommand(new RestoreCommand(environment, terminal))
-        .addSubcommand(new SettleCommand(environment, terminal))
-        .addSubcommand(new CompletionCommand());
+    List<Object> others = new ArrayList<>();
+    others.add(new ParticipantsCommand(environment, terminal));
+    others.add(new LocksCommand(environment, terminal));
+    features.forEach(feature -> others.addAll(feature.commands(environment, terminal)));
+    others.add(new ClusterCommand(environment, terminal));
+    others.add(new TokenCommand(environment, terminal));
+    others.add(new LogCommand(environment, terminal, features));
+    others.add(new BackupCommand(environment, terminal, features));
+    others.add(new RestoreCommand(environment, terminal));
+    others.add(new SettleCommand(environment, terminal));
+    others.add(new CompletionCommand());
+    return others;
   }
 
   /** A command's own flags come first, and the shared ones by their {@code order}. */

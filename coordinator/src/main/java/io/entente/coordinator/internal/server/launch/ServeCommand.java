@@ -84,6 +84,7 @@ final class ServeCommand extends Subcommand implements Callable<Integer> {
     terminal.line(
         "Entente is ready: SDKs on " + server.address() + ", HTTP on " + server.httpAddress());
     terminal.out().flush();
+    HeapGrowth.watch();
     Throwable cause = server.failure().toCompletableFuture().join();
     if (!(cause instanceof JournalException)) {
       LoggerFactory.getLogger(ServeCommand.class).error("internal error", cause);

@@ -1,14 +1,10 @@
 package io.entente.coordinator.internal.storage.journal;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.entente.protocol.internal.Text;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Properties;
@@ -25,8 +21,6 @@ import org.rocksdb.DBOptions;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
-import org.rocksdb.NativeLibraryLoader;
-import org.rocksdb.RocksDB;
 import org.rocksdb.WALRecoveryMode;
 import org.rocksdb.WriteOptions;
 import org.slf4j.Logger;
@@ -48,7 +42,7 @@ final class RocksOptions implements AutoCloseable {
 
   RocksOptions(boolean create, boolean member, boolean readOnly, long cacheBytes)
       throws IOException {
-    loadLibrary();
+    RocksLibrary.load();
     log =
         own(
             new org.rocksdb.Logger(InfoLogLevel.FATAL_LEVEL) {
@@ -141,24 +135,6 @@ final class RocksOptions implements AutoCloseable {
   private <T extends AbstractNativeReference> T own(T resource) {
     owned.push(resource);
     return resource;
-  }
-
-  /** Unlinks the unpacked library once it is mapped, so that a crash loop cannot fill the disk. */
-  private static void loadLibrary() throws IOException {
-    File folder = Files.createTempDirectory("entente-rocksdb").toFile();
-    try {
-      NativeLibraryLoader.getInstance().loadLibrary(folder.getPath());
-      RocksDB.loadLibrary();
-    } catch (UnsatisfiedLinkError e) {
-      throw new JournalException(
-          "cannot load RocksDB from "
-              + folder.getParent()
-              + " (set java.io.tmpdir): "
-              + e.getMessage());
-    } finally {
-      Arrays.stream(requireNonNullElse(folder.listFiles(), new File[0])).forEach(File::delete);
-      folder.delete();
-    }
   }
 
   @Override
