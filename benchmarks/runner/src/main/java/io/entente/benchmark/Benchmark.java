@@ -13,6 +13,7 @@ import io.entente.benchmark.comparison.ComparedSystem;
 import io.entente.benchmark.comparison.ComparisonReport;
 import io.entente.benchmark.comparison.DurableComparison;
 import io.entente.benchmark.comparison.ReleaseComparison;
+import io.entente.benchmark.comparison.StartupComparison;
 import io.entente.benchmark.comparison.SystemComparison;
 import io.entente.benchmark.comparison.ThroughputChart;
 import io.entente.benchmark.features.ConsoleBenchmark;
@@ -77,6 +78,7 @@ public final class Benchmark implements Callable<Integer> {
     RULES,
     CACHE,
     RELEASE,
+    STARTUP,
     DURABLE,
     WAITING,
     BODY_LENGTH;
@@ -295,6 +297,7 @@ public final class Benchmark implements Callable<Integer> {
       case RULES -> RulesBenchmark.measure(folder, warm, length);
       case CACHE -> CacheBenchmark.measure(folder, warm, length);
       case RELEASE -> ReleaseComparison.measure(folder, builtCheckout(), warm, length);
+      case STARTUP -> StartupComparison.measure(folder, against, length);
       case STORES -> IdempotenceBenchmark.measure(warm, length);
     };
   }
