@@ -13,6 +13,7 @@ import io.entente.benchmark.comparison.ComparedSystem;
 import io.entente.benchmark.comparison.ComparisonReport;
 import io.entente.benchmark.comparison.DurableComparison;
 import io.entente.benchmark.comparison.ReleaseComparison;
+import io.entente.benchmark.comparison.StartupComparison;
 import io.entente.benchmark.comparison.SystemComparison;
 import io.entente.benchmark.comparison.ThroughputChart;
 import io.entente.benchmark.features.ConsoleBenchmark;
@@ -79,6 +80,7 @@ public final class Benchmark implements Callable<Integer> {
     CACHE,
     SWEEP,
     RELEASE,
+    STARTUP,
     DURABLE,
     WAITING,
     BODY_LENGTH;
@@ -318,6 +320,7 @@ public final class Benchmark implements Callable<Integer> {
       case CACHE -> CacheBenchmark.measure(folder, warm, length);
       case SWEEP -> SweepBenchmark.measure(folder, warm, length);
       case RELEASE -> ReleaseComparison.measure(folder, builtCheckout(), warm, length);
+      case STARTUP -> StartupComparison.measure(folder, against, length);
       case STORES -> IdempotenceBenchmark.measure(warm, length);
     };
   }
