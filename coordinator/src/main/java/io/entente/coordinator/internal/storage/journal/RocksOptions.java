@@ -95,7 +95,9 @@ final class RocksOptions implements AutoCloseable {
         .setIndexType(IndexType.kTwoLevelIndexSearch)
         .setCacheIndexAndFilterBlocks(true)
         .setCacheIndexAndFilterBlocksWithHighPriority(true)
-        .setPinTopLevelIndexAndFilter(true);
+        .setPinTopLevelIndexAndFilter(true)
+        // Each new xid is looked for in every one of these few files.
+        .setPinL0FilterAndIndexBlocksInCache(true);
   }
 
   /** Only the newest log may be torn, so the manifest keeps the length of each older one. */

@@ -30,6 +30,9 @@ final class ActiveTransaction {
   /** The stores in which it holds locks now. */
   final List<String> lockedStores = new ArrayList<>(0);
 
+  /** False while it is suspended on disk, and once its end is durable. */
+  boolean inMemory;
+
   /** When it came into memory. */
   final long loadedAt;
 

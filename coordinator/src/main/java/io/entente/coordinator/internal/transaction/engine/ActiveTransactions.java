@@ -3,7 +3,6 @@ package io.entente.coordinator.internal.transaction.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.entente.coordinator.internal.transaction.state.BarrierMarks;
-import io.entente.coordinator.internal.transaction.state.BranchState;
 import io.entente.coordinator.internal.transaction.state.DurableState;
 import io.entente.coordinator.internal.transaction.state.EndedBodies;
 import io.entente.coordinator.internal.transaction.state.Event;
@@ -52,9 +51,6 @@ final class ActiveTransactions {
 
   private long lastBegan;
   private long weight;
-
-  /** The dispatcher asks about one call several times in a row. */
-  private @Nullable PendingCall lastFound;
 
   /** The xids of those that are stuck, by {@code began}. */
   private final Map<Long, String> stuck = new TreeMap<>();
@@ -174,6 +170,7 @@ final class ActiveTransactions {
 
   private ActiveTransaction enter(ActiveTransaction active) {
     runs.put(active.transaction.xid(), active);
+    active.inMemory = true;
     if (active.transaction.plan().body() != null && active.transaction.waits().wasEverSuspended()) {
       active.resumed = nextBegan(clock);
     }
@@ -253,7 +250,10 @@ final class ActiveTransactions {
 
   ActiveTransaction forget(String xid) {
     ActiveTransaction active = requireNonNull(runs.remove(xid));
-    lastFound = null;
+    active.inMemory = false;
+    if (active.transaction.status().isFinished()) {
+      active.calls.values().forEach(PendingCall::forget);
+    }
     moving.remove(active);
     count(active.transaction, -1);
     return active;
@@ -317,16 +317,7 @@ final class ActiveTransactions {
 
   /** Null once its transaction has left memory. */
   @Nullable PendingCall call(Call call) {
-    if (lastFound == null || lastFound.id != call.id()) {
-      lastFound = lookUp(call);
-    }
-    return lastFound;
-  }
-
-  private @Nullable PendingCall lookUp(Call call) {
-    ActiveTransaction active = runs.get(call.plan().xid());
-    BranchState branch = active == null ? null : active.transaction.branch(call.branch().name());
-    PendingCall latest = active == null || branch == null ? null : active.calls.get(branch);
-    return latest == null ? null : latest.withId(call.id());
+    PendingCall pending = call.handle().call;
+    return pending != null && pending.active.inMemory ? pending : null;
   }
 }

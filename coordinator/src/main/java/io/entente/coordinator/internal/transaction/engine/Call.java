@@ -44,7 +44,17 @@ public record Call(
     @Nullable String triedOn,
     long payloadBytes,
     long transactionBytes,
-    List<String> finishedSteps) {
+    List<String> finishedSteps,
+    Handle handle) {
+  /**
+   * Leads the engine back to its own state of a call, with no search. To all others it is opaque.
+   */
+  public static final class Handle {
+    /** Null once no answer can matter, so that a handler that hangs keeps no transaction alive. */
+    @Nullable PendingCall call;
+
+    Handle() {}
+  }
 
   /** The name of its destination. */
   public String target() {

@@ -28,6 +28,7 @@ final class PendingCall {
   /** The branch's call before it, whose answer may still come. */
   private final @Nullable PendingCall before;
 
+  private final Call.Handle handle = new Call.Handle();
   private final Phase phase;
   private final boolean decided;
 
@@ -75,6 +76,7 @@ final class PendingCall {
     this.phase = phase;
     decided = active.transaction.status().isDecided();
     attempts = branch.attempts();
+    handle.call = this;
   }
 
   String resource() {
@@ -114,12 +116,15 @@ final class PendingCall {
         phase.isForward() ? null : version,
         payloadBytes(),
         active.transaction.weight(),
-        finishedSteps);
+        finishedSteps,
+        handle);
   }
 
-  /** This one or an earlier call of its branch, or null. */
-  @Nullable PendingCall withId(long wanted) {
-    return id == wanted ? this : before == null ? null : before.withId(wanted);
+  /** Makes the engine ignore all reports of this call, and of the earlier ones of its branch. */
+  void forget() {
+    for (PendingCall each = this; each != null; each = each.before) {
+      each.handle.call = null;
+    }
   }
 
   Phase phase() {

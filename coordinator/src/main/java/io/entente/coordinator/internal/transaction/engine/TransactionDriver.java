@@ -177,9 +177,11 @@ final class TransactionDriver {
       return;
     }
     PendingCall call = new PendingCall(++lastCallId, active, branch, phase, before);
-    active.calls.put(branch, call);
+    PendingCall latest = active.calls.put(branch, call);
     if (before != null) {
       close(before);
+    } else if (latest != null) {
+      latest.forget();
     }
     if (phase.isUndo() && before != null && before.exposures == 0 && branch.result() == null) {
       // Since the decision, its only attempt has turned out to have run nothing.

@@ -21,7 +21,7 @@ import java.util.function.LongSupplier;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Timers end with the event loop.
 final class AnswerSender {
-  private static final long INTERVAL_NANOS = MILLISECONDS.toNanos(Long.getLong("x.i", 2));
+  private static final long INTERVAL_NANOS = MILLISECONDS.toNanos(2);
   private static final long SLOW_NANOS = 4 * INTERVAL_NANOS;
   private static final int BUSY = 16;
 
