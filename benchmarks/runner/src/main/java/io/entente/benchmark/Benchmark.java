@@ -186,7 +186,8 @@ public final class Benchmark implements Callable<Integer> {
       names = "--against",
       paramLabel = "DIR",
       description =
-          "For release, another checkout, in which mvn package has been run. Default: this one")
+          "For release and http, another checkout, in which mvn package has been run. Default: this"
+              + " one")
   Path against = BenchmarkServer.home();
 
   @Option(names = "--json", description = "Prints JSON instead of a table.")
@@ -284,7 +285,7 @@ public final class Benchmark implements Callable<Integer> {
       case RECOVERY -> RecoveryBenchmark.measure(folder, waiting());
       case SOAK -> SoakBenchmark.measure(folder, warm, length, rate(0));
       case OVERLOAD -> OverloadBenchmark.measure(folder, warm, length);
-      case HTTP -> HttpBenchmark.measure(folder, concurrency, warm, length);
+      case HTTP -> HttpBenchmark.measure(folder, builtCheckout(), concurrency, warm, length);
       case SAGA -> SagaLengthBenchmark.measure(folder, warm, length);
       case BACKLOG -> BacklogBenchmark.measure(folder, waiting(), warm, length);
       case WAITING -> WaitingBenchmark.measure(folder, waiting(), timers, warm, length);

@@ -3,46 +3,41 @@ package io.entente.benchmark.capacity;
 import io.entente.benchmark.harness.BenchmarkResult;
 import io.entente.benchmark.harness.BenchmarkServer;
 import io.entente.benchmark.harness.DiskSyncProbe;
-import io.entente.benchmark.harness.ProcessUsage;
 import io.entente.benchmark.load.LoadGenerator;
-import io.entente.examples.processes.ChildProcess;
-import io.entente.examples.processes.CoordinatorProcess;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** Plans that are posted over HTTP, whose branches are called over HTTP in a third process. */
 public record HttpBenchmark(double diskSyncsPerSecond, List<Run> runs) implements BenchmarkResult {
-  private static final int WARMUP_CALLERS = 64;
+  static final int WARMUP_CALLERS = 64;
 
   record Run(
       int concurrency, double txPerSecond, double p50Ms, double p99Ms, double cpuMicrosPerTx) {}
 
-  public static HttpBenchmark measure(
+  /** Measures this checkout's server alone or, given another checkout, by turns with that one's. */
+  public static BenchmarkResult measure(
+      Path folder, Path other, List<Integer> concurrency, int warmup, int seconds)
+      throws IOException, InterruptedException {
+    return Files.isSameFile(other, BenchmarkServer.home())
+        ? alone(folder, concurrency, warmup, seconds)
+        : HttpComparison.measure(folder, other, concurrency, warmup, seconds);
+  }
+
+  private static HttpBenchmark alone(
       Path folder, List<Integer> concurrency, int warmup, int seconds)
       throws IOException, InterruptedException {
     double disk = DiskSyncProbe.syncsPerSecond(folder);
-    try (CoordinatorProcess coordinator = BenchmarkServer.coordinator(folder, Map.of());
-        ChildProcess participant =
-            new ChildProcess(
-                ChildProcess.java("-XX:+UseSerialGC", NoOpHttpParticipant.class.getName()),
-                Map.of(),
-                folder.resolve("participant.log"));
-        HttpLoadClient http =
-            new HttpLoadClient(
-                coordinator.httpAddress(), "http://127.0.0.1:" + participant.readLine())) {
-      long transactions = LoadGenerator.flatOut(http::connect, WARMUP_CALLERS, warmup).count();
+    try (HttpDeployment deployment = new HttpDeployment(folder, BenchmarkServer.home())) {
+      deployment.load(WARMUP_CALLERS, warmup);
       List<Run> runs = new ArrayList<>();
       for (int callers : concurrency) {
-        long before = ProcessUsage.of(coordinator.child()).cpuNanos();
-        LoadGenerator.Result load = LoadGenerator.flatOut(http::connect, callers, seconds);
-        long nanos = ProcessUsage.of(coordinator.child()).cpuNanos() - before;
-        transactions += load.count();
-        participant.writeLine("count");
-        BenchmarkServer.expect(2 * transactions, Long.parseLong(participant.readLine()));
+        long before = deployment.cpuNanos();
+        LoadGenerator.Result load = deployment.load(callers, seconds);
+        long nanos = deployment.cpuNanos() - before;
         runs.add(
             new Run(
                 callers,

@@ -24,6 +24,8 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,6 +38,8 @@ final class HttpLoadClient implements AutoCloseable {
       new NioEventLoopGroup(1, new DefaultThreadFactory("callers", true));
   private final URI server;
   private final String branches;
+  private final List<Channel> channels = new ArrayList<>();
+  private List<LoadGenerator.Caller> callers = List.of();
   private long count;
 
   HttpLoadClient(URI server, String participant) {
@@ -51,7 +55,17 @@ final class HttpLoadClient implements AutoCloseable {
             .collect(Collectors.joining(","));
   }
 
-  LoadGenerator.Caller connect() {
+  /** So many callers. They keep their connections until another number is asked for. */
+  List<LoadGenerator.Caller> callers(int number) {
+    if (callers.size() != number) {
+      channels.forEach(channel -> channel.close().syncUninterruptibly());
+      channels.clear();
+      callers = Stream.generate(this::connect).limit(number).toList();
+    }
+    return callers;
+  }
+
+  private LoadGenerator.Caller connect() {
     Connection connection = new Connection();
     Channel channel =
         new Bootstrap()
@@ -69,6 +83,7 @@ final class HttpLoadClient implements AutoCloseable {
             .connect(server.getHost(), server.getPort())
             .syncUninterruptibly()
             .channel();
+    channels.add(channel);
     return () -> {
       CompletableFuture<Boolean> committed = new CompletableFuture<>();
       thread.execute(

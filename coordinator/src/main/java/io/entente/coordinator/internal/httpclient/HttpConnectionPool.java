@@ -3,186 +3,119 @@ package io.entente.coordinator.internal.httpclient;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.protocol.internal.Url;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import java.io.IOException;
+import io.netty.channel.EventLoop;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
-import org.apache.hc.client5.http.HttpRoute;
-import org.apache.hc.client5.http.SystemDefaultDnsResolver;
-import org.apache.hc.client5.http.config.TlsConfig;
-import org.apache.hc.client5.http.impl.async.HttpAsyncClients;
-import org.apache.hc.client5.http.impl.async.MinimalHttpAsyncClient;
-import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManager;
-import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManagerBuilder;
-import org.apache.hc.client5.http.nio.AsyncConnectionEndpoint;
-import org.apache.hc.client5.http.protocol.HttpClientContext;
-import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
-import org.apache.hc.core5.concurrent.FutureCallback;
-import org.apache.hc.core5.http.HttpHost;
-import org.apache.hc.core5.http.config.Http1Config;
-import org.apache.hc.core5.http2.HttpVersionPolicy;
-import org.apache.hc.core5.http2.config.H2Config;
-import org.apache.hc.core5.io.CloseMode;
-import org.apache.hc.core5.reactor.IOReactorConfig;
-import org.apache.hc.core5.util.TimeValue;
-import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
 
-/** Keep-alive connections to other servers. Safe for many threads, and it never blocks. */
+/** Keep-alive connections to other servers. Use it only on its thread, which it never blocks. */
 public final class HttpConnectionPool implements AutoCloseable {
+  /** For all origins together. Its users bound each one. */
   private static final int MAX_TOTAL = 8192;
-  private static final int MAX_CONNECTING = 256;
 
   /** Below the 5 s after which common servers close a connection, so that no call races that. */
-  private static final TimeValue KEEP = TimeValue.ofSeconds(4);
+  private static final long KEEP_NANOS = SECONDS.toNanos(4);
 
-  private final Timeout connectTimeout;
-  private final PoolingAsyncClientConnectionManager pool;
-  private final MinimalHttpAsyncClient client;
+  private final Connector connector;
+  private final Future<?> sweeps;
 
-  /** Looking a name up blocks, so each connection starts on a thread of its own. */
-  private final ExecutorService connecting =
-      new ThreadPoolExecutor(
-          0,
-          MAX_CONNECTING,
-          10,
-          SECONDS,
-          new SynchronousQueue<>(),
-          new DefaultThreadFactory("entente-connect", true));
+  /** By origin, from the one that has been idle for longest. */
+  private final Map<String, Deque<OutgoingConnection>> idle = new HashMap<>();
 
-  /** Takes a test for the addresses and ports that are this server's own, which it refuses. */
+  /**
+   * Makes a pool with no connections.
+   *
+   * @param isOwn a test for the addresses and ports that are this server's own, which it refuses
+   * @param tls asked once, at the first https URL
+   */
   public HttpConnectionPool(
-      BiPredicate<InetAddress, Integer> isOwn, SSLContext tls, Duration connectLimit) {
-    connectTimeout = Timeout.of(connectLimit);
-    pool =
-        PoolingAsyncClientConnectionManagerBuilder.create()
-            .setMaxConnTotal(MAX_TOTAL)
-            .setMaxConnPerRoute(MAX_TOTAL) // Its users bound each origin.
-            .setDnsResolver(new Resolver(isOwn))
-            .setTlsStrategy(new DefaultClientTlsStrategy(tls))
-            .setDefaultTlsConfig(
-                TlsConfig.custom()
-                    .setVersionPolicy(HttpVersionPolicy.FORCE_HTTP_1)
-                    .setHandshakeTimeout(connectTimeout)
-                    .build())
-            .build();
-    client =
-        HttpAsyncClients.createMinimal(
-            H2Config.DEFAULT,
-            Http1Config.custom().setMaxLineLength(16 << 10).setMaxHeaderCount(100).build(),
-            IOReactorConfig.custom().setIoThreadCount(1).setTcpNoDelay(true).build(),
-            pool);
-    client.start();
+      EventLoop thread,
+      BiPredicate<InetAddress, Integer> isOwn,
+      Supplier<SSLContext> tls,
+      Duration connectLimit) {
+    connector = new Connector(thread, isOwn, tls, connectLimit);
+    sweeps = thread.scheduleWithFixedDelay(this::dropExpired, 1, 1, SECONDS);
   }
 
-  public static HttpHost host(Url url) {
-    return new HttpHost(
-        url.scheme(), url.host(), url.origin().endsWith(":" + url.port()) ? url.port() : -1);
+  /** The value of the Host header for a URL. */
+  public static String host(Url url) {
+    return url.origin().substring(url.origin().indexOf('/') + 2);
   }
 
-  /** A connection, which must be given back with {@link #release}. */
-  public CompletableFuture<AsyncConnectionEndpoint> open(Url url) {
-    CompletableFuture<AsyncConnectionEndpoint> leased = new CompletableFuture<>();
-    HttpRoute route =
-        new HttpRoute(
-            new HttpHost(url.scheme(), url.host(), url.port()), null, url.scheme().equals("https"));
-    lease(route, leased);
-    return leased.thenCompose(
-        endpoint ->
-            endpoint.isConnected()
-                ? CompletableFuture.completedFuture(endpoint)
-                : connect(endpoint));
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of everything.
-  private void lease(HttpRoute route, CompletableFuture<AsyncConnectionEndpoint> into) {
-    pool.lease("", route, null, connectTimeout, completing(into));
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of everything.
-  private CompletableFuture<AsyncConnectionEndpoint> connect(AsyncConnectionEndpoint endpoint) {
-    CompletableFuture<AsyncConnectionEndpoint> connected = new CompletableFuture<>();
-    Runnable start =
-        () ->
-            pool.connect(
-                endpoint,
-                client,
-                connectTimeout,
-                null,
-                HttpClientContext.create(),
-                completing(connected));
-    return CompletableFuture.completedFuture(start)
-        .thenRunAsync(start, connecting)
-        .thenCompose(started -> connected)
-        .whenComplete(
-            (same, error) -> {
-              if (error != null) {
-                release(endpoint, false);
-              }
-            });
-  }
-
-  public void release(AsyncConnectionEndpoint endpoint, boolean reusable) {
-    if (!reusable) {
-      endpoint.close(CloseMode.IMMEDIATE);
+  /**
+   * A connection, which must be used or given back. The future is complete already if one was idle,
+   * and otherwise completes later on the pool's thread. It fails with a {@link
+   * RejectedExecutionException} if the cause is a limit of our own.
+   */
+  public CompletableFuture<OutgoingConnection> open(Url url) {
+    String origin = url.origin();
+    OutgoingConnection kept = takeIdle(origin);
+    if (kept != null) {
+      return CompletableFuture.completedFuture(kept);
     }
-    pool.release(endpoint, null, KEEP);
+    return connector.connect(
+        url,
+        connector.count() < MAX_TOTAL || closeOneIdle(),
+        channel -> new OutgoingConnection(channel, free -> keep(origin, free)));
   }
 
-  public void dropIdle() {
-    pool.closeExpired();
+  private @Nullable OutgoingConnection takeIdle(String origin) {
+    Deque<OutgoingConnection> kept = idle.get(origin);
+    while (kept != null && !kept.isEmpty()) {
+      OutgoingConnection latest = kept.removeLast();
+      if (isUsable(latest)) {
+        return latest;
+      }
+      latest.close();
+    }
+    return null;
   }
 
-  public static <T> FutureCallback<T> completing(CompletableFuture<T> future) {
-    return new FutureCallback<>() {
-      @Override
-      public void completed(T result) {
-        future.complete(result);
-      }
-
-      @Override
-      public void failed(Exception error) {
-        future.completeExceptionally(error);
-      }
-
-      @Override
-      public void cancelled() {
-        future.completeExceptionally(new IOException("the connection was closed"));
-      }
-    };
+  private static boolean isUsable(OutgoingConnection connection) {
+    return connection.isActive() && System.nanoTime() - connection.idleSince < KEEP_NANOS;
   }
 
+  private void keep(String origin, OutgoingConnection connection) {
+    connection.idleSince = System.nanoTime();
+    idle.computeIfAbsent(origin, unused -> new ArrayDeque<>()).addLast(connection);
+  }
+
+  private boolean closeOneIdle() {
+    for (Deque<OutgoingConnection> kept : idle.values()) {
+      while (!kept.isEmpty()) {
+        OutgoingConnection oldest = kept.removeFirst();
+        if (oldest.isActive()) {
+          oldest.close();
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private void dropExpired() {
+    for (Deque<OutgoingConnection> kept : idle.values()) {
+      while (!kept.isEmpty() && !isUsable(kept.getFirst())) {
+        kept.removeFirst().close();
+      }
+    }
+    idle.values().removeIf(Deque::isEmpty);
+  }
+
+  /** Any thread may call it. */
   @Override
   public void close() {
-    connecting.shutdownNow();
-    pool.close(CloseMode.IMMEDIATE);
-    client.close(
-        CloseMode.GRACEFUL); // Otherwise its thread finds its selector closed, and logs that.
-  }
-
-  /** A name may stand for the coordinator itself, which only its address can show. */
-  private static final class Resolver extends SystemDefaultDnsResolver {
-    private final BiPredicate<InetAddress, Integer> isOwn;
-
-    Resolver(BiPredicate<InetAddress, Integer> isOwn) {
-      this.isOwn = isOwn;
-    }
-
-    @Override
-    public List<InetSocketAddress> resolve(String host, int port) throws UnknownHostException {
-      List<InetAddress> addresses = List.of(resolve(host));
-      if (addresses.stream().anyMatch(address -> isOwn.test(address, port))) {
-        throw new UnknownHostException("it is the coordinator's own port");
-      }
-      return addresses.stream().map(address -> new InetSocketAddress(address, port)).toList();
-    }
+    sweeps.cancel(false);
+    connector.close();
   }
 }

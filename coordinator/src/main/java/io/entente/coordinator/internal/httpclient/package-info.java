@@ -1,7 +1,4 @@
-/**
- * The connections on which the server calls participants and forwards requests to the leader.
- * docs/internals/architecture.md says why they use Apache's client.
- */
+/** The connections on which the server calls participants and forwards requests to the leader. */
 @NullMarked
 package io.entente.coordinator.internal.httpclient;
 

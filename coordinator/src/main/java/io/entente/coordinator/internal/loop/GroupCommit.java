@@ -41,6 +41,8 @@ final class GroupCommit implements EngineOutput {
     }
   }
 
+  final WatchedHistories histories = new WatchedHistories();
+
   private final Deque<Effect> released = new ArrayDeque<>();
   private long releasedWeight;
   private Stage filling = new Stage();
@@ -67,7 +69,9 @@ final class GroupCommit implements EngineOutput {
   @Override
   public void record(JournalEntry entry) {
     filling.batch.entries().add(entry);
-    filling.weight += ITEM_WEIGHT + payloadBytes(entry.event());
+    long weight = ITEM_WEIGHT + payloadBytes(entry.event());
+    filling.weight += weight;
+    histories.recorded(entry, weight);
   }
 
   @Override
@@ -151,6 +155,7 @@ final class GroupCommit implements EngineOutput {
 
   void synced() {
     released.addAll(requireNonNull(syncing).effects);
+    histories.durable(syncing.batch.entries());
     syncing = null;
   }
 

@@ -296,6 +296,16 @@ public final class Loop {
     answerWhenDurable(now -> Optional.ofNullable(engine.find(xid)).map(part), to);
   }
 
+  /** Like {@link #inspect}, but at once. A crash may undo what it gives, so nobody may be told. */
+  public <T> void peek(
+      String xid, Function<TransactionState, @Nullable T> part, Consumer<Optional<T>> to) {
+    run(now -> to.accept(Optional.ofNullable(engine.find(xid)).map(part)));
+  }
+
+  public WatchedHistories histories() {
+    return commit.histories;
+  }
+
   /** Lists locks as they are now, and gives them once that is durable. */
   public void locks(int limit, Consumer<GlobalLocks.Listing> to) {
     answerWhenDurable(now -> engine.locks(limit), to);

@@ -1,9 +1,18 @@
 package io.entente.coordinator.internal.api.http;
 
 import io.entente.coordinator.internal.httpclient.HttpConnectionPool;
+import io.entente.protocol.internal.Pem;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ConnectTimeoutException;
+import io.netty.channel.EventLoop;
+import io.netty.handler.codec.http.DefaultHttpRequest;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.ssl.SslHandshakeTimeoutException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.time.Duration;
@@ -11,12 +20,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
-import org.apache.hc.client5.http.protocol.HttpClientContext;
-import org.apache.hc.core5.http.message.BasicHttpRequest;
-import org.apache.hc.core5.http.nio.AsyncRequestProducer;
-import org.apache.hc.core5.http.nio.entity.AsyncEntityProducers;
-import org.apache.hc.core5.http.nio.support.BasicRequestProducer;
-import org.apache.hc.core5.ssl.SSLContexts;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a request on to the leader's HTTP port, which admits it as it would from its client. */
@@ -32,15 +35,22 @@ final class LeaderForwarder implements AutoCloseable {
   private static final List<String> REQUEST_HEADERS =
       List.of("authorization", "content-type", "traceparent", "tracestate");
 
-  private final @Nullable SSLContext tls;
+  /** Our port takes characters in an address that a request may not be sent with. */
+  private static final Pattern ODD = Pattern.compile("[^\\w.~!$&'()*+,;=:@/?%-]");
+
+  private static final Pattern PRINTABLE = Pattern.compile("[ -~]*");
+
+  private final HttpConnectionPool connections;
   private final ReplyWriter replies;
 
-  /** Made at the first request, since loading it slows the start. */
-  private volatile @Nullable HttpConnectionPool connections;
-
-  LeaderForwarder(@Nullable SSLContext tls, ReplyWriter replies) {
+  LeaderForwarder(EventLoop thread, @Nullable SSLContext tls, ReplyWriter replies) {
     this.replies = replies;
-    this.tls = tls;
+    connections =
+        new HttpConnectionPool(
+            thread,
+            (address, port) -> false,
+            () -> tls == null ? Pem.context(null, null, null) : tls,
+            Duration.ofMillis(CONNECT_MS));
   }
 
   /**
@@ -50,88 +60,61 @@ final class LeaderForwarder implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // Every path completes the reply.
   CompletableFuture<HttpReply> send(URI leader, ApiRequest request, CompletableFuture<?> wanted) {
     Url url = Url.parse(leader.toString());
-    AsyncRequestProducer copy = copy(url, request);
-    LeaderResponse response = new LeaderResponse(request, replies);
-    HttpConnectionPool pool = connections();
-    pool.open(url)
+    HttpRequest head = copy(url, request);
+    CompletableFuture<HttpReply> reply = new CompletableFuture<>();
+    connections
+        .open(url)
         .whenComplete(
             (connection, error) -> {
               if (error != null) {
                 Throwable cause = ReplyWriter.unwrap(error);
-                response.reply.completeExceptionally(
+                reply.completeExceptionally(
                     new ConnectException(Text.cause(cause)).initCause(cause));
-                return;
-              }
-              if (wanted.isDone()) {
-                pool.release(connection, true);
-                return;
-              }
-              CompletableFuture<HttpReply> exchange = new CompletableFuture<>();
-              exchange.whenComplete(
-                  (whole, broken) -> {
-                    pool.release(connection, broken == null);
-                    response.end(whole, broken);
-                  });
-              wanted.whenComplete((done, dropped) -> exchange.cancel(false));
-              try {
-                connection.execute(
-                    "",
-                    copy,
-                    response,
-                    HttpClientContext.create(),
-                    HttpConnectionPool.completing(exchange));
-              } catch (RuntimeException e) {
-                exchange.completeExceptionally(e);
+              } else if (wanted.isDone()) {
+                connection.giveBack();
+              } else {
+                LeaderResponse response = new LeaderResponse(connection, request, replies, reply);
+                connection.send(head, Unpooled.wrappedBuffer(request.body().array()), response);
+                wanted.whenComplete((done, dropped) -> response.drop());
               }
             });
-    return response.reply;
+    return reply;
   }
 
-  private static AsyncRequestProducer copy(Url leader, ApiRequest request) {
+  /** Whether a request has failed after waiting for its connection for {@link #CONNECT_MS}. */
+  static boolean hasTimedOut(Throwable failure) {
+    return failure.getCause() instanceof ConnectTimeoutException
+        || failure.getCause() instanceof SslHandshakeTimeoutException;
+  }
+
+  private static HttpRequest copy(Url leader, ApiRequest request) {
     HttpMethod method = request.head().method();
-    BasicHttpRequest copy =
-        new BasicHttpRequest(
-            method.equals(HttpMethod.HEAD) ? "GET" : method.name(),
-            HttpConnectionPool.host(leader),
+    HttpRequest copy =
+        new DefaultHttpRequest(
+            HttpVersion.HTTP_1_1,
+            method.equals(HttpMethod.HEAD) ? HttpMethod.GET : method,
             escaped(request.head().uri()));
-    copy.addHeader(CLIENT, request.peer());
+    copy.headers()
+        .add(HttpHeaderNames.HOST, HttpConnectionPool.host(leader))
+        .addInt(HttpHeaderNames.CONTENT_LENGTH, request.body().array().length)
+        .add(CLIENT, request.peer());
     for (String name : REQUEST_HEADERS) {
       request.head().headers().getAll(name).stream()
-          .filter(value -> value.matches("[ -~]*"))
+          .filter(value -> PRINTABLE.matcher(value).matches())
           .limit(name.equals("tracestate") ? 32 : 1)
-          .forEach(value -> copy.addHeader(name, value));
+          .forEach(value -> copy.headers().add(name, value));
     }
-    byte[] body = request.body().array();
-    return new BasicRequestProducer(
-        copy, body.length == 0 ? null : AsyncEntityProducers.create(body, null));
+    return copy;
   }
 
-  /** Our port takes characters in an address that a request may not be sent with. */
   private static String escaped(String target) {
-    return Pattern.compile("[^\\w.~!$&'()*+,;=:@/?%-]")
-        .matcher(target)
+    return ODD.matcher(target)
         .replaceAll(odd -> String.format("%%%02X", odd.group().charAt(0) & 0xff));
-  }
-
-  private HttpConnectionPool connections() {
-    HttpConnectionPool made = connections;
-    if (made == null) {
-      made =
-          new HttpConnectionPool(
-              (address, port) -> false,
-              tls == null ? SSLContexts.createDefault() : tls,
-              Duration.ofMillis(CONNECT_MS));
-      connections = made;
-    }
-    return made;
   }
 
   /** Any thread may call it, once no more requests come. */
   @Override
   public void close() {
-    HttpConnectionPool made = connections;
-    if (made != null) {
-      made.close();
-    }
+    connections.close();
   }
 }

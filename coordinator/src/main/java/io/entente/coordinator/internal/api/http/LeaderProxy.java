@@ -6,17 +6,16 @@ import io.entente.protocol.ErrorCode;
 import io.entente.protocol.internal.RefusedException;
 import io.entente.protocol.internal.Text;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpMethod;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,7 @@ public final class LeaderProxy implements Route.Handler, AutoCloseable {
 
   private static final long RETRY_MS = 50;
 
-  private final ScheduledExecutorService thread;
+  private final EventLoop thread;
   private final LeaderForwarder forwarder;
   private final long patienceMs;
   private final Set<ProxiedRequest> proxiedRequests = new LinkedHashSet<>();
@@ -42,13 +41,10 @@ public final class LeaderProxy implements Route.Handler, AutoCloseable {
 
   /** Takes how long a request may go without a leader. */
   public LeaderProxy(
-      ScheduledExecutorService thread,
-      @Nullable SSLContext tls,
-      ReplyWriter replies,
-      long patienceMs) {
+      EventLoop thread, @Nullable SSLContext tls, ReplyWriter replies, long patienceMs) {
     this.thread = thread;
     this.patienceMs = patienceMs;
-    forwarder = new LeaderForwarder(tls, replies);
+    forwarder = new LeaderForwarder(thread, tls, replies);
   }
 
   /**
@@ -184,9 +180,7 @@ public final class LeaderProxy implements Route.Handler, AutoCloseable {
       if (forwarded && error instanceof IOException) {
         inDoubt |= !(error instanceof ConnectException);
         retries +=
-            error.getCause() instanceof SocketTimeoutException
-                ? (int) (LeaderForwarder.CONNECT_MS / RETRY_MS)
-                : 0;
+            LeaderForwarder.hasTimedOut(error) ? (int) (LeaderForwarder.CONNECT_MS / RETRY_MS) : 0;
         retry("the leader at " + leader + " does not answer: " + Text.cause(error));
       } else {
         fail(

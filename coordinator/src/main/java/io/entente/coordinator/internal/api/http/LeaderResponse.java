@@ -1,65 +1,62 @@
 package io.entente.coordinator.internal.api.http;
 
-import static java.util.Objects.requireNonNull;
-
+import io.entente.coordinator.internal.httpclient.OutgoingConnection;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpUtil;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import org.apache.hc.core5.concurrent.FutureCallback;
-import org.apache.hc.core5.http.EntityDetails;
-import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.http.HttpResponse;
-import org.apache.hc.core5.http.nio.AsyncResponseConsumer;
-import org.apache.hc.core5.http.nio.CapacityChannel;
-import org.apache.hc.core5.http.nio.support.classic.ContentInputStream;
-import org.apache.hc.core5.http.nio.support.classic.SharedInputBuffer;
-import org.apache.hc.core5.http.protocol.HttpContext;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the leader's response into this node's reply. One with a length is taken whole. Any other
  * is passed on as a stream, and is read from the leader only as fast as the client takes it.
  */
-final class LeaderResponse implements AsyncResponseConsumer<HttpReply> {
+final class LeaderResponse implements OutgoingConnection.Receiver {
   private static final List<String> HEADERS =
       List.of("retry-after", "www-authenticate", "allow", LeaderForwarder.NOT_LEADER);
-  private static final int STREAM_BUFFER_BYTES = 64 << 10;
 
   /** Completes when a whole response has come, or when a stream begins. */
-  final CompletableFuture<HttpReply> reply = new CompletableFuture<>();
+  private final CompletableFuture<HttpReply> reply;
 
+  private final OutgoingConnection connection;
   private final ApiRequest request;
   private final ReplyWriter replies;
-  private @Nullable FutureCallback<HttpReply> whenRead;
+
+  /** The parts of a stream. An empty one ends it. */
+  private final BlockingQueue<byte[]> stream = new LinkedBlockingQueue<>();
+
   private @Nullable HttpReply result;
   private @Nullable ByteBuffer whole;
-  private volatile @Nullable SharedInputBuffer stream;
+  private boolean ended;
   private volatile boolean brokenOff;
 
-  LeaderResponse(ApiRequest request, ReplyWriter replies) {
+  LeaderResponse(
+      OutgoingConnection connection,
+      ApiRequest request,
+      ReplyWriter replies,
+      CompletableFuture<HttpReply> reply) {
+    this.connection = connection;
     this.request = request;
     this.replies = replies;
+    this.reply = reply;
   }
 
   @Override
-  public void consumeResponse(
-      HttpResponse head,
-      @Nullable EntityDetails entity,
-      HttpContext context,
-      FutureCallback<HttpReply> callback)
-      throws IOException {
-    whenRead = callback;
-    Header declared = head.getFirstHeader("content-type");
-    String type = declared == null ? "application/octet-stream" : declared.getValue();
-    long length = entity == null ? 0 : entity.getContentLength();
+  public void head(HttpResponse head) throws IOException {
+    String type = head.headers().get(HttpHeaderNames.CONTENT_TYPE, "application/octet-stream");
+    long length = HttpUtil.getContentLength(head, -1L);
     if (length < 0) {
-      SharedInputBuffer buffer = new SharedInputBuffer(STREAM_BUFFER_BYTES);
-      stream = buffer;
-      result = new HttpReply.Streamed(type, out -> passOn(buffer, out));
+      result = new HttpReply.Streamed(type, this::passOn);
       reply.complete(result);
       return;
     }
@@ -69,77 +66,69 @@ final class LeaderResponse implements AsyncResponseConsumer<HttpReply> {
     }
     Map<String, String> headers = new HashMap<>();
     for (String name : HEADERS) {
-      Header header = head.getFirstHeader(name);
-      if (header != null) {
-        headers.put(name, header.getValue());
+      String value = head.headers().get(name);
+      if (value != null) {
+        headers.put(name, value);
       }
     }
     whole = ByteBuffer.allocate(Math.toIntExact(length));
-    result = new HttpReply.Whole(head.getCode(), type, whole.duplicate(), headers);
-    if (entity == null) {
-      callback.completed(result);
+    result = new HttpReply.Whole(head.status().code(), type, whole.duplicate(), headers);
+  }
+
+  @Override
+  public void part(ByteBuf part) {
+    if (whole != null) {
+      whole.put(part.nioBuffer());
+    } else if (part.isReadable()) {
+      connection.pause();
+      stream.add(ByteBufUtil.getBytes(part));
     }
   }
 
-  private void passOn(SharedInputBuffer buffer, OutputStream out) throws IOException {
-    new ContentInputStream(buffer).transferTo(out);
+  /** This runs on a worker. */
+  private void passOn(OutputStream out) throws IOException {
+    for (byte[] part = nextPart(); part.length > 0; part = nextPart()) {
+      out.write(part);
+    }
     if (brokenOff) {
       throw new IOException("the leader's answer broke off");
     }
     out.close();
   }
 
+  private byte[] nextPart() throws IOException {
+    if (stream.isEmpty()) {
+      connection.resume();
+    }
+    try {
+      return stream.take();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException("the coordinator is stopping", e);
+    }
+  }
+
   @Override
-  public void updateCapacity(CapacityChannel channel) throws IOException {
-    SharedInputBuffer buffer = stream;
-    if (buffer == null) {
-      channel.update(Integer.MAX_VALUE);
+  public void ended(@Nullable Throwable failure) {
+    if (ended) {
+      return;
+    }
+    ended = true;
+    brokenOff = failure != null;
+    stream.add(new byte[0]);
+    if (failure == null) {
+      reply.complete(result);
     } else {
-      buffer.updateCapacity(channel);
+      reply.completeExceptionally(
+          failure instanceof IOException ? failure : new IOException(failure));
     }
   }
 
-  @Override
-  public void consume(ByteBuffer part) {
-    SharedInputBuffer buffer = stream;
-    if (buffer == null) {
-      requireNonNull(whole).put(part);
-    } else {
-      buffer.fill(part);
+  /** Drops the exchange, unless it has ended and its connection serves another. */
+  void drop() {
+    if (!ended) {
+      connection.abort();
+      ended(new IOException("it is no longer wanted"));
     }
-  }
-
-  @Override
-  public void streamEnd(List<? extends Header> trailers) {
-    requireNonNull(whenRead).completed(result);
-  }
-
-  /** Takes the end of the exchange: what was read, or why it failed or was dropped. */
-  void end(@Nullable HttpReply read, @Nullable Throwable error) {
-    brokenOff = error != null;
-    SharedInputBuffer buffer = stream;
-    if (buffer != null) {
-      buffer.markEndStream();
-    }
-    if (error == null) {
-      reply.complete(read);
-    } else {
-      reply.completeExceptionally(error instanceof IOException ? error : new IOException(error));
-    }
-  }
-
-  @Override
-  public void informationResponse(HttpResponse head, HttpContext context) {
-    // The final one follows.
-  }
-
-  @Override
-  public void failed(Exception cause) {
-    // The exchange reports it.
-  }
-
-  @Override
-  public void releaseResources() {
-    // The client may still be reading the stream.
   }
 }

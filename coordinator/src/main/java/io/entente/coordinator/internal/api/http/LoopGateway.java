@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.loop.LoopStateMachine;
+import io.entente.coordinator.internal.loop.WatchedHistories;
 import io.entente.coordinator.internal.transaction.engine.GlobalLocks;
 import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
@@ -49,20 +50,50 @@ public final class LoopGateway {
     places = new Semaphore(maxWaiting);
   }
 
-  /** Gives the response once the log on disk shows all that it says. */
+  /** A response to a submission, with the transaction's entries if they need not be read. */
+  private record Submitted(Response response, WatchedHistories.@Nullable History history) {}
+
+  /** Gives the response to a request that does not wait, once all that it says is durable. */
   public CompletableFuture<Response> ask(Request request, Principal who) {
-    return ask(request, who, places);
+    return request(request, who, places);
   }
 
   /**
-   * Like {@link #ask}, for a request that waits. It asks in slices, and stops if its client leaves.
+   * Gives the response to a request that may wait, when an SDK would get it. The log on disk may
+   * then lack the transaction's last records.
    */
+  public CompletableFuture<Response> await(
+      LongFunction<Request> request, long waitMs, ApiRequest from) {
+    return inSlices(slice -> request(request.apply(slice), from.who(), room(slice)), waitMs, from);
+  }
+
+  /** Like {@link #await}, but gives the response once the log on disk shows all that it says. */
   public CompletableFuture<Response> poll(
       LongFunction<Request> request, long waitMs, ApiRequest from) {
+    return inSlices(
+        slice -> askForLog(request.apply(slice), from.who(), room(slice)), waitMs, from);
+  }
+
+  /**
+   * Submits a plan, and gives its transaction's entries when an SDK would get its response. If they
+   * are not in memory, it gives none, once the log on disk has them.
+   */
+  public CompletableFuture<Optional<WatchedHistories.History>> submit(
+      LongFunction<Request.Submit> request, long waitMs, ApiRequest from) {
+    return inSlices(slice -> submit(request.apply(slice), from.who(), room(slice)), waitMs, from);
+  }
+
+  private Semaphore room(long waitMs) {
+    return waitMs > 0 ? polls : places;
+  }
+
+  /** Waits in slices, and stops if its client leaves. */
+  private static <T> CompletableFuture<T> inSlices(
+      LongFunction<CompletableFuture<T>> ask, long waitMs, ApiRequest from) {
     long start = System.nanoTime();
-    return ask(request.apply(Math.min(waitMs, SLICE_MS)), from.who(), waitMs > 0 ? polls : places)
+    return ask.apply(Math.min(waitMs, SLICE_MS))
         .thenCompose(
-            response -> {
+            answer -> {
               long tookMs = NANOSECONDS.toMillis(System.nanoTime() - start);
               long leftMs = Math.min(waitMs, MAX_WAIT_MS) - tookMs;
               // An early answer means that the wait is over. After a late one, the next ask shows
@@ -71,31 +102,60 @@ public final class LoopGateway {
                       || tookMs < SLICE_MS / 2
                       || leftMs <= 0
                       || !from.connection().isActive()
-                  ? CompletableFuture.completedFuture(response)
-                  : poll(request, leftMs, from);
+                  ? CompletableFuture.completedFuture(answer)
+                  : inSlices(ask, leftMs, from);
             });
   }
 
-  private CompletableFuture<Response> ask(Request request, Principal who, Semaphore room) {
+  private CompletableFuture<Response> request(Message message, Principal who, Semaphore room) {
     return this.<Response>onLoop(
-            room,
-            answer ->
-                loop.request(
-                    request,
-                    who,
-                    response -> {
-                      if (response instanceof Response.Refusal) {
-                        answer.accept(response);
-                      } else {
-                        // Routes read results from the log, within their own memory.
-                        Response brief =
-                            response instanceof Response.State state
-                                ? state.withoutResults()
-                                : response;
-                        loop.whenDurable(() -> answer.accept(brief));
-                      }
-                    }))
+            room, answer -> loop.request(message, who, response -> answer.accept(brief(response))))
         .thenApply(LoopGateway::unlessRefused);
+  }
+
+  private CompletableFuture<Response> askForLog(Request request, Principal who, Semaphore room) {
+    return this.<Response>onLoop(
+            room, answer -> loop.request(request, who, response -> whenInLog(response, answer)))
+        .thenApply(LoopGateway::unlessRefused);
+  }
+
+  private CompletableFuture<Optional<WatchedHistories.History>> submit(
+      Request.Submit request, Principal who, Semaphore room) {
+    return this.<Submitted>onLoop(room, answer -> submitWatched(request, who, answer))
+        .thenApply(
+            submitted -> {
+              unlessRefused(submitted.response);
+              return Optional.ofNullable(submitted.history);
+            });
+  }
+
+  private void submitWatched(Request.Submit request, Principal who, Consumer<Submitted> answer) {
+    WatchedHistories.Watch watch = loop.histories().watch(request.plan().xid());
+    loop.request(
+        request,
+        who,
+        response -> {
+          WatchedHistories.History history = watch.end(response);
+          if (history == null) {
+            whenInLog(response, brief -> answer.accept(new Submitted(brief, null)));
+          } else {
+            answer.accept(new Submitted(response, history));
+          }
+        });
+  }
+
+  private void whenInLog(Response response, Consumer<Response> answer) {
+    Response brief = brief(response);
+    if (response instanceof Response.Refusal) {
+      answer.accept(brief);
+    } else {
+      loop.whenDurable(() -> answer.accept(brief));
+    }
+  }
+
+  /** Routes read results from the log, within their own memory. */
+  private static Response brief(Response response) {
+    return response instanceof Response.State state ? state.withoutResults() : response;
   }
 
   private static Response unlessRefused(Response response) {
@@ -107,8 +167,7 @@ public final class LoopGateway {
 
   /** Gives the response to a message that records nothing, and may take long. */
   public CompletableFuture<Response> send(Message message, Principal who) {
-    return this.<Response>onLoop(polls, answer -> loop.request(message, who, answer))
-        .thenApply(LoopGateway::unlessRefused);
+    return request(message, who, polls);
   }
 
   /** Gives the result once it is durable, and fails if the command is refused. */
@@ -122,6 +181,12 @@ public final class LoopGateway {
   public <T> CompletableFuture<Optional<T>> inspect(
       String xid, Function<TransactionState, @Nullable T> part) {
     return onLoop(places, answer -> loop.inspect(xid, part, answer));
+  }
+
+  /** Like {@link #inspect}, with no wait for the disk. It can choose a request, but no answer. */
+  public <T> CompletableFuture<Optional<T>> peek(
+      String xid, Function<TransactionState, @Nullable T> part) {
+    return onLoop(places, answer -> loop.peek(xid, part, answer));
   }
 
   public CompletableFuture<GlobalLocks.Listing> locks(int limit) {

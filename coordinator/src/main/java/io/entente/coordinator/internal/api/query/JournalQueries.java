@@ -134,7 +134,11 @@ public final class JournalQueries implements JournalSource {
    * A transaction as the disk has it, with no wait. One who only takes part in it gets an outline.
    */
   public Views.TransactionView current(String xid) {
-    List<JournalEntry> entries = existing(xid);
+    return of(existing(xid));
+  }
+
+  /** The same, from entries that are at hand. */
+  public Views.TransactionView of(List<JournalEntry> entries) {
     TransactionState transaction = TransactionState.replay(entries);
     return who.sees(transaction)
         ? ViewBuilder.whole(transaction, entries)

@@ -63,16 +63,28 @@ final class EntenteDialect implements HttpDialect {
   }
 
   private static String object(Map<String, ?> fields) {
+    if (fields.isEmpty()) {
+      return "{}";
+    }
     return fields.entrySet().stream()
         .map(field -> '"' + field.getKey() + "\":" + field.getValue())
         .collect(Collectors.joining(",", "{", "}"));
+  }
+
+  private static boolean isBlank(Json body) {
+    for (byte each : body.bytes()) {
+      if (!Character.isWhitespace(each)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private Answer success(Incoming response) {
     if (response.body() == null) {
       return Answer.of(
           Answer.Verdict.HOPELESS, "its body is past max-payload: " + response.summary());
-    } else if (!response.isJson() || response.words().isEmpty()) {
+    } else if (!response.isJson() || isBlank(response.body())) {
       return Answer.done(null);
     }
     try {

@@ -1,29 +1,26 @@
 package io.entente.coordinator.internal.dispatch.http;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.entente.coordinator.internal.dispatch.UrlCaller;
 import io.entente.coordinator.internal.httpclient.HttpConnectionPool;
+import io.entente.coordinator.internal.httpclient.OutgoingConnection;
 import io.entente.coordinator.internal.loop.Loop;
 import io.entente.coordinator.internal.memory.MemoryPool;
 import io.entente.protocol.internal.Text;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
+import io.netty.channel.EventLoop;
+import io.netty.handler.codec.http.HttpRequest;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
-import org.apache.hc.client5.http.nio.AsyncConnectionEndpoint;
-import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the dispatcher's calls to URLs. Use it only on the loop's thread, where it reports too. */
@@ -37,15 +34,13 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   private final Map<String, HttpDialect> others;
   private final int maxBodyBytes;
   private final MemoryPool room;
-  private final ScheduledExecutorService thread;
+  private final EventLoop thread;
   private final Supplier<Loop> loop;
   private final Map<Long, PendingAttempt> attempts = new HashMap<>();
   private final Set<String> probing = new HashSet<>();
 
   /** Made at the first call, since most servers make none, and loading it slows the start. */
   private volatile @Nullable HttpConnectionPool connections;
-
-  private volatile @Nullable Future<?> sweeps;
 
   /**
    * How calls are made.
@@ -60,12 +55,67 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
       int maxBodyBytes,
       MemoryPool memory) {}
 
-  private final class PendingAttempt {
+  private final class PendingAttempt implements ResponseReceiver.Listener {
+    private final long id;
+    private final Attempt attempt;
     private final MemoryPool.Lease memory = room.open();
-    private @Nullable AsyncConnectionEndpoint connection;
+
+    /** Set while its exchange is under way. */
+    private @Nullable OutgoingConnection connection;
+
+    PendingAttempt(long id, Attempt attempt) {
+      this.id = id;
+      this.attempt = attempt;
+    }
+
+    void transmit(OutgoingConnection open) {
+      if (!attempts.containsKey(id)) {
+        open.giveBack();
+        return;
+      }
+      HttpDialect.Outgoing outgoing;
+      HttpRequest head;
+      try {
+        outgoing = dialect().request(attempt);
+        head = composer.head(secrets().url(), attempt, outgoing);
+      } catch (RuntimeException e) {
+        open.giveBack();
+        thread.execute(() -> failed(e));
+        return;
+      }
+      connection = open;
+      open.send(
+          head,
+          RequestComposer.body(outgoing),
+          new ResponseReceiver(secrets(), maxBodyBytes, memory, this));
+    }
+
+    private HttpDialect dialect() {
+      String name = attempt.plan().dialect();
+      return name == null ? own : requireNonNull(others.get(name));
+    }
+
+    private CallSecrets secrets() {
+      return new CallSecrets(requireNonNull(attempt.url()), attempt.plan().foreign());
+    }
+
+    @Override
+    public void answered(HttpDialect.Incoming response) {
+      connection = null;
+      end(id, dialect().read(response, attempt), Delivery.ANSWERED);
+    }
+
+    @Override
+    public void failed(Throwable error) {
+      connection = null;
+      end(
+          id,
+          Answer.failed("no answer from " + attempt.url() + ": " + secrets().hideIn(cause(error))),
+          Delivery.LOST);
+    }
   }
 
-  public HttpCaller(Settings settings, ScheduledExecutorService thread, Supplier<Loop> loop) {
+  public HttpCaller(Settings settings, EventLoop thread, Supplier<Loop> loop) {
     allowed = settings.allowed;
     tls = settings.tls;
     composer = new RequestComposer(settings.keys);
@@ -83,7 +133,8 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
 
   @Override
   public void send(long id, Attempt attempt) {
-    attempts.put(id, new PendingAttempt());
+    PendingAttempt pending = new PendingAttempt(id, attempt);
+    attempts.put(id, pending);
     Url url = attempt.url();
     // Asked again, since the list may have been narrowed after the branch was accepted.
     String objection = url == null ? null : urlRefusal(url);
@@ -100,13 +151,13 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
     }
     connections()
         .open(url)
-        .whenCompleteAsync(
+        .whenComplete(
             (connection, error) -> {
               if (error == null) {
-                transmit(id, url, attempt, connection);
+                pending.transmit(connection);
               } else {
-                // Running out of our own threads says nothing about the participant.
-                boolean ours = error.getCause() instanceof RejectedExecutionException;
+                // Running out of our own threads or sockets says nothing about the participant.
+                boolean ours = root(error) instanceof RejectedExecutionException;
                 end(
                     id,
                     Answer.failed(
@@ -116,50 +167,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
                             + (ours ? "too many connections are being made" : cause(error))),
                     ours ? Delivery.UNSENT : Delivery.UNREACHABLE);
               }
-            },
-            thread);
-  }
-
-  private void transmit(long id, Url url, Attempt attempt, AsyncConnectionEndpoint connection) {
-    PendingAttempt pending = attempts.get(id);
-    if (pending == null) {
-      connections().release(connection, true);
-      return;
-    }
-    pending.connection = connection;
-    String name = attempt.plan().dialect();
-    ResponseReceiver receiver = new ResponseReceiver(url, attempt, maxBodyBytes, pending.memory);
-    CompletableFuture<HttpDialect.Incoming> response = new CompletableFuture<>();
-    HttpDialect dialect = name == null ? own : requireNonNull(others.get(name));
-    try {
-      connection.execute(
-          "",
-          composer.compose(url, attempt, dialect.request(attempt)),
-          receiver,
-          HttpClientContext.create(),
-          HttpConnectionPool.completing(response));
-    } catch (RuntimeException e) {
-      response.completeExceptionally(e);
-    }
-    response.whenCompleteAsync(
-        (incoming, error) -> {
-          if (error == null) {
-            giveBack(pending, true);
-          }
-          if (error == null || receiver.isTooLarge()) {
-            end(
-                id,
-                dialect.read(error == null ? incoming : receiver.buildResult(), attempt),
-                Delivery.ANSWERED);
-          } else {
-            end(
-                id,
-                Answer.failed(
-                    "no answer from " + url + ": " + receiver.withoutSecrets(cause(error))),
-                Delivery.LOST);
-          }
-        },
-        thread);
+            });
   }
 
   @Override
@@ -179,16 +187,11 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   private void end(long id, Answer answer, Delivery delivery) {
     PendingAttempt pending = attempts.remove(id);
     if (pending != null) {
-      giveBack(pending, false);
+      if (pending.connection != null) {
+        pending.connection.abort();
+      }
       pending.memory.close();
       loop.get().ended(id, answer, delivery);
-    }
-  }
-
-  private void giveBack(PendingAttempt pending, boolean reusable) {
-    if (pending.connection != null) {
-      connections().release(pending.connection, reusable);
-      pending.connection = null;
     }
   }
 
@@ -201,7 +204,7 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
               (connection, error) -> {
                 probing.remove(origin);
                 if (error == null) {
-                  connections().release(connection, true);
+                  connection.giveBack();
                   loop.get().reachable(origin);
                 }
               },
@@ -212,19 +215,22 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   private HttpConnectionPool connections() {
     HttpConnectionPool made = connections;
     if (made == null) {
-      made = new HttpConnectionPool(allowed::isOwn, tls.get(), Duration.ofSeconds(3));
+      made = new HttpConnectionPool(thread, allowed::isOwn, tls, Duration.ofSeconds(3));
       connections = made;
-      sweeps = thread.scheduleWithFixedDelay(made::dropIdle, 1, 1, SECONDS);
     }
     return made;
   }
 
   private static String cause(Throwable error) {
+    return Text.cause(root(error));
+  }
+
+  private static Throwable root(Throwable error) {
     Throwable root = error;
     while (root.getCause() != null) {
       root = root.getCause();
     }
-    return Text.cause(root).replaceFirst("^Connect to \\S+ (\\[.*] )?failed: ", "");
+    return root;
   }
 
   /** Any thread may call it, once the loop has halted. */
@@ -233,7 +239,6 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
     thread.execute(() -> attempts.values().forEach(pending -> pending.memory.close()));
     HttpConnectionPool made = connections;
     if (made != null) {
-      requireNonNull(sweeps).cancel(false);
       made.close();
     }
   }

@@ -7,17 +7,32 @@ import io.entente.coordinator.internal.httpclient.HttpConnectionPool;
 import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.Trace;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.DefaultHttpRequest;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.util.AsciiString;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.hc.core5.http.ContentType;
-import org.apache.hc.core5.http.message.BasicHttpRequest;
-import org.apache.hc.core5.http.nio.AsyncRequestProducer;
-import org.apache.hc.core5.http.nio.support.BasicRequestProducer;
 
 /** Writes the request of an attempt: its dialect's part, and the headers that every call has. */
 final class RequestComposer {
-  private static final ContentType JSON = ContentType.create("application/json");
+  private static final AsciiString HOST = AsciiString.cached("Host");
+  private static final AsciiString USER_AGENT = AsciiString.cached("User-Agent");
+  private static final AsciiString CONTENT_TYPE = AsciiString.cached("Content-Type");
+  private static final AsciiString CONTENT_LENGTH = AsciiString.cached("Content-Length");
+  private static final AsciiString TRACEPARENT = AsciiString.cached("traceparent");
+  private static final AsciiString XID = AsciiString.cached("Entente-Xid");
+  private static final AsciiString BEGAN = AsciiString.cached("Entente-Began");
+  private static final AsciiString BRANCH = AsciiString.cached("Entente-Branch");
+  private static final AsciiString PHASE = AsciiString.cached("Entente-Phase");
+  private static final AsciiString DECIDED = AsciiString.cached("Entente-Decided");
+  private static final AsciiString ENTENTE = AsciiString.cached("Entente");
 
   private final List<SigningKey> keys;
 
@@ -25,46 +40,67 @@ final class RequestComposer {
     this.keys = keys;
   }
 
-  AsyncRequestProducer compose(Url url, UrlCaller.Attempt attempt, HttpDialect.Outgoing outgoing) {
+  HttpRequest head(Url url, UrlCaller.Attempt attempt, HttpDialect.Outgoing outgoing) {
     Invocation call = attempt.invocation();
     String query =
         url.query()
             + (url.query().isEmpty() || outgoing.query().isEmpty() ? "" : "&")
             + outgoing.query();
     String target = url.path() + (query.isEmpty() ? "" : "?" + query);
-    BasicHttpRequest request =
-        new BasicHttpRequest(
-            outgoing.body() == null ? "GET" : "POST", HttpConnectionPool.host(url), null);
-    request.setPath(target.startsWith("//") ? target.replaceFirst("/+", "/") : target);
-    request.addHeader("User-Agent", "Entente");
-    request.addHeader("Content-Type", JSON.getMimeType());
+    HttpRequest request =
+        new DefaultHttpRequest(
+            HttpVersion.HTTP_1_1,
+            outgoing.body() == null ? HttpMethod.GET : HttpMethod.POST,
+            target.startsWith("//") ? target.replaceFirst("/+", "/") : target);
+    HttpHeaders headers = request.headers();
+    headers.add(HOST, HttpConnectionPool.host(url));
+    headers.add(USER_AGENT, ENTENTE);
+    headers.add(CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON);
     Trace trace = call.trace() != null ? call.trace() : Trace.derived(call.began(), call.xid());
-    request.addHeader("traceparent", trace.traceparent());
+    headers.add(TRACEPARENT, trace.traceparent());
     if (!trace.state().isEmpty()) {
-      request.addHeader("tracestate", trace.state());
+      headers.add("tracestate", trace.state());
     }
     String credentials = url.basicCredentials();
     if (credentials != null) {
-      request.addHeader("Authorization", "Basic " + credentials);
+      headers.add("Authorization", "Basic " + credentials);
     }
     if (attempt.plan().foreign() != null) {
-      attempt.plan().foreign().headers().forEach(request::setHeader);
+      attempt.plan().foreign().headers().forEach((name, value) -> headers.set(name, value.strip()));
     }
-    request.addHeader("Entente-Xid", call.xid());
-    request.addHeader("Entente-Began", call.began());
-    request.addHeader("Entente-Branch", call.branch());
-    request.addHeader("Entente-Phase", call.phase().key());
+    headers.add(XID, call.xid());
+    headers.add(BEGAN, Long.toString(call.began()));
+    headers.add(BRANCH, call.branch());
+    headers.add(PHASE, call.phase().key());
     if (call.decided()) {
-      request.addHeader("Entente-Decided", "true");
+      headers.add(DECIDED, "true");
     }
     List<byte[]> body = requireNonNullElse(outgoing.body(), List.of());
+    if (outgoing.body() != null) {
+      headers.addInt(CONTENT_LENGTH, length(body));
+    }
     sign(request, url, call, body);
-    return new BasicRequestProducer(
-        request, outgoing.body() == null ? null : new StreamedBody(body, JSON));
+    return request;
   }
 
-  private void sign(BasicHttpRequest request, Url url, Invocation call, List<byte[]> body) {
-    List<SigningKey> signing = keys.stream().filter(key -> key.covers(url)).toList();
+  /** It shares the bytes of its parts, which may be those that the transaction holds. */
+  static ByteBuf body(HttpDialect.Outgoing outgoing) {
+    return outgoing.body() == null
+        ? Unpooled.EMPTY_BUFFER
+        : Unpooled.wrappedBuffer(outgoing.body().toArray(byte[][]::new));
+  }
+
+  private static int length(List<byte[]> body) {
+    int length = 0;
+    for (byte[] part : body) {
+      length += part.length;
+    }
+    return length;
+  }
+
+  private void sign(HttpRequest request, Url url, Invocation call, List<byte[]> body) {
+    List<SigningKey> signing =
+        keys.isEmpty() ? keys : keys.stream().filter(key -> key.covers(url)).toList();
     if (signing.isEmpty()) {
       return;
     }
@@ -73,19 +109,21 @@ final class RequestComposer {
         String.join(
             "\n",
             time,
-            request.getPath(),
+            request.uri(),
             call.xid(),
             Long.toString(call.began()),
             call.branch(),
             call.phase().key(),
             Boolean.toString(call.decided()),
             "");
-    request.addHeader(
-        "Entente-Signature",
-        "t="
-            + time
-            + signing.stream()
-                .map(key -> ",v1=" + key.sign(head, body))
-                .collect(Collectors.joining()));
+    request
+        .headers()
+        .add(
+            "Entente-Signature",
+            "t="
+                + time
+                + signing.stream()
+                    .map(key -> ",v1=" + key.sign(head, body))
+                    .collect(Collectors.joining()));
   }
 }

@@ -166,7 +166,7 @@ record DtmRequest(
   }
 
   private static String id(int step) {
-    return String.format(Locale.ROOT, "%02d", step + 1);
+    return (step >= -1 && step < 9 ? "0" : "") + (step + 1);
   }
 
   private static Json input(@Nullable String payload) {

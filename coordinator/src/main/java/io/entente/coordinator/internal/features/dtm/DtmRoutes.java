@@ -40,12 +40,15 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** DTM's routes, each turned into requests to the engine. */
 public final class DtmRoutes {
   private static final String BASE = "/api/dtmsvr/";
   private static final long WAIT_MS = 10_000;
   private static final Map<String, String> SUCCESS = Map.of("dtm_result", "SUCCESS");
+  private static final Pattern FAILURE = Pattern.compile("(?<!\"dtm_result\":\")FAILURE");
+  private static final Pattern ONGOING = Pattern.compile("(?<!\"dtm_result\":\")ONGOING");
 
   private final ObjectMapper mapper;
   private final LoopGateway gateway;
@@ -130,11 +133,11 @@ public final class DtmRoutes {
     long waitMs = order.waitResult() ? WAIT_MS : 0;
     // The Go and Node clients leave a delay out of the prepare.
     long delayMs = order.mode() == Mode.MESSAGE ? order.delayMs(custom(order)) : 0;
-    return find(order)
+    return find(order, true)
         .thenCompose(
             known -> {
               boolean prepared = order.mode() == Mode.TCC || known.filter(Plan::open).isPresent();
-              return gateway.poll(
+              return gateway.await(
                   slice ->
                       prepared
                           ? new Request.CommitDone(order.xid(), 0, null, slice, delayMs)
@@ -163,7 +166,7 @@ public final class DtmRoutes {
         order.mode() == Mode.MESSAGE
             ? new Request.Report(order.xid(), 0, BranchPlan.SENDER, Answer.rejected(reason))
             : new Request.Rollback(order.xid(), 0, reason, false, 0);
-    return find(order)
+    return find(order, true)
         .thenCompose(known -> gateway.ask(rollback, request.who()))
         .thenApply(
             response ->
@@ -177,7 +180,7 @@ public final class DtmRoutes {
       throw FieldChecks.wrong("trans_type", "must be tcc");
     }
     BranchPlan branch = order.toBranch();
-    return find(order)
+    return find(order, false)
         .thenCompose(
             known -> {
               if (known.isEmpty()) {
@@ -203,16 +206,33 @@ public final class DtmRoutes {
         .thenApply(result -> SUCCESS);
   }
 
-  /** The plan under the gid, if any. DTM's words must not settle a transaction of another kind. */
-  private CompletableFuture<Optional<Plan>> find(DtmRequest order) {
+  /**
+   * The plan under the gid, if any. Only a refusal waits for the disk, since a request that follows
+   * is answered after all that was recorded before it.
+   */
+  private CompletableFuture<Optional<Plan>> find(DtmRequest order, boolean mayBeNew) {
+    Mode mode = order.mode();
+    return gateway
+        .peek(order.xid(), TransactionState::plan)
+        .thenCompose(
+            known ->
+                known.map(plan -> isOfKind(plan, mode)).orElse(mayBeNew)
+                    ? CompletableFuture.completedFuture(known)
+                    : findDurable(order));
+  }
+
+  /** DTM's words must not settle a transaction of another kind. */
+  private static boolean isOfKind(Plan plan, Mode mode) {
+    return plan.mode() == mode && DtmDialect.NAME.equals(plan.dialect());
+  }
+
+  private CompletableFuture<Optional<Plan>> findDurable(DtmRequest order) {
     Mode mode = order.mode();
     return gateway
         .inspect(order.xid(), TransactionState::plan)
         .thenApply(
             known -> {
-              if (known
-                  .filter(plan -> plan.mode() != mode || !DtmDialect.NAME.equals(plan.dialect()))
-                  .isPresent()) {
+              if (known.filter(plan -> !isOfKind(plan, mode)).isPresent()) {
                 throw new RefusedException(
                     ErrorCode.CONFLICT,
                     "gid "
@@ -292,12 +312,9 @@ public final class DtmRoutes {
 
   /** Clients search the whole body for these two words, so in users' text they are escaped. */
   private HttpReply reply(int status, Object document) {
-    String json =
-        mapper
-            .valueToTree(document)
-            .toString()
-            .replaceAll("(?<!\"dtm_result\":\")FAILURE", "FAILUR\\\\u0045")
-            .replaceAll("(?<!\"dtm_result\":\")ONGOING", "ONGOIN\\\\u0047");
+    String json = mapper.valueToTree(document).toString();
+    json = FAILURE.matcher(json).replaceAll("FAILUR\\\\u0045");
+    json = ONGOING.matcher(json).replaceAll("ONGOIN\\\\u0047");
     return HttpReply.Whole.of(status, "application/json", json.getBytes(UTF_8));
   }
 }

@@ -19,6 +19,7 @@ import io.entente.coordinator.internal.document.DocumentCodec;
 import io.entente.coordinator.internal.document.EmptyDocument;
 import io.entente.coordinator.internal.document.FieldChecks;
 import io.entente.coordinator.internal.document.PlanDocument;
+import io.entente.coordinator.internal.loop.WatchedHistories;
 import io.entente.coordinator.internal.transaction.state.OperatorAct;
 import io.entente.coordinator.internal.transaction.state.Principal;
 import io.entente.protocol.ErrorCode;
@@ -214,12 +215,23 @@ public final class TransactionRoutes {
     String xid = plan.xid();
     boolean endsAtWait = request.query().one("wait") == null;
     return gateway
-        .poll(
+        .submit(
             slice -> new Request.Submit(plan, null, slice, endsAtWait),
             waitMs(request, plan.open() && plan.body() == null ? 0 : USUAL_WAIT_MS),
             request)
         .thenCompose(
-            state -> request.whenThereIsRoom(() -> progress(request.view(log).current(xid))));
+            history ->
+                request.whenThereIsRoom(
+                    () ->
+                        progress(
+                            history.isPresent()
+                                ? view(history.get(), request)
+                                : request.view(log).current(xid))));
+  }
+
+  private Views.TransactionView view(WatchedHistories.History history, ApiRequest request) {
+    request.memory().reserveRecords(history.bytes());
+    return request.view(log).of(history.entries());
   }
 
   private HttpReply progress(Views.TransactionView transaction) {
