@@ -285,7 +285,7 @@ public final class Benchmark implements Callable<Integer> {
       case RECOVERY -> RecoveryBenchmark.measure(folder, waiting());
       case SOAK -> SoakBenchmark.measure(folder, warm, length, rate(0));
       case OVERLOAD -> OverloadBenchmark.measure(folder, warm, length);
-      case HTTP -> HttpBenchmark.measure(folder, builtCheckout(), concurrency, warm, length);
+      case HTTP -> HttpBenchmark.measure(folder, against, concurrency, warm, length);
       case SAGA -> SagaLengthBenchmark.measure(folder, warm, length);
       case BACKLOG -> BacklogBenchmark.measure(folder, waiting(), warm, length);
       case WAITING -> WaitingBenchmark.measure(folder, waiting(), timers, warm, length);

@@ -44,8 +44,11 @@ public final class Url {
   public static Url parse(String text) {
     URI uri;
     try {
+      String given = Text.wellFormed(bounded(text).strip());
+      uri = new URI(given);
       // The escaped form is what is stored, and it has to pass here again when that is read.
-      uri = new URI(bounded(new URI(Text.wellFormed(bounded(text).strip())).toASCIIString()));
+      String escaped = uri.toASCIIString();
+      uri = escaped.equals(given) ? uri : new URI(bounded(escaped));
     } catch (URISyntaxException e) {
       throw RefusedException.invalid("it is not a URL: " + e.getReason());
     }
@@ -57,7 +60,7 @@ public final class Url {
     } else if (!authority.matches()
         || (authority.group(3) != null && Integer.parseInt(authority.group(3)) > 65_535)) {
       throw RefusedException.invalid("the URL has no valid host and port");
-    } else if (uri.getRawFragment() != null || ESCAPE.matcher(uri.getRawPath()).find()) {
+    } else if (uri.getRawFragment() != null || escapes(uri.getRawPath())) {
       throw RefusedException.invalid(
           "the URL may have no fragment, and no \".\" or \"..\" segment");
     }
@@ -70,6 +73,10 @@ public final class Url {
             + authority.group(2).toLowerCase(Locale.ROOT)
             + (port == usualPort(scheme) ? "" : ":" + port),
         uri.getRawPath().isEmpty() ? "/" : uri.getRawPath());
+  }
+
+  private static boolean escapes(String path) {
+    return (path.contains(".") || path.contains("%")) && ESCAPE.matcher(path).find();
   }
 
   private static String bounded(String text) {

@@ -22,9 +22,12 @@ public record HttpBenchmark(double diskSyncsPerSecond, List<Run> runs) implement
   public static BenchmarkResult measure(
       Path folder, Path other, List<Integer> concurrency, int warmup, int seconds)
       throws IOException, InterruptedException {
+    if (!Files.isDirectory(other.resolve("coordinator/target/lib"))) {
+      throw new IllegalArgumentException("the coordinator has not been built in " + other);
+    }
     return Files.isSameFile(other, BenchmarkServer.home())
         ? alone(folder, concurrency, warmup, seconds)
-        : HttpComparison.measure(folder, other, concurrency, warmup, seconds);
+        : HttpComparison.measure(folder, other.toAbsolutePath(), concurrency, warmup, seconds);
   }
 
   private static HttpBenchmark alone(
