@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A connection to another server, which carries one exchange at a time. After each, it goes back to
  * its pool or is closed. Use it only on the pool's thread.
+ *
+ * <p>Flushing a request and ending a response are tasks of their own. The thread then reads all its
+ * sockets, handles all the answers and writes all the calls, which costs less than by turns.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel.
 public final class OutgoingConnection {
@@ -89,7 +92,7 @@ public final class OutgoingConnection {
     ByteBuf slice = body.readRetainedSlice(Math.min(SLICE_BYTES, body.readableBytes()));
     boolean last = !body.isReadable();
     channel
-        .writeAndFlush(last ? new DefaultLastHttpContent(slice) : new DefaultHttpContent(slice))
+        .write(last ? new DefaultLastHttpContent(slice) : new DefaultHttpContent(slice))
         .addListener(
             (ChannelFuture sent) -> {
               if (sent.isSuccess() && !last) {
@@ -102,6 +105,7 @@ public final class OutgoingConnection {
                 fail(sent.cause());
               }
             });
+    channel.eventLoop().execute(channel::flush);
   }
 
   /** Gives it back without having sent anything. */
@@ -147,7 +151,8 @@ public final class OutgoingConnection {
   }
 
   private void take(HttpObject part) throws IOException {
-    if (receiver == null || step == Step.WHOLE) {
+    Receiver to = receiver;
+    if (to == null || step == Step.WHOLE) {
       throw new IOException("it answered what was not asked");
     } else if (part.decoderResult().isFailure()) {
       // Netty's own words would repeat a part of it, which may hold a secret.
@@ -159,10 +164,13 @@ public final class OutgoingConnection {
     if (part instanceof HttpResponse head && isFinal(head.status())) {
       step = Step.READING_BODY;
       keepAlive = HttpUtil.isKeepAlive(head);
-      receiver.head(head);
+      to.head(head);
     } else if (part instanceof HttpContent content && step == Step.READING_BODY) {
-      receiver.part(content.content());
-      step = content instanceof LastHttpContent ? Step.WHOLE : step;
+      to.part(content.content());
+      if (content instanceof LastHttpContent) {
+        step = Step.WHOLE;
+        channel.eventLoop().execute(() -> finish(to));
+      }
     }
   }
 
@@ -174,23 +182,21 @@ public final class OutgoingConnection {
   }
 
   /** Comes after all that was read, so that no stray byte can pass for the next call's answer. */
-  private void endRead() {
-    Receiver served = receiver;
-    if (served == null) {
-      abort(); // Whatever it has sent, nothing was asked.
-    } else if (step == Step.WHOLE) {
-      receiver = null;
-      step = Step.IDLE;
-      if (!written || decoder.hasExcess()) {
-        abort();
-      } else if (keepAlive) {
-        channel.config().setAutoRead(true);
-        giveBack();
-      } else {
-        close();
-      }
-      served.ended(null);
+  private void finish(Receiver served) {
+    if (!served.equals(receiver)) {
+      return; // The exchange has been dropped meanwhile, or its connection has closed.
     }
+    receiver = null;
+    step = Step.IDLE;
+    if (!written || decoder.hasExcess()) {
+      abort();
+    } else if (keepAlive) {
+      channel.config().setAutoRead(true);
+      giveBack();
+    } else {
+      close();
+    }
+    served.ended(null);
   }
 
   private final class Reader extends ChannelInboundHandlerAdapter {
@@ -209,9 +215,8 @@ public final class OutgoingConnection {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-      // TLS has messages of its own, which bring nothing to the decoder.
-      if (decoder.takeNews()) {
-        endRead();
+      if (step == Step.IDLE && decoder.hasExcess()) {
+        abort();
       }
     }
 
@@ -227,7 +232,6 @@ public final class OutgoingConnection {
   }
 
   private static final class Decoder extends HttpResponseDecoder {
-    private boolean news;
     private boolean betweenResponses = true;
 
     Decoder() {
@@ -250,23 +254,10 @@ public final class OutgoingConnection {
     }
 
     @Override
-    public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
-      news = true;
-      super.channelRead(context, bytes);
-    }
-
-    @Override
     protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out)
         throws Exception {
       super.decode(context, in, out);
       betweenResponses = !out.isEmpty() && out.get(out.size() - 1) instanceof LastHttpContent;
-    }
-
-    /** Whether bytes have come since it was last asked. */
-    boolean takeNews() {
-      boolean had = news;
-      news = false;
-      return had;
     }
 
     /** Whether anything has followed the end of the latest response. */
