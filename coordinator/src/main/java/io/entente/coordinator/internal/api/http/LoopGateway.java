@@ -80,7 +80,8 @@ public final class LoopGateway {
    */
   public CompletableFuture<Optional<WatchedHistories.History>> submit(
       LongFunction<Request.Submit> request, long waitMs, ApiRequest from) {
-    return inSlices(slice -> submit(request.apply(slice), from.who(), room(slice)), waitMs, from);
+    return inSlices(
+        slice -> submitOnce(request.apply(slice), from.who(), room(slice)), waitMs, from);
   }
 
   private Semaphore room(long waitMs) {
@@ -119,7 +120,7 @@ public final class LoopGateway {
         .thenApply(LoopGateway::unlessRefused);
   }
 
-  private CompletableFuture<Optional<WatchedHistories.History>> submit(
+  private CompletableFuture<Optional<WatchedHistories.History>> submitOnce(
       Request.Submit request, Principal who, Semaphore room) {
     return this.<Submitted>onLoop(room, answer -> submitWatched(request, who, answer))
         .thenApply(

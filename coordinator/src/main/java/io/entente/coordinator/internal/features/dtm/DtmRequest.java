@@ -166,7 +166,8 @@ record DtmRequest(
   }
 
   private static String id(int step) {
-    return (step >= -1 && step < 9 ? "0" : "") + (step + 1);
+    String number = Integer.toString(step + 1);
+    return number.length() < 2 ? "0" + number : number;
   }
 
   private static Json input(@Nullable String payload) {
