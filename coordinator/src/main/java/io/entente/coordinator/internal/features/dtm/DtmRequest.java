@@ -166,7 +166,8 @@ record DtmRequest(
   }
 
   private static String id(int step) {
-    return String.format(Locale.ROOT, "%02d", step + 1);
+    String number = Integer.toString(step + 1);
+    return number.length() < 2 ? "0" + number : number;
   }
 
   private static Json input(@Nullable String payload) {
