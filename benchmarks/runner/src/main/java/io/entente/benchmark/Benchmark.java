@@ -197,7 +197,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--against",
       paramLabel = "DIR",
       description =
-          "For release and http, another checkout, in which mvn package has been run. Default: this"
+          "For release, startup and http, another checkout, in which mvn package has been run. Default: this"
               + " one")
   Path against = BenchmarkServer.home();
 

@@ -27,6 +27,11 @@ public final class CallTarget {
   /** Without a bound, the first second of a flood would fill the heap. */
   private static final long BURST_FACTOR = 10;
 
+  // Transactions that stand in a long queue cost the coordinator half as much again, so a flood
+  // that has reached the limit is held to a part of it for two seconds.
+  private static final int FLOOD_DIVISOR = 5;
+  private static final int FLOOD_SWEEPS = 4;
+
   final String resource;
 
   /** Whether it is no resource. It then has one instance, for as long as it has calls. */
@@ -53,6 +58,7 @@ public final class CallTarget {
   /** How many sweeps in a row have found it behind. */
   private int behind;
 
+  private int floodSweepsLeft;
   private boolean turnedAway;
   public ResourceRules rules;
 
@@ -185,13 +191,21 @@ public final class CallTarget {
     behind =
         isOpen() && (turnedAway || forward.size() > 0) ? Math.min(behind + 1, SWEEPS_BEHIND) : 0;
     turnedAway = false;
+    floodSweepsLeft = behind < SWEEPS_BEHIND ? 0 : Math.max(0, floodSweepsLeft - 1);
     Stream.of(forward, phaseTwo, direct).forEach(CallQueue::dropEmptyLines);
   }
 
   /** A burst may queue for longer. Only a queue that stands is held to the limit itself. */
   boolean turnsAway(int limit) {
-    boolean full =
-        forward.size() >= (behind == SWEEPS_BEHIND ? 1 : BURST_FACTOR) * limit && isOpen();
+    boolean standing = behind == SWEEPS_BEHIND;
+    if (standing && forward.size() >= limit) {
+      floodSweepsLeft = FLOOD_SWEEPS;
+    }
+    long most =
+        !standing
+            ? BURST_FACTOR * limit
+            : floodSweepsLeft > 0 ? Math.max(1, limit / FLOOD_DIVISOR) : limit;
+    boolean full = forward.size() >= most && isOpen();
     turnedAway |= full;
     return full;
   }

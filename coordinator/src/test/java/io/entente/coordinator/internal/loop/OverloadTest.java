@@ -15,6 +15,7 @@ import io.entente.protocol.internal.plan.Mode;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.protocol.internal.plan.ResourceKind;
 import io.entente.protocol.internal.plan.Status;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -98,6 +99,23 @@ class OverloadTest {
     }
     scenario.pass(500);
     assertThat(refusedOf(scenario, "later")).isZero();
+  }
+
+  @Test
+  void aFloodIsHeldToAFifthOfTheLimitForTwoSecondsAfterItHasReachedIt() {
+    LoopScenario scenario = withABurstAt("a");
+    scenario.pass(1500);
+    int refusedAtFirst = refusedOf(scenario, "first");
+    List<Integer> refused = new ArrayList<>();
+    for (int round = 0; round < 5; round++) {
+      scenario.answerAllDone();
+      refused.add(refusedOf(scenario, "round" + round));
+      scenario.answerAllDone();
+      scenario.pass(500);
+    }
+    int held = LoopScenario.MAX_QUEUED - LoopScenario.MAX_QUEUED / 5;
+    assertThat(refusedAtFirst).isPositive();
+    assertThat(refused.subList(0, 4)).containsOnly(refused.get(4) + held);
   }
 
   @Test

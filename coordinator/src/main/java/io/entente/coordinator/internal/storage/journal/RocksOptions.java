@@ -82,7 +82,8 @@ final class RocksOptions implements AutoCloseable {
         List.of(
             family("default", filtered, 4 * MIB),
             family("events", ordered, 16 * MIB),
-            family("open", ordered, 8 * MIB),
+            // Small, since a list of open transactions steps over every key that is in memory.
+            family("open", ordered, MIB),
             family("xids", filtered, 8 * MIB));
     synced = own(new WriteOptions()).setSync(true);
     unsynced = own(new WriteOptions());
