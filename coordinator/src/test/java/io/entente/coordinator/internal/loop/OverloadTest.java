@@ -105,8 +105,8 @@ class OverloadTest {
   void aFloodIsHeldToAFifthOfTheLimitForTwoSecondsAfterItHasReachedIt() {
     LoopScenario scenario = withABurstAt("a");
     scenario.pass(1500);
-    int refusedAtFirst = refusedOf(scenario, "first");
-    List<Integer> refused = new ArrayList<>();
+    long refusedAtFirst = refusedOf(scenario, "first");
+    List<Long> refused = new ArrayList<>();
     for (int round = 0; round < 5; round++) {
       scenario.answerAllDone();
       refused.add(refusedOf(scenario, "round" + round));
