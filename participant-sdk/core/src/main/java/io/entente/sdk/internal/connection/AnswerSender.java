@@ -15,77 +15,81 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
- * Sends the answers to one connection's calls. Those of a busy participant's slow calls leave a few
- * at a time, since alone each would cost a wake-up here, and a wake-up and perhaps a sync on the
- * coordinator. Any other leaves at once.
+ * Sends the answers to one connection's calls. Alone, each costs a wake-up here, and a wake-up and
+ * perhaps a sync on the coordinator. So while the participant is busy, an answer that closely
+ * follows another may wait for company, for a small part of the time that its call has taken.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Timers end with the event loop.
 final class AnswerSender {
-  private static final long INTERVAL_NANOS = MILLISECONDS.toNanos(2);
-  private static final long SLOW_NANOS = 4 * INTERVAL_NANOS;
   private static final int BUSY = 16;
+  private static final int PART_OF_CALL = 8;
+  private static final long LONGEST_WAIT_NANOS = MILLISECONDS.toNanos(8);
+
+  /** An event loop's timers are no finer. */
+  private static final long TICK_NANOS = MILLISECONDS.toNanos(1);
+
+  private static final long NEVER = Long.MAX_VALUE;
 
   private record Ready(long id, Answer answer) {}
 
   private final EventExecutor loop;
   private final BiConsumer<Long, Answer> wire;
-  private final LongSupplier nanos;
+  private final LongSupplier clock;
   private final Queue<Ready> ready = new ConcurrentLinkedQueue<>();
   private final AtomicInteger unanswered = new AtomicInteger();
-  private final AtomicBoolean sendingSoon = new AtomicBoolean();
-  private final AtomicBoolean sendingAtIntervals = new AtomicBoolean();
+  private final AtomicBoolean sendingNow = new AtomicBoolean();
+  private volatile long sendingAt = NEVER;
+  private volatile long sentAt;
 
   AnswerSender(EventExecutor loop, BiConsumer<Long, Answer> wire, LongSupplier nanos) {
     this.loop = loop;
     this.wire = wire;
-    this.nanos = nanos;
+    long origin = nanos.getAsLong();
+    clock = () -> nanos.getAsLong() - origin;
   }
 
   /** Gives the way to answer a call that has just arrived, from any thread. */
   Consumer<Answer> expect(long id) {
-    long arrived = nanos.getAsLong();
+    long arrived = clock.getAsLong();
     unanswered.incrementAndGet();
     return answer -> {
       ready.add(new Ready(id, answer));
-      if (unanswered.decrementAndGet() < BUSY || nanos.getAsLong() - arrived < SLOW_NANOS) {
-        start(sendingSoon, this::sendSoon);
-      } else {
-        start(sendingAtIntervals, this::sendAtIntervals);
+      try {
+        schedule(arrived, unanswered.decrementAndGet() >= BUSY);
+      } catch (RejectedExecutionException e) {
+        ready.clear(); // The client has closed, and the coordinator will call another instance.
       }
     };
   }
 
-  private void start(AtomicBoolean started, Runnable task) {
-    if (!started.getAndSet(true)) {
-      try {
-        loop.execute(task);
-      } catch (RejectedExecutionException e) {
-        ready.clear(); // The client has closed, and the coordinator will call another instance.
+  private void schedule(long arrived, boolean busy) {
+    long now = clock.getAsLong();
+    long wait = Math.min(LONGEST_WAIT_NANOS, (now - arrived) / PART_OF_CALL);
+    long due = sentAt + wait;
+    if (!busy || wait < TICK_NANOS || due <= now) {
+      if (!sendingNow.getAndSet(true)) {
+        loop.execute(
+            () -> {
+              sendingNow.set(false);
+              send();
+            });
       }
+    } else if (due + TICK_NANOS < sendingAt) {
+      sendingAt = due;
+      loop.schedule(
+          () -> {
+            sendingAt = NEVER;
+            send();
+          },
+          due - now,
+          NANOSECONDS);
     }
   }
 
-  private void sendSoon() {
-    sendingSoon.set(false);
-    sendReady();
-  }
-
-  private void sendAtIntervals() {
-    if (sendReady()) {
-      loop.schedule(this::sendAtIntervals, INTERVAL_NANOS, NANOSECONDS);
-    } else {
-      sendingAtIntervals.set(false);
-      sendReady(); // What came just before that.
-    }
-  }
-
-  /** Says whether there were any. */
-  private boolean sendReady() {
-    boolean any = false;
+  private void send() {
     for (Ready next = ready.poll(); next != null; next = ready.poll()) {
       wire.accept(next.id, next.answer);
-      any = true;
     }
-    return any;
+    sentAt = clock.getAsLong();
   }
 }
