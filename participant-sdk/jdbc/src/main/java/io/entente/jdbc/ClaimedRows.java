@@ -94,8 +94,8 @@ final class ClaimedRows implements RowGroup, WatchedConnection.Listener {
   }
 
   @Override
-  public void failed(SQLException error) {
-    lost = lost || (!marked && !dialect.survives(session.connection, error));
+  public void failed() {
+    lost = lost || (!marked && !dialect.survives(session.connection));
   }
 
   /**

@@ -65,13 +65,10 @@ enum JdbcDialect {
   }
 
   /**
-   * Whether a local transaction is still open and whole, just after an error. MySQL refuses to set
-   * a transaction's mode only while one is open.
+   * Whether a local transaction is still open and whole, just after one statement has failed. MySQL
+   * refuses to set a transaction's mode only while one is open.
    */
-  boolean survives(Connection connection, SQLException error) {
-    if (this == MYSQL && String.valueOf(error.getSQLState()).matches("S[01].*")) {
-      return true; // The driver's own, which may come while rows stream and nothing can be asked.
-    }
+  boolean survives(Connection connection) {
     try (Statement probe = connection.createStatement()) {
       probe.execute(this == MYSQL ? "SET TRANSACTION READ WRITE" : "SELECT 1");
       return this == POSTGRESQL;

@@ -55,7 +55,7 @@ final class WatchedConnection {
     void losingSight() throws SQLException;
 
     /** Comes before the handler gets the error, and so before it can run another statement. */
-    void failed(SQLException error);
+    void failed();
   }
 
   private final JdbcDialect dialect;
@@ -65,46 +65,69 @@ final class WatchedConnection {
   private WatchedConnection(Connection connection, JdbcDialect dialect, Listener listener) {
     this.dialect = dialect;
     this.listener = listener;
-    watched = (Connection) watch(Connection.class, connection);
+    watched = (Connection) watch(Connection.class, connection, null);
   }
 
   static Connection of(Connection connection, JdbcDialect dialect, Listener listener) {
     return new WatchedConnection(connection, dialect, listener).watched;
   }
 
-  private Object watch(Class<?> type, Object target) {
+  /** Takes the watched object that has made the target. */
+  private Object watch(Class<?> type, Object target, @Nullable Object maker) {
     return Proxy.newProxyInstance(
         WatchedConnection.class.getClassLoader(),
         new Class<?>[] {type},
-        (proxy, method, arguments) ->
-            method.getName().equals("equals") && arguments != null
-                ? (Object) (proxy == arguments[0])
-                : invoke(target, method, arguments));
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("equals") && arguments != null) {
+            return proxy == arguments[0];
+          }
+          Object value = invoke(target, method, arguments);
+          return maker instanceof Statement && method.getName().equals("getStatement")
+              ? maker
+              : watchValue(method.getReturnType(), value, proxy);
+        });
   }
 
   private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments)
       throws Throwable {
-    if (arguments != null && TAKING_SQL.contains(method.getName())
-        ? !PLAIN_SQL.matcher(String.valueOf(arguments[0])).matches()
-        : method.getName().equals("unwrap") || method.getName().equals("setSavepoint")) {
+    String name = method.getName();
+    if (hasUnseenEffects(name, arguments) || hidesRollbacks(target, name)) {
       listener.losingSight();
     }
-    Object value;
     try {
-      value = method.invoke(target, arguments);
+      return method.invoke(target, arguments);
     } catch (InvocationTargetException e) {
-      if (e.getCause() instanceof SQLException error) {
-        listener.failed(error);
+      if (e.getCause() instanceof SQLException) {
+        listener.failed();
       }
       throw requireNonNull(e.getCause());
     }
-    Class<?> type = method.getReturnType();
+  }
+
+  private static boolean hasUnseenEffects(String method, Object @Nullable [] arguments) {
+    return arguments != null && TAKING_SQL.contains(method)
+        ? !PLAIN_SQL.matcher(String.valueOf(arguments[0])).matches()
+        : method.equals("unwrap") || method.equals("setSavepoint");
+  }
+
+  /**
+   * On MySQL, a batch may go on after a deadlock, in a new transaction. And if rows are streamed, a
+   * driver may drop an error along with those that nobody has read.
+   */
+  private boolean hidesRollbacks(Object target, String method) throws SQLException {
+    return dialect == JdbcDialect.MYSQL
+        && method.startsWith("execute")
+        && (method.endsWith("Batch") || ((Statement) target).getFetchSize() != 0);
+  }
+
+  private @Nullable Object watchValue(Class<?> type, @Nullable Object value, Object maker)
+      throws SQLException {
     if (value == null || type.isPrimitive()) {
       return value;
     } else if (type == Connection.class) {
       return watched;
     } else if (WATCHED.contains(type)) {
-      return watch(type, value);
+      return watch(type, value, maker);
     } else if (dialect == JdbcDialect.POSTGRESQL
         && (value instanceof Blob || value instanceof Clob || value instanceof ResultSet)) {
       listener.losingSight(); // Large objects and cursors run statements of their own.

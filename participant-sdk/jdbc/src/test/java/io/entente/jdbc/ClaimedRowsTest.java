@@ -6,6 +6,7 @@ import static io.entente.protocol.internal.plan.Phase.TRY;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -17,6 +18,7 @@ import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.support.TestDatabase;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -28,6 +30,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -134,7 +137,10 @@ class ClaimedRowsTest {
         (local, result) -> {
           BarrierFixture.write(local, "first half");
           copy.set(threads.submit(() -> run(phase, noting("whole"))));
-          assertThatThrownBy(() -> loseADeadlock(local)).isInstanceOf(SQLException.class);
+          assertThatThrownBy(
+                  () ->
+                      loseADeadlock(local, () -> sql(local, "UPDATE pair SET n = 1 WHERE id = 2")))
+              .isInstanceOf(SQLException.class);
           if (database != TestDatabase.POSTGRESQL) {
             copy.get().get();
             BarrierFixture.write(local, "second half");
@@ -146,8 +152,53 @@ class ClaimedRowsTest {
     assertThat(fixture.effects()).containsExactly("whole");
   }
 
+  /** MariaDB's driver runs the rest of the batch, which begins a new transaction. */
+  @Test
+  void aDeadlockInTheMiddleOfABatchIsNoticed() throws Exception {
+    assertThatAHiddenDeadlockCommitsNothing(
+        connection -> {
+          try (PreparedStatement batch =
+              connection.prepareStatement("UPDATE pair SET n = 3 WHERE id = ?")) {
+            for (int id : List.of(2, 1)) {
+              batch.setInt(1, id);
+              batch.addBatch();
+            }
+            batch.executeBatch();
+          }
+        });
+  }
+
+  /** Connector/J drops the error along with the rows that nobody has read. */
+  @Test
+  void aDeadlockAmongStreamedRowsThatAreNotReadIsNoticed() throws Exception {
+    assumeTrue(database != TestDatabase.POSTGRESQL, "it locks only the rows that are fetched");
+    assertThatAHiddenDeadlockCommitsNothing(
+        connection -> {
+          try (Statement query = connection.createStatement()) {
+            query.setFetchSize(database == TestDatabase.MYSQL ? Integer.MIN_VALUE : 1);
+            query.executeQuery("SELECT id FROM pair ORDER BY id FOR UPDATE").next();
+          }
+        });
+  }
+
+  private void assertThatAHiddenDeadlockCommitsNothing(ThrowingConsumer<Connection> lockingRowTwo)
+      throws Exception {
+    run(TRY, noting("try"));
+    BarrierStore.Work victim =
+        (local, result) -> {
+          BarrierFixture.write(local, "lost");
+          Throwable unused =
+              catchThrowable(
+                  () -> loseADeadlock(local, () -> lockingRowTwo.accept((Connection) local)));
+          return DONE;
+        };
+    assertThatThrownBy(() -> run(CONFIRM, victim)).hasMessageContaining("swallow");
+    assertThat(run(CONFIRM, noting("confirm"))).isEqualTo(DONE);
+    assertThat(fixture.effects()).containsExactlyInAnyOrder("try", "confirm");
+  }
+
   /** InnoDB undoes the one that has written less, and PostgreSQL the one that looks first. */
-  private void loseADeadlock(Object local) throws Exception {
+  private void loseADeadlock(Object local, AutoCloseable lockingRowTwo) throws Exception {
     sql(local, "UPDATE pair SET n = 1 WHERE id = 1");
     CompletableFuture<Boolean> holding = new CompletableFuture<>();
     Future<?> unused =
@@ -169,7 +220,7 @@ class ClaimedRowsTest {
               return true;
             });
     holding.get(1, MINUTES);
-    sql(local, "UPDATE pair SET n = 1 WHERE id = 2");
+    lockingRowTwo.close();
   }
 
   @Test
@@ -217,6 +268,18 @@ class ClaimedRowsTest {
       assertThatThrownBy(() -> run(CONFIRM, way)).isInstanceOf(SQLException.class);
     }
     assertThat(fixture.column("SELECT state FROM entente_barrier")).containsExactly("TRIED");
+  }
+
+  @Test
+  void aResultLeadsBackToTheStatementThatMadeIt() throws Exception {
+    run(
+        TRY,
+        (local, none) -> {
+          try (PreparedStatement query = ((Connection) local).prepareStatement("SELECT 1")) {
+            assertThat(query.executeQuery().getStatement()).isSameAs(query);
+          }
+          return Answer.done(Json.NULL);
+        });
   }
 
   private static Answer done(AutoCloseable action) throws Exception {
