@@ -39,12 +39,19 @@ import org.jspecify.annotations.Nullable;
 final class Connector {
   private static final int MAX_CONNECTING = 256;
 
+  /** Finds a name's addresses, and may block. */
+  interface Names {
+    InetAddress[] lookUp(String host) throws UnknownHostException;
+  }
+
   private final EventLoop thread;
+  private final Names names;
   private final BiPredicate<InetAddress, Integer> isOwn;
   private final Supplier<SSLContext> tlsSource;
   private final int limitMs;
   private final ChannelGroup channels;
   private @Nullable SSLContext tls;
+  private int lookingUp;
 
   /** Looking a name up blocks, so each connection starts on a thread of its own. */
   private final ExecutorService workers =
@@ -61,31 +68,37 @@ final class Connector {
 
   Connector(
       EventLoop thread,
+      Names names,
       BiPredicate<InetAddress, Integer> isOwn,
       Supplier<SSLContext> tlsSource,
       Duration limit) {
     this.thread = thread;
+    this.names = names;
     this.isOwn = isOwn;
     this.tlsSource = tlsSource;
     limitMs = Math.toIntExact(limit.toMillis());
     channels = new DefaultChannelGroup(thread, true);
   }
 
-  /** The sockets that are open, or are connecting. */
+  /** The connections that are open, or are being made. */
   int count() {
-    return channels.size();
+    return channels.size() + lookingUp;
   }
 
   /** Its future completes in a later turn of the thread, even if there is no room. */
   CompletableFuture<OutgoingConnection> connect(
       Url url, boolean hasRoom, Function<Channel, OutgoingConnection> setUp) {
-    CompletableFuture<Target> target =
-        hasRoom
-            ? CompletableFuture.completedFuture(url).thenApplyAsync(this::prepare, workers)
-            : CompletableFuture.failedFuture(new RejectedExecutionException());
     CompletableFuture<OutgoingConnection> made = new CompletableFuture<>();
+    if (!hasRoom) {
+      thread.execute(() -> made.completeExceptionally(new RejectedExecutionException()));
+      return made;
+    }
+    lookingUp++;
+    CompletableFuture<Target> target =
+        CompletableFuture.completedFuture(url).thenApplyAsync(this::prepare, workers);
     target.whenCompleteAsync(
         (found, error) -> {
+          lookingUp--;
           if (error == null) {
             tryNextAddress(found, setUp, made);
           } else {
@@ -99,7 +112,7 @@ final class Connector {
   /** A name may stand for the coordinator itself, which only its address can show. */
   private Target prepare(Url url) {
     try {
-      InetAddress[] addresses = InetAddress.getAllByName(url.host());
+      InetAddress[] addresses = names.lookUp(url.host());
       if (Arrays.stream(addresses).anyMatch(address -> isOwn.test(address, url.port()))) {
         throw new UnknownHostException("it is the coordinator's own port");
       }

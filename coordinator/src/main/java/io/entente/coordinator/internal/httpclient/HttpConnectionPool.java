@@ -27,6 +27,7 @@ public final class HttpConnectionPool implements AutoCloseable {
   private static final long KEEP_NANOS = SECONDS.toNanos(4);
 
   private final Connector connector;
+  private final int maxTotal;
   private final Future<?> sweeps;
 
   /** By origin, from the one that has been idle for longest. */
@@ -43,7 +44,15 @@ public final class HttpConnectionPool implements AutoCloseable {
       BiPredicate<InetAddress, Integer> isOwn,
       Supplier<SSLContext> tls,
       Duration connectLimit) {
-    connector = new Connector(thread, isOwn, tls, connectLimit);
+    this(
+        thread,
+        new Connector(thread, InetAddress::getAllByName, isOwn, tls, connectLimit),
+        MAX_TOTAL);
+  }
+
+  HttpConnectionPool(EventLoop thread, Connector connector, int maxTotal) {
+    this.connector = connector;
+    this.maxTotal = maxTotal;
     sweeps = thread.scheduleWithFixedDelay(this::dropExpired, 1, 1, SECONDS);
   }
 
@@ -65,7 +74,7 @@ public final class HttpConnectionPool implements AutoCloseable {
     }
     return connector.connect(
         url,
-        connector.count() < MAX_TOTAL || closeOneIdle(),
+        connector.count() < maxTotal || closeOneIdle(),
         channel -> new OutgoingConnection(channel, free -> keep(origin, free)));
   }
 
