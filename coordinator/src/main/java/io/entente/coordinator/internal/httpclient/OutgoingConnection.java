@@ -19,6 +19,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpStatusClass;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.util.List;
@@ -38,7 +39,9 @@ public final class OutgoingConnection {
   private static final int SLICE_BYTES = 32 << 10;
 
   private static final int MAX_LINE_BYTES = 16 << 10;
-  private static final int MAX_HEADER_BYTES = 256 << 10;
+
+  /** No budget counts a head, and one of many short lines takes dozens of times its size. */
+  private static final int MAX_HEADER_BYTES = 64 << 10;
 
   /** Takes a response. None of its methods is called before {@link #send} has returned. */
   public interface Receiver {
@@ -217,6 +220,14 @@ public final class OutgoingConnection {
     public void channelReadComplete(ChannelHandlerContext context) {
       if (step == Step.IDLE && decoder.hasExcess()) {
         abort();
+      }
+    }
+
+    /** A server that has ended TLS may wait for us to do so before it closes the socket. */
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+      if (event instanceof SslCloseCompletionEvent closed && closed.isSuccess()) {
+        close();
       }
     }
 

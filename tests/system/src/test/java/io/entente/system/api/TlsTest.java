@@ -1,5 +1,6 @@
 package io.entente.system.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +17,9 @@ import io.entente.sdk.Entente;
 import io.entente.sdk.EntenteBuilder;
 import io.entente.testkit.TestCoordinator;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -206,6 +210,35 @@ class TlsTest {
       assertThat(done.at("/reason/detail").asText())
           .contains("cannot connect to https://127.0.0.1");
       assertThat(participant.paths()).containsExactly("/a");
+    }
+  }
+
+  @Test
+  void aBodyWithNoLengthEndsWithTlsThoughItsSocketStaysOpen() throws IOException {
+    try (ServerSocket port = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
+        TestCoordinator coordinator =
+            TestCoordinator.start(Map.of("call-ca", file("server.crt").toString()))) {
+      ApiTestClient api = new ApiTestClient(coordinator.httpAddress());
+      api.post(
+              "/v1/transactions?wait=0",
+              "{'xid': 'x', 'mode': 'saga', 'branches': [{'name': 'a', 'urls': {'action':"
+                  + " 'https://localhost:%d/a'}}]}",
+              port.getLocalPort())
+          .json(202);
+      port.setSoTimeout(60_000);
+      try (Socket socket = port.accept()) {
+        Socket secure =
+            Pem.context(null, file("server.crt"), file("server.key"))
+                .getSocketFactory()
+                .createSocket(socket, null, false);
+        assertThat(secure.getInputStream().read()).isEqualTo('P');
+        secure
+            .getOutputStream()
+            .write("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n7".getBytes(UTF_8));
+        secure.shutdownOutput();
+        JsonNode done = api.get("/v1/transactions/x?wait=20s").json(200);
+        assertThat(done.at("/branches/0/result").asInt()).isEqualTo(7);
+      }
     }
   }
 

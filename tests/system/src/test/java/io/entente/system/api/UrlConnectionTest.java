@@ -95,6 +95,9 @@ class UrlConnectionTest extends CoordinatorRig {
         OK + "Transfer-Encoding: chunked\r\n\r\n1\r\n \r\n1\r\n7\r\n0\r\nTrailer: 1\r\n\r\n",
         "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + SEVEN,
         "HTTP/1.1 200 OK\nContent-Type: application/json\nContent-Length: 1\n\n7",
+        OK
+            + "Retry-After: when the maintenance is over, which should be on Monday morning at the latest\r\n"
+            + "Content-Length: 1\r\n\r\n7",
         OK + "Odd(Name): \u00e9\r\nContent-Length: 1\r\n\r\n7"
       })
   void aWholeResponseCountsAndItsConnectionIsKept(String response) throws IOException {
@@ -171,6 +174,16 @@ class UrlConnectionTest extends CoordinatorRig {
     answer(accept(), SEVEN);
     expectSeven("x", 2);
     assertThat(api.get("/v1/transactions/x").body()).contains("no answer from");
+  }
+
+  @Test
+  void aHeadOfMoreThan64KibIsNoAnswer() throws IOException {
+    answer(
+        submitAndAccept("x"),
+        OK + "Long: " + "b".repeat(65_536) + "\r\nContent-Length: 1\r\n\r\n8");
+    answer(accept(), OK + "Long: " + "b".repeat(60_000) + "\r\nContent-Length: 1\r\n\r\n7");
+    expectSeven("x", 2);
+    assertThat(api.get("/v1/transactions/x").body()).contains("its head is too long");
   }
 
   @Test

@@ -23,6 +23,9 @@ final class ResponseReceiver implements OutgoingConnection.Receiver {
   /** Its buffer grows by doubling, and is copied at the end. */
   private static final int COPIES = 3;
 
+  /** Netty's parser of dates throws at a longer text. */
+  private static final int MAX_DATE_LENGTH = 64;
+
   /** Hears how an exchange has ended. */
   interface Listener {
     void answered(HttpDialect.Incoming response);
@@ -63,7 +66,8 @@ final class ResponseReceiver implements OutgoingConnection.Receiver {
     if (retryAfter.matches("\\d{1,9}")) {
       return Math.max(1, 1000 * Long.parseLong(retryAfter));
     }
-    Date until = DateFormatter.parseHttpDate(retryAfter);
+    Date until =
+        retryAfter.length() > MAX_DATE_LENGTH ? null : DateFormatter.parseHttpDate(retryAfter);
     return until == null
         ? 0
         : Math.max(1, Duration.between(Instant.now(), until.toInstant()).toMillis());
