@@ -56,8 +56,10 @@ class LauncherTest {
     Files.setPosixFilePermissions(home.resolve(file), PosixFilePermissions.fromString(permissions));
   }
 
+  /** Its output has a second descriptor, which stands for a pipe or a lock of its caller's. */
   private Process launch(String command, Map<String, String> variables) throws IOException {
-    ProcessBuilder builder = new ProcessBuilder("sh", LAUNCHER.toString(), command);
+    ProcessBuilder builder =
+        new ProcessBuilder("sh", "-c", "exec sh \"$@\" 3>&1", "sh", LAUNCHER.toString(), command);
     builder.environment().keySet().retainAll(List.of("PATH"));
     builder.environment().putAll(variables);
     builder.environment().put("HOME", home.toString());
@@ -106,6 +108,23 @@ class LauncherTest {
   }
 
   @Test
+  void aFolderThatOthersCanReplaceIsNotUsed() throws IOException {
+    write("shared/mine/cache/other", "");
+    permit("shared/mine/cache", "rwx------");
+    permit("shared/mine", "rwx------");
+    permit("shared", "rwx------");
+    Path link = Files.createSymbolicLink(home.resolve("link"), Path.of("shared/mine/cache"));
+    Map<String, String> linked =
+        Map.of("entente_await_cache", "1", "XDG_CACHE_HOME", link.toString());
+    assertThat(run(linked)).contains("shared/mine/cache/entente-start");
+
+    permit("shared", "rwxrwxrwx");
+    assertThat(run(linked)).doesNotContain("entente-start");
+    ChildProcess.run("chmod", "+t", home.resolve("shared").toString());
+    assertThat(run(linked)).contains("entente-start");
+  }
+
+  @Test
   void anotherUsersHomeIsNeitherWrittenNorRead() throws IOException {
     assumeTrue(System.getProperty("user.name").equals("root"), "only root can give a folder away");
     ChildProcess.run("chown", "nobody", home.toString());
@@ -114,6 +133,9 @@ class LauncherTest {
 
     ChildProcess.run("chown", "root", home.toString());
     assertThat(run(AWAIT)).contains(".cache");
+    ChildProcess.run("chown", "nobody", home.toString());
+    assertThat(run(AWAIT)).doesNotContain(".cache");
+    ChildProcess.run("chown", "root", home.toString());
     ChildProcess.run("chown", "nobody", home.resolve(".cache").toString());
     assertThat(run(AWAIT)).doesNotContain(".cache");
   }
