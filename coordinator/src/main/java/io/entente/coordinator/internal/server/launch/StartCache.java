@@ -31,8 +31,10 @@ final class StartCache {
   /** The JVM's options. It is written last, and the launcher uses no folder without it. */
   private static final String OPTIONS = "options";
 
-  /** A link to the libraries. */
+  /** Links to the libraries and to the JVM. The folder is of no use once either has gone. */
   private static final String SOURCE = "source";
+
+  private static final String JVM = "jvm";
 
   /** Each is used if this JVM takes it without a word. */
   private static final List<String> WHERE_KNOWN =
@@ -56,32 +58,41 @@ final class StartCache {
     try (FileChannel lock = FileChannel.open(cache.folder.resolveSibling("lock"), CREATE, WRITE)) {
       lock.lock();
       if (!Files.exists(cache.folder.resolve(OPTIONS))) {
-        cache.removeOutdated();
+        removeOutdated(cache.folder);
         cache.fill();
       }
     }
   }
 
   /**
-   * Removes the folders of this installation's earlier files, and of installations that are gone.
+   * Removes the folders of this installation's earlier files, and of installations and JVMs that
+   * are gone.
    */
-  private void removeOutdated() throws IOException {
+  static void removeOutdated(Path folder) throws IOException {
     String place = folder.getFileName().toString().replaceFirst("-.*", "-");
     try (Stream<Path> all = Files.list(folder.getParent())) {
       for (Path other : all.filter(each -> !each.equals(folder)).toList()) {
-        Path source = other.resolve(SOURCE);
         if (other.getFileName().toString().startsWith(place)
-            || (Files.isSymbolicLink(source) && !Files.exists(source))) {
+            || isBroken(other.resolve(SOURCE))
+            || isBroken(other.resolve(JVM))) {
           delete(other);
         }
       }
     }
   }
 
+  private static boolean isBroken(Path link) {
+    return Files.isSymbolicLink(link) && !Files.exists(link);
+  }
+
+  private void link(String name, Path target) throws IOException {
+    Files.deleteIfExists(folder.resolve(name));
+    Files.createSymbolicLink(folder.resolve(name), target);
+  }
+
   private void fill() throws IOException, InterruptedException {
-    Files.deleteIfExists(folder.resolve(SOURCE));
-    Files.createSymbolicLink(
-        folder.resolve(SOURCE), Path.of(classPath.split(File.pathSeparator, 2)[0]).getParent());
+    link(SOURCE, Path.of(classPath.split(File.pathSeparator, 2)[0]).getParent());
+    link(JVM, Path.of(System.getProperty("java.home"), "bin", "java"));
     delete(work);
     Files.createDirectory(work);
     try {
