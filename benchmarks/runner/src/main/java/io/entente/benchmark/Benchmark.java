@@ -137,7 +137,7 @@ public final class Benchmark implements Callable<Integer> {
       names = "--warmup",
       paramLabel = "N",
       description =
-          "Seconds of load before the first run. Default: 45, 120 for Seata, and 90 for Restate,"
+          "Seconds of load before the first run. Default: 45, 120 for Seata or with a database, and 90 for Restate,"
               + " DBOS and durable")
   @Nullable Integer warmup;
 

@@ -65,7 +65,10 @@ record BarrierStatements(BorrowedConnection session, JdbcDialect dialect) {
       Function<Invocation, BarrierRow> to)
       throws SQLException {
     Invocation first = calls.get(0);
-    StringBuilder sql = new StringBuilder("UPDATE entente_barrier SET state = ?");
+    StringBuilder sql = new StringBuilder("UPDATE entente_barrier");
+    // MySQL would scan a small table, and lock all of it.
+    sql.append(dialect == JdbcDialect.MYSQL && calls.size() > 1 ? " FORCE INDEX (PRIMARY)" : "")
+        .append(" SET state = ?");
     List<Object> values = new ArrayList<>(List.of(to.apply(first).state().name()));
     if (calls.stream()
         .anyMatch(call -> !Objects.equals(from.apply(call).answer(), to.apply(call).answer()))) {

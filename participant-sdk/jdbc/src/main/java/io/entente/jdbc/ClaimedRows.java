@@ -9,11 +9,13 @@ import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.GroupRules;
 import io.entente.sdk.internal.barrier.RowGroup;
+import io.entente.sdk.internal.barrier.UngroupableException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of calls in one phase, locked by one statement that writes what those calls will most
@@ -21,28 +23,37 @@ import java.util.OptionalLong;
  *
  * <p>A database may roll a transaction back under a handler, which may swallow the error. While the
  * handler's connection is watched, that is noticed at once. Otherwise the rows are marked: they
- * hold what no commit stores, and the statement at the end must still find that. A mark does no
- * harm even if the handler's DDL commits it.
+ * hold what no commit stores, and the statement at the end must still find that. A mark that is
+ * found committed shows that a handler has committed a part of its work.
  */
 final class ClaimedRows implements RowGroup, WatchedConnection.Listener {
+  /** White space, so that a marked result is still the same JSON to an earlier release. */
+  private static final String MARK = " \t ";
+
   private final BorrowedConnection session;
   private final JdbcDialect dialect;
   private final List<Invocation> calls;
   private final BarrierStatements statements;
+  private final HandlerVisibility visibility;
   private final boolean forward;
   private final BarrierRow.State target;
   private boolean marked;
   private boolean lost;
+  private boolean doubted;
+  private @Nullable String ungroupable;
   private OptionalLong horizon = OptionalLong.empty();
 
-  /** Takes whether handlers can reach the local transaction only through {@link #local}. */
   ClaimedRows(
-      BorrowedConnection session, JdbcDialect dialect, List<Invocation> calls, boolean watched) {
+      BorrowedConnection session,
+      JdbcDialect dialect,
+      List<Invocation> calls,
+      HandlerVisibility visibility) {
+    this.visibility = visibility;
     this.session = session;
     this.dialect = dialect;
     this.calls = calls;
     statements = new BarrierStatements(session, dialect);
-    marked = !watched;
+    marked = !visibility.isComplete();
     Phase phase = calls.get(0).phase();
     forward = phase.isForward();
     target = GroupRules.stateAfter(phase);
@@ -71,17 +82,21 @@ final class ClaimedRows implements RowGroup, WatchedConnection.Listener {
     return new BarrierRow(target, forward ? Json.NULL : call.result());
   }
 
-  /** A space after a result leaves it the same JSON. */
   private BarrierRow mark(Invocation call) {
-    return forward
-        ? new BarrierRow(BarrierRow.State.NONE, Json.NULL)
-        : new BarrierRow(BarrierRow.State.TRIED, Json.of(call.result() + " "));
+    return new BarrierRow(
+        forward ? BarrierRow.State.NONE : BarrierRow.State.TRIED,
+        Json.of(likely(call).answer() + MARK));
+  }
+
+  static boolean isMark(BarrierRow row) {
+    return (row.state() == BarrierRow.State.NONE || row.state() == BarrierRow.State.TRIED)
+        && String.valueOf(row.answer()).endsWith(MARK);
   }
 
   @Override
   public Object local() {
     Connection guarded = HandlerConnection.guard(session.connection);
-    return marked ? guarded : WatchedConnection.of(guarded, dialect, this);
+    return marked && calls.size() == 1 ? guarded : WatchedConnection.of(guarded, dialect, this);
   }
 
   @Override
@@ -95,7 +110,26 @@ final class ClaimedRows implements RowGroup, WatchedConnection.Listener {
 
   @Override
   public void failed() {
-    lost = lost || (!marked && !dialect.survives(session.connection));
+    if (!lost && !marked && !dialect.survives(session.connection)) {
+      lost = true;
+      doubted = true;
+    }
+  }
+
+  @Override
+  public void leavingPlainSql(String what) throws SQLException {
+    if (calls.size() > 1) {
+      ungroupable = "its handler uses " + what;
+      requireGroupable();
+    }
+    losingSight();
+  }
+
+  @Override
+  public void requireGroupable() {
+    if (ungroupable != null) {
+      throw new UngroupableException(ungroupable);
+    }
   }
 
   /**
@@ -108,6 +142,10 @@ final class ClaimedRows implements RowGroup, WatchedConnection.Listener {
 
   @Override
   public void store(List<Answer> answers) throws SQLException {
+    if (doubted) {
+      // The handler has swallowed an error, and a proxy may have answered for the database.
+      visibility.distrust();
+    }
     IdentityHashMap<Invocation, BarrierRow> changes = new IdentityHashMap<>();
     for (int i = 0; i < calls.size(); i++) {
       Invocation call = calls.get(i);

@@ -29,17 +29,20 @@ final class JdbcRows implements RowAccess {
   private final Invocation call;
 
   /** The claim that has yet to be tried. */
-  private @Nullable ClaimedRows claim;
+  private @Nullable ClaimedRows untried;
 
   /** The claim that holds the row in the present local transaction. */
   private @Nullable ClaimedRows claimed;
 
-  /** Takes whether handlers can reach the local transaction only through {@link #local}. */
-  JdbcRows(BorrowedConnection session, JdbcDialect dialect, Invocation call, boolean watched) {
+  JdbcRows(
+      BorrowedConnection session,
+      JdbcDialect dialect,
+      Invocation call,
+      HandlerVisibility visibility) {
     this.call = call;
-    claim =
+    untried =
         GroupRules.isPredictable(call)
-            ? new ClaimedRows(session, dialect, List.of(call), watched)
+            ? new ClaimedRows(session, dialect, List.of(call), visibility)
             : null;
     this.session = session;
     this.dialect = dialect;
@@ -67,8 +70,8 @@ final class JdbcRows implements RowAccess {
   }
 
   private boolean claims() throws SQLException {
-    ClaimedRows once = claim;
-    claim = null;
+    ClaimedRows once = untried;
+    untried = null;
     if (once == null) {
       return false;
     }
@@ -122,6 +125,11 @@ final class JdbcRows implements RowAccess {
             branch);
     if (row.isEmpty() && create) {
       throw new SQLException("the barrier's row exists, but not in this snapshot", "40001");
+    }
+    if (row.filter(ClaimedRows::isMark).isPresent()) {
+      throw new SQLException(
+          "a handler of this branch has committed a part of its work by itself, as COMMIT does, and"
+              + " DDL on MySQL; unless it is still running, put the data right by hand, and resolve the branch");
     }
     return row.orElse(BarrierRow.NONE);
   }

@@ -10,7 +10,6 @@ import io.entente.sdk.internal.barrier.BarrierRow;
 import io.entente.sdk.internal.barrier.BarrierRules;
 import io.entente.sdk.internal.barrier.BarrierStore;
 import io.entente.sdk.internal.barrier.GroupRules;
-import io.entente.sdk.internal.barrier.ManagedTransaction;
 import io.entente.sdk.internal.barrier.OutboxRules;
 import io.entente.sdk.internal.barrier.WaitedXids;
 import java.io.IOException;
@@ -38,8 +37,7 @@ final class JdbcStore implements Barrier, BarrierStore {
   private final Set<DataLoss> accepted;
   private volatile @Nullable JdbcDialect dialect;
 
-  /** Whether a handler's statements can be watched. H2 cannot say what an error has undone. */
-  private volatile boolean watched;
+  private volatile @Nullable HandlerVisibility visibility;
 
   private record Identity(int format, String id) {}
 
@@ -63,8 +61,7 @@ final class JdbcStore implements Barrier, BarrierStore {
                 + FORMAT);
       }
       JdbcDurabilityCheck.run(session, found, accepted, "entente_barrier", "entente_barrier_store");
-      watched =
-          found != JdbcDialect.H2 && !session.connection.isWrapperFor(ManagedTransaction.class);
+      visibility = new HandlerVisibility(source, found);
       dialect = found;
       return identity.id;
     }
@@ -140,7 +137,8 @@ final class JdbcStore implements Barrier, BarrierStore {
     try (BorrowedConnection session = new BorrowedConnection(source)) {
       List<Invocation> calls = group.stream().map(Member::call).toList();
       return GroupRules.run(
-          new ClaimedRows(session, requireNonNull(dialect), calls, watched), group);
+          new ClaimedRows(session, requireNonNull(dialect), calls, requireNonNull(visibility)),
+          group);
     }
   }
 
@@ -175,7 +173,7 @@ final class JdbcStore implements Barrier, BarrierStore {
   }
 
   private JdbcRows rows(BorrowedConnection session, Invocation call) {
-    return new JdbcRows(session, requireNonNull(dialect), call, watched);
+    return new JdbcRows(session, requireNonNull(dialect), call, requireNonNull(visibility));
   }
 
   /** Each step borrows the connection anew, so that a small pool keeps serving calls. */

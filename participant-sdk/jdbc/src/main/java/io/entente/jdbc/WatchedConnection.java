@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class WatchedConnection {
   /** No database lets one of these commit or roll back, unless it fails. */
   private static final Pattern PLAIN_SQL =
-      Pattern.compile("(?i)\\s*(select|insert|update|delete|with|merge|replace)\\b[^;]*;?\\s*");
+      Pattern.compile(
+          "(?is)\\s*(/\\*[^!M*/][^*/]*\\*/\\s*)?(select|insert|update|delete|with|merge|replace)\\b[^;]*;?\\s*");
 
   private static final Set<String> TAKING_SQL =
       Set.of(
@@ -53,6 +54,9 @@ final class WatchedConnection {
   interface Listener {
     /** Comes before something whose effects cannot be seen from here. */
     void losingSight() throws SQLException;
+
+    /** Comes instead, if that may also commit, or roll back to a savepoint. */
+    void leavingPlainSql(String what) throws SQLException;
 
     /** Comes before the handler gets the error, and so before it can run another statement. */
     void failed();
@@ -91,7 +95,13 @@ final class WatchedConnection {
   private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments)
       throws Throwable {
     String name = method.getName();
-    if (hasUnseenEffects(name, arguments) || hidesRollbacks(target, name)) {
+    if (arguments != null
+        && TAKING_SQL.contains(name)
+        && !PLAIN_SQL.matcher(String.valueOf(arguments[0])).matches()) {
+      listener.leavingPlainSql("SQL that is not one SELECT, INSERT, UPDATE or DELETE");
+    } else if (name.equals("setSavepoint")) {
+      listener.leavingPlainSql("a savepoint");
+    } else if (name.equals("unwrap") || hidesRollbacks(target, name)) {
       listener.losingSight();
     }
     try {
@@ -102,12 +112,6 @@ final class WatchedConnection {
       }
       throw requireNonNull(e.getCause());
     }
-  }
-
-  private static boolean hasUnseenEffects(String method, Object @Nullable [] arguments) {
-    return arguments != null && TAKING_SQL.contains(method)
-        ? !PLAIN_SQL.matcher(String.valueOf(arguments[0])).matches()
-        : method.equals("unwrap") || method.equals("setSavepoint");
   }
 
   /**

@@ -72,13 +72,13 @@ class ClaimOptionsTest {
     return number % 2 == 0 ? Json.NULL : BarrierFixture.RESULT;
   }
 
-  /** The savepoint of the fourth makes its group mark its rows. */
+  /** The fourth unwraps its connection, which makes its group mark its rows. */
   private static BarrierStore.Member member(int number, Phase phase) {
     return new BarrierStore.Member(
         BarrierFixture.invocation(100, "x" + number, phase, phase == TRY ? null : result(number)),
         (local, stored) -> {
           if (number == 4) {
-            ((Connection) local).setSavepoint();
+            ((Connection) local).unwrap(Connection.class);
           }
           BarrierFixture.write(local, number + " " + phase);
           return Answer.done(phase == TRY ? result(number) : null);

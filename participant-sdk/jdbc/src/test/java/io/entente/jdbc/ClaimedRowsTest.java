@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
@@ -22,13 +23,14 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import javax.sql.DataSource;
 import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AutoClose;
@@ -83,13 +85,20 @@ class ClaimedRowsTest {
 
   @Test
   void aPhaseWritesItsRowOnce() throws Exception {
-    List<String> statements = new ArrayList<>();
-    BarrierStore counted =
-        (BarrierStore) JdbcBarrier.of(recording(DataSource.class, fixture.pool, statements));
-    counted.open();
-    statements.clear();
-    counted.run(call(TRY), false, noting("try"));
-    counted.run(call(CONFIRM), false, noting("confirm"));
+    List<String> statements = new CopyOnWriteArrayList<>();
+    try (HikariDataSource pool = new HikariDataSource()) {
+      pool.setMaximumPoolSize(1);
+      pool.setDataSource(
+          observed(
+              DataSource.class,
+              fixture.pool,
+              (argument, value) -> statements.add(argument.toString())));
+      BarrierStore counted = (BarrierStore) JdbcBarrier.of(pool);
+      counted.open();
+      statements.clear();
+      counted.run(call(TRY), false, noting("try"));
+      counted.run(call(CONFIRM), false, noting("confirm"));
+    }
     assertThat(
             statements.stream()
                 .filter(sql -> sql.contains("entente_"))
@@ -101,18 +110,17 @@ class ClaimedRowsTest {
     assertThat(fixture.column("SELECT state FROM entente_barrier")).containsExactly("CONFIRMED");
   }
 
-  private static <T> T recording(Class<T> type, T target, List<String> statements) {
+  /** Tells of the first argument and the value of each call, a connection's too. */
+  private static <T> T observed(Class<T> type, T target, BiConsumer<Object, Object> observer) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),
             new Class<?>[] {type},
             (proxy, method, arguments) -> {
-              if (method.getName().equals("prepareStatement")) {
-                statements.add((String) arguments[0]);
-              }
               Object value = method.invoke(target, arguments);
+              observer.accept(arguments == null ? "" : arguments[0], value);
               return value instanceof Connection connection
-                  ? recording(Connection.class, connection, statements)
+                  ? observed(Connection.class, connection, observer)
                   : value;
             }));
   }
@@ -287,20 +295,58 @@ class ClaimedRowsTest {
     return DONE;
   }
 
+  private static BarrierStore.Work committingAndThen(Answer answer) {
+    return (local, result) -> {
+      BarrierFixture.write(local, "committed");
+      sql(local, "COMMIT");
+      return answer;
+    };
+  }
+
   @Test
-  void aConfirmThatCommitsByItselfAndThenFailsRunsAgain() throws Exception {
+  void aConfirmThatCommitsByItselfAndThenFailsIsNotRunAgain() throws Exception {
     run(TRY, noting("try"));
-    assertThat(
-            run(
-                    CONFIRM,
-                    (local, result) -> {
-                      sql(local, "COMMIT");
-                      return Answer.failed("half way");
-                    })
-                .verdict())
-        .isEqualTo(Answer.Verdict.FAILED);
-    assertThat(run(CONFIRM, noting("confirm"))).isEqualTo(DONE);
-    assertThat(fixture.effects()).containsExactlyInAnyOrder("try", "confirm");
+    assertThat(run(CONFIRM, committingAndThen(Answer.failed("half way"))).detail())
+        .isEqualTo("half way");
+    assertThatThrownBy(() -> run(CONFIRM, noting("again"))).hasMessageContaining("by itself");
+    assertThat(fixture.effects()).containsExactlyInAnyOrder("try", "committed");
+  }
+
+  @Test
+  void aTryThatCommitsByItselfAndThenRejectsIsNeverTakenForUndone() throws Exception {
+    assertThatThrownBy(() -> run(TRY, committingAndThen(Answer.rejected("no"))))
+        .hasMessageContaining("by itself");
+    assertThatThrownBy(() -> run(TRY, noting("again"))).hasMessageContaining("by itself");
+    assertThatThrownBy(() -> fixture.call("x", CANCEL)).hasMessageContaining("by itself");
+    assertThat(fixture.effects()).containsExactly("committed");
+  }
+
+  @Test
+  void aHandlerThatCommitsByItselfAndSucceedsIsDone() throws Exception {
+    run(TRY, committingAndThen(Answer.done(Json.NULL)));
+    assertThat(run(CONFIRM, committingAndThen(DONE))).isEqualTo(DONE);
+    assertThat(run(TRY, noting("again")).result()).isEqualTo(Json.NULL);
+    assertThat(fixture.effects()).hasSize(2);
+  }
+
+  @Test
+  void aRollbackThroughADataSourceThatSharesItsConnectionIsNoticed() throws Exception {
+    AtomicReference<Connection> shared = new AtomicReference<>();
+    BarrierStore store =
+        (BarrierStore)
+            JdbcBarrier.of(
+                observed(
+                    DataSource.class,
+                    fixture.pool,
+                    (argument, value) -> {
+                      if (value instanceof Connection connection) {
+                        shared.set(connection);
+                      }
+                    }));
+    store.open();
+    assertThatThrownBy(
+            () -> store.run(call(TRY), false, (local, none) -> done(shared.get()::rollback)))
+        .hasMessageContaining("swallow");
   }
 
   /** A trigger holds the Try's statement between its snapshot and its insert. */

@@ -10,6 +10,7 @@ import io.entente.protocol.internal.Json;
 import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.barrier.BarrierStore;
+import io.entente.sdk.internal.barrier.UngroupableException;
 import io.entente.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,7 +22,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Calls that share a local transaction. */
 @ParameterizedClass
@@ -119,7 +122,7 @@ class GroupsTest {
   void aGroupThatWasRolledBackUnderItsLastHandlerIsNotDone() throws Exception {
     BarrierStore.Work careless =
         (local, none) -> {
-          ((Connection) local).createStatement().execute("ROLLBACK");
+          ((Connection) local).unwrap(Connection.class).createStatement().execute("ROLLBACK");
           BarrierFixture.write(local, "half");
           return Answer.done(null);
         };
@@ -130,5 +133,28 @@ class GroupsTest {
         .hasMessageContaining("swallow");
     assertThat(fixture.column(ROWS)).containsExactly("TRIED", "TRIED", "TRIED");
     assertThat(fixture.effects()).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "COMMIT",
+        "SAVEPOINT sp",
+        "ROLLBACK TO SAVEPOINT sp",
+        "CREATE TABLE t (n INT)",
+        "CALL p()",
+        "SELECT 1; COMMIT"
+      })
+  void sqlThatCouldReachTheNeighboursIsNotRunEvenIfItsErrorIsIgnored(String sql) throws Exception {
+    BarrierStore.Work careless =
+        (local, none) -> {
+          assertThatThrownBy(() -> ((Connection) local).createStatement().execute(sql))
+              .isInstanceOf(UngroupableException.class);
+          return Answer.done(Json.NULL);
+        };
+    assertThatThrownBy(() -> fixture.store.runGroup(withLast(TRY, careless)))
+        .isInstanceOf(UngroupableException.class);
+    assertThat(fixture.column(ROWS)).isEmpty();
+    assertThat(fixture.effects()).isEmpty();
   }
 }

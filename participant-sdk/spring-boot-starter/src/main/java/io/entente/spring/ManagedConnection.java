@@ -2,7 +2,6 @@ package io.entente.spring;
 
 import static java.util.Objects.requireNonNull;
 
-import io.entente.sdk.internal.barrier.ManagedTransaction;
 import io.entente.spring.internal.advice.OpenSessions;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -48,10 +47,6 @@ final class ManagedConnection implements InvocationHandler {
     String name = method.getName();
     if (name.equals("getAutoCommit")) {
       return false;
-    } else if (name.equals("isWrapperFor")
-        && arguments != null
-        && arguments[0] == ManagedTransaction.class) {
-      return true;
     } else if (name.equals("setAutoCommit")) {
       return null;
     } else if (arguments == null

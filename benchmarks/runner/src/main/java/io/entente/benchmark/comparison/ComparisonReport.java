@@ -22,6 +22,7 @@ public record ComparisonReport(
    * One system under one load.
    *
    * @param cpuMicrosPerTx the coordinator's processor time
+   * @param loopMicrosPerTx that of its loop's thread, which is its limit however many cores it has
    * @param syncsPerTx the flushes that the machine's disks were given
    * @param bytesPerTx what the coordinator sent to them
    */
@@ -34,6 +35,7 @@ public record ComparisonReport(
       double p99Ms,
       double p999Ms,
       double cpuMicrosPerTx,
+      double loopMicrosPerTx,
       double applicationCpuMicrosPerTx,
       double syncsPerTx,
       double bytesPerTx) {}
@@ -51,11 +53,11 @@ public record ComparisonReport(
           Locale.ROOT, "%nAt %d a second, timed from when each was due:%n", fixedRate);
       print(fixedRateRuns);
     }
-    System.out.printf(Locale.ROOT, "%nsystem        ready ms  idle MiB  peak MiB%n");
+    System.out.printf(Locale.ROOT, "%nsystem           ready ms  idle MiB  peak MiB%n");
     for (StartupAndMemory each : systems) {
       System.out.printf(
           Locale.ROOT,
-          "%-12s %9d %9.0f %9.0f%n",
+          "%-15s %9d %9.0f %9.0f%n",
           each.system,
           each.readyMs,
           each.idleMiB,
@@ -81,12 +83,12 @@ public record ComparisonReport(
 
   private static void print(List<Run> runs) {
     System.out.println(
-        "system       callers     tx/s   p50 ms   p99 ms p99.9 ms  server us/tx  app us/tx "
+        "system          callers     tx/s   p50 ms   p99 ms p99.9 ms  server us/tx  loop us/tx  app us/tx "
             + " syncs/tx  bytes/tx");
     for (Run run : runs) {
       System.out.printf(
           Locale.ROOT,
-          "%-12s %7d %8.0f %8.2f %8.2f %8.2f %13.0f %10.0f %9.3f %9.0f%n",
+          "%-15s %7d %8.0f %8.2f %8.2f %8.2f %13.0f %11.0f %10.0f %9.3f %9.0f%n",
           run.system,
           run.concurrency,
           run.txPerSecond,
@@ -94,6 +96,7 @@ public record ComparisonReport(
           run.p99Ms,
           run.p999Ms,
           run.cpuMicrosPerTx,
+          run.loopMicrosPerTx,
           run.applicationCpuMicrosPerTx,
           run.syncsPerTx,
           run.bytesPerTx);

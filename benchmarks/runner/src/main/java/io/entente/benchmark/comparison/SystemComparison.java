@@ -73,10 +73,15 @@ public final class SystemComparison {
     try (SystemDeployment deployment =
         new SystemDeployment(
             system, folder, bankDatabase, options.durable, BenchmarkServer.home())) {
-      // Durable bodies are compared after the same warm-up.
+      // At a database's pace the compilers take as long over any system, and so with durable
+      // bodies.
       int warmup =
           requireNonNullElse(
-              options.warmup, (options.durable ? ComparedSystem.RESTATE : system).warmupSeconds());
+              options.warmup,
+              (bankDatabase != null
+                      ? ComparedSystem.SEATA_SYNC
+                      : options.durable ? ComparedSystem.RESTATE : system)
+                  .warmupSeconds());
       SECONDS.sleep(Math.min(warmup, IDLE_SECONDS));
       double idle = deployment.serverUsage().residentMiB();
       System.err.println(system + ": warming up for " + warmup + " s");
@@ -120,6 +125,7 @@ public final class SystemComparison {
         load.p99Ms(),
         load.p999Ms(),
         (double) (after.cpuNanos() - before.cpuNanos()) / 1000 / count,
+        (after.loopNanos() - before.loopNanos()) / 1000 / count,
         (double) (ProcessUsage.of(deployment.application).cpuNanos() - applicationNanos)
             / 1000
             / count,

@@ -13,11 +13,13 @@ import java.util.stream.Stream;
 /**
  * What Linux has counted of a process so far. What it does not count is NaN.
  *
+ * @param loopNanos the part of its time that the thread of Entente's loop has had
  * @param writtenBytes what it has sent to disks, in whole pages, with its background work
  * @param flushes of every disk of the machine, whoever asked for them
  */
 public record ProcessUsage(
     long cpuNanos,
+    double loopNanos,
     double writtenBytes,
     double flushes,
     double residentMiB,
@@ -29,6 +31,7 @@ public record ProcessUsage(
     Path proc = Path.of("/proc", Long.toString(process.handle().pid()));
     return new ProcessUsage(
         process.handle().info().totalCpuDuration().orElseThrow().toNanos(),
+        loopNanos(proc),
         field(proc.resolve("io"), "write_bytes:"),
         diskFlushes(),
         field(proc.resolve("status"), "VmRSS:") / 1024,
@@ -55,7 +58,22 @@ public record ProcessUsage(
         }
       }
     }
-    return new ProcessUsage(ticks * TICK_NANOS, Double.NaN, diskFlushes(), Double.NaN, Double.NaN);
+    return new ProcessUsage(
+        ticks * TICK_NANOS, Double.NaN, Double.NaN, diskFlushes(), Double.NaN, Double.NaN);
+  }
+
+  private static double loopNanos(Path proc) {
+    for (File thread : requireNonNullElse(proc.resolve("task").toFile().listFiles(), new File[0])) {
+      try {
+        if (Files.readString(thread.toPath().resolve("comm")).startsWith("entente-loop")) {
+          return Double.parseDouble(
+              Files.readString(thread.toPath().resolve("schedstat")).split(" ", 2)[0]);
+        }
+      } catch (IOException e) {
+        continue; // The thread has ended.
+      }
+    }
+    return Double.NaN;
   }
 
   private static double field(Path file, String name) throws IOException {

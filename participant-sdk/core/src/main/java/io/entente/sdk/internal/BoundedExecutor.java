@@ -53,9 +53,14 @@ public final class BoundedExecutor {
     return queue.size() + queuedElsewhere;
   }
 
-  /** Counts jobs that wait in their owner's queue, from which it will give several as one. */
-  public synchronized void countQueued(int change) {
-    queuedElsewhere += change;
+  /**
+   * Counts jobs that wait in their owner's queue, from which it will give several as one. Past the
+   * capacity it counts no more, and says no.
+   */
+  public synchronized boolean countQueued(int change) {
+    boolean fits = queuedElsewhere + change <= capacity;
+    queuedElsewhere += fits ? change : 0;
+    return fits;
   }
 
   public synchronized int running() {

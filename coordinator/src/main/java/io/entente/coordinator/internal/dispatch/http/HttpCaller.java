@@ -12,6 +12,7 @@ import io.entente.protocol.internal.Url;
 import io.entente.protocol.internal.message.Answer;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpRequest;
+import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -222,7 +223,9 @@ public final class HttpCaller implements UrlCaller, AutoCloseable {
   }
 
   private static String cause(Throwable error) {
-    return Text.cause(root(error));
+    return root(error) instanceof ClosedChannelException
+        ? "the connection was closed"
+        : Text.cause(root(error));
   }
 
   private static Throwable root(Throwable error) {

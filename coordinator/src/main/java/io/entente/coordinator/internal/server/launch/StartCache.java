@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.entente.coordinator.internal.api.cli.Terminal;
+import io.entente.coordinator.internal.storage.journal.DataDirectory;
 import io.entente.coordinator.internal.storage.journal.RocksLibrary;
 import java.io.File;
 import java.io.IOException;
@@ -75,7 +76,7 @@ final class StartCache {
         if (other.getFileName().toString().startsWith(place)
             || isBroken(other.resolve(SOURCE))
             || isBroken(other.resolve(JVM))) {
-          delete(other);
+          DataDirectory.delete(other);
         }
       }
     }
@@ -93,7 +94,7 @@ final class StartCache {
   private void fill() throws IOException, InterruptedException {
     link(SOURCE, Path.of(classPath.split(File.pathSeparator, 2)[0]).getParent());
     link(JVM, Path.of(System.getProperty("java.home"), "bin", "java"));
-    delete(work);
+    DataDirectory.delete(work);
     Files.createDirectory(work);
     try {
       rehearse();
@@ -111,7 +112,7 @@ final class StartCache {
           made.resolve(OPTIONS), options(), Charset.forName(System.getProperty("native.encoding")));
       publish(made);
     } finally {
-      delete(work);
+      DataDirectory.delete(work);
     }
   }
 
@@ -154,16 +155,6 @@ final class StartCache {
           channel.force(true);
         }
         Files.move(file, folder.resolve(file.getFileName()), ATOMIC_MOVE);
-      }
-    }
-  }
-
-  private static void delete(Path tree) throws IOException {
-    if (Files.exists(tree)) {
-      try (Stream<Path> files = Files.walk(tree)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
       }
     }
   }

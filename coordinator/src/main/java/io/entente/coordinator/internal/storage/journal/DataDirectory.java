@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The folder that holds the journal, and the file in it that names the journal's format. */
-record DataDirectory(Path path) {
+public record DataDirectory(Path path) {
   static final String FORMAT_FILE = "FORMAT";
   static final String BACKUP_FILE = "BACKUP";
   static final String MEMBER_FILE = "MEMBER";
@@ -181,7 +181,8 @@ record DataDirectory(Path path) {
     }
   }
 
-  static void delete(Path tree) throws IOException {
+  /** Deletes a file or a folder with all that it holds, and follows no link. */
+  public static void delete(Path tree) throws IOException {
     if (Files.isDirectory(tree, LinkOption.NOFOLLOW_LINKS)) {
       for (Path file : list(tree)) {
         delete(file);

@@ -43,7 +43,12 @@ public final class GroupRules {
     List<Answer> answers = new ArrayList<>();
     long oldest = Long.MAX_VALUE;
     for (BarrierStore.Member member : group) {
-      Answer answer = member.work().run(rows.local(), forward ? null : member.call().result());
+      Answer answer;
+      try {
+        answer = member.work().run(rows.local(), forward ? null : member.call().result());
+      } finally {
+        rows.requireGroupable(); // The handler may have caught that, or wrapped it.
+      }
       if (answer.verdict() != Answer.Verdict.DONE) {
         return null; // Not even a no counts, since it may rest on writes that are now undone.
       }

@@ -14,6 +14,9 @@ public interface RowGroup {
   /** What the handlers join the local transaction through. */
   Object local();
 
+  /** Throws {@link UngroupableException} if a handler has tried what a group cannot allow. */
+  default void requireGroupable() {}
+
   /** The mark below which rows may have been purged, no older than the lock. */
   long horizon() throws Exception;
 

@@ -6,12 +6,14 @@ import io.entente.protocol.internal.message.Answer;
 import io.entente.protocol.internal.message.Invocation;
 import io.entente.sdk.internal.BoundedExecutor;
 import io.entente.sdk.internal.barrier.GroupRules;
+import io.entente.sdk.internal.barrier.UngroupableException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +54,7 @@ final class CallGrouper {
   private final int mostGroups;
   private final LongSupplier nanos;
   private final Deque<Waiting> queue = new ArrayDeque<>();
+  private final AtomicBoolean ungroupable = new AtomicBoolean();
   private int groups;
   private boolean groupStarting;
   private volatile long pausedUntil;
@@ -66,11 +69,10 @@ final class CallGrouper {
 
   void run(Invocation call, Consumer<Answer> reply) {
     Waiting waiting = new Waiting(call, reply);
-    if (isPaused() || !GroupRules.isPredictable(call)) {
+    if (isPaused() || !GroupRules.isPredictable(call) || !executor.countQueued(1)) {
       runAlone(waiting);
       return;
     }
-    executor.countQueued(1);
     synchronized (this) {
       queue.add(waiting);
     }
@@ -78,7 +80,7 @@ final class CallGrouper {
   }
 
   private boolean isPaused() {
-    return nanos.getAsLong() - pausedUntil < 0;
+    return ungroupable.get() || nanos.getAsLong() - pausedUntil < 0;
   }
 
   private void runAlone(Waiting waiting) {
@@ -141,6 +143,14 @@ final class CallGrouper {
       List<Answer> answers = runner.together(calls);
       if (answers != null) {
         return answers;
+      }
+    } catch (UngroupableException e) {
+      if (!ungroupable.getAndSet(true)) {
+        LOG.warn(
+            "{} of {} runs without group commit, since {}",
+            calls.get(0).phase(),
+            calls.get(0).resource(),
+            e.getMessage());
       }
     } catch (Throwable e) {
       LOG.debug(

@@ -8,6 +8,7 @@ import io.entente.protocol.internal.message.Invocation;
 import io.entente.protocol.internal.plan.BranchPlan;
 import io.entente.protocol.internal.plan.Phase;
 import io.entente.sdk.internal.BoundedExecutor;
+import io.entente.sdk.internal.barrier.UngroupableException;
 import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.EventExecutor;
 import java.io.IOException;
@@ -49,6 +50,9 @@ class CallGrouperTest implements CallGrouper.Runner {
     now += 10;
     if (xids.contains("error")) {
       throw new IOException("deadlock");
+    }
+    if (xids.contains("savepoint")) {
+      throw new UngroupableException("it has one");
     }
     return xids.contains("no")
         ? null
@@ -135,5 +139,21 @@ class CallGrouperTest implements CallGrouper.Runner {
           given::add);
     }
     assertThat(given).hasSize(3).containsOnly(CallRunner.NO_ROOM);
+  }
+
+  @Test
+  void aHandlerThatCannotBeGroupedRunsAloneFromThenOn() {
+    run("a", "savepoint");
+    now += Long.MAX_VALUE / 2;
+    run("b", "c");
+    assertThat(runs).containsExactly("[a, savepoint]", "a", "savepoint", "b", "c");
+  }
+
+  @Test
+  void itsQueueHasABound() {
+    arrive(Phase.TRY, IntStream.range(0, 300).mapToObj(i -> "x" + i).toArray(String[]::new));
+    assertThat(answers.values()).hasSizeGreaterThan(99).containsOnly(CallRunner.NO_ROOM);
+    work();
+    assertThat(answers).hasSize(300);
   }
 }
