@@ -6,7 +6,6 @@ import static io.entente.protocol.internal.plan.Phase.TRY;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -23,6 +22,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import javax.sql.DataSource;
 import org.assertj.core.api.ThrowingConsumer;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,6 +55,15 @@ class ClaimedRowsTest {
 
   @AutoClose("shutdownNow")
   private final ExecutorService threads = Executors.newCachedThreadPool();
+
+  private final List<Future<?>> others = new ArrayList<>();
+
+  @AfterEach
+  void awaitOthers() throws Exception {
+    for (Future<?> other : others) {
+      other.get(1, MINUTES);
+    }
+  }
 
   @BeforeEach
   void open() throws Exception {
@@ -195,9 +205,11 @@ class ClaimedRowsTest {
     BarrierStore.Work victim =
         (local, result) -> {
           BarrierFixture.write(local, "lost");
-          Throwable unused =
-              catchThrowable(
-                  () -> loseADeadlock(local, () -> lockingRowTwo.accept((Connection) local)));
+          try {
+            loseADeadlock(local, () -> lockingRowTwo.accept((Connection) local));
+          } catch (SQLException e) {
+            // The handler swallows it, if the driver has not.
+          }
           return DONE;
         };
     assertThatThrownBy(() -> run(CONFIRM, victim)).hasMessageContaining("swallow");
@@ -209,7 +221,7 @@ class ClaimedRowsTest {
   private void loseADeadlock(Object local, AutoCloseable lockingRowTwo) throws Exception {
     sql(local, "UPDATE pair SET n = 1 WHERE id = 1");
     CompletableFuture<Boolean> holding = new CompletableFuture<>();
-    Future<?> unused =
+    others.add(
         threads.submit(
             () -> {
               try (Connection other = fixture.pool.getConnection()) {
@@ -226,7 +238,7 @@ class ClaimedRowsTest {
                 other.rollback();
               }
               return true;
-            });
+            }));
     holding.get(1, MINUTES);
     lockingRowTwo.close();
   }

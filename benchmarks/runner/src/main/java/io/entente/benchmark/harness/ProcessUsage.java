@@ -70,7 +70,7 @@ public record ProcessUsage(
               Files.readString(thread.toPath().resolve("schedstat")).split(" ", 2)[0]);
         }
       } catch (IOException e) {
-        continue; // The thread has ended.
+        // The thread has ended.
       }
     }
     return Double.NaN;

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ final class ReusedReader {
 
   private final Source source = new Source();
   private final OutputStream nowhere = OutputStream.nullOutputStream();
-  private final Map<Class<?>, JsonDeserializer<Object>> deserializers = new IdentityHashMap<>();
+  private final Map<Class<?>, JsonDeserializer<Object>> deserializers = new HashMap<>();
   private final JsonParser parser;
   private final DeserializationContext context;
   private int total;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.dataformat.cbor.CBORGenerator;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ final class ReusedWriter {
   private final Target target = new Target();
   private final CBORGenerator generator;
   private final SerializerProvider provider;
-  private final Map<Class<?>, JsonSerializer<Object>> serializers = new IdentityHashMap<>();
+  private final Map<Class<?>, JsonSerializer<Object>> serializers = new HashMap<>();
 
   private static final class Target extends OutputStream {
     @Nullable OutputStream out;

@@ -1,5 +1,6 @@
 package io.entente.coordinator.internal.server.launch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.entente.coordinator.internal.api.cli.Terminal;
@@ -28,7 +29,7 @@ final class Rehearsal {
     PipedWriter out = new PipedWriter();
     BufferedReader lines = new BufferedReader(new PipedReader(out));
     Terminal terminal =
-        new Terminal(new PrintWriter(out), new PrintWriter(System.err, true), false);
+        new Terminal(new PrintWriter(out), new PrintWriter(System.err, true, UTF_8), false);
     String[] serve = {"serve", "--data=data", "--port=0", "--http-port=0", "--tokens=" + TOKENS};
     new Thread(() -> Runtime.getRuntime().halt(Main.run(serve, Map.of(), terminal))).start();
     String ready = lines.readLine();

@@ -1,8 +1,10 @@
 package io.entente.coordinator.internal.server.launch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.entente.coordinator.internal.api.cli.Terminal;
@@ -92,7 +94,7 @@ final class StartCache {
   }
 
   private void fill() throws IOException, InterruptedException {
-    link(SOURCE, Path.of(classPath.split(File.pathSeparator, 2)[0]).getParent());
+    link(SOURCE, requireNonNull(Path.of(classPath.split(File.pathSeparator, 2)[0]).getParent()));
     link(JVM, Path.of(System.getProperty("java.home"), "bin", "java"));
     DataDirectory.delete(work);
     Files.createDirectory(work);
@@ -122,7 +124,7 @@ final class StartCache {
     Main.run(
         new String[] {"token", "create", "rehearsal", "--role=viewer"},
         Map.of("ENTENTE_TOKENS", work.resolve(Rehearsal.TOKENS).toString()),
-        new Terminal(new PrintWriter(token), new PrintWriter(System.err, true), false));
+        new Terminal(new PrintWriter(token), new PrintWriter(System.err, true, UTF_8), false));
     List<String> both = java("-XX:DumpLoadedClassList=server.classes", Rehearsal.class.getName());
     both.addAll(java("-XX:DumpLoadedClassList=command.classes", Main.class.getName()));
     run(both, Map.of("ENTENTE_TOKEN", token.toString().strip()));

@@ -57,14 +57,8 @@ record ServedResource(
       String name, ConfigurableListableBeanFactory beans, String application, ObjectMapper mapper) {
     Object bean = beans.getBean(name);
     Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
-    Serves serves = beans.findAnnotationOnBean(name, Serves.class);
+    Serves serves = servesOn(name, beans);
     HandlerRules rules = new HandlerRules(beans, serves == null ? "" : serves.barrier());
-    if (serves != null && serves.groupCommit()) {
-      throw new SetUpException(
-          "bean "
-              + Text.quote(name)
-              + " has groupCommit in @Serves, which is for methods; override allowsGroupCommit() instead");
-    }
     Class<?> kind = kinds(bean.getClass()).get(0);
     if (kind == CallHandler.class) {
       checkService(name, type, rules);
@@ -127,6 +121,17 @@ record ServedResource(
                 resource, (Action<@Nullable Object, @Nullable Object>) bean, barrier.get());
           }
         });
+  }
+
+  private static @Nullable Serves servesOn(String name, ConfigurableListableBeanFactory beans) {
+    Serves serves = beans.findAnnotationOnBean(name, Serves.class);
+    if (serves != null && serves.groupCommit()) {
+      throw new SetUpException(
+          "bean "
+              + Text.quote(name)
+              + " has groupCommit in @Serves, which is for methods; override allowsGroupCommit() instead");
+    }
+    return serves;
   }
 
   private static void checkService(String name, Class<?> type, HandlerRules rules) {
