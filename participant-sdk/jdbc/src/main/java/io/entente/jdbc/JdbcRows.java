@@ -156,6 +156,10 @@ final class JdbcRows implements RowAccess {
   public void store(BarrierRow.State from, BarrierRow.State to, @Nullable Json answer)
       throws SQLException {
     if (claimed != null) {
+      if (to != GroupRules.stateAfter(call.phase())) {
+        throw new IllegalStateException(
+            "a row that was claimed for " + call.phase() + " cannot become " + to);
+      }
       claimed.store(List.of(Answer.done(answer)));
       return;
     }

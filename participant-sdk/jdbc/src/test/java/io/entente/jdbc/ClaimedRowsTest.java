@@ -32,7 +32,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import javax.sql.DataSource;
-import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -63,6 +62,10 @@ class ClaimedRowsTest {
     for (Future<?> other : others) {
       other.get(1, MINUTES);
     }
+  }
+
+  private interface SqlWork {
+    void run(Connection connection) throws SQLException;
   }
 
   @BeforeEach
@@ -199,14 +202,13 @@ class ClaimedRowsTest {
         });
   }
 
-  private void assertThatAHiddenDeadlockCommitsNothing(ThrowingConsumer<Connection> lockingRowTwo)
-      throws Exception {
+  private void assertThatAHiddenDeadlockCommitsNothing(SqlWork lockingRowTwo) throws Exception {
     run(TRY, noting("try"));
     BarrierStore.Work victim =
         (local, result) -> {
           BarrierFixture.write(local, "lost");
           try {
-            loseADeadlock(local, () -> lockingRowTwo.accept((Connection) local));
+            loseADeadlock(local, () -> lockingRowTwo.run((Connection) local));
           } catch (SQLException e) {
             // The handler swallows it, if the driver has not.
           }

@@ -20,10 +20,9 @@ public final class GroupRules {
 
   /** Whether the call itself says what its row should hold, so that the row need not be read. */
   public static boolean isPredictable(Invocation call) {
-    return call.phase().isForward()
-        || (call.phase() != Phase.CHECK
-            && call.result() != null
-            && call.result().size() <= MAX_RESULT_BYTES);
+    return call.phase() != Phase.CHECK
+        && (call.phase().isForward()
+            || (call.result() != null && call.result().size() <= MAX_RESULT_BYTES));
   }
 
   /** The state of a row whose call of this phase is done. */
